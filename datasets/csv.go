@@ -1,0 +1,73 @@
+package datasets
+
+import (
+	"bufio"
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/descent/descent/datasets/internal/label"
+	"github.com/descent/descent/datasets/internal/parallel"
+)
+
+// WriteCSV writes a header and the rows of s, with the target last. Numbers
+// keep every digit, and a target with levels is written as its labels.
+func (s *Set) WriteCSV(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	out.WriteString(textRecord(append(s.Features(), s.Target.Name)...))
+	labels := make([]string, len(s.Target.Levels))
+	for i, level := range s.Target.Levels {
+		labels[i] = textRecord(level)
+	}
+
+	// Spelling numbers is the slow part, so all cores do it, a batch at a time.
+	x, y, d := s.X.Float64s(), s.Y.Float64s(), s.Cols()
+	texts := make([][]byte, 16)
+	for len(y) > 0 {
+		rows := min(len(y), len(texts)*chunkRows)
+		parallel.Chunks(rows, chunkRows, func(lo, hi int) {
+			text := texts[lo/chunkRows][:0]
+			for i := lo; i < hi; i++ {
+				for _, v := range x[i*d : (i+1)*d] {
+					text = append(label.AppendNumber(text, v), ',')
+				}
+				if len(labels) > 0 {
+					text = append(text, labels[int(y[i])]...)
+				} else {
+					text = append(label.AppendNumber(text, y[i]), '\n')
+				}
+			}
+			texts[lo/chunkRows] = text
+		})
+		for _, text := range texts[:parallel.Count(rows, chunkRows)] {
+			if _, err := out.Write(text); err != nil {
+				return err
+			}
+		}
+		x, y = x[rows*d:], y[rows:]
+	}
+	return out.Flush()
+}
+
+// textRecord returns cells as one line of CSV that a spreadsheet shows as text.
+func textRecord(cells ...string) string {
+	for i, cell := range cells {
+		cells[i] = SpreadsheetText(cell)
+	}
+	var line strings.Builder
+	_ = csv.NewWriter(&line).WriteAll([][]string{cells}) // a Builder cannot fail
+	return line.String()
+}
+
+// SpreadsheetText puts an apostrophe before s if a spreadsheet would otherwise
+// run it as a formula. Numbers such as -1 stay as they are.
+func SpreadsheetText(s string) string {
+	if strings.IndexAny(strings.TrimLeft(s, " "), "=+-@\t\r") != 0 {
+		return s
+	}
+	if v, err := strconv.ParseFloat(s, 64); err == nil && finite(v) {
+		return s
+	}
+	return "'" + s
+}

@@ -1,0 +1,174 @@
+package datasets
+
+import (
+	"math"
+	"slices"
+
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/datasets/internal/parallel"
+)
+
+// A Scaler turns features into the design matrix that a model trains on.
+// Feature j becomes (x − Center[j]) / Scale[j].
+type Scaler struct {
+	// Intercept puts a column of ones first.
+	Intercept bool      `json:"intercept"`
+	Center    []float64 `json:"center"`
+	// A Scale of 0 marks a constant feature that the intercept covers.
+	// Its column of the design is all zeros.
+	Scale []float64 `json:"scale"`
+}
+
+// NewScaler returns the scaler for the training set s. Standardising uses the
+// mean and the population deviation. Without an intercept to take up the shift
+// it does not centre, and it leaves a constant feature as it is.
+func NewScaler(s *Set, standardize, intercept bool) Scaler {
+	d := s.Cols()
+	sc := Scaler{intercept, make([]float64, d), slices.Repeat([]float64{1}, d)}
+	if !standardize {
+		return sc
+	}
+	for j, m := range columnMoments(s.X.Float64s(), d) {
+		switch {
+		case intercept && m.constant():
+			sc.Center[j], sc.Scale[j] = m.mean, 0
+		case intercept:
+			sc.Center[j], sc.Scale[j] = m.mean, m.deviation
+		case !m.constant():
+			sc.Scale[j] = m.deviation
+		}
+	}
+	return sc
+}
+
+// Design returns the design matrix for the features x, which is x itself if
+// the scaler changes nothing.
+func (sc Scaler) Design(x *tensor.Dense) *tensor.Dense {
+	if sc.identity() {
+		return x
+	}
+	src, d, first := x.Float64s(), len(sc.Scale), sc.first()
+	n, width := len(src)/d, first+d
+	dst := make([]float64, n*width)
+	parallel.Chunks(n, chunkRows, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			if sc.Intercept {
+				dst[i*width] = 1
+			}
+			in, out, center := src[i*d:][:d], dst[i*width+first:][:d], sc.Center[:d]
+			for j, scale := range sc.Scale {
+				if scale != 0 {
+					out[j] = (in[j] - center[j]) / scale
+				}
+			}
+		}
+	})
+	return matrix(dst, width)
+}
+
+// Names returns the names of the design's columns, given those of the features.
+func (sc Scaler) Names(features []string) []string {
+	if sc.Intercept {
+		return append([]string{"intercept"}, features...)
+	}
+	return features
+}
+
+// Unscale converts weights on the design to weights on the features in their
+// own units, with the intercept first if there is one.
+func (sc Scaler) Unscale(w []float64) []float64 {
+	own := make([]float64, len(w))
+	first := sc.first()
+	shift := 0.0
+	for j, scale := range sc.Scale {
+		if scale != 0 {
+			own[first+j] = w[first+j] / scale
+			shift += own[first+j] * sc.Center[j]
+		}
+	}
+	if sc.Intercept {
+		own[0] = w[0] - shift
+	}
+	return own
+}
+
+// first returns the column of the design that holds the first feature.
+func (sc Scaler) first() int {
+	if sc.Intercept {
+		return 1
+	}
+	return 0
+}
+
+func (sc Scaler) identity() bool {
+	for j, scale := range sc.Scale {
+		if scale != 1 || sc.Center[j] != 0 {
+			return false
+		}
+	}
+	return !sc.Intercept
+}
+
+// moments summarises n values. It keeps the deviation rather than the
+// variance, which leaves the range of float64 in very large or small units.
+type moments struct{ n, mean, deviation float64 }
+
+// constant reports whether the values differ by no more than rounding.
+func (m moments) constant() bool { return m.deviation <= 0x1p-50*math.Abs(m.mean) }
+
+// merge returns the moments of both groups together (Chan, Golub and LeVeque).
+func (m moments) merge(o moments) moments {
+	n := m.n + o.n
+	p, q, gap := m.n/n, o.n/n, o.mean-m.mean
+	within := math.Hypot(m.deviation*math.Sqrt(p), o.deviation*math.Sqrt(q))
+	return moments{n, m.mean + gap*q, math.Hypot(within, gap*math.Sqrt(p*q))}
+}
+
+// columnMoments summarises each column of the row-major matrix x.
+func columnMoments(x []float64, d int) []moments {
+	size := chunkRows * d
+	parts := make([]moments, parallel.Count(len(x), size)*d)
+	parallel.Chunks(len(x), size, func(lo, hi int) {
+		for j := range d {
+			parts[lo/size*d+j] = stridedMoments(x[lo+j:hi], d)
+		}
+	})
+	// Merging pairwise keeps the rounding from growing with the rows.
+	for gap := d; gap < len(parts); gap *= 2 {
+		for i := 0; i+gap < len(parts); i += 2 * gap {
+			for j := i; j < i+d; j++ {
+				parts[j] = parts[j].merge(parts[j+gap])
+			}
+		}
+	}
+	return parts[:d]
+}
+
+// stridedMoments summarises x[0], x[stride], x[2·stride], …
+func stridedMoments(x []float64, stride int) moments {
+	// Measuring from one of the values takes out any large offset.
+	sums := func(unit float64) (sum, squares float64) {
+		origin := x[0] * unit
+		for i := 0; i < len(x); i += stride {
+			v := x[i]*unit - origin
+			sum += v
+			squares += v * v
+		}
+		return sum, squares
+	}
+	unit := 1.0
+	sum, squares := sums(unit)
+	if !(squares > 1e-250 && squares < 1e250) {
+		// The squares may have left the range of float64: change the unit.
+		largest := 0x1p-1000
+		for i := 0; i < len(x); i += stride {
+			largest = max(largest, math.Abs(x[i]))
+		}
+		unit = math.Ldexp(1, -math.Ilogb(largest))
+		sum, squares = sums(unit)
+	}
+	n := float64(parallel.Count(len(x), stride))
+	shift := sum / n
+	return moments{n, x[0] + shift/unit, math.Sqrt(max(0, squares/n-shift*shift)) / unit}
+}
