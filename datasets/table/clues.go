@@ -1,0 +1,87 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A clue is the first cell of a column that is written in some way.
+type clue struct {
+	kind clueKind
+	sign rune // the mark or the unit
+	line int
+	text string
+}
+
+type clueKind int
+
+const (
+	markClue      clueKind = iota // a number that shows its decimal mark
+	undecidedClue                 // a number such as 1,234
+	unitClue                      // a number with a currency or percent sign
+)
+
+type clues []clue
+
+// add records a clue, unless an earlier line has given the same one.
+func (cs *clues) add(kind clueKind, sign rune, line int, text []byte) {
+	for i := range *cs {
+		if c := &(*cs)[i]; c.kind == kind && c.sign == sign {
+			if line < c.line {
+				c.line, c.text = line, clean(text)
+			}
+			return
+		}
+	}
+	*cs = append(*cs, clue{kind, sign, line, clean(text)})
+}
+
+// of returns the clues of one kind, in the order of the file.
+func (cs clues) of(kind clueKind) clues {
+	cs = slices.DeleteFunc(slices.Clone(cs), func(c clue) bool { return c.kind != kind })
+	slices.SortFunc(cs, func(a, b clue) int { return a.line - b.line })
+	return cs
+}
+
+// settleMarks finds each column's decimal mark: from its own cells or, if they
+// are all like 1,234, from the other columns. What stays unclear is kept as the
+// column's doubt, which matters only if the column is used as numbers.
+func settleMarks(columns []*column, sep separator) {
+	var all clues
+	for _, c := range columns {
+		if marks := c.clues.of(markClue); len(marks) > 0 && c.mostlyNumbers() {
+			all.add(markClue, marks[0].sign, marks[0].line, nil)
+		}
+	}
+	for _, c := range columns {
+		marks, undecided, units := c.clues.of(markClue), c.clues.of(undecidedClue), c.clues.of(unitClue)
+		c.mark = '.'
+		switch {
+		case len(marks) > 1:
+			c.doubt = c.conflict(marks, "decimal marks", "write them all in one way")
+		case len(marks) == 1:
+			c.mark = byte(marks[0].sign)
+		case len(undecided) == 0:
+		case len(all) == 1:
+			c.mark = byte(all[0].sign)
+			if grouped := slices.IndexFunc(undecided, func(u clue) bool { return u.sign != all[0].sign }); grouped >= 0 {
+				c.remarks = append(c.remarks, fmt.Sprintf("Read %s in %s as thousands, going by the other columns (--decimal overrides this).",
+					quote(undecided[grouped].text), quote(c.name)))
+			}
+		case len(undecided) > 1 || undecided[0].sign == ',' || sep == ';':
+			// A point is taken as decimal unless semicolons hint at another custom.
+			c.doubt = c.errorAt(undecided[0].line, "%s could have a decimal mark or a thousands separator: pass --decimal . or --decimal ,",
+				quote(undecided[0].text))
+		}
+		switch {
+		case len(units) > 1:
+			c.doubt = c.conflict(units, "units", "convert them to one")
+		case len(units) == 1 && units[0].sign == '%':
+			c.remarks = append(c.remarks, fmt.Sprintf("Read the percentages in %s as fractions: 50%% is 0.5.", quote(c.name)))
+		}
+	}
+}
+
+func (c *column) conflict(cs clues, what, cure string) error {
+	return c.errorAt(cs[1].line, "%s and %s on line %d have different %s: %s", quote(cs[1].text), quote(cs[0].text), cs[0].line, what, cure)
+}

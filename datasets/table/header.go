@@ -1,0 +1,166 @@
+package table
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// findHeader returns the header, or nil if there is none, and the line at which
+// the data starts. It notes what it passes over.
+func (s *sample) findHeader(mode Header, expected []string, report *Report) (header *record, start int) {
+	// With no header, the table starts at the first record that is not a title.
+	top := max(0, slices.IndexFunc(s.records, func(r record) bool {
+		if mode == WithHeader {
+			return s.wide(r)
+		}
+		numbers, _ := s.underNumbers(r)
+		return !r.comment() && (s.wide(r) || numbers > 0)
+	}))
+	hasHeader := mode == WithHeader
+	if mode == GuessHeader {
+		if i := s.likeliestHeader(expected); i >= 0 {
+			top, hasHeader = i, true
+		} else if hasHeader = !slices.Contains(s.numeric, true) || s.countsFromZero(s.records[top]); !hasHeader {
+			report.notef("Found no header, so the columns are named 1, 2, … (--header overrides this).")
+		}
+	}
+	start = s.start
+	if top > 0 {
+		start = s.records[top].line
+		report.notef("Skipped %s above the table.", count(start-s.start, "line"))
+	}
+	if !hasHeader {
+		return nil, start
+	}
+	header = &s.records[top]
+	if top+1 < len(s.records) && s.isUnits(s.records[top+1]) {
+		top++
+		report.notef("Skipped line %d, which looks like units.", s.records[top].line)
+	}
+	return header, s.records[top].next
+}
+
+// wide reports whether r reaches across the table, as a title does not.
+func (s *sample) wide(r record) bool {
+	return len(filled(r.cells))*2 > s.width || len(filled(r.cells)) > 1 && len(r.cells) == s.width
+}
+
+// underNumbers counts the numbers and the words that r has in numeric columns.
+func (s *sample) underNumbers(r record) (numbers, words int) {
+	for j, c := range r.cells[:min(len(r.cells), s.width)] {
+		if s.numeric[j] && !isPlaceholder(string(c)) {
+			n, w := tally(c)
+			numbers, words = numbers+n, words+w
+		}
+	}
+	return numbers, words
+}
+
+// likeliestHeader returns the index of the record above the data that looks
+// most like column names, or -1.
+func (s *sample) likeliestHeader(expected []string) int {
+	best, bestRank := -1, []int(nil)
+	hasNumbers := slices.Contains(s.numeric, true)
+	for i, r := range s.records {
+		numbers, words := s.underNumbers(r)
+		if numbers > 0 && words == 0 && len(r.cells) >= s.width && len(filled(r.cells))*2 > s.width {
+			break // a row of data
+		}
+		matches := r.matches(expected)
+		if !s.wide(r) || matches == 0 && words <= numbers && (hasNumbers || best >= 0) {
+			continue
+		}
+		// Most important first. A tie goes to the earlier, as units follow names.
+		_, names := tally(r.cells...)
+		if !hasNumbers {
+			names = 0 // a row of data has as many
+		}
+		touchesNext := i+1 == len(s.records) || s.records[i+1].line == r.next
+		fits := len(r.cells) == s.width || len(r.cells) == s.width-1
+		rank := []int{matches, score(!r.comment()), score(fits), names, score(touchesNext)}
+		if slices.Compare(rank, bestRank) > 0 {
+			best, bestRank = i, rank
+		}
+	}
+	return best
+}
+
+func score(good bool) int {
+	if good {
+		return 1
+	}
+	return 0
+}
+
+// countsFromZero reports whether r is the header 0, 1, 2, … that pandas writes
+// for columns without names, perhaps after a blank above the row names.
+func (s *sample) countsFromZero(r record) bool {
+	cells := r.cells
+	indexed := len(cells[0]) == 0
+	if indexed {
+		cells = cells[1:]
+	}
+	for j, c := range cells {
+		if string(c) != strconv.Itoa(j) {
+			return false
+		}
+	}
+	// Among whole numbers it could as well be data.
+	last := s.records[len(s.records)-1]
+	return indexed && len(cells) > 1 || len(cells) > 2 && bytes.ContainsAny(bytes.Join(last.cells, nil), ".,")
+}
+
+// isUnits reports whether r has no numbers, and has words where several belong.
+func (s *sample) isUnits(r record) bool {
+	if numbers, _ := tally(r.cells...); numbers > 0 || len(r.cells) != s.width {
+		return false
+	}
+	_, words := s.underNumbers(r)
+	written := 0
+	for j, c := range r.cells {
+		written += score(s.numeric[j] && !isMissing(string(c)))
+	}
+	return words > 0 && written > 1
+}
+
+// headerNames returns the cleaned cells of the header r, lined up with the data.
+func (s *sample) headerNames(r record) []string {
+	names := make([]string, len(r.cells))
+	for j, c := range r.cells {
+		names[j] = clean(c)
+	}
+	// NumPy writes its header as a comment.
+	if s.sep == blanks && names[0] == "#" && len(names) > s.width {
+		names = names[1:]
+	}
+	if !slices.Contains(s.numeric, false) {
+		names[0] = strings.TrimPrefix(names[0], "# ")
+	}
+	// R writes nothing at all above its row names.
+	last := s.records[len(s.records)-1]
+	if len(names) == s.width-1 && len(filled(last.cells)) == s.width && s.hasRowNames(r.next) {
+		names = append([]string{""}, names...)
+	}
+	return names
+}
+
+// hasRowNames reports whether every record from the given line on starts with
+// a name of its own: a word, a quoted number, or a number that counts up.
+func (s *sample) hasRowNames(line int) bool {
+	seen := map[string]bool{}
+	for _, r := range s.records {
+		if r.line < line {
+			continue
+		}
+		name := string(r.cells[0])
+		n, err := strconv.Atoi(name)
+		counts := s.sep != ',' && err == nil && (len(seen) == 0 || seen[strconv.Itoa(n-1)])
+		if seen[name] || len(r.cells) != s.width || s.numeric[0] && !r.quoted && !counts {
+			return false
+		}
+		seen[name] = true
+	}
+	return len(seen) > 1
+}

@@ -1,0 +1,137 @@
+package table
+
+import (
+	"math"
+	"regexp"
+	"slices"
+)
+
+// A kind is what a column can be to a model.
+type kind int
+
+const (
+	useless kind = iota
+	numeric
+	categorical
+)
+
+const (
+	// Text with up to fewLevels values is a category if any value repeats. Up to
+	// manyLevels, the values must appear twice each on average.
+	fewLevels  = 10
+	manyLevels = 100
+)
+
+var (
+	datePattern = regexp.MustCompile(`(?i)^(\w{3,9},? )?(` +
+		`\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T].*)?|` + // 2024-01-31, 31/1/24 10:00
+		`\d{4}[-/](0[1-9]|1[0-2])|\d{1,2}:\d\d(:[\d.]+)?( ?[ap]m)?|` + // 2024-01, 10:00
+		`(\d{1,2}\.?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?[- ]\d{1,4}(,? .*)?` + // 31 Jan 2024
+		`)$`)
+	quantityPattern = regexp.MustCompile(`^([-+]?\d[\d.,]* ?[\pL°][\pL/²³.]*|(\pL{1,3}\p{Sc} ?|\pL{2,3}\.? )\d[\d.,]*)$`) // 12 kg, USD 12
+
+	idName       = regexp.MustCompile(`^(?i:(.*[ _.-])?id|id[ _.-].*)$|\p{Ll}I[dD]$`) // id, house_id, PassengerId
+	rowLabelName = regexp.MustCompile(`(?i)^(unnamed: ?0(\.\d+)?|\.\.\.1|row[ _.]?(names?|number|num))$`)
+	counterName  = regexp.MustCompile(`(?i)^(#|index|idx|row|no\.?|nr\.?)$`)
+)
+
+// classify returns the kind of c and, if it is useless, the reason.
+// A numeric column may have stray words: they are errors, not categories.
+func (g *grid) classify(c *column) (kind, string) {
+	var words []string
+	cells := c.words
+	for i, word := range c.vocab.words {
+		if isPlaceholder(word) {
+			cells -= c.uses[i].count
+		} else {
+			words = append(words, word)
+		}
+	}
+	switch {
+	case c.words+c.numbers == 0:
+		return useless, "no values"
+	case c.text:
+		return categorical, ""
+	case c.numbers == 0 && len(words) == 0:
+		return useless, "no values"
+	}
+	numbers := len(g.distinctNumbers(c, len(words)))
+	// Many different words among numbers are codes, such as 3101 and A/5 2117.
+	codes := len(words) > 2*fewLevels && 10*cells > c.numbers && !mostly(words, quantityPattern)
+	if c.numbers > 0 && !codes && (c.numbers >= cells || numbers >= len(words)) {
+		return numeric, ""
+	}
+
+	values, filled := len(c.vocab.words)+numbers, c.words+c.numbers
+	switch {
+	case mostly(words, datePattern):
+		return useless, "dates or times"
+	case values == 1:
+		return useless, "only one value"
+	case values < filled && values <= fewLevels, 2*values <= filled && values <= manyLevels && numbers < len(words):
+		return categorical, ""
+	case mostly(words, quantityPattern):
+		return useless, "numbers with units, which must be removed first"
+	case 2*values > filled:
+		return useless, "identifiers or free text"
+	}
+	return useless, "text with too many different values"
+}
+
+// mostly reports whether more than half of the first words match the pattern.
+func mostly(words []string, pattern *regexp.Regexp) bool {
+	words = words[:min(len(words), manyLevels)]
+	matches := 0
+	for _, word := range words {
+		matches += score(pattern.MatchString(word))
+	}
+	return 2*matches > len(words)
+}
+
+// distinctNumbers returns the different numbers in c, stopping at limit.
+func (g *grid) distinctNumbers(c *column, limit int) map[float64]bool {
+	seen := map[float64]bool{}
+	if c.numbers == 0 {
+		return seen
+	}
+	for v := range g.cellsOf(c) {
+		if len(seen) == limit {
+			break
+		}
+		if v.isNumber() {
+			seen[v.number()] = true
+		}
+	}
+	return seen
+}
+
+// identifies returns why the numeric column c only labels the rows, or "" if it
+// is a feature. Both its name and its values must say so.
+func (g *grid) identifies(c *column, unnamed bool) (reason string) {
+	counter := counterName.MatchString(c.name)
+	switch {
+	case unnamed && c.position == 0, rowLabelName.MatchString(c.name), counter:
+		reason = "row names"
+	case idName.MatchString(c.name):
+		reason = "identifiers"
+	default:
+		return ""
+	}
+	values := make([]float64, 0, c.numbers)
+	for v := range g.cellsOf(c) {
+		if v.isNumber() {
+			if v.number() != math.Trunc(v.number()) {
+				return ""
+			}
+			values = append(values, v.number())
+		}
+	}
+	slices.Sort(values)
+	values = slices.Compact(values)
+	n := len(values)
+	// A price index is no counter, and an id that often repeats is a group's.
+	if counter && values[n-1]-values[0] != float64(n-1) || 10*n < 9*c.numbers && reason != "row names" {
+		return ""
+	}
+	return reason
+}

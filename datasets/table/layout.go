@@ -1,0 +1,212 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+)
+
+// sampleLines is how many lines the layout is guessed from.
+const sampleLines = 200
+
+// A layout is the shape of a file's table.
+type layout struct {
+	sep     separator
+	decimal byte // 0 unless the user gave it
+	// header holds the cleaned cells of the header, and is nil without one.
+	header []string
+	// names has a name for each column: its position, if the header has none.
+	names []string
+	// numeric marks the columns that mostly hold numbers in the sample.
+	numeric []bool
+}
+
+// unnamed reports whether column j is blank in a file that has a header.
+func (l *layout) unnamed(j int) bool {
+	return l.header != nil && (j >= len(l.header) || l.header[j] == "")
+}
+
+// findLayout guesses what f leaves open, and advances in to the first row of data.
+func findLayout(in *stream, f Format, expected []string, report *Report) (*layout, error) {
+	if err := in.skipTo(f.Skip + 1); err != nil {
+		return nil, err
+	}
+	head, err := in.peek(sampleLines)
+	if err != nil {
+		return nil, err
+	}
+	if first, _, _ := bytes.Cut(head, newline); bytes.IndexByte(first, 0) >= 0 {
+		return nil, errors.New("the file is not text, or is UTF-16 without a byte-order mark: save it as CSV in UTF-8")
+	}
+	s := bestSample(head, in.line, separator(f.Separator), expected)
+	switch {
+	case len(s.records) == 0 && bytes.Contains(head, []byte{'"'}):
+		return nil, fmt.Errorf("line %d: %s", in.line, unclosedQuote)
+	case len(s.records) == 0 && f.Skip > 0:
+		return nil, fmt.Errorf("nothing is left after skipping %s: lower --skip", count(f.Skip, "line"))
+	case len(s.records) == 0:
+		return nil, errors.New("the file is empty")
+	}
+
+	l := &layout{sep: s.sep, decimal: byte(f.Decimal), numeric: s.numeric}
+	header, start := s.findHeader(f.Header, expected, report)
+	if header != nil {
+		l.header = s.headerNames(*header)
+	}
+	l.names = make([]string, s.tableWidth(l.header))
+	if len(l.names) > maxColumns {
+		return nil, fmt.Errorf("the file has more than %d columns: it should have one row for each example", maxColumns)
+	}
+	copy(l.names, l.header)
+	for j, name := range l.names {
+		if name == "" {
+			l.names[j] = strconv.Itoa(j + 1)
+		}
+	}
+	return l, in.skipTo(start)
+}
+
+// A sample is the top of a file, cut up by one separator.
+type sample struct {
+	sep     separator
+	records []record // those that are not empty
+	start   int      // the number of its first line
+	width   int      // the commonest number of cells
+	numeric []bool   // for each column, whether it mostly holds numbers
+}
+
+type record struct {
+	cells      [][]byte
+	line, next int // the number of its first line, and of the line after it
+	quoted     bool
+}
+
+// sepLine is the first line with which a file tells Excel its separator.
+var sepLine = regexp.MustCompile(`^"?sep=([,;|\t])"?\r?\n`)
+
+// bestSample cuts head with the given separator, or else with the likeliest.
+func bestSample(head []byte, line int, sep separator, expected []string) *sample {
+	candidates := []separator{'\t', ';', ',', '|', blanks} // the earlier wins a tie
+	if m := sepLine.FindSubmatch(head); m != nil {
+		candidates, head, line = []separator{separator(m[1][0])}, head[len(m[0]):], line+1
+	}
+	if sep != 0 {
+		candidates = []separator{sep}
+	}
+	var best *sample
+	bestScore := -1.0
+	for _, sep := range candidates {
+		s := newSample(head, line, sep)
+		if score := s.score(); score > bestScore {
+			best, bestScore = s, score
+		}
+		// Under a lone expected name, "1,5" and "New York" are single cells.
+		if s.width == 1 && len(s.records[0].cells) == 1 && s.records[0].matches(expected) > 0 {
+			return s
+		}
+	}
+	return best
+}
+
+func newSample(head []byte, line int, sep separator) *sample {
+	s := &sample{sep: sep, start: line}
+	widths := map[int]int{}
+	for len(head) > 0 && len(s.records) < sampleLines {
+		cells, end := sep.record(nil, head, 0)
+		if end == unclosed { // parsing will report it, unless it is only a title
+			cells, end = nil, bytes.IndexByte(head, '\n')+1
+		}
+		r := record{cells, line, line + bytes.Count(head[:end], newline), head[0] == '"'}
+		head, line = head[end:], r.next
+		if len(filled(cells)) == 0 {
+			continue
+		}
+		s.records = append(s.records, r)
+		if r.comment() && s.width > 0 {
+			continue
+		}
+		n := len(cells)
+		if widths[n]++; widths[n] > widths[s.width] || widths[n] == widths[s.width] && n > s.width {
+			s.width = n
+		}
+	}
+
+	// Titles and the header are at the top, so judge the columns lower down.
+	s.numeric = make([]bool, s.width)
+	for j := range s.numeric {
+		numbers, words := 0, 0
+		for _, r := range s.records[len(s.records)/2:] {
+			if len(r.cells) == s.width {
+				n, w := tally(r.cells[j])
+				numbers, words = numbers+n, words+w
+			}
+		}
+		s.numeric[j] = numbers > 0 && numbers >= words
+	}
+	return s
+}
+
+// tally counts the numbers and the words among cells.
+func tally(cells ...[]byte) (numbers, words int) {
+	for _, c := range cells {
+		switch {
+		case isNumber(c):
+			numbers++
+		case !isMissing(string(c)):
+			words++
+		}
+	}
+	return numbers, words
+}
+
+// score is higher the more records have the same width and the fewer of their
+// cells are words, since the wrong separator leaves numbers stuck together.
+func (s *sample) score() float64 {
+	if s.width < 2 {
+		return 0
+	}
+	score := 0.0
+	for _, r := range s.records {
+		if len(r.cells) == s.width {
+			numbers, words := tally(r.cells...)
+			score += 1 + float64(numbers)/float64(max(1, numbers+words))
+		}
+	}
+	return score
+}
+
+// tableWidth returns the number of columns, not counting trailing separators.
+func (s *sample) tableWidth(header []string) int {
+	used := 1
+	for _, r := range s.records {
+		if len(r.cells) == s.width {
+			used = max(used, len(filled(r.cells)))
+		}
+	}
+	if header == nil {
+		return used
+	}
+	width := len(header)
+	for width > used && header[width-1] == "" {
+		width--
+	}
+	return width
+}
+
+func (r record) comment() bool { return bytes.HasPrefix(r.cells[0], []byte{'#'}) }
+
+// matches counts the cells that are among names, other than numbers.
+func (r record) matches(names []string) (n int) {
+	folded := make(map[string]bool, len(names))
+	for _, name := range names {
+		folded[fold(name)] = true
+	}
+	for _, c := range r.cells {
+		if len(c) > 0 && folded[fold(string(c))] && !isNumber(c) {
+			n++
+		}
+	}
+	return n
+}

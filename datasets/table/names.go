@@ -1,0 +1,71 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+var spacing = strings.NewReplacer(" ", "", "_", "")
+
+// fold removes the differences between names that are forgiven.
+func fold(name string) string { return spacing.Replace(strings.ToLower(clean([]byte(name)))) }
+
+// A directory finds columns by name.
+type directory struct {
+	*layout
+	folded map[string][]int
+}
+
+func newDirectory(l *layout) directory {
+	d := directory{l, map[string][]int{}}
+	for j, name := range l.names {
+		key := fold(name)
+		d.folded[key] = append(d.folded[key], j)
+	}
+	return d
+}
+
+// absent is the position of a column that the file lacks.
+const absent = -1
+
+// find returns the position of the column with the given name, or absent.
+// An exact match beats one that differs in case or spaces.
+func (d directory) find(name string) (int, error) {
+	found := d.folded[fold(name)]
+	if exact := slices.DeleteFunc(slices.Clone(found), func(j int) bool { return d.names[j] != name }); len(exact) > 0 {
+		found = exact
+	}
+	switch len(found) {
+	case 0:
+		return absent, nil
+	case 1:
+		return found[0], nil
+	}
+	return absent, fmt.Errorf("columns %d and %d are both named %s: rename one", found[0]+1, found[1]+1, quote(name))
+}
+
+// suggest says what to do about a name that is not among the candidates.
+func (d directory) suggest(name string, candidates []string) string {
+	if d.header == nil {
+		return fmt.Sprintf("the file has no header, so its columns are named 1 to %d (if it has one, pass --header)", len(d.names))
+	}
+	key := fold(name)
+	nearest, least := "", len(key)/3+1
+	for _, candidate := range candidates {
+		other := fold(candidate)
+		distance := levenshtein.ComputeDistance(key, other)
+		if len(key) > 2 && strings.Contains(other, key) {
+			distance = min(distance, 1)
+		}
+		if distance <= least && distance < len(key) {
+			nearest, least = candidate, distance-1
+		}
+	}
+	if nearest != "" {
+		return "did you mean " + quote(nearest) + "?"
+	}
+	return "the file has " + list(d.names, quote)
+}

@@ -1,0 +1,148 @@
+package table
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A numeral is a cell taken apart as a number that a person wrote,
+// such as "$1,234.50", "(12)", "−3,5 €" or "45%".
+type numeral struct {
+	figures  []byte // from the first digit or mark to the last
+	negative bool
+	unit     rune // a currency sign, '%' or 0
+}
+
+// newNumeral strips the sign and the unit from text. It fails if there is more
+// than one of either, or anything else around the figures.
+func newNumeral(text []byte) (n numeral, ok bool) {
+	signs, units := 0, 0
+	if last := len(text) - 1; last > 0 && text[0] == '(' && text[last] == ')' {
+		text, n.negative, signs = text[1:last], true, 1
+	}
+	strip := func(r rune) bool {
+		switch {
+		case r == '-' || r == '−' || r == '–':
+			n.negative = true
+			signs++
+		case r == '$' || r == '%' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r):
+			n.unit = r
+			units++
+		default:
+			return unicode.IsSpace(r)
+		}
+		return true
+	}
+	// A plus may only lead: "3+" is not 3.
+	if len(text) > 0 && text[0] == '+' {
+		text = text[1:]
+		signs++
+	}
+	for len(text) > 0 && !isDigit(text[0]) {
+		r, size := utf8.DecodeRune(text)
+		if !strip(r) {
+			break
+		}
+		text = text[size:]
+	}
+	for len(text) > 0 && !isDigit(text[len(text)-1]) {
+		r, size := utf8.DecodeLastRune(text)
+		if !strip(r) {
+			break
+		}
+		text = text[:len(text)-size]
+	}
+	n.figures = text
+	return n, len(text) > 0 && (isDigit(text[0]) || isMark(text[0])) && signs <= 1 && units <= 1
+}
+
+func isMark(c byte) bool { return c == '.' || c == ',' }
+
+// otherMark returns the mark that groups thousands where mark is the decimal one.
+func otherMark(mark byte) byte { return '.' + ',' - mark }
+
+// value reads the numeral with the given decimal mark.
+func (n numeral) value(mark byte) (v float64, ok bool) {
+	plain, ok := ungroup(make([]byte, 0, 64), n.figures, mark)
+	if !ok || plain[len(plain)-1] == ',' { // "3." is a number, but "3," is not
+		return 0, false
+	}
+	if n.unit == '%' {
+		plain = append(plain, "e-2"...)
+	}
+	v, end := scanFloat(plain, 0, mark)
+	if n.negative {
+		v = -v
+	}
+	return v, end == len(plain)
+}
+
+// ungroup appends figures to dst without their thousands separators. It fails
+// unless the groups are as in 1,234,567 or the Indian 12,34,567.
+func ungroup(dst, figures []byte, mark byte) (_ []byte, ok bool) {
+	for groups := 0; ; groups++ {
+		n := 0
+		for n < len(figures) && isDigit(figures[n]) {
+			n++
+		}
+		r, size := utf8.DecodeRune(figures[n:])
+		switch r {
+		case rune(otherMark(mark)), ' ', '\u00a0', '\u2009', '\u202f', '\'', '’':
+		default:
+			return append(dst, figures...), groups == 0 || n == 3
+		}
+		if groups == 0 && (n == 0 || n > 3 || figures[0] == '0') || groups > 0 && n != 3 && (n != 2 || r != ',') {
+			return nil, false
+		}
+		dst, figures = append(dst, figures[:n]...), figures[n+size:]
+	}
+}
+
+// ambiguous reports whether the figures are like 1,234 or 1.234, where the mark
+// may be decimal or not. If so it returns the mark, and the digits without it.
+func (n numeral) ambiguous() (digits uint32, mark byte, ok bool) {
+	at := len(n.figures) - 4
+	if at < 1 || at > 3 || !isMark(n.figures[at]) || n.figures[0] == '0' {
+		return 0, 0, false
+	}
+	for i, c := range n.figures {
+		if i == at {
+			continue
+		}
+		if !isDigit(c) {
+			return 0, 0, false
+		}
+		digits = digits*10 + uint32(c-'0')
+	}
+	mark = n.figures[at]
+	return digits, mark, mark == '.' || n.unit != '$' && n.unit != '£' // $1,234 is plain enough
+}
+
+// guess reads the numeral with whichever decimal mark fits, the point if both
+// do. It returns the mark that the figures imply, or 0 if they have none.
+func (n numeral) guess() (v float64, mark byte, ok bool) {
+	mark = '.'
+	if v, ok = n.value(mark); !ok {
+		mark = ','
+		v, ok = n.value(mark)
+	}
+	if !bytes.ContainsAny(n.figures, ".,") {
+		mark = 0
+	}
+	return v, mark, ok
+}
+
+// anyNumber reads text as a number, whatever its decimal mark.
+func anyNumber(text []byte) (v float64, ok bool) {
+	n, ok := newNumeral(text)
+	if ok {
+		v, _, ok = n.guess()
+	}
+	return v, ok
+}
+
+func isNumber(text []byte) bool {
+	_, ok := anyNumber(text)
+	return ok
+}
