@@ -212,6 +212,41 @@ func (g *Graph) Penalised() []bool {
 	return covered
 }
 
+// Scales returns, for each weight, a change that matters but does not swamp the
+// model: if all the weights move so far at random, predictions move by about 1.
+func (g *Graph) Scales() []float64 {
+	scales := make([]float64, 0, len(g.Weights))
+	for i, p := range g.Params {
+		fanIn := 1
+		if p.Dims() > 0 {
+			fanIn = p.Shape()[0]
+		}
+		perRow := len(floats(p.Value())) / fanIn
+		for row := range fanIn {
+			scale := 1 / math.Sqrt(float64(fanIn))
+			if g.scope.namesRows(i) {
+				scale /= g.scope.data.magnitude(row)
+			}
+			scales = append(scales, slices.Repeat([]float64{scale}, perRow)...)
+		}
+	}
+	return scales
+}
+
+// magnitude returns the root mean square of a sample of column j, or 1 for zeros.
+func (d Data) magnitude(j int) float64 {
+	const sample = 500
+	x, rows, cols := d.X.Float64s(), d.X.Shape()[0], d.X.Shape()[1]
+	var norm, count float64
+	for i := 0; i < rows; i += 1 + rows/sample {
+		norm, count = math.Hypot(norm, x[i*cols+j]), count+1
+	}
+	if norm == 0 {
+		return 1
+	}
+	return norm / math.Sqrt(count)
+}
+
 // Close releases the threads of the graph's machines.
 func (g *Graph) Close() error {
 	var err error
@@ -221,6 +256,15 @@ func (g *Graph) Close() error {
 		}
 	}
 	return err
+}
+
+// Operands returns the nodes that n's op is applied to, in order.
+func Operands(n *G.Node) G.Nodes {
+	var operands G.Nodes
+	for it := n.Graph().From(n.ID()); it != nil && it.Next(); {
+		operands = append(operands, it.Node().(*G.Node))
+	}
+	return operands
 }
 
 // gorgonia races when graphs are built at the same time, even separate ones.

@@ -27,6 +27,8 @@ type Scope struct {
 	fixed  G.Nodes
 	params []param
 	size   int
+
+	penalised *G.Node
 }
 
 type param struct {
@@ -107,6 +109,18 @@ func (s *Scope) OneHot() *G.Node {
 	return s.Input("Y", hot, s.Rows(), k)
 }
 
+// Penalised returns a node shaped like the model's first parameter, with a zero
+// for each weight that an L2 penalty spares and a one for the others.
+func (s *Scope) Penalised() *G.Node {
+	if s.penalised == nil {
+		shape := s.params[0].node.Shape()
+		mask := slices.Repeat([]float64{1}, len(floats(s.params[0].node.Value())))
+		clear(mask[:s.spared(0)])
+		s.penalised = s.Input("penalised", mask, shape...)
+	}
+	return s.penalised
+}
+
 func (s *Scope) input(name string, values []float64, shape []int) *G.Node {
 	if name == "" || slices.ContainsFunc(s.inputs, func(n *G.Node) bool { return n.Name() == name }) {
 		panic(fmt.Errorf("the name %q is empty or taken: give each parameter and input a name of its own", name))
@@ -145,10 +159,8 @@ func (s *Scope) penalise(loss *G.Node, l2 float64) *G.Node {
 			continue
 		}
 		squares := G.Must(G.Square(p.node))
-		if spared := s.spared(i); spared > 0 {
-			mask := slices.Repeat([]float64{1}, p.node.Shape().TotalSize())
-			clear(mask[:spared])
-			squares = G.Must(G.HadamardProd(s.Input("penalised", mask, p.node.Shape()...), squares))
+		if s.spared(i) > 0 {
+			squares = G.Must(G.HadamardProd(s.Penalised(), squares))
 		}
 		loss = G.Must(G.Add(loss, G.Must(G.Mul(G.NewConstant(l2), G.Must(G.Sum(squares))))))
 	}
