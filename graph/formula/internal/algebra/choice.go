@@ -1,0 +1,83 @@
+package algebra
+
+import "slices"
+
+var (
+	// opposite negates a comparison, and mirrored swaps its sides.
+	opposite = map[string]string{"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+	mirrored = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+)
+
+// A mask is a comparison, whose elements are 0 or 1.
+func (t *Term) isMask() bool { return opposite[t.op] != "" }
+
+func (f factor) isMask() bool { return f.base.isMask() && f.power > 0 }
+
+func (p product) hasMask() bool { return slices.ContainsFunc(p.factors, factor.isMask) }
+
+// onlyMasks reports whether t is a product of masks, to NumPy an array of bools.
+func (t *Term) onlyMasks() bool {
+	masks, rest := t.product().split(factor.isMask)
+	return masks.coefficient == 1 && len(masks.factors) > 0 && len(rest.factors) == 0
+}
+
+// Compare returns the mask x op y, where op is one of Python's comparisons.
+func (a *Algebra) Compare(op string, x, y *Term) *Term {
+	if x.op == numberOp && y.op != numberOp {
+		op, x, y = mirrored[op], y, x
+	}
+	if x.onlyMasks() && y.is(0) && (op == ">" || op == "!=") {
+		return x
+	}
+	return a.Apply(op, x, y)
+}
+
+func (a *Algebra) not(mask *Term) *Term { return a.Apply(opposite[mask.op], mask.args...) }
+
+// Sub returns x − y.
+func (a *Algebra) Sub(x, y *Term) *Term {
+	if x.is(1) && y.isMask() {
+		return a.not(y)
+	}
+	return a.Add(x, a.Neg(y))
+}
+
+// masked returns a plainer form of mask·g, or nil.
+func (a *Algebra) masked(mask *Term, g factor) *Term {
+	x, positive := mask.args[0], mask.args[1].is(0) && (mask.op == ">" || mask.op == ">=")
+	switch t := g.base; {
+	case t == a.not(mask):
+		return a.Number(0)
+	case positive && (t == x || t.op == "relu" && t.args[0] == x):
+		return a.Pow(a.Apply("relu", x), a.Number(g.power))
+	}
+	return nil
+}
+
+// choice returns t + u as one term if they have opposite masks, and otherwise nil.
+func (a *Algebra) choice(t, u *Term) *Term {
+	p, q := t.product(), u.product()
+	for _, f := range p.factors {
+		if f.isMask() && q.powerOf(a.not(f.base)) == 1 {
+			return a.where(f.base, a.multiply(p.times(f.base, -1)), a.multiply(q.times(a.not(f.base), -1)))
+		}
+	}
+	return nil
+}
+
+func (a *Algebra) where(mask, yes, no *Term) *Term {
+	x, y := mask.args[0], mask.args[1]
+	if ordered := mask.op != "==" && mask.op != "!="; ordered && (yes == x && no == y || yes == y && no == x) {
+		if (mask.op[0] == '>') == (yes == x) {
+			return a.Apply("maximum", x, y)
+		}
+		return a.Apply("minimum", x, y)
+	}
+	if yes == no {
+		return yes
+	}
+	if common, rest := a.factorise(yes, no); common != nil {
+		return a.Mul(common, a.where(mask, rest[0], rest[1]))
+	}
+	return a.Apply("where", mask, yes, no)
+}

@@ -1,0 +1,184 @@
+package algebra
+
+import (
+	"math"
+	"slices"
+)
+
+// maxFlat is the most factors or summands of a term that is merged into a larger
+// one. Beyond it, copying them would make work and output grow quadratically.
+const maxFlat = 12
+
+type factor struct {
+	base  *Term
+	power float64
+}
+
+// A product is a term taken apart.
+type product struct {
+	coefficient float64
+	factors     []factor
+}
+
+func (t *Term) product() product {
+	switch t.op {
+	case numberOp:
+		return product{t.number, nil}
+	case "*":
+		p := product{coefficient: t.number}
+		for i, base := range t.args {
+			p.factors = append(p.factors, factor{base, t.powers[i]})
+		}
+		return p
+	}
+	return product{1, []factor{{t, 1}}}
+}
+
+func (p product) powerOf(base *Term) float64 {
+	for _, f := range p.factors {
+		if f.base == base {
+			return f.power
+		}
+	}
+	return 0
+}
+
+// times returns p·base^power.
+func (p product) times(base *Term, power float64) product {
+	p.factors = slices.Clone(p.factors)
+	i := slices.IndexFunc(p.factors, func(f factor) bool { return f.base == base })
+	if i < 0 {
+		i, p.factors = len(p.factors), append(p.factors, factor{base, 0})
+	}
+	switch p.factors[i].power += power; {
+	case p.factors[i].power == 0:
+		p.factors = slices.Delete(p.factors, i, i+1)
+	case p.factors[i].isMask():
+		p.factors[i].power = 1
+	}
+	return p
+}
+
+// split returns the coefficient with the factors that pass a test, and the rest.
+func (p product) split(test func(factor) bool) (passed, rest product) {
+	passed.coefficient, rest.coefficient = p.coefficient, 1
+	for _, f := range p.factors {
+		if test(f) {
+			passed.factors = append(passed.factors, f)
+		} else {
+			rest.factors = append(rest.factors, f)
+		}
+	}
+	return passed, rest
+}
+
+func (f factor) fragile() bool {
+	return f.base.fragile || !f.base.isSize() && (f.power < 0 || f.power != math.Trunc(f.power))
+}
+
+// Mul returns the product of the terms, element by element. A comparison among
+// them is a choice: where it is false the product is 0, even of a NaN.
+func (a *Algebra) Mul(terms ...*Term) *Term {
+	p := product{coefficient: 1}
+	for _, t := range terms {
+		q := t.product()
+		if len(q.factors) > maxFlat {
+			q = product{1, []factor{{t, 1}}}
+		}
+		p.coefficient *= q.coefficient
+		for _, f := range q.factors {
+			p = p.times(f.base, f.power)
+		}
+	}
+	return a.multiply(p)
+}
+
+// Neg returns −t.
+func (a *Algebra) Neg(t *Term) *Term { return a.Mul(a.Number(-1), t) }
+
+// Pow returns t to a power.
+func (a *Algebra) Pow(t, exponent *Term) *Term {
+	p, n := t.product(), exponent.number
+	switch {
+	case exponent.op != numberOp, t.is(0) && n < 0, t.op == numberOp && t.number < 0 && n != math.Trunc(n):
+		return a.Apply("**", t, exponent)
+	case n == 0:
+		return a.Number(1)
+	case n != math.Trunc(n) && t.op != numberOp: // sqrt(x**2) is not x
+		return a.multiply(product{1, []factor{{t, n}}})
+	}
+	raised := product{coefficient: math.Pow(p.coefficient, n)}
+	for _, f := range p.factors {
+		raised = raised.times(f.base, f.power*n)
+	}
+	return a.multiply(raised)
+}
+
+// multiply puts a product together again.
+func (a *Algebra) multiply(p product) *Term {
+	if p.coefficient == 0 || len(p.factors) == 0 {
+		return a.Number(p.coefficient)
+	}
+	for _, f := range p.factors {
+		rest := p.times(f.base, -f.power)
+		if t := a.shorten(f); t != nil {
+			return a.Mul(a.multiply(rest), t)
+		}
+		for _, g := range rest.factors {
+			if t := a.fuse(f, g); t != nil {
+				return a.Mul(a.multiply(rest.times(g.base, -g.power)), t)
+			}
+		}
+	}
+	if p.coefficient == 1 && len(p.factors) == 1 && p.factors[0].power == 1 {
+		return p.factors[0].base
+	}
+	t := Term{op: "*", number: p.coefficient, fragile: slices.ContainsFunc(p.factors, factor.fragile)}
+	for _, f := range p.factors {
+		t.args, t.powers = append(t.args, f.base), append(t.powers, f.power)
+	}
+	t.shape = spanned(t.args)
+	return a.intern(t)
+}
+
+// shorten returns a plainer form of f, or nil.
+func (a *Algebra) shorten(f factor) *Term {
+	switch t := f.base; {
+	case t.op == "abs" && math.Mod(f.power, 2) == 0:
+		return a.Pow(t.args[0], a.Number(f.power))
+	case t.op == "sum" && t.Scalar() && math.Abs(f.power) == 0.5:
+		if p := t.args[0].product(); p.coefficient == 1 && len(p.factors) == 1 && p.factors[0].power == 2 {
+			return a.Pow(a.Call("norm", nil, p.factors[0].base), a.Number(2*f.power))
+		}
+	}
+	return nil
+}
+
+// fuse returns a plainer form of f·g, or nil.
+func (a *Algebra) fuse(f, g factor) *Term {
+	t, u := f.base, g.base
+	switch {
+	case f.power != 1:
+	case t.op == "sum" && g.power <= -1 && u == t.count():
+		return a.Mul(a.reduction("mean", t.args[0], int(t.number)), a.Pow(u, a.Number(g.power+1)))
+	case t.op == "exp" && g.power == -1:
+		return a.softmax(t, u)
+	case t.op == "sign" && u.op == "abs" && u.args[0] == t.args[0] && (g.power == 1 || g.power == 2):
+		return a.Mul(t.args[0], a.Pow(u, a.Number(g.power-1)))
+	case t.op == "sign" && u.op == "minimum" && g.power == 1:
+		if size, limit := u.args[0], u.args[1]; size.op == "abs" && size.args[0] == t.args[0] && limit.op == numberOp && limit.number > 0 {
+			return a.Apply("clip", t.args[0], a.Neg(limit), limit)
+		}
+	case f.isMask() && g.power > 0:
+		return a.masked(t, g)
+	}
+	return nil
+}
+
+// scalars splits t into the factors that can move through a linear operation and
+// the rest. Those that a mask protects must stay with it.
+func (a *Algebra) scalars(t *Term) (scale, rest *Term) {
+	p := t.product()
+	s, r := p.split(func(f factor) bool { return f.base.Scalar() && !(f.fragile() && p.hasMask()) })
+	return a.multiply(s), a.multiply(r)
+}

@@ -1,0 +1,105 @@
+package algebra
+
+import (
+	"math"
+	"slices"
+)
+
+// summands returns the terms whose sum is t.
+func (a *Algebra) summands(t *Term) []*Term {
+	p := t.product()
+	if math.Abs(p.coefficient) != 1 || len(p.factors) != 1 || p.factors[0].power != 1 {
+		return []*Term{t}
+	}
+	sum := p.factors[0].base
+	if sum.op != "+" || len(sum.args) > maxFlat {
+		return []*Term{t}
+	}
+	terms := make([]*Term, len(sum.args))
+	for i, arg := range sum.args {
+		terms[i] = a.Mul(a.Number(p.coefficient), arg)
+	}
+	return terms
+}
+
+// Add returns the sum of the terms.
+func (a *Algebra) Add(terms ...*Term) *Term {
+	terms = a.collect(terms)
+	for i, t := range terms {
+		for j, u := range terms {
+			if choice := a.choice(t, u); choice != nil {
+				terms[i] = choice
+				return a.Add(slices.Delete(terms, j, j+1)...)
+			}
+		}
+	}
+	switch len(terms) {
+	case 0:
+		return a.Number(0)
+	case 1:
+		return terms[0]
+	}
+	if common, rest := a.factorise(terms...); common != nil {
+		return a.Mul(common, a.Add(rest...))
+	}
+	return a.intern(Term{op: "+", args: terms, shape: spanned(terms)})
+}
+
+// collect adds up the summands that differ only in their coefficients.
+func (a *Algebra) collect(terms []*Term) []*Term {
+	var kinds []*Term
+	totals := map[*Term]float64{}
+	for _, t := range terms {
+		for _, summand := range a.summands(t) {
+			p := summand.product()
+			kind := a.multiply(product{1, p.factors})
+			if _, seen := totals[kind]; !seen {
+				kinds = append(kinds, kind)
+			}
+			totals[kind] += p.coefficient
+		}
+	}
+	var collected []*Term
+	for _, kind := range kinds {
+		if totals[kind] != 0 {
+			collected = append(collected, a.Mul(a.Number(totals[kind]), kind))
+		}
+	}
+	return collected
+}
+
+// factorise returns what all the terms have in common and what is left of each,
+// or nil if they have nothing.
+func (a *Algebra) factorise(terms ...*Term) (common *Term, rest []*Term) {
+	products := make([]product, len(terms))
+	for i, t := range terms {
+		products[i] = t.product()
+	}
+	all := func(test func(product) bool) bool {
+		return !slices.ContainsFunc(products, func(p product) bool { return !test(p) })
+	}
+	shared := product{coefficient: 1}
+	if size := math.Abs(products[0].coefficient); size > 0 && all(func(p product) bool { return math.Abs(p.coefficient) == size }) {
+		shared.coefficient = size
+	}
+	if all(func(p product) bool { return p.coefficient < 0 }) {
+		shared.coefficient *= -1
+	}
+	masked := slices.ContainsFunc(products, product.hasMask)
+	for _, f := range products[0].factors {
+		if !(masked && f.fragile()) && all(func(p product) bool { return p.powerOf(f.base) == f.power }) {
+			shared.factors = append(shared.factors, f)
+		}
+	}
+	if shared.coefficient == 1 && len(shared.factors) == 0 {
+		return nil, nil
+	}
+	for _, p := range products {
+		p.coefficient /= shared.coefficient
+		for _, f := range shared.factors {
+			p = p.times(f.base, -f.power)
+		}
+		rest = append(rest, a.multiply(p))
+	}
+	return a.multiply(shared), rest
+}

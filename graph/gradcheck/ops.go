@@ -1,0 +1,149 @@
+package gradcheck
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph"
+)
+
+// cures has the names and replacements of the ops that gorgonia is known to get
+// wrong. It accuses none of them: that takes a failed test.
+var cures = map[string]struct{ name, cure string }{
+	"invSqrt": {"InverseSqrt", "Inverse(Sqrt(x))"},
+	"log2":    {"Log2", "Log(x) times 1/ln 2"},
+	"a ⊗ b":   {"OuterProd", "Mul of an n×1 by a 1×m matrix"},
+}
+
+const unexplained = "each op is right on its own, so look for ties in a Max, which gives each of them the whole gradient, or for a loss that cancels most of its digits"
+
+// faultyOp tests the ops between the parameters and the loss one at a time, and
+// describes the first whose gradient is wrong. Unless it is thorough it tests
+// only functions of one number, which costs next to nothing.
+func faultyOp(ctx context.Context, g *graph.Graph, thorough bool) (string, error) {
+	tested := map[string]bool{}
+	nodes := slopedNodes(g)
+	for _, n := range nodes {
+		if n.Op() == nil {
+			continue
+		}
+		pointwise := reflect.TypeOf(n.Op()).Name() == "elemUnaryOp"
+		key := n.Op().String()
+		if !pointwise {
+			key += fmt.Sprint(n.ID())
+		}
+		if tested[key] || !pointwise && !thorough {
+			continue
+		}
+		tested[key] = true
+		right := rightAlone(ctx, alone(n, nodes, pointwise))
+		if err := ctx.Err(); err != nil {
+			return "", err
+		}
+		if right {
+			continue
+		}
+		if known, ok := cures[n.Op().String()]; ok {
+			return fmt.Sprintf("gorgonia's gradient of %s is wrong, so use %s in its place", known.name, known.cure), nil
+		}
+		return fmt.Sprintf("the gradient of the op %q is wrong, so correct its SymDiff or build it from other ops", n.Op()), nil
+	}
+	return "", nil
+}
+
+// explainFailure adds the faulty op, if there is one, to an error from running g.
+func explainFailure(ctx context.Context, g *graph.Graph, err error) error {
+	if fault, _ := faultyOp(ctx, g, true); fault != "" {
+		return fmt.Errorf("%s: %w", fault, err)
+	}
+	return err
+}
+
+// slopedNodes returns the nodes through which the gradient flows, inputs first.
+func slopedNodes(g *graph.Graph) G.Nodes {
+	var nodes G.Nodes
+	known := map[*G.Node]bool{}
+	var sloped func(n *G.Node) bool
+	sloped = func(n *G.Node) bool {
+		if is, ok := known[n]; ok {
+			return is
+		}
+		is := slices.Contains(g.Params, n)
+		if op, ok := n.Op().(G.SDOp); ok {
+			args := graph.Operands(n)
+			for i, differentiable := range op.DiffWRT(len(args)) {
+				is = differentiable && sloped(args[i]) || is
+			}
+		}
+		if known[n] = is; is {
+			nodes = append(nodes, n)
+		}
+		return is
+	}
+	sloped(g.Loss)
+	return nodes
+}
+
+// alone returns a model whose loss is a random mix of the results of n's op. The
+// operands that are among the sloped nodes become its parameters.
+func alone(n *G.Node, sloped G.Nodes, pointwise bool) graph.Model {
+	random := rand.New(rand.NewPCG(0, 0))
+	return graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+		var args G.Nodes
+		for i, arg := range graph.Operands(n) {
+			name, shape := fmt.Sprint("operand ", i), arg.Shape()
+			if pointwise && !arg.IsScalar() {
+				shape = slices.Repeat([]int{2}, arg.Dims())
+			}
+			if slices.Contains(sloped, arg) {
+				args = append(args, s.Param(name, shape...))
+			} else if data, ok := arg.Value().(*tensor.Dense); ok {
+				args = append(args, s.Input(name, data.Float64s(), shape...))
+			} else {
+				args = append(args, s.Input(name, benign(random, size(arg)), shape...))
+			}
+		}
+		result := G.Must(G.ApplyOp(n.Op(), args...))
+		mix := s.Input("mix", benign(random, size(result)), result.Shape()...)
+		return result, G.Must(G.Sum(G.Must(G.HadamardProd(mix, result))))
+	}}
+}
+
+// rightAlone reports whether m's gradient is right, or cannot be tested.
+func rightAlone(ctx context.Context, m graph.Model) bool {
+	one := tensor.New(tensor.WithShape(1, 1), tensor.WithBacking([]float64{1}))
+	g, err := graph.New(m, graph.Data{X: one, Y: one})
+	if err != nil {
+		return true
+	}
+	defer g.Close()
+	random := rand.New(rand.NewPCG(0, 1))
+	w := benign(random, len(g.Weights))
+	copy(g.Weights, w)
+	if loss, err := g.Forward(); err != nil || !finite(loss) {
+		return true
+	}
+	p, err := visit(g, g.Forward, w, w)
+	if err != nil {
+		return false
+	}
+	c, err := p.judge(ctx, p.direction(random, 0, len(w)))
+	return err != nil || c.AutodiffOK
+}
+
+// benign returns numbers at which every op is defined and smooth.
+func benign(random *rand.Rand, n int) []float64 {
+	numbers := make([]float64, n)
+	for i := range numbers {
+		numbers[i] = 0.2 + 0.6*random.Float64()
+	}
+	return numbers
+}
+
+func size(n *G.Node) int { return max(1, n.Shape().TotalSize()) }

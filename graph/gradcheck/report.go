@@ -1,0 +1,156 @@
+package gradcheck
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Report is the outcome of a check. Its numbers are from the first point that
+// failed or, if none did, from the first.
+type Report struct {
+	OK        bool
+	Diagnosis string // what is wrong and how to cure it; empty if OK
+	Rule      string // the rule for passing, in words
+	Formula   string // the hand gradient as text, if there is any
+
+	Weights []float64 // the point
+	Loss    float64
+
+	// Coordinates has every weight in order. For a model of more than 256 it has
+	// random directions instead, and the weights where Hand is furthest off.
+	Coordinates []Coordinate
+
+	// Steps shows how the errors along a random direction depend on the step of
+	// the difference, from the shortest up. Only [Settings.Steps] fills it.
+	Steps []Step
+}
+
+// A Coordinate holds the three slopes for one weight, or along one direction.
+// What is absent or undefined is NaN.
+type Coordinate struct {
+	Name                    string
+	Autodiff, Hand, Numeric float64
+
+	Uncertainty float64 // how far Numeric may be from the true slope
+	Kink        bool    // a disagreement was traced to different slopes on the two sides
+
+	// AutodiffError is relative to Numeric. HandError is relative to Autodiff or,
+	// if that is wrong, to Numeric.
+	AutodiffError, HandError float64
+	AutodiffOK, HandOK       bool // HandOK is true if there is no hand gradient
+}
+
+func (c Coordinate) autodiffFails() bool { return !c.AutodiffOK }
+func (c Coordinate) handFails() bool     { return !c.HandOK }
+func (c Coordinate) fails() bool         { return !c.AutodiffOK || !c.HandOK }
+
+// worstError returns the error that matters most: a failure's, or the larger.
+func (c Coordinate) worstError() float64 {
+	if c.AutodiffOK && (!c.HandOK || c.HandError > c.AutodiffError) {
+		return c.HandError
+	}
+	return c.AutodiffError
+}
+
+// A Step holds the relative errors against a central difference of one size. A
+// right gradient's errors make a V on log axes, and a wrong one's level off.
+type Step struct {
+	Size                     float64 // as a share of the weights' scale
+	AutodiffError, HandError float64
+}
+
+// Worst returns the coordinates with the failures first, and by falling error.
+func (r *Report) Worst() []Coordinate {
+	badness := func(c Coordinate) float64 {
+		switch err := c.worstError(); {
+		case !c.fails():
+			return err
+		case math.IsNaN(err):
+			return math.Inf(1)
+		default:
+			return 2 + err // no relative error is more than 2
+		}
+	}
+	worst := slices.Clone(r.Coordinates)
+	slices.SortStableFunc(worst, func(a, b Coordinate) int { return cmp.Compare(badness(b), badness(a)) })
+	return worst
+}
+
+// String returns the worst coordinates, the rule and the verdict, in 80 columns.
+func (r *Report) String() string {
+	const shown, row = 8, "%-20s %14s %14s %14s %8s %s"
+	var b strings.Builder
+	if r.Formula != "" {
+		fmt.Fprintf(&b, "%s\n\n", wrap("Hand gradient: "+strings.Join(strings.Fields(r.Formula), " ")))
+	}
+	line := func(cells ...any) { fmt.Fprintln(&b, strings.TrimRight(fmt.Sprintf(row, cells...), " ")) }
+	line("worst first", "autodiff", "hand", "numeric", "error", "")
+	for _, c := range r.Worst()[:min(shown, len(r.Coordinates))] {
+		line(clip(c.Name, 20), cell("%.7g", c.Autodiff), cell("%.7g", c.Hand), cell("%.7g", c.Numeric), cell("%.1e", c.worstError()), c.mark())
+	}
+	if more := len(r.Coordinates) - shown; more > 0 {
+		fmt.Fprintf(&b, "and %d more\n", more)
+	}
+	fmt.Fprintf(&b, "\n%s\n\n%s\n", wrap(r.Rule), wrap(r.verdict()))
+	return b.String()
+}
+
+func (r *Report) verdict() string {
+	switch {
+	case !r.OK:
+		return "FAIL. " + r.Diagnosis
+	case slices.ContainsFunc(r.Coordinates, func(c Coordinate) bool { return !math.IsNaN(c.Hand) }):
+		return "OK. Autodiff, the hand gradient and finite differences agree."
+	}
+	return "OK. Autodiff and finite differences agree. There is no hand gradient to check."
+}
+
+// mark flags a failure, or says why a large error is none.
+func (c Coordinate) mark() string {
+	switch {
+	case c.fails():
+		return "wrong"
+	case c.worstError() <= tolerance:
+		return ""
+	case c.Kink:
+		return "kink"
+	}
+	return "noisy"
+}
+
+func cell(format string, x float64) string {
+	if math.IsNaN(x) {
+		return "-"
+	}
+	return fmt.Sprintf(format, x)
+}
+
+func clip(text string, width int) string {
+	if runes := []rune(text); len(runes) > width {
+		return string(runes[:width-1]) + "…"
+	}
+	return text
+}
+
+// wrap folds the first line of text to 80 columns. Later lines hold a formula
+// with its caret, and stay as they are.
+func wrap(text string) string {
+	const width = 80
+	first, rest, more := strings.Cut(text, "\n")
+	var lines []string
+	for word := range strings.FieldsSeq(first) {
+		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, clip(word, width))
+		}
+	}
+	if more {
+		lines = append(lines, rest)
+	}
+	return strings.Join(lines, "\n")
+}
