@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"bufio"
 	"encoding/csv"
 	"io"
 	"strconv"
@@ -14,8 +13,9 @@ import (
 // WriteCSV writes a header and the rows of s, with the target last. Numbers
 // keep every digit, and a target with levels is written as its labels.
 func (s *Set) WriteCSV(w io.Writer) error {
-	out := bufio.NewWriter(w)
-	out.WriteString(textRecord(append(s.Features(), s.Target.Name)...))
+	if _, err := io.WriteString(w, textRecord(append(s.Features(), s.Target.Name)...)); err != nil {
+		return err
+	}
 	labels := make([]string, len(s.Target.Levels))
 	for i, level := range s.Target.Levels {
 		labels[i] = textRecord(level)
@@ -41,13 +41,13 @@ func (s *Set) WriteCSV(w io.Writer) error {
 			texts[lo/chunkRows] = text
 		})
 		for _, text := range texts[:parallel.Count(rows, chunkRows)] {
-			if _, err := out.Write(text); err != nil {
+			if _, err := w.Write(text); err != nil {
 				return err
 			}
 		}
 		x, y = x[rows*d:], y[rows:]
 	}
-	return out.Flush()
+	return nil
 }
 
 // textRecord returns cells as one line of CSV that a spreadsheet shows as text.

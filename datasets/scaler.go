@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"math"
 	"slices"
 
 	"gorgonia.org/tensor"
@@ -108,67 +107,4 @@ func (sc Scaler) identity() bool {
 		}
 	}
 	return !sc.Intercept
-}
-
-// moments summarises n values. It keeps the deviation rather than the
-// variance, which leaves the range of float64 in very large or small units.
-type moments struct{ n, mean, deviation float64 }
-
-// constant reports whether the values differ by no more than rounding.
-func (m moments) constant() bool { return m.deviation <= 0x1p-50*math.Abs(m.mean) }
-
-// merge returns the moments of both groups together (Chan, Golub and LeVeque).
-func (m moments) merge(o moments) moments {
-	n := m.n + o.n
-	p, q, gap := m.n/n, o.n/n, o.mean-m.mean
-	within := math.Hypot(m.deviation*math.Sqrt(p), o.deviation*math.Sqrt(q))
-	return moments{n, m.mean + gap*q, math.Hypot(within, gap*math.Sqrt(p*q))}
-}
-
-// columnMoments summarises each column of the row-major matrix x.
-func columnMoments(x []float64, d int) []moments {
-	size := chunkRows * d
-	parts := make([]moments, parallel.Count(len(x), size)*d)
-	parallel.Chunks(len(x), size, func(lo, hi int) {
-		for j := range d {
-			parts[lo/size*d+j] = stridedMoments(x[lo+j:hi], d)
-		}
-	})
-	// Merging pairwise keeps the rounding from growing with the rows.
-	for gap := d; gap < len(parts); gap *= 2 {
-		for i := 0; i+gap < len(parts); i += 2 * gap {
-			for j := i; j < i+d; j++ {
-				parts[j] = parts[j].merge(parts[j+gap])
-			}
-		}
-	}
-	return parts[:d]
-}
-
-// stridedMoments summarises x[0], x[stride], x[2·stride], …
-func stridedMoments(x []float64, stride int) moments {
-	// Measuring from one of the values takes out any large offset.
-	sums := func(unit float64) (sum, squares float64) {
-		origin := x[0] * unit
-		for i := 0; i < len(x); i += stride {
-			v := x[i]*unit - origin
-			sum += v
-			squares += v * v
-		}
-		return sum, squares
-	}
-	unit := 1.0
-	sum, squares := sums(unit)
-	if !(squares > 1e-250 && squares < 1e250) {
-		// The squares may have left the range of float64: change the unit.
-		largest := 0x1p-1000
-		for i := 0; i < len(x); i += stride {
-			largest = max(largest, math.Abs(x[i]))
-		}
-		unit = math.Ldexp(1, -math.Ilogb(largest))
-		sum, squares = sums(unit)
-	}
-	n := float64(parallel.Count(len(x), stride))
-	shift := sum / n
-	return moments{n, x[0] + shift/unit, math.Sqrt(max(0, squares/n-shift*shift)) / unit}
 }

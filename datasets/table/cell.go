@@ -21,10 +21,8 @@ const (
 	missing = notNumber
 	// A word holds an index into a vocabulary.
 	wordTag = notNumber | 1<<40
-	// unlisted stands for every word that did not fit in the vocabulary.
-	unlisted = notNumber | 2<<40
 	// An undecided number holds its digits and three flags.
-	undecidedTag = notNumber | 3<<40
+	undecidedTag = notNumber | 2<<40
 	tagMask      = notNumber | 3<<40
 
 	commaFlag    cell = 1 << 32
@@ -118,6 +116,16 @@ type vocabulary struct {
 	cells map[string]cell // by word, and by the spellings that it had in the file
 }
 
+// unlisted stands for every word that did not fit in a vocabulary.
+// No cleaned word is the same, as none ends in a space.
+const unlisted = "… "
+
+// overflows reports whether v has more words than a category may.
+func (v *vocabulary) overflows() bool {
+	_, full := v.cells[unlisted]
+	return full || len(v.words) > maxLevels
+}
+
 // add returns the cell for a cleaned word.
 func (v *vocabulary) add(word string) cell {
 	c, ok := v.cells[word]
@@ -143,7 +151,7 @@ func (v *vocabulary) learn(raw []byte) cell {
 		if isMissing(string(raw)) {
 			return missing
 		}
-		return unlisted
+		return v.add(unlisted)
 	}
 	c := missing
 	if word := clean(raw); !isMissing(word) {

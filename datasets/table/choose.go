@@ -120,14 +120,15 @@ func (ch *chooser) plan(g *grid, report *Report) (p plan, err error) {
 		}
 		p.inputs = append(p.inputs, f)
 	}
-	var why string
 	for _, reason := range reasons {
-		names := list(leftOut[reason], quote)
-		report.notef("Left out %s %s: %s.", plural(len(leftOut[reason]), "column"), names, reason)
-		why += fmt.Sprintf(" (%s: %s)", names, reason)
+		report.notef("Left out %s %s: %s.", plural(len(leftOut[reason]), "column"), list(leftOut[reason], quote), reason)
 	}
-	if len(p.inputs) == 0 {
-		return p, fmt.Errorf("no column is left to use as an input%s: check --drop and --categorical", why)
+	switch {
+	case len(ch.inputs) == 0:
+		return p, errors.New("no column is left to use as an input: take one out of --drop")
+	case len(p.inputs) == 0:
+		why := list(reasons, func(reason string) string { return list(leftOut[reason], quote) + ": " + reason })
+		return p, fmt.Errorf("no column is left to use as an input (%s): add one, or pass --categorical", why)
 	}
 	p.ownLevels = true
 	return p, distinctNames(append(slices.Clip(p.inputs), p.target))
@@ -144,7 +145,7 @@ func (ch *chooser) targetField(g *grid, report *Report) (field, error) {
 	case !ch.Labels:
 		return field{}, fmt.Errorf("the target %s holds text, such as %s on line %d: %s, or use a classifier",
 			quote(c.name), quote(c.vocab.words[0]), c.uses[0].firstLine, cure)
-	case kind == useless && len(c.vocab.words) > fewLevels && (c.overflowed || 2*len(c.vocab.words) > c.words):
+	case kind == useless && len(c.vocab.words) > fewLevels && (c.vocab.overflows() || 2*len(c.vocab.words) > c.words):
 		return field{}, fmt.Errorf("the target %s does not hold classes (%s): %s", quote(c.name), reason, cure)
 	}
 	return g.categoryField(c, false)

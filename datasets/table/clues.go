@@ -58,7 +58,7 @@ func settleMarks(columns []*column, sep separator) {
 		c.mark = '.'
 		switch {
 		case len(marks) > 1:
-			c.doubt = c.conflict(marks, "decimal marks", "write them all in one way")
+			c.doubt = c.conflict(marks, "decimal marks", "write them all in one way, or pass --decimal")
 		case len(marks) == 1:
 			c.mark = byte(marks[0].sign)
 		case len(undecided) == 0:

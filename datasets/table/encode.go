@@ -76,7 +76,7 @@ func (p *plan) encode(x []float64, row []cell, starts []int) {
 		c := row[f.source.slot]
 		if f.Levels == nil {
 			x[start] = c.number()
-		} else if feature := f.levelOf[c.word()] - score(f.Baseline); feature >= 0 {
+		} else if feature := f.levelOf[c.word()] - oneIf(f.Baseline); feature >= 0 {
 			x[start+feature] = 1
 		}
 	}
@@ -114,7 +114,7 @@ func (p *plan) leaveOutRows(g *grid, report *Report) (kept int, cause string) {
 		for i, out := range ch.leftOut {
 			if out {
 				report.Skipped = append(report.Skipped, kept+len(lines))
-				lines = append(lines, ch.lines[i])
+				lines = append(lines, int(ch.lines[i]))
 			} else {
 				kept++
 			}

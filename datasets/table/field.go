@@ -67,7 +67,7 @@ func numericField(c *column, report *Report, otherCures string) (field, error) {
 // categoryField makes each different value in c a level.
 func (g *grid) categoryField(c *column, baseline bool) (field, error) {
 	numbers := g.distinctNumbers(c, maxLevels+1)
-	if c.overflowed || len(c.vocab.words)+len(numbers) > maxLevels {
+	if c.vocab.overflows() || len(c.vocab.words)+len(numbers) > maxLevels {
 		return field{}, fmt.Errorf("column %s has more than %d different values, too many for a category: group them, or leave it out", quote(c.name), maxLevels)
 	}
 	g.spellNumbers(c)

@@ -26,10 +26,9 @@ type column struct {
 
 	// The rest is set by readGrid.
 	slot           int // in the grid
-	numbers, words int // how many cells are each; words include unlisted ones
+	numbers, words int // how many cells are each
 	vocab          vocabulary
 	uses           []usage // for each word of vocab
-	overflowed     bool    // some words are unlisted
 	clues          clues
 	mark           byte
 	doubt          error    // why its numbers cannot be trusted
@@ -74,13 +73,7 @@ func readGrid(in *stream, l *layout, columns []*column, report *Report) (*grid, 
 	if len(asides) > 0 {
 		report.notef("Skipped %s: a caption or a repeated header, not data.", lineList(asides))
 	}
-	g.chunks = slices.DeleteFunc(g.chunks, func(ch *chunk) bool { return len(ch.lines) == 0 })
-	if n := len(g.chunks); n > 0 && g.chunks[n-1].total {
-		last := g.chunks[n-1]
-		rows := len(last.lines) - 1
-		report.notef("Skipped line %d, which looks like totals.", last.lines[rows])
-		last.lines = last.lines[:rows]
-	}
+	g.trim(report)
 	for _, ch := range g.chunks {
 		g.rows += len(ch.lines)
 	}
@@ -89,6 +82,19 @@ func readGrid(in *stream, l *layout, columns []*column, report *Report) (*grid, 
 	settleMarks(columns, l.sep)
 	g.decideNumbers()
 	return g, nil
+}
+
+// trim removes the empty rows and the totals from the end of the grid.
+func (g *grid) trim(report *Report) {
+	for _, ch := range slices.Backward(g.chunks) {
+		if ch.total {
+			report.notef("Skipped line %d, which looks like totals.", ch.lines[ch.solid-1])
+		}
+		if ch.lines = ch.lines[:ch.solid-oneIf(ch.total)]; ch.solid > 0 {
+			break
+		}
+	}
+	g.chunks = slices.DeleteFunc(g.chunks, func(ch *chunk) bool { return len(ch.lines) == 0 })
 }
 
 // parseBlocks fills g.chunks on all cores, which take turns to read a block.
@@ -103,13 +109,13 @@ func (g *grid) parseBlocks(in *stream, l *layout) []*parser {
 	take := func(buf []byte, parsed *chunk) (block, *chunk) {
 		turn.Lock()
 		defer turn.Unlock()
-		if values += len(parsed.cells); values > maxValues && parsed.err == nil {
-			parsed.err = errTooManyValues
-		}
 		if stopped = stopped || parsed.err != nil; stopped {
 			return block{}, nil
 		}
 		b, err := in.next(buf, l.sep)
+		if values += b.lines * len(g.columns); values > maxValues {
+			b, err = block{}, errTooManyValues
+		}
 		ch := &chunk{err: err}
 		g.chunks = append(g.chunks, ch)
 		if stopped = len(b.text) == 0; stopped {
@@ -169,21 +175,18 @@ func (c *column) absorb(ch *chunk, width int, words []string, renumbered []cell)
 			continue
 		}
 		c.numbers--
-		switch {
-		case at.isWord():
-			to := &renumbered[at.word()]
-			if *to == 0 {
-				if *to = c.vocab.add(words[at.word()]); to.word() == len(c.uses) {
-					c.uses = append(c.uses, usage{firstLine: line})
-				}
-			}
-			*at = *to
-			c.uses[to.word()].count++
-			c.words++
-		case *at == unlisted:
-			c.words++
-			c.overflowed = true
+		if *at == missing {
+			continue
 		}
+		to := &renumbered[at.word()]
+		if *to == 0 {
+			if *to = c.vocab.add(words[at.word()]); to.word() == len(c.uses) {
+				c.uses = append(c.uses, usage{firstLine: int(line)})
+			}
+		}
+		*at = *to
+		c.uses[to.word()].count++
+		c.words++
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 // findHeader returns the header, or nil if there is none, and the line at which
 // the data starts. It notes what it passes over.
-func (s *sample) findHeader(mode Header, expected []string, report *Report) (header *record, start int) {
+func (s *sample) findHeader(mode Header, expected nameSet, report *Report) (header *record, start int) {
 	// With no header, the table starts at the first record that is not a title.
 	top := max(0, slices.IndexFunc(s.records, func(r record) bool {
 		if mode == WithHeader {
@@ -22,7 +22,11 @@ func (s *sample) findHeader(mode Header, expected []string, report *Report) (hea
 	if mode == GuessHeader {
 		if i := s.likeliestHeader(expected); i >= 0 {
 			top, hasHeader = i, true
-		} else if hasHeader = !slices.Contains(s.numeric, true) || s.countsFromZero(s.records[top]); !hasHeader {
+		} else {
+			// Names that are numbers look like data.
+			hasHeader = s.records[top].matches(expected) > 0 || s.countsFromZero(s.records[top])
+		}
+		if !hasHeader {
 			report.notef("Found no header, so the columns are named 1, 2, … (--header overrides this).")
 		}
 	}
@@ -60,7 +64,7 @@ func (s *sample) underNumbers(r record) (numbers, words int) {
 
 // likeliestHeader returns the index of the record above the data that looks
 // most like column names, or -1.
-func (s *sample) likeliestHeader(expected []string) int {
+func (s *sample) likeliestHeader(expected nameSet) int {
 	best, bestRank := -1, []int(nil)
 	hasNumbers := slices.Contains(s.numeric, true)
 	for i, r := range s.records {
@@ -79,19 +83,12 @@ func (s *sample) likeliestHeader(expected []string) int {
 		}
 		touchesNext := i+1 == len(s.records) || s.records[i+1].line == r.next
 		fits := len(r.cells) == s.width || len(r.cells) == s.width-1
-		rank := []int{matches, score(!r.comment()), score(fits), names, score(touchesNext)}
+		rank := []int{matches, oneIf(!r.comment()), oneIf(fits), names, oneIf(touchesNext)}
 		if slices.Compare(rank, bestRank) > 0 {
 			best, bestRank = i, rank
 		}
 	}
 	return best
-}
-
-func score(good bool) int {
-	if good {
-		return 1
-	}
-	return 0
 }
 
 // countsFromZero reports whether r is the header 0, 1, 2, … that pandas writes
@@ -108,8 +105,8 @@ func (s *sample) countsFromZero(r record) bool {
 		}
 	}
 	// Among whole numbers it could as well be data.
-	last := s.records[len(s.records)-1]
-	return indexed && len(cells) > 1 || len(cells) > 2 && bytes.ContainsAny(bytes.Join(last.cells, nil), ".,")
+	hasMark := func(r record) bool { return bytes.ContainsAny(bytes.Join(r.cells, nil), ".,") }
+	return indexed && len(cells) > 1 || len(cells) > 2 && slices.ContainsFunc(s.records, hasMark)
 }
 
 // isUnits reports whether r has no numbers, and has words where several belong.
@@ -120,7 +117,7 @@ func (s *sample) isUnits(r record) bool {
 	_, words := s.underNumbers(r)
 	written := 0
 	for j, c := range r.cells {
-		written += score(s.numeric[j] && !isMissing(string(c)))
+		written += oneIf(s.numeric[j] && !isMissing(string(c)))
 	}
 	return words > 0 && written > 1
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -28,7 +29,7 @@ var (
 		`\d{4}[-/](0[1-9]|1[0-2])|\d{1,2}:\d\d(:[\d.]+)?( ?[ap]m)?|` + // 2024-01, 10:00
 		`(\d{1,2}\.?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?[- ]\d{1,4}(,? .*)?` + // 31 Jan 2024
 		`)$`)
-	quantityPattern = regexp.MustCompile(`^([-+]?\d[\d.,]* ?[\pL°][\pL/²³.]*|(\pL{1,3}\p{Sc} ?|\pL{2,3}\.? )\d[\d.,]*)$`) // 12 kg, USD 12
+	quantityPattern = regexp.MustCompile(`^([-+]?\d[\d.,]* ?[\pL°][\pL/²³.]*|(\pL{1,3}\p{Sc} ?|\pL{3} |[<>≤≥~] ?)\d[\d.,]*)$`) // 12 kg, USD 12, <5
 
 	idName       = regexp.MustCompile(`^(?i:(.*[ _.-])?id|id[ _.-].*)$|\p{Ll}I[dD]$`) // id, house_id, PassengerId
 	rowLabelName = regexp.MustCompile(`(?i)^(unnamed: ?0(\.\d+)?|\.\.\.1|row[ _.]?(names?|number|num))$`)
@@ -55,9 +56,11 @@ func (g *grid) classify(c *column) (kind, string) {
 	case c.numbers == 0 && len(words) == 0:
 		return useless, "no values"
 	}
-	numbers := len(g.distinctNumbers(c, len(words)))
-	// Many different words among numbers are codes, such as 3101 and A/5 2117.
-	codes := len(words) > 2*fewLevels && 10*cells > c.numbers && !mostly(words, quantityPattern)
+	distinct := g.distinctNumbers(c, len(words))
+	numbers := len(distinct)
+	// Many different words among whole numbers are codes, such as 3101 and A/5 2117.
+	codes := len(words) > 2*fewLevels && 10*cells > c.numbers &&
+		!slices.ContainsFunc(distinct, isFraction) && !mostly(words, quantityPattern)
 	if c.numbers > 0 && !codes && (c.numbers >= cells || numbers >= len(words)) {
 		return numeric, ""
 	}
@@ -72,7 +75,7 @@ func (g *grid) classify(c *column) (kind, string) {
 		return categorical, ""
 	case mostly(words, quantityPattern):
 		return useless, "numbers with units, which must be removed first"
-	case 2*values > filled:
+	case 2*values > filled || c.vocab.overflows():
 		return useless, "identifiers or free text"
 	}
 	return useless, "text with too many different values"
@@ -83,55 +86,49 @@ func mostly(words []string, pattern *regexp.Regexp) bool {
 	words = words[:min(len(words), manyLevels)]
 	matches := 0
 	for _, word := range words {
-		matches += score(pattern.MatchString(word))
+		matches += oneIf(pattern.MatchString(word))
 	}
 	return 2*matches > len(words)
 }
 
 // distinctNumbers returns the different numbers in c, stopping at limit.
-func (g *grid) distinctNumbers(c *column, limit int) map[float64]bool {
+func (g *grid) distinctNumbers(c *column, limit int) []float64 {
 	seen := map[float64]bool{}
-	if c.numbers == 0 {
-		return seen
-	}
 	for v := range g.cellsOf(c) {
-		if len(seen) == limit {
+		if len(seen) == min(limit, c.numbers) {
 			break
 		}
 		if v.isNumber() {
 			seen[v.number()] = true
 		}
 	}
-	return seen
+	return slices.Collect(maps.Keys(seen))
 }
+
+func isFraction(v float64) bool { return v != math.Trunc(v) }
 
 // identifies returns why the numeric column c only labels the rows, or "" if it
 // is a feature. Both its name and its values must say so.
 func (g *grid) identifies(c *column, unnamed bool) (reason string) {
-	counter := counterName.MatchString(c.name)
-	switch {
-	case unnamed && c.position == 0, rowLabelName.MatchString(c.name), counter:
-		reason = "row names"
-	case idName.MatchString(c.name):
-		reason = "identifiers"
-	default:
+	rowLabel := unnamed && c.position == 0 || rowLabelName.MatchString(c.name)
+	counter, id := counterName.MatchString(c.name), idName.MatchString(c.name)
+	if !rowLabel && !counter && !id {
 		return ""
 	}
 	values := make([]float64, 0, c.numbers)
 	for v := range g.cellsOf(c) {
 		if v.isNumber() {
-			if v.number() != math.Trunc(v.number()) {
-				return ""
-			}
 			values = append(values, v.number())
 		}
 	}
 	slices.Sort(values)
 	values = slices.Compact(values)
-	n := len(values)
-	// A price index is no counter, and an id that often repeats is a group's.
-	if counter && values[n-1]-values[0] != float64(n-1) || 10*n < 9*c.numbers && reason != "row names" {
-		return ""
+	switch n := len(values); {
+	case slices.ContainsFunc(values, isFraction):
+	case rowLabel, counter && values[n-1]-values[0] == float64(n-1) && n == c.numbers: // not a price index
+		return "row names"
+	case id && 10*n >= 9*c.numbers: // one that often repeats is a group's
+		return "identifiers"
 	}
-	return reason
+	return ""
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
+	"unicode/utf8"
 )
 
 // sampleLines is how many lines the layout is guessed from.
@@ -15,6 +17,8 @@ const sampleLines = 200
 type layout struct {
 	sep     separator
 	decimal byte // 0 unless the user gave it
+	// commas says that the decimal mark may well be a comma, so that 1.234 is in doubt.
+	commas bool
 	// header holds the cleaned cells of the header, and is nil without one.
 	header []string
 	// names has a name for each column: its position, if the header has none.
@@ -29,7 +33,7 @@ func (l *layout) unnamed(j int) bool {
 }
 
 // findLayout guesses what f leaves open, and advances in to the first row of data.
-func findLayout(in *stream, f Format, expected []string, report *Report) (*layout, error) {
+func findLayout(in *stream, f Format, expected nameSet, report *Report) (*layout, error) {
 	if err := in.skipTo(f.Skip + 1); err != nil {
 		return nil, err
 	}
@@ -39,6 +43,9 @@ func findLayout(in *stream, f Format, expected []string, report *Report) (*layou
 	}
 	if first, _, _ := bytes.Cut(head, newline); bytes.IndexByte(first, 0) >= 0 {
 		return nil, errors.New("the file is not text, or is UTF-16 without a byte-order mark: save it as CSV in UTF-8")
+	}
+	if !utf8.Valid(head) {
+		report.notef(`The file is not in UTF-8, so some characters show as \xNN: save it as UTF-8.`)
 	}
 	s := bestSample(head, in.line, separator(f.Separator), expected)
 	switch {
@@ -50,7 +57,7 @@ func findLayout(in *stream, f Format, expected []string, report *Report) (*layou
 		return nil, errors.New("the file is empty")
 	}
 
-	l := &layout{sep: s.sep, decimal: byte(f.Decimal), numeric: s.numeric}
+	l := &layout{sep: s.sep, decimal: byte(f.Decimal), commas: s.hintsAtCommas(), numeric: s.numeric}
 	header, start := s.findHeader(f.Header, expected, report)
 	if header != nil {
 		l.header = s.headerNames(*header)
@@ -87,7 +94,7 @@ type record struct {
 var sepLine = regexp.MustCompile(`^"?sep=([,;|\t])"?\r?\n`)
 
 // bestSample cuts head with the given separator, or else with the likeliest.
-func bestSample(head []byte, line int, sep separator, expected []string) *sample {
+func bestSample(head []byte, line int, sep separator, expected nameSet) *sample {
 	candidates := []separator{'\t', ';', ',', '|', blanks} // the earlier wins a tie
 	if m := sepLine.FindSubmatch(head); m != nil {
 		candidates, head, line = []separator{separator(m[1][0])}, head[len(m[0]):], line+1
@@ -102,10 +109,11 @@ func bestSample(head []byte, line int, sep separator, expected []string) *sample
 		if score := s.score(); score > bestScore {
 			best, bestScore = s, score
 		}
-		// Under a lone expected name, "1,5" and "New York" are single cells.
-		if s.width == 1 && len(s.records[0].cells) == 1 && s.records[0].matches(expected) > 0 {
-			return s
-		}
+	}
+	// Under a lone expected name, "1,5" and "New York" are single cells.
+	named := func(r record) bool { return r.matches(expected) > 0 }
+	if rs := best.records; len(rs) > 0 && len(rs[0].cells) == 1 && named(rs[0]) && !slices.ContainsFunc(rs[1:], named) {
+		return newSample(head, line, candidates[0])
 	}
 	return best
 }
@@ -138,7 +146,7 @@ func newSample(head []byte, line int, sep separator) *sample {
 	for j := range s.numeric {
 		numbers, words := 0, 0
 		for _, r := range s.records[len(s.records)/2:] {
-			if len(r.cells) == s.width {
+			if len(r.cells) == s.width && (s.width <= 2 || len(filled(r.cells)) > 1) {
 				n, w := tally(r.cells[j])
 				numbers, words = numbers+n, words+w
 			}
@@ -177,6 +185,16 @@ func (s *sample) score() float64 {
 	return score
 }
 
+// hintsAtCommas reports whether the sample has semicolons between cells, or a
+// number with a comma or with points between thousands.
+func (s *sample) hintsAtCommas() bool {
+	return s.sep == ';' || slices.ContainsFunc(s.records, func(r record) bool {
+		return slices.ContainsFunc(r.cells, func(c []byte) bool {
+			return (bytes.IndexByte(c, ',') >= 0 || bytes.Count(c, []byte{'.'}) > 1) && isNumber(c)
+		})
+	})
+}
+
 // tableWidth returns the number of columns, not counting trailing separators.
 func (s *sample) tableWidth(header []string) int {
 	used := 1
@@ -197,16 +215,12 @@ func (s *sample) tableWidth(header []string) int {
 
 func (r record) comment() bool { return bytes.HasPrefix(r.cells[0], []byte{'#'}) }
 
-// matches counts the cells that are among names, other than numbers.
-func (r record) matches(names []string) (n int) {
-	folded := make(map[string]bool, len(names))
-	for _, name := range names {
-		folded[fold(name)] = true
-	}
+// matches counts the cells of r that are among names. A small number does not
+// count, since it also names a column of a file without a header.
+func (r record) matches(names nameSet) (n int) {
 	for _, c := range r.cells {
-		if len(c) > 0 && folded[fold(string(c))] && !isNumber(c) {
-			n++
-		}
+		position, _ := strconv.Atoi(string(c))
+		n += oneIf(len(c) > 0 && (position < 1 || position > len(r.cells)+1) && names[fold(string(c))])
 	}
 	return n
 }

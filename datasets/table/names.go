@@ -13,6 +13,17 @@ var spacing = strings.NewReplacer(" ", "", "_", "")
 // fold removes the differences between names that are forgiven.
 func fold(name string) string { return spacing.Replace(strings.ToLower(clean([]byte(name)))) }
 
+// A nameSet holds folded names.
+type nameSet map[string]bool
+
+func newNameSet(names []string) nameSet {
+	set := nameSet{}
+	for _, name := range names {
+		set[fold(name)] = true
+	}
+	return set
+}
+
 // A directory finds columns by name.
 type directory struct {
 	*layout

@@ -71,7 +71,7 @@ func (n numeral) value(mark byte) (v float64, ok bool) {
 	if n.unit == '%' {
 		plain = append(plain, "e-2"...)
 	}
-	v, end := scanFloat(plain, 0, mark)
+	v, end := scanFloat(append(plain, make([]byte, slack)...), 0, mark)
 	if n.negative {
 		v = -v
 	}

@@ -17,23 +17,14 @@ type parser struct {
 	cells   [][]byte        // scratch
 }
 
-// A columnReader is what one parser has learned about one column.
-type columnReader struct {
-	*column
-	// mark is the decimal mark, once it is given or a cell has shown it.
-	mark      byte
-	irregular bool // it has had a cell that is not a number
-	vocab     vocabulary
-	clues     clues
-}
-
 // A chunk is the rows of one block.
 type chunk struct {
 	parser *parser
-	cells  []cell // row-major
-	lines  []int  // each row's line in the file
-	asides []int  // lines that are not data: captions, or the header again
-	total  bool   // its last row is labelled as a total
+	cells  []cell  // row-major
+	lines  []int32 // each row's line in the file
+	solid  int     // how many rows it has without the empty ones at its end
+	total  bool    // the last of those is labelled as a total
+	asides []int   // lines that are not data: captions, or the header again
 	err    error
 
 	// These are set by a plan.
@@ -41,41 +32,51 @@ type chunk struct {
 	firstKept int    // the row of the set that its first kept row becomes
 }
 
+// A role is the part that a record plays in its table.
+type role int
+
+const (
+	dataRow   role = iota
+	emptyRow       // bare separators: a row with every value missing
+	blankLine      // nothing at all
+	aside
+)
+
 func newParser(l *layout, columns []*column) *parser {
 	p := &parser{layout: l, readers: make([]columnReader, len(columns)), at: make([]*columnReader, len(l.names))}
 	for k, c := range columns {
-		r := &p.readers[k]
-		r.column = c
-		r.mark = l.decimal
-		for _, level := range c.known {
-			r.vocab.add(level)
-		}
-		p.at[c.position] = r
+		p.readers[k] = newColumnReader(c, l)
+		p.at[c.position] = &p.readers[k]
 	}
 	return p
 }
 
-func (p *parser) parse(b block, c *chunk) error {
-	// Bounding the rows by the bytes keeps empty lines from taking up room.
+func (p *parser) parse(b block, c *chunk) (err error) {
+	// Bounding the rows by the bytes keeps blank lines from taking up room.
 	width, most := len(p.readers), min(b.lines, len(b.text)/len(p.names))
-	cells, lines := make([]cell, (most+1)*width), make([]int, 0, most)
-	line, lastRow := b.line, 0
+	cells, lines := make([]cell, (most+1)*width), make([]int32, 0, most)
+	line, lastData := b.line, 0
 	for i := 0; i < len(b.text); {
 		next, breaks, regular := p.row(cells[len(lines)*width:][:width], b.text, i, line)
-		isData := regular
+		kind := dataRow
 		if !regular {
-			var err error
-			if isData, err = p.review(b.text, i, line, c); err != nil {
+			if kind, err = p.review(b.text, i, line); err != nil {
 				return err
 			}
 		}
-		if isData {
-			lines, lastRow = append(lines, line), i
+		switch kind {
+		case dataRow:
+			lines = append(lines, int32(line))
+			c.solid, lastData = len(lines), i
+		case emptyRow:
+			lines = append(lines, int32(line))
+		case aside:
+			c.asides = append(c.asides, line)
 		}
 		i, line = next, line+breaks
 	}
 	c.parser, c.cells, c.lines = p, cells[:len(lines)*width], lines
-	c.total = len(lines) > 0 && p.isTotal(b.text, lastRow)
+	c.total = c.solid > 0 && p.isTotal(b.text, lastData)
 	return nil
 }
 
@@ -83,70 +84,94 @@ func (p *parser) parse(b block, c *chunk) error {
 // and the number of lines up to it. A record is regular if it has a cell for
 // every column, a number among them.
 func (p *parser) row(row []cell, text []byte, i, line int) (next, lines int, regular bool) {
-	sep, numbers := p.sep, false
-	lines = 1
+	lines, numbers := 1, false
 	for j := 0; ; j++ {
 		var r *columnReader
 		if j < len(p.at) {
 			r = p.at[j]
 		}
-		var last, done bool
+		var last bool
 		if r != nil && !r.text {
-			// Try for a plain number, which needs no separate search for its end.
-			start, quote := sep.skipPadding(text, i), 0
-			if text[start] == '"' {
-				quote = 1
+			var n int
+			n, i, last = p.plainNumbers(row, p.at[j:], text, i)
+			if j, numbers = j+n, numbers || n > 0; last {
+				return i, lines, j == len(p.at)
 			}
-			v, end := scanFloat(text, start+quote, r.quickMark(sep, quote))
-			if end > start+quote && text[end-1] != ',' && (quote == 0 || text[end] == '"') {
-				row[r.slot] = numberCell(v)
-				if end += quote; text[end] == byte(sep) && sep != blanks {
-					i, numbers = end+1, true
-					continue
-				}
-				next, last, done = sep.cellEnd(text, end)
-				numbers = numbers || done
+			if r = nil; j < len(p.at) {
+				r = p.at[j]
 			}
 		}
-		if !done {
-			var content []byte
-			if content, next, last = sep.cell(text, i); next == unclosed {
-				return next, lines, false
-			}
-			if next-i > len(content)+2 { // room for quotes, and so for line breaks
-				lines += bytes.Count(text[i:next-1], newline)
-			}
-			if r != nil {
-				c := r.read(content, line, p.decimal)
-				row[r.slot], numbers = c, numbers || c.isNumber() || c.isUndecided()
-			}
-			if j >= len(p.at) && len(content) == 0 && last {
-				j-- // a trailing separator
-			}
+		content, next, last := p.sep.cell(text, i)
+		if next == unclosed {
+			return next, lines, false
+		}
+		if next-i > len(content)+2 { // room for quotes, and so for line breaks
+			lines += bytes.Count(text[i:next-1], newline)
+		}
+		if r != nil {
+			c := r.read(content, line)
+			row[r.slot], numbers = c, numbers || c.isNumber() || c.isUndecided()
 		}
 		if i = next; last {
-			return next, lines, numbers && j+1 == len(p.at)
+			trailingSeparator := j == len(p.at) && len(content) == 0
+			return next, lines, numbers && (j+1 == len(p.at) || trailingSeparator)
 		}
 	}
 }
 
+// plainNumbers is the fast path. It parses cells from text[i] on for as long as
+// they are plain numbers, and returns how many, where it stopped, and whether
+// that is the end of the record.
+func (p *parser) plainNumbers(row []cell, readers []*columnReader, text []byte, i int) (n, next int, last bool) {
+	for n, r := range readers {
+		if r == nil || r.text {
+			return n, i, false
+		}
+		start, mark, quoted := i, r.bareMark, false
+		if text[i] <= '"' {
+			start = p.sep.skipPadding(text, i)
+			if quoted = text[start] == '"'; quoted {
+				start, mark = start+1, r.mark
+			}
+		}
+		v, end := scanFloat(text, start, mark)
+		if end == start || text[end-1] == ',' || quoted && text[end] != '"' {
+			return n, i, false
+		}
+		row[r.slot] = numberCell(v)
+		if end += oneIf(quoted); text[end] == byte(p.sep) && p.sep != blanks {
+			i = end + 1
+			continue
+		}
+		next, last, ok := p.sep.cellEnd(text, end)
+		if !ok {
+			return n, i, false
+		}
+		if i = next; last {
+			return n + 1, i, true
+		}
+	}
+	return len(readers), i, false
+}
+
 // review looks again at a record that is not regular.
-func (p *parser) review(text []byte, i, line int, c *chunk) (isData bool, err error) {
+func (p *parser) review(text []byte, i, line int) (role, error) {
 	if p.cells, i = p.sep.record(p.cells[:0], text, i); i == unclosed {
-		return false, fmt.Errorf("line %d: %s", line, unclosedQuote)
+		return 0, fmt.Errorf("line %d: %s", line, unclosedQuote)
 	}
 	cells, width := filled(p.cells), len(p.names)
 	switch {
+	case len(cells) == 0 && len(p.cells) < width:
+		return blankLine, nil
 	case len(cells) == 0:
-		return false, nil
+		return emptyRow, nil
 	case p.isCaption(cells, len(p.cells)) || p.isHeader(cells):
-		c.asides = append(c.asides, line)
-		return false, nil
+		return aside, nil
 	case len(p.cells) < width || len(cells) > width:
-		return false, fmt.Errorf("line %d has %s, but the table has %s: correct the line, or check --separator (now %q) and --skip",
+		return 0, fmt.Errorf("line %d has %s, but the table has %s: correct the line, or check --separator (now %q) and --skip",
 			line, count(len(p.cells), "cell"), count(width, "column"), p.sep)
 	}
-	return true, nil
+	return dataRow, nil
 }
 
 // isCaption reports whether a record of n cells is text across the table,
@@ -181,58 +206,4 @@ func (p *parser) isTotal(text []byte, i int) bool {
 		return !isLevel && !bytes.Contains(text[:i], label)
 	}
 	return false
-}
-
-// quickMark returns the decimal mark that a plain number may have. While the
-// column's is unknown it allows none, so that read gets to see the first clue.
-func (r *columnReader) quickMark(sep separator, quote int) byte {
-	const noMark = '0' // digits are taken before a mark is looked for
-	if r.mark == 0 || r.mark == byte(sep) && quote == 0 {
-		return noMark
-	}
-	return r.mark
-}
-
-// read returns the cell for any text. The decimal mark is 0 unless the user gave it.
-func (r *columnReader) read(text []byte, line int, decimal byte) cell {
-	c, known := r.vocab.cells[string(text)]
-	if !known && !r.text {
-		c, known = r.readNumber(text, line, decimal)
-	}
-	if !known {
-		c = r.vocab.learn(text)
-	}
-	r.irregular = r.irregular || !c.isNumber()
-	return c
-}
-
-func (r *columnReader) readNumber(text []byte, line int, decimal byte) (c cell, ok bool) {
-	n, ok := newNumeral(text)
-	if !ok {
-		return 0, false
-	}
-	if c, ok = r.readFigures(n, text, line, decimal); ok && n.unit != 0 {
-		r.clues.add(unitClue, n.unit, line, text)
-	}
-	return c, ok
-}
-
-func (r *columnReader) readFigures(n numeral, text []byte, line int, decimal byte) (c cell, ok bool) {
-	if digits, mark, ok := n.ambiguous(); ok && r.mark == 0 {
-		r.clues.add(undecidedClue, rune(mark), line, text)
-		return undecidedCell(n, digits, mark), true
-	}
-	if r.mark != 0 {
-		if v, ok := n.value(r.mark); ok || decimal != 0 {
-			return numberCell(v), ok
-		}
-	}
-	v, mark, ok := n.guess()
-	if ok && mark != 0 {
-		r.clues.add(markClue, rune(mark), line, text)
-		if r.mark == 0 {
-			r.mark = mark
-		}
-	}
-	return numberCell(v), ok
 }

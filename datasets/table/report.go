@@ -12,7 +12,7 @@ type Report struct {
 	// were left out and why, and which levels are baselines.
 	Notes []string
 	// Rows counts the file's rows of data, used or not.
-	// Titles, headers, totals and empty rows are not data.
+	// Titles, headers, totals, blank lines and empty rows at the end are not data.
 	Rows int
 	// Skipped lists the rows that are not in the set, in order, counted from 0.
 	Skipped []int

@@ -79,7 +79,7 @@ func (s *stream) fill(text []byte) ([]byte, error) {
 		return nil, err
 	}
 	start := len(text)
-	text = slices.Grow(text, blockBytes+1)
+	text = slices.Grow(text, blockBytes+1+slack)
 	// Not io.ReadFull, which reports a short file and a truncated gzip alike.
 	for end := start + blockBytes; len(text) < end && !s.ended; {
 		n, err := s.r.Read(text[len(text):end])
@@ -134,7 +134,7 @@ func (s *stream) skipTo(line int) error {
 	return nil
 }
 
-// A block is some whole records.
+// A block is some whole records. Its text has slack bytes of spare capacity.
 type block struct {
 	text        []byte
 	line, lines int // the number of the first line, and how many there are
@@ -142,7 +142,7 @@ type block struct {
 
 // next returns the next block, built in buf. It is empty at the end of the file.
 func (s *stream) next(buf []byte, sep separator) (b block, err error) {
-	text := append(buf[:0], s.pending...)
+	text := append(slices.Grow(buf[:0], len(s.pending)+slack), s.pending...)
 	for len(b.text) == 0 && !s.ended {
 		if len(text) > maxLineBytes && len(sep.wholeRecords(text)) == 0 {
 			return block{}, s.tooLong()

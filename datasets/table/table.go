@@ -145,7 +145,7 @@ func runStages(ctx context.Context, r io.Reader, f Format, p planner, report *Re
 	if err != nil {
 		return nil, err
 	}
-	l, err := findLayout(in, f, p.expected(), report)
+	l, err := findLayout(in, f, newNameSet(p.expected()), report)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,78 @@
+package datasets
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/datasets/internal/parallel"
+)
+
+// moments summarises n values. It keeps the deviation rather than the
+// variance, which leaves the range of float64 in very large or small units.
+type moments struct{ n, mean, deviation float64 }
+
+// constant reports whether the values differ by no more than rounding.
+func (m moments) constant() bool { return m.deviation <= 0x1p-50*math.Abs(m.mean) }
+
+// merge returns the moments of both groups together (Chan, Golub and LeVeque).
+func (m moments) merge(o moments) moments {
+	n := m.n + o.n
+	p, q, gap := m.n/n, o.n/n, o.mean-m.mean
+	within := math.Hypot(m.deviation*math.Sqrt(p), o.deviation*math.Sqrt(q))
+	return moments{n, m.mean + gap*q, math.Hypot(within, gap*math.Sqrt(p*q))}
+}
+
+// columnMoments summarises each column of the row-major matrix x.
+func columnMoments(x []float64, d int) []moments {
+	size := chunkRows * d
+	parts := make([]moments, parallel.Count(len(x), size)*d)
+	parallel.Chunks(len(x), size, func(lo, hi int) { chunkMoments(parts[lo/size*d:][:d], x[lo:hi]) })
+	// Merging pairwise keeps the rounding from growing with the rows.
+	for gap := d; gap < len(parts); gap *= 2 {
+		for i := 0; i+gap < len(parts); i += 2 * gap {
+			for j := i; j < i+d; j++ {
+				parts[j] = parts[j].merge(parts[j+gap])
+			}
+		}
+	}
+	return parts[:d]
+}
+
+// chunkMoments summarises the columns of x, which fits in cache, into dst.
+func chunkMoments(dst []moments, x []float64) {
+	d := len(dst)
+	n := float64(len(x) / d)
+	for j, s := range shiftedSums(x, d) {
+		unit := 1.0
+		if !(s.squares > 1e-250 && s.squares < 1e250) {
+			// The squares may have left the range of float64: change the unit.
+			column := make([]float64, len(x)/d)
+			for i := range column {
+				column[i] = x[i*d+j]
+			}
+			unit = math.Ldexp(1, -math.Ilogb(max(slices.Max(column), -slices.Min(column), 0x1p-1000)))
+			floats.Scale(unit, column)
+			s = shiftedSums(column, 1)[0]
+		}
+		shift := s.values / n
+		dst[j] = moments{n, x[j] + shift/unit, math.Sqrt(max(0, s.squares/n-shift*shift)) / unit}
+	}
+}
+
+type sums struct{ values, squares float64 }
+
+// shiftedSums adds up each of the d columns of x, and their squares, measured
+// from the first row so as to take out any large offset.
+func shiftedSums(x []float64, d int) []sums {
+	totals, origin := make([]sums, d), x[:d]
+	for row := range slices.Chunk(x, d) {
+		for j, v := range row[:d] {
+			v -= origin[j]
+			totals[j].values += v
+			totals[j].squares += v * v
+		}
+	}
+	return totals
+}
