@@ -5,6 +5,10 @@ import "math"
 // CompensatedMulAdd adds a·x to the unevaluated sums hi+lo, one for each row of
 // a, as if in twice the precision of a float64.
 func CompensatedMulAdd(hi, lo []float64, a *Matrix, x []float64) {
+	mustFit(len(hi) >= a.Rows && len(lo) >= a.Rows && len(x) == a.Cols)
+	if a.empty() || vectorCompensated(hi, lo, a, x) {
+		return
+	}
 	for j, s := range x {
 		for i, v := range a.Col(j) {
 			hi[i], lo[i] = addProduct(hi[i], lo[i], v, s)

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"slices"
+
+	asm "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// An op is the vector form of the kernel package's operation of the same name.
+type op struct {
+	name, routine string
+	unroll        int // vectors side by side in 16 registers
+	unary         func(g group, x value) value
+	binary        func(g group, a, b value) value
+}
+
+var elementwise = []op{
+	{"+", "add", 4, nil, group.add},
+	{"-", "sub", 4, nil, group.sub},
+	{"⊙", "times", 4, nil, group.mul},
+	{"÷", "div", 4, nil, group.div},
+	{"<", "less", 4, nil, comparison(less)},
+	{"<=", "lessEqual", 4, nil, comparison(lessEqual)},
+	{">", "greater", 4, nil, comparison(greater)},
+	{">=", "greaterEqual", 4, nil, comparison(greaterEqual)},
+	{"==", "equal", 4, nil, comparison(equal)},
+	{"!=", "notEqual", 4, nil, comparison(notEqual)},
+	{"max", "max", 4, nil, func(g group, a, b value) value {
+		return g.choose(a, unordered, a, a, g.apply(asm.VMAXPD, a, b))
+	}},
+	{"abs", "abs", 4, group.abs, nil},
+	{"sqrt", "sqrt", 4, group.sqrt, nil},
+	{"sign", "sign", 4, func(g group, x value) value {
+		return g.choose(x, less, g.num(0), g.num(-1), g.choose(x, greater, g.num(0), g.num(1), x))
+	}, nil},
+	{"exp", "exp", 2, group.exp, nil},
+	{"expm1", "expm1", 2, group.expm1, nil},
+	{"tanh", "tanh", 2, group.tanh, nil},
+	{"sigmoid", "sigmoid", 2, group.sigmoid, nil},
+	{"softplus", "softplus", 2, group.softplus, nil},
+	{"ln", "log", 2, func(g group, x value) value { return g.log(x, g.num(0)) }, nil},
+	{"log1p", "log1p", 2, group.log1p, nil},
+}
+
+func comparison(predicate uint8) func(g group, a, b value) value {
+	return func(g group, a, b value) value { return g.choose(a, predicate, b, g.num(1), nil) }
+}
+
+// elementwise writes op's routine and returns its name. The argument single is
+// 1 or 2 if that operand has one number for each column, and otherwise 0.
+func (s isa) elementwise(op op) string {
+	name := s.begin(op.routine, "func(c, a, b *float64, rows, cols, cStride, aStride, bStride, single int)")
+	if op.binary != nil {
+		for single := 1; single <= 2; single++ {
+			other := label()
+			asm.CMPQ(arg("single"), imm(single))
+			asm.JNE(other)
+			s.overColumns(op, single)
+			place(other)
+		}
+	}
+	s.overColumns(op, 0)
+	return name
+}
+
+func (s isa) overColumns(op op, single int) {
+	names := []string{"c", "a", "b"}
+	if op.unary != nil {
+		names = names[:2]
+	}
+	var tops []reg.Register
+	for _, name := range names {
+		tops = append(tops, copyOf(arg(name)))
+	}
+	rows := copyOf(arg("rows"))
+	countDown(copyOf(arg("cols")), 1, func() {
+		var pointers []reg.Register
+		for _, top := range tops {
+			pointers = append(pointers, copyOf(top))
+		}
+		var repeated value
+		if single > 0 {
+			repeated = value{s.broadcast(at(tops[single], 0))}
+		}
+		s.downColumn(rows, min(4, op.unroll*s.lanes/4), func(vectors int, mask reg.Register) {
+			g := group{s, vectors}
+			operand := func(i int) value {
+				if i == single {
+					return slices.Repeat(repeated, vectors)
+				}
+				defer g.advance(pointers[i])
+				return g.read(pointers[i], mask)
+			}
+			if op.unary != nil {
+				g.write(op.unary(g, operand(1)), pointers[0], mask)
+			} else {
+				g.write(op.binary(g, operand(1), operand(2)), pointers[0], mask)
+			}
+			g.advance(pointers[0])
+		})
+		for i, name := range names {
+			asm.ADDQ(arg(name+"Stride"), tops[i])
+		}
+	})
+	end()
+}
