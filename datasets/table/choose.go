@@ -105,7 +105,7 @@ func (ch *chooser) plan(g *grid, report *Report) (p plan, err error) {
 		case kind == numeric:
 			f, err = numericField(c, report, ", or pass the column to --categorical or --drop")
 		case kind == categorical:
-			f, err = g.categoryField(c, ch.Intercept)
+			f, err = g.categoryField(c, ch.Intercept, report)
 		case len(ch.Features) > 0:
 			err = fmt.Errorf("column %s cannot be a feature (%s): take it out of --features, or pass it to --categorical", quote(c.name), reason)
 		default:
@@ -142,13 +142,15 @@ func (ch *chooser) targetField(g *grid, report *Report) (field, error) {
 		return numericField(c, report, "")
 	case c.words+c.numbers == 0:
 		return field{}, fmt.Errorf("the target %s is empty: %s", quote(c.name), cure)
+	case !ch.Labels && mostly(c.vocab.words, quantityPattern):
+		return field{}, c.errorAt(c.uses[0].firstLine, "%s is not a plain number: remove the units from the target", quote(c.vocab.words[0]))
 	case !ch.Labels:
 		return field{}, fmt.Errorf("the target %s holds text, such as %s on line %d: %s, or use a classifier",
 			quote(c.name), quote(c.vocab.words[0]), c.uses[0].firstLine, cure)
 	case kind == useless && len(c.vocab.words) > fewLevels && (c.vocab.overflows() || 2*len(c.vocab.words) > c.words):
 		return field{}, fmt.Errorf("the target %s does not hold classes (%s): %s", quote(c.name), reason, cure)
 	}
-	return g.categoryField(c, false)
+	return g.categoryField(c, false, report)
 }
 
 // distinctNames makes sure that another file can be matched to the fields.

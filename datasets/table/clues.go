@@ -62,14 +62,13 @@ func settleMarks(columns []*column, sep separator) {
 		case len(marks) == 1:
 			c.mark = byte(marks[0].sign)
 		case len(undecided) == 0:
+		case len(all) != 1 && len(undecided) == 1 && undecided[0].sign == '.' && sep != ';':
+			// A point is decimal, unless semicolons hint at another custom.
 		case len(all) == 1:
 			c.mark = byte(all[0].sign)
-			if grouped := slices.IndexFunc(undecided, func(u clue) bool { return u.sign != all[0].sign }); grouped >= 0 {
-				c.remarks = append(c.remarks, fmt.Sprintf("Read %s in %s as thousands, going by the other columns (--decimal overrides this).",
-					quote(undecided[grouped].text), quote(c.name)))
-			}
-		case len(undecided) > 1 || undecided[0].sign == ',' || sep == ';':
-			// A point is taken as decimal unless semicolons hint at another custom.
+			c.remarks = append(c.remarks, fmt.Sprintf("Took %q as the decimal mark of %s, as in other columns: its numbers, such as %s, do not show it.",
+				string(all[0].sign), quote(c.name), quote(undecided[0].text)))
+		default:
 			c.doubt = c.errorAt(undecided[0].line, "%s could have a decimal mark or a thousands separator: pass --decimal . or --decimal ,",
 				quote(undecided[0].text))
 		}

@@ -2,14 +2,10 @@ package table
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/descent/descent/datasets"
-	"github.com/descent/descent/datasets/internal/label"
 )
 
 // A field is a column of the grid with its meaning decided.
@@ -64,77 +60,6 @@ func numericField(c *column, report *Report, otherCures string) (field, error) {
 	return field{Column: datasets.Column{Name: c.name}, source: c}, c.doubt
 }
 
-// categoryField makes each different value in c a level.
-func (g *grid) categoryField(c *column, baseline bool) (field, error) {
-	numbers := g.distinctNumbers(c, maxLevels+1)
-	if c.vocab.overflows() || len(c.vocab.words)+len(numbers) > maxLevels {
-		return field{}, fmt.Errorf("column %s has more than %d different values, too many for a category: group them, or leave it out", quote(c.name), maxLevels)
-	}
-	g.spellNumbers(c)
-	levels := map[string]bool{}
-	for _, word := range c.vocab.words {
-		levels[levelName(word)] = true
-	}
-	return matchLevels(c, datasets.Column{Name: c.name, Levels: slices.SortedFunc(maps.Keys(levels), compareLevels), Baseline: baseline}), nil
-}
-
-// spellNumbers turns the numbers in a column of words into words too.
-func (g *grid) spellNumbers(c *column) {
-	if c.numbers == 0 {
-		return
-	}
-	for at := range g.cellsOf(c) {
-		if at.isNumber() {
-			*at = c.vocab.add(label.Number(at.number()))
-		}
-	}
-}
-
-// levelName spells a whole number in one way, so that 1 and 1.0 are one level.
-func levelName(word string) string {
-	if at := strings.IndexAny(word, ".,"); at > 0 && len(word)-at != 4 && strings.Trim(word[at+1:], "0") == "" && isNumber([]byte(word)) {
-		return word[:at]
-	}
-	return word
-}
-
-// compareLevels puts numbers first, by value, and then words.
-func compareLevels(a, b string) int {
-	key := func(level string) float64 {
-		if v, ok := anyNumber([]byte(level)); ok {
-			return v
-		}
-		return math.Inf(1)
-	}
-	return cmp.Or(cmp.Compare(key(a), key(b)), strings.Compare(a, b))
-}
-
-// matchLevels returns the field that reads the words of c as the levels of to.
-func matchLevels(c *column, to datasets.Column) field {
-	f := field{Column: to, source: c, levelOf: make([]int, len(c.vocab.words))}
-	index := label.NewIndex(to.Levels)
-	for i, word := range c.vocab.words {
-		level, ok := index.Find(levelName(word))
-		if v, isNumber := anyNumber([]byte(word)); !ok && isNumber && math.Abs(v) < 1<<53 {
-			level, ok = index.Find(label.Number(v))
-		}
-		if f.levelOf[i] = level; !ok {
-			f.levelOf[i] = unseen
-		}
-	}
-	return f
-}
-
-// unseenWords returns the indices of the words that are not levels of f.
-func (f *field) unseenWords() (words []int) {
-	for i, level := range f.levelOf {
-		if level == unseen {
-			words = append(words, i)
-		}
-	}
-	return words
-}
-
 // gaps counts the rows, out of all, in which f has no value that it can encode.
 func (f *field) gaps(rows int) int {
 	rows -= f.source.numbers
@@ -146,19 +71,4 @@ func (f *field) gaps(rows int) int {
 		}
 	}
 	return rows
-}
-
-// keepLevels drops the levels that are not marked as used.
-func (f *field) keepLevels(used []bool) {
-	var kept []string
-	renumbered := make([]int, len(used))
-	for i, level := range f.Levels {
-		if renumbered[i] = unseen; used[i] {
-			renumbered[i], kept = len(kept), append(kept, level)
-		}
-	}
-	for i, level := range f.levelOf {
-		f.levelOf[i] = renumbered[level]
-	}
-	f.Levels = kept
 }

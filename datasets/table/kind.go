@@ -111,7 +111,7 @@ func isFraction(v float64) bool { return v != math.Trunc(v) }
 // is a feature. Both its name and its values must say so.
 func (g *grid) identifies(c *column, unnamed bool) (reason string) {
 	rowLabel := unnamed && c.position == 0 || rowLabelName.MatchString(c.name)
-	counter, id := counterName.MatchString(c.name), idName.MatchString(c.name)
+	counter, id := unnamed || counterName.MatchString(c.name), idName.MatchString(c.name)
 	if !rowLabel && !counter && !id {
 		return ""
 	}

@@ -215,12 +215,15 @@ func (s *sample) tableWidth(header []string) int {
 
 func (r record) comment() bool { return bytes.HasPrefix(r.cells[0], []byte{'#'}) }
 
-// matches counts the cells of r that are among names. A small number does not
-// count, since it also names a column of a file without a header.
-func (r record) matches(names nameSet) (n int) {
+// matches counts the names that are among the cells of r. A small number does
+// not count, since it also names a column of a file without a header.
+func (r record) matches(names nameSet) int {
+	found := nameSet{}
 	for _, c := range r.cells {
 		position, _ := strconv.Atoi(string(c))
-		n += oneIf(len(c) > 0 && (position < 1 || position > len(r.cells)+1) && names[fold(string(c))])
+		if name := fold(string(c)); name != "" && names[name] && (position < 1 || position > len(r.cells)+1) {
+			found[name] = true
+		}
 	}
-	return n
+	return len(found)
 }

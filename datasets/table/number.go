@@ -81,6 +81,7 @@ func (n numeral) value(mark byte) (v float64, ok bool) {
 // ungroup appends figures to dst without their thousands separators. It fails
 // unless the groups are as in 1,234,567 or the Indian 12,34,567.
 func ungroup(dst, figures []byte, mark byte) (_ []byte, ok bool) {
+	var between rune
 	for groups := 0; ; groups++ {
 		n := 0
 		for n < len(figures) && isDigit(figures[n]) {
@@ -92,9 +93,11 @@ func ungroup(dst, figures []byte, mark byte) (_ []byte, ok bool) {
 		default:
 			return append(dst, figures...), groups == 0 || n == 3
 		}
-		if groups == 0 && (n == 0 || n > 3 || figures[0] == '0') || groups > 0 && n != 3 && (n != 2 || r != ',') {
+		if groups == 0 && (n == 0 || n > 3 || figures[0] == '0') ||
+			groups > 0 && (r != between || n != 3 && (n != 2 || r != ',')) {
 			return nil, false
 		}
+		between = r
 		dst, figures = append(dst, figures[:n]...), figures[n+size:]
 	}
 }

@@ -11,8 +11,8 @@ package table
 //
 //	stream    bytes to blocks of whole records (stream.go, split.go)
 //	layout    the separator, the header and where the data starts (layout.go, header.go)
-//	grid      blocks to cells, in parallel (parse.go, number.go, cell.go, grid.go)
-//	fields    what each column is, and cells to a Set (choose.go, match.go, encode.go)
+//	grid      blocks to cells, in parallel (grid.go, parse.go, reader.go, number.go)
+//	plan      what each column is, and cells to a Set (choose.go or match.go, then encode.go)
 
 import (
 	"context"

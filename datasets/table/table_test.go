@@ -168,7 +168,8 @@ func TestDecimalMarks(t *testing.T) {
 		{name: "point by default", file: "x,y\n1.234,1\n", want: "x y | 1.234 1"},
 		{name: "settled as decimal", file: "x;y\n-1,234;1\n0,5;2\n", want: "x y | -1.234 1 | 0.5 2"},
 		{name: "settled as thousands", file: "x;y\n1,234;1\n1,000,000;2\n", want: "x y | 1234 1 | 1e+06 2"},
-		{name: "settled by another column", file: "x;y\n1.234;0,5\n", want: "x y | 1234 0.5", note: `"1.234" in "x" as thousands`},
+		{name: "settled by another column", file: "x;y\n1.234;0,5\n", want: "x y | 1234 0.5", note: `Took "," as the decimal mark of "x"`},
+		{name: "spaces between thousands", file: "x;y\n16 884,924;1\n", want: "x y | 16884.924 1"},
 		{name: "a mark for each column", file: "x;y\n1.5;0,5\n", want: "x y | 1.5 0.5"},
 		{name: "unsettled but dropped", file: "x;z;y\n1,234;1;2\n", options: table.Options{Drop: []string{"x"}}, want: "z y | 1 2"},
 		{name: "both in a column", file: "x;y\n1.5;1\n2,5;2\n", err: `line 3, column "x": "2,5" and "1.5" on line 2`},
@@ -192,6 +193,10 @@ func TestColumns(t *testing.T) {
 		{name: "baseline", file: towns, options: o{Intercept: true}, want: "town=Oslo x y | 1 1 2 | 0 3 4 | 1 5 6", note: `baseline of "town" is "Bern"`},
 		{name: "level of a row left out", file: towns + "Aden,,8\n", options: o{Intercept: true}, want: "town=Oslo x y | 1 1 2 | 0 3 4 | 1 5 6", note: `is "Bern"`},
 		{name: "accents", file: "t,y\né,1\ne\u0301,2\nf,3\n", want: "t=f t=é y | 0 1 1 | 0 1 2 | 1 0 3"},
+		{name: "slips", file: "t,y\nYES,1\nyes,2\nyes,3\nno,4\nno.,5\n", want: "t=no t=yes y | 0 1 1 | 0 1 2 | 0 1 3 | 1 0 4 | 1 0 5", note: `read "YES" as "yes", "no." as "no"`},
+		{name: "slips kept apart", file: "t,y\nYES,1\nyes,2\n", options: o{Categorical: []string{"t"}}, want: "t=YES t=yes y | 1 0 1 | 0 1 2"},
+		{name: "short codes", file: "t,y\nAa,1\naa,2\nAa,3\n", want: "t=Aa t=aa y | 1 0 1 | 0 1 2 | 1 0 3"},
+		{name: "target with units", file: "x,y\n1,5 kg\n", err: "remove the units"},
 		{name: "number among words", file: "t,y\na,1\nb,2\na,3\n7.0,4\n", want: "t=7 t=a t=b y | 0 1 0 1 | 0 0 1 2 | 0 1 0 3 | 1 0 0 4"},
 		{name: "categorical", file: "z,y\n10,1\n9,2\n10.0,3\n", options: o{Categorical: []string{"z"}}, want: "z=9 z=10 y | 0 1 1 | 1 0 2 | 0 1 3"},
 		{name: "forgiven names", file: "Sale Price,a,b\n1,2,3\n", options: o{Target: "saleprice", Features: []string{" B", "A"}}, want: "b a Sale Price | 3 2 1"},
@@ -264,7 +269,7 @@ var townSchema = datasets.Schema{
 
 func TestReadAs(t *testing.T) {
 	for _, c := range []readCase{
-		{name: "reordered", file: "Y,extra,TOWN,a\n1.0,x,Oslo,2\n0,z,Bern,3\n", want: "a town=Oslo y | 2 1 1 | 3 0 0"},
+		{name: "reordered", file: "Y,extra,TOWN,a\n1.0,x,OSLO,2\n0,z,Bern,3\n", want: "a town=Oslo y | 2 1 1 | 3 0 0"},
 		{name: "unseen category", file: "a,town,y\n1,Rome,1\n2,Oslo,0\n", want: "a town=Oslo y | 2 1 0", note: `"town" has "Rome"`},
 		{name: "missing target", file: "a,town,y\n1,Bern,\n2,Oslo,0\n", want: "a town=Oslo y | 2 1 0", note: "line 2"},
 		{name: "unseen label", file: "a,town,y\n1,Oslo,2\n", err: `line 2, column "y": training never saw the label "2"`},
