@@ -1,71 +1,158 @@
-// Package fused is a gorgonia.VM.
+// Package fused is a gorgonia.VM that compiles a differentiated graph into
+// vector kernels.
+//
+// It cuts the rows of the data into tiles that stay in cache, and runs the
+// whole graph, forward and backward, on one tile before the next. It knows
+// nothing of models: it runs whatever ops the graph holds, and calls op.Do for
+// those without a kernel and for anything but float64 scalars, vectors and
+// matrices. Results are the same on any number of cores.
 package fused
 
 import (
+	"errors"
 	"fmt"
+	"reflect"
+	"runtime"
 
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 )
 
-// An Option configures a machine.
-type Option func(*Machine)
-
-// Fixed promises that the inputs will not change.
-func Fixed(...*G.Node) Option { return func(*Machine) {} }
-
-// Machine runs a graph.
+// A Machine runs one graph, for one goroutine at a time.
 type Machine struct {
-	loss   *G.Node
-	params G.Nodes
+	setup, steps []step
+	crew         *crew
 }
 
-// New compiles a graph.
-func New(loss *G.Node, params G.Nodes, _ ...Option) (*Machine, error) {
-	return &Machine{loss, params}, nil
+var _ G.VM = (*Machine)(nil)
+
+// An Option configures a machine.
+type Option func(*options)
+
+type options struct {
+	fixed   G.Nodes
+	threads int
 }
 
-// RunAll runs the graph.
-func (m *Machine) RunAll() (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("%v", r)
+// Fixed promises that these inputs will not change after the first run, so the
+// machine may keep a copy in the layout that suits it. Any other input, changed
+// in place or by [G.Let], is seen by the next run.
+func Fixed(nodes ...*G.Node) Option {
+	return func(o *options) { o.fixed = append(o.fixed, nodes...) }
+}
+
+// Threads limits the machine to n threads. The default is GOMAXPROCS.
+func Threads(n int) Option {
+	return func(o *options) { o.threads = max(1, min(n, o.threads)) }
+}
+
+// New compiles the part of a graph that gives loss, its gradients for params,
+// and whatever [G.Read] asks for. Call [G.Grad] first. With no params the
+// machine only evaluates, and loss may have any shape.
+func New(loss *G.Node, params G.Nodes, opts ...Option) (m *Machine, err error) {
+	if loss == nil || loss.Graph() == nil {
+		return nil, errors.New("the loss is not part of a graph")
+	}
+	defer func() { // gorgonia's accessors panic on a malformed node
+		if cause := recover(); cause != nil {
+			m, err = nil, fmt.Errorf("compiling the graph: %v", cause)
 		}
 	}()
-	memo := map[*G.Node]G.Value{}
-	var eval func(n *G.Node) G.Value
-	eval = func(n *G.Node) G.Value {
-		if v, ok := memo[n]; ok {
-			return v
-		}
-		var args []G.Value
-		for it := m.loss.Graph().From(n.ID()); it != nil && it.Next(); {
-			args = append(args, eval(it.Node().(*G.Node)))
-		}
-		if len(args) == 0 {
-			return n.Value()
-		}
-		v, err := n.Op().Do(args...)
-		if err != nil {
-			panic(err)
-		}
-		if t, ok := v.(*tensor.Dense); ok {
-			v = t.Materialize()
-		}
-		memo[n] = v
-		return v
+	o := options{threads: runtime.GOMAXPROCS(0)}
+	for _, opt := range opts {
+		opt(&o)
 	}
-	for _, p := range m.params {
-		g, _ := p.Grad()
-		if _, err := G.Copy(g, eval(p.Deriv())); err != nil {
+	l := &lowering{algebra: algebra{}, graph: loss.Graph(), fixed: o.fixed, values: map[*G.Node]*value{}}
+
+	var outputs []*value
+	var deliveries []step
+	deliver := func(n *G.Node, to func(G.Value) error) {
+		v := l.result(n)
+		outputs = append(outputs, v)
+		deliveries = append(deliveries, func() error { return to(v.boxed) })
+	}
+	deliver(loss, func(v G.Value) error { return setValue(loss, v) })
+	for _, p := range params {
+		if p == nil || p.Deriv() == nil {
+			return nil, fmt.Errorf("parameter %v has no gradient: call gorgonia.Grad(loss, params...) first", p)
+		}
+		deliver(p.Deriv(), func(v G.Value) error { return setGradient(p, v) })
+	}
+	for _, n := range l.graph.AllNodes() {
+		if opType(n) == "readOp" {
+			deliver(operandsOf(l.graph, n)[0], reader(n))
+		}
+	}
+
+	m = &Machine{crew: newCrew(o.threads)}
+	m.setup, m.steps = schedule(outputs, m.crew)
+	m.steps = append(m.steps, deliveries...)
+	return m, nil
+}
+
+// RunAll computes the loss's value and overwrites each parameter's gradient.
+// The next run reuses the memory of both, so copy what you keep. If every op
+// has a kernel, runs after the first allocate nothing.
+func (m *Machine) RunAll() error {
+	if err := runSteps(m.setup); err != nil {
+		return err
+	}
+	m.setup = nil
+	return runSteps(m.steps)
+}
+
+// Reset does nothing, since every run starts afresh.
+func (m *Machine) Reset() {}
+
+// Close waits for the machine's goroutines to end.
+func (m *Machine) Close() error {
+	m.crew.dismiss()
+	return nil
+}
+
+func runSteps(steps []step) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
 			return err
 		}
 	}
-	return G.UnsafeLet(m.loss, eval(m.loss))
+	return nil
 }
 
-// Reset does nothing.
-func (m *Machine) Reset() {}
+func setValue(n *G.Node, v G.Value) error {
+	if n.Op() == nil || n.Value() == v {
+		return nil
+	}
+	return G.UnsafeLet(n, v)
+}
 
-// Close does nothing.
-func (m *Machine) Close() error { return nil }
+// setGradient copies v into memory of the parameter's own, because solvers
+// overwrite the gradients that they are given.
+func setGradient(param *G.Node, v G.Value) error {
+	gradient, err := param.Grad()
+	if err != nil || gradient == param.Deriv().Value() {
+		if param.Value() == nil {
+			return fmt.Errorf("parameter %s has no value: give it one with Let", param.Name())
+		}
+		if gradient, err = G.CloneValue(dense(param.Value())); err != nil {
+			return err
+		}
+		G.WithGrad(gradient)(param)
+	}
+	return assign(gradient, v)
+}
+
+// reader returns a function that fills the variable given to [G.Read], for
+// which gorgonia has no accessor.
+func reader(read *G.Node) func(G.Value) error {
+	into := (*G.Value)(reflect.ValueOf(read.Op()).FieldByName("into").UnsafePointer())
+	var own G.Value
+	return func(v G.Value) (err error) {
+		if own == nil {
+			own, err = G.CloneValue(v)
+		} else {
+			err = assign(own, v)
+		}
+		*into = own
+		return err
+	}
+}

@@ -1,0 +1,159 @@
+package fused
+
+import (
+	"math"
+	"slices"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A frame is one thread's copy of a pass: its kernel calls, and the tiles that
+// they read and write.
+type frame struct {
+	rows, tile   int
+	instructions []instruction
+	buffers      []*kernel.Matrix
+	windows      []window
+	loads        []window
+	sums         []sum
+	height       int // of the last tile run
+}
+
+// A window shows one tile of a stored matrix.
+type window struct {
+	view, whole *kernel.Matrix
+	step        int // from one tile's data to the next's
+}
+
+// A sum shows the current chunk's partial result of a reduction.
+type sum struct {
+	view     *kernel.Matrix
+	partials []kernel.Matrix
+	kind     kind
+}
+
+type instruction struct {
+	kind    kind
+	op      *kernel.Op
+	c, a, b *kernel.Matrix
+}
+
+func newFrame(p *pass, packed map[*value]bool) *frame {
+	f := &frame{rows: p.rows, tile: p.tile}
+	shared, widths := p.shareBuffers()
+	for _, width := range widths {
+		buffer := kernel.New(p.stride(), width)
+		f.buffers = append(f.buffers, &buffer)
+	}
+	tiles := map[*value]*kernel.Matrix{}
+	tileOf := func(v *value) *kernel.Matrix {
+		if b, ok := shared[v]; ok {
+			return f.buffers[b]
+		}
+		if tiles[v] == nil {
+			w := window{&kernel.Matrix{Cols: v.cols, Stride: v.whole.Stride}, &v.whole, p.tile}
+			if packed[v] {
+				w.step = v.whole.Stride * v.cols
+			}
+			tiles[v], f.windows = w.view, append(f.windows, w)
+		}
+		return tiles[v]
+	}
+	for _, v := range p.values {
+		var operands [2]*kernel.Matrix
+		for i, operand := range []*value{v.a, v.b} {
+			switch {
+			case operand == nil:
+			case v.streams(i):
+				operands[i] = tileOf(operand)
+			case v.kind == load || v.kind == transpose: // a tile of rows comes from a tile of columns
+				operands[i] = &kernel.Matrix{Rows: operand.rows, Stride: operand.rows}
+				f.loads = append(f.loads, window{operands[i], &operand.whole, p.tile * operand.rows})
+			default:
+				operands[i] = &operand.whole
+			}
+		}
+		in := instruction{kind: v.kind, op: v.op, a: operands[0], b: operands[1]}
+		if v.reduces() {
+			in.c = &kernel.Matrix{Rows: v.rows, Cols: v.cols, Stride: v.rows}
+			f.sums = append(f.sums, sum{in.c, p.partials[v], v.kind})
+		} else {
+			in.c = tileOf(v)
+		}
+		if _, buffered := shared[v]; buffered && v.kind == ones {
+			fill(in.c.Data, 1) // once is enough: it shares its buffer with nothing
+		} else {
+			f.instructions = append(f.instructions, in)
+		}
+	}
+	return f
+}
+
+// run computes one chunk: the tiles from first up to end.
+func (f *frame) run(chunk, first, end int) {
+	for _, s := range f.sums {
+		if s.view.Data = s.partials[chunk].Data; s.kind == dots {
+			clear(s.view.Data)
+		} else {
+			fill(s.view.Data, math.Inf(-1))
+		}
+	}
+	for t := first; t < end; t++ {
+		if height := min(f.tile, f.rows-t*f.tile); height != f.height {
+			f.resize(height)
+		}
+		for _, w := range f.windows {
+			w.view.Data = w.whole.Data[t*w.step:]
+		}
+		for _, w := range f.loads {
+			w.view.Data = w.whole.Data[t*w.step:]
+		}
+		execute(f.instructions)
+	}
+}
+
+func (f *frame) resize(height int) {
+	f.height = height
+	for _, b := range f.buffers {
+		b.Rows = height
+	}
+	for _, w := range f.windows {
+		w.view.Rows = height
+	}
+	for _, w := range f.loads {
+		w.view.Cols = height
+	}
+}
+
+func execute(instructions []instruction) {
+	for i := range instructions {
+		switch in := &instructions[i]; in.kind {
+		case apply:
+			in.op.Apply(in.c, in.a, in.b)
+		case mul:
+			kernel.Mul(in.c, in.a, in.b)
+		case dots:
+			kernel.DotsAdd(in.c, in.a, in.b)
+		case transpose, load:
+			kernel.Transpose(in.c, in.a)
+		case ones:
+			fill(in.c.Col(0), 1)
+		case maxima:
+			for j := range in.a.Cols {
+				in.c.Data[j] = max(in.c.Data[j], slices.Max(in.a.Col(j)))
+			}
+		case across:
+			copy(in.c.Col(0), in.a.Col(0))
+			for j := 1; j < in.a.Cols; j++ {
+				column := in.a.Block(0, j, in.a.Rows, 1)
+				largest.Apply(in.c, in.c, &column)
+			}
+		}
+	}
+}
+
+func fill(data []float64, x float64) {
+	for i := range data {
+		data[i] = x
+	}
+}

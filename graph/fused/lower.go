@@ -1,0 +1,231 @@
+package fused
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A lowering translates gorgonia's nodes into values. It starts from the
+// outputs, so the gradients that nobody asked for are never visited.
+type lowering struct {
+	algebra
+	graph  *G.ExprGraph
+	fixed  G.Nodes
+	values map[*G.Node]*value
+}
+
+// lower returns n as a matrix if its op has a kernel, and otherwise as a
+// gorgonia value. A matrix may have one row or column where n repeats it.
+func (l *lowering) lower(n *G.Node) *value {
+	if l.values[n] != nil {
+		return l.values[n]
+	}
+	args := operandsOf(l.graph, n)
+	var v *value
+	switch op := opType(n); {
+	case op == "constantScalar" && isMatrix(n):
+		v = l.number(n.Value().Data().(float64))
+	case n.Op() == nil || strings.HasPrefix(op, "constant"):
+		v = &value{recipe: recipe{kind: input}, node: n, invariant: n.Op() != nil || slices.Contains(l.fixed, n)}
+	case isMatrix(n) && !slices.ContainsFunc(args, func(arg *G.Node) bool { return !isMatrix(arg) }):
+		v = l.translate(n, args)
+	}
+	if v == nil {
+		v = &value{recipe: recipe{kind: call}, node: n} // never invariant: the op may be random
+		for _, arg := range args {
+			v.args = append(v.args, l.boxed(arg))
+		}
+	}
+	l.values[n] = v
+	return v
+}
+
+// matrix returns n as a matrix that may have a lone row or column to repeat.
+func (l *lowering) matrix(n *G.Node) *value {
+	v := l.lower(n)
+	if v.kind != input && v.kind != call {
+		return v
+	}
+	rows, cols := dims(n)
+	return l.transpose(l.make(recipe{kind: unbox, rows: cols, cols: rows, a: v}))
+}
+
+// full returns n as a matrix of its own size.
+func (l *lowering) full(n *G.Node) *value {
+	rows, cols := dims(n)
+	return l.expand(l.matrix(n), rows, cols)
+}
+
+// boxed returns n as a gorgonia value.
+func (l *lowering) boxed(n *G.Node) *value {
+	if v := l.lower(n); v.kind == input || v.kind == call {
+		return v
+	}
+	return l.result(n)
+}
+
+// result is like boxed, but gives a matrix exactly n's shape, which op.Do does not.
+func (l *lowering) result(n *G.Node) *value {
+	if !isMatrix(n) {
+		return l.lower(n)
+	}
+	v := l.full(n)
+	if min(v.rows, v.cols) > 1 {
+		v = l.transpose(v)
+	}
+	return &value{recipe: recipe{kind: box, a: v}, node: n, invariant: v.invariant}
+}
+
+// translate returns nil for an op, or a use of one, that has no kernel.
+// gorgonia does not export its op types, so they are told by their names.
+func (l *lowering) translate(n *G.Node, args G.Nodes) *value {
+	switch name := n.Op().String(); opType(n) {
+	case "elemUnaryOp":
+		return l.unary(name, args[0])
+	case "elemBinOp":
+		return l.binary(strings.Fields(name)[0], n, args[0], args[1])
+	case "linAlgBinOp":
+		return l.shaped(n, l.product(name, args[0], args[1]))
+	case "sumOp":
+		return l.shaped(n, reduce(name, l.full(args[0]), l.sums, func(a *value) *value { return l.mul(a, l.ones(a.cols)) }))
+	case "maxOp":
+		return l.shaped(n, reduce(name, l.full(args[0]), l.maxima, l.rowMaxima))
+	case "sizeOp":
+		if size, err := strconv.Atoi(strings.TrimPrefix(name, "SizeOf=")); err == nil {
+			return l.number(float64(size))
+		}
+	case "repeatOp":
+		rows, cols := dims(n)
+		if r, c := dims(args[0]); (r == rows || r == 1) && (c == cols || c == 1) {
+			return l.matrix(args[0])
+		}
+	case "reshapeOp":
+		rows, cols := dims(n)
+		if r, c := dims(args[0]); r == rows && c == cols {
+			return l.matrix(args[0])
+		} else if r == cols && c == rows && min(r, c) == 1 {
+			return l.transpose(l.matrix(args[0]))
+		}
+	case "transposeOp":
+		if name == "Aᵀ{1, 0}" {
+			return l.shaped(n, l.transpose(l.full(args[0])))
+		}
+	}
+	return nil
+}
+
+// powers holds the unary ops that need no kernel of their own.
+var powers = map[string]float64{"square": 2, "cube": 3, "inv": -1, "invSqrt": -0.5}
+
+func (l *lowering) unary(name string, arg *G.Node) *value {
+	x := l.matrix(arg)
+	if p, ok := powers[name]; ok {
+		return l.power(x, p)
+	}
+	if name == "neg" {
+		return l.apply(times, x, l.number(-1))
+	}
+	if op := kernel.Lookup(name); op != nil {
+		return l.apply(op, x, nil)
+	}
+	return nil
+}
+
+func (l *lowering) binary(name string, n, left, right *G.Node) *value {
+	op := kernel.Lookup(name)
+	rows, cols := dims(n)
+	for _, arg := range []*G.Node{left, right} {
+		if r, c := dims(arg); op == nil || r*c > 1 && (r != rows || c != cols) {
+			return nil
+		}
+	}
+	a, b := l.matrix(left), l.matrix(right)
+	if p, ok := b.known(); ok && name == "^" {
+		if v := l.power(a, p); v != nil {
+			return v
+		}
+	}
+	return l.apply(op, a, b)
+}
+
+// product translates names such as "Aᵀ × B", "A × b", "a ⋅ b" and "a ⊗ b".
+func (l *lowering) product(name string, left, right *G.Node) *value {
+	parts := strings.Fields(name)
+	a, b := l.full(left), l.full(right)
+	if parts[0] == "a" && a.rows == 1 {
+		a = l.transpose(a) // any vector counts as a column
+	}
+	if parts[2] == "b" && b.rows == 1 {
+		b = l.transpose(b)
+	}
+	if parts[1] == "⊗" || strings.HasSuffix(parts[2], "ᵀ") {
+		b = l.transpose(b)
+	}
+	switch transposed := parts[1] == "⋅" || strings.HasSuffix(parts[0], "ᵀ"); {
+	case transposed && a.rows == b.rows:
+		return l.dots(a, b)
+	case !transposed && a.cols == b.rows:
+		return l.mul(a, b)
+	}
+	return nil
+}
+
+// reduce translates names such as "Σ[0 1]" and "MaxAlong[1]".
+func reduce(name string, a *value, down, across func(*value) *value) *value {
+	switch _, axes, _ := strings.Cut(name, "["); axes {
+	case "0]":
+		return down(a)
+	case "1]":
+		return across(a)
+	case "0 1]", "1 0]":
+		return down(across(a))
+	}
+	return nil
+}
+
+// shaped turns a vector the way that n has it. It returns nil if v is not n's size.
+func (l *lowering) shaped(n *G.Node, v *value) *value {
+	switch rows, cols := dims(n); {
+	case v == nil || v.rows == rows && v.cols == cols:
+		return v
+	case v.rows == cols && v.cols == rows && min(rows, cols) == 1:
+		return l.transpose(v)
+	}
+	return nil
+}
+
+func isMatrix(n *G.Node) bool {
+	rows, cols := dims(n)
+	return n.Dtype() == tensor.Float64 && len(n.Shape()) <= 2 && rows*cols > 0
+}
+
+// dims returns n's size as a matrix, a vector being a column.
+func dims(n *G.Node) (rows, cols int) {
+	shape := append(n.Shape().Clone(), 1, 1)
+	return shape[0], shape[1]
+}
+
+func operandsOf(g *G.ExprGraph, n *G.Node) (args G.Nodes) {
+	for it := g.From(n.ID()); it != nil && it.Next(); {
+		args = append(args, it.Node().(*G.Node))
+	}
+	return args
+}
+
+// opType returns the name of n's op type if it is one of gorgonia's own.
+func opType(n *G.Node) string {
+	if n.Op() == nil {
+		return ""
+	}
+	if t := reflect.Indirect(reflect.ValueOf(n.Op())).Type(); t.PkgPath() == reflect.TypeFor[G.Node]().PkgPath() {
+		return t.Name()
+	}
+	return ""
+}

@@ -1,0 +1,171 @@
+package fused
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A pass walks once over some number of rows and computes all its values on one
+// tile of them before it goes on to the next.
+//
+// Runs of tiles form chunks, each with partial sums of its own. The chunks
+// depend on the graph alone and are added up in order, so the result is the
+// same whichever thread takes which.
+type pass struct {
+	rows, tile int
+	invariant  bool
+	values     []*value // operands first
+	targets    []*value
+	partials   map[*value][]kernel.Matrix // of a reduction, for each chunk
+
+	crew   *crew
+	job    job
+	merges []instruction
+}
+
+const (
+	tileUnit   = 16     // rows: a whole number of vectors and of cache lines
+	tileFloats = 3500   // what a tile may use of the first-level cache
+	chunkWork  = 25_000 // multiply-adds worth handing to another thread
+	maxChunks  = 64
+)
+
+// add appends v, after the operands that must be computed tile by tile for it.
+func (p *pass) add(v *value, done map[*value]bool) {
+	if done[v] || slices.Contains(p.values, v) {
+		return
+	}
+	v.operands(func(operand *value, _ bool) { p.add(operand, done) })
+	p.values = append(p.values, v)
+}
+
+// work estimates the pass's cost in multiply-adds.
+func (p *pass) work() (work int) {
+	for _, v := range p.values {
+		if v.kind == mul || v.kind == dots {
+			work += v.a.cols * v.b.cols
+		} else {
+			work += 2 * v.cols
+		}
+	}
+	return work * p.rows
+}
+
+// bestTile returns as many rows as stay in the first-level cache. A large
+// matrix product cannot stay there, and does better to read its other operand
+// less often.
+func (p *pass) bestTile() int {
+	_, widths := p.shareBuffers()
+	width, least := 0, tileUnit
+	for _, w := range widths {
+		width += w
+	}
+	counted := map[*value]bool{}
+	for _, v := range p.values {
+		v.operands(func(operand *value, streamed bool) {
+			if streamed && !counted[operand] && !slices.Contains(p.values, operand) {
+				counted[operand] = true
+				width += operand.cols
+			}
+		})
+		if v.kind == mul || v.kind == dots {
+			least = max(least, 2*tileUnit)
+			if min(v.a.cols, v.b.cols) >= 16 {
+				least = 6 * tileUnit
+			}
+		}
+	}
+	return max(least, tileFloats/max(width, 1)&^(2*tileUnit-1))
+}
+
+// shareBuffers gives each value that lives for one tile a buffer, reusing those
+// whose values are no longer needed. It returns the buffers' widths too.
+func (p *pass) shareBuffers() (buffers map[*value]int, widths []int) {
+	lastUse := map[*value]*value{}
+	for _, v := range p.values {
+		v.operands(func(operand *value, _ bool) { lastUse[operand] = v })
+	}
+	buffers = map[*value]int{}
+	var free []int
+	for _, v := range p.values {
+		release := func(operand *value, _ bool) {
+			if b, ok := buffers[operand]; ok && lastUse[operand] == v && operand.kind != ones && !slices.Contains(free, b) {
+				free = append(free, b)
+			}
+		}
+		if v.kind == apply { // it may overwrite its operand
+			v.operands(release)
+		}
+		if !slices.Contains(p.targets, v) {
+			buffers[v] = len(widths)
+			for i, b := range slices.Backward(free) {
+				if widths[b] == v.cols && v.kind != ones {
+					buffers[v], free = b, slices.Delete(free, i, i+1)
+					break
+				}
+			}
+			if buffers[v] == len(widths) {
+				widths = append(widths, v.cols)
+			}
+		}
+		if v.kind != apply {
+			v.operands(release)
+		}
+	}
+	return buffers, widths
+}
+
+// prepare allocates all that the pass will ever need.
+func (p *pass) prepare(tile int, packed map[*value]bool) {
+	p.tile = min(tile, p.rows)
+	tiles, sums := (p.rows+p.tile-1)/p.tile, 1
+	for _, v := range p.targets {
+		if v.reduces() {
+			sums += v.rows * v.cols
+		}
+		if packed[v] {
+			v.whole = kernel.New(p.stride(), tiles*v.cols)
+		}
+	}
+	// A chunk must outweigh both handing it over and adding up its sums.
+	chunks := max(1, min(tiles, maxChunks, p.work()/max(chunkWork, 64*sums)))
+	chunks = 1 << (bits.Len(uint(chunks)) - 1)
+
+	p.partials = map[*value][]kernel.Matrix{}
+	for _, v := range p.targets {
+		if !v.reduces() {
+			continue
+		}
+		partials := make([]kernel.Matrix, chunks)
+		partials[0] = v.whole
+		for c := 1; c < chunks; c++ {
+			partials[c] = kernel.New(v.rows, v.cols)
+			merge := map[kind]*kernel.Op{dots: plus, maxima: largest}[v.kind]
+			p.merges = append(p.merges, instruction{apply, merge, &v.whole, &v.whole, &partials[c]})
+		}
+		p.partials[v] = partials
+	}
+	frames := make([]*frame, min(chunks, p.crew.size()))
+	for i := range frames {
+		frames[i] = newFrame(p, packed)
+	}
+	p.job.init(chunks, len(frames), func(worker, chunk int) {
+		frames[worker].run(chunk, chunk*tiles/chunks, (chunk+1)*tiles/chunks)
+	})
+}
+
+// stride keeps the columns of a tile aligned.
+func (p *pass) stride() int {
+	if p.tile < 8 {
+		return p.tile
+	}
+	return (p.tile + 7) &^ 7
+}
+
+func (p *pass) run() error {
+	p.crew.run(&p.job)
+	execute(p.merges)
+	return nil
+}
