@@ -95,7 +95,9 @@ func (b *builder) operation(e *expr, mask *value) value {
 	}
 	elementwise := unaryOps[e.op] != nil || binaryOps[e.op] != nil
 	if !elementwise && mask != nil && len(mask.shape) > 0 {
-		mask = nil // one element of the result may need all of the argument's
+		// One element of the result may need all of the argument's.
+		needed := b.combine(e, ">", value{node: G.Must(G.Sum(mask.node))}, b.number(0))
+		mask = &needed
 	}
 	args := make([]value, len(e.args))
 	for i, arg := range e.args {
@@ -197,7 +199,7 @@ func (b *builder) multiply(e *expr, x, y value) value {
 	return value{node: G.Must(G.Mul(x.node, y.node)), shape: s}
 }
 
-// axis returns the axis of s that e works along, or allAxes.
+// axis returns the axis of x that e works along, or allAxes.
 func (b *builder) axis(e *expr, x value) int {
 	axis := e.axis
 	if axis == allAxes {
@@ -223,16 +225,13 @@ func (b *builder) axes(e *expr) shape {
 
 // count returns the number of elements in s, in a form that Explain can read.
 func (b *builder) count(s shape) value {
-	var lengths G.Nodes
+	count := b.number(1) // never a bare SizeOf, which gorgonia's unary ops reject
 	for _, size := range s {
 		if size != unit {
-			lengths = append(lengths, G.Must(G.SizeOf(int(size-rows), b.scope.X)))
+			count.node = G.Must(G.Mul(count.node, G.Must(G.SizeOf(int(size-rows), b.scope.X))))
 		}
 	}
-	if len(lengths) == 0 {
-		return b.number(1)
-	}
-	return value{node: G.Must(G.ReduceMul(lengths))}
+	return count
 }
 
 func (b *builder) reduce(e *expr, x value) value {

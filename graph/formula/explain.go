@@ -27,6 +27,7 @@ func Explain(g *graph.Graph) (Explanation, error) {
 	}
 	r := newReader(g)
 	terms := []*algebra.Term{r.read(g.Loss).term}
+	r.backward = true
 	for _, d := range derivatives {
 		terms = append(terms, r.whole(r.read(d)))
 	}

@@ -63,7 +63,7 @@ func (e *expr) slopesWith(i int) bool {
 // restricts reports whether some values of e's i-th argument make e, or its
 // derivative, infinite or NaN.
 func (e *expr) restricts(i int) bool {
-	if op := e.args[i].op; op == "number" || op == "len" {
+	if arg := e.args[i]; arg.op == "len" || arg.op == "number" && arg.number > 0 {
 		return false
 	}
 	switch e.op {

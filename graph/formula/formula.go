@@ -24,7 +24,7 @@ import (
 const (
 	maxLength     = 10_000     // bytes of text
 	maxNesting    = 100        // brackets, signs and powers inside one another
-	maxOperations = 2_000      // nodes of the graph, before it is differentiated
+	maxOperations = 5_000      // nodes of the graph, before it is differentiated
 	maxElements   = 25_000_000 // numbers in any matrix that is larger than X
 )
 

@@ -73,6 +73,7 @@ var functions = map[string]function{
 	"float":  unary(func(p place, x *expr) *expr { return x.movedTo(p) }),
 	"relu":   unary(func(p place, x *expr) *expr { return p.apply("maximum", x, p.constant(0)) }),
 	"square": unary(func(p place, x *expr) *expr { return p.apply("**", x, p.constant(2)) }),
+	"zeros":  unary(func(p place, size *expr) *expr { return p.apply("*", p.constant(0), p.apply("ones", size)) }),
 	"log2":   logarithm(2),
 	"log10":  logarithm(10),
 	"cosh": unary(func(p place, x *expr) *expr {
@@ -177,7 +178,9 @@ func unknown(name string, called bool, defined map[string]*expr) string {
 	distance := func(other string) int {
 		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
 	}
-	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	nearest := slices.MinFunc(known, func(a, b string) int {
+		return cmp.Or(distance(a)-distance(b), len(b)-len(a)) // a swap costs as much as two dropped letters
+	})
 	cure := fmt.Sprintf("use X, y, w, N or d, or define it first, as in %s = 0.1; …", name)
 	switch {
 	case name == "m" && !called:

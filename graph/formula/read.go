@@ -26,6 +26,7 @@ type reader struct {
 	params         G.Nodes
 	rows, features int
 	readings       map[*G.Node]reading
+	backward       bool // the loss is read, and any new node is a gradient's
 }
 
 func newReader(g *graph.Graph) *reader {
@@ -161,7 +162,11 @@ func (r *reader) binary(n *G.Node, x, y reading) reading {
 		y = r.insert(y, 1)
 	}
 	result := reading{shape: algebra.Broadcast(x.shape, y.shape)}
-	switch op, _, _ := strings.Cut(n.Op().String(), " "); op {
+	op, _, _ := strings.Cut(n.Op().String(), " ")
+	if r.backward && (op == "+" || op == "⊙") {
+		x, y = y, x // autodiff meets the loss's terms last first
+	}
+	switch op {
 	case "+":
 		result.term = r.Add(x.term, y.term)
 	case "-":
@@ -253,7 +258,7 @@ func (r *reader) repeat(x reading, axis int, count *algebra.Term) reading {
 		shape[axis] = count
 	}
 	if len(shape) == 2 && axis == 0 && shape[0] != shape[1] {
-		x.term = r.Ravel(x.term) // X * w reads better than X * w[None, :]
+		x.term = r.Unwrap(x.term) // X * w reads better than X * w[None, :]
 	}
 	return reading{x.term, shape}
 }

@@ -157,7 +157,8 @@ func (c checker) probes(p *point, first bool) []direction {
 	}
 	var probes []direction
 	if len(weights) > maxCoordinates {
-		weights = p.suspects(maxSuspects)
+		weights = p.suspects(0, len(weights))
+		weights = weights[:min(len(weights), maxSuspects)]
 		probes = c.mixtures(p, first)
 	}
 	for _, i := range weights {

@@ -95,25 +95,25 @@ func (p *point) misfit(a, b, unit float64) float64 {
 	return math.Abs(a-b) / p.allowance(a, b, unit)
 }
 
-// suspects returns up to n weights where the hand gradient is not autodiff's,
-// the worst first.
-func (p *point) suspects(n int) []int {
+// suspects returns the weights in a run where the hand gradient is not
+// autodiff's, the worst first.
+func (p *point) suspects(from, count int) []int {
 	misfit := func(i int) float64 { return p.misfit(p.hand[i], p.autodiff[i], p.scales[i]) }
 	var wrong []int
-	for i := range p.hand {
+	for i := from; i < min(from+count, len(p.hand)); i++ {
 		if misfit(i) > 1 {
 			wrong = append(wrong, i)
 		}
 	}
 	slices.SortStableFunc(wrong, func(i, j int) int { return cmp.Compare(misfit(j), misfit(i)) })
-	return wrong[:min(n, len(wrong))]
+	return wrong
 }
 
 // judge applies the rule along v.
 func (p *point) judge(ctx context.Context, v direction) (Coordinate, error) {
 	c := Coordinate{Name: v.name, Autodiff: v.slope(p.autodiff), Hand: v.slope(p.hand)}
 	agree := func(a, b float64) bool { return p.misfit(a, b, v.unit) <= 1 }
-	handAgrees := p.hand == nil || agree(c.Hand, c.Autodiff)
+	handAgrees := p.hand == nil || agree(c.Hand, c.Autodiff) || len(p.suspects(v.from, len(v.along))) == 0
 	confirmed := false
 	e, err := p.estimate(ctx, v, func(d difference) bool {
 		confirmed = confirmed || agree(c.Autodiff, d.slope)
@@ -127,7 +127,8 @@ func (p *point) judge(ctx context.Context, v direction) (Coordinate, error) {
 		return finite(slope) && math.Abs(slope-e.slope) <= e.uncertainty+p.allowance(slope, e.slope, v.unit)
 	}
 	c.Numeric, c.Uncertainty, c.Kink = e.slope, e.uncertainty, e.kink
-	c.AutodiffOK = confirmed || covers(c.Autodiff)
+	undefined := math.IsNaN(e.slope) // at the edge of the loss's domain
+	c.AutodiffOK = confirmed || covers(c.Autodiff) || undefined && finite(c.Autodiff)
 	c.AutodiffError = p.relativeError(c.Autodiff, c.Numeric, v.unit)
 	if c.AutodiffOK {
 		c.HandOK = handAgrees || e.kink && covers(c.Hand)

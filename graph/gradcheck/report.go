@@ -100,13 +100,17 @@ func (r *Report) String() string {
 }
 
 func (r *Report) verdict() string {
-	switch {
-	case !r.OK:
+	if !r.OK {
 		return "FAIL. " + r.Diagnosis
-	case slices.ContainsFunc(r.Coordinates, func(c Coordinate) bool { return !math.IsNaN(c.Hand) }):
-		return "OK. Autodiff, the hand gradient and finite differences agree."
 	}
-	return "OK. Autodiff and finite differences agree. There is no hand gradient to check."
+	text := "OK. Autodiff and finite differences agree. There is no hand gradient to check."
+	if slices.ContainsFunc(r.Coordinates, func(c Coordinate) bool { return !math.IsNaN(c.Hand) }) {
+		text = "OK. Autodiff, the hand gradient and finite differences agree."
+	}
+	if unsure := len(slices.DeleteFunc(r.Worst(), func(c Coordinate) bool { return c.mark() == "" })); unsure > 0 {
+		text += fmt.Sprintf(" A kink or noise left the differences unsure of %d of the %d slopes.", unsure, len(r.Coordinates))
+	}
+	return text
 }
 
 // mark flags a failure, or says why a large error is none.

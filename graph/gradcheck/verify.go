@@ -25,49 +25,68 @@ func Verify(ctx context.Context, g *graph.Graph, seed uint64) error {
 	if fault, err := faultyOp(ctx, g, false); err != nil || fault != "" {
 		return refusal(fault, err)
 	}
-	random, scales := rand.New(rand.NewPCG(seed, 2)), g.Scales()
-	strikes := 0
-	for _, radius := range []float64{0.5, 0.1, 1e-2, 1e-4, 1e-6} {
-		w := slices.Clone(start)
-		for i := range w {
-			w[i] += radius * scales[i] * random.NormFloat64()
-		}
-		p, err := visit(g, g.Backward, w, scales)
-		if err != nil {
-			return explainFailure(ctx, g, err)
-		}
-		v := p.direction(random, 0, len(w))
-		if !finite(p.loss) || !finite(v.slope(p.autodiff)) {
-			continue
-		}
-		c, err := p.judge(ctx, v)
-		if err != nil || c.AutodiffOK {
+	v := verifier{g, g.Scales(), rand.New(rand.NewPCG(seed, 2))}
+	p, along, err := v.near(start)
+	if err != nil {
+		return explainFailure(ctx, g, err)
+	}
+	if p == nil {
+		return nil
+	}
+	if c, err := p.judge(ctx, along); err != nil || c.AutodiffOK {
+		return err
+	}
+	if fault, err := faultyOp(ctx, g, true); err != nil || fault != "" {
+		return refusal(fault, err)
+	}
+	// With no op to blame, suspect the differences, unless they disagree grossly
+	// and time after time around zero, where the weights have all their digits.
+	for range 3 {
+		if gross, err := v.grosslyWrong(ctx); err != nil || !gross {
 			return err
-		}
-		if strikes == 0 {
-			if fault, err := faultyOp(ctx, g, true); err != nil || fault != "" {
-				return refusal(fault, err)
-			}
-		}
-		if gross, err := p.grosslyWrong(ctx, v); err != nil || !gross {
-			return err
-		}
-		if strikes++; strikes == 3 {
-			return refusal(unexplained, nil)
 		}
 	}
-	return nil
+	return refusal(unexplained, nil)
 }
 
-// grosslyWrong reports whether autodiff is far from the difference at every step.
-// With no op to blame, anything less may be the fault of the differences.
-func (p *point) grosslyWrong(ctx context.Context, v direction) (bool, error) {
-	autodiff, near := v.slope(p.autodiff), false
-	_, err := p.estimate(ctx, v, func(d difference) bool {
+type verifier struct {
+	g      *graph.Graph
+	scales []float64
+	random *rand.Rand
+}
+
+// near returns a random point and direction around centre, where the loss and its
+// slope are finite. The point is nil if it finds none.
+func (v verifier) near(centre []float64) (*point, direction, error) {
+	for _, radius := range []float64{0.5, 1e-2, 1e-5} {
+		w := slices.Clone(centre)
+		for i := range w {
+			w[i] += radius * v.scales[i] * v.random.NormFloat64()
+		}
+		p, err := visit(v.g, v.g.Backward, w, v.scales)
+		if err != nil {
+			return nil, direction{}, err
+		}
+		if along := p.direction(v.random, 0, len(w)); finite(p.loss) && finite(along.slope(p.autodiff)) {
+			return p, along, nil
+		}
+	}
+	return nil, direction{}, nil
+}
+
+// grosslyWrong reports whether, at a point around zero, autodiff is far from the
+// difference at every step.
+func (v verifier) grosslyWrong(ctx context.Context) (bool, error) {
+	p, along, err := v.near(make([]float64, len(v.scales)))
+	if p == nil {
+		return false, err
+	}
+	autodiff, near := along.slope(p.autodiff), false
+	e, err := p.estimate(ctx, along, func(d difference) bool {
 		near = math.Abs(d.slope-autodiff) <= 0.01*math.Abs(autodiff)+tolerance
 		return near
 	})
-	return !near, err
+	return !near && math.Abs(e.slope-autodiff) > 100*e.uncertainty, err
 }
 
 func refusal(fault string, err error) error {

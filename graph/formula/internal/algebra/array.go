@@ -7,9 +7,16 @@ func (a *Algebra) Fill(t *Term, s Shape) *Term {
 	if len(s) == 0 || len(s) > 2 {
 		return t
 	}
+	if t.is(0) { // which would swallow any ones
+		t = a.Call("zeros", s[len(s)-1:], a.Length(s[len(s)-1]))
+		if len(s) == 2 {
+			t = a.Insert(t, 0)
+		}
+	}
 	have := Broadcast(make(Shape, len(s)), t.shape)
 	for axis, size := range s {
-		if have[axis] != nil || size == nil && !(t.Scalar() && axis == len(s)-1) {
+		missing := have[axis] == nil && size != nil
+		if lastChance := t.Scalar() && axis == len(s)-1; !missing && !lastChance {
 			continue
 		}
 		ones := a.Call("ones", Shape{size}, a.Length(size))
@@ -37,13 +44,17 @@ func (a *Algebra) Insert(t *Term, axis int) *Term {
 	if t.Scalar() {
 		return t
 	}
-	scale, t := a.scalars(t)
-	f := factor{t, 1}
-	if p := t.product(); len(p.factors) == 1 {
-		f = p.factors[0]
-	}
+	scale, f := a.scaledPower(t)
 	matrix := a.Call([]string{"row", "column"}[axis], slices.Insert(slices.Clone(t.shape), axis, nil), f.base)
 	return a.Mul(scale, a.Pow(matrix, a.Number(f.power)))
+}
+
+// Unwrap returns v if t is the row v[None, :], and otherwise t.
+func (a *Algebra) Unwrap(t *Term) *Term {
+	if _, f := a.scaledPower(t); f.base.op == "row" {
+		return a.Ravel(t)
+	}
+	return t
 }
 
 // Ravel makes a row or a column a vector.
@@ -51,11 +62,21 @@ func (a *Algebra) Ravel(t *Term) *Term {
 	if len(t.shape) < 2 {
 		return t
 	}
-	scale, t := a.scalars(t)
-	if t.op == "row" || t.op == "column" {
-		return a.Mul(scale, t.args[0])
+	scale, f := a.scaledPower(t)
+	vector := a.Call("ravel", Broadcast(t.shape[:1], t.shape[1:]), f.base)
+	if f.base.op == "row" || f.base.op == "column" {
+		vector = f.base.args[0]
 	}
-	return a.Mul(scale, a.Call("ravel", Broadcast(t.shape[:1], t.shape[1:]), t))
+	return a.Mul(scale, a.Pow(vector, a.Number(f.power)))
+}
+
+// scaledPower splits t into a scalar and a power of an array.
+func (a *Algebra) scaledPower(t *Term) (scale *Term, f factor) {
+	scale, rest := a.scalars(t)
+	if p := rest.product(); len(p.factors) == 1 {
+		return scale, p.factors[0]
+	}
+	return scale, factor{rest, 1}
 }
 
 // Transpose swaps the axes of a matrix.

@@ -58,7 +58,8 @@ func (a *Algebra) masked(mask *Term, g factor) *Term {
 func (a *Algebra) choice(t, u *Term) *Term {
 	p, q := t.product(), u.product()
 	for _, f := range p.factors {
-		if f.isMask() && q.powerOf(a.not(f.base)) == 1 {
+		// The older of the two masks is the author's.
+		if f.isMask() && f.base.id < a.not(f.base).id && q.powerOf(a.not(f.base)) == 1 {
 			return a.where(f.base, a.multiply(p.times(f.base, -1)), a.multiply(q.times(a.not(f.base), -1)))
 		}
 	}

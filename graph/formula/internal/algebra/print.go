@@ -32,17 +32,21 @@ func (t text) at(level int) string {
 }
 
 const (
-	// maxWeight is the weight of the largest term that is written out in full.
+	// maxWeight is the most that is written out in full.
 	maxWeight = 60
 	// maxLine is the length beyond which a part gets a name even if used once.
 	maxLine = 200
 )
 
-// Print writes the terms as NumPy. If any would be long, the parts that repeat
+// Print writes the terms as NumPy. If they would be long, the parts that repeat
 // get names, defined in order by lines such as "t1 = X @ w".
 func (a *Algebra) Print(terms ...*Term) (definitions, texts []string) {
 	p := printer{Algebra: a, printed: map[*Term]text{}, uses: map[*Term]int{}, counts: map[string]int{}}
-	if slices.ContainsFunc(terms, func(t *Term) bool { return t.weight > maxWeight }) {
+	weight := 0.0
+	for _, t := range terms {
+		weight += t.weight
+	}
+	if weight > maxWeight {
 		p.count(terms)
 	}
 	for _, t := range terms {
@@ -134,12 +138,19 @@ func (p *printer) write(t *Term) text {
 	return text{t.op + "(" + strings.Join(args, ", ") + ")", atomLevel}
 }
 
-// number drops the last digits, which hold the rounding of folded constants.
+// number drops the last digits, which hold the rounding of folded constants, and
+// writes a simple fraction as one if its decimals do not end.
 func number(x float64) text {
 	if x < 0 {
 		return text{"-" + number(-x).string, productLevel}
 	}
-	return text{strconv.FormatFloat(x, 'g', 15, 64), atomLevel}
+	decimal := func(x float64) string { return strconv.FormatFloat(x, 'g', 15, 64) }
+	for below := 3.0; below < 100 && len(decimal(x)) > 15; below++ {
+		if above := math.Round(x * below); above < 1000 && decimal(above/below) == decimal(x) {
+			return text{decimal(above) + "/" + decimal(below), productLevel}
+		}
+	}
+	return text{decimal(x), atomLevel}
 }
 
 func (p *printer) sum(terms []*Term) text {
@@ -148,7 +159,7 @@ func (p *printer) sum(terms []*Term) text {
 	if i := slices.IndexFunc(terms, func(t *Term) bool { return !negative(t) }); i > 0 {
 		terms[0], terms[i] = terms[i], terms[0]
 	}
-	out := p.print(terms[0]).at(sumLevel)
+	parts := []string{p.print(terms[0]).at(sumLevel)}
 	for i, t := range terms[1:] {
 		sign := " + "
 		if negative(t) {
@@ -157,9 +168,9 @@ func (p *printer) sum(terms []*Term) text {
 		if i == 0 && t.onlyMasks() && terms[0].onlyMasks() {
 			sign += "1 * " // NumPy's sum of two bools is a bool
 		}
-		out += sign + p.print(t).at(productLevel)
+		parts = append(parts, sign, p.print(t).at(productLevel))
 	}
-	return text{out, sumLevel}
+	return text{strings.Join(parts, ""), sumLevel}
 }
 
 func (p *printer) product(whole product) text {
@@ -219,5 +230,5 @@ func (p *printer) power(base *Term, power float64) text {
 	case 0.5:
 		return text{"sqrt(" + p.print(base).string + ")", atomLevel}
 	}
-	return text{p.print(base).at(atomLevel) + "**" + number(power).string, powerLevel}
+	return text{p.print(base).at(atomLevel) + "**" + number(power).at(atomLevel), powerLevel}
 }

@@ -100,11 +100,11 @@ func (a *Algebra) Neg(t *Term) *Term { return a.Mul(a.Number(-1), t) }
 func (a *Algebra) Pow(t, exponent *Term) *Term {
 	p, n := t.product(), exponent.number
 	switch {
-	case exponent.op != numberOp, t.is(0) && n < 0, t.op == numberOp && t.number < 0 && n != math.Trunc(n):
+	case exponent.op != numberOp, t.is(0) && n < 0:
 		return a.Apply("**", t, exponent)
 	case n == 0:
 		return a.Number(1)
-	case n != math.Trunc(n) && t.op != numberOp: // sqrt(x**2) is not x
+	case n != math.Trunc(n) && (t.op != numberOp || t.number < 0): // sqrt(x**2) is not x
 		return a.multiply(product{1, []factor{{t, n}}})
 	}
 	raised := product{coefficient: math.Pow(p.coefficient, n)}
@@ -175,10 +175,13 @@ func (a *Algebra) fuse(f, g factor) *Term {
 	return nil
 }
 
+// protects reports whether f may be NaN where a mask in p is 0.
+func (p product) protects(f factor) bool { return f.fragile() && p.hasMask() }
+
 // scalars splits t into the factors that can move through a linear operation and
 // the rest. Those that a mask protects must stay with it.
 func (a *Algebra) scalars(t *Term) (scale, rest *Term) {
 	p := t.product()
-	s, r := p.split(func(f factor) bool { return f.base.Scalar() && !(f.fragile() && p.hasMask()) })
+	s, r := p.split(func(f factor) bool { return f.base.Scalar() && !p.protects(f) })
 	return a.multiply(s), a.multiply(r)
 }

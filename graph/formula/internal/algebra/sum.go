@@ -1,6 +1,7 @@
 package algebra
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -27,8 +28,8 @@ func (a *Algebra) Add(terms ...*Term) *Term {
 	terms = a.collect(terms)
 	for i, t := range terms {
 		for j, u := range terms {
-			if choice := a.choice(t, u); choice != nil {
-				terms[i] = choice
+			if joined := cmp.Or(a.choice(t, u), a.complementary(t, u)); joined != nil {
+				terms[i] = joined
 				return a.Add(slices.Delete(terms, j, j+1)...)
 			}
 		}
@@ -43,6 +44,26 @@ func (a *Algebra) Add(terms ...*Term) *Term {
 		return a.Mul(common, a.Add(rest...))
 	}
 	return a.intern(Term{op: "+", args: terms, shape: spanned(terms)})
+}
+
+// complementary returns t + u as p + (q − p)·sigmoid(z) if t is p·sigmoid(−z), u
+// is q·sigmoid(z) and q − p is a scalar, as in cross-entropy. Otherwise it is nil.
+func (a *Algebra) complementary(t, u *Term) *Term {
+	for _, f := range u.product().factors {
+		if f.base.op != "sigmoid" || f.power != 1 {
+			continue
+		}
+		if other := a.Apply("sigmoid", a.Neg(f.base.args[0])); t != u && t.product().powerOf(other) == 1 {
+			p, q := a.multiply(t.product().times(other, -1)), a.multiply(u.product().times(f.base, -1))
+			if p.weight+q.weight > maxWeight { // trying and failing at every level would take for ever
+				continue
+			}
+			if gap := a.Sub(q, p); gap.Scalar() {
+				return a.Add(a.Mul(gap, f.base), p)
+			}
+		}
+	}
+	return nil
 }
 
 // collect adds up the summands that differ only in their coefficients.
@@ -85,9 +106,8 @@ func (a *Algebra) factorise(terms ...*Term) (common *Term, rest []*Term) {
 	if all(func(p product) bool { return p.coefficient < 0 }) {
 		shared.coefficient *= -1
 	}
-	masked := slices.ContainsFunc(products, product.hasMask)
 	for _, f := range products[0].factors {
-		if !(masked && f.fragile()) && all(func(p product) bool { return p.powerOf(f.base) == f.power }) {
+		if all(func(p product) bool { return p.powerOf(f.base) == f.power && !p.protects(f) }) {
 			shared.factors = append(shared.factors, f)
 		}
 	}

@@ -1,0 +1,48 @@
+package formula_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/gradcheck"
+)
+
+var losses = flag.Int("losses", 250, "how many random losses to test")
+
+func TestRandomLosses(t *testing.T) {
+	sizes := [][2]int{{7, 3}, {4, 4}, {2, 5}, {9, 2}, {1, 3}, {6, 1}, {1, 1}}
+	for seed := range uint64(*losses) {
+		size := sizes[seed%uint64(len(sizes))]
+		g := generator{rand.New(rand.NewPCG(seed, 0)), sample(size[0], size[1])}
+		var loss array
+		for slopeless := true; slopeless; {
+			loss = g.array("", 2+g.IntN(4))
+			_, err := formula.Model(loss.text)
+			slopeless = err != nil && strings.Contains(err.Error(), "no slope")
+		}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Logf("%v: %s", size, loss.text)
+			w := normals(g.Rand, size[1])
+			wantLoss, wantGradient := loss.differentiate(w)
+			built := build(t, model(t, loss.text), g.data)
+			checkAt(t, built, w, wantLoss, wantGradient)
+			if err := gradcheck.Verify(t.Context(), built, seed); err != nil {
+				t.Errorf("Verify refused a right gradient: %v", err)
+			}
+
+			e := explain(t, built)
+			t.Logf("explained as %s\nwith gradient %s", e.Loss, e.Gradients[0])
+			r, err := gradcheck.Check(t.Context(), model(t, loss.text), g.data, gradcheck.Settings{Hand: e.Gradients[0], Seed: seed})
+			if err != nil || !r.OK {
+				t.Errorf("the explained gradient does not pass: %v\n%v", err, r)
+			}
+			if got := evaluate(t, e.Loss, g.data, w); !near(got, wantLoss) {
+				t.Errorf("the explained loss is %v, want %v", got, wantLoss)
+			}
+		})
+	}
+}

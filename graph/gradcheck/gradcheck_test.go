@@ -1,0 +1,341 @@
+package gradcheck_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"gonum.org/v1/gonum/mat"
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/datasets/housing"
+	"github.com/descent/descent/datasets/synthetic"
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/gradcheck"
+)
+
+const (
+	mse   = "mean((X @ w - y)**2)"
+	right = "2/N * X.T @ (X @ w - y)"
+)
+
+// sample returns seeded data with an intercept, then a column for each of the
+// units. The targets are as large as spread, or are two classes if that is 0.
+func sample(rows int, spread float64, units ...float64) graph.Data {
+	random := rand.New(rand.NewPCG(uint64(rows), 0))
+	d := graph.Data{Features: []string{"intercept"}, Intercept: true, Classes: []string{"no", "yes"}}
+	var x, y []float64
+	for range rows {
+		x = append(x, 1)
+		for _, unit := range units {
+			x = append(x, unit*(0.5+random.NormFloat64()))
+		}
+		if spread == 0 {
+			y = append(y, float64(random.IntN(2)))
+		} else {
+			y = append(y, spread*random.NormFloat64())
+		}
+	}
+	for j := range units {
+		d.Features = append(d.Features, fmt.Sprint("x", j+1))
+	}
+	d.X = tensor.New(tensor.WithShape(rows, len(units)+1), tensor.WithBacking(x))
+	d.Y = tensor.New(tensor.WithShape(rows, 1), tensor.WithBacking(y))
+	return d
+}
+
+var plain = sample(50, 1, 1, 1, 1, 1, 1)
+
+func typed(t *testing.T, loss string) graph.Model {
+	t.Helper()
+	m, err := formula.Model(loss)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func check(t *testing.T, m graph.Model, d graph.Data, s gradcheck.Settings) *gradcheck.Report {
+	t.Helper()
+	r, err := gradcheck.Check(t.Context(), m, d, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.SplitSeq(r.String(), "\n") {
+		if utf8.RuneCountInString(line) > 80 {
+			t.Errorf("this line is wider than 80 columns:\n%s", line)
+		}
+	}
+	return r
+}
+
+// spoiled returns m with its hand gradient 0.1% off for the i-th weight.
+func spoiled(m graph.Model, i int) graph.Model {
+	gradient := m.Hand.Gradient
+	m.Hand.Gradient = func(x *mat.Dense, y, w []float64) []float64 {
+		g := gradient(x, y, w)
+		g[i] *= 1.001
+		return g
+	}
+	return m
+}
+
+func TestBuiltInModels(t *testing.T) {
+	d := sample(50, 0, 1, 30, 0.01)
+	for _, m := range []graph.Model{graph.Linear(), graph.Huber(0.7), graph.Logistic(), graph.Softmax(), graph.MLP(G.Tanh, 4, 3), graph.MLP(G.Rectify, 4, 3)} {
+		for _, m.L2 = range []float64{0, 0.3} {
+			gradcheck.Test(t, m)
+			for _, atZero := range []bool{false, true} {
+				r := check(t, m, d, gradcheck.Settings{AtZero: atZero})
+				if r.OK && len(r.Coordinates) == len(d.Features) { // only w can be typed
+					r = check(t, m, d, gradcheck.Settings{AtZero: atZero, Hand: r.Formula})
+				}
+				if !r.OK || math.IsNaN(r.Coordinates[0].Hand) != (m.Name == "mlp") {
+					t.Errorf("%s with L2 %v:\n%v", m.Name, m.L2, r)
+				}
+			}
+		}
+	}
+}
+
+func TestNumbersAtZero(t *testing.T) {
+	d := graph.Data{
+		X: tensor.New(tensor.WithShape(2, 2), tensor.WithBacking([]float64{1, 2, 3, 4})),
+		Y: tensor.New(tensor.WithShape(2, 1), tensor.WithBacking([]float64{5, 6})),
+	}
+	r := check(t, graph.Linear(), d, gradcheck.Settings{AtZero: true})
+	for i, want := range []float64{-23, -34} {
+		if c := r.Coordinates[i]; c.Autodiff != want || c.Hand != want || math.Abs(c.Numeric-want) > 1e-6 || r.Loss != 30.5 {
+			t.Errorf("got %+v and loss %v, want slopes of %v and 30.5", c, r.Loss, want)
+		}
+	}
+}
+
+func TestUnusualRightGradients(t *testing.T) {
+	for _, hand := range []string{
+		"-2 * (y - X @ beta) @ X / len(y)",
+		"(2 * X.T @ X @ w - 2 * X.T @ y) / n",
+		"np.mean(2 * (X.dot(w) - y)[:, None] * X, axis=0)",
+		"r = X @ w - y; 2 * (X.T * r).sum(axis=1) / X.shape[0]",
+		"X.T @ (sign(X @ w - y) * sqrt(4 * (X @ w - y)**2)) / N",
+	} {
+		if r := check(t, graph.Linear(), plain, gradcheck.Settings{Hand: hand}); !r.OK {
+			t.Errorf("\n%v", r)
+		}
+	}
+}
+
+func TestDiagnoses(t *testing.T) {
+	const ridge = mse + " + 0.1 * sum(penalised * w**2)"
+	for _, c := range []struct{ loss, hand, want string }{
+		{mse, "2/N * X.T @ (y - X @ w)", "wrong sign"},
+		{mse, "2 * " + right, "factor of 2:"},
+		{mse, "X.T @ (X @ w - y) / N", "factor of ½:"},
+		{mse, "2 * X.T @ (X @ w - y)", "factor of N:"},
+		{"sum((X @ w - y)**2)", right, "factor of 1/N:"},
+		{mse, "X.T @ (X @ w - y)", "factor of N/2:"},
+		{mse, "X.T @ (y - X @ w) / N", "negated, and off by a factor of ½"},
+		{mse, "2 * X.T @ (X @ w - y) / len(w)", "factor of N/d:"},
+		{mse, "1.001 * " + right, "factor of 1.001:"},
+		{mse, "0 * w", "is zero"},
+		{mse, right + " + 0.5 * w", "an extra 0.5 * w"},
+		{mse + " + 0.1 * w @ w", right, "missing 0.2 * w"},
+		{mse + " + 0.1 * w @ w", right + " + 0.1 * w", "missing 0.1 * w"},
+		{ridge, right, "missing 0.2 * penalised * w"},
+		{mse + " + 0.3 * norm(w, 1)", right, "missing 0.3 * sign(w), the gradient of an L1"},
+		{ridge, "X.T @ (X @ w - y) / N", "factor of ½: multiply it by 2, which differentiating a square brings down. After that, it is missing 0.2 * penalised * w"},
+		{ridge, right + " + 0.2 * w", "only for the intercept, which it penalises"},
+		{mse, "penalised * (" + right + ")", "only for the intercept. There it is zero"},
+		{mse, "(1 + penalised) * (X.T @ (X @ w - y)) / N", "only for the intercept. There it is off by a factor of ½"},
+		{mse, right + " + (1 - penalised)", "only for the intercept."},
+		{mse, "2/N * (X @ w - y)", "wrong shape: the gradient has shape 50, but must be a vector of 6 like w: is X.T @ missing"},
+		{mse, "2 * mean(X @ w - y)", "wrong shape: the gradient is one number"},
+		{mse, "2/N * X.T * (X @ w - y)", "wrong shape: the gradient has shape 6×50"},
+		{mse, "2/N * X @ (X @ w - y)", "wrong shape: 2/N * X is 50×6 and (X @ w - y) is 50"},
+		{mse, "log(-1 - w**2)", "is NaN for intercept"},
+		{mse, "2/N * X.T @ (X @ w)", "wrong for 6 of the 6 weights"},
+	} {
+		if r := check(t, typed(t, c.loss), plain, gradcheck.Settings{Hand: c.hand}); r.OK || !strings.Contains(r.Diagnosis, c.want) {
+			t.Errorf("%s for %s: got %q, want %q", c.hand, c.loss, r.Diagnosis, c.want)
+		}
+	}
+	short := graph.Linear()
+	short.Hand.Gradient = func(*mat.Dense, []float64, []float64) []float64 { return []float64{1} }
+	if r := check(t, short, plain, gradcheck.Settings{}); r.OK || !strings.Contains(r.Diagnosis, "wrong shape") {
+		t.Errorf("a short gradient: got %q", r.Diagnosis)
+	}
+}
+
+// checkSharp fails unless m passes on d, and is caught when any one weight's
+// slope is 0.1% off.
+func checkSharp(t *testing.T, m graph.Model, d graph.Data, weights ...int) {
+	t.Helper()
+	r := check(t, m, d, gradcheck.Settings{})
+	if !r.OK || slices.ContainsFunc(r.Coordinates, func(c gradcheck.Coordinate) bool { return c.AutodiffError > 1e-4 }) {
+		t.Errorf("%s, which is right:\n%v", m.Name, r)
+	}
+	for _, i := range weights {
+		r := check(t, spoiled(m, i), d, gradcheck.Settings{})
+		if worst := r.Worst()[0]; r.OK || worst.Name != d.Features[i] || !strings.Contains(r.Diagnosis, "factor of 1.001") {
+			t.Errorf("%s, which is wrong for %s:\n%v", m.Name, d.Features[i], r)
+		}
+	}
+}
+
+func TestBadlyScaledData(t *testing.T) {
+	for _, spread := range []float64{1e-6, 1, 1e6, 1e10} {
+		d := sample(200, spread, 1e7, 1e-7, 1000, 0)
+		checkSharp(t, graph.Linear(), d, 0, 1, 2, 3)
+		checkSharp(t, graph.Huber(1), d, 0, 1, 2, 3)
+	}
+	checkSharp(t, graph.Logistic(), sample(200, 0, 1e7, 1e-7), 0, 1, 2)
+}
+
+func TestSynthetic(t *testing.T) {
+	set, err := synthetic.Generate(1000, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkSharp(t, graph.Linear(), graph.Data{X: set.X, Y: set.Y, Features: set.Features()}, 85)
+}
+
+func TestRawHousing(t *testing.T) {
+	root := os.Getenv("DESCENT_TESTDATA")
+	dir := filepath.Join(root, "housing")
+	if _, err := os.Stat(filepath.Join(dir, "cal_housing.tgz")); root == "" || err != nil {
+		t.Skip("set DESCENT_TESTDATA to a folder that has housing/cal_housing.tgz")
+	}
+	set, err := housing.Load(t.Context(), housing.Source{Dir: dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	scaler := datasets.NewScaler(set, false, true)
+	d := graph.Data{X: scaler.Design(set.X), Y: set.Y, Features: scaler.Names(set.Features()), Intercept: true}
+	checkSharp(t, graph.Linear(), d, 0, 4, 5)
+	for _, m := range []graph.Model{graph.Huber(1), graph.MLP(G.Rectify, 4), typed(t, "mean(exp(X @ w) - y * (X @ w))")} {
+		if err := gradcheck.Verify(t.Context(), build(t, m, d), 1); err != nil {
+			t.Errorf("%s: %v", m.Name, err)
+		}
+	}
+}
+
+func TestLargeModels(t *testing.T) {
+	d := sample(10, 1, slices.Repeat([]float64{1}, 299)...)
+	checkSharp(t, graph.Linear(), d, 123)
+	r := check(t, graph.MLP(G.Rectify, 200, 50), d, gradcheck.Settings{})
+	if !r.OK || len(r.Coordinates) != 5 || r.Coordinates[2].Name != "random direction in b2" {
+		t.Errorf("want a direction in each of the five parameters:\n%v", r)
+	}
+}
+
+func TestKinks(t *testing.T) {
+	// At zero, every weight is this far from the kink.
+	for _, gap := range []string{"0", "1e-13", "1e-9", "-3e-7", "2e-6", "-1e-4"} {
+		u := "(w - " + gap + ")"
+		for penalty, slope := range map[string]string{"abs": "where(" + u + " >= 0, 1, -1)", "relu": "(" + u + " > 0)"} {
+			m := typed(t, mse+" + 0.01 * sum("+penalty+u+")")
+			if r := check(t, m, plain, gradcheck.Settings{AtZero: true, Hand: right + " + 0.01 * " + slope}); !r.OK {
+				t.Errorf("%s%s:\n%v", penalty, u, r)
+			}
+			if r := check(t, m, plain, gradcheck.Settings{AtZero: true, Hand: right + " + 0.02"}); r.OK {
+				t.Errorf("%s%s passes a slope that is on neither side:\n%v", penalty, u, r)
+			}
+		}
+	}
+	m := typed(t, mse+" + sum(penalised * abs(w))")
+	r := check(t, m, plain, gradcheck.Settings{AtZero: true, Hand: "1.001 * " + right})
+	if worst := r.Worst(); r.OK || worst[0].Name != "intercept" || !worst[1].HandOK || !worst[1].Kink {
+		t.Errorf("want the smooth weight to fail, and the others to be kinks:\n%v", r)
+	}
+}
+
+func TestSteps(t *testing.T) {
+	m := typed(t, "mean(exp(X @ w))")
+	r := check(t, m, plain, gradcheck.Settings{Hand: "1.001 * X.T @ exp(X @ w) / N", Steps: true})
+	least := slices.MinFunc(r.Steps, func(a, b gradcheck.Step) int { return int(math.Copysign(1, a.AutodiffError-b.AutodiffError)) })
+	if first, last := r.Steps[0], r.Steps[len(r.Steps)-1]; least.AutodiffError > 1e-9 || first.AutodiffError < 1e-7 || last.AutodiffError < 1e-3 {
+		t.Errorf("autodiff's errors make no V: %v", r.Steps)
+	}
+	if math.Abs(least.HandError-0.001) > 1e-5 {
+		t.Errorf("the hand gradient's error levels off at %v, want 0.001", least.HandError)
+	}
+	if r := check(t, m, plain, gradcheck.Settings{}); r.Steps != nil {
+		t.Error("got steps without asking")
+	}
+}
+
+func TestSeeds(t *testing.T) {
+	at := func(seed uint64) []float64 {
+		return check(t, graph.Linear(), plain, gradcheck.Settings{Seed: seed}).Weights
+	}
+	if !slices.Equal(at(1), at(1)) || slices.Equal(at(1), at(2)) || slices.Contains(at(0), 0) {
+		t.Error("the point must follow the seed, and have no zeros")
+	}
+}
+
+func TestUndefinedPlaces(t *testing.T) {
+	if r := check(t, typed(t, "sum(log(w))"), plain, gradcheck.Settings{Hand: "1 / w"}); !r.OK {
+		t.Errorf("a loss that needs positive weights:\n%v", r)
+	}
+	if r := check(t, typed(t, "sum(w**1.5)"), plain, gradcheck.Settings{AtZero: true}); !r.OK || !strings.Contains(r.String(), "unsure of 6 of the 6") {
+		t.Errorf("a loss that is defined on one side only:\n%v", r)
+	}
+	if r := check(t, typed(t, "sqrt(w @ w)"), plain, gradcheck.Settings{AtZero: true}); r.OK || !strings.Contains(r.Diagnosis, "Autodiff gives NaN") {
+		t.Errorf("a root of zero:\n%v", r)
+	}
+}
+
+func TestErrors(t *testing.T) {
+	panicking := graph.Linear()
+	panicking.Hand.Gradient = func(_ *mat.Dense, y, _ []float64) []float64 { return y[:1000] }
+	for _, c := range []struct {
+		model    graph.Model
+		settings gradcheck.Settings
+		want     string
+	}{
+		{graph.Model{}, gradcheck.Settings{}, "no Build"},
+		{graph.Linear(), gradcheck.Settings{Hand: "w^2"}, "powers with **"},
+		{graph.Softmax(), gradcheck.Settings{Hand: right}, "only parameter is the vector w"},
+		{panicking, gradcheck.Settings{}, "panicked"},
+		{typed(t, "log(-1 - w @ w)"), gradcheck.Settings{}, "at every point"},
+		{typed(t, "log(w @ w)"), gradcheck.Settings{AtZero: true}, "-Inf at zero"},
+	} {
+		if _, err := gradcheck.Check(t.Context(), c.model, sample(9, 0, 1), c.settings); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := gradcheck.Check(ctx, graph.Linear(), plain, gradcheck.Settings{})
+	for _, err := range []error{err, gradcheck.Verify(ctx, build(t, graph.Linear(), plain), 0)} {
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v after cancelling", err)
+		}
+	}
+}
+
+type recorder struct{ strings.Builder }
+
+func (*recorder) Helper() {}
+
+func (r *recorder) Errorf(format string, args ...any) { fmt.Fprintf(r, format, args...) }
+
+func TestHelperFails(t *testing.T) {
+	for want, m := range map[string]graph.Model{"only for x2": spoiled(graph.Logistic(), 2), "no Build": {}} {
+		var r recorder
+		if gradcheck.Test(&r, m); !strings.Contains(r.String(), want) {
+			t.Errorf("got %q, want %q", r.String(), want)
+		}
+	}
+}
