@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -260,9 +261,12 @@ func (g *Graph) Close() error {
 
 // Operands returns the nodes that n's op is applied to, in order.
 func Operands(n *G.Node) G.Nodes {
-	var operands G.Nodes
-	for it := n.Graph().From(n.ID()); it != nil && it.Next(); {
-		operands = append(operands, it.Node().(*G.Node))
+	// ExprGraph.From would be the public way, but answers for the wrong node once
+	// gorgonia has removed one, as BinaryXent makes it do.
+	children := reflect.ValueOf(n).Elem().FieldByName("children")
+	operands := make(G.Nodes, children.Len())
+	for i := range operands {
+		operands[i] = (*G.Node)(children.Index(i).UnsafePointer())
 	}
 	return operands
 }
