@@ -43,42 +43,51 @@ func (cs clues) of(kind clueKind) clues {
 	return cs
 }
 
-// settleMarks finds each column's decimal mark: from its own cells or, if they
-// are all like 1,234, from the other columns. What stays unclear is kept as the
-// column's doubt, which matters only if the column is used as numbers.
-func settleMarks(columns []*column, sep separator) {
-	var all clues
-	for _, c := range columns {
+// settleNumbers finds each column's decimal mark and checks its units. What
+// stays unclear is kept as the column's doubt, which matters only if the column
+// is used as numbers.
+func (g *grid) settleNumbers(sep separator) {
+	var shown clues
+	for _, c := range g.columns {
 		if marks := c.clues.of(markClue); len(marks) > 0 && c.mostlyNumbers() {
-			all.add(markClue, marks[0].sign, marks[0].line, nil)
+			shown.add(markClue, marks[0].sign, marks[0].line, nil)
 		}
 	}
-	for _, c := range columns {
-		marks, undecided, units := c.clues.of(markClue), c.clues.of(undecidedClue), c.clues.of(unitClue)
+	for _, c := range g.columns {
 		c.mark = '.'
-		switch {
+		switch marks, undecided := c.clues.of(markClue), c.clues.of(undecidedClue); {
 		case len(marks) > 1:
 			c.doubt = c.conflict(marks, "decimal marks", "write them all in one way, or pass --decimal")
 		case len(marks) == 1:
 			c.mark = byte(marks[0].sign)
-		case len(undecided) == 0:
-		case len(all) != 1 && len(undecided) == 1 && undecided[0].sign == '.' && sep != ';':
-			// A point is decimal, unless semicolons hint at another custom.
-		case len(all) == 1:
-			c.mark = byte(all[0].sign)
-			c.remarks = append(c.remarks, fmt.Sprintf("Took %q as the decimal mark of %s, as in other columns: its numbers, such as %s, do not show it.",
-				string(all[0].sign), quote(c.name), quote(undecided[0].text)))
-		default:
-			c.doubt = c.errorAt(undecided[0].line, "%s could have a decimal mark or a thousands separator: pass --decimal . or --decimal ,",
-				quote(undecided[0].text))
+		case len(undecided) > 0:
+			g.borrowMark(c, undecided, shown, sep)
 		}
-		switch {
+		switch units := c.clues.of(unitClue); {
 		case len(units) > 1:
 			c.doubt = c.conflict(units, "units", "convert them to one")
 		case len(units) == 1 && units[0].sign == '%':
 			c.remarks = append(c.remarks, fmt.Sprintf("Read the percentages in %s as fractions: 50%% is 0.5.", quote(c.name)))
 		}
 	}
+}
+
+// borrowMark settles a column whose only marks are in numbers such as 1,234,
+// by the marks that the other columns have shown.
+func (g *grid) borrowMark(c *column, undecided, shown clues, sep separator) {
+	first, agreed := undecided[0], len(shown) == 1
+	// A point is decimal, unless semicolons or other columns hint at another custom.
+	if len(undecided) == 1 && first.sign == '.' && sep != ';' && (!agreed || shown[0].sign == '.') {
+		return
+	}
+	// Beside whole numbers such as 850, it looks like thousands whatever the others say.
+	if !agreed || first.sign == shown[0].sign && len(g.distinctNumbers(c, 1)) > 0 {
+		c.doubt = c.errorAt(first.line, "%s could have a decimal mark or a thousands separator: pass --decimal . or --decimal ,", quote(first.text))
+		return
+	}
+	c.mark = byte(shown[0].sign)
+	c.remarks = append(c.remarks, fmt.Sprintf("Took %q as the decimal mark of %s, as in other columns: its numbers, such as %s, do not show it.",
+		string(shown[0].sign), quote(c.name), quote(first.text)))
 }
 
 func (c *column) conflict(cs clues, what, cure string) error {

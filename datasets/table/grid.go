@@ -79,7 +79,7 @@ func readGrid(in *stream, l *layout, columns []*column, report *Report) (*grid, 
 	}
 	report.Rows = g.rows
 	g.merge(parsers)
-	settleMarks(columns, l.sep)
+	g.settleNumbers(l.sep)
 	g.decideNumbers()
 	return g, nil
 }

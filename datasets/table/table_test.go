@@ -170,6 +170,7 @@ func TestDecimalMarks(t *testing.T) {
 		{name: "settled as thousands", file: "x;y\n1,234;1\n1,000,000;2\n", want: "x y | 1234 1 | 1e+06 2"},
 		{name: "settled by another column", file: "x;y\n1.234;0,5\n", want: "x y | 1234 0.5", note: `Took "," as the decimal mark of "x"`},
 		{name: "spaces between thousands", file: "x;y\n16 884,924;1\n", want: "x y | 16884.924 1"},
+		{name: "at odds with another column", file: "x;y\n1,024;0,5\n484;1\n", err: `"1,024" could have`},
 		{name: "a mark for each column", file: "x;y\n1.5;0,5\n", want: "x y | 1.5 0.5"},
 		{name: "unsettled but dropped", file: "x;z;y\n1,234;1;2\n", options: table.Options{Drop: []string{"x"}}, want: "z y | 1 2"},
 		{name: "both in a column", file: "x;y\n1.5;1\n2,5;2\n", err: `line 3, column "x": "2,5" and "1.5" on line 2`},
