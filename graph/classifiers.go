@@ -13,7 +13,7 @@ import (
 // cross-entropy.
 func Logistic() Model {
 	return Model{
-		Name: "logistic", Linear: true, Classifier: true,
+		Name: "logistic", Spec: Spec{Kind: "logistic"}, Linear: true, Classifier: true,
 		Build: func(s *Scope) (prediction, loss *G.Node) {
 			if s.Classes() != 2 {
 				panic(fmt.Errorf("the logistic model needs 2 classes, and the target has %d: use the softmax model", s.Classes()))
@@ -33,7 +33,7 @@ func Logistic() Model {
 // Softmax returns multinomial logistic regression, with mean cross-entropy.
 func Softmax() Model {
 	return Model{
-		Name: "softmax", Linear: true, Classifier: true,
+		Name: "softmax", Spec: Spec{Kind: "softmax"}, Linear: true, Classifier: true,
 		Build: func(s *Scope) (prediction, loss *G.Node) {
 			logits := G.Must(Predict(s.X, s.Param("W", s.Features(), s.Classes())))
 			// gorgonia's own SoftMax and LogSumExp are wrong or overflow.

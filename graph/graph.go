@@ -23,6 +23,13 @@ type Data struct {
 	Classes   []string      // for a classifier, the labels that Y indexes
 	Intercept bool          // X's first column is the intercept's
 	Seed      uint64        // for parameters that start at random
+	Units     Units         // for [Scope.InTargetUnits]; optional
+}
+
+// Units are the mean and the deviation of the training targets.
+type Units struct {
+	Center float64 `json:"center"`
+	Scale  float64 `json:"scale"`
 }
 
 // A Graph is a model built on data. It serves one goroutine at a time.

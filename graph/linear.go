@@ -31,7 +31,7 @@ func MSE(y, prediction *G.Node) (*G.Node, error) {
 // Linear returns the linear model with mean squared error.
 func Linear() Model {
 	return Model{
-		Name: "linear", Linear: true, LeastSquares: true,
+		Name: "linear", Spec: Spec{Kind: "linear"}, Linear: true, LeastSquares: true,
 		Build: func(s *Scope) (prediction, loss *G.Node) {
 			prediction = G.Must(Predict(s.X, s.Param("w", s.Features())))
 			return prediction, G.Must(MSE(s.Y, prediction))
@@ -61,8 +61,11 @@ func chainRule(slope func(z, y float64) float64) func(*mat.Dense, []float64, []f
 // delta of zero and grows in a straight line beyond, so outliers pull less.
 func Huber(delta float64) Model {
 	return Model{
-		Name: "huber", Linear: true,
+		Name: "huber", Spec: Spec{Kind: "huber", Delta: delta}, Linear: true,
 		Build: func(s *Scope) (prediction, loss *G.Node) {
+			if !(delta > 0) {
+				panic(fmt.Errorf("the Huber loss's delta is %v: it must be positive", delta))
+			}
 			prediction = G.Must(Predict(s.X, s.Param("w", s.Features())))
 			size := G.Must(G.Abs(G.Must(G.Sub(prediction, s.Y))))
 			// Choosing by a mask, which has no gradient, loses no digits to an outlier.

@@ -1,17 +1,31 @@
 package graph
 
 import (
+	"fmt"
 	"strconv"
 
 	G "gorgonia.org/gorgonia"
 )
 
-// MLP returns a multilayer perceptron with mean squared error. The activation,
-// such as [G.Tanh] or [G.Rectify], follows each hidden layer.
-func MLP(activation func(*G.Node) (*G.Node, error), hidden ...int) Model {
+// An Activation is the function that follows each hidden layer of an [MLP].
+type Activation string
+
+// The activations.
+const (
+	Tanh Activation = "tanh"
+	ReLU Activation = "relu"
+)
+
+// MLP returns a multilayer perceptron with the given sizes of hidden layer, and
+// mean squared error.
+func MLP(activation Activation, hidden ...int) Model {
 	return Model{
-		Name: "mlp", NoOptimum: true,
+		Name: "mlp", Spec: Spec{Kind: "mlp", Hidden: hidden, Activation: activation}, NoOptimum: true,
 		Build: func(s *Scope) (prediction, loss *G.Node) {
+			activate := map[Activation]func(*G.Node) (*G.Node, error){Tanh: G.Tanh, ReLU: G.Rectify}[activation]
+			if activate == nil {
+				panic(fmt.Errorf("there is no activation %q: use tanh or relu", activation))
+			}
 			h, width := s.X, s.Features()
 			for i, size := range hidden {
 				layer := strconv.Itoa(i + 1)
@@ -19,9 +33,9 @@ func MLP(activation func(*G.Node) (*G.Node, error), hidden ...int) Model {
 				if i > 0 { // X's column of ones is the first layer's bias
 					h = G.Must(G.BroadcastAdd(h, s.Bias("b"+layer, 1, size), nil, []byte{0}))
 				}
-				h, width = G.Must(activation(h)), size
+				h, width = G.Must(activate(h)), size
 			}
-			prediction = G.Must(G.Add(G.Must(G.Mul(h, s.RandomParam("v", width))), s.Bias("c")))
+			prediction = s.InTargetUnits(G.Must(G.Add(G.Must(G.Mul(h, s.RandomParam("v", width))), s.Bias("c"))))
 			return prediction, G.Must(MSE(s.Y, prediction))
 		},
 	}

@@ -17,6 +17,9 @@ type Model struct {
 	// Name appears in reports and in saved models.
 	Name string
 
+	// Spec is set by the built-in models only, so that saved ones can be rebuilt.
+	Spec Spec
+
 	// L2 adds L2·‖w‖² to the loss, sparing the intercept and the biases.
 	L2 float64
 
@@ -38,6 +41,15 @@ type Model struct {
 	// NoOptimum says that training is not expected to settle, so that using all
 	// the steps is no failure.
 	NoOptimum bool
+}
+
+// A Spec describes a built-in model as plain data.
+type Spec struct {
+	Kind       string     `json:"kind,omitempty"` // linear, huber, logistic, softmax, mlp or formula
+	Delta      float64    `json:"delta,omitempty"`
+	Hidden     []int      `json:"hidden,omitempty"`
+	Activation Activation `json:"activation,omitempty"`
+	Loss       string     `json:"loss,omitempty"`
 }
 
 // A Derivation is the gradient of a model's loss, without the L2 penalty.

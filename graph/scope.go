@@ -121,6 +121,16 @@ func (s *Scope) Penalised() *G.Node {
 	return s.penalised
 }
 
+// InTargetUnits turns z, a prediction of the standardised target, into one of
+// the target itself. A network that ends so trains alike in dollars or millions.
+func (s *Scope) InTargetUnits(z *G.Node) *G.Node {
+	units := s.data.Units
+	if units == (Units{}) {
+		return z
+	}
+	return G.Must(G.Add(G.Must(G.Mul(z, G.NewConstant(units.Scale))), G.NewConstant(units.Center)))
+}
+
 func (s *Scope) input(name string, values []float64, shape []int) *G.Node {
 	if name == "" || slices.ContainsFunc(s.inputs, func(n *G.Node) bool { return n.Name() == name }) {
 		panic(fmt.Errorf("the name %q is empty or taken: give each parameter and input a name of its own", name))

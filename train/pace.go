@@ -1,0 +1,138 @@
+package train
+
+import (
+	"math"
+
+	G "gorgonia.org/gorgonia"
+)
+
+// A pacer takes the steps of a run and, if the rate is automatic, chooses it.
+//
+// Plain descent follows the curvature, which each step measures for the next,
+// and takes back any step that raises the loss. That jams at a kink, and means
+// nothing to a solver with a memory. For those the pacer anneals: it holds the
+// rate for as long as the loss keeps making new lows, and then halves it.
+type pacer struct {
+	*descent
+	step   func(loss float64) (float64, error)
+	solver G.Solver
+	rate   float64
+	spent  bool // annealing has nothing left to try
+
+	firstRate, firstLoss float64
+	safe                 snapshot // the last accepted point, or when annealing the lowest
+	curvature            float64  // the highest, when last measured
+	shortRates           [3]float64
+	taken, sinceLow      int
+}
+
+func newPacer(d *descent, rate, loss float64) (p *pacer, err error) {
+	p = &pacer{descent: d, firstLoss: loss}
+	p.step = func(float64) (float64, error) { return d.step(p.solver) }
+	if rate == 0 {
+		if rate, err = d.bestFirstRate(loss); err != nil {
+			return nil, err
+		}
+		p.safe.take(d, loss)
+		if p.step, p.curvature = p.follow, 1/rate; d.problem.Solver != nil {
+			p.step, rate = p.anneal, rate/2
+		}
+	}
+	p.firstRate = rate
+	p.setRate(rate)
+	return p, nil
+}
+
+func (p *pacer) setRate(rate float64) { p.rate, p.solver = rate, p.newSolver(rate) }
+
+func (d *descent) newSolver(rate float64) G.Solver {
+	if d.problem.Solver == nil {
+		return vanilla(rate)
+	}
+	return d.problem.Solver(rate)
+}
+
+// follow takes a step that does not raise the loss.
+func (p *pacer) follow(before float64) (float64, error) {
+	p.safe.take(p.descent, before)
+	for {
+		loss, err := p.descent.step(p.solver)
+		if err != nil {
+			return 0, err
+		}
+		if next := p.secantRate(); finite(loss) && loss <= before+rounding(before, p.firstLoss) && finite(next) {
+			p.setRate(next)
+			return loss, p.watchForKinks()
+		} else if next > p.rate/10 && next < p.rate/2 {
+			p.setRate(next)
+		} else {
+			p.setRate(p.rate / 4)
+		}
+		if p.safe.restore(p.descent); p.rate == 0 {
+			p.spent = true
+			return before, nil
+		}
+	}
+}
+
+// secantRate returns the rate that suits the curvature met in the last step. It
+// picks between Barzilai and Borwein's two estimates as Frassoldati, Zanghirati
+// and Zanni do: short steps until the stiff directions are quiet, then a long one.
+func (p *pacer) secantRate() float64 {
+	var ss, sy, yy float64
+	for i, w := range p.Weights {
+		s, y := (w-p.safe.weights[i])/p.rate, p.Gradient[i]-p.safe.gradient[i]
+		ss, sy, yy = ss+s*s, sy+s*y, yy+y*y
+	}
+	if !finite(yy) {
+		return math.NaN()
+	}
+	if sy <= 0 {
+		return 2 * p.rate
+	}
+	long, short := p.rate*ss/sy, p.rate*sy/yy
+	p.shortRates[p.taken%len(p.shortRates)] = short
+	if p.taken++; short > 0.8*long {
+		return long
+	}
+	for _, rate := range p.shortRates[:min(p.taken, len(p.shortRates))] {
+		short = min(short, rate)
+	}
+	return short
+}
+
+// watchForKinks turns to annealing if the rate has fallen far below what the
+// smooth curvature explains.
+func (p *pacer) watchForKinks() (err error) {
+	if p.rate*p.curvature > 1e-5 {
+		return nil
+	}
+	if p.curvature, err = p.highestCurvature(); p.rate*p.curvature < 1e-3 {
+		p.step = p.anneal
+		p.setRate(p.firstRate)
+	}
+	return err
+}
+
+// anneal takes a step at the current rate, which may raise the loss for a while.
+func (p *pacer) anneal(float64) (float64, error) {
+	const patience = 100
+	loss, err := p.descent.step(p.solver)
+	if err != nil {
+		return 0, err
+	}
+	if p.sinceLow++; loss < p.safe.loss && finite(loss) {
+		p.safe.take(p.descent, loss)
+		p.sinceLow = 0
+	} else if p.sinceLow > patience || !finite(loss) || loss > p.firstLoss {
+		p.setRate(p.rate / 2)
+		p.sinceLow, p.spent = 0, p.rate < p.firstRate*1e-15
+		loss = p.safe.restore(p.descent)
+	}
+	return loss, nil
+}
+
+// rounding estimates the error in a loss that has come down from first.
+func rounding(loss, first float64) float64 {
+	return 1e-15 * math.Sqrt(math.Abs(loss)) * math.Sqrt(max(math.Abs(loss), math.Abs(first)))
+}

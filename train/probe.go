@@ -1,0 +1,129 @@
+package train
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+)
+
+// The probes in this file look around the current weights and put them back.
+
+// bestFirstRate returns, to a factor of four, the rate at which the solver's
+// first step lowers the loss most.
+func (d *descent) bestFirstRate(loss float64) (rate float64, err error) {
+	var here snapshot
+	here.take(d, loss)
+	try := func(rate float64) float64 {
+		defer here.restore(d)
+		after, failure := d.step(d.newSolver(rate))
+		if failure != nil {
+			err = failure
+		}
+		if !finite(after) {
+			return math.Inf(1)
+		}
+		return after
+	}
+	slope := floats.Norm(d.Gradient, 2)
+	if rate = math.Abs(loss) / slope / slope; !positive(rate) { // right for a parabola that touches zero
+		rate = 1
+	}
+	best := try(rate)
+	for _, factor := range []float64{0.25, 4} {
+		for range 100 {
+			next := try(rate * factor)
+			if overshot := factor < 1 && best > loss; next >= best && !overshot {
+				break
+			}
+			rate, best = rate*factor, next
+		}
+	}
+	return rate, err
+}
+
+// highestCurvature estimates the Hessian's largest eigenvalue by power
+// iteration on differences of the gradient.
+func (d *descent) highestCurvature() (curvature float64, err error) {
+	var here snapshot
+	here.take(d, 0)
+	defer here.restore(d)
+	scales, direction := d.Scales(), d.noise()
+	for range 20 {
+		reach := 0.0
+		for i, v := range direction {
+			reach = math.Hypot(reach, v/(scales[i]+math.Abs(here.weights[i])))
+		}
+		if !positive(reach) {
+			break
+		}
+		length := floats.Norm(direction, 2) * 1e-4 / reach
+		floats.AddScaledTo(d.Weights, here.weights, 1e-4/reach, direction)
+		if _, err := d.Backward(); err != nil {
+			return 0, err
+		}
+		curvature = floats.Norm(floats.SubTo(direction, d.Gradient, here.gradient), 2) / length
+	}
+	return curvature, nil
+}
+
+// lowestNearby returns the lowest loss that L-BFGS finds from here and from a
+// little way off. It sees across plateaus and off saddles, where descent cannot.
+func (d *descent) lowestNearby(ctx context.Context, loss, goal float64) (lowest float64) {
+	var here snapshot
+	here.take(d, loss)
+	defer here.restore(d)
+	scales, size := d.Scales(), floats.Norm(here.weights, math.Inf(1))
+	floats.Scale(max(1, size/floats.Max(scales)), scales)
+	unit := max(math.Abs(loss), goal)
+	lowest = loss
+
+	// The search is in units of each weight's scale and of the loss.
+	at, value := make([]float64, len(scales)), math.NaN()
+	evaluate := func(x []float64) float64 {
+		if math.IsNaN(value) || !floats.Equal(x, at) {
+			copy(at, x)
+			floats.Add(floats.MulTo(d.Weights, x, scales), here.weights)
+			var err error
+			if value, err = d.Backward(); err != nil || !finite(value) || floats.HasNaN(d.Gradient) {
+				value = math.Inf(1)
+			}
+			lowest = min(lowest, value)
+		}
+		return (value - loss) / unit
+	}
+	problem := optimize.Problem{
+		Func: evaluate,
+		Grad: func(gradient, x []float64) {
+			evaluate(x)
+			floats.Scale(1/unit, floats.MulTo(gradient, d.Gradient, scales))
+		},
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	}
+	for _, distance := range []float64{0, 1e-3} {
+		if loss-lowest > goal {
+			break
+		}
+		from := d.noise()
+		floats.Scale(distance, from)
+		// The search usually ends with a line search lost in rounding, which is
+		// an error to gonum. Only the lowest loss on the way matters here.
+		_, _ = optimize.Minimize(problem, from, &optimize.Settings{
+			FuncEvaluations: 300,
+			Converger:       &optimize.FunctionConverge{Absolute: goal / unit / 100, Iterations: 5},
+		}, &optimize.LBFGS{Linesearcher: &optimize.MoreThuente{}, GradStopThreshold: math.NaN()})
+	}
+	return lowest
+}
+
+// noise returns a seeded random direction.
+func (d *descent) noise() []float64 {
+	random := rand.New(rand.NewPCG(d.problem.Seed, 1))
+	direction := make([]float64, len(d.Weights))
+	for i := range direction {
+		direction[i] = random.NormFloat64()
+	}
+	return direction
+}

@@ -1,0 +1,141 @@
+package train
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+)
+
+func (p *problem) newRun(status Status, weights []float64) *Run {
+	run := &Run{Status: status, Rate: math.NaN(), MaxRate: p.maxRate(), Rank: -1, Notes: slices.Clone(p.notes)}
+	if p.solution != nil {
+		run.Rank = p.solution.Rank
+	}
+	if status != Diverged {
+		predictor := p.blank
+		predictor.weights = slices.Clone(weights)
+		run.Predictor = &predictor
+	}
+	return run
+}
+
+// report describes the run that has just ended.
+func (d *descent) report(status Status, history []Point, stop *stopper, elapsed time.Duration) (run *Run, err error) {
+	p, last := d.problem, history[len(history)-1]
+	run = p.newRun(status, d.Weights)
+	run.Steps, run.Rate, run.History, run.StepTime = last.Step, stop.rate, history, elapsed
+	run.Weights = named(d.Names(), p.blank.reported(d.Weights))
+	if run.Train, err = p.blank.score(d.Graph, p.train, last.Train, p.blank.model.L2); err != nil {
+		return nil, err
+	}
+	if p.test != nil {
+		score, err := p.blank.score(d.test, p.test, last.Test, 0)
+		if err != nil {
+			return nil, err
+		}
+		run.Test = &score
+	}
+
+	run.OK = status == Converged || status == StepLimit && (p.Steps != 0 || p.Tol == None || p.blank.model.NoOptimum)
+	switch advice := stop.advice(status, last); {
+	case !run.OK:
+		run.Advice = advice
+	case status == StepLimit && (stop.separated(last.Train) || stop.unstable() || !p.blank.model.NoOptimum && p.Tol != None):
+		run.Notes = append(run.Notes, advice)
+	}
+	if stop.rate != stop.firstRate {
+		run.Notes = append(run.Notes, fmt.Sprintf("The automatic rate began at %.3g and adapted on the way.", stop.firstRate))
+	}
+	return run, nil
+}
+
+// advice says why a run did not converge, and what to change.
+func (s *stopper) advice(status Status, last Point) string {
+	p, gap := s.problem, last.Train-min(s.lowest, s.best)
+	standardize := ""
+	if p.NoStandardize {
+		standardize = " --standardize,"
+	}
+	switch {
+	case status == Interrupted:
+		return fmt.Sprintf("Interrupted at step %d, before converging.", last.Step)
+	case s.unstable():
+		return fmt.Sprintf("The rate %.4g is above the stable limit %.3g, so descent diverges. Use a rate below that, or --rate auto.", s.rate, p.maxRate())
+	case status == Diverged:
+		return fmt.Sprintf("The loss grew from %.4g to %.4g: the rate %.4g is too large. Use a smaller one, or --rate auto.", s.firstLoss, last.Train, s.rate)
+	case s.separated(last.Train):
+		return "The classes are perfectly separable, so the loss has no minimum and the weights would grow without end. Add a penalty, such as --l2 0.001."
+	case last.Step < s.limit:
+		return fmt.Sprintf("Descent is stuck on a kink or a saddle, %.2g above the lowest loss nearby. "+
+			"Allow that with a larger --tol, or smooth the loss, or start the parameters at random.", gap)
+	case p.solution != nil && p.Solver == nil && s.tol != None:
+		return fmt.Sprintf("Not converged: the loss is %.3g above the least possible, and this rate is forecast to need %s. Try%s more --steps, or --method exact.",
+			p.solution.Gap(s.Weights), countSteps(p.stepsNeeded(s.rate, s.tol)), standardize)
+	case last.Train > s.best && p.Rate != 0:
+		return "Not converged: the loss goes up and down. Use a smaller rate, or --rate auto."
+	}
+	return fmt.Sprintf("Not converged in %d steps. Try%s more --steps, a larger --tol, or a penalty such as --l2 0.001.", last.Step, standardize)
+}
+
+func countSteps(steps float64) string {
+	switch {
+	case math.IsInf(steps, 0):
+		return "endless steps"
+	case steps < 1e7:
+		return fmt.Sprintf("%.0f steps", steps)
+	}
+	return fmt.Sprintf("about %.2g steps", steps)
+}
+
+// annotate adds what a fit says about the data: the columns that add nothing,
+// and the standard errors.
+func (p *problem) annotate(run *Run) {
+	note := func(format string, args ...any) { run.Notes = append(run.Notes, fmt.Sprintf(format, args...)) }
+	if !p.blank.model.Linear && !p.NoStandardize {
+		note("The weights are as trained, on standardised features.")
+	}
+	if p.blank.model.L2 > 0 && p.test != nil {
+		note("The training loss includes the L2 penalty, and the test loss does not.")
+	}
+	if !p.blank.model.Classifier && math.IsNaN(run.Train.R2) && run.Status != Diverged {
+		note("R² is undefined, because the target does not vary.")
+	}
+	s := p.solution
+	if s == nil || run.Status == Diverged {
+		return
+	}
+	if names := s.Constants(); len(names) > 0 {
+		note("Constant, and so adding nothing: %s.", strings.Join(names, ", "))
+	}
+	if s.Rank+len(s.Constants()) < len(s.Weights) && p.blank.model.L2 == 0 {
+		note("The %d columns have rank %d, so many weights fit equally well. Descent from zero tends to the smallest.", len(s.Weights), s.Rank)
+	}
+	if relations := s.Relations(); len(relations) > 0 {
+		note("Dependent columns: %s.", strings.Join(relations, "; "))
+	}
+	if relations := s.NearRelations(); len(relations) > 0 {
+		note("Nearly dependent columns, whose weights are very sensitive to the data: %s.", strings.Join(relations, "; "))
+	}
+	if run.Status != Converged && run.Status != Solved {
+		return
+	}
+	errs, err := s.StdErrors()
+	if err != nil {
+		note("No standard errors: %v.", err)
+	} else if slices.ContainsFunc(errs, math.IsNaN) {
+		note("Standard errors are undefined for the weights that the data does not determine.")
+	}
+	for i, e := range errs {
+		run.Weights[i].StdError = e
+	}
+}
+
+func named(names []string, values []float64) []Weight {
+	weights := make([]Weight, len(values))
+	for i, v := range values {
+		weights[i] = Weight{Name: names[i], Value: v, StdError: math.NaN()}
+	}
+	return weights
+}

@@ -1,0 +1,96 @@
+package train
+
+import (
+	"encoding/csv"
+	"io"
+	"math"
+	"strconv"
+	"time"
+)
+
+// A Status says why a run ended.
+type Status string
+
+// The statuses.
+const (
+	Converged   Status = "converged"   // the loss is within the tolerance of the least possible
+	StepLimit   Status = "step-limit"  // the steps ran out, or more would not help
+	Diverged    Status = "diverged"    // the loss grew, and the weights mean nothing
+	Interrupted Status = "interrupted" // the context was cancelled
+	Solved      Status = "exact"       // least squares was solved without descent
+)
+
+// A Run is the outcome of training. A number that is undefined is NaN.
+type Run struct {
+	Status Status
+	// OK says that the run did what was asked: it reached the optimum, or took
+	// all its steps where the caller set them or the model has no optimum.
+	OK bool
+	// Advice says why the run is not OK, and what to change.
+	Advice string
+	// Notes are other things that the user should know.
+	Notes []string
+
+	Steps   int
+	Rate    float64 // the last, if it changed on the way
+	MaxRate float64 // for least squares, the limit below which plain descent is stable
+	Rank    int     // for least squares, of the design; otherwise -1
+
+	Train Score  // its loss includes any L2 penalty
+	Test  *Score // its loss does not; nil without a test set
+
+	// Weights are in the data's own units if the model is Linear, and otherwise
+	// as trained. The intercept comes first.
+	Weights []Weight
+	// History has every step up to 10,000, then ever fewer, and always the last.
+	History []Point
+	// Predictor is the fitted model. It is nil if the run diverged.
+	Predictor *Predictor
+
+	StepTime time.Duration // in the descent loop
+	Time     time.Duration // in all
+}
+
+// A Score says how well a model fits some rows.
+type Score struct {
+	Rows     int
+	Loss     float64
+	R2       float64 // unless the model is a classifier
+	Accuracy float64 // if it is
+}
+
+// A Weight is one fitted number.
+type Weight struct {
+	Name     string
+	Value    float64
+	StdError float64 // for least squares at its optimum
+}
+
+// A Point holds the losses after some number of updates.
+type Point struct {
+	Step        int
+	Train, Test float64
+}
+
+// nextRecorded returns the step that the history keeps after this one.
+func nextRecorded(step int) int {
+	if step < 10_000 {
+		return step + 1
+	}
+	return step + step/200
+}
+
+// WriteHistory writes the history as CSV with every digit.
+func (r *Run) WriteHistory(w io.Writer) error {
+	cell := func(x float64) string {
+		if math.IsNaN(x) {
+			return ""
+		}
+		return strconv.FormatFloat(x, 'g', -1, 64)
+	}
+	rows := [][]string{{"step", "train_loss", "test_loss"}}
+	for _, p := range r.History {
+		rows = append(rows, []string{strconv.Itoa(p.Step), cell(p.Train), cell(p.Test)})
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}

@@ -1,0 +1,101 @@
+// Package train fits models to data sets by full-batch gradient descent, or
+// exactly where they are least squares, and saves what it has fitted.
+//
+// [Fit] makes one run and [Sweep] one for each of many rates. A run that
+// diverges, runs out of steps or is cancelled is not an error: its [Status]
+// says what happened and its notes say what to change. Notes and errors name a
+// setting by the descent command's flag for it.
+package train
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	G "gorgonia.org/gorgonia"
+)
+
+// None, as [Settings.Steps] or [Settings.Tol], stands for zero, which itself
+// means the default.
+const None = -1
+
+// Settings adjust training. The zero value is good.
+type Settings struct {
+	// NoStandardize trains on the features as they are.
+	NoStandardize bool
+	// NoIntercept leaves out the column of ones.
+	NoIntercept bool
+
+	// Method is [Auto] by default.
+	Method Method
+	// Solver returns a new solver with the given rate. The default is gorgonia's
+	// VanillaSolver; [Momentum] and [Adam] are others.
+	Solver func(rate float64) G.Solver
+	// Rate is the step size. By default it is chosen from the spectrum for least
+	// squares, and otherwise follows the curvature from step to step.
+	Rate float64
+	// Steps caps the number of steps. The default is a fixed amount of arithmetic.
+	Steps int
+	// Tol ends a run whose loss is within this share of the least possible. The
+	// default is 10⁻¹² for a fit and 10⁻⁶ for a sweep; [None] uses all the steps.
+	Tol float64
+
+	// NoCompress makes least squares step on all the rows, not on their triangle.
+	NoCompress bool
+	// NoHistory saves the time that it takes to record the losses.
+	NoHistory bool
+	// Seed sets the parameters that start at random.
+	Seed uint64
+	// Progress, if set, is called now and then. Calls do not overlap.
+	Progress func(Progress)
+}
+
+// Progress counts a fit's steps, or a sweep's runs.
+type Progress struct {
+	Done, Total int // Total is a forecast for least squares, and otherwise the cap
+}
+
+// A Method is a way to fit.
+type Method string
+
+// The methods.
+const (
+	// Auto descends, unless that is left to its defaults and forecast not to
+	// converge within the cap. Then it gives the exact solution and says why.
+	Auto Method = ""
+	// Descent always descends.
+	Descent Method = "descent"
+	// Exact solves least squares directly.
+	Exact Method = "exact"
+)
+
+func vanilla(rate float64) G.Solver { return G.NewVanillaSolver(G.WithLearnRate(rate)) }
+
+// Momentum returns gorgonia's solver with a momentum of 0.9.
+func Momentum(rate float64) G.Solver { return G.NewMomentum(G.WithLearnRate(rate)) }
+
+// Adam returns gorgonia's Adam solver with its usual decay rates.
+func Adam(rate float64) G.Solver { return G.NewAdamSolver(G.WithLearnRate(rate)) }
+
+func (s Settings) check() error {
+	switch {
+	case s.Method != Auto && s.Method != Descent && s.Method != Exact:
+		return fmt.Errorf("there is no method %q: use descent or exact", s.Method)
+	case s.Rate != 0 && !positive(s.Rate):
+		return fmt.Errorf("the rate is %v: it must be positive and finite", s.Rate)
+	case s.Steps < None:
+		return fmt.Errorf("the cap is %d steps: it cannot be negative", s.Steps)
+	case s.Tol != None && s.Tol != 0 && !positive(s.Tol):
+		return fmt.Errorf("the tolerance is %v: it must be positive and finite", s.Tol)
+	case s.Method == Exact && s.steersDescent():
+		return errors.New("--method exact takes no steps: leave out --rate, --steps, --tol and --solver")
+	}
+	return nil
+}
+
+func (s Settings) steersDescent() bool {
+	return s.Rate != 0 || s.Steps != 0 || s.Tol != 0 || s.Solver != nil
+}
+
+func positive(x float64) bool { return x > 0 && !math.IsInf(x, 0) }
+func finite(x float64) bool   { return !math.IsNaN(x) && !math.IsInf(x, 0) }
