@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/datasets/internal/label"
 )
@@ -45,13 +47,13 @@ func (g *grid) categoryField(c *column, baseline bool, report *Report) (field, e
 	return matchLevels(c, datasets.Column{Name: c.name, Levels: sorted, Baseline: baseline}), nil
 }
 
-// loose removes the slips of typing from a word: its case and a final full
-// stop. In a short code, such as Aa, they are likely to be meant.
+// loose removes the slips of typing from a word: its case, full-width letters
+// and a final full stop. In a short code, such as Aa, they are likely to be meant.
 func loose(word string) string {
 	if len(word) <= 2 && !strings.EqualFold(word, "no") {
 		return word
 	}
-	return strings.ToLower(strings.TrimSuffix(word, "."))
+	return strings.ToLower(strings.TrimSuffix(width.Fold.String(word), "."))
 }
 
 // spellNumbers turns the numbers in a column of words into words too.

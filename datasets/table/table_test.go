@@ -270,7 +270,7 @@ var townSchema = datasets.Schema{
 
 func TestReadAs(t *testing.T) {
 	for _, c := range []readCase{
-		{name: "reordered", file: "Y,extra,TOWN,a\n1.0,x,OSLO,2\n0,z,Bern,3\n", want: "a town=Oslo y | 2 1 1 | 3 0 0"},
+		{name: "reordered", file: "Y,extra,TOWN,a\n1.0,x,ＯSLO,2\n0,z,Bern,3\n", want: "a town=Oslo y | 2 1 1 | 3 0 0"},
 		{name: "unseen category", file: "a,town,y\n1,Rome,1\n2,Oslo,0\n", want: "a town=Oslo y | 2 1 0", note: `"town" has "Rome"`},
 		{name: "missing target", file: "a,town,y\n1,Bern,\n2,Oslo,0\n", want: "a town=Oslo y | 2 1 0", note: "line 2"},
 		{name: "unseen label", file: "a,town,y\n1,Oslo,2\n", err: `line 2, column "y": training never saw the label "2"`},
