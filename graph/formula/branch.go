@@ -5,9 +5,9 @@ import G "gorgonia.org/gorgonia"
 // gorgonia cannot select, so a choice is a sum of masked branches. The nodes
 // that only make this safe carry these names, and Explain reads through them.
 const (
-	guardedName = "guarded" // mask·x + (1 − mask), which stands for x
-	tiedName    = "tied"    // ((a > b) − (a < b))/2 + 1/2, which stands for a > b
-	zeroName    = "is zero" // a sum of squares == 0, which stands for 0
+	guardedName = "formula.guarded" // mask·x + (1 − mask), which stands for x
+	tiedName    = "formula.tied"    // ((a > b) − (a < b))/2 + 1/2, which stands for a > b
+	zeroName    = "formula.zero"    // a sum of squares == 0, which stands for 0
 )
 
 func (v value) named(name string) value {

@@ -92,7 +92,7 @@ func TestExplainPerceptron(t *testing.T) {
 			"2 * mean(t1)",
 		},
 	}
-	if diff := cmp.Diff(want, explain(t, build(t, graph.MLP(G.Tanh, 20, 3), sample(20, 3)))); diff != "" {
+	if diff := cmp.Diff(want, explain(t, build(t, graph.MLP(graph.Tanh, 20, 3), sample(20, 3)))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -101,7 +101,7 @@ func TestExplanationsStayShort(t *testing.T) {
 	const depth = 40
 	repeated := model(t, "a = X @ w"+strings.Repeat("; a = sin(a) * cos(a)", depth)+"; mean(a)")
 	gated := model(t, "a = w"+strings.Repeat("; a = sigmoid(a) * w + sigmoid(-a)", depth)+"; sum(a)")
-	for _, m := range []graph.Model{repeated, gated, withL2(graph.MLP(G.Rectify, slices.Repeat([]int{2}, depth)...))} {
+	for _, m := range []graph.Model{repeated, gated, withL2(graph.MLP(graph.ReLU, slices.Repeat([]int{2}, depth)...))} {
 		e := explain(t, build(t, m, tiny))
 		if size := len(e.Loss + strings.Join(slices.Concat(e.Shared, e.Gradients), "")); size > 250*depth {
 			t.Errorf("%s: %d layers take %d bytes", m.Name, depth, size)
@@ -126,6 +126,11 @@ func TestExplainReadsTheGraph(t *testing.T) {
 	// The true gradient is 1/(w·ln 2).
 	if got := custom(func(w *G.Node) *G.Node { return G.Must(G.Log2(w)) }).Gradients[0]; got != "0.693147180559945 / w" {
 		t.Errorf("got %s, want gorgonia's wrong gradient of Log2", got)
+	}
+	// BinaryXent removes a node, which upsets gorgonia's index of the others.
+	entropy := func(w *G.Node) *G.Node { return G.Must(G.BinaryXent(G.Must(G.Sigmoid(w)), w)) }
+	if got := custom(entropy).Loss; got != "sum(w * softplus(-w) + (1 - w) * softplus(w))" {
+		t.Errorf("got %s for BinaryXent", got)
 	}
 	if got := custom(func(w *G.Node) *G.Node { return G.Must(G.Slice(w, G.S(0, 2))) }).Loss; !strings.Contains(got, "0:2") {
 		t.Errorf("got %s, want the slice as gorgonia names it", got)

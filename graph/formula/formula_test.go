@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -278,7 +279,7 @@ func FuzzFormula(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	d := sample(3, 2)
+	d, excused := sample(3, 2), regexp.MustCompile(`name (Inf|NaN)|must be finite|limit|deep`)
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := formula.Model(text)
 		var g *graph.Graph
@@ -295,6 +296,10 @@ func FuzzFormula(f *testing.F) {
 		if _, err := g.Backward(); err != nil {
 			t.Fatal(err)
 		}
-		explain(t, g)
+		// Only numbers that overflow, and the limits, may keep a gradient from parsing back.
+		gradient := explain(t, g).Gradients[0]
+		if _, err := formula.Gradient(gradient, d, g.Weights); err != nil && !excused.MatchString(err.Error()) {
+			t.Fatal(err)
+		}
 	})
 }

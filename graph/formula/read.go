@@ -70,6 +70,8 @@ func (r *reader) operation(n *G.Node) reading {
 		if x, ok := n.Value().Data().(float64); ok {
 			return reading{term: r.Number(x)}
 		}
+	case "constantTensor":
+		return r.input(n)
 	case "sizeOp":
 		if axis := int(op.FieldByName("axis").Int()); axis < len(args[0].shape) {
 			return reading{term: r.Length(args[0].shape[axis])}

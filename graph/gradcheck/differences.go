@@ -71,7 +71,7 @@ func (p *point) estimate(ctx context.Context, v direction, enough func(differenc
 	return best(ladder, p.loss), nil
 }
 
-// best returns the least uncertain slope on a ladder.
+// best returns the least uncertain slope on a ladder, or NaN if it shows none.
 //
 // The true slope lies between the one-sided differences, but for the noise in
 // the loss. That is at least its last few bits. It is far more if the loss has
@@ -80,6 +80,10 @@ func best(ladder []difference, loss float64) estimate {
 	const epsilon, margin = 0x1p-52, 20
 	e := estimate{slope: math.NaN(), uncertainty: math.Inf(1)}
 	noise := epsilon * math.Abs(loss)
+	moves := func(d difference) float64 { return (math.Abs(d.slope) + d.bend) * d.step }
+	if i := slices.IndexFunc(ladder, func(d difference) bool { return moves(d) > 0 }); i > 0 && moves(ladder[i]) > 1000*noise {
+		return e // the loss stands still and then leaps: it has cancelled its digits
+	}
 	for i := 1; i < len(ladder); i++ {
 		short, d := ladder[i-1], ladder[i]
 		noise = max(noise, math.Abs(d.slope-short.slope)*short.step)

@@ -14,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"gonum.org/v1/gonum/mat"
-	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/datasets"
@@ -93,7 +92,7 @@ func spoiled(m graph.Model, i int) graph.Model {
 
 func TestBuiltInModels(t *testing.T) {
 	d := sample(50, 0, 1, 30, 0.01)
-	for _, m := range []graph.Model{graph.Linear(), graph.Huber(0.7), graph.Logistic(), graph.Softmax(), graph.MLP(G.Tanh, 4, 3), graph.MLP(G.Rectify, 4, 3)} {
+	for _, m := range []graph.Model{graph.Linear(), graph.Huber(0.7), graph.Logistic(), graph.Softmax(), graph.MLP(graph.Tanh, 4, 3), graph.MLP(graph.ReLU, 4, 3)} {
 		for _, m.L2 = range []float64{0, 0.3} {
 			gradcheck.Test(t, m)
 			for _, atZero := range []bool{false, true} {
@@ -223,7 +222,7 @@ func TestRawHousing(t *testing.T) {
 	scaler := datasets.NewScaler(set, false, true)
 	d := graph.Data{X: scaler.Design(set.X), Y: set.Y, Features: scaler.Names(set.Features()), Intercept: true}
 	checkSharp(t, graph.Linear(), d, 0, 4, 5)
-	for _, m := range []graph.Model{graph.Huber(1), graph.MLP(G.Rectify, 4), typed(t, "mean(exp(X @ w) - y * (X @ w))")} {
+	for _, m := range []graph.Model{graph.Huber(1), graph.MLP(graph.ReLU, 4), typed(t, "mean(exp(X @ w) - y * (X @ w))")} {
 		if err := gradcheck.Verify(t.Context(), build(t, m, d), 1); err != nil {
 			t.Errorf("%s: %v", m.Name, err)
 		}
@@ -233,8 +232,8 @@ func TestRawHousing(t *testing.T) {
 func TestLargeModels(t *testing.T) {
 	d := sample(10, 1, slices.Repeat([]float64{1}, 299)...)
 	checkSharp(t, graph.Linear(), d, 123)
-	r := check(t, graph.MLP(G.Rectify, 200, 50), d, gradcheck.Settings{})
-	if !r.OK || len(r.Coordinates) != 5 || r.Coordinates[2].Name != "random direction in b2" {
+	r := check(t, graph.MLP(graph.ReLU, 200, 50), d, gradcheck.Settings{})
+	if !r.OK || len(r.Coordinates) != 5 || r.Coordinates[2].Name != "direction in b2" {
 		t.Errorf("want a direction in each of the five parameters:\n%v", r)
 	}
 }
@@ -257,6 +256,16 @@ func TestKinks(t *testing.T) {
 	r := check(t, m, plain, gradcheck.Settings{AtZero: true, Hand: "1.001 * " + right})
 	if worst := r.Worst(); r.OK || worst[0].Name != "intercept" || !worst[1].HandOK || !worst[1].Kink {
 		t.Errorf("want the smooth weight to fail, and the others to be kinks:\n%v", r)
+	}
+}
+
+func TestLossesThatCancel(t *testing.T) {
+	for _, loss := range []string{"1 - tanh(w @ w + 15)", "z = 40 + X @ w; mean(softplus(z) - z)", "(1e10 + " + mse + ") - 1e10"} {
+		for seed := range uint64(3) {
+			if r := check(t, typed(t, loss), plain, gradcheck.Settings{Seed: seed}); !r.OK {
+				t.Errorf("%s:\n%v", loss, r)
+			}
+		}
 	}
 }
 

@@ -125,16 +125,13 @@ func rightAlone(ctx context.Context, m graph.Model) bool {
 	defer g.Close()
 	random := rand.New(rand.NewPCG(0, 1))
 	w := benign(random, len(g.Weights))
-	copy(g.Weights, w)
-	if loss, err := g.Forward(); err != nil || !finite(loss) {
-		return true
-	}
-	p, err := visit(g, g.Forward, w, w)
+	p, err := visit(g, g.Backward, w, w)
 	if err != nil {
-		return false
+		_, err := g.Forward()
+		return err != nil // if the op runs and its gradient does not, that is wrong
 	}
 	c, err := p.judge(ctx, p.direction(random, 0, len(w)))
-	return err != nil || c.AutodiffOK
+	return err != nil || c.AutodiffOK || !finite(p.loss)
 }
 
 // benign returns numbers at which every op is defined and smooth.

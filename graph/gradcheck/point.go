@@ -67,7 +67,7 @@ func (p *point) direction(random *rand.Rand, from, count int) direction {
 	for i := range along {
 		along[i] = random.NormFloat64() * p.scales[from+i]
 	}
-	return direction{name: "random direction", from: from, along: along, unit: 1}
+	return direction{name: "direction", from: from, along: along, unit: 1}
 }
 
 // slope returns the derivative along v that a gradient implies, or NaN for none.
@@ -127,8 +127,8 @@ func (p *point) judge(ctx context.Context, v direction) (Coordinate, error) {
 		return finite(slope) && math.Abs(slope-e.slope) <= e.uncertainty+p.allowance(slope, e.slope, v.unit)
 	}
 	c.Numeric, c.Uncertainty, c.Kink = e.slope, e.uncertainty, e.kink
-	undefined := math.IsNaN(e.slope) // at the edge of the loss's domain
-	c.AutodiffOK = confirmed || covers(c.Autodiff) || undefined && finite(c.Autodiff)
+	unseen := math.IsNaN(e.slope) // as at the edge of the loss's domain
+	c.AutodiffOK = confirmed || covers(c.Autodiff) || unseen && finite(c.Autodiff)
 	c.AutodiffError = p.relativeError(c.Autodiff, c.Numeric, v.unit)
 	if c.AutodiffOK {
 		c.HandOK = handAgrees || e.kink && covers(c.Hand)

@@ -85,7 +85,7 @@ func TestHandAgainstWrongAutodiff(t *testing.T) {
 
 func TestVerifyAcceptsRightGradients(t *testing.T) {
 	models := map[string]graph.Model{
-		"logistic": graph.Logistic(), "softmax": graph.Softmax(), "huber": graph.Huber(1), "relu": graph.MLP(G.Rectify, 5),
+		"logistic": graph.Logistic(), "softmax": graph.Softmax(), "huber": graph.Huber(1), "relu": graph.MLP(graph.ReLU, 5),
 		// These have a suspect op, but no wrong gradient.
 		"log2 of data": extended(1, func(_, z *G.Node) *G.Node {
 			return G.Must(G.Mul(z, G.Must(G.Log2(G.Must(G.Exp(z.Graph().ByName("y")[0]))))))
