@@ -1,0 +1,178 @@
+package lstsq
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A basis is a QR factorisation with the independent columns moved to the
+// front and the rows that hold only rounding error dropped.
+type basis struct {
+	rank  int
+	order []int         // the column of the design at each position
+	t     kernel.Matrix // rank rows, upper trapezoidal
+	// The loss of w is ‖t·w − target‖² plus a constant, with w in that order.
+	target []float64
+	// For each column of the design, its root mean square before centring and
+	// the error to expect in it, both in the design's units.
+	length, noise []float64
+}
+
+// newBasis finds a basis for the loss ‖r·(w, −1)‖².
+//
+// A column is independent if what the others leave of it exceeds its own noise,
+// so rank does not depend on units. Columns are taken in the data's order
+// unless a later one is far better. That makes later columns depend on earlier
+// ones, as a reader expects, and leaves a sound triangle almost untouched.
+func (f *Factor) newBasis(ctx context.Context, r *kernel.Matrix) (*basis, error) {
+	a, d := *r, f.cols
+	a.Data = slices.Clone(r.Data)
+	b := &basis{order: make([]int, d), length: make([]float64, d), noise: make([]float64, d)}
+	// What is left of each column, squared and in units of its noise, and the
+	// same when it was last measured rather than estimated.
+	left, measured := make([]float64, d), make([]float64, d)
+	for j := range d {
+		length := norm(a.Col(j))
+		b.order[j], b.length[j] = j, math.Hypot(length, f.offset(j))
+		// The factorisation errs in proportion to the centred column, but the
+		// data was rounded before it was centred.
+		b.noise[j] = max(float64(max(f.set.Rows(), d)+64)*eps*length+2*eps*b.length[j], 0x1p-1022)
+		left[j] = square(length / b.noise[j])
+	}
+	copy(measured, left)
+
+	work := make([]float64, a.Rows+a.Cols)
+	for k := range min(a.Rows, d) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		best := floats.Max(left)
+		if best <= 1 {
+			break
+		}
+		p := k + slices.IndexFunc(b.order[k:], func(j int) bool { return left[j] > max(1, best/100) })
+		b.promote(&a, k, p, work)
+		left[b.order[k]] = 0
+		b.rank++
+
+		col := a.Col(k)
+		end := len(col)
+		for end > k+1 && col[end-1] == 0 {
+			end--
+		}
+		rest := a.Block(k, k, end-k, a.Cols-k)
+		col[k], _ = eliminate(&rest, work)
+		clear(col[k+1 : end])
+
+		for p := k + 1; p < d; p++ {
+			j := b.order[p]
+			if left[j] <= 1 {
+				continue
+			}
+			left[j] -= square(a.Col(p)[k] / b.noise[j])
+			if left[j] < 1e-8*measured[j] { // the subtractions have used up half the digits
+				left[j] = square(norm(a.Col(p)[k+1:]) / b.noise[j])
+				measured[j] = left[j]
+			}
+		}
+	}
+	b.t, b.target = a, a.Col(d)[:b.rank]
+	b.t.Rows, b.t.Cols = b.rank, d
+	return b, nil
+}
+
+// promote moves column p of a back to position k, keeping the others in order.
+func (b *basis) promote(a *kernel.Matrix, k, p int, work []float64) {
+	if p == k {
+		return
+	}
+	j := b.order[p]
+	copy(work, a.Col(p))
+	copy(a.Data[(k+1)*a.Stride:], a.Data[k*a.Stride:p*a.Stride])
+	copy(b.order[k+1:], b.order[k:p])
+	copy(a.Col(k), work)
+	b.order[k] = j
+}
+
+// independence returns the share of the column at position k that the columns
+// before it cannot account for.
+func (b *basis) independence(k int) float64 {
+	return math.Abs(b.t.Col(k)[k]) / b.length[b.order[k]]
+}
+
+// express writes the column at position p as a combination of the first
+// len(c) columns. Terms that change it by no more than noise are exactly zero.
+func (b *basis) express(c []float64, p int, noise float64) {
+	copy(c, b.t.Col(p))
+	for k := len(c) - 1; k >= 0; k-- {
+		if math.Abs(c[k]) <= noise {
+			c[k] = 0
+			continue
+		}
+		col := b.t.Col(k)
+		c[k] /= col[k]
+		floats.AddScaled(c[:k], -c[k], col[:k])
+	}
+}
+
+// dependence expresses each dependent column in the independent ones.
+func (b *basis) dependence() kernel.Matrix {
+	c := kernel.New(b.rank, len(b.order)-b.rank)
+	for k, j := range b.order[b.rank:] {
+		b.express(c.Col(k), b.rank+k, b.noise[j])
+	}
+	return c
+}
+
+// inverse returns the inverse of the independent columns' triangle.
+func (b *basis) inverse() kernel.Matrix {
+	inverse := kernel.New(b.rank, b.rank)
+	for k := range b.rank {
+		copy(inverse.Col(k), b.t.Col(k))
+	}
+	lapack64.Trtri(transposed(&inverse))
+	return inverse
+}
+
+// transposed views the leading triangle of a in gonum's row-major layout.
+func transposed(a *kernel.Matrix) blas64.Triangular {
+	return blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: a.Rows, Data: a.Data, Stride: max(1, a.Stride)}
+}
+
+// solve overwrites x with R⁻¹·x, where R is the leading triangle of a.
+func solve(a *kernel.Matrix, x []float64) {
+	blas64.Trsv(blas.Trans, transposed(a), blas64.Vector{N: len(x), Data: x, Inc: 1})
+}
+
+// solveTransposed overwrites x with R⁻ᵀ·x, where R is the leading triangle of a.
+func solveTransposed(a *kernel.Matrix, x []float64) {
+	blas64.Trsv(blas.NoTrans, transposed(a), blas64.Vector{N: len(x), Data: x, Inc: 1})
+}
+
+// gather returns the elements of x that order names.
+func gather(x []float64, order []int) []float64 {
+	picked := make([]float64, len(order))
+	for k, j := range order {
+		picked[k] = x[j]
+	}
+	return picked
+}
+
+// scatter undoes gather for a permutation. Elements that x lacks are zero.
+func scatter(x []float64, order []int) []float64 {
+	whole := make([]float64, len(order))
+	for k, v := range x {
+		whole[order[k]] = v
+	}
+	return whole
+}
+
+func square(v float64) float64 { return v * v }

@@ -1,0 +1,98 @@
+package lstsq
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+type gapScratch struct{ offset, image []float64 }
+
+// Gap returns how far the loss at the design weights w lies above s.Loss. It is
+// taken as ‖R·(w − s.Weights)‖², so it stays accurate far below the rounding
+// error of the losses themselves. Gap does not allocate once warm, and panics
+// unless w is as long as s.Weights.
+func (s *Solution) Gap(w []float64) float64 {
+	b := s.system
+	if len(w) != len(b.order) {
+		panic("lstsq: wrong number of weights")
+	}
+	if b.rank == 0 {
+		return 0
+	}
+	scratch := s.scratch.Get().(*gapScratch)
+	offset, image := scratch.offset, scratch.image
+	for k, j := range b.order {
+		offset[k] = w[j] - s.Weights[j]
+	}
+	clear(image)
+	// Going by strips skips most of the zeros below the diagonal.
+	const width = 32
+	for j := 0; j < len(offset); j += width {
+		end := min(j+width, len(offset))
+		strip := b.t.Block(0, j, min(end, b.rank), end-j)
+		kernel.MulAdd(column(image[:strip.Rows]), &strip, column(offset[j:end]))
+	}
+	gap := floats.Dot(image, image)
+	s.scratch.Put(scratch)
+	return gap
+}
+
+// Goal returns the gap at which descent has converged to the tolerance tol:
+// tol·max(s.Loss, 10⁻⁶·var y), or the gap at which rounding stalls descent if
+// that is larger, as it is for a constant target or one with a huge offset.
+func (s *Solution) Goal(tol float64) float64 {
+	goal := tol * max(s.Loss, 1e-6*s.variance)
+	// Badly scaled descent can stall anywhere. That is not convergence, so
+	// rounding excuses only the last five digits of the predictions.
+	excusable := square(1e5 * eps * norm(s.system.target))
+	switch {
+	case goal >= excusable:
+		return goal
+	case s.variance == 0: // there is nothing finer to learn
+		return excusable
+	}
+	return max(goal, min(excusable, s.stall()))
+}
+
+// stallGap estimates the gap at which descent stops moving, because each update
+// is less than half a unit in the last place of its weight. With the Hessian
+// 2·RᵀR and a rate that is a share f of the stable limit 1/‖R‖², that happens
+// by ‖R·(w − w*)‖ ≈ ε·‖R‖²·‖R⁻ᵀw‖ / 4f, where the signs of w are arbitrary.
+func (s *Solution) stallGap() float64 {
+	const slowest = 1.0 / 64 // the least f allowed for
+	b := s.system
+	w, inverse, size := gather(s.Weights, b.order[:b.rank]), b.inverse(), spectralNorm(&b.t)
+	sum := 0.0
+	for k := range b.rank {
+		for i, v := range inverse.Col(k)[:k+1] {
+			sum += square(eps / (4 * slowest) * (size * v) * (size * w[i]))
+		}
+	}
+	if math.IsNaN(sum) { // an overflow met a zero
+		return math.Inf(1)
+	}
+	return sum
+}
+
+// spectralNorm roughly estimates the largest singular value of a by power iteration.
+func spectralNorm(a *kernel.Matrix) float64 {
+	if a.Rows == 0 {
+		return 0
+	}
+	x, y := make([]float64, a.Cols), make([]float64, a.Rows)
+	for j := range x {
+		x[j] = norm(a.Col(j))
+	}
+	copy(y, a.Col(floats.MaxIdx(x)))
+	for range 8 {
+		floats.Scale(1/norm(y), y)
+		clear(x)
+		kernel.DotsAdd(column(x), a, column(y))
+		floats.Scale(1/norm(x), x)
+		kernel.Mul(column(y), a, column(x))
+	}
+	return norm(y)
+}

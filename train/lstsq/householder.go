@@ -1,0 +1,69 @@
+package lstsq
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// column views v as a matrix of one column.
+func column(v []float64) *kernel.Matrix {
+	return &kernel.Matrix{Data: v, Rows: len(v), Cols: 1, Stride: len(v)}
+}
+
+// row views v as a matrix of one row.
+func row(v []float64) *kernel.Matrix {
+	return &kernel.Matrix{Data: v, Rows: 1, Cols: len(v), Stride: 1}
+}
+
+// norm returns ‖v‖, even where its square is out of range.
+func norm(v []float64) float64 {
+	if square := floats.Dot(v, v); square > 1e-280 && square < 1e280 {
+		return math.Sqrt(square)
+	}
+	return floats.Norm(v, 2)
+}
+
+// householder finds the reflection I − tau·u·uᵀ that takes (head, tail) to
+// (beta, 0), where u is (1, v). It overwrites tail with v.
+func householder(head float64, tail []float64) (beta, tau float64) {
+	length := norm(tail)
+	if length < 0x1p-1022 {
+		return head, 0
+	}
+	beta = -math.Copysign(math.Hypot(head, length), head)
+	floats.Scale(1/(head-beta), tail)
+	return beta, (beta - head) / beta
+}
+
+// eliminate reflects the rows of a so that its first column is zero below the
+// top. It returns the top and the reflection, whose u replaces that column.
+// work needs an element for each column.
+func eliminate(a *kernel.Matrix, work []float64) (beta, tau float64) {
+	u := a.Col(0)
+	beta, tau = householder(u[0], u[1:])
+	u[0] = 1
+	rest := a.Block(0, 1, a.Rows, a.Cols-1)
+	reflectRows(&rest, u, tau, work)
+	return beta, tau
+}
+
+// reflectRows multiplies a by I − tau·u·uᵀ from the left. work needs an element
+// for each column.
+func reflectRows(a *kernel.Matrix, u []float64, tau float64, work []float64) {
+	if tau == 0 {
+		return
+	}
+	// Both passes are made over a few columns while those are in cache.
+	width := max(8, 1<<13/len(u))
+	for j := 0; j < a.Cols; j += width {
+		part := a.Block(0, j, a.Rows, min(width, a.Cols-j))
+		dots := work[:part.Cols]
+		clear(dots)
+		kernel.DotsAdd(column(dots), &part, column(u))
+		floats.Scale(-tau, dots)
+		kernel.MulAdd(&part, column(u), row(dots))
+	}
+}

@@ -1,0 +1,149 @@
+package lstsq
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	// nearly is the independence below which a column is reported as almost
+	// dependent. It catches exact relations rounded to six digits or to float32.
+	nearly = 1e-6
+	// maxTerms is the most features that a relation spells out.
+	maxTerms = 6
+)
+
+// Relations returns an equation for each column that is a combination of others,
+// in the data's own units and names, such as "x81 = 5·x0 − x71". Constant
+// columns are left to [Solution.Constants]. With more columns than rows every
+// data set has relations, so they say nothing and there are none.
+func (s *Solution) Relations() []string {
+	var lines []string
+	if s.factor.cols <= s.factor.set.Rows() {
+		names := s.names()
+		for _, r := range s.relations() {
+			if len(r.terms) > 0 {
+				lines = append(lines, r.format(names, "="))
+			}
+		}
+	}
+	return lines
+}
+
+// NearRelations is like [Solution.Relations] for the columns that count as
+// independent although others reproduce them to six digits or more, such as
+// "c ≈ a + b (to 1 part in 3e+08)". The weights of the columns named are very
+// sensitive to the data.
+func (s *Solution) NearRelations() []string {
+	var lines []string
+	if b := s.design; s.factor.cols <= s.factor.set.Rows() {
+		names := s.names()
+		for k := range b.rank {
+			// A large offset is no sign of dependence once it is taken out.
+			left := math.Abs(b.t.Col(k)[k])
+			if share := left / norm(b.t.Col(k)); share < nearly {
+				lines = append(lines, fmt.Sprintf("%s (to 1 part in %.0e)", s.relation(k, k, left).format(names, "≈"), 1/share))
+			}
+		}
+	}
+	return lines
+}
+
+// Constants names the features that add nothing because they are zero, or are
+// constant beside an intercept.
+func (s *Solution) Constants() []string {
+	var constants []string
+	names := s.names()
+	for _, r := range s.relations() {
+		if len(r.terms) == 0 {
+			constants = append(constants, names[r.column])
+		}
+	}
+	return constants
+}
+
+func (s *Solution) names() []string { return s.factor.scaler.Names(s.factor.set.Features()) }
+
+// A relation says that a column of the raw data is a constant plus multiples of others.
+type relation struct {
+	column   int
+	constant float64
+	terms    []term // the most important first
+}
+
+type term struct {
+	column             int
+	factor, importance float64
+}
+
+// relations returns a relation for each dependent column, in the data's order.
+func (s *Solution) relations() []relation {
+	b := s.design
+	var all []relation
+	for p := b.rank; p < len(b.order); p++ {
+		all = append(all, s.relation(p, b.rank, b.noise[b.order[p]]))
+	}
+	return all
+}
+
+// relation expresses the column at position p of the basis in the first n
+// columns, leaving out what changes it by no more than noise.
+func (s *Solution) relation(p, n int, noise float64) relation {
+	f, b := s.factor, s.design
+	r := relation{column: b.order[p]}
+	c := make([]float64, n)
+	b.express(c, p, noise)
+
+	scale := f.scale(r.column)
+	constant, doubt := f.offset(r.column), noise
+	for k, j := range b.order[:n] {
+		switch {
+		case j < f.first:
+			constant += c[k]
+		case c[k] != 0:
+			r.terms = append(r.terms, term{j, c[k] * scale / f.scale(j), math.Abs(c[k]) * b.length[j]})
+			constant -= c[k] * f.offset(j)
+			doubt += math.Abs(noise / b.t.Col(k)[k] * f.offset(j))
+		}
+	}
+	if math.Abs(constant) > doubt {
+		r.constant = constant * scale
+	}
+	slices.SortStableFunc(r.terms, func(a, b term) int { return cmp.Compare(b.importance, a.importance) })
+	return r
+}
+
+// format spells r as an equation with the given sign of equality.
+func (r relation) format(names []string, equals string) string {
+	shown := slices.Clone(r.terms[:min(len(r.terms), maxTerms)])
+	slices.SortFunc(shown, func(a, b term) int { return cmp.Compare(a.column, b.column) })
+	var parts []string
+	for _, t := range shown {
+		// A factor that rounds to one goes without saying.
+		parts = append(parts, strings.Replace(signed(t.factor)+"·", " 1·", " ", 1)+names[t.column])
+	}
+	switch {
+	case r.constant > 0 && len(shown) > 0 && shown[0].factor < 0:
+		parts = slices.Insert(parts, 0, signed(r.constant))
+	case r.constant != 0 || len(shown) == 0:
+		parts = append(parts, signed(r.constant))
+	}
+	if more := len(r.terms) - len(shown); more > 0 {
+		parts = append(parts, fmt.Sprintf("+ … (%d more)", more))
+	}
+	sign, rest, _ := strings.Cut(strings.Join(parts, " "), " ")
+	return fmt.Sprintf("%s %s %s%s", names[r.column], equals, strings.TrimPrefix(sign, "+"), rest)
+}
+
+// signed spells v as a term of a sum, such as "− 2.5".
+func signed(v float64) string {
+	digits := strconv.FormatFloat(math.Abs(v), 'g', 6, 64)
+	if v < 0 {
+		return "− " + digits
+	}
+	return "+ " + digits
+}

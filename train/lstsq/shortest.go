@@ -1,0 +1,92 @@
+package lstsq
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A rowSpace finds the shortest weights that make the same predictions as given
+// ones. Descent from zero never leaves the space that they lie in.
+type rowSpace struct {
+	order []int         // the independent columns, then the dependent ones
+	c     kernel.Matrix // the dependent columns in terms of the others
+	r     kernel.Matrix // RᵀR = I + c·cᵀ
+}
+
+func newRowSpace(ctx context.Context, b *basis) (*rowSpace, error) {
+	s := &rowSpace{order: slices.Clone(b.order), c: b.dependence()}
+	if len(s.c.Data) == 0 {
+		return s, nil
+	}
+	// The basis was chosen without regard to units, but length depends on them.
+	// Exchanging small columns for large ones keeps I + c·cᵀ well conditioned.
+	for {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		at := blas64.Iamax(blas64.Vector{N: len(s.c.Data), Data: s.c.Data, Inc: 1})
+		largest := math.Abs(s.c.Data[at])
+		if !finite(largest) {
+			return nil, errRange
+		}
+		if largest <= 64 {
+			break
+		}
+		s.exchange(at%b.rank, at/b.rank)
+	}
+
+	t := newTriangle(b.rank)
+	for k := range b.rank {
+		t.r.Col(k)[k] = 1
+	}
+	s.r = t.r
+	return s, t.absorb(ctx, 0, s.c.Cols, func(tile *kernel.Matrix, lo int) {
+		part := s.c.Block(0, lo, b.rank, tile.Rows)
+		kernel.Transpose(tile, &part)
+	})
+}
+
+// exchange swaps the roles of independent column i and dependent column k.
+func (s *rowSpace) exchange(i, k int) {
+	leaving := s.c.Col(k)
+	pivot := leaving[i]
+	leaving[i] = -1
+	floats.Scale(-1/pivot, leaving)
+	for j := range s.c.Cols {
+		if col := s.c.Col(j); j != k && col[i] != 0 {
+			share := col[i]
+			col[i] = 0
+			floats.AddScaled(col, share, leaving)
+		}
+	}
+	k += s.c.Rows
+	s.order[i], s.order[k] = s.order[k], s.order[i]
+}
+
+// shortest returns the projection of w on the space.
+func (s *rowSpace) shortest(w []float64) []float64 {
+	if len(s.c.Data) == 0 {
+		return w
+	}
+	w = gather(w, s.order)
+	independent, dependent := w[:s.c.Rows], w[s.c.Rows:]
+	// The predictions depend only on independent + c·dependent.
+	kernel.MulAdd(column(independent), &s.c, column(dependent))
+	u := slices.Clone(independent)
+	solveTransposed(&s.r, u)
+	solve(&s.r, u)
+	for k := range dependent {
+		dependent[k] = floats.Dot(s.c.Col(k), u)
+	}
+	// What remains is u again, but subtracting keeps u's error out of the predictions.
+	for k, v := range dependent {
+		floats.AddScaled(independent, -v, s.c.Col(k))
+	}
+	return scatter(w, s.order)
+}

@@ -1,0 +1,155 @@
+package lstsq
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A Solution is the optimum of a least-squares problem. Its methods are safe
+// for concurrent use, and rely on its fields staying as they are.
+type Solution struct {
+	// Weights minimise the loss on the design. If many do, they are the
+	// shortest, which descent from zero tends to.
+	Weights []float64
+	// Unscaled are the same weights in the data's own units, with the intercept
+	// first if there is one, refined against the data in extra precision.
+	Unscaled []float64
+	// Loss is the least possible loss, the penalty included.
+	Loss float64
+	// MSE is Loss without the penalty.
+	MSE float64
+	// R2 is the share of the target's variation that the fit explains, or NaN if
+	// there is none. Variation is about the mean if the design has an intercept
+	// or another constant column. Otherwise it is about zero, as NIST has it.
+	R2 float64
+	// Rank is the number of independent columns of the design, whatever the penalty.
+	Rank int
+
+	factor   *Factor
+	l2       float64
+	design   *basis // of the design alone
+	system   *basis // of the design and the penalty together
+	variance float64
+	stall    func() float64
+	scratch  sync.Pool
+}
+
+// Solve minimises the mean squared error plus l2·‖w‖², where w is the weights
+// on the design other than the intercept.
+//
+// A column counts as dependent if the others reproduce it to about
+// max(rows, columns)·2⁻⁵² of its length, so rank does not depend on units.
+func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
+	if l2 < 0 || !finite(l2) {
+		return nil, fmt.Errorf("the ridge penalty is %v, but must be a finite number, zero or more", l2)
+	}
+	if l2 > 0 && f.set.Cols() > MaxColumns {
+		return nil, fmt.Errorf("%d features with a ridge penalty are %w: keep at most %d", f.set.Cols(), ErrTooLarge, MaxColumns)
+	}
+	meanSquare := square(norm(f.r.Col(f.cols)))
+	if !finite(meanSquare) {
+		return nil, fmt.Errorf("the target %q is too large to square in float64: change its units", f.set.Target.Name)
+	}
+	design, err := f.newBasis(ctx, &f.r)
+	if err != nil {
+		return nil, err
+	}
+	s := &Solution{Rank: design.rank, factor: f, l2: l2, design: design, system: design}
+	if l2 > 0 {
+		if s.system, err = f.penalised(ctx, l2); err != nil {
+			return nil, err
+		}
+	}
+	space, err := newRowSpace(ctx, s.system)
+	if err != nil {
+		return nil, err
+	}
+	s.Weights = space.shortest(s.system.weights(s.system.target))
+	s.Unscaled = f.scaler.Unscale(s.Weights)
+	if err := s.refine(ctx, space); err != nil {
+		return nil, err
+	}
+	if !finite(s.Loss + floats.Sum(s.Weights) + floats.Sum(s.Unscaled)) {
+		return nil, errRange
+	}
+
+	s.MSE = max(0, s.Loss-square(math.Sqrt(l2)*norm(s.Weights[f.first:])))
+	s.variance = variance(f.set.Y.Float64s())
+	variation := meanSquare
+	if f.hasConstant() {
+		variation = s.variance
+	}
+	s.R2 = math.NaN()
+	if variation > 0 {
+		s.R2 = 1 - s.MSE/variation
+	}
+	s.stall = sync.OnceValue(s.stallGap)
+	s.scratch.New = func() any { return &gapScratch{make([]float64, f.cols), make([]float64, s.system.rank)} }
+	return s, nil
+}
+
+// weights returns weights with t·w = z that use only the independent columns.
+func (b *basis) weights(z []float64) []float64 {
+	w := slices.Clone(z)
+	solve(&b.t, w)
+	return scatter(w, b.order)
+}
+
+// penalised returns a basis for the design with a row added for each penalised weight.
+func (f *Factor) penalised(ctx context.Context, l2 float64) (*basis, error) {
+	t := newTriangle(f.r.Cols)
+	for j := f.first; j < f.cols; j++ {
+		t.r.Col(j)[j] = math.Sqrt(l2)
+	}
+	if err := t.absorbMatrix(ctx, &f.r); err != nil {
+		return nil, err
+	}
+	return f.newBasis(ctx, &t.r)
+}
+
+// hasConstant reports whether a column of the design is constant and not zero.
+func (f *Factor) hasConstant() bool {
+	if f.scaler.Intercept {
+		return true
+	}
+	x := f.rawRows(0, f.set.Rows())
+	for j, v := range x.Col(0) {
+		if v != 0 && allEqual(&x, j, v) {
+			return true
+		}
+	}
+	return false
+}
+
+// allEqual reports whether every element of row i of a is v.
+func allEqual(a *kernel.Matrix, i int, v float64) bool {
+	for j := range a.Cols {
+		if a.Col(j)[i] != v {
+			return false
+		}
+	}
+	return true
+}
+
+// variance returns the population variance, which is exactly zero for a constant.
+func variance(y []float64) float64 {
+	n := float64(len(y))
+	shift := 0.0
+	for _, v := range y {
+		shift += v - y[0]
+	}
+	shift /= n
+	sum := 0.0
+	for _, v := range y {
+		v = v - y[0] - shift
+		sum += v * (v * (1 / n))
+	}
+	return sum
+}

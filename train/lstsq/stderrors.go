@@ -1,0 +1,53 @@
+package lstsq
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// StdErrors returns the standard errors of s.Unscaled, assuming independent
+// noise of one variance. A weight that the data does not determine, because its
+// column is constant or takes part in a relation, has NaN. The error says why
+// there are none at all.
+func (s *Solution) StdErrors() ([]float64, error) {
+	f, b := s.factor, s.design
+	if s.l2 > 0 {
+		return nil, errors.New("standard errors are undefined under a ridge penalty, which biases the weights: fit without it to get them")
+	}
+	spare := f.set.Rows() - b.rank
+	if spare == 0 {
+		return nil, fmt.Errorf("standard errors are undefined because the fit passes through every row: they need more than %d rows, or fewer columns", b.rank)
+	}
+
+	// A weight is aᵀw for some a, and its error is in proportion to ‖R⁻ᵀa‖.
+	sigma := math.Sqrt(s.MSE) / math.Sqrt(float64(spare))
+	errs := make([]float64, f.cols)
+	inverse, a := b.inverse(), make([]float64, b.rank)
+	for k, j := range b.order[:b.rank] {
+		for i := k; i < b.rank; i++ {
+			a[i] = inverse.Col(i)[k]
+		}
+		errs[j] = sigma * (norm(a[k:]) / math.Abs(f.scale(j)))
+	}
+	if f.scaler.Intercept {
+		// Undoing the centring brings every weight into the intercept.
+		for k, j := range b.order[:b.rank] {
+			a[k] = -f.offset(j)
+		}
+		a[0] = 1
+		solveTransposed(&b.t, a)
+		errs[0] = sigma * norm(a)
+	}
+
+	for _, r := range s.relations() {
+		errs[r.column] = math.NaN()
+		for _, t := range r.terms {
+			errs[t.column] = math.NaN()
+		}
+		if r.constant != 0 {
+			errs[0] = math.NaN()
+		}
+	}
+	return errs, nil
+}

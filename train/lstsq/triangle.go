@@ -1,0 +1,113 @@
+package lstsq
+
+import (
+	"context"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A triangle is the R of a QR factorisation that rows can be added to.
+//
+// New rows are reflected into it a panel of columns at a time, as in LAPACK's
+// dtpqrt. The reflection for column j mixes the new rows with row j of R alone.
+type triangle struct {
+	r kernel.Matrix
+	// A panel's reflections together are I + U·mix·Uᵀ, where U is the identity on
+	// top of the panel as they leave it (Schreiber and Van Loan's compact form).
+	mix          kernel.Matrix
+	dots, update kernel.Matrix // scratch
+}
+
+// stripColumns is how many columns a panel is applied to at a time.
+const stripColumns = 48
+
+func newTriangle(n int) *triangle {
+	// Wider panels pass over the other columns less often, but are slower to make.
+	panel := 8
+	if n > 300 {
+		panel = 24
+	}
+	return &triangle{kernel.New(n, n), kernel.New(panel, panel), kernel.New(panel, stripColumns), kernel.New(panel, stripColumns)}
+}
+
+// absorb adds rows lo to hi, which load copies into a tile from a given row on.
+func (t *triangle) absorb(ctx context.Context, lo, hi int, load func(tile *kernel.Matrix, lo int)) error {
+	n := t.r.Cols
+	buffer := newTile(hi-lo, n)
+	for ; lo < hi; lo += tileRows {
+		tile := buffer.Block(0, 0, min(tileRows, hi-lo), n)
+		load(&tile, lo)
+		for j := 0; j < n; j += t.mix.Cols {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			panel := tile.Block(0, j, tile.Rows, min(t.mix.Cols, n-j))
+			t.reflectPanel(&panel, j)
+			for k := j + panel.Cols; k < n; k += stripColumns {
+				strip := tile.Block(0, k, tile.Rows, min(stripColumns, n-k))
+				top := t.r.Block(j, k, panel.Cols, strip.Cols)
+				t.applyPanel(&panel, &top, &strip)
+			}
+		}
+	}
+	return nil
+}
+
+// newTile returns room for a tile of the given rows. The padding keeps the
+// columns from competing for the same few lines of the cache.
+func newTile(rows, cols int) kernel.Matrix {
+	return kernel.New(min(rows, tileRows)+8, cols)
+}
+
+// absorbMatrix adds the rows of a.
+func (t *triangle) absorbMatrix(ctx context.Context, a *kernel.Matrix) error {
+	return t.absorb(ctx, 0, a.Rows, func(tile *kernel.Matrix, lo int) {
+		for j := range tile.Cols {
+			copy(tile.Col(j), a.Col(j)[lo:])
+		}
+	})
+}
+
+// reflectPanel eliminates the columns of panel, the first of which is column
+// start of R. It leaves the reflections in panel and t.mix.
+func (t *triangle) reflectPanel(panel *kernel.Matrix, start int) {
+	top := t.r.Block(start, start, panel.Cols, panel.Cols)
+	dots := t.dots.Data[:panel.Cols]
+	for j := range panel.Cols {
+		v := panel.Col(j)
+		beta, tau := householder(top.Col(j)[j], v)
+		top.Col(j)[j] = beta
+
+		// The products with earlier columns extend mix; the rest update later ones.
+		clear(dots)
+		kernel.DotsAdd(column(dots), panel, column(v))
+		for i := range j {
+			sum := 0.0
+			for k, m := range t.mix.Col(i)[i:j] {
+				sum += m * dots[i+k]
+			}
+			t.mix.Col(i)[j] = -tau * sum
+		}
+		t.mix.Col(j)[j] = -tau
+		for k := j + 1; k < panel.Cols; k++ {
+			dots[k] = -tau * (top.Col(k)[j] + dots[k])
+			top.Col(k)[j] += dots[k]
+		}
+		if later := panel.Block(0, j+1, panel.Rows, panel.Cols-j-1); later.Cols > 0 {
+			kernel.MulAdd(&later, column(v), row(dots[j+1:]))
+		}
+	}
+}
+
+// applyPanel applies a full panel's reflections to later columns, which are top
+// in R and strip in the new rows.
+func (t *triangle) applyPanel(panel, top, strip *kernel.Matrix) {
+	dots, update := t.dots.Block(0, 0, top.Rows, top.Cols), t.update.Block(0, 0, top.Rows, top.Cols)
+	for j := range top.Cols {
+		copy(dots.Col(j), top.Col(j))
+	}
+	kernel.DotsAdd(&dots, panel, strip)
+	kernel.MulAdd(top, &t.mix, &dots)
+	kernel.Mul(&update, &t.mix, &dots)
+	kernel.MulAdd(strip, panel, &update)
+}
