@@ -1,0 +1,166 @@
+package chart
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/descent/descent/graph/gradcheck"
+	"github.com/descent/descent/train"
+)
+
+// Losses shows a run's training and test loss against the step.
+func Losses(run *train.Run) Figure {
+	training, test := Curves(run)
+	return Figure{
+		Title:    "Loss during gradient descent",
+		Subtitle: outcome(run),
+		Panels:   []Panel{lossPanel(training, test)},
+	}
+}
+
+// Curves returns a run's history as two series. The second is empty if the run
+// had no test set.
+func Curves(run *train.Run) (training, test Series) {
+	training, test = Series{Name: "training loss", Color: Blue}, Series{Name: "test loss", Color: Orange}
+	for _, p := range run.History {
+		training.Add(float64(p.Step), p.Train)
+		if run.Test != nil || !math.IsNaN(p.Test) {
+			test.Add(float64(p.Step), p.Test)
+		}
+	}
+	return training, test
+}
+
+func lossPanel(curves ...Series) Panel {
+	return Panel{X: Axis{Label: "step", Log: true}, Y: Axis{Label: "loss", Log: true}, Series: curves}
+}
+
+func outcome(run *train.Run) string {
+	if run.Status == train.Solved {
+		return "Solved exactly, without any steps"
+	}
+	ending := map[train.Status]string{train.Converged: "Converged", train.Diverged: "Diverged", train.Interrupted: "Interrupted"}
+	steps := message.NewPrinter(language.English).Sprint(run.Steps)
+	return fmt.Sprintf("%s at step %s, with a rate of %.3g", cmp.Or(ending[run.Status], "Stopped short of convergence"), steps, run.Rate)
+}
+
+// Sweep shows the training loss of every run, and beside it the steps that each
+// rate took or, if none converged, the loss that it reached.
+func Sweep(c *train.Comparison) Figure {
+	runs := slices.SortedFunc(slices.Values(c.Runs), func(a, b *train.Run) int { return cmp.Compare(a.Rate, b.Rate) })
+	f := Figure{
+		Title:    "Learning rates compared",
+		Subtitle: "Every rate diverged",
+		Panels:   []Panel{sweepCurves(runs, c.Best), sweepOutcomes(runs, c)},
+	}
+	if c.Best != nil {
+		f.Subtitle = "The best run: " + outcome(c.Best)
+	}
+	return f
+}
+
+// sweepCurves colours and names a few of the runs, and leaves the rest grey.
+func sweepCurves(runs []*train.Run, best *train.Run) Panel {
+	var sound, diverged []*train.Run
+	for _, run := range runs {
+		if run.Status == train.Diverged {
+			diverged = append(diverged, run)
+		} else if run != best {
+			sound = append(sound, run)
+		}
+	}
+	colors := map[*train.Run]Color{best: Green}
+	spread(colors, sound, Sky, Blue, Purple, Black)
+	spread(colors, diverged, Orange, Red)
+
+	var others, named []Series
+	for _, run := range runs {
+		curve, _ := Curves(run)
+		color, ok := colors[run]
+		if !ok {
+			curve.Name, curve.Color, curve.Style = "other rates", Grey, Hairline
+			others = append(others, curve)
+			continue
+		}
+		if curve.Name, curve.Color = fmt.Sprintf("rate %.4g", run.Rate), color; run.Status == train.Diverged {
+			curve.Style = Dashed
+		}
+		named = append(named, curve)
+	}
+	p := lossPanel(append(others, named...)...)
+	p.Y.Label = "training loss"
+	if best != nil && len(diverged) > 0 && len(best.History) > 0 {
+		// Let the runs that blow up leave the picture, or they would flatten the rest.
+		first, last := best.History[0].Train, best.Train.Loss
+		if p.Y.Max = first + 4*math.Abs(first-last); last < 0 {
+			p.Y.Min = last - 0.1*math.Abs(first-last)
+		}
+	}
+	return p
+}
+
+// spread gives the colours to runs that are evenly spaced from first to last.
+func spread(colors map[*train.Run]Color, runs []*train.Run, choice ...Color) {
+	n := min(len(runs), len(choice))
+	for i := range n {
+		colors[runs[i*(len(runs)-1)/max(1, n-1)]] = choice[i]
+	}
+}
+
+func sweepOutcomes(runs []*train.Run, c *train.Comparison) Panel {
+	p := Panel{
+		X: Axis{Label: "rate", Log: true, Rules: []Rule{{fmt.Sprintf("stable limit, %.4g", c.MaxRate), c.MaxRate, Black}}},
+		Y: Axis{Label: "steps taken", Log: true},
+	}
+	converged := Series{Name: "converged", Style: Linked, Color: Black}
+	unfinished := Series{Name: "did not finish", Style: Dots, Color: Grey}
+	diverged := Series{Name: "diverged", Style: Crosses, Color: Red}
+	best := Series{Name: "best rate", Style: Rings, Color: Green}
+	height := func(run *train.Run) float64 { return float64(run.Steps) }
+	if c.Best != nil && c.Best.Status != train.Converged {
+		p.Y.Label, unfinished.Color = "training loss at the end", Black
+		height = func(run *train.Run) float64 {
+			if run.Status == train.Diverged && len(run.History) > 0 {
+				return run.History[0].Train // its last loss is off any scale
+			}
+			return run.Train.Loss
+		}
+		diverged.Name = "diverged (shown at its first loss)"
+	}
+	for _, run := range runs {
+		series := map[train.Status]*Series{train.Converged: &converged, train.Diverged: &diverged}[run.Status]
+		cmp.Or(series, &unfinished).Add(run.Rate, height(run))
+		if run == c.Best {
+			best.Add(run.Rate, height(run))
+		}
+	}
+	p.Series = []Series{converged, unfinished, diverged, best}
+	return p
+}
+
+// Differences shows how far each gradient is from a central difference, against
+// the step of the difference. The check must have asked for its Steps.
+func Differences(r *gradcheck.Report) Figure {
+	autodiff := Series{Name: "autodiff", Style: Linked, Color: Blue}
+	hand := Series{Name: "derived by hand", Style: Dashed, Color: Orange}
+	for _, step := range r.Steps {
+		autodiff.Add(step.Size, step.AutodiffError)
+		if !math.IsNaN(step.HandError) {
+			hand.Add(step.Size, step.HandError)
+		}
+	}
+	return Figure{
+		Title:    "Gradients against central differences",
+		Subtitle: "A right gradient's error falls until rounding takes over. A wrong one's levels off.",
+		Panels: []Panel{{
+			X:      Axis{Label: "step of the difference, as a share of the weights' scale", Log: true},
+			Y:      Axis{Label: "relative error", Log: true},
+			Series: []Series{autodiff, hand},
+		}},
+	}
+}
