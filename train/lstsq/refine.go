@@ -26,10 +26,14 @@ func (s *Solution) refine(ctx context.Context, space *rowSpace) error {
 	// A weight's effect is its size times the length of its raw column.
 	effect := func(w []float64, j int) float64 { return math.Abs(w[j] * f.scale(j) * b.length[j]) }
 
-	// doubt bounds the error that a step leaves in the effect of any weight.
-	doubt, previous := 0.0, math.Inf(1)
+	// Even twice the precision cannot tell a smaller effect from none.
+	negligible := 1024 * eps * eps * norm(b.target)
+
+	limit := math.Inf(1)
+	// The weights are w + rest, or their own rounding would limit the steps.
+	rest := make([]float64, len(w))
 	for range maxRefinements {
-		loss, downhill, err := s.measure(ctx, w)
+		loss, downhill, err := s.measure(ctx, w, rest)
 		if err != nil {
 			return err
 		}
@@ -44,41 +48,39 @@ func (s *Solution) refine(ctx context.Context, space *rowSpace) error {
 		for j := range step {
 			size = max(size, effect(step, j))
 		}
-		if size > 2*previous {
+		if size > limit { // only rounding error is left
 			break
 		}
-		floats.Add(w, step)
+		floats.Add(step, rest)
+		clear(rest)
+		kernel.CompensatedMulAdd(w, rest, column(step), ones[:1])
 
-		doubt = 64 * eps * condition * size
-		settled := true
+		// The step itself is in error by about this much.
+		doubt, settled := 64*eps*condition*size, true
 		for j := range w {
-			settled = settled && (doubt <= eps*effect(w, j) || w[j] == 0)
+			if effect(w, j) <= negligible {
+				w[j] = 0
+			} else if doubt > eps*effect(w, j) {
+				settled = false
+			}
 		}
-		if settled || size > previous/2 {
+		if settled {
 			break
 		}
-		previous = size
-	}
-
-	// A weight that should be zero only ever gets smaller.
-	negligible := min(doubt, eps*eps*0x1p20*norm(b.target))
-	for j := range w {
-		if effect(w, j) <= negligible {
-			w[j] = 0
-		}
+		limit = size / 2
 	}
 	return nil
 }
 
-// measure returns the loss at the unscaled weights w, and −½ of its gradient
-// with respect to the weights on the design.
-func (s *Solution) measure(ctx context.Context, w []float64) (loss float64, downhill []float64, err error) {
+// measure returns the loss at the unscaled weights w + rest, and −½ of its
+// gradient with respect to the weights on the design.
+func (s *Solution) measure(ctx context.Context, w, rest []float64) (loss float64, downhill []float64, err error) {
 	f := s.factor
 	// Bringing the target near 1, exactly, keeps products with the features in range.
 	unit := math.Ldexp(1, math.Ilogb(max(norm(f.r.Col(f.cols)), 0x1p-1000)))
-	minusW := floats.ScaleTo(make([]float64, len(w)), -1/unit, w)
+	minus := func(w []float64) []float64 { return floats.ScaleTo(make([]float64, len(w)), -1/unit, w) }
 	parts, err := inParts(f.set.Rows(), f.cols, func(lo, hi int) (residualSums, error) {
-		return f.sumResiduals(ctx, lo, hi, minusW, 1/unit)
+		return f.sumResiduals(ctx, lo, hi, minus(w), minus(rest), 1/unit)
 	})
 	if err != nil {
 		return 0, nil, err
@@ -117,10 +119,10 @@ type residualSums struct {
 	hi, lo  []float64 // Xᵀr as unevaluated sums, for X unscaled and with its ones
 }
 
-// sumResiduals sums over rows lo to hi, where r = yScale·y + X·w.
-func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w []float64, yScale float64) (residualSums, error) {
+// sumResiduals sums over rows lo to hi, where r = yScale·y + X·(w + rest).
+func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64, yScale float64) (residualSums, error) {
 	sum := residualSums{hi: make([]float64, f.cols), lo: make([]float64, f.cols)}
-	buffer := newTile(hi-lo, f.cols+2)
+	buffer := newTile(hi-lo, f.cols+3)
 	if f.scaler.Intercept {
 		copy(buffer.Col(0), ones)
 	}
@@ -129,17 +131,20 @@ func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w []float64, ySca
 		raw, features := f.rawRows(lo, rows), buffer.Block(0, f.first, rows, f.set.Cols())
 		kernel.Transpose(&features, &raw)
 
-		tile, rHi, rLo := buffer.Block(0, 0, rows, f.cols), buffer.Col(f.cols)[:rows], buffer.Col(f.cols + 1)[:rows]
+		tile, r := buffer.Block(0, 0, rows, f.cols), buffer.Block(0, f.cols, rows, 3)
+		rHi, rLo, carry := r.Col(0), r.Col(1), r.Col(2)
 		floats.ScaleTo(rHi, yScale, f.set.Y.Float64s()[lo:lo+rows])
+		kernel.Mul(column(carry), &tile, column(rest))
+		kernel.CompensatedMulAdd(rHi, carry, &tile, w)
+		// After so much cancellation carry is not small beside rHi, but rLo is.
 		clear(rLo)
-		kernel.CompensatedMulAdd(rHi, rLo, &tile, w)
+		kernel.CompensatedMulAdd(rHi, rLo, column(carry), ones[:1])
 
 		kernel.CompensatedMulAdd(sum.hi[f.first:], sum.lo[f.first:], &raw, rHi)
 		if f.scaler.Intercept {
 			kernel.CompensatedMulAdd(sum.hi[:1], sum.lo[:1], row(rHi), ones[:rows])
 		}
 		kernel.DotsAdd(column(sum.lo), &tile, column(rLo))
-		floats.Add(rHi, rLo)
 		sum.squares += floats.Dot(rHi, rHi)
 	}
 	return sum, ctx.Err()
