@@ -2,9 +2,8 @@ package datasets
 
 import (
 	"fmt"
+	"math"
 	"slices"
-
-	"gorgonia.org/tensor"
 )
 
 // Select returns the set with just the given inputs, in their order. It matches
@@ -27,5 +26,49 @@ func (s *Set) Select(inputs []Column) (*Set, error) {
 			x = append(x, row[j])
 		}
 	}
-	return &Set{X: tensor.New(tensor.WithShape(s.Rows(), len(want)), tensor.WithBacking(x)), Y: s.Y, Schema: schema}, nil
+	return &Set{matrix(x, len(want)), s.Y, schema}, nil
+}
+
+// Labelled returns the rows whose target is known, which is to say not NaN, or
+// nil if there are none.
+func (s *Set) Labelled() *Set {
+	y, known := s.Y.Float64s(), 0
+	for _, v := range y {
+		if !math.IsNaN(v) {
+			known++
+		}
+	}
+	switch known {
+	case 0:
+		return nil
+	case len(y):
+		return s
+	}
+	return s.subset(known, func(i int) bool { return !math.IsNaN(y[i]) })
+}
+
+// subset copies the rows to keep, of which there are count.
+func (s *Set) subset(count int, keep func(row int) bool) *Set {
+	d, allX, allY := s.Cols(), s.X.Float64s(), s.Y.Float64s()
+	x, y := make([]float64, 0, count*d), make([]float64, 0, count)
+	for i := range allY {
+		if keep(i) {
+			x, y = append(x, allX[i*d:(i+1)*d]...), append(y, allY[i])
+		}
+	}
+	return &Set{matrix(x, d), matrix(y, 1), s.Schema}
+}
+
+// Binned returns the set with each target replaced by the number of cuts below
+// it, which makes classes of a numeric target. X is shared.
+func (s *Set) Binned(cuts ...float64) *Set {
+	bins := make([]float64, s.Rows())
+	for i, y := range s.Y.Float64s() {
+		for _, cut := range cuts {
+			if cut < y {
+				bins[i]++
+			}
+		}
+	}
+	return &Set{s.X, matrix(bins, 1), s.Schema}
 }

@@ -160,16 +160,5 @@ func (s *Set) Split(holdout float64, seed uint64) (train, test *Set, err error) 
 	isTest := slices.Repeat([]bool{true}, held)
 	isTest = append(isTest, make([]bool, n-held)...)
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(n, func(i, j int) { isTest[i], isTest[j] = isTest[j], isTest[i] })
-
-	part := func(rows int, want bool) *Set {
-		d, allX, allY := s.Cols(), s.X.Float64s(), s.Y.Float64s()
-		x, y := make([]float64, 0, rows*d), make([]float64, 0, rows)
-		for i, is := range isTest {
-			if is == want {
-				x, y = append(x, allX[i*d:(i+1)*d]...), append(y, allY[i])
-			}
-		}
-		return &Set{matrix(x, d), matrix(y, 1), s.Schema}
-	}
-	return part(n-held, false), part(held, true), nil
+	return s.subset(n-held, func(i int) bool { return !isTest[i] }), s.subset(held, func(i int) bool { return isTest[i] }), nil
 }

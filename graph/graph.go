@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -264,18 +263,6 @@ func (g *Graph) Close() error {
 		}
 	}
 	return err
-}
-
-// Operands returns the nodes that n's op is applied to, in order.
-func Operands(n *G.Node) G.Nodes {
-	// ExprGraph.From would be the public way, but answers for the wrong node once
-	// gorgonia has removed one, as BinaryXent makes it do.
-	children := reflect.ValueOf(n).Elem().FieldByName("children")
-	operands := make(G.Nodes, children.Len())
-	for i := range operands {
-		operands[i] = (*G.Node)(children.Index(i).UnsafePointer())
-	}
-	return operands
 }
 
 // gorgonia races when graphs are built at the same time, even separate ones.

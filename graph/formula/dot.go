@@ -7,6 +7,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/internal/node"
 )
 
 // DOT returns the graph of g's loss and gradient in Graphviz's language. It
@@ -62,7 +63,7 @@ func (d *drawing) node(n *G.Node, colour string) (id int) {
 	if id, ok := d.ids[n]; ok {
 		return id
 	}
-	operands := graph.Operands(n)
+	operands := node.Operands(n)
 	if len(operands) == 0 {
 		d.ids[n] = d.box(n.Name(), n.Shape(), "fillcolor=white, shape=ellipse")
 		return d.ids[n]

@@ -10,6 +10,7 @@ import (
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula/internal/algebra"
+	"github.com/descent/descent/graph/internal/node"
 )
 
 // A reading is a node as a term. The term need only broadcast to the shape, which
@@ -41,7 +42,7 @@ func (r *reader) read(n *G.Node) reading {
 	if !ok {
 		x = r.operation(n)
 		// The builder's scaffolding stands for something simpler.
-		switch operand := func(n *G.Node, i int) *G.Node { return graph.Operands(n)[i] }; {
+		switch operand := func(n *G.Node, i int) *G.Node { return node.Operands(n)[i] }; {
 		case n.Op() == nil:
 		case n.Name() == guardedName:
 			x.term = r.read(operand(operand(n, 0), 1)).term
@@ -59,7 +60,7 @@ func (r *reader) operation(n *G.Node) reading {
 	if n.Op() == nil {
 		return r.input(n)
 	}
-	operands := graph.Operands(n)
+	operands := node.Operands(n)
 	args := make([]reading, len(operands))
 	for i, operand := range operands {
 		args[i] = r.read(operand)
@@ -203,11 +204,11 @@ func (r *reader) arrayOperation(n *G.Node, op reflect.Value, args []reading) (re
 		return r.reduce(op.Type().Name() == "sumOp", args[0], axis), true
 	case "repeatOp":
 		axis := int(op.FieldByName("along").Int())
-		if from := graph.Operands(n)[0].Shape(); axis < len(from) && from[axis] == 1 {
+		if from := node.Operands(n)[0].Shape(); axis < len(from) && from[axis] == 1 {
 			return r.repeat(args[0], axis, args[1].term), true
 		}
 	case "reshapeOp":
-		return r.reshape(args[0], graph.Operands(n)[0].Shape(), n.Shape())
+		return r.reshape(args[0], node.Operands(n)[0].Shape(), n.Shape())
 	}
 	return reading{}, false
 }

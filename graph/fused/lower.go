@@ -1,7 +1,6 @@
 package fused
 
 import (
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph/internal/node"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -16,7 +16,6 @@ import (
 // outputs, so the gradients that nobody asked for are never visited.
 type lowering struct {
 	algebra
-	graph  *G.ExprGraph
 	fixed  G.Nodes
 	values map[*G.Node]*value
 }
@@ -27,9 +26,9 @@ func (l *lowering) lower(n *G.Node) *value {
 	if l.values[n] != nil {
 		return l.values[n]
 	}
-	args := operandsOf(l.graph, n)
+	args := node.Operands(n)
 	var v *value
-	switch op := opType(n); {
+	switch op := node.OpType(n); {
 	case op == "constantScalar" && isMatrix(n):
 		v = l.number(n.Value().Data().(float64))
 	case n.Op() == nil || strings.HasPrefix(op, "constant"):
@@ -86,7 +85,7 @@ func (l *lowering) result(n *G.Node) *value {
 // translate returns nil for an op, or a use of one, that has no kernel.
 // gorgonia does not export its op types, so they are told by their names.
 func (l *lowering) translate(n *G.Node, args G.Nodes) *value {
-	switch name := n.Op().String(); opType(n) {
+	switch name := n.Op().String(); node.OpType(n) {
 	case "elemUnaryOp":
 		return l.unary(name, args[0])
 	case "elemBinOp":
@@ -210,22 +209,4 @@ func isMatrix(n *G.Node) bool {
 func dims(n *G.Node) (rows, cols int) {
 	shape := append(n.Shape().Clone(), 1, 1)
 	return shape[0], shape[1]
-}
-
-func operandsOf(g *G.ExprGraph, n *G.Node) (args G.Nodes) {
-	for it := g.From(n.ID()); it != nil && it.Next(); {
-		args = append(args, it.Node().(*G.Node))
-	}
-	return args
-}
-
-// opType returns the name of n's op type if it is one of gorgonia's own.
-func opType(n *G.Node) string {
-	if n.Op() == nil {
-		return ""
-	}
-	if t := reflect.Indirect(reflect.ValueOf(n.Op())).Type(); t.PkgPath() == reflect.TypeFor[G.Node]().PkgPath() {
-		return t.Name()
-	}
-	return ""
 }

@@ -11,10 +11,11 @@ package fused
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/node"
 )
 
 // A Machine runs one graph, for one goroutine at a time.
@@ -61,7 +62,7 @@ func New(loss *G.Node, params G.Nodes, opts ...Option) (m *Machine, err error) {
 	for _, opt := range opts {
 		opt(&o)
 	}
-	l := &lowering{algebra: algebra{}, graph: loss.Graph(), fixed: o.fixed, values: map[*G.Node]*value{}}
+	l := &lowering{algebra: algebra{}, fixed: o.fixed, values: map[*G.Node]*value{}}
 
 	var outputs []*value
 	var deliveries []step
@@ -77,9 +78,9 @@ func New(loss *G.Node, params G.Nodes, opts ...Option) (m *Machine, err error) {
 		}
 		deliver(p.Deriv(), func(v G.Value) error { return setGradient(p, v) })
 	}
-	for _, n := range l.graph.AllNodes() {
-		if opType(n) == "readOp" {
-			deliver(operandsOf(l.graph, n)[0], reader(n))
+	for _, n := range loss.Graph().AllNodes() {
+		if into := node.ReadTarget(n); into != nil {
+			deliver(node.Operands(n)[0], reader(into))
 		}
 	}
 
@@ -141,10 +142,8 @@ func setGradient(param *G.Node, v G.Value) error {
 	return assign(gradient, v)
 }
 
-// reader returns a function that fills the variable given to [G.Read], for
-// which gorgonia has no accessor.
-func reader(read *G.Node) func(G.Value) error {
-	into := (*G.Value)(reflect.ValueOf(read.Op()).FieldByName("into").UnsafePointer())
+// reader returns a function that copies values into a variable.
+func reader(into *G.Value) func(G.Value) error {
 	var own G.Value
 	return func(v G.Value) (err error) {
 		if own == nil {

@@ -1,6 +1,7 @@
 package fused_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -78,7 +79,7 @@ func TestChangedInputsAreSeen(t *testing.T) {
 			t.Errorf("%s: the loss did not change", name)
 		}
 		known := map[*G.Node]G.Value{n.x: n.x.Value().(*tensor.Dense).Materialize()}
-		agree(t, got, numbers(interpret(n.loss.Graph(), n.loss, known)), 1e-13)
+		agree(t, got, numbers(interpret(n.loss, known)), 1e-13)
 	}
 }
 
@@ -104,6 +105,18 @@ func TestThreeDimensionsFallBack(t *testing.T) {
 	_, err := G.Grad(loss, params...)
 	must(t, err)
 	agree(t, results(t, loss, params), reference(loss, params), 1e-13)
+}
+
+// BinaryXent deletes a node, which misleads the graph's own index of operands.
+func TestGraphsThatLostANode(t *testing.T) {
+	g, r := G.NewGraph(), rand.New(rand.NewPCG(7, 8))
+	z, y := randomInput(g, r, "z", 5), randomInput(g, r, "y", 5)
+	loss := G.Must(G.Sum(G.Must(G.BinaryXent(G.Must(G.Sigmoid(z)), y))))
+	want := 0.0
+	for i, z := range numbers(z.Value()) {
+		want += math.Log1p(math.Exp(z)) - numbers(y.Value())[i]*z
+	}
+	agree(t, results(t, loss, nil), []float64{want}, 1e-13)
 }
 
 // A faultyOp is a user's own op, which shares a name with one of gorgonia's.

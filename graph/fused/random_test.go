@@ -12,6 +12,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/graph/internal/node"
 )
 
 // A grower adds random ops to a graph, keeping those that gorgonia accepts.
@@ -134,20 +135,13 @@ func randomGraph(seed uint64) (loss *G.Node, params, data G.Nodes) {
 	return loss, params, w.data
 }
 
-func operands(g *G.ExprGraph, n *G.Node) (args G.Nodes) {
-	for it := g.From(n.ID()); it != nil && it.Next(); {
-		args = append(args, it.Node().(*G.Node))
-	}
-	return args
-}
-
 // reaches reports whether a gradient flows from n to param.
 func reaches(n, param *G.Node, seen map[*G.Node]bool) bool {
 	if n == param || seen[n] || n.Op() == nil {
 		return n == param
 	}
 	seen[n] = true
-	args := operands(param.Graph(), n)
+	args := node.Operands(n)
 	for i, flows := range n.Op().(G.SDOp).DiffWRT(len(args)) {
 		if flows && reaches(args[i], param, seen) {
 			return true
@@ -164,13 +158,13 @@ var inexact = map[string]func(float64) float64{
 }
 
 // interpret is the reference: op.Do on whole values, one node at a time.
-func interpret(g *G.ExprGraph, n *G.Node, known map[*G.Node]G.Value) G.Value {
+func interpret(n *G.Node, known map[*G.Node]G.Value) G.Value {
 	if known[n] != nil {
 		return known[n]
 	}
 	var args []G.Value
-	for _, arg := range operands(g, n) {
-		args = append(args, interpret(g, arg, known))
+	for _, arg := range node.Operands(n) {
+		args = append(args, interpret(arg, known))
 	}
 	if len(args) == 0 {
 		return n.Value()
@@ -213,9 +207,9 @@ func reference(loss *G.Node, params G.Nodes) (all []float64) {
 		}
 	}()
 	known := map[*G.Node]G.Value{}
-	all = slices.Clone(numbers(interpret(loss.Graph(), loss, known)))
+	all = slices.Clone(numbers(interpret(loss, known)))
 	for _, p := range params {
-		all = append(all, numbers(interpret(loss.Graph(), p.Deriv(), known))...)
+		all = append(all, numbers(interpret(p.Deriv(), known))...)
 	}
 	return all
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/internal/node"
 )
 
 // cures has the names and replacements of the ops that gorgonia is known to get
@@ -33,7 +33,7 @@ func faultyOp(ctx context.Context, g *graph.Graph, thorough bool) (string, error
 		if n.Op() == nil {
 			continue
 		}
-		pointwise := reflect.TypeOf(n.Op()).Name() == "elemUnaryOp"
+		pointwise := node.OpType(n) == "elemUnaryOp"
 		key := n.Op().String()
 		if !pointwise {
 			key += fmt.Sprint(n.ID())
@@ -76,7 +76,7 @@ func slopedNodes(g *graph.Graph) G.Nodes {
 		}
 		is := slices.Contains(g.Params, n)
 		if op, ok := n.Op().(G.SDOp); ok {
-			args := graph.Operands(n)
+			args := node.Operands(n)
 			for i, differentiable := range op.DiffWRT(len(args)) {
 				is = differentiable && sloped(args[i]) || is
 			}
@@ -96,7 +96,7 @@ func alone(n *G.Node, sloped G.Nodes, pointwise bool) graph.Model {
 	random := rand.New(rand.NewPCG(0, 0))
 	return graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
 		var args G.Nodes
-		for i, arg := range graph.Operands(n) {
+		for i, arg := range node.Operands(n) {
 			name, shape := fmt.Sprint("operand ", i), arg.Shape()
 			if pointwise && !arg.IsScalar() {
 				shape = slices.Repeat([]int{2}, arg.Dims())
