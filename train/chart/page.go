@@ -36,14 +36,16 @@ func newPage(f Figure) page {
 	p.title, p.subtitle = titlePen.wrap(f.Title, room), subtitlePen.wrap(f.Subtitle, room)
 	p.legend = legend(f.Panels, room)
 
-	p.columns = max(1, min(len(f.Panels), int((room+gutter)/(leastPanel+gutter))))
+	rows := ceilDiv(len(f.Panels), int((room+gutter)/(leastPanel+gutter)))
+	p.columns = max(1, ceilDiv(len(f.Panels), max(1, rows)))
 	p.panel.X = (room+gutter)/vg.Length(p.columns) - gutter
 	p.panel.Y = min(0.9*p.panel.X, 200+0.18*p.panel.X)
-	rows := (len(f.Panels) + p.columns - 1) / p.columns
 	lines := len(p.title) + len(p.subtitle) + len(p.legend)
 	p.height = vg.Length(int(2*margin + vg.Length(lines)*lineHeight + vg.Length(rows)*(p.panel.Y+gutter/2)))
 	return p
 }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // legend returns the first series of each name, in lines that fit in room.
 func legend(panels []Panel, room vg.Length) (lines [][]Series) {

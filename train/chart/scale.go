@@ -122,7 +122,7 @@ func decades(low, high, n float64, add func(float64, tick)) {
 			v := float64(digit) * math.Pow10(e)
 			switch {
 			case digit == 1 && e%stride == 0, (digit == 2 || digit == 5) && 4*span <= n, digit == 3 && span < 2 && 4*span > n:
-				add(v, label(v, plain))
+				add(v, label(v, plain || e == 0 || e == 1))
 			case digit == 1 && stride <= 5, 1.3*span <= n:
 				add(v, tick{})
 			}

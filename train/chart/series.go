@@ -62,12 +62,13 @@ func circle(centre vg.Point, radius vg.Length) (path vg.Path) {
 
 // drawKey draws the legend's sample of s.
 func (s Series) drawKey(c draw.Canvas, from vg.Point, length vg.Length) {
-	if s.Style == Linked {
-		s.Style = Line
-	}
-	if s.Style == Dots || s.Style == Rings || s.Style == Crosses {
+	switch s.Style {
+	case Dots, Rings, Crosses:
 		s.mark(c, from.Add(vg.Point{X: length - 5}))
 		return
+	case Linked:
+		s.mark(c, from.Add(vg.Point{X: length / 2}))
+		s.Style = Line
 	}
 	s.draw(c, []vg.Point{from, from.Add(vg.Point{X: length})})
 }

@@ -18,7 +18,7 @@ func Losses(run *train.Run) Figure {
 	training, test := Curves(run)
 	return Figure{
 		Title:    "Loss during gradient descent",
-		Subtitle: outcome(run),
+		Subtitle: "This run " + outcome(run),
 		Panels:   []Panel{lossPanel(training, test)},
 	}
 }
@@ -42,11 +42,11 @@ func lossPanel(curves ...Series) Panel {
 
 func outcome(run *train.Run) string {
 	if run.Status == train.Solved {
-		return "Solved exactly, without any steps"
+		return "was solved exactly, without any steps"
 	}
-	ending := map[train.Status]string{train.Converged: "Converged", train.Diverged: "Diverged", train.Interrupted: "Interrupted"}
+	ending := map[train.Status]string{train.Converged: "converged", train.Diverged: "diverged", train.Interrupted: "was interrupted"}
 	steps := message.NewPrinter(language.English).Sprint(run.Steps)
-	return fmt.Sprintf("%s at step %s, with a rate of %.3g", cmp.Or(ending[run.Status], "Stopped short of convergence"), steps, run.Rate)
+	return fmt.Sprintf("%s at step %s, with a rate of %.4g", cmp.Or(ending[run.Status], "stopped without converging"), steps, run.Rate)
 }
 
 // Sweep shows the training loss of every run, and beside it the steps that each
@@ -59,7 +59,7 @@ func Sweep(c *train.Comparison) Figure {
 		Panels:   []Panel{sweepCurves(runs, c.Best), sweepOutcomes(runs, c)},
 	}
 	if c.Best != nil {
-		f.Subtitle = "The best run: " + outcome(c.Best)
+		f.Subtitle = "The best run " + outcome(c.Best)
 	}
 	return f
 }
@@ -156,7 +156,7 @@ func Differences(r *gradcheck.Report) Figure {
 	}
 	return Figure{
 		Title:    "Gradients against central differences",
-		Subtitle: "A right gradient's error falls until rounding takes over. A wrong one's levels off.",
+		Subtitle: "A right gradient agrees closely at some step. A wrong one's error stays level.",
 		Panels: []Panel{{
 			X:      Axis{Label: "step of the difference, as a share of the weights' scale", Log: true},
 			Y:      Axis{Label: "relative error", Log: true},

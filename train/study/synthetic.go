@@ -1,0 +1,185 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+
+	"github.com/descent/descent/datasets/synthetic"
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/train"
+)
+
+// The exercise's sizes.
+const trainRows, testRows = 1000, 200
+
+var curveRows = []int{trainRows, 500, 250, 100, 50}
+
+// asGenerated trains on the columns as they are: x0 is already the intercept's.
+var asGenerated = train.Settings{NoStandardize: true, NoIntercept: true}
+
+// A syntheticStudy holds the findings, in the order of the exercise.
+type syntheticStudy struct {
+	Seed       uint64
+	NoiseFloor float64
+	Columns    int
+	Spectrum   spectrum
+	Model      modelCheck
+	Stopping   struct{ Rows1000, Rows100 stops }
+	Rates      []outcome
+	Boundary   boundary
+	Fit        fit
+	Weights    weightErrors
+	Relations  []string
+	Twins      []twin
+	Curves     []curve
+	Sizes      sizes
+
+	problem *problem
+}
+
+// Synthetic studies gradient descent on the data of package synthetic: which
+// rates converge, whether the fit generalises, why its weights are not the true
+// ones, and how all that depends on the number of rows.
+func Synthetic(ctx context.Context, o Options) (*Report, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	training, test, err := synthetic.Pair(trainRows, testRows, o.Seed)
+	if err != nil {
+		return nil, err
+	}
+	p, err := newProblem(ctx, training, test, asGenerated)
+	if err != nil {
+		return nil, err
+	}
+	s := &syntheticStudy{
+		Seed: o.Seed, NoiseFloor: synthetic.NoiseFloor, Columns: training.Cols(),
+		Spectrum: p.spectrum(), Relations: p.solution.Relations(), Curves: make([]curve, len(curveRows)), problem: p,
+	}
+
+	steps := cmp.Or(o.Steps, 1_000_000)
+	var parts []part
+	for i := len(curveRows) - 1; i > 0; i-- { // the slowest are near the end
+		parts = append(parts, func(ctx context.Context) (err error) {
+			s.Curves[i], err = newCurve(ctx, training.Head(curveRows[i]), test, steps)
+			return err
+		})
+	}
+	rates := p.rates(0.3, 0.6, 0.99, 0.999, 1.001, 1.01, 1.1, 3)
+	s.Rates = make([]outcome, len(rates))
+	for i, rate := range rates {
+		parts = append(parts, func(ctx context.Context) error {
+			run, err := p.descend(ctx, rate, steps)
+			if err == nil {
+				s.Rates[i] = p.outcome(run)
+			}
+			return err
+		})
+	}
+	parts = append(parts, s.fitToConvergence, s.findBoundary, s.checkModel)
+	draws, seeds := make([][]trial, cmp.Or(o.Draws, 21)), rand.New(rand.NewPCG(o.Seed, 0))
+	for i := range draws {
+		seed := seeds.Uint64()
+		parts = append(parts, func(ctx context.Context) (err error) {
+			draws[i], err = drawTrials(ctx, seed)
+			return err
+		})
+	}
+	if err := o.run(ctx, parts...); err != nil {
+		return nil, err
+	}
+
+	s.Sizes = summarise(draws)
+	s.Stopping.Rows1000, s.Stopping.Rows100 = s.Curve(1000).stops(), s.Curve(100).stops()
+	return newReport("synthetic", s, s.figures())
+}
+
+// A modelCheck shows the graph, and its loss at two known points.
+type modelCheck struct {
+	Loss, Gradient       string
+	LossAtZero, TrueLoss float64
+}
+
+func (s *syntheticStudy) checkModel(context.Context) error {
+	data, err := train.Data(graph.Linear(), s.problem.training, asGenerated)
+	if err != nil {
+		return err
+	}
+	g, err := graph.New(graph.Linear(), data)
+	if err != nil {
+		return err
+	}
+	defer g.Close()
+	explanation, err := formula.Explain(g)
+	if err != nil {
+		return err
+	}
+	s.Model.Loss, s.Model.Gradient = explanation.Loss, explanation.Gradients[0]
+	if s.Model.LossAtZero, err = g.Forward(); err != nil {
+		return err
+	}
+	copy(g.Weights, synthetic.TrueWeights())
+	s.Model.TrueLoss, err = g.Forward()
+	return err
+}
+
+// A boundary brackets the rate at which runs begin to go uphill.
+type boundary struct {
+	Falls, Rises float64
+	Runs, Steps  int
+}
+
+// findBoundary bisects by real runs, making no use of the theory that it tests.
+func (s *syntheticStudy) findBoundary(ctx context.Context) error {
+	b := boundary{Falls: 0, Rises: 0.01, Runs: 16, Steps: 10_000}
+	for range b.Runs {
+		rate := (b.Falls + b.Rises) / 2
+		run, err := s.problem.descend(ctx, rate, b.Steps)
+		if err != nil {
+			return err
+		}
+		if firstRise(run) > 0 {
+			b.Rises = rate
+		} else {
+			b.Falls = rate
+		}
+	}
+	s.Boundary = b
+	return nil
+}
+
+// A fit follows the run on all the rows.
+type fit struct {
+	Milestones       []train.Point
+	WithinOnePercent float64 // the step at which the training loss is so near the least
+	TestR2           float64
+	TrueTestLoss     float64 // of the true weights
+	// These are averages over all data sets of this size.
+	ExpectedTrainLoss, ExpectedTestLoss float64
+}
+
+func (s *syntheticStudy) fitToConvergence(ctx context.Context) (err error) {
+	p := s.problem
+	if s.Curves[0], err = newCurve(ctx, p.training, p.test, 0); err != nil {
+		return err
+	}
+	run, rank := s.Curves[0].Run.run, float64(p.solution.Rank)
+	s.Fit = fit{
+		WithinOnePercent:  p.forecast.Steps(run.Rate, 0.01),
+		TestR2:            run.Test.R2,
+		TrueTestLoss:      p.loss(p.test, synthetic.TrueWeights()),
+		ExpectedTrainLoss: synthetic.NoiseFloor * (1 - rank/trainRows),
+		ExpectedTestLoss:  synthetic.NoiseFloor * (1 + rank/(trainRows-rank-1)),
+	}
+	for _, point := range run.History {
+		switch point.Step {
+		case 0, 10, 100, 1000, 10_000, run.Steps:
+			s.Fit.Milestones = append(s.Fit.Milestones, point)
+		}
+	}
+	s.Twins = twins(p, weights(run))
+	s.Weights, err = compareWeights(ctx, p, weights(run))
+	return err
+}
