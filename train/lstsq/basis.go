@@ -157,22 +157,3 @@ func solveTransposed(a *kernel.Matrix, x []float64) {
 	blas64.Trsv(blas.NoTrans, transposed(a), blas64.Vector{N: len(x), Data: x, Inc: 1})
 }
 
-// gather returns the elements of x that order names.
-func gather(x []float64, order []int) []float64 {
-	picked := make([]float64, len(order))
-	for k, j := range order {
-		picked[k] = x[j]
-	}
-	return picked
-}
-
-// scatter undoes gather for a permutation. Elements that x lacks are zero.
-func scatter(x []float64, order []int) []float64 {
-	whole := make([]float64, len(order))
-	for k, v := range x {
-		whole[order[k]] = v
-	}
-	return whole
-}
-
-func square(v float64) float64 { return v * v }

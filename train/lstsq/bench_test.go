@@ -34,6 +34,13 @@ func BenchmarkForecast(b *testing.B) {
 	})
 }
 
+func BenchmarkWideRidge(b *testing.B) {
+	p := problem{set: random(1, 100, 3000, 3000), l2: 0.1}
+	for b.Loop() {
+		forecast(b, p.solve(b))
+	}
+}
+
 func BenchmarkForecastWeights(b *testing.B) {
 	s := problem{set: random(1, 1000, 101, 101)}.solve(b)
 	for b.Loop() {

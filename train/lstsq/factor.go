@@ -21,9 +21,6 @@ const MaxColumns = 5000
 // ErrTooLarge is wrapped by the errors for data beyond [MaxColumns].
 var ErrTooLarge = errors.New("too large for exact least squares")
 
-// eps is the distance from 1 to the next float64.
-const eps = 0x1p-52
-
 // A Factor is a data set reduced to what least squares needs of it. It is safe
 // for concurrent use.
 type Factor struct {
@@ -110,19 +107,16 @@ func (f *Factor) reduce(ctx context.Context) error {
 	return nil
 }
 
+var subtract = kernel.Lookup("-")
+
 // load fills tile with the centred rows of [X y] that start at row lo.
 func (f *Factor) load(tile *kernel.Matrix, lo int) {
 	raw, features := f.rawRows(lo, tile.Rows), tile.Block(0, f.first, tile.Rows, f.set.Cols())
 	kernel.Transpose(&features, &raw)
-	for j, center := range f.scaler.Center {
-		if center != 0 {
-			floats.AddConst(-center, features.Col(j))
-		}
-	}
+	subtract.Apply(&features, &features, row(f.scaler.Center))
 	if f.scaler.Intercept {
-		copy(tile.Col(0), ones)
-		for i := len(ones); i < tile.Rows; i++ {
-			tile.Data[i] = 1
+		for i := 0; i < tile.Rows; i += len(ones) {
+			copy(tile.Col(0)[i:], ones)
 		}
 	}
 	copy(tile.Col(f.cols), f.set.Y.Float64s()[lo:])
@@ -163,5 +157,3 @@ func (f *Factor) Compressed() (x, y *tensor.Dense) {
 	return tensor.New(tensor.WithShape(rows, f.cols), tensor.WithBacking(xt.Data)),
 		tensor.New(tensor.WithShape(rows, 1), tensor.WithBacking(targets))
 }
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

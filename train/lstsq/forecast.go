@@ -3,6 +3,7 @@ package lstsq
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -19,29 +20,40 @@ type Forecast struct {
 	Eigenvalues []float64
 
 	solution *Solution
-	shares   []float64 // of the gap at step 0, for each eigenvalue of an independent direction
+	modes    []mode
 	vectors  func() *spectrum
+}
+
+// A mode is an eigenvector that descent may move along.
+type mode struct {
+	eigenvalue float64
+	gap        float64 // its part of the gap at step 0
 }
 
 // Forecast finds the spectrum of the Hessian, in time that grows as the cube of
 // the columns. The error in an eigenvalue λ is at most about 2⁻⁵²·√(λ·λmax).
 func (s *Solution) Forecast(ctx context.Context) (*Forecast, error) {
-	modes, err := s.system.spectrum(ctx, false)
+	found, err := s.spectrum(ctx, false)
 	if err != nil {
 		return nil, err
 	}
 	f := &Forecast{Eigenvalues: make([]float64, len(s.Weights)), solution: s}
-	for i, value := range modes.values {
+	for i, value := range found.values {
 		f.Eigenvalues[i] = 2 * square(value)
-		f.shares = append(f.shares, square(modes.target[i]))
+		f.modes = append(f.modes, mode{f.Eigenvalues[i], square(found.target[i])})
 	}
-	if len(f.shares) > 0 && !finite(f.Eigenvalues[0]+f.MaxRate()) {
+	for i := len(f.modes); i < s.system.rank; i++ {
+		f.Eigenvalues[i] = 2 * s.l2 // only the penalty bears on these directions
+	}
+	slices.Sort(f.Eigenvalues)
+	slices.Reverse(f.Eigenvalues)
+	if len(f.modes) > 0 && !finite(f.Eigenvalues[0]+f.MaxRate()) {
 		return nil, errRange
 	}
 	f.vectors = sync.OnceValue(func() *spectrum {
 		// This repeats the arithmetic that has just succeeded.
-		modes, _ := s.system.spectrum(context.Background(), true)
-		return modes
+		found, _ := s.spectrum(context.Background(), true)
+		return found
 	})
 	return f, nil
 }
@@ -54,10 +66,11 @@ func (f *Forecast) MaxRate() float64 { return 2 / f.Eigenvalues[0] }
 // the least nonzero eigenvalue, but at most 0.9 of [Forecast.MaxRate].
 // It is 1 if the design is all zeros.
 func (f *Forecast) AutoRate() float64 {
-	if len(f.shares) == 0 {
+	rank := f.solution.system.rank
+	if rank == 0 {
 		return 1
 	}
-	return min(2/(f.Eigenvalues[0]+f.Eigenvalues[len(f.shares)-1]), 0.9*f.MaxRate())
+	return min(2/(f.Eigenvalues[0]+f.Eigenvalues[rank-1]), 0.9*f.MaxRate())
 }
 
 // FastestRate returns a rate that reaches the tolerance in the fewest steps.
@@ -95,23 +108,23 @@ func (f *Forecast) Steps(rate, tol float64) float64 {
 // crossing returns the fractional step at which the gap falls to goal. The
 // logarithm of the gap is convex in the step, so Newton's method never overshoots.
 func (f *Forecast) crossing(rate, goal float64) float64 {
-	if floats.Sum(f.shares) <= goal {
+	if f.Gap(0, 0) <= goal {
 		return 0
 	}
 	if !(rate > 0 && rate < f.MaxRate() && goal > 0) {
 		return math.Inf(1)
 	}
-	decays := make([]float64, len(f.shares))
-	for i := range decays {
-		decays[i] = 2 * logShrink(rate*f.Eigenvalues[i])
+	decays := make([]float64, len(f.modes))
+	for i, m := range f.modes {
+		decays[i] = 2 * logShrink(rate*m.eigenvalue)
 	}
 	step := 0.0
 	for {
 		gap, slope := 0.0, 0.0
-		for i, share := range f.shares {
-			share *= math.Exp(step * decays[i])
-			gap += share
-			slope += share * decays[i]
+		for i, m := range f.modes {
+			left := m.gap * math.Exp(step*decays[i])
+			gap += left
+			slope += left * decays[i]
 		}
 		advance := (math.Log(gap) - math.Log(goal)) / math.Abs(slope/gap)
 		if !(advance > 1e-13*step) {
@@ -124,9 +137,9 @@ func (f *Forecast) crossing(rate, goal float64) float64 {
 // Gap returns what [Solution.Gap] would be after a whole number of steps.
 func (f *Forecast) Gap(rate, step float64) float64 {
 	gap := 0.0
-	for i, share := range f.shares {
-		if share > 0 {
-			gap += share * math.Exp(2*step*logShrink(rate*f.Eigenvalues[i]))
+	for _, m := range f.modes {
+		if m.gap > 0 {
+			gap += m.gap * math.Exp(2*step*logShrink(rate*m.eigenvalue))
 		}
 	}
 	return gap
@@ -136,20 +149,20 @@ func (f *Forecast) Gap(rate, step float64) float64 {
 // first call finds the eigenvectors, which takes several times as long as
 // [Solution.Forecast] did; later calls cost about as much as one step.
 func (f *Forecast) Weights(rate, step float64) []float64 {
-	modes := f.vectors()
+	found := f.vectors()
 	w := make([]float64, len(f.Eigenvalues))
-	for i, value := range modes.values {
+	for i, m := range f.modes {
 		// The share of the way that has been covered is 1 − (1 − rate·λ)^step.
-		x := rate * f.Eigenvalues[i]
+		x := rate * m.eigenvalue
 		covered := -math.Expm1(step * logShrink(x))
 		if x > 1 && math.Mod(step, 2) == 1 {
 			covered = 2 - covered
 		}
 		if covered != 0 {
-			floats.AddScaled(w, covered*modes.target[i]/value, modes.vectors.Col(i))
+			floats.AddScaled(w, covered*found.target[i]/found.values[i], found.vectors.Col(i))
 		}
 	}
-	return scatter(w, f.solution.system.order)
+	return w
 }
 
 // logShrink returns log|1 − x|, accurately for tiny x and never −Inf.

@@ -35,7 +35,7 @@ func (s *Solution) Gap(w []float64) float64 {
 		strip := b.t.Block(0, j, min(end, b.rank), end-j)
 		kernel.MulAdd(column(image[:strip.Rows]), &strip, column(offset[j:end]))
 	}
-	gap := floats.Dot(image, image)
+	gap := dot(image, image)
 	s.scratch.Put(scratch)
 	return gap
 }
@@ -44,7 +44,7 @@ func (s *Solution) Gap(w []float64) float64 {
 // tol·max(s.Loss, 10⁻⁶·var y), or the gap at which rounding stalls descent if
 // that is larger, as it is for a constant target or one with a huge offset.
 func (s *Solution) Goal(tol float64) float64 {
-	goal := tol * max(s.Loss, 1e-6*s.variance)
+	goal := max(tol*max(s.Loss, 1e-6*s.variance), s.blur())
 	// Badly scaled descent can stall anywhere. That is not convergence, so
 	// rounding excuses only the last five digits of the predictions.
 	excusable := square(1e5 * eps * norm(s.system.target))
@@ -55,6 +55,16 @@ func (s *Solution) Goal(tol float64) float64 {
 		return excusable
 	}
 	return max(goal, min(excusable, s.stall()))
+}
+
+// blur returns the gap that is due to columns which are dependent only to within
+// the rounding of their offsets. Descent sees the rounding that Solve set aside.
+func (s *Solution) blur() float64 {
+	b, rounding := s.system, 0.0
+	for _, j := range b.order[b.rank:] {
+		rounding = math.Hypot(rounding, eps*s.factor.offset(j))
+	}
+	return square(rounding * (norm(s.Weights[s.factor.first:]) + math.Sqrt(s.Loss)))
 }
 
 // stallGap estimates the gap at which descent stops moving, because each update

@@ -8,24 +8,6 @@ import (
 	"github.com/descent/descent/graph/kernel"
 )
 
-// column views v as a matrix of one column.
-func column(v []float64) *kernel.Matrix {
-	return &kernel.Matrix{Data: v, Rows: len(v), Cols: 1, Stride: len(v)}
-}
-
-// row views v as a matrix of one row.
-func row(v []float64) *kernel.Matrix {
-	return &kernel.Matrix{Data: v, Rows: 1, Cols: len(v), Stride: 1}
-}
-
-// norm returns ‖v‖, even where its square is out of range.
-func norm(v []float64) float64 {
-	if square := floats.Dot(v, v); square > 1e-280 && square < 1e280 {
-		return math.Sqrt(square)
-	}
-	return floats.Norm(v, 2)
-}
-
 // householder finds the reflection I − tau·u·uᵀ that takes (head, tail) to
 // (beta, 0), where u is (1, v). It overwrites tail with v.
 func householder(head float64, tail []float64) (beta, tau float64) {
@@ -66,4 +48,19 @@ func reflectRows(a *kernel.Matrix, u []float64, tau float64, work []float64) {
 		floats.Scale(-tau, dots)
 		kernel.MulAdd(&part, column(u), row(dots))
 	}
+}
+
+// reflectColumns multiplies a by I − tau·u·uᵀ from the right. work needs an
+// element for each row.
+func reflectColumns(a *kernel.Matrix, u []float64, tau float64, work []float64) {
+	image := work[:a.Rows]
+	clear(image)
+	// A few columns at a time are few enough streams for the prefetcher.
+	const width = 8
+	for j := 0; j < a.Cols; j += width {
+		part := a.Block(0, j, a.Rows, min(width, a.Cols-j))
+		kernel.MulAdd(column(image), &part, column(u[j:j+part.Cols]))
+	}
+	floats.Scale(-tau, image)
+	kernel.MulAdd(a, column(image), row(u))
 }

@@ -53,7 +53,7 @@ func (s *Solution) refine(ctx context.Context, space *rowSpace) error {
 		}
 		floats.Add(step, rest)
 		clear(rest)
-		kernel.CompensatedMulAdd(w, rest, column(step), ones[:1])
+		addExactly(w, rest, step)
 
 		// The step itself is in error by about this much.
 		doubt, settled := 64*eps*condition*size, true
@@ -88,13 +88,13 @@ func (s *Solution) measure(ctx context.Context, w, rest []float64) (loss float64
 	sum := parts[0]
 	for _, part := range parts[1:] {
 		sum.squares += part.squares
-		kernel.CompensatedMulAdd(sum.hi, sum.lo, column(part.hi), ones[:1])
+		addExactly(sum.hi, sum.lo, part.hi)
 		floats.Add(sum.lo, part.lo)
 	}
 	if f.scaler.Intercept {
 		// Centre the sums before rounding them, since they nearly cancel.
 		kernel.CompensatedMulAdd(sum.hi[1:], sum.lo[1:], column(f.scaler.Center), []float64{-sum.hi[0]})
-		floats.AddScaled(sum.lo[1:], -sum.lo[0], f.scaler.Center)
+		floats.AddScaled(sum.lo[1:f.cols], -sum.lo[0], f.scaler.Center)
 	}
 
 	n := float64(f.set.Rows())
@@ -121,11 +121,13 @@ type residualSums struct {
 
 // sumResiduals sums over rows lo to hi, where r = yScale·y + X·(w + rest).
 func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64, yScale float64) (residualSums, error) {
-	sum := residualSums{hi: make([]float64, f.cols), lo: make([]float64, f.cols)}
-	buffer := newTile(hi-lo, f.cols+3)
+	sum := residualSums{hi: make([]float64, f.cols+8), lo: make([]float64, f.cols+8)}
+	buffer := newTile(hi-lo, f.cols+5)
 	if f.scaler.Intercept {
 		copy(buffer.Col(0), ones)
 	}
+	// Σr is kept apart for each row of a tile, so that no sum waits on another.
+	totalHi, totalLo := buffer.Col(f.cols+3), buffer.Col(f.cols+4)
 	for ; lo < hi && ctx.Err() == nil; lo += tileRows {
 		rows := min(tileRows, hi-lo)
 		raw, features := f.rawRows(lo, rows), buffer.Block(0, f.first, rows, f.set.Cols())
@@ -138,14 +140,25 @@ func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64
 		kernel.CompensatedMulAdd(rHi, carry, &tile, w)
 		// After so much cancellation carry is not small beside rHi, but rLo is.
 		clear(rLo)
-		kernel.CompensatedMulAdd(rHi, rLo, column(carry), ones[:1])
+		addExactly(rHi, rLo, carry)
 
-		kernel.CompensatedMulAdd(sum.hi[f.first:], sum.lo[f.first:], &raw, rHi)
-		if f.scaler.Intercept {
-			kernel.CompensatedMulAdd(sum.hi[:1], sum.lo[:1], row(rHi), ones[:rows])
+		// Whole vectors are far faster than a ragged end, so let each row run on
+		// into the next, and ignore the extra sums.
+		if spare := -raw.Rows & 7; len(raw.Data) >= rows*raw.Stride+spare {
+			raw.Rows += spare
 		}
-		kernel.DotsAdd(column(sum.lo), &tile, column(rLo))
-		sum.squares += floats.Dot(rHi, rHi)
+		kernel.CompensatedMulAdd(sum.hi[f.first:], sum.lo[f.first:], &raw, rHi)
+		kernel.DotsAdd(column(sum.lo[:f.cols]), &tile, column(rLo))
+		addExactly(totalHi, totalLo, rHi)
+		sum.squares += dot(rHi, rHi)
+	}
+	if f.scaler.Intercept {
+		rows := min(tileRows, len(totalHi))
+		kernel.CompensatedMulAdd(sum.hi, sum.lo, row(totalHi[:rows]), ones[:rows])
+		sum.lo[0] += floats.Sum(totalLo)
 	}
 	return sum, ctx.Err()
 }
+
+// addExactly adds x to the unevaluated sums hi+lo.
+func addExactly(hi, lo, x []float64) { kernel.CompensatedMulAdd(hi, lo, column(x), ones[:1]) }

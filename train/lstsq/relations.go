@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -57,10 +59,11 @@ func (s *Solution) NearRelations() []string {
 // constant beside an intercept.
 func (s *Solution) Constants() []string {
 	var constants []string
-	names := s.names()
-	for _, r := range s.relations() {
-		if len(r.terms) == 0 {
-			constants = append(constants, names[r.column])
+	b, names := s.design, s.names()
+	for k, j := range b.order[b.rank:] {
+		varying := b.t.Block(s.factor.first, b.rank+k, b.rank-s.factor.first, 1)
+		if varying.Rows == 0 || floats.Norm(varying.Col(0), math.Inf(1)) <= b.noise[j] {
+			constants = append(constants, names[j])
 		}
 	}
 	return constants
@@ -98,20 +101,27 @@ func (s *Solution) relation(p, n int, noise float64) relation {
 	c := make([]float64, n)
 	b.express(c, p, noise)
 
-	scale := f.scale(r.column)
-	constant, doubt := f.offset(r.column), noise
-	for k, j := range b.order[:n] {
+	// Rounding leaves each factor a little in doubt, and earlier columns make up
+	// for the error with tiny terms of their own, which would only confuse.
+	doubts, constantDoubt := make([]float64, n), noise
+	scale, sum := f.scale(r.column), f.offset(r.column)
+	for k, j := range slices.Backward(b.order[:n]) {
+		col := b.t.Col(k)
 		switch {
 		case j < f.first:
-			constant += c[k]
-		case c[k] != 0:
+			sum += c[k]
+		case math.Abs(c[k]*col[k]) > doubts[k]:
 			r.terms = append(r.terms, term{j, c[k] * scale / f.scale(j), math.Abs(c[k]) * b.length[j]})
-			constant -= c[k] * f.offset(j)
-			doubt += math.Abs(noise / b.t.Col(k)[k] * f.offset(j))
+			sum -= c[k] * f.offset(j)
+			doubt := 8 * eps * b.length[r.column] / math.Abs(col[k])
+			constantDoubt += doubt * b.length[j]
+			for i, v := range col[:k] {
+				doubts[i] += doubt * math.Abs(v)
+			}
 		}
 	}
-	if math.Abs(constant) > doubt {
-		r.constant = constant * scale
+	if f.scaler.Intercept && math.Abs(sum) > constantDoubt {
+		r.constant = sum * scale
 	}
 	slices.SortStableFunc(r.terms, func(a, b term) int { return cmp.Compare(b.importance, a.importance) })
 	return r

@@ -63,7 +63,11 @@ func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
 	}
 	s := &Solution{Rank: design.rank, factor: f, l2: l2, design: design, system: design}
 	if l2 > 0 {
-		if s.system, err = f.penalised(ctx, l2); err != nil {
+		r, err := f.penalise(ctx, &f.r, l2)
+		if err != nil {
+			return nil, err
+		}
+		if s.system, err = f.newBasis(ctx, r); err != nil {
 			return nil, err
 		}
 	}
@@ -102,16 +106,13 @@ func (b *basis) weights(z []float64) []float64 {
 	return scatter(w, b.order)
 }
 
-// penalised returns a basis for the design with a row added for each penalised weight.
-func (f *Factor) penalised(ctx context.Context, l2 float64) (*basis, error) {
-	t := newTriangle(f.r.Cols)
-	for j := f.first; j < f.cols; j++ {
+// penalise returns the triangle of r with a row added for each feature's penalty.
+func (f *Factor) penalise(ctx context.Context, r *kernel.Matrix, l2 float64) (*kernel.Matrix, error) {
+	t := newTriangle(r.Cols)
+	for j := f.first; j < r.Cols-1; j++ {
 		t.r.Col(j)[j] = math.Sqrt(l2)
 	}
-	if err := t.absorbMatrix(ctx, &f.r); err != nil {
-		return nil, err
-	}
-	return f.newBasis(ctx, &t.r)
+	return &t.r, t.absorbMatrix(ctx, r)
 }
 
 // hasConstant reports whether a column of the design is constant and not zero.
@@ -121,17 +122,17 @@ func (f *Factor) hasConstant() bool {
 	}
 	x := f.rawRows(0, f.set.Rows())
 	for j, v := range x.Col(0) {
-		if v != 0 && allEqual(&x, j, v) {
+		if v != 0 && constant(&x, j) {
 			return true
 		}
 	}
 	return false
 }
 
-// allEqual reports whether every element of row i of a is v.
-func allEqual(a *kernel.Matrix, i int, v float64) bool {
+// constant reports whether the elements of row i of a are all equal.
+func constant(a *kernel.Matrix, i int) bool {
 	for j := range a.Cols {
-		if a.Col(j)[i] != v {
+		if a.Col(j)[i] != a.Data[i] {
 			return false
 		}
 	}
@@ -140,16 +141,16 @@ func allEqual(a *kernel.Matrix, i int, v float64) bool {
 
 // variance returns the population variance, which is exactly zero for a constant.
 func variance(y []float64) float64 {
-	n := float64(len(y))
-	shift := 0.0
-	for _, v := range y {
-		shift += v - y[0]
+	if constant(row(y), 0) {
+		return 0
 	}
-	shift /= n
-	sum := 0.0
+	share := 1 / float64(len(y))
+	mean := floats.Sum(y) * share
+	var sum, squares float64
 	for _, v := range y {
-		v = v - y[0] - shift
-		sum += v * (v * (1 / n))
+		v -= mean
+		sum += v
+		squares += v * share * v
 	}
-	return sum
+	return max(0, squares-square(sum*share)) // sum is the rounding error in mean
 }

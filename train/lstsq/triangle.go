@@ -23,10 +23,7 @@ const stripColumns = 48
 
 func newTriangle(n int) *triangle {
 	// Wider panels pass over the other columns less often, but are slower to make.
-	panel := 8
-	if n > 300 {
-		panel = 24
-	}
+	panel := 4 * min(6, 1+n/80)
 	return &triangle{kernel.New(n, n), kernel.New(panel, panel), kernel.New(panel, stripColumns), kernel.New(panel, stripColumns)}
 }
 
