@@ -26,41 +26,71 @@ type basis struct {
 	length, noise []float64
 }
 
-// newBasis finds a basis for the loss ‖r·(w, −1)‖².
-//
-// A column is independent if what the others leave of it exceeds its own noise,
-// so rank does not depend on units. Columns are taken in the data's order
-// unless a later one is far better. That makes later columns depend on earlier
-// ones, as a reader expects, and leaves a sound triangle almost untouched.
+// newBasis finds a basis for the loss ‖r·(w, −1)‖². It judges each column
+// against its own noise, so the choice does not depend on units.
 func (f *Factor) newBasis(ctx context.Context, r *kernel.Matrix) (*basis, error) {
 	a, d := *r, f.cols
 	a.Data = slices.Clone(r.Data)
 	b := &basis{order: make([]int, d), length: make([]float64, d), noise: make([]float64, d)}
-	// What is left of each column, squared and in units of its noise, and the
-	// same when it was last measured rather than estimated.
-	left, measured := make([]float64, d), make([]float64, d)
 	for j := range d {
 		length := norm(a.Col(j))
 		b.order[j], b.length[j] = j, math.Hypot(length, f.offset(j))
 		// The factorisation errs in proportion to the centred column, but the
 		// data was rounded before it was centred.
 		b.noise[j] = max(float64(max(f.set.Rows(), d)+64)*eps*length+2*eps*b.length[j], 0x1p-1022)
-		left[j] = square(length / b.noise[j])
 	}
-	copy(measured, left)
+	return b, b.factor(ctx, a, slices.Repeat([]float64{1}, d))
+}
+
+// longest returns a basis for the same loss that prefers long columns, so that
+// the dependent ones are never large multiples of them.
+func (b *basis) longest(ctx context.Context) (*basis, error) {
+	d := len(b.order)
+	if b.rank == d || b.rank == 0 {
+		return b, nil
+	}
+	a := kernel.New(b.rank, d+1)
+	for k := range d {
+		copy(a.Col(k), b.t.Col(k))
+	}
+	copy(a.Col(d), b.target)
+	long := &basis{order: slices.Clone(b.order), length: b.length, noise: b.noise}
+	return long, long.factor(ctx, a, b.noise)
+}
+
+// factor fills in b from a, whose columns are those of b.order and then the target.
+//
+// A column is independent if what the chosen ones leave of it exceeds its noise.
+// Its merit is that ratio times its worth. Columns are taken in order unless a
+// later one has ten times the merit. So later columns tend to depend on earlier
+// ones, as a reader expects, and a sound triangle costs almost nothing.
+func (b *basis) factor(ctx context.Context, a kernel.Matrix, worth []float64) error {
+	// The ratio for each column, squared, and the same when it was last measured
+	// rather than estimated.
+	d := len(b.order)
+	left := make([]float64, d)
+	for p, j := range b.order {
+		left[j] = square(norm(a.Col(p)) / b.noise[j])
+	}
+	measured := slices.Clone(left)
 
 	work := make([]float64, a.Rows+a.Cols)
 	for k := range min(a.Rows, d) {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return err
 		}
-		best := floats.Max(left)
-		if best <= 1 {
+		merits := work[:d-k]
+		for p, j := range b.order[k:] {
+			if merits[p] = 0; left[j] > 1 {
+				merits[p] = math.Sqrt(left[j]) * worth[j]
+			}
+		}
+		best := floats.Max(merits)
+		if !(best > 0) {
 			break
 		}
-		p := k + slices.IndexFunc(b.order[k:], func(j int) bool { return left[j] > max(1, best/100) })
+		p := k + slices.IndexFunc(merits, func(merit float64) bool { return merit >= best/10 })
 		b.promote(&a, k, p, work)
-		left[b.order[k]] = 0
 		b.rank++
 
 		col := a.Col(k)
@@ -86,7 +116,7 @@ func (f *Factor) newBasis(ctx context.Context, r *kernel.Matrix) (*basis, error)
 	}
 	b.t, b.target = a, a.Col(d)[:b.rank]
 	b.t.Rows, b.t.Cols = b.rank, d
-	return b, nil
+	return nil
 }
 
 // promote moves column p of a back to position k, keeping the others in order.
@@ -156,4 +186,3 @@ func solve(a *kernel.Matrix, x []float64) {
 func solveTransposed(a *kernel.Matrix, x []float64) {
 	blas64.Trsv(blas.NoTrans, transposed(a), blas64.Vector{N: len(x), Data: x, Inc: 1})
 }
-

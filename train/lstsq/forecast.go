@@ -120,14 +120,14 @@ func (f *Forecast) crossing(rate, goal float64) float64 {
 	}
 	step := 0.0
 	for {
-		gap, slope := 0.0, 0.0
+		gap, slope := 0.0, 0.0 // in units of goal
 		for i, m := range f.modes {
-			left := m.gap * math.Exp(step*decays[i])
+			left := m.gap / goal * math.Exp(step*decays[i])
 			gap += left
 			slope += left * decays[i]
 		}
-		advance := (math.Log(gap) - math.Log(goal)) / math.Abs(slope/gap)
-		if !(advance > 1e-13*step) {
+		advance := math.Log(gap) / math.Abs(slope/gap)
+		if !(gap > 1+16*eps && advance > 4*eps*step) {
 			return step
 		}
 		step += advance

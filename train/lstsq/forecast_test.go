@@ -108,6 +108,7 @@ func TestDescentCanReachGoal(t *testing.T) {
 		"offset twins":        {set: table(y, x[0], x[1], affine(1, x[0], 1e10))},
 		"offset exact twins":  {set: table(x[0], x[0], x[1], affine(1, x[0], 1e10))},
 		"tiny target":         {set: table(affine(1e-150, y, 0), x...)},
+		"tiny exact fit":      {set: table(affine(1e-150, x[0], 0), x...)},
 		"huge target":         {set: table(affine(1e150, y, 0), x...)},
 	} {
 		s := p.solve(t)

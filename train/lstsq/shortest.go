@@ -2,10 +2,8 @@ package lstsq
 
 import (
 	"context"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/graph/kernel"
@@ -19,28 +17,12 @@ type rowSpace struct {
 	r     kernel.Matrix // RᵀR = I + c·cᵀ
 }
 
+// newRowSpace needs a basis of long columns, to keep I + c·cᵀ well conditioned.
 func newRowSpace(ctx context.Context, b *basis) (*rowSpace, error) {
-	s := &rowSpace{order: slices.Clone(b.order), c: b.dependence()}
+	s := &rowSpace{order: b.order, c: b.dependence()}
 	if len(s.c.Data) == 0 {
 		return s, nil
 	}
-	// The basis was chosen without regard to units, but length depends on them.
-	// Exchanging small columns for large ones keeps I + c·cᵀ well conditioned.
-	for {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		at := blas64.Iamax(blas64.Vector{N: len(s.c.Data), Data: s.c.Data, Inc: 1})
-		largest := math.Abs(s.c.Data[at])
-		if !finite(largest) {
-			return nil, errRange
-		}
-		if largest <= 64 {
-			break
-		}
-		s.exchange(at%b.rank, at/b.rank)
-	}
-
 	t := newTriangle(b.rank)
 	for k := range b.rank {
 		t.r.Col(k)[k] = 1
@@ -50,23 +32,6 @@ func newRowSpace(ctx context.Context, b *basis) (*rowSpace, error) {
 		part := s.c.Block(0, lo, b.rank, tile.Rows)
 		kernel.Transpose(tile, &part)
 	})
-}
-
-// exchange swaps the roles of independent column i and dependent column k.
-func (s *rowSpace) exchange(i, k int) {
-	leaving := s.c.Col(k)
-	pivot := leaving[i]
-	leaving[i] = -1
-	floats.Scale(-1/pivot, leaving)
-	for j := range s.c.Cols {
-		if col := s.c.Col(j); j != k && col[i] != 0 {
-			share := col[i]
-			col[i] = 0
-			floats.AddScaled(col, share, leaving)
-		}
-	}
-	k += s.c.Rows
-	s.order[i], s.order[k] = s.order[k], s.order[i]
 }
 
 // shortest returns the projection of w on the space.

@@ -71,6 +71,9 @@ func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
 			return nil, err
 		}
 	}
+	if s.system, err = s.system.longest(ctx); err != nil {
+		return nil, err
+	}
 	space, err := newRowSpace(ctx, s.system)
 	if err != nil {
 		return nil, err

@@ -120,6 +120,18 @@ func TestHardCases(t *testing.T) {
 	}
 }
 
+// The penalty is lost in the rounding of the huge columns, but not of the others.
+func TestRidgeBesideHugeTwins(t *testing.T) {
+	set := random(1, 5, 3, 3)
+	x, y := columns(set), set.Y.Float64s()
+	huge := affine(1e150, x[0], 0)
+	want := problem{set: table(y, huge, x[1], x[2]), raw: true, l2: 1}.solve(t)
+	got := problem{set: table(y, huge, x[1], x[2], affine(3, huge, 0)), raw: true, l2: 1}.solve(t)
+	w := want.Unscaled
+	wantEach(t, "weights", got.Unscaled, []float64{w[0], 0.1 * w[1], w[2], w[3], 0.3 * w[1]}, 1e-12)
+	wantEach(t, "loss", got.Loss, want.Loss, 1e-13)
+}
+
 func TestUnitsChangeOnlyTheirOwnWeight(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for seed := range uint64(40) {
