@@ -31,7 +31,8 @@ type housingStudy struct {
 	Rates                     []outcome // a few, to draw
 	Scan                      []outcome // many, to find the fastest
 	Fastest                   outcome
-	Agreement                 float64 // the fastest run's distance from the exact weights, over their length
+	Ties                      []float64 // the rates that took as few steps, its own included
+	Agreement                 float64   // the fastest run's distance from the exact weights, over their length
 	Raw, Standardised         scaling
 
 	steps int
@@ -178,6 +179,9 @@ func (s *housingStudy) compareRates(ctx context.Context) error {
 	}
 	for _, run := range comparison.Runs {
 		s.Scan = append(s.Scan, p.outcome(run))
+		if run.Status == train.Converged && run.Steps == comparison.Best.Steps {
+			s.Ties = append(s.Ties, run.Rate)
+		}
 		if slices.Contains(shown, run.Rate) || run == comparison.Best {
 			s.Rates = append(s.Rates, p.outcome(run))
 		}

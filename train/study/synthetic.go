@@ -61,13 +61,13 @@ func Synthetic(ctx context.Context, o Options) (*Report, error) {
 
 	steps := cmp.Or(o.Steps, 1_000_000)
 	var parts []part
-	for i := len(curveRows) - 1; i > 0; i-- { // the slowest are near the end
+	for i := len(curveRows) - 1; i > 0; i-- { // so that the slow run on 100 rows starts early
 		parts = append(parts, func(ctx context.Context) (err error) {
 			s.Curves[i], err = newCurve(ctx, training.Head(curveRows[i]), test, steps)
 			return err
 		})
 	}
-	rates := p.rates(0.3, 0.6, 0.99, 0.999, 1.001, 1.01, 1.1, 3)
+	rates := p.rates(0.3, 0.6, 0.999, 1.001, 1.01, 1.1, 3)
 	s.Rates = make([]outcome, len(rates))
 	for i, rate := range rates {
 		parts = append(parts, func(ctx context.Context) error {

@@ -109,7 +109,11 @@ func (s *syntheticStudy) curvesFigure() chart.Figure {
 	for _, c := range s.Curves {
 		steps.Max = max(steps.Max, c.Run.ForecastSteps)
 	}
+	trainingLimits, testLimits := chart.Series{Style: chart.Dots, Color: chart.Blue}, chart.Series{Style: chart.Dots, Color: chart.Orange}
 	for _, c := range s.Curves {
+		trainingLimits.Add(float64(c.Rows), c.TrainLimit)
+		testLimits.Add(float64(c.Rows), c.TestLimit)
+
 		p, rate := c.problem, c.Run.Rate
 		training, test := chart.Curves(c.Run.run)
 		trainingNext := sequel(c.Run, training.Color, func(t float64) float64 { return p.loss(p.training, p.forecast.Weights(rate, t)) })
@@ -119,6 +123,9 @@ func (s *syntheticStudy) curvesFigure() chart.Figure {
 			Title: count(c.Rows) + " rows", X: steps, Y: loss, Series: []chart.Series{training, test, trainingNext, testNext},
 		})
 	}
+	f.Panels = append(f.Panels, chart.Panel{
+		Title: "Their limits", X: logAxis("training rows"), Y: loss, Series: []chart.Series{trainingLimits, testLimits},
+	})
 	return f
 }
 
