@@ -44,6 +44,7 @@ type Graph struct {
 
 	scope             *Scope
 	options           []fused.Option
+	joined            []G.ValueGrad
 	derivatives       G.Nodes
 	forward, backward *fused.Machine
 }

@@ -55,9 +55,13 @@ func (v *value) call() (err error) {
 }
 
 func (v *value) unbox() error {
-	if v.whole.Data = floats(v.a.boxed); len(v.whole.Data) != v.rows*v.cols {
+	data := floats(v.a.boxed)
+	if len(data) != v.rows*v.cols {
 		return fmt.Errorf("%s should hold float64s of shape %v, and has %v of shape %v",
 			v.a.node.Name(), v.a.node.Shape(), v.a.boxed.Dtype(), v.a.boxed.Shape())
+	}
+	if v.whole.Data == nil || &v.whole.Data[0] != &data[0] { // a needless write would cost the other threads a cache miss
+		v.whole.Data = data
 	}
 	return nil
 }

@@ -19,6 +19,7 @@ type crew struct {
 	helpers []helper
 	running sync.WaitGroup
 	wake    chan struct{}
+	started time.Time // when a helper last was
 
 	_      cpu.CacheLinePad
 	job    atomic.Pointer[job]
@@ -34,6 +35,7 @@ type helper struct {
 // A job is a fixed set of chunks that is run again and again.
 type job struct {
 	workers int
+	brief   bool // shorter than a helper's patience
 	do      func(worker, chunk int)
 	claims  []claim
 	round   atomic.Int64
@@ -51,7 +53,8 @@ type claim struct {
 
 const (
 	asleep   = 1 << 32
-	patience = 200 * time.Microsecond
+	patience = 100 * time.Microsecond
+	respite  = 50 * patience
 )
 
 func newCrew(size int) *crew {
@@ -64,10 +67,6 @@ func newCrew(size int) *crew {
 
 func (c *crew) size() int { return len(c.helpers) + 1 }
 
-func (j *job) init(chunks, workers int, do func(worker, chunk int)) {
-	j.workers, j.do, j.claims = workers, do, make([]claim, chunks)
-}
-
 func (c *crew) run(j *job) {
 	if j.workers == 1 {
 		for chunk := range j.claims {
@@ -79,19 +78,30 @@ func (c *crew) run(j *job) {
 	j.round.Add(1)
 	c.job.Store(j)
 	c.posted.Add(1)
-	for i := range j.workers - 1 {
-		if h := &c.helpers[i]; !h.alive.Load() {
-			h.alive.Store(true)
-			c.running.Add(1)
-			go h.serve()
-		}
-	}
+	c.recruit(j)
 	for left := j.pending.Add(-j.work(0)); left != 0; left = j.pending.Load() {
 		if !awaitChange(&j.pending, left) {
 			if j.pending.Add(asleep) != asleep {
 				<-c.wake
 			}
 			return
+		}
+	}
+}
+
+// recruit starts the helpers that j lacks. On a busy machine a helper may spin
+// on the caller's own core and then exit, so brief jobs try only now and then.
+func (c *crew) recruit(j *job) {
+	last := c.started
+	for i := range j.workers - 1 {
+		if h := &c.helpers[i]; !h.alive.Load() {
+			if j.brief && time.Since(last) < respite {
+				return
+			}
+			c.started = time.Now()
+			h.alive.Store(true)
+			c.running.Add(1)
+			go h.serve()
 		}
 	}
 }

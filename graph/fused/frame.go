@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -17,6 +19,9 @@ type frame struct {
 	loads        []window
 	sums         []sum
 	height       int // of the last tile run
+
+	headers []kernel.Matrix // the memory of every tile's description
+	_       cpu.CacheLinePad
 }
 
 // A window shows one tile of a stored matrix.
@@ -40,10 +45,13 @@ type instruction struct {
 
 func newFrame(p *pass, packed map[*value]bool) *frame {
 	f := &frame{rows: p.rows, tile: p.tile}
+	// Headers change with each tile, so they must not share a cache line with
+	// another thread's. A value needs three at most.
+	const margin = 3
+	f.headers = make([]kernel.Matrix, 3*len(p.values)+2*margin)[margin:]
 	shared, widths := p.shareBuffers()
 	for _, width := range widths {
-		buffer := kernel.New(p.stride(), width)
-		f.buffers = append(f.buffers, &buffer)
+		f.buffers = append(f.buffers, f.keep(kernel.New(p.stride(), width)))
 	}
 	tiles := map[*value]*kernel.Matrix{}
 	tileOf := func(v *value) *kernel.Matrix {
@@ -51,7 +59,7 @@ func newFrame(p *pass, packed map[*value]bool) *frame {
 			return f.buffers[b]
 		}
 		if tiles[v] == nil {
-			w := window{&kernel.Matrix{Cols: v.cols, Stride: v.whole.Stride}, &v.whole, p.tile}
+			w := window{f.keep(kernel.Matrix{Cols: v.cols, Stride: v.whole.Stride}), &v.whole, p.tile}
 			if packed[v] {
 				w.step = v.whole.Stride * v.cols
 			}
@@ -67,7 +75,7 @@ func newFrame(p *pass, packed map[*value]bool) *frame {
 			case v.streams(i):
 				operands[i] = tileOf(operand)
 			case v.kind == load || v.kind == transpose: // a tile of rows comes from a tile of columns
-				operands[i] = &kernel.Matrix{Rows: operand.rows, Stride: operand.rows}
+				operands[i] = f.keep(kernel.Matrix{Rows: operand.rows, Stride: operand.rows})
 				f.loads = append(f.loads, window{operands[i], &operand.whole, p.tile * operand.rows})
 			default:
 				operands[i] = &operand.whole
@@ -75,7 +83,7 @@ func newFrame(p *pass, packed map[*value]bool) *frame {
 		}
 		in := instruction{kind: v.kind, op: v.op, a: operands[0], b: operands[1]}
 		if v.reduces() {
-			in.c = &kernel.Matrix{Rows: v.rows, Cols: v.cols, Stride: v.rows}
+			in.c = f.keep(kernel.Matrix{Rows: v.rows, Cols: v.cols, Stride: v.rows})
 			f.sums = append(f.sums, sum{in.c, p.partials[v], v.kind})
 		} else {
 			in.c = tileOf(v)
@@ -87,6 +95,12 @@ func newFrame(p *pass, packed map[*value]bool) *frame {
 		}
 	}
 	return f
+}
+
+func (f *frame) keep(m kernel.Matrix) *kernel.Matrix {
+	header := &f.headers[0]
+	*header, f.headers = m, f.headers[1:]
+	return header
 }
 
 // run computes one chunk: the tiles from first up to end.

@@ -26,9 +26,10 @@ type pass struct {
 }
 
 const (
-	tileUnit   = 16     // rows: a whole number of vectors and of cache lines
-	tileFloats = 3500   // what a tile may use of the first-level cache
-	chunkWork  = 25_000 // multiply-adds worth handing to another thread
+	tileUnit   = 16        // rows: a whole number of vectors and of cache lines
+	tileFloats = 3500      // what a tile may use of the first-level cache
+	chunkWork  = 25_000    // multiply-adds worth handing to another thread
+	briefWork  = 2_000_000 // multiply-adds that take about a tenth of a millisecond
 	maxChunks  = 64
 )
 
@@ -151,9 +152,8 @@ func (p *pass) prepare(tile int, packed map[*value]bool) {
 	for i := range frames {
 		frames[i] = newFrame(p, packed)
 	}
-	p.job.init(chunks, len(frames), func(worker, chunk int) {
-		frames[worker].run(chunk, chunk*tiles/chunks, (chunk+1)*tiles/chunks)
-	})
+	p.job.workers, p.job.claims, p.job.brief = len(frames), make([]claim, chunks), p.work() < briefWork
+	p.job.do = func(worker, chunk int) { frames[worker].run(chunk, chunk*tiles/chunks, (chunk+1)*tiles/chunks) }
 }
 
 // stride keeps the columns of a tile aligned.

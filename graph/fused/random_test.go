@@ -253,7 +253,10 @@ func agree(t *testing.T, got, want []float64, tolerance float64) {
 
 func TestRandomGraphsAgreeWithAnInterpreter(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
-	const graphs = 2400
+	graphs := 2400
+	if testing.Short() {
+		graphs = 400
+	}
 	compared := 0
 	for seed := range uint64(graphs) {
 		loss, params, data := randomGraph(seed)

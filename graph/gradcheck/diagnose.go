@@ -131,7 +131,7 @@ func (e evidence) factor(c float64) string {
 	case c == 0:
 		return "is zero, and the true one is not"
 	case c < 0 && near(1):
-		return "has the wrong sign: negate it; is a difference the wrong way round?"
+		return "has the wrong sign: negate it, and look for a difference that is the wrong way round"
 	}
 	name, cure := fmt.Sprintf("%.6g", math.Abs(c)), fmt.Sprintf("multiply it by %.6g", 1/math.Abs(c))
 	for _, k := range slices.Backward(known) {

@@ -225,6 +225,8 @@ func TestFunctionsAreRightToFourUlpsEverywhere(t *testing.T) {
 func BenchmarkProducts(b *testing.B) {
 	for _, size := range [][3]int{{32, 101, 1}, {256, 9, 1}, {32, 9, 64}, {64, 9, 64}, {64, 256, 256}, {96, 256, 256}, {160, 256, 256}} {
 		x, w, y := New(size[0], size[1]), New(size[1], size[2]), New(size[0], size[2])
+		clear(x.Data) // untouched pages would all be one page, which defeats the cache
+		clear(w.Data)
 		for name, run := range map[string]func(){"Mul": func() { Mul(&y, &x, &w) }, "Dots": func() { DotsAdd(&w, &x, &y) }} {
 			b.Run(fmt.Sprint(name, size), func(b *testing.B) {
 				for b.Loop() {
