@@ -8,7 +8,6 @@ import (
 	"time"
 
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/fused"
@@ -21,15 +20,7 @@ type descent struct {
 	problem *problem
 	test    *graph.Graph // nil without a test set
 	start   []float64    // the weights that every run begins with
-	params  []G.ValueGrad
 }
-
-// allParams shows a solver every parameter as one vector. That is faster, and
-// keeps clear of what gorgonia's solvers get wrong for scalars.
-type allParams struct{ weights, gradient G.Value }
-
-func (p allParams) Value() G.Value         { return p.weights }
-func (p allParams) Grad() (G.Value, error) { return p.gradient, nil }
 
 func newDescent(p *problem, options ...fused.Option) (d *descent, err error) {
 	d = &descent{problem: p}
@@ -44,8 +35,7 @@ func newDescent(p *problem, options ...fused.Option) (d *descent, err error) {
 			return nil, errors.New("the model's parameters depend on the number of rows, so it cannot have a test set")
 		}
 	}
-	vector := func(v []float64) G.Value { return tensor.New(tensor.WithShape(len(v)), tensor.WithBacking(v)) }
-	d.start, d.params = slices.Clone(d.Weights), []G.ValueGrad{allParams{vector(d.Weights), vector(d.Gradient)}}
+	d.start = slices.Clone(d.Weights)
 	return d, nil
 }
 
@@ -117,7 +107,7 @@ func (d *descent) run(ctx context.Context, rate, tol float64, limit int, progres
 
 // step lets solver update the weights, and returns the loss at the new ones.
 func (d *descent) step(solver G.Solver) (loss float64, err error) {
-	if err := solver.Step(d.params); err != nil {
+	if err := d.Step(solver); err != nil {
 		return 0, err
 	}
 	return d.Backward()

@@ -11,23 +11,31 @@ import (
 // Plain descent follows the curvature, which each step measures for the next,
 // and takes back any step that raises the loss. That jams at a kink, and means
 // nothing to a solver with a memory. For those the pacer anneals: it holds the
-// rate for as long as the loss keeps making new lows, and then halves it.
+// rate for as long as the loss falls on average, and then halves it.
 type pacer struct {
 	*descent
 	step   func(loss float64) (float64, error)
 	solver G.Solver
 	rate   float64
-	spent  bool // annealing has nothing left to try
+	taken  int
+	kinked bool // following the curvature jammed
+	spent  bool // no rate is left to try
 
 	firstRate, firstLoss float64
 	safe                 snapshot // the last accepted point, or when annealing the lowest
-	curvature            float64  // the highest, when last measured
-	shortRates           [3]float64
-	taken, sinceLow      int
+
+	// For following the curvature.
+	curvature  float64 // the highest, when last measured
+	shortRates [3]float64
+	threshold  float64 // the long rate is used if the short one is over this share of it
+
+	// For annealing, which compares spells of steps.
+	spell         int
+	sum, lastMean float64
 }
 
 func newPacer(d *descent, rate, loss float64) (p *pacer, err error) {
-	p = &pacer{descent: d, firstLoss: loss}
+	p = &pacer{descent: d, firstLoss: loss, threshold: 0.5, lastMean: math.Inf(1)}
 	p.step = func(float64) (float64, error) { return d.step(p.solver) }
 	if rate == 0 {
 		if rate, err = d.bestFirstRate(loss); err != nil {
@@ -76,8 +84,8 @@ func (p *pacer) follow(before float64) (float64, error) {
 }
 
 // secantRate returns the rate that suits the curvature met in the last step. It
-// picks between Barzilai and Borwein's two estimates as Frassoldati, Zanghirati
-// and Zanni do: short steps until the stiff directions are quiet, then a long one.
+// picks between Barzilai and Borwein's two estimates by turns:
+// short steps until the stiff directions are quiet, then a long one.
 func (p *pacer) secantRate() float64 {
 	var ss, sy, yy float64
 	for i, w := range p.Weights {
@@ -92,9 +100,11 @@ func (p *pacer) secantRate() float64 {
 	}
 	long, short := p.rate*ss/sy, p.rate*sy/yy
 	p.shortRates[p.taken%len(p.shortRates)] = short
-	if p.taken++; short > 0.8*long {
+	if p.taken++; short > p.threshold*long {
+		p.threshold *= 1.1
 		return long
 	}
+	p.threshold *= 0.9
 	for _, rate := range p.shortRates[:min(p.taken, len(p.shortRates))] {
 		short = min(short, rate)
 	}
@@ -108,7 +118,7 @@ func (p *pacer) watchForKinks() (err error) {
 		return nil
 	}
 	if p.curvature, err = p.highestCurvature(); p.rate*p.curvature < 1e-3 {
-		p.step = p.anneal
+		p.step, p.kinked = p.anneal, true
 		p.setRate(p.firstRate)
 	}
 	return err
@@ -116,20 +126,34 @@ func (p *pacer) watchForKinks() (err error) {
 
 // anneal takes a step at the current rate, which may raise the loss for a while.
 func (p *pacer) anneal(float64) (float64, error) {
-	const patience = 100
 	loss, err := p.descent.step(p.solver)
 	if err != nil {
 		return 0, err
 	}
-	if p.sinceLow++; loss < p.safe.loss && finite(loss) {
+	p.taken++
+	if loss < p.safe.loss && finite(loss) {
 		p.safe.take(p.descent, loss)
-		p.sinceLow = 0
-	} else if p.sinceLow > patience || !finite(loss) || loss > p.firstLoss {
-		p.setRate(p.rate / 2)
-		p.sinceLow, p.spent = 0, p.rate < p.firstRate*1e-15
-		loss = p.safe.restore(p.descent)
+	}
+	if !finite(loss) || loss > p.firstLoss {
+		p.halve()
+		return p.safe.restore(p.descent), nil
+	}
+	// Spells grow with the run, so that a slow drift shows through the noise.
+	p.sum += loss
+	if p.spell++; p.spell >= max(50, p.taken/40) {
+		mean := p.sum / float64(p.spell)
+		if mean >= p.lastMean {
+			p.halve()
+		} else {
+			p.lastMean, p.sum, p.spell = mean, 0, 0
+		}
 	}
 	return loss, nil
+}
+
+func (p *pacer) halve() {
+	p.setRate(p.rate / 2)
+	p.lastMean, p.sum, p.spell, p.spent = math.Inf(1), 0, 0, p.rate < p.firstRate*1e-15
 }
 
 // rounding estimates the error in a loss that has come down from first.

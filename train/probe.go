@@ -47,6 +47,9 @@ func (d *descent) bestFirstRate(loss float64) (rate float64, err error) {
 // highestCurvature estimates the Hessian's largest eigenvalue by power
 // iteration on differences of the gradient.
 func (d *descent) highestCurvature() (curvature float64, err error) {
+	if _, err := d.Backward(); err != nil {
+		return 0, err
+	}
 	var here snapshot
 	here.take(d, 0)
 	defer here.restore(d)

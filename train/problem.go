@@ -156,13 +156,13 @@ func (p *problem) stepCap(weights int) int {
 	if p.Steps != 0 {
 		return max(p.Steps, 0)
 	}
-	budget, most := 2.1e11, 2e7
+	budget, least, most := 2.1e11, 1000.0, 2e7
 	if p.blank.model.NoOptimum {
-		budget, most = 2e10, 2e4 // such a run always uses them all
+		budget, least, most = 2e10, 100, 2000 // such a run uses them all, and more would overfit small data
 	} else if p.forecast == nil {
-		budget, most = 1e11, 1e6
+		budget, most = 5e10, 2e5
 	}
-	return int(max(100, min(most, budget/p.stepCost(weights))))
+	return int(max(least, min(most, budget/p.stepCost(weights))))
 }
 
 // maxRate returns the stable limit of plain descent, or NaN if it is unknown.

@@ -45,6 +45,9 @@ func (d *descent) report(status Status, history []Point, stop *stopper, elapsed 
 	case status == StepLimit && (stop.separated(last.Train) || stop.unstable() || !p.blank.model.NoOptimum && p.Tol != None):
 		run.Notes = append(run.Notes, advice)
 	}
+	if stop.kinked && status == Converged {
+		run.Notes = append(run.Notes, "The loss has kinks. No lower loss was found nearby, but at a kink that does not prove the tolerance was met.")
+	}
 	if stop.rate != stop.firstRate {
 		run.Notes = append(run.Notes, fmt.Sprintf("The automatic rate began at %.3g and adapted on the way.", stop.firstRate))
 	}
@@ -95,6 +98,9 @@ func (p *problem) annotate(run *Run) {
 	note := func(format string, args ...any) { run.Notes = append(run.Notes, fmt.Sprintf(format, args...)) }
 	if !p.blank.model.Linear && !p.NoStandardize {
 		note("The weights are as trained, on standardised features.")
+	}
+	if levels := p.train.Target.Levels; len(levels) == 2 && len(run.Weights) == len(p.blank.names()) {
+		note("A positive weight favours %q over %q.", levels[1], levels[0])
 	}
 	if p.blank.model.L2 > 0 && p.test != nil {
 		note("The training loss includes the L2 penalty, and the test loss does not.")

@@ -18,7 +18,7 @@ type stopper struct {
 	tol   float64
 	limit int
 
-	goal   float64 // for least squares, the gap to reach
+	goal   float64 // the gap to reach
 	lowest float64 // the least loss known to be possible
 	best   float64 // the least loss of the run
 	recent [5]float64
@@ -49,7 +49,7 @@ func (s *stopper) check(step int, loss float64) Status {
 		return Converged
 	case step >= s.limit && rising && (s.unstable() || loss > s.firstLoss):
 		return Diverged
-	case step >= s.limit || s.tol != None && s.jammed(step, loss):
+	case step >= s.limit || s.tol != None && s.jammed(loss):
 		return StepLimit
 	}
 	return ""
@@ -80,17 +80,17 @@ func (s *stopper) converged(step int, loss float64) bool {
 		near := loss-s.lowest <= s.goal+4*rounding(loss, s.firstLoss) || step%64 == 0
 		return near && solution.Gap(s.Weights) <= s.goal
 	}
-	goal := max(s.tol*max(math.Abs(loss), 1e-6*(s.firstLoss-loss)), 4*rounding(loss, s.firstLoss))
+	s.goal = max(s.tol*max(math.Abs(loss), 1e-6*(s.firstLoss-loss)), 4*rounding(loss, s.firstLoss))
 	earlier := &s.recent[step%len(s.recent)]
-	stalled := step >= len(s.recent) && math.Abs(*earlier-loss) <= goal
-	if *earlier = loss; !stalled || loss-min(s.lowest, s.best) > goal {
+	stalled := s.spent || step >= len(s.recent) && math.Abs(*earlier-loss) <= s.goal
+	if *earlier = loss; !stalled || loss-min(s.lowest, s.best) > s.goal {
 		return false
 	}
-	s.lowest = s.lowestNearby(s.ctx, loss, goal)
-	return loss-s.lowest <= goal && s.ctx.Err() == nil
+	s.lowest = s.lowestNearby(s.ctx, loss, s.goal)
+	return loss-s.lowest <= s.goal && s.ctx.Err() == nil
 }
 
 // jammed reports whether more steps would change nothing.
-func (s *stopper) jammed(step int, loss float64) bool {
-	return s.spent || step > len(s.recent) && s.recent[0] == loss && !slices.ContainsFunc(s.Gradient, func(g float64) bool { return g != 0 })
+func (s *stopper) jammed(loss float64) bool {
+	return s.spent || loss-s.lowest > s.goal && !slices.ContainsFunc(s.Gradient, func(g float64) bool { return g != 0 })
 }

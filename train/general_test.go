@@ -1,0 +1,157 @@
+package train_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/train"
+)
+
+// byBFGS minimises a mean of row losses in plain Go, with numerical gradients.
+// The weights are a row of outputs for the intercept and then for each feature.
+func byBFGS(set *datasets.Set, outputs int, l2 float64, rowLoss func(z []float64, y float64) float64) *optimize.Result {
+	loss := func(w []float64) (sum float64) {
+		for i, y := range set.Y.Float64s() {
+			z := slices.Clone(w[:outputs])
+			for j, x := range set.X.Float64s()[i*set.Cols():][:set.Cols()] {
+				floats.AddScaled(z, x, w[(j+1)*outputs:][:outputs])
+			}
+			sum += rowLoss(z, y)
+		}
+		return sum/float64(set.Rows()) + l2*floats.Dot(w[outputs:], w[outputs:])
+	}
+	gradient := func(to, w []float64) { fd.Gradient(to, loss, w, &fd.Settings{Formula: fd.Central}) }
+	result, _ := optimize.Minimize(optimize.Problem{Func: loss, Grad: gradient}, make([]float64, (set.Cols()+1)*outputs),
+		&optimize.Settings{GradientThreshold: 1e-8}, &optimize.BFGS{})
+	return result
+}
+
+func TestModelsAgreeWithAnIndependentSolver(t *testing.T) {
+	for _, c := range []struct {
+		model   graph.Model
+		link    func(float64) float64
+		outputs int
+		rowLoss func(z []float64, y float64) float64
+	}{
+		{graph.Logistic(), twoClasses, 1, func(z []float64, y float64) float64 { return math.Log(1 + math.Exp((1-2*y)*z[0])) }},
+		{graph.Softmax(), threeClasses, 3, func(z []float64, y float64) float64 { return floats.LogSumExp(z) - z[int(y)] }},
+		{graph.Huber(1), identity, 1, func(z []float64, y float64) float64 {
+			if r := math.Abs(z[0] - y); r > 1 {
+				return r - 0.5
+			}
+			return (z[0] - y) * (z[0] - y) / 2
+		}},
+		{graph.Model{Name: "poisson", Build: poisson, Linear: true}, threeClasses, 1, func(z []float64, y float64) float64 { return math.Exp(z[0]) - y*z[0] }},
+	} {
+		set := noisy(3, 150, 3, c.link)
+		for name, s := range map[string]train.Settings{
+			"auto": {}, "fixed": {Rate: 0.1}, "momentum": {Solver: train.Momentum}, "adam": {Solver: train.Adam}, "raw with L2": {NoStandardize: true},
+		} {
+			t.Run(c.model.Name+"/"+name, func(t *testing.T) {
+				l2 := map[bool]float64{true: 0.05}[s.NoStandardize]
+				run, want := fit(t, penalised(c.model, l2), set, s, train.Converged), byBFGS(set, c.outputs, l2, c.rowLoss)
+				near(t, "loss", 1e-10, []float64{run.Train.Loss}, want.F)
+				if c.outputs == 1 { // softmax's weights are only determined up to a shift
+					near(t, "weights", 1e-4, values(run), want.X...)
+				}
+				predicted, right := ok(run.Predictor.Predict(set)), 0.0
+				for i, y := range set.Y.Float64s() {
+					if predicted.Values[i] == y {
+						right++
+					}
+				}
+				if c.model.Classifier && (run.Train.Accuracy != right/150 || right < 90) {
+					t.Errorf("accuracy %v, with %v of 150 right", run.Train.Accuracy, right)
+				}
+			})
+		}
+	}
+}
+
+func TestAutomaticRateNeverRaisesASmoothLoss(t *testing.T) {
+	run := fit(t, graph.MLP(graph.Tanh, 8), noisy(4, 100, 3, math.Sin), train.Settings{Steps: 500}, train.StepLimit)
+	for i, p := range run.History[1:] {
+		if p.Train > run.History[i].Train*(1+1e-13) {
+			t.Fatalf("the loss rose at step %d", p.Step)
+		}
+	}
+	if !run.OK || run.Train.R2 < 0.5 {
+		t.Errorf("OK %v, R² %v", run.OK, run.Train.R2)
+	}
+}
+
+func TestStoppingIgnoresUnitsAndPlateaus(t *testing.T) {
+	for _, units := range []struct{ x, shift, y float64 }{{1, 0, 1e-9}, {1, 0, 1e9}, {1e-3, 0, 1}, {1e3, 0, 1}, {1, 50, 1}} {
+		set := noisy(5, 100, 3, func(z float64) float64 { return z * units.y })
+		for i := 0; i < 300; i += 3 {
+			set.X.Float64s()[i] = set.X.Float64s()[i]*units.x + units.shift
+		}
+		exact := fit(t, graph.Linear(), set, train.Settings{Method: train.Exact}, train.Solved)
+		run := fit(t, typed("mean((X @ w - y)**2)"), set, train.Settings{NoStandardize: true}, train.Converged)
+		near(t, "loss", 1e-9, []float64{run.Train.Loss}, exact.Train.Loss)
+	}
+	// A rate this small makes every step look like the last.
+	fit(t, graph.Huber(1), noisy(5, 100, 3, identity), train.Settings{Rate: 1e-15, Steps: 100}, train.StepLimit)
+}
+
+func TestKinkedLossesReachTheirOptimum(t *testing.T) {
+	// With orthonormal columns the lasso just shrinks each weight, and the least
+	// absolute error of a constant is at the median.
+	lasso := fit(t, typed("sum((X @ w - y)**2) + 2*sum(abs(w))"), parse(t, "a,b,c,y\n1,0,0,3\n0,1,0,0.5\n0,0,1,-4\n"),
+		train.Settings{NoStandardize: true, NoIntercept: true}, train.Converged)
+	near(t, "lasso", 1e-5, values(lasso), 2, 0, -3)
+	median := fit(t, typed("mean(abs(X @ w - y))"), parse(t, "a,y\n1,1\n1,2\n1,3.3\n1,50\n1,900\n"), train.Settings{NoIntercept: true}, train.Converged)
+	near(t, "median", 1e-8, values(median), 3.3)
+}
+
+func TestASaddleIsNotAnOptimum(t *testing.T) {
+	product := func(s *graph.Scope) (prediction, loss *G.Node) {
+		prediction = G.Must(G.Mul(G.Must(G.Mul(s.X, s.Param("w", s.Features()))), s.Param("gain")))
+		return prediction, G.Must(graph.MSE(s.Y, prediction))
+	}
+	run := fit(t, graph.Model{Build: product}, parse(t, line), train.Settings{}, train.StepLimit)
+	mentions(t, run.Advice, "saddle")
+}
+
+func TestSeparableClassesSuggestAPenalty(t *testing.T) {
+	set := parse(t, "x,y\n1,no\n2,no\n3,yes\n4,yes\n")
+	for _, m := range []graph.Model{graph.Logistic(), graph.Softmax()} {
+		mentions(t, fit(t, m, set, train.Settings{}, train.StepLimit).Advice, "--l2")
+		fit(t, penalised(m, 0.001), set, train.Settings{}, train.Converged)
+	}
+}
+
+func TestAWrongGradientIsRefused(t *testing.T) {
+	logs := func(s *graph.Scope) (prediction, loss *G.Node) {
+		prediction = G.Must(G.Log2(G.Must(G.Softplus(G.Must(G.Mul(s.X, s.Param("w", s.Features())))))))
+		return prediction, G.Must(graph.MSE(s.Y, prediction))
+	}
+	_, err := train.Fit(t.Context(), graph.Model{Build: logs}, parse(t, line), nil, train.Settings{})
+	if err == nil {
+		t.Fatal("it trained on gorgonia's wrong gradient of Log2")
+	}
+	mentions(t, err.Error(), "Log2")
+}
+
+func TestMLPLearnsACurveInAnyUnits(t *testing.T) {
+	for _, scale := range []float64{1e-6, 1, 1e6} {
+		var x, y []float64
+		for i := range 60 {
+			x, y = append(x, float64(i)), append(y, scale*(5+math.Sin(float64(i)/8)))
+		}
+		for _, activation := range []graph.Activation{graph.Tanh, graph.ReLU} {
+			run := ok(train.Fit(t.Context(), graph.MLP(activation, 16, 8), ok(datasets.New(x, y)), nil, train.Settings{Steps: 1000}))
+			if !(run.Train.R2 > 0.95) {
+				t.Errorf("%s at scale %v: R² is %v", activation, scale, run.Train.R2)
+			}
+		}
+	}
+}
