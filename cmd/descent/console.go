@@ -1,0 +1,160 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/descent/descent/graph/formula"
+)
+
+const width = 80
+
+// A console is what a command has of the outside world. Results go to out, and
+// progress and notes to standard error.
+type console struct {
+	context.Context
+	out *bufio.Writer // it keeps a write's error for the last Flush
+}
+
+func (c *console) printf(format string, args ...any) { fmt.Fprintf(c.out, format, args...) }
+
+// Write lets a long result be cut short by Ctrl-C.
+func (c *console) Write(p []byte) (int, error) {
+	if err := c.Err(); err != nil {
+		return 0, err
+	}
+	return c.out.Write(p)
+}
+
+// table prints aligned columns.
+func (c *console) table(rows [][]string) {
+	w := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = printable(cell)
+		}
+		fmt.Fprintln(w, strings.TrimRight(strings.Join(row, "\t"), "\t"))
+	}
+	_ = w.Flush()
+}
+
+func (c *console) json(v any) error {
+	encoder := json.NewEncoder(c.out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
+}
+
+func (c *console) note(notes ...string) {
+	_ = c.out.Flush() // keep the order on a terminal
+	for _, note := range notes {
+		fmt.Fprintln(os.Stderr, wrap("note: ", printable(note)))
+	}
+}
+
+// complain prints an error: wrapped for a person, and on one line for a script.
+func (c *console) complain(err error) {
+	switch {
+	case errors.As(err, new(*formula.Error)): // its lines are laid out around a caret
+		fmt.Fprintln(os.Stderr, "descent:", err)
+	case onTerminal():
+		fmt.Fprintln(os.Stderr, wrap("descent: ", printable(err.Error())))
+	default:
+		fmt.Fprintln(os.Stderr, "descent:", printable(err.Error()))
+	}
+}
+
+func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
+
+// wrap breaks text into lines that fit, indented to follow the prefix.
+func wrap(prefix, text string) string {
+	var b strings.Builder
+	b.WriteString(prefix)
+	indent := utf8.RuneCountInString(prefix)
+	column := indent
+	for i, word := range strings.Fields(text) {
+		length := utf8.RuneCountInString(word)
+		if i > 0 && column+1+length > width {
+			b.WriteString("\n" + strings.Repeat(" ", indent))
+			column = indent
+		} else if i > 0 {
+			b.WriteByte(' ')
+			column++
+		}
+		b.WriteString(word)
+		column += length
+	}
+	return b.String()
+}
+
+// printable keeps names from a file from acting on the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// short formats a number for a table.
+func short(x float64) string {
+	if math.IsNaN(x) {
+		return "-"
+	}
+	return strconv.FormatFloat(x, 'g', 6, 64)
+}
+
+// A number is null in JSON unless it is finite.
+type number float64
+
+func (n number) MarshalJSON() ([]byte, error) {
+	if x := float64(n); math.IsNaN(x) || math.IsInf(x, 0) {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// A progress bar appears on a terminal once its job proves slow enough to need one.
+type progress struct {
+	label string
+	start time.Time
+	bar   *progressbar.ProgressBar
+}
+
+func newProgress(label string) *progress { return &progress{label: label, start: time.Now()} }
+
+// set takes a negative total for one that is unknown.
+func (p *progress) set(done, total int64) {
+	if p.bar == nil {
+		if time.Since(p.start) < 200*time.Millisecond || !onTerminal() {
+			return
+		}
+		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(p.label),
+			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	}
+	if total != p.bar.GetMax64() {
+		p.bar.ChangeMax64(total)
+	}
+	_ = p.bar.Set64(done)
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Finish()
+	}
+}

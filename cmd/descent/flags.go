@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/train"
+)
+
+type modelFlags struct {
+	Model      *string  `enum:"linear,huber,logistic,softmax,mlp" placeholder:"linear" xor:"model" help:"Or huber, logistic, softmax, mlp."`
+	Loss       *string  `placeholder:"FORMULA" xor:"model" help:"A loss in X, y and w, in NumPy's notation, in place of --model."`
+	Hidden     []int    `placeholder:"64" help:"Sizes of the mlp's hidden layers, such as 64,32."`
+	Activation *string  `enum:"tanh,relu" placeholder:"tanh" help:"Or relu, for the mlp."`
+	Delta      *float64 `placeholder:"1" help:"Residual at which the Huber loss turns straight."`
+	L2         float64  `name:"l2" placeholder:"0" help:"Add this times the squared weights to the loss."`
+}
+
+func (f *modelFlags) model() (graph.Model, error) {
+	spec := graph.Spec{Kind: or(f.Model, "linear")}
+	switch {
+	case f.Loss != nil:
+		spec = graph.Spec{Kind: "formula", Loss: *f.Loss}
+	case spec.Kind == "huber":
+		spec.Delta = or(f.Delta, 1)
+	case spec.Kind == "mlp":
+		if spec.Hidden, spec.Activation = f.Hidden, graph.Activation(or(f.Activation, "tanh")); f.Hidden == nil {
+			spec.Hidden = []int{64}
+		}
+	}
+	var err error
+	switch {
+	case spec.Kind != "mlp" && (f.Hidden != nil || f.Activation != nil):
+		err = usagef("--hidden and --activation need --model mlp")
+	case len(f.Hidden) > maxLayers || slices.ContainsFunc(f.Hidden, func(n int) bool { return n < 1 || n > maxWidth }):
+		err = usagef("--hidden takes up to %d sizes, each from 1 to %d", maxLayers, maxWidth)
+	case spec.Kind != "huber" && f.Delta != nil:
+		err = usagef("--delta needs --model huber")
+	}
+	if err = cmp.Or(err, checkNumber("--delta", or(f.Delta, 1), false), checkNumber("--l2", f.L2, true)); err != nil {
+		return graph.Model{}, err
+	}
+	model, err := train.BuiltIn(spec)
+	model.L2 = f.L2
+	return model, err
+}
+
+const maxLayers, maxWidth = 50, 100_000
+
+type descentFlags struct {
+	Solver     *string  `enum:"vanilla,momentum,adam" placeholder:"vanilla" help:"Or momentum, adam."`
+	Steps      *int     `placeholder:"N" help:"Most steps to take (default: a fixed amount of arithmetic)."`
+	Tol        *float64 `placeholder:"T" help:"Stop within this share of the least loss; 0 takes all the steps (default: 1e-12, or 1e-6 in a sweep)."`
+	NoCompress bool     `help:"Step on all the rows, even for least squares."`
+}
+
+func (f *descentFlags) check() error {
+	return cmp.Or(checkNumber("--steps", float64(or(f.Steps, 0)), true), checkNumber("--tol", or(f.Tol, 0), true))
+}
+
+// apply returns s with the flags' settings, and progress shown on bar.
+func (f *descentFlags) apply(s train.Settings, bar *progress) train.Settings {
+	if f.Steps != nil {
+		s.Steps = cmp.Or(*f.Steps, train.None)
+	}
+	if f.Tol != nil {
+		s.Tol = cmp.Or(*f.Tol, train.None)
+	}
+	s.Solver = map[string]func(float64) G.Solver{"momentum": train.Momentum, "adam": train.Adam}[or(f.Solver, "")]
+	s.NoCompress = f.NoCompress
+	s.Progress = func(p train.Progress) { bar.set(int64(p.Done), int64(p.Total)) }
+	return s
+}
+
+func checkNumber(flag string, x float64, mayBeZero bool) error {
+	switch {
+	case x > 0 && !math.IsInf(x, 0) || x == 0 && mayBeZero:
+		return nil
+	case mayBeZero:
+		return usagef("%s is %v: it must be a finite number, zero or more", flag, x)
+	}
+	return usagef("%s is %v: it must be a finite number above zero", flag, x)
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"github.com/descent/descent/graph/gradcheck"
+	"github.com/descent/descent/train"
+)
+
+// The types here fix what --json prints, whatever the library's own become.
+
+type scoreJSON struct {
+	Rows     int    `json:"rows"`
+	Loss     number `json:"loss"`
+	R2       number `json:"r2"`
+	Accuracy number `json:"accuracy"`
+}
+
+func newScoreJSON(s *train.Score) *scoreJSON {
+	if s == nil {
+		return nil
+	}
+	return &scoreJSON{s.Rows, number(s.Loss), number(s.R2), number(s.Accuracy)}
+}
+
+type runJSON struct {
+	Status train.Status `json:"status"`
+	Steps  int          `json:"steps"`
+	Rate   number       `json:"rate"`
+	Train  *scoreJSON   `json:"train"`
+	Test   *scoreJSON   `json:"test"`
+}
+
+func newRunJSON(run *train.Run) runJSON {
+	return runJSON{run.Status, run.Steps, number(run.Rate), newScoreJSON(&run.Train), newScoreJSON(run.Test)}
+}
+
+func fitJSON(run *train.Run) any {
+	type weight struct {
+		Name     string `json:"name"`
+		Value    number `json:"value"`
+		StdError number `json:"std_error"`
+	}
+	out := struct {
+		runJSON
+		MaxRate     number   `json:"max_rate"`
+		Rank        *int     `json:"rank"`
+		Weights     []weight `json:"weights"`
+		Notes       []string `json:"notes"`
+		StepSeconds float64  `json:"step_seconds"`
+		Seconds     float64  `json:"seconds"`
+	}{
+		runJSON: newRunJSON(run), MaxRate: number(run.MaxRate), Notes: append([]string{}, run.Notes...),
+		StepSeconds: run.StepTime.Seconds(), Seconds: run.Time.Seconds(),
+	}
+	if run.Rank >= 0 {
+		out.Rank = &run.Rank
+	}
+	if run.Advice != "" {
+		out.Notes = append(out.Notes, run.Advice)
+	}
+	for _, w := range run.Weights {
+		out.Weights = append(out.Weights, weight{w.Name, number(w.Value), number(w.StdError)})
+	}
+	return out
+}
+
+func sweepJSON(c *train.Comparison) any {
+	out := struct {
+		MaxRate  number    `json:"max_rate"`
+		BestRate *float64  `json:"best_rate"`
+		Runs     []runJSON `json:"runs"`
+		Notes    []string  `json:"notes"`
+		Seconds  float64   `json:"seconds"`
+	}{MaxRate: number(c.MaxRate), Notes: append([]string{}, c.Notes...), Seconds: c.Time.Seconds()}
+	if c.Best != nil {
+		out.BestRate = &c.Best.Rate
+	}
+	for _, run := range c.Runs {
+		out.Runs = append(out.Runs, newRunJSON(run))
+	}
+	return out
+}
+
+func gradcheckJSON(r *gradcheck.Report) any {
+	type coordinate struct {
+		Name     string `json:"name"`
+		Autodiff number `json:"autodiff"`
+		Hand     number `json:"hand"`
+		Numeric  number `json:"numeric"`
+	}
+	out := struct {
+		OK        bool         `json:"ok"`
+		Diagnosis string       `json:"diagnosis"`
+		Rule      string       `json:"rule"`
+		Formula   string       `json:"formula"`
+		Loss      number       `json:"loss"`
+		Point     []float64    `json:"point"`
+		Gradient  []coordinate `json:"gradient"`
+	}{r.OK, r.Diagnosis, r.Rule, r.Formula, number(r.Loss), r.Weights, []coordinate{}}
+	for _, c := range r.Coordinates {
+		out.Gradient = append(out.Gradient, coordinate{c.Name, number(c.Autodiff), number(c.Hand), number(c.Numeric)})
+	}
+	return out
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+
+	"github.com/descent/descent/train"
+	"github.com/descent/descent/train/chart"
+)
+
+type sweepCommand struct {
+	Data string `arg:"" help:"synthetic, housing, a file, or - for standard input."`
+
+	dataFlags    `group:"Data"`
+	modelFlags   `group:"Model"`
+	Rates        []float64 `group:"Training" placeholder:"A,B" help:"Step sizes to try (default: spread across the stable limit)."`
+	descentFlags `group:"Training"`
+
+	Plot string `group:"Output" placeholder:"FILE" help:"Draw the curves, and steps against rate: .png, .svg or .pdf."`
+	JSON bool   `group:"Output" help:"Print the result as JSON."`
+}
+
+func (*sweepCommand) Help() string {
+	return `Examples:
+
+	descent sweep housing --plot sweep.png
+	descent sweep synthetic --rates 0.001,0.003,0.004 --steps 5000`
+}
+
+func (s *sweepCommand) Run(c *console) error {
+	model, err := s.model()
+	for _, rate := range s.Rates {
+		err = cmp.Or(err, checkNumber("one of --rates", rate, false))
+	}
+	if err := cmp.Or(err, s.check(), checkOutputs([]string{s.Data, s.Test}, s.Plot)); err != nil {
+		return err
+	}
+	data, err := s.load(c, s.Data, model)
+	if err != nil {
+		return err
+	}
+	bar := newProgress("sweeping")
+	settings := s.apply(data.settings, bar)
+	settings.NoHistory = s.Plot == ""
+	sweep, err := train.Sweep(c, model, data.train, data.test, s.Rates, settings)
+	if bar.clear(); err != nil {
+		c.note(data.notes...)
+		return err
+	}
+
+	sweep.Notes = append(data.notes, sweep.Notes...)
+	if s.Plot != "" {
+		err = chart.Sweep(sweep).Save(s.Plot)
+	}
+	if s.JSON {
+		err = cmp.Or(err, c.json(sweepJSON(sweep)))
+	} else {
+		c.compare(sweep)
+	}
+	c.note(sweep.Notes...)
+	return err
+}
+
+func (c *console) compare(sweep *train.Comparison) {
+	rows := [][]string{{"rate", "outcome", "steps", "train loss", ""}}
+	for _, run := range sweep.Runs {
+		row := []string{short(run.Rate), string(run.Status), strconv.Itoa(run.Steps), short(run.Train.Loss), ""}
+		if run.Test != nil {
+			rows[0][4], row[4] = "test loss", short(run.Test.Loss)
+		}
+		rows = append(rows, row)
+	}
+	c.table(rows)
+	if c.printf("\n"); !math.IsNaN(sweep.MaxRate) {
+		c.printf("stable limit: %s (for plain descent)\n", short(sweep.MaxRate))
+	}
+	switch best := sweep.Best; {
+	case best == nil:
+		c.printf("best rate:    none, since all diverged; try smaller --rates\n")
+	case best.Status == train.Converged:
+		c.printf("best rate:    %s, converging in the fewest steps\n", short(best.Rate))
+	default:
+		c.printf("best rate:    %s, with the lowest training loss; none converged\n", short(best.Rate))
+	}
+}
