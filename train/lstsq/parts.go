@@ -7,12 +7,29 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/descent/descent/graph/kernel"
 )
 
 // tileRows is how many rows are worked on at a time.
 const tileRows = 256
 
 var ones = slices.Repeat([]float64{1}, tileRows)
+
+// tiles holds spare tiles, which would be most of the garbage of a small fit.
+var tiles sync.Pool
+
+// newTile returns room, not cleared, for a tile of the given rows. The padding
+// keeps the columns from competing for the same few lines of the cache.
+func newTile(rows, cols int) *kernel.Matrix {
+	rows = min(rows, tileRows) + 8
+	tile, _ := tiles.Get().(*kernel.Matrix)
+	if tile == nil || len(tile.Data) < rows*cols {
+		return new(kernel.New(rows, cols))
+	}
+	tile.Rows, tile.Cols, tile.Stride = rows, cols, rows
+	return tile
+}
 
 // inParts cuts rows of the given width into parts, runs do on them in parallel
 // and returns the results in order. The cuts depend only on the shape, so that

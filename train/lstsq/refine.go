@@ -123,11 +123,14 @@ type residualSums struct {
 func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64, yScale float64) (residualSums, error) {
 	sum := residualSums{hi: make([]float64, f.cols+8), lo: make([]float64, f.cols+8)}
 	buffer := newTile(hi-lo, f.cols+5)
+	defer tiles.Put(buffer)
 	if f.scaler.Intercept {
 		copy(buffer.Col(0), ones)
 	}
 	// Σr is kept apart for each row of a tile, so that no sum waits on another.
 	totalHi, totalLo := buffer.Col(f.cols+3), buffer.Col(f.cols+4)
+	clear(totalHi)
+	clear(totalLo)
 	for ; lo < hi && ctx.Err() == nil; lo += tileRows {
 		rows := min(tileRows, hi-lo)
 		raw, features := f.rawRows(lo, rows), buffer.Block(0, f.first, rows, f.set.Cols())

@@ -31,6 +31,7 @@ func newTriangle(n int) *triangle {
 func (t *triangle) absorb(ctx context.Context, lo, hi int, load func(tile *kernel.Matrix, lo int)) error {
 	n := t.r.Cols
 	buffer := newTile(hi-lo, n)
+	defer tiles.Put(buffer)
 	for ; lo < hi; lo += tileRows {
 		tile := buffer.Block(0, 0, min(tileRows, hi-lo), n)
 		load(&tile, lo)
@@ -48,12 +49,6 @@ func (t *triangle) absorb(ctx context.Context, lo, hi int, load func(tile *kerne
 		}
 	}
 	return nil
-}
-
-// newTile returns room for a tile of the given rows. The padding keeps the
-// columns from competing for the same few lines of the cache.
-func newTile(rows, cols int) kernel.Matrix {
-	return kernel.New(min(rows, tileRows)+8, cols)
 }
 
 // absorbMatrix adds the rows of a.
