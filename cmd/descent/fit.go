@@ -112,11 +112,11 @@ func (f *fitCommand) writeFiles(run *train.Run) (err error) {
 }
 
 func (c *console) summarize(model graph.Model, run *train.Run) {
-	outcome := map[train.Status]string{
-		train.Converged: "converged in", train.StepLimit: "stopped, not converged, after",
-		train.Diverged: "diverged after", train.Interrupted: "interrupted after",
-	}[run.Status]
-	headline := fmt.Sprintf("%s %d steps at rate %.4g", outcome, run.Steps, run.Rate)
+	outcome := string(run.Status)
+	if run.Status == train.StepLimit {
+		outcome = "stopped, not converged,"
+	}
+	headline := fmt.Sprintf("%s at step %d with rate %.4g", outcome, run.Steps, run.Rate)
 	if run.Status == train.Solved {
 		headline = fmt.Sprintf("solved exactly; rank %d of %d", run.Rank, len(run.Weights))
 	} else if !math.IsNaN(run.MaxRate) {

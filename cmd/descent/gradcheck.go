@@ -25,7 +25,7 @@ func (*gradcheckCommand) Help() string {
 	return `Exits with status 1 if the gradients disagree. Examples:
 
 	descent gradcheck --hand '2/N * X.T @ (X @ w - y)'
-	descent gradcheck --loss 'sum(abs(X @ w - y))' --hand 'X.T @ sign(X @ w - y)'
+	descent gradcheck --loss 'sum(exp(X @ w))' --hand 'X.T @ exp(X @ w)'
 	descent gradcheck housing --model huber`
 }
 
