@@ -45,7 +45,7 @@ func TestFormat1StillOpens(t *testing.T) {
 		set, _, err := table.ReadInputs(t.Context(), strings.NewReader("town,size\nsouth,13\n"), p.Schema(), table.Format{})
 		predicted := ok(p.Predict(ok(set, err)))
 		if predicted.Probabilities != nil {
-			predicted.Values[0] = predicted.Probabilities[0][1]
+			predicted.Values[0] = predicted.Probabilities.At(0, 1)
 		}
 		near(t, name, 1e-14, predicted.Values, want)
 	}

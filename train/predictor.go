@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/mat"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/datasets"
@@ -30,8 +30,8 @@ type Predictions struct {
 	// Values are the predicted numbers or, for a classifier, the index of the
 	// likeliest class among the schema's target levels.
 	Values []float64
-	// Probabilities has those of each class, for a classifier.
-	Probabilities [][]float64
+	// Probabilities has a column for each class. It is nil but for a classifier.
+	Probabilities *mat.Dense
 }
 
 // Schema says which columns the model needs. The table package reads a file to
@@ -109,9 +109,9 @@ func (p *Predictor) predictions(g *graph.Graph, rows int) (*Predictions, error) 
 	if classes == 0 {
 		return &Predictions{Values: values}, nil
 	}
-	out := &Predictions{Values: make([]float64, rows), Probabilities: slices.Collect(slices.Chunk(values, classes))}
-	for i, probabilities := range out.Probabilities {
-		out.Values[i] = float64(floats.MaxIdx(probabilities))
+	out := &Predictions{Values: make([]float64, rows), Probabilities: mat.NewDense(rows, classes, values)}
+	for i := range out.Values {
+		out.Values[i] = float64(floats.MaxIdx(out.Probabilities.RawRowView(i)))
 	}
 	return out, nil
 }
@@ -150,11 +150,10 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss, l2 float64) (
 
 // explained returns R² for a mean squared error on set.
 func (p *Predictor) explained(mse float64, set *datasets.Set) float64 {
-	y := set.Y.Float64s()
-	if floats.Min(y) == floats.Max(y) {
-		return math.NaN()
+	if variation := set.Variation(p.scaler.Intercept); variation > 0 {
+		return 1 - mse/variation
 	}
-	return 1 - mse/stat.PopVariance(y, nil)
+	return math.NaN()
 }
 
 func (p *Predictor) data(set *datasets.Set) graph.Data {

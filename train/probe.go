@@ -85,6 +85,8 @@ func (d *descent) lowestNearby(ctx context.Context, loss, goal float64) (lowest 
 
 	// The search is in units of each weight's scale and of the loss.
 	at, value := make([]float64, len(scales)), math.NaN()
+	var mark float64 // the loss when the search last gained something
+	var idle int     // evaluations since
 	evaluate := func(x []float64) float64 {
 		if math.IsNaN(value) || !floats.Equal(x, at) {
 			copy(at, x)
@@ -93,7 +95,9 @@ func (d *descent) lowestNearby(ctx context.Context, loss, goal float64) (lowest 
 			if value, err = d.Backward(); err != nil || !finite(value) || floats.HasNaN(d.Gradient) {
 				value = math.Inf(1)
 			}
-			lowest = min(lowest, value)
+			if lowest, idle = min(lowest, value), idle+1; value < mark-goal/100 {
+				mark, idle = value, 0
+			}
 		}
 		return (value - loss) / unit
 	}
@@ -103,20 +107,24 @@ func (d *descent) lowestNearby(ctx context.Context, loss, goal float64) (lowest 
 			evaluate(x)
 			floats.Scale(1/unit, floats.MulTo(gradient, d.Gradient, scales))
 		},
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+		Status: func() (optimize.Status, error) {
+			if idle > 12 {
+				return optimize.FunctionConvergence, nil
+			}
+			return optimize.NotTerminated, ctx.Err()
+		},
 	}
 	for _, distance := range []float64{0, 1e-3} {
 		if loss-lowest > goal {
 			break
 		}
+		mark, idle = math.Inf(1), 0
 		from := d.noise()
 		floats.Scale(distance, from)
-		// The search usually ends with a line search lost in rounding, which is
-		// an error to gonum. Only the lowest loss on the way matters here.
-		_, _ = optimize.Minimize(problem, from, &optimize.Settings{
-			FuncEvaluations: 300,
-			Converger:       &optimize.FunctionConverge{Absolute: goal / unit / 100, Iterations: 5},
-		}, &optimize.LBFGS{Linesearcher: &optimize.MoreThuente{}, GradStopThreshold: math.NaN()})
+		// A line search lost in rounding is an error to gonum, but only the lowest
+		// loss on the way matters here.
+		_, _ = optimize.Minimize(problem, from, &optimize.Settings{FuncEvaluations: 300, Converger: optimize.NeverTerminate{}},
+			&optimize.LBFGS{Linesearcher: &optimize.MoreThuente{}, GradStopThreshold: math.NaN()})
 	}
 	return lowest
 }

@@ -97,7 +97,7 @@ func (c *console) predictions(p *train.Predictions, classes []string, report tab
 			i++
 		default:
 			row[0] = datasets.SpreadsheetText(classes[int(p.Values[i])])
-			for k, probability := range p.Probabilities[i] {
+			for k, probability := range p.Probabilities.RawRowView(i) {
 				row[1+k] = format(probability)
 			}
 			i++

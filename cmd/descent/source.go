@@ -99,6 +99,7 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 		s.test, _, err = f.readFile(f.Test, "Test file: ", &s.notes, read)
 	} else if err == nil && holdout > 0 {
 		s.train, s.test, err = s.train.Split(holdout, f.Seed)
+		tidy(s.train)
 	}
 	return s, err
 }
@@ -178,15 +179,20 @@ func (f *formatFlags) readFile(path, prefix string, notes *[]string, read reader
 	if set, report, err = read(file, format); err != nil {
 		return nil, report, fmt.Errorf("%s: %w", name, err)
 	}
-	if set != nil && set.X.Size() > 1<<22 {
-		// By default garbage may grow as large as the data. That has no pointers,
-		// so collecting sooner costs next to nothing.
-		debug.SetGCPercent(10)
-	}
+	tidy(set)
 	for _, note := range report.Notes {
 		*notes = append(*notes, prefix+note)
 	}
 	return set, report, nil
+}
+
+// tidy returns to the system what it took to make a large set, and keeps later
+// garbage small. The data has no pointers, so collecting costs next to nothing.
+func tidy(set *datasets.Set) {
+	if set != nil && set.X.Size() > 1<<22 {
+		debug.SetGCPercent(10)
+		debug.FreeOSMemory()
+	}
 }
 
 func (f *formatFlags) format() (table.Format, error) {

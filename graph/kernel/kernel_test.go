@@ -222,6 +222,20 @@ func TestFunctionsAreRightToFourUlpsEverywhere(t *testing.T) {
 	}
 }
 
+func TestKernelsDoNotAllocate(t *testing.T) {
+	m := New(9, 9)
+	allocations := testing.AllocsPerRun(10, func() {
+		a, b, c := m.Block(0, 0, 3, 3), m.Block(3, 3, 3, 3), m.Block(6, 6, 3, 3)
+		Mul(&c, &a, &b)
+		DotsAdd(&c, &a, &b)
+		Transpose(&c, &a)
+		Lookup("+").Apply(&c, &a, &b)
+	})
+	if allocations > 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+}
+
 func BenchmarkProducts(b *testing.B) {
 	for _, size := range [][3]int{{32, 101, 1}, {256, 9, 1}, {32, 9, 64}, {64, 9, 64}, {64, 256, 256}, {96, 256, 256}, {160, 256, 256}} {
 		x, w, y := New(size[0], size[1]), New(size[1], size[2]), New(size[0], size[2])

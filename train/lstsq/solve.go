@@ -25,9 +25,8 @@ type Solution struct {
 	Loss float64
 	// MSE is Loss without the penalty.
 	MSE float64
-	// R2 is the share of the target's variation that the fit explains, or NaN if
-	// there is none. Variation is about the mean if the design has an intercept
-	// or another constant column. Otherwise it is about zero, as NIST has it.
+	// R2 is the share of [datasets.Set.Variation] that the fit explains, or NaN if
+	// there is none.
 	R2 float64
 	// Rank is the number of independent columns of the design, whatever the penalty.
 	Rank int
@@ -88,11 +87,8 @@ func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
 	}
 
 	s.MSE = max(0, s.Loss-square(math.Sqrt(l2)*norm(s.Weights[f.first:])))
-	s.variance = variance(f.set.Y.Float64s())
-	variation := meanSquare
-	if f.hasConstant() {
-		variation = s.variance
-	}
+	s.variance = f.set.Variation(true)
+	variation := f.set.Variation(f.scaler.Intercept)
 	s.R2 = math.NaN()
 	if variation > 0 {
 		s.R2 = 1 - s.MSE/variation
@@ -116,44 +112,4 @@ func (f *Factor) penalise(ctx context.Context, r *kernel.Matrix, l2 float64) (*k
 		t.r.Col(j)[j] = math.Sqrt(l2)
 	}
 	return &t.r, t.absorbMatrix(ctx, r)
-}
-
-// hasConstant reports whether a column of the design is constant and not zero.
-func (f *Factor) hasConstant() bool {
-	if f.scaler.Intercept {
-		return true
-	}
-	x := f.rawRows(0, f.set.Rows())
-	for j, v := range x.Col(0) {
-		if v != 0 && constant(&x, j) {
-			return true
-		}
-	}
-	return false
-}
-
-// constant reports whether the elements of row i of a are all equal.
-func constant(a *kernel.Matrix, i int) bool {
-	for j := range a.Cols {
-		if a.Col(j)[i] != a.Data[i] {
-			return false
-		}
-	}
-	return true
-}
-
-// variance returns the population variance, which is exactly zero for a constant.
-func variance(y []float64) float64 {
-	if constant(row(y), 0) {
-		return 0
-	}
-	share := 1 / float64(len(y))
-	mean := floats.Sum(y) * share
-	var sum, squares float64
-	for _, v := range y {
-		v -= mean
-		sum += v
-		squares += v * share * v
-	}
-	return max(0, squares-square(sum*share)) // sum is the rounding error in mean
 }
