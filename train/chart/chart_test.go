@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/plotter"
 	"pgregory.net/rapid"
 
 	"github.com/descent/descent/graph/gradcheck"
@@ -122,8 +122,8 @@ func TestTicks(t *testing.T) {
 	} {
 		var labels []string
 		for _, tick := range newScale(Axis{Log: c.log}, slices.Clone(c.values)).ticks(10) {
-			if tick.label != "" {
-				labels = append(labels, strings.TrimSuffix(tick.label+"^"+tick.exponent, "^"))
+			if !tick.IsMinor() {
+				labels = append(labels, tick.Label)
 			}
 		}
 		if got := strings.Join(labels, " "); got != c.want {
@@ -133,12 +133,12 @@ func TestTicks(t *testing.T) {
 }
 
 func TestThinningKeepsEndsAndSpikes(t *testing.T) {
-	var points []vg.Point
+	var points plotter.XYs
 	for i := range 11_000 {
-		points = append(points, vg.Point{X: vg.Length(i) / 20, Y: vg.Length(i % 2)})
+		points = append(points, plotter.XY{X: float64(i) / 20, Y: float64(i % 2)})
 	}
 	points[5003].Y, points[7007].Y = 100, -100
-	kept := thin(points)
+	kept := thin(points, 1.5)
 	for _, i := range []int{0, 5003, 7007, len(points) - 1} {
 		if !slices.Contains(kept, points[i]) {
 			t.Errorf("point %d was dropped", i)
@@ -190,6 +190,28 @@ func TestSweepLegends(t *testing.T) {
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
+	}
+}
+
+func TestSweepKeysDiffer(t *testing.T) {
+	runs := []*train.Run{run(train.Diverged, 9, 1, 10), run(train.Diverged, 8, 1, 10), run(train.StepLimit, 0.1, 1, 0.9)}
+	for rate := range 6 {
+		runs = append(runs, run(train.Converged, float64(1+rate), 1, 0.1))
+	}
+	type look struct {
+		Style
+		Color
+	}
+	seen := map[look]string{}
+	for _, entry := range slices.Concat(newPage(Sweep(&train.Comparison{Runs: runs, Best: runs[8], MaxRate: 7})).legend...) {
+		key := look{entry.Style, entry.Color}
+		if key.Style == Linked {
+			key.Style = Line // too alike to tell apart
+		}
+		if other, ok := seen[key]; ok {
+			t.Errorf("%q looks like %q", entry.Name, other)
+		}
+		seen[key] = entry.Name
 	}
 }
 

@@ -2,9 +2,11 @@ package chart
 
 import (
 	"image/color"
-	"math"
 	"slices"
 
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -12,106 +14,88 @@ import (
 var (
 	gridLine = draw.LineStyle{Color: color.Gray{0xe9}, Width: 0.6}
 	axisLine = draw.LineStyle{Color: color.Gray{0x80}, Width: 0.6}
+	noLine   = draw.LineStyle{Color: color.Transparent}
 )
 
-// A frame is the part of a panel that holds the data.
-type frame struct {
-	draw.Canvas
-	x, y scale
-}
-
-func (f frame) place(x, y float64) vg.Point {
-	return vg.Point{X: f.Min.X + f.x.share(x)*f.Size().X, Y: f.Min.Y + f.y.share(y)*f.Size().Y}
-}
-
-func (p Panel) draw(c draw.Canvas) {
+// plot returns the panel as a plot that suits a tile of the given size.
+func (p Panel) plot(size vg.Point) *plot.Plot {
 	var xs, ys []float64
 	for _, s := range p.Series {
 		xs, ys = append(xs, s.X...), append(ys, slices.Concat(s.Y, s.Low, s.High)...)
 	}
-	f := frame{c, newScale(p.X, xs), newScale(p.Y, ys)}
-	f.Min.Y += 34
+	x, y := newScale(p.X, xs), newScale(p.Y, ys)
+	room := size.Sub(vg.Point{X: 55, Y: 34}) // roughly what the axes leave for the data
+
+	plt := plot.New()
+	plt.BackgroundColor = nil
+	plt.Legend.TextStyle = labelText
+	plt.Title.TextStyle, plt.Title.Padding = aligned(headingText, text.XLeft, text.YTop-0.1), 5
 	if p.Title != "" {
-		f.Max.Y -= lineHeight
+		plt.Title.Text = fit(headingText, p.Title, room.X)
+		room.Y -= lineHeight
 	}
-	yTicks := f.y.ticks(float64(f.Size().Y / 24))
-	f.Min.X += 23 + widest(yTicks)
-	f.Max.X -= 4
-	xTicks := f.x.ticks(float64(f.Size().X / 30))
-	xTicks = f.x.ticks(float64(f.Size().X / max(widest(xTicks)+12, f.Size().X/12)))
+	setAxis(&plt.X, x, fit(labelText, p.X.Label, room.X), x.ticksAcross(room.X))
+	setAxis(&plt.Y, y, fit(labelText, p.Y.Label, room.Y), y.ticks(float64(room.Y/24)))
+	// Gonum would let the labels touch their ticks, and ride above them.
+	plt.X.Tick.Label = aligned(tickText, text.XCenter, text.YTop-0.3)
+	plt.Y.Tick.Label = aligned(tickText, text.XRight, text.YCenter-0.1)
 
-	headingPen.write(c, f.Min.X, f.Max.Y+6, headingPen.fit(p.Title, f.Size().X))
-	f.drawX(p.X.Label, xTicks)
-	f.drawY(p.Y.Label, yTicks, c.Min.X)
-	for _, rule := range p.X.Rules {
-		if drawable(rule.At) {
-			x := f.place(rule.At, 0).X
-			rule.series().draw(f.Canvas, []vg.Point{{X: x, Y: f.Min.Y}, {X: x, Y: f.Max.Y}})
+	plt.Add(&plotter.Grid{Vertical: gridLine, Horizontal: gridLine})
+	for _, data := range p.plotters(x, y, 1.5*x.span()/room.X.Points()) {
+		plt.Add(clipped{data})
+	}
+	return plt
+}
+
+// clipped hides a plotter's extent, to which gonum would stretch and pad the axes.
+type clipped struct{ plot.Plotter }
+
+// drawPlot draws plt with its title flush with the data, not centred on the tile.
+func drawPlot(tile draw.Canvas, plt *plot.Plot) {
+	shift := plt.DataCanvas(tile).Min.X - tile.Center().X
+	plt.Title.TextStyle.XAlign = text.XAlignment(shift / max(1, headingText.Width(plt.Title.Text)))
+	plt.Draw(tile)
+}
+
+func setAxis(a *plot.Axis, s scale, label string, ticks plot.Ticker) {
+	a.Min, a.Max, a.LineStyle, a.Padding = s.low, s.high, axisLine, 0
+	a.Label.Text, a.Label.TextStyle, a.Label.Padding = label, aligned(labelText, text.XCenter, text.YBottom), 4
+	a.Tick.Marker, a.Tick.LineStyle, a.Tick.Length = ticks, axisLine, 4
+}
+
+// plotters returns rules, then bands, then series, so that the later cover the earlier.
+func (p Panel) plotters(x, y scale, hair float64) (all []plot.Plotter) {
+	add := func(s Series, points plotter.XYs) {
+		for _, layer := range s.layers(points, hair) {
+			all = append(all, layer)
 		}
 	}
-	for _, rule := range p.Y.Rules {
-		if drawable(rule.At) {
-			y := f.place(0, rule.At).Y
-			rule.series().draw(f.Canvas, []vg.Point{{X: f.Min.X, Y: y}, {X: f.Max.X, Y: y}})
+	for _, rule := range p.X.drawableRules() {
+		add(rule.series(), plotter.XYs{{X: x.place(rule.At), Y: y.low}, {X: x.place(rule.At), Y: y.high}})
+	}
+	for _, rule := range p.Y.drawableRules() {
+		add(rule.series(), plotter.XYs{{X: x.low, Y: y.place(rule.At)}, {X: x.high, Y: y.place(rule.At)}})
+	}
+	for _, s := range p.Series {
+		low, high := slices.Concat(stretches(x, y, s.X, s.Low)...), slices.Concat(stretches(x, y, s.X, s.High)...)
+		if len(low)+len(high) > 2 {
+			all = append(all, s.band(thin(low, hair), thin(high, hair)))
 		}
 	}
 	for _, s := range p.Series {
-		s.drawBand(f)
-	}
-	for _, s := range p.Series {
-		for _, stretch := range f.stretches(s.X, s.Y) {
-			s.draw(f.Canvas, stretch)
+		for _, stretch := range stretches(x, y, s.X, s.Y) {
+			add(s, stretch)
 		}
 	}
+	return all
 }
 
-func widest(ticks []tick) (width vg.Length) {
-	for _, t := range ticks {
-		width = max(width, t.width())
-	}
-	return width
-}
-
-func (f frame) drawX(label string, ticks []tick) {
-	free := vg.Length(0) // where the last label ended
-	for _, t := range ticks {
-		x, length := f.Min.X+t.share*f.Size().X, vg.Length(2)
-		if t.label != "" {
-			length = 4
-			f.StrokeLine2(gridLine, x, f.Min.Y, x, f.Max.Y)
-			if left := min(x-t.width()/2, f.Max.X+gutter-t.width()); left > free+2 {
-				t.write(f, left, f.Min.Y-16)
-				free = left + t.width()
-			}
-		}
-		f.StrokeLine2(axisLine, x, f.Min.Y, x, f.Min.Y-length)
-	}
-	f.StrokeLine2(axisLine, f.Min.X, f.Min.Y, f.Max.X, f.Min.Y)
-	label = labelPen.fit(label, f.Size().X)
-	labelPen.write(f, f.Center().X-labelPen.width(label)/2, f.Min.Y-31, label)
-}
-
-func (f frame) drawY(label string, ticks []tick, left vg.Length) {
-	for _, t := range ticks {
-		y, length := f.Min.Y+t.share*f.Size().Y, vg.Length(2)
-		if t.label != "" {
-			length = 4
-			f.StrokeLine2(gridLine, f.Min.X, y, f.Max.X, y)
-			t.write(f, f.Min.X-7-t.width(), y-3.5)
-		}
-		f.StrokeLine2(axisLine, f.Min.X, y, f.Min.X-length, y)
-	}
-	f.StrokeLine2(axisLine, f.Min.X, f.Min.Y, f.Min.X, f.Max.Y)
-	label = labelPen.fit(label, f.Size().Y+30)
-	f.Push()
-	defer f.Pop()
-	f.Translate(vg.Point{X: left + 9, Y: f.Center().Y - labelPen.width(label)/2})
-	f.Rotate(math.Pi / 2)
-	labelPen.write(f, 0, 0, label)
+func (a Axis) drawableRules() []Rule {
+	return slices.DeleteFunc(slices.Clone(a.Rules), func(r Rule) bool { return !drawable(r.At) })
 }
 
 // stretches places the points, and splits them where one cannot be drawn.
-func (f frame) stretches(xs, ys []float64) (all [][]vg.Point) {
+func stretches(x, y scale, xs, ys []float64) (all []plotter.XYs) {
 	broken := true
 	for i := range min(len(xs), len(ys)) {
 		if !drawable(xs[i]) || !drawable(ys[i]) {
@@ -121,7 +105,7 @@ func (f frame) stretches(xs, ys []float64) (all [][]vg.Point) {
 		if broken {
 			all, broken = append(all, nil), false
 		}
-		all[len(all)-1] = append(all[len(all)-1], f.place(xs[i], ys[i]))
+		all[len(all)-1] = append(all[len(all)-1], plotter.XY{X: x.place(xs[i]), Y: y.place(ys[i])})
 	}
 	return all
 }

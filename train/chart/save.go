@@ -21,7 +21,7 @@ var formats = map[string]func(w, h vg.Length) vg.CanvasWriterTo{
 		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(w, h), vgimg.UseDPI(144))}
 	},
 	".svg": func(w, h vg.Length) vg.CanvasWriterTo { return vgsvg.New(w, h) },
-	".pdf": func(w, h vg.Length) vg.CanvasWriterTo { return outliner{vgpdf.New(w, h)} },
+	".pdf": func(w, h vg.Length) vg.CanvasWriterTo { return pdfCanvas{vgpdf.New(w, h)} },
 }
 
 // CheckPath returns an error unless path ends in .png, .svg or .pdf.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -14,13 +16,27 @@ const dotted Style = -1
 
 func (r Rule) series() Series { return Series{Name: r.Name, Style: dotted, Color: r.Color} }
 
-// draw joins or marks an unbroken stretch of points.
-func (s Series) draw(c draw.Canvas, points []vg.Point) {
-	line := draw.LineStyle{Color: s.Color.ink(), Width: 1.8}
+// A layer can be drawn both in a plot and in a legend.
+type layer interface {
+	plot.Plotter
+	plot.Thumbnailer
+}
+
+// layers joins or marks an unbroken stretch of points, or does both.
+func (s Series) layers(points plotter.XYs, hair float64) []layer {
+	ink := s.Color.ink()
+	line := &plotter.Line{XYs: thin(points, hair), LineStyle: draw.LineStyle{Color: ink, Width: 1.8}}
+	marks := func(shape draw.GlyphDrawer, radius vg.Length) layer {
+		return &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: ink, Shape: shape, Radius: radius}}
+	}
+	dots := marks(draw.CircleGlyph{}, 2.4)
 	switch s.Style {
-	case Dots, Rings, Crosses:
-		s.mark(c, points...)
-		return
+	case Dots:
+		return []layer{dots}
+	case Rings:
+		return []layer{marks(boldGlyph{draw.RingGlyph{}}, 3.8)}
+	case Crosses:
+		return []layer{marks(boldGlyph{draw.CrossGlyph{}}, 4.2)}
 	case Dashed:
 		line.Dashes = []vg.Length{5, 2.5}
 	case dotted:
@@ -28,69 +44,38 @@ func (s Series) draw(c draw.Canvas, points []vg.Point) {
 	case Hairline:
 		line.Width = 0.6
 	}
-	c.StrokeLines(line, c.ClipLinesXY(thin(points))...)
 	if s.Style == Linked || len(points) == 1 {
-		s.mark(c, points...)
+		return []layer{line, dots}
 	}
+	return []layer{line}
 }
 
-func (s Series) mark(c draw.Canvas, points ...vg.Point) {
-	line := draw.LineStyle{Color: s.Color.ink(), Width: 1.2}
-	for _, p := range points {
-		if !c.Contains(p) {
-			continue
-		}
-		c.SetLineStyle(line)
-		switch s.Style {
-		case Crosses:
-			c.StrokeLine2(line, p.X-3, p.Y-3, p.X+3, p.Y+3)
-			c.StrokeLine2(line, p.X-3, p.Y+3, p.X+3, p.Y-3)
-		case Rings:
-			c.Stroke(circle(p, 3.8))
-		default:
-			c.Fill(circle(p, 2.4))
-		}
-	}
-}
-
-func circle(centre vg.Point, radius vg.Length) (path vg.Path) {
-	path.Move(centre.Add(vg.Point{X: radius}))
-	path.Arc(centre, radius, 0, 2*math.Pi)
-	path.Close()
-	return path
-}
-
-// drawKey draws the legend's sample of s.
-func (s Series) drawKey(c draw.Canvas, from vg.Point, length vg.Length) {
-	switch s.Style {
-	case Dots, Rings, Crosses:
-		s.mark(c, from.Add(vg.Point{X: length - 5}))
-		return
-	case Linked:
-		s.mark(c, from.Add(vg.Point{X: length / 2}))
-		s.Style = Line
-	}
-	s.draw(c, []vg.Point{from, from.Add(vg.Point{X: length})})
-}
-
-func (s Series) drawBand(f frame) {
-	low, high := slices.Concat(f.stretches(s.X, s.Low)...), slices.Concat(f.stretches(s.X, s.High)...)
-	slices.Reverse(high)
+// band shades what lies between two lines.
+func (s Series) band(low, high plotter.XYs) *plotter.Polygon {
 	tint := s.Color.ink()
 	tint.A = 0x30
-	if outline := slices.Concat(thin(low), thin(high)); len(outline) > 2 {
-		f.FillPolygon(tint, f.ClipPolygonXY(outline))
-	}
+	slices.Reverse(high)
+	return &plotter.Polygon{XYs: []plotter.XYs{slices.Concat(low, high)}, Color: tint, LineStyle: noLine}
 }
+
+// A boldGlyph has thicker strokes than gonum's, which are too faint to show a colour.
+type boldGlyph struct{ draw.GlyphDrawer }
+
+func (g boldGlyph) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
+	g.GlyphDrawer.DrawGlyph(&draw.Canvas{Canvas: boldCanvas{c.Canvas}, Rectangle: c.Rectangle}, style, at)
+}
+
+type boldCanvas struct{ vg.Canvas }
+
+func (c boldCanvas) SetLineWidth(vg.Length) { c.Canvas.SetLineWidth(1.2) }
 
 // thin drops the points of a line that the eye would not miss. Of those within
 // a hair's breadth of each other across, it keeps the ends and the extremes.
-func thin(points []vg.Point) (kept []vg.Point) {
-	const hair = 1.5
-	byHeight := func(a, b vg.Point) int { return cmp.Compare(a.Y, b.Y) }
+func thin(points plotter.XYs, hair float64) (kept plotter.XYs) {
+	byHeight := func(a, b plotter.XY) int { return cmp.Compare(a.Y, b.Y) }
 	for len(points) > 0 {
 		n := 1
-		for n < len(points) && max(points[n].X-points[0].X, points[0].X-points[n].X) < hair {
+		for n < len(points) && math.Abs(points[n].X-points[0].X) < hair {
 			n++
 		}
 		group := points[:n]

@@ -117,7 +117,8 @@ func sweepOutcomes(runs []*train.Run, c *train.Comparison) Panel {
 		X: Axis{Label: "rate", Log: true, Rules: []Rule{{fmt.Sprintf("stable limit, %.4g", c.MaxRate), c.MaxRate, Black}}},
 		Y: Axis{Label: "steps taken", Log: true},
 	}
-	converged := Series{Name: "converged", Style: Linked, Color: Black}
+	// No lines here: in the shared legend, a line stands for one rate's curve.
+	converged := Series{Name: "converged", Style: Dots, Color: Black}
 	unfinished := Series{Name: "did not finish", Style: Dots, Color: Grey}
 	diverged := Series{Name: "diverged", Style: Crosses, Color: Red}
 	best := Series{Name: "best rate", Style: Rings, Color: Green}
