@@ -124,7 +124,7 @@ func (s *syntheticStudy) curvesFigure() chart.Figure {
 		})
 	}
 	f.Panels = append(f.Panels, chart.Panel{
-		Title: "Their limits", X: logAxis("training rows"), Y: loss, Series: []chart.Series{trainingLimits, testLimits},
+		Title: "Final losses", X: logAxis("training rows"), Y: loss, Series: []chart.Series{trainingLimits, testLimits},
 	})
 	return f
 }
@@ -152,7 +152,7 @@ func (s *syntheticStudy) peakFigure() chart.Figure {
 		Panels: []chart.Panel{{
 			X: s.rowsAxis(), Y: logAxis("test loss", noiseFloor),
 			Series: []chart.Series{
-				s.Sizes.series("trained to the limit", chart.Orange, size.testLimit),
+				s.Sizes.series("trained to convergence", chart.Orange, size.testLimit),
 				s.Sizes.series("stopped after "+count(longBudget)+" steps", chart.Blue, size.testAtBudget),
 			},
 		}},
