@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/descent/descent/graph/kernel"
 )
@@ -138,26 +137,41 @@ func (b *basis) independence(k int) float64 {
 	return math.Abs(b.t.Col(k)[k]) / b.length[b.order[k]]
 }
 
-// express writes the column at position p as a combination of the first
-// len(c) columns. Terms that change it by no more than noise are exactly zero.
-func (b *basis) express(c []float64, p int, noise float64) {
-	copy(c, b.t.Col(p))
-	for k := len(c) - 1; k >= 0; k-- {
-		if math.Abs(c[k]) <= noise {
-			c[k] = 0
-			continue
+// express overwrites each column of c, a leading part of a column of b.t or of
+// the identity, with its coefficients in as many of the first columns. Terms
+// that change column j by no more than noise[j] are exactly zero.
+func (b *basis) express(c *kernel.Matrix, noise []float64) {
+	const block = 8 // rows solved one by one; the rest of the work is a product
+	minus := kernel.New(block, c.Cols)
+	for end := c.Rows; end > 0; end -= block {
+		start := max(0, end-block)
+		for k := end - 1; k >= start; k-- {
+			col := b.t.Col(k)[start : k+1]
+			for j := range c.Cols {
+				x, coefficient := c.Data[start+j*c.Stride:][:len(col)], 0.0
+				if v := x[k-start]; math.Abs(v) > noise[j] {
+					coefficient = v / col[k-start]
+				}
+				for i, v := range col {
+					x[i] -= coefficient * v
+				}
+				x[k-start], minus.Data[k-start+j*block] = coefficient, -coefficient
+			}
 		}
-		col := b.t.Col(k)
-		c[k] /= col[k]
-		floats.AddScaled(c[:k], -c[k], col[:k])
+		above, t, solved := c.Block(0, 0, start, c.Cols), b.t.Block(0, start, start, end-start), minus.Block(0, 0, end-start, c.Cols)
+		kernel.MulAdd(&above, &t, &solved)
 	}
 }
 
 // dependence expresses each dependent column in the independent ones.
 func (b *basis) dependence() kernel.Matrix {
-	c := kernel.New(b.rank, len(b.order)-b.rank)
-	for k, j := range b.order[b.rank:] {
-		b.express(c.Col(k), b.rank+k, b.noise[j])
+	c, noise := kernel.New(b.rank, len(b.order)-b.rank), gather(b.noise, b.order[b.rank:])
+	for j := range c.Cols {
+		copy(c.Col(j), b.t.Col(b.rank+j))
+	}
+	for j := 0; j < c.Cols; j += stripColumns {
+		strip := c.Block(0, j, c.Rows, min(stripColumns, c.Cols-j))
+		b.express(&strip, noise[j:])
 	}
 	return c
 }
@@ -166,9 +180,13 @@ func (b *basis) dependence() kernel.Matrix {
 func (b *basis) inverse() kernel.Matrix {
 	inverse := kernel.New(b.rank, b.rank)
 	for k := range b.rank {
-		copy(inverse.Col(k), b.t.Col(k))
+		inverse.Col(k)[k] = 1
 	}
-	lapack64.Trtri(transposed(&inverse))
+	for j := 0; j < b.rank; j += stripColumns {
+		end := min(j+stripColumns, b.rank)
+		strip := inverse.Block(0, j, end, end-j)
+		b.express(&strip, make([]float64, strip.Cols))
+	}
 	return inverse
 }
 

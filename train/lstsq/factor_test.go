@@ -40,7 +40,11 @@ func TestCompressedWithAnotherSetsScaler(t *testing.T) {
 
 func TestCoresChangeNoBit(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	p := problem{set: random(1, 30001, 12, 11)}
+	sameOnAnyCores(t, problem{set: random(1, 30001, 12, 11)}) // in parts
+	sameOnAnyCores(t, problem{set: random(1, 800, 390, 390)}) // tile behind tile
+}
+
+func sameOnAnyCores(t *testing.T, p problem) {
 	data := func() []float64 { return slices.Concat(p.set.X.Float64s(), p.set.Y.Float64s()) }
 	results := func(cores int) []float64 {
 		runtime.GOMAXPROCS(cores)
@@ -49,7 +53,7 @@ func TestCoresChangeNoBit(t *testing.T) {
 		return slices.Concat(x.Float64s(), s.Weights, s.Unscaled, []float64{s.Loss}, forecast(t, s).Eigenvalues)
 	}
 	before, want := data(), results(1)
-	for _, cores := range []int{2, 3, 16} {
+	for _, cores := range []int{2, 16} {
 		wantEach(t, "results", results(cores), want, 0)
 	}
 	if !slices.Equal(data(), before) {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -62,7 +60,7 @@ func (s *Solution) Constants() []string {
 	b, names := s.design, s.names()
 	for k, j := range b.order[b.rank:] {
 		varying := b.t.Block(s.factor.first, b.rank+k, b.rank-s.factor.first, 1)
-		if varying.Rows == 0 || floats.Norm(varying.Col(0), math.Inf(1)) <= b.noise[j] {
+		if varying.Rows == 0 || !slices.ContainsFunc(varying.Col(0), func(v float64) bool { return math.Abs(v) > b.noise[j] }) {
 			constants = append(constants, names[j])
 		}
 	}
@@ -99,7 +97,8 @@ func (s *Solution) relation(p, n int, noise float64) relation {
 	f, b := s.factor, s.design
 	r := relation{column: b.order[p]}
 	c := make([]float64, n)
-	b.express(c, p, noise)
+	copy(c, b.t.Col(p))
+	b.express(column(c), []float64{noise})
 
 	// Rounding leaves each factor a little in doubt, and earlier columns make up
 	// for the error with tiny terms of their own, which would only confuse.
