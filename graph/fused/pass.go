@@ -130,8 +130,10 @@ func (p *pass) prepare(tile int, packed map[*value]bool) {
 			v.whole = kernel.New(p.stride(), tiles*v.cols)
 		}
 	}
-	// A chunk must outweigh both handing it over and adding up its sums.
-	chunks := max(1, min(tiles, maxChunks, p.work()/max(chunkWork, 64*sums)))
+	// A chunk must outweigh handing it over and, by far unless that would leave
+	// just one, adding up its sums.
+	work := p.work()
+	chunks := max(1, min(tiles, maxChunks, work/chunkWork, max(work/(1000*sums), min(2, work/(32*sums)))))
 	chunks = 1 << (bits.Len(uint(chunks)) - 1)
 
 	p.partials = map[*value][]kernel.Matrix{}
@@ -152,7 +154,7 @@ func (p *pass) prepare(tile int, packed map[*value]bool) {
 	for i := range frames {
 		frames[i] = newFrame(p, packed)
 	}
-	p.job.workers, p.job.claims, p.job.brief = len(frames), make([]claim, chunks), p.work() < briefWork
+	p.job.workers, p.job.claims, p.job.brief = len(frames), make([]claim, chunks), work < briefWork
 	p.job.do = func(worker, chunk int) { frames[worker].run(chunk, chunk*tiles/chunks, (chunk+1)*tiles/chunks) }
 }
 

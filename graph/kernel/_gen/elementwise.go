@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	asm "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -34,11 +35,11 @@ var elementwise = []op{
 	{"sign", "sign", 4, func(g group, x value) value {
 		return g.choose(x, less, g.num(0), g.num(-1), g.choose(x, greater, g.num(0), g.num(1), x))
 	}, nil},
-	{"exp", "exp", 2, group.exp, nil},
-	{"expm1", "expm1", 2, group.expm1, nil},
-	{"tanh", "tanh", 2, group.tanh, nil},
-	{"sigmoid", "sigmoid", 2, group.sigmoid, nil},
-	{"softplus", "softplus", 2, group.softplus, nil},
+	{"exp", "exp", 3, group.exp, nil},
+	{"expm1", "expm1", 3, group.expm1, nil},
+	{"tanh", "tanh", 3, group.tanh, nil},
+	{"sigmoid", "sigmoid", 3, group.sigmoid, nil},
+	{"softplus", "softplus", 3, group.softplus, nil},
 	{"ln", "log", 2, func(g group, x value) value { return g.log(x, g.num(0)) }, nil},
 	{"log1p", "log1p", 2, group.log1p, nil},
 }
@@ -85,19 +86,25 @@ func (s isa) overColumns(op op, single int) {
 		}
 		s.downColumn(rows, min(4, op.unroll*s.lanes/4), func(vectors int, mask reg.Register) {
 			g := group{s, vectors}
-			operand := func(i int) value {
+			input := func(i int) value {
 				if i == single {
 					return slices.Repeat(repeated, vectors)
 				}
-				defer g.advance(pointers[i])
+				if mask == nil { // left in memory, it takes up no register
+					return g.each(func(k int) operand.Op { return at(pointers[i], k*s.bytes()) })
+				}
 				return g.read(pointers[i], mask)
 			}
 			if op.unary != nil {
-				g.write(op.unary(g, operand(1)), pointers[0], mask)
+				g.write(op.unary(g, input(1)), pointers[0], mask)
 			} else {
-				g.write(op.binary(g, operand(1), operand(2)), pointers[0], mask)
+				g.write(op.binary(g, input(1), input(2)), pointers[0], mask)
 			}
-			g.advance(pointers[0])
+			for i, pointer := range pointers {
+				if i == 0 || i != single {
+					g.advance(pointer)
+				}
+			}
 		})
 		for i, name := range names {
 			asm.ADDQ(arg(name+"Stride"), tops[i])
