@@ -86,8 +86,8 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 
 func (d Data) check() error {
 	for _, t := range []*tensor.Dense{d.X, d.Y} {
-		if t == nil || t.Dtype() != tensor.Float64 || t.Dims() != 2 || t.Size() == 0 || t.RequiresIterator() {
-			return errors.New("X and Y must be float64 matrices, neither empty nor views: use Materialize on a view")
+		if t == nil || t.Dtype() != tensor.Float64 || t.Dims() != 2 || t.Size() == 0 || t.RequiresIterator() || t.DataOrder().IsColMajor() {
+			return errors.New("X and Y must be row-major float64 matrices, neither empty nor views: use Materialize on a view")
 		}
 	}
 	if x, y := d.X.Shape(), d.Y.Shape(); y[0] != x[0] || y[1] != 1 {
@@ -164,7 +164,7 @@ func (g *Graph) run(m *fused.Machine) (float64, error) {
 // Eval returns the numbers of any node at the current weights, row by row. It
 // compiles the node each time, so keep it out of loops.
 func (g *Graph) Eval(node *G.Node) ([]float64, error) {
-	m, err := fused.New(node, nil)
+	m, err := fused.New(node, nil, g.options[1:]...) // packing does not pay for one run
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +172,7 @@ func (g *Graph) Eval(node *G.Node) ([]float64, error) {
 	if err := m.RunAll(); err != nil {
 		return nil, err
 	}
-	return slices.Clone(floats(node.Value())), nil
+	return floats(node.Value()), nil
 }
 
 // Names returns a name for each weight: the feature's, as in "age" or

@@ -10,8 +10,7 @@ import (
 	"gorgonia.org/tensor"
 )
 
-// MaxWeights is the most weights that a model may have.
-const MaxWeights = 20_000_000
+const maxWeights = 20_000_000
 
 // A Scope hands a model its data and parameters. Every input gets a name of
 // its own, because gorgonia silently merges inputs that look alike.
@@ -58,8 +57,8 @@ func (s *Scope) Classes() int { return len(s.data.Classes) }
 func (s *Scope) Param(name string, shape ...int) *G.Node {
 	size := 1
 	for _, n := range shape {
-		if n < 1 || n > (MaxWeights-s.size)/size {
-			panic(fmt.Errorf("parameter %s has shape %v: sizes must be positive, and a model may have at most %d weights", name, shape, MaxWeights))
+		if n < 1 || n > (maxWeights-s.size)/size {
+			panic(fmt.Errorf("parameter %s has shape %v: sizes must be positive, and a model may have at most %d weights", name, shape, maxWeights))
 		}
 		size *= n
 	}

@@ -70,7 +70,7 @@ func (d *descent) run(ctx context.Context, rate, tol float64, limit int, progres
 	if err != nil {
 		return nil, err
 	}
-	stop := newStopper(ctx, d, pace, tol, limit, loss)
+	stop := newStopper(d, pace, tol, limit, loss)
 	total := limit
 	if needed := d.problem.stepsNeeded(rate, tol); needed < float64(limit) {
 		total = int(needed)
@@ -80,7 +80,7 @@ func (d *descent) run(ctx context.Context, rate, tol float64, limit int, progres
 	var history []Point
 	began := time.Now()
 	for step, nextRecord, nextReport := 0, 0, 0; ; step++ {
-		status := stop.check(step, loss)
+		status := stop.check(ctx, step, loss)
 		if step == nextReport && status == "" {
 			if nextReport += interval; progress != nil {
 				progress(Progress{Done: step, Total: max(step, total)})
@@ -99,7 +99,7 @@ func (d *descent) run(ctx context.Context, rate, tol float64, limit int, progres
 		if status != "" {
 			return d.report(status, history, stop, time.Since(began))
 		}
-		if loss, err = pace.step(loss); err != nil {
+		if loss, err = pace.advance(loss); err != nil {
 			return nil, err
 		}
 	}

@@ -52,6 +52,9 @@ func BuiltIn(spec graph.Spec) (graph.Model, error) {
 // Save writes the model to a JSON file, atomically.
 func (p *Predictor) Save(path string) error {
 	file := modelFile{Format: format, Name: p.model.Name, Model: p.model.Spec, Schema: p.schema, Scaler: &p.scaler, TargetUnits: p.units}
+	if file.Name != file.Model.Kind { // a built-in model that its user has changed
+		file.Model = graph.Spec{}
+	}
 	for i := range p.weights {
 		file.Weights = append(file.Weights, &p.weights[i])
 	}
@@ -80,10 +83,10 @@ func Load(path string, own ...graph.Model) (*Predictor, error) {
 	var p *Predictor
 	if err == nil {
 		p = &Predictor{schema: file.Schema, units: file.TargetUnits}
-		if file.Model.Kind != "" {
+		if i := slices.IndexFunc(own, func(m graph.Model) bool { return m.Name == file.Name }); i >= 0 {
+			p.model, file.Model = own[i], graph.Spec{}
+		} else if file.Model.Kind != "" {
 			p.model, err = BuiltIn(file.Model)
-		} else if i := slices.IndexFunc(own, func(m graph.Model) bool { return m.Name == file.Name }); i >= 0 {
-			p.model = own[i]
 		} else {
 			return nil, fmt.Errorf("%s holds the model %q, which is not built in: open it with the program that defines it", path, file.Name)
 		}
@@ -110,6 +113,9 @@ func (f *modelFile) fill(p *Predictor) error {
 	p.scaler = *f.Scaler
 	for _, w := range f.Weights {
 		p.weights = append(p.weights, *w)
+	}
+	if f.Model.Kind == "" {
+		return nil // a user's own model may need more than the one row below
 	}
 	zeros := tensor.New(tensor.WithShape(1, features), tensor.Of(tensor.Float64))
 	_, err := p.Predict(&datasets.Set{X: zeros, Schema: f.Schema})

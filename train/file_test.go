@@ -14,7 +14,8 @@ import (
 )
 
 func TestSavedModelsPredictAsTrained(t *testing.T) {
-	own := graph.Model{Name: "poisson", Build: poisson}
+	own := graph.Huber(1)
+	own.Name, own.Build = "poisson", poisson
 	set, path := noisy(1, 60, 3, twoClasses), filepath.Join(t.TempDir(), "model.json")
 	for _, m := range []graph.Model{
 		graph.Linear(), graph.Huber(0.3), graph.Logistic(), graph.Softmax(), graph.MLP(graph.ReLU, 4, 3), typed("sum((X @ w - y)**4)"), own,

@@ -121,6 +121,32 @@ func TestASaddleIsNotAnOptimum(t *testing.T) {
 	mentions(t, run.Advice, "saddle")
 }
 
+func TestLossesWithoutAnOptimumAreNotConverged(t *testing.T) {
+	set := noisy(6, 50, 2, func(z float64) float64 { return 100 + z })
+	mentions(t, fit(t, typed("mean(y * (X @ w))"), set, train.Settings{}, train.Diverged).Advice, "without end")
+	mentions(t, fit(t, typed("-mean((X @ w - y)**2)"), set, train.Settings{}, train.Diverged).Advice, "without end")
+	mentions(t, fit(t, typed("mean(1 - exp(-(X @ w - y)**2))"), set, train.Settings{}, train.StepLimit).Advice, "flat")
+}
+
+func TestAStartAtTheOptimumIsConverged(t *testing.T) {
+	fit(t, graph.Huber(1), noisy(6, 50, 2, func(float64) float64 { return 0 }), train.Settings{}, train.Converged)
+	fit(t, graph.Logistic(), parse(t, "x,y\n1,a\n1,b\n2,a\n2,b\n"), train.Settings{}, train.Converged)
+	fit(t, typed("mean((X @ w - y)**2) + 100*sum(abs(w))"), noisy(6, 50, 2, identity), train.Settings{}, train.Converged)
+}
+
+func TestHuberIsUnmovedByOffsetsAndHugeOutliers(t *testing.T) {
+	for seed := range uint64(12) {
+		set := noisy(seed, 200, 2, identity)
+		set.Y.Float64s()[0] = 1000
+		want := values(fit(t, graph.Huber(1), set, train.Settings{}, train.Converged))
+		set.Y.Float64s()[0] = 1e20
+		near(t, "with an outlier", 1e-3, values(fit(t, graph.Huber(1), set, train.Settings{}, train.Converged)), want...)
+		set.Y.Float64s()[0] = 1000
+		floats.AddConst(1e7, set.Y.Float64s())
+		near(t, "with an offset", 1e-3, values(fit(t, graph.Huber(1), set, train.Settings{}, train.Converged))[1:], want[1:]...)
+	}
+}
+
 func TestSeparableClassesSuggestAPenalty(t *testing.T) {
 	set := parse(t, "x,y\n1,no\n2,no\n3,yes\n4,yes\n")
 	for _, m := range []graph.Model{graph.Logistic(), graph.Softmax()} {

@@ -14,12 +14,12 @@ import (
 // rate for as long as the loss falls on average, and then halves it.
 type pacer struct {
 	*descent
-	step   func(loss float64) (float64, error)
-	solver G.Solver
-	rate   float64
-	taken  int
-	kinked bool // following the curvature jammed
-	spent  bool // no rate is left to try
+	advance func(loss float64) (float64, error)
+	solver  G.Solver
+	rate    float64
+	taken   int
+	kinked  bool // following the curvature jammed
+	spent   bool // no rate is left to try
 
 	firstRate, firstLoss float64
 	safe                 snapshot // the last accepted point, or when annealing the lowest
@@ -36,14 +36,14 @@ type pacer struct {
 
 func newPacer(d *descent, rate, loss float64) (p *pacer, err error) {
 	p = &pacer{descent: d, firstLoss: loss, threshold: 0.5, lastMean: math.Inf(1)}
-	p.step = func(float64) (float64, error) { return d.step(p.solver) }
+	p.advance = func(float64) (float64, error) { return d.step(p.solver) }
 	if rate == 0 {
 		if rate, err = d.bestFirstRate(loss); err != nil {
 			return nil, err
 		}
 		p.safe.take(d, loss)
-		if p.step, p.curvature = p.follow, 1/rate; d.problem.Solver != nil {
-			p.step, rate = p.anneal, rate/2
+		if p.advance, p.curvature = p.follow, 1/rate; d.problem.Solver != nil {
+			p.advance, rate = p.anneal, rate/2
 		}
 	}
 	p.firstRate = rate
@@ -64,7 +64,7 @@ func (d *descent) newSolver(rate float64) G.Solver {
 func (p *pacer) follow(before float64) (float64, error) {
 	p.safe.take(p.descent, before)
 	for {
-		loss, err := p.descent.step(p.solver)
+		loss, err := p.step(p.solver)
 		if err != nil {
 			return 0, err
 		}
@@ -118,7 +118,7 @@ func (p *pacer) watchForKinks() (err error) {
 		return nil
 	}
 	if p.curvature, err = p.highestCurvature(); p.rate*p.curvature < 1e-3 {
-		p.step, p.kinked = p.anneal, true
+		p.advance, p.kinked = p.anneal, true
 		p.setRate(p.firstRate)
 	}
 	return err
@@ -126,7 +126,7 @@ func (p *pacer) watchForKinks() (err error) {
 
 // anneal takes a step at the current rate, which may raise the loss for a while.
 func (p *pacer) anneal(float64) (float64, error) {
-	loss, err := p.descent.step(p.solver)
+	loss, err := p.step(p.solver)
 	if err != nil {
 		return 0, err
 	}

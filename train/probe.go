@@ -53,7 +53,7 @@ func (d *descent) highestCurvature() (curvature float64, err error) {
 	var here snapshot
 	here.take(d, 0)
 	defer here.restore(d)
-	scales, direction := d.Scales(), d.noise()
+	scales, direction := d.Scales(), d.randomDirection()
 	for range 20 {
 		reach := 0.0
 		for i, v := range direction {
@@ -119,7 +119,7 @@ func (d *descent) lowestNearby(ctx context.Context, loss, goal float64) (lowest 
 			break
 		}
 		mark, idle = math.Inf(1), 0
-		from := d.noise()
+		from := d.randomDirection()
 		floats.Scale(distance, from)
 		// A line search lost in rounding is an error to gonum, but only the lowest
 		// loss on the way matters here.
@@ -129,8 +129,25 @@ func (d *descent) lowestNearby(ctx context.Context, loss, goal float64) (lowest 
 	return lowest
 }
 
-// noise returns a seeded random direction.
-func (d *descent) noise() []float64 {
+// lossNoise returns how far the loss moves when the weights move by rounding alone.
+func (d *descent) lossNoise(loss float64) (noise float64) {
+	var here snapshot
+	here.take(d, loss)
+	defer here.restore(d)
+	direction := d.randomDirection()
+	for _, size := range []float64{-4e-16, 4e-16, 8e-16} {
+		for i, w := range here.weights {
+			d.Weights[i] = w + w*size*direction[i]
+		}
+		if nudged, err := d.Backward(); err == nil && finite(nudged) {
+			noise = max(noise, math.Abs(nudged-loss))
+		}
+	}
+	return noise
+}
+
+// randomDirection returns the same one for the same seed.
+func (d *descent) randomDirection() []float64 {
 	random := rand.New(rand.NewPCG(d.problem.Seed, 1))
 	direction := make([]float64, len(d.Weights))
 	for i := range direction {

@@ -25,7 +25,7 @@ func (p *problem) newRun(status Status, weights []float64) *Run {
 func (d *descent) report(status Status, history []Point, stop *stopper, elapsed time.Duration) (run *Run, err error) {
 	p, last := d.problem, history[len(history)-1]
 	run = p.newRun(status, d.Weights)
-	run.Steps, run.Rate, run.History, run.StepTime = last.Step, stop.rate, history, elapsed
+	run.Steps, run.Rate, run.History, run.StepTime = last.Step, stop.pace.rate, history, elapsed
 	run.Weights = named(d.Names(), p.blank.reported(d.Weights))
 	if run.Train, err = p.blank.score(d.Graph, p.train, last.Train, p.blank.model.L2); err != nil {
 		return nil, err
@@ -45,11 +45,11 @@ func (d *descent) report(status Status, history []Point, stop *stopper, elapsed 
 	case status == StepLimit && (stop.separated(last.Train) || stop.unstable() || !p.blank.model.NoOptimum && p.Tol != None):
 		run.Notes = append(run.Notes, advice)
 	}
-	if stop.kinked && status == Converged {
+	if stop.pace.kinked && status == Converged {
 		run.Notes = append(run.Notes, "The loss has kinks. No lower loss was found nearby, but at a kink that does not prove the tolerance was met.")
 	}
-	if stop.rate != stop.firstRate {
-		run.Notes = append(run.Notes, fmt.Sprintf("The automatic rate began at %.3g and adapted on the way.", stop.firstRate))
+	if stop.pace.rate != stop.pace.firstRate {
+		run.Notes = append(run.Notes, fmt.Sprintf("The automatic rate began at %.3g and adapted on the way.", stop.pace.firstRate))
 	}
 	return run, nil
 }
@@ -65,19 +65,26 @@ func (s *stopper) advice(status Status, last Point) string {
 	case status == Interrupted:
 		return fmt.Sprintf("Interrupted at step %d, before converging.", last.Step)
 	case s.unstable():
-		return fmt.Sprintf("The rate %.4g is above the stable limit %.3g, so descent diverges. Use a rate below that, or --rate auto.", s.rate, p.maxRate())
+		return fmt.Sprintf("The rate %.4g is above the stable limit %.3g, so descent diverges. Use a rate below that, or --rate auto.", s.pace.rate, p.maxRate())
+	case s.bottomless():
+		return "The loss falls without end, so it has no minimum. Check its signs, or add a penalty with --l2."
 	case status == Diverged:
-		return fmt.Sprintf("The loss grew from %.4g to %.4g: the rate %.4g is too large. Use a smaller one, or --rate auto.", s.firstLoss, last.Train, s.rate)
+		return fmt.Sprintf("The loss grew from %.4g to %.4g: the rate %.4g is too large. Use a smaller one, or --rate auto.", s.first, last.Train, s.pace.rate)
 	case s.separated(last.Train):
 		return "The classes are perfectly separable, so the loss has no minimum and the weights would grow without end. Add a penalty, such as --l2 0.001."
+	case last.Step < s.limit && gap <= 0:
+		return "The loss is flat around the starting weights, so descent has no way to go. Rescale the target, or use a loss with a slope there."
 	case last.Step < s.limit:
 		return fmt.Sprintf("Descent is stuck on a kink or a saddle, %.2g above the lowest loss nearby. "+
 			"Allow that with a larger --tol, or smooth the loss, or start the parameters at random.", gap)
 	case p.solution != nil && p.Solver == nil && s.tol != None:
 		return fmt.Sprintf("Not converged: the loss is %.3g above the least possible, and this rate is forecast to need %s. Try%s more --steps, or --method exact.",
-			p.solution.Gap(s.Weights), countSteps(p.stepsNeeded(s.rate, s.tol)), standardize)
+			p.solution.Gap(s.Weights), countSteps(p.stepsNeeded(s.pace.rate, s.tol)), standardize)
 	case last.Train > s.best && p.Rate != 0:
 		return "Not converged: the loss goes up and down. Use a smaller rate, or --rate auto."
+	case p.blank.model.Classifier && p.blank.model.L2 == 0 && p.Steps == 0 && p.Rate == 0:
+		return fmt.Sprintf("Not converged in %d steps. That usually means that some rows are perfectly separable, so the loss has no minimum. "+
+			"Add a penalty, such as --l2 0.001; or try%s more --steps.", last.Step, standardize)
 	}
 	return fmt.Sprintf("Not converged in %d steps. Try%s more --steps, a larger --tol, or a penalty such as --l2 0.001.", last.Step, standardize)
 }

@@ -19,8 +19,7 @@ import (
 	"github.com/descent/descent/graph/fused"
 )
 
-// MaxRates is the most rates that one sweep may try.
-const MaxRates = 1000
+const maxRates = 1000
 
 // A Comparison is the outcome of a sweep.
 type Comparison struct {
@@ -37,15 +36,16 @@ type Comparison struct {
 }
 
 // Sweep descends once at each rate, from the same start and in parallel. With
-// no rates it spreads some across the stable limit. If ctx is cancelled during
+// no rates it spreads some across the stable limit; it takes up to 1000.
+// If ctx is cancelled during
 // descent, the unfinished runs are [Interrupted].
 func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, rates []float64, s Settings) (*Comparison, error) {
 	start := time.Now()
 	switch {
 	case s.Rate != 0 || s.Method == Exact:
 		return nil, errors.New("a sweep descends at each of its rates: leave out the single rate and the exact method")
-	case len(rates) > MaxRates:
-		return nil, fmt.Errorf("%d rates are too many: the most is %d", len(rates), MaxRates)
+	case len(rates) > maxRates:
+		return nil, fmt.Errorf("%d rates are too many: the most is %d", len(rates), maxRates)
 	case slices.ContainsFunc(rates, func(rate float64) bool { return !positive(rate) }):
 		return nil, errors.New("every rate must be positive and finite")
 	}

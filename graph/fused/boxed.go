@@ -78,9 +78,19 @@ func (v *value) box() error {
 	return nil
 }
 
-// dense returns v, or a copy if v is a view: much of gorgonia ignores strides.
+// dense returns v, or a copy if its numbers do not lie row by row in its memory:
+// much of gorgonia ignores strides.
 func dense(v G.Value) G.Value {
-	if t, ok := v.(*tensor.Dense); ok && t.IsMaterializable() {
+	t, ok := v.(*tensor.Dense)
+	switch {
+	case ok && t.DataOrder().IsColMajor():
+		rowMajor, it := tensor.New(tensor.Of(t.Dtype()), tensor.WithShape(t.Shape()...)), t.Iterator()
+		for to := range t.Size() {
+			from, _ := it.Next()
+			rowMajor.Set(to, t.Get(from))
+		}
+		return rowMajor
+	case ok && t.IsMaterializable():
 		return t.Materialize()
 	}
 	return v

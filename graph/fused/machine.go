@@ -9,6 +9,7 @@
 package fused
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -71,7 +72,9 @@ func New(loss *G.Node, params G.Nodes, opts ...Option) (m *Machine, err error) {
 		outputs = append(outputs, v)
 		deliveries = append(deliveries, func() error { return to(v.boxed) })
 	}
-	deliver(loss, func(v G.Value) error { return setValue(loss, v) })
+	var value G.Value // a copy, since the caller may feed it back in as an input
+	keep := reader(&value)
+	deliver(loss, func(v G.Value) error { return cmp.Or(keep(v), setValue(loss, value)) })
 	for _, p := range params {
 		if p == nil || p.Deriv() == nil {
 			return nil, fmt.Errorf("parameter %v has no gradient: call gorgonia.Grad(loss, params...) first", p)

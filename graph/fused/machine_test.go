@@ -107,6 +107,37 @@ func TestThreeDimensionsFallBack(t *testing.T) {
 	agree(t, results(t, loss, params), reference(loss, params), 1e-13)
 }
 
+func TestAnOutputMayBeFedBack(t *testing.T) {
+	g, r := G.NewGraph(), rand.New(rand.NewPCG(9, 9))
+	a, x := randomInput(g, r, "a", 300, 300), randomInput(g, r, "x", 300)
+	out := G.Must(G.Tanh(G.Must(G.Mul(a, x))))
+	m := network{loss: out}.machine(t)
+	for range 3 {
+		want := reference(out, nil)
+		must(t, m.RunAll())
+		agree(t, numbers(out.Value()), want, 1e-12)
+		must(t, G.Let(x, out.Value()))
+	}
+}
+
+func TestColumnMajorInputs(t *testing.T) {
+	g := G.NewGraph()
+	x := G.NodeFromAny(g, tensor.New(tensor.WithShape(3, 2), tensor.AsFortran([]float64{1, 2, 3, 4, 5, 6})), G.WithName("x"))
+	agree(t, results(t, G.Must(G.Sum(x, 1)), nil), []float64{3, 7, 11}, 0)
+}
+
+func TestALongChainOfSums(t *testing.T) {
+	w := randomInput(G.NewGraph(), rand.New(rand.NewPCG(1, 9)), "w", 1000)
+	h := w
+	for range 20 {
+		h = G.Must(G.Tanh(G.Must(G.Sub(h, G.Must(G.Mean(h))))))
+	}
+	loss := G.Must(G.Sum(G.Must(G.Square(h))))
+	_, err := G.Grad(loss, w)
+	must(t, err)
+	agree(t, results(t, loss, G.Nodes{w}), reference(loss, G.Nodes{w}), 1e-12)
+}
+
 // BinaryXent deletes a node, which misleads the graph's own index of operands.
 func TestGraphsThatLostANode(t *testing.T) {
 	g, r := G.NewGraph(), rand.New(rand.NewPCG(7, 8))

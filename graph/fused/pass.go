@@ -26,11 +26,12 @@ type pass struct {
 }
 
 const (
-	tileUnit   = 16        // rows: a whole number of vectors and of cache lines
-	tileFloats = 3500      // what a tile may use of the first-level cache
-	chunkWork  = 25_000    // multiply-adds worth handing to another thread
-	briefWork  = 2_000_000 // multiply-adds that take about a tenth of a millisecond
-	maxChunks  = 64
+	tileUnit    = 16        // rows: a whole number of vectors and of cache lines
+	tileFloats  = 3500      // what a tile may use of the first-level cache
+	chunkWork   = 25_000    // multiply-adds worth handing to another thread
+	briefWork   = 2_000_000 // multiply-adds that take about a tenth of a millisecond
+	maxPartials = 8 << 20   // floats
+	maxChunks   = 64
 )
 
 // add appends v, after the operands that must be computed tile by tile for it.
@@ -131,9 +132,9 @@ func (p *pass) prepare(tile int, packed map[*value]bool) {
 		}
 	}
 	// A chunk must outweigh handing it over and, by far unless that would leave
-	// just one, adding up its sums.
+	// just one, adding up its sums. Those take memory too.
 	work := p.work()
-	chunks := max(1, min(tiles, maxChunks, work/chunkWork, max(work/(1000*sums), min(2, work/(32*sums)))))
+	chunks := max(1, min(tiles, maxChunks, work/chunkWork, max(min(work/(1000*sums), maxPartials/sums), min(2, work/(32*sums)))))
 	chunks = 1 << (bits.Len(uint(chunks)) - 1)
 
 	p.partials = map[*value][]kernel.Matrix{}

@@ -16,13 +16,18 @@ type plan struct {
 	targets []*value
 	packed  map[*value]bool // fixed data, kept tile by tile
 	done    map[*value]bool
+	repeats map[*value]int
 	passes  []*pass
 	crew    *crew
 }
 
+// maxRepeats is how many passes compute a value before it is stored after all.
+// Otherwise a long chain of sums would take time as its square.
+const maxRepeats = 5
+
 // schedule returns the steps to take once, and those to take in every run.
 func schedule(outputs []*value, crew *crew) (setup, run []step) {
-	p := &plan{packed: map[*value]bool{}, done: map[*value]bool{}, crew: crew}
+	p := &plan{packed: map[*value]bool{}, done: map[*value]bool{}, repeats: map[*value]int{}, crew: crew}
 	p.findTargets(outputs)
 	setup, run = p.order(true), p.order(false)
 
@@ -94,6 +99,11 @@ func (p *plan) order(invariant bool) (steps []step) {
 			return steps
 		}
 		next := slices.MinFunc(candidates, func(a, b *pass) int { return a.work() - b.work() })
+		for _, v := range next.values {
+			if p.repeats[v]++; p.repeats[v] == maxRepeats && !slices.Contains(next.targets, v) {
+				next.targets = append(next.targets, v)
+			}
+		}
 		for _, v := range next.targets {
 			p.done[v] = true
 			if !p.packed[v] {
