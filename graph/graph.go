@@ -71,6 +71,8 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 			return fmt.Errorf("the loss has shape %v: reduce it to one number, with a mean or a sum", g.Loss.Shape())
 		case len(g.scope.params) == 0:
 			return errors.New("the model has no parameters: ask the scope for them with Param")
+		case m.Linear && (len(g.scope.params) > 1 || !g.scope.namesRows(0)):
+			return errors.New("a Linear model has one parameter, with a row for each feature: leave Linear unset for this one")
 		}
 		if m.L2 > 0 {
 			g.Loss = g.scope.penalise(g.Loss, m.L2)
@@ -87,11 +89,11 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 func (d Data) check() error {
 	for _, t := range []*tensor.Dense{d.X, d.Y} {
 		if t == nil || t.Dtype() != tensor.Float64 || t.Dims() != 2 || t.Size() == 0 || t.RequiresIterator() || t.DataOrder().IsColMajor() {
-			return errors.New("X and Y must be row-major float64 matrices, neither empty nor views: use Materialize on a view")
+			return errors.New("the data's X and Y must be row-major float64 matrices, neither empty nor views: use Materialize on a view")
 		}
 	}
 	if x, y := d.X.Shape(), d.Y.Shape(); y[0] != x[0] || y[1] != 1 {
-		return fmt.Errorf("X is %d×%d, so Y must be %d×1, not %d×%d", x[0], x[1], x[0], y[0], y[1])
+		return fmt.Errorf("the data's X is %d×%d, so Y must be %d×1, not %d×%d", x[0], x[1], x[0], y[0], y[1])
 	}
 	return nil
 }

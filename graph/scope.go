@@ -57,8 +57,10 @@ func (s *Scope) Classes() int { return len(s.data.Classes) }
 func (s *Scope) Param(name string, shape ...int) *G.Node {
 	size := 1
 	for _, n := range shape {
-		if n < 1 || n > (maxWeights-s.size)/size {
-			panic(fmt.Errorf("parameter %s has shape %v: sizes must be positive, and a model may have at most %d weights", name, shape, maxWeights))
+		if n < 1 {
+			panic(fmt.Errorf("parameter %s has shape %v: sizes must be positive", name, shape))
+		} else if n > (maxWeights-s.size)/size {
+			panic(fmt.Errorf("a model may have at most %d weights, and %s of shape %v takes this one past that: make it smaller", maxWeights, name, shape))
 		}
 		size *= n
 	}

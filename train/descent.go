@@ -66,15 +66,12 @@ func (d *descent) run(ctx context.Context, rate, tol float64, limit int, progres
 	if err != nil {
 		return nil, err
 	}
-	pace, err := newPacer(d, rate, loss)
+	pace, err := newPacer(ctx, d, rate, loss)
 	if err != nil {
 		return nil, err
 	}
 	stop := newStopper(d, pace, tol, limit, loss)
-	total := limit
-	if needed := d.problem.stepsNeeded(rate, tol); needed < float64(limit) {
-		total = int(needed)
-	}
+	report := d.problem.outlook(rate, tol, limit)
 	interval := int(max(1, 2e6/(d.problem.stepCost(len(d.Weights))+1e4))) // about a millisecond
 
 	var history []Point
@@ -83,7 +80,8 @@ func (d *descent) run(ctx context.Context, rate, tol float64, limit int, progres
 		status := stop.check(ctx, step, loss)
 		if step == nextReport && status == "" {
 			if nextReport += interval; progress != nil {
-				progress(Progress{Done: step, Total: max(step, total)})
+				report.Done, report.Total = step, max(step, report.Total)
+				progress(report)
 			}
 			if ctx.Err() != nil {
 				status = Interrupted

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"context"
 	"math"
 
 	G "gorgonia.org/gorgonia"
@@ -26,6 +27,7 @@ type pacer struct {
 
 	// For following the curvature.
 	curvature  float64 // the highest, when last measured
+	noise      float64 // in the loss, likewise
 	shortRates [3]float64
 	threshold  float64 // the long rate is used if the short one is over this share of it
 
@@ -34,11 +36,11 @@ type pacer struct {
 	sum, lastMean float64
 }
 
-func newPacer(d *descent, rate, loss float64) (p *pacer, err error) {
+func newPacer(ctx context.Context, d *descent, rate, loss float64) (p *pacer, err error) {
 	p = &pacer{descent: d, firstLoss: loss, threshold: 0.5, lastMean: math.Inf(1)}
 	p.advance = func(float64) (float64, error) { return d.step(p.solver) }
 	if rate == 0 {
-		if rate, err = d.bestFirstRate(loss); err != nil {
+		if rate, err = d.bestFirstRate(ctx, loss); err != nil {
 			return nil, err
 		}
 		p.safe.take(d, loss)
@@ -63,12 +65,12 @@ func (d *descent) newSolver(rate float64) G.Solver {
 // follow takes a step that does not raise the loss.
 func (p *pacer) follow(before float64) (float64, error) {
 	p.safe.take(p.descent, before)
-	for {
+	for tries := 1; ; tries++ {
 		loss, err := p.step(p.solver)
 		if err != nil {
 			return 0, err
 		}
-		if next := p.secantRate(); finite(loss) && loss <= before+rounding(before, p.firstLoss) && finite(next) {
+		if next := p.secantRate(); finite(loss) && loss <= before+rounding(before, p.firstLoss)+2*p.noise && finite(next) {
 			p.setRate(next)
 			return loss, p.watchForKinks()
 		} else if next > p.rate/10 && next < p.rate/2 {
@@ -76,7 +78,10 @@ func (p *pacer) follow(before float64) (float64, error) {
 		} else {
 			p.setRate(p.rate / 4)
 		}
-		if p.safe.restore(p.descent); p.rate == 0 {
+		if p.safe.restore(p.descent); tries == 3 && loss-before < 1e-7*math.Abs(before) { // perhaps only rounding
+			p.noise = p.lossNoise(before)
+		}
+		if p.rate == 0 {
 			p.spent = true
 			return before, nil
 		}

@@ -109,6 +109,9 @@ func (p *Predictor) predictions(g *graph.Graph, rows int) (*Predictions, error) 
 	if classes == 0 {
 		return &Predictions{Values: values}, nil
 	}
+	if floats.Min(values) < 0 || floats.Max(values) > 1+1e-9 {
+		return nil, errors.New("a classifier must predict probabilities, and these are not between 0 and 1: apply a sigmoid or a softmax")
+	}
 	out := &Predictions{Values: make([]float64, rows), Probabilities: mat.NewDense(rows, classes, values)}
 	for i := range out.Values {
 		out.Values[i] = float64(floats.MaxIdx(out.Probabilities.RawRowView(i)))
@@ -179,7 +182,7 @@ func (p *Predictor) unpenalised() graph.Model {
 // reported returns weights in the data's own units if the model allows it.
 func (p *Predictor) reported(weights []float64) []float64 {
 	out, column := slices.Clone(weights), make([]float64, len(p.names()))
-	if !p.model.Linear || len(weights)%len(column) != 0 {
+	if !p.model.Linear {
 		return out
 	}
 	outputs := len(weights) / len(column)

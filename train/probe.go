@@ -13,7 +13,7 @@ import (
 
 // bestFirstRate returns, to a factor of four, the rate at which the solver's
 // first step lowers the loss most.
-func (d *descent) bestFirstRate(loss float64) (rate float64, err error) {
+func (d *descent) bestFirstRate(ctx context.Context, loss float64) (rate float64, err error) {
 	var here snapshot
 	here.take(d, loss)
 	try := func(rate float64) float64 {
@@ -33,7 +33,7 @@ func (d *descent) bestFirstRate(loss float64) (rate float64, err error) {
 	}
 	best := try(rate)
 	for _, factor := range []float64{0.25, 4} {
-		for range 100 {
+		for tries := 0; tries < 100 && ctx.Err() == nil; tries++ {
 			next := try(rate * factor)
 			if overshot := factor < 1 && best > loss; next >= best && !overshot {
 				break
@@ -134,11 +134,12 @@ func (d *descent) lossNoise(loss float64) (noise float64) {
 	var here snapshot
 	here.take(d, loss)
 	defer here.restore(d)
-	direction := d.randomDirection()
+	// Small weights must move as far as large ones, or the roundings stay the same.
+	direction, scales := d.randomDirection(), d.Scales()
+	floats.Mul(direction, scales)
+	reach := floats.Norm(floats.DivTo(scales, here.weights, scales), math.Inf(1))
 	for _, size := range []float64{-4e-16, 4e-16, 8e-16} {
-		for i, w := range here.weights {
-			d.Weights[i] = w + w*size*direction[i]
-		}
+		floats.AddScaledTo(d.Weights, here.weights, size*reach, direction)
 		if nudged, err := d.Backward(); err == nil && finite(nudged) {
 			noise = max(noise, math.Abs(nudged-loss))
 		}

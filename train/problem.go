@@ -173,6 +173,19 @@ func (p *problem) maxRate() float64 {
 	return p.forecast.MaxRate()
 }
 
+// outlook returns the progress of a run that has yet to start.
+func (p *problem) outlook(rate, tol float64, limit int) Progress {
+	switch needed := p.stepsNeeded(rate, tol); {
+	case needed <= float64(limit):
+		return Progress{Total: int(needed)}
+	case rate > p.maxRate() && p.Solver == nil:
+		return Progress{} // it will soon diverge
+	case needed > float64(limit) && p.Steps == 0:
+		return Progress{Total: limit, Warning: fmt.Sprintf("This run is forecast to need %s, and will stop at %d.", countSteps(needed), limit)}
+	}
+	return Progress{Total: limit}
+}
+
 // stepsNeeded forecasts plain descent at a rate, or returns NaN if it cannot.
 func (p *problem) stepsNeeded(rate, tol float64) float64 {
 	if p.forecast == nil || p.Solver != nil || tol == None {

@@ -45,6 +45,9 @@ func (d *descent) report(status Status, history []Point, stop *stopper, elapsed 
 	case status == StepLimit && (stop.separated(last.Train) || stop.unstable() || !p.blank.model.NoOptimum && p.Tol != None):
 		run.Notes = append(run.Notes, advice)
 	}
+	if status == StepLimit && p.blank.model.NoOptimum {
+		run.Notes = append(run.Notes, "A network has no optimum to reach, so stopping at the cap is normal. More --steps fit the training rows more closely.")
+	}
 	if stop.pace.kinked && status == Converged {
 		run.Notes = append(run.Notes, "The loss has kinks. No lower loss was found nearby, but at a kink that does not prove the tolerance was met.")
 	}
@@ -80,7 +83,7 @@ func (s *stopper) advice(status Status, last Point) string {
 	case p.solution != nil && p.Solver == nil && s.tol != None:
 		return fmt.Sprintf("Not converged: the loss is %.3g above the least possible, and this rate is forecast to need %s. Try%s more --steps, or --method exact.",
 			p.solution.Gap(s.Weights), countSteps(p.stepsNeeded(s.pace.rate, s.tol)), standardize)
-	case last.Train > s.best && p.Rate != 0:
+	case s.rose && p.Rate != 0:
 		return "Not converged: the loss goes up and down. Use a smaller rate, or --rate auto."
 	case p.blank.model.Classifier && p.blank.model.L2 == 0 && p.Steps == 0 && p.Rate == 0:
 		return fmt.Sprintf("Not converged in %d steps. That usually means that some rows are perfectly separable, so the loss has no minimum. "+
@@ -136,7 +139,8 @@ func (p *problem) annotate(run *Run) {
 	}
 	errs, err := s.StdErrors()
 	if err != nil {
-		note("No standard errors: %v.", err)
+		reason := err.Error()
+		note("%s%s.", strings.ToUpper(reason[:1]), reason[1:])
 	} else if slices.ContainsFunc(errs, math.IsNaN) {
 		note("Standard errors are undefined for the weights that the data does not determine.")
 	}

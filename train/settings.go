@@ -15,7 +15,7 @@ import (
 	G "gorgonia.org/gorgonia"
 )
 
-// None, as [Settings.Steps] or [Settings.Tol], stands for zero, which itself
+// None stands for zero in [Settings.Steps] and [Settings.Tol], where zero itself
 // means the default.
 const None = -1
 
@@ -50,9 +50,10 @@ type Settings struct {
 	Progress func(Progress)
 }
 
-// Progress counts a fit's steps, or a sweep's runs.
+// Progress counts steps: a fit's, or those of all a sweep's runs.
 type Progress struct {
-	Done, Total int // Total is a forecast for least squares, and otherwise the cap
+	Done, Total int    // Total is a forecast for least squares, and otherwise the cap
+	Warning     string // says so if a fit is forecast not to converge
 }
 
 // A Method is a way to fit.

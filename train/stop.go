@@ -23,7 +23,7 @@ type stopper struct {
 	first, best float64 // the run's losses: at the start, and the least
 	lowest      float64 // the least loss known to be possible
 	goal        float64 // for least squares, the gap to reach
-	noise       float64 // in the loss, when last measured
+	rose        bool    // the loss has gone up at some step
 	recent      [5]float64
 }
 
@@ -38,7 +38,7 @@ func newStopper(d *descent, pace *pacer, tol float64, limit int, loss float64) *
 // check returns the run's final status, or "" if it should go on.
 func (s *stopper) check(ctx context.Context, step int, loss float64) Status {
 	rising := loss > s.best+rounding(loss, s.first)
-	if loss < s.best {
+	if s.rose = s.rose || rising; loss < s.best {
 		s.best = loss
 	}
 	var status Status
@@ -102,7 +102,7 @@ func (s *stopper) checkGap(step int, loss float64) Status {
 // checkStall judges a loss whose optimum is unknown.
 func (s *stopper) checkStall(ctx context.Context, step int, loss float64) Status {
 	goal := func() float64 {
-		return max(s.tol*max(math.Abs(loss), 1e-6*(s.first-loss)), 4*rounding(loss, s.first), 4*s.noise)
+		return max(s.tol*max(math.Abs(loss), 1e-6*(s.first-loss)), 4*rounding(loss, s.first), 4*s.pace.noise)
 	}
 	earlier := &s.recent[step%len(s.recent)]
 	stalled := s.pace.spent || step >= len(s.recent) && math.Abs(*earlier-loss) <= goal()
@@ -112,7 +112,7 @@ func (s *stopper) checkStall(ctx context.Context, step int, loss float64) Status
 	// If a huge constant or a flat start hides all progress, the loss is no guide.
 	blind := s.first-loss <= 1e-9*math.Abs(loss) && !s.pace.kinked
 	if loss-min(s.lowest, s.best) <= goal() && (!blind || step%20 == len(s.recent) && s.atRest()) {
-		s.noise = s.lossNoise(loss)
+		s.pace.noise = s.lossNoise(loss)
 		if s.lowest = s.lowestNearby(ctx, loss, goal()); loss-s.lowest <= goal() && ctx.Err() == nil {
 			return Converged
 		}

@@ -93,59 +93,81 @@ func (p *problem) sweep(ctx context.Context, rates []float64) (*Comparison, erro
 		}
 	}
 	if len(rates) == 0 {
-		if rates, err = first.usualRates(c.MaxRate); err != nil {
+		if rates, err = first.usualRates(ctx, c.MaxRate); err != nil {
 			return nil, err
 		}
 	}
 	tol, limit := cmp.Or(p.Tol, sweepTol), p.stepCap(len(first.Weights))
 	if p.Steps == 0 && p.forecast == nil {
 		limit = max(100, limit/5) // the runs share the budget
-	} else if p.Steps == 0 && p.forecast != nil && p.Solver == nil && p.stepsNeeded(p.forecast.FastestRate(max(tol, 0)), tol) > float64(limit) {
+	} else if p.Steps == 0 && tol != None && p.stepsNeeded(p.forecast.FastestRate(tol), tol) > float64(limit) {
 		c.Notes = append(c.Notes, fmt.Sprintf("No rate is forecast to converge within %d steps, so each took %d at most.", limit, limit/100))
 		limit /= 100
 	}
 
-	c.Runs = make([]*Run, len(rates))
+	if c.Runs, err = first.runAll(ctx, rates, tol, limit, workers, threads); err != nil {
+		return nil, err
+	}
+	if c.Best = best(c.Runs); ctx.Err() != nil {
+		c.Notes = append(c.Notes, "The sweep was interrupted, so a better rate may be among those unfinished.")
+	}
+	return c, nil
+}
+
+// runAll shares the rates between workers, the first of which uses d itself.
+func (d *descent) runAll(ctx context.Context, rates []float64, tol float64, limit, workers, threads int) ([]*Run, error) {
+	runs, report := make([]*Run, len(rates)), d.problem.tally(rates, tol, limit)
 	queue := make(chan int, len(rates))
 	for i := range rates {
 		queue <- i
 	}
 	close(queue)
 	var group errgroup.Group
-	var reporting sync.Mutex
-	done := 0
 	for worker := range min(workers, len(rates)) {
 		group.Go(func() (err error) {
-			d := first
+			own := d
 			if worker > 0 {
-				if d, err = newDescent(p, fused.Threads(threads)); err != nil {
+				if own, err = newDescent(d.problem, fused.Threads(threads)); err != nil {
 					return err
 				}
-				defer d.close()
+				defer own.close()
 			}
 			for i := range queue {
-				if c.Runs[i], err = d.run(ctx, rates[i], tol, limit, nil); err != nil {
+				if runs[i], err = own.run(ctx, rates[i], tol, limit, func(p Progress) { report(i, p.Done) }); err != nil {
 					return err
 				}
-				reporting.Lock()
-				if done++; p.Progress != nil {
-					p.Progress(Progress{Done: done, Total: len(rates)})
-				}
-				reporting.Unlock()
+				report(i, math.MaxInt)
 			}
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	return runs, group.Wait()
+}
+
+// tally returns a function that turns each run's steps into the sweep's progress.
+func (p *problem) tally(rates []float64, tol float64, limit int) func(run, steps int) {
+	if p.Progress == nil {
+		return func(int, int) {}
 	}
-	c.Best = best(c.Runs)
-	return c, nil
+	var mutex sync.Mutex
+	var all Progress
+	each := make([]Progress, len(rates))
+	for i, rate := range rates {
+		each[i] = p.outlook(rate, tol, limit)
+		all.Total += each[i].Total
+	}
+	return func(run, steps int) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		steps = min(steps, each[run].Total)
+		all.Done, each[run].Done = all.Done+steps-each[run].Done, steps
+		p.Progress(all)
+	}
 }
 
 // usualRates spreads rates across the stable limit: closely if it is exact, and
 // widely if it is a guess or the solver is not the one that it describes.
-func (d *descent) usualRates(limit float64) (rates []float64, err error) {
+func (d *descent) usualRates(ctx context.Context, limit float64) (rates []float64, err error) {
 	shares := []float64{0.1, 0.2, 0.35, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 1.02, 1.2, 2}
 	if d.problem.forecast == nil || d.problem.Solver != nil {
 		shares = []float64{0.03, 0.1, 0.3, 0.6, 0.9, 1.5, 3, 10}
@@ -153,7 +175,7 @@ func (d *descent) usualRates(limit float64) (rates []float64, err error) {
 	if !positive(limit) || d.problem.Solver != nil {
 		loss, err := d.Backward()
 		if err == nil {
-			limit, err = d.bestFirstRate(loss)
+			limit, err = d.bestFirstRate(ctx, loss)
 		}
 		if err != nil {
 			return nil, err

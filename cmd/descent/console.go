@@ -156,5 +156,6 @@ func (p *progress) set(done, total int64) {
 func (p *progress) clear() {
 	if p.bar != nil {
 		_ = p.bar.Finish()
+		fmt.Fprint(os.Stderr, "\r\x1b[K") // the terminal may have echoed a ^C beyond the bar
 	}
 }

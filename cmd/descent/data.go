@@ -1,13 +1,15 @@
 package main
 
 import (
+	"math"
+
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/datasets/synthetic"
 )
 
 type dataCommand struct {
 	Name string `arg:"" enum:"synthetic,housing" help:"synthetic or housing."`
-	Rows *int   `placeholder:"N" help:"Rows to print (default: 1000 of synthetic, all of housing)."`
+	Rows *count `placeholder:"N" help:"Rows to print (default: 1000 of synthetic, all of housing)."`
 	seedFlag
 }
 
@@ -30,7 +32,7 @@ func (d *dataCommand) load(c *console) (*datasets.Set, error) {
 		return nil, err
 	}
 	if d.Name == "synthetic" {
-		set, err := synthetic.Generate(or(d.Rows, 1000), d.Seed)
+		set, err := synthetic.Generate(int(or(d.Rows, 1000)), d.Seed)
 		if err != nil {
 			return nil, usageError{err}
 		}
@@ -40,5 +42,5 @@ func (d *dataCommand) load(c *console) (*datasets.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return set.Head(or(d.Rows, set.Rows())), nil
+	return set.Head(int(or(d.Rows, math.MaxInt))), nil
 }

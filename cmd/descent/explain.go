@@ -26,7 +26,7 @@ func (*dotFlag) IsBool() bool { return true }
 
 func (d *dotFlag) Decode(ctx *kong.DecodeContext) error {
 	if *d = "-"; ctx.Scan.Peek().IsValue() {
-		*d = dotFlag(ctx.Scan.Pop().String())
+		return ctx.Scan.PopValueInto("file", (*string)(d))
 	}
 	return nil
 }
@@ -42,7 +42,7 @@ func (*explainCommand) Help() string {
 func (e *explainCommand) Run(c *console) error {
 	model, err := e.model()
 	if e.Dot != "-" {
-		err = cmp.Or(err, checkOutputs(nil, "", string(e.Dot)))
+		err = cmp.Or(err, checkOutputs(nil, new(string), (*string)(&e.Dot)))
 	} else if e.JSON {
 		err = usagef("--dot and --json cannot both be printed: give --dot a file")
 	}

@@ -43,7 +43,7 @@ func (*fitCommand) Help() string {
 func (f *fitCommand) Run(c *console) error {
 	model, modelErr := f.model()
 	rate, method, planErr := f.plan(model)
-	if err := cmp.Or(modelErr, planErr, f.check(), checkOutputs([]string{f.Data, f.Test}, f.Plot, f.History, f.Save)); err != nil {
+	if err := cmp.Or(modelErr, planErr, f.check(), checkOutputs([]string{f.Data, f.Test}, &f.Plot, &f.History, &f.Save)); err != nil {
 		return err
 	}
 	data, err := f.load(c, f.Data, model)
@@ -51,7 +51,7 @@ func (f *fitCommand) Run(c *console) error {
 		return err
 	}
 	bar := newProgress("training")
-	settings := f.apply(data.settings, bar)
+	settings := f.apply(c, data.settings, bar)
 	settings.Rate, settings.Method, settings.NoHistory = rate, method, f.Plot+f.History == ""
 	run, err := train.Fit(c, model, data.train, data.test, settings)
 	if bar.clear(); err != nil {

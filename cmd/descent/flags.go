@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	G "gorgonia.org/gorgonia"
 
@@ -53,7 +55,7 @@ const maxLayers, maxWidth = 50, 100_000
 
 type descentFlags struct {
 	Solver     *string  `enum:"vanilla,momentum,adam" placeholder:"vanilla" help:"Or momentum, adam."`
-	Steps      *int     `placeholder:"N" help:"Most steps to take (default: a fixed amount of arithmetic)."`
+	Steps      *count   `placeholder:"N" help:"Most steps to take (default: a fixed amount of arithmetic)."`
 	Tol        *float64 `placeholder:"T" help:"Stop within this share of the least loss; 0 takes all the steps (default: 1e-12, or 1e-6 in a sweep)."`
 	NoCompress bool     `help:"Step on all the rows, even for least squares."`
 }
@@ -63,17 +65,33 @@ func (f *descentFlags) check() error {
 }
 
 // apply returns s with the flags' settings, and progress shown on bar.
-func (f *descentFlags) apply(s train.Settings, bar *progress) train.Settings {
+func (f *descentFlags) apply(c *console, s train.Settings, bar *progress) train.Settings {
 	if f.Steps != nil {
-		s.Steps = cmp.Or(*f.Steps, train.None)
+		s.Steps = cmp.Or(int(*f.Steps), train.None)
 	}
 	if f.Tol != nil {
 		s.Tol = cmp.Or(*f.Tol, train.None)
 	}
 	s.Solver = map[string]func(float64) G.Solver{"momentum": train.Momentum, "adam": train.Adam}[or(f.Solver, "")]
 	s.NoCompress = f.NoCompress
-	s.Progress = func(p train.Progress) { bar.set(int64(p.Done), int64(p.Total)) }
+	s.Progress = func(p train.Progress) {
+		if p.Done == 0 && p.Warning != "" {
+			c.note(p.Warning + " Ctrl-C ends it with the result so far.")
+		}
+		bar.set(int64(p.Done), int64(p.Total))
+	}
 	return s
+}
+
+// A count is a whole number that may be written as 1e6.
+type count int
+
+func (n *count) UnmarshalText(text []byte) error {
+	x, err := strconv.ParseFloat(string(text), 64)
+	if *n = count(x); err != nil || float64(*n) != x {
+		return fmt.Errorf("%q is not a whole number of a usable size", text)
+	}
+	return nil
 }
 
 func checkNumber(flag string, x float64, mayBeZero bool) error {

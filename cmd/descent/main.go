@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -55,7 +56,11 @@ var errReported = errors.New("the job failed")
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(time.Second)
+		fmt.Fprintln(os.Stderr, "descent: stopping; press Ctrl-C again to quit at once")
+	})
 	c := &console{Context: ctx, out: bufio.NewWriter(os.Stdout)}
 	err := run(c, os.Args[1:])
 	if failure := c.out.Flush(); err == nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strconv"
 
 	"github.com/descent/descent/datasets"
@@ -26,6 +27,9 @@ func (*predictCommand) Help() string {
 }
 
 func (p *predictCommand) Run(c *console) error {
+	if filepath.Ext(p.Data) == ".json" && filepath.Ext(p.Model) != ".json" {
+		return usagef("the model comes first: descent predict %s %s", p.Data, p.Model)
+	}
 	predictor, err := train.Load(p.Model)
 	if err != nil {
 		return err

@@ -25,8 +25,8 @@ type dataFlags struct {
 	Categorical []string `placeholder:"A,B" help:"Columns to treat as categories."`
 	Holdout     *float64 `placeholder:"SHARE" xor:"test" help:"Random share of rows to test on (default: 0.2 for housing, else 0)."`
 	Test        string   `placeholder:"FILE" xor:"test" help:"File of rows to test on."`
-	Rows        *int     `placeholder:"1000" help:"Training rows of synthetic."`
-	TestRows    *int     `placeholder:"200" xor:"test" help:"Test rows of synthetic."`
+	Rows        *count   `placeholder:"1000" help:"Training rows of synthetic."`
+	TestRows    *count   `placeholder:"200" xor:"test" help:"Test rows of synthetic."`
 	Standardize *bool    `negatable:"" help:"Standardise the features (default: on, but off for synthetic)."`
 	Intercept   *bool    `negatable:"" help:"Add an intercept (default: on, but off for synthetic)."`
 	seedFlag
@@ -106,11 +106,11 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 
 // generate returns the synthetic training and test sets.
 func (f *dataFlags) generate(model graph.Model, notes *[]string) (sets [2]*datasets.Set, err error) {
-	testRows := or(f.TestRows, 200)
+	testRows := int(or(f.TestRows, 200))
 	if f.Holdout != nil || f.Test != "" {
 		testRows = 0
 	}
-	if sets[0], sets[1], err = synthetic.Pair(or(f.Rows, 1000), testRows, f.Seed); err != nil {
+	if sets[0], sets[1], err = synthetic.Pair(int(or(f.Rows, 1000)), testRows, f.Seed); err != nil {
 		return sets, usageError{err}
 	}
 	if model.Classifier && f.Target == "" {

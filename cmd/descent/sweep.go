@@ -33,7 +33,7 @@ func (s *sweepCommand) Run(c *console) error {
 	for _, rate := range s.Rates {
 		err = cmp.Or(err, checkNumber("one of --rates", rate, false))
 	}
-	if err := cmp.Or(err, s.check(), checkOutputs([]string{s.Data, s.Test}, s.Plot)); err != nil {
+	if err := cmp.Or(err, s.check(), checkOutputs([]string{s.Data, s.Test}, &s.Plot)); err != nil {
 		return err
 	}
 	data, err := s.load(c, s.Data, model)
@@ -41,7 +41,7 @@ func (s *sweepCommand) Run(c *console) error {
 		return err
 	}
 	bar := newProgress("sweeping")
-	settings := s.apply(data.settings, bar)
+	settings := s.apply(c, data.settings, bar)
 	settings.NoHistory = s.Plot == ""
 	sweep, err := train.Sweep(c, model, data.train, data.test, s.Rates, settings)
 	if bar.clear(); err != nil {

@@ -65,8 +65,8 @@ func Pair(trainRows, testRows int, seed uint64) (train, test *datasets.Set, err 
 	if trainRows < 1 || trainRows > MaxRows {
 		return nil, nil, fmt.Errorf("cannot generate %d rows: ask for 1 to %d", trainRows, MaxRows)
 	}
-	if testRows < 0 || testRows > MaxRows {
-		return nil, nil, fmt.Errorf("cannot generate %d test rows: ask for 0 to %d", testRows, MaxRows)
+	if testRows < 0 || testRows > MaxRows-trainRows {
+		return nil, nil, fmt.Errorf("cannot generate %d test rows as well: ask for 0 to %d", testRows, MaxRows-trainRows)
 	}
 	train, err = generate(trainRows, seed, trainStream)
 	if err == nil && testRows > 0 {

@@ -145,7 +145,7 @@ func (ch *chooser) targetField(g *grid, report *Report) (field, error) {
 	case !ch.Labels && mostly(c.vocab.words, quantityPattern):
 		return field{}, c.errorAt(c.uses[0].firstLine, "%s is not a plain number: remove the units from the target", quote(c.vocab.words[0]))
 	case !ch.Labels:
-		return field{}, fmt.Errorf("the target %s holds text, such as %s on line %d: %s, or use a classifier",
+		return field{}, fmt.Errorf("the target %s holds text, such as %s on line %d: %s, or use --model logistic or softmax",
 			quote(c.name), quote(c.vocab.words[0]), c.uses[0].firstLine, cure)
 	case kind == useless && len(c.vocab.words) > fewLevels && (c.vocab.overflows() || 2*len(c.vocab.words) > c.words):
 		return field{}, fmt.Errorf("the target %s does not hold classes (%s): %s", quote(c.name), reason, cure)

@@ -66,10 +66,19 @@ func (g *grid) settleNumbers(sep separator) {
 		switch units := c.clues.of(unitClue); {
 		case len(units) > 1:
 			c.doubt = c.conflict(units, "units", "convert them to one")
+		case c.percents > 0 && c.percents < g.nonZeros(c):
+			c.doubt = c.errorAt(units[0].line, "%s is a percentage, and other numbers in the column are not: write them all in one way", quote(units[0].text))
 		case len(units) == 1 && units[0].sign == '%':
 			c.remarks = append(c.remarks, fmt.Sprintf("Read the percentages in %s as fractions: 50%% is 0.5.", quote(c.name)))
 		}
 	}
+}
+
+func (g *grid) nonZeros(c *column) (n int) {
+	for cell := range g.cellsOf(c) {
+		n += oneIf(cell.isUndecided() || cell.isNumber() && cell.number() != 0)
+	}
+	return n
 }
 
 // borrowMark settles a column whose only marks are in numbers such as 1,234,

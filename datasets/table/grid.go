@@ -27,6 +27,7 @@ type column struct {
 	// The rest is set by readGrid.
 	slot           int // in the grid
 	numbers, words int // how many cells are each
+	percents       int // how many of the numbers, other than zeros, have a percent sign
 	vocab          vocabulary
 	uses           []usage // for each word of vocab
 	clues          clues
@@ -57,7 +58,7 @@ func (g *grid) cellsOf(c *column) iter.Seq[*cell] {
 }
 
 // readGrid parses the rest of in.
-func readGrid(in *stream, l *layout, columns []*column, report *Report) (*grid, error) {
+func readGrid(in *stream, l *layout, columns []*column, keepTotals bool, report *Report) (*grid, error) {
 	for k, c := range columns {
 		c.slot = k
 	}
@@ -73,7 +74,7 @@ func readGrid(in *stream, l *layout, columns []*column, report *Report) (*grid, 
 	if len(asides) > 0 {
 		report.notef("Skipped %s: a caption or a repeated header, not data.", lineList(asides))
 	}
-	g.trim(report)
+	g.trim(keepTotals, report)
 	for _, ch := range g.chunks {
 		g.rows += len(ch.lines)
 	}
@@ -85,9 +86,9 @@ func readGrid(in *stream, l *layout, columns []*column, report *Report) (*grid, 
 }
 
 // trim removes the empty rows and the totals from the end of the grid.
-func (g *grid) trim(report *Report) {
+func (g *grid) trim(keepTotals bool, report *Report) {
 	for _, ch := range slices.Backward(g.chunks) {
-		if ch.total {
+		if ch.total = ch.total && !keepTotals; ch.total {
 			report.notef("Skipped line %d, which looks like totals.", ch.lines[ch.solid-1])
 		}
 		if ch.lines = ch.lines[:ch.solid-oneIf(ch.total)]; ch.solid > 0 {
@@ -148,6 +149,7 @@ func (g *grid) merge(parsers []*parser) {
 	for _, p := range parsers {
 		for k, c := range g.columns {
 			r := &p.readers[k]
+			c.percents += r.percentsRead
 			for _, cl := range r.clues {
 				c.clues.add(cl.kind, cl.sign, cl.line, []byte(cl.text))
 			}

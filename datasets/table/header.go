@@ -24,7 +24,7 @@ func (s *sample) findHeader(mode Header, expected nameSet, report *Report) (head
 			top, hasHeader = i, true
 		} else {
 			// Names that are numbers look like data.
-			hasHeader = s.records[top].matches(expected) > 0 || s.countsFromZero(s.records[top])
+			hasHeader = s.records[top].matches(expected) > 0 || s.countsFromZero(s.records[top]) || s.namesYears(top)
 		}
 		if !hasHeader {
 			report.notef("Found no header, so the columns are named 1, 2, … (--header overrides this).")
@@ -107,6 +107,25 @@ func (s *sample) countsFromZero(r record) bool {
 	// Among whole numbers it could as well be data.
 	hasMark := func(r record) bool { return bytes.ContainsAny(bytes.Join(r.cells, nil), ".,") }
 	return indexed && len(cells) > 1 || len(cells) > 2 && slices.ContainsFunc(s.records, hasMark)
+}
+
+// namesYears reports whether the numbers of record i are several years in
+// order, where no later record starts with a year.
+func (s *sample) namesYears(i int) bool {
+	years := func(r record) (years []int) {
+		for j, c := range r.cells[:min(len(r.cells), s.width)] {
+			if year, err := strconv.Atoi(string(c)); s.numeric[j] && (err != nil || year < 1900 || year > 2100) {
+				return years
+			} else if s.numeric[j] {
+				years = append(years, year)
+			}
+		}
+		return years
+	}
+	top := years(s.records[i])
+	numbers, _ := s.underNumbers(s.records[i])
+	return len(top) > 1 && len(top) == numbers && slices.IsSorted(top) && i+1 < len(s.records) &&
+		!slices.ContainsFunc(s.records[i+1:], func(r record) bool { return len(years(r)) > 0 })
 }
 
 // isUnits reports whether r has no numbers, and has words where several belong.

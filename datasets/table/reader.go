@@ -14,6 +14,7 @@ type columnReader struct {
 	// separator cannot be one.
 	mark, bareMark byte
 	irregular      bool // it has had a cell that is not a number
+	percentsRead   int  // other than 0%
 	layout         *layout
 	vocab          vocabulary
 	clues          clues
@@ -41,6 +42,7 @@ func (r *columnReader) read(text []byte, line int) cell {
 		if n, isNumeral := newNumeral(text); isNumeral {
 			if c, ok = r.readNumeral(n, text, line); ok && n.unit != 0 {
 				r.clues.add(unitClue, n.unit, line, text)
+				r.percentsRead += oneIf(n.unit == '%' && c.number() != 0)
 			}
 		}
 	}

@@ -153,7 +153,9 @@ func runStages(ctx context.Context, r io.Reader, f Format, p planner, report *Re
 	if err != nil {
 		return nil, err
 	}
-	g, err := readGrid(in, l, columns, report)
+	// A needless prediction does no harm, and a missing one might.
+	m, _ := p.(*matcher)
+	g, err := readGrid(in, l, columns, m != nil && m.optionalTarget, report)
 	if err != nil {
 		return nil, err
 	}

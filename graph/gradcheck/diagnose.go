@@ -14,7 +14,7 @@ import (
 
 // A sample is one weight at one point.
 type sample struct {
-	index          int
+	point, index   int
 	hand, truth, w float64
 	allowance      float64
 }
@@ -36,10 +36,10 @@ func newEvidence(points []*point, names []string, penalised []bool, d graph.Data
 	for row := range slices.Chunk(d.X.Float64s(), d.X.Shape()[1]) {
 		e.intercept = e.intercept && row[0] == 1
 	}
-	for _, p := range points {
+	for at, p := range points {
 		for i, truth := range p.autodiff {
 			if finite(truth) {
-				e.samples = append(e.samples, sample{i, p.hand[i], truth, p.w[i], p.allowance(p.hand[i], truth, p.scales[i])})
+				e.samples = append(e.samples, sample{at, i, p.hand[i], truth, p.w[i], p.allowance(p.hand[i], truth, p.scales[i])})
 			}
 		}
 	}
@@ -77,7 +77,24 @@ func (e evidence) diagnose() string {
 			return "The hand gradient " + e.factor(c[0]) + ". After that, it " + p.describe(c[1]/c[0]) + "."
 		}
 	}
+	if e.parallel() {
+		return "The hand gradient points the right way, but is off by a factor that changes with w: " +
+			"the derivative of an outer function, such as a root or a log, is missing or wrong."
+	}
 	return fmt.Sprintf("The hand gradient is wrong for %s, and not by a sign, a factor or a penalty. Go through the chain rule one step at a time.", e.list(wrong))
+}
+
+// parallel reports whether at each point the hand gradient is some multiple of
+// the true one.
+func (e evidence) parallel() bool {
+	all := e.samples
+	for at := range all[len(all)-1].point + 1 {
+		e.samples = slices.DeleteFunc(slices.Clone(all), func(s sample) bool { return s.point != at })
+		if _, ok := e.fit(hand, truth); !ok {
+			return false
+		}
+	}
+	return true
 }
 
 // A term is a number that each sample has.

@@ -147,6 +147,7 @@ func TestDiagnoses(t *testing.T) {
 		{mse, "X.T @ (y - X @ w) / N", "negated, and off by a factor of ½"},
 		{mse, "2 * X.T @ (X @ w - y) / len(w)", "factor of N/d:"},
 		{mse, "1.001 * " + right, "factor of 1.001:"},
+		{"sqrt(" + mse + ")", right, "a factor that changes with w"},
 		{mse, "0 * w", "is zero"},
 		{mse, right + " + 0.5 * w", "an extra 0.5 * w"},
 		{mse + " + 0.1 * w @ w", right, "missing 0.2 * w"},

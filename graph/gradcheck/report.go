@@ -107,6 +107,9 @@ func (r *Report) verdict() string {
 	if slices.ContainsFunc(r.Coordinates, func(c Coordinate) bool { return !math.IsNaN(c.Hand) }) {
 		text = "OK. Autodiff, the hand gradient and finite differences agree."
 	}
+	if !slices.ContainsFunc(r.Weights, func(w float64) bool { return w != 0 }) {
+		text += " At w = 0, though, a wrong multiple of w cannot show."
+	}
 	if unsure := len(slices.DeleteFunc(r.Worst(), func(c Coordinate) bool { return c.mark() == "" })); unsure > 0 {
 		text += fmt.Sprintf(" A kink or noise left the differences unsure of %d of the %d slopes.", unsure, len(r.Coordinates))
 	}

@@ -94,8 +94,8 @@ func TestRedundantColumnsLeaveOtherErrorsAlone(t *testing.T) {
 
 func TestUndefinedStdErrors(t *testing.T) {
 	for want, p := range map[string]problem{
-		"ridge":            {set: random(1, 30, 3, 3), l2: 1},
-		"more than 4 rows": {set: random(1, 4, 3, 3)},
+		"ridge":                  {set: random(1, 30, 3, 3), l2: 1},
+		"more rows than columns": {set: random(1, 4, 3, 3)},
 	} {
 		if _, err := p.solve(t).StdErrors(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got error %v, want one with %q", err, want)

@@ -2,7 +2,6 @@ package lstsq
 
 import (
 	"errors"
-	"fmt"
 	"math"
 )
 
@@ -13,11 +12,11 @@ import (
 func (s *Solution) StdErrors() ([]float64, error) {
 	f, b := s.factor, s.design
 	if s.l2 > 0 {
-		return nil, errors.New("standard errors are undefined under a ridge penalty, which biases the weights: fit without it to get them")
+		return nil, errors.New("a ridge penalty biases the weights, which leaves their standard errors undefined")
 	}
 	spare := f.set.Rows() - b.rank
 	if spare == 0 {
-		return nil, fmt.Errorf("standard errors are undefined because the fit passes through every row: they need more than %d rows, or fewer columns", b.rank)
+		return nil, errors.New("the fit passes through every row, which leaves standard errors undefined: they need more rows than columns")
 	}
 
 	// A weight is aᵀw for some a, and its error is in proportion to ‖R⁻ᵀa‖.
