@@ -89,8 +89,8 @@ func (p *pacer) follow(before float64) (float64, error) {
 }
 
 // secantRate returns the rate that suits the curvature met in the last step. It
-// picks between Barzilai and Borwein's two estimates by turns:
-// short steps until the stiff directions are quiet, then a long one.
+// picks between Barzilai and Borwein's two estimates by turns: short steps until
+// the stiff directions are quiet, then a long one.
 func (p *pacer) secantRate() float64 {
 	var ss, sy, yy float64
 	for i, w := range p.Weights {

@@ -82,11 +82,12 @@ func (s isa) load(from operand.Op, mask reg.Register) reg.VecVirtual {
 }
 
 func (s isa) store(v operand.Op, to operand.Mem, mask reg.Register) {
-	if mask == nil {
+	switch {
+	case mask == nil:
 		asm.VMOVUPD(v, to)
-	} else if s.wide() {
+	case s.wide():
 		asm.VMOVUPD(v, mask, to)
-	} else {
+	default:
 		asm.VMASKMOVPD(v, mask, to)
 	}
 }
