@@ -13,47 +13,56 @@ import (
 // clear of what gorgonia's solvers get wrong for scalars.
 func (g *Graph) Step(solver G.Solver) error {
 	if g.joined == nil {
-		engine := &vectorEngine{factor: kernel.New(1, 1)}
-		vector := func(v []float64) G.Value {
-			return tensor.New(tensor.WithShape(len(v)), tensor.WithBacking(v), tensor.WithEngine(engine))
-		}
-		g.joined = []G.ValueGrad{joinedParams{vector(g.Weights), vector(g.Gradient)}}
+		e := &vectorEngine{factor: kernel.New(1, 1)}
+		e.weights, e.gradient = e.newVector(g.Weights), e.newVector(g.Gradient)
+		g.joined = []G.ValueGrad{e}
 	}
 	return solver.Step(g.joined)
 }
 
-type joinedParams struct{ weights, gradient G.Value }
-
-func (p joinedParams) Value() G.Value         { return p.weights }
-func (p joinedParams) Grad() (G.Value, error) { return p.gradient, nil }
-
-// A vectorEngine is tensor's standard engine with a short cut for scaling and
-// adding in place. Without it, checking types takes up half of a small step.
+// A vectorEngine shows a solver the weights and the gradient. It is also their
+// tensor engine: the standard one, with a short cut for scaling the gradient and
+// adding it in place. Without that, checking types takes half of a small step.
 type vectorEngine struct {
 	tensor.StdEng
-	options tensor.OpOpt
-	factor  kernel.Matrix
+	weights, gradient vector
+	options           tensor.OpOpt
+	factor            kernel.Matrix
 }
+
+// A vector is one piece of memory in two guises.
+type vector struct {
+	tensor *tensor.Dense
+	column kernel.Matrix
+}
+
+func (e *vectorEngine) newVector(v []float64) vector {
+	return vector{
+		tensor.New(tensor.WithShape(len(v)), tensor.WithBacking(v), tensor.WithEngine(e)),
+		kernel.Matrix{Data: v, Rows: len(v), Cols: 1, Stride: len(v)},
+	}
+}
+
+func (e *vectorEngine) Value() G.Value         { return e.weights.tensor }
+func (e *vectorEngine) Grad() (G.Value, error) { return e.gradient.tensor, nil }
 
 var plus, times = kernel.Lookup("+"), kernel.Lookup("⊙")
 
 func (e *vectorEngine) MulScalar(t tensor.Tensor, s any, left bool, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
 	factor, ok := s.(float64)
-	v := column(t)
-	if !ok || v.Rows == 0 || !e.inPlace(opts) {
+	if !ok || t != e.gradient.tensor || !e.inPlace(opts) {
 		return e.StdEng.MulScalar(t, s, left, opts...)
 	}
 	e.factor.Data[0] = factor
-	times.Apply(&v, &v, &e.factor)
+	times.Apply(&e.gradient.column, &e.gradient.column, &e.factor)
 	return t, nil
 }
 
 func (e *vectorEngine) Add(a, b tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	u, v := column(a), column(b)
-	if u.Rows == 0 || u.Rows != v.Rows || !e.inPlace(opts) {
+	if a != e.weights.tensor || b != e.gradient.tensor || !e.inPlace(opts) {
 		return e.StdEng.Add(a, b, opts...)
 	}
-	plus.Apply(&u, &u, &v)
+	plus.Apply(&e.weights.column, &e.weights.column, &e.gradient.column)
 	return a, nil
 }
 
@@ -63,14 +72,4 @@ func (e *vectorEngine) inPlace(opts []tensor.FuncOpt) bool {
 		opt(&e.options)
 	}
 	return !e.options.Safe() && e.options.Incr() == nil && e.options.Reuse() == nil
-}
-
-// column returns t's memory, or no rows unless t is a plain float64 vector.
-func column(t tensor.Tensor) kernel.Matrix {
-	d, ok := t.(*tensor.Dense)
-	if !ok || d.Dims() != 1 || d.Dtype() != tensor.Float64 || d.RequiresIterator() {
-		return kernel.Matrix{}
-	}
-	data := d.Float64s()
-	return kernel.Matrix{Data: data, Rows: len(data), Cols: 1, Stride: len(data)}
 }

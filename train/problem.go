@@ -40,7 +40,7 @@ func Data(model graph.Model, set *datasets.Set, s Settings) (graph.Data, error) 
 }
 
 func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *problem, err error) {
-	if err := s.check(); err != nil {
+	if err := s.Check(model); err != nil {
 		return nil, err
 	}
 	p = &problem{Settings: s}
@@ -90,9 +90,6 @@ func suit(model graph.Model, set, like *datasets.Set) (*datasets.Set, error) {
 // solve finds the optimum if the model is least squares of a size that allows it.
 func (p *problem) solve(ctx context.Context) (err error) {
 	if !p.blank.model.LeastSquares {
-		if p.Method == Exact {
-			return errors.New("only the linear model has an exact solution: leave out --method exact")
-		}
 		return nil
 	}
 	if p.factor, err = lstsq.New(ctx, p.train, p.blank.scaler); err == nil {

@@ -13,6 +13,8 @@ import (
 	"math"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph"
 )
 
 // None stands for zero in [Settings.Steps] and [Settings.Tol], where zero itself
@@ -78,7 +80,8 @@ func Momentum(rate float64) G.Solver { return G.NewMomentum(G.WithLearnRate(rate
 // Adam returns gorgonia's Adam solver with its usual decay rates.
 func Adam(rate float64) G.Solver { return G.NewAdamSolver(G.WithLearnRate(rate)) }
 
-func (s Settings) check() error {
+// Check reports what is wrong with s for model. [Fit] and [Sweep] call it too.
+func (s Settings) Check(model graph.Model) error {
 	switch {
 	case s.Method != Auto && s.Method != Descent && s.Method != Exact:
 		return fmt.Errorf("there is no method %q: use descent or exact", s.Method)
@@ -88,6 +91,8 @@ func (s Settings) check() error {
 		return fmt.Errorf("the cap is %d steps: it cannot be negative", s.Steps)
 	case s.Tol != None && s.Tol != 0 && !positive(s.Tol):
 		return fmt.Errorf("the tolerance is %v: it must be positive and finite", s.Tol)
+	case s.Method == Exact && !model.LeastSquares:
+		return errors.New("only the linear model has an exact solution: leave out --method exact")
 	case s.Method == Exact && s.steersDescent():
 		return errors.New("--method exact takes no steps: leave out --rate, --steps, --tol and --solver")
 	}

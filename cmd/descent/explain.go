@@ -49,11 +49,12 @@ func (e *explainCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	source, err := (&dataFlags{Intercept: &e.Intercept}).load(c, "synthetic", model)
+	flags := dataFlags{Intercept: &e.Intercept}
+	source, err := flags.load(c, "synthetic", model)
 	if err != nil {
 		return err
 	}
-	data, err := train.Data(model, source.train, source.settings)
+	data, err := train.Data(model, source.train, flags.prepare("synthetic", train.Settings{}))
 	if err != nil {
 		return err
 	}

@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"strconv"
 
 	"github.com/google/renameio/v2/maybe"
@@ -41,19 +39,17 @@ func (*fitCommand) Help() string {
 }
 
 func (f *fitCommand) Run(c *console) error {
-	model, modelErr := f.model()
-	rate, method, planErr := f.plan(model)
-	if err := cmp.Or(modelErr, planErr, f.check(), checkOutputs([]string{f.Data, f.Test}, &f.Plot, &f.History, &f.Save)); err != nil {
+	model, err := f.model()
+	bar := newProgress("training")
+	settings, settingsErr := f.settings(c, model, bar)
+	if err := cmp.Or(err, settingsErr, checkOutputs([]string{f.Data, f.Test}, &f.Plot, &f.History, &f.Save)); err != nil {
 		return err
 	}
 	data, err := f.load(c, f.Data, model)
 	if err != nil {
 		return err
 	}
-	bar := newProgress("training")
-	settings := f.apply(c, data.settings, bar)
-	settings.Rate, settings.Method, settings.NoHistory = rate, method, f.Plot+f.History == ""
-	run, err := train.Fit(c, model, data.train, data.test, settings)
+	run, err := train.Fit(c, model, data.train, data.test, f.prepare(f.Data, settings))
 	if bar.clear(); err != nil {
 		c.note(data.notes...)
 		return err
@@ -73,26 +69,24 @@ func (f *fitCommand) Run(c *console) error {
 	return cmp.Or(failure, err)
 }
 
-// plan reads the flags that say how to fit.
-func (f *fitCommand) plan(model graph.Model) (rate float64, method train.Method, err error) {
-	steered := f.Rate != nil || f.Steps != nil || f.Tol != nil || f.Solver != nil
-	switch {
-	case f.Method == "exact" && steered:
-		return 0, "", usagef("--method exact takes no steps: leave out --rate, --steps, --tol and --solver")
-	case f.Method == "exact" && !model.LeastSquares:
-		return 0, "", usagef("only the linear model has an exact solution: leave out --method exact")
-	case f.Method == "exact":
-		method = train.Exact
-	case f.Method == "descent" || steered:
-		method = train.Descent
+func (f *fitCommand) settings(c *console, model graph.Model, bar *progress) (train.Settings, error) {
+	s, err := f.descentFlags.settings(c, bar)
+	s.NoHistory = f.Plot+f.History == ""
+	if f.Method != "auto" {
+		s.Method = train.Method(f.Method)
+	} else if f.Rate != nil || f.Solver != nil { // even as "auto" or "vanilla", these ask for descent
+		s.Method = train.Descent
 	}
-	if text := or(f.Rate, "auto"); text != "auto" {
-		if rate, err = strconv.ParseFloat(text, 64); err != nil {
-			return 0, "", usagef("--rate is %q: give a number, or auto", text)
+	if text := or(f.Rate, "auto"); text != "auto" && err == nil {
+		if s.Rate, err = strconv.ParseFloat(text, 64); err != nil {
+			return s, usagef("--rate is %q: give a number, or auto", text)
 		}
-		err = checkNumber("--rate", rate, false)
+		err = checkNumber("--rate", s.Rate, false)
 	}
-	return rate, method, err
+	if err := cmp.Or(err, s.Check(model)); err != nil {
+		return s, usageError{err}
+	}
+	return s, nil
 }
 
 func (f *fitCommand) writeFiles(run *train.Run) (err error) {
@@ -109,66 +103,4 @@ func (f *fitCommand) writeFiles(run *train.Run) (err error) {
 		err = cmp.Or(err, chart.Losses(run).Save(f.Plot))
 	}
 	return err
-}
-
-func (c *console) summarize(model graph.Model, run *train.Run) {
-	outcome := string(run.Status)
-	if run.Status == train.StepLimit {
-		outcome = "stopped, not converged,"
-	}
-	headline := fmt.Sprintf("%s at step %d with rate %.4g", outcome, run.Steps, run.Rate)
-	if run.Status == train.Solved {
-		headline = fmt.Sprintf("solved exactly; rank %d of %d", run.Rank, len(run.Weights))
-	} else if !math.IsNaN(run.MaxRate) {
-		headline += fmt.Sprintf(" (stable below %.4g)", run.MaxRate)
-	}
-	c.printf("%s\n\n", wrap("", model.Name+" model: "+headline))
-
-	rows := [][]string{{"", "rows", "loss", ""}}
-	for i, s := range []*train.Score{&run.Train, run.Test} {
-		if s != nil {
-			name, value := quality(*s)
-			rows[0][3] = name
-			rows = append(rows, []string{[]string{"train", "test"}[i], strconv.Itoa(s.Rows), short(s.Loss), short(value)})
-		}
-	}
-	if c.table(rows); run.Status != train.Diverged {
-		c.printf("\n")
-		c.weights(model, run.Weights)
-	}
-}
-
-func quality(s train.Score) (name string, value float64) {
-	if math.IsNaN(s.Accuracy) {
-		return "R²", s.R2
-	}
-	return "accuracy", s.Accuracy
-}
-
-func (c *console) weights(model graph.Model, weights []train.Weight) {
-	const most, few = 40, 10
-	if model.NoOptimum { // a network's weights say nothing one by one
-		c.printf("%d weights; --json lists them\n", len(weights))
-		return
-	}
-	shown := weights
-	if len(weights) > most {
-		shown = weights[:few]
-	}
-	rows := [][]string{{"weight", "value", "std error"}}
-	for _, w := range shown {
-		name := []rune(w.Name)
-		if len(name) > 48 {
-			name = append(name[:47], '…')
-		}
-		rows = append(rows, []string{string(name), short(w.Value), short(w.StdError)})
-	}
-	if !slices.ContainsFunc(shown, func(w train.Weight) bool { return !math.IsNaN(w.StdError) }) {
-		for i := range rows {
-			rows[i] = rows[i][:2]
-		}
-	}
-	if c.table(rows); len(shown) < len(weights) {
-		c.printf("and %d more; --json lists them all\n", len(weights)-len(shown))
-	}
 }

@@ -60,12 +60,8 @@ type descentFlags struct {
 	NoCompress bool     `help:"Step on all the rows, even for least squares."`
 }
 
-func (f *descentFlags) check() error {
-	return cmp.Or(checkNumber("--steps", float64(or(f.Steps, 0)), true), checkNumber("--tol", or(f.Tol, 0), true))
-}
-
-// apply returns s with the flags' settings, and progress shown on bar.
-func (f *descentFlags) apply(c *console, s train.Settings, bar *progress) train.Settings {
+// settings returns those that the flags give, with progress shown on bar.
+func (f *descentFlags) settings(c *console, bar *progress) (s train.Settings, err error) {
 	if f.Steps != nil {
 		s.Steps = cmp.Or(int(*f.Steps), train.None)
 	}
@@ -80,7 +76,7 @@ func (f *descentFlags) apply(c *console, s train.Settings, bar *progress) train.
 		}
 		bar.set(int64(p.Done), int64(p.Total))
 	}
-	return s
+	return s, cmp.Or(checkNumber("--steps", float64(or(f.Steps, 0)), true), checkNumber("--tol", or(f.Tol, 0), true))
 }
 
 // A count is a whole number that may be written as 1e6.

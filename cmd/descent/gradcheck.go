@@ -42,7 +42,7 @@ func (g *gradcheckCommand) Run(c *console) error {
 		return err
 	}
 	defer c.note(source.notes...)
-	data, err := train.Data(model, source.train, source.settings)
+	data, err := train.Data(model, source.train, g.prepare(g.Data, train.Settings{}))
 	if err != nil {
 		return err
 	}

@@ -33,17 +33,17 @@ func (s *sweepCommand) Run(c *console) error {
 	for _, rate := range s.Rates {
 		err = cmp.Or(err, checkNumber("one of --rates", rate, false))
 	}
-	if err := cmp.Or(err, s.check(), checkOutputs([]string{s.Data, s.Test}, &s.Plot)); err != nil {
+	bar := newProgress("sweeping")
+	settings, settingsErr := s.settings(c, bar)
+	if err := cmp.Or(err, settingsErr, checkOutputs([]string{s.Data, s.Test}, &s.Plot)); err != nil {
 		return err
 	}
 	data, err := s.load(c, s.Data, model)
 	if err != nil {
 		return err
 	}
-	bar := newProgress("sweeping")
-	settings := s.apply(c, data.settings, bar)
 	settings.NoHistory = s.Plot == ""
-	sweep, err := train.Sweep(c, model, data.train, data.test, s.Rates, settings)
+	sweep, err := train.Sweep(c, model, data.train, data.test, s.Rates, s.prepare(s.Data, settings))
 	if bar.clear(); err != nil {
 		c.note(data.notes...)
 		return err

@@ -1,14 +1,18 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // ops lists the element-wise operations, under gorgonia's names where it has
 // them. A line here is all that the fused machine needs to run a new one; the
 // list in _gen/elementwise.go gives the hot ones a vector form too.
 var ops = map[string]*Op{
-	"+":   binary(func(x, y float64) float64 { return x + y }),
-	"-":   binary(func(x, y float64) float64 { return x - y }),
-	"⊙":   binary(func(x, y float64) float64 { return x * y }),
+	"+":   binary(func(x, y float64) float64 { return x + y }).orLoop(floats.AddTo),
+	"-":   binary(func(x, y float64) float64 { return x - y }).orLoop(floats.SubTo),
+	"⊙":   binary(func(x, y float64) float64 { return x * y }).orLoop(floats.MulTo),
 	"÷":   binary(func(x, y float64) float64 { return x / y }),
 	"^":   binary(math.Pow),
 	"<":   binary(func(x, y float64) float64 { return indicator(x < y) }),
@@ -113,6 +117,19 @@ func binary(f func(x, y float64) float64) *Op {
 			c[i] = f(a[i*aStep], b[i*bStep])
 		}
 	}}
+}
+
+// orLoop spares op a call for each element where neither operand is repeated.
+func (op *Op) orLoop(loop func(c, a, b []float64) []float64) *Op {
+	general := op.portable
+	op.portable = func(c, a, b []float64) {
+		if len(a) == len(c) && len(b) == len(c) {
+			loop(c, a, b)
+		} else {
+			general(c, a, b)
+		}
+	}
+	return op
 }
 
 func indicator(holds bool) float64 {
