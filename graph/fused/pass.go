@@ -28,7 +28,7 @@ type pass struct {
 const (
 	tileUnit    = 16        // rows: a whole number of vectors and of cache lines
 	tileFloats  = 3500      // what a tile may use of the first-level cache
-	chunkWork   = 25_000    // multiply-adds worth handing to another thread
+	chunkWork   = 40_000    // multiply-adds worth handing to another thread
 	briefWork   = 2_000_000 // multiply-adds that take about a tenth of a millisecond
 	maxPartials = 8 << 20   // floats
 	maxChunks   = 64
@@ -72,11 +72,12 @@ func (p *pass) bestTile() int {
 				width += operand.cols
 			}
 		})
-		if v.kind == mul || v.kind == dots {
+		switch {
+		case v.kind != mul && v.kind != dots:
+		case min(v.a.cols, v.b.cols) >= 16:
+			least = 6 * tileUnit
+		case v.a.cols < 512: // beyond that, such a tile would not fit the second level either
 			least = max(least, 2*tileUnit)
-			if min(v.a.cols, v.b.cols) >= 16 {
-				least = 6 * tileUnit
-			}
 		}
 	}
 	return max(least, tileFloats/max(width, 1)&^(2*tileUnit-1))
