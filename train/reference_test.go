@@ -104,7 +104,11 @@ func TestHousingMatchesPyTorch(t *testing.T) {
 func TestMLPBeatsLinearOnHousing(t *testing.T) {
 	trainSet, testSet, err := california(t).Split(0.2, 1)
 	linear := ok(train.Fit(t.Context(), graph.Linear(), ok(trainSet, err), testSet, train.Settings{}))
-	mlp := ok(train.Fit(t.Context(), graph.MLP(graph.Tanh, 64), trainSet, testSet, train.Settings{Steps: 150, NoHistory: true}))
+	s := train.Settings{NoHistory: true}
+	if testing.Short() {
+		s.Steps = 150
+	}
+	mlp := ok(train.Fit(t.Context(), graph.MLP(graph.Tanh, 64), trainSet, testSet, s))
 	if !(mlp.Test.Loss < 0.9*linear.Test.Loss) {
 		t.Errorf("test loss %v, and the linear model's is %v", mlp.Test.Loss, linear.Test.Loss)
 	}

@@ -36,9 +36,8 @@ type Comparison struct {
 }
 
 // Sweep descends once at each rate, from the same start and in parallel. With
-// no rates it spreads some across the stable limit; it takes up to 1000.
-// If ctx is cancelled during
-// descent, the unfinished runs are [Interrupted].
+// no rates it spreads some across the stable limit; it takes up to 1000. If ctx
+// is cancelled during descent, the unfinished runs are [Interrupted].
 func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, rates []float64, s Settings) (*Comparison, error) {
 	start := time.Now()
 	switch {
@@ -100,9 +99,14 @@ func (p *problem) sweep(ctx context.Context, rates []float64) (*Comparison, erro
 	tol, limit := cmp.Or(p.Tol, sweepTol), p.stepCap(len(first.Weights))
 	if p.Steps == 0 && p.forecast == nil {
 		limit = max(100, limit/5) // the runs share the budget
-	} else if p.Steps == 0 && tol != None && p.stepsNeeded(p.forecast.FastestRate(tol), tol) > float64(limit) {
-		c.Notes = append(c.Notes, fmt.Sprintf("No rate is forecast to converge within %d steps, so each took %d at most.", limit, limit/100))
-		limit /= 100
+	} else if p.forecast != nil && p.Solver == nil && tol != None {
+		fastest := p.forecast.FastestRate(tol)
+		needed := p.forecast.Steps(fastest, tol)
+		c.Notes = append(c.Notes, fmt.Sprintf("Of all rates, %.6g is forecast to converge fastest, in %s.", fastest, countSteps(needed)))
+		if p.Steps == 0 && needed > float64(limit) {
+			c.Notes = append(c.Notes, fmt.Sprintf("That is beyond the cap of %d, so each run took %d steps at most.", limit, limit/100))
+			limit /= 100
+		}
 	}
 
 	if c.Runs, err = first.runAll(ctx, rates, tol, limit, workers, threads); err != nil {

@@ -37,6 +37,7 @@ func TestSweepFindsTheLimitAndTheBestRate(t *testing.T) {
 			t.Errorf("rate %v beats the best", run.Rate)
 		}
 	}
+	mentions(t, c.Notes[0], "forecast to converge fastest")
 	estimated := ok(train.Sweep(t.Context(), typed("mean((X @ w - y)**2)"), set, nil, []float64{1e-3, 1e-2, 50}, train.Settings{Steps: 5}))
 	near(t, "estimated limit", 1e-3, []float64{estimated.MaxRate}, c.MaxRate)
 	if estimated.Best != estimated.Runs[1] {

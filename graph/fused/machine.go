@@ -73,7 +73,7 @@ func New(loss *G.Node, params G.Nodes, opts ...Option) (m *Machine, err error) {
 		deliveries = append(deliveries, func() error { return to(v.boxed) })
 	}
 	var value G.Value // a copy, since the caller may feed it back in as an input
-	keep := reader(&value)
+	keep := copier(&value)
 	deliver(loss, func(v G.Value) error { return cmp.Or(keep(v), setValue(loss, value)) })
 	for _, p := range params {
 		if p == nil || p.Deriv() == nil {
@@ -83,7 +83,7 @@ func New(loss *G.Node, params G.Nodes, opts ...Option) (m *Machine, err error) {
 	}
 	for _, n := range loss.Graph().AllNodes() {
 		if into := node.ReadTarget(n); into != nil {
-			deliver(node.Operands(n)[0], reader(into))
+			deliver(node.Operands(n)[0], copier(into))
 		}
 	}
 
@@ -145,8 +145,8 @@ func setGradient(param *G.Node, v G.Value) error {
 	return assign(gradient, v)
 }
 
-// reader returns a function that copies values into a variable.
-func reader(into *G.Value) func(G.Value) error {
+// copier returns a function that copies values into a variable.
+func copier(into *G.Value) func(G.Value) error {
 	var own G.Value
 	return func(v G.Value) (err error) {
 		if own == nil {

@@ -1,5 +1,5 @@
-// Package node reads what gorgonia does not export about a node. It and the
-// formula reader depend on private names, which the pinned version fixes.
+// Package node reads what gorgonia does not export about a node. That
+// depends on private names, so check it when gorgonia's version changes.
 package node
 
 import (
