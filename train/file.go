@@ -59,10 +59,13 @@ func (p *Predictor) Save(path string) error {
 		file.Weights = append(file.Weights, &p.weights[i])
 	}
 	text, err := json.MarshalIndent(file, "", " ")
-	if err != nil {
-		return fmt.Errorf("saving the model: %w", err)
+	if err == nil {
+		err = maybe.WriteFile(path, append(text, '\n'), 0o666)
 	}
-	return maybe.WriteFile(path, append(text, '\n'), 0o666)
+	if err != nil {
+		return fmt.Errorf("cannot save the model to %s: %w", path, err)
+	}
+	return nil
 }
 
 // Load reads a file that [Predictor.Save] wrote. If its model is not built in,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/alecthomas/kong"
-	"github.com/google/renameio/v2/maybe"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula"
@@ -68,7 +67,7 @@ func (e *explainCommand) Run(c *console) error {
 			c.printf("%s", text)
 			return nil
 		} else if err == nil {
-			err = maybe.WriteFile(string(e.Dot), []byte(text), 0o666)
+			err = writeFile(string(e.Dot), []byte(text))
 		}
 		if err != nil {
 			return err

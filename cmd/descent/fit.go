@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/train"
 	"github.com/descent/descent/train/chart"
@@ -97,7 +95,7 @@ func (f *fitCommand) writeFiles(run *train.Run) (err error) {
 	}
 	if f.History != "" {
 		var text bytes.Buffer
-		err = cmp.Or(err, run.WriteHistory(&text), maybe.WriteFile(f.History, text.Bytes(), 0o666))
+		err = cmp.Or(err, run.WriteHistory(&text), writeFile(f.History, text.Bytes()))
 	}
 	if f.Plot != "" {
 		err = cmp.Or(err, chart.Losses(run).Save(f.Plot))

@@ -26,6 +26,10 @@ func TestManual(t *testing.T) {
 			}
 			dir := t.TempDir()
 			for _, block := range blocks(string(text), "console") {
+				if strings.Contains(block, "housing") && housingDir() == "" {
+					t.Log("skipped, since DESCENT_TESTDATA is not set:", block)
+					continue
+				}
 				for _, example := range strings.Split(block, "\n$ ")[1:] {
 					line, shown, _ := strings.Cut(example, "\n")
 					runCommand(t, dir, line, shown)
@@ -49,10 +53,6 @@ var numeral = regexp.MustCompile(`-?[0-9][0-9.e+-]*`)
 // runCommand wants the words that the manual shows to appear in order in what
 // the command prints. Numbers may differ: their last digits depend on the processor.
 func runCommand(t *testing.T, dir, line, shown string) {
-	if strings.Contains(line, "housing") && housingDir() == "" {
-		t.Log("skipped, since DESCENT_TESTDATA is not set:", line)
-		return
-	}
 	var printed bytes.Buffer
 	command := exec.CommandContext(t.Context(), "sh", "-c", line)
 	command.Dir, command.Stdout, command.Stderr = dir, &printed, &printed

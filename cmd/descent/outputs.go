@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/google/renameio/v2/maybe"
 
 	"github.com/descent/descent/train/chart"
 )
@@ -67,4 +70,11 @@ func checkWritable(dir string) error {
 		return fmt.Errorf("folder %s: %w; create it or choose another", dir, errors.Unwrap(err))
 	}
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+func writeFile(path string, data []byte) error {
+	if err := maybe.WriteFile(path, data, 0o666); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
+	}
+	return nil
 }
