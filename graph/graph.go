@@ -60,7 +60,7 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	g := new(Graph)
+	g := &Graph{options: options}
 	err := exclusively(func() error {
 		g.scope = newScope(d)
 		g.Prediction, g.Loss = m.Build(g.scope)
@@ -82,7 +82,6 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.options = append([]fused.Option{fused.Fixed(g.scope.fixed...)}, options...)
 	return g, nil
 }
 
@@ -133,7 +132,7 @@ func (g *Graph) Derivatives() (G.Nodes, error) {
 // Forward returns the loss at the current weights.
 func (g *Graph) Forward() (loss float64, err error) {
 	if g.forward == nil {
-		if g.forward, err = fused.New(g.Loss, nil, g.options...); err != nil {
+		if g.forward, err = g.compile(nil); err != nil {
 			return 0, err
 		}
 	}
@@ -146,11 +145,16 @@ func (g *Graph) Backward() (loss float64, err error) {
 		if _, err = g.Derivatives(); err != nil {
 			return 0, err
 		}
-		if g.backward, err = fused.New(g.Loss, g.Params, g.options...); err != nil {
+		if g.backward, err = g.compile(g.Params); err != nil {
 			return 0, err
 		}
 	}
 	return g.run(g.backward)
+}
+
+// compile returns a machine for the loss that is meant to run many times.
+func (g *Graph) compile(params G.Nodes) (*fused.Machine, error) {
+	return fused.New(g.Loss, params, append([]fused.Option{fused.Fixed(g.scope.fixed...)}, g.options...)...)
 }
 
 func (g *Graph) run(m *fused.Machine) (float64, error) {
@@ -166,7 +170,7 @@ func (g *Graph) run(m *fused.Machine) (float64, error) {
 // Eval returns the numbers of any node at the current weights, row by row. It
 // compiles the node each time, so keep it out of loops.
 func (g *Graph) Eval(node *G.Node) ([]float64, error) {
-	m, err := fused.New(node, nil, g.options[1:]...) // packing does not pay for one run
+	m, err := fused.New(node, nil, g.options...) // packing does not pay for one run
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
 	}
 	unlabelled := *set
 	unlabelled.Y = tensor.New(tensor.WithShape(set.X.Shape()[0], 1), tensor.Of(tensor.Float64))
-	g, _, err := p.graphOn(&unlabelled, graph.Model{})
+	g, _, err := p.graphOn(&unlabelled, false)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
 
 // Score returns the loss, without any penalty, and the R² or accuracy on set.
 func (p *Predictor) Score(set *datasets.Set) (Score, error) {
-	g, set, err := p.graphOn(set, p.model)
+	g, set, err := p.graphOn(set, p.model.Classifier)
 	if err != nil {
 		return Score{}, err
 	}
@@ -67,13 +67,13 @@ func (p *Predictor) Score(set *datasets.Set) (Score, error) {
 }
 
 // graphOn builds the fitted model on set. It also returns set with the features
-// in the model's order, and the targets as judge needs them.
-func (p *Predictor) graphOn(set *datasets.Set, judge graph.Model) (*graph.Graph, *datasets.Set, error) {
+// in the model's order, and if classify is set the targets as its classes.
+func (p *Predictor) graphOn(set *datasets.Set, classify bool) (*graph.Graph, *datasets.Set, error) {
 	err := set.Check()
 	if err == nil {
 		set, err = set.Select(p.schema.Inputs)
 	}
-	if err == nil && judge.Classifier {
+	if err == nil && classify {
 		set, err = set.Classes(p.schema.Target.Levels)
 	}
 	if err != nil {

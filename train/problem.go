@@ -170,12 +170,15 @@ func (p *problem) maxRate() float64 {
 	return p.forecast.MaxRate()
 }
 
+// unstable reports whether a rate is known to make plain descent diverge.
+func (p *problem) unstable(rate float64) bool { return p.Solver == nil && rate > p.maxRate() }
+
 // outlook returns the progress of a run that has yet to start.
 func (p *problem) outlook(rate, tol float64, limit int) Progress {
 	switch needed := p.stepsNeeded(rate, tol); {
 	case needed <= float64(limit):
 		return Progress{Total: int(needed)}
-	case rate > p.maxRate() && p.Solver == nil:
+	case p.unstable(rate):
 		return Progress{} // it will soon diverge
 	case needed > float64(limit) && p.Steps == 0:
 		return Progress{Total: limit, Warning: fmt.Sprintf("This run is forecast to need %s, and will stop at %d.", countSteps(needed), limit)}

@@ -122,10 +122,11 @@ func (p *problem) annotate(run *Run) {
 	if s == nil || run.Status == Diverged {
 		return
 	}
-	if names := s.Constants(); len(names) > 0 {
-		note("Constant, and so adding nothing: %s.", strings.Join(names, ", "))
+	constants := s.Constants()
+	if len(constants) > 0 {
+		note("Constant, and so adding nothing: %s.", strings.Join(constants, ", "))
 	}
-	if s.Rank+len(s.Constants()) < len(s.Weights) && p.blank.model.L2 == 0 {
+	if s.Rank+len(constants) < len(s.Weights) && p.blank.model.L2 == 0 {
 		note("The %d columns have rank %d, so many weights fit equally well. Descent from zero tends to the smallest.", len(s.Weights), s.Rank)
 	}
 	if relations := s.Relations(); len(relations) > 0 {

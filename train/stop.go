@@ -62,10 +62,7 @@ func (s *stopper) check(ctx context.Context, step int, loss float64) Status {
 	return StepLimit
 }
 
-// unstable reports whether the rate is known to make plain descent diverge.
-func (s *stopper) unstable() bool {
-	return s.problem.Solver == nil && s.pace.rate > s.problem.maxRate()
-}
+func (s *stopper) unstable() bool { return s.problem.unstable(s.pace.rate) }
 
 // exploded reports whether the loss is past recovery. An unstable run goes on
 // just long enough for its plot to show what went wrong.

@@ -66,7 +66,7 @@ func (r *reader) operation(n *G.Node) reading {
 		args[i] = r.read(operand)
 	}
 	op := reflect.Indirect(reflect.ValueOf(n.Op()))
-	switch op.Type().Name() {
+	switch node.OpType(n) {
 	case "constantScalar":
 		if x, ok := n.Value().Data().(float64); ok {
 			return reading{term: r.Number(x)}
@@ -191,7 +191,7 @@ func (r *reader) arrayOperation(n *G.Node, op reflect.Value, args []reading) (re
 	if n.Dims() > 2 || slices.ContainsFunc(args, func(x reading) bool { return len(x.shape) > 2 }) {
 		return reading{}, false
 	}
-	switch op.Type().Name() {
+	switch node.OpType(n) {
 	case "linAlgBinOp":
 		return r.product(n.Op().String(), args[0], args[1]), true
 	case "transposeOp":
@@ -201,7 +201,7 @@ func (r *reader) arrayOperation(n *G.Node, op reflect.Value, args []reading) (re
 		if n.Dims() > 0 {
 			axis = int(op.FieldByName("along").Index(0).Int())
 		}
-		return r.reduce(op.Type().Name() == "sumOp", args[0], axis), true
+		return r.reduce(node.OpType(n) == "sumOp", args[0], axis), true
 	case "repeatOp":
 		axis := int(op.FieldByName("along").Int())
 		if from := node.Operands(n)[0].Shape(); axis < len(from) && from[axis] == 1 {

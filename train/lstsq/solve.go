@@ -88,7 +88,10 @@ func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
 
 	s.MSE = max(0, s.Loss-square(math.Sqrt(l2)*norm(s.Weights[f.first:])))
 	s.variance = f.set.Variation(true)
-	variation := f.set.Variation(f.scaler.Intercept)
+	variation := s.variance
+	if !f.scaler.Intercept {
+		variation = f.set.Variation(false)
+	}
 	s.R2 = math.NaN()
 	if variation > 0 {
 		s.R2 = 1 - s.MSE/variation
