@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/descent/descent/datasets/internal/label"
-	"github.com/descent/descent/datasets/internal/parallel"
+	"github.com/descent/descent/graph/basic"
 )
 
 // WriteCSV writes a header and the rows of s, with the target last. Numbers
@@ -26,7 +26,7 @@ func (s *Set) WriteCSV(w io.Writer) error {
 	texts := make([][]byte, 16)
 	for len(y) > 0 {
 		rows := min(len(y), len(texts)*chunkRows)
-		parallel.Chunks(rows, chunkRows, func(lo, hi int) {
+		basic.InChunks(rows, chunkRows, func(lo, hi int) {
 			text := texts[lo/chunkRows][:0]
 			for i := lo; i < hi; i++ {
 				for _, v := range x[i*d : (i+1)*d] {
@@ -40,7 +40,7 @@ func (s *Set) WriteCSV(w io.Writer) error {
 			}
 			texts[lo/chunkRows] = text
 		})
-		for _, text := range texts[:parallel.Count(rows, chunkRows)] {
+		for _, text := range texts[:basic.CountChunks(rows, chunkRows)] {
 			if _, err := w.Write(text); err != nil {
 				return err
 			}
@@ -66,7 +66,7 @@ func SpreadsheetText(s string) string {
 	if strings.IndexAny(strings.TrimLeft(s, " "), "=+-@\t\r") != 0 {
 		return s
 	}
-	if v, err := strconv.ParseFloat(s, 64); err == nil && finite(v) {
+	if v, err := strconv.ParseFloat(s, 64); err == nil && basic.Finite(v) {
 		return s
 	}
 	return "'" + s

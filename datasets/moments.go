@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/descent/descent/datasets/internal/parallel"
+	"github.com/descent/descent/graph/basic"
 )
 
 // moments summarises n values. It keeps the deviation rather than the
@@ -27,8 +27,8 @@ func (m moments) merge(o moments) moments {
 // columnMoments summarises each column of the row-major matrix x.
 func columnMoments(x []float64, d int) []moments {
 	size := chunkRows * d
-	parts := make([]moments, parallel.Count(len(x), size)*d)
-	parallel.Chunks(len(x), size, func(lo, hi int) { chunkMoments(parts[lo/size*d:][:d], x[lo:hi]) })
+	parts := make([]moments, basic.CountChunks(len(x), size)*d)
+	basic.InChunks(len(x), size, func(lo, hi int) { chunkMoments(parts[lo/size*d:][:d], x[lo:hi]) })
 	// Merging pairwise keeps the rounding from growing with the rows.
 	for gap := d; gap < len(parts); gap *= 2 {
 		for i := 0; i+gap < len(parts); i += 2 * gap {

@@ -5,7 +5,7 @@ import (
 
 	"gorgonia.org/tensor"
 
-	"github.com/descent/descent/datasets/internal/parallel"
+	"github.com/descent/descent/graph/basic"
 )
 
 // A Scaler turns features into the design matrix that a model trains on.
@@ -50,7 +50,7 @@ func (sc Scaler) Design(x *tensor.Dense) *tensor.Dense {
 	src, d, first := x.Float64s(), len(sc.Scale), sc.first()
 	n, width := len(src)/d, first+d
 	dst := make([]float64, n*width)
-	parallel.Chunks(n, chunkRows, func(lo, hi int) {
+	basic.InChunks(n, chunkRows, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			if sc.Intercept {
 				dst[i*width] = 1

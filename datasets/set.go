@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gorgonia.org/tensor"
 
-	"github.com/descent/descent/datasets/internal/parallel"
+	"github.com/descent/descent/graph/basic"
 )
 
 // chunkRows is how many rows a core takes at a time: few enough to stay in cache.
@@ -118,23 +118,21 @@ func checkLayout(name string, t *tensor.Dense) error {
 func checkFinite(data []float64, names []string) error {
 	d := len(names)
 	size := chunkRows * d
-	sums := make([]float64, parallel.Count(len(data), size))
-	parallel.Chunks(len(data), size, func(lo, hi int) { sums[lo/size] = floats.Sum(data[lo:hi]) })
+	sums := make([]float64, basic.CountChunks(len(data), size))
+	basic.InChunks(len(data), size, func(lo, hi int) { sums[lo/size] = floats.Sum(data[lo:hi]) })
 	for c, sum := range sums {
 		// A finite sum clears a chunk. An infinite one may be only an overflow.
-		if finite(sum) {
+		if basic.Finite(sum) {
 			continue
 		}
 		for i := c * size; i < min((c+1)*size, len(data)); i++ {
-			if !finite(data[i]) {
+			if !basic.Finite(data[i]) {
 				return fmt.Errorf("row %d, column %q is %v: correct it or leave the row out", i/d+1, names[i%d], data[i])
 			}
 		}
 	}
 	return nil
 }
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // Head returns the first n rows, sharing their memory. It returns at least one
 // row and at most all of them.

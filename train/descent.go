@@ -10,6 +10,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/gradcheck"
 )
@@ -52,7 +53,7 @@ func (d *descent) verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !finite(loss) || slices.ContainsFunc(d.Gradient, func(g float64) bool { return !finite(g) }) {
+	if !basic.Finite(loss) || slices.ContainsFunc(d.Gradient, func(g float64) bool { return !basic.Finite(g) }) {
 		return errors.New("the loss or its gradient is not finite at the starting weights: " +
 			"look for a log, root or norm of zero, a division by zero, or data too large to square")
 	}

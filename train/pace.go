@@ -5,6 +5,8 @@ import (
 	"math"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // A pacer takes the steps of a run and, if the rate is automatic, chooses it.
@@ -70,7 +72,7 @@ func (p *pacer) follow(before float64) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		if next := p.secantRate(); finite(loss) && loss <= before+rounding(before, p.firstLoss)+2*p.noise && finite(next) {
+		if next := p.secantRate(); basic.Finite(loss) && loss <= before+rounding(before, p.firstLoss)+2*p.noise && basic.Finite(next) {
 			p.setRate(next)
 			return loss, p.watchForKinks()
 		} else if next > p.rate/10 && next < p.rate/2 {
@@ -97,7 +99,7 @@ func (p *pacer) secantRate() float64 {
 		s, y := (w-p.safe.weights[i])/p.rate, p.Gradient[i]-p.safe.gradient[i]
 		ss, sy, yy = ss+s*s, sy+s*y, yy+y*y
 	}
-	if !finite(yy) {
+	if !basic.Finite(yy) {
 		return math.NaN()
 	}
 	if sy <= 0 {
@@ -136,10 +138,10 @@ func (p *pacer) anneal(float64) (float64, error) {
 		return 0, err
 	}
 	p.taken++
-	if loss < p.safe.loss && finite(loss) {
+	if loss < p.safe.loss && basic.Finite(loss) {
 		p.safe.take(p.descent, loss)
 	}
-	if !finite(loss) || loss > p.firstLoss {
+	if !basic.Finite(loss) || loss > p.firstLoss {
 		p.halve()
 		return p.safe.restore(p.descent), nil
 	}

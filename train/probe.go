@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // The probes in this file look around the current weights and put them back.
@@ -22,13 +24,13 @@ func (d *descent) bestFirstRate(ctx context.Context, loss float64) (rate float64
 		if failure != nil {
 			err = failure
 		}
-		if !finite(after) {
+		if !basic.Finite(after) {
 			return math.Inf(1)
 		}
 		return after
 	}
 	slope := floats.Norm(d.Gradient, 2)
-	if rate = math.Abs(loss) / slope / slope; !positive(rate) { // right for a parabola that touches zero
+	if rate = math.Abs(loss) / slope / slope; !basic.Positive(rate) { // right for a parabola that touches zero
 		rate = 1
 	}
 	best := try(rate)
@@ -59,7 +61,7 @@ func (d *descent) highestCurvature() (curvature float64, err error) {
 		for i, v := range direction {
 			reach = math.Hypot(reach, v/(scales[i]+math.Abs(here.weights[i])))
 		}
-		if !positive(reach) {
+		if !basic.Positive(reach) {
 			break
 		}
 		length := floats.Norm(direction, 2) * 1e-4 / reach
@@ -92,7 +94,7 @@ func (d *descent) lowestNearby(ctx context.Context, loss, goal float64) (lowest 
 			copy(at, x)
 			floats.Add(floats.MulTo(d.Weights, x, scales), here.weights)
 			var err error
-			if value, err = d.Backward(); err != nil || !finite(value) || floats.HasNaN(d.Gradient) {
+			if value, err = d.Backward(); err != nil || !basic.Finite(value) || floats.HasNaN(d.Gradient) {
 				value = math.Inf(1)
 			}
 			if lowest, idle = min(lowest, value), idle+1; value < mark-goal/100 {
@@ -140,7 +142,7 @@ func (d *descent) lossNoise(loss float64) (noise float64) {
 	reach := floats.Norm(floats.DivTo(scales, here.weights, scales), math.Inf(1))
 	for _, size := range []float64{-4e-16, 4e-16, 8e-16} {
 		floats.AddScaledTo(d.Weights, here.weights, size*reach, direction)
-		if nudged, err := d.Backward(); err == nil && finite(nudged) {
+		if nudged, err := d.Backward(); err == nil && basic.Finite(nudged) {
 			noise = max(noise, math.Abs(nudged-loss))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train/lstsq"
 )
 
@@ -58,7 +59,7 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 	}
 	if !s.NoStandardize && !model.Linear && !model.Classifier {
 		center, scale := stat.PopMeanStdDev(p.train.Y.Float64s(), nil)
-		if !positive(scale) {
+		if !basic.Positive(scale) {
 			scale = 1
 		}
 		p.blank.units = graph.Units{Center: center, Scale: scale}

@@ -10,11 +10,11 @@ package train
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 )
 
 // None stands for zero in [Settings.Steps] and [Settings.Tol], where zero itself
@@ -85,11 +85,11 @@ func (s Settings) Check(model graph.Model) error {
 	switch {
 	case s.Method != Auto && s.Method != Descent && s.Method != Exact:
 		return fmt.Errorf("there is no method %q: use descent or exact", s.Method)
-	case s.Rate != 0 && !positive(s.Rate):
+	case s.Rate != 0 && !basic.Positive(s.Rate):
 		return fmt.Errorf("the rate is %v: it must be positive and finite", s.Rate)
 	case s.Steps < None:
 		return fmt.Errorf("the cap is %d steps: it cannot be negative", s.Steps)
-	case s.Tol != None && s.Tol != 0 && !positive(s.Tol):
+	case s.Tol != None && s.Tol != 0 && !basic.Positive(s.Tol):
 		return fmt.Errorf("the tolerance is %v: it must be positive and finite", s.Tol)
 	case s.Method == Exact && !model.LeastSquares:
 		return errors.New("only the linear model has an exact solution: leave out --method exact")
@@ -102,6 +102,3 @@ func (s Settings) Check(model graph.Model) error {
 func (s Settings) steersDescent() bool {
 	return s.Rate != 0 || s.Steps != 0 || s.Tol != 0 || s.Solver != nil
 }
-
-func positive(x float64) bool { return x > 0 && !math.IsInf(x, 0) }
-func finite(x float64) bool   { return !math.IsNaN(x) && !math.IsInf(x, 0) }

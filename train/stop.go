@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // A stopper decides when a run is over.
@@ -43,7 +45,7 @@ func (s *stopper) check(ctx context.Context, step int, loss float64) Status {
 	}
 	var status Status
 	switch {
-	case !finite(loss) || s.bottomless() || rising && s.exploded(loss):
+	case !basic.Finite(loss) || s.bottomless() || rising && s.exploded(loss):
 		return Diverged
 	case s.tol == None:
 	case s.problem.solution != nil:

@@ -16,6 +16,7 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
 )
 
@@ -45,7 +46,7 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 		return nil, errors.New("a sweep descends at each of its rates: leave out the single rate and the exact method")
 	case len(rates) > maxRates:
 		return nil, fmt.Errorf("%d rates are too many: the most is %d", len(rates), maxRates)
-	case slices.ContainsFunc(rates, func(rate float64) bool { return !positive(rate) }):
+	case slices.ContainsFunc(rates, func(rate float64) bool { return !basic.Positive(rate) }):
 		return nil, errors.New("every rate must be positive and finite")
 	}
 	p, err := newProblem(model, train, test, s)
@@ -86,7 +87,7 @@ func (p *problem) sweep(ctx context.Context, rates []float64) (*Comparison, erro
 		if err != nil {
 			return nil, err
 		}
-		if positive(curvature) {
+		if basic.Positive(curvature) {
 			c.MaxRate = 2 / curvature
 			c.Notes = append(c.Notes, "The stable limit is an estimate at the starting weights; it changes as they move.")
 		}
@@ -176,7 +177,7 @@ func (d *descent) usualRates(ctx context.Context, limit float64) (rates []float6
 	if d.problem.forecast == nil || d.problem.Solver != nil {
 		shares = []float64{0.03, 0.1, 0.3, 0.6, 0.9, 1.5, 3, 10}
 	}
-	if !positive(limit) || d.problem.Solver != nil {
+	if !basic.Positive(limit) || d.problem.Solver != nil {
 		loss, err := d.Backward()
 		if err == nil {
 			limit, err = d.bestFirstRate(ctx, loss)

@@ -13,15 +13,13 @@ import (
 	"text/tabwriter"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
 )
-
-const width = 80
 
 // A console is what a command has of the outside world. Results go to out, and
 // progress and notes to standard error.
@@ -62,7 +60,7 @@ func (c *console) json(v any) error {
 func (c *console) note(notes ...string) {
 	_ = c.out.Flush() // keep the order on a terminal
 	for _, note := range notes {
-		fmt.Fprintln(os.Stderr, wrap("note: ", printable(note)))
+		fmt.Fprintln(os.Stderr, basic.Wrap("note: ", printable(note)))
 	}
 }
 
@@ -72,34 +70,13 @@ func (c *console) complain(err error) {
 	case errors.As(err, new(*formula.Error)): // its lines are laid out around a caret
 		fmt.Fprintln(os.Stderr, "descent:", err)
 	case onTerminal():
-		fmt.Fprintln(os.Stderr, wrap("descent: ", printable(err.Error())))
+		fmt.Fprintln(os.Stderr, basic.Wrap("descent: ", printable(err.Error())))
 	default:
 		fmt.Fprintln(os.Stderr, "descent:", printable(err.Error()))
 	}
 }
 
 func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
-
-// wrap breaks text into lines that fit, indented to follow the prefix.
-func wrap(prefix, text string) string {
-	var b strings.Builder
-	b.WriteString(prefix)
-	indent := utf8.RuneCountInString(prefix)
-	column := indent
-	for i, word := range strings.Fields(text) {
-		length := utf8.RuneCountInString(word)
-		if i > 0 && column+1+length > width {
-			b.WriteString("\n" + strings.Repeat(" ", indent))
-			column = indent
-		} else if i > 0 {
-			b.WriteByte(' ')
-			column++
-		}
-		b.WriteString(word)
-		column += length
-	}
-	return b.String()
-}
 
 // printable keeps names from a file from acting on the terminal.
 func printable(text string) string {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
 )
 
@@ -72,7 +73,7 @@ func main() {
 func run(c *console, args []string) error {
 	parser := kong.Must(new(commands), kong.Name("descent"), kong.Description(description),
 		kong.WithHyphenPrefixedParameters(true), // a formula may begin with a minus
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: width}),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: basic.LineWidth}),
 		kong.Vars{"version": "descent " + version()})
 	if len(args) == 0 {
 		args = []string{"--help"}

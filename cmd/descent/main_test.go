@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"descent": main}) }
@@ -83,7 +85,7 @@ func checkJSON(ts *testscript.TestScript, _ bool, args []string) {
 // narrow checks that the last command's output fits a terminal.
 func narrow(ts *testscript.TestScript, _ bool, _ []string) {
 	for line := range strings.SplitSeq(ts.ReadFile("stdout")+ts.ReadFile("stderr"), "\n") {
-		if utf8.RuneCountInString(line) > width {
+		if utf8.RuneCountInString(line) > basic.LineWidth {
 			ts.Fatalf("too wide: %s", line)
 		}
 	}

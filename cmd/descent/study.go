@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train/study"
 )
 
@@ -37,7 +38,7 @@ func (s *studyCommand) Run(c *console) error {
 		return err
 	}
 	for _, headline := range report.Headlines() {
-		c.printf("%s\n", wrap("- ", headline))
+		c.printf("%s\n", basic.Wrap("- ", headline))
 	}
 	c.printf("\nReport: %s\n", path)
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train"
 )
 
@@ -21,7 +22,7 @@ func (c *console) summarize(model graph.Model, run *train.Run) {
 	} else if !math.IsNaN(run.MaxRate) {
 		headline += fmt.Sprintf(" (stable below %.4g)", run.MaxRate)
 	}
-	c.printf("%s\n\n", wrap("", model.Name+" model: "+headline))
+	c.printf("%s\n\n", basic.Wrap("", model.Name+" model: "+headline))
 
 	rows := [][]string{{"", "rows", "loss", ""}}
 	for i, s := range []*train.Score{&run.Train, run.Test} {

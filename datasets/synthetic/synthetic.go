@@ -20,7 +20,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/descent/descent/datasets"
-	"github.com/descent/descent/datasets/internal/parallel"
+	"github.com/descent/descent/graph/basic"
 )
 
 const (
@@ -77,7 +77,7 @@ func Pair(trainRows, testRows int, seed uint64) (train, test *datasets.Set, err 
 
 func generate(rows int, seed, stream uint64) (*datasets.Set, error) {
 	x, y, w := make([]float64, rows*inputs), make([]float64, rows), TrueWeights()
-	parallel.Chunks(rows, runRows, func(lo, hi int) {
+	basic.InChunks(rows, runRows, func(lo, hi int) {
 		var key [32]byte
 		binary.LittleEndian.PutUint64(key[0:], seed)
 		binary.LittleEndian.PutUint64(key[8:], stream)

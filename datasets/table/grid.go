@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/descent/descent/datasets/internal/parallel"
+	"github.com/descent/descent/graph/basic"
 )
 
 // A grid is the cells of the columns that were asked for.
@@ -208,7 +208,7 @@ func (g *grid) decideNumbers() {
 
 // eachChunk calls do on every chunk, in parallel.
 func (g *grid) eachChunk(do func(*chunk)) {
-	parallel.Chunks(len(g.chunks), 1, func(n, _ int) { do(g.chunks[n]) })
+	basic.InChunks(len(g.chunks), 1, func(n, _ int) { do(g.chunks[n]) })
 }
 
 // keptRows yields the rows of ch that have not been left out.

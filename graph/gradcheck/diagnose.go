@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 )
 
 // A sample is one weight at one point.
@@ -19,7 +20,9 @@ type sample struct {
 	allowance      float64
 }
 
-func (s sample) wrong() bool { return !(math.Abs(s.hand-s.truth) <= s.allowance) || !finite(s.hand) }
+func (s sample) wrong() bool {
+	return !(math.Abs(s.hand-s.truth) <= s.allowance) || !basic.Finite(s.hand)
+}
 
 // evidence is what is known of a wrong hand gradient. It has all the points, so
 // that a pattern is not seen in what one point shows by chance.
@@ -38,7 +41,7 @@ func newEvidence(points []*point, names []string, penalised []bool, d graph.Data
 	}
 	for at, p := range points {
 		for i, truth := range p.autodiff {
-			if finite(truth) {
+			if basic.Finite(truth) {
 				e.samples = append(e.samples, sample{at, i, p.hand[i], truth, p.w[i], p.allowance(p.hand[i], truth, p.scales[i])})
 			}
 		}
@@ -50,7 +53,7 @@ func newEvidence(points []*point, names []string, penalised []bool, d graph.Data
 func (e evidence) diagnose() string {
 	var wrong []int
 	for _, s := range e.samples {
-		if !finite(s.hand) {
+		if !basic.Finite(s.hand) {
 			return fmt.Sprintf("The hand gradient is %v for %s: look for a division by zero, or a log or root of a negative number.", s.hand, e.names[s.index])
 		}
 		if s.wrong() {

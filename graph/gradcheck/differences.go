@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // No one step suits every loss: a long one crosses kinks and a short one drowns
@@ -64,7 +66,7 @@ func (p *point) estimate(ctx context.Context, v direction, enough func(differenc
 		if err != nil || enough(d) {
 			return estimate{slope: d.slope, uncertainty: d.bend}, err
 		}
-		if finite(d.slope) && finite(d.bend) {
+		if basic.Finite(d.slope) && basic.Finite(d.bend) {
 			ladder = slices.Insert(ladder, at, d)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 )
 
 // Settings adjust a check. The zero value is good.
@@ -93,7 +94,7 @@ type checker struct {
 func (c checker) points(atZero bool) ([]*point, error) {
 	if atZero {
 		p, err := visit(c.g, c.g.Forward, make([]float64, len(c.scales)), c.scales)
-		if err == nil && !finite(p.loss) {
+		if err == nil && !basic.Finite(p.loss) {
 			err = fmt.Errorf("the loss is %v at zero: check at random points instead", p.loss)
 		}
 		return []*point{p}, err
@@ -112,7 +113,7 @@ func (c checker) points(atZero bool) ([]*point, error) {
 			if err != nil {
 				return nil, err
 			}
-			if finite(p.loss) {
+			if basic.Finite(p.loss) {
 				points = append(points, p)
 			}
 			if len(points) == 3 {
@@ -191,7 +192,7 @@ func (c checker) diagnoseAutodiff(ctx context.Context, coordinates []Coordinate)
 	case err != nil || i < 0 && fault == "":
 		return "", err
 	case fault != "":
-	case !finite(coordinates[i].Autodiff):
+	case !basic.Finite(coordinates[i].Autodiff):
 		return fmt.Sprintf("Autodiff gives %v for %s, though the loss is finite. Look for a root, a power or a log of zero, which has no slope, and add a small number to its argument.",
 			coordinates[i].Autodiff, coordinates[i].Name), nil
 	default:
@@ -214,5 +215,3 @@ func kinkNote(coordinates []Coordinate) string {
 	}
 	return ""
 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/node"
 )
 
@@ -131,7 +132,7 @@ func rightAlone(ctx context.Context, m graph.Model) bool {
 		return err != nil // if the op runs and its gradient does not, that is wrong
 	}
 	c, err := p.judge(ctx, p.direction(random, 0, len(w)))
-	return err != nil || c.AutodiffOK || !finite(p.loss)
+	return err != nil || c.AutodiffOK || !basic.Finite(p.loss)
 }
 
 // benign returns numbers at which every op is defined and smooth.

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 )
 
 const (
@@ -46,7 +47,7 @@ func visit(g *graph.Graph, run func() (float64, error), w, scales []float64) (*p
 	// terms were: as large as itself, or as its root if it is a mean square.
 	largest := min(math.Abs(loss), math.Sqrt(math.Abs(loss)))
 	for i, slope := range p.autodiff {
-		if finite(slope) {
+		if basic.Finite(slope) {
 			largest = max(largest, math.Abs(slope)*scales[i])
 		}
 	}
@@ -87,7 +88,7 @@ func (p *point) allowance(a, b, unit float64) float64 {
 // misfit returns the difference of two slopes as a multiple of their allowance.
 func (p *point) misfit(a, b, unit float64) float64 {
 	switch {
-	case !finite(a) || !finite(b):
+	case !basic.Finite(a) || !basic.Finite(b):
 		return math.Inf(1)
 	case a == b:
 		return 0
@@ -124,11 +125,11 @@ func (p *point) judge(ctx context.Context, v direction) (Coordinate, error) {
 		return c, err
 	}
 	covers := func(slope float64) bool {
-		return finite(slope) && math.Abs(slope-e.slope) <= e.uncertainty+p.allowance(slope, e.slope, v.unit)
+		return basic.Finite(slope) && math.Abs(slope-e.slope) <= e.uncertainty+p.allowance(slope, e.slope, v.unit)
 	}
 	c.Numeric, c.Uncertainty, c.Kink = e.slope, e.uncertainty, e.kink
 	unseen := math.IsNaN(e.slope) // as at the edge of the loss's domain
-	c.AutodiffOK = confirmed || covers(c.Autodiff) || unseen && finite(c.Autodiff)
+	c.AutodiffOK = confirmed || covers(c.Autodiff) || unseen && basic.Finite(c.Autodiff)
 	c.AutodiffError = p.relativeError(c.Autodiff, c.Numeric, v.unit)
 	if c.AutodiffOK {
 		c.HandOK = handAgrees || e.kink && covers(c.Hand)
@@ -143,7 +144,7 @@ func (p *point) judge(ctx context.Context, v direction) (Coordinate, error) {
 // relativeError is |a − b| over the larger of the two, or over the least slope
 // that rounding leaves meaningful.
 func (p *point) relativeError(a, b, unit float64) float64 {
-	if !finite(a) || !finite(b) {
+	if !basic.Finite(a) || !basic.Finite(b) {
 		return math.NaN()
 	}
 	return tolerance * p.misfit(a, b, unit)

@@ -6,7 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // A Report is the outcome of a check. Its numbers are from the first point that
@@ -146,15 +147,10 @@ func clip(text string, width int) string {
 // wrap folds the first line of text to 80 columns. Later lines hold a formula
 // with its caret, and stay as they are.
 func wrap(text string) string {
-	const width = 80
 	first, rest, more := strings.Cut(text, "\n")
-	var lines []string
-	for word := range strings.FieldsSeq(first) {
-		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, clip(word, width))
-		}
+	lines := strings.Split(basic.Wrap("", first), "\n")
+	for i, line := range lines {
+		lines[i] = clip(line, basic.LineWidth)
 	}
 	if more {
 		lines = append(lines, rest)

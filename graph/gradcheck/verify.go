@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 )
 
 // Verify returns an error if g's symbolic gradient is wrong, naming the op at
@@ -67,7 +68,7 @@ func (v verifier) near(centre []float64) (*point, direction, error) {
 		if err != nil {
 			return nil, direction{}, err
 		}
-		if along := p.direction(v.random, 0, len(w)); finite(p.loss) && finite(along.slope(p.autodiff)) {
+		if along := p.direction(v.random, 0, len(w)); basic.Finite(p.loss) && basic.Finite(along.slope(p.autodiff)) {
 			return p, along, nil
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -63,7 +64,7 @@ func New(ctx context.Context, set *datasets.Set, sc datasets.Scaler) (*Factor, e
 		} else {
 			floats.Scale(1/root/scale, col)
 		}
-		if !finite(floats.Sum(col)) {
+		if !basic.Finite(floats.Sum(col)) {
 			return nil, errRange
 		}
 	}

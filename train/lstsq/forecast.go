@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // A Forecast predicts gradient descent from zero without running it. Each step
@@ -47,7 +49,7 @@ func (s *Solution) Forecast(ctx context.Context) (*Forecast, error) {
 	}
 	slices.Sort(f.Eigenvalues)
 	slices.Reverse(f.Eigenvalues)
-	if len(f.modes) > 0 && !finite(f.Eigenvalues[0]+f.MaxRate()) {
+	if len(f.modes) > 0 && !basic.Finite(f.Eigenvalues[0]+f.MaxRate()) {
 		return nil, errRange
 	}
 	f.vectors = sync.OnceValue(func() *spectrum {

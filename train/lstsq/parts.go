@@ -3,11 +3,10 @@ package lstsq
 import (
 	"cmp"
 	"math/bits"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -40,21 +39,10 @@ func inParts[T any](rows, width int, do func(lo, hi int) (T, error)) ([]T, error
 	parts = 1 << (bits.Len(uint(parts)) - 1)
 	size := (rows + parts - 1) / parts
 
+	parts = basic.CountChunks(rows, size)
 	results, errs := make([]T, parts), make([]error, parts)
-	var next atomic.Int64
-	var pending sync.WaitGroup
-	pending.Add(parts)
-	work := func() {
-		for p := int(next.Add(1) - 1); p < parts; p = int(next.Add(1) - 1) {
-			results[p], errs[p] = do(p*size, min(rows, (p+1)*size))
-			pending.Done()
-		}
-	}
-	// The caller works too, and waits only for parts, never for a core to wake.
-	for range min(runtime.GOMAXPROCS(0), parts) - 1 {
-		go work()
-	}
-	work()
-	pending.Wait()
+	basic.InChunks(rows, size, func(lo, hi int) {
+		results[lo/size], errs[lo/size] = do(lo, hi)
+	})
 	return results, cmp.Or(errs...)
 }

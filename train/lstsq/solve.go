@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -46,14 +47,14 @@ type Solution struct {
 // A column counts as dependent if the others reproduce it to about
 // max(rows, columns)·2⁻⁵² of its length, so rank does not depend on units.
 func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
-	if l2 < 0 || !finite(l2) {
+	if l2 < 0 || !basic.Finite(l2) {
 		return nil, fmt.Errorf("the ridge penalty is %v, but must be a finite number, zero or more", l2)
 	}
 	if l2 > 0 && f.set.Cols() > MaxColumns {
 		return nil, fmt.Errorf("%d features with a ridge penalty are %w: keep at most %d", f.set.Cols(), ErrTooLarge, MaxColumns)
 	}
 	meanSquare := square(norm(f.r.Col(f.cols)))
-	if !finite(meanSquare) {
+	if !basic.Finite(meanSquare) {
 		return nil, fmt.Errorf("the target %q is too large to square in float64: change its units", f.set.Target.Name)
 	}
 	design, err := f.newBasis(ctx, &f.r)
@@ -82,7 +83,7 @@ func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
 	if err := s.refine(ctx, space); err != nil {
 		return nil, err
 	}
-	if !finite(s.Loss + floats.Sum(s.Weights) + floats.Sum(s.Unscaled)) {
+	if !basic.Finite(s.Loss + floats.Sum(s.Weights) + floats.Sum(s.Unscaled)) {
 		return nil, errRange
 	}
 

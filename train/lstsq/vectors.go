@@ -55,5 +55,3 @@ func scatter(x []float64, order []int) []float64 {
 }
 
 func square(v float64) float64 { return v * v }
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

@@ -1,0 +1,21 @@
+// Package basic holds the few helpers that every part of descent needs. It
+// imports nothing of the project, so any package may use it.
+package basic
+
+import "math"
+
+// Finite reports whether x is neither infinite nor NaN.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// AllFinite reports whether every element of x is [Finite].
+func AllFinite(x []float64) bool {
+	for _, v := range x {
+		if !Finite(v) {
+			return false
+		}
+	}
+	return true
+}
+
+// Positive reports whether x is finite and above zero.
+func Positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }

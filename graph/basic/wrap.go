@@ -1,0 +1,33 @@
+package basic
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// LineWidth is the number of characters that a line of text should fit in.
+const LineWidth = 80
+
+// Wrap breaks text into lines of [LineWidth], indented to follow the prefix.
+// It never breaks a word.
+func Wrap(prefix, text string) string {
+	var b strings.Builder
+	b.WriteString(prefix)
+	indent := utf8.RuneCountInString(prefix)
+	column := indent
+	for i, word := range strings.Fields(text) {
+		length := utf8.RuneCountInString(word)
+		switch {
+		case i == 0:
+		case column+1+length > LineWidth:
+			b.WriteString("\n" + strings.Repeat(" ", indent))
+			column = indent
+		default:
+			b.WriteByte(' ')
+			column++
+		}
+		b.WriteString(word)
+		column += length
+	}
+	return b.String()
+}
