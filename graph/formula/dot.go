@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -63,16 +64,16 @@ func (d *drawing) node(n *G.Node, colour string) (id int) {
 	if id, ok := d.ids[n]; ok {
 		return id
 	}
-	operands := node.Operands(n)
-	if len(operands) == 0 {
+	op := node.Decode(n)
+	if len(op.Operands) == 0 {
 		d.ids[n] = d.box(n.Name(), n.Shape(), "fillcolor=white, shape=ellipse")
 		return d.ids[n]
 	}
-	from := make([]int, len(operands))
-	for i, operand := range operands {
+	from := make([]int, len(op.Operands))
+	for i, operand := range op.Operands {
 		from[i] = d.node(operand, colour)
 	}
-	title := strings.TrimSuffix(strings.TrimSuffix(n.Op().String(), " false"), " true")
+	title := cmp.Or(op.Function, n.Op().String())
 	d.ids[n] = d.box(title, n.Shape(), fmt.Sprintf("fillcolor=%q", colour))
 	for i, id := range from {
 		order := ""

@@ -1,9 +1,7 @@
 package formula
 
 import (
-	"reflect"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	G "gorgonia.org/gorgonia"
@@ -20,8 +18,7 @@ type reading struct {
 	shape algebra.Shape
 }
 
-// A reader turns nodes into terms. gorgonia exports none of its ops, so they are
-// known by the names of their types and fields, and by how they print.
+// A reader turns nodes into terms.
 type reader struct {
 	algebra.Algebra
 	params         G.Nodes
@@ -57,30 +54,24 @@ func (r *reader) read(n *G.Node) reading {
 }
 
 func (r *reader) operation(n *G.Node) reading {
-	if n.Op() == nil {
-		return r.input(n)
-	}
-	operands := node.Operands(n)
-	args := make([]reading, len(operands))
-	for i, operand := range operands {
+	op := node.Decode(n)
+	args := make([]reading, len(op.Operands))
+	for i, operand := range op.Operands {
 		args[i] = r.read(operand)
 	}
-	op := reflect.Indirect(reflect.ValueOf(n.Op()))
-	switch node.OpType(n) {
-	case "constantScalar":
-		if x, ok := n.Value().Data().(float64); ok {
-			return reading{term: r.Number(x)}
-		}
-	case "constantTensor":
+	switch op.Kind {
+	case node.Input, node.Constant:
 		return r.input(n)
-	case "sizeOp":
-		if axis := int(op.FieldByName("axis").Int()); axis < len(args[0].shape) {
+	case node.Number:
+		return reading{term: r.Number(op.Number)}
+	case node.Size:
+		if axis := op.Axes[0]; axis < len(args[0].shape) {
 			return reading{term: r.Length(args[0].shape[axis])}
 		}
-	case "elemUnaryOp":
-		return reading{r.unary(n.Op().String(), args[0].term), args[0].shape}
-	case "elemBinOp":
-		return r.binary(n, args[0], args[1])
+	case node.Unary:
+		return reading{r.unary(op.Function, args[0].term), args[0].shape}
+	case node.Binary:
+		return r.binary(n, op.Function, args[0], args[1])
 	}
 	if x, ok := r.arrayOperation(n, op, args); ok {
 		return x
@@ -157,7 +148,7 @@ func (r *reader) unary(op string, x *algebra.Term) *algebra.Term {
 	return r.Apply(op, x)
 }
 
-func (r *reader) binary(n *G.Node, x, y reading) reading {
+func (r *reader) binary(n *G.Node, op string, x, y reading) reading {
 	// gorgonia pairs a vector with a column, where NumPy would cross them.
 	if column := n.Dims() == 2 && n.Shape()[1] == 1; column && len(x.shape) == 1 {
 		x = r.insert(x, 1)
@@ -165,7 +156,6 @@ func (r *reader) binary(n *G.Node, x, y reading) reading {
 		y = r.insert(y, 1)
 	}
 	result := reading{shape: algebra.Broadcast(x.shape, y.shape)}
-	op, _, _ := strings.Cut(n.Op().String(), " ")
 	if r.backward && (op == "+" || op == "⊙") {
 		x, y = y, x // autodiff meets the loss's terms last first
 	}
@@ -187,40 +177,39 @@ func (r *reader) binary(n *G.Node, x, y reading) reading {
 }
 
 // arrayOperation reads the ops that work on vectors and matrices as wholes.
-func (r *reader) arrayOperation(n *G.Node, op reflect.Value, args []reading) (reading, bool) {
+func (r *reader) arrayOperation(n *G.Node, op node.Op, args []reading) (reading, bool) {
 	if n.Dims() > 2 || slices.ContainsFunc(args, func(x reading) bool { return len(x.shape) > 2 }) {
 		return reading{}, false
 	}
-	switch node.OpType(n) {
-	case "linAlgBinOp":
-		return r.product(n.Op().String(), args[0], args[1]), true
-	case "transposeOp":
+	switch op.Kind {
+	case node.MatMul, node.Dot, node.Outer:
+		return r.product(op, args[0], args[1]), true
+	case node.Transpose:
 		return r.transpose(args[0]), true
-	case "sumOp", "maxOp":
+	case node.Sum, node.Max:
 		axis := algebra.AllAxes
 		if n.Dims() > 0 {
-			axis = int(op.FieldByName("along").Index(0).Int())
+			axis = op.Axes[0]
 		}
-		return r.reduce(node.OpType(n) == "sumOp", args[0], axis), true
-	case "repeatOp":
-		axis := int(op.FieldByName("along").Int())
-		if from := node.Operands(n)[0].Shape(); axis < len(from) && from[axis] == 1 {
+		return r.reduce(op.Kind == node.Sum, args[0], axis), true
+	case node.Repeat:
+		if axis, from := op.Axes[0], op.Operands[0].Shape(); axis < len(from) && from[axis] == 1 {
 			return r.repeat(args[0], axis, args[1].term), true
 		}
-	case "reshapeOp":
-		return r.reshape(args[0], node.Operands(n)[0].Shape(), n.Shape())
+	case node.Reshape:
+		return r.reshape(args[0], op.Operands[0].Shape(), n.Shape())
 	}
 	return reading{}, false
 }
 
-func (r *reader) product(op string, x, y reading) reading {
-	if strings.HasPrefix(op, "Aᵀ") {
+func (r *reader) product(op node.Op, x, y reading) reading {
+	if op.Transposed[0] {
 		x = r.transpose(x)
 	}
-	if strings.HasSuffix(op, "Bᵀ") {
+	if op.Transposed[1] {
 		y = r.transpose(y)
 	}
-	if op == "a ⊗ b" {
+	if op.Kind == node.Outer {
 		return reading{r.Outer(r.whole(x), r.whole(y)), slices.Concat(x.shape, y.shape)}
 	}
 	return reading{r.MatMul(r.whole(x), r.whole(y)), slices.Concat(x.shape[:len(x.shape)-1], y.shape[1:])}

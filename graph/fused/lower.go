@@ -2,8 +2,6 @@ package fused
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -26,19 +24,21 @@ func (l *lowering) lower(n *G.Node) *value {
 	if l.values[n] != nil {
 		return l.values[n]
 	}
-	args := node.Operands(n)
 	var v *value
-	switch op := node.OpType(n); {
-	case op == "constantScalar" && isMatrix(n):
-		v = l.number(n.Value().Data().(float64))
-	case n.Op() == nil || strings.HasPrefix(op, "constant"):
-		v = &value{recipe: recipe{kind: input}, node: n, invariant: n.Op() != nil || slices.Contains(l.fixed, n)}
-	case isMatrix(n) && !slices.ContainsFunc(args, func(arg *G.Node) bool { return !isMatrix(arg) }):
-		v = l.translate(n, args)
+	op := node.Decode(n)
+	switch {
+	case op.Kind == node.Number:
+		v = l.number(op.Number)
+	case op.Kind == node.Input:
+		v = &value{recipe: recipe{kind: input}, node: n, invariant: slices.Contains(l.fixed, n)}
+	case op.Kind == node.Constant:
+		v = &value{recipe: recipe{kind: input}, node: n, invariant: true}
+	case isMatrix(n) && !slices.ContainsFunc(op.Operands, func(arg *G.Node) bool { return !isMatrix(arg) }):
+		v = l.translate(n, op)
 	}
 	if v == nil {
 		v = &value{recipe: recipe{kind: call}, node: n} // never invariant: the op may be random
-		for _, arg := range args {
+		for _, arg := range op.Operands {
 			v.args = append(v.args, l.boxed(arg))
 		}
 	}
@@ -83,37 +83,34 @@ func (l *lowering) result(n *G.Node) *value {
 }
 
 // translate returns nil for an op, or a use of one, that has no kernel.
-// gorgonia does not export its op types, so they are told by their names.
-func (l *lowering) translate(n *G.Node, args G.Nodes) *value {
-	switch name := n.Op().String(); node.OpType(n) {
-	case "elemUnaryOp":
-		return l.unary(name, args[0])
-	case "elemBinOp":
-		return l.binary(strings.Fields(name)[0], n, args[0], args[1])
-	case "linAlgBinOp":
-		return l.shaped(n, l.product(name, args[0], args[1]))
-	case "sumOp":
-		return l.shaped(n, reduce(name, l.full(args[0]), l.sums, func(a *value) *value { return l.mul(a, l.ones(a.cols)) }))
-	case "maxOp":
-		return l.shaped(n, reduce(name, l.full(args[0]), l.maxima, l.rowMaxima))
-	case "sizeOp":
-		if size, err := strconv.Atoi(strings.TrimPrefix(name, "SizeOf=")); err == nil {
-			return l.number(float64(size))
-		}
-	case "repeatOp":
+func (l *lowering) translate(n *G.Node, op node.Op) *value {
+	switch args := op.Operands; op.Kind {
+	case node.Unary:
+		return l.unary(op.Function, args[0])
+	case node.Binary:
+		return l.binary(op.Function, n, args[0], args[1])
+	case node.MatMul, node.Dot, node.Outer:
+		return l.shaped(n, l.product(op))
+	case node.Sum:
+		return l.shaped(n, reduce(op.Axes, l.full(args[0]), l.sums, func(a *value) *value { return l.mul(a, l.ones(a.cols)) }))
+	case node.Max:
+		return l.shaped(n, reduce(op.Axes, l.full(args[0]), l.maxima, l.rowMaxima))
+	case node.Size:
+		return l.number(op.Number)
+	case node.Repeat:
 		rows, cols := dims(n)
 		if r, c := dims(args[0]); (r == rows || r == 1) && (c == cols || c == 1) {
 			return l.matrix(args[0])
 		}
-	case "reshapeOp":
+	case node.Reshape:
 		rows, cols := dims(n)
 		if r, c := dims(args[0]); r == rows && c == cols {
 			return l.matrix(args[0])
 		} else if r == cols && c == rows && min(r, c) == 1 {
 			return l.transpose(l.matrix(args[0]))
 		}
-	case "transposeOp":
-		if name == "Aᵀ{1, 0}" {
+	case node.Transpose:
+		if slices.Equal(op.Axes, []int{1, 0}) {
 			return l.shaped(n, l.transpose(l.full(args[0])))
 		}
 	}
@@ -154,20 +151,12 @@ func (l *lowering) binary(name string, n, left, right *G.Node) *value {
 	return l.apply(op, a, b)
 }
 
-// product translates names such as "Aᵀ × B", "A × b", "a ⋅ b" and "a ⊗ b".
-func (l *lowering) product(name string, left, right *G.Node) *value {
-	parts := strings.Fields(name)
-	a, b := l.full(left), l.full(right)
-	if parts[0] == "a" && a.rows == 1 {
-		a = l.transpose(a) // any vector counts as a column
-	}
-	if parts[2] == "b" && b.rows == 1 {
+func (l *lowering) product(op node.Op) *value {
+	a, b := l.factor(op.Operands[0]), l.factor(op.Operands[1])
+	if op.Kind == node.Outer || op.Transposed[1] {
 		b = l.transpose(b)
 	}
-	if parts[1] == "⊗" || strings.HasSuffix(parts[2], "ᵀ") {
-		b = l.transpose(b)
-	}
-	switch transposed := parts[1] == "⋅" || strings.HasSuffix(parts[0], "ᵀ"); {
+	switch transposed := op.Kind == node.Dot || op.Transposed[0]; {
 	case transposed && a.rows == b.rows:
 		return l.dots(a, b)
 	case !transposed && a.cols == b.rows:
@@ -176,14 +165,22 @@ func (l *lowering) product(name string, left, right *G.Node) *value {
 	return nil
 }
 
-// reduce translates names such as "Σ[0 1]" and "MaxAlong[1]".
-func reduce(name string, a *value, down, across func(*value) *value) *value {
-	switch _, axes, _ := strings.Cut(name, "["); axes {
-	case "0]":
+// factor is like full, but any vector counts as a column.
+func (l *lowering) factor(n *G.Node) *value {
+	v := l.full(n)
+	if n.IsVector() && v.rows == 1 {
+		return l.transpose(v)
+	}
+	return v
+}
+
+func reduce(axes []int, a *value, down, across func(*value) *value) *value {
+	switch {
+	case slices.Equal(axes, []int{0}):
 		return down(a)
-	case "1]":
+	case slices.Equal(axes, []int{1}):
 		return across(a)
-	case "0 1]", "1 0]":
+	case slices.Equal(axes, []int{0, 1}), slices.Equal(axes, []int{1, 0}):
 		return down(across(a))
 	}
 	return nil
@@ -202,11 +199,12 @@ func (l *lowering) shaped(n *G.Node, v *value) *value {
 
 func isMatrix(n *G.Node) bool {
 	rows, cols := dims(n)
-	return n.Dtype() == tensor.Float64 && len(n.Shape()) <= 2 && rows*cols > 0
+	return n.Dtype() == tensor.Float64 && len(node.Shape(n)) <= 2 && rows*cols > 0
 }
 
 // dims returns n's size as a matrix, a vector being a column.
 func dims(n *G.Node) (rows, cols int) {
-	shape := append(n.Shape().Clone(), 1, 1)
+	shape := [2]int{1, 1}
+	copy(shape[:], node.Shape(n))
 	return shape[0], shape[1]
 }

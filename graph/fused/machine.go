@@ -82,8 +82,8 @@ func New(loss *G.Node, params G.Nodes, opts ...Option) (m *Machine, err error) {
 		deliver(p.Deriv(), func(v G.Value) error { return setGradient(p, v) })
 	}
 	for _, n := range loss.Graph().AllNodes() {
-		if into := node.ReadTarget(n); into != nil {
-			deliver(node.Operands(n)[0], copier(into))
+		if op := node.Decode(n); op.Kind == node.Read {
+			deliver(op.Operands[0], copier(op.Into))
 		}
 	}
 

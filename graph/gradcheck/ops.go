@@ -16,10 +16,15 @@ import (
 
 // cures has the names and replacements of the ops that gorgonia is known to get
 // wrong. It accuses none of them: that takes a failed test.
-var cures = map[string]struct{ name, cure string }{
-	"invSqrt": {"InverseSqrt", "Inverse(Sqrt(x))"},
-	"log2":    {"Log2", "Log(x) times 1/ln 2"},
-	"a ⊗ b":   {"OuterProd", "Mul of an n×1 by a 1×m matrix"},
+var cures = map[operation]struct{ name, cure string }{
+	{node.Unary, "invSqrt"}: {"InverseSqrt", "Inverse(Sqrt(x))"},
+	{node.Unary, "log2"}:    {"Log2", "Log(x) times 1/ln 2"},
+	{node.Outer, ""}:        {"OuterProd", "Mul of an n×1 by a 1×m matrix"},
+}
+
+type operation struct {
+	kind     node.Kind
+	function string
 }
 
 const unexplained = "each op is right on its own, so look for ties in a Max, which gives each of them the whole gradient, or for a loss that cancels most of its digits"
@@ -28,21 +33,17 @@ const unexplained = "each op is right on its own, so look for ties in a Max, whi
 // describes the first whose gradient is wrong. Unless it is thorough it tests
 // only functions of one number, which costs next to nothing.
 func faultyOp(ctx context.Context, g *graph.Graph, thorough bool) (string, error) {
-	tested := map[string]bool{}
+	tested := map[string]bool{} // functions of one number
 	nodes := slopedNodes(g)
 	for _, n := range nodes {
-		if n.Op() == nil {
+		op := node.Decode(n)
+		pointwise := op.Kind == node.Unary
+		if op.Kind == node.Input || tested[op.Function] || !pointwise && !thorough {
 			continue
 		}
-		pointwise := node.OpType(n) == "elemUnaryOp"
-		key := n.Op().String()
-		if !pointwise {
-			key += fmt.Sprint(n.ID())
+		if pointwise {
+			tested[op.Function] = true
 		}
-		if tested[key] || !pointwise && !thorough {
-			continue
-		}
-		tested[key] = true
 		right := rightAlone(ctx, alone(n, nodes, pointwise))
 		if err := ctx.Err(); err != nil {
 			return "", err
@@ -50,7 +51,7 @@ func faultyOp(ctx context.Context, g *graph.Graph, thorough bool) (string, error
 		if right {
 			continue
 		}
-		if known, ok := cures[n.Op().String()]; ok {
+		if known, ok := cures[operation{op.Kind, op.Function}]; ok {
 			return fmt.Sprintf("gorgonia's gradient of %s is wrong, so use %s in its place", known.name, known.cure), nil
 		}
 		return fmt.Sprintf("the gradient of the op %q is wrong, so correct its SymDiff or build it from other ops", n.Op()), nil

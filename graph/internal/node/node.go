@@ -1,42 +1,58 @@
-// Package node reads what gorgonia does not export about a node. That
-// depends on private names, so check it when gorgonia's version changes.
+// Package node reads and mends what gorgonia does not export about a node. That
+// depends on private names, which the tests pin down: when gorgonia's version
+// changes, this is the one package to check.
 package node
 
 import (
 	"reflect"
+	"unsafe"
 
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 )
 
-// Operands returns the nodes that n's op is applied to, in order.
+var (
+	childrenOf = field[G.Node, G.Nodes]("children")
+	shapeOf    = field[G.Node, tensor.Shape]("shape")
+)
+
+// field returns an accessor for a private field of S. It panics, as the program
+// starts, unless S has a field of that name and type.
+func field[S, F any](name string) func(*S) *F {
+	f, ok := reflect.TypeFor[S]().FieldByName(name)
+	if !ok || f.Type != reflect.TypeFor[F]() {
+		panic("descent needs gorgonia v0.9.18: " + reflect.TypeFor[S]().Name() + "." + name + " has changed")
+	}
+	offset := f.Offset
+	return func(s *S) *F { return (*F)(unsafe.Add(unsafe.Pointer(s), offset)) }
+}
+
+// Operands returns the nodes that n's op is applied to, in order. The slice is
+// n's own, and must not be changed.
 func Operands(n *G.Node) G.Nodes {
 	// ExprGraph.From would be the public way, but answers for the wrong node once
 	// gorgonia has removed one, as BinaryXent makes it do.
-	children := reflect.ValueOf(n).Elem().FieldByName("children")
-	operands := make(G.Nodes, children.Len())
-	for i := range operands {
-		operands[i] = (*G.Node)(children.Index(i).UnsafePointer())
-	}
-	return operands
+	return *childrenOf(n)
 }
 
-// OpType returns the name of the type of n's op, such as "elemBinOp", or "" if
-// it has none or the op is not one of gorgonia's own.
-func OpType(n *G.Node) string {
-	if n.Op() == nil {
-		return ""
-	}
-	if t := reflect.Indirect(reflect.ValueOf(n.Op())).Type(); t.PkgPath() == reflect.TypeFor[G.Node]().PkgPath() {
-		return t.Name()
-	}
-	return ""
-}
+// Shape is like n.Shape, without the copy. The result must not be changed.
+func Shape(n *G.Node) tensor.Shape { return *shapeOf(n) }
 
-// ReadTarget returns the variable that was given to [G.Read] to make n, or nil
-// if n is another kind of node.
-func ReadTarget(n *G.Node) *G.Value {
-	if OpType(n) != "readOp" {
-		return nil
+// Sorted returns the outputs and all that they need, each once and after its
+// operands. The order depends only on what the outputs compute.
+func Sorted(outputs ...*G.Node) G.Nodes {
+	var sorted G.Nodes
+	seen := map[*G.Node]bool{}
+	var visit func(G.Nodes)
+	visit = func(nodes G.Nodes) {
+		for _, n := range nodes {
+			if !seen[n] {
+				seen[n] = true
+				visit(Operands(n))
+				sorted = append(sorted, n)
+			}
+		}
 	}
-	return (*G.Value)(reflect.ValueOf(n.Op()).FieldByName("into").UnsafePointer())
+	visit(outputs)
+	return sorted
 }

@@ -1,0 +1,117 @@
+package node
+
+import (
+	"reflect"
+
+	G "gorgonia.org/gorgonia"
+)
+
+// A Kind is a family of gorgonia's ops.
+type Kind int
+
+// The kinds, with the fields of [Op] that each one sets.
+const (
+	Other     Kind = iota // a custom op, or one of gorgonia's that is not listed here
+	Input                 // data or a parameter
+	Number                // a float64 constant: Number
+	Constant              // any other constant
+	Unary                 // a Function of each element
+	Binary                // a Function of each pair of elements, or of a scalar and each element
+	MatMul                // a matrix times a matrix or a vector: Transposed
+	Dot                   // the inner product of two vectors
+	Outer                 // their outer product
+	Sum                   // along Axes
+	Max                   // along Axes
+	Size                  // the length of the operand along Axes[0], which is Number
+	Repeat                // the first operand along Axes[0], as often as the second says
+	Reshape               // to the node's own shape
+	Transpose             // Axes is the permutation
+	Read                  // what [G.Read] makes: Into
+)
+
+// An Op says what a node computes.
+type Op struct {
+	Kind     Kind
+	Operands G.Nodes // the node's own slice, which must not be changed
+
+	Function   string // as package kernel names it: "exp", "ln", "square", "+", "⊙", ">=", …
+	Axes       []int
+	Transposed [2]bool // for each operand
+	Number     float64
+	Into       *G.Value
+
+	// These mark the ops of kind Other that are not functions of their operands.
+	Random    bool // it draws new numbers in each run
+	TrainMode bool // it does one thing in training and another after, as dropout and batch norm do
+}
+
+// binaryFunctions is indexed by gorgonia's own numbers for them.
+var binaryFunctions = [...]string{"+", "-", "⊙", "÷", "^", "<", ">", "<=", ">=", "==", "!="}
+
+// products is indexed likewise. The last is the batched product.
+var products = [...]Kind{MatMul, MatMul, Dot, Outer, Other}
+
+var gorgonia = reflect.TypeFor[G.Node]().PkgPath()
+
+// Decode returns what n computes.
+func Decode(n *G.Node) Op {
+	if n.Op() == nil {
+		return Op{Kind: Input}
+	}
+	op := Op{Operands: Operands(n)}
+	_, op.TrainMode = n.Op().(G.TrainModeOp)
+	switch name, fields := private(n.Op()); name {
+	case "constantScalar", "constantTensor":
+		op.Kind = Constant
+		if x, ok := n.Value().(*G.F64); ok {
+			op.Kind, op.Number = Number, float64(*x)
+		}
+	case "elemUnaryOp":
+		op.Kind, op.Function = Unary, n.Op().String()
+	case "elemBinOp":
+		op.Kind, op.Function = Binary, binaryFunctions[fields.Field(0).Elem().Field(0).Uint()]
+	case "linAlgBinOp":
+		op.Kind = products[fields.Field(0).Uint()]
+		op.Transposed = [2]bool{fields.FieldByName("transA").Bool(), fields.FieldByName("transB").Bool()}
+	case "sumOp":
+		op.Kind, op.Axes = Sum, ints(fields.FieldByName("along"))
+	case "maxOp":
+		op.Kind, op.Axes = Max, ints(fields.FieldByName("along"))
+	case "sizeOp":
+		op.Kind, op.Axes = Size, ints(fields.FieldByName("axis"))
+		op.Number = float64(fields.FieldByName("val").Int())
+	case "repeatOp":
+		op.Kind, op.Axes = Repeat, ints(fields.FieldByName("along"))
+	case "reshapeOp":
+		op.Kind = Reshape
+	case "transposeOp":
+		op.Kind, op.Axes = Transpose, ints(fields.FieldByName("pattern"))
+	case "readOp":
+		op.Kind, op.Into = Read, (*G.Value)(fields.FieldByName("into").UnsafePointer())
+	case "randomOp", "dropoutOp":
+		op.Random = true
+	}
+	return op
+}
+
+// private returns the name of an op's type, or "" unless it is gorgonia's own,
+// and the op's fields.
+func private(op G.Op) (name string, fields reflect.Value) {
+	fields = reflect.Indirect(reflect.ValueOf(op))
+	if fields.Type().PkgPath() != gorgonia {
+		return "", fields
+	}
+	return fields.Type().Name(), fields
+}
+
+// ints reads a private int, or a slice of them.
+func ints(v reflect.Value) []int {
+	if v.CanInt() {
+		return []int{int(v.Int())}
+	}
+	numbers := make([]int, v.Len())
+	for i := range numbers {
+		numbers[i] = int(v.Index(i).Int())
+	}
+	return numbers
+}
