@@ -49,13 +49,12 @@ func newFrame(p *pass, packed map[*value]bool) *frame {
 	// another thread's. A value needs three at most.
 	const margin = 3
 	f.headers = make([]kernel.Matrix, 3*len(p.values)+2*margin)[margin:]
-	shared, widths := p.shareBuffers()
-	for _, width := range widths {
+	for _, width := range p.widths {
 		f.buffers = append(f.buffers, f.keep(kernel.New(p.stride(), width)))
 	}
 	tiles := map[*value]*kernel.Matrix{}
 	tileOf := func(v *value) *kernel.Matrix {
-		if b, ok := shared[v]; ok {
+		if b, ok := p.buffers[v]; ok {
 			return f.buffers[b]
 		}
 		if tiles[v] == nil {
@@ -88,7 +87,7 @@ func newFrame(p *pass, packed map[*value]bool) *frame {
 		} else {
 			in.c = tileOf(v)
 		}
-		if _, buffered := shared[v]; buffered && v.kind == ones {
+		if _, buffered := p.buffers[v]; buffered && v.kind == ones {
 			fill(in.c.Data, 1) // once is enough: it shares its buffer with nothing
 		} else {
 			f.instructions = append(f.instructions, in)

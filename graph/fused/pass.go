@@ -19,6 +19,8 @@ type pass struct {
 	values     []*value // operands first
 	targets    []*value
 	partials   map[*value][]kernel.Matrix // of a reduction, for each chunk
+	buffers    map[*value]int             // an index into widths, for each value that lives for one tile
+	widths     []int
 
 	crew   *crew
 	job    job
@@ -36,9 +38,10 @@ const (
 
 // add appends v, after the operands that must be computed tile by tile for it.
 func (p *pass) add(v *value, done map[*value]bool) {
-	if done[v] || slices.Contains(p.values, v) {
+	if done[v] || v.pass == p {
 		return
 	}
+	v.pass = p
 	v.operands(func(operand *value, _ bool) { p.add(operand, done) })
 	p.values = append(p.values, v)
 }
@@ -59,15 +62,15 @@ func (p *pass) work() (work int) {
 // matrix product cannot stay there, and does better to read its other operand
 // less often.
 func (p *pass) bestTile() int {
-	_, widths := p.shareBuffers()
 	width, least := 0, tileUnit
-	for _, w := range widths {
+	for _, w := range p.widths {
 		width += w
 	}
 	counted := map[*value]bool{}
 	for _, v := range p.values {
+		counted[v] = true // it has a buffer, or is a target
 		v.operands(func(operand *value, streamed bool) {
-			if streamed && !counted[operand] && !slices.Contains(p.values, operand) {
+			if streamed && !counted[operand] {
 				counted[operand] = true
 				width += operand.cols
 			}
@@ -84,14 +87,14 @@ func (p *pass) bestTile() int {
 }
 
 // shareBuffers gives each value that lives for one tile a buffer, reusing those
-// whose values are no longer needed. It returns the buffers' widths too.
-func (p *pass) shareBuffers() (buffers map[*value]int, widths []int) {
+// whose values are no longer needed.
+func (p *pass) shareBuffers() {
 	lastUse := map[*value]*value{}
 	for _, v := range p.values {
 		v.operands(func(operand *value, _ bool) { lastUse[operand] = v })
 	}
-	buffers = map[*value]int{}
-	var free []int
+	buffers := map[*value]int{}
+	var widths, free []int
 	for _, v := range p.values {
 		release := func(operand *value, _ bool) {
 			if b, ok := buffers[operand]; ok && lastUse[operand] == v && operand.kind != ones && !slices.Contains(free, b) {
@@ -117,7 +120,7 @@ func (p *pass) shareBuffers() (buffers map[*value]int, widths []int) {
 			v.operands(release)
 		}
 	}
-	return buffers, widths
+	p.buffers, p.widths = buffers, widths
 }
 
 // prepare allocates all that the pass will ever need.

@@ -110,6 +110,7 @@ func (p *plan) order(invariant bool) (steps []step) {
 				v.whole = kernel.New(v.rows, v.cols)
 			}
 		}
+		next.shareBuffers()
 		p.passes = append(p.passes, next)
 		steps = append(steps, next.run)
 	}

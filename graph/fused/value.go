@@ -17,6 +17,8 @@ type value struct {
 	node *G.Node  // for input, call and box
 	args []*value // for call
 
+	pass *pass // the last one that was offered it
+
 	// A value has memory of its own only if something needs all of it at once.
 	whole kernel.Matrix
 	boxed G.Value
