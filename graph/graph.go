@@ -13,6 +13,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/graph/internal/node"
 )
 
 // Data is what a model is built on. It must not change while a graph uses it.
@@ -61,8 +62,11 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 		return nil, err
 	}
 	g := &Graph{options: options}
-	err := exclusively(func() error {
+	start := func() *G.ExprGraph {
 		g.scope = newScope(d)
+		return g.scope.expr
+	}
+	build := func() error {
 		g.Prediction, g.Loss = m.Build(g.scope)
 		switch {
 		case g.Prediction == nil || g.Loss == nil:
@@ -76,6 +80,12 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 		}
 		if m.L2 > 0 {
 			g.Loss = g.scope.penalise(g.Loss, m.L2)
+		}
+		return nil
+	}
+	err := exclusively(func() error {
+		if err := node.Build(start, build); err != nil {
+			return err
 		}
 		return g.gatherParams()
 	})
@@ -120,7 +130,7 @@ func (g *Graph) Derivatives() (G.Nodes, error) {
 		return g.derivatives, nil // a second Grad would corrupt the graph
 	}
 	err := exclusively(func() (err error) {
-		g.derivatives, err = G.Grad(g.Loss, g.Params...)
+		g.derivatives, err = node.Grad(g.Loss, g.Params...)
 		return err
 	})
 	if err != nil {

@@ -1,0 +1,85 @@
+package node
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+)
+
+var (
+	graphOf   = field[G.Node, *G.ExprGraph]("g")
+	hashOf    = field[G.Node, uint32]("hash")
+	hashedOf  = field[G.Node, bool]("hashed")
+	derivOf   = field[G.Node, *G.Node]("deriv")
+	derivOfOf = field[G.Node, G.Nodes]("derivOf")
+
+	nodesOf    = field[G.ExprGraph, G.Nodes]("all")
+	byIDOf     = field[G.ExprGraph, map[int64]int]("byID")
+	byHashOf   = field[G.ExprGraph, map[uint32]*G.Node]("byHash")
+	collidedOf = field[G.ExprGraph, map[uint32]G.Nodes]("evac")
+	usersOf    = field[G.ExprGraph, map[*G.Node]G.Nodes]("to")
+)
+
+// plantLeaves gives g the leaves of another graph, with salted hashes. gorgonia
+// finds them by name when it is asked for their like. Constants need this as
+// much as inputs do: if a·w and b·w collide, they do so whatever w's hash is.
+func plantLeaves(g, from *G.ExprGraph, salt int) {
+	hashes := newHashes(salt)
+	for _, n := range from.AllNodes() {
+		if !isLeaf(n) {
+			continue
+		}
+		leaf, hash := *n, hashes.Uint32()
+		*graphOf(&leaf) = g
+		forgetDerivatives(&leaf)
+		if kind := Decode(n).Kind; kind == Number || kind == Constant {
+			*hashOf(&leaf) = hash // one that collided would not be found by name
+		}
+		file(g, g.AddNode(&leaf), hash)
+	}
+}
+
+// rewind takes g back to its first nodes and its leaves, with salted hashes and
+// no derivatives.
+func rewind(g *G.ExprGraph, first, salt int) {
+	all := g.AllNodes()
+	laterLeaves := slices.DeleteFunc(all[first:], func(n *G.Node) bool { return !isLeaf(n) })
+	*nodesOf(g) = all[:first+len(laterLeaves)]
+
+	byID, users := *byIDOf(g), *usersOf(g)
+	clear(byID)
+	clear(users)
+	clear(*byHashOf(g))
+	clear(*collidedOf(g))
+	hashes := newHashes(salt)
+	for i, n := range g.AllNodes() {
+		forgetDerivatives(n)
+		byID[n.ID()], users[n] = i, nil
+		for _, operand := range Operands(n) {
+			users[operand] = append(users[operand], n)
+		}
+		if isLeaf(n) {
+			file(g, n, hashes.Uint32())
+		} else {
+			*hashedOf(n) = false
+			file(g, n, n.Hashcode())
+		}
+	}
+}
+
+func newHashes(salt int) *rand.Rand { return rand.New(rand.NewPCG(uint64(salt), 0)) }
+
+// file enters n in g's table under the given hash, or the next one that is free.
+func file(g *G.ExprGraph, n *G.Node, hash uint32) {
+	byHash := *byHashOf(g)
+	for {
+		if holder, taken := byHash[hash]; !taken || holder == n {
+			break
+		}
+		hash++
+	}
+	*hashOf(n), *hashedOf(n), byHash[hash] = hash, true, n
+}
+
+func forgetDerivatives(n *G.Node) { *derivOf(n), *derivOfOf(n) = nil, nil }
