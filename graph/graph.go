@@ -48,6 +48,7 @@ type Graph struct {
 	joined            []G.ValueGrad
 	derivatives       G.Nodes
 	forward, backward *fused.Machine
+	hessian           *hessian
 }
 
 // New builds m on d. The options reach the machines that run the graph.
@@ -273,7 +274,7 @@ func (d Data) magnitude(j int) float64 {
 
 // Close releases the threads of the graph's machines.
 func (g *Graph) Close() error {
-	var err error
+	err := g.hessian.close()
 	for _, m := range []*fused.Machine{g.forward, g.backward} {
 		if m != nil {
 			err = errors.Join(err, m.Close())

@@ -13,20 +13,25 @@ import (
 
 var losses = flag.Int("losses", 250, "how many random losses to test")
 
-func TestRandomLosses(t *testing.T) {
+func randomLoss(seed uint64) (generator, array) {
 	sizes := [][2]int{{7, 3}, {4, 4}, {2, 5}, {9, 2}, {1, 3}, {6, 1}, {1, 1}}
-	for seed := range uint64(*losses) {
-		size := sizes[seed%uint64(len(sizes))]
-		g := generator{rand.New(rand.NewPCG(seed, 0)), sample(size[0], size[1])}
-		var loss array
-		for slopeless := true; slopeless; {
-			loss = g.array("", 2+g.IntN(4))
-			_, err := formula.Model(loss.text)
-			slopeless = err != nil && strings.Contains(err.Error(), "no slope")
+	size := sizes[seed%uint64(len(sizes))]
+	g := generator{rand.New(rand.NewPCG(seed, 0)), sample(size[0], size[1])}
+	for {
+		loss := g.array("", 2+g.IntN(4))
+		_, err := formula.Model(loss.text)
+		if err == nil || !strings.Contains(err.Error(), "no slope") {
+			return g, loss
 		}
+	}
+}
+
+func TestRandomLosses(t *testing.T) {
+	for seed := range uint64(*losses) {
+		g, loss := randomLoss(seed)
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Logf("%v: %s", size, loss.text)
-			w := normals(g.Rand, size[1])
+			t.Logf("%v: %s", g.data.X.Shape(), loss.text)
+			w := normals(g.Rand, g.length("d"))
 			wantLoss, wantGradient := loss.differentiate(w)
 			built := build(t, model(t, loss.text), g.data)
 			checkAt(t, built, w, wantLoss, wantGradient)

@@ -50,10 +50,17 @@ func Threads(n int) Option {
 // New compiles the part of a graph that gives loss, its gradients for params,
 // and whatever [G.Read] asks for. Call [G.Grad] first. With no params the
 // machine only evaluates, and loss may have any shape.
-func New(loss *G.Node, params G.Nodes, opts ...Option) (m *Machine, err error) {
+func New(loss *G.Node, params G.Nodes, opts ...Option) (*Machine, error) {
 	if loss == nil || loss.Graph() == nil {
 		return nil, errors.New("the loss is not part of a graph")
 	}
+	return compile(loss, params, opts)
+}
+
+// Gradients is like [New], for a machine that computes the gradients alone.
+func Gradients(params G.Nodes, opts ...Option) (*Machine, error) { return compile(nil, params, opts) }
+
+func compile(loss *G.Node, params G.Nodes, opts []Option) (m *Machine, err error) {
 	defer func() { // gorgonia's accessors panic on a malformed node
 		if cause := recover(); cause != nil {
 			m, err = nil, fmt.Errorf("compiling the graph: %v", cause)
@@ -72,16 +79,20 @@ func New(loss *G.Node, params G.Nodes, opts ...Option) (m *Machine, err error) {
 		outputs = append(outputs, v)
 		deliveries = append(deliveries, func() error { return to(v.boxed) })
 	}
-	var value G.Value // a copy, since the caller may feed it back in as an input
-	keep := copier(&value)
-	deliver(loss, func(v G.Value) error { return cmp.Or(keep(v), setValue(loss, value)) })
+	var everyNode G.Nodes
+	if loss != nil {
+		var value G.Value // a copy, since the caller may feed it back in as an input
+		keep := copier(&value)
+		deliver(loss, func(v G.Value) error { return cmp.Or(keep(v), setValue(loss, value)) })
+		everyNode = loss.Graph().AllNodes()
+	}
 	for _, p := range params {
 		if p == nil || p.Deriv() == nil {
 			return nil, fmt.Errorf("parameter %v has no gradient: call gorgonia.Grad(loss, params...) first", p)
 		}
 		deliver(p.Deriv(), func(v G.Value) error { return setGradient(p, v) })
 	}
-	for _, n := range loss.Graph().AllNodes() {
+	for _, n := range everyNode {
 		if op := node.Decode(n); op.Kind == node.Read {
 			deliver(op.Operands[0], copier(op.Into))
 		}

@@ -34,7 +34,7 @@ const unexplained = "each op is right on its own, so look for ties in a Max, whi
 // only functions of one number, which costs next to nothing.
 func faultyOp(ctx context.Context, g *graph.Graph, thorough bool) (string, error) {
 	tested := map[string]bool{} // functions of one number
-	nodes := slopedNodes(g)
+	nodes := node.Sloped(g.Loss, g.Params)
 	for _, n := range nodes {
 		op := node.Decode(n)
 		pointwise := op.Kind == node.Unary
@@ -65,31 +65,6 @@ func explainFailure(ctx context.Context, g *graph.Graph, err error) error {
 		return fmt.Errorf("%s: %w", fault, err)
 	}
 	return err
-}
-
-// slopedNodes returns the nodes through which the gradient flows, inputs first.
-func slopedNodes(g *graph.Graph) G.Nodes {
-	var nodes G.Nodes
-	known := map[*G.Node]bool{}
-	var sloped func(n *G.Node) bool
-	sloped = func(n *G.Node) bool {
-		if is, ok := known[n]; ok {
-			return is
-		}
-		is := slices.Contains(g.Params, n)
-		if op, ok := n.Op().(G.SDOp); ok {
-			args := node.Operands(n)
-			for i, differentiable := range op.DiffWRT(len(args)) {
-				is = differentiable && sloped(args[i]) || is
-			}
-		}
-		if known[n] = is; is {
-			nodes = append(nodes, n)
-		}
-		return is
-	}
-	sloped(g.Loss)
-	return nodes
 }
 
 // alone returns a model whose loss is a random mix of the results of n's op. The

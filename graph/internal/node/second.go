@@ -1,0 +1,170 @@
+package node
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	G "gorgonia.org/gorgonia"
+)
+
+// HessianTimes builds, on a fresh graph, the product of the loss's Hessian in
+// params with directions, which has a value of each parameter's shape. cuts is as
+// for [Replay], so a parameter may be any node that it cuts at.
+//
+// The result maps the old inputs and cuts to the new inputs. The Deriv of a
+// parameter's copy is its part of the product. If that part is zero whatever the
+// direction, the parameter has no copy or the copy no Deriv. Like a model's
+// Build, HessianTimes may panic.
+func HessianTimes(loss *G.Node, cuts map[*G.Node]G.Value, params G.Nodes, directions []G.Value) (map[*G.Node]*G.Node, error) {
+	first, err := Replay(G.Nodes{loss}, cuts)
+	if err != nil {
+		return nil, err
+	}
+	params = copiesOf(params, first)
+	if err := gradWhereSloped(first[loss], params); err != nil {
+		return nil, err
+	}
+
+	var r replay
+	var slope *G.Node
+	err = Build(r.start, func() (err error) {
+		slope, err = r.slopeAlong(params, directions)
+		return err
+	})
+	if err != nil || slope == nil {
+		return nil, err
+	}
+	params = copiesOf(params, r.copies)
+	if err := checkSecondDerivatives(slope, params, first[loss]); err != nil {
+		return nil, err
+	}
+	if err := gradWhereSloped(slope, params); err != nil {
+		return nil, err
+	}
+
+	inputs := map[*G.Node]*G.Node{}
+	for old, between := range first {
+		if n := r.copies[between]; n != nil && (cuts[old] != nil || old.Op() == nil) {
+			inputs[old] = n
+		}
+	}
+	return inputs, nil
+}
+
+// copiesOf has nil for each node that was not copied.
+func copiesOf(nodes G.Nodes, copies map[*G.Node]*G.Node) G.Nodes {
+	found := make(G.Nodes, len(nodes))
+	for i, n := range nodes {
+		found[i] = copies[n]
+	}
+	return found
+}
+
+// slopeAlong copies the parameters' gradients, and returns their inner product
+// with the directions, or nil if none has a gradient.
+func (r *replay) slopeAlong(params G.Nodes, directions []G.Value) (*G.Node, error) {
+	var terms G.Nodes
+	for i, p := range params {
+		if p == nil || p.Deriv() == nil {
+			continue
+		}
+		if err := r.copy(G.Nodes{p.Deriv()}, nil); err != nil {
+			return nil, err
+		}
+		direction, err := r.input(p, directions[i])
+		if err != nil {
+			return nil, err
+		}
+		gradient := r.copies[p.Deriv()]
+		if !slices.Equal(Shape(gradient), Shape(p)) { // they may differ in axes of length 1
+			direction = reshape(direction, gradient.Shape()...)
+		}
+		terms = append(terms, G.Must(G.Sum(G.Must(G.HadamardProd(gradient, direction)))))
+	}
+	return G.ReduceAdd(terms)
+}
+
+// gradWhereSloped is [Grad] without the parameters in which the cost is flat,
+// which gorgonia refuses.
+func gradWhereSloped(cost *G.Node, params G.Nodes) error {
+	sloped := Sloped(cost, params)
+	params = slices.DeleteFunc(slices.Clone(params), func(p *G.Node) bool { return !slices.Contains(sloped, p) })
+	if len(params) == 0 {
+		return nil
+	}
+	_, err := Grad(cost, params...)
+	return err
+}
+
+// Sloped returns the nodes through which a gradient flows from the cost to the
+// parameters, operands first.
+func Sloped(cost *G.Node, params G.Nodes) G.Nodes {
+	var nodes G.Nodes
+	known := map[*G.Node]bool{}
+	var sloped func(n *G.Node) bool
+	sloped = func(n *G.Node) bool {
+		if is, ok := known[n]; ok {
+			return is
+		}
+		is := slices.Contains(params, n)
+		for i, operand := range Operands(n) {
+			is = passesGradient(n, i) && sloped(operand) || is
+		}
+		known[n] = is
+		if is {
+			nodes = append(nodes, n)
+		}
+		return is
+	}
+	sloped(cost)
+	return nodes
+}
+
+// passesGradient reports whether n's op says that it has a derivative in operand i.
+func passesGradient(n *G.Node, i int) bool {
+	op, ok := n.Op().(G.SDOp)
+	if !ok {
+		return false
+	}
+	differentiable := op.DiffWRT(len(Operands(n)))
+	return i < len(differentiable) && differentiable[i]
+}
+
+// checkSecondDerivatives refuses the ops that Grad would take for constants. An op
+// that serves only in a gradient often has no derivative of its own, or a stub.
+// What the loss itself uses has been differentiated once, and is taken at its word.
+func checkSecondDerivatives(slope *G.Node, params G.Nodes, loss *G.Node) error {
+	inLoss := map[uint32]bool{}
+	for _, n := range Sorted(loss) {
+		if Decode(n).Kind == Other {
+			inLoss[n.Op().Hashcode()] = true
+		}
+	}
+	moves := map[*G.Node]bool{}
+	for _, n := range Sorted(slope) {
+		moves[n] = slices.Contains(params, n)
+		for i, operand := range Operands(n) {
+			if !moves[operand] {
+				continue
+			}
+			if Decode(n).Kind == Other && !differentiable(n, i, inLoss[n.Op().Hashcode()]) {
+				return fmt.Errorf("the gradient uses the op %q, which has no derivative of its own: give it a SymDiff for every operand, or build the loss from other ops", n.Op())
+			}
+			moves[n] = moves[n] || passesGradient(n, i)
+		}
+	}
+	return nil
+}
+
+// differentiable reports whether Grad will be right about operand i of an op of kind Other.
+func differentiable(n *G.Node, i int, inLoss bool) bool {
+	if _, mended := n.Op().(sliceGradient); mended {
+		return true
+	}
+	// gorgonia's own embed the op whose gradient they are, and so inherit its SymDiff.
+	if name, _ := private(n.Op()); strings.HasSuffix(name, "DiffOp") || name == "col2imOp" {
+		return false
+	}
+	return inLoss || passesGradient(n, i)
+}
