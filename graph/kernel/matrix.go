@@ -26,6 +26,12 @@ func New(rows, cols int) Matrix {
 	return Matrix{Data: data[start:][: rows*cols : rows*cols], Rows: rows, Cols: cols, Stride: rows}
 }
 
+// Column views v as a matrix of one column.
+func Column(v []float64) *Matrix { return &Matrix{Data: v, Rows: len(v), Cols: 1, Stride: len(v)} }
+
+// Row views v as a matrix of one row.
+func Row(v []float64) *Matrix { return &Matrix{Data: v, Rows: 1, Cols: len(v), Stride: 1} }
+
 // Col returns column j, which shares m's memory.
 func (m *Matrix) Col(j int) []float64 { return m.Data[j*m.Stride:][:m.Rows] }
 

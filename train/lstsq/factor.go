@@ -114,7 +114,7 @@ var subtract = kernel.Lookup("-")
 func (f *Factor) load(tile *kernel.Matrix, lo int) {
 	raw, features := f.rawRows(lo, tile.Rows), tile.Block(0, f.first, tile.Rows, f.set.Cols())
 	kernel.Transpose(&features, &raw)
-	subtract.Apply(&features, &features, row(f.scaler.Center))
+	subtract.Apply(&features, &features, kernel.Row(f.scaler.Center))
 	if f.scaler.Intercept {
 		for i := 0; i < tile.Rows; i += len(ones) {
 			copy(tile.Col(0)[i:], ones)

@@ -33,18 +33,23 @@ func (s *Solution) Gap(w []float64) float64 {
 	for j := 0; j < len(offset); j += width {
 		end := min(j+width, len(offset))
 		strip := b.t.Block(0, j, min(end, b.rank), end-j)
-		kernel.MulAdd(column(image[:strip.Rows]), &strip, column(offset[j:end]))
+		kernel.MulAdd(kernel.Column(image[:strip.Rows]), &strip, kernel.Column(offset[j:end]))
 	}
 	gap := dot(image, image)
 	s.scratch.Put(scratch)
 	return gap
 }
 
-// Goal returns the gap at which descent has converged to the tolerance tol:
-// tol·max(s.Loss, 10⁻⁶·var y), or the gap at which rounding stalls descent if
-// that is larger, as it is for a constant target or one with a huge offset.
+// Goal returns the gap at which descent has converged to the tolerance tol. That is
+// tol·s.Loss or, for data that is fitted to within its rounding, tol·10⁻⁶·var y.
+// It is never less than the gap at which rounding stalls descent, as it soon does
+// for a constant target or one with a huge offset.
 func (s *Solution) Goal(tol float64) float64 {
-	goal := max(tol*max(s.Loss, 1e-6*s.variance), s.blur())
+	size := s.Loss
+	if noiseless := square(1e3 * eps * norm(s.system.target)); size <= noiseless {
+		size = max(size, 1e-6*s.variance)
+	}
+	goal := max(tol*size, s.blur())
 	// Badly scaled descent can stall anywhere. That is not convergence, so
 	// rounding excuses only the last five digits of the predictions.
 	excusable := square(1e5 * eps * norm(s.system.target))
@@ -100,9 +105,9 @@ func spectralNorm(a *kernel.Matrix) float64 {
 	for range 8 {
 		floats.Scale(1/norm(y), y)
 		clear(x)
-		kernel.DotsAdd(column(x), a, column(y))
+		kernel.DotsAdd(kernel.Column(x), a, kernel.Column(y))
 		floats.Scale(1/norm(x), x)
-		kernel.Mul(column(y), a, column(x))
+		kernel.Mul(kernel.Column(y), a, kernel.Column(x))
 	}
 	return norm(y)
 }

@@ -44,9 +44,9 @@ func reflectRows(a *kernel.Matrix, u []float64, tau float64, work []float64) {
 		part := a.Block(0, j, a.Rows, min(width, a.Cols-j))
 		dots := work[:part.Cols]
 		clear(dots)
-		kernel.DotsAdd(column(dots), &part, column(u))
+		kernel.DotsAdd(kernel.Column(dots), &part, kernel.Column(u))
 		floats.Scale(-tau, dots)
-		kernel.MulAdd(&part, column(u), row(dots))
+		kernel.MulAdd(&part, kernel.Column(u), kernel.Row(dots))
 	}
 }
 
@@ -59,8 +59,8 @@ func reflectColumns(a *kernel.Matrix, u []float64, tau float64, work []float64) 
 	const width = 8
 	for j := 0; j < a.Cols; j += width {
 		part := a.Block(0, j, a.Rows, min(width, a.Cols-j))
-		kernel.MulAdd(column(image), &part, column(u[j:j+part.Cols]))
+		kernel.MulAdd(kernel.Column(image), &part, kernel.Column(u[j:j+part.Cols]))
 	}
 	floats.Scale(-tau, image)
-	kernel.MulAdd(a, column(image), row(u))
+	kernel.MulAdd(a, kernel.Column(image), kernel.Row(u))
 }

@@ -17,7 +17,7 @@ const maxRefinements = 10
 // Each round takes the gradient from the raw data in twice the precision, and
 // makes a Newton step with RᵀR for the Hessian (Björck's corrected seminormal
 // equations). A well-conditioned problem needs one round.
-func (s *Solution) refine(ctx context.Context, space *rowSpace) error {
+func (s *Solution) refine(ctx context.Context) error {
 	f, b, w := s.factor, s.system, s.Unscaled
 	condition := 1.0
 	for k := range b.rank {
@@ -43,7 +43,7 @@ func (s *Solution) refine(ctx context.Context, space *rowSpace) error {
 		if s.Loss = loss - square(norm(z)); s.Loss < 64*eps*loss {
 			s.Loss = 0
 		}
-		step := f.scaler.Unscale(space.shortest(b.weights(z)))
+		step := f.scaler.Unscale(s.space.shortest(b.weights(z)))
 		size := 0.0
 		for j := range step {
 			size = max(size, effect(step, j))
@@ -93,7 +93,7 @@ func (s *Solution) measure(ctx context.Context, w, rest []float64) (loss float64
 	}
 	if f.scaler.Intercept {
 		// Centre the sums before rounding them, since they nearly cancel.
-		kernel.CompensatedMulAdd(sum.hi[1:], sum.lo[1:], column(f.scaler.Center), []float64{-sum.hi[0]})
+		kernel.CompensatedMulAdd(sum.hi[1:], sum.lo[1:], kernel.Column(f.scaler.Center), []float64{-sum.hi[0]})
 		floats.AddScaled(sum.lo[1:f.cols], -sum.lo[0], f.scaler.Center)
 	}
 
@@ -139,7 +139,7 @@ func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64
 		tile, r := buffer.Block(0, 0, rows, f.cols), buffer.Block(0, f.cols, rows, 3)
 		rHi, rLo, carry := r.Col(0), r.Col(1), r.Col(2)
 		floats.ScaleTo(rHi, yScale, f.set.Y.Float64s()[lo:lo+rows])
-		kernel.Mul(column(carry), &tile, column(rest))
+		kernel.Mul(kernel.Column(carry), &tile, kernel.Column(rest))
 		kernel.CompensatedMulAdd(rHi, carry, &tile, w)
 		// After so much cancellation carry is not small beside rHi, but rLo is.
 		clear(rLo)
@@ -151,17 +151,17 @@ func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64
 			raw.Rows += spare
 		}
 		kernel.CompensatedMulAdd(sum.hi[f.first:], sum.lo[f.first:], &raw, rHi)
-		kernel.DotsAdd(column(sum.lo[:f.cols]), &tile, column(rLo))
+		kernel.DotsAdd(kernel.Column(sum.lo[:f.cols]), &tile, kernel.Column(rLo))
 		addExactly(totalHi, totalLo, rHi)
 		sum.squares += dot(rHi, rHi)
 	}
 	if f.scaler.Intercept {
 		rows := min(tileRows, len(totalHi))
-		kernel.CompensatedMulAdd(sum.hi, sum.lo, row(totalHi[:rows]), ones[:rows])
+		kernel.CompensatedMulAdd(sum.hi, sum.lo, kernel.Row(totalHi[:rows]), ones[:rows])
 		sum.lo[0] += floats.Sum(totalLo)
 	}
 	return sum, ctx.Err()
 }
 
 // addExactly adds x to the unevaluated sums hi+lo.
-func addExactly(hi, lo, x []float64) { kernel.CompensatedMulAdd(hi, lo, column(x), ones[:1]) }
+func addExactly(hi, lo, x []float64) { kernel.CompensatedMulAdd(hi, lo, kernel.Column(x), ones[:1]) }

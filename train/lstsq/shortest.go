@@ -42,7 +42,7 @@ func (s *rowSpace) shortest(w []float64) []float64 {
 	w = gather(w, s.order)
 	independent, dependent := w[:s.c.Rows], w[s.c.Rows:]
 	// The predictions depend only on independent + c·dependent.
-	kernel.MulAdd(column(independent), &s.c, column(dependent))
+	kernel.MulAdd(kernel.Column(independent), &s.c, kernel.Column(dependent))
 	u := slices.Clone(independent)
 	solveTransposed(&s.r, u)
 	solve(&s.r, u)

@@ -36,6 +36,7 @@ type Solution struct {
 	l2       float64
 	design   *basis // of the design alone
 	system   *basis // of the design and the penalty together
+	space    *rowSpace
 	variance float64
 	stall    func() float64
 	scratch  sync.Pool
@@ -74,13 +75,12 @@ func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
 	if s.system, err = s.system.longest(ctx); err != nil {
 		return nil, err
 	}
-	space, err := newRowSpace(ctx, s.system)
-	if err != nil {
+	if s.space, err = newRowSpace(ctx, s.system); err != nil {
 		return nil, err
 	}
-	s.Weights = space.shortest(s.system.weights(s.system.target))
+	s.Weights = s.space.shortest(s.system.weights(s.system.target))
 	s.Unscaled = f.scaler.Unscale(s.Weights)
-	if err := s.refine(ctx, space); err != nil {
+	if err := s.refine(ctx); err != nil {
 		return nil, err
 	}
 	if !basic.Finite(s.Loss + floats.Sum(s.Weights) + floats.Sum(s.Unscaled)) {

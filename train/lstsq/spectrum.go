@@ -135,7 +135,7 @@ func (s *spectrum) bidiagonalise(ctx context.Context, a *kernel.Matrix) (off, ta
 		off[k], v[0] = beta, 1
 		rest = rest.Block(1, 1, rest.Rows-1, len(v))
 		reflectColumns(&rest, v, tau, work)
-		reflectRows(column(s.target[k+1:]), v, tau, work)
+		reflectRows(kernel.Column(s.target[k+1:]), v, tau, work)
 	}
 	return off, taus, nil
 }

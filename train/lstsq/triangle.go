@@ -105,7 +105,7 @@ func (t *reflector) reflectPanel(panel *kernel.Matrix, start int) {
 
 		// The products with earlier columns extend mix; the rest update later ones.
 		clear(dots)
-		kernel.DotsAdd(column(dots), panel, column(v))
+		kernel.DotsAdd(kernel.Column(dots), panel, kernel.Column(v))
 		for i := range j {
 			sum := 0.0
 			for k, m := range t.mix.Col(i)[i:j] {
@@ -119,7 +119,7 @@ func (t *reflector) reflectPanel(panel *kernel.Matrix, start int) {
 			top.Col(k)[j] += dots[k]
 		}
 		if later := panel.Block(0, j+1, panel.Rows, panel.Cols-j-1); later.Cols > 0 {
-			kernel.MulAdd(&later, column(v), row(dots[j+1:]))
+			kernel.MulAdd(&later, kernel.Column(v), kernel.Row(dots[j+1:]))
 		}
 	}
 }

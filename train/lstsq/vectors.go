@@ -11,16 +11,6 @@ import (
 // eps is the distance from 1 to the next float64.
 const eps = 0x1p-52
 
-// column views v as a matrix of one column.
-func column(v []float64) *kernel.Matrix {
-	return &kernel.Matrix{Data: v, Rows: len(v), Cols: 1, Stride: len(v)}
-}
-
-// row views v as a matrix of one row.
-func row(v []float64) *kernel.Matrix {
-	return &kernel.Matrix{Data: v, Rows: 1, Cols: len(v), Stride: 1}
-}
-
 // norm returns ‖v‖, even where its square is out of range.
 func norm(v []float64) float64 {
 	if square := dot(v, v); square > 1e-280 && square < 1e280 {
@@ -32,7 +22,7 @@ func norm(v []float64) float64 {
 // dot is like floats.Dot, but uses wider vectors.
 func dot(a, b []float64) float64 {
 	var sum [1]float64
-	kernel.DotsAdd(column(sum[:]), column(a), column(b))
+	kernel.DotsAdd(kernel.Column(sum[:]), kernel.Column(a), kernel.Column(b))
 	return sum[0]
 }
 

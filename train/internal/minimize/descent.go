@@ -1,0 +1,81 @@
+package minimize
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/graph/basic"
+)
+
+// Descent is the [Method] whose steps a gorgonia solver takes. It serves one state.
+type Descent struct {
+	Solver NewSolver
+	Rule   RateRule
+
+	step func(rate float64)
+}
+
+// A RateRule decides the rate of each step of descent.
+type RateRule interface {
+	// Advance is like [Method.Step]. It moves s by calling step, and may take a
+	// move back and try another rate.
+	Advance(s *State, step func(rate float64)) (moved bool)
+	// Rate returns the rate of the next step.
+	Rate() float64
+}
+
+// Step implements [Method].
+func (d *Descent) Step(s *State) bool {
+	if d.step == nil {
+		d.step = newStepper(s, d.Solver).step
+	}
+	return d.Rule.Advance(s, d.step)
+}
+
+// Fixed is the [RateRule] that never changes its rate, whatever the loss does.
+type Fixed float64
+
+// Advance implements [RateRule].
+func (f Fixed) Advance(_ *State, step func(rate float64)) bool {
+	step(float64(f))
+	return true
+}
+
+// Rate implements [RateRule].
+func (f Fixed) Rate() float64 { return float64(f) }
+
+// BestFirstRate returns, to a factor of four, the rate at which a solver's first
+// step lowers the loss most. It leaves s as it was.
+func (s *State) BestFirstRate(solver NewSolver) float64 {
+	const tries = 100 // in each direction: 4¹⁰⁰ spans any units
+	var here Point
+	here.set(&s.Point)
+	stepper := newStepper(s, solver)
+	lossAfter := func(rate float64) float64 {
+		defer s.set(&here)
+		stepper.step(rate)
+		if !basic.Finite(s.Loss) {
+			return math.Inf(1)
+		}
+		return s.Loss
+	}
+
+	slope := floats.Norm(s.Gradient, 2)
+	rate := math.Abs(s.Loss) / slope / slope // right for a parabola that touches zero
+	if !basic.Positive(rate) {
+		rate = 1
+	}
+	best := lossAfter(rate)
+	for _, factor := range []float64{0.25, 4} {
+		for range tries {
+			next := lossAfter(rate * factor)
+			overshot := factor < 1 && best > here.Loss
+			if next >= best && !overshot || s.Err() != nil {
+				break
+			}
+			rate, best = rate*factor, next
+		}
+	}
+	return rate
+}
