@@ -5,7 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	G "gorgonia.org/gorgonia"
+	"gonum.org/v1/gonum/floats"
+
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
@@ -52,20 +53,17 @@ func BenchmarkStep(b *testing.B) {
 		{graph.MLP(graph.Tanh, 64, 32), 16512, 9, 2},
 		{graph.MLP(graph.ReLU, 256), 10_000, 257, 2},
 	} {
-		b.Run(fmt.Sprintf("%s%s%v/%dx%d", c.model.Name, c.model.Spec.Activation, c.model.Spec.Hidden, c.rows, c.cols), func(b *testing.B) {
+		b.Run(fmt.Sprintf("%s/%dx%d", c.model.Name, c.rows, c.cols), func(b *testing.B) {
 			g, err := graph.New(c.model, randomData(c.rows, c.cols, c.classes))
 			if err != nil {
 				b.Fatal(err)
 			}
 			defer g.Close()
-			solver := G.NewVanillaSolver(G.WithLearnRate(1e-3))
 			step := func() {
 				if _, err := g.Backward(); err != nil {
 					b.Fatal(err)
 				}
-				if err := g.Step(solver); err != nil {
-					b.Fatal(err)
-				}
+				floats.AddScaled(g.Weights, -1e-3, g.Gradient)
 			}
 			for step(); b.Loop(); {
 				step()

@@ -13,16 +13,16 @@ import (
 // cross-entropy.
 func Logistic() Model {
 	return Model{
-		Name: "logistic", Spec: Spec{Kind: "logistic"}, Linear: true, Classifier: true,
-		Build: func(s *Scope) (prediction, loss *G.Node) {
+		Name: "logistic", Classifier: true,
+		Build: Spec{Kind: "logistic"}.Describes(func(s *Scope) (prediction, loss *G.Node) {
 			if s.Classes() != 2 {
 				panic(fmt.Errorf("the logistic model needs 2 classes, and the target has %d: use the softmax model", s.Classes()))
 			}
 			z := G.Must(Predict(s.X, s.Param("w", s.Features())))
 			// The textbook's log(sigmoid(z)) is infinite for large z; this is not.
 			entropy := G.Must(G.Sub(G.Must(G.Softplus(z)), G.Must(G.HadamardProd(s.Y, z))))
-			return G.Must(G.Sigmoid(z)), G.Must(G.Mean(entropy))
-		},
+			return G.Must(G.Sigmoid(z)), s.Mean(entropy)
+		}),
 		Hand: Derivation{
 			Formula:  "X.T @ (sigmoid(X @ w) - y) / N",
 			Gradient: chainRule(func(z, y float64) float64 { return 1/(1+math.Exp(-z)) - y }),
@@ -33,8 +33,8 @@ func Logistic() Model {
 // Softmax returns multinomial logistic regression, with mean cross-entropy.
 func Softmax() Model {
 	return Model{
-		Name: "softmax", Spec: Spec{Kind: "softmax"}, Linear: true, Classifier: true,
-		Build: func(s *Scope) (prediction, loss *G.Node) {
+		Name: "softmax", Classifier: true,
+		Build: Spec{Kind: "softmax"}.Describes(func(s *Scope) (prediction, loss *G.Node) {
 			logits := G.Must(Predict(s.X, s.Param("W", s.Features(), s.Classes())))
 			// gorgonia's own SoftMax and LogSumExp are wrong or overflow.
 			perRow := []byte{1}
@@ -43,8 +43,8 @@ func Softmax() Model {
 			total := G.Must(G.Sum(odds, 1))
 			chosen := G.Must(G.Sum(G.Must(G.HadamardProd(s.OneHot(), z)), 1))
 			entropy := G.Must(G.Sub(G.Must(G.Log(total)), chosen))
-			return G.Must(G.BroadcastHadamardDiv(odds, total, nil, perRow)), G.Must(G.Mean(entropy))
-		},
+			return G.Must(G.BroadcastHadamardDiv(odds, total, nil, perRow)), s.Mean(entropy)
+		}),
 		Hand: Derivation{Formula: "X.T @ (softmax(X @ W, axis=1) - Y) / N", Gradient: softmaxGradient},
 	}
 }

@@ -87,29 +87,6 @@ func TestPenaltySparesInterceptsAndBiases(t *testing.T) {
 	near(t, "its gradient", penalised.Gradient, []float64{0, 0, 0.25, 0.25, 0.25, 0.25, 0, 0.25, 0})
 }
 
-func TestStepMatchesSolversOnPlainTensors(t *testing.T) {
-	for _, solver := range []func() G.Solver{
-		func() G.Solver { return G.NewVanillaSolver(G.WithLearnRate(0.1), G.WithL2Reg(0.1), G.WithClip(0.05)) },
-		func() G.Solver { return G.NewMomentum(G.WithLearnRate(0.1)) },
-		func() G.Solver { return G.NewAdamSolver(G.WithLearnRate(0.1)) },
-		func() G.Solver { return G.NewRMSPropSolver() },
-	} {
-		d := randomData(30, 5, 3)
-		ours, theirs := build(t, graph.Linear(), d), build(t, graph.Linear(), d)
-		first, second := solver(), solver()
-		for range 20 {
-			backward(t, ours)
-			backward(t, theirs)
-			if a, b := ours.Step(first), second.Step(G.NodesToValueGrads(theirs.Params)); a != nil || b != nil {
-				t.Fatal(a, b)
-			}
-		}
-		if near(t, "weights", ours.Weights, theirs.Weights); floats.Norm(ours.Weights, 2) == 0 {
-			t.Error("the weights did not move")
-		}
-	}
-}
-
 func TestFaultyModelsAreErrors(t *testing.T) {
 	sum := func(n *G.Node) (*G.Node, *G.Node) { return n, G.Must(G.Sum(n)) }
 	for want, build := range map[string]func(s *graph.Scope) (*G.Node, *G.Node){

@@ -1,7 +1,10 @@
 package graph
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 	G "gorgonia.org/gorgonia"
@@ -12,6 +15,10 @@ import (
 
 // maxHessianWeights keeps a Hessian within 200 MB.
 const maxHessianWeights = 5000
+
+// mostToCopyAgain is the size of X, in numbers, past which only the machine for the
+// gradient keeps a copy of it.
+const mostToCopyAgain = 1 << 21
 
 // A hessian multiplies direction by the loss's second derivatives.
 type hessian struct {
@@ -31,11 +38,14 @@ func (g *Graph) HessianTimes(product, v []float64) (err error) {
 		return fmt.Errorf("the product has %d numbers and the vector %d: each needs one for each of the %d weights", len(product), len(v), n)
 	}
 	if g.hessian == nil {
-		if g.hessian, err = g.compileHessian(); err != nil {
-			return fmt.Errorf("gorgonia cannot differentiate the loss twice: %w", err)
+		if g.hessian, err = g.compileHessian(nil); err != nil {
+			return notTwiceDifferentiable(err)
 		}
 	}
-	h := g.hessian
+	return g.hessian.times(product, v)
+}
+
+func (h *hessian) times(product, v []float64) (err error) {
 	if h.machine != nil {
 		copy(h.direction, v)
 		err = h.machine.RunAll()
@@ -44,29 +54,68 @@ func (g *Graph) HessianTimes(product, v []float64) (err error) {
 	return err
 }
 
-// Hessian returns the second derivatives of the loss at the current weights. That
-// takes one [Graph.HessianTimes] for each weight, and is refused past 5,000.
-func (g *Graph) Hessian() (*mat.SymDense, error) {
-	n := len(g.Weights)
-	if n > maxHessianWeights {
-		return nil, fmt.Errorf("the model has %d weights, and a whole Hessian is limited to %d: use HessianTimes, which has no limit", n, maxHessianWeights)
+func notTwiceDifferentiable(cause error) error {
+	return fmt.Errorf("gorgonia cannot differentiate the loss twice: %w", cause)
+}
+
+// TwiceDifferentiable reports whether the loss has a Hessian by autodiff. Only
+// one with a custom op, a convolution or the like may not.
+func (g *Graph) TwiceDifferentiable() bool {
+	unusual := func(n *G.Node) bool { return node.Decode(n).Kind == node.Other }
+	if g.hessian != nil || !slices.ContainsFunc(node.Sorted(g.Loss), unusual) {
+		return true
 	}
+	g.hessian, _ = g.compileHessian(nil)
+	return g.hessian != nil
+}
+
+// Hessian returns the second derivatives of the loss at the current weights, and
+// is refused past 5,000 weights. If the row losses see them only through X·W, that
+// takes one weighted product of X with itself, and otherwise a
+// [Graph.HessianTimes] for each weight.
+func (g *Graph) Hessian(ctx context.Context) (h *mat.SymDense, err error) {
+	if err := g.checkSquareFits(); err != nil {
+		return nil, err
+	}
+	if g.rows.product == nil {
+		return matrixOf(ctx, len(g.Weights), g.HessianTimes)
+	}
+	if g.productHessian == nil {
+		compiled, err := g.compileProductHessian()
+		if err != nil {
+			return nil, notTwiceDifferentiable(err)
+		}
+		g.productHessian = compiled
+	}
+	return g.productHessian.whole(ctx, len(g.Weights))
+}
+
+func (g *Graph) checkSquareFits() error {
+	if n := len(g.Weights); n > maxHessianWeights {
+		return fmt.Errorf("the model has %d weights, and a whole Hessian is limited to %d: use HessianTimes, which has no limit", n, maxHessianWeights)
+	}
+	return nil
+}
+
+// matrixOf returns the symmetric n×n matrix whose products are given.
+func matrixOf(ctx context.Context, n int, times func(product, v []float64) error) (*mat.SymDense, error) {
 	rows := make([]float64, n*n)
 	for i := range n {
 		row := rows[i*n:][:n]
 		row[i] = 1
-		if err := g.HessianTimes(row, row); err != nil {
+		if err := cmp.Or(ctx.Err(), times(row, row)); err != nil {
 			return nil, err
 		}
 	}
 	return mat.NewSymDense(n, rows), nil
 }
 
-func (g *Graph) compileHessian() (*hessian, error) {
+// compileHessian takes the nodes in cuts for constants.
+func (g *Graph) compileHessian(cuts map[*G.Node]G.Value) (*hessian, error) {
 	h := &hessian{direction: make([]float64, len(g.Weights)), product: make([]float64, len(g.Weights))}
 	var copies map[*G.Node]*G.Node
 	err := exclusively(func() (err error) {
-		copies, err = node.HessianTimes(g.Loss, nil, g.Params, g.split(h.direction))
+		copies, err = node.HessianTimes(g.Loss, cuts, g.Params, g.split(h.direction))
 		return err
 	})
 	if err != nil {
@@ -82,8 +131,10 @@ func (g *Graph) compileHessian() (*hessian, error) {
 	if len(curved) == 0 {
 		return h, nil
 	}
-	for _, n := range g.scope.fixed {
-		fixed = append(fixed, copies[n])
+	if g.scope.data.X.Size() <= mostToCopyAgain {
+		for _, n := range g.scope.fixed {
+			fixed = append(fixed, copies[n])
+		}
 	}
 	if h.machine, err = fused.Gradients(curved, append([]fused.Option{fused.Fixed(fixed...)}, g.options...)...); err != nil {
 		return nil, err
@@ -94,9 +145,8 @@ func (g *Graph) compileHessian() (*hessian, error) {
 // split returns a view of each parameter's part of a slice that is laid out like Weights.
 func (g *Graph) split(flat []float64) []G.Value {
 	parts := make([]G.Value, len(g.Params))
-	for i, p := range g.Params {
-		size := len(floats(p.Value()))
-		parts[i], flat = view(flat[:size], p.Shape()), flat[size:]
+	for i, p := range g.Layout {
+		parts[i] = view(flat[p.Offset:][:p.Size], p.Shape)
 	}
 	return parts
 }

@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"context"
 	"fmt"
 	"hash"
 	"log"
@@ -33,7 +34,7 @@ func ExampleGraph_Hessian() {
 	if _, err := g.Backward(); err != nil {
 		log.Fatal(err)
 	}
-	hessian, err := g.Hessian()
+	hessian, err := g.Hessian(context.Background())
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -112,7 +113,7 @@ func TestHessiansOfTheBuiltInModels(t *testing.T) {
 
 func TestHessianOfLeastSquares(t *testing.T) {
 	d := randomData(5000, 9, 2)
-	got, err := build(t, graph.Linear(), d).Hessian()
+	got, err := build(t, graph.Linear(), d).Hessian(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -242,7 +243,7 @@ func TestHessiansOfCustomOps(t *testing.T) {
 	} {
 		g := build(t, m, randomData(4, 3, 2))
 		backward(t, g)
-		if _, err := g.Hessian(); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := g.Hessian(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one with %s", err, want)
 		}
 	}
@@ -250,7 +251,7 @@ func TestHessiansOfCustomOps(t *testing.T) {
 
 func TestHessianRefusesWrongSizes(t *testing.T) {
 	g := build(t, graph.Linear(), randomData(2, 5001, 2))
-	if _, err := g.Hessian(); err == nil || !strings.Contains(err.Error(), "HessianTimes") {
+	if _, err := g.Hessian(t.Context()); err == nil || !strings.Contains(err.Error(), "HessianTimes") {
 		t.Errorf("a Hessian of 5,001 weights gave the error %v", err)
 	}
 	if g.HessianTimes(g.Gradient, g.Weights[1:]) == nil || g.HessianTimes(nil, g.Weights) == nil {

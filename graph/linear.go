@@ -31,11 +31,11 @@ func MSE(y, prediction *G.Node) (*G.Node, error) {
 // Linear returns the linear model with mean squared error.
 func Linear() Model {
 	return Model{
-		Name: "linear", Spec: Spec{Kind: "linear"}, Linear: true, LeastSquares: true,
-		Build: func(s *Scope) (prediction, loss *G.Node) {
+		Name: "linear",
+		Build: Spec{Kind: "linear"}.Describes(func(s *Scope) (prediction, loss *G.Node) {
 			prediction = G.Must(Predict(s.X, s.Param("w", s.Features())))
 			return prediction, G.Must(MSE(s.Y, prediction))
-		},
+		}),
 		Hand: Derivation{
 			Formula:  "2/N * X.T @ (X @ w - y)",
 			Gradient: chainRule(func(z, y float64) float64 { return 2 * (z - y) }),
@@ -61,8 +61,8 @@ func chainRule(slope func(z, y float64) float64) func(*mat.Dense, []float64, []f
 // delta of zero and grows in a straight line beyond, so outliers pull less.
 func Huber(delta float64) Model {
 	return Model{
-		Name: "huber", Spec: Spec{Kind: "huber", Delta: delta}, Linear: true,
-		Build: func(s *Scope) (prediction, loss *G.Node) {
+		Name: "huber",
+		Build: Spec{Kind: "huber", Delta: delta}.Describes(func(s *Scope) (prediction, loss *G.Node) {
 			if !(delta > 0) {
 				panic(fmt.Errorf("the Huber loss's delta is %v: it must be positive", delta))
 			}
@@ -73,8 +73,8 @@ func Huber(delta float64) Model {
 			near := G.Must(G.Sub(G.NewConstant(1.0), far))
 			curve := G.Must(G.Mul(G.NewConstant(0.5), G.Must(G.Square(size))))
 			line := G.Must(G.Mul(G.NewConstant(delta), G.Must(G.Sub(size, G.NewConstant(delta/2)))))
-			return prediction, G.Must(G.Mean(G.Must(G.Add(G.Must(G.HadamardProd(near, curve)), G.Must(G.HadamardProd(far, line))))))
-		},
+			return prediction, s.Mean(G.Must(G.Add(G.Must(G.HadamardProd(near, curve)), G.Must(G.HadamardProd(far, line)))))
+		}),
 		Hand: Derivation{
 			Formula:  fmt.Sprintf("X.T @ maximum(-%v, minimum(%[1]v, X @ w - y)) / N", delta),
 			Gradient: chainRule(func(z, y float64) float64 { return max(-delta, min(delta, z-y)) }),

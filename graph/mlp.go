@@ -20,8 +20,8 @@ const (
 // mean squared error.
 func MLP(activation Activation, hidden ...int) Model {
 	return Model{
-		Name: "mlp", Spec: Spec{Kind: "mlp", Hidden: hidden, Activation: activation}, NoOptimum: true,
-		Build: func(s *Scope) (prediction, loss *G.Node) {
+		Name: "mlp",
+		Build: Spec{Kind: "mlp", Hidden: hidden, Activation: activation}.Describes(func(s *Scope) (prediction, loss *G.Node) {
 			activate := map[Activation]func(*G.Node) (*G.Node, error){Tanh: G.Tanh, ReLU: G.Rectify}[activation]
 			if activate == nil {
 				panic(fmt.Errorf("there is no activation %q: use tanh or relu", activation))
@@ -37,6 +37,6 @@ func MLP(activation Activation, hidden ...int) Model {
 			}
 			prediction = s.InTargetUnits(G.Must(G.Add(G.Must(G.Mul(h, s.RandomParam("v", width))), s.Bias("c"))))
 			return prediction, G.Must(MSE(s.Y, prediction))
-		},
+		}),
 	}
 }

@@ -1,10 +1,12 @@
 package graph
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"unsafe"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -20,25 +22,26 @@ type Scope struct {
 	X, Y *G.Node
 
 	data   Data
+	x, y   *G.Node // X and Y, whatever the model assigns to those
 	expr   *G.ExprGraph
 	random *rand.Rand
 	inputs G.Nodes
 	fixed  G.Nodes
-	params []param
+	params []Param
 	size   int
 
-	penalised *G.Node
-}
-
-type param struct {
-	node *G.Node
-	bias bool
+	masks     map[string]*G.Node // by the parameter's name
+	oneHot    *G.Node
+	rowLosses G.Nodes
+	record    record
+	usesUnits bool
 }
 
 func newScope(d Data) *Scope {
-	s := &Scope{data: d, expr: G.NewGraph(), random: rand.New(rand.NewPCG(d.Seed, 0))}
-	s.X = s.Input("X", d.X.Float64s(), d.X.Shape()...)
-	s.Y = s.Input("y", d.Y.Float64s(), s.Rows())
+	s := &Scope{data: d, expr: G.NewGraph(), random: rand.New(rand.NewPCG(d.Seed, 0)), masks: map[string]*G.Node{}}
+	s.x = s.Input("X", d.X.Float64s(), d.X.Shape()...)
+	s.y = s.Input("y", d.Y.Float64s(), s.Rows())
+	s.X, s.Y = s.x, s.y
 	return s
 }
 
@@ -52,8 +55,8 @@ func (s *Scope) Features() int { return s.data.X.Shape()[1] }
 func (s *Scope) Classes() int { return len(s.data.Classes) }
 
 // Param returns a new parameter that starts at zero. With no shape it is a
-// scalar. If the model's first parameter has one row for each feature, reports
-// name its rows after them.
+// scalar. If the graph lines its rows up with the features, as X·w does, reports
+// name them so and the L2 penalty spares the intercept's.
 func (s *Scope) Param(name string, shape ...int) *G.Node {
 	size := 1
 	for _, n := range shape {
@@ -64,9 +67,12 @@ func (s *Scope) Param(name string, shape ...int) *G.Node {
 		}
 		size *= n
 	}
-	s.size += size
 	node := s.input(name, make([]float64, size), shape)
-	s.params = append(s.params, param{node: node})
+	s.params = append(s.params, Param{
+		Name: name, Shape: slices.Clone(shape), Offset: s.size, Size: size, FeatureAxis: -1,
+		node: node, intercept: s.data.Intercept,
+	})
+	s.size += size
 	return node
 }
 
@@ -100,31 +106,58 @@ func (s *Scope) Input(name string, values []float64, shape ...int) *G.Node {
 	return node
 }
 
-// OneHot returns the N×K matrix that has a one at each row's class.
+// OneHot returns the N×K matrix that has a one at each row's class. It is a
+// comparison of Y with the classes, so the machine never stores it.
 func (s *Scope) OneHot() *G.Node {
-	k := s.Classes()
-	hot := make([]float64, s.Rows()*k)
-	for i, class := range s.data.Y.Float64s() {
-		hot[i*k+int(class)] = 1
+	if s.oneHot == nil {
+		indices := make([]float64, s.Classes())
+		for k := range indices {
+			indices[k] = float64(k)
+		}
+		column := G.Must(G.Reshape(s.y, tensor.Shape{s.Rows(), 1}))
+		y, classes, err := G.Broadcast(column, s.Input("classes", indices, 1, len(indices)), G.NewBroadcastPattern([]byte{1}, []byte{0}))
+		if err != nil {
+			panic(err)
+		}
+		s.oneHot = G.Must(G.Eq(y, classes, true))
+		G.WithName("Y")(s.oneHot)
 	}
-	return s.Input("Y", hot, s.Rows(), k)
+	return s.oneHot
 }
 
-// Penalised returns a node shaped like the model's first parameter, with a zero
-// for each weight that an L2 penalty spares and a one for the others.
+// Penalised returns a node shaped like the model's first parameter other than a
+// bias, with a zero for each weight that an L2 penalty spares and a one for the rest.
+// If that has as many rows as X has columns, this declares them to be the features.
 func (s *Scope) Penalised() *G.Node {
-	if s.penalised == nil {
-		shape := s.params[0].node.Shape()
-		mask := slices.Repeat([]float64{1}, len(floats(s.params[0].node.Value())))
-		clear(mask[:s.spared(0)])
-		s.penalised = s.Input("penalised", mask, shape...)
+	first := slices.IndexFunc(s.params, func(p Param) bool { return !p.bias })
+	if first < 0 {
+		panic(errors.New("there is nothing to penalise yet: ask for a parameter with Param first"))
 	}
-	return s.penalised
+	p := &s.params[first]
+	if len(p.Shape) > 0 && p.Shape[0] == s.Features() {
+		p.FeatureAxis = 0
+	}
+	return s.mask(*p)
 }
+
+// Mean returns the mean of a vector that has a loss for each row. It is G.Mean,
+// and also vouches that each of those depends on its own row alone. That is
+// otherwise read from the graph, which cannot be done through a custom op.
+func (s *Scope) Mean(rowLoss *G.Node) *G.Node {
+	if rowLoss.Dims() != 1 || rowLoss.Shape()[0] != s.Rows() {
+		panic(fmt.Errorf("the row losses have shape %v: they must be a vector of %d, one for each row", rowLoss.Shape(), s.Rows()))
+	}
+	s.rowLosses = append(s.rowLosses, rowLoss)
+	return G.Must(G.Mean(rowLoss))
+}
+
+// MeanSquare is like Mean, for the squares of a residual for each row.
+func (s *Scope) MeanSquare(residual *G.Node) *G.Node { return s.Mean(G.Must(G.Square(residual))) }
 
 // InTargetUnits turns z, a prediction of the standardised target, into one of
 // the target itself. A network that ends so trains alike in dollars or millions.
 func (s *Scope) InTargetUnits(z *G.Node) *G.Node {
+	s.usesUnits = true
 	units := s.data.Units
 	if units == (Units{}) {
 		return z
@@ -146,38 +179,6 @@ func (s *Scope) input(name string, values []float64, shape []int) *G.Node {
 	return node
 }
 
-// namesRows reports whether the i-th parameter has one row for each feature.
-func (s *Scope) namesRows(i int) bool {
-	shape := s.params[i].node.Shape()
-	return i == 0 && len(shape) > 0 && shape[0] == s.Features()
-}
-
-// spared returns how many leading weights of the i-th parameter are intercepts.
-func (s *Scope) spared(i int) int {
-	switch size := len(floats(s.params[i].node.Value())); {
-	case s.params[i].bias:
-		return size
-	case s.data.Intercept && s.namesRows(i):
-		return size / s.Features()
-	}
-	return 0
-}
-
-// penalise returns loss + l2·‖w‖².
-func (s *Scope) penalise(loss *G.Node, l2 float64) *G.Node {
-	for i, p := range s.params {
-		if p.bias {
-			continue
-		}
-		squares := G.Must(G.Square(p.node))
-		if s.spared(i) > 0 {
-			squares = G.Must(G.HadamardProd(s.Penalised(), squares))
-		}
-		loss = G.Must(G.Add(loss, G.Must(G.Mul(G.NewConstant(l2), G.Must(G.Sum(squares))))))
-	}
-	return loss
-}
-
 // view returns a gorgonia value that shares its memory with values.
 func view(values []float64, shape []int) G.Value {
 	if len(shape) == 0 {
@@ -186,10 +187,10 @@ func view(values []float64, shape []int) G.Value {
 	return tensor.New(tensor.WithShape(shape...), tensor.WithBacking(values))
 }
 
-// floats returns the numbers of v. Only a tensor's are shared.
+// floats returns the numbers of v, in its own memory.
 func floats(v G.Value) []float64 {
 	if t, ok := v.(*tensor.Dense); ok {
 		return t.Float64s()
 	}
-	return []float64{v.Data().(float64)}
+	return unsafe.Slice((*float64)(v.(*G.F64)), 1)
 }

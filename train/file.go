@@ -51,10 +51,7 @@ func BuiltIn(spec graph.Spec) (graph.Model, error) {
 
 // Save writes the model to a JSON file, atomically.
 func (p *Predictor) Save(path string) error {
-	file := modelFile{Format: format, Name: p.model.Name, Model: p.model.Spec, Schema: p.schema, Scaler: &p.scaler, TargetUnits: p.units}
-	if file.Name != file.Model.Kind { // a built-in model that its user has changed
-		file.Model = graph.Spec{}
-	}
+	file := modelFile{Format: format, Name: p.model.Name, Model: p.structure.Spec, Schema: p.schema, Scaler: &p.scaler, TargetUnits: p.units}
 	for i := range p.weights {
 		file.Weights = append(file.Weights, &p.weights[i])
 	}
@@ -90,12 +87,13 @@ func Load(path string, own ...graph.Model) (*Predictor, error) {
 			p.model, file.Model = own[i], graph.Spec{}
 		} else if file.Model.Kind != "" {
 			p.model, err = BuiltIn(file.Model)
+			p.model.Name, p.structure.Spec = file.Name, file.Model
 		} else {
 			return nil, fmt.Errorf("%s holds the model %q, which is not built in: open it with the program that defines it", path, file.Name)
 		}
 	}
 	if err = cmp.Or(err, file.fill(p)); err != nil {
-		return nil, fmt.Errorf("%s is damaged or is not a saved model (%w): make one with descent fit --save", path, err)
+		return nil, fmt.Errorf("%s is damaged or is not a saved model (%w): save the model again", path, err)
 	}
 	return p, nil
 }

@@ -3,8 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"math"
 	"time"
 
 	"github.com/descent/descent/datasets"
@@ -20,7 +18,7 @@ const (
 
 // Fit trains model on train, and scores it on test too unless that is nil.
 //
-// If ctx is cancelled during descent, Fit returns the run so far with the status
+// If ctx is cancelled while it steps, Fit returns the run so far with the status
 // [Interrupted]; if before, it returns ctx's error.
 func Fit(ctx context.Context, model graph.Model, train, test *datasets.Set, s Settings) (run *Run, err error) {
 	start := time.Now()
@@ -34,7 +32,7 @@ func Fit(ctx context.Context, model graph.Model, train, test *datasets.Set, s Se
 	if s.Method == Exact || p.outOfReach() {
 		run, err = p.exact()
 	} else {
-		run, err = p.descend(ctx)
+		run, err = p.iterate(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -43,59 +41,44 @@ func Fit(ctx context.Context, model graph.Model, train, test *datasets.Set, s Se
 	return run, nil
 }
 
-// outOfReach reports whether Auto should give descent's limit in place of
-// descent, and if so notes why.
-func (p *problem) outOfReach() bool {
-	if p.Method != Auto || p.steersDescent() || p.forecast == nil {
-		return false
-	}
-	needed, limit := p.stepsNeeded(p.forecast.AutoRate(), fitTol), p.stepCap(len(p.solution.Weights))
-	if needed <= float64(limit) {
-		return false
-	}
-	p.notes = append(p.notes, fmt.Sprintf("Descent is forecast to need %s, and the cap is %d, so this is "+
-		"the exact solution, which descent tends to. Use --method descent to watch it try.", countSteps(needed), limit))
-	return true
-}
-
-func (p *problem) exact() (*Run, error) {
-	run := p.newRun(Solved, p.solution.Weights)
-	run.OK = true
-	run.Train = Score{Rows: p.train.Rows(), Loss: p.solution.Loss, R2: p.solution.R2, Accuracy: math.NaN()}
-	last := Point{Train: run.Train.Loss, Test: math.NaN()}
-	if p.test != nil {
-		score, err := run.Predictor.Score(p.test)
-		if err != nil {
-			return nil, err
-		}
-		run.Test, last.Test = &score, score.Loss
-	}
-	run.History = []Point{last}
-	run.Weights = named(p.blank.names(), p.solution.Unscaled)
-	p.annotate(run)
-	return run, nil
-}
-
-func (p *problem) descend(ctx context.Context) (*Run, error) {
-	if err := p.prepareData(ctx); err != nil {
-		return nil, err
-	}
-	d, err := newDescent(p)
+// iterate fits by any method that takes steps.
+func (p *problem) iterate(ctx context.Context) (*Run, error) {
+	t, err := p.firstTrainer(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer d.close()
-	if err := d.verify(ctx); err != nil {
+	defer t.close()
+
+	b := bounds{tol: cmp.Or(p.Tol, fitTol), steps: p.stepCap(t.size())}
+	var o outcome
+	if p.descends() {
+		o, err = t.descend(ctx, p.firstRate(), b, p.Progress)
+	} else {
+		o, err = t.optimize(ctx, b, p.Progress)
+	}
+	if err != nil {
 		return nil, err
 	}
-	rate := p.Rate
-	if rate == 0 && p.forecast != nil && p.Solver == nil {
-		rate = p.forecast.AutoRate()
-	}
-	run, err := d.run(ctx, rate, cmp.Or(p.Tol, fitTol), p.stepCap(len(d.Weights)), p.Progress)
+	run, err := t.report(o)
 	if err != nil {
 		return nil, err
 	}
 	p.annotate(run)
-	return run, nil
+	return run, t.addErrors(ctx, run, o)
+}
+
+// descends reports whether the method is descent, as asked for or as Auto's choice.
+func (p *problem) descends() bool {
+	if p.Method != Auto {
+		return p.Method == Descent
+	}
+	return p.steersDescent() || p.blank.structure.LeastSquares || p.blank.structure.Network
+}
+
+// firstRate returns the rate of a fit by descent, or zero for one that adapts.
+func (p *problem) firstRate() float64 {
+	if p.Rate == 0 && p.Solver == nil && p.forecast() != nil {
+		return p.forecast().AutoRate()
+	}
+	return p.Rate
 }

@@ -49,7 +49,7 @@ func TestDivergenceIsCaughtEarly(t *testing.T) {
 	}
 	fit(t, graph.Linear(), parse(t, line), train.Settings{Rate: 1.001 * run.MaxRate, NoStandardize: true, Steps: 50}, train.Diverged)
 	fit(t, graph.Linear(), parse(t, line), train.Settings{Rate: 1e300}, train.Diverged)
-	fit(t, typed("mean((X @ w - y)**2)"), parse(t, line), train.Settings{Rate: 5}, train.Diverged)
+	fit(t, typed("sum((X @ w - y)**2)"), parse(t, line), train.Settings{Rate: 5}, train.Diverged)
 }
 
 func TestDescentReachesTheExactSolutionWhenForecast(t *testing.T) {

@@ -95,8 +95,8 @@ func TestStoppingIgnoresUnitsAndPlateaus(t *testing.T) {
 			set.X.Float64s()[i] = set.X.Float64s()[i]*units.x + units.shift
 		}
 		exact := fit(t, graph.Linear(), set, train.Settings{Method: train.Exact}, train.Solved)
-		run := fit(t, typed("mean((X @ w - y)**2)"), set, train.Settings{NoStandardize: true}, train.Converged)
-		near(t, "loss", 1e-9, []float64{run.Train.Loss}, exact.Train.Loss)
+		run := fit(t, typed("mean((X @ w - y)**2) / 2"), set, train.Settings{Method: train.Descent, NoStandardize: true}, train.Converged)
+		near(t, "loss", 1e-9, []float64{2 * run.Train.Loss}, exact.Train.Loss)
 	}
 	// A rate this small makes every step look like the last.
 	fit(t, graph.Huber(1), noisy(5, 100, 3, identity), train.Settings{Rate: 1e-15, Steps: 100}, train.StepLimit)
@@ -117,8 +117,10 @@ func TestASaddleIsNotAnOptimum(t *testing.T) {
 		prediction = G.Must(G.Mul(G.Must(G.Mul(s.X, s.Param("w", s.Features()))), s.Param("gain")))
 		return prediction, G.Must(graph.MSE(s.Y, prediction))
 	}
-	run := fit(t, graph.Model{Build: product}, parse(t, line), train.Settings{}, train.StepLimit)
+	run := fit(t, graph.Model{Build: product}, parse(t, line), train.Settings{Method: train.Descent}, train.StepLimit)
 	mentions(t, run.Advice, "saddle")
+	run = fit(t, graph.Model{Build: product}, parse(t, line), train.Settings{}, train.Converged)
+	near(t, "R²", 1e-12, []float64{run.Train.R2}, 1)
 }
 
 func TestLossesWithoutAnOptimumAreNotConverged(t *testing.T) {
@@ -150,7 +152,7 @@ func TestHuberIsUnmovedByOffsetsAndHugeOutliers(t *testing.T) {
 func TestSeparableClassesSuggestAPenalty(t *testing.T) {
 	set := parse(t, "x,y\n1,no\n2,no\n3,yes\n4,yes\n")
 	for _, m := range []graph.Model{graph.Logistic(), graph.Softmax()} {
-		mentions(t, fit(t, m, set, train.Settings{}, train.StepLimit).Advice, "--l2")
+		mentions(t, fit(t, m, set, train.Settings{}, train.StepLimit).Advice, "Model.L2")
 		fit(t, penalised(m, 0.001), set, train.Settings{}, train.Converged)
 	}
 }

@@ -3,7 +3,6 @@ package train
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -17,12 +16,13 @@ import (
 // A Predictor is a fitted model, with all that it takes to apply it to new rows.
 // It is safe for concurrent use.
 type Predictor struct {
-	model   graph.Model
-	schema  datasets.Schema
-	scaler  datasets.Scaler
-	units   graph.Units
-	seed    uint64
-	weights []float64 // as trained
+	model     graph.Model
+	structure graph.Structure
+	schema    datasets.Schema
+	scaler    datasets.Scaler
+	units     graph.Units
+	seed      uint64
+	weights   []float64 // as trained
 }
 
 // Predictions has an entry for each row of a set.
@@ -53,19 +53,6 @@ func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
 	return p.predictions(g, set.Rows())
 }
 
-// Score returns the loss, without any penalty, and the R² or accuracy on set.
-func (p *Predictor) Score(set *datasets.Set) (Score, error) {
-	g, set, err := p.graphOn(set, p.model.Classifier)
-	if err != nil {
-		return Score{}, err
-	}
-	loss, err := g.Eval(g.Loss)
-	if err != nil {
-		return Score{}, err
-	}
-	return p.score(g, set, loss[0], 0)
-}
-
 // graphOn builds the fitted model on set. It also returns set with the features
 // in the model's order, and if classify is set the targets as its classes.
 func (p *Predictor) graphOn(set *datasets.Set, classify bool) (*graph.Graph, *datasets.Set, error) {
@@ -90,7 +77,25 @@ func (p *Predictor) graphOn(set *datasets.Set, classify bool) (*graph.Graph, *da
 	return g, set, nil
 }
 
+// checkShape reports a prediction that cannot be scored or served.
+func (p *Predictor) checkShape(g *graph.Graph, rows int) error {
+	shape, classes := append(g.Prediction.Shape(), 1, 1), len(p.schema.Target.Levels)
+	columns := shape[1]
+	if g.Prediction.Dims() > 2 || shape[0] != rows || columns != max(classes, 1) && (columns != 1 || classes != 2) {
+		return fmt.Errorf("the prediction has shape %v: it needs one number for each row, or for a classifier one for each row and class", g.Prediction.Shape())
+	}
+	return nil
+}
+
+var errNotProbabilities = errors.New("a classifier must predict probabilities, and these are not between 0 and 1: apply a sigmoid or a softmax")
+
+// isProbability allows for rounding, and for the NaN of a run that has diverged.
+func isProbability(p float64) bool { return !(p < 0 || p > 1+1e-9) }
+
 func (p *Predictor) predictions(g *graph.Graph, rows int) (*Predictions, error) {
+	if err := p.checkShape(g, rows); err != nil {
+		return nil, err
+	}
 	values, err := g.Eval(g.Prediction)
 	if err != nil {
 		return nil, err
@@ -103,60 +108,17 @@ func (p *Predictor) predictions(g *graph.Graph, rows int) (*Predictions, error) 
 			values = append(values, 1-probability, probability)
 		}
 	}
-	if len(values) != rows*max(classes, 1) {
-		return nil, fmt.Errorf("the prediction has shape %v: it needs one number for each row, or for a classifier one for each row and class", g.Prediction.Shape())
-	}
 	if classes == 0 {
 		return &Predictions{Values: values}, nil
 	}
-	if floats.Min(values) < 0 || floats.Max(values) > 1+1e-9 {
-		return nil, errors.New("a classifier must predict probabilities, and these are not between 0 and 1: apply a sigmoid or a softmax")
+	if !isProbability(floats.Min(values)) || !isProbability(floats.Max(values)) {
+		return nil, errNotProbabilities
 	}
 	out := &Predictions{Values: make([]float64, rows), Probabilities: mat.NewDense(rows, classes, values)}
 	for i := range out.Values {
 		out.Values[i] = float64(floats.MaxIdx(out.Probabilities.RawRowView(i)))
 	}
 	return out, nil
-}
-
-// score judges g, a graph of set whose loss, with a penalty of l2, is given.
-func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss, l2 float64) (Score, error) {
-	s := Score{Rows: set.Rows(), Loss: loss, R2: math.NaN(), Accuracy: math.NaN()}
-	y := set.Y.Float64s()
-	if p.model.LeastSquares { // its graph may be compressed, and its loss is all that it takes
-		for i, penalised := range g.Penalised() {
-			if penalised {
-				loss -= l2 * g.Weights[i] * g.Weights[i]
-			}
-		}
-		s.R2 = p.explained(loss, set)
-		return s, nil
-	}
-	predicted, err := p.predictions(g, len(y))
-	if err != nil {
-		return Score{}, err
-	}
-	if !p.model.Classifier {
-		distance := floats.Distance(predicted.Values, y, 2)
-		s.R2 = p.explained(distance*distance/float64(len(y)), set)
-		return s, nil
-	}
-	right := 0
-	for i, class := range predicted.Values {
-		if class == y[i] {
-			right++
-		}
-	}
-	s.Accuracy = float64(right) / float64(len(y))
-	return s, nil
-}
-
-// explained returns R² for a mean squared error on set.
-func (p *Predictor) explained(mse float64, set *datasets.Set) float64 {
-	if variation := set.Variation(p.scaler.Intercept); variation > 0 {
-		return 1 - mse/variation
-	}
-	return math.NaN()
 }
 
 func (p *Predictor) data(set *datasets.Set) graph.Data {
@@ -179,20 +141,19 @@ func (p *Predictor) unpenalised() graph.Model {
 	return model
 }
 
+// adopt records what the model's graph on the training data shows it to be.
+func (p *Predictor) adopt(s graph.Structure) {
+	s.LeastSquares = p.structure.LeastSquares // that must hold on other data too
+	p.structure = s
+	if !s.TargetUnits {
+		p.units = graph.Units{}
+	}
+}
+
 // reported returns weights in the data's own units if the model allows it.
 func (p *Predictor) reported(weights []float64) []float64 {
-	out, column := slices.Clone(weights), make([]float64, len(p.names()))
-	if !p.model.Linear {
-		return out
+	if !p.structure.Linear {
+		return slices.Clone(weights)
 	}
-	outputs := len(weights) / len(column)
-	for k := range outputs {
-		for j := range column {
-			column[j] = weights[j*outputs+k]
-		}
-		for j, w := range p.scaler.Unscale(column) {
-			out[j*outputs+k] = w
-		}
-	}
-	return out
+	return p.structure.MapFeatures(weights, p.scaler.Unscale)
 }

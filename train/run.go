@@ -14,7 +14,7 @@ type Status string
 // The statuses.
 const (
 	Converged   Status = "converged"   // the loss is within the tolerance of the least possible
-	StepLimit   Status = "step-limit"  // the steps ran out, or more would not help
+	StepLimit   Status = "step-limit"  // the steps ran out, or more would not help, as when there is no minimum
 	Diverged    Status = "diverged"    // the loss grew, and the weights mean nothing
 	Interrupted Status = "interrupted" // the context was cancelled
 	Solved      Status = "exact"       // least squares was solved without descent
@@ -22,9 +22,11 @@ const (
 
 // A Run is the outcome of training. A number that is undefined is NaN.
 type Run struct {
+	// Method is the one that took the last step, and so never Auto.
+	Method Method
 	Status Status
 	// OK says that the run did what was asked: it reached the optimum, or took
-	// all its steps where the caller set them or the model has no optimum.
+	// all its steps where the caller set them or the model is a network.
 	OK bool
 	// Advice says why the run is not OK, and what to change.
 	Advice string
@@ -32,22 +34,26 @@ type Run struct {
 	Notes []string
 
 	Steps   int
-	Rate    float64 // the last, if it changed on the way
+	Rate    float64 // of descent: the last, if it changed on the way
 	MaxRate float64 // for least squares, the limit below which plain descent is stable
 	Rank    int     // for least squares, of the design; otherwise -1
 
 	Train Score  // its loss includes any L2 penalty
 	Test  *Score // its loss does not; nil without a test set
 
-	// Weights are in the data's own units if the model is Linear, and otherwise
-	// as trained. The intercept comes first.
+	// Weights are in the data's own units if the model sees X only through X·w, and
+	// otherwise as trained. The intercept's comes first.
 	Weights []Weight
+	// Errors says how their standard errors were found, if they have any.
+	Errors ErrorKind
+	// Network says that the model is one, so that its weights mean little one by one.
+	Network bool
 	// History has every step up to 10,000, then ever fewer, and always the last.
 	History []Point
 	// Predictor is the fitted model. It is nil if the run diverged.
 	Predictor *Predictor
 
-	StepTime time.Duration // in the descent loop
+	StepTime time.Duration // in taking steps
 	Time     time.Duration // in all
 }
 
@@ -61,9 +67,13 @@ type Score struct {
 
 // A Weight is one fitted number.
 type Weight struct {
-	Name     string
-	Value    float64
-	StdError float64 // for least squares at its optimum
+	Name  string
+	Value float64
+
+	// These are known at the optimum of a smooth model: see [Run.Errors].
+	StdError  float64
+	Low, High float64 // the 95% interval
+	P         float64 // the two-sided p-value of a weight of zero
 }
 
 // A Point holds the losses after some number of updates.

@@ -1,19 +1,18 @@
-// Package train fits models to data sets by full-batch gradient descent, or
-// exactly where they are least squares, and saves what it has fitted.
+// Package train fits models to data sets, by gradient descent, by second-order
+// methods, or exactly where they are least squares, and saves what it has fitted.
 //
 // [Fit] makes one run and [Sweep] one for each of many rates. A run that
 // diverges, runs out of steps or is cancelled is not an error: its [Status]
-// says what happened and its notes say what to change. Notes and errors name a
-// setting by the descent command's flag for it.
+// says what happened and its notes say what to change.
 package train
 
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 )
 
@@ -54,7 +53,7 @@ type Settings struct {
 
 // Progress counts steps: a fit's, or those of all a sweep's runs.
 type Progress struct {
-	Done, Total int    // Total is a forecast for least squares, and otherwise the cap
+	Done, Total int    // Total is a forecast for least squares, and otherwise a cap
 	Warning     string // says so if a fit is forecast not to converge
 }
 
@@ -63,16 +62,20 @@ type Method string
 
 // The methods.
 const (
-	// Auto descends, unless that is left to its defaults and forecast not to
-	// converge within the cap. Then it gives the exact solution and says why.
+	// Auto descends if Solver, Rate, Steps or Tol is set, and for a network. For
+	// least squares it descends too, unless that is forecast not to converge within
+	// the cap: then it gives the exact solution and says why. For any other model
+	// it uses Newton, LBFGS or each in turn, whichever should be done soonest.
 	Auto Method = ""
-	// Descent always descends.
+	// Descent lets the Solver take full-batch steps.
 	Descent Method = "descent"
+	// Newton steps by the Hessian, which autodiff gives. It suits a smooth loss.
+	Newton Method = "newton"
+	// LBFGS learns the curvature from the gradients. It copes with kinks too.
+	LBFGS Method = "lbfgs"
 	// Exact solves least squares directly.
 	Exact Method = "exact"
 )
-
-func vanilla(rate float64) G.Solver { return G.NewVanillaSolver(G.WithLearnRate(rate)) }
 
 // Momentum returns gorgonia's solver with a momentum of 0.9.
 func Momentum(rate float64) G.Solver { return G.NewMomentum(G.WithLearnRate(rate)) }
@@ -80,21 +83,24 @@ func Momentum(rate float64) G.Solver { return G.NewMomentum(G.WithLearnRate(rate
 // Adam returns gorgonia's Adam solver with its usual decay rates.
 func Adam(rate float64) G.Solver { return G.NewAdamSolver(G.WithLearnRate(rate)) }
 
-// Check reports what is wrong with s for model. [Fit] and [Sweep] call it too.
-func (s Settings) Check(model graph.Model) error {
+// ErrNotLeastSquares is the error for the [Exact] method on any other model.
+var ErrNotLeastSquares = errors.New("only the linear model has an exact solution: leave out Settings.Method = Exact")
+
+// Check reports what is wrong with s. [Fit] and [Sweep] call it too.
+func (s Settings) Check() error {
 	switch {
-	case s.Method != Auto && s.Method != Descent && s.Method != Exact:
-		return fmt.Errorf("there is no method %q: use descent or exact", s.Method)
+	case !slices.Contains([]Method{Auto, Descent, Newton, LBFGS, Exact}, s.Method):
+		return fmt.Errorf("there is no method %q: use descent, newton, lbfgs or exact", s.Method)
 	case s.Rate != 0 && !basic.Positive(s.Rate):
 		return fmt.Errorf("the rate is %v: it must be positive and finite", s.Rate)
 	case s.Steps < None:
 		return fmt.Errorf("the cap is %d steps: it cannot be negative", s.Steps)
 	case s.Tol != None && s.Tol != 0 && !basic.Positive(s.Tol):
 		return fmt.Errorf("the tolerance is %v: it must be positive and finite", s.Tol)
-	case s.Method == Exact && !model.LeastSquares:
-		return errors.New("only the linear model has an exact solution: leave out --method exact")
 	case s.Method == Exact && s.steersDescent():
-		return errors.New("--method exact takes no steps: leave out --rate, --steps, --tol and --solver")
+		return errors.New("the exact method takes no steps: leave out Settings.Rate, Settings.Steps, Settings.Tol and Settings.Solver")
+	case (s.Method == Newton || s.Method == LBFGS) && (s.Rate != 0 || s.Solver != nil):
+		return fmt.Errorf("the %s method sizes its own steps: leave out Settings.Rate and Settings.Solver", s.Method)
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/train/internal/minimize"
 )
 
 const maxRates = 1000
@@ -42,21 +43,19 @@ type Comparison struct {
 func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, rates []float64, s Settings) (*Comparison, error) {
 	start := time.Now()
 	switch {
-	case s.Rate != 0 || s.Method == Exact:
-		return nil, errors.New("a sweep descends at each of its rates: leave out the single rate and the exact method")
+	case s.Rate != 0 || s.Method != Auto && s.Method != Descent:
+		return nil, errors.New("a sweep descends at each of its rates: leave out Settings.Rate and Settings.Method")
 	case len(rates) > maxRates:
 		return nil, fmt.Errorf("%d rates are too many: the most is %d", len(rates), maxRates)
 	case slices.ContainsFunc(rates, func(rate float64) bool { return !basic.Positive(rate) }):
 		return nil, errors.New("every rate must be positive and finite")
 	}
+	s.Method = Descent
 	p, err := newProblem(model, train, test, s)
-	if err == nil {
-		err = p.solve(ctx)
-	}
-	if err == nil {
-		err = p.prepareData(ctx)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := p.solve(ctx); err != nil {
 		return nil, err
 	}
 	c, err := p.sweep(ctx, rates)
@@ -67,61 +66,74 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 	return c, nil
 }
 
-func (p *problem) sweep(ctx context.Context, rates []float64) (*Comparison, error) {
+func (p *problem) sweep(ctx context.Context, rates []float64) (c *Comparison, err error) {
 	// One run to a core is fastest, but gives each core a copy of the data.
+	const mostToCopy = 2_000_000 // numbers
 	workers, threads := runtime.GOMAXPROCS(0), 1
-	if p.trainData.X.Size() > 2_000_000 || len(rates) == 1 {
+	if p.train.X.Size() > mostToCopy && !p.compresses(p.train) || len(rates) == 1 {
 		workers, threads = threads, workers
 	}
-	first, err := newDescent(p, fused.Threads(threads))
+	first, err := p.firstTrainer(ctx, fused.Threads(threads))
 	if err != nil {
 		return nil, err
 	}
 	defer first.close()
-	if err := first.verify(ctx); err != nil {
-		return nil, err
-	}
-	c := &Comparison{MaxRate: p.maxRate(), Notes: p.notes}
-	if p.forecast == nil {
-		curvature, err := first.highestCurvature()
-		if err != nil {
-			return nil, err
-		}
-		if basic.Positive(curvature) {
-			c.MaxRate = 2 / curvature
-			c.Notes = append(c.Notes, "The stable limit is an estimate at the starting weights; it changes as they move.")
-		}
+
+	c = &Comparison{MaxRate: p.maxRate(), Notes: slices.Clone(p.notes)}
+	start := minimize.NewState(ctx, first.function(ctx, first.plain), first.plain.start)
+	if p.forecast() == nil {
+		c.estimateLimit(start)
 	}
 	if len(rates) == 0 {
-		if rates, err = first.usualRates(ctx, c.MaxRate); err != nil {
-			return nil, err
-		}
+		rates = p.usualRates(start, c.MaxRate)
 	}
-	tol, limit := cmp.Or(p.Tol, sweepTol), p.stepCap(len(first.Weights))
-	if p.Steps == 0 && p.forecast == nil {
-		limit = max(100, limit/5) // the runs share the budget
-	} else if p.forecast != nil && p.Solver == nil && tol != None {
-		fastest := p.forecast.FastestRate(tol)
-		needed := p.forecast.Steps(fastest, tol)
-		c.Notes = append(c.Notes, fmt.Sprintf("Of all rates, %.6g is forecast to converge fastest, in %s.", fastest, countSteps(needed)))
-		if p.Steps == 0 && needed > float64(limit) {
-			c.Notes = append(c.Notes, fmt.Sprintf("That is beyond the cap of %d, so each run took %d steps at most.", limit, limit/100))
-			limit /= 100
-		}
-	}
-
-	if c.Runs, err = first.runAll(ctx, rates, tol, limit, workers, threads); err != nil {
+	if err := start.Err(); err != nil {
 		return nil, err
 	}
-	if c.Best = best(c.Runs); ctx.Err() != nil {
+	if c.Runs, err = first.runAll(ctx, rates, first.sweepBounds(c), workers, fused.Threads(threads)); err != nil {
+		return nil, err
+	}
+	c.Best = best(c.Runs)
+	if ctx.Err() != nil {
 		c.Notes = append(c.Notes, "The sweep was interrupted, so a better rate may be among those unfinished.")
 	}
 	return c, nil
 }
 
-// runAll shares the rates between workers, the first of which uses d itself.
-func (d *descent) runAll(ctx context.Context, rates []float64, tol float64, limit, workers, threads int) ([]*Run, error) {
-	runs, report := make([]*Run, len(rates)), d.problem.tally(rates, tol, limit)
+func (c *Comparison) estimateLimit(start *minimize.State) {
+	if curvature := start.HighestCurvature(); basic.Positive(curvature) {
+		c.MaxRate = 2 / curvature
+		c.Notes = append(c.Notes, "The stable limit is an estimate at the starting weights; it changes as they move.")
+	}
+}
+
+// sweepBounds returns those of each run, and notes what the forecast says of them.
+func (t *trainer) sweepBounds(c *Comparison) bounds {
+	const (
+		sharedBy, fewest = 5, 100 // the runs share one fit's steps
+		glimpse          = 100    // shortens runs that could not converge anyway
+	)
+	b := bounds{tol: cmp.Or(t.Tol, sweepTol), steps: t.stepCap(t.size())}
+	forecast := t.forecast()
+	if forecast == nil && t.Steps == 0 {
+		b.steps = max(fewest, b.steps/sharedBy)
+	}
+	if forecast == nil || t.Solver != nil || b.tol == None {
+		return b
+	}
+	fastest := forecast.FastestRate(b.tol)
+	needed := forecast.Steps(fastest, b.tol)
+	c.Notes = append(c.Notes, fmt.Sprintf("Of all rates, %.6g is forecast to converge fastest, in %s.", fastest, countSteps(needed)))
+	if t.Steps == 0 && needed > float64(b.steps) {
+		c.Notes = append(c.Notes, fmt.Sprintf("That is beyond the cap of %d, so each run took %d steps at most.", b.steps, b.steps/glimpse))
+		b.steps /= glimpse
+	}
+	return b
+}
+
+// runAll shares the rates between workers, the first of which uses t itself.
+func (t *trainer) runAll(ctx context.Context, rates []float64, b bounds, workers int, threads fused.Option) ([]*Run, error) {
+	runs, report := make([]*Run, len(rates)), t.tally(rates, b)
 	queue := make(chan int, len(rates))
 	for i := range rates {
 		queue <- i
@@ -130,15 +142,19 @@ func (d *descent) runAll(ctx context.Context, rates []float64, tol float64, limi
 	var group errgroup.Group
 	for worker := range min(workers, len(rates)) {
 		group.Go(func() (err error) {
-			own := d
+			own := t
 			if worker > 0 {
-				if own, err = newDescent(d.problem, fused.Threads(threads)); err != nil {
+				if own, err = t.another(threads); err != nil {
 					return err
 				}
 				defer own.close()
 			}
 			for i := range queue {
-				if runs[i], err = own.run(ctx, rates[i], tol, limit, func(p Progress) { report(i, p.Done) }); err != nil {
+				o, err := own.descend(ctx, rates[i], b, func(p Progress) { report(i, p.Done) })
+				if err != nil {
+					return err
+				}
+				if runs[i], err = own.report(o); err != nil {
 					return err
 				}
 				report(i, math.MaxInt)
@@ -150,7 +166,7 @@ func (d *descent) runAll(ctx context.Context, rates []float64, tol float64, limi
 }
 
 // tally returns a function that turns each run's steps into the sweep's progress.
-func (p *problem) tally(rates []float64, tol float64, limit int) func(run, steps int) {
+func (p *problem) tally(rates []float64, b bounds) func(run, steps int) {
 	if p.Progress == nil {
 		return func(int, int) {}
 	}
@@ -158,7 +174,7 @@ func (p *problem) tally(rates []float64, tol float64, limit int) func(run, steps
 	var all Progress
 	each := make([]Progress, len(rates))
 	for i, rate := range rates {
-		each[i] = p.outlook(rate, tol, limit)
+		each[i] = p.outlook(rate, b)
 		all.Total += each[i].Total
 	}
 	return func(run, steps int) {
@@ -172,25 +188,19 @@ func (p *problem) tally(rates []float64, tol float64, limit int) func(run, steps
 
 // usualRates spreads rates across the stable limit: closely if it is exact, and
 // widely if it is a guess or the solver is not the one that it describes.
-func (d *descent) usualRates(ctx context.Context, limit float64) (rates []float64, err error) {
+func (p *problem) usualRates(start *minimize.State, limit float64) (rates []float64) {
 	shares := []float64{0.1, 0.2, 0.35, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 1.02, 1.2, 2}
-	if d.problem.forecast == nil || d.problem.Solver != nil {
+	if p.forecast() == nil || p.Solver != nil {
 		shares = []float64{0.03, 0.1, 0.3, 0.6, 0.9, 1.5, 3, 10}
 	}
-	if !basic.Positive(limit) || d.problem.Solver != nil {
-		loss, err := d.Backward()
-		if err == nil {
-			limit, err = d.bestFirstRate(ctx, loss)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if !basic.Positive(limit) || p.Solver != nil {
+		limit = start.BestFirstRate(p.solver())
 	}
 	for _, share := range shares {
 		rate, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", share*limit), 64) // short enough to type again
 		rates = append(rates, rate)
 	}
-	return rates, nil
+	return rates
 }
 
 func best(runs []*Run) *Run {

@@ -38,7 +38,7 @@ func TestSweepFindsTheLimitAndTheBestRate(t *testing.T) {
 		}
 	}
 	mentions(t, c.Notes[0], "forecast to converge fastest")
-	estimated := ok(train.Sweep(t.Context(), typed("mean((X @ w - y)**2)"), set, nil, []float64{1e-3, 1e-2, 50}, train.Settings{Steps: 5}))
+	estimated := ok(train.Sweep(t.Context(), typed("mean((X @ w - y)**2) + 1"), set, nil, []float64{1e-3, 1e-2, 50}, train.Settings{Steps: 5}))
 	near(t, "estimated limit", 1e-3, []float64{estimated.MaxRate}, c.MaxRate)
 	if estimated.Best != estimated.Runs[1] {
 		t.Errorf("the best rate is %v, not that of the lowest loss", estimated.Best.Rate)

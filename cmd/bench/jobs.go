@@ -25,7 +25,7 @@ func (b *bench) jobs() []benchmark {
 	for _, p := range []problem{linear(1000, 101), linear(16512, 9), linear(500_000, 101), linear(5000, 1000), linear(100, 3000), linear(2_000_000, 3)} {
 		all = append(all, benchmark{"exact solve, " + strings.TrimPrefix(p.String(), "linear "), func() (row, error) { return b.job("solve", p, b.solve) }})
 	}
-	for _, p := range []problem{linear(1000, 101), {"mlp-tanh", graph.MLP(graph.Tanh, 64, 32), 1000, 8}} {
+	for _, p := range []problem{linear(1000, 101), mlp(graph.Tanh, 1000, 8, 64, 32)} {
 		all = append(all, benchmark{"compile, " + p.String(), func() (row, error) { return b.job("compile", p, compile) }})
 	}
 	return append(all, benchmark{"read a 200 MB CSV, 1000000×21", b.read})

@@ -30,7 +30,7 @@ func (b *bench) peers(kind string, p problem, set *datasets.Set, weights []float
 	}
 	return b.ask(map[string]any{
 		"kind": kind, "path": path, "model": p.name, "rows": p.rows, "cols": p.cols,
-		"hidden": p.model.Spec.Hidden, "rate": rate, "check_steps": checkSteps,
+		"hidden": p.hidden, "rate": rate, "check_steps": checkSteps,
 	})
 }
 

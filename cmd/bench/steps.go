@@ -26,6 +26,7 @@ type problem struct {
 	name       string
 	model      graph.Model
 	rows, cols int
+	hidden     []int // of a network
 }
 
 func poisson(s *graph.Scope) (prediction, loss *G.Node) {
@@ -34,7 +35,11 @@ func poisson(s *graph.Scope) (prediction, loss *G.Node) {
 	return rate, G.Must(G.Mean(G.Must(G.Sub(rate, G.Must(G.HadamardProd(s.Y, z))))))
 }
 
-func linear(rows, cols int) problem { return problem{"linear", graph.Linear(), rows, cols} }
+func linear(rows, cols int) problem { return problem{"linear", graph.Linear(), rows, cols, nil} }
+
+func mlp(activation graph.Activation, rows, cols int, hidden ...int) problem {
+	return problem{"mlp-" + string(activation), graph.MLP(activation, hidden...), rows, cols, hidden}
+}
 
 func problems() []problem {
 	cauchy, err := formula.Model("mean(log1p((X @ w - y)**2))")
@@ -43,23 +48,23 @@ func problems() []problem {
 	}
 	return []problem{
 		linear(50, 101), linear(1000, 101), linear(16512, 9), linear(500_000, 101),
-		{"logistic", graph.Logistic(), 100_000, 50},
-		{"mlp-tanh", graph.MLP(graph.Tanh, 64), 16512, 8},
-		{"mlp-relu", graph.MLP(graph.ReLU, 64), 16512, 8},
-		{"mlp-relu", graph.MLP(graph.ReLU, 256), 10_000, 256},
+		{"logistic", graph.Logistic(), 100_000, 50, nil},
+		mlp(graph.Tanh, 16512, 8, 64),
+		mlp(graph.ReLU, 16512, 8, 64),
+		mlp(graph.ReLU, 10_000, 256, 256),
 
 		linear(333, 7), linear(5000, 1000), linear(100, 3000), linear(2_000_000, 3),
-		{"softmax", graph.Softmax(), 20_000, 50},
-		{"huber", graph.Huber(1), 16512, 9},
-		{"mlp-tanh", graph.MLP(graph.Tanh, 64, 32), 16512, 8},
-		{"formula", cauchy, 16512, 9},
-		{"poisson", graph.Model{Build: poisson}, 50_000, 20},
+		{"softmax", graph.Softmax(), 20_000, 50, nil},
+		{"huber", graph.Huber(1), 16512, 9, nil},
+		mlp(graph.Tanh, 16512, 8, 64, 32),
+		{"formula", cauchy, 16512, 9, nil},
+		{"poisson", graph.Model{Build: poisson}, 50_000, 20, nil},
 	}
 }
 
 func (p problem) String() string {
-	if hidden := p.model.Spec.Hidden; hidden != nil {
-		return fmt.Sprintf("%s %d×%d, hidden %v", p.name, p.rows, p.cols, hidden)
+	if p.hidden != nil {
+		return fmt.Sprintf("%s %d×%d, hidden %v", p.name, p.rows, p.cols, p.hidden)
 	}
 	return fmt.Sprintf("%s %d×%d", p.name, p.rows, p.cols)
 }
@@ -90,7 +95,7 @@ func (p problem) data() *datasets.Set {
 func (p problem) settings() train.Settings {
 	return train.Settings{
 		Rate: rate, Tol: train.None, NoCompress: true, NoHistory: true,
-		NoStandardize: true, NoIntercept: p.model.Spec.Hidden == nil,
+		NoStandardize: true, NoIntercept: p.hidden == nil,
 	}
 }
 

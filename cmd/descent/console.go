@@ -60,7 +60,7 @@ func (c *console) json(v any) error {
 func (c *console) note(notes ...string) {
 	_ = c.out.Flush() // keep the order on a terminal
 	for _, note := range notes {
-		fmt.Fprintln(os.Stderr, basic.Wrap("note: ", printable(note)))
+		fmt.Fprintln(os.Stderr, basic.Wrap("note: ", printable(inFlags(note))))
 	}
 }
 
@@ -70,9 +70,9 @@ func (c *console) complain(err error) {
 	case errors.As(err, new(*formula.Error)): // its lines are laid out around a caret
 		fmt.Fprintln(os.Stderr, "descent:", err)
 	case onTerminal():
-		fmt.Fprintln(os.Stderr, basic.Wrap("descent: ", printable(err.Error())))
+		fmt.Fprintln(os.Stderr, basic.Wrap("descent: ", printable(inFlags(err.Error()))))
 	default:
-		fmt.Fprintln(os.Stderr, "descent:", printable(err.Error()))
+		fmt.Fprintln(os.Stderr, "descent:", printable(inFlags(err.Error())))
 	}
 }
 
@@ -89,11 +89,13 @@ func printable(text string) string {
 }
 
 // short formats a number for a table.
-func short(x float64) string {
+func short(x float64) string { return digits(x, 6) }
+
+func digits(x float64, count int) string {
 	if math.IsNaN(x) {
 		return "-"
 	}
-	return strconv.FormatFloat(x, 'g', 6, 64)
+	return strconv.FormatFloat(x, 'g', count, 64)
 }
 
 // A number is null in JSON unless it is finite.

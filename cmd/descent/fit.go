@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/descent/descent/graph"
 	"github.com/descent/descent/train"
 	"github.com/descent/descent/train/chart"
 )
@@ -17,8 +16,8 @@ type fitCommand struct {
 
 	dataFlags    `group:"Data"`
 	modelFlags   `group:"Model"`
-	Method       string  `group:"Training" enum:"auto,descent,exact" default:"auto" help:"Or descent, exact. Auto descends unless that is forecast not to converge."`
-	Rate         *string `group:"Training" placeholder:"auto" help:"Step size."`
+	Method       string  `group:"Training" enum:"auto,descent,newton,lbfgs,exact" default:"auto" help:"Or descent, newton, lbfgs, exact. Auto picks what suits the model."`
+	Rate         *string `group:"Training" placeholder:"auto" help:"Step size of descent."`
 	descentFlags `group:"Training"`
 
 	Plot    string `group:"Output" placeholder:"FILE" help:"Draw the losses: .png, .svg or .pdf."`
@@ -39,7 +38,7 @@ func (*fitCommand) Help() string {
 func (f *fitCommand) Run(c *console) error {
 	model, err := f.model()
 	bar := newProgress("training")
-	settings, settingsErr := f.settings(c, model, bar)
+	settings, settingsErr := f.settings(c, bar)
 	if err := cmp.Or(err, settingsErr, checkOutputs([]string{f.Data, f.Test}, &f.Plot, &f.History, &f.Save)); err != nil {
 		return err
 	}
@@ -58,7 +57,7 @@ func (f *fitCommand) Run(c *console) error {
 	if f.JSON {
 		err = c.json(fitJSON(run))
 	} else {
-		c.summarize(model, run)
+		c.summarize(model.Name, run)
 	}
 	if c.note(run.Notes...); !run.OK {
 		c.complain(errors.New(run.Advice))
@@ -67,7 +66,7 @@ func (f *fitCommand) Run(c *console) error {
 	return cmp.Or(failure, err)
 }
 
-func (f *fitCommand) settings(c *console, model graph.Model, bar *progress) (train.Settings, error) {
+func (f *fitCommand) settings(c *console, bar *progress) (train.Settings, error) {
 	s, err := f.descentFlags.settings(c, bar)
 	s.NoHistory = f.Plot+f.History == ""
 	if f.Method != "auto" {
@@ -81,7 +80,7 @@ func (f *fitCommand) settings(c *console, model graph.Model, bar *progress) (tra
 		}
 		err = checkNumber("--rate", s.Rate, false)
 	}
-	if err := cmp.Or(err, s.Check(model)); err != nil {
+	if err := cmp.Or(err, s.Check()); err != nil {
 		return s, usageError{err}
 	}
 	return s, nil

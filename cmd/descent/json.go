@@ -38,27 +38,35 @@ func fitJSON(run *train.Run) any {
 		Name     string `json:"name"`
 		Value    number `json:"value"`
 		StdError number `json:"std_error"`
+		Low      number `json:"low"`
+		High     number `json:"high"`
+		P        number `json:"p"`
 	}
 	out := struct {
+		Method train.Method `json:"method"`
 		runJSON
-		MaxRate     number   `json:"max_rate"`
-		Rank        *int     `json:"rank"`
-		Weights     []weight `json:"weights"`
-		Notes       []string `json:"notes"`
-		StepSeconds float64  `json:"step_seconds"`
-		Seconds     float64  `json:"seconds"`
+		MaxRate     number           `json:"max_rate"`
+		Rank        *int             `json:"rank"`
+		Weights     []weight         `json:"weights"`
+		Errors      *train.ErrorKind `json:"errors"`
+		Notes       []string         `json:"notes"`
+		StepSeconds float64          `json:"step_seconds"`
+		Seconds     float64          `json:"seconds"`
 	}{
-		runJSON: newRunJSON(run), MaxRate: number(run.MaxRate), Notes: append([]string{}, run.Notes...),
+		Method: run.Method, runJSON: newRunJSON(run), MaxRate: number(run.MaxRate), Notes: allInFlags(run.Notes),
 		StepSeconds: run.StepTime.Seconds(), Seconds: run.Time.Seconds(),
 	}
 	if run.Rank >= 0 {
 		out.Rank = &run.Rank
 	}
+	if run.Errors != "" {
+		out.Errors = &run.Errors
+	}
 	if run.Advice != "" {
-		out.Notes = append(out.Notes, run.Advice)
+		out.Notes = append(out.Notes, inFlags(run.Advice))
 	}
 	for _, w := range run.Weights {
-		out.Weights = append(out.Weights, weight{w.Name, number(w.Value), number(w.StdError)})
+		out.Weights = append(out.Weights, weight{w.Name, number(w.Value), number(w.StdError), number(w.Low), number(w.High), number(w.P)})
 	}
 	return out
 }
@@ -70,7 +78,7 @@ func sweepJSON(c *train.Comparison) any {
 		Runs     []runJSON `json:"runs"`
 		Notes    []string  `json:"notes"`
 		Seconds  float64   `json:"seconds"`
-	}{MaxRate: number(c.MaxRate), Notes: append([]string{}, c.Notes...), Seconds: c.Time.Seconds()}
+	}{MaxRate: number(c.MaxRate), Notes: allInFlags(c.Notes), Seconds: c.Time.Seconds()}
 	if c.Best != nil {
 		out.BestRate = &c.Best.Rate
 	}

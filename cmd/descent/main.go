@@ -18,6 +18,7 @@ import (
 
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/train"
 )
 
 type commands struct {
@@ -96,7 +97,7 @@ func (c *console) exitStatus(err error) int {
 	switch {
 	case c.Err() != nil:
 		return exitInterrupted
-	case errors.As(err, new(usageError)) || errors.As(err, new(*formula.Error)):
+	case errors.As(err, new(usageError)) || errors.As(err, new(*formula.Error)) || errors.Is(err, train.ErrNotLeastSquares):
 		return exitUsage
 	case err != nil:
 		return exitFailed

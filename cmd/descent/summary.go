@@ -3,26 +3,14 @@ package main
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
-	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train"
 )
 
-func (c *console) summarize(model graph.Model, run *train.Run) {
-	outcome := string(run.Status)
-	if run.Status == train.StepLimit {
-		outcome = "stopped, not converged,"
-	}
-	headline := fmt.Sprintf("%s at step %d with rate %.4g", outcome, run.Steps, run.Rate)
-	if run.Status == train.Solved {
-		headline = fmt.Sprintf("solved exactly; rank %d of %d", run.Rank, len(run.Weights))
-	} else if !math.IsNaN(run.MaxRate) {
-		headline += fmt.Sprintf(" (stable below %.4g)", run.MaxRate)
-	}
-	c.printf("%s\n\n", basic.Wrap("", model.Name+" model: "+headline))
+func (c *console) summarize(model string, run *train.Run) {
+	c.printf("%s\n\n", basic.Wrap("", model+" model: "+headline(run)))
 
 	rows := [][]string{{"", "rows", "loss", ""}}
 	for i, s := range []*train.Score{&run.Train, run.Test} {
@@ -32,10 +20,31 @@ func (c *console) summarize(model graph.Model, run *train.Run) {
 			rows = append(rows, []string{[]string{"train", "test"}[i], strconv.Itoa(s.Rows), short(s.Loss), short(value)})
 		}
 	}
-	if c.table(rows); run.Status != train.Diverged {
+	c.table(rows)
+	if run.Status != train.Diverged {
 		c.printf("\n")
-		c.weights(model, run.Weights)
+		c.weights(run)
 	}
+}
+
+func headline(run *train.Run) string {
+	outcome := string(run.Status)
+	if run.Status == train.StepLimit {
+		outcome = "stopped, not converged,"
+	}
+	switch run.Method {
+	case train.Exact:
+		return fmt.Sprintf("solved exactly; rank %d of %d", run.Rank, len(run.Weights))
+	case train.Newton:
+		return fmt.Sprintf("%s at step %d of Newton's method", outcome, run.Steps)
+	case train.LBFGS:
+		return fmt.Sprintf("%s at step %d of L-BFGS", outcome, run.Steps)
+	}
+	text := fmt.Sprintf("%s at step %d with rate %.4g", outcome, run.Steps, run.Rate)
+	if !math.IsNaN(run.MaxRate) {
+		text += fmt.Sprintf(" (stable below %.4g)", run.MaxRate)
+	}
+	return text
 }
 
 func quality(s train.Score) (name string, value float64) {
@@ -45,30 +54,39 @@ func quality(s train.Score) (name string, value float64) {
 	return "accuracy", s.Accuracy
 }
 
-func (c *console) weights(model graph.Model, weights []train.Weight) {
-	const most, few = 40, 10
-	if model.NoOptimum { // a network's weights say nothing one by one
-		c.printf("%d weights; --json lists them\n", len(weights))
+func (c *console) weights(run *train.Run) {
+	const most, few, longestName = 40, 10, 48
+	if run.Network { // its weights say nothing one by one
+		c.printf("%d weights; --json lists them\n", len(run.Weights))
 		return
 	}
-	shown := weights
-	if len(weights) > most {
-		shown = weights[:few]
+	shown := run.Weights
+	if len(shown) > most {
+		shown = shown[:few]
 	}
-	rows := [][]string{{"weight", "value", "std error"}}
+	columns := 2
+	if run.Errors != "" {
+		columns = 6
+	}
+	rows := [][]string{[]string{"weight", "value", "std error", "95% from", "to", "p"}[:columns]}
 	for _, w := range shown {
-		name := []rune(w.Name)
-		if len(name) > 48 {
-			name = append(name[:47], '…')
-		}
-		rows = append(rows, []string{string(name), short(w.Value), short(w.StdError)})
+		row := []string{elide(w.Name, longestName), short(w.Value), digits(w.StdError, 3), short(w.Low), short(w.High), digits(w.P, 2)}
+		rows = append(rows, row[:columns])
 	}
-	if !slices.ContainsFunc(shown, func(w train.Weight) bool { return !math.IsNaN(w.StdError) }) {
-		for i := range rows {
-			rows[i] = rows[i][:2]
-		}
+	c.table(rows)
+	if len(shown) < len(run.Weights) {
+		c.printf("and %d more; --json lists them all\n", len(run.Weights)-len(shown))
 	}
-	if c.table(rows); len(shown) < len(weights) {
-		c.printf("and %d more; --json lists them all\n", len(weights)-len(shown))
+	if run.Errors != "" {
+		c.printf("\nstandard errors: %s\n", run.Errors)
 	}
+}
+
+// elide cuts the middle out of a long name, since levels differ at the end.
+func elide(name string, width int) string {
+	runes := []rune(name)
+	if len(runes) <= width {
+		return name
+	}
+	return string(runes[:width/2-1]) + "…" + string(runes[len(runes)-width/2:])
 }

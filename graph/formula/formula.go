@@ -47,7 +47,7 @@ func Model(loss string) (graph.Model, error) {
 		}
 		return G.Must(graph.Predict(s.X, b.w)), v.node
 	}
-	return graph.Model{Name: "formula", Spec: graph.Spec{Kind: "formula", Loss: loss}, Build: build}, nil
+	return graph.Model{Name: "formula", Build: graph.Spec{Kind: "formula", Loss: loss}.Describes(build)}, nil
 }
 
 // Gradient evaluates a gradient that was derived by hand, at the weights w.

@@ -3,7 +3,6 @@ package formula
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
@@ -22,6 +21,7 @@ type reading struct {
 type reader struct {
 	algebra.Algebra
 	params         G.Nodes
+	layout         []graph.Param
 	rows, features int
 	readings       map[*G.Node]reading
 	backward       bool // the loss is read, and any new node is a gradient's
@@ -29,7 +29,7 @@ type reader struct {
 
 func newReader(g *graph.Graph) *reader {
 	x := g.Loss.Graph().ByName("X")[0].Shape()
-	return &reader{params: g.Params, rows: x[0], features: x[1], readings: map[*G.Node]reading{}}
+	return &reader{params: g.Params, layout: g.Layout, rows: x[0], features: x[1], readings: map[*G.Node]reading{}}
 }
 
 func (r *reader) whole(x reading) *algebra.Term { return r.Fill(x.term, x.shape) }
@@ -45,6 +45,9 @@ func (r *reader) read(n *G.Node) reading {
 			x.term = r.read(operand(operand(n, 0), 1)).term
 		case n.Name() == tiedName:
 			x.term = r.read(operand(operand(operand(n, 0), 0), 0)).term
+		case n.Name() == "Y": // from the scope's OneHot
+			x.shape = r.shapeOf(n)
+			x.term = r.OneHot("Y", x.shape)
 		case n.Name() == zeroName:
 			x.term = r.Number(0)
 		}
@@ -101,7 +104,7 @@ func (r *reader) shapeOf(n *G.Node) algebra.Shape {
 func (r *reader) size(s size) *algebra.Term { return r.Variable(s.String(), nil) }
 
 func (r *reader) input(n *G.Node) reading {
-	name, shape := n.Name(), r.shapeOf(n)
+	name, shape, param := n.Name(), r.shapeOf(n), slices.Index(r.params, n)
 	switch {
 	case len(shape) == 0:
 	case name == "X":
@@ -110,28 +113,15 @@ func (r *reader) input(n *G.Node) reading {
 		shape[1] = shape[0]
 	case name == "eye(d)":
 		shape = algebra.Shape{r.size(features), r.size(features)}
-	case (n == r.params[0] || name == "penalised" || name == "ones(d)") && n.Shape()[0] == r.features:
+	case param >= 0 && r.layout[param].FeatureAxis >= 0:
+		shape[r.layout[param].FeatureAxis] = r.size(features)
+	case (name == "penalised" || name == "ones(d)") && n.Shape()[0] == r.features:
 		shape[0] = r.size(features)
-	case name == "Y" && isOneHot(n):
-		return reading{r.OneHot(name, shape), shape}
 	}
 	if name == "ones(N)" || name == "ones(d)" {
 		return reading{r.Number(1), shape}
 	}
 	return reading{r.Variable(name, shape), shape}
-}
-
-func isOneHot(n *G.Node) bool {
-	numbers, ok := n.Value().Data().([]float64)
-	if !ok || n.Dims() != 2 {
-		return false
-	}
-	for row := range slices.Chunk(numbers, n.Shape()[1]) {
-		if floats.Sum(row) != 1 {
-			return false
-		}
-	}
-	return true
 }
 
 var exponents = map[string]float64{"square": 2, "cube": 3, "sqrt": 0.5, "inv": -1, "invSqrt": -0.5}

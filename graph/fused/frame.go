@@ -40,6 +40,7 @@ type sum struct {
 type instruction struct {
 	kind    kind
 	op      *kernel.Op
+	folder  *folder
 	c, a, b *kernel.Matrix
 }
 
@@ -80,7 +81,7 @@ func newFrame(p *pass, packed map[*value]bool) *frame {
 				operands[i] = &operand.whole
 			}
 		}
-		in := instruction{kind: v.kind, op: v.op, a: operands[0], b: operands[1]}
+		in := instruction{kind: v.kind, op: v.op, folder: v.folder, a: operands[0], b: operands[1]}
 		if v.reduces() {
 			in.c = f.keep(kernel.Matrix{Rows: v.rows, Cols: v.cols, Stride: v.rows})
 			f.sums = append(f.sums, sum{in.c, p.partials[v], v.kind})
@@ -105,10 +106,11 @@ func (f *frame) keep(m kernel.Matrix) *kernel.Matrix {
 // run computes one chunk: the tiles from first up to end.
 func (f *frame) run(chunk, first, end int) {
 	for _, s := range f.sums {
-		if s.view.Data = s.partials[chunk].Data; s.kind == dots {
-			clear(s.view.Data)
-		} else {
+		s.view.Data = s.partials[chunk].Data
+		if s.kind == maxima {
 			fill(s.view.Data, math.Inf(-1))
+		} else {
+			clear(s.view.Data)
 		}
 	}
 	for t := first; t < end; t++ {
@@ -147,6 +149,8 @@ func execute(instructions []instruction) {
 			kernel.Mul(in.c, in.a, in.b)
 		case dots:
 			kernel.DotsAdd(in.c, in.a, in.b)
+		case fold:
+			in.folder.add(in.c.Data, in.a, in.b)
 		case transpose, load:
 			kernel.Transpose(in.c, in.a)
 		case ones:

@@ -14,7 +14,7 @@ import (
 // outputs, so the gradients that nobody asked for are never visited.
 type lowering struct {
 	algebra
-	fixed  G.Nodes
+	options
 	values map[*G.Node]*value
 }
 
@@ -27,6 +27,8 @@ func (l *lowering) lower(n *G.Node) *value {
 	var v *value
 	op := node.Decode(n)
 	switch {
+	case l.substitutes[n] != nil:
+		v = l.lower(l.substitutes[n])
 	case op.Kind == node.Number:
 		v = l.number(op.Number)
 	case op.Kind == node.Input:

@@ -31,8 +31,10 @@ var _ G.VM = (*Machine)(nil)
 type Option func(*options)
 
 type options struct {
-	fixed   G.Nodes
-	threads int
+	fixed       G.Nodes
+	threads     int
+	substitutes map[*G.Node]*G.Node
+	noCopies    bool
 }
 
 // Fixed promises that these inputs will not change after the first run, so the
@@ -40,6 +42,17 @@ type options struct {
 // in place or by [G.Let], is seen by the next run.
 func Fixed(nodes ...*G.Node) Option {
 	return func(o *options) { o.fixed = append(o.fixed, nodes...) }
+}
+
+// NoCopies overrules [Fixed], so that the machine keeps no copy of any input.
+func NoCopies() Option {
+	return func(o *options) { o.noCopies = true }
+}
+
+// Substitute makes the machine compute a node, which may be of another graph,
+// wherever it needs the given input.
+func Substitute(input, node *G.Node) Option {
+	return func(o *options) { o.substitutes[input] = node }
 }
 
 // Threads limits the machine to n threads. The default is GOMAXPROCS.
@@ -54,30 +67,46 @@ func New(loss *G.Node, params G.Nodes, opts ...Option) (*Machine, error) {
 	if loss == nil || loss.Graph() == nil {
 		return nil, errors.New("the loss is not part of a graph")
 	}
-	return compile(loss, params, opts)
+	return compile(opts, func(l *lowering) ([]*value, []step, error) { return l.deliveries(loss, params) })
 }
 
 // Gradients is like [New], for a machine that computes the gradients alone.
-func Gradients(params G.Nodes, opts ...Option) (*Machine, error) { return compile(nil, params, opts) }
+func Gradients(params G.Nodes, opts ...Option) (*Machine, error) {
+	return compile(opts, func(l *lowering) ([]*value, []step, error) { return l.deliveries(nil, params) })
+}
 
-func compile(loss *G.Node, params G.Nodes, opts []Option) (m *Machine, err error) {
+// compile returns the machine that computes the outputs that lower gives, and
+// then takes its steps.
+func compile(opts []Option, lower func(*lowering) (outputs []*value, after []step, err error)) (m *Machine, err error) {
 	defer func() { // gorgonia's accessors panic on a malformed node
 		if cause := recover(); cause != nil {
 			m, err = nil, fmt.Errorf("compiling the graph: %v", cause)
 		}
 	}()
-	o := options{threads: runtime.GOMAXPROCS(0)}
+	o := options{threads: runtime.GOMAXPROCS(0), substitutes: map[*G.Node]*G.Node{}}
 	for _, opt := range opts {
 		opt(&o)
 	}
-	l := &lowering{algebra: algebra{}, fixed: o.fixed, values: map[*G.Node]*value{}}
+	if o.noCopies {
+		o.fixed = nil
+	}
+	outputs, after, err := lower(&lowering{algebra: algebra{}, options: o, values: map[*G.Node]*value{}})
+	if err != nil {
+		return nil, err
+	}
+	m = &Machine{crew: newCrew(o.threads)}
+	m.setup, m.steps = schedule(outputs, m.crew)
+	m.steps = append(m.steps, after...)
+	return m, nil
+}
 
-	var outputs []*value
-	var deliveries []step
+// deliveries returns the values of the loss, if there is one, the gradients and
+// the Reads, and the steps that hand them over.
+func (l *lowering) deliveries(loss *G.Node, params G.Nodes) (outputs []*value, steps []step, err error) {
 	deliver := func(n *G.Node, to func(G.Value) error) {
 		v := l.result(n)
 		outputs = append(outputs, v)
-		deliveries = append(deliveries, func() error { return to(v.boxed) })
+		steps = append(steps, func() error { return to(v.boxed) })
 	}
 	var everyNode G.Nodes
 	if loss != nil {
@@ -88,7 +117,7 @@ func compile(loss *G.Node, params G.Nodes, opts []Option) (m *Machine, err error
 	}
 	for _, p := range params {
 		if p == nil || p.Deriv() == nil {
-			return nil, fmt.Errorf("parameter %v has no gradient: call gorgonia.Grad(loss, params...) first", p)
+			return nil, nil, fmt.Errorf("parameter %v has no gradient: call gorgonia.Grad(loss, params...) first", p)
 		}
 		deliver(p.Deriv(), func(v G.Value) error { return setGradient(p, v) })
 	}
@@ -97,11 +126,7 @@ func compile(loss *G.Node, params G.Nodes, opts []Option) (m *Machine, err error
 			deliver(op.Operands[0], copier(op.Into))
 		}
 	}
-
-	m = &Machine{crew: newCrew(o.threads)}
-	m.setup, m.steps = schedule(outputs, m.crew)
-	m.steps = append(m.steps, deliveries...)
-	return m, nil
+	return outputs, steps, nil
 }
 
 // RunAll computes the loss's value and overwrites each parameter's gradient.

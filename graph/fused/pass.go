@@ -49,9 +49,12 @@ func (p *pass) add(v *value, done map[*value]bool) {
 // work estimates the pass's cost in multiply-adds.
 func (p *pass) work() (work int) {
 	for _, v := range p.values {
-		if v.kind == mul || v.kind == dots {
+		switch v.kind {
+		case mul, dots:
 			work += v.a.cols * v.b.cols
-		} else {
+		case fold:
+			work += v.folder.work
+		default:
 			work += 2 * v.cols
 		}
 	}
@@ -76,9 +79,11 @@ func (p *pass) bestTile() int {
 			}
 		})
 		switch {
+		case v.kind == fold: // its caller pays for each call, and for each sum in it
+			least = 16 * tileUnit
 		case v.kind != mul && v.kind != dots:
 		case min(v.a.cols, v.b.cols) >= 16:
-			least = 6 * tileUnit
+			least = max(least, 6*tileUnit)
 		case v.a.cols < 512: // beyond that, such a tile would not fit the second level either
 			least = max(least, 2*tileUnit)
 		}
@@ -135,11 +140,8 @@ func (p *pass) prepare(tile int, packed map[*value]bool) {
 			v.whole = kernel.New(p.stride(), tiles*v.cols)
 		}
 	}
-	// A chunk must outweigh handing it over and, by far unless that would leave
-	// just one, adding up its sums. Those take memory too.
 	work := p.work()
-	chunks := max(1, min(tiles, maxChunks, work/chunkWork, max(min(work/(1000*sums), maxPartials/sums), min(2, work/(32*sums)))))
-	chunks = 1 << (bits.Len(uint(chunks)) - 1)
+	chunks := countChunks(tiles, work, sums)
 
 	p.partials = map[*value][]kernel.Matrix{}
 	for _, v := range p.targets {
@@ -150,8 +152,8 @@ func (p *pass) prepare(tile int, packed map[*value]bool) {
 		partials[0] = v.whole
 		for c := 1; c < chunks; c++ {
 			partials[c] = kernel.New(v.rows, v.cols)
-			merge := map[kind]*kernel.Op{dots: plus, maxima: largest}[v.kind]
-			p.merges = append(p.merges, instruction{apply, merge, &v.whole, &v.whole, &partials[c]})
+			merge := map[kind]*kernel.Op{dots: plus, fold: plus, maxima: largest}[v.kind]
+			p.merges = append(p.merges, instruction{kind: apply, op: merge, c: &v.whole, a: &v.whole, b: &partials[c]})
 		}
 		p.partials[v] = partials
 	}
@@ -161,6 +163,18 @@ func (p *pass) prepare(tile int, packed map[*value]bool) {
 	}
 	p.job.workers, p.job.claims, p.job.brief = len(frames), make([]claim, chunks), work < briefWork
 	p.job.do = func(worker, chunk int) { frames[worker].run(chunk, chunk*tiles/chunks, (chunk+1)*tiles/chunks) }
+}
+
+// countChunks returns a power of two, which shares out evenly between cores.
+func countChunks(tiles, work, sums int) int {
+	// Each chunk has sums of its own, to keep and to add up. These are the
+	// multiply-adds that it must do for each: far fewer for the first two, since
+	// they keep a second core from idling.
+	const perSum, perSumOfTwo = 1000, 32
+	affordable := min(work/(perSum*sums), maxPartials/sums)
+	affordable = max(affordable, min(2, work/(perSumOfTwo*sums)))
+	chunks := max(1, min(tiles, maxChunks, work/chunkWork, affordable))
+	return 1 << (bits.Len(uint(chunks)) - 1)
 }
 
 // stride keeps the columns of a tile aligned.

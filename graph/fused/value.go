@@ -31,6 +31,7 @@ type recipe struct {
 	op         *kernel.Op
 	a, b       *value
 	bits       uint64 // of a number
+	folder     *folder
 }
 
 type kind int
@@ -42,6 +43,7 @@ const (
 	mul                   // a·b
 	dots                  // aᵀ·b
 	maxima                // the largest element of each of a's columns, as a column
+	fold                  // whatever a folder adds up over the rows of a and b
 	across                // the largest element of each of a's rows
 	transpose             // aᵀ
 	load                  // aᵀ where a is an unbox: the data as the graph sees it
@@ -60,7 +62,7 @@ var (
 )
 
 // reduces reports whether v folds the rows of its operands into one result.
-func (v *value) reduces() bool { return v.kind == dots || v.kind == maxima }
+func (v *value) reduces() bool { return v.kind == dots || v.kind == maxima || v.kind == fold }
 
 // tiled reports whether a pass computes v.
 func (v *value) tiled() bool { return v.kind > number && v.kind <= load }

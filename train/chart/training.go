@@ -13,11 +13,13 @@ import (
 	"github.com/descent/descent/train"
 )
 
+var methods = map[train.Method]string{train.Newton: "Newton's method", train.LBFGS: "L-BFGS"}
+
 // Losses shows a run's training and test loss against the step.
 func Losses(run *train.Run) Figure {
 	training, test := Curves(run)
 	return Figure{
-		Title:    "Loss during gradient descent",
+		Title:    "Loss during " + cmp.Or(methods[run.Method], "gradient descent"),
 		Subtitle: "This run " + outcome(run),
 		Panels:   []Panel{lossPanel(training, test)},
 	}
@@ -46,7 +48,11 @@ func outcome(run *train.Run) string {
 	}
 	ending := map[train.Status]string{train.Converged: "converged", train.Diverged: "diverged", train.Interrupted: "was interrupted"}
 	steps := message.NewPrinter(language.English).Sprint(run.Steps)
-	return fmt.Sprintf("%s at step %s, with a rate of %.4g", cmp.Or(ending[run.Status], "stopped without converging"), steps, run.Rate)
+	text := fmt.Sprintf("%s at step %s", cmp.Or(ending[run.Status], "stopped without converging"), steps)
+	if math.IsNaN(run.Rate) {
+		return text
+	}
+	return fmt.Sprintf("%s, with a rate of %.4g", text, run.Rate)
 }
 
 // Sweep shows the training loss of every run, and beside it the steps that each

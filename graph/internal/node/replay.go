@@ -10,7 +10,7 @@ import (
 // returns the copy of each node. That is the way to differentiate a gradient: a
 // second Grad on one graph is silently wrong.
 //
-// A node that cuts has a value for becomes an input with that value, and what
+// A node that is in cuts becomes an input with that value, or none, and what
 // lies behind it is left out. Every other input shares the original's memory.
 // Ops that gorgonia would differentiate wrongly are spelled another way: see
 // [mend]. Like a model's Build, Replay may panic.
@@ -45,9 +45,9 @@ func (r *replay) copy(nodes G.Nodes, cuts map[*G.Node]G.Value) (err error) {
 
 func (r *replay) node(n *G.Node, cuts map[*G.Node]G.Value) (*G.Node, error) {
 	op := Decode(n)
-	switch {
-	case cuts[n] != nil:
-		return r.input(n, cuts[n])
+	switch value, cut := cuts[n]; {
+	case cut:
+		return r.input(n, value)
 	case op.Kind == Input:
 		return r.input(n, n.Value())
 	case op.Kind == Number:

@@ -9,8 +9,8 @@ import (
 )
 
 // HessianTimes builds, on a fresh graph, the product of the loss's Hessian in
-// params with directions, which has a value of each parameter's shape. cuts is as
-// for [Replay], so a parameter may be any node that it cuts at.
+// params with directions, which has a value of each parameter's shape, or of one
+// row that all its rows share. cuts is as for [Replay], so a parameter may be any node that it cuts at.
 //
 // The result maps the old inputs and cuts to the new inputs. The Deriv of a
 // parameter's copy is its part of the product. If that part is zero whatever the
@@ -45,7 +45,8 @@ func HessianTimes(loss *G.Node, cuts map[*G.Node]G.Value, params G.Nodes, direct
 
 	inputs := map[*G.Node]*G.Node{}
 	for old, between := range first {
-		if n := r.copies[between]; n != nil && (cuts[old] != nil || old.Op() == nil) {
+		_, cut := cuts[old]
+		if n := r.copies[between]; n != nil && (cut || old.Op() == nil) {
 			inputs[old] = n
 		}
 	}
@@ -72,13 +73,16 @@ func (r *replay) slopeAlong(params G.Nodes, directions []G.Value) (*G.Node, erro
 		if err := r.copy(G.Nodes{p.Deriv()}, nil); err != nil {
 			return nil, err
 		}
-		direction, err := r.input(p, directions[i])
-		if err != nil {
-			return nil, err
-		}
 		gradient := r.copies[p.Deriv()]
 		if !slices.Equal(Shape(gradient), Shape(p)) { // they may differ in axes of length 1
-			direction = reshape(direction, gradient.Shape()...)
+			gradient = reshape(gradient, p.Shape()...)
+		}
+		if len(directions[i].Shape()) < len(Shape(p)) {
+			gradient = G.Must(G.Sum(gradient, 0))
+		}
+		direction, err := r.input(gradient, directions[i])
+		if err != nil {
+			return nil, err
 		}
 		terms = append(terms, G.Must(G.Sum(G.Must(G.HadamardProd(gradient, direction)))))
 	}

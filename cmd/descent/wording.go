@@ -1,0 +1,31 @@
+package main
+
+import "strings"
+
+// inFlags turns the names of the library's settings, in which its notes and errors
+// speak, into the flags that set them. A name with a value comes before the bare one.
+var inFlags = strings.NewReplacer(
+	"Settings.Method = Descent", "--method descent",
+	"Settings.Method = Newton", "--method newton",
+	"Settings.Method = LBFGS", "--method lbfgs",
+	"Settings.Method = Exact", "--method exact",
+	"Settings.Method", "--method",
+	"Settings.NoStandardize = false", "--standardize",
+	"Settings.Rate", "--rate",
+	"Settings.Solver", "--solver",
+	"Settings.Steps", "--steps",
+	"Settings.Tol", "--tol",
+	"Model.L2 =", "--l2",
+	"Model.L2", "--l2",
+	"the automatic one", "--rate auto",
+	"the logistic or the softmax model", "--model logistic or softmax",
+).Replace
+
+// allInFlags applies inFlags to each note. The result is never nil, nor null in JSON.
+func allInFlags(notes []string) []string {
+	worded := make([]string, len(notes))
+	for i, note := range notes {
+		worded[i] = inFlags(note)
+	}
+	return worded
+}

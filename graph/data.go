@@ -1,0 +1,57 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"gorgonia.org/tensor"
+)
+
+// Data is what a model is built on. It must not change while a graph uses it.
+type Data struct {
+	X, Y      *tensor.Dense // N×d and N×1, float64
+	Features  []string      // the names of X's columns; optional
+	Classes   []string      // for a classifier, the labels that Y indexes
+	Intercept bool          // X's first column is the intercept's
+	Seed      uint64        // for parameters that start at random
+	Units     Units         // for [Scope.InTargetUnits]; optional
+}
+
+// Units are the mean and the deviation of the training targets.
+type Units struct {
+	Center float64 `json:"center"`
+	Scale  float64 `json:"scale"`
+}
+
+func (d Data) check() error {
+	for _, t := range []*tensor.Dense{d.X, d.Y} {
+		if t == nil || t.Dtype() != tensor.Float64 || t.Dims() != 2 || t.Size() == 0 || t.RequiresIterator() || t.DataOrder().IsColMajor() {
+			return errors.New("the data's X and Y must be row-major float64 matrices, neither empty nor views: use Materialize on a view")
+		}
+	}
+	if x, y := d.X.Shape(), d.Y.Shape(); y[0] != x[0] || y[1] != 1 {
+		return fmt.Errorf("the data's X is %d×%d, so Y must be %d×1, not %d×%d", x[0], x[1], x[0], y[0], y[1])
+	}
+	return nil
+}
+
+// magnitudes returns the root mean square of a sample of each column, or 1 for zeros.
+func (d Data) magnitudes() []float64 {
+	const sample = 500
+	x, rows, cols := d.X.Float64s(), d.X.Shape()[0], d.X.Shape()[1]
+	norms, count := make([]float64, cols), 0.0
+	for i := 0; i < rows; i += 1 + rows/sample {
+		for j, v := range x[i*cols:][:cols] {
+			norms[j] = math.Hypot(norms[j], v)
+		}
+		count++
+	}
+	for j, norm := range norms {
+		norms[j] = 1
+		if norm > 0 {
+			norms[j] = norm / math.Sqrt(count)
+		}
+	}
+	return norms
+}

@@ -1,0 +1,130 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/graph/kernel"
+)
+
+// Gram returns XᵀX/N, the mean products of X's columns.
+func (g *Graph) Gram(ctx context.Context) (*mat.SymDense, error) {
+	d := g.scope.Features()
+	fold, err := fused.NewFold(g.scope.x, g.scope.y, d*d, d*d/2, func(sums []float64, x, _ *kernel.Matrix) {
+		if ctx.Err() == nil {
+			addProducts(sums, x, x)
+		}
+	}, g.options...)
+	if err != nil {
+		return nil, err
+	}
+	defer fold.Close()
+	sums, err := fold.Run()
+	if err != nil {
+		return nil, err
+	}
+	gram := mat.NewSymDense(d, nil)
+	setBlock(gram, sums, 0, 0, 1)
+	gram.ScaleSym(1/float64(g.scope.Rows()), gram)
+	return gram, ctx.Err()
+}
+
+// A weightedGram sums xᵢxᵢᵀ⊗Dᵢ over the rows xᵢ of X, where each Dᵢ is a symmetric
+// matrix with a row for each column of Z = X·W. The result has one for each weight.
+type weightedGram struct {
+	fold              *fused.Fold
+	features, outputs int
+
+	// One run of the fold takes row k of each Dᵢ. The source node gives it, or
+	// else a vector whose product with its own k-th element is it.
+	k     int
+	outer bool
+	ctx   context.Context
+}
+
+func (g *Graph) newWeightedGram(source *G.Node, outer bool, options ...fused.Option) (w *weightedGram, err error) {
+	d := g.scope.Features()
+	w = &weightedGram{features: d, outputs: len(g.Weights) / d, outer: outer}
+	size := d * d * w.outputs
+	w.fold, err = fused.NewFold(g.scope.x, source, size, size/2, w.add, append(options, g.options...)...)
+	return w, err
+}
+
+// sum calls before with each k in turn, so that it can set the source's inputs.
+func (w *weightedGram) sum(ctx context.Context, before func(k int)) (*mat.SymDense, error) {
+	d := w.features
+	result := mat.NewSymDense(d*w.outputs, nil)
+	w.ctx = ctx
+	for w.k = range w.outputs {
+		before(w.k)
+		sums, err := w.fold.Run()
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		for l := w.k; l < w.outputs; l++ {
+			setBlock(result, sums[l*d*d:], w.k, l, w.outputs)
+		}
+	}
+	return result, nil
+}
+
+var (
+	times   = kernel.Lookup("⊙")
+	scratch sync.Pool // of tiles
+)
+
+func (w *weightedGram) add(sums []float64, x, source *kernel.Matrix) {
+	if w.ctx.Err() != nil {
+		return
+	}
+	tile, _ := scratch.Get().(*kernel.Matrix)
+	if tile == nil || tile.Rows < x.Stride || tile.Cols <= x.Cols {
+		tile = new(kernel.New(x.Stride, x.Cols+1))
+	}
+	defer scratch.Put(tile)
+	weighted, product := tile.Block(0, 0, x.Rows, x.Cols), tile.Block(0, x.Cols, x.Rows, 1)
+	for l := w.k; l < w.outputs; l++ {
+		weights := kernel.Column(source.Col(l))
+		if w.outer {
+			times.Apply(&product, weights, kernel.Column(source.Col(w.k)))
+			weights = &product
+		}
+		times.Apply(&weighted, x, weights)
+		addProducts(sums[l*x.Cols*x.Cols:], x, &weighted)
+	}
+}
+
+// addProducts adds aᵀb to the square matrix sums, on and above its diagonal at least.
+func addProducts(sums []float64, a, b *kernel.Matrix) {
+	const (
+		strip = 8  // columns of b: narrow, to do little of the other triangle
+		block = 96 // columns of a, which stay in the second-level cache
+	)
+	d := a.Cols
+	square := kernel.Matrix{Data: sums, Rows: d, Cols: d, Stride: d}
+	for i := 0; i < d; i += block {
+		for j := i; j < d; j += strip {
+			width := min(strip, d-j)
+			height := min(block, j+width-i)
+			part, left, right := square.Block(i, j, height, width), a.Block(0, i, a.Rows, height), b.Block(0, j, b.Rows, width)
+			kernel.DotsAdd(&part, &left, &right)
+		}
+	}
+}
+
+// setBlock copies what addProducts summed to the elements of m that pair output k
+// with output l, where each feature has so many outputs.
+func setBlock(m *mat.SymDense, sums []float64, k, l, outputs int) {
+	d := m.SymmetricDim() / outputs
+	for j := range d {
+		for i, v := range sums[j*d:][:j+1] {
+			m.SetSym(i*outputs+k, j*outputs+l, v)
+			m.SetSym(i*outputs+l, j*outputs+k, v)
+		}
+	}
+}

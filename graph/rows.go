@@ -1,0 +1,104 @@
+package graph
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A rowLoss says how a RowWise loss is made: it is factor times the sum of a
+// vector, plus any penalty.
+type rowLoss struct {
+	vector *G.Node
+	factor float64
+	// product is Z = X·W, if the vector sees the model's only parameter W through
+	// that alone, and otherwise nil.
+	product *G.Node
+}
+
+var errNotRowWise = errors.New("the loss does not add up a loss for each row")
+
+// rowLoss adds up the terms row by row.
+func (v *survey) rowLoss(terms []term) (r rowLoss) {
+	for _, t := range terms {
+		vector := t.nodes[0]
+		if len(t.nodes) == 2 {
+			vector = G.Must(G.HadamardProd(vector, t.nodes[1]))
+		}
+		rows := v.rowAxes(t.nodes[0])[0]
+		for axis := vector.Dims() - 1; axis >= 0; axis-- {
+			if axis != rows {
+				vector = G.Must(G.Sum(vector, axis))
+			}
+		}
+		if r.vector == nil {
+			r.vector, r.factor = vector, t.factor
+		} else {
+			r.vector = G.Must(G.Add(r.vector, G.Must(G.Mul(vector, G.NewConstant(t.factor/r.factor)))))
+		}
+	}
+	if r.vector != nil && len(v.scope.params) == 1 {
+		r.product = v.soleProduct(r.vector, v.scope.params[0].node)
+	}
+	return r
+}
+
+// soleProduct returns X·W if that is the only use that a node makes of W.
+func (v *survey) soleProduct(n, w *G.Node) *G.Node {
+	uses := slices.DeleteFunc(node.Sorted(n), func(n *G.Node) bool {
+		return !slices.Contains(node.Operands(n), w) || node.Decode(n).Kind == node.Size
+	})
+	if len(uses) != 1 {
+		return nil
+	}
+	op := node.Decode(uses[0])
+	if op.Kind != node.MatMul || op.Operands[0] != v.scope.x || op.Transposed != [2]bool{} {
+		return nil
+	}
+	return uses[0]
+}
+
+// SumOverRows returns size sums over the rows, at the current weights. It calls
+// add with a few rows of the nodes a and b at a time, from several goroutines, to
+// add their share. Each node is a vector or a matrix with a row for each of X's,
+// and is never stored whole.
+func (g *Graph) SumOverRows(a, b *G.Node, size int, add func(sums []float64, a, b *kernel.Matrix)) ([]float64, error) {
+	fold, err := fused.NewFold(a, b, size, 1, add, g.options...)
+	if err != nil {
+		return nil, err
+	}
+	defer fold.Close()
+	return fold.Run()
+}
+
+// Targets returns the node for the vector of N targets.
+func (g *Graph) Targets() *G.Node { return g.scope.y }
+
+// TypicalLoss returns, to a factor of two, the size that a RowWise loss would have
+// if every row's loss were the median of those that are not zero.
+func (g *Graph) TypicalLoss() (float64, error) {
+	if !g.RowWise {
+		return 0, errNotRowWise
+	}
+	const exponents, fractionBits = 1 << 11, 52 // of a float64
+	counts, err := g.SumOverRows(g.rows.vector, g.rows.vector, exponents, func(counts []float64, losses, _ *kernel.Matrix) {
+		for _, loss := range losses.Col(0) {
+			counts[math.Float64bits(loss)>>fractionBits%exponents]++
+		}
+	})
+	if err != nil {
+		return 0, err
+	}
+	rows := float64(g.scope.Rows())
+	exponent := 0
+	for left := (rows - counts[0]) / 2; left > 0; left -= counts[exponent] {
+		exponent++
+	}
+	return math.Abs(g.rows.factor) * rows * math.Float64frombits(uint64(exponent)<<fractionBits), nil
+}

@@ -1,0 +1,128 @@
+package graph
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/node"
+)
+
+// Structure says what a model is. All of it is read from the graph that Build
+// made, before the L2 penalty is added, so it cannot outlive a change of Build.
+type Structure struct {
+	// Spec describes the graph if it is just what a built-in model builds.
+	Spec Spec
+	// Layout has an entry for each parameter, in the order that the model asked.
+	Layout []Param
+
+	// RowWise says that the loss adds up a loss for each row, and perhaps a penalty.
+	RowWise bool
+	// Penalty says that it has one: a term in the weights alone.
+	Penalty bool
+	// Piecewise says that the loss chooses between branches, and so may have kinks.
+	Piecewise bool
+
+	// TargetUnits says that the model uses [Scope.InTargetUnits].
+	TargetUnits bool
+
+	// Network says that a hidden layer feeds another. Such a model is not expected
+	// to settle at an optimum.
+	Network bool
+	// Linear says that the model is no network, and sees X only through products
+	// X·W with its parameters. So they can be given in the data's own units.
+	Linear bool
+	// Invariant says that it is Linear and that each such W appears nowhere else.
+	// So no invertible change of X's columns alters the least loss.
+	Invariant bool
+	// LeastSquares says that the prediction is X·w and the loss its mean squared error.
+	LeastSquares bool
+}
+
+// structure reads the model whose outputs v surveys. It also returns the terms of
+// the loss that depend on the rows, if it is RowWise.
+func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []term, err error) {
+	for _, n := range v.nodes {
+		f := v.facts[n]
+		if f.TrainMode {
+			return s, nil, errors.New("the model uses dropout or batch norm, which would stay in training mode when it predicts: leave them out")
+		}
+		s.Piecewise = s.Piecewise || f.learned && branches(f.Op)
+		s.Network = s.Network || v.isHiddenLayer(f)
+	}
+	s.Spec = v.scope.specOf(prediction, loss)
+	s.Layout, s.TargetUnits = v.layout(), v.scope.usesUnits
+	s.Linear = !s.Network && v.linear(s.Layout)
+	s.Invariant = s.Linear && !slices.ContainsFunc(s.Layout, func(p Param) bool {
+		return p.FeatureAxis >= 0 && !v.onlyInProducts(p.node)
+	})
+
+	terms := v.terms(loss, 1)
+	for _, t := range terms {
+		switch {
+		case !slices.ContainsFunc(t.nodes, func(n *G.Node) bool { return v.facts[n].learned }):
+		case !slices.ContainsFunc(t.nodes, func(n *G.Node) bool { return v.facts[n].onRows }):
+			s.Penalty = true
+		default:
+			rowTerms = append(rowTerms, t)
+		}
+	}
+	s.RowWise = len(rowTerms) > 0 && !slices.ContainsFunc(rowTerms, func(t term) bool {
+		return !v.perRow(t.nodes[0]) || !v.perRow(t.nodes[len(t.nodes)-1])
+	})
+	if !s.RowWise {
+		return s, nil, nil
+	}
+	s.LeastSquares = len(terms) == 1 && len(s.Layout) == 1 && !s.Layout[0].bias && v.isMSE(terms[0], prediction)
+	return s, rowTerms, nil
+}
+
+// branches reports whether op's result can have a kink or a jump.
+func branches(op node.Op) bool {
+	return op.Kind == node.Max || slices.Contains([]string{"abs", "sign", "floor", "ceil", "<", "<=", ">", ">=", "==", "!="}, op.Function)
+}
+
+// isHiddenLayer reports whether f multiplies weights by something that other
+// weights have made of the rows.
+func (v *survey) isHiddenLayer(f *facts) bool {
+	if f.Kind != node.MatMul {
+		return false
+	}
+	a, b := v.facts[f.Operands[0]], v.facts[f.Operands[1]]
+	return a.learned && b.learned && a.onRows != b.onRows
+}
+
+func (v *survey) linear(layout []Param) bool {
+	multiplied := map[*G.Node]bool{}
+	for _, n := range v.nodes {
+		if w := v.weightsOnX(n); w.node != nil {
+			multiplied[w.node] = true
+		}
+	}
+	stray := slices.ContainsFunc(layout, func(p Param) bool { return p.FeatureAxis >= 0 && !multiplied[p.node] })
+	return len(multiplied) > 0 && !stray && v.onlyInProducts(v.scope.x)
+}
+
+// onlyInProducts reports whether the numbers of an input are used only in X·W.
+func (v *survey) onlyInProducts(input *G.Node) bool {
+	isInput := func(n *G.Node) bool { return v.untransposed(axis{n, 0}).node == input }
+	return !slices.ContainsFunc(v.nodes, func(n *G.Node) bool {
+		f := v.facts[n]
+		harmless := f.Kind == node.Size || f.Kind == node.Transpose || v.weightsOnX(n).node != nil
+		return !harmless && slices.ContainsFunc(f.Operands, isInput)
+	})
+}
+
+// isMSE reports whether t is the mean squared error of a prediction X·w.
+func (v *survey) isMSE(t term, prediction *G.Node) bool {
+	residual := v.squared(t)
+	if residual == nil || len(node.Shape(prediction)) != 1 || v.weightsOnX(prediction).node == nil {
+		return false
+	}
+	difference := v.facts[residual]
+	isMean := math.Abs(t.factor*float64(v.scope.Rows())-1) < 1e-15
+	return isMean && difference.Function == "-" &&
+		slices.Contains(difference.Operands, prediction) && slices.Contains(difference.Operands, v.scope.y)
+}

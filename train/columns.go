@@ -1,0 +1,117 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/kernel"
+	"github.com/descent/descent/train/internal/cholesky"
+	"github.com/descent/descent/train/lstsq"
+)
+
+// columns is what is known of how the design's columns depend on each other.
+type columns struct {
+	// gram factors XᵀX/N, with the L2 penalty's part of the curvature, if that is
+	// well conditioned.
+	gram *cholesky.Factor
+	// solution names the dependent columns, if there may be any.
+	solution *lstsq.Solution
+	// whitened has uncorrelated columns that give the same least loss, if the
+	// design's own are too nearly dependent for a Hessian.
+	whitened graph.Data
+}
+
+// wellConditioned is the least share of a column's variance that the others may
+// leave unexplained. A Hessian squares the columns' condition number, and this
+// leaves it ten digits.
+const wellConditioned = 1e-6
+
+// examineColumns fills in p.columns for a model that is linear in them. The usual
+// case takes only their products; the QR factorisation is for the rest.
+func (p *problem) examineColumns(ctx context.Context, g *graph.Graph) error {
+	structure, l2 := p.blank.structure, p.blank.model.L2
+	rows, cols := p.trainData.X.Shape()[0], p.trainData.X.Shape()[1]
+	whiten := structure.Invariant && l2 == 0 && p.Tol != None
+	switch {
+	case !structure.Linear, structure.LeastSquares && p.descends():
+		return nil
+	case cols < rows && cols <= lstsq.MaxColumns:
+		if sound, err := p.factorGram(ctx, g); sound || err != nil {
+			return err
+		}
+	case !whiten: // with so many columns, relations say nothing
+		return nil
+	}
+
+	if p.columns.solution == nil {
+		var err error
+		p.columns.solution, err = lstsq.Columns(ctx, p.train, p.blank.scaler)
+		if errors.Is(err, lstsq.ErrTooLarge) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	if err := p.refuseSwampedColumns(); err != nil || !whiten {
+		return err
+	}
+	p.columns.whitened = p.whiten()
+	return ctx.Err()
+}
+
+// factorGram reports whether the columns are well conditioned.
+func (p *problem) factorGram(ctx context.Context, g *graph.Graph) (sound bool, err error) {
+	// A loss curves about a tenth as much as the square does.
+	const penaltyShift = 10
+	gram, err := g.Gram(ctx)
+	if err != nil {
+		return false, err
+	}
+	factor := cholesky.New(gram, 0, nil)
+	sound = factor.Rank == gram.SymmetricDim() && factor.LeastPivot >= wellConditioned
+	if l2 := p.blank.model.L2; l2 > 0 {
+		for j := range gram.SymmetricDim() {
+			gram.SetSym(j, j, gram.At(j, j)+penaltyShift*l2)
+		}
+		factor = cholesky.New(gram, 0, nil)
+	}
+	if factor.Rank == gram.SymmetricDim() && factor.LeastPivot >= wellConditioned {
+		p.columns.gram = factor
+	}
+	return sound, nil
+}
+
+// decorrelate returns (XᵀX/N)⁻¹·v.
+func (c *columns) decorrelate(v []float64) []float64 {
+	v = slices.Clone(v)
+	c.gram.Solve(v)
+	return v
+}
+
+// whiten returns the training data with uncorrelated columns, and then a column of
+// zeros for each dependent one. It overwrites the design if nothing else needs it.
+func (p *problem) whiten() graph.Data {
+	const chunk = 256 // rows
+	data := p.trainData
+	x, cols := data.X.Float64s(), data.X.Shape()[1]
+	if p.descends() || data.X == p.train.X {
+		x = slices.Clone(x)
+	}
+	// A row-major matrix is its own transpose to the kernels.
+	change := p.columns.solution.Whitening()
+	basic.InChunks(len(x)/cols, chunk, func(lo, hi int) {
+		rows := kernel.Matrix{Data: x[lo*cols : hi*cols], Rows: cols, Cols: hi - lo, Stride: cols}
+		before := rows
+		before.Data = slices.Clone(rows.Data)
+		clear(rows.Data)
+		rows.Rows = change.Cols
+		kernel.DotsAdd(&rows, &change, &before)
+	})
+	data.X = tensor.New(tensor.WithShape(data.X.Shape()...), tensor.WithBacking(x))
+	return data
+}

@@ -1,0 +1,147 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/train/lstsq"
+)
+
+// leastSquares is what one factorisation tells of a least-squares problem.
+type leastSquares struct {
+	factor   *lstsq.Factor
+	solution *lstsq.Solution
+	forecast *lstsq.Forecast // nil if no descent is wanted
+}
+
+// leastSquaresStructure returns the structure of a model if that is least
+// squares, and otherwise none. It needs no data, which for such a model is never
+// put in a graph whole. The model must be least squares on any number of rows,
+// since compression changes that.
+func leastSquaresStructure(model graph.Model, features int, intercept bool) (s graph.Structure) {
+	zeros := func(rows, cols int) *tensor.Dense {
+		return tensor.New(tensor.WithShape(rows, cols), tensor.Of(tensor.Float64))
+	}
+	if model.Classifier {
+		return s
+	}
+	for _, rows := range []int{2, 3} {
+		g, err := graph.New(model, graph.Data{X: zeros(rows, features), Y: zeros(rows, 1), Intercept: intercept})
+		if err != nil || !g.LeastSquares || floats.Norm(g.Weights, 1) != 0 { // forecasts are of descent from zero
+			return graph.Structure{}
+		}
+		s = g.Structure
+	}
+	return s
+}
+
+// solve finds the optimum if the model is least squares of a size that allows it.
+func (p *problem) solve(ctx context.Context) (err error) {
+	if !p.blank.structure.LeastSquares {
+		return nil
+	}
+	s := new(leastSquares)
+	if s.factor, err = lstsq.New(ctx, p.train, p.blank.scaler); err == nil {
+		s.solution, err = s.factor.Solve(ctx, p.blank.model.L2)
+	}
+	if errors.Is(err, lstsq.ErrTooLarge) && p.Method != Exact {
+		p.notes = append(p.notes, "The data is too large to factor, so there is no forecast and no known optimum.")
+		return nil
+	}
+	if err == nil && (p.Method == Auto || p.Method == Descent) {
+		s.forecast, err = s.solution.Forecast(ctx)
+	}
+	p.squares, p.columns.solution = s, s.solution
+	return err
+}
+
+func (p *problem) compresses(set *datasets.Set) bool {
+	return p.squares != nil && !p.NoCompress && set.Rows() > set.Cols()+2
+}
+
+func (p *problem) compress(ctx context.Context, set *datasets.Set) (graph.Data, error) {
+	factor, err := lstsq.New(ctx, set, p.blank.scaler)
+	if err != nil {
+		return graph.Data{}, err
+	}
+	return p.blank.dataOf(factor.Compressed()), nil
+}
+
+// forecast returns that of descent, or nil if there is none.
+func (p *problem) forecast() *lstsq.Forecast {
+	if p.squares == nil {
+		return nil
+	}
+	return p.squares.forecast
+}
+
+// maxRate returns the stable limit of plain descent, or NaN if it is unknown.
+func (p *problem) maxRate() float64 {
+	if p.forecast() == nil {
+		return math.NaN()
+	}
+	return p.forecast().MaxRate()
+}
+
+// unstable reports whether a rate is known to make plain descent diverge.
+func (p *problem) unstable(rate float64) bool { return p.Solver == nil && rate > p.maxRate() }
+
+// stepsNeeded forecasts plain descent at a rate, or returns NaN if it cannot.
+func (p *problem) stepsNeeded(rate, tol float64) float64 {
+	if p.forecast() == nil || p.Solver != nil || tol == None {
+		return math.NaN()
+	}
+	return p.forecast().Steps(rate, tol)
+}
+
+// outOfReach reports whether Auto should give descent's limit in place of
+// descent, and if so notes why.
+func (p *problem) outOfReach() bool {
+	if p.Method != Auto || p.steersDescent() || p.forecast() == nil {
+		return false
+	}
+	needed, limit := p.stepsNeeded(p.forecast().AutoRate(), fitTol), p.stepCap(len(p.squares.solution.Weights))
+	if needed <= float64(limit) {
+		return false
+	}
+	p.notes = append(p.notes, fmt.Sprintf("Descent is forecast to need %s, and the cap is %d, so this is the exact "+
+		"solution, which descent tends to. Use Settings.Method = Descent to watch it try.", countSteps(needed), limit))
+	return true
+}
+
+func (p *problem) exact() (*Run, error) {
+	solution := p.squares.solution
+	run := p.newRun(Exact, Solved, solution.Weights)
+	run.OK = true
+	run.Train = Score{Rows: p.train.Rows(), Loss: solution.Loss, R2: solution.R2, Accuracy: math.NaN()}
+	last := Point{Train: run.Train.Loss, Test: math.NaN()}
+	if p.test != nil {
+		score, err := run.Predictor.Score(p.test)
+		if err != nil {
+			return nil, err
+		}
+		run.Test, last.Test = &score, score.Loss
+	}
+	run.History = []Point{last}
+	run.Weights = named(p.blank.names(), solution.Unscaled)
+	p.annotate(run)
+	p.classicalErrors(run)
+	return run, nil
+}
+
+func countSteps(steps float64) string {
+	switch {
+	case math.IsInf(steps, 0):
+		return "endless steps"
+	case steps < 1e7:
+		return fmt.Sprintf("%.0f steps", steps)
+	}
+	return fmt.Sprintf("about %.2g steps", steps)
+}

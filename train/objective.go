@@ -1,0 +1,105 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/gradcheck"
+	"github.com/descent/descent/train/internal/minimize"
+	"github.com/descent/descent/train/lstsq"
+)
+
+// An objective is a graph of the training data as a function to minimise.
+type objective struct {
+	*graph.Graph
+	start []float64 // the weights that every run begins with
+	// whitening relates its weights to those on the design, if they differ.
+	whitening *lstsq.Solution
+
+	lastHessian   *mat.SymDense
+	lastHessianAt []float64
+}
+
+func newObjective(g *graph.Graph) *objective {
+	return &objective{Graph: g, start: slices.Clone(g.Weights)}
+}
+
+// verify refuses a model that any method would be led astray by.
+func (o *objective) verify(ctx context.Context, seed uint64) error {
+	loss, err := o.Backward()
+	if err != nil {
+		return err
+	}
+	if !basic.Finite(loss) || !basic.AllFinite(o.Gradient) {
+		return errors.New("the loss or its gradient is not finite at the starting weights: " +
+			"look for a log, root or norm of zero, a division by zero, or data too large to square")
+	}
+	return gradcheck.Verify(ctx, o.Graph, seed)
+}
+
+// function returns the objective in the form that package minimize takes.
+func (o *objective) function(ctx context.Context, wholeHessian bool) minimize.Function {
+	f := minimize.Function{Eval: o.eval, Scales: o.Scales(), Piecewise: o.Piecewise}
+	if o.TwiceDifferentiable() {
+		f.HessianTimes = o.hessianTimes
+	}
+	if wholeHessian {
+		f.Hessian = func(w []float64) (*mat.SymDense, error) { return o.hessian(ctx, w) }
+	}
+	if o.RowWise {
+		f.Magnitude = o.magnitude
+	}
+	return f
+}
+
+func (o *objective) eval(gradient, w []float64) (float64, error) {
+	copy(o.Weights, w)
+	loss, err := o.Backward()
+	copy(gradient, o.Gradient)
+	return loss, err
+}
+
+func (o *objective) hessianTimes(product, w, v []float64) error {
+	copy(o.Weights, w)
+	return o.HessianTimes(product, v)
+}
+
+// hessian keeps its last result, which the standard errors need again.
+func (o *objective) hessian(ctx context.Context, w []float64) (*mat.SymDense, error) {
+	if o.lastHessian != nil && slices.Equal(w, o.lastHessianAt) {
+		return o.lastHessian, nil
+	}
+	copy(o.Weights, w)
+	h, err := o.Hessian(ctx)
+	o.lastHessian, o.lastHessianAt = h, slices.Clone(w)
+	return h, err
+}
+
+// magnitude returns the size of the loss if no row's were far above the typical.
+func (o *objective) magnitude(w []float64) (float64, error) {
+	const farAbove = 1000 // times the median: ordinary losses have a smaller mean
+	copy(o.Weights, w)
+	typical, err := o.TypicalLoss()
+	return farAbove * typical, err
+}
+
+// onDesign returns the objective's weights as weights on the design.
+func (o *objective) onDesign(w []float64) []float64 {
+	if o.whitening == nil {
+		return w
+	}
+	return o.MapFeatures(w, o.whitening.Unwhiten)
+}
+
+// fromDesign is the reverse of onDesign.
+func (o *objective) fromDesign(w []float64) []float64 {
+	if o.whitening == nil {
+		return w
+	}
+	return o.MapFeatures(w, o.whitening.Whiten)
+}

@@ -1,0 +1,106 @@
+package train
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/datasets"
+)
+
+// noMinimum words the finding that the loss falls for ever along some direction.
+func (t *trainer) noMinimum(escape []float64, accuracy float64) string {
+	const mostNames = 6
+	names := t.escaping(escape)
+	for _, value := range outliers(t.train, troublesome) {
+		if slices.Contains(names, value.name) {
+			return fmt.Sprintf("No minimum was found, and one value is the likely cause: %v. If it is a mistake or a code, correct it or leave the row out.", value)
+		}
+	}
+	if len(names) > mostNames {
+		names = append(names[:mostNames], fmt.Sprintf("%d more", len(names)-mostNames))
+	}
+	finding := "The loss has no minimum: it goes on falling as the weights grow without end"
+	switch {
+	case accuracy == 1:
+		finding = "The classes are perfectly separable, so the loss has no minimum"
+	case t.blank.model.Classifier:
+		finding = "Some rows are perfectly separable from the other classes, so the loss has no minimum"
+	}
+	// Only these losses and weights have no units, so that one penalty suits all data.
+	cure := "Add a penalty with Model.L2"
+	if t.likelihood() && !t.NoStandardize {
+		cure = "Add a penalty, such as Model.L2 = 0.001"
+	}
+	if accuracy != 1 && t.blank.structure.Linear {
+		cure += ", or leave out or merge what is named"
+	}
+	return fmt.Sprintf("%s, and no finite weight exists for %s. %s.", finding, list(names, "and"), cure)
+}
+
+// escaping names what grows along a direction on the design, the fastest first:
+// the columns and levels if the model is linear in them, and otherwise the weights.
+func (t *trainer) escaping(direction []float64) []string {
+	const noticeable = 0.02 // of the fastest
+	speeds := map[string]float64{}
+	if t.blank.structure.Linear {
+		t.columnSpeeds(speeds, direction)
+	} else {
+		for i, scale := range t.plain.Scales() {
+			speeds[t.names[i]] = math.Abs(direction[i]) / scale
+		}
+	}
+	names := slices.SortedFunc(maps.Keys(speeds), func(a, b string) int {
+		return cmp.Or(cmp.Compare(speeds[b], speeds[a]), cmp.Compare(a, b))
+	})
+	least := noticeable * speeds[names[0]]
+	return slices.DeleteFunc(names, func(name string) bool { return speeds[name] < least })
+}
+
+// columnSpeeds records how fast each column or level changes a prediction.
+func (t *trainer) columnSpeeds(speeds map[string]float64, direction []float64) {
+	deviations := datasets.NewScaler(t.train, true, true).Scale
+	direction = t.relativeToClass(direction, median)
+	t.blank.structure.MapFeatures(t.blank.reported(direction), func(weights []float64) []float64 {
+		intercept, features, deviations := 0.0, weights, deviations
+		if t.blank.scaler.Intercept {
+			intercept, features = weights[0], weights[1:]
+		}
+		for _, input := range t.train.Inputs {
+			n := len(input.Features())
+			if input.Levels == nil {
+				speeds[input.Name] = max(speeds[input.Name], math.Abs(features[0])*deviations[0])
+			}
+			for i, speed := range levelSpeeds(input, features[:n], intercept) {
+				name := input.Name + "=" + input.Levels[i]
+				speeds[name] = max(speeds[name], math.Abs(speed))
+			}
+			features, deviations = features[n:], deviations[n:]
+		}
+		return weights
+	})
+}
+
+// levelSpeeds returns a speed for each level of a category. The baseline has no
+// weight: when it escapes, the intercept does and the other levels cancel that.
+func levelSpeeds(input datasets.Column, weights []float64, intercept float64) []float64 {
+	if input.Levels == nil {
+		return nil
+	}
+	if !input.Baseline {
+		return weights
+	}
+	speeds := append([]float64{0}, weights...)
+	withIntercept := slices.Clone(speeds)
+	floats.AddConst(intercept, withIntercept)
+	if floats.Norm(withIntercept, 1) <= 1.01*floats.Norm(speeds, 1) {
+		return withIntercept
+	}
+	return speeds
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -1,0 +1,211 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/train/internal/minimize"
+)
+
+// A trainer holds graphs of a problem, and makes one run on them at a time.
+type trainer struct {
+	*problem
+	// Descent steps on plain. Other methods, and every verdict, use whitened: the
+	// same model on uncorrelated columns, or plain itself if its own will do.
+	plain, whitened *objective
+	testGraph       *graph.Graph // nil without a test set
+	names           []string     // of the weights
+}
+
+// bounds say when a run must end.
+type bounds struct {
+	tol   float64 // or None
+	steps int
+}
+
+// An outcome is how a run ended.
+type outcome struct {
+	bounds
+	method    Method
+	reason    minimize.Reason
+	verdict   minimize.Verdict // the last, with any escape on the design
+	objective *objective       // which state belongs to
+	state     *minimize.State
+
+	firstRate, lastRate float64 // NaN but for descent
+	history             []Point
+	elapsed             time.Duration
+}
+
+// mostToCopyTwice is the size of design, in numbers, past which the machine may not
+// keep a copy of it if it is itself a copy of the data.
+const mostToCopyTwice = 1 << 22
+
+// firstTrainer prepares the data, and completes the problem with what its first
+// graph shows.
+func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (*trainer, error) {
+	if err := p.prepareData(ctx); err != nil {
+		return nil, err
+	}
+	if x := p.trainData.X; x != p.train.X && x.Size() > mostToCopyTwice {
+		options = append(options, fused.NoCopies())
+	}
+	g, err := graph.New(p.blank.model, p.trainData, options...)
+	if err != nil {
+		return nil, err
+	}
+	p.blank.adopt(g.Structure)
+	if err := p.examineColumns(ctx, g); err != nil {
+		return nil, err
+	}
+	t, err := p.newTrainer(g, options...)
+	if err != nil {
+		return nil, err
+	}
+	stepped := t.whitened
+	if p.descends() {
+		stepped = t.plain
+	}
+	if err := stepped.verify(ctx, p.Seed); err != nil {
+		t.close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// newTrainer returns the trainer whose plain graph is g.
+func (p *problem) newTrainer(g *graph.Graph, options ...fused.Option) (t *trainer, err error) {
+	t = &trainer{problem: p, plain: newObjective(g), names: g.Names()}
+	t.whitened = t.plain
+	if p.columns.whitened.X != nil {
+		twin, err := graph.New(p.blank.model, p.columns.whitened, options...)
+		if err != nil {
+			return nil, err
+		}
+		t.whitened = newObjective(twin)
+		t.whitened.whitening = p.columns.solution
+		t.whitened.start = t.whitened.fromDesign(t.plain.start)
+		copy(twin.Weights, t.whitened.start)
+	}
+	if p.test == nil {
+		return t, nil
+	}
+	if t.testGraph, err = graph.New(p.blank.unpenalised(), p.testData, options...); err != nil {
+		return nil, err
+	}
+	if len(t.testGraph.Weights) != t.size() {
+		return nil, errors.New("the model's parameters depend on the number of rows, so it cannot have a test set")
+	}
+	return t, nil
+}
+
+// another returns a trainer with graphs of its own.
+func (t *trainer) another(options ...fused.Option) (*trainer, error) {
+	g, err := graph.New(t.blank.model, t.trainData, options...)
+	if err != nil {
+		return nil, err
+	}
+	return t.newTrainer(g, options...)
+}
+
+func (t *trainer) size() int { return len(t.plain.Weights) }
+
+func (t *trainer) close() {
+	t.plain.Close()
+	t.whitened.Close()
+	if t.testGraph != nil {
+		t.testGraph.Close()
+	}
+}
+
+// function returns o with all that is known to help its minimisation.
+func (t *trainer) function(ctx context.Context, o *objective) minimize.Function {
+	f := o.function(ctx, t.wholeHessian())
+	if o.whitening == nil && t.columns.gram != nil {
+		f.Precondition = func(v []float64) { copy(v, o.MapFeatures(v, t.columns.decorrelate)) }
+	}
+	return f
+}
+
+// The most weights for which the whole Hessian is formed.
+const (
+	maxHessian        = 2500 // 50 MB, factored in a tenth of a second
+	maxNetworkHessian = 50   // it takes a product for each weight, and is seldom needed
+)
+
+// wholeHessian reports whether Newton's equations are best solved with the whole
+// Hessian, rather than with its products.
+func (t *trainer) wholeHessian() bool {
+	const worthwhile = 200 // weights: conjugate gradients would cost no less
+	switch {
+	case !t.whitened.TwiceDifferentiable():
+		return false
+	case t.blank.structure.Network:
+		return t.size() <= maxNetworkHessian
+	case t.blank.model.L2 > 0 || t.size() > t.train.Rows(): // no standard errors will need it
+		return t.size() <= worthwhile
+	}
+	return t.size() <= maxHessian
+}
+
+// A journal is the [minimize.Stopper] that never stops a run, but keeps its history
+// and reports its progress.
+type journal struct {
+	*trainer
+	objective *objective
+	began     time.Time
+
+	history    []Point
+	nextRecord int
+	err        error
+
+	outlook              Progress
+	progress             func(Progress)
+	interval, nextReport int
+}
+
+func (t *trainer) newJournal(o *objective, outlook Progress, progress func(Progress)) *journal {
+	const millisecond, overhead = 2e6, 1e4 // in multiply-adds
+	interval := int(max(1, millisecond/(t.stepCost(t.size())+overhead)))
+	return &journal{trainer: t, objective: o, began: time.Now(), outlook: outlook, progress: progress, interval: interval}
+}
+
+func (j *journal) Check(s *minimize.State) minimize.Reason {
+	if s.Step >= j.nextRecord && !j.NoHistory {
+		j.record(s)
+	}
+	if s.Step >= j.nextReport && j.progress != nil {
+		j.nextReport = s.Step + j.interval
+		j.outlook.Done, j.outlook.Total = s.Step, max(s.Step, j.outlook.Total)
+		j.progress(j.outlook)
+	}
+	if j.err != nil {
+		return minimize.Interrupted
+	}
+	return minimize.Continue
+}
+
+func (j *journal) record(s *minimize.State) {
+	point := Point{Step: s.Step, Train: s.Loss, Test: math.NaN()}
+	if j.testGraph != nil && j.err == nil {
+		copy(j.testGraph.Weights, j.objective.onDesign(s.W))
+		point.Test, j.err = j.testGraph.Forward()
+	}
+	j.history, j.nextRecord = append(j.history, point), nextRecorded(s.Step)
+}
+
+// close completes the outcome of a run. A cancelled one is no error.
+func (j *journal) close(ctx context.Context, o outcome) (outcome, error) {
+	if len(j.history) == 0 || j.history[len(j.history)-1].Step != o.state.Step {
+		j.record(o.state)
+	}
+	o.objective, o.history, o.elapsed = j.objective, j.history, time.Since(j.began)
+	if err := o.state.Err(); err != nil && !errors.Is(err, ctx.Err()) {
+		return o, err
+	}
+	return o, j.err
+}

@@ -1,0 +1,235 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/kernel"
+	"github.com/descent/descent/train/internal/cholesky"
+)
+
+// An ErrorKind says how standard errors were found.
+type ErrorKind string
+
+// The kinds of standard error.
+const (
+	// Classical errors are those of least squares, for noise of one variance.
+	Classical ErrorKind = "classical"
+	// InverseHessian errors are those of a likelihood that is taken to be right.
+	InverseHessian ErrorKind = "inverse Hessian"
+	// Sandwich errors assume only that the rows are independent (Huber and White's HC0).
+	Sandwich ErrorKind = "sandwich"
+)
+
+// A distribution is that of a weight's error over its standard error.
+type distribution interface {
+	Quantile(p float64) float64
+	CDF(x float64) float64
+}
+
+// setErrors gives each weight its standard error, and all that follows from it.
+func (r *Run) setErrors(kind ErrorKind, errs []float64, d distribution) {
+	r.Errors = kind
+	reach := d.Quantile(0.975)
+	for i, e := range errs {
+		w := &r.Weights[i]
+		w.StdError, w.Low, w.High = e, w.Value-reach*e, w.Value+reach*e
+		if ratio := math.Abs(w.Value / e); !math.IsNaN(ratio) {
+			w.P = 2 * d.CDF(-ratio)
+		}
+	}
+}
+
+// classicalErrors adds those of least squares.
+func (p *problem) classicalErrors(run *Run) {
+	solution := p.squares.solution
+	errs, err := solution.StdErrors()
+	if err != nil {
+		reason := err.Error()
+		run.note("%s%s.", strings.ToUpper(reason[:1]), reason[1:])
+		return
+	}
+	if slices.ContainsFunc(errs, math.IsNaN) {
+		run.note("Standard errors are undefined for the weights that the data does not determine.")
+	}
+	run.setErrors(Classical, errs, distuv.StudentsT{Sigma: 1, Nu: float64(p.train.Rows() - solution.Rank)})
+}
+
+// likelihood reports whether the loss is known to be a mean negative log-likelihood.
+func (p *problem) likelihood() bool {
+	return slices.Contains([]string{"logistic", "softmax"}, p.blank.structure.Spec.Kind)
+}
+
+// addErrors adds the standard errors of a run that has converged, or a note of why
+// they would mislead.
+func (t *trainer) addErrors(ctx context.Context, run *Run, o outcome) error {
+	switch {
+	case run.Status != Converged:
+		return nil
+	case t.squares != nil:
+		t.classicalErrors(run)
+		return nil
+	}
+	obstacle := t.obstacleToErrors(o)
+	if obstacle == "" {
+		var err error
+		obstacle, err = t.curvatureErrors(ctx, run, o)
+		if err != nil && errors.Is(err, ctx.Err()) {
+			obstacle = "the work on them was interrupted"
+		} else if err != nil {
+			return err
+		}
+	}
+	if obstacle != "" {
+		run.note("There are no standard errors, because %s.", obstacle)
+	}
+	return nil
+}
+
+func (t *trainer) obstacleToErrors(o outcome) string {
+	switch s := t.blank.structure; {
+	case s.Network:
+		return "many quite different weights give the same network"
+	case t.blank.model.L2 > 0 || s.Penalty || s.Linear && !s.Invariant:
+		return "a penalty biases the weights"
+	case !s.RowWise:
+		return "the loss does not add up a loss for each row"
+	case !t.whitened.TwiceDifferentiable():
+		return "an op of the loss has no second derivative"
+	case o.verdict.AtKink:
+		return "the optimum lies at a kink, where the loss has no curvature"
+	case t.dependent():
+		return "the data does not determine the weights of dependent columns"
+	case t.size() > maxHessian:
+		return fmt.Sprintf("they are found for at most %d weights", maxHessian)
+	}
+	return ""
+}
+
+// curvatureErrors adds the standard errors that follow from the Hessian H. A weight
+// is aᵀw for some a, and its variance is aᵀH⁻¹·S·H⁻¹a, where S is the scatter of
+// the rows' gradients. For a likelihood, S is H/N.
+func (t *trainer) curvatureErrors(ctx context.Context, run *Run, o outcome) (obstacle string, err error) {
+	g, w := t.whitened, o.state.W
+	if o.objective != g {
+		w = g.fromDesign(w)
+	}
+	hessian, err := g.hessian(ctx, w)
+	if err != nil {
+		return "", err
+	}
+	first := func(classes []float64) float64 { return classes[0] }
+	relative := t.shiftInvariant(o, func(classes []float64) float64 { return classes[0] + 1 })
+	report := func(w []float64) []float64 {
+		if relative {
+			w = t.relativeToClass(w, first)
+		}
+		return t.blank.reported(g.onDesign(w))
+	}
+	a, factor := matrixOf(report, len(w)), cholesky.New(hessian, 0, g.Scales())
+	switch {
+	case !determined(&a, factor, g.Scales()):
+		return "the data does not determine all the weights", nil
+	case factor.Rank >= t.train.Rows():
+		return "they need more rows than weights", nil
+	}
+
+	solved := a
+	solved.Data = slices.Clone(a.Data)
+	factor.SolveRows(&solved)
+	kind := InverseHessian
+	if t.likelihood() {
+		floats.Scale(1/float64(t.train.Rows()), a.Data)
+	} else {
+		kind = Sandwich
+		copy(g.Weights, w)
+		scatter, err := g.GradientScatter(ctx)
+		if err != nil {
+			return "", err
+		}
+		kernel.Mul(&a, &solved, whole(scatter))
+	}
+	if relative {
+		run.Weights = named(t.names, report(w))
+		run.note("Only differences between the classes' weights matter, so each class's are given against the first's.")
+	}
+	run.setErrors(kind, rootsOfRowProducts(&a, &solved), distuv.UnitNormal)
+	return "", nil
+}
+
+// matrixOf returns the matrix of a linear function of n numbers.
+func matrixOf(f func([]float64) []float64, n int) kernel.Matrix {
+	const chunk = 64 // columns
+	m := kernel.New(n, n)
+	basic.InChunks(n, chunk, func(lo, hi int) {
+		unit := make([]float64, n)
+		for j := lo; j < hi; j++ {
+			unit[j] = 1
+			copy(m.Col(j), f(unit))
+			unit[j] = 0
+		}
+	})
+	return m
+}
+
+// determined reports whether no row of a changes along the directions in which the
+// factored Hessian has no curvature.
+func determined(a *kernel.Matrix, factor *cholesky.Factor, scales []float64) bool {
+	const rounding = 1e-6
+	random, seed := rand.New(rand.NewPCG(1, 1)), make([]float64, a.Cols)
+	for j := range seed {
+		seed[j] = scales[j] * random.NormFloat64()
+	}
+	weak := factor.Weak(seed)
+	if weak == nil {
+		return true
+	}
+	reach := floats.Norm(floats.DivTo(seed, weak, scales), math.Inf(1))
+	change, most := make([]float64, a.Rows), make([]float64, a.Rows)
+	for j, v := range weak {
+		for i, entry := range a.Col(j) {
+			change[i] += entry * v
+			most[i] += math.Abs(entry) * scales[j] * reach
+		}
+	}
+	for i := range change {
+		if math.Abs(change[i]) > rounding*most[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// whole returns both triangles of a symmetric matrix.
+func whole(s *mat.SymDense) *kernel.Matrix {
+	n := s.SymmetricDim()
+	return &kernel.Matrix{Data: mat.DenseCopyOf(s).RawMatrix().Data, Rows: n, Cols: n, Stride: n}
+}
+
+// rootsOfRowProducts returns the root of each row of a times that of b. It is NaN
+// where that is zero, as it is for a weight that is fixed by definition.
+func rootsOfRowProducts(a, b *kernel.Matrix) []float64 {
+	roots := make([]float64, a.Rows)
+	for j := range a.Cols {
+		for i, v := range a.Col(j) {
+			roots[i] += v * b.Col(j)[i]
+		}
+	}
+	for i, v := range roots {
+		roots[i] = math.NaN()
+		if v > 0 {
+			roots[i] = math.Sqrt(v)
+		}
+	}
+	return roots
+}
