@@ -16,10 +16,10 @@ type optimum struct {
 	scout       func() minimize.Verdict
 
 	// escape is the direction, on the design, in which the loss has no minimum.
-	escape   []float64
-	goOn     bool // the caller has asked for a number of steps, minimum or not
-	stepped  *objective
-	judged   *objective
+	escape  []float64
+	goOn    bool // the caller has asked for a number of steps, minimum or not
+	stepped *objective
+	judged  *objective
 }
 
 // scoutStep is when a first-order method that has not converged lets Newton's look

@@ -52,7 +52,7 @@ func (s *State) Judge(tol float64) Verdict {
 	if c := s.curvatureHere(); c != nil {
 		v = s.judgeSmooth(c, tol)
 	}
-	if v.Reason == Continue && s.function.Piecewise && s.slowed(max(tol, kinkTol)) {
+	if v.Reason == Continue && s.function.Piecewise && s.slowed(tol) {
 		s.judgeKink(&v, tol)
 	}
 	return v

@@ -6,8 +6,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// kinkTol is the finest tolerance at a kink, where the loss goes as the distance
-// and not as its square.
+// kinkTol is the finest tolerance for a method that has stalled at a kink, where
+// the loss goes as the distance and not as its square.
 const kinkTol = 1e-10
 
 // judgeKink tests whether the shortest convex combination of nearby gradients is
@@ -24,7 +24,10 @@ func (s *State) judgeKink(v *Verdict, tol float64) {
 	)
 	scales := s.function.Scales
 	search := &kinkSearch{state: s, trial: newPoint(len(scales)), distance: eps}
-	search.goal = max(tol, kinkTol) * s.magnitude()
+	if s.Stalled {
+		tol = max(tol, kinkTol)
+	}
+	search.goal = tol * s.magnitude()
 	for j, g := range s.Gradient {
 		search.goal += placement * eps * math.Abs(g*s.W[j])
 	}

@@ -132,7 +132,7 @@ func TestStepsAreThoseOfGorgoniasSolversOnPlainNodes(t *testing.T) {
 
 func TestAdamWFollowsItsPaper(t *testing.T) {
 	const rate, decay, beta1, beta2, epsilon = 0.1, 0.01, 0.9, 0.999, 1e-8
-	s := NewState(t.Context(), parabola(1), []float64{3})
+	s := NewState(t.Context(), parabola, []float64{3})
 	adamW := func(rate float64) G.Solver { return G.NewAdamW(G.WithLearnRate(rate)) }
 	s.Run(&Descent{Solver: adamW, Rule: Fixed(rate)}, &Limits{Steps: 20})
 	w, mean, square := 3.0, 0.0, 0.0

@@ -128,10 +128,9 @@ func (s *State) Err() error {
 	return s.ctx.Err()
 }
 
-// fail keeps err if it is the first, and reports whether there is one.
-func (s *State) fail(err error) bool {
+// fail keeps err if it is the first.
+func (s *State) fail(err error) {
 	if s.err == nil {
 		s.err = err
 	}
-	return s.err != nil
 }

@@ -5,9 +5,7 @@ import (
 	"testing"
 )
 
-func parabola(curvature float64) Function {
-	return scalar(func(x float64) (float64, float64) { return curvature * x * x / 2, curvature * x })
-}
+var parabola = scalar(func(x float64) (float64, float64) { return x * x / 2, x })
 
 func TestTheFirstRateSuitsAnyUnits(t *testing.T) {
 	for _, curvature := range []float64{1e-30, 1, 1e30} {
@@ -20,7 +18,7 @@ func TestTheFirstRateSuitsAnyUnits(t *testing.T) {
 }
 
 func TestSecantRetriesAtTheMeasuredRate(t *testing.T) {
-	s := NewState(t.Context(), parabola(1), []float64{1})
+	s := NewState(t.Context(), parabola, []float64{1})
 	s.Run(&Descent{Solver: Vanilla, Rule: NewSecant(7)}, &Limits{Steps: 1})
 	if math.Abs(s.W[0]) > 1e-15 {
 		t.Errorf("the first step ended at %v, not at the minimum", s.W[0])
@@ -64,7 +62,7 @@ func TestAnnealHoldsItsRateWhileTheLossFallsAndThenHalves(t *testing.T) {
 }
 
 func TestAnnealReturnsFromABlowUp(t *testing.T) {
-	s := NewState(t.Context(), parabola(1), []float64{1})
+	s := NewState(t.Context(), parabola, []float64{1})
 	s.Run(&Descent{Solver: Vanilla, Rule: NewAnneal(100)}, &Limits{Steps: 100})
 	if s.Loss > 1e-20 {
 		t.Errorf("ended at %v", s.Loss)

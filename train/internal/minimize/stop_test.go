@@ -14,18 +14,18 @@ func TestLimitsTellDivergenceFromRunningOut(t *testing.T) {
 		want   Reason
 		step   int
 	}{
-		{parabola(1), 0.1, Limits{Steps: 5}, OutOfSteps, 5},
-		{parabola(1), 3, Limits{Steps: 5}, Diverged, 5},
-		{parabola(1), 3, Limits{Steps: 1000, Unstable: true}, Diverged, 4}, // 4⁴ > 100
-		{parabola(1), 3, Limits{Steps: 1000}, Diverged, 34},                // 4³⁴ > 10²⁰, long before overflow
-		{line, 0.5, Limits{Steps: 1000}, Unbounded, 167},                   // 4¹⁶⁷ > 10¹⁰⁰
+		{parabola, 0.1, Limits{Steps: 5}, OutOfSteps, 5},
+		{parabola, 3, Limits{Steps: 5}, Diverged, 5},
+		{parabola, 3, Limits{Steps: 1000, Unstable: true}, Diverged, 4}, // 4⁴ > 100
+		{parabola, 3, Limits{Steps: 1000}, Diverged, 34},                // 4³⁴ > 10²⁰, long before overflow
+		{line, 0.5, Limits{Steps: 1000}, Unbounded, 167},                // 4¹⁶⁷ > 10¹⁰⁰
 	} {
 		s := NewState(t.Context(), c.f, []float64{1})
 		if reason := s.Run(&Descent{Solver: Vanilla, Rule: Fixed(c.rate)}, &c.limits); reason != c.want || s.Step != c.step {
 			t.Errorf("%+v: %s at step %d, want %s at %d", c.limits, reason, s.Step, c.want, c.step)
 		}
 	}
-	s := NewState(t.Context(), parabola(1), []float64{1})
+	s := NewState(t.Context(), parabola, []float64{1})
 	if reason := s.Run(&Descent{Solver: momentum, Rule: Fixed(0.1)}, &Limits{Steps: 30}); reason != Oscillating {
 		t.Errorf("momentum ended as %s", reason)
 	}
@@ -40,7 +40,7 @@ func TestAKnownMinimumIsMeasuredSeldomButFoundInTime(t *testing.T) {
 			measured++
 			return w[0] * w[0] / 2
 		}}
-		s := NewState(t.Context(), parabola(1), []float64{1})
+		s := NewState(t.Context(), parabola, []float64{1})
 		reason := s.Run(&Descent{Solver: Vanilla, Rule: Fixed(0.1)}, stop, &Limits{Steps: 1000})
 		if reason != Converged || s.Step != want || measured > 3 {
 			t.Errorf("offset %v: %s at step %d, measured %d times", offset, reason, s.Step, measured)
@@ -100,7 +100,8 @@ func TestVerdicts(t *testing.T) {
 			[]float64{0, 3}, Converged},
 		// One huge value makes a tail whose curvature hides a long, gentle slope.
 		"a dip": {sum(bowl, func(x float64) (float64, float64) {
-			return math.Exp(-x) + math.Pow(1e-15*x-1, 2), -math.Exp(-x) + 2e-15*(1e-15*x-1)
+			gentle := 1e-15*x - 1
+			return math.Exp(-x) + gentle*gentle, -math.Exp(-x) + 2e-15*gentle
 		}), []float64{1e-7, 32}, Continue},
 	} {
 		s := NewState(t.Context(), withHessian(t, c.f), c.at)
