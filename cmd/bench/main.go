@@ -42,7 +42,12 @@ type row struct {
 	ours  timing
 	stock *timing
 	peers map[string]timing
+	// agreement is the share by which the sides' checks may differ, if not the usual.
+	agreement float64
 }
+
+// usualAgreement allows for the rounding of thousands of steps.
+const usualAgreement = 1e-7
 
 // A benchmark measures a row.
 type benchmark struct {
@@ -81,7 +86,7 @@ func run(python, only, role string) (err error) {
 		return err
 	}
 	fmt.Print("\n| case | descent | stock gorgonia | best peer | ratio | next peer |\n|---|--:|--:|--:|--:|--:|\n")
-	for _, c := range slices.Concat(b.steps(), b.jobs(), b.commands()) {
+	for _, c := range slices.Concat(b.answers(), b.steps(), b.jobs(), b.commands()) {
 		if !b.only.MatchString(c.name) {
 			continue
 		}
@@ -105,7 +110,7 @@ func (r row) print(name string) error {
 		cells[2] = duration(r.stock.Seconds)
 	}
 	for side, t := range others {
-		if !(math.Abs(t.Check-r.ours.Check) <= 1e-7*math.Abs(r.ours.Check)) {
+		if !(math.Abs(t.Check-r.ours.Check) <= cmp.Or(r.agreement, usualAgreement)*math.Abs(r.ours.Check)) {
 			return fmt.Errorf("%s computes %v, and descent %v", side, t.Check, r.ours.Check)
 		}
 	}

@@ -1,6 +1,10 @@
 package main
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/descent/descent/train"
+)
 
 func TestStockGorgoniaComputesTheSameLosses(t *testing.T) {
 	b := &bench{Context: t.Context()}
@@ -14,5 +18,20 @@ func TestStockGorgoniaComputesTheSameLosses(t *testing.T) {
 	}
 	if r.stock.Check *= 1.001; r.print(p.String()) == nil {
 		t.Error("a side with a different loss was timed")
+	}
+}
+
+func BenchmarkAnswer(b *testing.B) {
+	for _, q := range questions() {
+		b.Run(q.String(), func(b *testing.B) {
+			set := q.data()
+			for b.Loop() {
+				run, err := train.Fit(b.Context(), q.model, set, nil, train.Settings{})
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(float64(run.Steps), "steps")
+			}
+		})
 	}
 }

@@ -8,6 +8,7 @@ import json
 import statistics
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
@@ -21,6 +22,8 @@ import pandas
 import polars
 import scipy.linalg
 import torch
+from scipy.special import logsumexp
+from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 jax.config.update("jax_enable_x64", True)
 
@@ -68,7 +71,7 @@ def load(job: Job) -> tuple[list[Any], Any, Any]:
     """Return the parameters, X and y, which descent wrote one after another."""
     x, y, flat = np.split(np.fromfile(job.path, "<f8"), [job.rows * job.cols, job.rows * (job.cols + 1)])
     x = x.reshape(job.rows, job.cols)
-    if job.model == "softmax":
+    if job.model == "softmax" and flat.size:
         return [flat.reshape(job.cols, -1)], x, y.astype(np.int64)
     if not job.hidden:
         return [flat], x, y
@@ -178,6 +181,42 @@ def solve(job: Job) -> dict[str, Timing]:
     }
 
 
+def sklearn_fit(job: Job, x: Any, y: Any, solver: str, tol: float) -> Timing:
+    """Time one fit. Its check is the loss that it reached, as descent defines that."""
+    options = {"solver": solver, "tol": tol, "max_iter": 2000}
+    if job.model == "poisson":
+        peer = PoissonRegressor(alpha=2 * job.l2, **options)
+    else:
+        peer = LogisticRegression(C=1 / (2 * job.l2 * job.rows) if job.l2 else np.inf, **options)
+    start = time.perf_counter()
+    peer.fit(x, y)
+    seconds = time.perf_counter() - start
+    z = x @ peer.coef_.T + peer.intercept_
+    if job.model == "poisson":
+        losses = np.exp(z) - y * z
+    elif job.model == "logistic":
+        losses = np.logaddexp(0, z[:, 0]) - y * z[:, 0]
+    else:
+        losses = logsumexp(z, axis=1) - z[np.arange(job.rows), y.astype(int)]
+    return {"seconds": seconds, "check": float(losses.mean() + job.l2 * (peer.coef_**2).sum())}
+
+
+def answer(job: Job) -> dict[str, Timing]:
+    """Give each solver standardised features, and the loosest tolerance that gets it to the least loss."""
+    _, x, y = load(job)
+    fit = partial(sklearn_fit, job, (x - x.mean(axis=0)) / x.std(axis=0), y)
+    warnings.simplefilter("ignore")  # of the tolerances that are too loose or too tight
+    least = fit("newton-cholesky", 1e-12)["check"]
+    timings = {}
+    for solver in ["newton-cholesky", "lbfgs"] + ([] if job.model == "poisson" else ["newton-cg"]):
+        for tol in np.geomspace(1e-3, 1e-9, 7):
+            if fit(solver, tol)["check"] - least <= job.gap * abs(least):
+                seconds = statistics.median(fit(solver, tol)["seconds"] for _ in range(5))
+                timings[f"scikit-learn {solver}"] = {"seconds": seconds, "check": least}
+                break
+    return timings
+
+
 def compile_first(job: Job) -> dict[str, Timing]:
     params, x, y = load(job)
 
@@ -198,9 +237,10 @@ def read(job: Job) -> dict[str, Timing]:
 def main() -> None:
     job = Job(**json.loads(sys.argv[1]))
     if job.kind == "versions":
-        print(", ".join(f"{name} {version(name)}" for name in ["jax", "torch", "numpy", "scipy", "polars", "pandas"]))
+        names = ["jax", "torch", "numpy", "scipy", "scikit-learn", "polars", "pandas"]
+        print(", ".join(f"{name} {version(name)}" for name in names))
         return
-    jobs = {"step": step, "sweep": sweep, "solve": solve, "compile": compile_first, "read": read}
+    jobs = {"answer": answer, "step": step, "sweep": sweep, "solve": solve, "compile": compile_first, "read": read}
     print(json.dumps(jobs[job.kind](job)))
 
 
