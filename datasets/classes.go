@@ -2,10 +2,12 @@ package datasets
 
 import (
 	"fmt"
-	"maps"
+	"iter"
+	"math"
 	"slices"
 
 	"github.com/descent/descent/datasets/internal/label"
+	"github.com/descent/descent/graph/basic"
 )
 
 // maxClasses is the most classes that a numeric target is taken to have.
@@ -24,21 +26,45 @@ func (s *Set) Classes(levels []string) (*Set, error) {
 			return nil, err
 		}
 	}
-	index := label.NewIndex(levels)
-	classOf := map[float64]int{}
-	y := slices.Clone(s.Y.Float64s())
-	for i, v := range y {
-		class, seen := classOf[v]
-		if !seen {
-			name := s.label(v)
-			if class, seen = index.Find(name); !seen {
-				return nil, fmt.Errorf("the target %q has the label %q, which the training rows lack: train on rows of every class", s.Target.Name, name)
-			}
-			classOf[v] = class
+	index, classOf, renumbered := label.NewIndex(levels), map[float64]float64{}, false
+	for v := range distinct(s.Y.Float64s()) {
+		name := s.label(v)
+		class, known := index.Find(name)
+		if !known {
+			return nil, fmt.Errorf("the target %q has the label %q, which the training rows lack: train on rows of every class", s.Target.Name, name)
 		}
-		y[i] = float64(class)
+		classOf[v] = float64(class)
+		renumbered = renumbered || float64(class) != v
+	}
+	y := s.Y.Float64s()
+	if renumbered {
+		y = slices.Clone(y)
+		basic.InChunks(len(y), chunkRows, func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				y[i] = classOf[y[i]]
+			}
+		})
 	}
 	return &Set{s.X, matrix(y, 1), Schema{s.Inputs, Column{Name: s.Target.Name, Levels: levels}}}, nil
+}
+
+// distinct yields each of the values once, in the order of their first rows.
+func distinct(values []float64) iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		// Classes are mostly small whole numbers, and this spares them the slow map.
+		const slots = 1024
+		recent, seen := slices.Repeat([]float64{math.NaN()}, slots), map[float64]bool{}
+		for _, v := range values {
+			slot := &recent[uint(int(v))%slots]
+			if *slot == v {
+				continue
+			}
+			if !seen[v] && !yield(v) {
+				return
+			}
+			*slot, seen[v] = v, true
+		}
+	}
 }
 
 // label spells the target value v.
@@ -54,13 +80,15 @@ func (s *Set) ownLevels() ([]string, error) {
 	if len(levels) == 0 {
 		// Classes repeat, so a target that seldom does is a quantity.
 		limit := min(maxClasses, max(20, s.Rows()/2))
-		distinct := map[float64]bool{}
-		for _, v := range s.Y.Float64s() {
-			if distinct[v] = true; len(distinct) > limit {
+		var values []float64
+		for v := range distinct(s.Y.Float64s()) {
+			values = append(values, v)
+			if len(values) > limit {
 				return nil, fmt.Errorf("the target %q has more than %d different values, too many to be classes: choose another target, or a regression model", s.Target.Name, limit)
 			}
 		}
-		for _, v := range slices.Sorted(maps.Keys(distinct)) {
+		slices.Sort(values)
+		for _, v := range values {
 			levels = append(levels, label.Number(v))
 		}
 	}

@@ -6,7 +6,10 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/kernel"
 )
+
+var minus, over = kernel.Lookup("-"), kernel.Lookup("÷")
 
 // A Scaler turns features into the design matrix that a model trains on.
 // Feature j becomes (x − Center[j]) / Scale[j].
@@ -49,21 +52,28 @@ func (sc Scaler) Design(x *tensor.Dense) *tensor.Dense {
 	}
 	src, d, first := x.Float64s(), len(sc.Scale), sc.first()
 	n, width := len(src)/d, first+d
-	dst := make([]float64, n*width)
-	basic.InChunks(n, chunkRows, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			if sc.Intercept {
-				dst[i*width] = 1
+	const chunkNumbers = 1 << 18 // a huge page, so that each core faults in its own
+	// A row-major matrix is its own transpose to the kernels.
+	features, design := kernel.Matrix{Data: src, Rows: d, Cols: n, Stride: d}, kernel.New(width, n)
+	basic.InChunks(n, max(1, chunkNumbers/width), func(lo, hi int) {
+		in, out := features.Block(0, lo, d, hi-lo), design.Block(first, lo, d, hi-lo)
+		minus.Apply(&out, &in, kernel.Column(sc.Center))
+		over.Apply(&out, &out, kernel.Column(sc.Scale))
+		fillColumn := func(j int, value float64) {
+			for i := lo; i < hi; i++ {
+				design.Data[i*width+j] = value
 			}
-			in, out, center := src[i*d:][:d], dst[i*width+first:][:d], sc.Center[:d]
-			for j, scale := range sc.Scale {
-				if scale != 0 {
-					out[j] = (in[j] - center[j]) / scale
-				}
+		}
+		if sc.Intercept {
+			fillColumn(0, 1)
+		}
+		for j, scale := range sc.Scale {
+			if scale == 0 {
+				fillColumn(first+j, 0)
 			}
 		}
 	})
-	return matrix(dst, width)
+	return matrix(design.Data, width)
 }
 
 // Names returns the names of the design's columns, given those of the features.

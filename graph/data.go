@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/blas/blas64"
 	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // Data is what a model is built on. It must not change while a graph uses it.
@@ -40,17 +43,22 @@ func (d Data) check() error {
 func (d Data) magnitudes() []float64 {
 	const sample = 500
 	x, rows, cols := d.X.Float64s(), d.X.Shape()[0], d.X.Shape()[1]
-	norms, count := make([]float64, cols), 0.0
-	for i := 0; i < rows; i += 1 + rows/sample {
+	step := 1 + rows/sample
+	count := basic.CountChunks(rows, step)
+	norms := make([]float64, cols)
+	for i := 0; i < rows; i += step {
 		for j, v := range x[i*cols:][:cols] {
-			norms[j] = math.Hypot(norms[j], v)
+			norms[j] += v * v
 		}
-		count++
 	}
-	for j, norm := range norms {
+	for j, squares := range norms {
+		norm := math.Sqrt(squares)
+		if !(1e-250 < squares && squares < 1e250) { // they may have left the range of float64
+			norm = blas64.Nrm2(blas64.Vector{N: count, Data: x[j:], Inc: step * cols})
+		}
 		norms[j] = 1
 		if norm > 0 {
-			norms[j] = norm / math.Sqrt(count)
+			norms[j] = norm / math.Sqrt(float64(count))
 		}
 	}
 	return norms

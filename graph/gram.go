@@ -102,7 +102,7 @@ func (w *weightedGram) add(sums []float64, x, source *kernel.Matrix) {
 // addProducts adds aᵀb to the square matrix sums, on and above its diagonal at least.
 func addProducts(sums []float64, a, b *kernel.Matrix) {
 	const (
-		strip = 8  // columns of b: narrow, to do little of the other triangle
+		strip = 12 // columns of b: narrow, to do little of the other triangle
 		block = 96 // columns of a, which stay in the second-level cache
 	)
 	d := a.Cols

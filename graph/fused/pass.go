@@ -80,7 +80,7 @@ func (p *pass) bestTile() int {
 		})
 		switch {
 		case v.kind == fold: // its caller pays for each call, and for each sum in it
-			least = 16 * tileUnit
+			least = 17 * tileUnit // odd, or all the columns would compete for a few sets of the cache
 		case v.kind != mul && v.kind != dots:
 		case min(v.a.cols, v.b.cols) >= 16:
 			least = max(least, 6*tileUnit)

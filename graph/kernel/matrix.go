@@ -22,6 +22,7 @@ type Matrix struct {
 func New(rows, cols int) Matrix {
 	const line = 64
 	data := make([]float64, rows*cols+line/8-1)
+	preferHugePages(data)
 	start := -uintptr(unsafe.Pointer(&data[0])) % line / 8
 	return Matrix{Data: data[start:][: rows*cols : rows*cols], Rows: rows, Cols: cols, Stride: rows}
 }

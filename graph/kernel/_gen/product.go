@@ -89,11 +89,16 @@ func (s isa) zeros(n int) []reg.VecVirtual {
 func (s isa) dots() {
 	s.begin("dots", "func(c, a, b *float64, rows, cols, depth, cStride, aStride, bStride int)")
 	aStride, bStride := copyOf(arg("aStride")), copyOf(arg("bStride"))
-	for _, cols := range []int{3, 2, 1} {
+	// A block of c takes a register for each cell, and leaves a quarter for a and b.
+	cells := 3 * s.lanes
+	for _, cols := range []int{6, 3, 2, 1} {
+		if 4*cols > cells {
+			continue
+		}
 		countDown(arg("cols"), cols, func() {
 			a, c, left := copyOf(arg("a")), copyOf(arg("c")), copyOf(arg("rows"))
 			for _, rows := range []int{8, 4, 1} {
-				if rows*cols > 12 {
+				if rows*cols > cells || rows > 4 && cols > 1 {
 					continue
 				}
 				countDown(left, rows, func() {
@@ -231,7 +236,15 @@ func transpose() {
 	aStride, cStride := copyOf(arg("aStride")), copyOf(arg("cStride"))
 	countDown(arg("cols"), 4, func() {
 		a, c := newColumns(arg("a"), aStride, 4), newColumns(arg("c"), cStride, 4)
+		// The processor does not foresee four interleaved streams, though together
+		// they usually read one run of memory.
+		const lookAhead = 8192 // bytes
+		ahead := copyOf(arg("a"))
+		skip(ahead, aStride, 4)
 		countDown(copyOf(arg("rows")), 4, func() {
+			asm.PREFETCHT1(at(ahead, lookAhead))
+			asm.PREFETCHT1(at(ahead, lookAhead+64))
+			asm.ADDQ(imm(128), ahead)
 			for i := 0; i < 4; i += 2 {
 				pair := s.zeros(2)
 				for j, v := range pair {
