@@ -45,7 +45,7 @@ func (s *Set) Classes(levels []string) (*Set, error) {
 			}
 		})
 	}
-	return &Set{s.X, matrix(y, 1), Schema{s.Inputs, Column{Name: s.Target.Name, Levels: levels}}}, nil
+	return &Set{s.X, matrix(y, 1), Schema{Inputs: s.Inputs, Target: Column{Name: s.Target.Name, Levels: levels}, NA: s.NA}}, nil
 }
 
 // distinct yields each of the values once, in the order of their first rows.

@@ -9,7 +9,7 @@ import (
 // Select returns the set with just the given inputs, in their order. It matches
 // features by name, and returns s itself if there is nothing to change.
 func (s *Set) Select(inputs []Column) (*Set, error) {
-	schema := Schema{Inputs: inputs, Target: s.Target}
+	schema := Schema{Inputs: inputs, Target: s.Target, NA: s.NA}
 	have, want := s.Features(), schema.Features()
 	if slices.Equal(have, want) {
 		return s, nil

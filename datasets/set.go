@@ -49,7 +49,7 @@ func New(x, y []float64, names ...string) (*Set, error) {
 	for j, name := range names {
 		inputs[j].Name = name
 	}
-	return &Set{matrix(x, d), matrix(y, 1), Schema{inputs, Column{Name: "y"}}}, nil
+	return &Set{matrix(x, d), matrix(y, 1), Schema{Inputs: inputs, Target: Column{Name: "y"}}}, nil
 }
 
 func matrix(data []float64, cols int) *tensor.Dense {
@@ -89,7 +89,7 @@ func (s *Set) Check() error {
 	}
 	if k := len(s.Target.Levels); k > 0 {
 		for i, v := range s.Y.Float64s() {
-			if v < 0 || v >= float64(k) || v != math.Trunc(v) {
+			if !s.Target.isLevel(v) {
 				return fmt.Errorf("row %d: the target is %v, but must be the index of one of its %d levels", i+1, v, k)
 			}
 		}

@@ -14,10 +14,12 @@ import (
 )
 
 type formatFlags struct {
-	Separator string `placeholder:"CHAR" help:"Between cells: a character, tab or space."`
-	Decimal   string `placeholder:"CHAR" help:"Decimal mark: . or ,"`
-	Header    *bool  `negatable:"" help:"The file has a line of column names."`
-	Skip      int    `placeholder:"N" help:"Lines to ignore at the top."`
+	Separator string   `placeholder:"CHAR" help:"Between cells: a character, tab or space."`
+	Decimal   string   `placeholder:"CHAR" help:"Decimal mark: . or ,"`
+	Header    *bool    `negatable:"" help:"The file has a line of column names."`
+	Skip      int      `placeholder:"N" help:"Lines to ignore at the top."`
+	Encoding  string   `placeholder:"NAME" help:"Character set, such as windows-1252 (default: UTF-8)."`
+	NA        []string `name:"na" placeholder:"TEXT" help:"Further codes for a missing value, such as --na=-200,n.d."`
 }
 
 // A reader is one of the table package's ways to read.
@@ -67,7 +69,7 @@ func tidy(set *datasets.Set) {
 }
 
 func (f *formatFlags) format() (table.Format, error) {
-	format := table.Format{Skip: f.Skip}
+	format := table.Format{Skip: f.Skip, Encoding: f.Encoding, NA: f.NA}
 	if f.Header != nil {
 		format.Header = map[bool]table.Header{true: table.WithHeader, false: table.NoHeader}[*f.Header]
 	}
@@ -81,8 +83,9 @@ func (f *formatFlags) format() (table.Format, error) {
 		return format, usagef("--separator is %q: give one character, tab or space", f.Separator)
 	case f.Decimal != "" && format.Decimal == 0:
 		return format, usagef("--decimal is %q: give a point or a comma", f.Decimal)
-	case f.Skip < 0:
-		return format, usagef("--skip is %d: it cannot be negative", f.Skip)
+	}
+	if err := format.Check(); err != nil {
+		return format, usageError{err}
 	}
 	return format, nil
 }

@@ -18,6 +18,7 @@ type dataFlags struct {
 	Features    []string `placeholder:"A,B" help:"Columns to use (default: all that are usable)."`
 	Drop        []string `placeholder:"A,B" help:"Columns to leave out."`
 	Categorical []string `placeholder:"A,B" help:"Columns to treat as categories."`
+	Missing     string   `enum:"drop,fill" default:"drop" help:"Or fill: a missing number costs its row, or becomes the median."`
 	Holdout     *float64 `placeholder:"SHARE" xor:"test" help:"Random share of rows to test on (default: 0.2 for housing, else 0)."`
 	Test        string   `placeholder:"FILE" xor:"test" help:"File of rows to test on."`
 	Rows        *count   `placeholder:"1000" help:"Training rows of synthetic."`
@@ -57,6 +58,9 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 	options := table.Options{
 		Target: f.Target, Features: f.Features, Drop: f.Drop, Categorical: f.Categorical,
 		Intercept: !f.prepare(name, train.Settings{}).NoIntercept, Labels: model.Classifier,
+	}
+	if f.Missing == "fill" {
+		options.Missing = table.Fill
 	}
 	read := func(r io.Reader, format table.Format) (*datasets.Set, table.Report, error) {
 		if options.Format = format; s.train == nil {

@@ -12,39 +12,69 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/datasets/internal/label"
+	"github.com/descent/descent/datasets/internal/number"
 )
 
-// categoryField makes each different value in c a level.
-func (g *grid) categoryField(c *column, baseline bool, report *Report) (field, error) {
+// blankLevel names the level of an empty cell.
+const blankLevel = "(blank)"
+
+func isBlankLevel(level string) bool { return level == blankLevel || isBlank(level) }
+
+// learnCategory makes each different value in c a level of to. Blanks are levels
+// too, each as it is spelled, if to allows that: NA may be North America.
+func (g *grid) learnCategory(c *column, to datasets.Column, report *Report) (*encoder, error) {
 	numbers := g.distinctNumbers(c, maxLevels+1)
 	if c.vocab.overflows() || len(c.vocab.words)+len(numbers) > maxLevels {
-		return field{}, fmt.Errorf("column %s has more than %d different values, too many for a category: group them, or leave it out", quote(c.name), maxLevels)
+		return nil, fmt.Errorf("column %s has more than %d different values, too many for a category: group them, or leave it out", quote(c.name), maxLevels)
 	}
 	// Of the spellings of one word, the commonest names the level.
 	commonest := map[string]int{}
 	for i, word := range c.vocab.words {
-		if best, ok := commonest[loose(word)]; !ok || c.uses[i].count > c.uses[best].count {
+		best, ok := commonest[loose(word)]
+		if !isBlank(word) && (!ok || c.uses[i].count > c.uses[best].count) {
 			commonest[loose(word)] = i
 		}
 	}
 	levels := map[string]bool{}
 	var merged []string
-	for _, word := range c.vocab.words {
-		if usual := c.vocab.words[commonest[loose(word)]]; word != usual && !c.text {
+	words, _ := c.written()
+	for _, word := range words {
+		if usual := c.vocab.words[commonest[loose(word)]]; word != usual && !c.isText {
 			merged = append(merged, quote(word)+" as "+quote(usual))
 		} else {
 			levels[levelName(word)] = true
 		}
 	}
 	if len(merged) > 0 {
-		report.notef("In %s, read %s (--categorical keeps them apart).", quote(c.name), list(merged, strings.Clone))
+		report.notef("In %s, read %s (Options.Categorical keeps them apart).", quote(c.name), list(merged, strings.Clone))
 	}
 	for _, v := range numbers {
 		levels[label.Number(v)] = true
 	}
 	g.spellNumbers(c)
-	sorted := slices.SortedFunc(maps.Keys(levels), compareLevels)
-	return matchLevels(c, datasets.Column{Name: c.name, Levels: sorted, Baseline: baseline}), nil
+	to.Levels = slices.SortedFunc(maps.Keys(levels), compareLevels)
+
+	blanks, _ := c.wordsWhere(isBlank)
+	to.BlankIsLevel = to.BlankIsLevel && len(blanks) > 0
+	if to.BlankIsLevel {
+		to.Levels = withBlanks(to.Levels, blanks)
+	}
+	return categoryEncoder(c, to), nil
+}
+
+// withBlanks adds the levels for blanks. They come last, so that a few gaps do
+// not become the baseline, unless the column is a box that is ticked or not.
+func withBlanks(levels, blanks []string) []string {
+	var added []string
+	for _, word := range slices.Sorted(slices.Values(blanks)) {
+		if level := cmp.Or(word, blankLevel); !slices.Contains(levels, level) {
+			added = append(added, level)
+		}
+	}
+	if len(levels) == 1 && slices.Equal(added, []string{blankLevel}) {
+		return append(added, levels...)
+	}
+	return append(levels, added...)
 }
 
 // loose removes the slips of typing from a word: its case, full-width letters
@@ -52,6 +82,9 @@ func (g *grid) categoryField(c *column, baseline bool, report *Report) (field, e
 func loose(word string) string {
 	if len(word) <= 2 && !strings.EqualFold(word, "no") {
 		return word
+	}
+	if strings.Contains(word, `\"`) { // R's escapes, where the top of a file did not show them
+		word = strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(word, `"`), `"`), `\"`, `"`)
 	}
 	return strings.ToLower(strings.TrimSuffix(width.Fold.String(word), "."))
 }
@@ -61,16 +94,18 @@ func (g *grid) spellNumbers(c *column) {
 	if c.numbers == 0 {
 		return
 	}
-	for at := range g.cellsOf(c) {
-		if at.isNumber() {
-			*at = c.vocab.add(label.Number(at.number()))
+	for line, v := range g.valuesOf(c) {
+		if v.isNumber() {
+			*v = c.vocab.add(label.Number(v.number()))
+			c.addWord(*v, line)
 		}
 	}
+	c.numbers = 0
 }
 
 // levelName spells a whole number in one way, so that 1 and 1.0 are one level.
 func levelName(word string) string {
-	if at := strings.IndexAny(word, ".,"); at > 0 && len(word)-at != 4 && strings.Trim(word[at+1:], "0") == "" && isNumber([]byte(word)) {
+	if at := strings.IndexAny(word, ".,"); at > 0 && len(word)-at != 4 && strings.Trim(word[at+1:], "0") == "" && number.Is([]byte(word)) {
 		return word[:at]
 	}
 	return word
@@ -79,7 +114,7 @@ func levelName(word string) string {
 // compareLevels puts numbers first, by value, and then words.
 func compareLevels(a, b string) int {
 	key := func(level string) float64 {
-		if v, ok := anyNumber([]byte(level)); ok {
+		if v, ok := number.Any([]byte(level)); ok {
 			return v
 		}
 		return math.Inf(1)
@@ -87,54 +122,43 @@ func compareLevels(a, b string) int {
 	return cmp.Or(cmp.Compare(key(a), key(b)), strings.Compare(a, b))
 }
 
-// matchLevels returns the field that reads the words of c as the levels of to.
-func matchLevels(c *column, to datasets.Column) field {
-	f := field{Column: to, source: c, levelOf: make([]int, len(c.vocab.words))}
+// categoryEncoder reads the words of c as the levels of to.
+func categoryEncoder(c *column, to datasets.Column) *encoder {
+	const none = -1
 	index, alike := label.NewIndex(to.Levels), map[string]int{}
 	for i, level := range to.Levels {
 		if _, taken := alike[loose(level)]; taken {
-			i = unseen
+			i = none
 		}
 		alike[loose(level)] = i
 	}
-	for i, word := range c.vocab.words {
-		level, ok := index.Find(levelName(word))
-		if v, isNumber := anyNumber([]byte(word)); !ok && isNumber && math.Abs(v) < 1<<53 {
-			level, ok = index.Find(label.Number(v))
+	find := func(word string) int {
+		if i, ok := index[word]; ok && isBlank(word) {
+			return i
+		}
+		switch {
+		case isBlank(word) && to.BlankIsLevel: // one program's NA is another's empty cell
+			return slices.IndexFunc(to.Levels, isBlankLevel)
+		case isBlank(word):
+			return none
+		}
+		i, ok := index.Find(levelName(word))
+		if x, isNumber := number.Any([]byte(word)); !ok && isNumber && math.Abs(x) < 1<<53 {
+			i, ok = index.Find(label.Number(x))
 		}
 		if !ok {
-			level, ok = alike[loose(word)]
+			i, ok = alike[loose(word)]
 		}
-		if f.levelOf[i] = level; !ok {
-			f.levelOf[i] = unseen
+		if !ok {
+			return none
+		}
+		return i
+	}
+	e := &encoder{Column: to, source: c, meanings: slices.Repeat([]float64{math.NaN()}, len(c.vocab.words))}
+	for i, word := range c.vocab.words {
+		if level := find(word); level != none {
+			e.meanings[i] = float64(level)
 		}
 	}
-	return f
-}
-
-// unseenWords returns the indices of the words that are not levels of f.
-func (f *field) unseenWords() (words []int) {
-	for i, level := range f.levelOf {
-		if level == unseen {
-			words = append(words, i)
-		}
-	}
-	return words
-}
-
-// keepLevels drops the levels that are not marked as used.
-func (f *field) keepLevels(used []bool) {
-	var kept []string
-	renumbered := make([]int, len(used))
-	for i, level := range f.Levels {
-		if renumbered[i] = unseen; used[i] {
-			renumbered[i], kept = len(kept), append(kept, level)
-		}
-	}
-	for i, level := range f.levelOf {
-		if level != unseen {
-			f.levelOf[i] = renumbered[level]
-		}
-	}
-	f.Levels = kept
+	return e
 }

@@ -1,58 +1,74 @@
 package table
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
-	"strconv"
+
+	"github.com/descent/descent/datasets"
 )
 
 // A chooser plans a training set from the options and what the columns hold.
 type chooser struct {
 	Options
-	layout *layout
 	target *column
 	inputs []*column
 }
 
-func (ch *chooser) expected() []string {
-	return slices.Concat([]string{ch.Target}, ch.Features, ch.Drop, ch.Categorical)
+func (ch *chooser) read(ctx context.Context, r io.Reader, f Format, report *Report) (*datasets.Set, error) {
+	expected := slices.Concat([]string{ch.Target}, ch.Features, ch.Drop, ch.Categorical)
+	in, l, err := open(ctx, r, f, expected, report)
+	if err != nil {
+		return nil, err
+	}
+	if err := ch.findColumns(l); err != nil {
+		return nil, err
+	}
+	g, err := readGrid(in, l, append(slices.Clip(ch.inputs), ch.target), false, report)
+	if err != nil {
+		return nil, err
+	}
+	p, err := ch.plan(g, report)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.learn(g, report); err != nil {
+		return nil, err
+	}
+	return p.apply(g, report)
 }
 
-func (ch *chooser) columns(l *layout) ([]*column, error) {
-	ch.layout = l
+func (ch *chooser) findColumns(l *layout) error {
 	if len(l.names) < 2 {
-		return nil, errors.New("found only one column, but a fit needs an input and a target: check --separator")
+		return errors.New("found only one column, but a fit needs an input and a target: check Format.Separator")
 	}
 	d := newDirectory(l)
 	var err error
-	find := func(flag string, names ...string) (positions []int) {
-		for _, name := range names {
-			j, failure := d.findOption(flag, name)
-			if err == nil {
-				err = failure
-			}
-			if !slices.Contains(positions, j) {
-				positions = append(positions, j)
-			}
-		}
+	find := func(option string, names ...string) []int {
+		positions, failure := d.findAll(option, names...)
+		err = cmp.Or(err, failure)
 		return positions
 	}
-	features, drop, categorical := find("--features", ch.Features...), find("--drop", ch.Drop...), find("--categorical", ch.Categorical...)
+	features := find("Options.Features", ch.Features...)
+	drop := find("Options.Drop", ch.Drop...)
+	categorical := find("Options.Categorical", ch.Categorical...)
 	target := len(l.names) - 1
 	for target > 0 && slices.Contains(drop, target) {
 		target--
 	}
 	if ch.Target != "" {
-		target = find("--target", ch.Target)[0]
+		target = cmp.Or(find("Options.Target", ch.Target)...)
 	}
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case slices.Contains(drop, target):
-		return nil, fmt.Errorf("%s is the target, so it cannot be in --drop", quote(l.names[target]))
+		return fmt.Errorf("%s is the target, so it cannot be in Options.Drop", quote(l.names[target]))
 	case slices.Contains(features, target):
-		return nil, fmt.Errorf("%s is the target, so it cannot be in --features: choose another with --target", quote(l.names[target]))
+		return fmt.Errorf("%s is the target, so it cannot be in Options.Features: choose another with Options.Target", quote(l.names[target]))
 	}
 	if len(features) == 0 {
 		for j := range l.names {
@@ -61,7 +77,7 @@ func (ch *chooser) columns(l *layout) ([]*column, error) {
 	}
 
 	newColumn := func(j int) *column {
-		return &column{name: l.names[j], position: j, text: slices.Contains(categorical, j)}
+		return &column{name: l.names[j], position: j, isText: slices.Contains(categorical, j)}
 	}
 	ch.target = newColumn(target)
 	for _, j := range features {
@@ -69,99 +85,118 @@ func (ch *chooser) columns(l *layout) ([]*column, error) {
 			ch.inputs = append(ch.inputs, newColumn(j))
 		}
 	}
-	return append(slices.Clip(ch.inputs), ch.target), nil
+	if len(ch.inputs) == 0 {
+		return errors.New("no column is left to use as an input: take one out of Options.Drop")
+	}
+	return nil
 }
 
-// findOption finds a column that the user gave by name or by position.
-func (d directory) findOption(flag, name string) (int, error) {
-	j, err := d.find(name)
-	if j != absent || err != nil {
-		return j, err
-	}
-	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= len(d.names) {
-		return n - 1, nil
-	}
-	return absent, fmt.Errorf("%s: no column is named %s; %s", flag, quote(clean([]byte(name))), d.suggest(name, d.names))
-}
-
-func (ch *chooser) plan(g *grid, report *Report) (p plan, err error) {
+func (ch *chooser) plan(g *grid, report *Report) (*plan, error) {
 	if g.rows == 0 {
-		return p, errNoRows
+		return nil, errNoRows
 	}
-	if p.target, err = ch.targetField(g, report); err != nil {
-		return p, err
+	target, err := ch.targetEncoder(g, report)
+	if err != nil {
+		return nil, err
 	}
-	var reasons []string
-	leftOut := map[string][]string{}
+	p := &plan{target: target}
+	var unused unusedColumns
+	leading := true
 	for _, c := range ch.inputs {
 		kind, reason := g.classify(c)
-		if kind == numeric && len(ch.Features) == 0 {
-			if reason = g.identifies(c, ch.layout.unnamed(c.position)); reason != "" {
-				kind = useless
+		if len(ch.Features) == 0 && !c.isText {
+			if labels := g.labelsRows(c, leading); labels != "" && reason != noValues {
+				unused.add(c, labels)
+				continue
 			}
+			g.remarkOnName(c, leading)
 		}
-		var f field
+		leading = leading && doubtfulName.MatchString(c.name)
+
+		var e *encoder
 		switch {
 		case kind == numeric:
-			f, err = numericField(c, report, ", or pass the column to --categorical or --drop")
+			e, err = g.learnNumbers(c, report, ", or put the column in Options.Categorical or Options.Drop")
 		case kind == categorical:
-			f, err = g.categoryField(c, ch.Intercept, report)
+			e, err = g.learnCategory(c, datasets.Column{Name: c.name, Baseline: ch.Intercept, BlankIsLevel: true}, report)
 		case len(ch.Features) > 0:
-			err = fmt.Errorf("column %s cannot be a feature (%s): take it out of --features, or pass it to --categorical", quote(c.name), reason)
+			err = fmt.Errorf("column %s cannot be a feature (%s): take it out of Options.Features, or put it in Options.Categorical", quote(c.name), reason)
 		default:
-			if leftOut[reason] == nil {
-				reasons = append(reasons, reason)
-			}
-			leftOut[reason] = append(leftOut[reason], c.name)
+			unused.add(c, reason)
 			continue
 		}
 		if err != nil {
-			return p, err
+			return nil, err
 		}
-		p.inputs = append(p.inputs, f)
+		if ch.Missing == Fill {
+			e.Fill = new(0.0) // until the rows are known
+		}
+		p.inputs = append(p.inputs, e)
 	}
-	for _, reason := range reasons {
-		report.notef("Left out %s %s: %s.", plural(len(leftOut[reason]), "column"), list(leftOut[reason], quote), reason)
+	if len(ch.Features) == 0 && ch.Missing == DropRows {
+		p.leaveOutSparseColumns(g, &unused)
 	}
-	switch {
-	case len(ch.inputs) == 0:
-		return p, errors.New("no column is left to use as an input: take one out of --drop")
-	case len(p.inputs) == 0:
-		why := list(reasons, func(reason string) string { return list(leftOut[reason], quote) + ": " + reason })
-		return p, fmt.Errorf("no column is left to use as an input (%s): add one, or pass --categorical", why)
+	if len(p.inputs) == 0 {
+		return nil, fmt.Errorf("no column is left to use as an input (%s): add one, or name one in Options.Features or Options.Categorical", unused)
 	}
-	p.ownLevels = true
+	unused.describe(report)
 	return p, distinctNames(append(slices.Clip(p.inputs), p.target))
 }
 
-func (ch *chooser) targetField(g *grid, report *Report) (field, error) {
+func (ch *chooser) targetEncoder(g *grid, report *Report) (*encoder, error) {
+	const cure = "choose another with Options.Target"
 	c := ch.target
-	const cure = "choose another with --target"
+	words, cells := c.written()
 	switch kind, reason := g.classify(c); {
 	case kind == numeric:
-		return numericField(c, report, "")
-	case c.words+c.numbers == 0:
-		return field{}, fmt.Errorf("the target %s is empty: %s", quote(c.name), cure)
-	case !ch.Labels && mostly(c.vocab.words, quantityPattern):
-		return field{}, c.errorAt(c.uses[0].firstLine, "%s is not a plain number: remove the units from the target", quote(c.vocab.words[0]))
+		return g.learnNumbers(c, report, "")
+	case cells+c.numbers == 0:
+		return nil, fmt.Errorf("the target %s is empty: %s", quote(c.name), cure)
+	case !ch.Labels && mostly(words, quantityPattern):
+		return nil, c.errorAt(c.firstLine(words[0]), "%s is not a plain number: remove the units from the target", quote(words[0]))
 	case !ch.Labels:
-		return field{}, fmt.Errorf("the target %s holds text, such as %s on line %d: %s, or use --model logistic or softmax",
-			quote(c.name), quote(c.vocab.words[0]), c.uses[0].firstLine, cure)
-	case kind == useless && len(c.vocab.words) > fewLevels && (c.vocab.overflows() || 2*len(c.vocab.words) > c.words):
-		return field{}, fmt.Errorf("the target %s does not hold classes (%s): %s", quote(c.name), reason, cure)
+		return nil, fmt.Errorf("the target %s holds text, such as %s on line %d: %s, or use a classifier (Options.Labels)",
+			quote(c.name), quote(words[0]), c.firstLine(words[0]), cure)
+	case kind == useless && len(words) > fewLevels && (c.vocab.overflows() || 2*len(words) > cells):
+		return nil, fmt.Errorf("the target %s does not hold classes (%s): %s", quote(c.name), reason, cure)
 	}
-	return g.categoryField(c, false, report)
+	return g.learnCategory(c, datasets.Column{Name: c.name}, report)
 }
 
-// distinctNames makes sure that another file can be matched to the fields.
-func distinctNames(fields []field) error {
+// unusedColumns are those left out, grouped by the reason.
+type unusedColumns []unusedGroup
+
+type unusedGroup struct {
+	reason string
+	names  []string
+}
+
+func (u *unusedColumns) add(c *column, reason string) {
+	i := slices.IndexFunc(*u, func(g unusedGroup) bool { return g.reason == reason })
+	if i < 0 {
+		i, *u = len(*u), append(*u, unusedGroup{reason: reason})
+	}
+	(*u)[i].names = append((*u)[i].names, c.name)
+}
+
+func (g unusedGroup) String() string   { return list(g.names, quote) + ": " + g.reason }
+func (u unusedColumns) String() string { return list(u, unusedGroup.String) }
+
+func (u unusedColumns) describe(report *Report) {
+	for _, g := range u {
+		report.notef("Left out %s %s.", plural(len(g.names), "column"), g)
+	}
+}
+
+// distinctNames makes sure that another file can be matched to the encoders.
+func distinctNames(encoders []*encoder) error {
 	seen := map[string]int{}
-	for _, f := range fields {
-		if j, ok := seen[f.Name]; ok {
-			a, b := min(j, f.source.position)+1, max(j, f.source.position)+1
-			return fmt.Errorf("columns %d and %d are both named %s: rename one, or pass --drop %d", a, b, quote(f.Name), b)
+	for _, e := range encoders {
+		if j, ok := seen[e.Name]; ok {
+			a, b := min(j, e.source.position)+1, max(j, e.source.position)+1
+			return fmt.Errorf("columns %d and %d are both named %s: rename one, or put %d in Options.Drop", a, b, quote(e.Name), b)
 		}
-		seen[f.Name] = f.source.position
+		seen[e.Name] = e.source.position
 	}
 	return nil
 }

@@ -10,46 +10,44 @@ import (
 	"github.com/descent/descent/graph/basic"
 )
 
-// A grid is the cells of the columns that were asked for.
+// A grid is the values of the columns that were asked for. It holds all of a
+// file's rows, or for [Scan] some at a time. Its counts are of all so far.
 type grid struct {
+	in      *stream
+	layout  *layout
 	columns []*column
-	chunks  []*chunk // in the order of the file
-	rows    int
+	copied  []int // the positions of the columns whose cells are kept as text
+	parsers []*parser
+	blocks  []*block // in the order of the file
+	spare   []*block
+
+	rows           int
+	asides, merged lineList // as in a block
 }
 
-// A column is one column of a grid.
-type column struct {
-	name     string
-	position int      // in the file
-	text     bool     // its cells are words even if they look like numbers
-	known    []string // words that must not be unlisted
+// mostCores is the number past which cores would only queue for their turn.
+const mostCores = 16
 
-	// The rest is set by readGrid.
-	slot           int // in the grid
-	numbers, words int // how many cells are each
-	percents       int // how many of the numbers, other than zeros, have a percent sign
-	vocab          vocabulary
-	uses           []usage // for each word of vocab
-	clues          clues
-	mark           byte
-	doubt          error    // why its numbers cannot be trusted
-	remarks        []string // what to tell the user if its numbers are used
+func newGrid(in *stream, l *layout, columns []*column, copied []int) *grid {
+	g := &grid{in: in, layout: l, columns: columns, copied: copied}
+	for k, c := range columns {
+		c.slot = k
+	}
+	for range min(runtime.GOMAXPROCS(0), mostCores) {
+		g.parsers = append(g.parsers, newParser(l, columns, copied))
+	}
+	return g
 }
 
-type usage struct{ count, firstLine int }
+// row returns the values of row i of b.
+func (g *grid) row(b *block, i int) []value { return b.values[i*len(g.columns):][:len(g.columns)] }
 
-func (c *column) mostlyNumbers() bool { return c.numbers > 0 && c.numbers >= c.words }
-
-func (c *column) errorAt(line int, format string, args ...any) error {
-	return fmt.Errorf("line %d, column %s: %s", line, quote(c.name), fmt.Sprintf(format, args...))
-}
-
-// cellsOf yields the cells of column c, from top to bottom.
-func (g *grid) cellsOf(c *column) iter.Seq[*cell] {
-	return func(yield func(*cell) bool) {
-		for _, ch := range g.chunks {
-			for i := range ch.lines {
-				if !yield(&ch.cells[i*len(g.columns)+c.slot]) {
+// valuesOf yields the line and the value of each cell of c, from top to bottom.
+func (g *grid) valuesOf(c *column) iter.Seq2[int, *value] {
+	return func(yield func(int, *value) bool) {
+		for _, b := range g.blocks {
+			for i := range b.rows() {
+				if !yield(b.line(i), &b.values[i*len(g.columns)+c.slot]) {
 					return
 				}
 			}
@@ -57,167 +55,186 @@ func (g *grid) cellsOf(c *column) iter.Seq[*cell] {
 	}
 }
 
-// readGrid parses the rest of in.
-func readGrid(in *stream, l *layout, columns []*column, keepTotals bool, report *Report) (*grid, error) {
-	for k, c := range columns {
-		c.slot = k
-	}
-	g := &grid{columns: columns}
-	parsers := g.parseBlocks(in, l)
-	var asides []int
-	for _, ch := range g.chunks {
-		if ch.err != nil {
-			return nil, ch.err
-		}
-		asides = append(asides, ch.asides...)
-	}
-	if len(asides) > 0 {
-		report.notef("Skipped %s: a caption or a repeated header, not data.", lineList(asides))
-	}
-	g.trim(keepTotals, report)
-	for _, ch := range g.chunks {
-		g.rows += len(ch.lines)
-	}
-	report.Rows = g.rows
-	g.merge(parsers)
-	g.settleNumbers(l.sep)
-	g.decideNumbers()
-	return g, nil
+// eachBlock calls do on every block, in parallel.
+func (g *grid) eachBlock(do func(*block)) {
+	basic.InChunks(len(g.blocks), 1, func(n, _ int) { do(g.blocks[n]) })
 }
 
-// trim removes the empty rows and the totals from the end of the grid.
-func (g *grid) trim(keepTotals bool, report *Report) {
-	for _, ch := range slices.Backward(g.chunks) {
-		if ch.total = ch.total && !keepTotals; ch.total {
-			report.notef("Skipped line %d, which looks like totals.", ch.lines[ch.solid-1])
-		}
-		if ch.lines = ch.lines[:ch.solid-oneIf(ch.total)]; ch.solid > 0 {
-			break
-		}
-	}
-	g.chunks = slices.DeleteFunc(g.chunks, func(ch *chunk) bool { return len(ch.lines) == 0 })
-}
+var errTooManyValues = fmt.Errorf("the table has more than %d million values: use fewer rows, or fewer columns with Options.Features", maxValues/1_000_000)
 
-// parseBlocks fills g.chunks on all cores, which take turns to read a block.
-// It stops soon after a chunk fails.
-func (g *grid) parseBlocks(in *stream, l *layout) []*parser {
+// parse adds up to n blocks to the grid. All cores take turns to read one.
+func (g *grid) parse(n int) error {
 	var (
-		turn    sync.Mutex
-		stopped bool
-		values  int
+		turn   sync.Mutex
+		failed bool
+		values int
 	)
-	// take gives back a parsed chunk, and returns the next block and its chunk.
-	take := func(buf []byte, parsed *chunk) (block, *chunk) {
+	// take returns the next block, with its text in buf, or nil if there is none to parse.
+	take := func(buf []byte, lastError error) (b *block, text []byte) {
 		turn.Lock()
 		defer turn.Unlock()
-		if stopped = stopped || parsed.err != nil; stopped {
-			return block{}, nil
+		failed = failed || lastError != nil
+		if failed || n == 0 || g.in.done() {
+			return nil, buf
 		}
-		b, err := in.next(buf, l.sep)
-		if values += b.lines * len(g.columns); values > maxValues {
-			b, err = block{}, errTooManyValues
+		n--
+		b = g.addBlock()
+		text, b.err = g.in.next(buf, g.layout.sep)
+		b.lineCount = g.in.line - b.firstLine
+		values += b.lineCount * len(g.columns)
+		if values > maxValues {
+			b.err = errTooManyValues
 		}
-		ch := &chunk{err: err}
-		g.chunks = append(g.chunks, ch)
-		if stopped = len(b.text) == 0; stopped {
-			return block{}, nil
-		}
-		return b, ch
+		return b, text
 	}
-
-	// Past this many, cores would only queue for their turn.
-	parsers := make([]*parser, min(runtime.GOMAXPROCS(0), 16))
 	var wg sync.WaitGroup
-	for i := range parsers {
+	for _, p := range g.parsers {
 		wg.Go(func() {
-			parsers[i] = newParser(l, g.columns)
-			for b, ch := take(nil, &chunk{}); ch != nil; b, ch = take(b.text, ch) {
-				ch.err = parsers[i].parse(b, ch)
+			var b *block
+			for b, p.text = take(p.text, nil); b != nil; b, p.text = take(p.text, b.err) {
+				if b.err == nil {
+					b.err = p.parse(b)
+				}
 			}
 		})
 	}
 	wg.Wait()
-	return parsers
+	for _, b := range g.blocks {
+		if b.err != nil {
+			return b.err
+		}
+	}
+	g.poolClues()
+	return nil
 }
 
-var errTooManyValues = fmt.Errorf("the table has more than %d million values: use fewer rows, or fewer columns with --features", maxValues/1_000_000)
+// addBlock appends an empty block, with the memory of a spare one if there is any.
+func (g *grid) addBlock() *block {
+	b := &block{firstLine: g.in.line}
+	if last := len(g.spare) - 1; last >= 0 {
+		old := g.spare[last]
+		g.spare = g.spare[:last]
+		b.values, b.offsets, b.leftOut = old.values[:0], old.offsets[:0], old.leftOut[:0]
+		b.copies, b.copyEnds = old.copies[:0], old.copyEnds[:0]
+	}
+	g.blocks = append(g.blocks, b)
+	return b
+}
 
-// merge pools what the parsers learned. It counts each column's cells, and
-// renumbers its words in one vocabulary, in the order of the file.
-func (g *grid) merge(parsers []*parser) {
-	renumbered := map[*columnReader][]cell{}
-	for _, p := range parsers {
-		for k, c := range g.columns {
-			r := &p.readers[k]
-			c.percents += r.percentsRead
-			for _, cl := range r.clues {
-				c.clues.add(cl.kind, cl.sign, cl.line, []byte(cl.text))
-			}
-			if r.irregular {
-				renumbered[r] = make([]cell, len(r.vocab.words))
+// release forgets the rows, and keeps their memory for the next.
+func (g *grid) release() { g.spare, g.blocks = append(g.spare, g.blocks...), g.blocks[:0] }
+
+func (g *grid) poolClues() {
+	for _, c := range g.columns {
+		c.percents = 0
+		for _, p := range g.parsers {
+			r := &p.readers[c.slot]
+			c.percents += r.percents
+			for _, found := range r.clues {
+				c.clues.add(found.kind, found.sign, found.line, []byte(found.text))
 			}
 		}
 	}
-	for _, ch := range g.chunks {
-		for k, c := range g.columns {
-			c.numbers += len(ch.lines)
-			if r := &ch.parser.readers[k]; r.irregular {
-				c.absorb(ch, len(g.columns), r.vocab.words, renumbered[r])
-			}
+}
+
+// trimEmptyRows removes the empty rows at the end of the grid, and returns their lines.
+func (g *grid) trimEmptyRows() (trimmed lineList) {
+	last := len(g.blocks) - 1
+	for last > 0 && g.blocks[last].solid == 0 {
+		last--
+	}
+	for _, b := range g.blocks[max(last, 0):] {
+		for i := b.solid; i < b.rows(); i++ {
+			trimmed.add(b.line(i))
+		}
+		b.offsets = b.offsets[:b.solid]
+	}
+	return trimmed
+}
+
+// trimTotals removes the last row if it is labelled as a total.
+func (g *grid) trimTotals(report *Report) {
+	for _, b := range slices.Backward(g.blocks) {
+		if b.total {
+			report.notef("Skipped line %d, which looks like totals.", b.line(b.solid-1))
+			b.offsets = b.offsets[:b.solid-1]
+		}
+		if b.solid > 0 {
+			return
 		}
 	}
 }
 
-// absorb accounts for the cells of c in ch that are not numbers. They refer to
-// words, whose cells in the column's vocabulary are cached in renumbered.
-func (c *column) absorb(ch *chunk, width int, words []string, renumbered []cell) {
-	for i, line := range ch.lines {
-		at := &ch.cells[i*width+c.slot]
-		if at.isNumber() || at.isUndecided() {
+// settle counts the rows that have been parsed, and leaves each of their values
+// a number or a word of its column's own vocabulary.
+func (g *grid) settle() {
+	for _, b := range g.blocks {
+		g.rows += b.rows()
+		g.asides.join(b.asides)
+		g.merged.join(b.merged)
+		for _, c := range g.columns {
+			g.poolWords(b, c)
+		}
+	}
+	g.settleMarks()
+	for _, c := range g.columns {
+		g.blankCodes(c)
+		g.checkUnits(c)
+	}
+}
+
+// poolWords counts the cells of c in b, and renumbers its words.
+func (g *grid) poolWords(b *block, c *column) {
+	c.numbers += b.rows()
+	r := &b.parser.readers[c.slot]
+	if !r.hasWords {
+		return
+	}
+	r.pooled = append(r.pooled, make([]value, len(r.vocab.words)-len(r.pooled))...)
+	for i := range b.rows() {
+		v := &b.values[i*len(g.columns)+c.slot]
+		if !v.isWord() {
 			continue
 		}
+		pooled := &r.pooled[v.word()]
+		if *pooled == 0 {
+			*pooled = c.vocab.add(r.vocab.words[v.word()])
+		}
+		*v = *pooled
+		c.addWord(*v, b.line(i))
 		c.numbers--
-		if *at == missing {
-			continue
-		}
-		to := &renumbered[at.word()]
-		if *to == 0 {
-			if *to = c.vocab.add(words[at.word()]); to.word() == len(c.uses) {
-				c.uses = append(c.uses, usage{firstLine: int(line)})
-			}
-		}
-		*at = *to
-		c.uses[to.word()].count++
-		c.words++
 	}
 }
 
-// decideNumbers gives the undecided cells their values.
-func (g *grid) decideNumbers() {
-	waiting := slices.DeleteFunc(slices.Clone(g.columns), func(c *column) bool { return len(c.clues.of(undecidedClue)) == 0 })
-	g.eachChunk(func(ch *chunk) {
-		for _, c := range waiting {
-			for i := c.slot; i < len(ch.cells); i += len(g.columns) {
-				if ch.cells[i].isUndecided() {
-					ch.cells[i] = ch.cells[i].decide(c.mark)
-				}
-			}
+// blankCodes blanks the numbers in c that are codes for "no value", however they are spelled.
+func (g *grid) blankCodes(c *column) {
+	codes := g.layout.na.numbers()
+	if len(codes) == 0 {
+		return
+	}
+	for line, v := range g.valuesOf(c) {
+		if slices.Contains(codes, v.number()) {
+			*v = c.vocab.add("")
+			c.addWord(*v, line)
+			c.numbers--
 		}
-	})
+	}
 }
 
-// eachChunk calls do on every chunk, in parallel.
-func (g *grid) eachChunk(do func(*chunk)) {
-	basic.InChunks(len(g.chunks), 1, func(n, _ int) { do(g.chunks[n]) })
-}
-
-// keptRows yields the rows of ch that have not been left out.
-func (g *grid) keptRows(ch *chunk) iter.Seq[[]cell] {
-	return func(yield func([]cell) bool) {
-		for i, out := range ch.leftOut {
-			if !out && !yield(ch.cells[i*len(g.columns):][:len(g.columns)]) {
-				return
-			}
-		}
+// describe reports on the lines that have been read.
+func (g *grid) describe(report *Report) {
+	report.Rows = g.rows
+	notUTF8 := g.layout.notUTF8
+	for _, p := range g.parsers {
+		notUTF8 = notUTF8 || slices.ContainsFunc(p.readers, func(r columnReader) bool { return r.notUTF8 })
+	}
+	if notUTF8 {
+		report.notef(`The file is not in UTF-8, so some characters show as \xNN: name its encoding, as in Format.Encoding = windows-1252.`)
+	}
+	if g.asides.count > 0 {
+		report.notef("Skipped %s: a caption or a repeated header, not data.", g.asides)
+	}
+	if g.merged.count > 0 {
+		report.notef("A quoted cell holds what look like whole rows, from %s: if they are, remove the stray quote that opens it.", g.merged)
 	}
 }

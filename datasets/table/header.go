@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // findHeader returns the header, or nil if there is none, and the line at which
@@ -27,7 +29,7 @@ func (s *sample) findHeader(mode Header, expected nameSet, report *Report) (head
 			hasHeader = s.records[top].matches(expected) > 0 || s.countsFromZero(s.records[top]) || s.namesYears(top)
 		}
 		if !hasHeader {
-			report.notef("Found no header, so the columns are named 1, 2, … (--header overrides this).")
+			report.notef("Found no header, so the columns are named 1, 2, … (Format.Header = WithHeader overrides this).")
 		}
 	}
 	start = s.start
@@ -83,7 +85,7 @@ func (s *sample) likeliestHeader(expected nameSet) int {
 		}
 		touchesNext := i+1 == len(s.records) || s.records[i+1].line == r.next
 		fits := len(r.cells) == s.width || len(r.cells) == s.width-1
-		rank := []int{matches, oneIf(!r.comment()), oneIf(fits), names, oneIf(touchesNext)}
+		rank := []int{matches, basic.OneIf(!r.comment()), basic.OneIf(fits), names, basic.OneIf(touchesNext)}
 		if slices.Compare(rank, bestRank) > 0 {
 			best, bestRank = i, rank
 		}
@@ -136,7 +138,7 @@ func (s *sample) isUnits(r record) bool {
 	_, words := s.underNumbers(r)
 	written := 0
 	for j, c := range r.cells {
-		written += oneIf(s.numeric[j] && !isMissing(string(c)))
+		written += basic.OneIf(s.numeric[j] && !isBlank(string(c)))
 	}
 	return words > 0 && written > 1
 }
@@ -148,7 +150,7 @@ func (s *sample) headerNames(r record) []string {
 		names[j] = clean(c)
 	}
 	// NumPy writes its header as a comment.
-	if s.sep == blanks && names[0] == "#" && len(names) > s.width {
+	if s.sep.char == blanks && names[0] == "#" && len(names) > s.width {
 		names = names[1:]
 	}
 	if !slices.Contains(s.numeric, false) {
@@ -172,7 +174,7 @@ func (s *sample) hasRowNames(line int) bool {
 		}
 		name := string(r.cells[0])
 		n, err := strconv.Atoi(name)
-		counts := s.sep != ',' && err == nil && (len(seen) == 0 || seen[strconv.Itoa(n-1)])
+		counts := s.sep.char != ',' && err == nil && (len(seen) == 0 || seen[strconv.Itoa(n-1)])
 		if seen[name] || len(r.cells) != s.width || s.numeric[0] && !r.quoted && !counts {
 			return false
 		}

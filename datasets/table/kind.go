@@ -5,6 +5,8 @@ import (
 	"math"
 	"regexp"
 	"slices"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // A kind is what a column can be to a model.
@@ -23,6 +25,8 @@ const (
 	manyLevels = 100
 )
 
+const noValues = "no values"
+
 var (
 	datePattern = regexp.MustCompile(`(?i)^(\w{3,9},? )?(` +
 		`\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T].*)?|` + // 2024-01-31, 31/1/24 10:00
@@ -31,47 +35,38 @@ var (
 		`)$`)
 	quantityPattern = regexp.MustCompile(`^([-+]?\d[\d.,]* ?[\pL°][\pL/²³.]*|(\pL{1,3}\p{Sc} ?|\pL{3} |[<>≤≥~] ?)\d[\d.,]*)$`) // 12 kg, USD 12, <5
 
-	idName       = regexp.MustCompile(`^(?i:(.*[ _.-])?id|id[ _.-].*)$|\p{Ll}I[dD]$`) // id, house_id, PassengerId
-	rowLabelName = regexp.MustCompile(`(?i)^(unnamed: ?0(\.\d+)?|\.\.\.1|row[ _.]?(names?|number|num))$`)
-	counterName  = regexp.MustCompile(`(?i)^(#|index|idx|row|no\.?|nr\.?)$`)
 )
 
 // classify returns the kind of c and, if it is useless, the reason.
 // A numeric column may have stray words: they are errors, not categories.
 func (g *grid) classify(c *column) (kind, string) {
-	var words []string
-	cells := c.words
-	for i, word := range c.vocab.words {
-		if isPlaceholder(word) {
-			cells -= c.uses[i].count
-		} else {
-			words = append(words, word)
-		}
-	}
+	written, filled := c.written()
+	filled += c.numbers
+	words, cells := c.wordsWhere(func(word string) bool { return !isPlaceholder(word) })
 	switch {
-	case c.words+c.numbers == 0:
-		return useless, "no values"
-	case c.text:
+	case filled == 0:
+		return useless, noValues
+	case c.isText:
 		return categorical, ""
 	case c.numbers == 0 && len(words) == 0:
-		return useless, "no values"
+		return useless, noValues
 	}
 	distinct := g.distinctNumbers(c, len(words))
 	numbers := len(distinct)
 	// Many different words among whole numbers are codes, such as 3101 and A/5 2117.
-	codes := len(words) > 2*fewLevels && 10*cells > c.numbers &&
+	coded := len(words) > 2*fewLevels && 10*cells > c.numbers &&
 		!slices.ContainsFunc(distinct, isFraction) && !mostly(words, quantityPattern)
-	if c.numbers > 0 && !codes && (c.numbers >= cells || numbers >= len(words)) {
+	if c.numbers > 0 && !coded && (c.numbers >= cells || numbers >= len(words)) {
 		return numeric, ""
 	}
 
-	values, filled := len(c.vocab.words)+numbers, c.words+c.numbers
+	values := len(written) + numbers
 	switch {
 	case mostly(words, datePattern):
 		return useless, "dates or times"
-	case values == 1:
+	case values == 1 && filled == g.rows:
 		return useless, "only one value"
-	case values < filled && values <= fewLevels, 2*values <= filled && values <= manyLevels && numbers < len(words):
+	case values == 1, values < filled && values <= fewLevels, 2*values <= filled && values <= manyLevels && numbers < len(words):
 		return categorical, ""
 	case mostly(words, quantityPattern):
 		return useless, "numbers with units, which must be removed first"
@@ -86,7 +81,7 @@ func mostly(words []string, pattern *regexp.Regexp) bool {
 	words = words[:min(len(words), manyLevels)]
 	matches := 0
 	for _, word := range words {
-		matches += oneIf(pattern.MatchString(word))
+		matches += basic.OneIf(pattern.MatchString(word))
 	}
 	return 2*matches > len(words)
 }
@@ -94,7 +89,7 @@ func mostly(words []string, pattern *regexp.Regexp) bool {
 // distinctNumbers returns the different numbers in c, stopping at limit.
 func (g *grid) distinctNumbers(c *column, limit int) []float64 {
 	seen := map[float64]bool{}
-	for v := range g.cellsOf(c) {
+	for _, v := range g.valuesOf(c) {
 		if len(seen) == min(limit, c.numbers) {
 			break
 		}
@@ -106,29 +101,3 @@ func (g *grid) distinctNumbers(c *column, limit int) []float64 {
 }
 
 func isFraction(v float64) bool { return v != math.Trunc(v) }
-
-// identifies returns why the numeric column c only labels the rows, or "" if it
-// is a feature. Both its name and its values must say so.
-func (g *grid) identifies(c *column, unnamed bool) (reason string) {
-	rowLabel := unnamed && c.position == 0 || rowLabelName.MatchString(c.name)
-	counter, id := unnamed || counterName.MatchString(c.name), idName.MatchString(c.name)
-	if !rowLabel && !counter && !id {
-		return ""
-	}
-	values := make([]float64, 0, c.numbers)
-	for v := range g.cellsOf(c) {
-		if v.isNumber() {
-			values = append(values, v.number())
-		}
-	}
-	slices.Sort(values)
-	values = slices.Compact(values)
-	switch n := len(values); {
-	case slices.ContainsFunc(values, isFraction):
-	case rowLabel, counter && values[n-1]-values[0] == float64(n-1) && n == c.numbers: // not a price index
-		return "row names"
-	case id && 10*n >= 9*c.numbers: // one that often repeats is a group's
-		return "identifiers"
-	}
-	return ""
-}

@@ -34,7 +34,7 @@ func TestLargeFile(t *testing.T) {
 		town, x := rng.IntN(len(towns)), rng.NormFloat64()
 		record := []string{fmt.Sprintf("row\n%d,\n\"of\"\nmany", i), towns[town], fmt.Sprint(x), strconv.Itoa(i)}
 		if rng.IntN(100) == 0 {
-			record[1+rng.IntN(3)] = "NA"
+			record[2+rng.IntN(2)] = "NA"
 			wantSkipped = append(wantSkipped, i)
 		} else {
 			row := []float64{0, 0, 0, x}
@@ -121,15 +121,35 @@ func TestCancelWhileBlocked(t *testing.T) {
 	}
 }
 
-func BenchmarkRead(b *testing.B) {
+// largeFile has 100,000 rows of 21 numbers.
+func largeFile() (file []byte) {
 	rng := rand.New(rand.NewPCG(3, 3))
-	var file []byte
 	for i := range 100_000 * 21 {
 		file = append(strconv.AppendFloat(file, rng.NormFloat64(), 'f', 6, 64), ",\n"[i%21/20])
 	}
+	return file
+}
+
+func BenchmarkRead(b *testing.B) {
+	file := largeFile()
 	b.SetBytes(int64(len(file)))
 	for b.Loop() {
 		if _, _, err := table.Read(b.Context(), bytes.NewReader(file), table.Options{}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkScan(b *testing.B) {
+	file := largeFile()
+	set, _, err := table.Read(b.Context(), bytes.NewReader(file), table.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.SetBytes(int64(len(file)))
+	discard := workers(func(*table.Batch) error { return nil })
+	for b.Loop() {
+		if _, err := table.Scan(b.Context(), bytes.NewReader(file), set.Schema, table.ScanOptions{}, discard); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -1,8 +1,10 @@
 package table
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/descent/descent/datasets"
@@ -12,8 +14,7 @@ import (
 type matcher struct {
 	schema         datasets.Schema
 	optionalTarget bool
-	inputs         []*column
-	target         *column // nil if the file lacks it
+	columns        []*column // the inputs, and then the target if the file has it
 }
 
 // wanted returns the schema's columns, with the target last.
@@ -21,28 +22,31 @@ func (m *matcher) wanted() []datasets.Column {
 	return append(slices.Clip(m.schema.Inputs), m.schema.Target)
 }
 
-func (m *matcher) expected() []string {
+// open finds the file's layout, and the schema's columns in it.
+func (m *matcher) open(ctx context.Context, r io.Reader, f Format, report *Report) (*stream, *layout, error) {
+	if len(m.schema.Features()) == 0 {
+		return nil, nil, errors.New("the schema has no features")
+	}
 	var names []string
 	for _, c := range m.wanted() {
 		names = append(names, c.Name)
 	}
-	return names
+	f.NA = slices.Concat(m.schema.NA, f.NA)
+	in, l, err := open(ctx, r, f, names, report)
+	if err != nil {
+		return nil, nil, err
+	}
+	return in, l, m.findColumns(l, names)
 }
 
-func (m *matcher) columns(l *layout) ([]*column, error) {
-	if len(m.schema.Features()) == 0 {
-		return nil, errors.New("the schema has no features")
-	}
-	d, names := newDirectory(l), m.expected()
-	var (
-		columns []*column
-		lacking []string
-	)
+func (m *matcher) findColumns(l *layout, names []string) error {
+	d := newDirectory(l)
+	var lacking []string
 	spare := slices.Clone(l.names)
 	for i, want := range m.wanted() {
 		j, err := d.find(want.Name)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		// Where "x" and "X" are both wanted, neither may stand in for the other.
 		if j != absent && (spare[j] == "" || l.names[j] != want.Name && slices.Contains(names, l.names[j])) {
@@ -50,64 +54,89 @@ func (m *matcher) columns(l *layout) ([]*column, error) {
 		}
 		switch {
 		case j != absent:
-			columns = append(columns, &column{name: l.names[j], position: j, text: len(want.Levels) > 0, known: want.Levels})
+			m.columns = append(m.columns, &column{name: l.names[j], position: j, isText: len(want.Levels) > 0, trained: want})
 			spare[j] = ""
 		case i < len(m.schema.Inputs) || !m.optionalTarget:
 			lacking = append(lacking, want.Name)
 		}
 	}
 	if len(lacking) > 0 {
-		return nil, fmt.Errorf("the file lacks %s %s, which the training data had; %s",
+		return fmt.Errorf("the file lacks %s %s, which the training data had; %s",
 			plural(len(lacking), "column"), list(lacking, quote), d.suggest(lacking[0], spare))
 	}
-	m.inputs = columns[:len(m.schema.Inputs)]
-	if len(columns) > len(m.inputs) {
-		m.target = columns[len(m.inputs)]
-	}
-	return columns, nil
+	return nil
 }
 
-func (m *matcher) plan(g *grid, report *Report) (plan, error) {
-	p := plan{target: field{Column: m.schema.Target}, optionalTarget: m.optionalTarget}
+func (m *matcher) read(ctx context.Context, r io.Reader, f Format, report *Report) (*datasets.Set, error) {
+	in, l, err := m.open(ctx, r, f, report)
+	if err != nil {
+		return nil, err
+	}
+	// A needless prediction for a row of totals does no harm, and a missing one might.
+	g, err := readGrid(in, l, m.columns, m.optionalTarget, report)
+	if err != nil {
+		return nil, err
+	}
 	if g.rows == 0 && !m.optionalTarget {
-		return p, errNoRows
+		return nil, errNoRows
 	}
-	for i, c := range m.inputs {
-		f, err := matchField(c, m.schema.Inputs[i], report)
+	p, err := m.plan(report)
+	if err != nil {
+		return nil, err
+	}
+	leftOut := p.leaveOutRows(g)
+	if leftOut.count == g.rows && !m.optionalTarget {
+		return nil, fmt.Errorf("no row is complete, for lack of a usable value in %s: fill it in", list(p.incomplete(), quotedName))
+	}
+	p.describeGaps(leftOut, report)
+	return p.apply(g, report)
+}
+
+func (m *matcher) plan(report *Report) (*plan, error) {
+	p := &plan{target: &encoder{Column: m.schema.Target}, optionalTarget: m.optionalTarget}
+	inputs := m.columns[:len(m.schema.Inputs)]
+	for _, c := range inputs {
+		e, err := trainedEncoder(c, report)
 		if err != nil {
-			return p, err
+			return nil, err
 		}
-		if words := f.unseenWords(); len(words) > 0 {
-			report.notef("Column %s has %s, which training never saw.", quote(c.name), list(words, func(i int) string { return quote(c.vocab.words[i]) }))
+		if words := e.unseen(); len(words) > 0 {
+			report.notef("Column %s has %s, which training never saw.", quote(c.name), list(words, quote))
 		}
-		p.inputs = append(p.inputs, f)
+		p.inputs = append(p.inputs, e)
 	}
-	if m.target == nil {
+	if len(m.columns) == len(inputs) {
 		return p, nil
 	}
 
-	c := m.target
-	f, err := matchField(c, m.schema.Target, report)
-	if words := f.unseenWords(); len(words) > 0 {
-		err = c.errorAt(c.uses[words[0]].firstLine, "training never saw the label %s: train on rows of every class", quote(c.vocab.words[words[0]]))
-	}
+	target, err := trainedTarget(m.columns[len(inputs)], report)
 	switch {
 	case err == nil:
-		p.target = f
+		p.target = target
 	case m.optionalTarget:
 		// A faulty target costs the score, but not the predictions.
+		report.TargetIgnored = true
 		report.notef("Ignored the target (%v).", err)
 	default:
-		return p, err
+		return nil, err
 	}
 	return p, nil
 }
 
-func matchField(c *column, to datasets.Column, report *Report) (field, error) {
-	if len(to.Levels) > 0 {
-		return matchLevels(c, to), nil
+func trainedEncoder(c *column, report *Report) (*encoder, error) {
+	if c.isText {
+		return categoryEncoder(c, c.trained), nil
 	}
-	f, err := numericField(c, report, "")
-	f.Name = to.Name
-	return f, err
+	return numberEncoder(c, c.trained, report, "")
+}
+
+func trainedTarget(c *column, report *Report) (*encoder, error) {
+	e, err := trainedEncoder(c, report)
+	if err != nil {
+		return nil, err
+	}
+	if words := e.unseen(); len(words) > 0 {
+		return nil, c.errorAt(c.firstLine(words[0]), "training never saw the label %s: train on rows of every class", quote(words[0]))
+	}
+	return e, nil
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -61,7 +62,7 @@ func (d directory) find(name string) (int, error) {
 // suggest says what to do about a name that is not among the candidates.
 func (d directory) suggest(name string, candidates []string) string {
 	if d.header == nil {
-		return fmt.Sprintf("the file has no header, so its columns are named 1 to %d (if it has one, pass --header)", len(d.names))
+		return fmt.Sprintf("the file has no header, so its columns are named 1 to %d (if it has one, use Format.Header = WithHeader)", len(d.names))
 	}
 	key := fold(name)
 	nearest, least := "", len(key)/3+1
@@ -79,4 +80,24 @@ func (d directory) suggest(name string, candidates []string) string {
 		return "did you mean " + quote(nearest) + "?"
 	}
 	return "the file has " + list(d.names, quote)
+}
+
+// findAll finds the columns that the user gave to an option, by name or by position.
+func (d directory) findAll(option string, names ...string) (positions []int, err error) {
+	for _, name := range names {
+		j, err := d.find(name)
+		if err != nil {
+			return nil, err
+		}
+		if n, _ := strconv.Atoi(name); j == absent && n >= 1 && n <= len(d.names) {
+			j = n - 1
+		}
+		if j == absent {
+			return nil, fmt.Errorf("%s: no column is named %s; %s", option, quote(clean([]byte(name))), d.suggest(name, d.names))
+		}
+		if !slices.Contains(positions, j) {
+			positions = append(positions, j)
+		}
+	}
+	return positions, nil
 }

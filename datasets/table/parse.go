@@ -2,48 +2,51 @@ package table
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/descent/descent/datasets/internal/number"
+	"github.com/descent/descent/graph/basic"
 )
 
 const unclosedQuote = "a quoted cell never closes: add the missing quote, or remove the stray one"
 
-// A parser turns blocks into chunks. Each goroutine has its own.
+// A block is the rows that some consecutive records hold.
+type block struct {
+	firstLine, lineCount int
+	parser               *parser
+	err                  error
+
+	values  []value // row-major
+	offsets []int32 // each row's line, counted from firstLine
+	solid   int     // how many rows it has without the empty ones at its end
+	total   bool    // the last of those is labelled as a total
+	leftOut []bool  // for each row; set by a plan
+
+	asides lineList // lines that are not data: captions, or the header again
+	merged lineList // rows that seem to have swallowed others
+
+	// The cells that are kept as text, row-major: the i-th lies between ends i and i+1.
+	copies   []byte
+	copyEnds []int32
+}
+
+func (b *block) rows() int        { return len(b.offsets) }
+func (b *block) line(row int) int { return b.firstLine + int(b.offsets[row]) }
+
+// A parser fills blocks. Each goroutine has its own.
 type parser struct {
 	*layout
 	readers []columnReader  // one for each column of the grid
 	at      []*columnReader // the same, by position in the file; nil if ignored
-	cells   [][]byte        // scratch
+	columns []*column
+	copied  []int
+	text    []byte   // of the block in hand
+	cells   [][]byte // scratch
 }
 
-// A chunk is the rows of one block.
-type chunk struct {
-	parser *parser
-	cells  []cell  // row-major
-	lines  []int32 // each row's line in the file
-	solid  int     // how many rows it has without the empty ones at its end
-	total  bool    // the last of those is labelled as a total
-	asides []int   // lines that are not data: captions, or the header again
-	err    error
-
-	// These are set by a plan.
-	leftOut   []bool // for each row
-	firstKept int    // the row of the set that its first kept row becomes
-}
-
-// A role is the part that a record plays in its table.
-type role int
-
-const (
-	dataRow   role = iota
-	emptyRow       // bare separators: a row with every value missing
-	blankLine      // nothing at all
-	aside
-)
-
-func newParser(l *layout, columns []*column) *parser {
-	p := &parser{layout: l, readers: make([]columnReader, len(columns)), at: make([]*columnReader, len(l.names))}
+func newParser(l *layout, columns []*column, copied []int) *parser {
+	p := &parser{layout: l, columns: columns, copied: copied}
+	p.readers, p.at = make([]columnReader, len(columns)), make([]*columnReader, len(l.names))
 	for k, c := range columns {
 		p.readers[k] = newColumnReader(c, l)
 		p.at[c.position] = &p.readers[k]
@@ -51,39 +54,68 @@ func newParser(l *layout, columns []*column) *parser {
 	return p
 }
 
-func (p *parser) parse(b block, c *chunk) (err error) {
+// parse fills b from p.text.
+func (p *parser) parse(b *block) (err error) {
+	text, width := p.text, len(p.readers)
 	// Bounding the rows by the bytes keeps blank lines from taking up room.
-	width, most := len(p.readers), min(b.lines, len(b.text)/len(p.names))
-	cells, lines := make([]cell, (most+1)*width), make([]int32, 0, most)
-	line, lastData := b.line, 0
-	for i := 0; i < len(b.text); {
-		next, breaks, regular := p.row(cells[len(lines)*width:][:width], b.text, i, line)
+	most := min(b.lineCount, len(text)/len(p.names))
+	b.parser = p
+	b.values = slices.Grow(b.values, (most+1)*width)[:(most+1)*width]
+	b.offsets = slices.Grow(b.offsets, most)
+	b.copyEnds = append(b.copyEnds, 0)
+	line, lastData := b.firstLine, 0
+	for i := 0; i < len(text); {
+		next, lines, regular := p.row(b.values[b.rows()*width:][:width], text, i, line)
 		kind := dataRow
 		if !regular {
-			if kind, err = p.review(b.text, i, line); err != nil {
+			if kind, err = p.review(text, i, line); err != nil {
 				return err
 			}
 		}
 		switch kind {
 		case dataRow:
-			lines = append(lines, int32(line))
-			c.solid, lastData = len(lines), i
+			b.solid, lastData = b.rows()+1, i
+			if lines > 1 && p.looksLikeRows(text[i:next]) {
+				b.merged.add(line)
+			}
+			fallthrough
 		case emptyRow:
-			lines = append(lines, int32(line))
+			b.offsets = append(b.offsets, int32(line-b.firstLine))
+			p.copyCells(b, i)
 		case aside:
-			c.asides = append(c.asides, line)
+			b.asides.add(line)
 		}
-		i, line = next, line+breaks
+		i, line = next, line+lines
 	}
-	c.parser, c.cells, c.lines = p, cells[:len(lines)*width], lines
-	c.total = c.solid > 0 && p.isTotal(b.text, lastData)
+	b.total = b.solid > 0 && p.isTotal(text, lastData)
 	return nil
+}
+
+// copyCells keeps the text of the copied columns in the record at p.text[i].
+func (p *parser) copyCells(b *block, i int) {
+	if len(p.copied) == 0 {
+		return
+	}
+	p.cells = p.cells[:0]
+	for range slices.Max(p.copied) + 1 {
+		var cell []byte
+		cell, i, _ = p.sep.cell(p.text, i)
+		p.cells = append(p.cells, cell)
+	}
+	for _, j := range p.copied {
+		cell := p.cells[j]
+		if bytes.Contains(cell, doubledQuote) {
+			cell = bytes.ReplaceAll(cell, doubledQuote, doubledQuote[:1])
+		}
+		b.copies = append(b.copies, cell...)
+		b.copyEnds = append(b.copyEnds, int32(len(b.copies)))
+	}
 }
 
 // row parses the record at text[i] into row, and returns the start of the next
 // and the number of lines up to it. A record is regular if it has a cell for
 // every column, a number among them.
-func (p *parser) row(row []cell, text []byte, i, line int) (next, lines int, regular bool) {
+func (p *parser) row(row []value, text []byte, i, line int) (next, lines int, regular bool) {
 	lines, numbers := 1, false
 	for j := 0; ; j++ {
 		var r *columnReader
@@ -91,7 +123,7 @@ func (p *parser) row(row []cell, text []byte, i, line int) (next, lines int, reg
 			r = p.at[j]
 		}
 		var last bool
-		if r != nil && !r.text {
+		if r != nil && !r.isText {
 			var n int
 			n, i, last = p.plainNumbers(row, p.at[j:], text, i)
 			if j, numbers = j+n, numbers || n > 0; last {
@@ -109,8 +141,8 @@ func (p *parser) row(row []cell, text []byte, i, line int) (next, lines int, reg
 			lines += bytes.Count(text[i:next-1], newline)
 		}
 		if r != nil {
-			c := r.read(content, line)
-			row[r.slot], numbers = c, numbers || c.isNumber() || c.isUndecided()
+			row[r.slot] = r.read(content, line)
+			numbers = numbers || !row[r.slot].isWord()
 		}
 		if i = next; last {
 			trailingSeparator := j == len(p.at) && len(content) == 0
@@ -122,9 +154,9 @@ func (p *parser) row(row []cell, text []byte, i, line int) (next, lines int, reg
 // plainNumbers is the fast path. It parses cells from text[i] on for as long as
 // they are plain numbers, and returns how many, where it stopped, and whether
 // that is the end of the record.
-func (p *parser) plainNumbers(row []cell, readers []*columnReader, text []byte, i int) (n, next int, last bool) {
+func (p *parser) plainNumbers(row []value, readers []*columnReader, text []byte, i int) (n, next int, last bool) {
 	for n, r := range readers {
-		if r == nil || r.text {
+		if r == nil || r.isText {
 			return n, i, false
 		}
 		start, mark, quoted := i, r.bareMark, false
@@ -134,12 +166,12 @@ func (p *parser) plainNumbers(row []cell, readers []*columnReader, text []byte, 
 				start, mark = start+1, r.mark
 			}
 		}
-		v, end := scanFloat(text, start, mark)
+		v, end := number.Scan(text, start, mark)
 		if end == start || text[end-1] == ',' || quoted && text[end] != '"' {
 			return n, i, false
 		}
-		row[r.slot] = numberCell(v)
-		if end += oneIf(quoted); text[end] == byte(p.sep) && p.sep != blanks {
+		row[r.slot] = numberValue(v)
+		if end += basic.OneIf(quoted); text[end] == p.sep.char && p.sep.char != blanks {
 			i = end + 1
 			continue
 		}
@@ -152,58 +184,4 @@ func (p *parser) plainNumbers(row []cell, readers []*columnReader, text []byte, 
 		}
 	}
 	return len(readers), i, false
-}
-
-// review looks again at a record that is not regular.
-func (p *parser) review(text []byte, i, line int) (role, error) {
-	if p.cells, i = p.sep.record(p.cells[:0], text, i); i == unclosed {
-		return 0, fmt.Errorf("line %d: %s", line, unclosedQuote)
-	}
-	cells, width := filled(p.cells), len(p.names)
-	switch {
-	case len(cells) == 0 && len(p.cells) < width:
-		return blankLine, nil
-	case len(cells) == 0:
-		return emptyRow, nil
-	case p.isCaption(cells, len(p.cells)) || p.isHeader(cells):
-		return aside, nil
-	case len(p.cells) < width || len(cells) > width:
-		return 0, fmt.Errorf("line %d has %s, but the table has %s: correct the line, or check --separator (now %q) and --skip",
-			line, count(len(p.cells), "cell"), count(width, "column"), p.sep)
-	}
-	return dataRow, nil
-}
-
-// isCaption reports whether a record of n cells is text across the table,
-// such as a footnote or a comment.
-func (p *parser) isCaption(cells [][]byte, n int) bool {
-	numbers, words := tally(cells[0])
-	if words == 0 || numbers > 0 {
-		return false
-	}
-	if string(cells[0]) == "#" || bytes.HasPrefix(cells[0], []byte("# ")) {
-		return n != len(p.names) || p.numeric[0]
-	}
-	return len(cells) == 1 && (n < len(p.names) || n > 2 && p.numeric[0])
-}
-
-func (p *parser) isHeader(cells [][]byte) bool {
-	return len(cells) > 1 && len(cells) <= len(p.header) &&
-		slices.EqualFunc(cells, p.header[:len(cells)], func(c []byte, name string) bool {
-			return string(c) == name
-		})
-}
-
-// isTotal reports whether the record at text[i] is the only one that starts
-// with a label such as "Total".
-func (p *parser) isTotal(text []byte, i int) bool {
-	p.cells, _ = p.sep.record(p.cells[:0], text, i)
-	j := slices.IndexFunc(p.cells, func(c []byte) bool { return len(c) > 0 })
-	label := p.cells[j]
-	switch strings.ToLower(strings.TrimSuffix(string(label), ":")) {
-	case "total", "totals", "grand total", "sum", "summe", "gesamt", "average", "mean":
-		isLevel := p.at[j] != nil && slices.Contains(p.at[j].known, string(label))
-		return !isLevel && !bytes.Contains(text[:i], label)
-	}
-	return false
 }

@@ -1,73 +1,99 @@
 package table
 
-import "cmp"
+import (
+	"cmp"
+	"unicode/utf8"
+
+	"github.com/descent/descent/datasets/internal/number"
+	"github.com/descent/descent/graph/basic"
+)
 
 // noMark is the decimal mark of a column that has not shown one. It matches no
 // byte after a run of digits, so only whole numbers take the fast path.
 const noMark = '0'
 
-// A columnReader turns the text of one column into cells, and holds what one
+// A columnReader turns the cells of one column into values, and holds what one
 // parser has learned about that column.
 type columnReader struct {
-	*column
+	slot   int  // as in the column
+	isText bool // likewise
 	// mark is the decimal mark. bareMark is the same outside quotes, where the
 	// separator cannot be one.
 	mark, bareMark byte
-	irregular      bool // it has had a cell that is not a number
-	percentsRead   int  // other than 0%
+	pointInDoubt   bool // 1.234 may be a thousand and more
 	layout         *layout
-	vocab          vocabulary
-	clues          clues
+
+	vocab    vocabulary
+	pooled   []value // for each word of vocab, its value in the column's own, or 0
+	hasWords bool
+	notUTF8  bool
+	percents int // other than 0%
+	clues    clues
 }
 
 func newColumnReader(c *column, l *layout) columnReader {
-	r := columnReader{column: c, layout: l}
+	r := columnReader{slot: c.slot, isText: c.isText, layout: l, pointInDoubt: l.commas || c.trained.Decimal == ","}
 	r.setMark(cmp.Or(l.decimal, noMark))
-	for _, level := range c.known {
+	for _, code := range l.na {
+		r.vocab.remember(code, r.vocab.add(""))
+	}
+	for _, level := range c.trained.Levels {
 		r.vocab.add(level)
 	}
 	return r
 }
 
 func (r *columnReader) setMark(mark byte) {
-	if r.mark, r.bareMark = mark, mark; mark == byte(r.layout.sep) {
+	r.mark, r.bareMark = mark, mark
+	if mark == r.layout.sep.char {
 		r.bareMark = noMark
 	}
 }
 
-// read returns the cell for any text.
-func (r *columnReader) read(text []byte, line int) cell {
-	c, ok := r.vocab.cells[string(text)]
-	if !ok && !r.text {
-		if n, isNumeral := newNumeral(text); isNumeral {
-			if c, ok = r.readNumeral(n, text, line); ok && n.unit != 0 {
-				r.clues.add(unitClue, n.unit, line, text)
-				r.percentsRead += oneIf(n.unit == '%' && c.number() != 0)
-			}
-		}
+// read returns the value of any cell.
+func (r *columnReader) read(cell []byte, line int) value {
+	v, ok := r.vocab.values[string(cell)]
+	if !ok && !r.isText {
+		v, ok = r.readNumber(cell, line)
 	}
 	if !ok {
-		c = r.vocab.learn(text)
+		v = r.vocab.learn(cell)
+		r.notUTF8 = r.notUTF8 || !utf8.Valid(cell)
 	}
-	r.irregular = r.irregular || !c.isNumber()
-	return c
+	r.hasWords = r.hasWords || v.isWord()
+	return v
 }
 
-func (r *columnReader) readNumeral(n numeral, text []byte, line int) (c cell, ok bool) {
-	if r.mark != noMark {
-		if v, ok := n.value(r.mark); ok || r.layout.decimal != 0 {
-			return numberCell(v), ok
-		}
-	} else if digits, mark, ok := n.ambiguous(); ok && (mark == ',' || r.layout.commas) {
-		r.clues.add(undecidedClue, rune(mark), line, text)
-		return undecidedCell(n, digits, mark), true
+func (r *columnReader) readNumber(cell []byte, line int) (v value, ok bool) {
+	n, ok := number.Split(cell)
+	if ok {
+		v, ok = r.readFigures(n, cell, line)
 	}
-	v, mark, ok := n.guess()
+	if ok && n.Unit != 0 {
+		r.clues.add(unitClue, n.Unit, line, cell)
+		r.percents += basic.OneIf(n.Unit == '%' && v.number() != 0)
+	}
+	if ok && n.Accounting {
+		r.clues.add(accountingClue, 0, line, cell)
+	}
+	return v, ok
+}
+
+func (r *columnReader) readFigures(n number.Numeral, cell []byte, line int) (v value, ok bool) {
+	if r.mark != noMark {
+		if x, ok := n.Value(r.mark); ok || r.layout.decimal != 0 {
+			return numberValue(x), ok
+		}
+	} else if digits, mark, ok := n.Ambiguous(); ok && (mark == ',' || r.pointInDoubt) {
+		r.clues.add(undecidedClue, rune(mark), line, cell)
+		return undecidedValue(n, digits, mark), true
+	}
+	x, mark, ok := n.Guess()
 	if ok && mark != 0 {
-		r.clues.add(markClue, rune(mark), line, text)
+		r.clues.add(markClue, rune(mark), line, cell)
 		if r.mark == noMark {
 			r.setMark(mark)
 		}
 	}
-	return numberCell(v), ok
+	return numberValue(x), ok
 }

@@ -16,28 +16,49 @@ type Report struct {
 	Rows int
 	// Skipped lists the rows that are not in the set, in order, counted from 0.
 	Skipped []int
+	// TargetIgnored says that a file to predict for has a faulty target, so that
+	// it should not be scored. [Scan] may have given out targets before the fault.
+	TargetIgnored bool
 }
 
 func (r *Report) notef(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
+// mostListed is how many items a message names.
+const mostListed = 5
+
 // list joins the first few items, each spelled by spell.
-func list[T any](items []T, spell func(T) string) string {
-	const most = 5
-	words := make([]string, min(len(items), most))
+func list[T any](items []T, spell func(T) string) string { return listSome(items, len(items), spell) }
+
+// listSome is list for items that are the first of a greater total.
+func listSome[T any](items []T, total int, spell func(T) string) string {
+	words := make([]string, min(len(items), mostListed))
 	for i := range words {
 		words[i] = spell(items[i])
 	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(words, ", "), len(items)-most)
+	if total > len(words) {
+		return fmt.Sprintf("%s and %d more", strings.Join(words, ", "), total-len(words))
 	}
 	return strings.Join(words, ", ")
 }
 
-// lineList returns "line 3" or "lines 3, 8".
-func lineList(lines []int) string {
-	return plural(len(lines), "line") + " " + list(lines, strconv.Itoa)
+// A lineList counts lines, and remembers as many as a message names.
+type lineList struct {
+	count int
+	first []int
+}
+
+func (l *lineList) add(line int) { l.join(lineList{1, []int{line}}) }
+
+func (l *lineList) join(later lineList) {
+	l.count += later.count
+	l.first = append(l.first, later.first[:min(len(later.first), mostListed-len(l.first))]...)
+}
+
+// String returns "line 3" or "lines 3, 8".
+func (l lineList) String() string {
+	return plural(l.count, "line") + " " + listSome(l.first, l.count, strconv.Itoa)
 }
 
 // count returns "1 row" or "2 rows".

@@ -1,19 +1,14 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/descent/descent/datasets/internal/progress"
+	"github.com/descent/descent/datasets/internal/number"
 )
 
 // blockBytes is how much text a core parses at a time: it stays in cache.
@@ -28,49 +23,9 @@ type stream struct {
 	pending []byte // read, but not yet handed out
 	line    int    // the number of pending's first line
 	size    int64
-	ended   bool
-}
-
-func openStream(ctx context.Context, r io.Reader, report func(int64)) (*stream, error) {
-	if report != nil {
-		r = progress.Reader(r, func(done int64) {
-			if ctx.Err() == nil { // or else the caller has moved on
-				report(done)
-			}
-		})
-	}
-	text := bufio.NewReader(r)
-	if startsWith(text, "\x1f\x8b") {
-		unzipped, err := gzip.NewReader(text)
-		if err != nil {
-			return nil, readError(err)
-		}
-		text = bufio.NewReader(unzipped)
-	}
-	r = text
-	switch {
-	case startsWith(text, "PK\x03\x04", "\xd0\xcf\x11\xe0"):
-		return nil, errors.New("the file is a workbook or a zip archive: save or extract it as CSV")
-	case startsWith(text, "\xef\xbb\xbf"):
-		_, _ = text.Discard(3) // the decoder would only slow UTF-8 down
-	case startsWith(text, "\xff\xfe", "\xfe\xff"):
-		r = transform.NewReader(text, unicode.BOMOverride(transform.Nop))
-	}
-	return &stream{ctx: ctx, r: r, line: 1}, nil
-}
-
-func startsWith(r *bufio.Reader, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool {
-		start, _ := r.Peek(len(prefix)) // an error recurs at the next read
-		return string(start) == prefix
-	})
-}
-
-func readError(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) {
-		return fmt.Errorf("the file is damaged or cut short (%w): get a fresh copy", err)
-	}
-	return fmt.Errorf("cannot read the file: %w", err)
+	ended   bool // r is
+	// unlimited lifts maxFileBytes, for a caller that does not keep the rows.
+	unlimited bool
 }
 
 // fill appends up to a block of the file to text.
@@ -79,7 +34,7 @@ func (s *stream) fill(text []byte) ([]byte, error) {
 		return nil, err
 	}
 	start := len(text)
-	text = slices.Grow(text, blockBytes+1+slack)
+	text = slices.Grow(text, blockBytes+1+number.Slack)
 	// Not io.ReadFull, which reports a short file and a truncated gzip alike.
 	for end := start + blockBytes; len(text) < end && !s.ended; {
 		n, err := s.r.Read(text[len(text):end])
@@ -88,7 +43,7 @@ func (s *stream) fill(text []byte) ([]byte, error) {
 			return nil, readError(err)
 		}
 	}
-	if s.size += int64(len(text) - start); s.size > maxFileBytes {
+	if s.size += int64(len(text) - start); s.size > maxFileBytes && !s.unlimited {
 		return nil, fmt.Errorf("the file holds more than %d GiB of text: use a sample of its rows", maxFileBytes>>30)
 	}
 	if s.ended && !bytes.HasSuffix(text, newline) {
@@ -134,30 +89,28 @@ func (s *stream) skipTo(line int) error {
 	return nil
 }
 
-// A block is some whole records. Its text has slack bytes of spare capacity.
-type block struct {
-	text        []byte
-	line, lines int // the number of the first line, and how many there are
-}
+// done reports whether all of the text has been handed out.
+func (s *stream) done() bool { return s.ended && len(s.pending) == 0 }
 
-// next returns the next block, built in buf. It is empty at the end of the file.
-func (s *stream) next(buf []byte, sep separator) (b block, err error) {
-	text := append(slices.Grow(buf[:0], len(s.pending)+slack), s.pending...)
-	for len(b.text) == 0 && !s.ended {
+// next returns a block's worth of whole records, built in buf, with the spare
+// capacity that number.Scan needs.
+func (s *stream) next(buf []byte, sep separator) (records []byte, err error) {
+	text := append(slices.Grow(buf[:0], len(s.pending)+number.Slack), s.pending...)
+	for len(records) == 0 && !s.ended {
 		if len(text) > maxLineBytes && len(sep.wholeRecords(text)) == 0 {
-			return block{}, s.tooLong()
+			return nil, s.tooLong()
 		}
 		if text, err = s.fill(text); err != nil {
-			return block{}, err
+			return nil, err
 		}
-		b.text = sep.wholeRecords(text)
+		records = sep.wholeRecords(text)
 	}
 	if s.ended {
-		b.text = text
+		records = text
 	}
-	b.line, b.lines = s.line, bytes.Count(b.text, newline)
-	s.pending, s.line = append(s.pending[:0], text[len(b.text):]...), s.line+b.lines
-	return b, nil
+	s.pending = append(s.pending[:0], text[len(records):]...)
+	s.line += bytes.Count(records, newline)
+	return records, nil
 }
 
 func (s *stream) tooLong() error {

@@ -3,21 +3,34 @@
 // It works out the separator, the header and the decimal mark, turns text
 // columns into categories, and leaves out what cannot be a feature. Every guess
 // can be overridden. What it leaves out is in the [Report], and what it cannot
-// settle is an error. Errors name their cure as a flag of the descent command;
-// each flag is the field of [Options] or [Format] with the same name.
+// settle is an error that names its cure.
 package table
 
+// The words used here, from the file to the set:
+//
+//	line     text up to a line break
+//	record   the text of one row: a line, or several if a quoted cell has breaks
+//	cell     the text between two separators
+//	value    a parsed cell: a number, or a word
+//	block    the rows that one core parses at a time
+//	grid     blocks, and what each column has shown of itself
+//	encoder  a column with its meaning decided: numbers, or a category
+//	plan     the encoders that make a set
+//
 // Reading goes through four stages:
 //
-//	stream    bytes to blocks of whole records (stream.go, split.go)
-//	layout    the separator, the header and where the data starts (layout.go, header.go)
-//	grid      blocks to cells, in parallel (grid.go, parse.go, reader.go, number.go)
-//	plan      what each column is, and cells to a Set (choose.go or match.go, then encode.go)
+//	bytes to records    open.go, stream.go, split.go
+//	the layout          layout.go, sample.go, header.go
+//	records to a grid   grid.go, parse.go, review.go, reader.go, marks.go
+//	a grid to a set     choose.go for training or match.go for a schema, then plan.go
+//
+// Scan repeats the last two on a few blocks at a time.
 
 import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/descent/descent/datasets"
@@ -52,23 +65,42 @@ type Format struct {
 	Header  Header
 	// Skip is a number of lines to ignore at the top.
 	Skip int
+	// Encoding names the character set, such as "windows-1252". The default is
+	// UTF-8. A byte-order mark overrides either.
+	Encoding string
+	// NA lists further codes that mean "no value", such as "-200" or "n.d.".
+	// Those of a training file are kept in its schema, and need not be given again.
+	NA []string
 	// Progress, if set, is told the bytes taken from the reader so far.
 	// Calls do not overlap, but may come from any goroutine.
 	Progress func(bytesRead int64)
 }
 
-func (f Format) check() error {
+// Check reports a field of f that no file could satisfy.
+func (f Format) Check() error {
 	const separators = "\t ,;|:^~/\\!@#&*=_\x01\x1f"
 	switch {
 	case f.Separator != 0 && !strings.ContainsRune(separators, f.Separator):
-		return fmt.Errorf("%q cannot separate cells: give --separator a character such as a comma, semicolon, tab or space", f.Separator)
+		return fmt.Errorf("%q cannot separate cells: give Format.Separator a character such as a comma, semicolon, tab or space", f.Separator)
 	case f.Decimal != 0 && f.Decimal != '.' && f.Decimal != ',':
-		return fmt.Errorf("%q is not a decimal mark: give --decimal a point or a comma", f.Decimal)
+		return fmt.Errorf("%q is not a decimal mark: give Format.Decimal a point or a comma", f.Decimal)
 	case f.Skip < 0:
-		return fmt.Errorf("cannot skip %d lines: give --skip 0 or more", f.Skip)
+		return fmt.Errorf("cannot skip %d lines: give Format.Skip 0 or more", f.Skip)
 	}
-	return nil
+	_, err := f.charset()
+	return err
 }
+
+// Missing says what becomes of a row that lacks a number among its inputs.
+type Missing int
+
+const (
+	// DropRows leaves the row out.
+	DropRows Missing = iota
+	// Fill puts the column's median in the gap, and adds a feature that marks where.
+	// In a later file, a level that training never saw is read as the commonest.
+	Fill
+)
 
 // Options says which columns to use, and how. A column is given by its name,
 // whatever the letter case and spaces, or by its position counted from 1.
@@ -86,82 +118,86 @@ type Options struct {
 	Intercept bool
 	// Labels allows a target of text, whose sorted values become its levels.
 	Labels bool
+	// Missing says what a missing number costs. In a category, a blank is a level.
+	Missing Missing
 }
 
 // Read reads a training set, leaving out rows that lack a value it needs.
 func Read(ctx context.Context, r io.Reader, o Options) (*datasets.Set, Report, error) {
-	return read(ctx, r, o.Format, &chooser{Options: o})
+	return readWhole(ctx, r, o.Format, (&chooser{Options: o}).read)
 }
 
 // ReadAs reads a test set, encoded as the training set with the given schema
 // was. Columns are matched by name, in any order, and others are ignored. Rows
-// with a missing value or a category that the schema lacks are left out.
+// with a missing value or a level that the schema lacks are left out, unless
+// the schema has a fill for them.
 func ReadAs(ctx context.Context, r io.Reader, schema datasets.Schema, f Format) (*datasets.Set, Report, error) {
-	return read(ctx, r, f, &matcher{schema: schema})
+	return readWhole(ctx, r, f, (&matcher{schema: schema}).read)
 }
 
 // ReadInputs reads rows to make predictions for. It is like [ReadAs], except
 // that the target is optional: Y is NaN wherever the file does not give it.
-// If no row is usable the set is nil, which is not an error.
+// If no row is usable the set is nil, which is not an error. [Scan] does the
+// same without holding all of the rows.
 func ReadInputs(ctx context.Context, r io.Reader, schema datasets.Schema, f Format) (*datasets.Set, Report, error) {
-	return read(ctx, r, f, &matcher{schema: schema, optionalTarget: true})
+	return readWhole(ctx, r, f, (&matcher{schema: schema, optionalTarget: true}).read)
 }
 
-// A planner decides what becomes of a file's columns.
-type planner interface {
-	// expected lists names that would mark a line as the header.
-	expected() []string
-	// columns picks, from the names alone, the columns to parse.
-	columns(l *layout) ([]*column, error)
-	// plan says how to encode those columns, now that their cells are known.
-	plan(g *grid, report *Report) (plan, error)
-}
+type readFunc func(context.Context, io.Reader, Format, *Report) (*datasets.Set, error)
 
-// read returns as soon as ctx ends, even if r is blocked, as a terminal can be.
-func read(ctx context.Context, r io.Reader, f Format, p planner) (*datasets.Set, Report, error) {
+func readWhole(ctx context.Context, r io.Reader, f Format, read readFunc) (*datasets.Set, Report, error) {
 	var (
 		set    *datasets.Set
 		report Report
 	)
+	err := interruptible(ctx, func() (err error) {
+		set, err = read(ctx, r, f, &report)
+		return err
+	})
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return set, report, nil
+}
+
+// interruptible returns as soon as ctx ends, even if do is blocked, as reading
+// a terminal can be. After an error, do may still be at work on what it was given.
+func interruptible(ctx context.Context, do func() error) error {
 	done := make(chan error, 1)
-	go func() {
-		var err error
-		set, err = runStages(ctx, r, f, p, &report)
-		done <- err
-	}()
+	go func() { done <- do() }()
 	select {
 	case err := <-done:
-		return set, report, err
+		return err
 	case <-ctx.Done():
-		return nil, Report{}, ctx.Err()
+		return ctx.Err()
 	}
 }
 
-func runStages(ctx context.Context, r io.Reader, f Format, p planner, report *Report) (*datasets.Set, error) {
-	if err := f.check(); err != nil {
-		return nil, err
+// open returns the text of r from its first row of data on, and its layout.
+// The expected names would mark a line as the header.
+func open(ctx context.Context, r io.Reader, f Format, expected []string, report *Report) (*stream, *layout, error) {
+	if err := f.Check(); err != nil {
+		return nil, nil, err
 	}
-	in, err := openStream(ctx, r, f.Progress)
+	in, err := openStream(ctx, r, f)
 	if err != nil {
+		return nil, nil, err
+	}
+	l, err := findLayout(in, f, newNameSet(expected), report)
+	return in, l, err
+}
+
+// readGrid parses all that is left of in.
+func readGrid(in *stream, l *layout, columns []*column, keepTotals bool, report *Report) (*grid, error) {
+	g := newGrid(in, l, columns, nil)
+	if err := g.parse(math.MaxInt); err != nil {
 		return nil, err
 	}
-	l, err := findLayout(in, f, newNameSet(p.expected()), report)
-	if err != nil {
-		return nil, err
+	g.trimEmptyRows()
+	if !keepTotals {
+		g.trimTotals(report)
 	}
-	columns, err := p.columns(l)
-	if err != nil {
-		return nil, err
-	}
-	// A needless prediction does no harm, and a missing one might.
-	m, _ := p.(*matcher)
-	g, err := readGrid(in, l, columns, m != nil && m.optionalTarget, report)
-	if err != nil {
-		return nil, err
-	}
-	encoding, err := p.plan(g, report)
-	if err != nil {
-		return nil, err
-	}
-	return encoding.apply(g, report)
+	g.settle()
+	g.describe(report)
+	return g, nil
 }

@@ -1,4 +1,5 @@
-package table
+// Package number reads numbers as people write them, and plain ones fast.
+package number
 
 import (
 	"bytes"
@@ -6,28 +7,31 @@ import (
 	"unicode/utf8"
 )
 
-// A numeral is a cell taken apart as a number that a person wrote,
+// A Numeral is a cell taken apart as a number that a person wrote,
 // such as "$1,234.50", "(12)", "−3,5 €" or "45%".
-type numeral struct {
+type Numeral struct {
 	figures  []byte // from the first digit or mark to the last
-	negative bool
-	unit     rune // a currency sign, '%' or 0
+	Negative bool
+	Unit     rune // a currency sign, '%' or 0
+	// Accounting marks a negative number in brackets.
+	Accounting bool
 }
 
-// newNumeral strips the sign and the unit from text. It fails if there is more
+// Split strips the sign and the unit from text. It fails if there is more
 // than one of either, or anything else around the figures.
-func newNumeral(text []byte) (n numeral, ok bool) {
+func Split(text []byte) (n Numeral, ok bool) {
 	signs, units := 0, 0
 	if last := len(text) - 1; last > 0 && text[0] == '(' && text[last] == ')' {
-		text, n.negative, signs = text[1:last], true, 1
+		text, signs = text[1:last], 1
+		n.Negative, n.Accounting = true, true
 	}
 	strip := func(r rune) bool {
 		switch {
 		case r == '-' || r == '−' || r == '–':
-			n.negative = true
+			n.Negative = true
 			signs++
 		case r == '$' || r == '%' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r):
-			n.unit = r
+			n.Unit = r
 			units++
 		default:
 			return unicode.IsSpace(r)
@@ -53,6 +57,9 @@ func newNumeral(text []byte) (n numeral, ok bool) {
 		}
 		text = text[:len(text)-size]
 	}
+	if len(text) == 0 && n.Negative && signs == 1 && units == 1 && n.Unit != '%' {
+		return Numeral{figures: []byte{'0'}, Unit: n.Unit}, true // "$-", as accounts write 0
+	}
 	n.figures = text
 	return n, len(text) > 0 && (isDigit(text[0]) || isMark(text[0])) && signs <= 1 && units <= 1
 }
@@ -62,17 +69,17 @@ func isMark(c byte) bool { return c == '.' || c == ',' }
 // otherMark returns the mark that groups thousands where mark is the decimal one.
 func otherMark(mark byte) byte { return '.' + ',' - mark }
 
-// value reads the numeral with the given decimal mark.
-func (n numeral) value(mark byte) (v float64, ok bool) {
+// Value reads the numeral with the given decimal mark.
+func (n Numeral) Value(mark byte) (v float64, ok bool) {
 	plain, ok := ungroup(make([]byte, 0, 64), n.figures, mark)
 	if !ok || plain[len(plain)-1] == ',' { // "3." is a number, but "3," is not
 		return 0, false
 	}
-	if n.unit == '%' {
+	if n.Unit == '%' {
 		plain = append(plain, "e-2"...)
 	}
-	v, end := scanFloat(append(plain, make([]byte, slack)...), 0, mark)
-	if n.negative {
+	v, end := Scan(append(plain, make([]byte, Slack)...), 0, mark)
+	if n.Negative {
 		v = -v
 	}
 	return v, end == len(plain)
@@ -102,9 +109,9 @@ func ungroup(dst, figures []byte, mark byte) (_ []byte, ok bool) {
 	}
 }
 
-// ambiguous reports whether the figures are like 1,234 or 1.234, where the mark
+// Ambiguous reports whether the figures are like 1,234 or 1.234, where the mark
 // may be decimal or not. If so it returns the mark, and the digits without it.
-func (n numeral) ambiguous() (digits uint32, mark byte, ok bool) {
+func (n Numeral) Ambiguous() (digits uint32, mark byte, ok bool) {
 	at := len(n.figures) - 4
 	if at < 1 || at > 3 || !isMark(n.figures[at]) || n.figures[0] == '0' {
 		return 0, 0, false
@@ -119,16 +126,16 @@ func (n numeral) ambiguous() (digits uint32, mark byte, ok bool) {
 		digits = digits*10 + uint32(c-'0')
 	}
 	mark = n.figures[at]
-	return digits, mark, mark == '.' || n.unit != '$' && n.unit != '£' // $1,234 is plain enough
+	return digits, mark, mark == '.' || n.Unit != '$' && n.Unit != '£' // $1,234 is plain enough
 }
 
-// guess reads the numeral with whichever decimal mark fits, the point if both
+// Guess reads the numeral with whichever decimal mark fits, the point if both
 // do. It returns the mark that the figures imply, or 0 if they have none.
-func (n numeral) guess() (v float64, mark byte, ok bool) {
+func (n Numeral) Guess() (v float64, mark byte, ok bool) {
 	mark = '.'
-	if v, ok = n.value(mark); !ok {
+	if v, ok = n.Value(mark); !ok {
 		mark = ','
-		v, ok = n.value(mark)
+		v, ok = n.Value(mark)
 	}
 	if !bytes.ContainsAny(n.figures, ".,") {
 		mark = 0
@@ -136,16 +143,17 @@ func (n numeral) guess() (v float64, mark byte, ok bool) {
 	return v, mark, ok
 }
 
-// anyNumber reads text as a number, whatever its decimal mark.
-func anyNumber(text []byte) (v float64, ok bool) {
-	n, ok := newNumeral(text)
+// Any reads text as a number, whatever its decimal mark.
+func Any(text []byte) (v float64, ok bool) {
+	n, ok := Split(text)
 	if ok {
-		v, _, ok = n.guess()
+		v, _, ok = n.Guess()
 	}
 	return v, ok
 }
 
-func isNumber(text []byte) bool {
-	_, ok := anyNumber(text)
+// Is reports whether text is a number, whatever its decimal mark.
+func Is(text []byte) bool {
+	_, ok := Any(text)
 	return ok
 }

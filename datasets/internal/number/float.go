@@ -1,10 +1,12 @@
-package table
+package number
 
 import (
 	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // maxDigits is how many decimal digits always fit a uint64.
@@ -15,20 +17,20 @@ var powersOfTen = [maxDigits + 1]uint64{
 	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
 }
 
-// slack is how far past the end of a number scanFloat may look.
-const slack = 16
+// Slack is how far past the end of a number Scan may look.
+const Slack = 16
 
-// scanFloat reads a plain finite number such as -12.5e3 at text[start], with
+// Scan reads a plain finite number such as -12.5e3 at text[start], with
 // the given decimal mark. The result is correctly rounded. It returns the index
 // after the number, which is start if there is none. The number must end within
-// text, which must have slack bytes of spare capacity.
+// text, which must have Slack bytes of spare capacity.
 //
 // Most of the time spent on a file is spent here. Unlike strconv.ParseFloat it
 // finds the end of the cell as it goes, and takes eight digits at a time.
-func scanFloat(text []byte, start int, mark byte) (v float64, end int) {
-	negative := oneIf(text[start] == '-') // a branch on the sign would be mispredicted
+func Scan(text []byte, start int, mark byte) (v float64, end int) {
+	negative := basic.OneIf(text[start] == '-') // a branch on the sign would be mispredicted
 	i := start + negative
-	window := (*[slack]byte)(text[i : i+slack])
+	window := (*[Slack]byte)(text[i : i+Slack])
 	w := digitValues(window[:])
 	whole := countDigits(w)
 	n, point := whole, 0
@@ -49,9 +51,9 @@ func scanFloat(text []byte, start int, mark byte) (v float64, end int) {
 
 var shortPowers = [8]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
 
-// scanLongFloat is scanFloat for any number of digits, and an exponent.
+// scanLongFloat is Scan for any number of digits, and an exponent.
 func scanLongFloat(text []byte, start int, mark byte) (v float64, end int) {
-	negative := oneIf(text[start] == '-')
+	negative := basic.OneIf(text[start] == '-')
 	i := start + negative
 	var mantissa uint64
 	for ; isDigit(text[i]); i++ {
@@ -69,7 +71,7 @@ func scanLongFloat(text []byte, start int, mark byte) (v float64, end int) {
 	if digits += places; digits == 0 {
 		return 0, start
 	}
-	digits -= oneIf(text[start+negative] == '0') // a leading zero takes no room
+	digits -= basic.OneIf(text[start+negative] == '0') // a leading zero takes no room
 	if text[i]|0x20 == 'e' {
 		var exponent int
 		exponent, i = scanExponent(text, i)
@@ -83,13 +85,6 @@ func scanLongFloat(text []byte, start int, mark byte) (v float64, end int) {
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
 
 const eachByte = 0x0101010101010101
 

@@ -1,4 +1,4 @@
-package table
+package number
 
 import (
 	"math"
@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// checkScan compares scanFloat with strconv, bit for bit, with both marks.
+// checkScan compares Scan with strconv, bit for bit, with both marks.
 func checkScan(t *testing.T, number string) {
 	t.Helper()
 	want, err := strconv.ParseFloat(number, 64)
@@ -18,14 +18,14 @@ func checkScan(t *testing.T, number string) {
 		want, wantEnd = 0, 0
 	}
 	for _, mark := range []string{".", ","} {
-		text := strings.Replace(number, ".", mark, 1) + ";" + strings.Repeat("9", slack)
-		if got, end := scanFloat([]byte(text), 0, mark[0]); math.Float64bits(got) != math.Float64bits(want) || end != wantEnd {
+		text := strings.Replace(number, ".", mark, 1) + ";" + strings.Repeat("9", Slack)
+		if got, end := Scan([]byte(text), 0, mark[0]); math.Float64bits(got) != math.Float64bits(want) || end != wantEnd {
 			t.Fatalf("%s: got %v from %d bytes, want %v from %d", text, got, end, want, wantEnd)
 		}
 	}
 }
 
-func TestScanFloatEdges(t *testing.T) {
+func TestScanEdges(t *testing.T) {
 	for _, number := range []string{
 		"", "-", ".", "-.", "e5", "0", "-0", "0.", ".0", "0e0", "0e999", "1e999", "1e-999", "5e-324", "1e99999999999999999999",
 		"1.7976931348623157e308", "9007199254740993", "9999999999999999999", "18446744073709551616",
@@ -35,7 +35,7 @@ func TestScanFloatEdges(t *testing.T) {
 	}
 }
 
-func TestScanFloatRoundsAsStrconv(t *testing.T) {
+func TestScanRoundsAsStrconv(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	digits := func(most int) string {
 		text := make([]byte, rng.IntN(most+1))

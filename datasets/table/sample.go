@@ -1,0 +1,187 @@
+package table
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/descent/descent/datasets/internal/number"
+)
+
+// sampleLines is how many lines the layout is guessed from.
+const sampleLines = 200
+
+// A sample is the top of a file, cut up by one separator.
+type sample struct {
+	sep     separator
+	records []record // those that are not empty
+	start   int      // the number of its first line
+	width   int      // the commonest number of cells
+	numeric []bool   // for each column, whether it mostly holds numbers
+}
+
+type record struct {
+	cells      [][]byte
+	line, next int // the number of its first line, and of the line after it
+	quoted     bool
+}
+
+// sepLine is the first line with which a file tells Excel its separator.
+var sepLine = regexp.MustCompile(`^"?sep=([,;|\t])"?\r?\n`)
+
+// bestSample cuts head with the given separator, or else with the likeliest.
+func bestSample(head []byte, line int, given byte, na codes, expected nameSet) *sample {
+	chars := []byte{'\t', ';', ',', '|', blanks} // the earlier wins a tie
+	if m := sepLine.FindSubmatch(head); m != nil {
+		chars, head, line = m[1], head[len(m[0]):], line+1
+	}
+	if given != 0 {
+		chars = []byte{given}
+	}
+	var candidates []separator
+	for _, char := range chars {
+		// Quotes between spaces are most likely R's, even if its escapes come later.
+		candidates = append(candidates, separator{char, char == blanks})
+		if bytes.Contains(head, escapedQuote) {
+			candidates = append(candidates, separator{char, char != blanks})
+		}
+	}
+	var best *sample
+	bestScore := -1.0
+	for _, sep := range candidates {
+		s := newSample(head, line, sep, na)
+		if score := s.score(); score > bestScore {
+			best, bestScore = s, score
+		}
+	}
+	// Under a lone expected name, "1,5" and "New York" are single cells.
+	named := func(r record) bool { return r.matches(expected) > 0 }
+	if rs := best.records; len(rs) > 0 && len(rs[0].cells) == 1 && named(rs[0]) && !slices.ContainsFunc(rs[1:], named) {
+		return newSample(head, line, candidates[0], na)
+	}
+	return best
+}
+
+func newSample(head []byte, line int, sep separator, na codes) *sample {
+	s := &sample{sep: sep, start: line}
+	widths := map[int]int{}
+	for len(head) > 0 && len(s.records) < sampleLines {
+		cells, end := sep.record(nil, head, 0)
+		if end == unclosed { // parsing will report it, unless it is only a title
+			cells, end = nil, bytes.IndexByte(head, '\n')+1
+		}
+		for j, cell := range cells {
+			if slices.Contains(na, string(cell)) && !number.Is(cell) {
+				cells[j] = []byte("NA") // or it might be taken for a name or a unit
+			}
+		}
+		r := record{cells, line, line + bytes.Count(head[:end], newline), head[0] == '"'}
+		head, line = head[end:], r.next
+		if len(filled(cells)) == 0 {
+			continue
+		}
+		s.records = append(s.records, r)
+		if r.comment() && s.width > 0 {
+			continue
+		}
+		n := len(cells)
+		if widths[n]++; widths[n] > widths[s.width] || widths[n] == widths[s.width] && n > s.width {
+			s.width = n
+		}
+	}
+
+	// Titles and the header are at the top, so judge the columns lower down.
+	s.numeric = make([]bool, s.width)
+	for j := range s.numeric {
+		numbers, words := 0, 0
+		for _, r := range s.records[len(s.records)/2:] {
+			if len(r.cells) == s.width && (s.width <= 2 || len(filled(r.cells)) > 1) {
+				n, w := tally(r.cells[j])
+				numbers, words = numbers+n, words+w
+			}
+		}
+		s.numeric[j] = numbers > 0 && numbers >= words
+	}
+	return s
+}
+
+// tally counts the numbers and the words among cells.
+func tally(cells ...[]byte) (numbers, words int) {
+	for _, c := range cells {
+		switch {
+		case number.Is(c):
+			numbers++
+		case !isBlank(string(c)):
+			words++
+		}
+	}
+	return numbers, words
+}
+
+// score is higher the more records have the same width and the fewer of their
+// cells are words, since the wrong separator leaves numbers stuck together.
+func (s *sample) score() float64 {
+	if s.width < 2 {
+		return 0
+	}
+	score := 0.0
+	for _, r := range s.records {
+		if len(r.cells) == s.width {
+			numbers, words := tally(r.cells...)
+			score += 1 + float64(numbers)/float64(max(1, numbers+words))
+			if slices.ContainsFunc(r.cells, isMisquoted) {
+				score -= 0.5
+			}
+		}
+	}
+	return score
+}
+
+// isMisquoted reports whether a cell still has its opening quote, and an escaped one.
+func isMisquoted(cell []byte) bool {
+	return bytes.HasPrefix(cell, []byte{'"'}) && bytes.Contains(cell, escapedQuote)
+}
+
+// hintsAtCommas reports whether the sample has semicolons between cells, or a
+// number with a comma or with points between thousands.
+func (s *sample) hintsAtCommas() bool {
+	return s.sep.char == ';' || slices.ContainsFunc(s.records, func(r record) bool {
+		return slices.ContainsFunc(r.cells, func(c []byte) bool {
+			return (bytes.IndexByte(c, ',') >= 0 || bytes.Count(c, []byte{'.'}) > 1) && number.Is(c)
+		})
+	})
+}
+
+// tableWidth returns the number of columns, not counting trailing separators.
+func (s *sample) tableWidth(header []string) int {
+	used := 1
+	for _, r := range s.records {
+		if len(r.cells) == s.width {
+			used = max(used, len(filled(r.cells)))
+		}
+	}
+	if header == nil {
+		return used
+	}
+	width := len(header)
+	for width > used && header[width-1] == "" {
+		width--
+	}
+	return width
+}
+
+func (r record) comment() bool { return bytes.HasPrefix(r.cells[0], []byte{'#'}) }
+
+// matches counts the names that are among the cells of r. A small number does
+// not count, since it also names a column of a file without a header.
+func (r record) matches(names nameSet) int {
+	found := nameSet{}
+	for _, c := range r.cells {
+		position, _ := strconv.Atoi(string(c))
+		if name := fold(string(c)); name != "" && names[name] && (position < 1 || position > len(r.cells)+1) {
+			found[name] = true
+		}
+	}
+	return len(found)
+}
