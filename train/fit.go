@@ -59,7 +59,7 @@ func (p *problem) iterate(ctx context.Context) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := t.report(o)
+	run, err := t.report(ctx, o)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/fused"
 )
 
 // A problem is all that the runs of one model on one data set share.
@@ -23,7 +24,10 @@ type problem struct {
 	squares *leastSquares // nil unless the model is that, and small enough to factor
 	columns columns       // what is known of the design, if the model is linear in it
 
-	trainData, testData graph.Data // what the graphs are built on
+	trainData, testData graph.Data     // what the graphs are built on
+	options             []fused.Option // of their machines
+
+	sparseHistory bool // there are too many runs to keep every early step of each
 }
 
 // Data returns set as a graph of model sees it when [Fit] trains with the same

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -36,7 +37,7 @@ func (o outcome) status() Status {
 }
 
 // report describes the run that has just ended.
-func (t *trainer) report(o outcome) (run *Run, err error) {
+func (t *trainer) report(ctx context.Context, o outcome) (run *Run, err error) {
 	last, weights := o.history[len(o.history)-1], o.objective.onDesign(o.state.W)
 	if o.method != Descent && o.status() != Diverged {
 		weights = t.centreClasses(o, weights)
@@ -46,13 +47,13 @@ func (t *trainer) report(o outcome) (run *Run, err error) {
 	run.Weights = named(t.names, t.blank.reported(weights))
 
 	copy(o.objective.Weights, o.state.W)
-	if run.Train, err = t.blank.score(o.objective.Graph, t.train, last.Train, t.blank.model.L2); err != nil {
+	if run.Train, err = t.blank.score(o.objective.Graph, t.train, last.Train, t.blank.model.L2); unlessInterrupted(ctx, err) != nil {
 		return nil, err
 	}
 	if t.testGraph != nil {
 		copy(t.testGraph.Weights, weights)
 		score, err := t.blank.score(t.testGraph, t.test, last.Test, 0)
-		if err != nil {
+		if unlessInterrupted(ctx, err) != nil {
 			return nil, err
 		}
 		run.Test = &score

@@ -49,6 +49,7 @@ type Run struct {
 	// Network says that the model is one, so that its weights mean little one by one.
 	Network bool
 	// History has every step up to 10,000, then ever fewer, and always the last.
+	// In a sweep of more than 32 rates it thins out from step 20.
 	History []Point
 	// Predictor is the fitted model. It is nil if the run diverged.
 	Predictor *Predictor
@@ -83,7 +84,10 @@ type Point struct {
 }
 
 // nextRecorded returns the step that the history keeps after this one.
-func nextRecorded(step int) int {
+func nextRecorded(step int, sparse bool) int {
+	if sparse { // nearly 50 for each power of ten, which still draws a smooth curve
+		return step + 1 + step/20
+	}
 	if step < 10_000 {
 		return step + 1
 	}

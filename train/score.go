@@ -43,7 +43,7 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss, l2 float64) (
 	sums, err := g.SumOverRows(g.Prediction, g.Targets(), 2, add)
 	switch {
 	case err != nil:
-		return Score{}, err
+		return s, err
 	case sums[1] > 0:
 		return Score{}, errNotProbabilities
 	case p.model.Classifier:

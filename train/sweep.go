@@ -21,7 +21,10 @@ import (
 	"github.com/descent/descent/train/internal/minimize"
 )
 
-const maxRates = 1000
+const (
+	maxRates         = 1000
+	maxFullHistories = 32 // each takes a quarter of a megabyte, and thrice that to plot
+)
 
 // A Comparison is the outcome of a sweep.
 type Comparison struct {
@@ -58,6 +61,7 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 	if err := p.solve(ctx); err != nil {
 		return nil, err
 	}
+	p.sparseHistory = len(rates) > maxFullHistories
 	c, err := p.sweep(ctx, rates)
 	if err != nil {
 		return nil, err
@@ -90,7 +94,7 @@ func (p *problem) sweep(ctx context.Context, rates []float64) (c *Comparison, er
 	if err := start.Err(); err != nil {
 		return nil, err
 	}
-	if c.Runs, err = first.runAll(ctx, rates, first.sweepBounds(c), workers, fused.Threads(threads)); err != nil {
+	if c.Runs, err = first.runAll(ctx, rates, first.sweepBounds(c), workers); err != nil {
 		return nil, err
 	}
 	c.Best = best(c.Runs)
@@ -132,7 +136,7 @@ func (t *trainer) sweepBounds(c *Comparison) bounds {
 }
 
 // runAll shares the rates between workers, the first of which uses t itself.
-func (t *trainer) runAll(ctx context.Context, rates []float64, b bounds, workers int, threads fused.Option) ([]*Run, error) {
+func (t *trainer) runAll(ctx context.Context, rates []float64, b bounds, workers int) ([]*Run, error) {
 	runs, report := make([]*Run, len(rates)), t.tally(rates, b)
 	queue := make(chan int, len(rates))
 	for i := range rates {
@@ -144,7 +148,7 @@ func (t *trainer) runAll(ctx context.Context, rates []float64, b bounds, workers
 		group.Go(func() (err error) {
 			own := t
 			if worker > 0 {
-				if own, err = t.another(threads); err != nil {
+				if own, err = t.another(); err != nil {
 					return err
 				}
 				defer own.close()
@@ -154,7 +158,7 @@ func (t *trainer) runAll(ctx context.Context, rates []float64, b bounds, workers
 				if err != nil {
 					return err
 				}
-				if runs[i], err = own.report(o); err != nil {
+				if runs[i], err = own.report(ctx, o); err != nil {
 					return err
 				}
 				report(i, math.MaxInt)

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -19,6 +20,7 @@ type trainer struct {
 	plain, whitened *objective
 	testGraph       *graph.Graph // nil without a test set
 	names           []string     // of the weights
+	release         func() bool  // lets go of the context; only the first trainer has it
 }
 
 // bounds say when a run must end.
@@ -47,14 +49,21 @@ const mostToCopyTwice = 1 << 22
 
 // firstTrainer prepares the data, and completes the problem with what its first
 // graph shows.
-func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (*trainer, error) {
+func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t *trainer, err error) {
 	if err := p.prepareData(ctx); err != nil {
 		return nil, err
 	}
 	if x := p.trainData.X; x != p.train.X && x.Size() > mostToCopyTwice {
 		options = append(options, fused.NoCopies())
 	}
-	g, err := graph.New(p.blank.model, p.trainData, options...)
+	late, release := afterGrace(ctx)
+	defer func() {
+		if err != nil {
+			release()
+		}
+	}()
+	p.options = append(options, fused.Until(late))
+	g, err := graph.New(p.blank.model, p.trainData, p.options...)
 	if err != nil {
 		return nil, err
 	}
@@ -62,10 +71,10 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (*t
 	if err := p.examineColumns(ctx, g); err != nil {
 		return nil, err
 	}
-	t, err := p.newTrainer(g, options...)
-	if err != nil {
+	if t, err = p.newTrainer(g); err != nil {
 		return nil, err
 	}
+	t.release = release
 	stepped := t.whitened
 	if p.descends() {
 		stepped = t.plain
@@ -77,12 +86,31 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (*t
 	return t, nil
 }
 
+// afterGrace returns a context that ends a little after ctx does, and for the same
+// cause. That leaves an interrupted run time to finish its step and be scored,
+// unless a pass over the data is so long that the user would be kept waiting.
+func afterGrace(ctx context.Context) (late context.Context, release func() bool) {
+	const grace = 500 * time.Millisecond
+	late, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	return late, context.AfterFunc(ctx, func() {
+		time.AfterFunc(grace, func() { cancel(ctx.Err()) })
+	})
+}
+
+// unlessInterrupted drops an error that only says that ctx has ended.
+func unlessInterrupted(ctx context.Context, err error) error {
+	if errors.Is(err, ctx.Err()) {
+		return nil
+	}
+	return err
+}
+
 // newTrainer returns the trainer whose plain graph is g.
-func (p *problem) newTrainer(g *graph.Graph, options ...fused.Option) (t *trainer, err error) {
+func (p *problem) newTrainer(g *graph.Graph) (t *trainer, err error) {
 	t = &trainer{problem: p, plain: newObjective(g), names: g.Names()}
 	t.whitened = t.plain
 	if p.columns.whitened.X != nil {
-		twin, err := graph.New(p.blank.model, p.columns.whitened, options...)
+		twin, err := graph.New(p.blank.model, p.columns.whitened, p.options...)
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +122,7 @@ func (p *problem) newTrainer(g *graph.Graph, options ...fused.Option) (t *traine
 	if p.test == nil {
 		return t, nil
 	}
-	if t.testGraph, err = graph.New(p.blank.unpenalised(), p.testData, options...); err != nil {
+	if t.testGraph, err = graph.New(p.blank.unpenalised(), p.testData, p.options...); err != nil {
 		return nil, err
 	}
 	if len(t.testGraph.Weights) != t.size() {
@@ -104,17 +132,20 @@ func (p *problem) newTrainer(g *graph.Graph, options ...fused.Option) (t *traine
 }
 
 // another returns a trainer with graphs of its own.
-func (t *trainer) another(options ...fused.Option) (*trainer, error) {
-	g, err := graph.New(t.blank.model, t.trainData, options...)
+func (t *trainer) another() (*trainer, error) {
+	g, err := graph.New(t.blank.model, t.trainData, t.options...)
 	if err != nil {
 		return nil, err
 	}
-	return t.newTrainer(g, options...)
+	return t.newTrainer(g)
 }
 
 func (t *trainer) size() int { return len(t.plain.Weights) }
 
 func (t *trainer) close() {
+	if t.release != nil {
+		t.release()
+	}
 	t.plain.Close()
 	t.whitened.Close()
 	if t.testGraph != nil {
@@ -193,9 +224,11 @@ func (j *journal) record(s *minimize.State) {
 	point := Point{Step: s.Step, Train: s.Loss, Test: math.NaN()}
 	if j.testGraph != nil && j.err == nil {
 		copy(j.testGraph.Weights, j.objective.onDesign(s.W))
-		point.Test, j.err = j.testGraph.Forward()
+		if point.Test, j.err = j.testGraph.Forward(); j.err != nil {
+			point.Test = math.NaN()
+		}
 	}
-	j.history, j.nextRecord = append(j.history, point), nextRecorded(s.Step)
+	j.history, j.nextRecord = append(j.history, point), nextRecorded(s.Step, j.sparseHistory)
 }
 
 // close completes the outcome of a run. A cancelled one is no error.
@@ -204,8 +237,5 @@ func (j *journal) close(ctx context.Context, o outcome) (outcome, error) {
 		j.record(o.state)
 	}
 	o.objective, o.history, o.elapsed = j.objective, j.history, time.Since(j.began)
-	if err := o.state.Err(); err != nil && !errors.Is(err, ctx.Err()) {
-		return o, err
-	}
-	return o, j.err
+	return o, cmp.Or(unlessInterrupted(ctx, o.state.Err()), unlessInterrupted(ctx, j.err))
 }

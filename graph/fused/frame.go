@@ -1,6 +1,7 @@
 package fused
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -103,8 +104,8 @@ func (f *frame) keep(m kernel.Matrix) *kernel.Matrix {
 	return header
 }
 
-// run computes one chunk: the tiles from first up to end.
-func (f *frame) run(chunk, first, end int) {
+// run computes one chunk: the tiles from first up to end. It gives up if ctx ends.
+func (f *frame) run(ctx context.Context, chunk, first, end int) {
 	for _, s := range f.sums {
 		s.view.Data = s.partials[chunk].Data
 		if s.kind == maxima {
@@ -114,6 +115,9 @@ func (f *frame) run(chunk, first, end int) {
 		}
 	}
 	for t := first; t < end; t++ {
+		if ctx != nil && ctx.Err() != nil {
+			return
+		}
 		if height := min(f.tile, f.rows-t*f.tile); height != f.height {
 			f.resize(height)
 		}
@@ -161,10 +165,9 @@ func execute(instructions []instruction) {
 			}
 		case across:
 			copy(in.c.Col(0), in.a.Col(0))
-			for j := 1; j < in.a.Cols; j++ {
-				column := in.a.Block(0, j, in.a.Rows, 1)
-				largest.Apply(in.c, in.c, &column)
-			}
+			// With no stride, every column of the result is the same one.
+			running := kernel.Matrix{Data: in.c.Data, Rows: in.a.Rows, Cols: in.a.Cols}
+			largest.Apply(&running, &running, in.a)
 		}
 	}
 }

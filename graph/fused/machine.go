@@ -10,6 +10,7 @@ package fused
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"runtime"
@@ -35,6 +36,7 @@ type options struct {
 	threads     int
 	substitutes map[*G.Node]*G.Node
 	noCopies    bool
+	ctx         context.Context
 }
 
 // Fixed promises that these inputs will not change after the first run, so the
@@ -53,6 +55,11 @@ func NoCopies() Option {
 // wherever it needs the given input.
 func Substitute(input, node *G.Node) Option {
 	return func(o *options) { o.substitutes[input] = node }
+}
+
+// Until makes a long run give up once ctx has ended, and return the cause of that.
+func Until(ctx context.Context) Option {
+	return func(o *options) { o.ctx = ctx }
 }
 
 // Threads limits the machine to n threads. The default is GOMAXPROCS.
@@ -95,7 +102,7 @@ func compile(opts []Option, lower func(*lowering) (outputs []*value, after []ste
 		return nil, err
 	}
 	m = &Machine{crew: newCrew(o.threads)}
-	m.setup, m.steps = schedule(outputs, m.crew)
+	m.setup, m.steps = schedule(o.ctx, outputs, m.crew)
 	m.steps = append(m.steps, after...)
 	return m, nil
 }

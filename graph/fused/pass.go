@@ -1,6 +1,7 @@
 package fused
 
 import (
+	"context"
 	"math/bits"
 	"slices"
 
@@ -22,6 +23,7 @@ type pass struct {
 	buffers    map[*value]int             // an index into widths, for each value that lives for one tile
 	widths     []int
 
+	ctx    context.Context // nil unless the pass may be cut short
 	crew   *crew
 	job    job
 	merges []instruction
@@ -141,7 +143,10 @@ func (p *pass) prepare(tile int, packed map[*value]bool) {
 		}
 	}
 	work := p.work()
-	chunks := countChunks(tiles, work, sums)
+	chunks := countChunks(tiles, work, sums, p.roomForSums())
+	if work < briefWork { // it will end sooner than anyone could notice
+		p.ctx = nil
+	}
 
 	p.partials = map[*value][]kernel.Matrix{}
 	for _, v := range p.targets {
@@ -162,16 +167,30 @@ func (p *pass) prepare(tile int, packed map[*value]bool) {
 		frames[i] = newFrame(p, packed)
 	}
 	p.job.workers, p.job.claims, p.job.brief = len(frames), make([]claim, chunks), work < briefWork
-	p.job.do = func(worker, chunk int) { frames[worker].run(chunk, chunk*tiles/chunks, (chunk+1)*tiles/chunks) }
+	p.job.do = func(worker, chunk int) {
+		frames[worker].run(p.ctx, chunk, chunk*tiles/chunks, (chunk+1)*tiles/chunks)
+	}
+}
+
+// roomForSums returns how many floats all the chunks' sums may take. A fold's can
+// be as many as the square of the data's width, and must stay small beside the data.
+func (p *pass) roomForSums() int {
+	const share = 16
+	for _, v := range p.targets {
+		if v.kind == fold {
+			return min(maxPartials, p.rows*v.a.cols/share)
+		}
+	}
+	return maxPartials
 }
 
 // countChunks returns a power of two, which shares out evenly between cores.
-func countChunks(tiles, work, sums int) int {
+func countChunks(tiles, work, sums, room int) int {
 	// Each chunk has sums of its own, to keep and to add up. These are the
 	// multiply-adds that it must do for each: far fewer for the first two, since
 	// they keep a second core from idling.
 	const perSum, perSumOfTwo = 1000, 32
-	affordable := min(work/(perSum*sums), maxPartials/sums)
+	affordable := min(work/(perSum*sums), room/sums)
 	affordable = max(affordable, min(2, work/(perSumOfTwo*sums)))
 	chunks := max(1, min(tiles, maxChunks, work/chunkWork, affordable))
 	return 1 << (bits.Len(uint(chunks)) - 1)
@@ -188,5 +207,8 @@ func (p *pass) stride() int {
 func (p *pass) run() error {
 	p.crew.run(&p.job)
 	execute(p.merges)
+	if p.ctx != nil {
+		return context.Cause(p.ctx)
+	}
 	return nil
 }

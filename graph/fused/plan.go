@@ -1,6 +1,7 @@
 package fused
 
 import (
+	"context"
 	"slices"
 
 	"github.com/descent/descent/graph/kernel"
@@ -26,7 +27,7 @@ type plan struct {
 const maxRepeats = 5
 
 // schedule returns the steps to take once, and those to take in every run.
-func schedule(outputs []*value, crew *crew) (setup, run []step) {
+func schedule(ctx context.Context, outputs []*value, crew *crew) (setup, run []step) {
 	p := &plan{packed: map[*value]bool{}, done: map[*value]bool{}, repeats: map[*value]int{}, crew: crew}
 	p.findTargets(outputs)
 	setup, run = p.order(true), p.order(false)
@@ -42,6 +43,7 @@ func schedule(outputs []*value, crew *crew) (setup, run []step) {
 		if tiles[ps.rows] == 0 {
 			tiles[ps.rows] = ps.bestTile()
 		}
+		ps.ctx = ctx
 		ps.prepare(tiles[ps.rows], p.packed)
 	}
 	return setup, run
