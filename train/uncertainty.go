@@ -112,6 +112,8 @@ func (t *trainer) obstacleToErrors(o outcome) string {
 		return "the data does not determine the weights of dependent columns"
 	case t.size() > maxHessian:
 		return fmt.Sprintf("they are found for at most %d weights", maxHessian)
+	case t.hessianWork() > maxHessianWork:
+		return fmt.Sprintf("they would take %.1e multiply-adds, and the limit is %.0e: fewer rows, columns or classes would have them", t.hessianWork(), maxHessianWork)
 	}
 	return ""
 }
