@@ -22,7 +22,7 @@ type Structure struct {
 	RowWise bool
 	// Penalty says that it has one: a term in the weights alone.
 	Penalty bool
-	// Piecewise says that the loss chooses between branches, and so may have kinks.
+	// Piecewise says that the loss has branches or a root, and so may have kinks.
 	Piecewise bool
 
 	// TargetUnits says that the model uses [Scope.InTargetUnits].
@@ -62,7 +62,7 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	terms := v.terms(loss, 1)
 	for _, t := range terms {
 		switch {
-		case !slices.ContainsFunc(t.nodes, func(n *G.Node) bool { return v.facts[n].learned }):
+		case t.factor == 0, !slices.ContainsFunc(t.nodes, func(n *G.Node) bool { return v.facts[n].learned }):
 		case !slices.ContainsFunc(t.nodes, func(n *G.Node) bool { return v.facts[n].onRows }):
 			s.Penalty = true
 		default:
@@ -79,9 +79,10 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	return s, rowTerms, nil
 }
 
-// branches reports whether op's result can have a kink or a jump.
+// branches reports whether op's result can have a kink or a jump. A root has one
+// where it is the norm of zero.
 func branches(op node.Op) bool {
-	return op.Kind == node.Max || slices.Contains([]string{"abs", "sign", "floor", "ceil", "<", "<=", ">", ">=", "==", "!="}, op.Function)
+	return op.Kind == node.Max || slices.Contains([]string{"abs", "sqrt", "sign", "floor", "ceil", "<", "<=", ">", ">=", "==", "!="}, op.Function)
 }
 
 // isHiddenLayer reports whether f multiplies weights by something that other

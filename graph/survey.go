@@ -28,6 +28,9 @@ type facts struct {
 func newSurvey(s *Scope, outputs ...*G.Node) *survey {
 	v := &survey{scope: s, nodes: node.Sorted(outputs...), facts: map[*G.Node]*facts{}, axes: axes{}}
 	v.axes.join(axis{s.y, 0}, axis{s.x, 0})
+	for _, n := range s.rowLosses {
+		v.axes.join(axis{n, 0}, axis{s.x, 0})
+	}
 	for _, n := range v.nodes {
 		v.facts[n] = &facts{Op: node.Decode(n)}
 		v.axes.add(n, v.facts[n].Op)

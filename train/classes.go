@@ -35,7 +35,7 @@ func (t *trainer) shiftInvariant(o outcome, reference func(classes []float64) fl
 		return false
 	}
 	loss, err := o.objective.eval(nil, shifted)
-	return err == nil && loss-o.state.Loss <= rounding*math.Abs(loss)
+	return err == nil && math.Abs(loss-o.state.Loss) <= rounding*math.Abs(loss)
 }
 
 // centreClasses returns the weights that descent from zero would reach, of all

@@ -110,6 +110,9 @@ func TestKinkedLossesReachTheirOptimum(t *testing.T) {
 	near(t, "lasso", 1e-5, values(lasso), 2, 0, -3)
 	median := fit(t, typed("mean(abs(X @ w - y))"), parse(t, "a,y\n1,1\n1,2\n1,3.3\n1,50\n1,900\n"), train.Settings{NoIntercept: true}, train.Converged)
 	near(t, "median", 1e-8, values(median), 3.3)
+	set := noisy(1, 200, 4, func(z float64) float64 { return 1000 * z })
+	least := fit(t, absolute, set, train.Settings{}, train.Converged).Train.Loss
+	reaches(t, typed("mean(sqrt((X @ w - y)**2))"), set, train.Settings{}, least, 1e-9)
 }
 
 func TestASaddleIsNotAnOptimum(t *testing.T) {
@@ -121,6 +124,9 @@ func TestASaddleIsNotAnOptimum(t *testing.T) {
 	mentions(t, run.Advice, "saddle")
 	run = fit(t, graph.Model{Build: product}, parse(t, line), train.Settings{}, train.Converged)
 	near(t, "R²", 1e-12, []float64{run.Train.R2}, 1)
+	// This starts on a peak, where abs is said to have no slope.
+	run = fit(t, typed("mean((abs(X @ w) - y)**2)"), parse(t, line), train.Settings{}, train.Converged)
+	near(t, "1 + loss", 1e-12, []float64{1 + run.Train.Loss}, 1)
 }
 
 func TestLossesWithoutAnOptimumAreNotConverged(t *testing.T) {

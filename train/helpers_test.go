@@ -1,10 +1,12 @@
 package train_test
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -98,3 +100,53 @@ func california(t *testing.T) *datasets.Set {
 	}
 	return ok(housing.Load(t.Context(), housing.Source{Dir: filepath.Join(dir, "housing"), URL: "http://127.0.0.1:0"}))
 }
+
+// methods are those that suit any model.
+var methods = []train.Method{train.Auto, train.Descent, train.Newton, train.LBFGS}
+
+// eachMethod runs a subtest for each.
+func eachMethod(t *testing.T, name string, test func(t *testing.T, s train.Settings)) {
+	for _, method := range methods {
+		t.Run(name+"/"+cmp.Or(string(method), "auto"), func(t *testing.T) { test(t, train.Settings{Method: method}) })
+	}
+}
+
+// Losses that are not built in.
+var (
+	poissonLoss  = typed("z = X @ w; mean(exp(z) - y*z)")
+	logisticLoss = typed("mean(log1p(exp((1 - 2*y) * (X @ w))))")
+	absolute     = typed("mean(abs(X @ w - y))")
+	quantile     = typed("r = y - X@w; mean(maximum(0.9*r, -0.1*r))")
+	hinge        = typed("mean(maximum(0, 1 - (2*y - 1) * (X @ w)))")
+	squaredHinge = typed("mean(maximum(0, 1 - (2*y - 1) * (X @ w))**2)")
+)
+
+// A convexModel is linear in X and has no penalty. Its link makes targets for it.
+type convexModel struct {
+	graph.Model
+	link   func(float64) float64
+	kinked bool
+}
+
+var convexModels = map[string]convexModel{
+	"linear":   {graph.Linear(), identity, false},
+	"huber":    {graph.Huber(1), identity, false},
+	"logistic": {graph.Logistic(), twoClasses, false},
+	"softmax":  {graph.Softmax(), threeClasses, false},
+	"poisson":  {poissonLoss, threeClasses, false},
+	"absolute": {absolute, identity, true},
+	"quantile": {quantile, identity, true},
+	"hinge":    {hinge, twoClasses, true},
+}
+
+// withRows returns a set with the same targets, whose rows change has remade.
+func withRows(set *datasets.Set, change func(row []float64) []float64, names ...string) *datasets.Set {
+	var x []float64
+	for row := range slices.Chunk(set.X.Float64s(), set.Cols()) {
+		x = append(x, change(slices.Clone(row))...)
+	}
+	return ok(datasets.New(x, slices.Clone(set.Y.Float64s()), names...))
+}
+
+// said returns all that a run has to say.
+func said(run *train.Run) string { return strings.Join(run.Notes, " ") + " " + run.Advice }

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"sync"
 
 	"github.com/descent/descent/train/internal/minimize"
 )
@@ -13,13 +14,18 @@ type optimum struct {
 
 	convergence *minimize.Convergence
 	runaway     *minimize.Runaway
-	scout       func() minimize.Verdict
+	// scout returns where Newton's method gets to from the start, and any escape that
+	// it finds. It comes down a tail in even steps, and so never misses one.
+	scout func() (end minimize.Point, escape []float64)
+	// blinded reports whether one huge value may hide the slopes of all other rows.
+	blinded func() bool
 
 	// escape is the direction, on the design, in which the loss has no minimum.
 	escape  []float64
 	goOn    bool // the caller has asked for a number of steps, minimum or not
 	stepped *objective
 	judged  *objective
+	twin    minimize.Function // of judged
 }
 
 // scoutStep is when a first-order method that has not converged lets Newton's look
@@ -38,18 +44,15 @@ func (t *trainer) newOptimum(ctx context.Context, o *objective, tol float64, new
 		stop.known = &minimize.KnownMinimum{Least: solution.Loss, Gap: gap, Goal: solution.Goal(tol)}
 		return stop
 	}
-	stop.convergence = &minimize.Convergence{Tol: tol, EveryStep: newton}
-	if o != t.whitened {
-		f := t.function(ctx, t.whitened)
-		stop.convergence.Judge = func(s *minimize.State, tol float64) minimize.Verdict {
-			return s.Twin(f, t.whitened.fromDesign(s.W)).Judge(tol)
-		}
+	stop.twin = t.function(ctx, t.whitened)
+	stop.convergence = &minimize.Convergence{Tol: tol, EveryStep: newton, Judge: stop.judge}
+	if t.blank.model.L2 > 0 || t.blank.structure.Network {
+		return stop
 	}
-	if t.blank.model.L2 == 0 && !t.blank.structure.Network {
-		stop.runaway = new(minimize.Runaway)
-	}
-	if !newton && stop.runaway != nil && t.blank.structure.Invariant {
-		stop.scout = func() minimize.Verdict { return t.scout(ctx) }
+	stop.runaway = new(minimize.Runaway)
+	if t.blank.structure.Invariant {
+		stop.scout = sync.OnceValues(func() (minimize.Point, []float64) { return t.scout(ctx) })
+		stop.blinded = sync.OnceValue(func() bool { return len(outliers(t.train, blinding)) > 0 })
 	}
 	return stop
 }
@@ -63,19 +66,40 @@ func (o *optimum) Check(s *minimize.State) minimize.Reason {
 	}
 	reason := o.convergence.Check(s)
 	switch {
-	case reason == minimize.NoMinimum:
-		o.escape = o.judged.onDesign(o.convergence.Verdict.Escape)
+	case o.escape != nil:
 	case reason != minimize.Continue:
 		return reason
 	case o.runaway != nil && o.runaway.Check(s) == minimize.NoMinimum:
 		o.escape = o.stepped.onDesign(o.runaway.Escape)
 	case o.scout != nil && s.Step == scoutStep:
-		o.escape = o.scout().Escape
+		_, o.escape = o.scout()
 	}
 	if o.escape != nil && !o.goOn {
 		return minimize.NoMinimum
 	}
 	return minimize.Continue
+}
+
+// judge gives the verdict on the whitened columns, and doubts a minimum where the
+// slopes that would disprove it may be too faint to see.
+func (o *optimum) judge(s *minimize.State, tol float64) minimize.Verdict {
+	if o.stepped != o.judged {
+		s = s.Twin(o.twin, o.judged.fromDesign(s.W))
+	}
+	v := s.Judge(tol)
+	switch {
+	case v.Reason == minimize.NoMinimum:
+		o.escape = o.judged.onDesign(v.Escape)
+	case v.Reason != minimize.Converged || o.scout == nil:
+	case v.AtKink && o.blinded():
+		v.Reason = minimize.Stalled
+	case s.Loose(v.Goal):
+		var end minimize.Point
+		if end, o.escape = o.scout(); s.Exceeds(end.Loss + v.Goal) {
+			v.Reason, v.Lower = minimize.Stalled, end.W
+		}
+	}
+	return v
 }
 
 // verdict returns the last that was given.
@@ -87,11 +111,10 @@ func (o *optimum) verdict() (v minimize.Verdict) {
 	return v
 }
 
-// scout runs Newton's method from the start, and returns its verdict.
-func (t *trainer) scout(ctx context.Context) minimize.Verdict {
+func (t *trainer) scout(ctx context.Context) (end minimize.Point, escape []float64) {
 	s := minimize.NewState(ctx, t.function(ctx, t.whitened), t.whitened.start)
 	stop := t.newOptimum(ctx, t.whitened, fitTol, true)
-	stop.goOn = false
+	stop.goOn, stop.scout = false, nil
 	s.Run(new(minimize.Newton), stop, &minimize.Limits{Steps: newtonSteps})
-	return stop.verdict()
+	return s.Point, stop.escape
 }

@@ -5,38 +5,56 @@ import (
 	"math"
 	"slices"
 
+	"gorgonia.org/tensor"
+
 	"github.com/descent/descent/datasets"
 )
 
 // One huge value, such as a code for "missing", can dwarf the rest of its column.
 
-// A bulk is where most of a column's values lie. Its spread is zero if most are equal.
+// A bulk is where most of a column's values lie. Its spread is the median distance
+// of those that are not at the median, or zero if there are none.
 type bulk struct{ median, spread float64 }
 
-// bulks measures each column on a sample of the rows.
-func bulks(set *datasets.Set) []bulk {
-	const sample = 31
-	x, rows, cols := set.X.Float64s(), set.Rows(), set.Cols()
+// bulks measures each column of a matrix on a sample of the rows.
+func bulks(m *tensor.Dense, sample int) []bulk {
+	x, rows, cols := m.Float64s(), m.Shape()[0], m.Shape()[1]
 	all, values := make([]bulk, cols), make([]float64, min(rows, sample))
 	for j := range all {
 		for i := range values {
 			values[i] = x[i*rows/len(values)*cols+j]
 		}
-		slices.Sort(values)
-		last := len(values) - 1
-		all[j] = bulk{values[last/2], values[last-last/4] - values[last/4]}
+		all[j].median = median(values)
+		distances := values[:0]
+		for _, v := range values {
+			if v != all[j].median {
+				distances = append(distances, math.Abs(v-all[j].median))
+			}
+		}
+		if len(distances) > 0 {
+			all[j].spread = median(distances)
+		}
 	}
 	return all
+}
+
+// median returns the lower one, and sorts the values.
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[(len(values)-1)/2]
 }
 
 // centreOnTheBulk moves the centre of a column whose mean lies far from most of its
 // values. Taking that mean from them would round their differences away.
 func centreOnTheBulk(scaler *datasets.Scaler, set *datasets.Set) {
-	const far = 1000 // spreads
+	const (
+		far    = 1000 // spreads
+		sample = 31   // few, since every fit pays for it
+	)
 	if !scaler.Intercept {
 		return
 	}
-	for j, b := range bulks(set) {
+	for j, b := range bulks(set.X, sample) {
 		if b.spread > 0 && math.Abs(scaler.Center[j]-b.median) > far*b.spread {
 			scaler.Center[j] = b.median
 		}
@@ -51,11 +69,16 @@ type outlier struct {
 	spreads     float64 // its distance
 }
 
-// outliers returns those that lie at least so many spreads away.
-func outliers(set *datasets.Set, spreads float64) (found []outlier) {
-	x, cols, names := set.X.Float64s(), set.Cols(), set.Features()
-	columns, farthest := bulks(set), make([]outlier, cols)
-	for row := range set.Rows() {
+// outliers returns those of the features that lie at least so many spreads away.
+func outliers(set *datasets.Set, spreads float64) []outlier {
+	return outliersOf(set.X, set.Features(), spreads)
+}
+
+func outliersOf(m *tensor.Dense, names []string, spreads float64) []outlier {
+	const sample = 501 // enough to find the bulk of a column that is mostly zeros
+	x, cols := m.Float64s(), len(names)
+	columns, farthest := bulks(m, sample), make([]outlier, cols)
+	for row := range m.Shape()[0] {
 		for j, v := range x[row*cols:][:cols] {
 			if distance := math.Abs(v - columns[j].median); distance > farthest[j].spreads*columns[j].spread && columns[j].spread > 0 {
 				farthest[j] = outlier{row, j, names[j], v, distance / columns[j].spread}
@@ -72,6 +95,7 @@ func (o outlier) String() string {
 // The distances, in spreads, from which an outlier is to blame.
 const (
 	troublesome = 1e6  // for a run that fails
+	blinding    = 1e7  // for doubt of a minimum at a kink, whose slopes cancel to seven digits
 	swamping    = 1e10 // for columns that seem dependent
 )
 

@@ -47,7 +47,8 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// status N ARGS... runs descent and wants exit status N, with no stack trace.
+// status N ARGS... runs descent and wants exit status N, with no stack trace and no
+// name of the library's settings.
 func status(ts *testscript.TestScript, _ bool, args []string) {
 	got := 0
 	if exit, ok := errors.AsType[*exec.ExitError](ts.Exec("descent", args[1:]...)); ok {
@@ -55,6 +56,9 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(got) != args[0] || strings.Contains(ts.ReadFile("stderr"), "goroutine ") {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+	if name := settingName.FindString(ts.ReadFile("stdout") + ts.ReadFile("stderr")); name != "" {
+		ts.Fatalf("the output has %s in place of a flag", name)
 	}
 }
 

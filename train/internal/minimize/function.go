@@ -145,9 +145,14 @@ func (s *State) rounding(loss float64) float64 {
 	return 1e-15 * math.Sqrt(size) * math.Sqrt(max(size, math.Abs(s.Start)))
 }
 
-// hiddenRounding is how many times its usual rounding a loss may err by if its
-// terms cancel. A smaller change may mean nothing.
-const hiddenRounding = 1e5
+// noHigher reports whether loss is at most other, as far as rounding lets one tell.
+func (s *State) noHigher(loss, other float64) bool {
+	const cancelling = 1e5 // times its usual rounding: the error of a loss whose terms cancel
+	return loss <= other+cancelling*s.rounding(other)
+}
+
+// Exceeds reports whether the loss is clearly above another.
+func (s *State) Exceeds(loss float64) bool { return loss < s.Loss && !s.noHigher(s.Loss, loss) }
 
 // improves reports whether a step from one point to another is worth keeping.
 //
@@ -173,5 +178,5 @@ func (s *State) improves(from, to *Point) bool {
 	case rise < share*promised:
 		return true
 	}
-	return rise <= hiddenRounding*s.rounding(from.Loss) && final <= -overshoot*promised
+	return s.noHigher(to.Loss, from.Loss) && final <= -overshoot*promised
 }

@@ -113,28 +113,23 @@ func (s *State) turnsUphill(c curvature, step []float64, goal float64) bool {
 	return next.fall <= goal && s.probe(&far, after.W, beyond*math.Sqrt(goal/next.fall), next.step) >= 0
 }
 
-// explore looks along the directions in which the loss does not curve upward, and
-// overrules a verdict of Converged if they show it to be wrong.
+// explore looks where the derivatives say nothing, and overrules a verdict of
+// Converged if what it finds there shows it to be wrong.
 func (s *State) explore(c curvature, v *Verdict, size float64) {
 	seed := randomDirection(len(s.W))
 	floats.Mul(seed, s.function.Scales)
 	weak := c.weak(seed)
 	if weak == nil {
-		return
-	}
-	reach := floats.Norm(floats.DivTo(seed, weak, s.function.Scales), math.Inf(1))
-	if !basic.Positive(reach) {
-		return
-	}
-	p, level := newPoint(len(weak)), true
-	for _, t := range []float64{1, -1, 0.01, -0.01} {
-		s.probe(&p, s.W, t/reach, weak)
-		level = level && p.Loss == s.Loss
-		if p.Loss < s.Loss-v.Goal-hiddenRounding*s.rounding(s.Loss) {
-			v.Reason, v.Lower = Saddle, p.W
-			break
+		// A slope of exactly zero may be only the convention for a peak, as of −|w|.
+		for j, slope := range s.Gradient {
+			if slope != 0 {
+				seed[j] = 0
+			}
 		}
+		s.lookAlong(seed, v)
+		return
 	}
+	level := s.lookAlong(weak, v)
 	if level && size == 0 && s.Loss == s.Start && s.Loss != 0 && c.size(s.function.Scales) == 0 {
 		v.Reason = Flat
 	}
@@ -142,4 +137,24 @@ func (s *State) explore(c curvature, v *Verdict, size float64) {
 	if plain := c.weak(s.W); s.levelsOff(floats.SubTo(seed, s.W, plain), plain) {
 		v.Reason, v.Escape = NoMinimum, plain
 	}
+}
+
+// lookAlong makes the verdict Saddle if the loss is lower either way along a
+// direction. It reports whether the loss is level there.
+func (s *State) lookAlong(direction []float64, v *Verdict) (level bool) {
+	p := newPoint(len(direction))
+	reach := floats.Norm(floats.DivTo(p.W, direction, s.function.Scales), math.Inf(1))
+	if !basic.Positive(reach) {
+		return false
+	}
+	level = true
+	for _, t := range []float64{1, -1, 0.01, -0.01} {
+		s.probe(&p, s.W, t/reach, direction)
+		level = level && p.Loss == s.Loss
+		if s.Exceeds(p.Loss + v.Goal) {
+			v.Reason, v.Lower = Saddle, p.W
+			break
+		}
+	}
+	return level
 }

@@ -10,8 +10,11 @@ import (
 // slope has flattened. These are the weak Wolfe conditions, which also hold just
 // past a kink (Lewis and Overton).
 type lineSearch struct {
-	// From is the point that the last search left.
+	// from is the point that the last search left.
 	from, trial, best Point
+
+	lastGain  float64 // that the last step to make progress promised
+	idleSteps int     // since that one
 }
 
 // flattened is the share of the first slope that may remain.
@@ -32,11 +35,15 @@ func (l *lineSearch) search(s *State, direction []float64) (length float64) {
 	if !(firstSlope < 0) {
 		return 0
 	}
-	tooLong := math.Inf(1)
+	// Where rounding hides the change of the loss, slopes bound it: a convex loss
+	// rises no faster along a stretch than at its end.
+	tooLong, change := math.Inf(1), 0.0
 	for t, try := 1.0, 0; try < tries && s.Err() == nil; try++ {
 		slope := s.probe(&l.trial, s.W, t, direction)
-		if s.improves(&s.Point, &l.trial) {
-			length = t
+		atMost := change + (t-length)*slope
+		pastKink := length > 0 && atMost < 0 && s.noHigher(l.trial.Loss, s.Loss)
+		if pastKink || s.improves(&s.Point, &l.trial) {
+			length, change = t, atMost
 			l.best.set(&l.trial)
 			if slope >= flattened*firstSlope {
 				break
@@ -58,10 +65,21 @@ func (l *lineSearch) search(s *State, direction []float64) (length float64) {
 			break
 		}
 	}
-	if length == 0 || floats.Equal(l.best.W, s.W) {
+	if length == 0 || floats.Equal(l.best.W, s.W) || l.wanders(s, -length*firstSlope) {
 		return 0
 	}
 	l.from.set(&s.Point)
 	s.set(&l.best)
 	return length
+}
+
+// wanders reports whether the steps are only following rounding errors. Real ones
+// lower the loss or, where that is hidden, promise ever less as they close in.
+func (l *lineSearch) wanders(s *State, gain float64) bool {
+	const patience = 30 // steps, and one more for each weight: BFGS learns a direction at a time
+	if l.lastGain == 0 || l.best.Loss < s.Lowest || gain < l.lastGain/2 {
+		l.lastGain, l.idleSteps = gain, 0
+	}
+	l.idleSteps++
+	return l.idleSteps > patience+len(s.W)
 }

@@ -114,8 +114,9 @@ type fullBFGS struct {
 func newFullBFGS(s *State, step, y []float64) *fullBFGS {
 	n, scales := len(step), s.function.Scales
 	f := &fullBFGS{kernel.New(n, n), floats.DivTo(make([]float64, n), step, scales)}
-	fall := max(floats.Dot(step, y), s.Start-s.Loss)
-	size := math.Sqrt(fall) / floats.Norm(floats.MulTo(make([]float64, n), y, scales), 2)
+	way := floats.Norm(floats.DivTo(make([]float64, n), s.W, scales), 2)
+	turn := floats.Norm(floats.MulTo(make([]float64, n), y, scales), 2)
+	size := math.Sqrt(max(floats.Dot(step, y)/turn, way) / turn)
 	for k, scale := range scales {
 		f.j.Col(k)[k] = size * scale
 	}
