@@ -38,6 +38,9 @@ func leastSquaresStructure(model graph.Model, features int, intercept bool) (s g
 			return graph.Structure{}
 		}
 		s = g.Structure
+		if s.Spec.Kind == "linear" { // the built-in model needs no second look
+			break
+		}
 	}
 	return s
 }

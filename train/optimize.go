@@ -17,6 +17,8 @@ type stage struct {
 const (
 	// Where these methods suit a loss, they need far fewer steps than this.
 	newtonSteps, limitedSteps = 50, 50
+	// Without the whole Hessian, one of Newton's steps costs dozens of L-BFGS's.
+	patientSteps = 150
 	// maxNewtonSteps is Newton's cap when it is all that was asked for.
 	maxNewtonSteps = 1000
 
@@ -39,7 +41,10 @@ func (t *trainer) stages() []stage {
 		return []stage{newton}
 	case t.Method == LBFGS:
 		return []stage{limited, last}
-	case float64(t.train.Rows())*math.Pow(float64(t.size()), 2) > cheapHessian || !t.wholeHessian():
+	case !t.wholeHessian():
+		limited.steps = patientSteps
+		return []stage{limited, newton, last}
+	case float64(t.train.Rows())*math.Pow(float64(t.size()), 2) > cheapHessian:
 		return []stage{limited, newton, last}
 	}
 	return []stage{newton, last}

@@ -62,7 +62,7 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t 
 			release()
 		}
 	}()
-	p.options = append(options, fused.Until(late))
+	p.options = append([]fused.Option{fused.Until(late)}, options...)
 	g, err := graph.New(p.blank.model, p.trainData, p.options...)
 	if err != nil {
 		return nil, err

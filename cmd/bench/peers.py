@@ -30,6 +30,8 @@ jax.config.update("jax_enable_x64", True)
 Timing = dict[str, float]
 Job = SimpleNamespace
 
+FAR_BEHIND = 3  # times a rival's seconds: a solver so slow is not worth tightening further
+
 JAX = SimpleNamespace(
     tanh=jax.numpy.tanh,
     relu=jax.nn.relu,
@@ -207,10 +209,13 @@ def answer(job: Job) -> dict[str, Timing]:
     fit = partial(sklearn_fit, job, (x - x.mean(axis=0)) / x.std(axis=0), y)
     warnings.simplefilter("ignore")  # of the tolerances that are too loose or too tight
     least = fit("newton-cholesky", 1e-12)["check"]
-    timings = {}
+    timings: dict[str, Timing] = {}
     for solver in ["newton-cholesky", "lbfgs"] + ([] if job.model == "poisson" else ["newton-cg"]):
         for tol in np.geomspace(1e-3, 1e-9, 7):
-            if fit(solver, tol)["check"] - least <= job.gap * abs(least):
+            trial = fit(solver, tol)
+            if any(trial["seconds"] > FAR_BEHIND * rival["seconds"] for rival in timings.values()):
+                break
+            if trial["check"] - least <= job.gap * abs(least):
                 seconds = statistics.median(fit(solver, tol)["seconds"] for _ in range(5))
                 timings[f"scikit-learn {solver}"] = {"seconds": seconds, "check": least}
                 break
