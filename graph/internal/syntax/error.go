@@ -1,0 +1,88 @@
+package syntax
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// An Error is a fault at one place in a formula.
+type Error struct {
+	Formula string
+	Offset  int // in bytes
+	Message string
+
+	kind error
+}
+
+// Error returns the message, and below it the line with a caret at the fault.
+func (e *Error) Error() string {
+	const reach = 36 // characters shown on either side of the caret
+	before, after := e.Formula[:e.Offset], e.Formula[e.Offset:]
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	after, _, _ = strings.Cut(after, "\n")
+	left, right := []rune(Printable(before)), []rune(Printable(after))
+	if len(left)+len(right) > 2*reach {
+		if len(left) > reach {
+			left = append([]rune("…"), left[len(left)-reach:]...)
+		}
+		if len(right) > reach {
+			right = append(right[:reach], '…')
+		}
+	}
+	return fmt.Sprintf("%s\n    %s%s\n    %*s^", e.Message, string(left), string(right), len(left), "")
+}
+
+// Unwrap returns the kind of fault, or nil.
+func (e *Error) Unwrap() error { return e.kind }
+
+// OfKind makes e match kind, and returns e.
+func OfKind(kind error, e *Error) *Error {
+	e.kind = kind
+	return e
+}
+
+// Recover, if deferred, turns a panic with an *Error into *err.
+func Recover(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case *Error:
+		*err = cause
+	default:
+		panic(cause)
+	}
+}
+
+// Printable blanks the characters that would move the caret or the cursor.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text)
+}
+
+// A Span is the bytes From up to To of a formula. A caret points at At.
+type Span struct {
+	Source       string
+	From, At, To int
+}
+
+// Text returns the span as it was typed.
+func (s Span) Text() string { return s.Source[s.From:s.To] }
+
+// Quote returns the text in a form that is short enough for a message.
+func (s Span) Quote() string {
+	const limit = 40
+	text := []rune(Printable(s.Text()))
+	if len(text) > limit {
+		text = append(text[:limit], '…')
+	}
+	return string(text)
+}
+
+// Errorf returns an error that points at the span.
+func (s Span) Errorf(format string, args ...any) *Error {
+	return &Error{Formula: s.Source, Offset: s.At, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,94 @@
+package syntax
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+type tokenKind int
+
+const (
+	endToken tokenKind = iota
+	numberToken
+	nameToken
+	stringToken
+	symbolToken
+)
+
+type token struct {
+	kind tokenKind
+	Span
+}
+
+var (
+	blank    = regexp.MustCompile(`^(?:[\t\r\x{FEFF}\p{Zs}]|\\\r?\n|#.*)*`)
+	patterns = [...]*regexp.Regexp{
+		numberToken: regexp.MustCompile(`^(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`),
+		nameToken:   regexp.MustCompile(`^[_\p{Ll}\p{Lu}\p{Lo}][_\d\p{Ll}\p{Lu}\p{Lo}]*`),
+		stringToken: regexp.MustCompile(`^(?:'\w\w+'|"\w\w+")`),
+		symbolToken: regexp.MustCompile(`^(?:(?:\*\*|[-+*/@<>=])=?|!=|\.\.\.|[&|~()\[\],.:;\n])`),
+	}
+)
+
+// IsName reports whether text can be a name.
+func IsName(text string) bool { return text != "" && patterns[nameToken].FindString(text) == text }
+
+// habits are the symbols of other notations, and what to write in their place.
+var habits = []struct{ symbols, cure string }{
+	{"^²³", "write powers with **, as in w**2, and a transpose as X.T"},
+	{"'’′ᵀ⊤", "write a transpose as X.T"},
+	{"−–—‐", "it looks like a minus sign, but the keyboard's is -"},
+	{"×·⋅∙∗⊙", "write * to multiply element by element, or @ for a matrix product"},
+	{"÷", "write /"},
+	{"≤≥≠", "write <=, >= or !="},
+	{"‖", "write norm(x)"},
+	{"!", "for the opposite of a condition, write ~(a > 0)"},
+	{"∑", "write sum(x)"},
+	{"√", "write sqrt(x)"},
+	{"{}", "group with ( and )"},
+	{`\$`, "write NumPy, not LaTeX"},
+}
+
+// scan splits source into tokens, of which the last is an endToken. As in
+// Python, a line may go on inside brackets.
+func scan(source string) []token {
+	var tokens []token
+	for at, open := 0, 0; ; {
+		at += len(blank.FindString(source[at:]))
+		t := scanToken(source, at)
+		switch at = t.To; t.Text() {
+		case "":
+			return append(tokens, t)
+		case "(", "[":
+			open++
+		case ")", "]":
+			open--
+		case "\n":
+			if open > 0 {
+				continue
+			}
+		}
+		tokens = append(tokens, t)
+	}
+}
+
+func scanToken(source string, at int) token {
+	here := Span{source, at, at, at}
+	if at == len(source) {
+		return token{endToken, here}
+	}
+	for kind := numberToken; kind <= symbolToken; kind++ {
+		if text := patterns[kind].FindString(source[at:]); text != "" {
+			here.To += len(text)
+			return token{kind, here}
+		}
+	}
+	r, _ := utf8.DecodeRuneInString(source[at:])
+	for _, habit := range habits {
+		if strings.ContainsRune(habit.symbols, r) {
+			panic(here.Errorf("%c is not in the language: %s", r, habit.cure))
+		}
+	}
+	panic(here.Errorf("%q is not in the language: remove it", r))
+}

@@ -1,0 +1,52 @@
+// Package syntax reads the part of Python that formulas are written in. Its tree
+// is the text as it was typed: no name is looked up, and nothing is simplified.
+package syntax
+
+// A Statement is an expression, or an assignment of one.
+type Statement struct {
+	Target *Node  // a Name, a Tuple of them or an Index of one; nil if there is none
+	Op     string // "=", "+=" and so on
+	Value  *Node
+	Span   // points at Op
+}
+
+// A Kind is a form of expression.
+type Kind int
+
+// The kinds, with what Op and Args hold.
+const (
+	Number    Kind = iota // Op, as typed
+	Name                  // Op
+	String                // 'Op'
+	Unary                 // Op Args[0]
+	Binary                // Args[0] Op Args[1]
+	Call                  // Op(Args...)
+	Method                // Args[0].Op(Args[1:]...)
+	Attribute             // Args[0].Op
+	Index                 // Args[0][Args[1:]...]
+	Slice                 // Args[0]:Args[1]:Args[2], with nil for each that is left out
+	List                  // [Args...]
+	Tuple                 // Args..., with its parentheses if it has them
+	Group                 // (Args[0])
+)
+
+// A Node is an expression. Its span points at its operator, or its function's name.
+type Node struct {
+	Kind   Kind
+	Op     string
+	Args   []*Node
+	Module string // what comes before a Name or a Call, as "np.linalg" does
+	Label  string // of an argument that was given as label=value; it lies outside the span
+	Span
+}
+
+// Walk calls visit with n, and then with each node inside it from left to right.
+func Walk(n *Node, visit func(*Node)) {
+	if n == nil {
+		return
+	}
+	visit(n)
+	for _, arg := range n.Args {
+		Walk(arg, visit)
+	}
+}
