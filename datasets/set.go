@@ -143,6 +143,9 @@ func (s *Set) Head(n int) *Set {
 
 // Split sets aside a random share of the rows, at least one, for testing. Both
 // parts keep their rows in order. A holdout of 0 returns s itself and no test set.
+//
+// The fills and the levels of both are those of the training rows alone. A level
+// that only test rows have is read as the commonest.
 func (s *Set) Split(holdout float64, seed uint64) (train, test *Set, err error) {
 	if !(holdout >= 0 && holdout < 1) {
 		return nil, nil, fmt.Errorf("the holdout is %v, but must be a share from 0 up to 1, such as 0.2", holdout)
@@ -158,5 +161,6 @@ func (s *Set) Split(holdout float64, seed uint64) (train, test *Set, err error) 
 	isTest := slices.Repeat([]bool{true}, held)
 	isTest = append(isTest, make([]bool, n-held)...)
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(n, func(i, j int) { isTest[i], isTest[j] = isTest[j], isTest[i] })
-	return s.subset(n-held, func(i int) bool { return !isTest[i] }), s.subset(held, func(i int) bool { return isTest[i] }), nil
+	train, test = relearn(s.subset(n-held, func(i int) bool { return !isTest[i] }), s.subset(held, func(i int) bool { return isTest[i] }))
+	return train, test, nil
 }

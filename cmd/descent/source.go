@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/datasets/housing"
@@ -63,7 +65,9 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 		options.Missing = table.Fill
 	}
 	read := func(r io.Reader, format table.Format) (*datasets.Set, table.Report, error) {
-		if options.Format = format; s.train == nil {
+		format.NA = f.NA // built-in data has no format, but may have codes
+		options.Format = format
+		if s.train == nil {
 			return table.Read(c, r, options)
 		}
 		return table.ReadAs(c, r, s.train.Schema, format)
@@ -94,10 +98,37 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 	if err == nil && f.Test != "" {
 		s.test, _, err = f.readFile(f.Test, "Test file: ", &s.notes, read)
 	} else if err == nil && holdout > 0 {
-		s.train, s.test, err = s.train.Split(holdout, f.Seed)
-		tidy(s.train)
+		err = s.split(holdout, f.Seed)
 	}
 	return s, err
+}
+
+// split holds out test rows, and notes the levels that only they have.
+func (s *source) split(holdout float64, seed uint64) (err error) {
+	const mostNamed = 5
+	whole := s.train.Inputs
+	if s.train, s.test, err = s.train.Split(holdout, seed); err != nil {
+		return err
+	}
+	tidy(s.train)
+	var unseen []string
+	for k, c := range s.train.Inputs {
+		for _, level := range whole[k].Levels {
+			if !slices.Contains(c.Levels, level) {
+				unseen = append(unseen, c.Name+"="+level)
+			}
+		}
+		if c.Baseline && c.Levels[0] != whole[k].Levels[0] {
+			s.notes = append(s.notes, fmt.Sprintf("Without the held-out rows, the baseline of %q is %q.", c.Name, c.Levels[0]))
+		}
+	}
+	if len(unseen) > mostNamed {
+		unseen = append(unseen[:mostNamed], fmt.Sprintf("and %d more", len(unseen)-mostNamed))
+	}
+	if len(unseen) > 0 {
+		s.notes = append(s.notes, fmt.Sprintf("Only held-out rows have %s: they are scored as if they had the commonest level.", strings.Join(unseen, ", ")))
+	}
+	return nil
 }
 
 // generate returns the synthetic training and test sets.
@@ -132,7 +163,7 @@ func loadHousing(ctx context.Context) (*datasets.Set, error) {
 
 // choose applies the column flags to a built-in set, as they would to its file.
 func (f *dataFlags) choose(set *datasets.Set, read reader) (*datasets.Set, error) {
-	if f.Target == "" && len(f.Features)+len(f.Drop)+len(f.Categorical) == 0 {
+	if f.Target == "" && len(f.Features)+len(f.Drop)+len(f.Categorical)+len(f.NA) == 0 && f.Missing != "fill" {
 		return set, nil
 	}
 	set, _, err := reread(set, read)

@@ -104,20 +104,21 @@ func (ch *chooser) plan(g *grid, report *Report) (*plan, error) {
 	leading := true
 	for _, c := range ch.inputs {
 		kind, reason := g.classify(c)
-		if len(ch.Features) == 0 && !c.isText {
-			if labels := g.labelsRows(c, leading); labels != "" && reason != noValues {
-				unused.add(c, labels)
-				continue
+		if len(ch.Features) == 0 && !c.isText && reason != noValues {
+			if labels := g.labelsRows(c, leading); labels != "" {
+				kind, reason = useless, labels
 			}
-			g.remarkOnName(c, leading)
 		}
-		leading = leading && doubtfulName.MatchString(c.name)
+		if kind == numeric {
+			g.remarkOnName(c, leading && len(ch.Features) == 0)
+		}
+		leading = leading && (reason == rowNames || doubtfulName.MatchString(c.name))
 
 		var e *encoder
 		switch {
-		case kind == numeric:
+		case kind == numeric && !g.isTickBox(c):
 			e, err = g.learnNumbers(c, report, ", or put the column in Options.Categorical or Options.Drop")
-		case kind == categorical:
+		case kind != useless:
 			e, err = g.learnCategory(c, datasets.Column{Name: c.name, Baseline: ch.Intercept, BlankIsLevel: true}, report)
 		case len(ch.Features) > 0:
 			err = fmt.Errorf("column %s cannot be a feature (%s): take it out of Options.Features, or put it in Options.Categorical", quote(c.name), reason)
@@ -161,31 +162,6 @@ func (ch *chooser) targetEncoder(g *grid, report *Report) (*encoder, error) {
 		return nil, fmt.Errorf("the target %s does not hold classes (%s): %s", quote(c.name), reason, cure)
 	}
 	return g.learnCategory(c, datasets.Column{Name: c.name}, report)
-}
-
-// unusedColumns are those left out, grouped by the reason.
-type unusedColumns []unusedGroup
-
-type unusedGroup struct {
-	reason string
-	names  []string
-}
-
-func (u *unusedColumns) add(c *column, reason string) {
-	i := slices.IndexFunc(*u, func(g unusedGroup) bool { return g.reason == reason })
-	if i < 0 {
-		i, *u = len(*u), append(*u, unusedGroup{reason: reason})
-	}
-	(*u)[i].names = append((*u)[i].names, c.name)
-}
-
-func (g unusedGroup) String() string   { return list(g.names, quote) + ": " + g.reason }
-func (u unusedColumns) String() string { return list(u, unusedGroup.String) }
-
-func (u unusedColumns) describe(report *Report) {
-	for _, g := range u {
-		report.notef("Left out %s %s.", plural(len(g.names), "column"), g)
-	}
 }
 
 // distinctNames makes sure that another file can be matched to the encoders.

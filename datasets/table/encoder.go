@@ -88,7 +88,7 @@ func (g *grid) learnNumbers(c *column, report *Report, otherCures string) (*enco
 	}
 
 	// Accounts write 0 as a dash, so a column that has a 0 means something else by it.
-	accounts := c.clues.of(accountingClue)
+	accounts := c.clues.of(bracketClue)
 	_, dashes := c.wordsWhere(isDash)
 	mayBeZero := (dashes > 0 || len(accounts) > 0) && !g.hasNumber(c, func(x float64) bool { return x == 0 })
 	to.DashIsZero = mayBeZero && len(accounts) > 0

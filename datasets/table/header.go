@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,6 +76,9 @@ func (s *sample) likeliestHeader(expected nameSet) int {
 			break // a row of data
 		}
 		matches := r.matches(expected)
+		if r.comment() && !s.namesEachColumn(r, expected) {
+			continue
+		}
 		if !s.wide(r) || matches == 0 && words <= numbers && (hasNumbers || best >= 0) {
 			continue
 		}
@@ -91,6 +95,16 @@ func (s *sample) likeliestHeader(expected nameSet) int {
 		}
 	}
 	return best
+}
+
+// namesEachColumn reports whether the comment r has one name for each column.
+// Between spaces a lone # only opens the comment, unless it is an expected name.
+func (s *sample) namesEachColumn(r record, expected nameSet) bool {
+	names := r.cells
+	if s.sep.char == blanks && string(names[0]) == "#" && !expected["#"] {
+		names = names[1:]
+	}
+	return len(names) == s.width || len(filled(names)) == s.tableWidth(nil)
 }
 
 // countsFromZero reports whether r is the header 0, 1, 2, … that pandas writes
@@ -164,21 +178,26 @@ func (s *sample) headerNames(r record) []string {
 	return names
 }
 
-// hasRowNames reports whether every record from the given line on starts with
-// a name of its own: a word, a quoted number, or a number that counts up.
+// rowNumber is a row's name in R. Rows drawn twice are 7 and 7.1.
+var rowNumber = regexp.MustCompile(`^\d+(\.[1-9]\d?)?$`)
+
+// hasRowNames reports whether every record from the given line on starts with a
+// name of its own: a word, or a row's number. Before a comma that must be in
+// quotes, or it could be the start of 1,5.
 func (s *sample) hasRowNames(line int) bool {
 	seen := map[string]bool{}
+	whole := 0
 	for _, r := range s.records {
 		if r.line < line {
 			continue
 		}
 		name := string(r.cells[0])
-		n, err := strconv.Atoi(name)
-		counts := s.sep.char != ',' && err == nil && (len(seen) == 0 || seen[strconv.Itoa(n-1)])
-		if seen[name] || len(r.cells) != s.width || s.numeric[0] && !r.quoted && !counts {
+		isName := !s.numeric[0] || r.quoted || s.sep.char != ',' && rowNumber.MatchString(name)
+		if seen[name] || len(r.cells) != s.width || !isName {
 			return false
 		}
 		seen[name] = true
+		whole += basic.OneIf(r.quoted || !s.numeric[0] || !strings.Contains(name, "."))
 	}
-	return len(seen) > 1
+	return len(seen) > 1 && 2*whole >= len(seen) // or they are measurements, and the header lacks a name
 }

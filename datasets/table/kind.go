@@ -76,6 +76,11 @@ func (g *grid) classify(c *column) (kind, string) {
 	return useless, "text with too many different values"
 }
 
+// isTickBox reports whether c is 1 in several rows, and empty in all the others.
+func (g *grid) isTickBox(c *column) bool {
+	return c.numbers > 1 && slices.Equal(c.vocab.words, []string{""}) && !g.hasNumber(c, func(x float64) bool { return x != 1 })
+}
+
 // mostly reports whether more than half of the first words match the pattern.
 func mostly(words []string, pattern *regexp.Regexp) bool {
 	words = words[:min(len(words), manyLevels)]

@@ -17,12 +17,14 @@ var (
 	dateName     = regexp.MustCompile(`(?i:(^|\PL)(date|datetime|timestamp)($|\PL))|\p{Ll}Date($|\P{Ll})|^[dD]ate\p{Lu}`)
 )
 
+const rowNames = "row names"
+
 // labelsRows returns why c only labels the rows, or "" if it is a feature. A
-// leading column has nothing but labels to its left, which is where programs put them.
+// leading column has nothing but row names to its left, which is where programs put them.
 func (g *grid) labelsRows(c *column, leading bool) (reason string) {
 	unnamed := g.layout.unnamed(c.position)
 	if leading && unnamed || labelName.MatchString(c.name) {
-		return "row names"
+		return rowNames
 	}
 	reset := leading && resetName.MatchString(c.name)
 	counter := unnamed || counterName.MatchString(c.name)
@@ -39,7 +41,7 @@ func (g *grid) labelsRows(c *column, leading bool) (reason string) {
 	consecutive := n == c.numbers && whole[n-1]-whole[0] == float64(n-1)
 	switch {
 	case reset, counter && leading && seldomRepeats, counter && consecutive: // not a price index
-		return "row names"
+		return rowNames
 	case id && seldomRepeats:
 		return "identifiers"
 	}

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/descent/descent/datasets/table"
 )
 
@@ -80,6 +82,33 @@ func TestLateSurprises(t *testing.T) {
 		if err != nil || set.X.Float64s()[0] != want {
 			t.Errorf("1,234 above %s is not read as %v: %v", last, want, err)
 		}
+	}
+}
+
+// An inch mark must not make the end of a block seem to be outside quotes.
+func TestInchMarksAmongLongCells(t *testing.T) {
+	const rows = 20_000
+	for _, every := range []int{rows, 1000, 3} {
+		file := []byte("remark,x,y\n")
+		for i := range rows {
+			remark := fmt.Sprintf("\"row\n%d\n\"\"of\"\"\n\"\"\"\"\nmany\n\"", i)
+			if i%every == 0 {
+				remark = `6" pipe`
+			}
+			file = fmt.Appendf(file, "%s,%d,1\n", remark, i)
+		}
+		set, _, err := table.Read(t.Context(), bytes.NewReader(file), table.Options{})
+		if err != nil || floats.Sum(set.X.Float64s()) != rows*(rows-1)/2 {
+			t.Errorf("with an inch mark every %d rows, some were lost: %v", every, err)
+		}
+	}
+}
+
+func TestLateEncoding(t *testing.T) {
+	file := "town,y\n" + strings.Repeat("Paris,1\n", 100_000) + "Orl\xe9ans,2\n"
+	_, report, err := table.Read(t.Context(), strings.NewReader(file), table.Options{})
+	if err != nil || !strings.Contains(strings.Join(report.Notes, " "), "Format.Encoding") {
+		t.Errorf("got %v, %v; want a note that names the cure", report.Notes, err)
 	}
 }
 

@@ -19,10 +19,10 @@ type clue struct {
 type clueKind int
 
 const (
-	markClue       clueKind = iota // a number that shows its decimal mark
-	undecidedClue                  // a number such as 1,234
-	unitClue                       // a number with a currency or percent sign
-	accountingClue                 // a negative number in brackets
+	markClue      clueKind = iota // a number that shows its decimal mark
+	undecidedClue                 // a number such as 1,234
+	unitClue                      // a number with a currency or percent sign
+	bracketClue                   // a negative number such as (12)
 )
 
 type clues []clue

@@ -57,17 +57,18 @@ func (p *plan) learn(g *grid, report *Report) error {
 	p.describeGaps(leftOut, report)
 	p.suggestFill(leftOut.count, report)
 
-	var baselines []*encoder
+	baselines := 0
 	for _, e := range encoders {
 		if e.Levels != nil {
 			*e = *categoryEncoder(e.source, e.Column) // its levels may have moved up
 		}
-		if e.Baseline {
-			baselines = append(baselines, e)
+		baselines += basic.OneIf(e.Baseline)
+		if e.Baseline && baselines <= mostListed {
+			report.notef("The baseline of %s is %s.", quote(e.Name), quote(e.Levels[0]))
 		}
 	}
-	if len(baselines) > 0 {
-		report.notef("The baseline %s.", list(baselines, func(e *encoder) string { return "of " + quote(e.Name) + " is " + quote(e.Levels[0]) }))
+	if baselines > mostListed {
+		report.notef("In all, %d categories have their first level as the baseline.", baselines)
 	}
 	return nil
 }
@@ -93,6 +94,5 @@ func (p *plan) suggestFill(leftOut int, report *Report) {
 		return
 	}
 	inputs := slices.DeleteFunc(p.incomplete(), func(e *encoder) bool { return e == p.target })
-	report.notef("The gaps are in %s: use Options.Missing = Fill to keep those rows, or put a column in Options.Drop.",
-		list(inputs, func(e *encoder) string { return fmt.Sprintf("%s (%s)", quote(e.Name), count(e.gapCount(), "row")) }))
+	report.notef("The gaps are in %s: use Options.Missing = Fill to keep those rows, or put a column in Options.Drop.", list(inputs, nameAndGaps))
 }

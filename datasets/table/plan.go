@@ -64,12 +64,7 @@ func (p *plan) leaveOutRows(g *grid) (lines lineList) {
 func (p *plan) describeGaps(leftOut lineList, report *Report) {
 	filled := slices.DeleteFunc(slices.Clone(p.inputs), func(e *encoder) bool { return e.Fill == nil || e.gapCount() == 0 })
 	if len(filled) > 0 {
-		report.notef("Filled the gaps in %s.", list(filled, func(e *encoder) string {
-			if e.Levels != nil {
-				return fmt.Sprintf("%s (%d) with the commonest level, %s", quote(e.Name), e.gapCount(), quote(e.Levels[int(*e.Fill)]))
-			}
-			return fmt.Sprintf("%s (%d) with the median, %.6g", quote(e.Name), e.gapCount(), *e.Fill)
-		}))
+		report.notef("Filled the gaps in %s with the training rows' median, or their commonest level.", list(filled, nameAndGaps))
 	}
 	if leftOut.count == 0 {
 		return
@@ -86,6 +81,10 @@ func (p *plan) describeGaps(leftOut lineList, report *Report) {
 }
 
 func quotedName(e *encoder) string { return quote(e.Name) }
+
+func nameAndGaps(e *encoder) string {
+	return fmt.Sprintf("%s (%s)", quote(e.Name), count(e.gapCount(), "row"))
+}
 
 // arrange gives each input its place among the features.
 func (p *plan) arrange(na codes) error {

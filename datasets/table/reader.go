@@ -73,8 +73,8 @@ func (r *columnReader) readNumber(cell []byte, line int) (v value, ok bool) {
 		r.clues.add(unitClue, n.Unit, line, cell)
 		r.percents += basic.OneIf(n.Unit == '%' && v.number() != 0)
 	}
-	if ok && n.Accounting {
-		r.clues.add(accountingClue, 0, line, cell)
+	if ok && n.Bracketed {
+		r.clues.add(bracketClue, 0, line, cell)
 	}
 	return v, ok
 }

@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/descent/descent/datasets"
@@ -94,6 +93,10 @@ var sameTable = []readCase{
 	{name: "UTF-16LE", file: utf16(unicode.LittleEndian, plain)},
 	{name: "UTF-16BE", file: utf16(unicode.BigEndian, plain)},
 	{name: "gzip", file: gzipped("\ufeff" + plain)},
+	{name: "gzip padded with zeros", file: gzipped(plain) + strings.Repeat("\x00", 5000)},
+	{name: "gzip in two members", file: gzipped(plain[:9]) + gzipped("") + gzipped(plain[9:])},
+	{name: "UTF-16 without a mark", file: utf16(unicode.BigEndian, plain)[2:], options: format(table.Format{Encoding: "UTF-16BE"})},
+	{name: "a mark overrides the encoding", file: utf16(unicode.LittleEndian, plain), options: format(table.Format{Encoding: "latin1"})},
 	{name: "tabs", file: "a\tb\ty\n1.5\t2\t3\n-4\t5 000\t6\n"},
 	{name: "bars", file: strings.ReplaceAll(plain, ",", "|")},
 	{name: "aligned", file: "  a     b  y \n1.5     2  3\n -4  5000\t6\n"},
@@ -103,6 +106,7 @@ var sameTable = []readCase{
 	{name: "quoted", file: "\"a\",\"b\",\"y\"\n\"1.5\",\" 2\",\"3\"\n\"-4\",\"5,000.0\",\"6\"\n"},
 	{name: "padded", file: " a , \"b\" , y \n 1.5 , 2 , 3 \n-4, 5000, 6\n"},
 	{name: "money", file: "a,b,y\n$1.50,$2,3 €\n($4.00),\"$5,000\",6 €\n"},
+	{name: "brackets inside units", file: "a,b,y\n$1.50,2,3\n\" $(4.00)\",5000,6\n"},
 	{name: "spellings", file: "a,b,y\n.15e1,+2,3.\n−4,5'000,0.6E+01\n"},
 	{name: "trailing separators", file: "a,b,y,\n1.5,2,3,\n-4,5000,6,,\n,,,\n"},
 	{name: "trailing separators in rows", file: "a,b,y\n1.5,2,3,\n-4,5000,6,\n"},
@@ -122,6 +126,8 @@ var sameTable = []readCase{
 	{name: "empty row", file: "a,b,y\n1.5,2,3\n,,\n-4,5000,6\n", note: "Left out 1 of 3 rows"},
 	{name: "row names", file: ",a,b,y\n0,1.5,2,3\n1,-4,5000,6\n", note: `column "1": row names`},
 	{name: "R row names", file: "\"a\" \"b\" \"y\"\n\"1\" 1.5 2 3\n\"2\" -4 5000 6\n", note: `column "1": row names`},
+	{name: "R row names, sampled", file: "a\tb\ty\n14\t1.5\t2\t3\n14.1\t-4\t5000\t6\n", note: `column "1": row names`},
+	{name: "comment too short for a header", file: "# two words\na b y\n1.5 2 3\n-4 5000 6\n", note: "Skipped 1 line"},
 	{name: "given separator", file: strings.ReplaceAll(plain, ",", ":"), options: format(table.Format{Separator: ':'})},
 	{name: "given skip", file: "p,q,r\n7,8,9\n" + plain, options: format(table.Format{Skip: 2})},
 	{name: "given decimal", file: "a;b;y\n1,500;2;3\n-4;5.000;6\n", options: format(table.Format{Decimal: ','})},
@@ -150,6 +156,13 @@ func TestHeaders(t *testing.T) {
 		{name: "none, whole numbers", file: "0,1,2\n3,4,5\n", want: "1 2 3 | 0 1 2 | 3 4 5", note: "no header"},
 		{name: "none, decimal commas", file: "1,5;2,5\n3,5;4,5\n", want: "1 2 | 1.5 2.5 | 3.5 4.5", note: "no header"},
 		{name: "pandas", file: "0,1,2\n" + plain[6:], want: "0 1 2 " + plainRows},
+		{name: "pandas, with its index", file: ",0,1,2\n0,1.5,2,3\n1,-4,5,6\n", options: table.Options{Drop: []string{"1"}}, want: "0 2 | 1.5 3 | -4 6", note: `"unnamed 1": row names`},
+		{name: "a comment's # is no name", file: "# b y\n1.5 2 3\n-4 5000 6\n", want: "1 2 3 " + plainRows, note: "no header"},
+		{name: "unless it is asked for", file: "# b y\n1.5 2 3\n-4 5 6\n", options: table.Options{Drop: []string{"#"}}, want: "b y | 2 3 | 5 6"},
+		{name: "a comment with too many words", file: "# made by a,b,c,d\n" + plain[6:], want: "1 2 3 " + plainRows, note: "no header"},
+		{name: "# between commas", file: "#,b,y\n1,2,3\n2,5,6\n", want: "b y | 2 3 | 5 6", note: `"#": row names`},
+		{name: "a name too few", file: "a y\n1.5 2 3\n2.5 4 5\n", err: "line 2 has 3 cells"},
+		{name: "Latin-1, named", file: "gr\xf6\xdfe,y\n1,2\n", options: format(table.Format{Encoding: "windows-1252"}), want: "größe y | 1 2"},
 		{name: "numbers", file: "20,21\n1,2\n", options: format(table.Format{Header: table.WithHeader}), want: "20 21 | 1 2"},
 		{name: "years", file: "name,2020,2021\nu,1,2\nv,3,4\n", want: "2020 2021 | 1 2 | 3 4", note: `Left out column "name"`},
 		{name: "years as data", file: "1990,2021\n1985,2003\n", want: "1 2 | 1990 2021 | 1985 2003", note: "no header"},
@@ -157,7 +170,7 @@ func TestHeaders(t *testing.T) {
 		{name: "denied", file: plain, options: format(table.Format{Header: table.NoHeader}), err: `line 1, column "3"`},
 		{name: "commas in names", file: "mass, kg;size, m\n1,5;2,5\n", want: "mass, kg size, m | 1.5 2.5"},
 		{name: "line break in a name", file: "\"a\n\"\"b\"\"\",y\n1,2\n", want: `a "b" y | 1 2`},
-		{name: "Latin-1", file: "gr\xf6\xdfe,y\n1,2\n", want: `gr\xf6\xdfe y | 1 2`, note: "not in UTF-8"},
+		{name: "Latin-1", file: "gr\xf6\xdfe,y\n1,2\n", want: `gr\xf6\xdfe y | 1 2`, note: "Format.Encoding"},
 		{name: "twins", file: "a,a,y\n1,2,3\n", err: "columns 1 and 2 are both named"},
 		{name: "one twin dropped", file: "a,a,y\n1,2,3\n", options: table.Options{Drop: []string{"2"}}, want: "a y | 1 3"},
 	})
@@ -253,6 +266,13 @@ func TestBadFiles(t *testing.T) {
 		{name: "unclosed quote", file: plain + "\"7,8,9\n1,2,3\n", err: "line 4: a quoted cell never closes"},
 		{name: "quote closed by a later row", file: plain + "\"7,8,9\n\"1\",2,3\n", err: "line 4: a quoted cell never closes"},
 		{name: "workbook", file: "PK\x03\x04", err: "workbook"},
+		{name: "Parquet", file: "PAR1\x15\x04\x15\n,\x00", err: "is Parquet"},
+		{name: "ARFF", file: "% Iris\n\n@RELATION iris\n@ATTRIBUTE a REAL\n@DATA\n1,2\n", err: "is ARFF"},
+		{name: "LIBSVM", file: "-1 4:1\n+1 1:0.7 3:-1 \n-1 2:1e-3 3:1 9:2\n", err: "is LIBSVM"},
+		{name: "JSON", file: `[{"a": 1, "y": 2}]`, err: "is JSON"},
+		{name: "xz", file: "\xfd7zXZ\x00", err: "xz"},
+		{name: "gzip, then rubbish", file: zipped + "\x00\x00more than a header", err: "damaged"},
+		{name: "unknown encoding", file: plain, options: format(table.Format{Encoding: "klingon"}), err: "not a known encoding"},
 		{name: "binary", file: "a\x00,\x00b\x00", err: "not text"},
 		{name: "cut gzip", file: zipped[:len(zipped)-6], err: "cut short"},
 		{name: "skipped past the end", file: plain, options: format(table.Format{Skip: 9}), err: "lower Format.Skip"},
@@ -266,92 +286,14 @@ func TestBadFiles(t *testing.T) {
 	})
 }
 
-var townSchema = datasets.Schema{
-	Inputs: []datasets.Column{{Name: "a"}, {Name: "town", Levels: []string{"Bern", "Oslo"}, Baseline: true}},
-	Target: datasets.Column{Name: "y", Levels: []string{"0", "1"}},
-}
-
-func TestReadAs(t *testing.T) {
-	for _, c := range []readCase{
-		{name: "reordered", file: "Y,extra,TOWN,a\n1.0,x,ＯSLO,2\n0,z,Bern,3\n", want: "a town=Oslo y | 2 1 1 | 3 0 0"},
-		{name: "unseen category", file: "a,town,y\n1,Rome,1\n2,Oslo,0\n", want: "a town=Oslo y | 2 1 0", note: `"town" has "Rome"`},
-		{name: "missing target", file: "a,town,y\n1,Bern,\n2,Oslo,0\n", want: "a town=Oslo y | 2 1 0", note: "line 2"},
-		{name: "unseen label", file: "a,town,y\n1,Oslo,2\n", err: `line 2, column "y": training never saw the label "2"`},
-		{name: "absent columns", file: "a,towns\n1,Oslo\n", err: `lacks columns "town", "y", which the training data had; did you mean "towns"?`},
-		{name: "no header", file: "1,Oslo,1\n", err: "has no header"},
-		{name: "twins", file: "a,a,town,y\n1,2,Oslo,1\n", err: "both named"},
-		{name: "text for a number", file: "a,town,y\nlow,Oslo,1\n", err: `"low" is not a number`},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			set, report, err := table.ReadAs(t.Context(), strings.NewReader(c.file), townSchema, table.Format{})
-			c.check(t, set, report, err)
-		})
-	}
-}
-
-func TestReadInputs(t *testing.T) {
-	numeric := func(names ...string) (s datasets.Schema) {
-		for _, name := range names {
-			s.Inputs = append(s.Inputs, datasets.Column{Name: name})
-		}
-		s.Target.Name = "y"
-		return s
-	}
-	for _, c := range []struct {
-		readCase
-		schema  datasets.Schema
-		rows    int
-		skipped []int
-	}{
-		{readCase{name: "no target", file: "town,a\nOslo,1\n", want: "a town=Oslo y | 1 1 NaN"}, townSchema, 1, nil},
-		{readCase{name: "gaps", file: "a,town,y\n1,Oslo,\n,Oslo,1\n\n,,\n3,Rome,0\n4,Bern,1\n,,\n", want: "a town=Oslo y | 1 1 NaN | 4 0 1", note: "Rome"}, townSchema, 5, []int{1, 2, 3}},
-		{readCase{name: "faulty target", file: "a,y\n1,soon\n", want: "a y | 1 NaN", note: "Ignored the target"}, numeric("a"), 1, nil},
-		{readCase{name: "no usable row", file: "a,town\n1,Rome\n", want: "nil", note: "Rome"}, townSchema, 1, []int{0}},
-		{readCase{name: "a firm named Total", file: "firm,a\nShell,1\nTotal,2\n", want: "a y | 1 NaN | 2 NaN"}, numeric("a"), 2, nil},
-		{readCase{name: "no rows", file: "a,town\n", want: "nil"}, townSchema, 0, nil},
-		{readCase{name: "one column", file: "a\n1,5\n\n2,5\n\n", want: "a y | 1.5 NaN | 2.5 NaN", note: "line 3"}, numeric("a"), 3, []int{1}},
-		{readCase{name: "one column named with a space", file: "a b\n1\n2\n", want: "a b y | 1 NaN | 2 NaN"}, numeric("a b"), 2, nil},
-		{readCase{name: "no header", file: "7,8\n", want: "1 2 y | 7 8 NaN", note: "no header"}, numeric("1", "2"), 1, nil},
-		{readCase{name: "names that are numbers", file: "2021,2020\n7,8\n", want: "2020 2021 y | 8 7 NaN"}, numeric("2020", "2021"), 1, nil},
-		{readCase{name: "one case for two", file: "x,z\n1,2\n", err: `lacks column "X"`}, numeric("X", "x"), 0, nil},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			set, report, err := table.ReadInputs(t.Context(), strings.NewReader(c.file), c.schema, table.Format{})
-			c.check(t, set, report, err)
-			if report.Rows != c.rows || !cmp.Equal(report.Skipped, c.skipped, cmpopts.EquateEmpty()) {
-				t.Errorf("skipped %v of %d rows, want %v of %d", report.Skipped, report.Rows, c.skipped, c.rows)
-			}
-		})
-	}
-}
-
-// FuzzRead checks that any file gives a one-line error or a sound set.
-func FuzzRead(f *testing.F) {
-	for _, c := range sameTable {
-		f.Add(c.file, uint8(0))
-	}
-	f.Add("id,town,d,y\n1,Oslo,2024-01-01,no\n2,Bern,2024-01-02,yes\n3,Oslo,,NA\n4,7,1,no\n", uint8(3))
-	f.Fuzz(func(t *testing.T, file string, flags uint8) {
-		o := table.Options{Intercept: flags&1 != 0, Labels: flags&2 != 0}
-		o.Header, o.Decimal = table.Header(flags>>2&3%3), []rune{0, 0, '.', ','}[flags>>4&3]
-		if flags&64 != 0 {
-			o.Categorical = []string{"1"}
-		}
-		schema := townSchema
-		set, report, err := table.Read(t.Context(), strings.NewReader(file), o)
-		switch {
-		case err != nil && strings.Contains(err.Error(), "\n"):
-			t.Fatalf("the error %q is not one line", err)
-		case err != nil:
-		case set.Check() != nil:
-			t.Fatal(set.Check())
-		case set.Rows()+len(report.Skipped) != report.Rows:
-			t.Fatalf("%d rows kept and %d skipped, out of %d", set.Rows(), len(report.Skipped), report.Rows)
-		default:
-			schema = set.Schema
-		}
-		if set, report, _ = table.ReadInputs(t.Context(), strings.NewReader(file), schema, o.Format); set != nil && set.Rows()+len(report.Skipped) != report.Rows {
-			t.Fatalf("%d inputs kept and %d skipped, out of %d", set.Rows(), len(report.Skipped), report.Rows)
-		}
+func TestQuotes(t *testing.T) {
+	const levels = `g=6" pipe g=p "q" y | 0 1 1 | 1 0 2 | 0 1 3`
+	escaped := "\"g\" \"y\"\n\"p \\\"q\\\"\" 1\n\"6\\\" pipe\" 2\n\"p \\\"q\\\"\" 3\n"
+	runCases(t, []readCase{
+		{name: "R's escapes", file: escaped, want: levels},
+		{name: "R's escapes between commas", file: regexp.MustCompile(`" ("y"|\d)`).ReplaceAllString(escaped, `",$1`), want: levels},
+		{name: "a path that ends in a backslash", file: "g,y\n\"C:\\\",1\n\"D:\\\",2\n\"C:\\\",3\n", want: `g=C:\ g=D:\ y | 1 0 1 | 0 1 2 | 1 0 3`},
+		{name: "rows inside a cell", file: "t,x,y\nbolt,1,3\n\"rod,2,5\nnut,3,7\ncap 5\",4,9\n", want: "x y | 1 3 | 4 9", note: "whole rows, from line 3"},
+		{name: "an address inside a cell", file: "t,x,y\n\"Flat 1, Low St, Ely\nUK\",1,3\n", options: table.Options{Drop: []string{"t"}}, want: "x y | 1 3"},
 	})
 }

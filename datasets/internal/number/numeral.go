@@ -8,24 +8,21 @@ import (
 )
 
 // A Numeral is a cell taken apart as a number that a person wrote,
-// such as "$1,234.50", "(12)", "−3,5 €" or "45%".
+// such as "$1,234.50", "$(12)", "−3,5 €" or "45%".
 type Numeral struct {
 	figures  []byte // from the first digit or mark to the last
 	Negative bool
 	Unit     rune // a currency sign, '%' or 0
-	// Accounting marks a negative number in brackets.
-	Accounting bool
+	// Bracketed marks a negative number as accounts write it.
+	Bracketed bool
 }
 
 // Split strips the sign and the unit from text. It fails if there is more
 // than one of either, or anything else around the figures.
 func Split(text []byte) (n Numeral, ok bool) {
-	signs, units := 0, 0
-	if last := len(text) - 1; last > 0 && text[0] == '(' && text[last] == ')' {
-		text, signs = text[1:last], 1
-		n.Negative, n.Accounting = true, true
-	}
-	strip := func(r rune) bool {
+	signs, units, unclosed := 0, 0, 0
+	// strip reports whether r can stand beside the figures, on the side that has the given bracket.
+	strip := func(r, bracket rune) bool {
 		switch {
 		case r == '-' || r == '−' || r == '–':
 			n.Negative = true
@@ -33,6 +30,13 @@ func Split(text []byte) (n Numeral, ok bool) {
 		case r == '$' || r == '%' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r):
 			n.Unit = r
 			units++
+		case r == bracket && r == '(':
+			n.Negative = true
+			signs++
+			unclosed++
+		case r == bracket:
+			n.Bracketed = true
+			unclosed--
 		default:
 			return unicode.IsSpace(r)
 		}
@@ -45,23 +49,26 @@ func Split(text []byte) (n Numeral, ok bool) {
 	}
 	for len(text) > 0 && !isDigit(text[0]) {
 		r, size := utf8.DecodeRune(text)
-		if !strip(r) {
+		if !strip(r, '(') {
 			break
 		}
 		text = text[size:]
 	}
 	for len(text) > 0 && !isDigit(text[len(text)-1]) {
 		r, size := utf8.DecodeLastRune(text)
-		if !strip(r) {
+		if !strip(r, ')') {
 			break
 		}
 		text = text[:len(text)-size]
 	}
-	if len(text) == 0 && n.Negative && signs == 1 && units == 1 && n.Unit != '%' {
-		return Numeral{figures: []byte{'0'}, Unit: n.Unit}, true // "$-", as accounts write 0
+	switch {
+	case signs > 1 || units > 1 || unclosed != 0:
+		return n, false
+	case len(text) == 0: // accounts write 0 as "$-"
+		return Numeral{figures: []byte{'0'}, Unit: n.Unit}, n.Negative && !n.Bracketed && units == 1 && n.Unit != '%'
 	}
 	n.figures = text
-	return n, len(text) > 0 && (isDigit(text[0]) || isMark(text[0])) && signs <= 1 && units <= 1
+	return n, isDigit(text[0]) || isMark(text[0])
 }
 
 func isMark(c byte) bool { return c == '.' || c == ',' }
