@@ -27,27 +27,7 @@ func (g *grid) learnCategory(c *column, to datasets.Column, report *Report) (*en
 	if c.vocab.overflows() || len(c.vocab.words)+len(numbers) > maxLevels {
 		return nil, fmt.Errorf("column %s has more than %d different values, too many for a category: group them, or leave it out", quote(c.name), maxLevels)
 	}
-	// Of the spellings of one word, the commonest names the level.
-	commonest := map[string]int{}
-	for i, word := range c.vocab.words {
-		best, ok := commonest[loose(word)]
-		if !isBlank(word) && (!ok || c.uses[i].count > c.uses[best].count) {
-			commonest[loose(word)] = i
-		}
-	}
-	levels := map[string]bool{}
-	var merged []string
-	words, _ := c.written()
-	for _, word := range words {
-		if usual := c.vocab.words[commonest[loose(word)]]; word != usual && !c.isText {
-			merged = append(merged, quote(word)+" as "+quote(usual))
-		} else {
-			levels[levelName(word)] = true
-		}
-	}
-	if len(merged) > 0 {
-		report.notef("In %s, read %s (Options.Categorical keeps them apart).", quote(c.name), list(merged, strings.Clone))
-	}
+	levels := c.usualSpellings(report)
 	for _, v := range numbers {
 		levels[label.Number(v)] = true
 	}
@@ -60,6 +40,39 @@ func (g *grid) learnCategory(c *column, to datasets.Column, report *Report) (*en
 		to.Levels = withBlanks(to.Levels, blanks)
 	}
 	return categoryEncoder(c, to), nil
+}
+
+// usualSpellings returns the levels that the words of c make. Of the spellings
+// of one word the commonest names the level, unless c was declared a category.
+func (c *column) usualSpellings(report *Report) map[string]bool {
+	words, _ := c.written()
+	commonest := map[string]string{}
+	for _, word := range words {
+		best, ok := commonest[loose(word)]
+		if !ok || c.usage(word).count > c.usage(best).count {
+			commonest[loose(word)] = word
+		}
+	}
+	levels, similar := map[string]bool{}, map[string]string{}
+	var merged, apart []string
+	for _, word := range words {
+		if usual := commonest[loose(word)]; word != usual && !c.isText {
+			merged = append(merged, quote(word)+" as "+quote(usual))
+			continue
+		}
+		levels[levelName(word)] = true
+		if other, ok := similar[withoutSlips(word)]; ok && !c.isText {
+			apart = append(apart, quote(word)+" apart from "+quote(other))
+		}
+		similar[withoutSlips(word)] = word
+	}
+	if len(merged) > 0 {
+		report.notef("In %s, read %s (Options.Categorical keeps them apart).", quote(c.name), list(merged, strings.Clone))
+	}
+	if len(apart) > 0 {
+		report.notef("In %s, kept %s, since such short codes may differ on purpose.", quote(c.name), list(apart, strings.Clone))
+	}
+	return levels
 }
 
 // withBlanks adds the levels for blanks. They come last, so that a few gaps do
@@ -77,12 +90,17 @@ func withBlanks(levels, blanks []string) []string {
 	return append(levels, added...)
 }
 
-// loose removes the slips of typing from a word: its case, full-width letters
-// and a final full stop. In a short code, such as Aa, they are likely to be meant.
+// loose is withoutSlips, except for a short code such as Aa, where they are likely to be meant.
 func loose(word string) string {
 	if len(word) <= 2 && !strings.EqualFold(word, "no") {
 		return word
 	}
+	return withoutSlips(word)
+}
+
+// withoutSlips removes the slips of typing from a word: its case, full-width
+// letters and a final full stop.
+func withoutSlips(word string) string {
 	if strings.Contains(word, `\"`) { // R's escapes, where the top of a file did not show them
 		word = strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(word, `"`), `"`), `\"`, `"`)
 	}

@@ -154,10 +154,10 @@ func (ch *chooser) targetEncoder(g *grid, report *Report) (*encoder, error) {
 	case cells+c.numbers == 0:
 		return nil, fmt.Errorf("the target %s is empty: %s", quote(c.name), cure)
 	case !ch.Labels && mostly(words, quantityPattern):
-		return nil, c.errorAt(c.firstLine(words[0]), "%s is not a plain number: remove the units from the target", quote(words[0]))
+		return nil, c.errorAt(c.usage(words[0]).firstLine, "%s is not a plain number: remove the units from the target", quote(words[0]))
 	case !ch.Labels:
 		return nil, fmt.Errorf("the target %s holds text, such as %s on line %d: %s, or use a classifier (Options.Labels)",
-			quote(c.name), quote(words[0]), c.firstLine(words[0]), cure)
+			quote(c.name), quote(words[0]), c.usage(words[0]).firstLine, cure)
 	case kind == useless && len(words) > fewLevels && (c.vocab.overflows() || 2*len(words) > cells):
 		return nil, fmt.Errorf("the target %s does not hold classes (%s): %s", quote(c.name), reason, cure)
 	}

@@ -57,8 +57,8 @@ func (c *column) mostlyNumbers() bool {
 	return c.numbers > 0 && c.numbers >= cells
 }
 
-// firstLine returns the first line on which c has the given one of its words.
-func (c *column) firstLine(word string) int { return c.uses[c.vocab.values[word].word()].firstLine }
+// usage returns that of one of the column's words.
+func (c *column) usage(word string) usage { return c.uses[c.vocab.values[word].word()] }
 
 func (c *column) errorAt(line int, format string, args ...any) error {
 	return fmt.Errorf("line %d, column %s: %s", line, quote(c.name), fmt.Sprintf(format, args...))

@@ -64,7 +64,7 @@ func numberEncoder(c *column, to datasets.Column, report *Report, otherCures str
 }
 
 func (c *column) strayWord(word, otherCures string) error {
-	line := c.firstLine(word)
+	line := c.usage(word).firstLine
 	switch bare := strings.ToLower(strings.TrimLeft(word, "+-")); {
 	case bare == "inf" || bare == "infinity" || bare == "∞":
 		return c.errorAt(line, "%s is not a finite number: correct it, or list it in Format.NA if it means no value", quote(word))

@@ -136,7 +136,7 @@ func trainedTarget(c *column, report *Report) (*encoder, error) {
 		return nil, err
 	}
 	if words := e.unseen(); len(words) > 0 {
-		return nil, c.errorAt(c.firstLine(words[0]), "training never saw the label %s: train on rows of every class", quote(words[0]))
+		return nil, c.errorAt(c.usage(words[0]).firstLine, "training never saw the label %s: train on rows of every class", quote(words[0]))
 	}
 	return e, nil
 }

@@ -73,8 +73,8 @@ func gzipped(text string) string {
 	return buf.String()
 }
 
-func utf16(order unicode.Endianness, text string) string {
-	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+func plainUTF16(order unicode.Endianness) string {
+	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(plain)
 	return encoded
 }
 
@@ -90,13 +90,13 @@ var sameTable = []readCase{
 	{name: "CR", file: strings.ReplaceAll(plain, "\n", "\r")},
 	{name: "no final newline", file: strings.TrimSpace(plain)},
 	{name: "byte-order mark", file: "\ufeff\"a\"" + plain[1:]},
-	{name: "UTF-16LE", file: utf16(unicode.LittleEndian, plain)},
-	{name: "UTF-16BE", file: utf16(unicode.BigEndian, plain)},
+	{name: "UTF-16LE", file: plainUTF16(unicode.LittleEndian)},
+	{name: "UTF-16BE", file: plainUTF16(unicode.BigEndian)},
 	{name: "gzip", file: gzipped("\ufeff" + plain)},
 	{name: "gzip padded with zeros", file: gzipped(plain) + strings.Repeat("\x00", 5000)},
 	{name: "gzip in two members", file: gzipped(plain[:9]) + gzipped("") + gzipped(plain[9:])},
-	{name: "UTF-16 without a mark", file: utf16(unicode.BigEndian, plain)[2:], options: format(table.Format{Encoding: "UTF-16BE"})},
-	{name: "a mark overrides the encoding", file: utf16(unicode.LittleEndian, plain), options: format(table.Format{Encoding: "latin1"})},
+	{name: "UTF-16 without a mark", file: plainUTF16(unicode.BigEndian)[2:], options: format(table.Format{Encoding: "UTF-16BE"})},
+	{name: "a mark overrides the encoding", file: plainUTF16(unicode.LittleEndian), options: format(table.Format{Encoding: "latin1"})},
 	{name: "tabs", file: "a\tb\ty\n1.5\t2\t3\n-4\t5 000\t6\n"},
 	{name: "bars", file: strings.ReplaceAll(plain, ",", "|")},
 	{name: "aligned", file: "  a     b  y \n1.5     2  3\n -4  5000\t6\n"},
@@ -211,7 +211,7 @@ func TestColumns(t *testing.T) {
 		{name: "accents", file: "t,y\né,1\ne\u0301,2\nf,3\n", want: "t=f t=é y | 0 1 1 | 0 1 2 | 1 0 3"},
 		{name: "slips", file: "t,y\nYES,1\nyes,2\nyes,3\nno,4\nno.,5\n", want: "t=no t=yes y | 0 1 1 | 0 1 2 | 0 1 3 | 1 0 4 | 1 0 5", note: `read "YES" as "yes", "no." as "no"`},
 		{name: "slips kept apart", file: "t,y\nYES,1\nyes,2\n", options: o{Categorical: []string{"t"}}, want: "t=YES t=yes y | 1 0 1 | 0 1 2"},
-		{name: "short codes", file: "t,y\nAa,1\naa,2\nAa,3\n", want: "t=Aa t=aa y | 1 0 1 | 0 1 2 | 1 0 3"},
+		{name: "short codes", file: "t,y\nAa,1\naa,2\nAa,3\n", want: "t=Aa t=aa y | 1 0 1 | 0 1 2 | 1 0 3", note: `kept "aa" apart from "Aa"`},
 		{name: "target with units", file: "x,y\n1,5 kg\n", err: "remove the units"},
 		{name: "number among words", file: "t,y\na,1\nb,2\na,3\n7.0,4\n", want: "t=7 t=a t=b y | 0 1 0 1 | 0 0 1 2 | 0 1 0 3 | 1 0 0 4"},
 		{name: "categorical", file: "z,y\n10,1\n9,2\n10.0,3\n", options: o{Categorical: []string{"z"}}, want: "z=9 z=10 y | 0 1 1 | 1 0 2 | 0 1 3"},

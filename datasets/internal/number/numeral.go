@@ -30,15 +30,14 @@ func Split(text []byte) (n Numeral, ok bool) {
 		case r == '$' || r == '%' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r):
 			n.Unit = r
 			units++
-		case r == bracket && r == '(':
-			n.Negative = true
+		case r != bracket:
+			return unicode.IsSpace(r)
+		case r == '(':
+			n.Negative, n.Bracketed = true, true
 			signs++
 			unclosed++
-		case r == bracket:
-			n.Bracketed = true
-			unclosed--
 		default:
-			return unicode.IsSpace(r)
+			unclosed--
 		}
 		return true
 	}
