@@ -121,6 +121,15 @@ func (g *grid) addBlock() *block {
 	return b
 }
 
+// zeroed returns n zeros, in the memory of old if they fit.
+func zeroed[T any](old []T, n int) []T {
+	if cap(old) < n {
+		return make([]T, n)
+	}
+	clear(old[:n])
+	return old[:n]
+}
+
 // release forgets the rows, and keeps their memory for the next.
 func (g *grid) release() { g.spare, g.blocks = append(g.spare, g.blocks...), g.blocks[:0] }
 

@@ -60,8 +60,8 @@ func (p *parser) parse(b *block) (err error) {
 	// Bounding the rows by the bytes keeps blank lines from taking up room.
 	most := min(b.lineCount, len(text)/len(p.names))
 	b.parser = p
-	b.values = slices.Grow(b.values, (most+1)*width)[:(most+1)*width]
-	b.offsets = slices.Grow(b.offsets, most)
+	b.values = zeroed(b.values, (most+1)*width)
+	b.offsets = zeroed(b.offsets, most)[:0]
 	b.copyEnds = append(b.copyEnds, 0)
 	line, lastData := b.firstLine, 0
 	for i := 0; i < len(text); {

@@ -41,7 +41,7 @@ func (p *plan) incomplete() []*encoder {
 func (p *plan) leaveOutRows(g *grid) (lines lineList) {
 	incomplete := p.incomplete()
 	g.eachBlock(func(b *block) {
-		b.leftOut = append(b.leftOut[:0], make([]bool, b.rows())...)
+		b.leftOut = zeroed(b.leftOut, b.rows())
 		for _, e := range incomplete {
 			for i := range b.leftOut {
 				if math.IsNaN(e.meaning(g.row(b, i)[e.source.slot])) {

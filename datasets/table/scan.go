@@ -232,8 +232,7 @@ func (b *Batch) fill(p *plan, g *grid, s span) {
 	if rows == 0 {
 		return
 	}
-	b.x = append(b.x[:0], make([]float64, rows*p.width)...)
-	b.y = append(b.y[:0], make([]float64, rows)...)
+	b.x, b.y = zeroed(b.x, rows*p.width), zeroed(b.y, rows)
 	p.encode(b.x, b.y, g, s.block, s.lo, s.hi)
 	b.Set = p.set(b.x, b.y)
 }

@@ -154,7 +154,8 @@ func endlessTowns() io.Reader {
 }
 
 func TestScanReusesMemory(t *testing.T) {
-	const warm, all = 600_000, 1_600_000 // rows
+	const warm, all = 600_000, 1_600_000            // rows
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // more cores would take longer to warm up
 	var before, after runtime.MemStats
 	enough, rows := errors.New("enough"), 0
 	_, err := table.Scan(t.Context(), endlessTowns(), townSchema, table.ScanOptions{Keep: []string{"id"}}, workers(func(b *table.Batch) error {
