@@ -121,7 +121,7 @@ var textFormats = []struct {
 }{
 	{regexp.MustCompile(`(?i)^(\s|%.*\n)*@relation\s`), "ARFF"},
 	// A label and index:value pairs, of which two tell it from a time of day.
-	{regexp.MustCompile(`^(#.*\n)*([-+\d.,]+( +\d+:\S+)?\s*\n)*[-+\d.,eE]+( qid:\d+)?([ \t]+(0|[1-9]\d*):[-+\d.eE]+){2}\s`), "LIBSVM"},
+	{regexp.MustCompile(`^(#.*\n)*([-+\d.]+( +\d+:\S+)?\s*\n)*[-+\d.,eE]+( qid:\d+)?([ \t]+(0|[1-9]\d*):[-+\d.eE]+){2}\s`), "LIBSVM"},
 	{regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"]*"\s*:`), "JSON"},
 	{regexp.MustCompile(`(?i)^\s*<(!doctype html|html|\?xml)`), "a web page or XML"},
 }
@@ -134,8 +134,9 @@ func checkText(head []byte) error {
 	if first, _, _ := bytes.Cut(head, newline); bytes.IndexByte(first, 0) >= 0 {
 		return errors.New("the file is not text, or is UTF-16 without a byte-order mark: save it as CSV, or use Format.Encoding = utf-16le")
 	}
+	const mostBytes = 16 << 10 // more than ARFF's opening comments take; matching is slow
 	for _, format := range textFormats {
-		if format.start.Match(head) {
+		if format.start.Match(head[:min(len(head), mostBytes)]) {
 			return wrongFormat(format.name)
 		}
 	}
