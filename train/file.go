@@ -8,11 +8,11 @@ import (
 	"os"
 	"slices"
 
-	"github.com/google/renameio/v2/maybe"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/graph/formula"
 )
 
@@ -56,13 +56,10 @@ func (p *Predictor) Save(path string) error {
 		file.Weights = append(file.Weights, &p.weights[i])
 	}
 	text, err := json.MarshalIndent(file, "", " ")
-	if err == nil {
-		err = maybe.WriteFile(path, append(text, '\n'), 0o666)
-	}
 	if err != nil {
 		return fmt.Errorf("cannot save the model to %s: %w", path, err)
 	}
-	return nil
+	return atomicfile.Write(path, append(text, '\n'))
 }
 
 // Load reads a file that [Predictor.Save] wrote. If its model is not built in,

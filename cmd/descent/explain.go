@@ -6,6 +6,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/train"
 )
@@ -41,7 +42,7 @@ func (*explainCommand) Help() string {
 func (e *explainCommand) Run(c *console) error {
 	model, err := e.model()
 	if e.Dot != "-" {
-		err = cmp.Or(err, checkOutputs(nil, new(string), (*string)(&e.Dot)))
+		err = cmp.Or(err, checkOutputs(nil, "", string(e.Dot)))
 	} else if e.JSON {
 		err = usagef("--dot and --json cannot both be printed: give --dot a file")
 	}
@@ -67,7 +68,7 @@ func (e *explainCommand) Run(c *console) error {
 			c.printf("%s", text)
 			return nil
 		} else if err == nil {
-			err = writeFile(string(e.Dot), []byte(text))
+			err = atomicfile.Write(string(e.Dot), []byte(text))
 		}
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/train"
 	"github.com/descent/descent/train/chart"
 )
@@ -39,7 +40,7 @@ func (f *fitCommand) Run(c *console) error {
 	model, err := f.model()
 	bar := newProgress("training")
 	settings, settingsErr := f.settings(c, bar)
-	if err := cmp.Or(err, settingsErr, checkOutputs([]string{f.Data, f.Test}, &f.Plot, &f.History, &f.Save)); err != nil {
+	if err := cmp.Or(err, settingsErr, checkOutputs([]string{f.Data, f.Test}, f.Plot, f.History, f.Save)); err != nil {
 		return err
 	}
 	data, err := f.load(c, f.Data, model)
@@ -94,7 +95,7 @@ func (f *fitCommand) writeFiles(run *train.Run) (err error) {
 	}
 	if f.History != "" {
 		var text bytes.Buffer
-		err = cmp.Or(err, run.WriteHistory(&text), writeFile(f.History, text.Bytes()))
+		err = cmp.Or(err, run.WriteHistory(&text), atomicfile.Write(f.History, text.Bytes()))
 	}
 	if f.Plot != "" {
 		err = cmp.Or(err, chart.Losses(run).Save(f.Plot))

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -74,14 +75,15 @@ func main() {
 func run(c *console, args []string) error {
 	parser := kong.Must(new(commands), kong.Name("descent"), kong.Description(description),
 		kong.WithHyphenPrefixedParameters(true), // a formula may begin with a minus
+		kong.KindMapper(reflect.Int, decimal), kong.KindMapper(reflect.Uint64, decimal),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: basic.LineWidth}),
 		kong.Vars{"version": "descent " + version()})
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	command, err := parser.Parse(args)
+	command, err := parse(parser, args)
 	if err != nil {
-		return usagef("%w (see --help)", err)
+		return err
 	}
 	return command.Run(c)
 }

@@ -1,80 +1,75 @@
 package main
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2/maybe"
-
+	"github.com/descent/descent/datasets/housing"
+	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/train/chart"
 )
 
 // checkOutputs finds, before any work is done, an output that could not be
 // written or would replace an input or another output. Unused paths are empty.
-// It turns a link into the path of its file, which an atomic write would miss.
-func checkOutputs(inputs []string, plot *string, others ...*string) error {
-	taken := map[string]bool{}
-	for _, path := range append(others, plot) {
-		if *path == "" {
-			continue
-		}
-		info, err := os.Stat(*path)
-		switch {
-		case *path == "-" || err == nil && (!info.Mode().IsRegular() || is(info, os.Stdout.Stat) || is(info, os.Stderr.Stat)):
-			return usagef("cannot write to %s: give the name of an ordinary file of its own", *path)
-		case err == nil && isAmong(info, inputs):
-			return usagef("%s is an input, and writing would destroy it: choose another name", *path)
-		case err == nil:
-			if *path, err = filepath.EvalSymlinks(*path); err != nil {
-				return err
-			}
-		}
-		if err := checkWritable(filepath.Dir(*path)); err != nil {
-			return fmt.Errorf("cannot write %s: %w", *path, err)
-		}
-		folder, _ := filepath.Abs(filepath.Dir(*path))
-		folder, _ = filepath.EvalSymlinks(folder) // it exists, having just been written to
-		place := filepath.Join(folder, filepath.Base(*path))
-		if taken[place] {
-			return usagef("two outputs are both %s: give each its own name", *path)
-		}
-		taken[place] = true
+func checkOutputs(inputs []string, plot string, others ...string) error {
+	if archive, err := (housing.Source{}).Path(); err == nil {
+		inputs = append(inputs, archive)
 	}
-	if *plot != "" {
-		if err := chart.CheckPath(*plot); err != nil {
+	var taken []string
+	for _, path := range append(others, plot) {
+		switch {
+		case path == "":
+			continue
+		case !isOrdinary(path):
+			return usagef("cannot write to %s: give the name of an ordinary file of its own", path)
+		case isAmong(path, inputs):
+			return usagef("%s is an input, and writing would destroy it: choose another name", path)
+		case isAmong(path, taken):
+			return usagef("two outputs are both %s: give each its own name", path)
+		}
+		if err := atomicfile.Check(path); err != nil {
+			return err
+		}
+		taken = append(taken, path)
+	}
+	if plot != "" {
+		if err := chart.CheckPath(plot); err != nil {
 			return usageError{err}
 		}
 	}
 	return nil
 }
 
-func isAmong(file fs.FileInfo, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool {
-		return path == "-" && is(file, os.Stdin.Stat) || is(file, func() (fs.FileInfo, error) { return os.Stat(path) })
+// isOrdinary reports whether path is new, or a file that nothing is printed to.
+func isOrdinary(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return path != "-"
+	}
+	return path != "-" && info.Mode().IsRegular() && !is(info, os.Stdout.Stat) && !is(info, os.Stderr.Stat)
+}
+
+// isAmong reports whether path leads to the same file as one of the others, or
+// will once that exists.
+func isAmong(path string, others []string) bool {
+	target, _ := atomicfile.Target(path)
+	info, _ := os.Stat(path)
+	return slices.ContainsFunc(others, func(other string) bool {
+		otherTarget, err := atomicfile.Target(other)
+		return err == nil && otherTarget == target || is(info, statOf(other))
 	})
+}
+
+// statOf returns the way to examine an input, which is standard input for "-".
+func statOf(path string) func() (fs.FileInfo, error) {
+	if path == "-" {
+		return os.Stdin.Stat
+	}
+	return func() (fs.FileInfo, error) { return os.Stat(path) }
 }
 
 func is(file fs.FileInfo, stat func() (fs.FileInfo, error)) bool {
 	other, err := stat()
 	return err == nil && os.SameFile(file, other)
-}
-
-func checkWritable(dir string) error {
-	probe, err := os.CreateTemp(dir, ".descent")
-	if err != nil {
-		return fmt.Errorf("folder %s: %w; create it or choose another", dir, errors.Unwrap(err))
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
-}
-
-func writeFile(path string, data []byte) error {
-	if err := maybe.WriteFile(path, data, 0o666); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
-	}
-	return nil
 }

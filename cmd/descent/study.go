@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/train/study"
 )
 
@@ -26,8 +28,11 @@ func (s *studyCommand) Run(c *console) error {
 	if _, err := os.Stat(dir); err != nil {
 		defer os.Remove(dir) // fails, as it should, unless the study did and left it empty
 	}
-	if err := cmp.Or(os.MkdirAll(dir, 0o777), checkWritable(dir)); err != nil {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("cannot write the study: %w", err)
+	}
+	if err := atomicfile.Check(filepath.Join(dir, "report.html")); err != nil {
+		return err
 	}
 	report, err := s.conduct(c)
 	if err != nil {

@@ -35,7 +35,7 @@ func (s *sweepCommand) Run(c *console) error {
 	}
 	bar := newProgress("sweeping")
 	settings, settingsErr := s.settings(c, bar)
-	if err := cmp.Or(err, settingsErr, checkOutputs([]string{s.Data, s.Test}, &s.Plot)); err != nil {
+	if err := cmp.Or(err, settingsErr, checkOutputs([]string{s.Data, s.Test}, s.Plot)); err != nil {
 		return err
 	}
 	data, err := s.load(c, s.Data, model)

@@ -13,9 +13,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"github.com/descent/descent/datasets/internal/progress"
+	"github.com/descent/descent/graph/basic/atomicfile"
 )
 
 const (
@@ -40,17 +39,26 @@ type Source struct {
 	Progress func(done, total int64)
 }
 
+// Path returns where the archive is kept, whether or not it is there yet.
+func (s Source) Path() (string, error) {
+	dir := cmp.Or(s.Dir, os.Getenv("DESCENT_DATA"))
+	if dir == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return "", fmt.Errorf("no folder to keep the housing data in (%w): set DESCENT_DATA to one", err)
+		}
+		dir = filepath.Join(cache, "descent")
+	}
+	return filepath.Join(dir, archiveName), nil
+}
+
 // archive returns the bytes of the archive whose SHA-256 is sum.
 func (s Source) archive(ctx context.Context, sum string) ([]byte, error) {
 	s.URL = cmp.Or(s.URL, archiveURL)
-	if s.Dir = cmp.Or(s.Dir, os.Getenv("DESCENT_DATA")); s.Dir == "" {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			return nil, fmt.Errorf("no folder to keep the housing data in (%w): set DESCENT_DATA to one", err)
-		}
-		s.Dir = filepath.Join(cache, "descent")
+	path, err := s.Path()
+	if err != nil {
+		return nil, err
 	}
-	path := filepath.Join(s.Dir, archiveName)
 	intact := func(data []byte) bool { return fmt.Sprintf("%x", sha256.Sum256(data)) == sum }
 
 	switch data, err := os.ReadFile(path); {
@@ -74,8 +82,8 @@ func (s Source) archive(ctx context.Context, sum string) ([]byte, error) {
 	}
 	// The write is atomic, so two downloads at once do no harm. If it fails, as
 	// in a read-only cache, the only cost is another download next time.
-	if os.MkdirAll(s.Dir, 0o755) == nil {
-		_ = maybe.WriteFile(path, data, 0o644)
+	if os.MkdirAll(filepath.Dir(path), 0o755) == nil {
+		_ = atomicfile.Write(path, data)
 	}
 	return data, nil
 }

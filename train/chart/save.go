@@ -2,18 +2,16 @@ package chart
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/descent/descent/graph/basic/atomicfile"
 )
 
 var formats = map[string]func(w, h vg.Length) vg.CanvasWriterTo{
@@ -40,21 +38,7 @@ func (f Figure) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := maybe.WriteFile(path, picture, 0o666); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, cause(err))
-	}
-	return nil
-}
-
-// cause drops the name of the temporary file, which means nothing to the user.
-func cause(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return e.Err
-	}
-	return err
+	return atomicfile.Write(path, picture)
 }
 
 // Encode returns the bytes that Save would write to a file of the given name.

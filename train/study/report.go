@@ -12,8 +12,7 @@ import (
 	"strings"
 	text "text/template"
 
-	"github.com/google/renameio/v2/maybe"
-
+	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/train/chart"
 )
 
@@ -63,19 +62,30 @@ func (r *Report) Write(dir string) (reportPath string, err error) {
 	if err := os.MkdirAll(filepath.Clean(dir), 0o777); err != nil {
 		return "", fmt.Errorf("%w: choose another folder for the report", err)
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.figures)) {
-		if err := r.figures[name].Save(filepath.Join(dir, name+".png")); err != nil {
+	reportPath = filepath.Join(dir, "report.html")
+	files := map[string][]byte{reportPath: page, filepath.Join(dir, "results.json"): results}
+	for name, figure := range r.figures {
+		if files[filepath.Join(dir, name+".png")], err = figure.Encode(".png"); err != nil {
 			return "", err
 		}
 	}
-	if err := maybe.WriteFile(filepath.Join(dir, "results.json"), results, 0o666); err != nil {
-		return "", fmt.Errorf("cannot write the results: %w", err)
+	return reportPath, writeAll(files)
+}
+
+// writeAll writes no file if it can tell that one of them would fail.
+func writeAll(files map[string][]byte) error {
+	paths := slices.Sorted(maps.Keys(files))
+	for _, path := range paths {
+		if err := atomicfile.Check(path); err != nil {
+			return err
+		}
 	}
-	reportPath = filepath.Join(dir, "report.html")
-	if err := maybe.WriteFile(reportPath, page, 0o666); err != nil {
-		return "", fmt.Errorf("cannot write the report: %w", err)
+	for _, path := range paths {
+		if err := atomicfile.Write(path, files[path]); err != nil {
+			return err
+		}
 	}
-	return reportPath, nil
+	return nil
 }
 
 func (r *Report) page() ([]byte, error) {

@@ -116,6 +116,17 @@ func TestWriteLeavesOtherFilesAlone(t *testing.T) {
 	}
 }
 
+func TestAReadOnlyFileStopsTheWholeReport(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "steps.png"), nil, 0o444); err != nil {
+		t.Fatal(err)
+	}
+	_, err := must(Housing(t.Context(), districts(), Options{Steps: 2000})).Write(dir)
+	if entries := must(os.ReadDir(dir)); err == nil || len(entries) != 1 {
+		t.Errorf("error %v, and the folder holds %v", err, entries)
+	}
+}
+
 func TestResultsIgnoreTheNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	results := func(cores int) string {

@@ -1,0 +1,6 @@
+package atomicfile
+
+import "os"
+
+// replace writes in place, since Windows has no atomic rename.
+func replace(target string, data []byte) error { return os.WriteFile(target, data, 0o666) }
