@@ -63,7 +63,7 @@ func (f *formatFlags) readFile(path, prefix string, notes *[]string, read reader
 // garbage small. The data has no pointers, so collecting costs next to nothing.
 func tidy(set *datasets.Set) {
 	if set != nil && set.X.Size() > 1<<22 {
-		debug.SetGCPercent(5)
+		debug.SetGCPercent(10)
 		debug.FreeOSMemory()
 	}
 }
