@@ -60,9 +60,6 @@ func (f *Factor) Weak(seed []float64) []float64 {
 	return x
 }
 
-// Indefinite reports whether A is clearly negative in some direction.
-func (f *Factor) Indefinite() bool { return f.negative(make([]float64, len(f.order))) }
-
 // negative looks at what is left of A. No diagonal element there is positive, so
 // any large element gives a negative direction, which it puts in y.
 func (f *Factor) negative(y []float64) bool {

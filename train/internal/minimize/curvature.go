@@ -78,12 +78,12 @@ func solveWith(factor *cholesky.Factor, gradient []float64) newtonStep {
 	return newtonStep{step, -floats.Dot(step, gradient) / 2, unexplained}
 }
 
-// downhill adds to H's diagonal, as Levenberg and Marquardt do, if H is indefinite
-// or leaves a noticeable part of the gradient unexplained.
+// downhill adds to H's diagonal, as Levenberg and Marquardt do, if the directions in
+// which H curves upward leave a noticeable part of the gradient unexplained.
 func (d *dense) downhill(gradient []float64) []float64 {
 	const noticeable, firstShift, growth = 1e-12, 1e-4, 8
 	newton := d.solve(gradient, math.Inf(1))
-	if newton.unexplained <= noticeable*newton.fall && !d.factor.Indefinite() {
+	if newton.unexplained <= noticeable*newton.fall {
 		return newton.step
 	}
 	for shift := firstShift; basic.Finite(shift); shift *= growth {

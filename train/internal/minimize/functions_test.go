@@ -29,6 +29,43 @@ func scalar(f func(x float64) (value, slope float64)) Function {
 	})
 }
 
+// sum returns the sum of a function of each weight.
+func sum(parts ...func(x float64) (value, slope float64)) Function {
+	return plain(func(gradient, w []float64) (loss float64) {
+		for i, part := range parts {
+			value, slope := part(w[i])
+			loss, gradient[i] = loss+value, slope
+		}
+		return loss
+	})
+}
+
+func bowl(x float64) (value, slope float64) { return 1 + x*x, 2 * x }
+func tail(x float64) (value, slope float64) { return math.Exp(-x), -math.Exp(-x) }
+
+// curved gives a sum the second derivative of each of its parts.
+func curved(f Function, parts ...func(x float64) float64) Function {
+	f.HessianTimes = func(product, w, v []float64) error {
+		for i, part := range parts {
+			product[i] = part(w[i]) * v[i]
+		}
+		return nil
+	}
+	return f
+}
+
+func constant(c float64) func(float64) float64 { return func(float64) float64 { return c } }
+
+// counted returns f, and the number of times that it has been evaluated.
+func counted(f Function) (Function, *int) {
+	eval, calls := f.Eval, new(int)
+	f.Eval = func(gradient, w []float64) (float64, error) {
+		*calls++
+		return eval(gradient, w)
+	}
+	return f, calls
+}
+
 // withHessian gives f the whole Hessian, from its products.
 func withHessian(t *testing.T, f Function) Function {
 	products := f
@@ -79,7 +116,10 @@ func quadratic(n int, condition float64) testCase {
 }
 
 // pyramid returns 1 plus the sum of |aᵢ·(w − 1)| for 3n random vectors aᵢ.
-func pyramid(n int) testCase {
+func pyramid(n int) testCase { return testCase{absoluteErrors(n, 0), make([]float64, n), 1} }
+
+// absoluteErrors is like pyramid, with its kinks moved apart by about noise.
+func absoluteErrors(n int, noise float64) Function {
 	r := rand.New(rand.NewPCG(uint64(n), 2))
 	a := make([]float64, 3*n*n)
 	for i := range a {
@@ -89,7 +129,7 @@ func pyramid(n int) testCase {
 		clear(gradient)
 		loss := 1.0
 		for row := range slices.Chunk(a, n) {
-			z := floats.Dot(row, w) - floats.Sum(row)
+			z := floats.Dot(row, w) - floats.Sum(row) + noise*math.Sin(1000*row[0])
 			loss += math.Abs(z)
 			floats.AddScaled(gradient, math.Copysign(1, z), row)
 		}
@@ -97,5 +137,5 @@ func pyramid(n int) testCase {
 	})
 	f.HessianTimes = func(product, _, _ []float64) error { clear(product); return nil }
 	f.Piecewise = true
-	return testCase{f, make([]float64, n), 1}
+	return f
 }

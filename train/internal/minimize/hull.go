@@ -32,9 +32,6 @@ func newHull(first []float64) *hull {
 // add reports whether the new vector shortened the combination.
 func (h *hull) add(point []float64) bool {
 	h.longest = max(h.longest, floats.Norm(point, 2))
-	if h.lift < h.longest*h.longest/100 { // too slight a lift is lost in rounding
-		h.relift()
-	}
 	if !h.extend(point) {
 		return false
 	}
@@ -47,16 +44,6 @@ func (h *hull) add(point []float64) bool {
 		floats.AddScaled(h.shortest, h.shares[i], p)
 	}
 	return floats.Norm(h.shortest, 2) < before
-}
-
-func (h *hull) relift() {
-	points, shares := h.points, h.shares
-	h.points, h.shares, h.r, h.lift = nil, nil, nil, h.longest*h.longest
-	for i, p := range points {
-		if h.extend(p) {
-			h.shares[len(h.shares)-1] = shares[i]
-		}
-	}
 }
 
 // extend adds a point with no share, unless the others' affine span holds it.

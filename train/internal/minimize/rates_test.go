@@ -2,6 +2,7 @@ package minimize
 
 import (
 	"math"
+	"slices"
 	"testing"
 )
 
@@ -66,5 +67,47 @@ func TestAnnealReturnsFromABlowUp(t *testing.T) {
 	s.Run(&Descent{Solver: Vanilla, Rule: NewAnneal(100)}, &Limits{Steps: 100})
 	if s.Loss > 1e-20 {
 		t.Errorf("ended at %v", s.Loss)
+	}
+}
+
+func TestTheFirstRateComesBackFromAPlateau(t *testing.T) {
+	f := scalar(func(x float64) (float64, float64) { return 1e6 - math.Exp(-x*x), 2 * x * math.Exp(-x*x) })
+	if rate := NewState(t.Context(), f, []float64{1}).BestFirstRate(Vanilla); rate > 3 {
+		t.Errorf("a rate of %v jumps over the dip", rate)
+	}
+}
+
+func TestSecantSpeedsUpWhereTheLossCurvesDown(t *testing.T) {
+	s := NewState(t.Context(), scalar(func(x float64) (float64, float64) { return math.Cos(x), -math.Sin(x) }), []float64{1e-3})
+	if s.Run(&Descent{Solver: Vanilla, Rule: NewSecant(1e-3)}, &Limits{Steps: 40}); s.Loss > -0.999 {
+		t.Errorf("ended at %v", s.Loss)
+	}
+}
+
+func TestSecantDoesNotJamAtKinks(t *testing.T) {
+	c := pyramid(8)
+	s := NewState(t.Context(), c.Function, c.start)
+	if s.Run(secant(s), &Limits{Steps: 20_000}); s.Loss-c.least > 1e-6 {
+		t.Errorf("ended %v above the least", s.Loss-c.least)
+	}
+}
+
+func TestSecantTakesLongAndShortStepsByTurns(t *testing.T) {
+	rule := NewSecant(1)
+	rule.from = newPoint(2)
+	// A unit step that changes the gradient by (1, across) has a long rate of 1, and
+	// a short one of 1/(1 + across²).
+	next := func(across float64) float64 {
+		return rule.nextRate(&Point{W: []float64{1, 0}, Gradient: []float64{1, across}})
+	}
+	if rates := []float64{next(3), next(2), next(2), next(2)}; !slices.Equal(rates, []float64{0.1, 0.1, 0.1, 0.2}) {
+		t.Errorf("the short rates are %v, and not the least of the last three", rates)
+	}
+	taken := map[float64]int{}
+	for range 100 {
+		taken[next(2)]++
+	}
+	if taken[1] < 30 || taken[0.2] < 30 {
+		t.Errorf("the rates taken are %v", taken)
 	}
 }
