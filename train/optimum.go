@@ -52,7 +52,7 @@ func (t *trainer) newOptimum(ctx context.Context, o *objective, tol float64, new
 	stop.runaway = new(minimize.Runaway)
 	if t.blank.structure.Invariant {
 		stop.scout = sync.OnceValues(func() (minimize.Point, []float64) { return t.scout(ctx) })
-		stop.blinded = sync.OnceValue(func() bool { return len(outliers(t.train, blinding)) > 0 })
+		stop.blinded = sync.OnceValue(func() bool { return len(outliers(t.train, troublesome)) > 0 })
 	}
 	return stop
 }

@@ -153,6 +153,13 @@ func TestFillValuesAndSentinels(t *testing.T) {
 	})
 }
 
+func TestAHugeValueIsNamedAmongZerosAndInTheTarget(t *testing.T) {
+	sparse := withRows(noisy(1, 200, 2, twoClasses), func(x []float64) []float64 { return []float64{max(0, x[0]-3), x[1]} })
+	sparse.X.Float64s()[0], sparse.Y.Float64s()[0] = 1e14, 1
+	mentions(t, fit(t, graph.Logistic(), sparse, train.Settings{}, train.StepLimit).Advice, "1e+14 in training row 1")
+	mentions(t, said(fit(t, absolute, hardCase(t, "fill-value"), train.Settings{Steps: 1}, train.StepLimit)), "y is 9.96921e+36")
+}
+
 func hugeValues(seed uint64) (all []float64) {
 	const stride = 3 // so that three seeds cover every size
 	for exponent := 4 + int(seed%stride); exponent <= 37; exponent += stride {

@@ -94,8 +94,7 @@ func (o outlier) String() string {
 
 // The distances, in spreads, from which an outlier is to blame.
 const (
-	troublesome = 1e6  // for a run that fails
-	blinding    = 1e7  // for doubt of a minimum at a kink, whose slopes cancel to seven digits
+	troublesome = 1e6  // for a run that fails, or ends at a kink, where slopes cancel to only seven digits
 	swamping    = 1e10 // for columns that seem dependent
 )
 

@@ -53,7 +53,7 @@ func TestAKinkIsNotAMinimumUnlessItIsTheLowest(t *testing.T) {
 	})
 	f.Piecewise = true
 	f.HessianTimes = func(product, _, _ []float64) error { clear(product); return nil }
-	if v := NewState(t.Context(), f, []float64{0, 0}).Judge(1e-12); v.Reason != Continue || v.Lower == nil {
+	if v := NewState(t.Context(), f, []float64{0, 0}).Judge(1e-12); v.Reason != Continue || v.Lower == nil || v.Lower[0] < 1e-4 {
 		t.Errorf("on the floor: %+v", v)
 	}
 	if v := NewState(t.Context(), f, []float64{1, 1}).Judge(1e-12); v.Reason != Converged || !v.AtKink {

@@ -89,7 +89,7 @@ func (k *kinkSearch) opposing(direction []float64) (gradient, lower []float64) {
 		case !k.trial.Finite():
 			up = tangent{distance: t}
 		case fall > k.goal/2:
-			return nil, k.trial.W
+			return nil, k.onward(t, direction)
 		case next.slope < 0:
 			down = next
 		default:
@@ -107,6 +107,16 @@ func (k *kinkSearch) opposing(direction []float64) (gradient, lower []float64) {
 		t = min(t*growth, (down.distance+up.distance)/2)
 	}
 	return nil, nil
+}
+
+// onward returns the weights at distance t, or as much farther as the loss goes on
+// falling. A method that is jammed would otherwise gain only the goal at each try.
+func (k *kinkSearch) onward(t float64, direction []float64) []float64 {
+	s := k.state
+	for loss := k.trial.Loss; s.probe(&k.trial, s.W, 2*t, direction) < 0 && s.noHigher(k.trial.Loss, loss); t *= 2 {
+		loss = k.trial.Loss
+	}
+	return floats.AddScaledTo(k.trial.W, s.W, t, direction)
 }
 
 // touch returns the tangent at distance t, given the slope at 0. Where rounding
