@@ -54,6 +54,49 @@ func (h *hessian) times(product, v []float64) (err error) {
 	return err
 }
 
+// A SymbolicHessian is the product of the Hessian with a direction, as nodes on a
+// graph of their own.
+type SymbolicHessian struct {
+	Products   G.Nodes             // a part for each parameter, or nil for one that is zero
+	Directions map[*G.Node]int     // the inputs that hold a direction, and for which parameter
+	Originals  map[*G.Node]*G.Node // the node of the loss that each copy of one stands for
+}
+
+// SecondDerivatives returns the nodes that [Graph.HessianTimes] would run.
+func (g *Graph) SecondDerivatives() (SymbolicHessian, error) {
+	directions := g.split(make([]float64, len(g.Weights)))
+	copies, err := g.differentiateTwice(nil, directions)
+	if err != nil {
+		return SymbolicHessian{}, notTwiceDifferentiable(err)
+	}
+	h := SymbolicHessian{make(G.Nodes, len(g.Params)), map[*G.Node]int{}, map[*G.Node]*G.Node{}}
+	for _, n := range node.Sorted(g.Loss) {
+		if c := copies[n]; c != nil && h.Originals[c] == nil {
+			h.Originals[c] = n
+		}
+	}
+	for i, p := range g.Params {
+		if copies[p] == nil || copies[p].Deriv() == nil {
+			continue
+		}
+		h.Products[i] = copies[p].Deriv()
+		for _, n := range node.Sorted(h.Products[i]) {
+			if n.Op() == nil && h.Originals[n] == nil {
+				h.Directions[n] = slices.Index(directions, n.Value())
+			}
+		}
+	}
+	return h, nil
+}
+
+func (g *Graph) differentiateTwice(cuts map[*G.Node]G.Value, directions []G.Value) (copies map[*G.Node]*G.Node, err error) {
+	err = exclusively(func() (err error) {
+		copies, err = node.HessianTimes(g.Loss, cuts, g.Params, directions)
+		return err
+	})
+	return copies, err
+}
+
 func notTwiceDifferentiable(cause error) error {
 	return fmt.Errorf("gorgonia cannot differentiate the loss twice: %w", cause)
 }
@@ -113,11 +156,7 @@ func matrixOf(ctx context.Context, n int, times func(product, v []float64) error
 // compileHessian takes the nodes in cuts for constants.
 func (g *Graph) compileHessian(cuts map[*G.Node]G.Value) (*hessian, error) {
 	h := &hessian{direction: make([]float64, len(g.Weights)), product: make([]float64, len(g.Weights))}
-	var copies map[*G.Node]*G.Node
-	err := exclusively(func() (err error) {
-		copies, err = node.HessianTimes(g.Loss, cuts, g.Params, g.split(h.direction))
-		return err
-	})
+	copies, err := g.differentiateTwice(cuts, g.split(h.direction))
 	if err != nil {
 		return nil, err
 	}

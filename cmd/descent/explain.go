@@ -15,8 +15,10 @@ type explainCommand struct {
 	modelFlags `group:"Model"`
 	Intercept  bool `group:"Model" negatable:"" help:"X has an intercept, which --l2 spares."`
 
-	Dot  dotFlag `group:"Output" help:"Print the graph for Graphviz or, given a FILE, write it there."`
-	JSON bool    `group:"Output" help:"Print the result as JSON."`
+	Hessian bool    `group:"Output" help:"Print the Hessian too: as a matrix if it has a formula, or else its product with v."`
+	LaTeX   bool    `group:"Output" name:"latex" help:"Print the formulas as LaTeX."`
+	Dot     dotFlag `group:"Output" help:"Print the graph for Graphviz or, given a FILE, write it there."`
+	JSON    bool    `group:"Output" help:"Print the result as JSON."`
 }
 
 // A dotFlag is a file's name, or "-" if the flag came without one.
@@ -36,6 +38,7 @@ func (*explainCommand) Help() string {
 
 	descent explain --model logistic --l2 0.1
 	descent explain --loss 'mean(log1p((X @ w - y)**2))'
+	descent explain --model logistic --hessian --latex
 	descent explain --dot | dot -Tsvg > graph.svg`
 }
 
@@ -43,8 +46,8 @@ func (e *explainCommand) Run(c *console) error {
 	model, err := e.model()
 	if e.Dot != "-" {
 		err = cmp.Or(err, checkOutputs(nil, "", string(e.Dot)))
-	} else if e.JSON {
-		err = usagef("--dot and --json cannot both be printed: give --dot a file")
+	} else if e.JSON || e.LaTeX || e.Hessian {
+		err = usagef("--dot cannot be printed together with --json, --latex or --hessian: give --dot a file")
 	}
 	if err != nil {
 		return err
@@ -78,26 +81,35 @@ func (e *explainCommand) Run(c *console) error {
 }
 
 func (e *explainCommand) print(c *console, g *graph.Graph) error {
-	explanation, err := formula.Explain(g)
-	if err != nil {
+	explain := formula.Explain
+	if e.Hessian {
+		explain = formula.ExplainHessian
+	}
+	explanation, err := explain(g)
+	switch {
+	case err != nil:
 		return err
-	}
-	if e.JSON {
-		gradient := map[string]string{}
-		for i, param := range g.Params {
-			gradient[param.Name()] = explanation.Gradients[i]
-		}
-		return c.json(map[string]any{"loss": explanation.Loss, "gradient": gradient, "shared": append([]string{}, explanation.Shared...)})
-	}
-	if len(explanation.Shared) > 0 {
-		c.printf("with\n")
-	}
-	for _, definition := range explanation.Shared {
-		c.printf("  %s\n", definition)
-	}
-	c.printf("loss\n  %s\n", explanation.Loss)
-	for i, param := range g.Params {
-		c.printf("gradient for %s\n  %s\n", param.Name(), explanation.Gradients[i])
+	case e.JSON:
+		return c.json(e.json(g, explanation))
+	case e.LaTeX:
+		c.printf("%s", explanation.LaTeX)
+	default:
+		c.printf("%s", explanation.Text)
 	}
 	return nil
+}
+
+func (e *explainCommand) json(g *graph.Graph, explanation formula.Explanation) any {
+	gradient := map[string]string{}
+	for i, param := range g.Params {
+		gradient[param.Name()] = explanation.Gradients[i]
+	}
+	out := map[string]any{"loss": explanation.Loss, "gradient": gradient, "shared": append([]string{}, explanation.Shared...)}
+	if e.Hessian {
+		out["hessian"], out["directions"] = explanation.Hessian, append([]string{}, explanation.Directions...)
+	}
+	if e.LaTeX {
+		out["latex"] = explanation.LaTeX
+	}
+	return out
 }

@@ -49,19 +49,19 @@ func TestExplain(t *testing.T) {
 		{graph.Logistic(), "mean(softplus(X @ w) - y * (X @ w))", "X.T @ (sigmoid(X @ w) - y) / N"},
 		{graph.Huber(1), "mean(where(abs(X @ w - y) > 1, abs(X @ w - y) - 0.5, 0.5 * (X @ w - y)**2))", "X.T @ clip(X @ w - y, -1, 1) / N"},
 		{graph.Softmax(), "mean(logsumexp(X @ W, axis=1) - sum(Y * (X @ W), axis=1))", "X.T @ (softmax(X @ W, axis=1) - Y) / N"},
-		{model(t, "norm(y - X@w)**2 / (3*N) + norm(w)"), "1/3 * mean((y - X @ w)**2) + norm(w)", "w / norm(w) - 2/3 * X.T @ (y - X @ w) / N"},
+		{model(t, "norm(y - X@w)**2 / (3*N) + norm(w)"), "mean((y - X @ w)**2) / 3 + norm(w)", "w / norm(w) - 2/(3 * N) * X.T @ (y - X @ w)"},
 		{model(t, "z = X@w; mean(where(z > 0, log(z), 0))"), "mean(where(X @ w > 0, log(X @ w), 0))", "X.T @ where(X @ w > 0, 1 / (X @ w), 0) / N"},
 		{model(t, "mean(maximum(X@w - y, 0)**2)"), "mean(relu(X @ w - y)**2)", "2/N * X.T @ relu(X @ w - y)"},
-		{model(t, "mean(X @ w)"), "mean(X @ w)", "X.T @ ones(N) / N"},
+		{model(t, "mean(X @ w)"), "mean(X @ w)", "mean(X, axis=0)"},
 		{
 			model(t, "p = 1/(1 + exp(-X@w)); -mean(y*log(p) + (1 - y)*log(1 - p))"),
-			"mean(y * softplus(-X @ w) + (1 - y) * softplus(X @ w))", "-X.T @ (y - sigmoid(X @ w)) / N",
+			"mean(y * softplus(-X @ w) + (1 - y) * softplus(X @ w))", "X.T @ (sigmoid(X @ w) - y) / N",
 		},
 	} {
 		// Sizes that coincide must not change the symbols.
 		for _, d := range []graph.Data{labelled(20, 3), labelled(2, 2), labelled(1, 3), labelled(5, 1)} {
-			want := formula.Explanation{Loss: c.loss, Gradients: []string{c.gradient}}
-			if diff := cmp.Diff(want, explain(t, build(t, c.model, d))); diff != "" {
+			e := explain(t, build(t, c.model, d))
+			if diff := cmp.Diff([]string{c.loss, c.gradient}, slices.Concat(e.Shared, []string{e.Loss}, e.Gradients)); diff != "" {
 				t.Errorf("with X %v (-want +got):\n%s", d.X.Shape(), diff)
 			}
 		}
@@ -76,23 +76,18 @@ func TestExplain(t *testing.T) {
 }
 
 func TestExplainPerceptron(t *testing.T) {
-	want := formula.Explanation{
-		Shared: []string{
-			"h1 = tanh(X @ W1)",
-			"h2 = tanh(h1 @ W2 + b2)",
-			"t1 = h2 @ v + c - y",
-			"t2 = outer(t1, v) * (1 - h2**2)",
-		},
-		Loss: "mean(t1**2)",
-		Gradients: []string{
-			"2/N * X.T @ ((t2 @ W2.T) * (1 - h1**2))",
-			"2/N * h1.T @ t2",
-			"2 * mean(t2, axis=0)[None, :]",
-			"2/N * h2.T @ t1",
-			"2 * mean(t1)",
-		},
-	}
-	if diff := cmp.Diff(want, explain(t, build(t, graph.MLP(graph.Tanh, 20, 3), sample(20, 3)))); diff != "" {
+	const want = `h1 = tanh(X @ W1)
+h2 = tanh(h1 @ W2 + b2)
+t1 = h2 @ v + c - y
+delta1 = 2/N * outer(t1, v) * (1 - h2**2)
+loss = mean(t1**2)
+dW1 = X.T @ ((delta1 @ W2.T) * (1 - h1**2))
+dW2 = h1.T @ delta1
+db2 = sum(delta1, axis=0, keepdims=True)
+dv = 2/N * h2.T @ t1
+dc = 2 * mean(t1)
+`
+	if diff := cmp.Diff(want, explain(t, build(t, graph.MLP(graph.Tanh, 20, 3), sample(20, 3))).Text); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -2,6 +2,7 @@ package node
 
 import (
 	"math"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -41,6 +42,22 @@ func abs(x *G.Node) *G.Node {
 	zero := constant(x, 0)
 	side := G.Must(G.Sub(G.Must(G.Gte(x, zero, true)), G.Must(G.Lt(x, zero, true))))
 	return G.Must(G.HadamardProd(x, side))
+}
+
+// SideOf returns x if n is the slope that a replayed abs(x) has, and otherwise nil.
+func SideOf(n *G.Node) *G.Node {
+	op := Decode(n)
+	if op.Function != "-" {
+		return nil
+	}
+	right, left := Decode(op.Operands[0]), Decode(op.Operands[1])
+	if right.Function != ">=" || left.Function != "<" || !slices.Equal(right.Operands, left.Operands) {
+		return nil
+	}
+	if zero := Decode(right.Operands[1]); zero.Kind != Number || zero.Number != 0 {
+		return nil
+	}
+	return right.Operands[0]
 }
 
 // power mends xᵖ for 1 ≤ p < 2, whose second derivative holds 0ᵖ⁻². That is

@@ -12,7 +12,7 @@ import (
 // params with directions, which has a value of each parameter's shape, or of one
 // row that all its rows share. cuts is as for [Replay], so a parameter may be any node that it cuts at.
 //
-// The result maps the old inputs and cuts to the new inputs. The Deriv of a
+// The result maps the old nodes to their copies, if those are needed. The Deriv of a
 // parameter's copy is its part of the product. If that part is zero whatever the
 // direction, the parameter has no copy or the copy no Deriv. Like a model's
 // Build, HessianTimes may panic.
@@ -43,14 +43,13 @@ func HessianTimes(loss *G.Node, cuts map[*G.Node]G.Value, params G.Nodes, direct
 		return nil, err
 	}
 
-	inputs := map[*G.Node]*G.Node{}
+	copies := map[*G.Node]*G.Node{}
 	for old, between := range first {
-		_, cut := cuts[old]
-		if n := r.copies[between]; n != nil && (cut || old.Op() == nil) {
-			inputs[old] = n
+		if n := r.copies[between]; n != nil {
+			copies[old] = n
 		}
 	}
-	return inputs, nil
+	return copies, nil
 }
 
 // copiesOf has nil for each node that was not copied.

@@ -2,138 +2,193 @@ package algebra
 
 import "slices"
 
-// Fill returns t broadcast to the whole of a shape of one or two axes.
-func (a *Algebra) Fill(t *Term, s Shape) *Term {
-	if len(s) == 0 || len(s) > 2 {
-		return t
+// An Array is a term that need only broadcast to its shape, which is how the
+// repeats that fill gorgonia's gradients come to vanish.
+type Array struct {
+	*Term
+	Shape Shape
+}
+
+// Whole returns t as an array of its own shape.
+func Whole(t *Term) Array { return Array{t, t.shape} }
+
+// Fill returns a term that has the whole shape of x.
+func (a *Algebra) Fill(x Array) *Term {
+	if len(x.Shape) == 0 || len(x.Shape) > 2 {
+		return x.Term
 	}
-	if t.is(0) { // which would swallow any ones
-		t = a.Call("zeros", s[len(s)-1:], a.Length(s[len(s)-1]))
-		if len(s) == 2 {
-			t = a.Insert(t, 0)
-		}
+	lengths := mapped(x.Shape, a.Length)
+	if x.is(0) { // which would swallow any ones
+		return a.term("zeros", x.Shape, lengths...)
 	}
-	have := Broadcast(make(Shape, len(s)), t.shape)
-	for axis, size := range s {
-		missing := have[axis] == nil && size != nil
-		if lastChance := t.Scalar() && axis == len(s)-1; !missing && !lastChance {
+	if x.Scalar() {
+		return a.Mul(x.Term, a.term("ones", x.Shape, lengths...))
+	}
+	t := x.Term
+	for axis, size := range x.Shape {
+		if size == nil || t.runsAlong(axis, len(x.Shape)) {
 			continue
 		}
-		ones := a.Call("ones", Shape{size}, a.Length(size))
-		if len(s) == 2 {
-			ones = a.Insert(ones, 1-axis)
+		ones := a.term("ones", Shape{size}, size)
+		if len(x.Shape) == 2 && axis == 0 {
+			ones = a.column(ones)
 		}
 		t = a.Mul(t, ones)
 	}
-	if len(t.shape) < len(s) {
-		return a.Insert(t, 0)
+	if len(t.shape) < len(x.Shape) {
+		scale, vector := a.scalars(t)
+		return a.Mul(scale, a.term("row", x.Shape, vector))
 	}
 	return t
 }
 
-// Length returns the length of an axis of a [Shape].
-func (a *Algebra) Length(size *Term) *Term {
-	if size == nil {
-		return a.Number(1)
-	}
-	return size
+// bare undoes [Algebra.Fill].
+func (a *Algebra) bare(x Array) Array {
+	return Array{a.eachFactor(x.Term, func(t *Term) *Term {
+		switch {
+		case t.op == "ones", t.op == "column" && t.args[0].op == "ones":
+			return a.Number(1)
+		case t.op == "zeros":
+			return a.Number(0)
+		case t.op == "row":
+			return t.args[0]
+		}
+		return t
+	}), x.Shape}
 }
 
-// Insert makes a vector a row, with a new axis 0, or a column, with a new axis 1.
-func (a *Algebra) Insert(t *Term, axis int) *Term {
+// runsAlong reports whether t has the given axis of an array of that rank.
+func (t *Term) runsAlong(axis, rank int) bool {
+	axis -= rank - len(t.shape)
+	return axis >= 0 && t.shape[axis] != nil
+}
+
+// isMatrix reports whether t has two axes, and is neither a row nor a column.
+func (t *Term) isMatrix() bool { return t.runsAlong(0, 2) && t.runsAlong(1, 2) }
+
+// eachFactor rearranges the arrays in a product. It goes inside a comparison,
+// which so remains a mask.
+func (a *Algebra) eachFactor(t *Term, change func(*Term) *Term) *Term {
+	p := t.product()
+	factors := []*Term{a.Number(p.coefficient)}
+	for _, f := range p.factors {
+		switch base := f.base; {
+		case base.Scalar():
+		case base.isMask() && base.weight <= maxWeight:
+			f.base = a.Apply(base.op, a.eachFactor(base.args[0], change), a.eachFactor(base.args[1], change))
+		case base.isMask():
+			f.base = a.Apply(base.op, mapped(base.args, func(side *Term) *Term { return unlessScalar(side, change) })...)
+		default:
+			f.base = change(base)
+		}
+		factors = append(factors, a.raise(f))
+	}
+	return a.Mul(factors...)
+}
+
+func unlessScalar(t *Term, change func(*Term) *Term) *Term {
 	if t.Scalar() {
 		return t
 	}
-	scale, f := a.scaledPower(t)
-	matrix := a.Call([]string{"row", "column"}[axis], slices.Insert(slices.Clone(t.shape), axis, nil), f.base)
-	return a.Mul(scale, a.Pow(matrix, a.Number(f.power)))
+	return change(t)
 }
 
-// Unwrap returns v if t is the row v[None, :], and otherwise t.
-func (a *Algebra) Unwrap(t *Term) *Term {
-	if _, f := a.scaledPower(t); f.base.op == "row" {
-		return a.Ravel(t)
+// Insert makes a vector a row, with a new axis 0, or a column, with a new axis 1.
+func (a *Algebra) Insert(x Array, axis int) Array {
+	shape := slices.Insert(slices.Clone(x.Shape), axis, nil)
+	if axis == 1 {
+		return Array{a.column(x.Term), shape}
 	}
-	return t
+	return Array{a.eachFactor(x.Term, func(t *Term) *Term {
+		if t.op == "ravel" && !t.args[0].runsAlong(0, 2) {
+			return t.args[0]
+		}
+		return t // a vector broadcasts as a row
+	}), shape}
+}
+
+func (a *Algebra) column(vector *Term) *Term {
+	return a.eachFactor(vector, func(t *Term) *Term {
+		if t.op == "ravel" && t.args[0].runsAlong(0, 2) {
+			return t.args[0]
+		}
+		return a.term("column", Shape{t.shape[0], nil}, t)
+	})
 }
 
 // Ravel makes a row or a column a vector.
-func (a *Algebra) Ravel(t *Term) *Term {
-	if len(t.shape) < 2 {
-		return t
-	}
-	scale, f := a.scaledPower(t)
-	vector := a.Call("ravel", Broadcast(t.shape[:1], t.shape[1:]), f.base)
-	if f.base.op == "row" || f.base.op == "column" {
-		vector = f.base.args[0]
-	}
-	return a.Mul(scale, a.Pow(vector, a.Number(f.power)))
+func (a *Algebra) Ravel(x Array) Array {
+	return Array{a.ravel(x.Term), Broadcast(x.Shape[:1], x.Shape[1:])}
 }
 
-// scaledPower splits t into a scalar and a power of an array.
-func (a *Algebra) scaledPower(t *Term) (scale *Term, f factor) {
-	scale, rest := a.scalars(t)
-	if p := rest.product(); len(p.factors) == 1 {
-		return scale, p.factors[0]
+func (a *Algebra) ravel(t *Term) *Term {
+	return a.eachFactor(t, func(t *Term) *Term {
+		switch {
+		case len(t.shape) < 2:
+			return t
+		case t.op == "column" || t.op == "row":
+			return t.args[0]
+		}
+		return a.term("ravel", Broadcast(t.shape[:1], t.shape[1:]), t)
+	})
+}
+
+// insideColumns returns the terms as vectors if each is a scalar or was made a
+// column, and one is a column. Otherwise it returns nil.
+func (a *Algebra) insideColumns(terms []*Term) []*Term {
+	if len(spanned(terms)) != 2 || !all(terms, (*Term).madeColumn) {
+		return nil
 	}
-	return scale, factor{rest, 1}
+	return mapped(terms, a.ravel)
+}
+
+func (t *Term) madeColumn() bool {
+	if t.op == "*" || t.isMask() && t.weight <= maxWeight {
+		return t.Scalar() || all(t.args, (*Term).madeColumn)
+	}
+	return t.Scalar() || t.op == "column"
 }
 
 // Transpose swaps the axes of a matrix.
-func (a *Algebra) Transpose(t *Term) *Term {
-	scale, t := a.scalars(t)
-	if t.op == "T" {
-		return a.Mul(scale, t.args[0])
+func (a *Algebra) Transpose(x Array) Array {
+	return Array{a.transpose(a.bare(x).Term), Shape{x.Shape[1], x.Shape[0]}}
+}
+
+// transpose goes inside t if that costs no more, as when t is symmetric.
+func (a *Algebra) transpose(t *Term) *Term {
+	switch {
+	case !t.runsAlong(0, 2):
+		return a.column(a.ravel(t))
+	case !t.isMatrix():
+		return a.ravel(t)
 	}
-	return a.Mul(scale, a.Call("T", Shape{t.shape[1], t.shape[0]}, t))
-}
-
-// MatMul returns x @ y.
-func (a *Algebra) MatMul(x, y *Term) *Term {
-	return a.bilinear("@", slices.Concat(x.shape[:len(x.shape)-1], y.shape[1:]), x, y)
-}
-
-// Outer returns the outer product of two vectors.
-func (a *Algebra) Outer(x, y *Term) *Term {
-	return a.bilinear("outer", slices.Concat(x.shape, y.shape), x, y)
-}
-
-func (a *Algebra) bilinear(op string, s Shape, x, y *Term) *Term {
-	scaleX, x := a.scalars(x)
-	scaleY, y := a.scalars(y)
-	return a.Mul(scaleX, scaleY, a.Call(op, s, x, y))
-}
-
-// Sum adds up t along an axis, or [AllAxes].
-func (a *Algebra) Sum(t *Term, axis int) *Term {
-	scale, t := a.scalars(t)
-	if total := a.rowTotals(t); total != nil && axis == 1 {
-		return a.Mul(scale, total)
+	if known := a.transposes[t]; known != nil {
+		return known
 	}
-	return a.Mul(scale, a.reduction("sum", t, axis))
+	scale, rest := a.scalars(t)
+	result := a.term("T", Shape{t.shape[1], t.shape[0]}, rest)
+	inside := a.transposeInside(rest)
+	if inside != nil && (inside.weight < result.weight || rest.isMask()) {
+		result = inside
+	}
+	a.transposes[t] = a.Mul(scale, result)
+	return a.transposes[t]
 }
 
-// Max returns the largest of t along an axis, or [AllAxes].
-func (a *Algebra) Max(t *Term, axis int) *Term { return a.reduction("max", t, axis) }
-
-func (a *Algebra) reduction(op string, t *Term, axis int) *Term {
-	var s Shape
-	if len(t.shape) < 2 {
-		axis = AllAxes
-	}
-	if axis != AllAxes {
-		s = slices.Delete(slices.Clone(t.shape), axis, axis+1)
-	}
-	return a.intern(Term{op: op, args: []*Term{t}, number: float64(axis), shape: s})
-}
-
-// count returns the length of the axis that t reduces, or nil if there are several.
-func (t *Term) count() *Term {
-	switch s := t.args[0].shape; {
-	case t.number != AllAxes:
-		return s[int(t.number)]
-	case len(s) == 1:
-		return s[0]
+func (a *Algebra) transposeInside(t *Term) *Term {
+	switch {
+	case t.op == "T":
+		return t.args[0]
+	case t.op == "eye" || t.op == "diag":
+		return t
+	case t.op == "inv":
+		return a.Inverse(a.Transpose(Whole(t.args[0]))).Term
+	case t.op == "@":
+		return a.MatMul(a.Transpose(Whole(t.args[1])), a.Transpose(Whole(t.args[0]))).Term
+	case t.op == "+":
+		return a.Add(mapped(t.args, a.transpose)...)
+	case t.op == "*" || t.isMask():
+		return a.eachFactor(t, a.transpose)
 	}
 	return nil
 }

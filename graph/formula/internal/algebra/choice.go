@@ -1,6 +1,10 @@
 package algebra
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/descent/descent/graph/basic"
+)
 
 var (
 	// opposite negates a comparison, and mirrored swaps its sides.
@@ -23,7 +27,11 @@ func (t *Term) onlyMasks() bool {
 
 // Compare returns the mask x op y, where op is one of Python's comparisons.
 func (a *Algebra) Compare(op string, x, y *Term) *Term {
-	if x.op == numberOp && y.op != numberOp {
+	if x.op == "number" && y.op == "number" {
+		holds := x.number < y.number && op[0] == '<' || x.number > y.number && op[0] == '>'
+		return a.Number(float64(basic.OneIf(holds || op[len(op)-1] == '=' && (x == y) == (op != "!="))))
+	}
+	if x.op == "number" {
 		op, x, y = mirrored[op], y, x
 	}
 	if x.onlyMasks() && y.is(0) && (op == ">" || op == "!=") {
@@ -36,8 +44,11 @@ func (a *Algebra) not(mask *Term) *Term { return a.Apply(opposite[mask.op], mask
 
 // Sub returns x − y.
 func (a *Algebra) Sub(x, y *Term) *Term {
-	if x.is(1) && y.isMask() {
+	switch {
+	case x.is(1) && y.isMask():
 		return a.not(y)
+	case x.is(1) && y.op == "sigmoid":
+		return a.Apply("sigmoid", a.Neg(y.args[0]))
 	}
 	return a.Add(x, a.Neg(y))
 }
@@ -46,6 +57,9 @@ func (a *Algebra) Sub(x, y *Term) *Term {
 func (a *Algebra) masked(mask *Term, g factor) *Term {
 	x, positive := mask.args[0], mask.args[1].is(0) && (mask.op == ">" || mask.op == ">=")
 	switch t := g.base; {
+	case t.op == "+" && slices.Contains(t.args, a.not(mask)):
+		return a.Mul(mask, a.raise(factor{a.Sub(t, a.not(mask)), g.power}))
+	case g.power < 0:
 	case t == a.not(mask):
 		return a.Number(0)
 	case positive && (t == x || t.op == "relu" && t.args[0] == x):

@@ -22,7 +22,7 @@ type product struct {
 
 func (t *Term) product() product {
 	switch t.op {
-	case numberOp:
+	case "number":
 		return product{t.number, nil}
 	case "*":
 		p := product{coefficient: t.number}
@@ -59,6 +59,8 @@ func (p product) times(base *Term, power float64) product {
 	return p
 }
 
+func (p product) without(f factor) product { return p.times(f.base, -f.power) }
+
 // split returns the coefficient with the factors that pass a test, and the rest.
 func (p product) split(test func(factor) bool) (passed, rest product) {
 	passed.coefficient, rest.coefficient = p.coefficient, 1
@@ -73,7 +75,14 @@ func (p product) split(test func(factor) bool) (passed, rest product) {
 }
 
 func (f factor) fragile() bool {
-	return f.base.fragile || !f.base.isSize() && (f.power < 0 || f.power != math.Trunc(f.power))
+	return f.base.fragile || f.base.op != "size" && (f.power < 0 || f.power != math.Trunc(f.power))
+}
+
+func (a *Algebra) raise(f factor) *Term {
+	if f.power == 1 {
+		return f.base
+	}
+	return a.Pow(f.base, a.Number(f.power))
 }
 
 // Mul returns the product of the terms, element by element. A comparison among
@@ -100,11 +109,11 @@ func (a *Algebra) Neg(t *Term) *Term { return a.Mul(a.Number(-1), t) }
 func (a *Algebra) Pow(t, exponent *Term) *Term {
 	p, n := t.product(), exponent.number
 	switch {
-	case exponent.op != numberOp, t.is(0) && n < 0:
+	case exponent.op != "number", t.is(0) && n < 0:
 		return a.Apply("**", t, exponent)
 	case n == 0:
 		return a.Number(1)
-	case n != math.Trunc(n) && (t.op != numberOp || t.number < 0): // sqrt(x**2) is not x
+	case n != math.Trunc(n) && (t.op != "number" || t.number < 0): // sqrt(x**2) is not x
 		return a.multiply(product{1, []factor{{t, n}}})
 	}
 	raised := product{coefficient: math.Pow(p.coefficient, n)}
@@ -120,13 +129,12 @@ func (a *Algebra) multiply(p product) *Term {
 		return a.Number(p.coefficient)
 	}
 	for _, f := range p.factors {
-		rest := p.times(f.base, -f.power)
 		if t := a.shorten(f); t != nil {
-			return a.Mul(a.multiply(rest), t)
+			return a.Mul(a.multiply(p.without(f)), t)
 		}
-		for _, g := range rest.factors {
+		for _, g := range p.factors {
 			if t := a.fuse(f, g); t != nil {
-				return a.Mul(a.multiply(rest.times(g.base, -g.power)), t)
+				return a.Mul(a.multiply(p.without(f).without(g)), t)
 			}
 		}
 	}
@@ -146,9 +154,11 @@ func (a *Algebra) shorten(f factor) *Term {
 	switch t := f.base; {
 	case t.op == "abs" && math.Mod(f.power, 2) == 0:
 		return a.Pow(t.args[0], a.Number(f.power))
-	case t.op == "sum" && t.Scalar() && math.Abs(f.power) == 0.5:
+	case t.op == "side" && f.power != 1:
+		return a.raise(factor{t, math.Abs(math.Mod(f.power, 2))})
+	case t.op == "sum" && math.Abs(math.Mod(f.power, 1)) == 0.5:
 		if p := t.args[0].product(); p.coefficient == 1 && len(p.factors) == 1 && p.factors[0].power == 2 {
-			return a.Pow(a.Call("norm", nil, p.factors[0].base), a.Number(2*f.power))
+			return a.raise(factor{a.along("norm", p.factors[0].base, t.axis()), 2 * f.power})
 		}
 	}
 	return nil
@@ -158,18 +168,20 @@ func (a *Algebra) shorten(f factor) *Term {
 func (a *Algebra) fuse(f, g factor) *Term {
 	t, u := f.base, g.base
 	switch {
-	case f.power != 1:
-	case t.op == "sum" && g.power <= -1 && u == t.count():
-		return a.Mul(a.reduction("mean", t.args[0], int(t.number)), a.Pow(u, a.Number(g.power+1)))
+	case f.power != 1 || t == u:
 	case t.op == "exp" && g.power == -1:
 		return a.softmax(t, u)
-	case t.op == "sign" && u.op == "abs" && u.args[0] == t.args[0] && (g.power == 1 || g.power == 2):
+	case (t.op == "eye" || t.op == "diag") && !u.Scalar() && !u.isMatrix() && !u.isMask():
+		return a.Diag(Array{a.Mul(a.axisTotal(Whole(t), 0), a.ravel(a.raise(g))), t.shape[:1]}).Term
+	case (t.op == "sign" || t.op == "side") && u.op == "abs" && u.args[0] == t.args[0] && (g.power == 1 || g.power == 2):
 		return a.Mul(t.args[0], a.Pow(u, a.Number(g.power-1)))
+	case (t.op == "sign" || t.op == "side") && u == t.args[0] && (g.power == 1 || g.power == 2):
+		return a.Mul(a.Pow(u, a.Number(g.power-1)), a.Apply("abs", u))
 	case t.op == "sign" && u.op == "minimum" && g.power == 1:
-		if size, limit := u.args[0], u.args[1]; size.op == "abs" && size.args[0] == t.args[0] && limit.op == numberOp && limit.number > 0 {
+		if size, limit := u.args[0], u.args[1]; size.op == "abs" && size.args[0] == t.args[0] && limit.op == "number" && limit.number > 0 {
 			return a.Apply("clip", t.args[0], a.Neg(limit), limit)
 		}
-	case f.isMask() && g.power > 0:
+	case f.isMask():
 		return a.masked(t, g)
 	}
 	return nil
@@ -178,10 +190,12 @@ func (a *Algebra) fuse(f, g factor) *Term {
 // protects reports whether f may be NaN where a mask in p is 0.
 func (p product) protects(f factor) bool { return f.fragile() && p.hasMask() }
 
-// scalars splits t into the factors that can move through a linear operation and
+// separate splits t into the factors that can move out of a linear operation and
 // the rest. Those that a mask protects must stay with it.
-func (a *Algebra) scalars(t *Term) (scale, rest *Term) {
+func (a *Algebra) separate(t *Term, constant func(*Term) bool) (outside, inside *Term) {
 	p := t.product()
-	s, r := p.split(func(f factor) bool { return f.base.Scalar() && !p.protects(f) })
-	return a.multiply(s), a.multiply(r)
+	moved, kept := p.split(func(f factor) bool { return constant(f.base) && !p.protects(f) })
+	return a.multiply(moved), a.multiply(kept)
 }
+
+func (a *Algebra) scalars(t *Term) (scale, rest *Term) { return a.separate(t, (*Term).Scalar) }

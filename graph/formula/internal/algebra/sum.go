@@ -1,7 +1,6 @@
 package algebra
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -26,11 +25,16 @@ func (a *Algebra) summands(t *Term) []*Term {
 // Add returns the sum of the terms.
 func (a *Algebra) Add(terms ...*Term) *Term {
 	terms = a.collect(terms)
-	for i, t := range terms {
-		for j, u := range terms {
-			if joined := cmp.Or(a.choice(t, u), a.complementary(t, u)); joined != nil {
-				terms[i] = joined
-				return a.Add(slices.Delete(terms, j, j+1)...)
+	for _, join := range []func(t, u *Term) *Term{a.complementary, a.choice, a.joinLists, a.joinLinear} {
+		for i, t := range terms {
+			for j, u := range terms {
+				if i == j {
+					continue
+				}
+				if joined := join(t, u); joined != nil {
+					terms[i] = joined
+					return a.Add(slices.Delete(terms, j, j+1)...)
+				}
 			}
 		}
 	}
@@ -43,7 +47,15 @@ func (a *Algebra) Add(terms ...*Term) *Term {
 	if common, rest := a.factorise(terms...); common != nil {
 		return a.Mul(common, a.Add(rest...))
 	}
-	return a.intern(Term{op: "+", args: terms, shape: spanned(terms)})
+	if vectors := a.insideColumns(terms); vectors != nil {
+		return a.column(a.Add(vectors...))
+	}
+	// a − b and b − a must be seen to be one thing.
+	opposite := Term{op: "+", args: mapped(terms, a.Neg)}
+	if known := a.terms[opposite.key()]; known != nil {
+		return a.Neg(known)
+	}
+	return a.term("+", spanned(terms), terms...)
 }
 
 // complementary returns t + u as p + (q − p)·sigmoid(z) if t is p·sigmoid(−z), u
@@ -53,7 +65,7 @@ func (a *Algebra) complementary(t, u *Term) *Term {
 		if f.base.op != "sigmoid" || f.power != 1 {
 			continue
 		}
-		if other := a.Apply("sigmoid", a.Neg(f.base.args[0])); t != u && t.product().powerOf(other) == 1 {
+		if other := a.Apply("sigmoid", a.Neg(f.base.args[0])); t.product().powerOf(other) == 1 {
 			p, q := a.multiply(t.product().times(other, -1)), a.multiply(u.product().times(f.base, -1))
 			if p.weight+q.weight > maxWeight { // trying and failing at every level would take for ever
 				continue
@@ -65,6 +77,9 @@ func (a *Algebra) complementary(t, u *Term) *Term {
 	}
 	return nil
 }
+
+// rounding is the share of a coefficient that folding constants may leave behind.
+const rounding = 1e-15
 
 // collect adds up the summands that differ only in their coefficients.
 func (a *Algebra) collect(terms []*Term) []*Term {
@@ -78,6 +93,9 @@ func (a *Algebra) collect(terms []*Term) []*Term {
 				kinds = append(kinds, kind)
 			}
 			totals[kind] += p.coefficient
+			if math.Abs(totals[kind]) < rounding*math.Abs(p.coefficient) {
+				totals[kind] = 0
+			}
 		}
 	}
 	var collected []*Term
@@ -92,22 +110,22 @@ func (a *Algebra) collect(terms []*Term) []*Term {
 // factorise returns what all the terms have in common and what is left of each,
 // or nil if they have nothing.
 func (a *Algebra) factorise(terms ...*Term) (common *Term, rest []*Term) {
-	products := make([]product, len(terms))
-	for i, t := range terms {
-		products[i] = t.product()
-	}
-	all := func(test func(product) bool) bool {
-		return !slices.ContainsFunc(products, func(p product) bool { return !test(p) })
-	}
+	products := mapped(terms, (*Term).product)
 	shared := product{coefficient: 1}
-	if size := math.Abs(products[0].coefficient); size > 0 && all(func(p product) bool { return math.Abs(p.coefficient) == size }) {
+	if size := math.Abs(products[0].coefficient); size > 0 && all(products, func(p product) bool { return math.Abs(p.coefficient) == size }) {
 		shared.coefficient = size
 	}
-	if all(func(p product) bool { return p.coefficient < 0 }) {
+	if all(products, func(p product) bool { return p.coefficient < 0 }) {
 		shared.coefficient *= -1
 	}
 	for _, f := range products[0].factors {
-		if all(func(p product) bool { return p.powerOf(f.base) == f.power && !p.protects(f) }) {
+		if f.power < 0 { // the least of the denominators
+			for _, p := range products {
+				f.power = max(f.power, min(p.powerOf(f.base), 0))
+			}
+		}
+		has := func(p product) bool { return f.power < 0 || p.powerOf(f.base) == f.power }
+		if f.power != 0 && all(products, func(p product) bool { return has(p) && !p.protects(f) }) {
 			shared.factors = append(shared.factors, f)
 		}
 	}

@@ -1,15 +1,18 @@
 // Package algebra simplifies array expressions as they are built, and prints
-// them as NumPy.
+// them as NumPy or LaTeX. It knows identities, and no rule of differentiation.
 //
 // Terms broadcast as NumPy's arrays do, and simplifying may shrink a shape, as
-// when x − x becomes 0. So call [Algebra.Fill] on the argument of any operation
-// that does not work element by element.
+// when x − x becomes 0. So an operation that does not work element by element
+// takes an [Array], which says what shape the term stands for.
 package algebra
 
 import (
-	"fmt"
+	"cmp"
+	"encoding/binary"
+	"math"
 	"slices"
-	"strings"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // A Shape holds the length of each axis, with nil for an axis that broadcasts.
@@ -20,94 +23,171 @@ const AllAxes = -1
 
 // A Term is an expression. Equal terms of one Algebra are the same pointer.
 type Term struct {
-	op      string // an operator, or the name of a variable or a function
+	op      string // an operator or a function
+	name    string // of a variable, a size or a custom op; the text of an index
 	args    []*Term
 	powers  []float64 // of a product's args
-	number  float64   // a number's value, a product's coefficient, or a reduction's axis
+	number  float64   // a number's value, a product's coefficient, or an axis
 	shape   Shape
 	id      int
-	weight  float64 // the count of its terms when written in full
+	weight  float64 // how many names, numbers and functions it takes to write it in full
 	fragile bool    // it may be NaN or infinite, though its variables are finite
 }
 
-// An Algebra makes terms. The zero value is ready to use.
+// An Algebra makes terms.
 type Algebra struct {
-	terms map[string]*Term
-	names map[string]bool // of the variables
+	terms      map[string]*Term
+	expansions map[expansion][]*Term
+	transposes map[*Term]*Term
+
+	taken    map[string]bool // the names that mean something
+	names    map[*Term]string
+	named    []*Term // the keys of names, in order
+	authored int     // the terms with lower ids are the loss's
+}
+
+// New returns an Algebra that has no terms yet.
+func New() *Algebra {
+	return &Algebra{
+		terms: map[string]*Term{}, expansions: map[expansion][]*Term{}, transposes: map[*Term]*Term{},
+		taken: map[string]bool{}, names: map[*Term]string{},
+	}
+}
+
+// key is the same for equal terms, whatever the order of a sum or a product.
+func (t *Term) key() string {
+	operands := make([]factor, len(t.args))
+	for i, arg := range t.args {
+		operands[i].base = arg
+		if t.op == "*" {
+			operands[i].power = t.powers[i]
+		}
+	}
+	if t.op == "+" || t.op == "*" || t.op == "dot" {
+		slices.SortFunc(operands, func(f, g factor) int { return cmp.Compare(f.base.id, g.base.id) })
+	}
+	key := binary.AppendUvarint([]byte(t.op+"\x00"+t.name+"\x00"), math.Float64bits(t.number))
+	for _, f := range operands {
+		key = binary.AppendUvarint(key, uint64(f.base.id))
+		key = binary.AppendUvarint(key, math.Float64bits(f.power))
+	}
+	return string(key)
+}
+
+func (t *Term) weigh() float64 {
+	weight := 1
+	switch t.op {
+	case "named":
+		return 1
+	case "+", "plus", "times", "over", "neg":
+		weight = 0
+	case "*":
+		weight = basic.OneIf(math.Abs(t.number) != 1)
+		for _, power := range t.powers {
+			weight += basic.OneIf(math.Abs(power) != 1)
+		}
+	}
+	return float64(weight) + totalWeight(t.args)
+}
+
+func totalWeight(terms []*Term) (weight float64) {
+	for _, t := range terms {
+		weight += t.weight
+	}
+	return weight
 }
 
 // intern returns the one term that equals t. Sums and products keep the order
 // in which they were first seen, which is the author's.
 func (a *Algebra) intern(t Term) *Term {
-	parts := make([]string, len(t.args))
-	t.weight = 1
-	for i, arg := range t.args {
-		parts[i] = fmt.Sprint(arg.id)
-		if t.op == "*" {
-			parts[i] += fmt.Sprint("^", t.powers[i])
-		}
-		t.weight += arg.weight
-		t.fragile = t.fragile || arg.fragile
+	key := t.key()
+	if known := a.terms[key]; known != nil {
+		return known
 	}
-	if t.op == "+" || t.op == "*" {
-		slices.Sort(parts)
-	}
-	key := fmt.Sprintf("%q %v %s", t.op, t.number, strings.Join(parts, " "))
-	if a.terms == nil {
-		a.terms, a.names = map[string]*Term{}, map[string]bool{}
-	}
-	if a.terms[key] == nil {
-		t.id = len(a.terms)
-		a.terms[key] = &t
-	}
-	if name, ok := strings.CutPrefix(t.op, variableMark); ok {
-		a.names[name] = true
-	}
-	return a.terms[key]
+	t.id, t.weight = len(a.terms), t.weigh()
+	t.fragile = t.fragile || slices.ContainsFunc(t.args, func(arg *Term) bool { return arg.fragile })
+	a.terms[key] = &t
+	return &t
 }
-
-// The ops of terms without arguments begin with a mark that no function has.
-const (
-	numberOp     = "#"
-	variableMark = "$"
-)
 
 // Number returns a constant.
 func (a *Algebra) Number(x float64) *Term {
 	if x == 0 {
 		x = 0 // not −0
 	}
-	return a.intern(Term{op: numberOp, number: x})
+	return a.intern(Term{op: "number", number: x})
 }
 
 // Variable returns an array that is known only by its name.
 func (a *Algebra) Variable(name string, shape Shape) *Term {
-	return a.intern(Term{op: variableMark + name, shape: shape})
+	a.Reserve(name)
+	return a.intern(Term{op: "variable", name: name, shape: shape})
+}
+
+// Size returns a length that has a name, such as N.
+func (a *Algebra) Size(name string) *Term {
+	a.Reserve(name)
+	return a.intern(Term{op: "size", name: name})
+}
+
+// Count returns the length n, for a [Shape]. It stays apart from other numbers
+// until it is printed, so that a mean can be told from a multiple of a sum.
+func (a *Algebra) Count(n int) *Term {
+	if n == 1 {
+		return nil
+	}
+	return a.intern(Term{op: "size", number: float64(n)})
+}
+
+// Length returns the length of an axis of a [Shape].
+func (a *Algebra) Length(size *Term) *Term {
+	if size == nil {
+		return a.Number(1)
+	}
+	return size
 }
 
 // Call returns a function of which nothing is known but the shape of its result.
 func (a *Algebra) Call(name string, shape Shape, args ...*Term) *Term {
-	return a.intern(Term{op: name, args: args, shape: shape})
+	return a.intern(Term{op: "call", name: name, args: args, shape: shape})
 }
+
+func (a *Algebra) term(op string, shape Shape, args ...*Term) *Term {
+	return a.intern(Term{op: op, args: args, shape: shape})
+}
+
+// overflowing lists the functions that may turn finite numbers into NaN or an infinity.
+var overflowing = []string{"log", "log2", "log10", "log1p", "exp", "expm1", "sinh", "cosh", "**"}
 
 // Apply returns a function that works element by element.
 func (a *Algebra) Apply(name string, args ...*Term) *Term {
-	if name == "log" {
-		if t := a.logSumExp(args[0]); t != nil {
-			return t
-		}
+	if t := a.exponential(name, args[0]); t != nil {
+		return t
 	}
-	fragile := slices.Contains([]string{"log", "log2", "log1p", "exp", "expm1", "**"}, name)
-	return a.intern(Term{op: name, args: args, shape: spanned(args), fragile: fragile})
+	if vectors := a.insideColumns(args); vectors != nil && opposite[name] == "" {
+		return a.column(a.Apply(name, vectors...))
+	}
+	return a.intern(Term{op: name, args: args, shape: spanned(args), fragile: slices.Contains(overflowing, name)})
 }
 
 // Scalar reports whether t is one number.
 func (t *Term) Scalar() bool { return len(t.shape) == 0 }
 
-func (t *Term) is(x float64) bool { return t.op == numberOp && t.number == x }
+func (t *Term) is(x float64) bool { return t.op == "number" && t.number == x }
 
-// isSize reports whether t is a scalar variable that stands for a length.
-func (t *Term) isSize() bool { return t.op == variableMark+"N" || t.op == variableMark+"d" }
+func (t *Term) isCount() bool { return t != nil && t.op == "size" && t.name == "" }
+
+func mapped[T, U any](items []T, change func(T) U) []U {
+	changed := make([]U, len(items))
+	for i, item := range items {
+		changed[i] = change(item)
+	}
+	return changed
+}
+
+func all[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
+}
 
 func spanned(terms []*Term) (s Shape) {
 	for _, t := range terms {
