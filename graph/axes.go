@@ -66,7 +66,7 @@ func (t axes) add(n *G.Node, op node.Op) {
 	case node.Sum, node.Max:
 		kept := slices.DeleteFunc(axesOf(op.Operands[0]), func(a axis) bool { return slices.Contains(op.Axes, a.index) })
 		t.joinAll(axesOf(n), kept)
-	case node.Repeat:
+	case node.Repeat, node.Take, node.Spread:
 		for _, a := range axesOf(op.Operands[0]) {
 			if a.index != op.Axes[0] {
 				t.join(axis{n, a.index}, a)

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
@@ -42,12 +43,16 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 	case !(m.L2 >= 0) || math.IsInf(m.L2, 0):
 		return nil, fmt.Errorf("the L2 penalty is %v: it must be zero or more, and finite", m.L2)
 	}
+	if m.NoData && d.X == nil {
+		d.X = tensor.New(tensor.WithShape(1, 1), tensor.Of(tensor.Float64)) // a stand-in, which nothing reads
+		d.Y = d.X
+	}
 	if err := d.check(); err != nil {
 		return nil, err
 	}
 	g := &Graph{model: m, options: options}
 	start := func() *G.ExprGraph {
-		g.scope = newScope(d)
+		g.scope = newScope(d, m.Hides)
 		return g.scope.expr
 	}
 	err := exclusively(func() error {
@@ -84,6 +89,15 @@ func (g *Graph) build(m Model) (err error) {
 	}
 	return nil
 }
+
+// Model returns the model that g was built from.
+func (g *Graph) Model() Model { return g.model }
+
+// Data returns what g was built on.
+func (g *Graph) Data() Data { return g.scope.data }
+
+// Inputs returns the nodes for numbers that never change, the data among them.
+func (g *Graph) Inputs() G.Nodes { return g.scope.fixed }
 
 // gatherParams moves the parameters and their gradients into two flat slices.
 func (g *Graph) gatherParams() error {

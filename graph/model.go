@@ -30,6 +30,14 @@ type Model struct {
 	// Classifier says that the targets are classes, and that the prediction is
 	// the probability of each (N×K) or, with two, of the second (N).
 	Classifier bool
+
+	// NoData says that the model is a plain function of its parameters. [New] then
+	// accepts a [Data] that has only a seed.
+	NoData bool
+
+	// Hides lists those of the names X and y that the model takes for a parameter
+	// or an input of its own.
+	Hides []string
 }
 
 // A Derivation is the gradient of a model's loss, without the L2 penalty.

@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -35,12 +36,24 @@ type Scope struct {
 	rowLosses G.Nodes
 	record    record
 	usesUnits bool
+
+	calls       map[*G.Node]Call
+	definitions []Definition
 }
 
-func newScope(d Data) *Scope {
-	s := &Scope{data: d, expr: G.NewGraph(), random: rand.New(rand.NewPCG(d.Seed, 0)), masks: map[string]*G.Node{}}
-	s.x = s.Input("X", d.X.Float64s(), d.X.Shape()...)
-	s.y = s.Input("y", d.Y.Float64s(), s.Rows())
+func newScope(d Data, hidden []string) *Scope {
+	s := &Scope{
+		data: d, expr: G.NewGraph(), random: rand.New(rand.NewPCG(d.Seed, 0)),
+		masks: map[string]*G.Node{}, calls: map[*G.Node]Call{},
+	}
+	unused := func(name string) string {
+		if slices.Contains(hidden, name) {
+			return "the data's " + name
+		}
+		return name
+	}
+	s.x = s.Input(unused("X"), d.X.Float64s(), d.X.Shape()...)
+	s.y = s.Input(unused("y"), d.Y.Float64s(), s.Rows())
 	s.X, s.Y = s.x, s.y
 	return s
 }
@@ -106,6 +119,25 @@ func (s *Scope) Input(name string, values []float64, shape ...int) *G.Node {
 	return node
 }
 
+// RandomInput is like Input, for standard-normal numbers that depend only on the
+// name and the data's seed.
+func (s *Scope) RandomInput(name string, shape ...int) *G.Node {
+	random := rand.New(rand.NewPCG(s.data.Seed, uint64(crc32.ChecksumIEEE([]byte(name)))))
+	values := make([]float64, tensor.Shape(shape).TotalSize())
+	for i := range values {
+		values[i] = random.NormFloat64()
+	}
+	return s.Input(name, values, shape...)
+}
+
+// Lookup returns the parameter or input of the given name, or nil.
+func (s *Scope) Lookup(name string) *G.Node {
+	if i := slices.IndexFunc(s.inputs, func(n *G.Node) bool { return n.Name() == name }); i >= 0 {
+		return s.inputs[i]
+	}
+	return nil
+}
+
 // OneHot returns the N×K matrix that has a one at each row's class. It is a
 // comparison of Y with the classes, so the machine never stores it.
 func (s *Scope) OneHot() *G.Node {
@@ -115,7 +147,7 @@ func (s *Scope) OneHot() *G.Node {
 			indices[k] = float64(k)
 		}
 		column := G.Must(G.Reshape(s.y, tensor.Shape{s.Rows(), 1}))
-		y, classes, err := G.Broadcast(column, s.Input("classes", indices, 1, len(indices)), G.NewBroadcastPattern([]byte{1}, []byte{0}))
+		y, classes, err := G.Broadcast(column, s.Input("class indices", indices, 1, len(indices)), G.NewBroadcastPattern([]byte{1}, []byte{0}))
 		if err != nil {
 			panic(err)
 		}
@@ -166,7 +198,7 @@ func (s *Scope) InTargetUnits(z *G.Node) *G.Node {
 }
 
 func (s *Scope) input(name string, values []float64, shape []int) *G.Node {
-	if name == "" || slices.ContainsFunc(s.inputs, func(n *G.Node) bool { return n.Name() == name }) {
+	if name == "" || s.Lookup(name) != nil {
 		panic(fmt.Errorf("the name %q is empty or taken: give each parameter and input a name of its own", name))
 	}
 	var node *G.Node

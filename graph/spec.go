@@ -10,6 +10,9 @@ type Spec struct {
 	Hidden     []int      `json:"hidden,omitempty"`
 	Activation Activation `json:"activation,omitempty"`
 	Loss       string     `json:"loss,omitempty"`
+	Params     []string   `json:"params,omitempty"` // of a formula, as "W:d,5"
+	Givens     []string   `json:"givens,omitempty"`
+	Language   int        `json:"language,omitempty"` // the version of a formula's; the first is 0
 }
 
 // A record says which nodes a Spec describes.

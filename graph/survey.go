@@ -58,10 +58,23 @@ func (v *survey) deduce(n *G.Node, f *facts) {
 		o := v.facts[operand]
 		f.learned = f.learned || o.learned
 		f.onRows = f.onRows || o.onRows
-		f.pooled = f.pooled || o.pooled || o.onRows && (rowAxes == 0 || f.Kind == node.Other)
+		f.pooled = f.pooled || o.pooled || o.onRows && (rowAxes == 0 || v.mixesRows(n, operand))
 	}
 	if slices.Contains(v.scope.rowLosses, n) { // the model vouches for it
 		f.pooled = false
+	}
+}
+
+// mixesRows reports whether n's op may move the numbers of an operand between rows.
+func (v *survey) mixesRows(n, operand *G.Node) bool {
+	switch f := v.facts[n]; f.Kind {
+	case node.Take, node.Spread:
+		return slices.Contains(v.rowAxes(operand), f.Axes[0])
+	case node.Reshape:
+		from, to := node.Shape(operand), node.Shape(n)
+		return len(from) == 2 && len(to) == 2 && from[0] != to[0] && min(from[0], from[1]) > 1
+	default:
+		return f.Kind == node.Other || f.Kind == node.Matrix
 	}
 }
 

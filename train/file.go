@@ -44,7 +44,7 @@ func BuiltIn(spec graph.Spec) (graph.Model, error) {
 	case "mlp":
 		return graph.MLP(spec.Activation, spec.Hidden...), nil
 	case "formula":
-		return formula.Model(spec.Loss)
+		return formula.FromSpec(spec)
 	}
 	return graph.Model{}, fmt.Errorf("there is no model %q: use linear, huber, logistic, softmax or mlp", spec.Kind)
 }

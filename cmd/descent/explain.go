@@ -8,7 +8,6 @@ import (
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/graph/formula"
-	"github.com/descent/descent/train"
 )
 
 type explainCommand struct {
@@ -53,11 +52,7 @@ func (e *explainCommand) Run(c *console) error {
 		return err
 	}
 	flags := dataFlags{Intercept: &e.Intercept}
-	source, err := flags.load(c, "synthetic", model)
-	if err != nil {
-		return err
-	}
-	data, err := train.Data(model, source.train, flags.prepare("synthetic", train.Settings{}))
+	data, _, err := flags.graphData(c, "synthetic", model)
 	if err != nil {
 		return err
 	}

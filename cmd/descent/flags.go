@@ -3,19 +3,25 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/train"
 )
 
 type modelFlags struct {
 	Model      *string  `enum:"linear,huber,logistic,softmax,mlp" placeholder:"linear" xor:"model" help:"Or huber, logistic, softmax, mlp."`
-	Loss       *string  `placeholder:"FORMULA" xor:"model" help:"A loss in X, y and w, in NumPy's notation, in place of --model."`
+	Loss       *string  `placeholder:"FORMULA" xor:"model" help:"A loss in X, y and w, in NumPy's notation, in place of --model; or @FILE."`
+	Param      []string `placeholder:"W:d,5" sep:"none" help:"A parameter of --loss, with sizes that are numbers, N, d or K; repeat it for more (default: w:d)."`
+	Given      []string `placeholder:"A:4,4" sep:"none" help:"A constant of seeded random numbers for --loss; repeat it for more."`
 	Hidden     []int    `placeholder:"64" help:"Sizes of the mlp's hidden layers, such as 64,32."`
 	Activation *string  `enum:"tanh,relu" placeholder:"tanh" help:"Or relu, for the mlp."`
 	Delta      *float64 `placeholder:"1" help:"Residual at which the Huber loss turns straight."`
@@ -26,7 +32,7 @@ func (f *modelFlags) model() (graph.Model, error) {
 	spec := graph.Spec{Kind: or(f.Model, "linear")}
 	switch {
 	case f.Loss != nil:
-		spec = graph.Spec{Kind: "formula", Loss: *f.Loss}
+		spec = graph.Spec{Kind: "formula"}
 	case spec.Kind == "huber":
 		spec.Delta = or(f.Delta, 1)
 	case spec.Kind == "mlp":
@@ -40,15 +46,58 @@ func (f *modelFlags) model() (graph.Model, error) {
 		err = usagef("--hidden and --activation need --model mlp")
 	case len(f.Hidden) > maxLayers || slices.ContainsFunc(f.Hidden, func(n int) bool { return n < 1 || n > maxWidth }):
 		err = usagef("--hidden takes up to %d sizes, each from 1 to %d", maxLayers, maxWidth)
+	case f.Loss == nil && len(f.Param)+len(f.Given) > 0:
+		err = usagef("--param and --given need --loss")
 	case spec.Kind != "huber" && f.Delta != nil:
 		err = usagef("--delta needs --model huber")
 	}
 	if err = cmp.Or(err, checkNumber("--delta", or(f.Delta, 1), false), checkNumber("--l2", f.L2, true)); err != nil {
 		return graph.Model{}, err
 	}
-	model, err := train.BuiltIn(spec)
+	var model graph.Model
+	if f.Loss != nil {
+		model, err = f.typedModel()
+	} else {
+		model, err = train.BuiltIn(spec)
+	}
 	model.L2 = f.L2
 	return model, err
+}
+
+func (f *modelFlags) typedModel() (graph.Model, error) {
+	loss, err := readFormula(*f.Loss)
+	if err != nil {
+		return graph.Model{}, err
+	}
+	var declarations []formula.Declaration
+	for _, text := range f.Param {
+		declarations = append(declarations, formula.Param(text))
+	}
+	for _, text := range f.Given {
+		declarations = append(declarations, formula.Given(text))
+	}
+	return formula.Model(loss, declarations...)
+}
+
+// readFormula returns a flag's text or, for @FILE, what that holds.
+func readFormula(text string) (string, error) {
+	path, isFile := strings.CutPrefix(text, "@")
+	if !isFile {
+		return text, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", usagef("cannot read the formula: %w", err)
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, formula.MaxLength+1))
+	switch {
+	case err != nil:
+		return "", usagef("cannot read the formula: %w", err)
+	case len(content) > formula.MaxLength:
+		return "", usagef("%s is longer than a formula's limit of %d bytes: check that it is the right file", path, formula.MaxLength)
+	}
+	return string(content), nil
 }
 
 const maxLayers, maxWidth = 50, 100_000

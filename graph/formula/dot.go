@@ -9,6 +9,7 @@ import (
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/syntax"
 )
 
 // DOT returns the graph of g's loss and gradient in Graphviz's language. It
@@ -45,7 +46,7 @@ var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 
 // box draws a box with a title, and under it the shape of an array.
 func (d *drawing) box(title string, shape []int, attributes string) (id int) {
-	label := dotEscapes.Replace(printable(title))
+	label := dotEscapes.Replace(syntax.Printable(title))
 	if len(shape) > 0 {
 		label += `\n` + strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", "×")
 	}

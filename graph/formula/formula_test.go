@@ -22,7 +22,7 @@ func model(t *testing.T, loss string) graph.Model {
 	return m
 }
 
-func build(t *testing.T, m graph.Model, d graph.Data) *graph.Graph {
+func build(t testing.TB, m graph.Model, d graph.Data) *graph.Graph {
 	t.Helper()
 	g, err := graph.New(m, d)
 	if err != nil {
@@ -77,7 +77,7 @@ func TestValues(t *testing.T) {
 		"sum(outer(y, w))": 5, "sum(X * y[:, np.newaxis])": 11, "sum(X * w[None, :])": 2, "sum(X * y.reshape(-1, 1))": 11,
 		"(X @ w[:, None]).ravel() @ y": 4, "sum((X.T @ X + eye(d)) @ w)": -3, "ones(N) @ y": 5, "sum(X @ X.T)": 25,
 		"sum((y > 1).astype(float) + (y >= 1).float())": 5, "sum(y == 2) + sum(y != 2) * 10": 12,
-		"sum(where(y - 1, 10, y))": 21, "sum(max(0, w)) + sum(min(w, 0))": 1, "sum(w.clamp(min=0, max=1))": 1,
+		"sum(where(y - 1, 10, y))": 21, "sum(torch.max(0 * w, w)) + min(sum(w) - 2, 0)": 1, "sum(w.clamp(min=0, max=1))": 1,
 		"log10(100 * d / 2)": 2, "cosh(d)": math.Cosh(2), "logaddexp(d, 1000)": 1000, "sum(power(w, 0))": 2, "sum(y**y)": 9,
 		"F.relu(-N)": 0, "scipy.special.expit(0)": 0.5, "mean(w)\u00a0+ 0": 0.5,
 
@@ -186,18 +186,15 @@ func TestErrors(t *testing.T) {
 		"sum(w ¦if N else 0)":       "where(",
 		"sum(w ¦for i in w)":        "no loops",
 		"sum(0 < w ¦< 1)":           "do not chain",
-		"sum(w¦[1:])":               "penalised * w",
 		"sum(¦x @ w)":               "did you mean X?",
 		"sum(¦Xw)":                  "X @ w",
 		"sum(w) / ¦m":               "rows is N",
 		"¦lam * sum(w)":             "define it first",
 		"np.¦maen(w)":               "did you mean mean?",
-		"¦softmax(w)":               "the functions are abs,",
 		"¦sum * w":                  "is a function",
 		"sum(¦maximum(w))":          "write maximum(a, b)",
 		"sum(abs(w, ¦2))":           "write abs(x)",
-		"sum(w, keepdims=¦1)":       "write sum(x, axis=…)",
-		"norm(w, ¦3)":               "1 or 2",
+		"norm(w, ¦3)":               "1, 2 or inf",
 		"sum(w) + 1¦/0":             "finite",
 		"sum(w) * ¦1e999":           "finite",
 		"¦mean(y)":                  "no slope",
@@ -212,9 +209,7 @@ func TestErrors(t *testing.T) {
 		"mean(X @ w ¦- y[:, None])": "square matrix",
 		"(X @ w - y)¦**2":           "shape 1000, but must be one number",
 		"¦sum(w, axis=1)":           "no axis 1",
-		"sum(X¦[:, None]) + sum(w)": "must be a vector",
 		"¦norm(X * w, 1)":           "must be a vector",
-		"w @ ones(¦101)":            "N or d",
 	} {
 		before, after, _ := strings.Cut(marked, "¦")
 		if e := fault(t, before+after); e.Offset != len(before) || !strings.Contains(e.Message, want) {

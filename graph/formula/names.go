@@ -4,197 +4,131 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/descent/descent/graph/internal/syntax"
 )
 
-// modules may come before any name, and mean nothing.
-var modules = []string{"np", "numpy", "jnp", "torch", "math", "linalg", "nn", "functional", "F", "scipy", "special"}
+// The names that a scope provides, unless one of them is declared.
+var (
+	dataNames  = []string{"X", "y", "N", "n", "d", "penalised", "penalized"}
+	classNames = []string{"Y", "K"}
+	aliases    = map[string]string{"beta": "w", "theta": "w", "β": "w", "θ": "w", "n": "N", "penalized": "penalised"}
+)
 
-// variables lists the usual spellings of the names that variable knows.
-var variables = []string{"X", "y", "w", "N", "d", "beta", "theta", "penalised"}
+func isInternal(name string) bool { return slices.Contains(internal, name) }
 
-// variable returns the meaning of a name that is not a function, or nil.
-func variable(name string, p place) *expr {
-	switch name {
-	case "X", "y":
-		return p.apply(name)
-	case "w", "beta", "theta", "β", "θ":
-		return p.apply("w")
-	case "penalised", "penalized":
-		return p.apply("penalised")
-	case "N", "n":
-		return p.along(0, "len", p.apply("X"))
-	case "d":
-		return p.along(1, "len", p.apply("X"))
-	case "pi":
-		return p.constant(math.Pi)
+func isFunction(name string) bool {
+	_, ok := functions[cmp.Or(synonyms[name], name)]
+	return ok && !isInternal(name)
+}
+
+// resolve checks every name in the statements, and returns those of the given ones
+// that they use. It needs no sizes.
+func resolve(statements []syntax.Statement, given []string) (used []string, err error) {
+	defer syntax.Recover(&err)
+	var defined []string
+	visit := func(n *syntax.Node) {
+		if slices.Contains(defined, n.Module) || slices.Contains(given, n.Module) {
+			asMember(n)
+		}
+		switch isVariable := n.Kind == syntax.Name && n.Module == ""; {
+		case isVariable && slices.Contains(defined, n.Op):
+		case isVariable && slices.Contains(given, n.Op):
+			used = append(used, n.Op)
+		default:
+			checkName(n, given, defined)
+		}
 	}
-	return nil
-}
-
-// A function is one of the builder's operations, or is made of them.
-type function struct {
-	params []string // those that end in ? may be left out
-	expand func(p place, args []*expr) *expr
-}
-
-// An argument has a label if it was given as label=value.
-type argument struct {
-	label string
-	*expr
-}
-
-var synonyms = map[string]string{
-	"absolute": "abs", "fabs": "abs", "ln": "log", "expit": "sigmoid", "pow": "power",
-	"max": "maximum", "min": "minimum", "clamp": "clip", "average": "mean", "identity": "eye",
-	"t": "transpose", "flatten": "ravel", "squeeze": "ravel", "mv": "matmul", "mm": "matmul",
-}
-
-var functions = map[string]function{
-	"mean": reduction("mean"), "sum": reduction("sum"), "norm": {[]string{"x", "ord?", "axis?"}, norm},
-
-	"dot": primitive("dot", "a", "b"), "matmul": primitive("@", "a", "b"), "power": primitive("**", "x", "p"),
-	"maximum": primitive("maximum", "a", "b"), "minimum": primitive("minimum", "a", "b"),
-	"where": primitive("where", "condition", "a", "b"),
-
-	"abs": primitive("abs", "x"), "sign": primitive("sign", "x"), "sqrt": primitive("sqrt", "x"),
-	"exp": primitive("exp", "x"), "expm1": primitive("expm1", "x"),
-	"log": primitive("log", "x"), "log1p": primitive("log1p", "x"),
-	"sin": primitive("sin", "x"), "cos": primitive("cos", "x"), "tanh": primitive("tanh", "x"),
-	"sigmoid": primitive("sigmoid", "x"), "softplus": primitive("softplus", "x"),
-	"transpose": primitive("transpose", "x"), "ravel": primitive("ravel", "x"),
-	"ones": primitive("ones", "size"), "eye": primitive("eye", "size"),
-
-	"len":    unary(func(p place, x *expr) *expr { return p.along(0, "len", x) }),
-	"float":  unary(func(p place, x *expr) *expr { return x.movedTo(p) }),
-	"relu":   unary(func(p place, x *expr) *expr { return p.apply("maximum", x, p.constant(0)) }),
-	"square": unary(func(p place, x *expr) *expr { return p.apply("**", x, p.constant(2)) }),
-	"zeros":  unary(func(p place, size *expr) *expr { return p.apply("*", p.constant(0), p.apply("ones", size)) }),
-	"log2":   logarithm(2),
-	"log10":  logarithm(10),
-	"cosh": unary(func(p place, x *expr) *expr {
-		return p.apply("/", p.apply("+", p.apply("exp", x), p.apply("exp", p.apply("neg", x))), p.constant(2))
-	}),
-	"logaddexp": {[]string{"a", "b"}, func(p place, args []*expr) *expr {
-		return p.apply("+", args[0], p.apply("softplus", p.apply("-", args[1], args[0])))
-	}},
-	"clip": {[]string{"x", "min", "max"}, func(p place, args []*expr) *expr {
-		return p.apply("minimum", p.apply("maximum", args[0], args[1]), args[2])
-	}},
-	"outer": {[]string{"a", "b"}, func(p place, args []*expr) *expr {
-		return p.apply("*", p.apply("column", args[0]), p.apply("row", args[1]))
-	}},
-}
-
-func lookUp(name string) (function, bool) {
-	f, ok := functions[cmp.Or(synonyms[name], name)]
-	return f, ok
-}
-
-func primitive(op string, params ...string) function {
-	return function{params, func(p place, args []*expr) *expr { return p.apply(op, args...) }}
-}
-
-func unary(expand func(p place, x *expr) *expr) function {
-	return function{[]string{"x"}, func(p place, args []*expr) *expr { return expand(p, args[0]) }}
-}
-
-func reduction(op string) function {
-	return function{[]string{"x", "axis?"}, func(p place, args []*expr) *expr { return p.along(axisOf(args[1]), op, args[0]) }}
-}
-
-// logarithm avoids gorgonia's Log2, whose gradient is wrong.
-func logarithm(base float64) function {
-	return unary(func(p place, x *expr) *expr {
-		return p.apply("/", p.apply("log", x), p.apply("log", p.constant(base)))
-	})
-}
-
-// norm leaves the builder's "norm" only the root to take.
-func norm(p place, args []*expr) *expr {
-	x, order, axis := args[0], args[1], axisOf(args[2])
-	if order != nil && axis == allAxes {
-		x = p.apply("vector", x) // NumPy's norms of a matrix are something else
+	for _, s := range statements {
+		syntax.Walk(s.Value, visit)
+		switch {
+		case s.Target == nil:
+		case s.Target.Kind == syntax.Tuple:
+			defined = append(defined, each(s.Target.Args, func(n *syntax.Node) string { return n.Op })...)
+		case s.Target.Kind == syntax.Name && s.Op == "=":
+			defined = append(defined, s.Target.Op)
+		default:
+			syntax.Walk(s.Target, visit)
+		}
 	}
+	return used, nil
+}
+
+// asMember rereads F.T or F.dot(x), where F has turned out to be no module.
+func asMember(n *syntax.Node) {
+	receiver := &syntax.Node{Kind: syntax.Name, Op: n.Module, Span: n.Span}
+	receiver.At, receiver.To = n.From, n.From+len(n.Module)
+	n.Kind = map[syntax.Kind]syntax.Kind{syntax.Name: syntax.Attribute, syntax.Call: syntax.Method}[n.Kind]
+	n.Args, n.Module = append([]*syntax.Node{receiver}, n.Args...), ""
+}
+
+// checkName refuses a name that the language itself does not have.
+func checkName(n *syntax.Node, given, defined []string) {
+	isConstant := constants[n.Op] != 0 || words[n.Op] != "" || n.Op == "True" || n.Op == "False" || n.Op == "e" && n.Module != ""
 	switch {
-	case order == nil || order.is(2):
-		return p.apply("norm", p.along(axis, "sum", p.apply("**", x, p.constant(2))))
-	case order.is(1):
-		return p.along(axis, "sum", p.apply("abs", x))
-	}
-	panic(order.errorf("a norm's order must be 1 or 2: for another, write sum(abs(x)**p)**(1/p)"))
-}
-
-func axisOf(e *expr) int {
-	switch {
-	case e == nil:
-		return allAxes
-	case e.is(0) || e.is(1) || e.is(-1):
-		return int(e.number)
-	}
-	panic(e.errorf("the axis must be 0, 1 or -1"))
-}
-
-// torchLabels are PyTorch's names for NumPy's parameters.
-var torchLabels = map[string]string{"dim": "axis", "p": "ord"}
-
-// call matches the arguments to the parameters as Python does.
-func (f function) call(p place, name string, arguments []argument) *expr {
-	args := make([]*expr, len(f.params))
-	for i, arg := range arguments {
-		if arg.label != "" {
-			i = slices.IndexFunc(f.params, func(param string) bool {
-				param = strings.TrimSuffix(param, "?")
-				return param == arg.label || param == torchLabels[arg.label]
-			})
+	case n.Kind == syntax.Name && isConstant, n.Kind == syntax.Attribute && attributes[n.Op] != "":
+	case n.Kind == syntax.Call || n.Kind == syntax.Method:
+		if slices.Contains(defined, n.Op) && !isFunction(n.Op) || slices.Contains(given, n.Op) && !isFunction(n.Op) {
+			open := n.Span
+			open.At += strings.IndexByte(n.Source[n.At:], '(')
+			panic(open.Errorf("an operator is missing before (: write * to multiply, or @ for a matrix product"))
 		}
-		if i < 0 || i >= len(args) || args[i] != nil {
-			panic(arg.errorf("%s does not take this argument: write %s", name, f.usage(name)))
+		if !isFunction(n.Op) {
+			panic(n.Errorf("unknown function %s: %s", syntax.Span{Source: n.Op, To: len(n.Op)}.Quote(), functionCure(n.Op)))
 		}
-		args[i] = arg.expr
+	case n.Kind != syntax.Name && n.Kind != syntax.Attribute:
+	case isFunction(n.Op):
+		panic(n.Errorf("%s is a function: write %[1]s(%s)", n.Op, functions[cmp.Or(synonyms[n.Op], n.Op)].parameters()[0].name))
+	case n.Kind == syntax.Attribute:
+		panic(n.Errorf("an array has no such attribute: there are .T, .shape and .size"))
+	default:
+		panic(n.Errorf("unknown name %s: %s", n.Quote(), nameCure(n.Quote(), slices.Concat(given, defined))))
 	}
-	for i, param := range f.params {
-		if args[i] == nil && !strings.HasSuffix(param, "?") {
-			panic(p.errorf("%s is missing an argument: write %s", name, f.usage(name)))
-		}
-	}
-	return f.expand(p, args)
 }
 
-func (f function) usage(name string) string {
-	return name + "(" + strings.ReplaceAll(strings.Join(f.params, ", "), "?", "=…") + ")"
+func functionCure(name string) string {
+	known := slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(name string) bool { return !syntax.IsName(name) || isInternal(name) })
+	if nearest := nearestTo(name, known); nearest != "" {
+		return "did you mean " + nearest + "?"
+	}
+	return "the functions are " + strings.Join(known, ", ")
 }
 
-// unknown explains a name that means nothing, with the nearest one that does.
-func unknown(name string, called bool, defined map[string]*expr) string {
-	kind, known := "name", append(slices.Clone(variables), slices.Sorted(maps.Keys(defined))...)
-	if called {
-		kind, known = "function", slices.Sorted(maps.Keys(functions))
+func nameCure(name string, known []string) string {
+	has := func(name string) bool { return slices.Contains(known, name) }
+	switch nearest := nearestTo(name, known); {
+	case slices.Contains(dataNames, name):
+		return "the loss uses no data, so there is none here"
+	case slices.Contains(classNames, name):
+		return "the target is numbers here: to make it classes, use Y or K in the loss or in a parameter's sizes"
+	case name == "m" && has("N"):
+		return "the number of rows is N"
+	case name == "b" && has("w") && has("X"):
+		return "the intercept is among the weights w, and X has its column of ones; or declare b as a parameter"
+	case name == "e":
+		return "write exp(x)"
+	case name == "Xw":
+		return "did you mean X @ w?"
+	case nearest != "":
+		return "did you mean " + nearest + "?"
 	}
+	return fmt.Sprintf("declare it as a parameter or a given, or define it first, as in %s = 0.1; …", name)
+}
+
+// nearestTo returns the known name that another may be a slip for, or "".
+func nearestTo(name string, known []string) string {
 	distance := func(other string) int {
 		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
 	}
 	nearest := slices.MinFunc(known, func(a, b string) int {
-		return cmp.Or(distance(a)-distance(b), len(b)-len(a)) // a swap costs as much as two dropped letters
+		return cmp.Or(distance(a)-distance(b), len(b)-len(a), strings.Compare(a, b)) // a swap costs as much as two dropped letters
 	})
-	cure := fmt.Sprintf("use X, y, w, N or d, or define it first, as in %s = 0.1; …", name)
-	switch {
-	case name == "m" && !called:
-		cure = "the number of rows is N"
-	case name == "b" && !called:
-		cure = "the intercept is among the weights w, and X has its column of ones"
-	case name == "e" && !called:
-		cure = "write exp(x)"
-	case name == "Xw":
-		cure = "did you mean X @ w?"
-	case distance(nearest) <= min(len(name)/2, 2) && distance(nearest) < len(nearest):
-		cure = "did you mean " + nearest + "?"
-	case called:
-		cure = "the functions are " + strings.Join(known, ", ")
+	if distance(nearest) <= min(len(name)/2, 2) && distance(nearest) < len(nearest) {
+		return nearest
 	}
-	return fmt.Sprintf("unknown %s %s: %s", kind, name, cure)
+	return ""
 }

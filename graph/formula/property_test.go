@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/graph/gradcheck"
 )
@@ -19,7 +20,10 @@ func randomLoss(seed uint64) (generator, array) {
 	g := generator{rand.New(rand.NewPCG(seed, 0)), sample(size[0], size[1])}
 	for {
 		loss := g.array("", 2+g.IntN(4))
-		_, err := formula.Model(loss.text)
+		m, err := formula.Model(loss.text)
+		if err == nil {
+			_, err = graph.New(m, g.data)
+		}
 		if err == nil || !strings.Contains(err.Error(), "no slope") {
 			return g, loss
 		}

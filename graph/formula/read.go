@@ -23,7 +23,7 @@ type reader struct {
 }
 
 func newReader(g *graph.Graph) *reader {
-	x := g.Loss.Graph().ByName("X")[0].Shape()
+	x := g.Data().X.Shape()
 	return &reader{Algebra: algebra.New(), graph: g, rows: x[0], features: x[1], readings: map[*G.Node]algebra.Array{}, steps: map[*G.Node]string{}}
 }
 
@@ -37,8 +37,6 @@ func (r *reader) read(n *G.Node) algebra.Array {
 		// The builder's scaffolding stands for something simpler.
 		switch operand := func(n *G.Node, i int) *G.Node { return node.Operands(n)[i] }; {
 		case n.Op() == nil:
-		case n.Name() == guardedName:
-			x.Term = r.read(operand(operand(n, 0), 1)).Term
 		case n.Name() == tiedName:
 			x.Term = r.read(operand(operand(operand(n, 0), 0), 0)).Term
 		case n.Name() == "Y": // from the scope's OneHot
@@ -91,28 +89,26 @@ func (r *reader) shapeOf(n *G.Node) algebra.Shape {
 	for axis, length := range n.Shape() {
 		shape[axis] = r.Count(length)
 		if axis == 0 && length == r.rows && !slices.Contains(r.graph.Params, n) {
-			shape[axis] = r.size(rows)
+			shape[axis] = r.Size("N")
 		}
 	}
 	return shape
 }
-
-func (r *reader) size(s size) *algebra.Term { return r.Size(s.String()) }
 
 func (r *reader) input(n *G.Node) algebra.Array {
 	name, shape, param := n.Name(), r.shapeOf(n), slices.Index(r.graph.Params, n)
 	switch {
 	case len(shape) == 0:
 	case name == "X":
-		shape[1] = r.size(features)
+		shape[1] = r.Size("d")
 	case name == "eye(N)":
-		return r.Eye(r.size(rows))
+		return r.Eye(r.Size("N"))
 	case name == "eye(d)":
-		return r.Eye(r.size(features))
+		return r.Eye(r.Size("d"))
 	case param >= 0 && r.graph.Layout[param].FeatureAxis >= 0:
-		shape[r.graph.Layout[param].FeatureAxis] = r.size(features)
+		shape[r.graph.Layout[param].FeatureAxis] = r.Size("d")
 	case (name == "penalised" || name == "ones(d)") && n.Shape()[0] == r.features:
-		shape[0] = r.size(features)
+		shape[0] = r.Size("d")
 	}
 	if name == "ones(N)" || name == "ones(d)" {
 		return algebra.Array{Term: r.Number(1), Shape: shape}

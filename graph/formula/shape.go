@@ -1,31 +1,76 @@
 package formula
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// A size is the length of an axis. Sizes are symbols, so that a formula cannot
-// work by the accident that N equals d, or 1.
-type size int
+// A size is the length of an axis. N, d and K keep their symbols, so that a
+// formula cannot work by the accident that N equals d, or 1.
+type size struct {
+	n      int
+	symbol string
+}
 
-const (
-	unit size = iota
-	rows
-	features
-)
+var unit = size{n: 1}
 
-func (s size) String() string { return [...]string{"1", "N", "d"}[s] }
+func (s size) String() string { return cmp.Or(s.symbol, strconv.Itoa(s.n)) }
+
+// fits reports whether two axes may run over the same things.
+func (s size) fits(t size) bool {
+	return s.n == t.n && (s.symbol == t.symbol || s.symbol == "" || t.symbol == "")
+}
 
 // A shape has no sizes for a number, one for a vector and two for a matrix.
 type shape []size
+
+const maxAxes = 2
+
+func shapeOfLengths(lengths []int) shape {
+	return each(lengths, func(n int) size { return size{n: n} })
+}
+
+func each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+func (s shape) lengths() []int { return each(s, func(s size) int { return s.n }) }
+
+func (s shape) symbols() []string { return each(s, size.String) }
+
+// count returns the number of elements, which may be too many for an int.
+func (s shape) count() float64 {
+	m := s.matrix()
+	return float64(m[0].n) * float64(m[1].n)
+}
+
+func (s shape) fits(t shape) bool { return slices.EqualFunc(s, t, size.fits) }
+
+func (s shape) has(symbol string) bool { return slices.Contains(s.symbols(), symbol) }
 
 func (s shape) transposed() shape {
 	t := slices.Clone(s)
 	slices.Reverse(t)
 	return t
+}
+
+// with returns s with another size along one axis.
+func (s shape) with(axis int, length size) shape {
+	t := slices.Clone(s)
+	t[axis] = length
+	return t
+}
+
+// squeezed returns s without its axes of length 1.
+func (s shape) squeezed() shape {
+	return slices.DeleteFunc(slices.Clone(s), func(s size) bool { return s == unit })
 }
 
 // matrix returns s with ones put before it, as broadcasting does.
@@ -36,88 +81,87 @@ func broadcast(a, b shape) (shape, bool) {
 	s := a.matrix()
 	for axis, other := range b.matrix() {
 		switch {
-		case s[axis] == unit:
-			s[axis] = other
-		case other != unit && other != s[axis]:
+		case other == unit:
+		case s[axis] == unit, s[axis].fits(other):
+			s[axis] = size{other.n, cmp.Or(other.symbol, s[axis].symbol)}
+		default:
 			return nil, false
 		}
 	}
-	return s[2-max(len(a), len(b)):], true
+	return s[maxAxes-max(len(a), len(b)):], true
 }
 
-// crossed reports whether a is a column and b a vector of the same length.
-// NumPy makes a square matrix of those, which nobody means.
+// crossed reports whether one is a column of N, d or K and the other a vector of
+// as many. NumPy makes a square matrix of those, which is nearly always a slip.
 func crossed(a, b shape) bool {
-	return len(b) == 1 && b[0] != unit && slices.Equal(a, shape{b[0], unit})
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	return len(b) == 1 && b[0].symbol != "" && slices.Equal(a, shape{b[0], unit})
 }
 
 // product returns the shape of a @ b.
 func product(a, b shape) (shape, bool) {
-	if len(a) == 0 || len(b) == 0 || a[len(a)-1] != b[0] {
+	if len(a) == 0 || len(b) == 0 || !a[len(a)-1].fits(b[0]) {
 		return nil, false
 	}
 	return slices.Concat(a[:len(a)-1], b[1:]), true
 }
 
-// lengths returns the sizes of s in the data at hand.
-func (b *builder) lengths(s shape) []int {
-	lengths := make([]int, len(s))
-	for i, size := range s {
-		lengths[i] = [...]int{1, b.scope.Rows(), b.scope.Features()}[size]
-	}
-	return lengths
-}
-
-// describe writes s as in "1000×101", adding "(N×d)" if the numbers leave doubt.
-func (b *builder) describe(s shape) string {
+// describe writes s as in "1000×101", adding "(N×d)" if the numbers leave doubt
+// that it differs from the others.
+func (s shape) describe(others ...size) string {
 	if len(s) == 0 {
 		return "a number"
 	}
-	var numbers, symbols []string
-	for i, n := range b.lengths(s) {
-		numbers, symbols = append(numbers, strconv.Itoa(n)), append(symbols, s[i].String())
-	}
-	text := strings.Join(numbers, "×")
-	if n, d := b.scope.Rows(), b.scope.Features(); n == d || n == 1 || d == 1 {
-		text += " (" + strings.Join(symbols, "×") + ")"
+	text := strings.Join(each(s.lengths(), strconv.Itoa), "×")
+	for _, own := range s {
+		lookalike := func(other size) bool { return own.n == other.n && own != other }
+		if own.symbol != "" && slices.ContainsFunc(slices.Concat(s, others, shape{unit}), lookalike) {
+			return text + " (" + strings.Join(s.symbols(), "×") + ")"
+		}
 	}
 	return text
 }
 
 // predicate is like describe, to follow a subject that could be of any size.
-func (b *builder) predicate(s shape) string {
+func (s shape) predicate(others ...size) string {
 	if len(s) == 0 {
 		return "is one number"
 	}
-	return "has shape " + b.describe(s)
+	return "has shape " + s.describe(others...)
 }
 
-// mismatch returns the error for two operands of e that do not fit together.
-func (b *builder) mismatch(e *expr, x, y value) *Error {
-	return e.shapeErrorf("%s is %s and %s is %s: %s",
-		x.quote(), b.describe(x.shape), y.quote(), b.describe(y.shape), remedy(e, x, y))
-}
-
-// remedy looks for a small change that would make the operands fit.
-func remedy(e *expr, x, y value) string {
-	suggest := func(format string) string { return fmt.Sprintf("did you mean "+format+"?", x.quote(), y.quote()) }
-	multiplies := func(a, b shape) bool { _, ok := product(a, b); return ok }
-	switch matrix := e.op == "@" || e.op == "dot"; {
-	case matrix && (len(x.shape) == 0 || len(y.shape) == 0):
-		return suggest("%s * %s")
-	case !matrix && (crossed(x.shape, y.shape) || crossed(y.shape, x.shape)):
-		return "NumPy would make a square matrix of them, so flatten the column with .ravel()"
-	case !matrix && e.op != "*":
-	case multiplies(x.shape, y.shape):
-		return suggest("%s @ %s")
-	case multiplies(x.shape.transposed(), y.shape) && !matrix:
-		return suggest("%[1]s.T @ %[2]s, or %[1]s * %[2]s[:, None]")
-	case multiplies(x.shape.transposed(), y.shape):
-		return suggest("%s.T @ %s")
-	case multiplies(x.shape, y.shape.transposed()):
-		return suggest("%s @ %s.T")
+// mismatch returns the error for two operands that do not fit together.
+func (b *builder) mismatch(op string, x, y *expr) *Error {
+	left, right := b.quote(x), b.quote(y)
+	cure := remedy(op, x.shape, y.shape)
+	if strings.Contains(cure, "%") {
+		cure = fmt.Sprintf("did you mean "+cure+"?", left, right)
 	}
-	if e.op == "@" || e.op == "dot" {
+	return b.shapeErrorf("%s is %s and %s is %s: %s", left, x.shape.describe(y.shape...), right, y.shape.describe(x.shape...), cure)
+}
+
+// remedy returns advice, or the format of a small change that makes x and y fit.
+func remedy(op string, x, y shape) string {
+	multiplies := func(a, b shape) bool { _, ok := product(a, b); return ok }
+	switch matrix := op == "@"; {
+	case matrix && (len(x) == 0 || len(y) == 0):
+		return "%s * %s"
+	case !matrix && crossed(x, y):
+		return "NumPy would make a square matrix of them, so flatten the column with .ravel(), or make the vector a row with [None, :]"
+	case op == "*" && multiplies(x, y), matrix && multiplies(x, y):
+		return "%s @ %s"
+	case op == "*" && len(y) == 1 && multiplies(x.transposed(), y):
+		return "%[1]s.T @ %[2]s, or %[1]s * %[2]s[:, None]"
+	case !matrix && len(x) == 2 && len(y) == 1 && x[0].fits(y[0]):
+		return "to go row by row, keep the axis with keepdims=True or add one with [:, None]"
+	case !matrix && op != "*":
+	case multiplies(x.transposed(), y):
+		return "%s.T @ %s"
+	case multiplies(x, y.transposed()):
+		return "%s @ %s.T"
+	case matrix:
 		return "the last size of the one must be the first of the other"
 	}
 	return "working element by element needs the same sizes"

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"golang.org/x/sys/cpu"
+	vec "gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/graph/kernel"
 )
@@ -42,6 +43,7 @@ type instruction struct {
 	kind    kind
 	op      *kernel.Op
 	folder  *folder
+	columns *[]int
 	c, a, b *kernel.Matrix
 }
 
@@ -82,7 +84,7 @@ func newFrame(p *pass, packed map[*value]bool) *frame {
 				operands[i] = &operand.whole
 			}
 		}
-		in := instruction{kind: v.kind, op: v.op, folder: v.folder, a: operands[0], b: operands[1]}
+		in := instruction{kind: v.kind, op: v.op, folder: v.folder, columns: v.columns, a: operands[0], b: operands[1]}
 		if v.reduces() {
 			in.c = f.keep(kernel.Matrix{Rows: v.rows, Cols: v.cols, Stride: v.rows})
 			f.sums = append(f.sums, sum{in.c, p.partials[v], v.kind})
@@ -162,6 +164,17 @@ func execute(instructions []instruction) {
 		case maxima:
 			for j := range in.a.Cols {
 				in.c.Data[j] = max(in.c.Data[j], slices.Max(in.a.Col(j)))
+			}
+		case take:
+			for to, from := range *in.columns {
+				copy(in.c.Col(to), in.a.Col(from))
+			}
+		case spread:
+			for j := range in.c.Cols {
+				clear(in.c.Col(j))
+			}
+			for from, to := range *in.columns {
+				vec.Add(in.c.Col(to), in.a.Col(from))
 			}
 		case across:
 			copy(in.c.Col(0), in.a.Col(0))

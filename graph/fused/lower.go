@@ -1,6 +1,7 @@
 package fused
 
 import (
+	"cmp"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
@@ -88,9 +89,9 @@ func (l *lowering) result(n *G.Node) *value {
 func (l *lowering) translate(n *G.Node, op node.Op) *value {
 	switch args := op.Operands; op.Kind {
 	case node.Unary:
-		return l.unary(op.Function, args[0])
+		return l.unary(op)
 	case node.Binary:
-		return l.binary(op.Function, n, args[0], args[1])
+		return l.binary(n, op)
 	case node.MatMul, node.Dot, node.Outer:
 		return l.shaped(n, l.product(op))
 	case node.Sum:
@@ -111,6 +112,10 @@ func (l *lowering) translate(n *G.Node, op node.Op) *value {
 		} else if r == cols && c == rows && min(r, c) == 1 {
 			return l.transpose(l.matrix(args[0]))
 		}
+	case node.Take:
+		return l.pick(take, n, op)
+	case node.Spread:
+		return l.pick(spread, n, op)
 	case node.Transpose:
 		if slices.Equal(op.Axes, []int{1, 0}) {
 			return l.shaped(n, l.transpose(l.full(args[0])))
@@ -122,35 +127,51 @@ func (l *lowering) translate(n *G.Node, op node.Op) *value {
 // powers holds the unary ops that need no kernel of their own.
 var powers = map[string]float64{"square": 2, "cube": 3, "inv": -1, "invSqrt": -0.5}
 
-func (l *lowering) unary(name string, arg *G.Node) *value {
-	x := l.matrix(arg)
-	if p, ok := powers[name]; ok {
+// kernelOf returns nil for a function that has none.
+func kernelOf(op node.Op) *kernel.Op { return cmp.Or(op.Kernel, kernel.Lookup(op.Function)) }
+
+func (l *lowering) unary(op node.Op) *value {
+	x := l.matrix(op.Operands[0])
+	if p, ok := powers[op.Function]; ok {
 		return l.power(x, p)
 	}
-	if name == "neg" {
+	if op.Function == "neg" {
 		return l.apply(times, x, l.number(-1))
 	}
-	if op := kernel.Lookup(name); op != nil {
-		return l.apply(op, x, nil)
+	if k := kernelOf(op); k != nil {
+		return l.apply(k, x, nil)
 	}
 	return nil
 }
 
-func (l *lowering) binary(name string, n, left, right *G.Node) *value {
-	op := kernel.Lookup(name)
+func (l *lowering) binary(n *G.Node, op node.Op) *value {
+	if op.Function == "gate" { // it changes only a gradient
+		return l.matrix(op.Operands[1])
+	}
+	k := kernelOf(op)
 	rows, cols := dims(n)
-	for _, arg := range []*G.Node{left, right} {
-		if r, c := dims(arg); op == nil || r*c > 1 && (r != rows || c != cols) {
+	for _, arg := range op.Operands {
+		if r, c := dims(arg); k == nil || r*c > 1 && (r != rows || c != cols) {
 			return nil
 		}
 	}
-	a, b := l.matrix(left), l.matrix(right)
-	if p, ok := b.known(); ok && name == "^" {
+	a, b := l.matrix(op.Operands[0]), l.matrix(op.Operands[1])
+	if p, ok := b.known(); ok && op.Function == "^" {
 		if v := l.power(a, p); v != nil {
 			return v
 		}
 	}
-	return l.apply(op, a, b)
+	return l.apply(k, a, b)
+}
+
+// pick lowers a take or a spread. Of columns, it stays within a tile.
+func (l *lowering) pick(kind kind, n *G.Node, op node.Op) *value {
+	rows, cols := dims(n)
+	a := l.full(op.Operands[0])
+	if op.Axes[0] == 1 {
+		return l.make(recipe{kind: kind, rows: rows, cols: cols, a: a, columns: &op.Indices})
+	}
+	return l.transpose(l.make(recipe{kind: kind, rows: cols, cols: rows, a: l.transpose(a), columns: &op.Indices}))
 }
 
 func (l *lowering) product(op node.Op) *value {

@@ -32,6 +32,7 @@ type recipe struct {
 	a, b       *value
 	bits       uint64 // of a number
 	folder     *folder
+	columns    *[]int // of a take or a spread
 }
 
 type kind int
@@ -45,6 +46,8 @@ const (
 	maxima                // the largest element of each of a's columns, as a column
 	fold                  // whatever a folder adds up over the rows of a and b
 	across                // the largest element of each of a's rows
+	take                  // some of a's columns
+	spread                // zeros, with a's columns added to some
 	transpose             // aᵀ
 	load                  // aᵀ where a is an unbox: the data as the graph sees it
 	unbox                 // a's numbers in place: being stored by rows, they read as its transpose
@@ -92,7 +95,7 @@ func (v *value) streams(i int) bool {
 	if v.kind == apply {
 		return []*value{v.a, v.b}[i].rows == v.rows
 	}
-	return v.reduces() || v.kind == across || v.kind == mul && i == 0
+	return v.reduces() || v.kind == across || v.columns != nil || v.kind == mul && i == 0
 }
 
 func (v *value) known() (x float64, ok bool) { return math.Float64frombits(v.bits), v.kind == number }

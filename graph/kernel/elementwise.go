@@ -10,34 +10,35 @@ import (
 // them. A line here is all that the fused machine needs to run a new one; the
 // list in _gen/elementwise.go gives the hot ones a vector form too.
 var ops = map[string]*Op{
-	"+":   binary(func(x, y float64) float64 { return x + y }).orLoop(floats.AddTo),
-	"-":   binary(func(x, y float64) float64 { return x - y }).orLoop(floats.SubTo),
-	"⊙":   binary(func(x, y float64) float64 { return x * y }).orLoop(floats.MulTo),
-	"÷":   binary(func(x, y float64) float64 { return x / y }),
-	"^":   binary(math.Pow),
-	"<":   binary(func(x, y float64) float64 { return indicator(x < y) }),
-	"<=":  binary(func(x, y float64) float64 { return indicator(x <= y) }),
-	">":   binary(func(x, y float64) float64 { return indicator(x > y) }),
-	">=":  binary(func(x, y float64) float64 { return indicator(x >= y) }),
-	"==":  binary(func(x, y float64) float64 { return indicator(x == y) }),
-	"!=":  binary(func(x, y float64) float64 { return indicator(x != y) }),
-	"max": binary(func(x, y float64) float64 { return max(x, y) }),
+	"+":    Binary(func(x, y float64) float64 { return x + y }).orLoop(floats.AddTo),
+	"-":    Binary(func(x, y float64) float64 { return x - y }).orLoop(floats.SubTo),
+	"⊙":    Binary(func(x, y float64) float64 { return x * y }).orLoop(floats.MulTo),
+	"÷":    Binary(func(x, y float64) float64 { return x / y }),
+	"^":    Binary(math.Pow),
+	"<":    Binary(func(x, y float64) float64 { return indicator(x < y) }),
+	"<=":   Binary(func(x, y float64) float64 { return indicator(x <= y) }),
+	">":    Binary(func(x, y float64) float64 { return indicator(x > y) }),
+	">=":   Binary(func(x, y float64) float64 { return indicator(x >= y) }),
+	"==":   Binary(func(x, y float64) float64 { return indicator(x == y) }),
+	"!=":   Binary(func(x, y float64) float64 { return indicator(x != y) }),
+	"max":  Binary(func(x, y float64) float64 { return max(x, y) }),
+	"keep": Binary(keep),
 
-	"abs":      unary(math.Abs),
-	"sign":     unary(sign),
-	"ceil":     unary(math.Ceil),
-	"floor":    unary(math.Floor),
-	"sqrt":     unary(math.Sqrt),
-	"sin":      unary(math.Sin),
-	"cos":      unary(math.Cos),
-	"exp":      unary(exp),
-	"expm1":    unary(math.Expm1),
-	"ln":       unary(log),
-	"log2":     unary(math.Log2),
-	"log1p":    unary(math.Log1p),
-	"tanh":     unary(math.Tanh),
-	"sigmoid":  unary(sigmoid),
-	"softplus": unary(softplus),
+	"abs":      Unary(math.Abs),
+	"sign":     Unary(sign),
+	"ceil":     Unary(math.Ceil),
+	"floor":    Unary(math.Floor),
+	"sqrt":     Unary(math.Sqrt),
+	"sin":      Unary(math.Sin),
+	"cos":      Unary(math.Cos),
+	"exp":      Unary(exp),
+	"expm1":    Unary(math.Expm1),
+	"ln":       Unary(log),
+	"log2":     Unary(math.Log2),
+	"log1p":    Unary(math.Log1p),
+	"tanh":     Unary(math.Tanh),
+	"sigmoid":  Unary(sigmoid),
+	"softplus": Unary(softplus),
 }
 
 // An Op is an operation on each element of one matrix, or of two.
@@ -106,11 +107,13 @@ func (m *Matrix) byteStep() int {
 	return 8 * m.Stride
 }
 
-func unary(f func(x float64) float64) *Op {
-	return binary(func(x, _ float64) float64 { return f(x) })
+// Unary returns the operation that applies f to each element.
+func Unary(f func(x float64) float64) *Op {
+	return Binary(func(x, _ float64) float64 { return f(x) })
 }
 
-func binary(f func(x, y float64) float64) *Op {
+// Binary returns the operation that applies f to each pair of elements.
+func Binary(f func(x, y float64) float64) *Op {
 	return &Op{portable: func(c, a, b []float64) {
 		aStep, bStep := min(len(a)-1, 1), min(len(b)-1, 1)
 		for i := range c {
@@ -138,6 +141,14 @@ func indicator(holds bool) float64 {
 		n = 1
 	}
 	return float64(n)
+}
+
+// keep is a product in which a share of 0 cancels even an infinity or a NaN.
+func keep(share, x float64) float64 {
+	if share == 0 {
+		return 0
+	}
+	return share * x
 }
 
 func sign(x float64) float64 {

@@ -47,6 +47,9 @@ func notEqualAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStrid
 func maxAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
+func keepAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
 func absAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
@@ -117,6 +120,9 @@ func notEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStr
 
 //go:noescape
 func maxAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func keepAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
 func absAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)

@@ -5661,6 +5661,317 @@ l404:
 	VZEROUPPER
 	RET
 
+// func keepAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX
+TEXT ·keepAVX2(SB), NOSPLIT, $0-72
+	CMPQ single+64(FP), $0x00000001
+	JNE  l410
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l412
+
+l411:
+	NOP
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R8
+	VBROADCASTSD (CX), Y0
+	MOVQ         BX, R9
+	SUBQ         $0x00000010, R9
+	JL           l415
+
+l414:
+	NOP
+	VMULPD  (R8), Y0, Y1
+	VMULPD  32(R8), Y0, Y2
+	VMULPD  64(R8), Y0, Y3
+	VMULPD  96(R8), Y0, Y4
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y0, Y5
+	VANDPD  Y1, Y5, Y1
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y0, Y5
+	VANDPD  Y2, Y5, Y2
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y0, Y5
+	VANDPD  Y3, Y5, Y3
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y0, Y5
+	VANDPD  Y4, Y5, Y4
+	VMOVUPD Y1, (DI)
+	VMOVUPD Y2, 32(DI)
+	VMOVUPD Y3, 64(DI)
+	VMOVUPD Y4, 96(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, R8
+	SUBQ    $0x00000010, R9
+	JGE     l414
+
+l415:
+	NOP
+	ADDQ $0x00000010, R9
+	JZ   l413
+	SUBQ $0x00000004, R9
+	JL   l417
+
+l416:
+	NOP
+	VMULPD  (R8), Y0, Y1
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y0, Y2
+	VANDPD  Y1, Y2, Y1
+	VMOVUPD Y1, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, R9
+	JGE     l416
+
+l417:
+	NOP
+	ADDQ       $0x00000004, R9
+	JZ         l413
+	NEGQ       R9
+	ANDQ       $0x00000003, R9
+	LEAQ       masks<>+0(SB), R10
+	VMOVUPD    32(R10)(R9*8), Y1
+	VMASKMOVPD (R8), Y1, Y2
+	VMULPD     Y2, Y0, Y2
+	VCMPPD     $0x04, x0000000000000000<>+0(SB), Y0, Y0
+	VANDPD     Y2, Y0, Y0
+	VMASKMOVPD Y0, Y1, (DI)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000020, R8
+
+l413:
+	NOP
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l411
+
+l412:
+	NOP
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l410:
+	NOP
+	CMPQ single+64(FP), $0x00000002
+	JNE  l418
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l420
+
+l419:
+	NOP
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	VBROADCASTSD (DX), Y0
+	MOVQ         BX, R9
+	SUBQ         $0x00000010, R9
+	JL           l423
+
+l422:
+	NOP
+	VMOVUPD (R8), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD 32(R8), Y2
+	VMULPD  Y0, Y2, Y2
+	VMOVUPD 64(R8), Y3
+	VMULPD  Y0, Y3, Y3
+	VMOVUPD 96(R8), Y4
+	VMULPD  Y0, Y4, Y4
+	VMOVUPD (R8), Y5
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y5, Y5
+	VANDPD  Y1, Y5, Y1
+	VMOVUPD 32(R8), Y5
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y5, Y5
+	VANDPD  Y2, Y5, Y2
+	VMOVUPD 64(R8), Y5
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y5, Y5
+	VANDPD  Y3, Y5, Y3
+	VMOVUPD 96(R8), Y5
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y5, Y5
+	VANDPD  Y4, Y5, Y4
+	VMOVUPD Y1, (DI)
+	VMOVUPD Y2, 32(DI)
+	VMOVUPD Y3, 64(DI)
+	VMOVUPD Y4, 96(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, R8
+	SUBQ    $0x00000010, R9
+	JGE     l422
+
+l423:
+	NOP
+	ADDQ $0x00000010, R9
+	JZ   l421
+	SUBQ $0x00000004, R9
+	JL   l425
+
+l424:
+	NOP
+	VMOVUPD (R8), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD (R8), Y2
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y2, Y2
+	VANDPD  Y1, Y2, Y1
+	VMOVUPD Y1, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, R9
+	JGE     l424
+
+l425:
+	NOP
+	ADDQ       $0x00000004, R9
+	JZ         l421
+	NEGQ       R9
+	ANDQ       $0x00000003, R9
+	LEAQ       masks<>+0(SB), R10
+	VMOVUPD    32(R10)(R9*8), Y1
+	VMASKMOVPD (R8), Y1, Y2
+	VMULPD     Y0, Y2, Y0
+	VCMPPD     $0x04, x0000000000000000<>+0(SB), Y2, Y2
+	VANDPD     Y0, Y2, Y0
+	VMASKMOVPD Y0, Y1, (DI)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000020, R8
+
+l421:
+	NOP
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l419
+
+l420:
+	NOP
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l418:
+	NOP
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l427
+
+l426:
+	NOP
+	MOVQ AX, DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+	SUBQ $0x00000010, R10
+	JL   l430
+
+l429:
+	NOP
+	VMOVUPD (R8), Y0
+	VMULPD  (R9), Y0, Y0
+	VMOVUPD 32(R8), Y1
+	VMULPD  32(R9), Y1, Y1
+	VMOVUPD 64(R8), Y2
+	VMULPD  64(R9), Y2, Y2
+	VMOVUPD 96(R8), Y3
+	VMULPD  96(R9), Y3, Y3
+	VMOVUPD (R8), Y4
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y4, Y4
+	VANDPD  Y0, Y4, Y0
+	VMOVUPD 32(R8), Y4
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y4, Y4
+	VANDPD  Y1, Y4, Y1
+	VMOVUPD 64(R8), Y4
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y4, Y4
+	VANDPD  Y2, Y4, Y2
+	VMOVUPD 96(R8), Y4
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y4, Y4
+	VANDPD  Y3, Y4, Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, R8
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x00000010, R10
+	JGE     l429
+
+l430:
+	NOP
+	ADDQ $0x00000010, R10
+	JZ   l428
+	SUBQ $0x00000004, R10
+	JL   l432
+
+l431:
+	NOP
+	VMOVUPD (R8), Y0
+	VMULPD  (R9), Y0, Y0
+	VMOVUPD (R8), Y1
+	VCMPPD  $0x04, x0000000000000000<>+0(SB), Y1, Y1
+	VANDPD  Y0, Y1, Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	SUBQ    $0x00000004, R10
+	JGE     l431
+
+l432:
+	NOP
+	ADDQ       $0x00000004, R10
+	JZ         l428
+	NEGQ       R10
+	ANDQ       $0x00000003, R10
+	LEAQ       masks<>+0(SB), R11
+	VMOVUPD    32(R11)(R10*8), Y0
+	VMASKMOVPD (R8), Y0, Y1
+	VMASKMOVPD (R9), Y0, Y2
+	VMULPD     Y2, Y1, Y2
+	VCMPPD     $0x04, x0000000000000000<>+0(SB), Y1, Y1
+	VANDPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (DI)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000020, R8
+	ADDQ       $0x00000020, R9
+
+l428:
+	NOP
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l426
+
+l427:
+	NOP
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+DATA x0000000000000000<>+0(SB)/8, $0x0000000000000000
+DATA x0000000000000000<>+8(SB)/8, $0x0000000000000000
+DATA x0000000000000000<>+16(SB)/8, $0x0000000000000000
+DATA x0000000000000000<>+24(SB)/8, $0x0000000000000000
+DATA x0000000000000000<>+32(SB)/8, $0x0000000000000000
+DATA x0000000000000000<>+40(SB)/8, $0x0000000000000000
+DATA x0000000000000000<>+48(SB)/8, $0x0000000000000000
+DATA x0000000000000000<>+56(SB)/8, $0x0000000000000000
+GLOBL x0000000000000000<>(SB), RODATA|NOPTR, $64
+
 // func absAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·absAVX2(SB), NOSPLIT, $0-72
@@ -5669,17 +5980,17 @@ TEXT ·absAVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l411
+	JL   l434
 
-l410:
+l433:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000010, R8
-	JL   l414
+	JL   l437
 
-l413:
+l436:
 	NOP
 	VMOVUPD (DI), Y0
 	VANDPD  x7fffffffffffffff<>+0(SB), Y0, Y0
@@ -5696,16 +6007,16 @@ l413:
 	ADDQ    $0x00000080, SI
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x00000010, R8
-	JGE     l413
+	JGE     l436
 
-l414:
+l437:
 	NOP
 	ADDQ $0x00000010, R8
-	JZ   l412
+	JZ   l435
 	SUBQ $0x00000004, R8
-	JL   l416
+	JL   l439
 
-l415:
+l438:
 	NOP
 	VMOVUPD (DI), Y0
 	VANDPD  x7fffffffffffffff<>+0(SB), Y0, Y0
@@ -5713,12 +6024,12 @@ l415:
 	ADDQ    $0x00000020, SI
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x00000004, R8
-	JGE     l415
+	JGE     l438
 
-l416:
+l439:
 	NOP
 	ADDQ       $0x00000004, R8
-	JZ         l412
+	JZ         l435
 	NEGQ       R8
 	ANDQ       $0x00000003, R8
 	LEAQ       masks<>+0(SB), R9
@@ -5729,14 +6040,14 @@ l416:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l412:
+l435:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l410
+	JGE  l433
 
-l411:
+l434:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -5760,17 +6071,17 @@ TEXT ·sqrtAVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l418
+	JL   l441
 
-l417:
+l440:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000010, R8
-	JL   l421
+	JL   l444
 
-l420:
+l443:
 	NOP
 	VSQRTPD (DI), Y0
 	VSQRTPD 32(DI), Y1
@@ -5783,28 +6094,28 @@ l420:
 	ADDQ    $0x00000080, SI
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x00000010, R8
-	JGE     l420
+	JGE     l443
 
-l421:
+l444:
 	NOP
 	ADDQ $0x00000010, R8
-	JZ   l419
+	JZ   l442
 	SUBQ $0x00000004, R8
-	JL   l423
+	JL   l446
 
-l422:
+l445:
 	NOP
 	VSQRTPD (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x00000004, R8
-	JGE     l422
+	JGE     l445
 
-l423:
+l446:
 	NOP
 	ADDQ       $0x00000004, R8
-	JZ         l419
+	JZ         l442
 	NEGQ       R8
 	ANDQ       $0x00000003, R8
 	LEAQ       masks<>+0(SB), R9
@@ -5815,14 +6126,14 @@ l423:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l419:
+l442:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l417
+	JGE  l440
 
-l418:
+l441:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -5836,17 +6147,17 @@ TEXT ·signAVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l425
+	JL   l448
 
-l424:
+l447:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000010, R8
-	JL   l428
+	JL   l451
 
-l427:
+l450:
 	NOP
 	VMOVUPD   (DI), Y0
 	VCMPPD    $0x0e, x0000000000000000<>+0(SB), Y0, Y0
@@ -5883,16 +6194,16 @@ l427:
 	ADDQ      $0x00000080, SI
 	ADDQ      $0x00000080, DI
 	SUBQ      $0x00000010, R8
-	JGE       l427
+	JGE       l450
 
-l428:
+l451:
 	NOP
 	ADDQ $0x00000010, R8
-	JZ   l426
+	JZ   l449
 	SUBQ $0x00000004, R8
-	JL   l430
+	JL   l453
 
-l429:
+l452:
 	NOP
 	VMOVUPD   (DI), Y0
 	VCMPPD    $0x0e, x0000000000000000<>+0(SB), Y0, Y0
@@ -5905,12 +6216,12 @@ l429:
 	ADDQ      $0x00000020, SI
 	ADDQ      $0x00000020, DI
 	SUBQ      $0x00000004, R8
-	JGE       l429
+	JGE       l452
 
-l430:
+l453:
 	NOP
 	ADDQ       $0x00000004, R8
-	JZ         l426
+	JZ         l449
 	NEGQ       R8
 	ANDQ       $0x00000003, R8
 	LEAQ       masks<>+0(SB), R9
@@ -5924,28 +6235,18 @@ l430:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l426:
+l449:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l424
+	JGE  l447
 
-l425:
+l448:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
-
-DATA x0000000000000000<>+0(SB)/8, $0x0000000000000000
-DATA x0000000000000000<>+8(SB)/8, $0x0000000000000000
-DATA x0000000000000000<>+16(SB)/8, $0x0000000000000000
-DATA x0000000000000000<>+24(SB)/8, $0x0000000000000000
-DATA x0000000000000000<>+32(SB)/8, $0x0000000000000000
-DATA x0000000000000000<>+40(SB)/8, $0x0000000000000000
-DATA x0000000000000000<>+48(SB)/8, $0x0000000000000000
-DATA x0000000000000000<>+56(SB)/8, $0x0000000000000000
-GLOBL x0000000000000000<>(SB), RODATA|NOPTR, $64
 
 DATA xbff0000000000000<>+0(SB)/8, $0xbff0000000000000
 DATA xbff0000000000000<>+8(SB)/8, $0xbff0000000000000
@@ -5965,17 +6266,17 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l432
+	JL   l455
 
-l431:
+l454:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x0000000c, R8
-	JL   l435
+	JL   l458
 
-l434:
+l457:
 	NOP
 	VMOVUPD     xc087500000000000<>+0(SB), Y0
 	VMAXPD      (DI), Y0, Y0
@@ -6079,16 +6380,16 @@ l434:
 	ADDQ        $0x00000060, SI
 	ADDQ        $0x00000060, DI
 	SUBQ        $0x0000000c, R8
-	JGE         l434
+	JGE         l457
 
-l435:
+l458:
 	NOP
 	ADDQ $0x0000000c, R8
-	JZ   l433
+	JZ   l456
 	SUBQ $0x00000004, R8
-	JL   l437
+	JL   l460
 
-l436:
+l459:
 	NOP
 	VMOVUPD     xc087500000000000<>+0(SB), Y0
 	VMAXPD      (DI), Y0, Y0
@@ -6126,12 +6427,12 @@ l436:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x00000004, R8
-	JGE         l436
+	JGE         l459
 
-l437:
+l460:
 	NOP
 	ADDQ        $0x00000004, R8
-	JZ          l433
+	JZ          l456
 	NEGQ        R8
 	ANDQ        $0x00000003, R8
 	LEAQ        masks<>+0(SB), R9
@@ -6173,14 +6474,14 @@ l437:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 
-l433:
+l456:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l431
+	JGE  l454
 
-l432:
+l455:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -6314,17 +6615,17 @@ TEXT ·expm1AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l439
+	JL   l462
 
-l438:
+l461:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x0000000c, R8
-	JL   l442
+	JL   l465
 
-l441:
+l464:
 	NOP
 	VMOVUPD     xc044000000000000<>+0(SB), Y0
 	VMAXPD      (DI), Y0, Y0
@@ -6416,16 +6717,16 @@ l441:
 	ADDQ        $0x00000060, SI
 	ADDQ        $0x00000060, DI
 	SUBQ        $0x0000000c, R8
-	JGE         l441
+	JGE         l464
 
-l442:
+l465:
 	NOP
 	ADDQ $0x0000000c, R8
-	JZ   l440
+	JZ   l463
 	SUBQ $0x00000004, R8
-	JL   l444
+	JL   l467
 
-l443:
+l466:
 	NOP
 	VMOVUPD     xc044000000000000<>+0(SB), Y0
 	VMAXPD      (DI), Y0, Y0
@@ -6459,12 +6760,12 @@ l443:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x00000004, R8
-	JGE         l443
+	JGE         l466
 
-l444:
+l467:
 	NOP
 	ADDQ        $0x00000004, R8
-	JZ          l440
+	JZ          l463
 	NEGQ        R8
 	ANDQ        $0x00000003, R8
 	LEAQ        masks<>+0(SB), R9
@@ -6502,14 +6803,14 @@ l444:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 
-l440:
+l463:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l438
+	JGE  l461
 
-l439:
+l462:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -6533,17 +6834,17 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l446
+	JL   l469
 
-l445:
+l468:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x0000000c, R8
-	JL   l449
+	JL   l472
 
-l448:
+l471:
 	NOP
 	VMOVUPD     (DI), Y0
 	VANDPD      x7fffffffffffffff<>+0(SB), Y0, Y0
@@ -6647,16 +6948,16 @@ l448:
 	ADDQ        $0x00000060, SI
 	ADDQ        $0x00000060, DI
 	SUBQ        $0x0000000c, R8
-	JGE         l448
+	JGE         l471
 
-l449:
+l472:
 	NOP
 	ADDQ $0x0000000c, R8
-	JZ   l447
+	JZ   l470
 	SUBQ $0x00000004, R8
-	JL   l451
+	JL   l474
 
-l450:
+l473:
 	NOP
 	VMOVUPD     (DI), Y0
 	VANDPD      x7fffffffffffffff<>+0(SB), Y0, Y0
@@ -6694,12 +6995,12 @@ l450:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x00000004, R8
-	JGE         l450
+	JGE         l473
 
-l451:
+l474:
 	NOP
 	ADDQ        $0x00000004, R8
-	JZ          l447
+	JZ          l470
 	NEGQ        R8
 	ANDQ        $0x00000003, R8
 	LEAQ        masks<>+0(SB), R9
@@ -6739,14 +7040,14 @@ l451:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 
-l447:
+l470:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l445
+	JGE  l468
 
-l446:
+l469:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -6780,17 +7081,17 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l453
+	JL   l476
 
-l452:
+l475:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x0000000c, R8
-	JL   l456
+	JL   l479
 
-l455:
+l478:
 	NOP
 	VMOVUPD     (DI), Y0
 	VORPD       x8000000000000000<>+0(SB), Y0, Y0
@@ -6918,16 +7219,16 @@ l455:
 	ADDQ        $0x00000060, SI
 	ADDQ        $0x00000060, DI
 	SUBQ        $0x0000000c, R8
-	JGE         l455
+	JGE         l478
 
-l456:
+l479:
 	NOP
 	ADDQ $0x0000000c, R8
-	JZ   l454
+	JZ   l477
 	SUBQ $0x00000004, R8
-	JL   l458
+	JL   l481
 
-l457:
+l480:
 	NOP
 	VMOVUPD     (DI), Y0
 	VORPD       x8000000000000000<>+0(SB), Y0, Y0
@@ -6973,12 +7274,12 @@ l457:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x00000004, R8
-	JGE         l457
+	JGE         l480
 
-l458:
+l481:
 	NOP
 	ADDQ        $0x00000004, R8
-	JZ          l454
+	JZ          l477
 	NEGQ        R8
 	ANDQ        $0x00000003, R8
 	LEAQ        masks<>+0(SB), R9
@@ -7026,14 +7327,14 @@ l458:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 
-l454:
+l477:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l452
+	JGE  l475
 
-l453:
+l476:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -7047,17 +7348,17 @@ TEXT ·softplusAVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l460
+	JL   l483
 
-l459:
+l482:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x0000000c, R8
-	JL   l463
+	JL   l486
 
-l462:
+l485:
 	NOP
 	VMOVUPD     (DI), Y0
 	VORPD       x8000000000000000<>+0(SB), Y0, Y0
@@ -7248,16 +7549,16 @@ l462:
 	ADDQ        $0x00000060, SI
 	ADDQ        $0x00000060, DI
 	SUBQ        $0x0000000c, R8
-	JGE         l462
+	JGE         l485
 
-l463:
+l486:
 	NOP
 	ADDQ $0x0000000c, R8
-	JZ   l461
+	JZ   l484
 	SUBQ $0x00000004, R8
-	JL   l465
+	JL   l488
 
-l464:
+l487:
 	NOP
 	VMOVUPD     (DI), Y0
 	VORPD       x8000000000000000<>+0(SB), Y0, Y0
@@ -7324,12 +7625,12 @@ l464:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x00000004, R8
-	JGE         l464
+	JGE         l487
 
-l465:
+l488:
 	NOP
 	ADDQ        $0x00000004, R8
-	JZ          l461
+	JZ          l484
 	NEGQ        R8
 	ANDQ        $0x00000003, R8
 	LEAQ        masks<>+0(SB), R9
@@ -7399,14 +7700,14 @@ l465:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 
-l461:
+l484:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l459
+	JGE  l482
 
-l460:
+l483:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -7560,17 +7861,17 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l467
+	JL   l490
 
-l466:
+l489:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000008, R8
-	JL   l470
+	JL   l493
 
-l469:
+l492:
 	NOP
 	VMOVUPD     (DI), Y0
 	VMULPD      x4350000000000000<>+0(SB), Y0, Y0
@@ -7671,16 +7972,16 @@ l469:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l469
+	JGE         l492
 
-l470:
+l493:
 	NOP
 	ADDQ $0x00000008, R8
-	JZ   l468
+	JZ   l491
 	SUBQ $0x00000004, R8
-	JL   l472
+	JL   l495
 
-l471:
+l494:
 	NOP
 	VMOVUPD     (DI), Y0
 	VMULPD      x4350000000000000<>+0(SB), Y0, Y0
@@ -7733,12 +8034,12 @@ l471:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x00000004, R8
-	JGE         l471
+	JGE         l494
 
-l472:
+l495:
 	NOP
 	ADDQ        $0x00000004, R8
-	JZ          l468
+	JZ          l491
 	NEGQ        R8
 	ANDQ        $0x00000003, R8
 	LEAQ        masks<>+0(SB), R9
@@ -7788,14 +8089,14 @@ l472:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 
-l468:
+l491:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l466
+	JGE  l489
 
-l467:
+l490:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -7939,17 +8240,17 @@ TEXT ·log1pAVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l474
+	JL   l497
 
-l473:
+l496:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000008, R8
-	JL   l477
+	JL   l500
 
-l476:
+l499:
 	NOP
 	VMOVUPD     (DI), Y0
 	VADDPD      x3ff0000000000000<>+0(SB), Y0, Y0
@@ -8048,16 +8349,16 @@ l476:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l476
+	JGE         l499
 
-l477:
+l500:
 	NOP
 	ADDQ $0x00000008, R8
-	JZ   l475
+	JZ   l498
 	SUBQ $0x00000004, R8
-	JL   l479
+	JL   l502
 
-l478:
+l501:
 	NOP
 	VMOVUPD     (DI), Y0
 	VADDPD      x3ff0000000000000<>+0(SB), Y0, Y0
@@ -8109,12 +8410,12 @@ l478:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x00000004, R8
-	JGE         l478
+	JGE         l501
 
-l479:
+l502:
 	NOP
 	ADDQ        $0x00000004, R8
-	JZ          l475
+	JZ          l498
 	NEGQ        R8
 	ANDQ        $0x00000003, R8
 	LEAQ        masks<>+0(SB), R9
@@ -8168,14 +8469,14 @@ l479:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 
-l475:
+l498:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l473
+	JGE  l496
 
-l474:
+l497:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -8193,17 +8494,17 @@ TEXT ·mulAVX512(SB), NOSPLIT, $0-80
 	VMOVUPD  (BX)(DX*8), Z0
 	VPMOVQ2M Z0, K1
 	SUBQ     $0x00000006, cols+32(FP)
-	JL       l481
+	JL       l504
 
-l480:
+l503:
 	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l483
+	JL   l506
 
-l482:
+l505:
 	NOP
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
@@ -8235,9 +8536,9 @@ l482:
 	ADDQ   CX, R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l485
+	JL     l508
 
-l484:
+l507:
 	NOP
 	VBROADCASTSD (R8), Z24
 	VMOVUPD      (DI), Z25
@@ -8277,13 +8578,13 @@ l484:
 	ADDQ         $0x00000008, R8
 	ADDQ         $0x00000008, R9
 	SUBQ         $0x00000001, R10
-	JGE          l484
+	JGE          l507
 
-l485:
+l508:
 	NOP
 	ADDQ    $0x00000001, R10
 	CMPQ    add+72(FP), $0x00000000
-	JE      l486
+	JE      l509
 	MOVQ    BX, DI
 	VMOVUPD (DI), Z24
 	VADDPD  Z24, Z0, Z0
@@ -8340,7 +8641,7 @@ l485:
 	VADDPD  Z24, Z23, Z23
 	ADDQ    cStride+48(FP), DI
 
-l486:
+l509:
 	NOP
 	MOVQ    BX, DI
 	VMOVUPD Z0, (DI)
@@ -8376,14 +8677,14 @@ l486:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, SI
-	JGE     l482
+	JGE     l505
 
-l483:
+l506:
 	NOP
 	ADDQ   $0x00000020, SI
-	JZ     l487
+	JZ     l510
 	CMPQ   SI, $0x00000008
-	JG     l488
+	JG     l511
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -8395,9 +8696,9 @@ l483:
 	ADDQ   CX, DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l490
+	JL     l513
 
-l489:
+l512:
 	NOP
 	VBROADCASTSD (SI), Z6
 	VMOVUPD.Z    (DX), K1, Z7
@@ -8416,13 +8717,13 @@ l489:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l489
+	JGE          l512
 
-l490:
+l513:
 	NOP
 	ADDQ      $0x00000001, R8
 	CMPQ      add+72(FP), $0x00000000
-	JE        l491
+	JE        l514
 	MOVQ      BX, DX
 	VMOVUPD.Z (DX), K1, Z6
 	VADDPD    Z6, Z0, Z0
@@ -8443,7 +8744,7 @@ l490:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), DX
 
-l491:
+l514:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, K1, (DX)
@@ -8458,12 +8759,12 @@ l491:
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z5, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l487
+	JMP     l510
 
-l488:
+l511:
 	NOP
 	CMPQ   SI, $0x00000010
-	JG     l492
+	JG     l515
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -8481,9 +8782,9 @@ l488:
 	ADDQ   CX, DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l494
+	JL     l517
 
-l493:
+l516:
 	NOP
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (DX), Z13
@@ -8509,13 +8810,13 @@ l493:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l493
+	JGE          l516
 
-l494:
+l517:
 	NOP
 	ADDQ      $0x00000001, R8
 	CMPQ      add+72(FP), $0x00000000
-	JE        l495
+	JE        l518
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z12
 	VADDPD    Z12, Z0, Z0
@@ -8548,7 +8849,7 @@ l494:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), DX
 
-l495:
+l518:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -8569,12 +8870,12 @@ l495:
 	VMOVUPD Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l487
+	JMP     l510
 
-l492:
+l515:
 	NOP
 	CMPQ   SI, $0x00000018
-	JG     l496
+	JG     l519
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -8598,9 +8899,9 @@ l492:
 	ADDQ   CX, DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l498
+	JL     l521
 
-l497:
+l520:
 	NOP
 	VBROADCASTSD (SI), Z18
 	VMOVUPD      (DX), Z19
@@ -8633,13 +8934,13 @@ l497:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l497
+	JGE          l520
 
-l498:
+l521:
 	NOP
 	ADDQ      $0x00000001, R8
 	CMPQ      add+72(FP), $0x00000000
-	JE        l499
+	JE        l522
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z18
 	VADDPD    Z18, Z0, Z0
@@ -8684,7 +8985,7 @@ l498:
 	VADDPD    Z18, Z17, Z17
 	ADDQ      cStride+48(FP), DX
 
-l499:
+l522:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -8711,12 +9012,12 @@ l499:
 	VMOVUPD Z16, 64(DX)
 	VMOVUPD Z17, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l487
+	JMP     l510
 
-l496:
+l519:
 	NOP
 	CMPQ   SI, $0x00000020
-	JG     l500
+	JG     l523
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -8746,9 +9047,9 @@ l496:
 	ADDQ   CX, DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l502
+	JL     l525
 
-l501:
+l524:
 	NOP
 	VBROADCASTSD (SI), Z24
 	VMOVUPD      (DX), Z25
@@ -8788,13 +9089,13 @@ l501:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l501
+	JGE          l524
 
-l502:
+l525:
 	NOP
 	ADDQ      $0x00000001, R8
 	CMPQ      add+72(FP), $0x00000000
-	JE        l503
+	JE        l526
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z24
 	VADDPD    Z24, Z0, Z0
@@ -8851,7 +9152,7 @@ l502:
 	VADDPD    Z24, Z23, Z23
 	ADDQ      cStride+48(FP), DX
 
-l503:
+l526:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -8884,12 +9185,12 @@ l503:
 	VMOVUPD Z22, 128(DX)
 	VMOVUPD Z23, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l487
+	JMP     l510
 
-l500:
+l523:
 	NOP
 
-l487:
+l510:
 	NOP
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
@@ -8898,23 +9199,23 @@ l487:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l480
+	JGE    l503
 
-l481:
+l504:
 	NOP
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000004, cols+32(FP)
-	JL   l505
+	JL   l528
 
-l504:
+l527:
 	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l507
+	JL   l530
 
-l506:
+l529:
 	NOP
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
@@ -8938,9 +9239,9 @@ l506:
 	ADDQ   CX, R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l509
+	JL     l532
 
-l508:
+l531:
 	NOP
 	VBROADCASTSD (R8), Z16
 	VMOVUPD      (DI), Z17
@@ -8970,13 +9271,13 @@ l508:
 	ADDQ         $0x00000008, R8
 	ADDQ         $0x00000008, R9
 	SUBQ         $0x00000001, R10
-	JGE          l508
+	JGE          l531
 
-l509:
+l532:
 	NOP
 	ADDQ    $0x00000001, R10
 	CMPQ    add+72(FP), $0x00000000
-	JE      l510
+	JE      l533
 	MOVQ    BX, DI
 	VMOVUPD (DI), Z16
 	VADDPD  Z16, Z0, Z0
@@ -9015,7 +9316,7 @@ l509:
 	VADDPD  Z16, Z15, Z15
 	ADDQ    cStride+48(FP), DI
 
-l510:
+l533:
 	NOP
 	MOVQ    BX, DI
 	VMOVUPD Z0, (DI)
@@ -9041,14 +9342,14 @@ l510:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, SI
-	JGE     l506
+	JGE     l529
 
-l507:
+l530:
 	NOP
 	ADDQ   $0x00000020, SI
-	JZ     l511
+	JZ     l534
 	CMPQ   SI, $0x00000008
-	JG     l512
+	JG     l535
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -9058,9 +9359,9 @@ l507:
 	ADDQ   CX, DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l514
+	JL     l537
 
-l513:
+l536:
 	NOP
 	VBROADCASTSD (SI), Z4
 	VMOVUPD.Z    (DX), K1, Z5
@@ -9075,13 +9376,13 @@ l513:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l513
+	JGE          l536
 
-l514:
+l537:
 	NOP
 	ADDQ      $0x00000001, R8
 	CMPQ      add+72(FP), $0x00000000
-	JE        l515
+	JE        l538
 	MOVQ      BX, DX
 	VMOVUPD.Z (DX), K1, Z4
 	VADDPD    Z4, Z0, Z0
@@ -9096,7 +9397,7 @@ l514:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), DX
 
-l515:
+l538:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, K1, (DX)
@@ -9107,12 +9408,12 @@ l515:
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z3, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l511
+	JMP     l534
 
-l512:
+l535:
 	NOP
 	CMPQ   SI, $0x00000010
-	JG     l516
+	JG     l539
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -9126,9 +9427,9 @@ l512:
 	ADDQ   CX, DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l518
+	JL     l541
 
-l517:
+l540:
 	NOP
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (DX), Z9
@@ -9148,13 +9449,13 @@ l517:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l517
+	JGE          l540
 
-l518:
+l541:
 	NOP
 	ADDQ      $0x00000001, R8
 	CMPQ      add+72(FP), $0x00000000
-	JE        l519
+	JE        l542
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z8
 	VADDPD    Z8, Z0, Z0
@@ -9177,7 +9478,7 @@ l518:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), DX
 
-l519:
+l542:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -9192,12 +9493,12 @@ l519:
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l511
+	JMP     l534
 
-l516:
+l539:
 	NOP
 	CMPQ   SI, $0x00000018
-	JG     l520
+	JG     l543
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -9215,9 +9516,9 @@ l516:
 	ADDQ   CX, DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l522
+	JL     l545
 
-l521:
+l544:
 	NOP
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (DX), Z13
@@ -9242,13 +9543,13 @@ l521:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l521
+	JGE          l544
 
-l522:
+l545:
 	NOP
 	ADDQ      $0x00000001, R8
 	CMPQ      add+72(FP), $0x00000000
-	JE        l523
+	JE        l546
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z12
 	VADDPD    Z12, Z0, Z0
@@ -9279,7 +9580,7 @@ l522:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), DX
 
-l523:
+l546:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -9298,12 +9599,12 @@ l523:
 	VMOVUPD Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l511
+	JMP     l534
 
-l520:
+l543:
 	NOP
 	CMPQ   SI, $0x00000020
-	JG     l524
+	JG     l547
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -9325,9 +9626,9 @@ l520:
 	ADDQ   CX, DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l526
+	JL     l549
 
-l525:
+l548:
 	NOP
 	VBROADCASTSD (SI), Z16
 	VMOVUPD      (DX), Z17
@@ -9357,13 +9658,13 @@ l525:
 	ADDQ         $0x00000008, SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l525
+	JGE          l548
 
-l526:
+l549:
 	NOP
 	ADDQ      $0x00000001, R8
 	CMPQ      add+72(FP), $0x00000000
-	JE        l527
+	JE        l550
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z16
 	VADDPD    Z16, Z0, Z0
@@ -9402,7 +9703,7 @@ l526:
 	VADDPD    Z16, Z15, Z15
 	ADDQ      cStride+48(FP), DX
 
-l527:
+l550:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -9425,12 +9726,12 @@ l527:
 	VMOVUPD Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l511
+	JMP     l534
 
-l524:
+l547:
 	NOP
 
-l511:
+l534:
 	NOP
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
@@ -9439,23 +9740,23 @@ l511:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000004, cols+32(FP)
-	JGE    l504
+	JGE    l527
 
-l505:
+l528:
 	NOP
 	ADDQ $0x00000004, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l529
+	JL   l552
 
-l528:
+l551:
 	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l531
+	JL   l554
 
-l530:
+l553:
 	NOP
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
@@ -9469,9 +9770,9 @@ l530:
 	MOVQ   b+16(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l533
+	JL     l556
 
-l532:
+l555:
 	NOP
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (DI), Z9
@@ -9490,13 +9791,13 @@ l532:
 	ADDQ         AX, DI
 	ADDQ         $0x00000008, R8
 	SUBQ         $0x00000001, R9
-	JGE          l532
+	JGE          l555
 
-l533:
+l556:
 	NOP
 	ADDQ    $0x00000001, R9
 	CMPQ    add+72(FP), $0x00000000
-	JE      l534
+	JE      l557
 	MOVQ    BX, DI
 	VMOVUPD (DI), Z8
 	VADDPD  Z8, Z0, Z0
@@ -9517,7 +9818,7 @@ l533:
 	VADDPD  Z8, Z7, Z7
 	ADDQ    cStride+48(FP), DI
 
-l534:
+l557:
 	NOP
 	MOVQ    BX, DI
 	VMOVUPD Z0, (DI)
@@ -9533,22 +9834,22 @@ l534:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, SI
-	JGE     l530
+	JGE     l553
 
-l531:
+l554:
 	NOP
 	ADDQ   $0x00000020, SI
-	JZ     l535
+	JZ     l558
 	CMPQ   SI, $0x00000008
-	JG     l536
+	JG     l559
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l538
+	JL     l561
 
-l537:
+l560:
 	NOP
 	VBROADCASTSD (SI), Z2
 	VMOVUPD.Z    (DX), K1, Z3
@@ -9558,13 +9859,13 @@ l537:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l537
+	JGE          l560
 
-l538:
+l561:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l539
+	JE        l562
 	MOVQ      BX, DX
 	VMOVUPD.Z (DX), K1, Z2
 	VADDPD    Z2, Z0, Z0
@@ -9573,19 +9874,19 @@ l538:
 	VADDPD    Z2, Z1, Z1
 	ADDQ      cStride+48(FP), DX
 
-l539:
+l562:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l535
+	JMP     l558
 
-l536:
+l559:
 	NOP
 	CMPQ   SI, $0x00000010
-	JG     l540
+	JG     l563
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -9593,9 +9894,9 @@ l536:
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l542
+	JL     l565
 
-l541:
+l564:
 	NOP
 	VBROADCASTSD (SI), Z4
 	VMOVUPD      (DX), Z5
@@ -9608,13 +9909,13 @@ l541:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l541
+	JGE          l564
 
-l542:
+l565:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l543
+	JE        l566
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z4
 	VADDPD    Z4, Z0, Z0
@@ -9627,7 +9928,7 @@ l542:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), DX
 
-l543:
+l566:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -9636,12 +9937,12 @@ l543:
 	VMOVUPD Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l535
+	JMP     l558
 
-l540:
+l563:
 	NOP
 	CMPQ   SI, $0x00000018
-	JG     l544
+	JG     l567
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -9651,9 +9952,9 @@ l540:
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l546
+	JL     l569
 
-l545:
+l568:
 	NOP
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (DX), Z7
@@ -9669,13 +9970,13 @@ l545:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l545
+	JGE          l568
 
-l546:
+l569:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l547
+	JE        l570
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z6
 	VADDPD    Z6, Z0, Z0
@@ -9692,7 +9993,7 @@ l546:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), DX
 
-l547:
+l570:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -9703,12 +10004,12 @@ l547:
 	VMOVUPD Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l535
+	JMP     l558
 
-l544:
+l567:
 	NOP
 	CMPQ   SI, $0x00000020
-	JG     l548
+	JG     l571
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -9720,9 +10021,9 @@ l544:
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l550
+	JL     l573
 
-l549:
+l572:
 	NOP
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (DX), Z9
@@ -9741,13 +10042,13 @@ l549:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l549
+	JGE          l572
 
-l550:
+l573:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l551
+	JE        l574
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z8
 	VADDPD    Z8, Z0, Z0
@@ -9768,7 +10069,7 @@ l550:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), DX
 
-l551:
+l574:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -9781,12 +10082,12 @@ l551:
 	VMOVUPD Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l535
+	JMP     l558
 
-l548:
+l571:
 	NOP
 
-l535:
+l558:
 	NOP
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -9795,23 +10096,23 @@ l535:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l528
+	JGE    l551
 
-l529:
+l552:
 	NOP
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l553
+	JL   l576
 
-l552:
+l575:
 	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l555
+	JL   l578
 
-l554:
+l577:
 	NOP
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
@@ -9825,9 +10126,9 @@ l554:
 	MOVQ   b+16(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l557
+	JL     l580
 
-l556:
+l579:
 	NOP
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (DI), Z9
@@ -9849,13 +10150,13 @@ l556:
 	ADDQ         AX, DI
 	ADDQ         $0x00000008, R8
 	SUBQ         $0x00000001, R9
-	JGE          l556
+	JGE          l579
 
-l557:
+l580:
 	NOP
 	ADDQ    $0x00000001, R9
 	CMPQ    add+72(FP), $0x00000000
-	JE      l558
+	JE      l581
 	MOVQ    BX, DI
 	VMOVUPD (DI), Z8
 	VADDPD  Z8, Z0, Z0
@@ -9875,7 +10176,7 @@ l557:
 	VADDPD  Z8, Z7, Z7
 	ADDQ    cStride+48(FP), DI
 
-l558:
+l581:
 	NOP
 	MOVQ    BX, DI
 	VMOVUPD Z0, (DI)
@@ -9890,21 +10191,21 @@ l558:
 	ADDQ    $0x00000200, DX
 	ADDQ    $0x00000200, BX
 	SUBQ    $0x00000040, SI
-	JGE     l554
+	JGE     l577
 
-l555:
+l578:
 	NOP
 	ADDQ   $0x00000040, SI
-	JZ     l559
+	JZ     l582
 	CMPQ   SI, $0x00000008
-	JG     l560
+	JG     l583
 	VXORPD Z0, Z0, Z0
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l562
+	JL     l585
 
-l561:
+l584:
 	NOP
 	VBROADCASTSD (SI), Z1
 	VMOVUPD.Z    (DX), K1, Z2
@@ -9912,37 +10213,37 @@ l561:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l561
+	JGE          l584
 
-l562:
+l585:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l563
+	JE        l586
 	MOVQ      BX, DX
 	VMOVUPD.Z (DX), K1, Z1
 	VADDPD    Z1, Z0, Z0
 	ADDQ      cStride+48(FP), DX
 
-l563:
+l586:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l559
+	JMP     l582
 
-l560:
+l583:
 	NOP
 	CMPQ   SI, $0x00000010
-	JG     l564
+	JG     l587
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l566
+	JL     l589
 
-l565:
+l588:
 	NOP
 	VBROADCASTSD (SI), Z2
 	VMOVUPD      (DX), Z3
@@ -9952,13 +10253,13 @@ l565:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l565
+	JGE          l588
 
-l566:
+l589:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l567
+	JE        l590
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z2
 	VADDPD    Z2, Z0, Z0
@@ -9966,27 +10267,27 @@ l566:
 	VADDPD    Z2, Z1, Z1
 	ADDQ      cStride+48(FP), DX
 
-l567:
+l590:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l559
+	JMP     l582
 
-l564:
+l587:
 	NOP
 	CMPQ   SI, $0x00000018
-	JG     l568
+	JG     l591
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l570
+	JL     l593
 
-l569:
+l592:
 	NOP
 	VBROADCASTSD (SI), Z3
 	VMOVUPD      (DX), Z4
@@ -9998,13 +10299,13 @@ l569:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l569
+	JGE          l592
 
-l570:
+l593:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l571
+	JE        l594
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z3
 	VADDPD    Z3, Z0, Z0
@@ -10014,19 +10315,19 @@ l570:
 	VADDPD    Z3, Z2, Z2
 	ADDQ      cStride+48(FP), DX
 
-l571:
+l594:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l559
+	JMP     l582
 
-l568:
+l591:
 	NOP
 	CMPQ   SI, $0x00000020
-	JG     l572
+	JG     l595
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10034,9 +10335,9 @@ l568:
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l574
+	JL     l597
 
-l573:
+l596:
 	NOP
 	VBROADCASTSD (SI), Z4
 	VMOVUPD      (DX), Z5
@@ -10050,13 +10351,13 @@ l573:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l573
+	JGE          l596
 
-l574:
+l597:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l575
+	JE        l598
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z4
 	VADDPD    Z4, Z0, Z0
@@ -10068,7 +10369,7 @@ l574:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), DX
 
-l575:
+l598:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -10076,12 +10377,12 @@ l575:
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l559
+	JMP     l582
 
-l572:
+l595:
 	NOP
 	CMPQ   SI, $0x00000028
-	JG     l576
+	JG     l599
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10090,9 +10391,9 @@ l572:
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l578
+	JL     l601
 
-l577:
+l600:
 	NOP
 	VBROADCASTSD (SI), Z5
 	VMOVUPD      (DX), Z6
@@ -10108,13 +10409,13 @@ l577:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l577
+	JGE          l600
 
-l578:
+l601:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l579
+	JE        l602
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z5
 	VADDPD    Z5, Z0, Z0
@@ -10128,7 +10429,7 @@ l578:
 	VADDPD    Z5, Z4, Z4
 	ADDQ      cStride+48(FP), DX
 
-l579:
+l602:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -10137,12 +10438,12 @@ l579:
 	VMOVUPD Z3, 192(DX)
 	VMOVUPD Z4, K1, 256(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l559
+	JMP     l582
 
-l576:
+l599:
 	NOP
 	CMPQ   SI, $0x00000030
-	JG     l580
+	JG     l603
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10152,9 +10453,9 @@ l576:
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l582
+	JL     l605
 
-l581:
+l604:
 	NOP
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (DX), Z7
@@ -10172,13 +10473,13 @@ l581:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l581
+	JGE          l604
 
-l582:
+l605:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l583
+	JE        l606
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z6
 	VADDPD    Z6, Z0, Z0
@@ -10194,7 +10495,7 @@ l582:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), DX
 
-l583:
+l606:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -10204,12 +10505,12 @@ l583:
 	VMOVUPD Z4, 256(DX)
 	VMOVUPD Z5, K1, 320(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l559
+	JMP     l582
 
-l580:
+l603:
 	NOP
 	CMPQ   SI, $0x00000038
-	JG     l584
+	JG     l607
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10220,9 +10521,9 @@ l580:
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l586
+	JL     l609
 
-l585:
+l608:
 	NOP
 	VBROADCASTSD (SI), Z7
 	VMOVUPD      (DX), Z8
@@ -10242,13 +10543,13 @@ l585:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l585
+	JGE          l608
 
-l586:
+l609:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l587
+	JE        l610
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z7
 	VADDPD    Z7, Z0, Z0
@@ -10266,7 +10567,7 @@ l586:
 	VADDPD    Z7, Z6, Z6
 	ADDQ      cStride+48(FP), DX
 
-l587:
+l610:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -10277,12 +10578,12 @@ l587:
 	VMOVUPD Z5, 320(DX)
 	VMOVUPD Z6, K1, 384(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l559
+	JMP     l582
 
-l584:
+l607:
 	NOP
 	CMPQ   SI, $0x00000040
-	JG     l588
+	JG     l611
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10294,9 +10595,9 @@ l584:
 	MOVQ   b+16(FP), SI
 	MOVQ   depth+40(FP), DI
 	SUBQ   $0x00000001, DI
-	JL     l590
+	JL     l613
 
-l589:
+l612:
 	NOP
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (DX), Z9
@@ -10318,13 +10619,13 @@ l589:
 	ADDQ         AX, DX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l589
+	JGE          l612
 
-l590:
+l613:
 	NOP
 	ADDQ      $0x00000001, DI
 	CMPQ      add+72(FP), $0x00000000
-	JE        l591
+	JE        l614
 	MOVQ      BX, DX
 	VMOVUPD   (DX), Z8
 	VADDPD    Z8, Z0, Z0
@@ -10344,7 +10645,7 @@ l590:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), DX
 
-l591:
+l614:
 	NOP
 	MOVQ    BX, DX
 	VMOVUPD Z0, (DX)
@@ -10356,12 +10657,12 @@ l591:
 	VMOVUPD Z6, 384(DX)
 	VMOVUPD Z7, K1, 448(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l559
+	JMP     l582
 
-l588:
+l611:
 	NOP
 
-l559:
+l582:
 	NOP
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -10370,9 +10671,9 @@ l559:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l552
+	JGE    l575
 
-l553:
+l576:
 	NOP
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
@@ -10384,17 +10685,17 @@ TEXT ·dotsAVX512(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l593
+	JL   l616
 
-l592:
+l615:
 	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l595
+	JL   l618
 
-l594:
+l617:
 	NOP
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
@@ -10428,9 +10729,9 @@ l594:
 	VXORPD Z23, Z23, Z23
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000010, R11
-	JL     l598
+	JL     l621
 
-l597:
+l620:
 	NOP
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
@@ -10505,16 +10806,16 @@ l597:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000010, R11
-	JGE         l597
+	JGE         l620
 
-l598:
+l621:
 	NOP
 	ADDQ $0x00000010, R11
-	JZ   l596
+	JZ   l619
 	SUBQ $0x00000008, R11
-	JL   l600
+	JL   l623
 
-l599:
+l622:
 	NOP
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
@@ -10555,12 +10856,12 @@ l599:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l599
+	JGE         l622
 
-l600:
+l623:
 	NOP
 	ADDQ        $0x00000008, R11
-	JZ          l596
+	JZ          l619
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -10643,7 +10944,7 @@ l600:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l596:
+l619:
 	NOP
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z24
@@ -10741,15 +11042,15 @@ l596:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l594
+	JGE        l617
 
-l595:
+l618:
 	NOP
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l602
+	JL   l625
 
-l601:
+l624:
 	NOP
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
@@ -10763,9 +11064,9 @@ l601:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l605
+	JL     l628
 
-l604:
+l627:
 	NOP
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
@@ -10797,16 +11098,16 @@ l604:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l604
+	JGE         l627
 
-l605:
+l628:
 	NOP
 	ADDQ $0x00000010, R10
-	JZ   l603
+	JZ   l626
 	SUBQ $0x00000008, R10
-	JL   l607
+	JL   l630
 
-l606:
+l629:
 	NOP
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
@@ -10825,12 +11126,12 @@ l606:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l606
+	JGE         l629
 
-l607:
+l630:
 	NOP
 	ADDQ        $0x00000008, R10
-	JZ          l603
+	JZ          l626
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -10858,7 +11159,7 @@ l607:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l603:
+l626:
 	NOP
 	MOVQ          BX, DI
 	VEXTRACTF64X4 $0x01, Z0, Y6
@@ -10920,9 +11221,9 @@ l603:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l601
+	JGE           l624
 
-l602:
+l625:
 	NOP
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
@@ -10932,23 +11233,23 @@ l602:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l592
+	JGE    l615
 
-l593:
+l616:
 	NOP
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l609
+	JL   l632
 
-l608:
+l631:
 	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l611
+	JL   l634
 
-l610:
+l633:
 	NOP
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
@@ -10968,9 +11269,9 @@ l610:
 	VXORPD Z11, Z11, Z11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l614
+	JL     l637
 
-l613:
+l636:
 	NOP
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
@@ -11014,16 +11315,16 @@ l613:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l613
+	JGE         l636
 
-l614:
+l637:
 	NOP
 	ADDQ $0x00000010, R10
-	JZ   l612
+	JZ   l635
 	SUBQ $0x00000008, R10
-	JL   l616
+	JL   l639
 
-l615:
+l638:
 	NOP
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
@@ -11048,12 +11349,12 @@ l615:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l615
+	JGE         l638
 
-l616:
+l639:
 	NOP
 	ADDQ        $0x00000008, R10
-	JZ          l612
+	JZ          l635
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -11099,7 +11400,7 @@ l616:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l612:
+l635:
 	NOP
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z12
@@ -11152,15 +11453,15 @@ l612:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l610
+	JGE        l633
 
-l611:
+l634:
 	NOP
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l618
+	JL   l641
 
-l617:
+l640:
 	NOP
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
@@ -11172,9 +11473,9 @@ l617:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l621
+	JL     l644
 
-l620:
+l643:
 	NOP
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
@@ -11193,16 +11494,16 @@ l620:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000010, R9
-	JGE         l620
+	JGE         l643
 
-l621:
+l644:
 	NOP
 	ADDQ $0x00000010, R9
-	JZ   l619
+	JZ   l642
 	SUBQ $0x00000008, R9
-	JL   l623
+	JL   l646
 
-l622:
+l645:
 	NOP
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
@@ -11214,12 +11515,12 @@ l622:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l622
+	JGE         l645
 
-l623:
+l646:
 	NOP
 	ADDQ        $0x00000008, R9
-	JZ          l619
+	JZ          l642
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -11237,7 +11538,7 @@ l623:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l619:
+l642:
 	NOP
 	VADDPD        Z3, Z0, Z0
 	VADDPD        Z4, Z1, Z1
@@ -11275,9 +11576,9 @@ l619:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l617
+	JGE           l640
 
-l618:
+l641:
 	NOP
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
@@ -11287,23 +11588,23 @@ l618:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l608
+	JGE    l631
 
-l609:
+l632:
 	NOP
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l625
+	JL   l648
 
-l624:
+l647:
 	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l627
+	JL   l650
 
-l626:
+l649:
 	NOP
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
@@ -11319,9 +11620,9 @@ l626:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l630
+	JL     l653
 
-l629:
+l652:
 	NOP
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
@@ -11355,16 +11656,16 @@ l629:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l629
+	JGE         l652
 
-l630:
+l653:
 	NOP
 	ADDQ $0x00000010, R10
-	JZ   l628
+	JZ   l651
 	SUBQ $0x00000008, R10
-	JL   l632
+	JL   l655
 
-l631:
+l654:
 	NOP
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
@@ -11384,12 +11685,12 @@ l631:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l631
+	JGE         l654
 
-l632:
+l655:
 	NOP
 	ADDQ        $0x00000008, R10
-	JZ          l628
+	JZ          l651
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -11423,7 +11724,7 @@ l632:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l628:
+l651:
 	NOP
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z8
@@ -11461,15 +11762,15 @@ l628:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l626
+	JGE        l649
 
-l627:
+l650:
 	NOP
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l634
+	JL   l657
 
-l633:
+l656:
 	NOP
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
@@ -11483,9 +11784,9 @@ l633:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l637
+	JL     l660
 
-l636:
+l659:
 	NOP
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
@@ -11510,16 +11811,16 @@ l636:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l636
+	JGE         l659
 
-l637:
+l660:
 	NOP
 	ADDQ $0x00000020, R9
-	JZ   l635
+	JZ   l658
 	SUBQ $0x00000008, R9
-	JL   l639
+	JL   l662
 
-l638:
+l661:
 	NOP
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
@@ -11529,12 +11830,12 @@ l638:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l638
+	JGE         l661
 
-l639:
+l662:
 	NOP
 	ADDQ        $0x00000008, R9
-	JZ          l635
+	JZ          l658
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -11549,7 +11850,7 @@ l639:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l635:
+l658:
 	NOP
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
@@ -11581,9 +11882,9 @@ l635:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l633
+	JGE           l656
 
-l634:
+l657:
 	NOP
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
@@ -11593,23 +11894,23 @@ l634:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l624
+	JGE    l647
 
-l625:
+l648:
 	NOP
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l641
+	JL   l664
 
-l640:
+l663:
 	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l643
+	JL   l666
 
-l642:
+l665:
 	NOP
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
@@ -11627,9 +11928,9 @@ l642:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000010, R11
-	JL     l646
+	JL     l669
 
-l645:
+l668:
 	NOP
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
@@ -11670,16 +11971,16 @@ l645:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000010, R11
-	JGE         l645
+	JGE         l668
 
-l646:
+l669:
 	NOP
 	ADDQ $0x00000010, R11
-	JZ   l644
+	JZ   l667
 	SUBQ $0x00000008, R11
-	JL   l648
+	JL   l671
 
-l647:
+l670:
 	NOP
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
@@ -11703,12 +12004,12 @@ l647:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l647
+	JGE         l670
 
-l648:
+l671:
 	NOP
 	ADDQ        $0x00000008, R11
-	JZ          l644
+	JZ          l667
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -11743,7 +12044,7 @@ l648:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l644:
+l667:
 	NOP
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z8
@@ -11780,15 +12081,15 @@ l644:
 	ADDQ       DI, DX
 	ADDQ       $0x00000040, BX
 	SUBQ       $0x00000008, SI
-	JGE        l642
+	JGE        l665
 
-l643:
+l666:
 	NOP
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l650
+	JL   l673
 
-l649:
+l672:
 	NOP
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
@@ -11804,9 +12105,9 @@ l649:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l653
+	JL     l676
 
-l652:
+l675:
 	NOP
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
@@ -11830,16 +12131,16 @@ l652:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l652
+	JGE         l675
 
-l653:
+l676:
 	NOP
 	ADDQ $0x00000010, R10
-	JZ   l651
+	JZ   l674
 	SUBQ $0x00000008, R10
-	JL   l655
+	JL   l678
 
-l654:
+l677:
 	NOP
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
@@ -11854,12 +12155,12 @@ l654:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l654
+	JGE         l677
 
-l655:
+l678:
 	NOP
 	ADDQ        $0x00000008, R10
-	JZ          l651
+	JZ          l674
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -11881,7 +12182,7 @@ l655:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l651:
+l674:
 	NOP
 	VADDPD     Z4, Z0, Z0
 	VADDPD     Z5, Z1, Z1
@@ -11908,15 +12209,15 @@ l651:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l649
+	JGE        l672
 
-l650:
+l673:
 	NOP
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l657
+	JL   l680
 
-l656:
+l679:
 	NOP
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
@@ -11926,9 +12227,9 @@ l656:
 	VXORPD Z3, Z3, Z3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l660
+	JL     l683
 
-l659:
+l682:
 	NOP
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
@@ -11945,16 +12246,16 @@ l659:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l659
+	JGE         l682
 
-l660:
+l683:
 	NOP
 	ADDQ $0x00000020, R9
-	JZ   l658
+	JZ   l681
 	SUBQ $0x00000008, R9
-	JL   l662
+	JL   l685
 
-l661:
+l684:
 	NOP
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
@@ -11962,12 +12263,12 @@ l661:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l661
+	JGE         l684
 
-l662:
+l685:
 	NOP
 	ADDQ        $0x00000008, R9
-	JZ          l658
+	JZ          l681
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -11979,7 +12280,7 @@ l662:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l658:
+l681:
 	NOP
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
@@ -11999,9 +12300,9 @@ l658:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l656
+	JGE           l679
 
-l657:
+l680:
 	NOP
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
@@ -12011,9 +12312,9 @@ l657:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l640
+	JGE    l663
 
-l641:
+l664:
 	NOP
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
@@ -12026,9 +12327,9 @@ TEXT ·compensatedAVX512(SB), NOSPLIT, $0-56
 	MOVQ x+24(FP), CX
 	MOVQ cols+40(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l664
+	JL   l687
 
-l663:
+l686:
 	NOP
 	VBROADCASTSD (CX), Z0
 	MOVQ         hi+0(FP), BX
@@ -12036,9 +12337,9 @@ l663:
 	MOVQ         AX, DI
 	MOVQ         rows+32(FP), R8
 	SUBQ         $0x00000008, R8
-	JL           l667
+	JL           l690
 
-l666:
+l689:
 	NOP
 	VMOVUPD     (BX), Z1
 	VMOVUPD     (DI), Z2
@@ -12059,12 +12360,12 @@ l666:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l666
+	JGE         l689
 
-l667:
+l690:
 	NOP
 	ADDQ        $0x00000008, R8
-	JZ          l665
+	JZ          l688
 	NEGQ        R8
 	ANDQ        $0x00000007, R8
 	LEAQ        masks<>+0(SB), R9
@@ -12089,14 +12390,14 @@ l667:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 
-l665:
+l688:
 	NOP
 	ADDQ aStride+48(FP), AX
 	ADDQ $0x00000008, CX
 	SUBQ $0x00000001, DX
-	JGE  l663
+	JGE  l686
 
-l664:
+l687:
 	NOP
 	ADDQ $0x00000001, DX
 	VZEROUPPER
@@ -12105,264 +12406,6 @@ l664:
 // func addAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·addAVX512(SB), NOSPLIT, $0-72
-	CMPQ single+64(FP), $0x00000001
-	JNE  l668
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l670
-
-l669:
-	NOP
-	MOVQ         AX, DI
-	MOVQ         CX, R8
-	MOVQ         DX, R8
-	VBROADCASTSD (CX), Z0
-	MOVQ         BX, R9
-	SUBQ         $0x00000020, R9
-	JL           l673
-
-l672:
-	NOP
-	VADDPD  (R8), Z0, Z1
-	VADDPD  64(R8), Z0, Z2
-	VADDPD  128(R8), Z0, Z3
-	VADDPD  192(R8), Z0, Z4
-	VMOVUPD Z1, (DI)
-	VMOVUPD Z2, 64(DI)
-	VMOVUPD Z3, 128(DI)
-	VMOVUPD Z4, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, R8
-	SUBQ    $0x00000020, R9
-	JGE     l672
-
-l673:
-	NOP
-	ADDQ $0x00000020, R9
-	JZ   l671
-	SUBQ $0x00000008, R9
-	JL   l675
-
-l674:
-	NOP
-	VADDPD  (R8), Z0, Z1
-	VMOVUPD Z1, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, R8
-	SUBQ    $0x00000008, R9
-	JGE     l674
-
-l675:
-	NOP
-	ADDQ      $0x00000008, R9
-	JZ        l671
-	NEGQ      R9
-	ANDQ      $0x00000007, R9
-	LEAQ      masks<>+0(SB), R10
-	VMOVUPD   (R10)(R9*8), Z1
-	VPMOVQ2M  Z1, K1
-	VMOVUPD.Z (R8), K1, Z1
-	VADDPD    Z1, Z0, Z0
-	VMOVUPD   Z0, K1, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, R8
-
-l671:
-	NOP
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l669
-
-l670:
-	NOP
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l668:
-	NOP
-	CMPQ single+64(FP), $0x00000002
-	JNE  l676
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l678
-
-l677:
-	NOP
-	MOVQ         AX, DI
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	VBROADCASTSD (DX), Z0
-	MOVQ         BX, R9
-	SUBQ         $0x00000020, R9
-	JL           l681
-
-l680:
-	NOP
-	VMOVUPD (R8), Z1
-	VADDPD  Z0, Z1, Z1
-	VMOVUPD 64(R8), Z2
-	VADDPD  Z0, Z2, Z2
-	VMOVUPD 128(R8), Z3
-	VADDPD  Z0, Z3, Z3
-	VMOVUPD 192(R8), Z4
-	VADDPD  Z0, Z4, Z4
-	VMOVUPD Z1, (DI)
-	VMOVUPD Z2, 64(DI)
-	VMOVUPD Z3, 128(DI)
-	VMOVUPD Z4, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, R8
-	SUBQ    $0x00000020, R9
-	JGE     l680
-
-l681:
-	NOP
-	ADDQ $0x00000020, R9
-	JZ   l679
-	SUBQ $0x00000008, R9
-	JL   l683
-
-l682:
-	NOP
-	VMOVUPD (R8), Z1
-	VADDPD  Z0, Z1, Z1
-	VMOVUPD Z1, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, R8
-	SUBQ    $0x00000008, R9
-	JGE     l682
-
-l683:
-	NOP
-	ADDQ      $0x00000008, R9
-	JZ        l679
-	NEGQ      R9
-	ANDQ      $0x00000007, R9
-	LEAQ      masks<>+0(SB), R10
-	VMOVUPD   (R10)(R9*8), Z1
-	VPMOVQ2M  Z1, K1
-	VMOVUPD.Z (R8), K1, Z1
-	VADDPD    Z0, Z1, Z0
-	VMOVUPD   Z0, K1, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, R8
-
-l679:
-	NOP
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l677
-
-l678:
-	NOP
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l676:
-	NOP
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l685
-
-l684:
-	NOP
-	MOVQ AX, DI
-	MOVQ CX, R8
-	MOVQ DX, R9
-	MOVQ BX, R10
-	SUBQ $0x00000020, R10
-	JL   l688
-
-l687:
-	NOP
-	VMOVUPD (R8), Z0
-	VADDPD  (R9), Z0, Z0
-	VMOVUPD 64(R8), Z1
-	VADDPD  64(R9), Z1, Z1
-	VMOVUPD 128(R8), Z2
-	VADDPD  128(R9), Z2, Z2
-	VMOVUPD 192(R8), Z3
-	VADDPD  192(R9), Z3, Z3
-	VMOVUPD Z0, (DI)
-	VMOVUPD Z1, 64(DI)
-	VMOVUPD Z2, 128(DI)
-	VMOVUPD Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, R8
-	ADDQ    $0x00000100, R9
-	SUBQ    $0x00000020, R10
-	JGE     l687
-
-l688:
-	NOP
-	ADDQ $0x00000020, R10
-	JZ   l686
-	SUBQ $0x00000008, R10
-	JL   l690
-
-l689:
-	NOP
-	VMOVUPD (R8), Z0
-	VADDPD  (R9), Z0, Z0
-	VMOVUPD Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, R8
-	ADDQ    $0x00000040, R9
-	SUBQ    $0x00000008, R10
-	JGE     l689
-
-l690:
-	NOP
-	ADDQ      $0x00000008, R10
-	JZ        l686
-	NEGQ      R10
-	ANDQ      $0x00000007, R10
-	LEAQ      masks<>+0(SB), R11
-	VMOVUPD   (R11)(R10*8), Z0
-	VPMOVQ2M  Z0, K1
-	VMOVUPD.Z (R8), K1, Z0
-	VMOVUPD.Z (R9), K1, Z1
-	VADDPD    Z1, Z0, Z0
-	VMOVUPD   Z0, K1, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-
-l686:
-	NOP
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l684
-
-l685:
-	NOP
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-// func subAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·subAVX512(SB), NOSPLIT, $0-72
 	CMPQ single+64(FP), $0x00000001
 	JNE  l691
 	MOVQ c+0(FP), AX
@@ -12385,10 +12428,10 @@ l692:
 
 l695:
 	NOP
-	VSUBPD  (R8), Z0, Z1
-	VSUBPD  64(R8), Z0, Z2
-	VSUBPD  128(R8), Z0, Z3
-	VSUBPD  192(R8), Z0, Z4
+	VADDPD  (R8), Z0, Z1
+	VADDPD  64(R8), Z0, Z2
+	VADDPD  128(R8), Z0, Z3
+	VADDPD  192(R8), Z0, Z4
 	VMOVUPD Z1, (DI)
 	VMOVUPD Z2, 64(DI)
 	VMOVUPD Z3, 128(DI)
@@ -12407,7 +12450,7 @@ l696:
 
 l697:
 	NOP
-	VSUBPD  (R8), Z0, Z1
+	VADDPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -12424,7 +12467,7 @@ l698:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VSUBPD    Z1, Z0, Z0
+	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -12468,13 +12511,13 @@ l700:
 l703:
 	NOP
 	VMOVUPD (R8), Z1
-	VSUBPD  Z0, Z1, Z1
+	VADDPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
-	VSUBPD  Z0, Z2, Z2
+	VADDPD  Z0, Z2, Z2
 	VMOVUPD 128(R8), Z3
-	VSUBPD  Z0, Z3, Z3
+	VADDPD  Z0, Z3, Z3
 	VMOVUPD 192(R8), Z4
-	VSUBPD  Z0, Z4, Z4
+	VADDPD  Z0, Z4, Z4
 	VMOVUPD Z1, (DI)
 	VMOVUPD Z2, 64(DI)
 	VMOVUPD Z3, 128(DI)
@@ -12494,7 +12537,7 @@ l704:
 l705:
 	NOP
 	VMOVUPD (R8), Z1
-	VSUBPD  Z0, Z1, Z1
+	VADDPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -12511,7 +12554,7 @@ l706:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VSUBPD    Z0, Z1, Z0
+	VADDPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -12552,13 +12595,13 @@ l707:
 l710:
 	NOP
 	VMOVUPD (R8), Z0
-	VSUBPD  (R9), Z0, Z0
+	VADDPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
-	VSUBPD  64(R9), Z1, Z1
+	VADDPD  64(R9), Z1, Z1
 	VMOVUPD 128(R8), Z2
-	VSUBPD  128(R9), Z2, Z2
+	VADDPD  128(R9), Z2, Z2
 	VMOVUPD 192(R8), Z3
-	VSUBPD  192(R9), Z3, Z3
+	VADDPD  192(R9), Z3, Z3
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
@@ -12579,7 +12622,7 @@ l711:
 l712:
 	NOP
 	VMOVUPD (R8), Z0
-	VSUBPD  (R9), Z0, Z0
+	VADDPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -12598,7 +12641,7 @@ l713:
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD.Z (R9), K1, Z1
-	VSUBPD    Z1, Z0, Z0
+	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -12618,9 +12661,9 @@ l708:
 	VZEROUPPER
 	RET
 
-// func timesAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func subAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·timesAVX512(SB), NOSPLIT, $0-72
+TEXT ·subAVX512(SB), NOSPLIT, $0-72
 	CMPQ single+64(FP), $0x00000001
 	JNE  l714
 	MOVQ c+0(FP), AX
@@ -12643,10 +12686,10 @@ l715:
 
 l718:
 	NOP
-	VMULPD  (R8), Z0, Z1
-	VMULPD  64(R8), Z0, Z2
-	VMULPD  128(R8), Z0, Z3
-	VMULPD  192(R8), Z0, Z4
+	VSUBPD  (R8), Z0, Z1
+	VSUBPD  64(R8), Z0, Z2
+	VSUBPD  128(R8), Z0, Z3
+	VSUBPD  192(R8), Z0, Z4
 	VMOVUPD Z1, (DI)
 	VMOVUPD Z2, 64(DI)
 	VMOVUPD Z3, 128(DI)
@@ -12665,7 +12708,7 @@ l719:
 
 l720:
 	NOP
-	VMULPD  (R8), Z0, Z1
+	VSUBPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -12682,7 +12725,7 @@ l721:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VMULPD    Z1, Z0, Z0
+	VSUBPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -12726,13 +12769,13 @@ l723:
 l726:
 	NOP
 	VMOVUPD (R8), Z1
-	VMULPD  Z0, Z1, Z1
+	VSUBPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
-	VMULPD  Z0, Z2, Z2
+	VSUBPD  Z0, Z2, Z2
 	VMOVUPD 128(R8), Z3
-	VMULPD  Z0, Z3, Z3
+	VSUBPD  Z0, Z3, Z3
 	VMOVUPD 192(R8), Z4
-	VMULPD  Z0, Z4, Z4
+	VSUBPD  Z0, Z4, Z4
 	VMOVUPD Z1, (DI)
 	VMOVUPD Z2, 64(DI)
 	VMOVUPD Z3, 128(DI)
@@ -12752,7 +12795,7 @@ l727:
 l728:
 	NOP
 	VMOVUPD (R8), Z1
-	VMULPD  Z0, Z1, Z1
+	VSUBPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -12769,7 +12812,7 @@ l729:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VMULPD    Z0, Z1, Z0
+	VSUBPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -12810,13 +12853,13 @@ l730:
 l733:
 	NOP
 	VMOVUPD (R8), Z0
-	VMULPD  (R9), Z0, Z0
+	VSUBPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
-	VMULPD  64(R9), Z1, Z1
+	VSUBPD  64(R9), Z1, Z1
 	VMOVUPD 128(R8), Z2
-	VMULPD  128(R9), Z2, Z2
+	VSUBPD  128(R9), Z2, Z2
 	VMOVUPD 192(R8), Z3
-	VMULPD  192(R9), Z3, Z3
+	VSUBPD  192(R9), Z3, Z3
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
@@ -12837,7 +12880,7 @@ l734:
 l735:
 	NOP
 	VMOVUPD (R8), Z0
-	VMULPD  (R9), Z0, Z0
+	VSUBPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -12856,7 +12899,7 @@ l736:
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD.Z (R9), K1, Z1
-	VMULPD    Z1, Z0, Z0
+	VSUBPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -12876,9 +12919,9 @@ l731:
 	VZEROUPPER
 	RET
 
-// func divAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func timesAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·divAVX512(SB), NOSPLIT, $0-72
+TEXT ·timesAVX512(SB), NOSPLIT, $0-72
 	CMPQ single+64(FP), $0x00000001
 	JNE  l737
 	MOVQ c+0(FP), AX
@@ -12901,10 +12944,10 @@ l738:
 
 l741:
 	NOP
-	VDIVPD  (R8), Z0, Z1
-	VDIVPD  64(R8), Z0, Z2
-	VDIVPD  128(R8), Z0, Z3
-	VDIVPD  192(R8), Z0, Z4
+	VMULPD  (R8), Z0, Z1
+	VMULPD  64(R8), Z0, Z2
+	VMULPD  128(R8), Z0, Z3
+	VMULPD  192(R8), Z0, Z4
 	VMOVUPD Z1, (DI)
 	VMOVUPD Z2, 64(DI)
 	VMOVUPD Z3, 128(DI)
@@ -12923,7 +12966,7 @@ l742:
 
 l743:
 	NOP
-	VDIVPD  (R8), Z0, Z1
+	VMULPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -12940,7 +12983,7 @@ l744:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VDIVPD    Z1, Z0, Z0
+	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -12984,13 +13027,13 @@ l746:
 l749:
 	NOP
 	VMOVUPD (R8), Z1
-	VDIVPD  Z0, Z1, Z1
+	VMULPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
-	VDIVPD  Z0, Z2, Z2
+	VMULPD  Z0, Z2, Z2
 	VMOVUPD 128(R8), Z3
-	VDIVPD  Z0, Z3, Z3
+	VMULPD  Z0, Z3, Z3
 	VMOVUPD 192(R8), Z4
-	VDIVPD  Z0, Z4, Z4
+	VMULPD  Z0, Z4, Z4
 	VMOVUPD Z1, (DI)
 	VMOVUPD Z2, 64(DI)
 	VMOVUPD Z3, 128(DI)
@@ -13010,7 +13053,7 @@ l750:
 l751:
 	NOP
 	VMOVUPD (R8), Z1
-	VDIVPD  Z0, Z1, Z1
+	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -13027,7 +13070,7 @@ l752:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VDIVPD    Z0, Z1, Z0
+	VMULPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -13068,13 +13111,13 @@ l753:
 l756:
 	NOP
 	VMOVUPD (R8), Z0
-	VDIVPD  (R9), Z0, Z0
+	VMULPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
-	VDIVPD  64(R9), Z1, Z1
+	VMULPD  64(R9), Z1, Z1
 	VMOVUPD 128(R8), Z2
-	VDIVPD  128(R9), Z2, Z2
+	VMULPD  128(R9), Z2, Z2
 	VMOVUPD 192(R8), Z3
-	VDIVPD  192(R9), Z3, Z3
+	VMULPD  192(R9), Z3, Z3
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
@@ -13095,7 +13138,7 @@ l757:
 l758:
 	NOP
 	VMOVUPD (R8), Z0
-	VDIVPD  (R9), Z0, Z0
+	VMULPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -13114,7 +13157,7 @@ l759:
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD.Z (R9), K1, Z1
-	VDIVPD    Z1, Z0, Z0
+	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -13134,9 +13177,9 @@ l754:
 	VZEROUPPER
 	RET
 
-// func lessAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func divAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·lessAVX512(SB), NOSPLIT, $0-72
+TEXT ·divAVX512(SB), NOSPLIT, $0-72
 	CMPQ single+64(FP), $0x00000001
 	JNE  l760
 	MOVQ c+0(FP), AX
@@ -13159,22 +13202,18 @@ l761:
 
 l764:
 	NOP
-	VCMPPD    $0x01, (R8), Z0, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
-	VCMPPD    $0x01, 64(R8), Z0, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
-	VCMPPD    $0x01, 128(R8), Z0, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
-	VCMPPD    $0x01, 192(R8), Z0, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
-	VMOVUPD   Z1, (DI)
-	VMOVUPD   Z2, 64(DI)
-	VMOVUPD   Z3, 128(DI)
-	VMOVUPD   Z4, 192(DI)
-	ADDQ      $0x00000100, DI
-	ADDQ      $0x00000100, R8
-	SUBQ      $0x00000020, R9
-	JGE       l764
+	VDIVPD  (R8), Z0, Z1
+	VDIVPD  64(R8), Z0, Z2
+	VDIVPD  128(R8), Z0, Z3
+	VDIVPD  192(R8), Z0, Z4
+	VMOVUPD Z1, (DI)
+	VMOVUPD Z2, 64(DI)
+	VMOVUPD Z3, 128(DI)
+	VMOVUPD Z4, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, R8
+	SUBQ    $0x00000020, R9
+	JGE     l764
 
 l765:
 	NOP
@@ -13185,13 +13224,12 @@ l765:
 
 l766:
 	NOP
-	VCMPPD    $0x01, (R8), Z0, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
-	VMOVUPD   Z1, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, R8
-	SUBQ      $0x00000008, R9
-	JGE       l766
+	VDIVPD  (R8), Z0, Z1
+	VMOVUPD Z1, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, R9
+	JGE     l766
 
 l767:
 	NOP
@@ -13203,8 +13241,7 @@ l767:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x01, Z1, Z0, K2
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
+	VDIVPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -13247,26 +13284,22 @@ l769:
 
 l772:
 	NOP
-	VMOVUPD   (R8), Z1
-	VCMPPD    $0x01, Z0, Z1, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
-	VMOVUPD   64(R8), Z2
-	VCMPPD    $0x01, Z0, Z2, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
-	VMOVUPD   128(R8), Z3
-	VCMPPD    $0x01, Z0, Z3, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
-	VMOVUPD   192(R8), Z4
-	VCMPPD    $0x01, Z0, Z4, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
-	VMOVUPD   Z1, (DI)
-	VMOVUPD   Z2, 64(DI)
-	VMOVUPD   Z3, 128(DI)
-	VMOVUPD   Z4, 192(DI)
-	ADDQ      $0x00000100, DI
-	ADDQ      $0x00000100, R8
-	SUBQ      $0x00000020, R9
-	JGE       l772
+	VMOVUPD (R8), Z1
+	VDIVPD  Z0, Z1, Z1
+	VMOVUPD 64(R8), Z2
+	VDIVPD  Z0, Z2, Z2
+	VMOVUPD 128(R8), Z3
+	VDIVPD  Z0, Z3, Z3
+	VMOVUPD 192(R8), Z4
+	VDIVPD  Z0, Z4, Z4
+	VMOVUPD Z1, (DI)
+	VMOVUPD Z2, 64(DI)
+	VMOVUPD Z3, 128(DI)
+	VMOVUPD Z4, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, R8
+	SUBQ    $0x00000020, R9
+	JGE     l772
 
 l773:
 	NOP
@@ -13277,14 +13310,13 @@ l773:
 
 l774:
 	NOP
-	VMOVUPD   (R8), Z1
-	VCMPPD    $0x01, Z0, Z1, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
-	VMOVUPD   Z1, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, R8
-	SUBQ      $0x00000008, R9
-	JGE       l774
+	VMOVUPD (R8), Z1
+	VDIVPD  Z0, Z1, Z1
+	VMOVUPD Z1, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, R9
+	JGE     l774
 
 l775:
 	NOP
@@ -13296,8 +13328,7 @@ l775:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x01, Z0, Z1, K2
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
+	VDIVPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -13337,27 +13368,23 @@ l776:
 
 l779:
 	NOP
-	VMOVUPD   (R8), Z0
-	VCMPPD    $0x01, (R9), Z0, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
-	VMOVUPD   64(R8), Z1
-	VCMPPD    $0x01, 64(R9), Z1, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
-	VMOVUPD   128(R8), Z2
-	VCMPPD    $0x01, 128(R9), Z2, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
-	VMOVUPD   192(R8), Z3
-	VCMPPD    $0x01, 192(R9), Z3, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
-	VMOVUPD   Z0, (DI)
-	VMOVUPD   Z1, 64(DI)
-	VMOVUPD   Z2, 128(DI)
-	VMOVUPD   Z3, 192(DI)
-	ADDQ      $0x00000100, DI
-	ADDQ      $0x00000100, R8
-	ADDQ      $0x00000100, R9
-	SUBQ      $0x00000020, R10
-	JGE       l779
+	VMOVUPD (R8), Z0
+	VDIVPD  (R9), Z0, Z0
+	VMOVUPD 64(R8), Z1
+	VDIVPD  64(R9), Z1, Z1
+	VMOVUPD 128(R8), Z2
+	VDIVPD  128(R9), Z2, Z2
+	VMOVUPD 192(R8), Z3
+	VDIVPD  192(R9), Z3, Z3
+	VMOVUPD Z0, (DI)
+	VMOVUPD Z1, 64(DI)
+	VMOVUPD Z2, 128(DI)
+	VMOVUPD Z3, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, R8
+	ADDQ    $0x00000100, R9
+	SUBQ    $0x00000020, R10
+	JGE     l779
 
 l780:
 	NOP
@@ -13368,15 +13395,14 @@ l780:
 
 l781:
 	NOP
-	VMOVUPD   (R8), Z0
-	VCMPPD    $0x01, (R9), Z0, K1
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
-	VMOVUPD   Z0, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-	SUBQ      $0x00000008, R10
-	JGE       l781
+	VMOVUPD (R8), Z0
+	VDIVPD  (R9), Z0, Z0
+	VMOVUPD Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	ADDQ    $0x00000040, R9
+	SUBQ    $0x00000008, R10
+	JGE     l781
 
 l782:
 	NOP
@@ -13389,8 +13415,7 @@ l782:
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD.Z (R9), K1, Z1
-	VCMPPD    $0x01, Z1, Z0, K2
-	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
+	VDIVPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -13410,9 +13435,9 @@ l777:
 	VZEROUPPER
 	RET
 
-// func lessEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func lessAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·lessEqualAVX512(SB), NOSPLIT, $0-72
+TEXT ·lessAVX512(SB), NOSPLIT, $0-72
 	CMPQ single+64(FP), $0x00000001
 	JNE  l783
 	MOVQ c+0(FP), AX
@@ -13435,13 +13460,13 @@ l784:
 
 l787:
 	NOP
-	VCMPPD    $0x02, (R8), Z0, K1
+	VCMPPD    $0x01, (R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
-	VCMPPD    $0x02, 64(R8), Z0, K1
+	VCMPPD    $0x01, 64(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
-	VCMPPD    $0x02, 128(R8), Z0, K1
+	VCMPPD    $0x01, 128(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
-	VCMPPD    $0x02, 192(R8), Z0, K1
+	VCMPPD    $0x01, 192(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
 	VMOVUPD   Z1, (DI)
 	VMOVUPD   Z2, 64(DI)
@@ -13461,7 +13486,7 @@ l788:
 
 l789:
 	NOP
-	VCMPPD    $0x02, (R8), Z0, K1
+	VCMPPD    $0x01, (R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   Z1, (DI)
 	ADDQ      $0x00000040, DI
@@ -13479,7 +13504,7 @@ l790:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x02, Z1, Z0, K2
+	VCMPPD    $0x01, Z1, Z0, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -13524,16 +13549,16 @@ l792:
 l795:
 	NOP
 	VMOVUPD   (R8), Z1
-	VCMPPD    $0x02, Z0, Z1, K1
+	VCMPPD    $0x01, Z0, Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   64(R8), Z2
-	VCMPPD    $0x02, Z0, Z2, K1
+	VCMPPD    $0x01, Z0, Z2, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
 	VMOVUPD   128(R8), Z3
-	VCMPPD    $0x02, Z0, Z3, K1
+	VCMPPD    $0x01, Z0, Z3, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
 	VMOVUPD   192(R8), Z4
-	VCMPPD    $0x02, Z0, Z4, K1
+	VCMPPD    $0x01, Z0, Z4, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
 	VMOVUPD   Z1, (DI)
 	VMOVUPD   Z2, 64(DI)
@@ -13554,7 +13579,7 @@ l796:
 l797:
 	NOP
 	VMOVUPD   (R8), Z1
-	VCMPPD    $0x02, Z0, Z1, K1
+	VCMPPD    $0x01, Z0, Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   Z1, (DI)
 	ADDQ      $0x00000040, DI
@@ -13572,7 +13597,7 @@ l798:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x02, Z0, Z1, K2
+	VCMPPD    $0x01, Z0, Z1, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -13614,16 +13639,16 @@ l799:
 l802:
 	NOP
 	VMOVUPD   (R8), Z0
-	VCMPPD    $0x02, (R9), Z0, K1
+	VCMPPD    $0x01, (R9), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
 	VMOVUPD   64(R8), Z1
-	VCMPPD    $0x02, 64(R9), Z1, K1
+	VCMPPD    $0x01, 64(R9), Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   128(R8), Z2
-	VCMPPD    $0x02, 128(R9), Z2, K1
+	VCMPPD    $0x01, 128(R9), Z2, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
 	VMOVUPD   192(R8), Z3
-	VCMPPD    $0x02, 192(R9), Z3, K1
+	VCMPPD    $0x01, 192(R9), Z3, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
 	VMOVUPD   Z0, (DI)
 	VMOVUPD   Z1, 64(DI)
@@ -13645,7 +13670,7 @@ l803:
 l804:
 	NOP
 	VMOVUPD   (R8), Z0
-	VCMPPD    $0x02, (R9), Z0, K1
+	VCMPPD    $0x01, (R9), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
 	VMOVUPD   Z0, (DI)
 	ADDQ      $0x00000040, DI
@@ -13665,7 +13690,7 @@ l805:
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD.Z (R9), K1, Z1
-	VCMPPD    $0x02, Z1, Z0, K2
+	VCMPPD    $0x01, Z1, Z0, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -13686,9 +13711,9 @@ l800:
 	VZEROUPPER
 	RET
 
-// func greaterAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func lessEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·greaterAVX512(SB), NOSPLIT, $0-72
+TEXT ·lessEqualAVX512(SB), NOSPLIT, $0-72
 	CMPQ single+64(FP), $0x00000001
 	JNE  l806
 	MOVQ c+0(FP), AX
@@ -13711,13 +13736,13 @@ l807:
 
 l810:
 	NOP
-	VCMPPD    $0x0e, (R8), Z0, K1
+	VCMPPD    $0x02, (R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
-	VCMPPD    $0x0e, 64(R8), Z0, K1
+	VCMPPD    $0x02, 64(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
-	VCMPPD    $0x0e, 128(R8), Z0, K1
+	VCMPPD    $0x02, 128(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
-	VCMPPD    $0x0e, 192(R8), Z0, K1
+	VCMPPD    $0x02, 192(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
 	VMOVUPD   Z1, (DI)
 	VMOVUPD   Z2, 64(DI)
@@ -13737,7 +13762,7 @@ l811:
 
 l812:
 	NOP
-	VCMPPD    $0x0e, (R8), Z0, K1
+	VCMPPD    $0x02, (R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   Z1, (DI)
 	ADDQ      $0x00000040, DI
@@ -13755,7 +13780,7 @@ l813:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x0e, Z1, Z0, K2
+	VCMPPD    $0x02, Z1, Z0, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -13800,16 +13825,16 @@ l815:
 l818:
 	NOP
 	VMOVUPD   (R8), Z1
-	VCMPPD    $0x0e, Z0, Z1, K1
+	VCMPPD    $0x02, Z0, Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   64(R8), Z2
-	VCMPPD    $0x0e, Z0, Z2, K1
+	VCMPPD    $0x02, Z0, Z2, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
 	VMOVUPD   128(R8), Z3
-	VCMPPD    $0x0e, Z0, Z3, K1
+	VCMPPD    $0x02, Z0, Z3, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
 	VMOVUPD   192(R8), Z4
-	VCMPPD    $0x0e, Z0, Z4, K1
+	VCMPPD    $0x02, Z0, Z4, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
 	VMOVUPD   Z1, (DI)
 	VMOVUPD   Z2, 64(DI)
@@ -13830,7 +13855,7 @@ l819:
 l820:
 	NOP
 	VMOVUPD   (R8), Z1
-	VCMPPD    $0x0e, Z0, Z1, K1
+	VCMPPD    $0x02, Z0, Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   Z1, (DI)
 	ADDQ      $0x00000040, DI
@@ -13848,7 +13873,7 @@ l821:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x0e, Z0, Z1, K2
+	VCMPPD    $0x02, Z0, Z1, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -13890,16 +13915,16 @@ l822:
 l825:
 	NOP
 	VMOVUPD   (R8), Z0
-	VCMPPD    $0x0e, (R9), Z0, K1
+	VCMPPD    $0x02, (R9), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
 	VMOVUPD   64(R8), Z1
-	VCMPPD    $0x0e, 64(R9), Z1, K1
+	VCMPPD    $0x02, 64(R9), Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   128(R8), Z2
-	VCMPPD    $0x0e, 128(R9), Z2, K1
+	VCMPPD    $0x02, 128(R9), Z2, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
 	VMOVUPD   192(R8), Z3
-	VCMPPD    $0x0e, 192(R9), Z3, K1
+	VCMPPD    $0x02, 192(R9), Z3, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
 	VMOVUPD   Z0, (DI)
 	VMOVUPD   Z1, 64(DI)
@@ -13921,7 +13946,7 @@ l826:
 l827:
 	NOP
 	VMOVUPD   (R8), Z0
-	VCMPPD    $0x0e, (R9), Z0, K1
+	VCMPPD    $0x02, (R9), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
 	VMOVUPD   Z0, (DI)
 	ADDQ      $0x00000040, DI
@@ -13941,7 +13966,7 @@ l828:
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD.Z (R9), K1, Z1
-	VCMPPD    $0x0e, Z1, Z0, K2
+	VCMPPD    $0x02, Z1, Z0, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -13962,9 +13987,9 @@ l823:
 	VZEROUPPER
 	RET
 
-// func greaterEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func greaterAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·greaterEqualAVX512(SB), NOSPLIT, $0-72
+TEXT ·greaterAVX512(SB), NOSPLIT, $0-72
 	CMPQ single+64(FP), $0x00000001
 	JNE  l829
 	MOVQ c+0(FP), AX
@@ -13987,13 +14012,13 @@ l830:
 
 l833:
 	NOP
-	VCMPPD    $0x0d, (R8), Z0, K1
+	VCMPPD    $0x0e, (R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
-	VCMPPD    $0x0d, 64(R8), Z0, K1
+	VCMPPD    $0x0e, 64(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
-	VCMPPD    $0x0d, 128(R8), Z0, K1
+	VCMPPD    $0x0e, 128(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
-	VCMPPD    $0x0d, 192(R8), Z0, K1
+	VCMPPD    $0x0e, 192(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
 	VMOVUPD   Z1, (DI)
 	VMOVUPD   Z2, 64(DI)
@@ -14013,7 +14038,7 @@ l834:
 
 l835:
 	NOP
-	VCMPPD    $0x0d, (R8), Z0, K1
+	VCMPPD    $0x0e, (R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   Z1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14031,7 +14056,7 @@ l836:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x0d, Z1, Z0, K2
+	VCMPPD    $0x0e, Z1, Z0, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14076,16 +14101,16 @@ l838:
 l841:
 	NOP
 	VMOVUPD   (R8), Z1
-	VCMPPD    $0x0d, Z0, Z1, K1
+	VCMPPD    $0x0e, Z0, Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   64(R8), Z2
-	VCMPPD    $0x0d, Z0, Z2, K1
+	VCMPPD    $0x0e, Z0, Z2, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
 	VMOVUPD   128(R8), Z3
-	VCMPPD    $0x0d, Z0, Z3, K1
+	VCMPPD    $0x0e, Z0, Z3, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
 	VMOVUPD   192(R8), Z4
-	VCMPPD    $0x0d, Z0, Z4, K1
+	VCMPPD    $0x0e, Z0, Z4, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
 	VMOVUPD   Z1, (DI)
 	VMOVUPD   Z2, 64(DI)
@@ -14106,7 +14131,7 @@ l842:
 l843:
 	NOP
 	VMOVUPD   (R8), Z1
-	VCMPPD    $0x0d, Z0, Z1, K1
+	VCMPPD    $0x0e, Z0, Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   Z1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14124,7 +14149,7 @@ l844:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x0d, Z0, Z1, K2
+	VCMPPD    $0x0e, Z0, Z1, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14166,16 +14191,16 @@ l845:
 l848:
 	NOP
 	VMOVUPD   (R8), Z0
-	VCMPPD    $0x0d, (R9), Z0, K1
+	VCMPPD    $0x0e, (R9), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
 	VMOVUPD   64(R8), Z1
-	VCMPPD    $0x0d, 64(R9), Z1, K1
+	VCMPPD    $0x0e, 64(R9), Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   128(R8), Z2
-	VCMPPD    $0x0d, 128(R9), Z2, K1
+	VCMPPD    $0x0e, 128(R9), Z2, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
 	VMOVUPD   192(R8), Z3
-	VCMPPD    $0x0d, 192(R9), Z3, K1
+	VCMPPD    $0x0e, 192(R9), Z3, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
 	VMOVUPD   Z0, (DI)
 	VMOVUPD   Z1, 64(DI)
@@ -14197,7 +14222,7 @@ l849:
 l850:
 	NOP
 	VMOVUPD   (R8), Z0
-	VCMPPD    $0x0d, (R9), Z0, K1
+	VCMPPD    $0x0e, (R9), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
 	VMOVUPD   Z0, (DI)
 	ADDQ      $0x00000040, DI
@@ -14217,7 +14242,7 @@ l851:
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD.Z (R9), K1, Z1
-	VCMPPD    $0x0d, Z1, Z0, K2
+	VCMPPD    $0x0e, Z1, Z0, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14238,9 +14263,9 @@ l846:
 	VZEROUPPER
 	RET
 
-// func equalAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func greaterEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·equalAVX512(SB), NOSPLIT, $0-72
+TEXT ·greaterEqualAVX512(SB), NOSPLIT, $0-72
 	CMPQ single+64(FP), $0x00000001
 	JNE  l852
 	MOVQ c+0(FP), AX
@@ -14263,13 +14288,13 @@ l853:
 
 l856:
 	NOP
-	VCMPPD    $0x00, (R8), Z0, K1
+	VCMPPD    $0x0d, (R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
-	VCMPPD    $0x00, 64(R8), Z0, K1
+	VCMPPD    $0x0d, 64(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
-	VCMPPD    $0x00, 128(R8), Z0, K1
+	VCMPPD    $0x0d, 128(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
-	VCMPPD    $0x00, 192(R8), Z0, K1
+	VCMPPD    $0x0d, 192(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
 	VMOVUPD   Z1, (DI)
 	VMOVUPD   Z2, 64(DI)
@@ -14289,7 +14314,7 @@ l857:
 
 l858:
 	NOP
-	VCMPPD    $0x00, (R8), Z0, K1
+	VCMPPD    $0x0d, (R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   Z1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14307,7 +14332,7 @@ l859:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x00, Z1, Z0, K2
+	VCMPPD    $0x0d, Z1, Z0, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14352,16 +14377,16 @@ l861:
 l864:
 	NOP
 	VMOVUPD   (R8), Z1
-	VCMPPD    $0x00, Z0, Z1, K1
+	VCMPPD    $0x0d, Z0, Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   64(R8), Z2
-	VCMPPD    $0x00, Z0, Z2, K1
+	VCMPPD    $0x0d, Z0, Z2, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
 	VMOVUPD   128(R8), Z3
-	VCMPPD    $0x00, Z0, Z3, K1
+	VCMPPD    $0x0d, Z0, Z3, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
 	VMOVUPD   192(R8), Z4
-	VCMPPD    $0x00, Z0, Z4, K1
+	VCMPPD    $0x0d, Z0, Z4, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
 	VMOVUPD   Z1, (DI)
 	VMOVUPD   Z2, 64(DI)
@@ -14382,7 +14407,7 @@ l865:
 l866:
 	NOP
 	VMOVUPD   (R8), Z1
-	VCMPPD    $0x00, Z0, Z1, K1
+	VCMPPD    $0x0d, Z0, Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   Z1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14400,7 +14425,7 @@ l867:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x00, Z0, Z1, K2
+	VCMPPD    $0x0d, Z0, Z1, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14442,16 +14467,16 @@ l868:
 l871:
 	NOP
 	VMOVUPD   (R8), Z0
-	VCMPPD    $0x00, (R9), Z0, K1
+	VCMPPD    $0x0d, (R9), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
 	VMOVUPD   64(R8), Z1
-	VCMPPD    $0x00, 64(R9), Z1, K1
+	VCMPPD    $0x0d, 64(R9), Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   128(R8), Z2
-	VCMPPD    $0x00, 128(R9), Z2, K1
+	VCMPPD    $0x0d, 128(R9), Z2, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
 	VMOVUPD   192(R8), Z3
-	VCMPPD    $0x00, 192(R9), Z3, K1
+	VCMPPD    $0x0d, 192(R9), Z3, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
 	VMOVUPD   Z0, (DI)
 	VMOVUPD   Z1, 64(DI)
@@ -14473,7 +14498,7 @@ l872:
 l873:
 	NOP
 	VMOVUPD   (R8), Z0
-	VCMPPD    $0x00, (R9), Z0, K1
+	VCMPPD    $0x0d, (R9), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
 	VMOVUPD   Z0, (DI)
 	ADDQ      $0x00000040, DI
@@ -14493,7 +14518,7 @@ l874:
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD.Z (R9), K1, Z1
-	VCMPPD    $0x00, Z1, Z0, K2
+	VCMPPD    $0x0d, Z1, Z0, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14514,9 +14539,9 @@ l869:
 	VZEROUPPER
 	RET
 
-// func notEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func equalAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·notEqualAVX512(SB), NOSPLIT, $0-72
+TEXT ·equalAVX512(SB), NOSPLIT, $0-72
 	CMPQ single+64(FP), $0x00000001
 	JNE  l875
 	MOVQ c+0(FP), AX
@@ -14539,13 +14564,13 @@ l876:
 
 l879:
 	NOP
-	VCMPPD    $0x04, (R8), Z0, K1
+	VCMPPD    $0x00, (R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
-	VCMPPD    $0x04, 64(R8), Z0, K1
+	VCMPPD    $0x00, 64(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
-	VCMPPD    $0x04, 128(R8), Z0, K1
+	VCMPPD    $0x00, 128(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
-	VCMPPD    $0x04, 192(R8), Z0, K1
+	VCMPPD    $0x00, 192(R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
 	VMOVUPD   Z1, (DI)
 	VMOVUPD   Z2, 64(DI)
@@ -14565,7 +14590,7 @@ l880:
 
 l881:
 	NOP
-	VCMPPD    $0x04, (R8), Z0, K1
+	VCMPPD    $0x00, (R8), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   Z1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14583,7 +14608,7 @@ l882:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x04, Z1, Z0, K2
+	VCMPPD    $0x00, Z1, Z0, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14628,16 +14653,16 @@ l884:
 l887:
 	NOP
 	VMOVUPD   (R8), Z1
-	VCMPPD    $0x04, Z0, Z1, K1
+	VCMPPD    $0x00, Z0, Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   64(R8), Z2
-	VCMPPD    $0x04, Z0, Z2, K1
+	VCMPPD    $0x00, Z0, Z2, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
 	VMOVUPD   128(R8), Z3
-	VCMPPD    $0x04, Z0, Z3, K1
+	VCMPPD    $0x00, Z0, Z3, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
 	VMOVUPD   192(R8), Z4
-	VCMPPD    $0x04, Z0, Z4, K1
+	VCMPPD    $0x00, Z0, Z4, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
 	VMOVUPD   Z1, (DI)
 	VMOVUPD   Z2, 64(DI)
@@ -14658,7 +14683,7 @@ l888:
 l889:
 	NOP
 	VMOVUPD   (R8), Z1
-	VCMPPD    $0x04, Z0, Z1, K1
+	VCMPPD    $0x00, Z0, Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   Z1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14676,7 +14701,7 @@ l890:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VCMPPD    $0x04, Z0, Z1, K2
+	VCMPPD    $0x00, Z0, Z1, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14718,16 +14743,16 @@ l891:
 l894:
 	NOP
 	VMOVUPD   (R8), Z0
-	VCMPPD    $0x04, (R9), Z0, K1
+	VCMPPD    $0x00, (R9), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
 	VMOVUPD   64(R8), Z1
-	VCMPPD    $0x04, 64(R9), Z1, K1
+	VCMPPD    $0x00, 64(R9), Z1, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
 	VMOVUPD   128(R8), Z2
-	VCMPPD    $0x04, 128(R9), Z2, K1
+	VCMPPD    $0x00, 128(R9), Z2, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
 	VMOVUPD   192(R8), Z3
-	VCMPPD    $0x04, 192(R9), Z3, K1
+	VCMPPD    $0x00, 192(R9), Z3, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
 	VMOVUPD   Z0, (DI)
 	VMOVUPD   Z1, 64(DI)
@@ -14749,7 +14774,7 @@ l895:
 l896:
 	NOP
 	VMOVUPD   (R8), Z0
-	VCMPPD    $0x04, (R9), Z0, K1
+	VCMPPD    $0x00, (R9), Z0, K1
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
 	VMOVUPD   Z0, (DI)
 	ADDQ      $0x00000040, DI
@@ -14769,7 +14794,7 @@ l897:
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD.Z (R9), K1, Z1
-	VCMPPD    $0x04, Z1, Z0, K2
+	VCMPPD    $0x00, Z1, Z0, K2
 	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
@@ -14790,9 +14815,9 @@ l892:
 	VZEROUPPER
 	RET
 
-// func maxAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func notEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·maxAVX512(SB), NOSPLIT, $0-72
+TEXT ·notEqualAVX512(SB), NOSPLIT, $0-72
 	CMPQ single+64(FP), $0x00000001
 	JNE  l898
 	MOVQ c+0(FP), AX
@@ -14815,30 +14840,22 @@ l899:
 
 l902:
 	NOP
-	VMAXPD  (R8), Z0, Z1
-	VMAXPD  64(R8), Z0, Z2
-	VMAXPD  128(R8), Z0, Z3
-	VMAXPD  192(R8), Z0, Z4
-	VCMPPD  $0x03, Z0, Z0, K1
-	VMOVUPD Z1, Z1
-	VMOVUPD Z0, K1, Z1
-	VCMPPD  $0x03, Z0, Z0, K1
-	VMOVUPD Z2, Z2
-	VMOVUPD Z0, K1, Z2
-	VCMPPD  $0x03, Z0, Z0, K1
-	VMOVUPD Z3, Z3
-	VMOVUPD Z0, K1, Z3
-	VCMPPD  $0x03, Z0, Z0, K1
-	VMOVUPD Z4, Z4
-	VMOVUPD Z0, K1, Z4
-	VMOVUPD Z1, (DI)
-	VMOVUPD Z2, 64(DI)
-	VMOVUPD Z3, 128(DI)
-	VMOVUPD Z4, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, R8
-	SUBQ    $0x00000020, R9
-	JGE     l902
+	VCMPPD    $0x04, (R8), Z0, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
+	VCMPPD    $0x04, 64(R8), Z0, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
+	VCMPPD    $0x04, 128(R8), Z0, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
+	VCMPPD    $0x04, 192(R8), Z0, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
+	VMOVUPD   Z1, (DI)
+	VMOVUPD   Z2, 64(DI)
+	VMOVUPD   Z3, 128(DI)
+	VMOVUPD   Z4, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, R8
+	SUBQ      $0x00000020, R9
+	JGE       l902
 
 l903:
 	NOP
@@ -14849,15 +14866,13 @@ l903:
 
 l904:
 	NOP
-	VMAXPD  (R8), Z0, Z1
-	VCMPPD  $0x03, Z0, Z0, K1
-	VMOVUPD Z1, Z1
-	VMOVUPD Z0, K1, Z1
-	VMOVUPD Z1, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, R8
-	SUBQ    $0x00000008, R9
-	JGE     l904
+	VCMPPD    $0x04, (R8), Z0, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
+	VMOVUPD   Z1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+	SUBQ      $0x00000008, R9
+	JGE       l904
 
 l905:
 	NOP
@@ -14869,11 +14884,9 @@ l905:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VMAXPD    Z1, Z0, Z1
-	VCMPPD    $0x03, Z0, Z0, K2
-	VMOVUPD   Z1, Z1
-	VMOVUPD   Z0, K2, Z1
-	VMOVUPD   Z1, K1, (DI)
+	VCMPPD    $0x04, Z1, Z0, K2
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
+	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
@@ -14915,38 +14928,26 @@ l907:
 
 l910:
 	NOP
-	VMOVUPD (R8), Z1
-	VMAXPD  Z0, Z1, Z1
-	VMOVUPD 64(R8), Z2
-	VMAXPD  Z0, Z2, Z2
-	VMOVUPD 128(R8), Z3
-	VMAXPD  Z0, Z3, Z3
-	VMOVUPD 192(R8), Z4
-	VMAXPD  Z0, Z4, Z4
-	VMOVUPD (R8), Z5
-	VCMPPD  $0x03, (R8), Z5, K1
-	VMOVUPD Z1, Z1
-	VMOVUPD (R8), K1, Z1
-	VMOVUPD 64(R8), Z5
-	VCMPPD  $0x03, 64(R8), Z5, K1
-	VMOVUPD Z2, Z2
-	VMOVUPD 64(R8), K1, Z2
-	VMOVUPD 128(R8), Z5
-	VCMPPD  $0x03, 128(R8), Z5, K1
-	VMOVUPD Z3, Z3
-	VMOVUPD 128(R8), K1, Z3
-	VMOVUPD 192(R8), Z5
-	VCMPPD  $0x03, 192(R8), Z5, K1
-	VMOVUPD Z4, Z4
-	VMOVUPD 192(R8), K1, Z4
-	VMOVUPD Z1, (DI)
-	VMOVUPD Z2, 64(DI)
-	VMOVUPD Z3, 128(DI)
-	VMOVUPD Z4, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, R8
-	SUBQ    $0x00000020, R9
-	JGE     l910
+	VMOVUPD   (R8), Z1
+	VCMPPD    $0x04, Z0, Z1, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
+	VMOVUPD   64(R8), Z2
+	VCMPPD    $0x04, Z0, Z2, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
+	VMOVUPD   128(R8), Z3
+	VCMPPD    $0x04, Z0, Z3, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
+	VMOVUPD   192(R8), Z4
+	VCMPPD    $0x04, Z0, Z4, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z4
+	VMOVUPD   Z1, (DI)
+	VMOVUPD   Z2, 64(DI)
+	VMOVUPD   Z3, 128(DI)
+	VMOVUPD   Z4, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, R8
+	SUBQ      $0x00000020, R9
+	JGE       l910
 
 l911:
 	NOP
@@ -14957,17 +14958,14 @@ l911:
 
 l912:
 	NOP
-	VMOVUPD (R8), Z1
-	VMAXPD  Z0, Z1, Z1
-	VMOVUPD (R8), Z2
-	VCMPPD  $0x03, (R8), Z2, K1
-	VMOVUPD Z1, Z1
-	VMOVUPD (R8), K1, Z1
-	VMOVUPD Z1, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, R8
-	SUBQ    $0x00000008, R9
-	JGE     l912
+	VMOVUPD   (R8), Z1
+	VCMPPD    $0x04, Z0, Z1, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
+	VMOVUPD   Z1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+	SUBQ      $0x00000008, R9
+	JGE       l912
 
 l913:
 	NOP
@@ -14979,10 +14977,8 @@ l913:
 	VMOVUPD   (R10)(R9*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R8), K1, Z1
-	VMAXPD    Z0, Z1, Z0
-	VCMPPD    $0x03, Z1, Z1, K2
-	VMOVUPD   Z0, Z0
-	VMOVUPD   Z1, K2, Z0
+	VCMPPD    $0x04, Z0, Z1, K2
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -15022,6 +15018,311 @@ l914:
 
 l917:
 	NOP
+	VMOVUPD   (R8), Z0
+	VCMPPD    $0x04, (R9), Z0, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
+	VMOVUPD   64(R8), Z1
+	VCMPPD    $0x04, 64(R9), Z1, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z1
+	VMOVUPD   128(R8), Z2
+	VCMPPD    $0x04, 128(R9), Z2, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z2
+	VMOVUPD   192(R8), Z3
+	VCMPPD    $0x04, 192(R9), Z3, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z3
+	VMOVUPD   Z0, (DI)
+	VMOVUPD   Z1, 64(DI)
+	VMOVUPD   Z2, 128(DI)
+	VMOVUPD   Z3, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, R8
+	ADDQ      $0x00000100, R9
+	SUBQ      $0x00000020, R10
+	JGE       l917
+
+l918:
+	NOP
+	ADDQ $0x00000020, R10
+	JZ   l916
+	SUBQ $0x00000008, R10
+	JL   l920
+
+l919:
+	NOP
+	VMOVUPD   (R8), Z0
+	VCMPPD    $0x04, (R9), Z0, K1
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K1, Z0
+	VMOVUPD   Z0, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+	SUBQ      $0x00000008, R10
+	JGE       l919
+
+l920:
+	NOP
+	ADDQ      $0x00000008, R10
+	JZ        l916
+	NEGQ      R10
+	ANDQ      $0x00000007, R10
+	LEAQ      masks<>+0(SB), R11
+	VMOVUPD   (R11)(R10*8), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD.Z (R8), K1, Z0
+	VMOVUPD.Z (R9), K1, Z1
+	VCMPPD    $0x04, Z1, Z0, K2
+	VMOVUPD.Z x3ff0000000000000<>+0(SB), K2, Z0
+	VMOVUPD   Z0, K1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+
+l916:
+	NOP
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l914
+
+l915:
+	NOP
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func maxAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·maxAVX512(SB), NOSPLIT, $0-72
+	CMPQ single+64(FP), $0x00000001
+	JNE  l921
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l923
+
+l922:
+	NOP
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R8
+	VBROADCASTSD (CX), Z0
+	MOVQ         BX, R9
+	SUBQ         $0x00000020, R9
+	JL           l926
+
+l925:
+	NOP
+	VMAXPD  (R8), Z0, Z1
+	VMAXPD  64(R8), Z0, Z2
+	VMAXPD  128(R8), Z0, Z3
+	VMAXPD  192(R8), Z0, Z4
+	VCMPPD  $0x03, Z0, Z0, K1
+	VMOVUPD Z1, Z1
+	VMOVUPD Z0, K1, Z1
+	VCMPPD  $0x03, Z0, Z0, K1
+	VMOVUPD Z2, Z2
+	VMOVUPD Z0, K1, Z2
+	VCMPPD  $0x03, Z0, Z0, K1
+	VMOVUPD Z3, Z3
+	VMOVUPD Z0, K1, Z3
+	VCMPPD  $0x03, Z0, Z0, K1
+	VMOVUPD Z4, Z4
+	VMOVUPD Z0, K1, Z4
+	VMOVUPD Z1, (DI)
+	VMOVUPD Z2, 64(DI)
+	VMOVUPD Z3, 128(DI)
+	VMOVUPD Z4, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, R8
+	SUBQ    $0x00000020, R9
+	JGE     l925
+
+l926:
+	NOP
+	ADDQ $0x00000020, R9
+	JZ   l924
+	SUBQ $0x00000008, R9
+	JL   l928
+
+l927:
+	NOP
+	VMAXPD  (R8), Z0, Z1
+	VCMPPD  $0x03, Z0, Z0, K1
+	VMOVUPD Z1, Z1
+	VMOVUPD Z0, K1, Z1
+	VMOVUPD Z1, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, R9
+	JGE     l927
+
+l928:
+	NOP
+	ADDQ      $0x00000008, R9
+	JZ        l924
+	NEGQ      R9
+	ANDQ      $0x00000007, R9
+	LEAQ      masks<>+0(SB), R10
+	VMOVUPD   (R10)(R9*8), Z1
+	VPMOVQ2M  Z1, K1
+	VMOVUPD.Z (R8), K1, Z1
+	VMAXPD    Z1, Z0, Z1
+	VCMPPD    $0x03, Z0, Z0, K2
+	VMOVUPD   Z1, Z1
+	VMOVUPD   Z0, K2, Z1
+	VMOVUPD   Z1, K1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+
+l924:
+	NOP
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l922
+
+l923:
+	NOP
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l921:
+	NOP
+	CMPQ single+64(FP), $0x00000002
+	JNE  l929
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l931
+
+l930:
+	NOP
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	VBROADCASTSD (DX), Z0
+	MOVQ         BX, R9
+	SUBQ         $0x00000020, R9
+	JL           l934
+
+l933:
+	NOP
+	VMOVUPD (R8), Z1
+	VMAXPD  Z0, Z1, Z1
+	VMOVUPD 64(R8), Z2
+	VMAXPD  Z0, Z2, Z2
+	VMOVUPD 128(R8), Z3
+	VMAXPD  Z0, Z3, Z3
+	VMOVUPD 192(R8), Z4
+	VMAXPD  Z0, Z4, Z4
+	VMOVUPD (R8), Z5
+	VCMPPD  $0x03, (R8), Z5, K1
+	VMOVUPD Z1, Z1
+	VMOVUPD (R8), K1, Z1
+	VMOVUPD 64(R8), Z5
+	VCMPPD  $0x03, 64(R8), Z5, K1
+	VMOVUPD Z2, Z2
+	VMOVUPD 64(R8), K1, Z2
+	VMOVUPD 128(R8), Z5
+	VCMPPD  $0x03, 128(R8), Z5, K1
+	VMOVUPD Z3, Z3
+	VMOVUPD 128(R8), K1, Z3
+	VMOVUPD 192(R8), Z5
+	VCMPPD  $0x03, 192(R8), Z5, K1
+	VMOVUPD Z4, Z4
+	VMOVUPD 192(R8), K1, Z4
+	VMOVUPD Z1, (DI)
+	VMOVUPD Z2, 64(DI)
+	VMOVUPD Z3, 128(DI)
+	VMOVUPD Z4, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, R8
+	SUBQ    $0x00000020, R9
+	JGE     l933
+
+l934:
+	NOP
+	ADDQ $0x00000020, R9
+	JZ   l932
+	SUBQ $0x00000008, R9
+	JL   l936
+
+l935:
+	NOP
+	VMOVUPD (R8), Z1
+	VMAXPD  Z0, Z1, Z1
+	VMOVUPD (R8), Z2
+	VCMPPD  $0x03, (R8), Z2, K1
+	VMOVUPD Z1, Z1
+	VMOVUPD (R8), K1, Z1
+	VMOVUPD Z1, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000008, R9
+	JGE     l935
+
+l936:
+	NOP
+	ADDQ      $0x00000008, R9
+	JZ        l932
+	NEGQ      R9
+	ANDQ      $0x00000007, R9
+	LEAQ      masks<>+0(SB), R10
+	VMOVUPD   (R10)(R9*8), Z1
+	VPMOVQ2M  Z1, K1
+	VMOVUPD.Z (R8), K1, Z1
+	VMAXPD    Z0, Z1, Z0
+	VCMPPD    $0x03, Z1, Z1, K2
+	VMOVUPD   Z0, Z0
+	VMOVUPD   Z1, K2, Z0
+	VMOVUPD   Z0, K1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+
+l932:
+	NOP
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l930
+
+l931:
+	NOP
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l929:
+	NOP
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l938
+
+l937:
+	NOP
+	MOVQ AX, DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+	SUBQ $0x00000020, R10
+	JL   l941
+
+l940:
+	NOP
 	VMOVUPD (R8), Z0
 	VMAXPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -15054,16 +15355,16 @@ l917:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l917
+	JGE     l940
 
-l918:
+l941:
 	NOP
 	ADDQ $0x00000020, R10
-	JZ   l916
+	JZ   l939
 	SUBQ $0x00000008, R10
-	JL   l920
+	JL   l943
 
-l919:
+l942:
 	NOP
 	VMOVUPD (R8), Z0
 	VMAXPD  (R9), Z0, Z0
@@ -15076,12 +15377,12 @@ l919:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l919
+	JGE     l942
 
-l920:
+l943:
 	NOP
 	ADDQ      $0x00000008, R10
-	JZ        l916
+	JZ        l939
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -15098,15 +15399,319 @@ l920:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l916:
+l939:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l914
+	JGE  l937
 
-l915:
+l938:
+	NOP
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func keepAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·keepAVX512(SB), NOSPLIT, $0-72
+	CMPQ single+64(FP), $0x00000001
+	JNE  l944
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l946
+
+l945:
+	NOP
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R8
+	VBROADCASTSD (CX), Z0
+	MOVQ         BX, R9
+	SUBQ         $0x00000020, R9
+	JL           l949
+
+l948:
+	NOP
+	VMULPD    (R8), Z0, Z1
+	VMULPD    64(R8), Z0, Z2
+	VMULPD    128(R8), Z0, Z3
+	VMULPD    192(R8), Z0, Z4
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z0, K1
+	VMOVUPD.Z Z1, K1, Z1
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z0, K1
+	VMOVUPD.Z Z2, K1, Z2
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z0, K1
+	VMOVUPD.Z Z3, K1, Z3
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z0, K1
+	VMOVUPD.Z Z4, K1, Z4
+	VMOVUPD   Z1, (DI)
+	VMOVUPD   Z2, 64(DI)
+	VMOVUPD   Z3, 128(DI)
+	VMOVUPD   Z4, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, R8
+	SUBQ      $0x00000020, R9
+	JGE       l948
+
+l949:
+	NOP
+	ADDQ $0x00000020, R9
+	JZ   l947
+	SUBQ $0x00000008, R9
+	JL   l951
+
+l950:
+	NOP
+	VMULPD    (R8), Z0, Z1
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z0, K1
+	VMOVUPD.Z Z1, K1, Z1
+	VMOVUPD   Z1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+	SUBQ      $0x00000008, R9
+	JGE       l950
+
+l951:
+	NOP
+	ADDQ      $0x00000008, R9
+	JZ        l947
+	NEGQ      R9
+	ANDQ      $0x00000007, R9
+	LEAQ      masks<>+0(SB), R10
+	VMOVUPD   (R10)(R9*8), Z1
+	VPMOVQ2M  Z1, K1
+	VMOVUPD.Z (R8), K1, Z1
+	VMULPD    Z1, Z0, Z1
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z0, K2
+	VMOVUPD.Z Z1, K2, Z0
+	VMOVUPD   Z0, K1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+
+l947:
+	NOP
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l945
+
+l946:
+	NOP
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l944:
+	NOP
+	CMPQ single+64(FP), $0x00000002
+	JNE  l952
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l954
+
+l953:
+	NOP
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	VBROADCASTSD (DX), Z0
+	MOVQ         BX, R9
+	SUBQ         $0x00000020, R9
+	JL           l957
+
+l956:
+	NOP
+	VMOVUPD   (R8), Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   64(R8), Z2
+	VMULPD    Z0, Z2, Z2
+	VMOVUPD   128(R8), Z3
+	VMULPD    Z0, Z3, Z3
+	VMOVUPD   192(R8), Z4
+	VMULPD    Z0, Z4, Z4
+	VMOVUPD   (R8), Z5
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z5, K1
+	VMOVUPD.Z Z1, K1, Z1
+	VMOVUPD   64(R8), Z5
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z5, K1
+	VMOVUPD.Z Z2, K1, Z2
+	VMOVUPD   128(R8), Z5
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z5, K1
+	VMOVUPD.Z Z3, K1, Z3
+	VMOVUPD   192(R8), Z5
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z5, K1
+	VMOVUPD.Z Z4, K1, Z4
+	VMOVUPD   Z1, (DI)
+	VMOVUPD   Z2, 64(DI)
+	VMOVUPD   Z3, 128(DI)
+	VMOVUPD   Z4, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, R8
+	SUBQ      $0x00000020, R9
+	JGE       l956
+
+l957:
+	NOP
+	ADDQ $0x00000020, R9
+	JZ   l955
+	SUBQ $0x00000008, R9
+	JL   l959
+
+l958:
+	NOP
+	VMOVUPD   (R8), Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   (R8), Z2
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z2, K1
+	VMOVUPD.Z Z1, K1, Z1
+	VMOVUPD   Z1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+	SUBQ      $0x00000008, R9
+	JGE       l958
+
+l959:
+	NOP
+	ADDQ      $0x00000008, R9
+	JZ        l955
+	NEGQ      R9
+	ANDQ      $0x00000007, R9
+	LEAQ      masks<>+0(SB), R10
+	VMOVUPD   (R10)(R9*8), Z1
+	VPMOVQ2M  Z1, K1
+	VMOVUPD.Z (R8), K1, Z1
+	VMULPD    Z0, Z1, Z0
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z1, K2
+	VMOVUPD.Z Z0, K2, Z0
+	VMOVUPD   Z0, K1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+
+l955:
+	NOP
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l953
+
+l954:
+	NOP
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l952:
+	NOP
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l961
+
+l960:
+	NOP
+	MOVQ AX, DI
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+	SUBQ $0x00000020, R10
+	JL   l964
+
+l963:
+	NOP
+	VMOVUPD   (R8), Z0
+	VMULPD    (R9), Z0, Z0
+	VMOVUPD   64(R8), Z1
+	VMULPD    64(R9), Z1, Z1
+	VMOVUPD   128(R8), Z2
+	VMULPD    128(R9), Z2, Z2
+	VMOVUPD   192(R8), Z3
+	VMULPD    192(R9), Z3, Z3
+	VMOVUPD   (R8), Z4
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z4, K1
+	VMOVUPD.Z Z0, K1, Z0
+	VMOVUPD   64(R8), Z4
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z4, K1
+	VMOVUPD.Z Z1, K1, Z1
+	VMOVUPD   128(R8), Z4
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z4, K1
+	VMOVUPD.Z Z2, K1, Z2
+	VMOVUPD   192(R8), Z4
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z4, K1
+	VMOVUPD.Z Z3, K1, Z3
+	VMOVUPD   Z0, (DI)
+	VMOVUPD   Z1, 64(DI)
+	VMOVUPD   Z2, 128(DI)
+	VMOVUPD   Z3, 192(DI)
+	ADDQ      $0x00000100, DI
+	ADDQ      $0x00000100, R8
+	ADDQ      $0x00000100, R9
+	SUBQ      $0x00000020, R10
+	JGE       l963
+
+l964:
+	NOP
+	ADDQ $0x00000020, R10
+	JZ   l962
+	SUBQ $0x00000008, R10
+	JL   l966
+
+l965:
+	NOP
+	VMOVUPD   (R8), Z0
+	VMULPD    (R9), Z0, Z0
+	VMOVUPD   (R8), Z1
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z1, K1
+	VMOVUPD.Z Z0, K1, Z0
+	VMOVUPD   Z0, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+	SUBQ      $0x00000008, R10
+	JGE       l965
+
+l966:
+	NOP
+	ADDQ      $0x00000008, R10
+	JZ        l962
+	NEGQ      R10
+	ANDQ      $0x00000007, R10
+	LEAQ      masks<>+0(SB), R11
+	VMOVUPD   (R11)(R10*8), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD.Z (R8), K1, Z0
+	VMOVUPD.Z (R9), K1, Z1
+	VMULPD    Z1, Z0, Z1
+	VCMPPD    $0x04, x0000000000000000<>+0(SB), Z0, K2
+	VMOVUPD.Z Z1, K2, Z0
+	VMOVUPD   Z0, K1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+
+l962:
+	NOP
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l960
+
+l961:
 	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
@@ -15120,17 +15725,17 @@ TEXT ·absAVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l922
+	JL   l968
 
-l921:
+l967:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l925
+	JL   l971
 
-l924:
+l970:
 	NOP
 	VMOVUPD (DI), Z0
 	VANDPD  x7fffffffffffffff<>+0(SB), Z0, Z0
@@ -15147,16 +15752,16 @@ l924:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000020, R8
-	JGE     l924
+	JGE     l970
 
-l925:
+l971:
 	NOP
 	ADDQ $0x00000020, R8
-	JZ   l923
+	JZ   l969
 	SUBQ $0x00000008, R8
-	JL   l927
+	JL   l973
 
-l926:
+l972:
 	NOP
 	VMOVUPD (DI), Z0
 	VANDPD  x7fffffffffffffff<>+0(SB), Z0, Z0
@@ -15164,12 +15769,12 @@ l926:
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000008, R8
-	JGE     l926
+	JGE     l972
 
-l927:
+l973:
 	NOP
 	ADDQ      $0x00000008, R8
-	JZ        l923
+	JZ        l969
 	NEGQ      R8
 	ANDQ      $0x00000007, R8
 	LEAQ      masks<>+0(SB), R9
@@ -15181,14 +15786,14 @@ l927:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l923:
+l969:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l921
+	JGE  l967
 
-l922:
+l968:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -15202,17 +15807,17 @@ TEXT ·sqrtAVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l929
+	JL   l975
 
-l928:
+l974:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l932
+	JL   l978
 
-l931:
+l977:
 	NOP
 	VSQRTPD (DI), Z0
 	VSQRTPD 64(DI), Z1
@@ -15225,28 +15830,28 @@ l931:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000020, R8
-	JGE     l931
+	JGE     l977
 
-l932:
+l978:
 	NOP
 	ADDQ $0x00000020, R8
-	JZ   l930
+	JZ   l976
 	SUBQ $0x00000008, R8
-	JL   l934
+	JL   l980
 
-l933:
+l979:
 	NOP
 	VSQRTPD (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000008, R8
-	JGE     l933
+	JGE     l979
 
-l934:
+l980:
 	NOP
 	ADDQ      $0x00000008, R8
-	JZ        l930
+	JZ        l976
 	NEGQ      R8
 	ANDQ      $0x00000007, R8
 	LEAQ      masks<>+0(SB), R9
@@ -15258,14 +15863,14 @@ l934:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l930:
+l976:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l928
+	JGE  l974
 
-l929:
+l975:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -15279,17 +15884,17 @@ TEXT ·signAVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l936
+	JL   l982
 
-l935:
+l981:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l939
+	JL   l985
 
-l938:
+l984:
 	NOP
 	VMOVUPD (DI), Z0
 	VCMPPD  $0x0e, x0000000000000000<>+0(SB), Z0, K1
@@ -15330,16 +15935,16 @@ l938:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000020, R8
-	JGE     l938
+	JGE     l984
 
-l939:
+l985:
 	NOP
 	ADDQ $0x00000020, R8
-	JZ   l937
+	JZ   l983
 	SUBQ $0x00000008, R8
-	JL   l941
+	JL   l987
 
-l940:
+l986:
 	NOP
 	VMOVUPD (DI), Z0
 	VCMPPD  $0x0e, x0000000000000000<>+0(SB), Z0, K1
@@ -15353,12 +15958,12 @@ l940:
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000008, R8
-	JGE     l940
+	JGE     l986
 
-l941:
+l987:
 	NOP
 	ADDQ      $0x00000008, R8
-	JZ        l937
+	JZ        l983
 	NEGQ      R8
 	ANDQ      $0x00000007, R8
 	LEAQ      masks<>+0(SB), R9
@@ -15375,14 +15980,14 @@ l941:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l937:
+l983:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l935
+	JGE  l981
 
-l936:
+l982:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -15396,17 +16001,17 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l943
+	JL   l989
 
-l942:
+l988:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l946
+	JL   l992
 
-l945:
+l991:
 	NOP
 	VMOVUPD     xc087500000000000<>+0(SB), Z0
 	VMAXPD      (DI), Z0, Z0
@@ -15543,16 +16148,16 @@ l945:
 	ADDQ        $0x00000100, SI
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x00000020, R8
-	JGE         l945
+	JGE         l991
 
-l946:
+l992:
 	NOP
 	ADDQ $0x00000020, R8
-	JZ   l944
+	JZ   l990
 	SUBQ $0x00000008, R8
-	JL   l948
+	JL   l994
 
-l947:
+l993:
 	NOP
 	VMOVUPD     xc087500000000000<>+0(SB), Z0
 	VMAXPD      (DI), Z0, Z0
@@ -15590,12 +16195,12 @@ l947:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l947
+	JGE         l993
 
-l948:
+l994:
 	NOP
 	ADDQ        $0x00000008, R8
-	JZ          l944
+	JZ          l990
 	NEGQ        R8
 	ANDQ        $0x00000007, R8
 	LEAQ        masks<>+0(SB), R9
@@ -15638,14 +16243,14 @@ l948:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 
-l944:
+l990:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l942
+	JGE  l988
 
-l943:
+l989:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -15659,17 +16264,17 @@ TEXT ·expm1AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l950
+	JL   l996
 
-l949:
+l995:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l953
+	JL   l999
 
-l952:
+l998:
 	NOP
 	VMOVUPD     xc044000000000000<>+0(SB), Z0
 	VMAXPD      (DI), Z0, Z0
@@ -15790,16 +16395,16 @@ l952:
 	ADDQ        $0x00000100, SI
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x00000020, R8
-	JGE         l952
+	JGE         l998
 
-l953:
+l999:
 	NOP
 	ADDQ $0x00000020, R8
-	JZ   l951
+	JZ   l997
 	SUBQ $0x00000008, R8
-	JL   l955
+	JL   l1001
 
-l954:
+l1000:
 	NOP
 	VMOVUPD     xc044000000000000<>+0(SB), Z0
 	VMAXPD      (DI), Z0, Z0
@@ -15833,12 +16438,12 @@ l954:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l954
+	JGE         l1000
 
-l955:
+l1001:
 	NOP
 	ADDQ        $0x00000008, R8
-	JZ          l951
+	JZ          l997
 	NEGQ        R8
 	ANDQ        $0x00000007, R8
 	LEAQ        masks<>+0(SB), R9
@@ -15877,14 +16482,14 @@ l955:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 
-l951:
+l997:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l949
+	JGE  l995
 
-l950:
+l996:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -15898,17 +16503,17 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l957
+	JL   l1003
 
-l956:
+l1002:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l960
+	JL   l1006
 
-l959:
+l1005:
 	NOP
 	VMOVUPD     (DI), Z0
 	VANDPD      x7fffffffffffffff<>+0(SB), Z0, Z0
@@ -16045,16 +16650,16 @@ l959:
 	ADDQ        $0x00000100, SI
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x00000020, R8
-	JGE         l959
+	JGE         l1005
 
-l960:
+l1006:
 	NOP
 	ADDQ $0x00000020, R8
-	JZ   l958
+	JZ   l1004
 	SUBQ $0x00000008, R8
-	JL   l962
+	JL   l1008
 
-l961:
+l1007:
 	NOP
 	VMOVUPD     (DI), Z0
 	VANDPD      x7fffffffffffffff<>+0(SB), Z0, Z0
@@ -16092,12 +16697,12 @@ l961:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l961
+	JGE         l1007
 
-l962:
+l1008:
 	NOP
 	ADDQ        $0x00000008, R8
-	JZ          l958
+	JZ          l1004
 	NEGQ        R8
 	ANDQ        $0x00000007, R8
 	LEAQ        masks<>+0(SB), R9
@@ -16138,14 +16743,14 @@ l962:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 
-l958:
+l1004:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l956
+	JGE  l1002
 
-l957:
+l1003:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -16159,17 +16764,17 @@ TEXT ·sigmoidAVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l964
+	JL   l1010
 
-l963:
+l1009:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l967
+	JL   l1013
 
-l966:
+l1012:
 	NOP
 	VMOVUPD     (DI), Z0
 	VORPD       x8000000000000000<>+0(SB), Z0, Z0
@@ -16338,16 +16943,16 @@ l966:
 	ADDQ        $0x00000100, SI
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x00000020, R8
-	JGE         l966
+	JGE         l1012
 
-l967:
+l1013:
 	NOP
 	ADDQ $0x00000020, R8
-	JZ   l965
+	JZ   l1011
 	SUBQ $0x00000008, R8
-	JL   l969
+	JL   l1015
 
-l968:
+l1014:
 	NOP
 	VMOVUPD     (DI), Z0
 	VORPD       x8000000000000000<>+0(SB), Z0, Z0
@@ -16393,12 +16998,12 @@ l968:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l968
+	JGE         l1014
 
-l969:
+l1015:
 	NOP
 	ADDQ        $0x00000008, R8
-	JZ          l965
+	JZ          l1011
 	NEGQ        R8
 	ANDQ        $0x00000007, R8
 	LEAQ        masks<>+0(SB), R9
@@ -16447,14 +17052,14 @@ l969:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 
-l965:
+l1011:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l963
+	JGE  l1009
 
-l964:
+l1010:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -16468,17 +17073,17 @@ TEXT ·softplusAVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l971
+	JL   l1017
 
-l970:
+l1016:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l974
+	JL   l1020
 
-l973:
+l1019:
 	NOP
 	VMOVUPD     (DI), Z0
 	VORPD       x8000000000000000<>+0(SB), Z0, Z0
@@ -16735,16 +17340,16 @@ l973:
 	ADDQ        $0x00000100, SI
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x00000020, R8
-	JGE         l973
+	JGE         l1019
 
-l974:
+l1020:
 	NOP
 	ADDQ $0x00000020, R8
-	JZ   l972
+	JZ   l1018
 	SUBQ $0x00000008, R8
-	JL   l976
+	JL   l1022
 
-l975:
+l1021:
 	NOP
 	VMOVUPD     (DI), Z0
 	VORPD       x8000000000000000<>+0(SB), Z0, Z0
@@ -16812,12 +17417,12 @@ l975:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l975
+	JGE         l1021
 
-l976:
+l1022:
 	NOP
 	ADDQ        $0x00000008, R8
-	JZ          l972
+	JZ          l1018
 	NEGQ        R8
 	ANDQ        $0x00000007, R8
 	LEAQ        masks<>+0(SB), R9
@@ -16889,14 +17494,14 @@ l976:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 
-l972:
+l1018:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l970
+	JGE  l1016
 
-l971:
+l1017:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -16910,17 +17515,17 @@ TEXT ·logAVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l978
+	JL   l1024
 
-l977:
+l1023:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l981
+	JL   l1027
 
-l980:
+l1026:
 	NOP
 	VMOVUPD     (DI), Z0
 	VMULPD      x4350000000000000<>+0(SB), Z0, Z0
@@ -17129,16 +17734,16 @@ l980:
 	ADDQ        $0x00000100, SI
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x00000020, R8
-	JGE         l980
+	JGE         l1026
 
-l981:
+l1027:
 	NOP
 	ADDQ $0x00000020, R8
-	JZ   l979
+	JZ   l1025
 	SUBQ $0x00000008, R8
-	JL   l983
+	JL   l1029
 
-l982:
+l1028:
 	NOP
 	VMOVUPD     (DI), Z0
 	VMULPD      x4350000000000000<>+0(SB), Z0, Z0
@@ -17194,12 +17799,12 @@ l982:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l982
+	JGE         l1028
 
-l983:
+l1029:
 	NOP
 	ADDQ        $0x00000008, R8
-	JZ          l979
+	JZ          l1025
 	NEGQ        R8
 	ANDQ        $0x00000007, R8
 	LEAQ        masks<>+0(SB), R9
@@ -17254,14 +17859,14 @@ l983:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 
-l979:
+l1025:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l977
+	JGE  l1023
 
-l978:
+l1024:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -17275,17 +17880,17 @@ TEXT ·log1pAVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l985
+	JL   l1031
 
-l984:
+l1030:
 	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l988
+	JL   l1034
 
-l987:
+l1033:
 	NOP
 	VMOVUPD     (DI), Z0
 	VADDPD      x3ff0000000000000<>+0(SB), Z0, Z0
@@ -17494,16 +18099,16 @@ l987:
 	ADDQ        $0x00000100, SI
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x00000020, R8
-	JGE         l987
+	JGE         l1033
 
-l988:
+l1034:
 	NOP
 	ADDQ $0x00000020, R8
-	JZ   l986
+	JZ   l1032
 	SUBQ $0x00000008, R8
-	JL   l990
+	JL   l1036
 
-l989:
+l1035:
 	NOP
 	VMOVUPD     (DI), Z0
 	VADDPD      x3ff0000000000000<>+0(SB), Z0, Z0
@@ -17559,12 +18164,12 @@ l989:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l989
+	JGE         l1035
 
-l990:
+l1036:
 	NOP
 	ADDQ        $0x00000008, R8
-	JZ          l986
+	JZ          l1032
 	NEGQ        R8
 	ANDQ        $0x00000007, R8
 	LEAQ        masks<>+0(SB), R9
@@ -17623,14 +18228,14 @@ l990:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 
-l986:
+l1032:
 	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l984
+	JGE  l1030
 
-l985:
+l1031:
 	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
@@ -17642,9 +18247,9 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
 	MOVQ aStride+40(FP), AX
 	MOVQ cStride+32(FP), CX
 	SUBQ $0x00000004, cols+24(FP)
-	JL   l992
+	JL   l1038
 
-l991:
+l1037:
 	NOP
 	MOVQ   a+8(FP), DX
 	LEAQ   (DX)(AX*2), BX
@@ -17658,9 +18263,9 @@ l991:
 	ADDQ   R9, R8
 	MOVQ   rows+16(FP), R9
 	SUBQ   $0x00000004, R9
-	JL     l994
+	JL     l1040
 
-l993:
+l1039:
 	NOP
 	PREFETCHT1  8192(R8)
 	PREFETCHT1  8256(R8)
@@ -17690,9 +18295,9 @@ l993:
 	LEAQ        (SI)(CX*4), SI
 	LEAQ        (DI)(CX*4), DI
 	SUBQ        $0x00000004, R9
-	JGE         l993
+	JGE         l1039
 
-l994:
+l1040:
 	NOP
 	ADDQ   $0x00000004, R9
 	MOVQ   AX, DX
@@ -17700,9 +18305,9 @@ l994:
 	ADDQ   DX, a+8(FP)
 	ADDQ   $0x00000020, c+0(FP)
 	SUBQ   $0x00000004, cols+24(FP)
-	JGE    l991
+	JGE    l1037
 
-l992:
+l1038:
 	NOP
 	ADDQ $0x00000004, cols+24(FP)
 	VZEROUPPER

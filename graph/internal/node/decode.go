@@ -4,6 +4,9 @@ import (
 	"reflect"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/kernel"
 )
 
 // A Kind is a family of gorgonia's ops.
@@ -27,6 +30,9 @@ const (
 	Reshape               // to the node's own shape
 	Transpose             // Axes is the permutation
 	Read                  // what [G.Read] makes: Into
+	Take                  // the operand at Indices along Axes[0]
+	Spread                // zeros, with the operand added at Indices along Axes[0]
+	Matrix                // a Function of a whole square matrix: "inv", "det", "solve", …
 )
 
 // An Op says what a node computes.
@@ -34,8 +40,10 @@ type Op struct {
 	Kind     Kind
 	Operands G.Nodes // the node's own slice, which must not be changed
 
-	Function   string // as package kernel names it: "exp", "ln", "square", "+", "⊙", ">=", …
+	Function   string     // as package kernel names it: "exp", "ln", "square", "+", "⊙", ">=", …
+	Kernel     *kernel.Op // for a Function that package kernel does not know by name
 	Axes       []int
+	Indices    []int
 	Transposed [2]bool // for each operand
 	Number     float64
 	Into       *G.Value
@@ -57,6 +65,9 @@ var gorgonia = reflect.TypeFor[G.Node]().PkgPath()
 func Decode(n *G.Node) Op {
 	if n.Op() == nil {
 		return Op{Kind: Input}
+	}
+	if own, ok := n.Op().(*ops.Op); ok {
+		return decodeOwn(own, Operands(n))
 	}
 	op := Op{Operands: Operands(n)}
 	_, op.TrainMode = n.Op().(G.TrainModeOp)
@@ -90,6 +101,21 @@ func Decode(n *G.Node) Op {
 		op.Kind, op.Into = Read, (*G.Value)(fields.FieldByName("into").UnsafePointer())
 	case "randomOp", "dropoutOp":
 		op.Random = true
+	}
+	return op
+}
+
+func decodeOwn(own *ops.Op, operands G.Nodes) Op {
+	op := Op{Kind: Matrix, Operands: operands, Function: own.Name, Kernel: own.Kernel}
+	switch {
+	case own.Kernel != nil && len(operands) == 1:
+		op.Kind = Unary
+	case own.Kernel != nil:
+		op.Kind = Binary
+	case own.Name == "take":
+		op.Kind, op.Axes, op.Indices = Take, []int{own.Axis}, own.Indices
+	case own.Name == "spread":
+		op.Kind, op.Axes, op.Indices = Spread, []int{own.Axis}, own.Indices
 	}
 	return op
 }

@@ -30,6 +30,9 @@ var elementwise = []op{
 	{"max", "max", 4, nil, func(g group, a, b value) value {
 		return g.choose(a, unordered, a, a, g.apply(asm.VMAXPD, a, b))
 	}},
+	{"keep", "keep", 4, nil, func(g group, share, x value) value {
+		return g.choose(share, notEqual, g.num(0), g.mul(share, x), nil)
+	}},
 	{"abs", "abs", 4, group.abs, nil},
 	{"sqrt", "sqrt", 4, group.sqrt, nil},
 	{"sign", "sign", 4, func(g group, x value) value {

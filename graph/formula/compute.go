@@ -1,0 +1,105 @@
+package formula
+
+import "slices"
+
+// A machine works out the numbers of exprs, with no help from gorgonia. It
+// remembers them, so that a formula that differs little from the last costs little.
+type machine struct {
+	fixed  memory // what does not depend on the weights
+	points []*point
+	held   int // numbers in all of those
+}
+
+type memory map[*expr][]float64
+
+type point struct {
+	weights []float64
+	values  memory
+}
+
+const (
+	maxPoints     = 16       // more than a check goes back and forth between
+	maxRemembered = 16 << 20 // numbers: 128 MB
+)
+
+// run returns the numbers of e, which must not be changed.
+func (m *machine) run(e *expr, weights []float64) []float64 {
+	at := m.at(weights)
+	memoryOf := func(e *expr) memory {
+		if e.learned {
+			return at.values
+		}
+		return m.fixed
+	}
+	missing := e.needs(func(e *expr) bool { return memoryOf(e)[e] != nil })
+	lastUse := map[*expr]*expr{}
+	for _, step := range missing {
+		for _, operand := range step.operands {
+			lastUse[operand.expanded()] = step
+		}
+	}
+	for _, step := range missing {
+		operands := each(step.operands, func(x *expr) []float64 { return memoryOf(x)[x.expanded()] })
+		if len(operands) == 0 {
+			operands = [][]float64{at.weights}
+		}
+		values := step.compute(operands...)
+		memoryOf(step)[step] = values
+		m.held += step.footprint()
+		for _, x := range step.operands {
+			if x = x.expanded(); m.held > maxRemembered && lastUse[x] == step && memoryOf(x)[x] != nil {
+				m.held -= x.footprint()
+				delete(memoryOf(x), x)
+			}
+		}
+	}
+	return memoryOf(e)[e.expanded()]
+}
+
+// footprint returns how many numbers a primitive's values take that the data does not.
+func (e *expr) footprint() int {
+	if len(e.operands) == 0 && !e.known {
+		return 0
+	}
+	return int(e.shape.count())
+}
+
+// at returns the memory for some weights, having forgotten all if that is full.
+func (m *machine) at(weights []float64) *point {
+	i := slices.IndexFunc(m.points, func(p *point) bool { return slices.Equal(p.weights, weights) })
+	if m.fixed == nil || m.held > maxRemembered || i < 0 && len(m.points) == maxPoints {
+		*m, i = machine{fixed: memory{}}, -1
+	}
+	if i < 0 {
+		i, m.points = len(m.points), append(m.points, &point{slices.Clone(weights), memory{}})
+	}
+	return m.points[i]
+}
+
+// values returns the numbers of an expr that is known.
+func (b *builder) values(e *expr) []float64 {
+	if e.number != nil {
+		return []float64{*e.number}
+	}
+	b.checkRoom(e, false)
+	return new(machine).run(e, nil)
+}
+
+// checkRoom refuses e if it needs too large an array. In a graph, which is run a
+// few rows at a time, an array may have any number of rows of moderate width.
+func (b *builder) checkRoom(e *expr, inGraph bool) {
+	limit := max(maxElements, b.dataSize)
+	check := func(x *expr, stored bool) {
+		s := x.shape
+		tiled := inGraph && !stored && len(s) == 2 && s[0].symbol == "N" && s[1].symbol != "N" && s[1].n <= maxTiledWidth
+		if s.count() > limit && !tiled {
+			panic(x.span.Errorf("%s would be %s, and the limit is %d numbers: multiply by a vector first, as in X @ (X.T @ y)", x.span.Quote(), s.describe(), maxElements))
+		}
+	}
+	for _, step := range e.needs(nil) {
+		check(step, step.stored)
+		for _, operand := range step.operands {
+			check(operand, step.stored)
+		}
+	}
+}

@@ -1,0 +1,212 @@
+package formula
+
+import (
+	"fmt"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/internal/syntax"
+)
+
+// An Evaluator works out further formulas in the scope of a graph's loss. They see
+// its data, parameters and inputs by name, the definitions of a typed loss, and the
+// names that [Explain] prints. It serves one goroutine at a time.
+type Evaluator struct {
+	graph     *graph.Graph
+	scope     *scope
+	machine   machine
+	loss      *Program
+	explained bool
+}
+
+// NewEvaluator returns the evaluator for g.
+func NewEvaluator(g *graph.Graph) (ev *Evaluator, err error) {
+	defer syntax.Recover(&err)
+	ev = &Evaluator{graph: g, scope: newScope()}
+	var t typedLoss
+	if g.Spec.Kind == "formula" {
+		if t, _, err = parseLoss(g.Spec); err != nil {
+			return nil, err
+		}
+	}
+	ev.addInputs(t.variables)
+	if t.statements == nil {
+		return ev, nil
+	}
+	ev.scope.language = t.spec.Language
+	in, last := ev.scope.interpret(t.statements)
+	ev.loss = &Program{t.statements, ev, in, ev.scope.array(last)}
+	ev.scope.names, ev.scope.language = in.names, language
+	return ev, nil
+}
+
+// addInputs gives the scope the graph's data, inputs and parameters.
+func (ev *Evaluator) addInputs(declared []variable) {
+	g, s, d := ev.graph, ev.scope, ev.graph.Data()
+	l := lengths{"N": d.X.Shape()[0], "d": d.X.Shape()[1], "K": len(d.Classes)}
+	shapeOf := func(name string, lengths []int) shape {
+		if i := slices.IndexFunc(declared, func(v variable) bool { return v.name == name }); i >= 0 {
+			return l.of(declared[i])
+		}
+		return shapeOfLengths(lengths)
+	}
+	if !g.Model().NoData {
+		s.addData(l, d.X.Float64s(), d.Y.Float64s())
+	}
+	if i := slices.IndexFunc(g.Layout, func(p graph.Param) bool { return p.Penalised(p.Size - 1) }); i >= -1 {
+		p := g.Layout[max(i, 0)]
+		mask := each(steps(0, p.Size, 1), func(i int) float64 { return float64(basic.OneIf(p.Penalised(i))) })
+		s.set("penalised", s.input("penalised", shapeOf(p.Name, p.Shape), func() []float64 { return mask }))
+	}
+	s.addAliases()
+	const dataInputs = 2 // X and y come first
+	for _, n := range g.Inputs()[dataInputs:] {
+		if n.Dims() <= maxAxes && syntax.IsName(n.Name()) {
+			s.set(n.Name(), s.input(n.Name(), shapeOf(n.Name(), n.Shape()), func() []float64 { return numbersOf(n) }))
+		}
+	}
+	for _, p := range g.Layout {
+		sh := shapeOf(p.Name, p.Shape)
+		if p.FeatureAxis >= 0 && declared == nil {
+			sh[p.FeatureAxis] = l.size("d")
+		}
+		if len(sh) <= maxAxes {
+			s.addParam(p.Name, sh, p.Offset)
+		}
+	}
+	s.addAliases()
+}
+
+func numbersOf(input *G.Node) []float64 {
+	if t, ok := input.Value().(*tensor.Dense); ok {
+		return t.Float64s()
+	}
+	return []float64{input.Value().Data().(float64)}
+}
+
+// addExplained gives the scope the names that Explain prints, as far as they can be read.
+func (ev *Evaluator) addExplained() {
+	ev.explained = true
+	explanation, _ := Explain(ev.graph) // without one there are no such names
+	for _, definition := range explanation.Shared {
+		p, err := ev.Compile(definition)
+		if err != nil {
+			continue
+		}
+		for _, name := range p.Names() {
+			if _, taken := ev.scope.names[name]; !taken {
+				ev.scope.names[name] = p.in.names[name]
+			}
+		}
+	}
+}
+
+// Compile reads a formula and checks its shapes. It computes nothing, and takes
+// microseconds. The error is an [*Error].
+func (ev *Evaluator) Compile(text string) (p *Program, err error) {
+	defer syntax.Recover(&err)
+	statements, err := syntax.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if _, err = resolve(statements, ev.scope.known()); err != nil && !ev.explained {
+		ev.addExplained()
+		return ev.Compile(text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	in, last := ev.scope.interpret(statements)
+	return &Program{statements, ev, in, in.array(last)}, nil
+}
+
+// Loss returns the loss as it was typed, or nil if the model is not a typed one.
+func (ev *Evaluator) Loss() *Program { return ev.loss }
+
+// Lookup returns a parameter, a datum, an input or one of the loss's definitions.
+func (ev *Evaluator) Lookup(name string) (Array, bool) { return ev.array(ev.scope.names[name].expr) }
+
+// array reports false for what is not an array, and cannot be made one.
+func (ev *Evaluator) array(e *expr) (a Array, ok bool) {
+	var err error
+	defer syntax.Recover(&err)
+	if e == nil {
+		return Array{}, false
+	}
+	return Array{ev, ev.scope.array(e)}, true
+}
+
+// A Program is a compiled formula.
+type Program struct {
+	Statements []syntax.Statement
+
+	evaluator *Evaluator
+	in        *interpreter
+	last      *expr
+}
+
+// Last returns the value of the last statement.
+func (p *Program) Last() Array { return Array{p.evaluator, p.last} }
+
+// Names returns those that the formula itself defines, in order.
+func (p *Program) Names() []string { return p.in.defined }
+
+// Defined returns the last value of one of [Program.Names].
+func (p *Program) Defined(name string) (Array, bool) {
+	if !slices.Contains(p.in.defined, name) {
+		return Array{}, false
+	}
+	return p.evaluator.array(p.in.names[name].expr)
+}
+
+// Of returns the value of a node of the Statements.
+func (p *Program) Of(n *syntax.Node) (Array, bool) { return p.evaluator.array(p.in.read[n]) }
+
+// An Array is a number, a vector or a matrix that may depend on the weights.
+type Array struct {
+	evaluator *Evaluator
+	expr      *expr
+}
+
+// Shape returns the length of each axis.
+func (a Array) Shape() []int { return a.expr.shape.lengths() }
+
+// Sizes is like Shape, with N, d and K where those apply.
+func (a Array) Sizes() []string { return a.expr.shape.symbols() }
+
+// SameShape reports whether the shapes agree, and not by the accident that N equals d.
+func (a Array) SameShape(other Array) bool { return a.expr.shape.fits(other.expr.shape) }
+
+// At returns the numbers row by row, for weights that are laid out as the graph's
+// are. They are remembered, and must not be changed.
+func (a Array) At(weights []float64) (values []float64, err error) {
+	defer syntax.Recover(&err)
+	ev := a.evaluator
+	if len(weights) != len(ev.graph.Weights) {
+		return nil, fmt.Errorf("there are %d weights, and the model has %d: give one for each", len(weights), len(ev.graph.Weights))
+	}
+	ev.scope.checkRoom(a.expr, false)
+	return ev.machine.run(a.expr, weights), nil
+}
+
+// Model returns the graph's model with a as its whole loss, which must be one number.
+func (a Array) Model() graph.Model {
+	whole := a.evaluator.graph.Model()
+	build := func(s *graph.Scope) (prediction, loss *G.Node) {
+		prediction, _ = whole.Build(s)
+		m := newEmitter(s.X.Graph(), s)
+		loss = m.node(a.evaluator.scope.asLoss(a.expr))
+		sloped := each(a.expr.slopedIn(), m.node)
+		for _, p := range a.evaluator.graph.Layout {
+			if n := s.Lookup(p.Name); !slices.Contains(sloped, n) { // gorgonia would refuse to differentiate
+				loss = plus.node(loss, times.node(m.number(0), G.Must(G.Sum(n))))
+			}
+		}
+		return prediction, loss
+	}
+	return graph.Model{Name: whole.Name, Build: build, Classifier: whole.Classifier, NoData: whole.NoData, Hides: whole.Hides}
+}

@@ -1,0 +1,128 @@
+// Package ops holds the ops that gorgonia lacks or gets wrong. The gradient of
+// each is made of ops that have gradients too, so second derivatives are right.
+// They work on float64 scalars, vectors and matrices, and panic as [G.Must] does.
+package ops
+
+import (
+	"fmt"
+	"hash"
+	"hash/fnv"
+	"slices"
+
+	"github.com/chewxy/hm"
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// An Op is a gorgonia op. Unless it works on each element, its operands' shapes are fixed.
+type Op struct {
+	Name  string
+	Shape []int // of the result
+	// Compute returns the result for the given operands, each of them row by row.
+	Compute func(operands ...[]float64) []float64
+
+	Kernel  *kernel.Op // if it works on each element
+	Axis    int        // of [Take] and [Spread]
+	Indices []int      // likewise
+
+	sloped []bool // for each operand, whether a gradient flows to it
+	derive Derivative
+}
+
+// A Derivative returns the gradient of each operand, given that of the result.
+type Derivative func(operands G.Nodes, result, gradient *G.Node) G.Nodes
+
+var _ G.SDOp = (*Op)(nil)
+
+// Apply returns the node for op's result.
+func (op *Op) Apply(operands ...*G.Node) *G.Node { return G.Must(G.ApplyOp(op, operands...)) }
+
+// Arity implements [G.Op].
+func (op *Op) Arity() int { return len(op.sloped) }
+
+// Type implements [G.Op].
+func (op *Op) Type() hm.Type {
+	var types []hm.Type
+	for i := range op.sloped {
+		types = append(types, hm.TypeVariable('p'+i)) // gorgonia's inference takes a and b for itself
+	}
+	if len(op.Shape) == 0 {
+		return hm.NewFnType(append(types, G.Float64)...)
+	}
+	return hm.NewFnType(append(types, G.TensorType{Dims: len(op.Shape), Of: G.Float64})...)
+}
+
+// InferShape implements [G.Op].
+func (op *Op) InferShape(operands ...G.DimSizer) (tensor.Shape, error) {
+	for _, operand := range operands {
+		if shape, ok := operand.(tensor.Shape); ok && op.Kernel != nil && len(shape) > 0 {
+			return shape.Clone(), nil
+		}
+	}
+	return slices.Clone(op.Shape), nil
+}
+
+// Do implements [G.Op].
+func (op *Op) Do(values ...G.Value) (G.Value, error) {
+	operands, shapes := make([][]float64, len(values)), make([]G.DimSizer, len(values))
+	for i, v := range values {
+		shapes[i] = v.Shape()
+		switch v := v.(type) {
+		case *G.F64:
+			operands[i] = []float64{float64(*v)}
+		case *tensor.Dense:
+			operands[i] = v.Materialize().(*tensor.Dense).Float64s()
+		default:
+			return nil, fmt.Errorf("%s needs float64s, and was given %T", op.Name, v)
+		}
+	}
+	result := op.Compute(operands...)
+	if len(op.Shape) == 0 {
+		return G.NewF64(result[0]), nil
+	}
+	shape, err := op.InferShape(shapes...)
+	return tensor.New(tensor.WithShape(shape...), tensor.WithBacking(result)), err
+}
+
+// ReturnsPtr implements [G.Op].
+func (*Op) ReturnsPtr() bool { return false }
+
+// CallsExtern implements [G.Op].
+func (*Op) CallsExtern() bool { return false }
+
+// OverwritesInput implements [G.Op].
+func (*Op) OverwritesInput() int { return -1 }
+
+// WriteHash implements [G.Op]. Unlike gorgonia's slices, it hashes every index whole.
+func (op *Op) WriteHash(h hash.Hash) { fmt.Fprint(h, op.Name, op.Shape, op.Axis, op.Indices) }
+
+// Hashcode implements [G.Op].
+func (op *Op) Hashcode() uint32 {
+	h := fnv.New32a()
+	op.WriteHash(h)
+	return h.Sum32()
+}
+
+func (op *Op) String() string { return op.Name }
+
+// DiffWRT implements [G.SDOp].
+func (op *Op) DiffWRT(int) []bool { return op.sloped }
+
+// SymDiff implements [G.SDOp].
+func (op *Op) SymDiff(operands G.Nodes, result, gradient *G.Node) (G.Nodes, error) {
+	if op.derive == nil {
+		return nil, fmt.Errorf("%s has no derivative", op.Name)
+	}
+	if !slices.Equal(gradient.Shape(), result.Shape()) { // gorgonia's may differ in axes of length 1
+		gradient = G.Must(G.Reshape(gradient, result.Shape()))
+	}
+	gradients := op.derive(operands, result, gradient)
+	for i, g := range gradients {
+		if g != nil && operands[i].IsScalar() { // it was repeated
+			gradients[i] = G.Must(G.Sum(g))
+		}
+	}
+	return gradients, nil
+}
