@@ -13,12 +13,14 @@ import (
 
 // Data is what a model is built on. It must not change while a graph uses it.
 type Data struct {
-	X, Y      *tensor.Dense // N×d and N×1, float64
-	Features  []string      // the names of X's columns; optional
-	Classes   []string      // for a classifier, the labels that Y indexes
-	Intercept bool          // X's first column is the intercept's
-	Seed      uint64        // for parameters that start at random
-	Units     Units         // for [Scope.InTargetUnits]; optional
+	X, Y     *tensor.Dense // N×d and N×1, float64
+	Features []string      // the names of X's columns; optional
+	// Column j of X, times Scale[j] plus Center[j], is in its own units. Both are optional.
+	Center, Scale []float64
+	Classes       []string // for a classifier, the labels that Y indexes
+	Intercept     bool     // X's first column is the intercept's
+	Seed          uint64   // for parameters that start at random
+	Units         Units    // for [Scope.InTargetUnits]; optional
 }
 
 // Units are the mean and the deviation of the training targets.

@@ -3,12 +3,15 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"sync"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
 )
@@ -32,6 +35,7 @@ type Graph struct {
 	derivatives       G.Nodes
 	forward, backward *fused.Machine
 	hessian           *hessian
+	jacobian          *jacobian
 	productHessian    *productHessian
 }
 
@@ -112,6 +116,25 @@ func (g *Graph) gatherParams() error {
 		G.WithGrad(view(g.Gradient[p.Offset:][:p.Size], p.Shape))(p.node)
 		g.Params = append(g.Params, p.node)
 	}
+	return g.applyStart()
+}
+
+func (g *Graph) applyStart() error {
+	for _, name := range slices.Sorted(maps.Keys(g.model.Start)) {
+		values := g.model.Start[name]
+		i := slices.IndexFunc(g.Layout, func(p Param) bool { return p.Name == name })
+		switch {
+		case i < 0:
+			return fmt.Errorf("there is a start value for %s, which is not a parameter: correct the name", name)
+		case len(values) != 1 && len(values) != g.Layout[i].Size:
+			return fmt.Errorf("%s has %d start values: give one, or %d", name, len(values), g.Layout[i].Size)
+		case !basic.AllFinite(values):
+			return fmt.Errorf("a start value of %s is not finite", name)
+		}
+		for j := range g.Layout[i].Size {
+			g.Weights[g.Layout[i].Offset+j] = values[j%len(values)]
+		}
+	}
 	return nil
 }
 
@@ -184,7 +207,7 @@ func (g *Graph) Eval(node *G.Node) ([]float64, error) {
 
 // Close releases the threads of the graph's machines.
 func (g *Graph) Close() error {
-	err := errors.Join(g.hessian.close(), g.productHessian.close())
+	err := errors.Join(g.hessian.close(), g.productHessian.close(), g.jacobian.close())
 	for _, m := range []*fused.Machine{g.forward, g.backward} {
 		if m != nil {
 			err = errors.Join(err, m.Close())

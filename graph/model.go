@@ -18,6 +18,10 @@ type Model struct {
 	// Name appears in reports and in saved models.
 	Name string
 
+	// Start gives parameters their first values, by name: one for each weight, row by
+	// row, or one for all. A curve needs none, but is fitted sooner with them.
+	Start map[string][]float64
+
 	// L2 adds L2·‖w‖² to the loss, sparing the intercept and the biases.
 	L2 float64
 

@@ -20,6 +20,8 @@ type rowLoss struct {
 	// product is Z = X·W, if the vector sees the model's only parameter W through
 	// that alone, and otherwise nil.
 	product *G.Node
+	// residual is what the vector is the square of, or nil.
+	residual *G.Node
 }
 
 var errNotRowWise = errors.New("the loss does not add up a loss for each row")
@@ -42,6 +44,9 @@ func (v *survey) rowLoss(terms []term) (r rowLoss) {
 		} else {
 			r.vector = G.Must(G.Add(r.vector, G.Must(G.Mul(vector, G.NewConstant(t.factor/r.factor)))))
 		}
+	}
+	if len(terms) == 1 {
+		r.residual = v.squared(terms[0])
 	}
 	if r.vector != nil && len(v.scope.params) == 1 {
 		r.product = v.soleProduct(r.vector, v.scope.params[0].node)

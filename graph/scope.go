@@ -33,6 +33,8 @@ type Scope struct {
 
 	masks     map[string]*G.Node // by the parameter's name
 	oneHot    *G.Node
+	columns   map[string]*G.Node // by name
+	choices   G.Nodes            // the products with X that pick them
 	rowLosses G.Nodes
 	record    record
 	usesUnits bool
@@ -44,7 +46,7 @@ type Scope struct {
 func newScope(d Data, hidden []string) *Scope {
 	s := &Scope{
 		data: d, expr: G.NewGraph(), random: rand.New(rand.NewPCG(d.Seed, 0)),
-		masks: map[string]*G.Node{}, calls: map[*G.Node]Call{},
+		masks: map[string]*G.Node{}, columns: map[string]*G.Node{}, calls: map[*G.Node]Call{},
 	}
 	unused := func(name string) string {
 		if slices.Contains(hidden, name) {

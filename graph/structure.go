@@ -37,6 +37,11 @@ type Structure struct {
 	// Invariant says that it is Linear and that each such W appears nowhere else.
 	// So no invertible change of X's columns alters the least loss.
 	Invariant bool
+	// Squares is c if the loss is c times the sum of the squares of one residual for
+	// each row, and otherwise 0.
+	Squares float64
+	// ByColumns says that the model sees X only through [Scope.Column].
+	ByColumns bool
 	// LeastSquares says that the prediction is X·w and the loss its mean squared error.
 	LeastSquares bool
 }
@@ -54,6 +59,7 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	}
 	s.Spec = v.scope.specOf(prediction, loss)
 	s.Layout, s.TargetUnits = v.layout(), v.scope.usesUnits
+	s.ByColumns = v.byColumns()
 	s.Linear = !s.Network && v.linear(s.Layout)
 	s.Invariant = s.Linear && !slices.ContainsFunc(s.Layout, func(p Param) bool {
 		return p.FeatureAxis >= 0 && !v.onlyInProducts(p.node)
@@ -74,6 +80,9 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	})
 	if !s.RowWise {
 		return s, nil, nil
+	}
+	if r := v.squared(terms[0]); len(terms) == 1 && r != nil && len(node.Shape(r)) == 1 && terms[0].factor > 0 {
+		s.Squares = terms[0].factor
 	}
 	s.LeastSquares = len(terms) == 1 && len(s.Layout) == 1 && !s.Layout[0].bias && v.isMSE(terms[0], prediction)
 	return s, rowTerms, nil

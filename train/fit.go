@@ -72,6 +72,9 @@ func (p *problem) descends() bool {
 	if p.Method != Auto {
 		return p.Method == Descent
 	}
+	if s := p.blank.structure; s.ByColumns && s.Squares > 0 {
+		return p.Rate != 0 || p.Solver != nil
+	}
 	return p.steersDescent() || p.blank.structure.LeastSquares || p.blank.structure.Network
 }
 

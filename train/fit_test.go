@@ -133,7 +133,7 @@ func TestRefusals(t *testing.T) {
 		"features differ":       {graph.Linear(), set, noisy(1, 5, 2, identity), train.Settings{}},
 		"holds labels":          {graph.Linear(), parse(t, "x,y\n1,a\n2,b\n3,a\n"), nil, train.Settings{}},
 		"use the softmax":       {graph.Logistic(), noisy(1, 50, 2, threeClasses), nil, train.Settings{}},
-		"not finite":            {typed("mean(log(X @ w))"), set, nil, train.Settings{}},
+		"not finite":            {typed("mean(log(-1 - (X @ w)**2))"), set, nil, train.Settings{}},
 		"penalty":               {penalised(graph.Linear(), -1), set, nil, train.Settings{}},
 	} {
 		if _, err := train.Fit(t.Context(), c.model, c.train, c.test, c.settings); err == nil || !strings.Contains(err.Error(), want) {

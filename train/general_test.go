@@ -125,7 +125,9 @@ func TestASaddleIsNotAnOptimum(t *testing.T) {
 	run = fit(t, graph.Model{Build: product}, parse(t, line), train.Settings{}, train.Converged)
 	near(t, "R²", 1e-12, []float64{run.Train.R2}, 1)
 	// This starts on a peak, where abs is said to have no slope.
-	run = fit(t, typed("mean((abs(X @ w) - y)**2)"), parse(t, line), train.Settings{}, train.Converged)
+	peak := typed("mean((abs(X @ w) - y)**2)")
+	peak.Start = map[string][]float64{"w": {0}}
+	run = fit(t, peak, parse(t, line), train.Settings{}, train.Converged)
 	near(t, "1 + loss", 1e-12, []float64{1 + run.Train.Loss}, 1)
 }
 

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-	"gorgonia.org/tensor"
-
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/train/lstsq"
@@ -19,30 +16,6 @@ type leastSquares struct {
 	factor   *lstsq.Factor
 	solution *lstsq.Solution
 	forecast *lstsq.Forecast // nil if no descent is wanted
-}
-
-// leastSquaresStructure returns the structure of a model if that is least
-// squares, and otherwise none. It needs no data, which for such a model is never
-// put in a graph whole. The model must be least squares on any number of rows,
-// since compression changes that.
-func leastSquaresStructure(model graph.Model, features int, intercept bool) (s graph.Structure) {
-	zeros := func(rows, cols int) *tensor.Dense {
-		return tensor.New(tensor.WithShape(rows, cols), tensor.Of(tensor.Float64))
-	}
-	if model.Classifier {
-		return s
-	}
-	for _, rows := range []int{2, 3} {
-		g, err := graph.New(model, graph.Data{X: zeros(rows, features), Y: zeros(rows, 1), Intercept: intercept})
-		if err != nil || !g.LeastSquares || floats.Norm(g.Weights, 1) != 0 { // forecasts are of descent from zero
-			return graph.Structure{}
-		}
-		s = g.Structure
-		if s.Spec.Kind == "linear" { // the built-in model needs no second look
-			break
-		}
-	}
-	return s
 }
 
 // solve finds the optimum if the model is least squares of a size that allows it.

@@ -10,6 +10,7 @@ import (
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/gradcheck"
+	"github.com/descent/descent/graph/kernel"
 	"github.com/descent/descent/train/internal/minimize"
 	"github.com/descent/descent/train/lstsq"
 )
@@ -55,6 +56,21 @@ func (o *objective) function(ctx context.Context, wholeHessian bool) minimize.Fu
 		f.Magnitude = o.magnitude
 	}
 	return f
+}
+
+// squares returns the loss as residuals, if it is [graph.Structure.Squares].
+func (o *objective) squares(rows int) *minimize.Squares {
+	return &minimize.Squares{
+		Rows: rows, Factor: o.Squares,
+		Residuals: func(r, w []float64) error {
+			copy(o.Weights, w)
+			return o.Residuals(r)
+		},
+		Jacobian: func(j *kernel.Matrix, w []float64) error {
+			copy(o.Weights, w)
+			return o.Jacobian(j)
+		},
+	}
 }
 
 func (o *objective) eval(gradient, w []float64) (float64, error) {

@@ -20,7 +20,7 @@ const (
 	// Without the whole Hessian, one of Newton's steps costs dozens of L-BFGS's.
 	patientSteps = 150
 	// maxNewtonSteps is Newton's cap when it is all that was asked for.
-	maxNewtonSteps = 1000
+	maxNewtonSteps = 10000
 
 	// Up to this many multiply-adds, a Hessian in every step costs less than the
 	// extra steps that L-BFGS takes.
@@ -32,6 +32,9 @@ func (t *trainer) stages() []stage {
 	limited := stage{LBFGS, new(minimize.QuasiNewton), limitedSteps}
 	newton := stage{Newton, new(minimize.Newton), newtonSteps}
 	last := stage{LBFGS, &minimize.QuasiNewton{Kinks: t.blank.structure.Piecewise}, math.MaxInt32}
+	if t.byResiduals() {
+		newton.method, newton.steps = new(minimize.Marquardt), maxNewtonSteps
+	}
 	switch {
 	case t.Method == Newton && t.Steps != 0:
 		newton.steps = t.Steps
@@ -41,6 +44,8 @@ func (t *trainer) stages() []stage {
 		return []stage{newton}
 	case t.Method == LBFGS:
 		return []stage{limited, last}
+	case t.byResiduals():
+		return []stage{newton, last}
 	case !t.wholeHessian():
 		limited.steps = patientSteps
 		return []stage{limited, newton, last}
@@ -71,11 +76,23 @@ func (t *trainer) optimize(ctx context.Context, b bounds, progress func(Progress
 			break
 		}
 	}
-	// One more of Newton's steps doubles the digits, for next to nothing.
-	if o.reason == minimize.Converged && o.method == Newton && t.Tol == 0 && !o.verdict.AtKink && s.Step < b.steps {
-		s.Run(new(minimize.Newton), journal, &minimize.Limits{Steps: s.Step + 1})
+	if o.reason == minimize.Converged && t.Tol == 0 && !o.verdict.AtKink {
+		t.polish(o, journal)
 	}
 	return journal.close(ctx, o)
+}
+
+// polish takes the digits that the tolerance leaves, where they cost next to nothing.
+func (t *trainer) polish(o outcome, journal *journal) {
+	const refinements = 100 // each gains a fixed share of a digit, and seldom less than a tenth
+	upTo := func(steps int) *minimize.Limits { return &minimize.Limits{Steps: min(o.steps, o.state.Step+steps)} }
+	switch {
+	case o.method != Newton:
+	case t.byResiduals():
+		o.state.Run(new(minimize.Refinement), journal, upTo(refinements))
+	default: // one more step doubles the digits
+		o.state.Run(new(minimize.Newton), journal, upTo(1))
+	}
 }
 
 func (o outcome) stuck() bool { return o.reason == minimize.Stalled || o.reason == minimize.Saddle }

@@ -44,8 +44,10 @@ func (t *trainer) newOptimum(ctx context.Context, o *objective, tol float64, new
 		stop.known = &minimize.KnownMinimum{Least: solution.Loss, Gap: gap, Goal: solution.Goal(tol)}
 		return stop
 	}
-	stop.twin = t.function(ctx, t.whitened)
-	stop.convergence = &minimize.Convergence{Tol: tol, EveryStep: newton, Judge: stop.judge}
+	if o != t.whitened {
+		stop.twin = t.function(ctx, t.whitened)
+	}
+	stop.convergence = &minimize.Convergence{Tol: tol, EveryStep: newton && !t.byResiduals(), Judge: stop.judge}
 	if t.blank.model.L2 > 0 || t.blank.structure.Network {
 		return stop
 	}

@@ -126,7 +126,12 @@ func (p *Predictor) data(set *datasets.Set) graph.Data {
 }
 
 func (p *Predictor) dataOf(design, y *tensor.Dense) graph.Data {
+	center, scale := p.scaler.Center, p.scaler.Scale
+	if p.scaler.Intercept {
+		center, scale = append([]float64{0}, center...), append([]float64{1}, scale...)
+	}
 	return graph.Data{
+		Center: center, Scale: scale,
 		X: design, Y: y, Features: p.names(), Classes: p.schema.Target.Levels,
 		Intercept: p.scaler.Intercept, Seed: p.seed, Units: p.units,
 	}

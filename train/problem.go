@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/train/internal/minimize"
 )
 
 // A problem is all that the runs of one model on one data set share.
@@ -26,6 +29,9 @@ type problem struct {
 
 	trainData, testData graph.Data     // what the graphs are built on
 	options             []fused.Option // of their machines
+
+	start  []float64        // the weights that every run begins with
+	rivals []minimize.End // where a search for them ended, the lowest first
 
 	sparseHistory bool // there are too many runs to keep every early step of each
 }
@@ -53,15 +59,16 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 			return nil, fmt.Errorf("test set: %w", err)
 		}
 	}
-	p.blank = Predictor{
-		model: model, seed: s.Seed, schema: p.train.Schema,
-		scaler: datasets.NewScaler(p.train, !s.NoStandardize, !s.NoIntercept),
+	p.blank = Predictor{model: model, seed: s.Seed, schema: p.train.Schema}
+	p.blank.structure = outline(model, p.train.Features(), s)
+	if p.blank.structure.ByColumns {
+		p.NoStandardize, p.NoIntercept = true, true
 	}
-	p.blank.structure = leastSquaresStructure(model, len(p.blank.names()), !s.NoIntercept)
+	p.blank.scaler = datasets.NewScaler(p.train, !p.NoStandardize, !p.NoIntercept)
 	if s.Method == Exact && !p.blank.structure.LeastSquares {
 		return nil, ErrNotLeastSquares
 	}
-	if p.blank.structure.LeastSquares || s.NoStandardize {
+	if p.blank.structure.LeastSquares || p.NoStandardize {
 		return p, nil
 	}
 	centreOnTheBulk(&p.blank.scaler, p.train)
@@ -69,6 +76,34 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 		p.blank.units = targetUnits(p.train)
 	}
 	return p, nil
+}
+
+// outline returns the model's structure on a few rows of zeros, or none if it cannot
+// be built on those. That decides what becomes of the real data. It says least
+// squares only if that holds on any number of rows, since compression changes it,
+// and from a start at zero, which forecasts assume.
+func outline(model graph.Model, features []string, settings Settings) (s graph.Structure) {
+	zeros := func(rows, cols int) *tensor.Dense {
+		return tensor.New(tensor.WithShape(rows, cols), tensor.Of(tensor.Float64))
+	}
+	data := graph.Data{Intercept: !settings.NoIntercept}
+	data.Features = datasets.Scaler{Intercept: data.Intercept}.Names(features)
+	if model.Classifier {
+		return s
+	}
+	for _, rows := range []int{2, 3} {
+		data.X, data.Y = zeros(rows, len(data.Features)), zeros(rows, 1)
+		g, err := graph.New(model, data)
+		if err != nil {
+			return graph.Structure{}
+		}
+		s = g.Structure
+		s.LeastSquares = s.LeastSquares && floats.Norm(g.Weights, 1) == 0 && !settings.RandomStart
+		if !s.LeastSquares || s.Spec.Kind == "linear" { // the built-in model needs no second look
+			break
+		}
+	}
+	return s
 }
 
 // conform checks set, and for a classifier numbers its classes as like does.

@@ -45,6 +45,8 @@ type Settings struct {
 	NoCompress bool
 	// NoHistory saves the time that it takes to record the losses.
 	NoHistory bool
+	// RandomStart starts at random the parameters that would start at zero.
+	RandomStart bool
 	// Seed sets the parameters that start at random.
 	Seed uint64
 	// Progress, if set, is called now and then. Calls do not overlap.
@@ -66,10 +68,12 @@ const (
 	// least squares it descends too, unless that is forecast not to converge within
 	// the cap: then it gives the exact solution and says why. For any other model
 	// it uses Newton, LBFGS or each in turn, whichever should be done soonest.
+	// For a curve, Steps and Tol only bound Newton.
 	Auto Method = ""
 	// Descent lets the Solver take full-batch steps.
 	Descent Method = "descent"
 	// Newton steps by the Hessian, which autodiff gives. It suits a smooth loss.
+	// On residuals that are not linear it is the method of Levenberg and Marquardt.
 	Newton Method = "newton"
 	// LBFGS learns the curvature from the gradients. It copes with kinks too.
 	LBFGS Method = "lbfgs"

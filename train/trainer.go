@@ -75,6 +75,11 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t 
 		return nil, err
 	}
 	t.release = release
+	if p.start, err = t.chooseStart(ctx); err != nil {
+		t.close()
+		return nil, err
+	}
+	t.startAt(p.start)
 	stepped := t.whitened
 	if p.descends() {
 		stepped = t.plain
@@ -116,8 +121,6 @@ func (p *problem) newTrainer(g *graph.Graph) (t *trainer, err error) {
 		}
 		t.whitened = newObjective(twin)
 		t.whitened.whitening = p.columns.solution
-		t.whitened.start = t.whitened.fromDesign(t.plain.start)
-		copy(twin.Weights, t.whitened.start)
 	}
 	if p.test == nil {
 		return t, nil
@@ -137,7 +140,11 @@ func (t *trainer) another() (*trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.newTrainer(g)
+	other, err := t.newTrainer(g)
+	if err == nil {
+		other.startAt(t.start)
+	}
+	return other, err
 }
 
 func (t *trainer) size() int { return len(t.plain.Weights) }
@@ -156,6 +163,9 @@ func (t *trainer) close() {
 // function returns o with all that is known to help its minimisation.
 func (t *trainer) function(ctx context.Context, o *objective) minimize.Function {
 	f := o.function(ctx, t.wholeHessian())
+	if t.byResiduals() {
+		f.Squares = o.squares(t.train.Rows())
+	}
 	if o.whitening == nil && t.columns.gram != nil {
 		f.Precondition = func(v []float64) { copy(v, o.MapFeatures(v, t.columns.decorrelate)) }
 	}

@@ -79,6 +79,9 @@ func (t *trainer) addErrors(ctx context.Context, run *Run, o outcome) error {
 	case t.squares != nil:
 		t.classicalErrors(run)
 		return nil
+	case t.isCurve() && !o.verdict.AtKink:
+		t.curveErrors(run, o)
+		return nil
 	}
 	obstacle := t.obstacleToErrors(o)
 	if obstacle == "" {

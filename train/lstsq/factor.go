@@ -84,7 +84,7 @@ func checkScaler(sc datasets.Scaler, features int) error {
 }
 
 // reduce sets f.r to the triangle of the centred data.
-func (f *Factor) reduce(ctx context.Context) error {
+func (f *Factor) reduce(ctx context.Context) (err error) {
 	n := f.cols + 1
 	if f.set.Rows() <= n {
 		// The data is no larger than its triangle would be.
@@ -92,20 +92,8 @@ func (f *Factor) reduce(ctx context.Context) error {
 		f.load(&f.r, 0)
 		return ctx.Err()
 	}
-	triangles, err := inParts(f.set.Rows(), n, func(lo, hi int) (*triangle, error) {
-		t := newTriangle(n)
-		return t, t.absorb(ctx, lo, hi, f.load)
-	})
-	if err != nil {
-		return err
-	}
-	for _, t := range triangles[1:] {
-		if err := triangles[0].absorbMatrix(ctx, &t.r); err != nil {
-			return err
-		}
-	}
-	f.r = triangles[0].r
-	return nil
+	f.r, err = reduceRows(ctx, f.set.Rows(), n, f.load)
+	return err
 }
 
 var subtract = kernel.Lookup("-")

@@ -115,5 +115,5 @@ func (f *Factor) penalise(ctx context.Context, r *kernel.Matrix, l2 float64) (*k
 	for j := f.first; j < r.Cols-1; j++ {
 		t.r.Col(j)[j] = math.Sqrt(l2)
 	}
-	return &t.r, t.absorbMatrix(ctx, r)
+	return &t.r, t.absorb(ctx, 0, r.Rows, rowsOf(r))
 }

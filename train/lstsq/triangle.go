@@ -84,15 +84,6 @@ func (t *reflector) reflect(tile *kernel.Matrix, j int) {
 	}
 }
 
-// absorbMatrix adds the rows of a.
-func (t *triangle) absorbMatrix(ctx context.Context, a *kernel.Matrix) error {
-	return t.absorb(ctx, 0, a.Rows, func(tile *kernel.Matrix, lo int) {
-		for j := range tile.Cols {
-			copy(tile.Col(j), a.Col(j)[lo:])
-		}
-	})
-}
-
 // reflectPanel eliminates the columns of panel, the first of which is column
 // start of R. It leaves the reflections in panel and t.mix.
 func (t *reflector) reflectPanel(panel *kernel.Matrix, start int) {

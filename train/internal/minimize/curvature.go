@@ -42,6 +42,12 @@ func (s *State) curvatureHere() curvature {
 	if s.curvature != nil {
 		return s.curvature
 	}
+	if s.function.Squares != nil {
+		if l := s.linearise(s.W); l != nil {
+			s.curvature, s.bulk = l, l.size(s.W)
+		}
+		return s.curvature
+	}
 	if s.function.Hessian == nil {
 		s.curvature = &hessianFree{state: s}
 		return s.curvature

@@ -23,6 +23,9 @@ type Function struct {
 	// by conjugate gradients.
 	Hessian func(w []float64) (*mat.SymDense, error)
 
+	// Squares says that the loss is a sum of them. It overrules the Hessian.
+	Squares *Squares
+
 	// Magnitude returns the size of the loss at w that a tolerance is a share of.
 	// It can leave out a constant or an outlier. The default is the loss's own.
 	Magnitude func(w []float64) (float64, error)
@@ -138,11 +141,12 @@ func (s *State) precondition(v []float64) {
 	}
 }
 
-// rounding estimates the error in a loss that has come down from s.Start. A sum
-// of squares keeps the absolute error of its residuals, hence the roots.
+// rounding estimates the error in a loss. A sum of squares keeps the absolute error
+// of its residuals, hence the roots. Those are taken to be as large as they were at
+// the start, unless a Jacobian says better.
 func (s *State) rounding(loss float64) float64 {
 	size := math.Abs(loss)
-	return 1e-15 * math.Sqrt(size) * math.Sqrt(max(size, math.Abs(s.Start)))
+	return 1e-15 * math.Sqrt(size) * math.Sqrt(max(size, s.bulk))
 }
 
 // noHigher reports whether loss is at most other, as far as rounding lets one tell.

@@ -53,6 +53,7 @@ type State struct {
 	ctx       context.Context
 	function  Function
 	err       error
+	bulk      float64 // the size of the squares whose rounding the loss has kept
 	lastLoss  float64
 	curvature curvature // at Point, once something has asked for it
 }
@@ -66,6 +67,7 @@ func NewState(ctx context.Context, f Function, w []float64) *State {
 	copy(s.W, w)
 	s.evaluate(&s.Point)
 	s.Start, s.Lowest, s.lastLoss = s.Loss, s.Loss, s.Loss
+	s.bulk = math.Abs(s.Loss)
 	return s
 }
 
@@ -115,7 +117,7 @@ func (s *State) slowed(tol float64) bool {
 // weights are w.
 func (s *State) Twin(f Function, w []float64) *State {
 	twin := NewState(s.ctx, f, w)
-	twin.Step, twin.Start, twin.Stalled = s.Step, s.Start, s.Stalled
+	twin.Step, twin.Start, twin.Stalled, twin.bulk = s.Step, s.Start, s.Stalled, s.bulk
 	return twin
 }
 

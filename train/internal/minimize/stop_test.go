@@ -83,7 +83,7 @@ func TestAVerdictIsAskedAgainThoughTheSlopeStays(t *testing.T) {
 }
 
 func TestTheNoiseOfAPerfectFitIsNoOscillation(t *testing.T) {
-	s := &State{Point: Point{Loss: 3e-32}, Start: 1, Lowest: 1e-32}
+	s := &State{Point: Point{Loss: 3e-32}, Start: 1, Lowest: 1e-32, bulk: 1}
 	if reason := new(Limits).Check(s); reason != OutOfSteps {
 		t.Error(reason)
 	}

@@ -1,0 +1,54 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/node"
+)
+
+// Column returns the vector of one feature, in the data's own units. A model that
+// sees the features only so is trained on them as they are, with no column of ones.
+func (s *Scope) Column(name string) *G.Node {
+	if s.columns[name] != nil {
+		return s.columns[name]
+	}
+	j := slices.Index(s.data.Features, name)
+	if j < 0 {
+		panic(fmt.Errorf("the data has no numeric column %q: it has %s", name, strings.Join(s.data.Features, ", ")))
+	}
+	// As a product with X, it follows X to other rows.
+	choice, center := make([]float64, s.Features()), 0.0
+	choice[j] = 1
+	if s.data.Scale != nil {
+		choice[j], center = s.data.Scale[j], s.data.Center[j]
+	}
+	column := G.Must(G.Mul(s.x, s.Input("column "+name, choice, len(choice))))
+	s.choices = append(s.choices, column)
+	if center != 0 {
+		column = G.Must(G.Add(column, G.NewConstant(center)))
+	}
+	s.columns[name] = column
+	return column
+}
+
+// ColumnName returns the name that [Scope.Column] was given, if it made n.
+func (g *Graph) ColumnName(n *G.Node) (name string, ok bool) {
+	for name, column := range g.scope.columns {
+		if column == n {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// byColumns reports whether the model sees X only through [Scope.Column].
+func (v *survey) byColumns() bool {
+	return len(v.scope.choices) > 0 && !slices.ContainsFunc(v.nodes, func(n *G.Node) bool {
+		f := v.facts[n]
+		return f.Kind != node.Size && slices.Contains(f.Operands, v.scope.x) && !slices.Contains(v.scope.choices, n)
+	})
+}
