@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/descent/descent/graph"
 )
 
 // Softmax is unmoved by adding the same to every class's weight of a feature, so
@@ -13,9 +15,9 @@ import (
 
 // relativeToClass returns the weights with each feature's measured from the
 // reference that it has among the classes, if there is a weight for each.
-func (p *problem) relativeToClass(weights []float64, reference func(classes []float64) float64) []float64 {
+func relativeToClass(layout []graph.Param, weights []float64, reference func(classes []float64) float64) []float64 {
 	weights = slices.Clone(weights)
-	for _, param := range p.blank.structure.Layout {
+	for _, param := range layout {
 		if param.FeatureAxis != 0 || len(param.Shape) != 2 || param.Shape[1] < 2 {
 			continue
 		}
@@ -30,7 +32,7 @@ func (p *problem) relativeToClass(weights []float64, reference func(classes []fl
 // weights from such a reference, and that changes them.
 func (t *trainer) shiftInvariant(o outcome, reference func(classes []float64) float64) bool {
 	const rounding = 1e-9
-	shifted := t.relativeToClass(o.state.W, reference)
+	shifted := relativeToClass(o.objective.Layout, o.state.W, reference)
 	if slices.Equal(shifted, o.state.W) {
 		return false
 	}
@@ -43,7 +45,7 @@ func (t *trainer) shiftInvariant(o outcome, reference func(classes []float64) fl
 func (t *trainer) centreClasses(o outcome, weights []float64) []float64 {
 	mean := func(classes []float64) float64 { return stat.Mean(classes, nil) }
 	if t.blank.structure.Linear && t.shiftInvariant(o, mean) {
-		return t.relativeToClass(weights, mean)
+		return relativeToClass(t.plain.Layout, weights, mean)
 	}
 	return weights
 }

@@ -21,10 +21,32 @@ type columns struct {
 	gram *cholesky.Factor
 	// solution names the dependent columns, if there may be any.
 	solution *lstsq.Solution
-	// whitened has uncorrelated columns that give the same least loss, if the
-	// design's own are too nearly dependent for a Hessian.
-	whitened graph.Data
+	// better has other columns that give the same optimum, if the design's own are
+	// too nearly dependent for a Hessian, or needlessly many. basis relates the two.
+	better graph.Data
+	basis  basis
 }
+
+// A basis turns weights on some other columns into weights on the design, and back.
+type basis interface {
+	onDesign(w []float64) []float64
+	fromDesign(w []float64) []float64
+}
+
+// designBasis is the design's own.
+type designBasis struct{}
+
+func (designBasis) onDesign(w []float64) []float64   { return w }
+func (designBasis) fromDesign(w []float64) []float64 { return w }
+
+// whitening is the basis of uncorrelated columns.
+type whitening struct {
+	graph.Structure
+	solution *lstsq.Solution
+}
+
+func (b whitening) onDesign(w []float64) []float64   { return b.MapFeatures(w, b.solution.Unwhiten) }
+func (b whitening) fromDesign(w []float64) []float64 { return b.MapFeatures(w, b.solution.Whiten) }
 
 // wellConditioned is the least share of a column's variance that the others may
 // leave unexplained. A Hessian squares the columns' condition number, and this
@@ -44,6 +66,10 @@ func (p *problem) examineColumns(ctx context.Context, g *graph.Graph) error {
 		if sound, err := p.factorGram(ctx, g); sound || err != nil {
 			return err
 		}
+	case p.narrows():
+		space := newRowSpace(p.trainData)
+		p.columns.better, p.columns.basis = space.data(p.trainData), space
+		return nil
 	case !whiten: // with so many columns, relations say nothing
 		return nil
 	}
@@ -60,7 +86,7 @@ func (p *problem) examineColumns(ctx context.Context, g *graph.Graph) error {
 	if err := p.refuseSwampedColumns(); err != nil || !whiten {
 		return err
 	}
-	p.columns.whitened = p.whiten()
+	p.columns.better, p.columns.basis = p.whiten(), whitening{structure, p.columns.solution}
 	return ctx.Err()
 }
 

@@ -84,3 +84,16 @@ func TestInterruptCutsLongPassesShortAndKeepsTheRun(t *testing.T) {
 		t.Errorf("%s, with the score %+v: want the loss of step 1, and no pass for the accuracy", run.Status, run.Train)
 	}
 }
+
+func TestWideDataHasTheOptimumThatDescentFindsOnAllItsColumns(t *testing.T) {
+	for _, noIntercept := range []bool{false, true} {
+		for _, m := range []graph.Model{graph.Huber(1), graph.Softmax()} {
+			set, s := noisy(1, 20, 90, threeClasses), train.Settings{NoIntercept: noIntercept}
+			got := fit(t, penalised(m, 0.05), set, s, train.Converged)
+			s.Method = train.Descent
+			want := fit(t, penalised(m, 0.05), set, s, train.Converged)
+			near(t, "weights", 1e-4, values(got), values(want)...)
+			near(t, "loss", 1e-10, []float64{got.Train.Loss}, want.Train.Loss)
+		}
+	}
+}

@@ -9,29 +9,28 @@ import (
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/gradcheck"
 	"github.com/descent/descent/graph/kernel"
 	"github.com/descent/descent/train/internal/minimize"
-	"github.com/descent/descent/train/lstsq"
 )
 
 // An objective is a graph of the training data as a function to minimise.
 type objective struct {
 	*graph.Graph
 	start []float64 // the weights that every run begins with
-	// whitening relates its weights to those on the design, if they differ.
-	whitening *lstsq.Solution
+	basis           // which its weights are in
 
 	lastHessian   *mat.SymDense
 	lastHessianAt []float64
 }
 
 func newObjective(g *graph.Graph) *objective {
-	return &objective{Graph: g, start: slices.Clone(g.Weights)}
+	return &objective{Graph: g, basis: designBasis{}, start: slices.Clone(g.Weights)}
 }
 
 // verify refuses a model that any method would be led astray by.
-func (o *objective) verify(ctx context.Context, seed uint64) error {
+func (o *objective) verify(ctx context.Context, model graph.Model, seed uint64) error {
 	loss, err := o.Backward()
 	if err != nil {
 		return err
@@ -40,7 +39,23 @@ func (o *objective) verify(ctx context.Context, seed uint64) error {
 		return errors.New("the loss or its gradient is not finite at the starting weights: " +
 			"look for a log, root or norm of zero, a division by zero, or data too large to square")
 	}
-	return gradcheck.Verify(ctx, o.Graph, seed)
+	return gradcheck.Verify(ctx, o.smallTwin(model), seed)
+}
+
+// smallTwin returns the model's graph on a sample of the rows, at the same weights,
+// if they are many. A wrong op is as wrong there.
+func (o *objective) smallTwin(model graph.Model) *graph.Graph {
+	const rows, worthwhile = 500, 1 << 20 // numbers
+	data := o.Data()
+	if data.X.Size() < worthwhile || data.X.Shape()[0] < 10*rows {
+		return o.Graph
+	}
+	twin, err := graph.New(model, sample(data, rows), fused.Threads(1))
+	if err != nil || len(twin.Weights) != len(o.Weights) { // it is tied to its rows
+		return o.Graph
+	}
+	copy(twin.Weights, o.Weights)
+	return twin
 }
 
 // function returns the objective in the form that package minimize takes.
@@ -102,20 +117,4 @@ func (o *objective) magnitude(w []float64) (float64, error) {
 	copy(o.Weights, w)
 	typical, err := o.TypicalLoss()
 	return farAbove * typical, err
-}
-
-// onDesign returns the objective's weights as weights on the design.
-func (o *objective) onDesign(w []float64) []float64 {
-	if o.whitening == nil {
-		return w
-	}
-	return o.MapFeatures(w, o.whitening.Unwhiten)
-}
-
-// fromDesign is the reverse of onDesign.
-func (o *objective) fromDesign(w []float64) []float64 {
-	if o.whitening == nil {
-		return w
-	}
-	return o.MapFeatures(w, o.whitening.Whiten)
 }

@@ -57,12 +57,12 @@ func (t *trainer) stages() []stage {
 
 // optimize makes a run of Newton's method, of L-BFGS, or of each in its turn.
 func (t *trainer) optimize(ctx context.Context, b bounds, progress func(Progress)) (outcome, error) {
-	s := minimize.NewState(ctx, t.function(ctx, t.whitened), t.whitened.start)
+	s := minimize.NewState(ctx, t.function(ctx, t.better), t.better.start)
 	o := outcome{bounds: b, state: s, firstRate: math.NaN(), lastRate: math.NaN()}
-	journal := t.newJournal(t.whitened, Progress{}, progress)
+	journal := t.newJournal(t.better, Progress{}, progress)
 	journal.interval = 1
 	for _, stage := range t.stages() {
-		optimum := t.newOptimum(ctx, t.whitened, b.tol, stage.name == Newton)
+		optimum := t.newOptimum(ctx, t.better, b.tol, stage.name == Newton)
 		limits := &minimize.Limits{Steps: min(b.steps, s.Step+max(0, stage.steps))}
 		journal.outlook.Total = limits.Steps
 		o.method, o.reason = stage.name, s.Run(stage.method, journal, optimum, limits)

@@ -34,7 +34,7 @@ const scoutStep = 200
 
 // newOptimum returns the stopper for a run that steps on o.
 func (t *trainer) newOptimum(ctx context.Context, o *objective, tol float64, newton bool) *optimum {
-	stop := &optimum{goOn: t.Steps != 0 && t.descends(), stepped: o, judged: t.whitened}
+	stop := &optimum{goOn: t.Steps != 0 && t.descends(), stepped: o, judged: t.better}
 	switch {
 	case tol == None:
 		return stop
@@ -44,8 +44,8 @@ func (t *trainer) newOptimum(ctx context.Context, o *objective, tol float64, new
 		stop.known = &minimize.KnownMinimum{Least: solution.Loss, Gap: gap, Goal: solution.Goal(tol)}
 		return stop
 	}
-	if o != t.whitened {
-		stop.twin = t.function(ctx, t.whitened)
+	if o != t.better {
+		stop.twin = t.function(ctx, t.better)
 	}
 	stop.convergence = &minimize.Convergence{Tol: tol, EveryStep: newton && !t.byResiduals(), Judge: stop.judge}
 	if t.blank.model.L2 > 0 || t.blank.structure.Network {
@@ -82,7 +82,7 @@ func (o *optimum) Check(s *minimize.State) minimize.Reason {
 	return minimize.Continue
 }
 
-// judge gives the verdict on the whitened columns, and doubts a minimum where the
+// judge gives the verdict on the better columns, and doubts a minimum where the
 // slopes that would disprove it may be too faint to see.
 func (o *optimum) judge(s *minimize.State, tol float64) minimize.Verdict {
 	if o.stepped != o.judged {
@@ -114,8 +114,8 @@ func (o *optimum) verdict() (v minimize.Verdict) {
 }
 
 func (t *trainer) scout(ctx context.Context) (end minimize.Point, escape []float64) {
-	s := minimize.NewState(ctx, t.function(ctx, t.whitened), t.whitened.start)
-	stop := t.newOptimum(ctx, t.whitened, fitTol, true)
+	s := minimize.NewState(ctx, t.function(ctx, t.better), t.better.start)
+	stop := t.newOptimum(ctx, t.better, fitTol, true)
 	stop.goOn, stop.scout = false, nil
 	s.Run(new(minimize.Newton), stop, &minimize.Limits{Steps: newtonSteps})
 	return s.Point, stop.escape

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/datasets"
@@ -18,24 +19,36 @@ type bulk struct{ median, spread float64 }
 
 // bulks measures each column of a matrix on a sample of the rows.
 func bulks(m *tensor.Dense, sample int) []bulk {
-	x, rows, cols := m.Float64s(), m.Shape()[0], m.Shape()[1]
+	rows, cols := m.Shape()[0], m.Shape()[1]
 	all, values := make([]bulk, cols), make([]float64, min(rows, sample))
 	for j := range all {
-		for i := range values {
-			values[i] = x[i*rows/len(values)*cols+j]
-		}
-		all[j].median = median(values)
-		distances := values[:0]
-		for _, v := range values {
-			if v != all[j].median {
-				distances = append(distances, math.Abs(v-all[j].median))
-			}
-		}
-		if len(distances) > 0 {
-			all[j].spread = median(distances)
-		}
+		all[j] = bulkOf(sampleColumn(values, m, j))
 	}
 	return all
+}
+
+// sampleColumn fills values from column j of a matrix, spread evenly.
+func sampleColumn(values []float64, m *tensor.Dense, j int) []float64 {
+	x, rows, cols := m.Float64s(), m.Shape()[0], m.Shape()[1]
+	for i := range values {
+		values[i] = x[i*rows/len(values)*cols+j]
+	}
+	return values
+}
+
+// bulkOf overwrites the values.
+func bulkOf(values []float64) (b bulk) {
+	b.median = median(values)
+	distances := values[:0]
+	for _, v := range values {
+		if v != b.median {
+			distances = append(distances, math.Abs(v-b.median))
+		}
+	}
+	if len(distances) > 0 {
+		b.spread = median(distances)
+	}
+	return b
 }
 
 // median returns the lower one, and sorts the values.
@@ -54,8 +67,13 @@ func centreOnTheBulk(scaler *datasets.Scaler, set *datasets.Set) {
 	if !scaler.Intercept {
 		return
 	}
-	for j, b := range bulks(set.X, sample) {
-		if b.spread > 0 && math.Abs(scaler.Center[j]-b.median) > far*b.spread {
+	values := make([]float64, min(set.Rows(), sample))
+	for j, center := range scaler.Center {
+		below := floats.Count(func(v float64) bool { return v < center }, sampleColumn(values, set.X, j))
+		if min(below, len(values)-below) > len(values)/4 { // the usual case needs no sorting
+			continue
+		}
+		if b := bulkOf(values); b.spread > 0 && math.Abs(center-b.median) > far*b.spread {
 			scaler.Center[j] = b.median
 		}
 	}

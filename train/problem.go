@@ -30,7 +30,7 @@ type problem struct {
 	trainData, testData graph.Data     // what the graphs are built on
 	options             []fused.Option // of their machines
 
-	start  []float64        // the weights that every run begins with
+	start  []float64      // the weights that every run begins with
 	rivals []minimize.End // where a search for them ended, the lowest first
 
 	sparseHistory bool // there are too many runs to keep every early step of each

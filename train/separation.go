@@ -64,7 +64,7 @@ func (t *trainer) escaping(direction []float64) []string {
 // columnSpeeds records how fast each column or level changes a prediction.
 func (t *trainer) columnSpeeds(speeds map[string]float64, direction []float64) {
 	deviations := datasets.NewScaler(t.train, true, true).Scale
-	direction = t.relativeToClass(direction, func(classes []float64) float64 { return median(slices.Clone(classes)) })
+	direction = relativeToClass(t.plain.Layout, direction, func(classes []float64) float64 { return median(slices.Clone(classes)) })
 	t.blank.structure.MapFeatures(t.blank.reported(direction), func(weights []float64) []float64 {
 		intercept, features, deviations := 0.0, weights, deviations
 		if t.blank.scaler.Intercept {

@@ -41,7 +41,7 @@ func (t *trainer) leaveZero(start []float64, open []graph.Param, draw func([]gra
 	const tries = 6
 	gradient := make([]float64, len(start))
 	for try := 0; try < tries && len(open) > 0 && t.squares == nil; try++ {
-		loss, err := t.whitened.eval(gradient, t.whitened.fromDesign(start))
+		loss, err := t.better.eval(gradient, t.better.fromDesign(start))
 		if err != nil {
 			return err
 		}
@@ -96,7 +96,7 @@ func fill(w []float64, params []graph.Param, value func(i int) float64) {
 
 // startAt makes every run begin with the given weights on the design.
 func (t *trainer) startAt(start []float64) {
-	for _, o := range []*objective{t.plain, t.whitened} {
+	for _, o := range []*objective{t.plain, t.better} {
 		o.start = o.fromDesign(start)
 		copy(o.Weights, o.start)
 	}

@@ -15,12 +15,12 @@ import (
 // A trainer holds graphs of a problem, and makes one run on them at a time.
 type trainer struct {
 	*problem
-	// Descent steps on plain. Other methods, and every verdict, use whitened: the
-	// same model on uncorrelated columns, or plain itself if its own will do.
-	plain, whitened *objective
-	testGraph       *graph.Graph // nil without a test set
-	names           []string     // of the weights
-	release         func() bool  // lets go of the context; only the first trainer has it
+	// Descent steps on plain. Other methods, and every verdict, use better: the
+	// same model on better columns, or plain itself if its own will do.
+	plain, better *objective
+	testGraph     *graph.Graph // nil without a test set
+	names         []string     // of the weights
+	release       func() bool  // lets go of the context; only the first trainer has it
 }
 
 // bounds say when a run must end.
@@ -80,11 +80,11 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t 
 		return nil, err
 	}
 	t.startAt(p.start)
-	stepped := t.whitened
+	stepped := t.better
 	if p.descends() {
 		stepped = t.plain
 	}
-	if err := stepped.verify(ctx, p.Seed); err != nil {
+	if err := stepped.verify(ctx, p.blank.model, p.Seed); err != nil {
 		t.close()
 		return nil, err
 	}
@@ -113,14 +113,14 @@ func unlessInterrupted(ctx context.Context, err error) error {
 // newTrainer returns the trainer whose plain graph is g.
 func (p *problem) newTrainer(g *graph.Graph) (t *trainer, err error) {
 	t = &trainer{problem: p, plain: newObjective(g), names: g.Names()}
-	t.whitened = t.plain
-	if p.columns.whitened.X != nil {
-		twin, err := graph.New(p.blank.model, p.columns.whitened, p.options...)
+	t.better = t.plain
+	if p.columns.basis != nil {
+		twin, err := graph.New(p.blank.model, p.columns.better, p.options...)
 		if err != nil {
 			return nil, err
 		}
-		t.whitened = newObjective(twin)
-		t.whitened.whitening = p.columns.solution
+		t.better = newObjective(twin)
+		t.better.basis = p.columns.basis
 	}
 	if p.test == nil {
 		return t, nil
@@ -154,7 +154,7 @@ func (t *trainer) close() {
 		t.release()
 	}
 	t.plain.Close()
-	t.whitened.Close()
+	t.better.Close()
 	if t.testGraph != nil {
 		t.testGraph.Close()
 	}
@@ -166,7 +166,7 @@ func (t *trainer) function(ctx context.Context, o *objective) minimize.Function 
 	if t.byResiduals() {
 		f.Squares = o.squares(t.train.Rows())
 	}
-	if o.whitening == nil && t.columns.gram != nil {
+	if o == t.plain && t.columns.gram != nil {
 		f.Precondition = func(v []float64) { copy(v, o.MapFeatures(v, t.columns.decorrelate)) }
 	}
 	return f
@@ -196,7 +196,7 @@ func (t *trainer) hessianWork() float64 {
 func (t *trainer) wholeHessian() bool {
 	const worthwhile = 200 // weights: conjugate gradients would cost no less
 	switch {
-	case !t.whitened.TwiceDifferentiable(), t.hessianWork() > maxHessianWork:
+	case !t.better.TwiceDifferentiable(), t.hessianWork() > maxHessianWork:
 		return false
 	case t.blank.structure.Network:
 		return t.size() <= maxNetworkHessian

@@ -107,7 +107,7 @@ func (t *trainer) obstacleToErrors(o outcome) string {
 		return "a penalty biases the weights"
 	case !s.RowWise:
 		return "the loss does not add up a loss for each row"
-	case !t.whitened.TwiceDifferentiable():
+	case !t.better.TwiceDifferentiable():
 		return "an op of the loss has no second derivative"
 	case o.verdict.AtKink:
 		return "the optimum lies at a kink, where the loss has no curvature"
@@ -125,7 +125,7 @@ func (t *trainer) obstacleToErrors(o outcome) string {
 // is aᵀw for some a, and its variance is aᵀH⁻¹·S·H⁻¹a, where S is the scatter of
 // the rows' gradients. For a likelihood, S is H/N.
 func (t *trainer) curvatureErrors(ctx context.Context, run *Run, o outcome) (obstacle string, err error) {
-	g, w := t.whitened, o.state.W
+	g, w := t.better, o.state.W
 	if o.objective != g {
 		w = g.fromDesign(w)
 	}
@@ -137,7 +137,7 @@ func (t *trainer) curvatureErrors(ctx context.Context, run *Run, o outcome) (obs
 	relative := t.shiftInvariant(o, func(classes []float64) float64 { return classes[0] + 1 })
 	report := func(w []float64) []float64 {
 		if relative {
-			w = t.relativeToClass(w, first)
+			w = relativeToClass(g.Layout, w, first)
 		}
 		return t.blank.reported(g.onDesign(w))
 	}

@@ -38,6 +38,17 @@ func (f *Factor) finish(x, y []float64) {
 	}
 }
 
+// Root returns the matrix R, with Rank rows, for which RᵀR is A.
+func (f *Factor) Root() kernel.Matrix {
+	root := kernel.New(f.Rank, len(f.order))
+	for i, j := range f.order {
+		for k := range min(i+1, f.Rank) {
+			root.Col(j)[k] = f.l.Col(k)[i] / f.scale[j]
+		}
+	}
+	return root
+}
+
 // Weak returns a direction in which A is not positive, or nil if there is none.
 // That is one in which it is clearly negative, if any is. Otherwise it is the
 // null vector that agrees with seed in the free columns.
