@@ -80,6 +80,9 @@ func (g *grid) parse(n int) error {
 		n--
 		b = g.addBlock()
 		text, b.err = g.in.next(buf, g.layout.sep)
+		if g.in.paused {
+			n = 0
+		}
 		b.lineCount = g.in.line - b.firstLine
 		values += b.lineCount * len(g.columns)
 		if values > maxValues {

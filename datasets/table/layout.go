@@ -34,15 +34,16 @@ func findLayout(in *stream, f Format, expected nameSet, report *Report) (*layout
 	if err := in.skipTo(f.Skip + 1); err != nil {
 		return nil, err
 	}
-	head, err := in.peek(sampleLines)
+	na := newCodes(f.NA)
+	sampleOf := func(head []byte) *sample { return bestSample(head, in.line, byte(f.Separator), na, expected) }
+	head, err := in.peek(sampleLines, func(head []byte) bool { return sampleOf(head).reachesData(expected) })
 	if err != nil {
 		return nil, err
 	}
 	if err := checkText(head); err != nil {
 		return nil, err
 	}
-	na := newCodes(f.NA)
-	s := bestSample(head, in.line, byte(f.Separator), na, expected)
+	s := sampleOf(head)
 	switch {
 	case len(s.records) == 0 && bytes.Contains(head, []byte{'"'}):
 		return nil, fmt.Errorf("line %d: %s", in.line, unclosedQuote)

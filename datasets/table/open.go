@@ -45,6 +45,9 @@ func openStream(ctx context.Context, r io.Reader, f Format) (*stream, error) {
 	case charset != encoding.Nop || startsWith(text, "\xff\xfe", "\xfe\xff"):
 		r = transform.NewReader(text, unicode.BOMOverride(charset.NewDecoder()))
 	}
+	if f.patience > 0 {
+		r = &patientReader{r: r, patience: f.patience}
+	}
 	return &stream{ctx: ctx, r: r, line: 1}, err
 }
 
@@ -61,8 +64,14 @@ func (f Format) charset() (encoding.Encoding, error) {
 
 func startsWith(r *bufio.Reader, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool {
-		start, _ := r.Peek(len(prefix)) // an error recurs at the next read
-		return string(start) == prefix
+		// A byte at a time, or it would wait for more than a slow pipe's first row.
+		for n := 1; n <= len(prefix); n++ {
+			start, _ := r.Peek(n) // an error recurs at the next read
+			if string(start) != prefix[:n] {
+				return false
+			}
+		}
+		return true
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/descent/descent/datasets"
 )
@@ -18,6 +19,9 @@ type ScanOptions struct {
 	Keep []string
 	// MaxRows, if set, bounds the rows of a batch, for a worker that makes much of each.
 	MaxRows int
+	// Patience, if set, is how long a row that has come waits for others to join its
+	// batch. Set it for a pipe, whose rows would otherwise wait for a whole block.
+	Patience time.Duration
 }
 
 // A Batch is some consecutive rows of a file. All of its memory is used again
@@ -32,6 +36,8 @@ type Batch struct {
 	Set *datasets.Set
 	// Kept has the file's own names for the columns of [ScanOptions.Keep].
 	Kept []string
+	// Whole says that the batch is known to be the file's only one.
+	Whole bool
 
 	block *block // nil if the rows are empty
 	first int    // the row of the block at which the batch starts
@@ -92,6 +98,7 @@ func Scan(ctx context.Context, r io.Reader, schema datasets.Schema, o ScanOption
 			return report, err
 		}
 		s.grid.release()
+		s.grid.in.resume()
 	}
 }
 
@@ -110,6 +117,7 @@ type scanner struct {
 }
 
 func (s *scanner) open(ctx context.Context, r io.Reader, o ScanOptions) error {
+	o.patience = o.Patience
 	in, l, err := s.matcher.open(ctx, r, o.Format, &s.opening)
 	if err != nil {
 		return err
@@ -127,6 +135,7 @@ func (s *scanner) parse(blocks int) error {
 	g := s.grid
 	err := g.parse(blocks)
 	for err == nil && g.awaitsMark() && len(g.blocks) < lookAheadBlocks && !g.in.done() {
+		g.in.resume()
 		err = g.parse(blocks)
 	}
 	return err
@@ -167,6 +176,9 @@ func (s *scanner) finishRound(ctx context.Context) (Report, error) {
 	}
 	if len(spans) == 0 && !s.started {
 		spans = []span{{}}
+	}
+	for _, b := range s.batches {
+		b.Whole = !s.started && g.in.done() && len(spans) == 1
 	}
 	s.started = true
 	return report, s.work(ctx, p, spans)

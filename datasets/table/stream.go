@@ -24,6 +24,7 @@ type stream struct {
 	line    int    // the number of pending's first line
 	size    int64
 	ended   bool // r is
+	paused  bool // r is slow, and what has come should be used; see [stream.resume]
 	// unlimited lifts maxFileBytes, for a caller that does not keep the rows.
 	unlimited bool
 }
@@ -36,10 +37,11 @@ func (s *stream) fill(text []byte) ([]byte, error) {
 	start := len(text)
 	text = slices.Grow(text, blockBytes+1+number.Slack)
 	// Not io.ReadFull, which reports a short file and a truncated gzip alike.
-	for end := start + blockBytes; len(text) < end && !s.ended; {
+	for end := start + blockBytes; len(text) < end && !s.ended && !s.paused; {
 		n, err := s.r.Read(text[len(text):end])
 		text = text[:len(text)+n]
-		if s.ended = errors.Is(err, io.EOF); err != nil && !s.ended {
+		s.ended, s.paused = errors.Is(err, io.EOF), errors.Is(err, errPause)
+		if err != nil && !s.ended && !s.paused {
 			return nil, readError(err)
 		}
 	}
@@ -63,9 +65,13 @@ func (s *stream) fill(text []byte) ([]byte, error) {
 }
 
 // peek returns the next lines without consuming them: at least n, if the file
-// has that many and they are not huge.
-func (s *stream) peek(n int) (text []byte, err error) {
+// has that many and they are not huge. In a pause, fewer may be enough.
+func (s *stream) peek(n int, enough func(lines []byte) bool) (text []byte, err error) {
 	for !s.ended && len(s.pending) <= maxLineBytes && bytes.Count(s.pending, newline) < n {
+		if s.paused && enough(wholeLines(s.pending)) {
+			break
+		}
+		s.resume()
 		if s.pending, err = s.fill(s.pending); err != nil {
 			return nil, err
 		}
@@ -80,7 +86,7 @@ func (s *stream) peek(n int) (text []byte, err error) {
 func (s *stream) skipTo(line int) error {
 	for ; s.line < line; s.line++ {
 		if bytes.IndexByte(s.pending, '\n') < 0 {
-			if text, err := s.peek(1); len(text) == 0 {
+			if text, err := s.peek(1, func([]byte) bool { return false }); len(text) == 0 {
 				return err
 			}
 		}
@@ -104,6 +110,9 @@ func (s *stream) next(buf []byte, sep separator) (records []byte, err error) {
 			return nil, err
 		}
 		records = sep.wholeRecords(text)
+		if s.paused {
+			break
+		}
 	}
 	if s.ended {
 		records = text

@@ -19,7 +19,7 @@ package table
 //
 // Reading goes through four stages:
 //
-//	bytes to records    open.go, stream.go, split.go
+//	bytes to records    open.go, stream.go, pause.go, split.go
 //	the layout          layout.go, sample.go, header.go
 //	records to a grid   grid.go, parse.go, review.go, reader.go, marks.go
 //	a grid to a set     choose.go for training or match.go for a schema, then plan.go
@@ -32,6 +32,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/descent/descent/datasets"
 )
@@ -74,6 +75,8 @@ type Format struct {
 	// Progress, if set, is told the bytes taken from the reader so far.
 	// Calls do not overlap, but may come from any goroutine.
 	Progress func(bytesRead int64)
+
+	patience time.Duration // see [ScanOptions.Patience]
 }
 
 // Check reports a field of f that no file could satisfy.
