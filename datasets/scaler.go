@@ -50,30 +50,36 @@ func (sc Scaler) Design(x *tensor.Dense) *tensor.Dense {
 	if sc.identity() {
 		return x
 	}
-	src, d, first := x.Float64s(), len(sc.Scale), sc.first()
-	n, width := len(src)/d, first+d
+	features, d := x.Float64s(), len(sc.Scale)
+	n, width := len(features)/d, sc.first()+d
 	const chunkNumbers = 1 << 18 // a huge page, so that each core faults in its own
+	design := kernel.New(width, n).Data
+	basic.InChunks(n, max(1, chunkNumbers/width), func(lo, hi int) { sc.DesignTo(design[lo*width:], features[lo*d:hi*d]) })
+	return matrix(design, width)
+}
+
+// DesignTo writes the design for the rows of features x at the start of dst.
+func (sc Scaler) DesignTo(dst, x []float64) {
+	d, first := len(sc.Scale), sc.first()
+	n, width := len(x)/d, first+d
 	// A row-major matrix is its own transpose to the kernels.
-	features, design := kernel.Matrix{Data: src, Rows: d, Cols: n, Stride: d}, kernel.New(width, n)
-	basic.InChunks(n, max(1, chunkNumbers/width), func(lo, hi int) {
-		in, out := features.Block(0, lo, d, hi-lo), design.Block(first, lo, d, hi-lo)
-		minus.Apply(&out, &in, kernel.Column(sc.Center))
-		over.Apply(&out, &out, kernel.Column(sc.Scale))
-		fillColumn := func(j int, value float64) {
-			for i := lo; i < hi; i++ {
-				design.Data[i*width+j] = value
-			}
+	in := kernel.Matrix{Data: x, Rows: d, Cols: n, Stride: d}
+	out := kernel.Matrix{Data: dst[first:], Rows: d, Cols: n, Stride: width}
+	minus.Apply(&out, &in, kernel.Column(sc.Center))
+	over.Apply(&out, &out, kernel.Column(sc.Scale))
+	fillColumn := func(j int, value float64) {
+		for i := range n {
+			dst[i*width+j] = value
 		}
-		if sc.Intercept {
-			fillColumn(0, 1)
+	}
+	if sc.Intercept {
+		fillColumn(0, 1)
+	}
+	for j, scale := range sc.Scale {
+		if scale == 0 {
+			fillColumn(first+j, 0)
 		}
-		for j, scale := range sc.Scale {
-			if scale == 0 {
-				fillColumn(first+j, 0)
-			}
-		}
-	})
-	return matrix(design.Data, width)
+	}
 }
 
 // Names returns the names of the design's columns, given those of the features.

@@ -1,5 +1,7 @@
 package datasets
 
+import "slices"
+
 // Variation returns the mean squared error that R² measures a model against.
 // That is the variance of the target if the model can shift its predictions, by
 // an intercept or a constant feature. Otherwise it is the mean square, as in
@@ -25,15 +27,60 @@ func (s *Set) Variation(intercept bool) float64 {
 
 // hasConstant reports whether some feature is constant and not zero.
 func (s *Set) hasConstant() bool {
-	x, d := s.X.Float64s(), s.Cols()
-	for j, v := range x[:d] {
-		i := j
-		for i < len(x) && x[i] == v {
-			i += d
-		}
-		if v != 0 && i >= len(x) {
+	for j, v := range s.X.Float64s()[:s.Cols()] {
+		if v != 0 && s.IsConstant(j) {
 			return true
 		}
 	}
 	return false
+}
+
+// IsConstant reports whether feature j is the same in every row.
+func (s *Set) IsConstant(j int) bool {
+	x, d := s.X.Float64s(), s.Cols()
+	for i := j + d; i < len(x); i += d {
+		if x[i] != x[j] {
+			return false
+		}
+	}
+	return true
+}
+
+// A RunningVariation is [Set.Variation] for rows that are seen one at a time.
+type RunningVariation struct {
+	rows float64
+	// The mean is measured from the first target. Welford's rule updates it and
+	// the sum of the squared deviations.
+	first, mean, squares float64
+
+	firstRow  []float64
+	constants []int // the features that are constant so far, and not zero
+}
+
+// Add counts a row with the features x and the target y.
+func (v *RunningVariation) Add(x []float64, y float64) {
+	if v.rows == 0 {
+		v.first, v.firstRow = y, slices.Clone(x)
+		for j, value := range x {
+			if value != 0 {
+				v.constants = append(v.constants, j)
+			}
+		}
+	}
+	if len(v.constants) > 0 {
+		v.constants = slices.DeleteFunc(v.constants, func(j int) bool { return x[j] != v.firstRow[j] })
+	}
+	v.rows++
+	gap := y - v.first - v.mean
+	v.mean += gap / v.rows
+	v.squares += gap * (y - v.first - v.mean)
+}
+
+// Value returns the variation of the rows so far.
+func (v *RunningVariation) Value(intercept bool) float64 {
+	variance, mean := v.squares/v.rows, v.first+v.mean
+	if intercept || len(v.constants) > 0 {
+		return variance
+	}
+	return variance + mean*mean
 }

@@ -17,7 +17,7 @@ import (
 // are bound and then bind them again.
 //
 // From the first call on, the machines for the loss and the gradient, and any
-// [Graph.Evaluator], are kept. Those for second derivatives are compiled anew.
+// [Graph.Evaluator], are kept. Those for Hessians and Jacobians are compiled anew.
 func (g *Graph) Bind(x, y *tensor.Dense) error {
 	s := g.scope
 	if err := (Data{X: x, Y: y}).check(); err != nil {
@@ -26,8 +26,8 @@ func (g *Graph) Bind(x, y *tensor.Dense) error {
 	if !slices.Equal(x.Shape(), s.data.X.Shape()) {
 		return fmt.Errorf("the graph was built on X of shape %v, and cannot take %v: build another for that", s.x.Shape(), x.Shape())
 	}
-	err := errors.Join(g.hessian.close(), g.productHessian.close())
-	g.hessian, g.productHessian = nil, nil
+	err := errors.Join(g.hessian.close(), g.productHessian.close(), g.jacobian.close())
+	g.hessian, g.productHessian, g.jacobian = nil, nil, nil
 	if slices.Contains(s.fixed, s.x) { // the machines may hold copies of the old rows
 		err = errors.Join(err, g.Close())
 		g.forward, g.backward = nil, nil

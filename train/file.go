@@ -1,14 +1,15 @@
 package train
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
-
-	"gorgonia.org/tensor"
+	"strings"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
@@ -17,18 +18,26 @@ import (
 )
 
 // format is the version of the model file that Save writes. Every version ever
-// written must go on opening: the files in testdata/models guard that.
-const format = 1
+// written must go on opening: the files in testdata/models and models2 guard that.
+const format = 2
 
+// A modelFile is what is saved. A key is required unless its tag may omit it, and
+// an unknown one is refused. So a new feature adds a key that other models omit.
 type modelFile struct {
 	Format int        `json:"format"`
 	Name   string     `json:"name"`
 	Model  graph.Spec `json:"model"`
+	Status Status     `json:"status,omitempty"` // required from format 2
+	Seed   *uint64    `json:"seed,omitempty"`   // of any random inputs; required from format 2
 	datasets.Schema
-	Scaler      *datasets.Scaler `json:"scaler"`
-	TargetUnits graph.Units      `json:"target_units,omitzero"`
-	Weights     []*float64       `json:"weights"` // pointers, so that a null is noticed
+	Scaler      datasets.Scaler `json:"scaler"`
+	TargetUnits *graph.Units    `json:"target_units,omitempty"` // required if the model uses them
+	Relations   []relation      `json:"relations,omitzero"`     // required from format 2
+	Weights     []float64       `json:"weights"`
 }
+
+// unknownStatus is that of a model from format 1, which did not record it.
+const unknownStatus Status = "unknown"
 
 // BuiltIn returns the model that spec describes.
 func BuiltIn(spec graph.Spec) (graph.Model, error) {
@@ -51,12 +60,15 @@ func BuiltIn(spec graph.Spec) (graph.Model, error) {
 
 // Save writes the model to a JSON file, atomically.
 func (p *Predictor) Save(path string) error {
-	file := modelFile{Format: format, Name: p.model.Name, Model: p.structure.Spec, Schema: p.schema, Scaler: &p.scaler, TargetUnits: p.units}
-	for i := range p.weights {
-		file.Weights = append(file.Weights, &p.weights[i])
+	file := modelFile{
+		Format: format, Name: p.model.Name, Model: p.structure.Spec, Status: p.status, Seed: &p.seed, Schema: p.schema,
+		Scaler: p.scaler, Relations: append([]relation{}, p.relations...), Weights: p.weights,
+	}
+	if p.structure.TargetUnits {
+		file.TargetUnits = new(cmp.Or(p.units, graph.Units{Scale: 1}))
 	}
 	text, err := json.MarshalIndent(file, "", " ")
-	if err != nil {
+	if err := cmp.Or(err, file.check()); err != nil {
 		return fmt.Errorf("cannot save the model to %s: %w", path, err)
 	}
 	return atomicfile.Write(path, append(text, '\n'))
@@ -69,53 +81,68 @@ func Load(path string, own ...graph.Model) (*Predictor, error) {
 	if err != nil {
 		return nil, err
 	}
+	damaged := func(cause error) error {
+		return fmt.Errorf("%s is damaged or is not a saved model (%w): save the model again", path, cause)
+	}
 	var file modelFile
-	err = json.Unmarshal(text, &file) // it fills what it can, so a newer layout still gives its version
+	err = file.decode(text)
 	switch {
 	case file.Format > format:
 		return nil, fmt.Errorf("%s has model format %d, and this descent reads up to %d: install a newer one", path, file.Format, format)
-	case err == nil && file.Format < 1:
-		err = errors.New("it has no format number")
+	case err != nil:
+		return nil, damaged(err)
 	}
-	var p *Predictor
-	if err == nil {
-		p = &Predictor{schema: file.Schema, units: file.TargetUnits}
-		if i := slices.IndexFunc(own, func(m graph.Model) bool { return m.Name == file.Name }); i >= 0 {
-			p.model, file.Model = own[i], graph.Spec{}
-		} else if file.Model.Kind != "" {
-			p.model, err = BuiltIn(file.Model)
-			p.model.Name, p.structure.Spec = file.Name, file.Model
-		} else {
-			return nil, fmt.Errorf("%s holds the model %q, which is not built in: open it with the program that defines it", path, file.Name)
+
+	p := file.predictor()
+	i := slices.IndexFunc(own, func(m graph.Model) bool { return m.Name == file.Name })
+	switch {
+	case i >= 0:
+		p.model = own[i]
+	case file.Model.Kind == "":
+		return nil, fmt.Errorf("%s holds the model %q, which is not built in: open it with the program that defines it", path, file.Name)
+	default:
+		if p.model, err = BuiltIn(file.Model); err != nil {
+			return nil, damaged(err)
 		}
+		p.model.Name, p.structure.Spec = file.Name, file.Model
 	}
-	if err = cmp.Or(err, file.fill(p)); err != nil {
-		return nil, fmt.Errorf("%s is damaged or is not a saved model (%w): save the model again", path, err)
+	if err := file.checkModel(p); err != nil {
+		return nil, damaged(err)
 	}
 	return p, nil
 }
 
-// fill gives p the file's numbers, having checked that they fit together.
-func (f *modelFile) fill(p *Predictor) error {
-	features := len(f.Features())
+// decode fills what it can even if it fails, so a newer layout still gives its format.
+func (f *modelFile) decode(text []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(f)
 	switch {
-	case p == nil:
-		return nil
-	case features == 0 || f.Scaler == nil || len(f.Scaler.Center) != features || len(f.Scaler.Scale) != features:
-		return errors.New("its scaler does not match its inputs")
-	case slices.Contains(f.Weights, nil):
-		return errors.New("a weight is missing")
-	case p.model.Classifier != (len(f.Target.Levels) > 1):
-		return errors.New("its target does not suit its model")
+	case errors.Is(err, io.EOF):
+		return errors.New("it is empty")
+	case f.Format > 0 && err != nil && strings.Contains(err.Error(), "unknown field"):
+		return fmt.Errorf("%w, which may be from a newer descent", err)
+	case err != nil:
+		return err
+	case f.Format < 1:
+		return errors.New("it has no format number")
 	}
-	p.scaler = *f.Scaler
-	for _, w := range f.Weights {
-		p.weights = append(p.weights, *w)
+	brief := *f
+	brief.Weights = nil
+	again, err := json.Marshal(brief)
+	return cmp.Or(err, checkObject("", text, again), f.check())
+}
+
+// predictor returns all of it but the model.
+func (f *modelFile) predictor() *Predictor {
+	p := &Predictor{schema: f.Schema, scaler: f.Scaler, weights: f.Weights, status: f.Status, relations: f.Relations}
+	if f.TargetUnits != nil {
+		p.units, p.structure.TargetUnits = *f.TargetUnits, true
 	}
-	if f.Model.Kind == "" {
-		return nil // a user's own model may need more than the one row below
+	if f.Format == 1 {
+		p.status, p.relations = unknownStatus, p.scaledAway()
+	} else {
+		p.seed = *f.Seed
 	}
-	zeros := tensor.New(tensor.WithShape(1, features), tensor.Of(tensor.Float64))
-	_, err := p.Predict(&datasets.Set{X: zeros, Schema: f.Schema})
-	return err
+	return p
 }

@@ -30,7 +30,7 @@ func Fit(ctx context.Context, model graph.Model, train, test *datasets.Set, s Se
 		return nil, err
 	}
 	if s.Method == Exact || p.outOfReach() {
-		run, err = p.exact()
+		run, err = p.exact(ctx)
 	} else {
 		run, err = p.iterate(ctx)
 	}

@@ -92,7 +92,10 @@ func (p *problem) outOfReach() bool {
 	return true
 }
 
-func (p *problem) exact() (*Run, error) {
+func (p *problem) exact(ctx context.Context) (*Run, error) {
+	if err := p.learnRelations(ctx); err != nil {
+		return nil, err
+	}
 	solution := p.squares.solution
 	run := p.newRun(Exact, Solved, solution.Weights)
 	run.OK = true

@@ -11,6 +11,7 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/fused"
 )
 
 // A Predictor is a fitted model, with all that it takes to apply it to new rows.
@@ -23,6 +24,8 @@ type Predictor struct {
 	units     graph.Units
 	seed      uint64
 	weights   []float64 // as trained
+	status    Status    // of the run that gave them
+	relations []relation
 }
 
 // Predictions has an entry for each row of a set.
@@ -32,25 +35,41 @@ type Predictions struct {
 	Values []float64
 	// Probabilities has a column for each class. It is nil but for a classifier.
 	Probabilities *mat.Dense
+	// Outside lists, in order, the rows whose predictions the training data does
+	// not determine.
+	Outside []Breach
 }
 
 // Schema says which columns the model needs. The table package reads a file to
 // match it.
 func (p *Predictor) Schema() datasets.Schema { return p.schema }
 
+// Unconverged reports whether training stopped before it was shown to have reached
+// the optimum. A network has none, so it is enough that it took all its steps.
+func (p *Predictor) Unconverged() bool {
+	return p.status == Interrupted || p.status == StepLimit && !p.structure.Network
+}
+
 // Predict applies the model to set's features, which it matches by name. It
-// does not look at the targets.
+// does not look at the targets. For more rows than memory holds, see [Predictor.Stream].
 func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
 	if set == nil || set.X == nil || set.X.Dims() != 2 {
 		return nil, errors.New("the set has no matrix of features")
 	}
 	unlabelled := *set
-	unlabelled.Y = tensor.New(tensor.WithShape(set.X.Shape()[0], 1), tensor.Of(tensor.Float64))
-	g, _, err := p.graphOn(&unlabelled, false)
+	unlabelled.Y = zeros(set.Rows(), 1)
+	g, set, err := p.graphOn(&unlabelled, false)
 	if err != nil {
 		return nil, err
 	}
-	return p.predictions(g, set.Rows())
+	if err := p.checkShape(g, set.Rows()); err != nil {
+		return nil, err
+	}
+	outputs, err := g.Eval(g.Prediction)
+	if err != nil {
+		return nil, err
+	}
+	return p.predictions(outputs, set)
 }
 
 // graphOn builds the fitted model on set. It also returns set with the features
@@ -66,15 +85,21 @@ func (p *Predictor) graphOn(set *datasets.Set, classify bool) (*graph.Graph, *da
 	if err != nil {
 		return nil, nil, err
 	}
-	g, err := graph.New(p.unpenalised(), p.data(set))
+	g, err := p.build(p.data(set))
+	return g, set, err
+}
+
+// build returns the fitted model's graph on data.
+func (p *Predictor) build(data graph.Data, options ...fused.Option) (*graph.Graph, error) {
+	g, err := graph.New(p.unpenalised(), data, options...)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if len(g.Weights) != len(p.weights) {
-		return nil, nil, fmt.Errorf("the model needs %d weights, and there are %d", len(g.Weights), len(p.weights))
+		return nil, fmt.Errorf("the model needs %d weights, and there are %d", len(g.Weights), len(p.weights))
 	}
 	copy(g.Weights, p.weights)
-	return g, set, nil
+	return g, nil
 }
 
 // checkShape reports a prediction that cannot be scored or served.
@@ -92,29 +117,24 @@ var errNotProbabilities = errors.New("a classifier must predict probabilities, a
 // isProbability allows for rounding, and for the NaN of a run that has diverged.
 func isProbability(p float64) bool { return !(p < 0 || p > 1+1e-9) }
 
-func (p *Predictor) predictions(g *graph.Graph, rows int) (*Predictions, error) {
-	if err := p.checkShape(g, rows); err != nil {
-		return nil, err
+// predictions interprets the model's outputs for set, and may keep their memory.
+func (p *Predictor) predictions(outputs []float64, set *datasets.Set) (*Predictions, error) {
+	rows, classes := set.Rows(), len(p.schema.Target.Levels)
+	out := &Predictions{Values: outputs, Outside: p.breaches(set)}
+	if classes == 0 {
+		return out, nil
 	}
-	values, err := g.Eval(g.Prediction)
-	if err != nil {
-		return nil, err
-	}
-	classes := len(p.schema.Target.Levels)
-	if classes == 2 && len(values) == rows {
-		second := values
-		values = make([]float64, 0, 2*rows)
+	if len(outputs) == rows {
+		second := outputs
+		outputs = make([]float64, 0, 2*rows)
 		for _, probability := range second {
-			values = append(values, 1-probability, probability)
+			outputs = append(outputs, 1-probability, probability)
 		}
 	}
-	if classes == 0 {
-		return &Predictions{Values: values}, nil
-	}
-	if !isProbability(floats.Min(values)) || !isProbability(floats.Max(values)) {
+	if slices.ContainsFunc(outputs, func(p float64) bool { return !isProbability(p) }) {
 		return nil, errNotProbabilities
 	}
-	out := &Predictions{Values: make([]float64, rows), Probabilities: mat.NewDense(rows, classes, values)}
+	out.Values, out.Probabilities = make([]float64, rows), mat.NewDense(rows, classes, outputs)
 	for i := range out.Values {
 		out.Values[i] = float64(floats.MaxIdx(out.Probabilities.RawRowView(i)))
 	}

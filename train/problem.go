@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
-	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
@@ -83,9 +82,6 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 // squares only if that holds on any number of rows, since compression changes it,
 // and from a start at zero, which forecasts assume.
 func outline(model graph.Model, features []string, settings Settings) (s graph.Structure) {
-	zeros := func(rows, cols int) *tensor.Dense {
-		return tensor.New(tensor.WithShape(rows, cols), tensor.Of(tensor.Float64))
-	}
 	data := graph.Data{Intercept: !settings.NoIntercept}
 	data.Features = datasets.Scaler{Intercept: data.Intercept}.Names(features)
 	if model.Classifier {

@@ -18,7 +18,7 @@ func (p *problem) newRun(method Method, status Status, weights []float64) *Run {
 	}
 	if status != Diverged {
 		predictor := p.blank
-		predictor.weights = slices.Clone(weights)
+		predictor.weights, predictor.status = slices.Clone(weights), status
 		run.Predictor = &predictor
 	}
 	return run

@@ -30,7 +30,7 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss, l2 float64) (
 				loss -= l2 * g.Weights[i] * g.Weights[i]
 			}
 		}
-		s.R2 = p.explained(loss, set)
+		s.R2 = explained(loss, set.Variation(p.scaler.Intercept))
 		return s, nil
 	}
 	if err := p.checkShape(g, s.Rows); err != nil {
@@ -49,7 +49,7 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss, l2 float64) (
 	case p.model.Classifier:
 		s.Accuracy = sums[0] / float64(s.Rows)
 	default:
-		s.R2 = p.explained(sums[0]/float64(s.Rows), set)
+		s.R2 = explained(sums[0]/float64(s.Rows), set.Variation(p.scaler.Intercept))
 	}
 	return s, nil
 }
@@ -84,9 +84,9 @@ func addRightClasses(sums []float64, probabilities, y *kernel.Matrix) {
 	}
 }
 
-// explained returns R² for a mean squared error on set.
-func (p *Predictor) explained(mse float64, set *datasets.Set) float64 {
-	if variation := set.Variation(p.scaler.Intercept); variation > 0 {
+// explained returns R² for a mean squared error.
+func explained(mse, variation float64) float64 {
+	if variation > 0 {
 		return 1 - mse/variation
 	}
 	return math.NaN()

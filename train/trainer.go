@@ -71,6 +71,9 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t 
 	if err := p.examineColumns(ctx, g); err != nil {
 		return nil, err
 	}
+	if err := p.learnRelations(ctx); err != nil {
+		return nil, err
+	}
 	if t, err = p.newTrainer(g); err != nil {
 		return nil, err
 	}

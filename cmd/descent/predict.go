@@ -1,11 +1,13 @@
 package main
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
-	"strconv"
+	"time"
+
+	"golang.org/x/term"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/datasets/table"
@@ -16,98 +18,116 @@ type predictCommand struct {
 	Model string `arg:"" help:"A file that fit --save wrote."`
 	Data  string `arg:"" help:"synthetic, housing, a file, or - for standard input."`
 
+	Keep []string `placeholder:"A,B" help:"Columns to copy to the output, such as an id."`
 	seedFlag
 	formatFlags `group:"File format (guessed unless given)"`
 }
 
 func (*predictCommand) Help() string {
-	return `Prints CSV with one row for each of the data's. Example:
+	return `Prints CSV with one row for each of the data's, as they come. Example:
 
-	descent predict model.json new.csv > predictions.csv`
+	descent predict model.json new.csv --keep id > predictions.csv`
 }
 
+// Run gives the job only a moment after Ctrl-C to finish the rows that it is
+// writing, since it may be waiting on a pipe that nobody serves.
 func (p *predictCommand) Run(c *console) error {
+	const moment = 200 * time.Millisecond
+	done := make(chan error, 1)
+	go func() { done <- p.predict(c) }()
+	select {
+	case err := <-done:
+		return err
+	case <-c.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(moment):
+		return c.Err()
+	}
+}
+
+func (p *predictCommand) predict(c *console) error {
 	if filepath.Ext(p.Data) == ".json" && filepath.Ext(p.Model) != ".json" {
 		return usagef("the model comes first: descent predict %s %s", p.Data, p.Model)
+	}
+	if out, err := os.Stdout.Stat(); err == nil && out.Mode().IsRegular() && is(out, statOf(p.Data)) {
+		return usagef("the predictions would go into the file that they are read from: send them to another")
 	}
 	predictor, err := train.Load(p.Model)
 	if err != nil {
 		return err
 	}
-	read := func(r io.Reader, format table.Format) (*datasets.Set, table.Report, error) {
-		return table.ReadInputs(c, r, predictor.Schema(), format)
+	if err := predictor.Schema().Check(); err != nil {
+		return fmt.Errorf("%s is damaged, or its columns cannot be found by name (%w): save the model again", p.Model, err)
 	}
-	var notes []string
-	set, report, err := p.read(c, &notes, read)
+	stream, err := predictor.Stream(c)
 	if err != nil {
 		return err
 	}
-	predictions := new(train.Predictions)
-	if set != nil {
-		if predictions, err = predictor.Predict(set); err != nil {
-			return err
-		}
+	if predictor.Unconverged() {
+		c.note("The run that trained this model stopped before it converged, so the predictions may be poor. To mend that, fit it again until it does.")
 	}
-	if err := c.predictions(predictions, predictor.Schema().Target.Levels, report); err != nil {
+
+	out := newOutput(predictor, stream)
+	var notes []string
+	report, err := p.read(c, &notes, func(r io.Reader, format table.Format) (*datasets.Set, table.Report, error) {
+		report, err := table.Scan(c, r, predictor.Schema(), p.scanOptions(format, stream), out.newWorker)
+		return nil, report, err
+	})
+	switch {
+	case out.err != nil: // no fault of the data's
+		return out.err
+	case err != nil && out.rows > 0:
+		c.note(fmt.Sprintf("The output is incomplete: it ends after row %d.", out.rows))
+		return err
+	case err != nil:
 		return err
 	}
-	if len(report.Skipped) > 0 {
-		notes = append(notes, fmt.Sprintf("No prediction for %d of %d rows; they are empty.", len(report.Skipped), report.Rows))
+	c.note(append(notes, out.notes()...)...)
+	if !report.TargetIgnored {
+		c.note(scoreNotes(stream)...)
 	}
-	if set != nil {
-		set = set.Labelled()
-	}
-	if set != nil {
-		score, err := predictor.Score(set)
-		if err != nil {
-			return err
-		}
-		name, value := quality(score)
-		notes = append(notes, fmt.Sprintf("Score on %d rows: loss %s, %s %s.", score.Rows, short(score.Loss), name, short(value)))
-	}
-	c.note(notes...)
 	return nil
 }
 
-func (p *predictCommand) read(c *console, notes *[]string, read reader) (*datasets.Set, table.Report, error) {
-	if p.Data != "synthetic" && p.Data != "housing" {
-		return p.readFile(p.Data, "", notes, read)
+func (p *predictCommand) scanOptions(format table.Format, stream *train.Stream) table.ScanOptions {
+	const patience = 20 * time.Millisecond // too short to notice, and long enough for a fast pipe to fill all cores
+	options := table.ScanOptions{Format: format, Keep: p.Keep, MaxRows: stream.BatchRows()}
+	if info, err := statOf(p.Data)(); err == nil && !info.Mode().IsRegular() {
+		options.Patience = patience
 	}
-	set, err := (&dataCommand{Name: p.Data, seedFlag: p.seedFlag}).load(c)
-	if err != nil {
-		return nil, table.Report{}, err
+	if term.IsTerminal(int(os.Stdout.Fd())) { // the rows show the progress, and a bar would garble them
+		options.Progress = nil
 	}
-	return reread(set, read)
+	return options
 }
 
-func (c *console) predictions(p *train.Predictions, classes []string, report table.Report) error {
-	w := csv.NewWriter(c.out)
-	row := []string{"prediction"}
-	for _, class := range classes {
-		row = append(row, "p("+class+")")
+func (p *predictCommand) read(c *console, notes *[]string, read reader) (report table.Report, err error) {
+	if p.Data != "synthetic" && p.Data != "housing" {
+		_, report, err = p.readFile(p.Data, "", notes, read)
+		return report, err
 	}
-	_ = w.Write(row) // w keeps the error
-	format := func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
-	skipped := report.Skipped
-	for line, i := 0, 0; line < report.Rows; line++ {
-		switch {
-		case len(skipped) > 0 && skipped[0] == line:
-			skipped = skipped[1:]
-			if clear(row); len(row) == 1 { // most readers would pass over a blank line
-				c.printf(`""`)
-			}
-		case classes == nil:
-			row[0] = format(p.Values[i])
-			i++
-		default:
-			row[0] = datasets.SpreadsheetText(classes[int(p.Values[i])])
-			for k, probability := range p.Probabilities.RawRowView(i) {
-				row[1+k] = format(probability)
-			}
-			i++
-		}
-		_ = w.Write(row)
+	set, err := (&dataCommand{Name: p.Data, seedFlag: p.seedFlag}).load(c)
+	if err == nil {
+		_, report, err = reread(set, read)
 	}
-	w.Flush()
-	return w.Error()
+	return report, err
+}
+
+func scoreNotes(stream *train.Stream) []string {
+	score, err := stream.Score()
+	switch {
+	case err != nil:
+		return []string{fmt.Sprintf("No score: %v.", err)}
+	case score.Rows == 0:
+		return nil
+	}
+	name, value := quality(score)
+	notes := []string{fmt.Sprintf("Score on %d rows: loss %s, %s %s.", score.Rows, short(score.Loss), name, short(value))}
+	if stream.TooManyForLoss() {
+		notes = append(notes, "This loss needs all the rows at once, so it is given only for a smaller file.")
+	}
+	return notes
 }

@@ -3,6 +3,7 @@ package lstsq
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -27,7 +28,7 @@ func (s *Solution) Relations() []string {
 	var lines []string
 	if s.factor.cols <= s.factor.set.Rows() {
 		names := s.names()
-		for _, r := range s.relations() {
+		for r := range s.relations() {
 			if len(r.terms) > 0 {
 				lines = append(lines, r.format(names, "="))
 			}
@@ -42,17 +43,45 @@ func (s *Solution) Relations() []string {
 // sensitive to the data.
 func (s *Solution) NearRelations() []string {
 	var lines []string
-	if b := s.design; s.factor.cols <= s.factor.set.Rows() {
+	if s.factor.cols <= s.factor.set.Rows() {
 		names := s.names()
-		for k := range b.rank {
-			// A large offset is no sign of dependence once it is taken out.
-			left := math.Abs(b.t.Col(k)[k])
-			if share := left / norm(b.t.Col(k)); share < nearly {
-				lines = append(lines, fmt.Sprintf("%s (to 1 part in %.0e)", s.relation(k, k, left).format(names, "≈"), 1/share))
-			}
+		for r, share := range s.nearRelations() {
+			lines = append(lines, fmt.Sprintf("%s (to 1 part in %.0e)", r.format(names, "≈"), 1/share))
 		}
 	}
 	return lines
+}
+
+// A Dependence says that a weighted sum of features is all but the same in every row.
+type Dependence struct {
+	Equation string // as [Solution.Relations] spells it
+	Features []int  // the dependent one first
+	Factors  []float64
+}
+
+// Dependences yields the relations and the near relations as numbers, even if
+// there are more columns than rows.
+func (s *Solution) Dependences() iter.Seq[Dependence] {
+	names, first := s.names(), s.factor.first
+	spell := func(r relation, equals string) Dependence {
+		d := Dependence{r.format(names, equals), []int{r.column - first}, []float64{1}}
+		for _, t := range r.terms {
+			d.Features, d.Factors = append(d.Features, t.column-first), append(d.Factors, -t.factor)
+		}
+		return d
+	}
+	return func(yield func(Dependence) bool) {
+		for r := range s.relations() {
+			if len(r.terms) > 0 && !yield(spell(r, "=")) {
+				return
+			}
+		}
+		for r := range s.nearRelations() {
+			if len(r.terms) > 0 && !yield(spell(r, "≈")) {
+				return
+			}
+		}
+	}
 }
 
 // Constants names the features that add nothing because they are zero, or are
@@ -83,14 +112,31 @@ type term struct {
 	factor, importance float64
 }
 
-// relations returns a relation for each dependent column, in the data's order.
-func (s *Solution) relations() []relation {
-	b := s.design
-	var all []relation
-	for p := b.rank; p < len(b.order); p++ {
-		all = append(all, s.relation(p, b.rank, b.noise[b.order[p]]))
+// relations yields a relation for each dependent column, in the data's order.
+func (s *Solution) relations() iter.Seq[relation] {
+	return func(yield func(relation) bool) {
+		b := s.design
+		for p := b.rank; p < len(b.order); p++ {
+			if !yield(s.relation(p, b.rank, b.noise[b.order[p]])) {
+				return
+			}
+		}
 	}
-	return all
+}
+
+// nearRelations yields one for each column that is almost dependent, with the share
+// of it that the others leave.
+func (s *Solution) nearRelations() iter.Seq2[relation, float64] {
+	return func(yield func(relation, float64) bool) {
+		b := s.design
+		for k := range b.rank {
+			// A large offset is no sign of dependence once it is taken out.
+			left := math.Abs(b.t.Col(k)[k])
+			if share := left / norm(b.t.Col(k)); share < nearly && !yield(s.relation(k, k, left), share) {
+				return
+			}
+		}
+	}
 }
 
 // relation expresses the column at position p of the basis in the first n

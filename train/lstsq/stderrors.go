@@ -39,7 +39,7 @@ func (s *Solution) StdErrors() ([]float64, error) {
 		errs[0] = sigma * norm(a)
 	}
 
-	for _, r := range s.relations() {
+	for r := range s.relations() {
 		errs[r.column] = math.NaN()
 		for _, t := range r.terms {
 			errs[t.column] = math.NaN()

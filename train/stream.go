@@ -1,0 +1,144 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/fused"
+)
+
+// A Stream applies a Predictor to rows that come in batches, and scores those that
+// have a target. Its memory does not grow with the rows, and its results do not
+// depend on how they are cut into batches.
+type Stream struct {
+	predictor *Predictor
+	options   []fused.Option
+	blockRows int
+	tally     tally
+}
+
+const (
+	// batchNumbers is how many inputs or probabilities stay in a core's cache.
+	batchNumbers = 1 << 16
+	// A block has enough rows to fill a vector, and not so many that much is wasted
+	// on the end of a batch, which it computes in full.
+	leastBlockRows, mostBlockRows = 16, 128
+)
+
+var errPoolsRows = errors.New("the model's prediction for a row may depend on other rows, or on their number, so it must be given them all at once: use Predictor.Predict")
+
+// Stream starts a pass over some rows. It refuses a model whose prediction for a row
+// is not shown to depend on that row alone. Long computations end with ctx.
+func (p *Predictor) Stream(ctx context.Context) (*Stream, error) {
+	byRow, reduction, err := p.tryBlocks()
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the model cannot be applied to a block of rows: %w", err)
+	case !byRow:
+		return nil, errPoolsRows
+	}
+	widest := max(len(p.scaler.Scale), len(p.schema.Target.Levels))
+	return &Stream{
+		predictor: p, options: []fused.Option{fused.Until(ctx)},
+		blockRows: max(leastBlockRows, min(mostBlockRows, batchNumbers/widest)),
+		tally:     tally{predictor: p, reduction: reduction},
+	}, nil
+}
+
+// BatchRows returns a number of rows for a batch whose predictions take little memory.
+func (s *Stream) BatchRows() int {
+	outputs := max(1, len(s.predictor.schema.Target.Levels))
+	return s.blockRows * max(1, batchNumbers/outputs/s.blockRows)
+}
+
+// Score returns the score on the rows that have been tallied and have a target.
+func (s *Stream) Score() (Score, error) { return s.tally.score() }
+
+// TooManyForLoss reports whether the score's loss is NaN because it is neither a
+// sum nor a mean over rows, and they have been too many to keep.
+func (s *Stream) TooManyForLoss() bool {
+	return s.tally.reduction == pooled && len(s.tally.y) < s.tally.rows
+}
+
+// A Worker does a stream's work on one batch at a time. Each goroutine needs its own.
+type Worker struct {
+	stream *Stream
+	block  *block // compiled when it is first needed
+
+	// These are of the last batch.
+	set         *datasets.Set
+	predictions *Predictions
+	outputs     []float64
+	losses      []float64
+}
+
+// Worker returns a new worker for s.
+func (s *Stream) Worker() *Worker { return &Worker{stream: s} }
+
+// Predict is like [Predictor.Predict], for a set in the predictor's own schema, as
+// the table package reads it. A target that is unknown is NaN. The next call reuses
+// the memory of the result.
+func (w *Worker) Predict(set *datasets.Set) (_ *Predictions, err error) {
+	s, p := w.stream, w.stream.predictor
+	w.set, w.outputs, w.losses = nil, w.outputs[:0], w.losses[:0]
+	if err := p.checkSchema(set); err != nil {
+		return nil, err
+	}
+	if w.block == nil {
+		if w.block, err = p.newBlock(s.blockRows, s.options...); err != nil {
+			return nil, err
+		}
+	}
+	x, y, d := set.X.Float64s(), set.Y.Float64s(), set.Cols()
+	for lo := 0; lo < len(y); lo += s.blockRows {
+		hi := min(lo+s.blockRows, len(y))
+		if err := w.runBlock(x[lo*d:hi*d], y[lo:hi]); err != nil {
+			return nil, err
+		}
+	}
+	if w.predictions, err = p.predictions(w.outputs, set); err != nil {
+		return nil, err
+	}
+	w.set = set
+	return w.predictions, nil
+}
+
+func (w *Worker) runBlock(x, y []float64) error {
+	w.stream.predictor.scaler.DesignTo(w.block.design.Float64s(), x)
+	targets := w.block.targets.Float64s()
+	for i, target := range y {
+		if math.IsNaN(target) {
+			target = 0 // any class will do, since its loss is not counted
+		}
+		targets[i] = target
+	}
+	outputs, losses, err := w.block.run(len(y))
+	w.outputs, w.losses = append(w.outputs, outputs...), append(w.losses, losses...)
+	return err
+}
+
+// Tally adds the last batch, which must not have changed, to the stream's score.
+// Only one worker may tally at a time.
+func (w *Worker) Tally() {
+	if w.set != nil {
+		w.stream.tally.add(w.set, w.predictions.Values)
+		w.stream.tally.addLosses(w.set, w.losses, w.block)
+	}
+	w.set = nil
+}
+
+// checkSchema is cheap enough to repeat for each batch.
+func (p *Predictor) checkSchema(set *datasets.Set) error {
+	if set == nil || set.X == nil || set.Y == nil || set.X.Dims() != 2 || set.Y.Size() != set.Rows() {
+		return errors.New("the set needs a matrix of features, and a target for each row")
+	}
+	same := func(a, b datasets.Column) bool { return a.Name == b.Name && slices.Equal(a.Levels, b.Levels) }
+	if set.Cols() != len(p.scaler.Scale) || !slices.EqualFunc(set.Inputs, p.schema.Inputs, same) || !same(set.Target, p.schema.Target) {
+		return errors.New("the set's columns are not the model's: read it with Predictor.Schema")
+	}
+	return nil
+}
