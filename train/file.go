@@ -71,6 +71,9 @@ func (p *Predictor) Save(path string) error {
 	if err := cmp.Or(err, file.check()); err != nil {
 		return fmt.Errorf("cannot save the model to %s: %w", path, err)
 	}
+	if err := file.checkModel(new(*p)); err != nil { // as with a parameter for each row
+		return fmt.Errorf("cannot save the model to %s, since it fits only its training rows: on others, %w", path, err)
+	}
 	return atomicfile.Write(path, append(text, '\n'))
 }
 

@@ -192,6 +192,12 @@ func TestEveryFieldIsChecked(t *testing.T) {
 	}
 }
 
+func TestAModelThatCouldNotBeLoadedIsNotSaved(t *testing.T) {
+	m := ok(train.BuiltIn(graph.Spec{Kind: "formula", Loss: "mean((X @ w + a - y)**2) + a @ a", Params: []string{"w:d", "a:N"}, Language: 1}))
+	run := ok(train.Fit(t.Context(), m, noisy(1, 20, 2, identity), nil, train.Settings{Steps: 2}))
+	mentions(t, fmt.Sprint(run.Predictor.Save(filepath.Join(t.TempDir(), "model.json"))), "only its training rows")
+}
+
 func TestTheFileRecordsHowTheRunEnded(t *testing.T) {
 	set := noisy(1, 60, 3, identity)
 	for _, c := range []struct {
