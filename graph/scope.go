@@ -167,7 +167,16 @@ func (s *Scope) Penalised() *G.Node {
 	if first < 0 {
 		panic(errors.New("there is nothing to penalise yet: ask for a parameter with Param first"))
 	}
-	p := &s.params[first]
+	return s.PenalisedOf(s.params[first].Name)
+}
+
+// PenalisedOf is like Penalised, for the parameter of the given name.
+func (s *Scope) PenalisedOf(name string) *G.Node {
+	i := slices.IndexFunc(s.params, func(p Param) bool { return p.Name == name })
+	if i < 0 {
+		panic(fmt.Errorf("there is no parameter %q to penalise: ask for it with Param first", name))
+	}
+	p := &s.params[i]
 	if len(p.Shape) > 0 && p.Shape[0] == s.Features() {
 		p.FeatureAxis = 0
 	}

@@ -67,7 +67,8 @@ func (b *builder) guard(e, taken *expr) *expr {
 	case taken.shape.has("N"): // to ask whether any row takes the branch would tie the rows together
 		guarded = b.apply(gate, taken, e)
 	default: // one element of the result may need all of the arguments'
-		guarded = b.guard(e, b.call(">", b.call("sum", taken), b.number(0)))
+		anywhere := b.call(">", b.call("sum", taken), b.number(0))
+		guarded = b.apply(gate, taken, b.guard(e, anywhere))
 	}
 	b.gated[[2]*expr{e, taken}] = guarded
 	return guarded

@@ -1,6 +1,9 @@
 package formula
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A machine works out the numbers of exprs, with no help from gorgonia. It
 // remembers them, so that a formula that differs little from the last costs little.
@@ -89,17 +92,18 @@ func (b *builder) values(e *expr) []float64 {
 // few rows at a time, an array may have any number of rows of moderate width.
 func (b *builder) checkRoom(e *expr, inGraph bool) {
 	limit := max(maxElements, b.dataSize)
-	check := func(x *expr, stored bool) {
-		s := x.shape
-		tiled := inGraph && !stored && len(s) == 2 && s[0].symbol == "N" && s[1].symbol != "N" && s[1].n <= maxTiledWidth
-		if s.count() > limit && !tiled {
-			panic(x.span.Errorf("%s would be %s, and the limit is %d numbers: multiply by a vector first, as in X @ (X.T @ y)", x.span.Quote(), s.describe(), maxElements))
-		}
-	}
 	for _, step := range e.needs(nil) {
-		check(step, step.stored)
-		for _, operand := range step.operands {
-			check(operand, step.stored)
+		for _, x := range append([]*expr{step}, step.operands...) {
+			if x.shape.count() <= limit || inGraph && !step.stored && x.shape.isTiled() {
+				continue
+			}
+			at := cmp.Or(x.span, b.spans[x], b.at)
+			panic(at.Errorf("%s would be %s, and the limit is %d numbers: use smaller arrays, or multiply by a vector first, as in X @ (X.T @ y)",
+				at.Quote(), x.shape.describe(), maxElements))
 		}
 	}
+}
+
+func (s shape) isTiled() bool {
+	return len(s) == 2 && s[0].symbol == "N" && s[1].symbol != "N" && s[1].n <= maxTiledWidth
 }

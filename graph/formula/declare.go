@@ -49,7 +49,8 @@ func variablesOf(spec graph.Spec) (all []variable, err error) {
 		}
 		all = append(all, v)
 	}
-	return all, checkTotal(all, lengths{"N": 1, "d": 1, "K": 1})
+	checkTotal(all, lengths{"N": 1, "d": 1, "K": 1})
+	return all, nil
 }
 
 func parseDeclaration(text string) variable {
@@ -90,13 +91,12 @@ func (l lengths) of(v variable) shape {
 	return each(v.shape, func(s size) size { return size{max(s.n, l[s.symbol]), s.symbol} })
 }
 
-func checkTotal(all []variable, l lengths) error {
+func checkTotal(all []variable, l lengths) {
 	total := 0.0
 	for _, v := range all {
 		total += l.of(v).count()
 		if total > maxDeclared {
-			return v.Errorf("the parameters and givens come to %.0f numbers, and the limit is %d: make them smaller", total, maxDeclared)
+			panic(v.Errorf("the parameters and givens come to %.0f numbers, and the limit is %d: make them smaller", total, maxDeclared))
 		}
 	}
-	return nil
 }

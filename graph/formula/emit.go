@@ -138,7 +138,11 @@ func (w *callWriter) option(e *expr) {
 	case list:
 		w.sequence("[", e.items, w.option, "]")
 	case tuple:
-		w.sequence("(", e.items, w.option, strings.Repeat(",", 1/max(len(e.items), 1))+")")
+		closing := ")"
+		if len(e.items) == 1 {
+			closing = ",)"
+		}
+		w.sequence("(", e.items, w.option, closing)
 	case slice:
 		for i, part := range e.items {
 			if i == 1 || i == 2 && !part.isNone() {

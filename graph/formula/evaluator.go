@@ -26,10 +26,10 @@ type Evaluator struct {
 // NewEvaluator returns the evaluator for g.
 func NewEvaluator(g *graph.Graph) (ev *Evaluator, err error) {
 	defer syntax.Recover(&err)
-	ev = &Evaluator{graph: g, scope: newScope()}
+	ev = &Evaluator{graph: g, scope: newScope(language)}
 	var t typedLoss
 	if g.Spec.Kind == "formula" {
-		if t, _, err = parseLoss(g.Spec); err != nil {
+		if t, err = parseLoss(g.Spec); err != nil {
 			return nil, err
 		}
 	}
@@ -37,7 +37,7 @@ func NewEvaluator(g *graph.Graph) (ev *Evaluator, err error) {
 	if t.statements == nil {
 		return ev, nil
 	}
-	ev.scope.language = t.spec.Language
+	ev.scope.language = t.language
 	in, last := ev.scope.interpret(t.statements)
 	ev.loss = &Program{t.statements, ev, in, ev.scope.array(last)}
 	ev.scope.names, ev.scope.language = in.names, language
@@ -57,10 +57,11 @@ func (ev *Evaluator) addInputs(declared []variable) {
 	if !g.Model().NoData {
 		s.addData(l, d.X.Float64s(), d.Y.Float64s())
 	}
-	if i := slices.IndexFunc(g.Layout, func(p graph.Param) bool { return p.Penalised(p.Size - 1) }); i >= -1 {
-		p := g.Layout[max(i, 0)]
-		mask := each(steps(0, p.Size, 1), func(i int) float64 { return float64(basic.OneIf(p.Penalised(i))) })
-		s.set("penalised", s.input("penalised", shapeOf(p.Name, p.Shape), func() []float64 { return mask }))
+	if i := slices.IndexFunc(g.Layout, func(p graph.Param) bool { return p.FeatureAxis == 0 }); i >= 0 {
+		p := g.Layout[i]
+		s.set("penalised", s.input("penalised", shapeOf(p.Name, p.Shape), func() []float64 {
+			return each(steps(0, p.Size, 1), func(i int) float64 { return float64(basic.OneIf(p.Penalised(i))) })
+		}))
 	}
 	s.addAliases()
 	const dataInputs = 2 // X and y come first

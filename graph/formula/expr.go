@@ -72,7 +72,7 @@ type builder struct {
 	language     int
 }
 
-func newBuilder() *builder {
+func newBuilder(language int) *builder {
 	return &builder{
 		made: map[string]*expr{}, gated: map[[2]*expr]*expr{}, spans: map[*expr]syntax.Span{},
 		limit: maxOperations, language: language,

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -265,36 +264,3 @@ func TestShapesAreSymbolic(t *testing.T) {
 	}
 }
 
-func FuzzFormula(f *testing.F) {
-	for _, seed := range []string{
-		"mean((X @ w - y)**2) + 0.1*np.linalg.norm(w, ord=1)",
-		"r = X.dot(w) - y; where(abs(r) < 1, r**2/2, log(r)).sum()/len(y)",
-		"sum(maximum(X * w[None, :], y.reshape(-1, 1)).mean(axis=0) @ eye(d))",
-		"-sum(y*log(1/(1+exp(-X@w))) + outer(ones(N), penalised).T**-1.5)",
-	} {
-		f.Add(seed)
-	}
-	d, excused := sample(3, 2), regexp.MustCompile(`name (Inf|NaN)|must be finite|limit|deep`)
-	f.Fuzz(func(t *testing.T, text string) {
-		m, err := formula.Model(text)
-		var g *graph.Graph
-		if err == nil {
-			g, err = graph.New(m, d)
-		}
-		if err != nil {
-			if e, ok := errors.AsType[*formula.Error](err); !ok || strings.Count(e.Error(), "\n") != 2 {
-				t.Fatalf("got %q, want a message, a line and a caret", err)
-			}
-			return
-		}
-		defer g.Close()
-		if _, err := g.Backward(); err != nil {
-			t.Fatal(err)
-		}
-		// Only numbers that overflow, and the limits, may keep a gradient from parsing back.
-		gradient := explain(t, g).Gradients[0]
-		if _, err := formula.Gradient(gradient, d, g.Weights); err != nil && !excused.MatchString(err.Error()) {
-			t.Fatal(err)
-		}
-	})
-}

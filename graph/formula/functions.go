@@ -80,7 +80,8 @@ func init() { // the definitions refer back to the table
 		"inv":     {signature: "x", define: inverse},
 		"solve":   {signature: "a, b", define: solve},
 		"det":     ofSquare(ops.Det),
-		"slogdet": {signature: "x", define: signAndLogDet},
+		"slogdet": written("x", "(detsign(x), logdet(x))"),
+		"detsign": ofSquare(ops.DetSign), "logdet": ofSquare(ops.LogDet),
 
 		"array":       {signature: "items, dtype=None", define: newArray},
 		"stack":       {signature: "items, axis=0", define: stack},
@@ -109,8 +110,8 @@ func init() { // the definitions refer back to the table
 	}
 }
 
-// internal names the entries that only other syntax reaches.
-var internal = []string{"neg", "index", "assign"}
+// internal names the entries that only other syntax, or another entry, reaches.
+var internal = []string{"neg", "index", "assign", "detsign", "logdet"}
 
 func logCosh(x float64) float64 {
 	const far = 20 // beyond this, cosh(x) is exp(|x|)/2 to the last digit

@@ -80,8 +80,8 @@ var words = map[string]string{
 
 func (in *interpreter) variable(n *syntax.Node) *expr {
 	if bound, ok := in.names[n.Op]; ok && n.Module == "" {
-		if bound.fault != "" {
-			panic(n.Errorf("%s", bound.fault))
+		if bound.fault != nil {
+			panic(bound.fault)
 		}
 		return bound.expr
 	}
@@ -133,7 +133,7 @@ func (in *interpreter) meaning(n *syntax.Node, args []*expr) string {
 		panic(n.Errorf("PyTorch's %s divides by one less than NumPy's: add ddof=1 for the one, or ddof=0 for the other", name))
 	case n.Op == "diagonal" && len(args) > 0 && len(args[0].shape) < 2:
 		panic(in.wrongShape(args[0], "a matrix"))
-	case !isExtreme(n) || len(args) != 2 || n.Args[1].Label != "":
+	case !isExtreme(n) || len(args) != 2 || hasLabel(n, "axis", "dim", "keepdims", "keepdim"):
 		return name
 	}
 	ofPairs := name + "imum"

@@ -73,9 +73,7 @@ func matMul(b *builder, args ...*expr) *expr {
 		return result
 	}
 	emit := func(_ *emitter, n ...*G.Node) *G.Node { return G.Must(G.Mul(n[0], n[1])) }
-	e := b.primitive(expr{shape: s, emit: emit, compute: compute}, x, y)
-	e.fragile = e.fragile || x.sloped && y.sloped
-	return e
+	return b.primitive(expr{shape: s, emit: emit, compute: compute}, x, y)
 }
 
 func diagonal(b *builder, args ...*expr) *expr {
@@ -123,10 +121,6 @@ func ofSquare(op func(n int) *ops.Op) function {
 	return function{signature: "x", define: func(b *builder, x ...*expr) *expr { return b.factoring(op(b.order(x[0])), nil, x...) }}
 }
 
-func signAndLogDet(b *builder, x ...*expr) *expr {
-	return b.sequence(tuple, ofSquare(ops.DetSign).define(b, x...), ofSquare(ops.LogDet).define(b, x...))
-}
-
 func inverse(b *builder, x ...*expr) *expr {
 	return b.factoring(ops.Inverse(b.order(x[0])), x[0].shape.transposed(), x...)
 }
@@ -137,6 +131,9 @@ func solve(b *builder, args ...*expr) *expr {
 	if !ok {
 		panic(b.wrongShape(right, "a vector or a matrix with "+a.shape[0].String()+" rows"))
 	}
-	columns := append(right.shape[:len(s):len(s)], unit)[:2]
+	columns := right.shape
+	if len(columns) == 1 {
+		columns = shape{columns[0], unit}
+	}
 	return b.reshape(b.factoring(ops.Solve(n, columns[1].n), columns, a, b.reshape(right, columns)), s)
 }

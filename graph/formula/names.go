@@ -14,7 +14,7 @@ import (
 
 // The names that a scope provides, unless one of them is declared.
 var (
-	dataNames  = []string{"X", "y", "N", "n", "d", "penalised", "penalized"}
+	dataNames  = []string{"X", "y", "N", "n", "d", "penalised"}
 	classNames = []string{"Y", "K"}
 	aliases    = map[string]string{"beta": "w", "theta": "w", "β": "w", "θ": "w", "n": "N", "penalized": "penalised"}
 )
@@ -72,14 +72,7 @@ func checkName(n *syntax.Node, given, defined []string) {
 	switch {
 	case n.Kind == syntax.Name && isConstant, n.Kind == syntax.Attribute && attributes[n.Op] != "":
 	case n.Kind == syntax.Call || n.Kind == syntax.Method:
-		if slices.Contains(defined, n.Op) && !isFunction(n.Op) || slices.Contains(given, n.Op) && !isFunction(n.Op) {
-			open := n.Span
-			open.At += strings.IndexByte(n.Source[n.At:], '(')
-			panic(open.Errorf("an operator is missing before (: write * to multiply, or @ for a matrix product"))
-		}
-		if !isFunction(n.Op) {
-			panic(n.Errorf("unknown function %s: %s", syntax.Span{Source: n.Op, To: len(n.Op)}.Quote(), functionCure(n.Op)))
-		}
+		checkCallee(n, slices.Concat(given, defined))
 	case n.Kind != syntax.Name && n.Kind != syntax.Attribute:
 	case isFunction(n.Op):
 		panic(n.Errorf("%s is a function: write %[1]s(%s)", n.Op, functions[cmp.Or(synonyms[n.Op], n.Op)].parameters()[0].name))
@@ -90,8 +83,24 @@ func checkName(n *syntax.Node, given, defined []string) {
 	}
 }
 
+func checkCallee(n *syntax.Node, variables []string) {
+	name := syntax.Span{Source: n.Source, From: n.At, At: n.At, To: n.At + len(n.Op)}
+	switch {
+	case isFunction(n.Op):
+	case slices.Contains(variables, n.Op):
+		name.At += strings.IndexByte(n.Source[n.At:], '(')
+		panic(name.Errorf("an operator is missing before (: write * to multiply, or @ for a matrix product"))
+	default:
+		panic(name.Errorf("unknown function %s: %s", name.Quote(), functionCure(name.Quote())))
+	}
+}
+
+func functionNames() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(name string) bool { return !syntax.IsName(name) || isInternal(name) })
+}
+
 func functionCure(name string) string {
-	known := slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(name string) bool { return !syntax.IsName(name) || isInternal(name) })
+	known := functionNames()
 	if nearest := nearestTo(name, known); nearest != "" {
 		return "did you mean " + nearest + "?"
 	}
@@ -101,6 +110,8 @@ func functionCure(name string) string {
 func nameCure(name string, known []string) string {
 	has := func(name string) bool { return slices.Contains(known, name) }
 	switch nearest := nearestTo(name, known); {
+	case name == "penalised":
+		return "it is shaped like the first parameter with d rows, and there is none"
 	case slices.Contains(dataNames, name):
 		return "the loss uses no data, so there is none here"
 	case slices.Contains(classNames, name):

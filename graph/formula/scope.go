@@ -15,7 +15,7 @@ type scope struct {
 	names map[string]binding
 }
 
-func newScope() *scope { return &scope{newBuilder(), map[string]binding{}} }
+func newScope(language int) *scope { return &scope{newBuilder(language), map[string]binding{}} }
 
 func (s *scope) set(name string, e *expr) { s.names[name] = binding{expr: e, memory: e} }
 

@@ -101,8 +101,7 @@ func (b *builder) stableLog(x *expr) *expr {
 	case "sum":
 		return b.stableLogSum(args[0], args[1], args[2])
 	case "det":
-		parts := b.call("slogdet", args[0]).items
-		return b.call("+", parts[1], b.call("log", parts[0]))
+		return b.call("+", b.call("logdet", args[0]), b.call("log", b.call("detsign", args[0]))) // NaN if it is negative
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package formula
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,14 +13,16 @@ type binding struct {
 	// memory is the same for the names that NumPy would make views of one array, so
 	// that a change through one would change the others.
 	memory *expr
-	fault  string // why the name cannot be used
+	fault  error // why the name cannot be used
 }
 
 // run carries out the statements, and returns the value of the last.
 func (in *interpreter) run(statements []syntax.Statement) (last *expr) {
 	in.limit, in.indices = in.count+maxOperations, 0
-	for _, s := range statements {
+	for i, s := range statements {
 		switch {
+		case in.language == 0 && i < len(statements)-1:
+			in.defineLeniently(s)
 		case s.Target == nil:
 			last = in.value(s.Value)
 		case s.Target.Kind == syntax.Tuple:
@@ -42,6 +43,15 @@ func (in *interpreter) define(name string, b binding) {
 	}
 	in.names[name] = b
 	in.defined = append(slices.DeleteFunc(in.defined, func(other string) bool { return other == name }), name)
+}
+
+// defineLeniently keeps a fault until the name is used, as the first version did.
+func (in *interpreter) defineLeniently(s syntax.Statement) {
+	value, err := func() (value *expr, err error) {
+		defer syntax.Recover(&err)
+		return in.value(s.Value), nil
+	}()
+	in.define(s.Target.Op, binding{expr: value, fault: err})
 }
 
 // views are the functions whose result may share its argument's memory in NumPy.
@@ -122,7 +132,7 @@ func (in *interpreter) update(s syntax.Statement) *expr {
 	memory := in.names[name.Op].memory
 	for other, b := range in.names {
 		if b.memory == memory {
-			in.names[other] = binding{fault: fmt.Sprintf("in NumPy %s shares its memory with %s, which has since been changed: put .copy() where one is made from the other", other, name.Op)}
+			in.names[other] = binding{fault: s.Errorf("in NumPy this would also change %s, which shares its memory with %s and is used later: put .copy() where one is made from the other", other, name.Op)}
 		}
 	}
 	in.define(name.Op, binding{expr: changed, memory: memory})

@@ -18,6 +18,12 @@ func cofactors(n int) *Op {
 	return &Op{
 		Name: "cofactors", Shape: []int{n, n}, sloped: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
+			// The usual form keeps its digits better when the columns differ in scale.
+			var usual mat.Dense
+			usual.Scale(Det(n).Compute(x...)[0], mat.NewDense(n, n, Inverse(n).Compute(x...)).T())
+			if values := usual.RawMatrix().Data; basic.AllFinite(values) {
+				return values
+			}
 			return atDiagonal(n, x[0], func(result, _, _ *mat.Dense, sigma []float64) {
 				for i, p := range productsOfOthers(sigma) {
 					result.Set(i, i, p)

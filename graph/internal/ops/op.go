@@ -4,6 +4,7 @@
 package ops
 
 import (
+	"encoding/binary"
 	"fmt"
 	"hash"
 	"hash/fnv"
@@ -96,7 +97,14 @@ func (*Op) CallsExtern() bool { return false }
 func (*Op) OverwritesInput() int { return -1 }
 
 // WriteHash implements [G.Op]. Unlike gorgonia's slices, it hashes every index whole.
-func (op *Op) WriteHash(h hash.Hash) { fmt.Fprint(h, op.Name, op.Shape, op.Axis, op.Indices) }
+func (op *Op) WriteHash(h hash.Hash) {
+	fmt.Fprint(h, op.Name, op.Shape, op.Axis)
+	indices := make([]byte, 0, len(op.Indices))
+	for _, i := range op.Indices {
+		indices = binary.AppendUvarint(indices, uint64(i))
+	}
+	h.Write(indices)
+}
 
 // Hashcode implements [G.Op].
 func (op *Op) Hashcode() uint32 {

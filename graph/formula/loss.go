@@ -1,0 +1,137 @@
+package formula
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/internal/syntax"
+)
+
+// A typedLoss is a loss whose names have been checked.
+type typedLoss struct {
+	language   int
+	variables  []variable
+	statements []syntax.Statement
+	builtIns   []string // the names that it uses, in its text or its sizes, and does not declare
+}
+
+func parseLoss(spec graph.Spec) (t typedLoss, err error) {
+	t.language = spec.Language
+	if t.language > language {
+		return t, fmt.Errorf("the loss is in version %d of the formula language, and this descent reads up to %d: install a newer one", t.language, language)
+	}
+	if t.variables, err = variablesOf(spec); err != nil {
+		return t, err
+	}
+	if t.statements, err = syntax.Parse(spec.Loss); err != nil {
+		return t, err
+	}
+	given := slices.Concat(dataNames, classNames, each(t.variables, func(v variable) string { return v.name }))
+	if t.masked() == nil && !t.declares("penalised") {
+		given = slices.DeleteFunc(given, func(name string) bool { return name == "penalised" })
+	}
+	for alias, name := range aliases {
+		if slices.Contains(given, name) {
+			given = append(given, alias)
+		}
+	}
+	used, err := resolve(t.statements, given)
+	t.builtIns = slices.DeleteFunc(used, t.declares)
+	for _, v := range t.variables {
+		t.builtIns = append(t.builtIns, v.shape.symbols()...)
+	}
+	return t, err
+}
+
+func (t typedLoss) declares(name string) bool {
+	return slices.ContainsFunc(t.variables, func(v variable) bool { return v.name == name })
+}
+
+func (t typedLoss) uses(names []string) bool {
+	return slices.ContainsFunc(t.builtIns, func(name string) bool { return slices.Contains(names, name) })
+}
+
+// masked returns the parameter that "penalised" is shaped like, or nil.
+func (t typedLoss) masked() *variable {
+	for _, v := range t.variables {
+		if v.isParam && len(v.shape) > 0 && v.shape[0].symbol == "d" {
+			return &v
+		}
+	}
+	return nil
+}
+
+// scope returns the names that the loss sees, with no numbers behind them.
+func (t typedLoss) scope(l lengths) *scope {
+	s := newScope(t.language)
+	s.addData(l, nil, nil)
+	if p := t.masked(); p != nil {
+		mask := s.input("penalised", l.of(*p), nil)
+		mask.emit = func(m *emitter, _ ...*G.Node) *G.Node { return m.scope.PenalisedOf(p.name) }
+		s.set("penalised", mask)
+	}
+	s.addAliases()
+	for _, v := range t.variables {
+		if v.isParam {
+			s.addParam(v.name, l.of(v), 0)
+		} else {
+			s.set(v.name, s.input(v.name, l.of(v), nil))
+		}
+	}
+	s.addAliases()
+	return s
+}
+
+func (t typedLoss) build(gs *graph.Scope) (prediction, loss *G.Node) {
+	l := lengths{"N": gs.Rows(), "d": gs.Features(), "K": gs.Classes()}
+	if t.uses(classNames) && l["K"] == 0 {
+		panic(errors.New("the loss uses Y or K, and the data has no classes: list them in its Classes"))
+	}
+	checkTotal(t.variables, l)
+	s := t.scope(l)
+	in, last := s.interpret(t.statements)
+	result := s.asLoss(last)
+	t.checkSlopes(s, result)
+
+	for _, v := range t.variables {
+		if v.isParam {
+			gs.Param(v.name, l.of(v).lengths()...)
+		} else {
+			gs.RandomInput(v.name, l.of(v).lengths()...)
+		}
+	}
+	m := newEmitter(gs.X.Graph(), gs)
+	loss = m.node(result)
+	for _, name := range in.defined {
+		if n := m.nodes[in.names[name].expr]; n != nil {
+			gs.Define(name, n)
+		}
+	}
+	if w := s.names["w"].expr; w != nil && w.learned && slices.Equal(w.shape, shape{l.size("d")}) {
+		return G.Must(graph.Predict(gs.X, m.node(w))), loss
+	}
+	return loss, loss // it predicts nothing
+}
+
+// asLoss returns e as one number, if it fits in a graph.
+func (b *builder) asLoss(e *expr) *expr {
+	e = b.array(e)
+	if len(e.shape.squeezed()) > 0 {
+		panic(b.shapeErrorf("the loss has shape %s, but must be one number: put it inside mean() or sum()", e.shape.describe()))
+	}
+	b.checkRoom(e, true)
+	return b.reshape(e, nil)
+}
+
+func (t typedLoss) checkSlopes(s *scope, loss *expr) {
+	sloped := loss.slopedIn()
+	for _, v := range t.variables {
+		if v.isParam && !slices.Contains(sloped, s.names[v.name].expr) {
+			panic(s.at.Errorf("the loss has no slope in %s: use %[1]s, and not only inside a comparison or sign", v.name))
+		}
+	}
+}
