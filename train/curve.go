@@ -132,6 +132,7 @@ func (t *trainer) curveErrors(run *Run, o outcome) {
 		run.note("The data barely determines %s: see the standard errors.", list(vague, "and"))
 	}
 	run.setErrors(Classical, errs, distuv.StudentsT{Sigma: 1, Nu: float64(spare)})
+	t.keepCovariance(run, curveCovariance(spectrum, variance))
 	t.noteRival(run, errs, variance)
 }
 

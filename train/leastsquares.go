@@ -109,6 +109,7 @@ func (p *problem) exact(ctx context.Context) (*Run, error) {
 		run.Test, last.Test = &score, score.Loss
 	}
 	run.History = []Point{last}
+	p.keepPath(run, []Waypoint{{Loss: solution.Loss, Weights: solution.Weights}})
 	run.Weights = named(p.blank.names(), solution.Unscaled)
 	p.annotate(run)
 	p.classicalErrors(run)

@@ -32,7 +32,7 @@ type problem struct {
 	start  []float64      // the weights that every run begins with
 	rivals []minimize.End // where a search for them ended, the lowest first
 
-	sparseHistory bool // there are too many runs to keep every early step of each
+	runs int // in a sweep: they share the memory for histories and paths
 }
 
 // Data returns set as a graph of model sees it when [Fit] trains with the same

@@ -45,6 +45,7 @@ func (t *trainer) report(ctx context.Context, o outcome) (run *Run, err error) {
 	run = t.newRun(o.method, o.status(), weights)
 	run.Steps, run.Rate, run.History, run.StepTime = last.Step, o.lastRate, o.history, o.elapsed
 	run.Weights = named(t.names, t.blank.reported(weights))
+	t.keepPath(run, o.path)
 
 	copy(o.objective.Weights, o.state.W)
 	if run.Train, err = t.blank.score(o.objective.Graph, t.train, last.Train, t.blank.model.L2); unlessInterrupted(ctx, err) != nil {

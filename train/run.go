@@ -51,11 +51,18 @@ type Run struct {
 	// History has every step up to 10,000, then ever fewer, and always the last.
 	// In a sweep of more than 32 rates it thins out from step 20.
 	History []Point
+	// Path is kept if [Settings.KeepPath] is set. It has every step up to 500, then
+	// ever fewer, and always the last. With many weights or rates it thins out sooner.
+	Path []Waypoint
 	// Predictor is the fitted model. It is nil if the run diverged.
 	Predictor *Predictor
 
 	StepTime time.Duration // in taking steps
 	Time     time.Duration // in all
+
+	surface    *surface   // nil without a path
+	covariance covariance // nil if there can be no band
+	reach      float64    // of a 95% interval, in standard errors
 }
 
 // A Score says how well a model fits some rows.

@@ -45,6 +45,8 @@ type Settings struct {
 	NoCompress bool
 	// NoHistory saves the time that it takes to record the losses.
 	NoHistory bool
+	// KeepPath records the weights on the way, in [Run.Path], for [NewLandscape].
+	KeepPath bool
 	// RandomStart starts at random the parameters that would start at zero.
 	RandomStart bool
 	// Seed sets the parameters that start at random.

@@ -61,7 +61,6 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 	if err := p.solve(ctx); err != nil {
 		return nil, err
 	}
-	p.sparseHistory = len(rates) > maxFullHistories
 	c, err := p.sweep(ctx, rates)
 	if err != nil {
 		return nil, err
@@ -94,6 +93,7 @@ func (p *problem) sweep(ctx context.Context, rates []float64) (c *Comparison, er
 	if err := start.Err(); err != nil {
 		return nil, err
 	}
+	p.runs = len(rates)
 	if c.Runs, err = first.runAll(ctx, rates, first.sweepBounds(c), workers); err != nil {
 		return nil, err
 	}

@@ -40,6 +40,7 @@ type outcome struct {
 
 	firstRate, lastRate float64 // NaN but for descent
 	history             []Point
+	path                []Waypoint
 	elapsed             time.Duration
 }
 
@@ -218,6 +219,7 @@ type journal struct {
 
 	history    []Point
 	nextRecord int
+	recorder   pathRecorder
 	err        error
 
 	outlook              Progress
@@ -228,12 +230,15 @@ type journal struct {
 func (t *trainer) newJournal(o *objective, outlook Progress, progress func(Progress)) *journal {
 	const millisecond, overhead = 2e6, 1e4 // in multiply-adds
 	interval := int(max(1, millisecond/(t.stepCost(t.size())+overhead)))
-	return &journal{trainer: t, objective: o, began: time.Now(), outlook: outlook, progress: progress, interval: interval}
+	return &journal{trainer: t, objective: o, began: time.Now(), recorder: t.newPathRecorder(), outlook: outlook, progress: progress, interval: interval}
 }
 
 func (j *journal) Check(s *minimize.State) minimize.Reason {
 	if s.Step >= j.nextRecord && !j.NoHistory {
 		j.record(s)
+	}
+	if j.recorder.due(s.Step) {
+		j.recorder.keep(s.Step, s.Loss, j.objective.onDesign(s.W))
 	}
 	if s.Step >= j.nextReport && j.progress != nil {
 		j.nextReport = s.Step + j.interval
@@ -254,7 +259,7 @@ func (j *journal) record(s *minimize.State) {
 			point.Test = math.NaN()
 		}
 	}
-	j.history, j.nextRecord = append(j.history, point), nextRecorded(s.Step, j.sparseHistory)
+	j.history, j.nextRecord = append(j.history, point), nextRecorded(s.Step, j.runs > maxFullHistories)
 }
 
 // close completes the outcome of a run. A cancelled one is no error.
@@ -262,6 +267,9 @@ func (j *journal) close(ctx context.Context, o outcome) (outcome, error) {
 	if len(j.history) == 0 || j.history[len(j.history)-1].Step != o.state.Step {
 		j.record(o.state)
 	}
-	o.objective, o.history, o.elapsed = j.objective, j.history, time.Since(j.began)
+	if j.KeepPath {
+		j.recorder.keep(o.state.Step, o.state.Loss, j.objective.onDesign(o.state.W))
+	}
+	o.objective, o.history, o.path, o.elapsed = j.objective, j.history, j.recorder.path, time.Since(j.began)
 	return o, cmp.Or(unlessInterrupted(ctx, o.state.Err()), unlessInterrupted(ctx, j.err))
 }

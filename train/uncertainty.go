@@ -39,8 +39,8 @@ type distribution interface {
 
 // setErrors gives each weight its standard error, and all that follows from it.
 func (r *Run) setErrors(kind ErrorKind, errs []float64, d distribution) {
-	r.Errors = kind
 	reach := d.Quantile(0.975)
+	r.Errors, r.reach = kind, reach
 	for i, e := range errs {
 		w := &r.Weights[i]
 		w.StdError, w.Low, w.High = e, w.Value-reach*e, w.Value+reach*e
@@ -63,6 +63,7 @@ func (p *problem) classicalErrors(run *Run) {
 		run.note("Standard errors are undefined for the weights that the data does not determine.")
 	}
 	run.setErrors(Classical, errs, distuv.StudentsT{Sigma: 1, Nu: float64(p.train.Rows() - solution.Rank)})
+	p.keepCovariance(run, squaresCovariance(solution, p.train.Rows()))
 }
 
 // likelihood reports whether the loss is known to be a mean negative log-likelihood.
@@ -153,13 +154,13 @@ func (t *trainer) curvatureErrors(ctx context.Context, run *Run, o outcome) (obs
 	solved.Data = slices.Clone(a.Data)
 	factor.SolveRows(&solved)
 	kind := InverseHessian
+	var scatter *mat.SymDense
 	if t.likelihood() {
 		floats.Scale(1/float64(t.train.Rows()), a.Data)
 	} else {
 		kind = Sandwich
 		copy(g.Weights, w)
-		scatter, err := g.GradientScatter(ctx)
-		if err != nil {
+		if scatter, err = g.GradientScatter(ctx); err != nil {
 			return "", err
 		}
 		kernel.Mul(&a, &solved, whole(scatter))
@@ -169,6 +170,7 @@ func (t *trainer) curvatureErrors(ctx context.Context, run *Run, o outcome) (obs
 		run.note("Only differences between the classes' weights matter, so each class's are given against the first's.")
 	}
 	run.setErrors(kind, rootsOfRowProducts(&a, &solved), distuv.UnitNormal)
+	t.keepCovariance(run, curvatureCovariance(g.basis, factor, scatter, t.train.Rows()))
 	return "", nil
 }
 
