@@ -12,6 +12,8 @@ import (
 	"github.com/descent/descent/graph/internal/ops"
 )
 
+// The functions here make arrays, join them and change their shapes.
+
 func ones(b *builder, args ...*expr) *expr {
 	items := unpacked(args[0])
 	b.checkAxes(len(items))

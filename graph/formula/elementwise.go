@@ -110,8 +110,9 @@ func builtIn(kernelName string, op func(*G.Node) (*G.Node, error), n nature) fun
 	return function{"x", func(b *builder, x ...*expr) *expr { return b.apply(o, x...) }, true}
 }
 
-func onEach(signature, formula string) function {
-	f := written(signature, formula)
+// onEach is like [written], for a function of each element of x.
+func onEach(formula string) function {
+	f := written("x", formula)
 	f.elementwise = true
 	return f
 }

@@ -263,4 +263,3 @@ func TestShapesAreSymbolic(t *testing.T) {
 		t.Error("one weight was accepted for two columns")
 	}
 }
-

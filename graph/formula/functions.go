@@ -54,14 +54,14 @@ func init() { // the definitions refer back to the table
 		"erfc":      smooth("erfc", math.Erfc, "-2 / sqrt(pi) * exp(-x**2)"),
 		"logaddexp": smoothPair("logaddexp", logAddExp, "sigmoid(a - b)", "sigmoid(b - a)"),
 
-		"square":      onEach("x", "x**2"),
-		"log2":        onEach("x", "log(x) / log(2)"), // gorgonia's has a wrong gradient
-		"log10":       onEach("x", "log(x) / log(10)"),
-		"log_sigmoid": onEach("x", "-softplus(-1.0 * x)"),
+		"square":      onEach("x**2"),
+		"log2":        onEach("log(x) / log(2)"), // gorgonia's has a wrong gradient
+		"log10":       onEach("log(x) / log(10)"),
+		"log_sigmoid": onEach("-softplus(-1.0 * x)"),
 
 		"where":   {"condition, a, b", where, true},
 		"maximum": extreme(">", "<"), "minimum": extreme("<", ">"),
-		"relu": onEach("x", "maximum(x, 0)"),
+		"relu": onEach("maximum(x, 0)"),
 		"clip": {"x, min=None, max=None", clip, true},
 
 		"sum": reduction(total), "mean": reduction(mean), "prod": reduction(productAlong),
@@ -105,8 +105,8 @@ func init() { // the definitions refer back to the table
 		"size":   {signature: "x, axis=None", define: func(b *builder, x ...*expr) *expr { return b.elements(x[0], b.axis(x[0], x[1])) }},
 		"len":    written("x", "size(x, 0)"),
 		"astype": {"x, dtype", convert, true},
-		"float":  onEach("x", "astype(x, float)"),
-		"copy":   onEach("x", "x"),
+		"float":  onEach("astype(x, float)"),
+		"copy":   onEach("x"),
 	}
 }
 

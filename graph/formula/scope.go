@@ -54,12 +54,11 @@ func oneHot(y []float64, classes int) []float64 {
 }
 
 // addParam adds the parameter whose weights begin at offset.
-func (s *scope) addParam(name string, sh shape, offset int) *expr {
+func (s *scope) addParam(name string, sh shape, offset int) {
 	e := s.input(name, sh, nil)
 	e.learned, e.sloped = true, true
 	e.compute = func(weights ...[]float64) []float64 { return weights[0][offset:][:int(sh.count())] }
 	s.set(name, e)
-	return e
 }
 
 // addAliases adds the other spellings of built-in names, unless they are taken.

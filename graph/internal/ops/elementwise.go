@@ -33,7 +33,7 @@ func (f Function) Apply(operands ...*G.Node) *G.Node {
 // Keep is share·x, but 0 wherever share is 0, even if x is infinite or NaN.
 func Keep() Function { return Function{"keep", kernel.Lookup("keep"), []bool{false, true}, kept} }
 
-// Gate, of a share and x, is x. Its gradient is that of [Keep].
+// Gate takes a share and x, and is x. Its gradient is that of [Keep].
 func Gate() Function { return Function{"gate", second, []bool{false, true}, kept} }
 
 func kept(operands G.Nodes, _, gradient *G.Node) G.Nodes {

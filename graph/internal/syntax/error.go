@@ -42,7 +42,7 @@ func OfKind(kind error, e *Error) *Error {
 	return e
 }
 
-// Recover, if deferred, turns a panic with an *Error into *err.
+// Recover turns a panic with an *Error into *err. It must be deferred.
 func Recover(err *error) {
 	switch cause := recover().(type) {
 	case nil:
