@@ -131,6 +131,12 @@ var references = map[string]func(x, y float64) float64{
 	"==": func(x, y float64) float64 { return truth(x == y) },
 	"!=": func(x, y float64) float64 { return truth(x != y) },
 	"^":  math.Pow,
+	"keep": func(share, x float64) float64 {
+		if share != 0 {
+			return share * x
+		}
+		return 0
+	},
 	"max": func(x, y float64) float64 {
 		if x > y || math.IsNaN(x) {
 			return x
