@@ -98,9 +98,9 @@ type surface struct {
 
 // The work on a grid.
 const (
-	gridWork  = 4e9 // multiply-adds
-	finest    = 241 // points along a side
-	adequate  = 49  // rather than have fewer, the rows are sampled
+	gridWork  = 2e10 // multiply-adds
+	finest    = 241  // points along a side
+	adequate  = 49   // rather than have fewer, the rows are sampled
 	coarsest  = 17
 	leastRows = 200
 )
@@ -146,7 +146,7 @@ func (v *survey) lossAt(place [2]float64) float64 {
 func (v *survey) frame(points []Waypoint, lowest Waypoint, side int) {
 	const (
 		margin     = 1.3
-		comparable = 3 // sides within this ratio are made equal, so that angles are true
+		comparable = 5 // sides within this ratio are made equal, so that angles are true
 	)
 	var middle, half [2]float64
 	for k := range v.Axes {

@@ -44,7 +44,7 @@ func (*explainCommand) Help() string {
 func (e *explainCommand) Run(c *console) error {
 	model, err := e.model()
 	if e.Dot != "-" {
-		err = cmp.Or(err, checkOutputs(nil, "", string(e.Dot)))
+		err = cmp.Or(err, checkOutputs(nil, nil, string(e.Dot)))
 	} else if e.JSON || e.LaTeX || e.Hessian {
 		err = usagef("--dot cannot be printed together with --json, --latex or --hessian: give --dot a file")
 	}

@@ -21,10 +21,12 @@ type fitCommand struct {
 	Rate         *string `group:"Training" placeholder:"auto" help:"Step size of descent."`
 	descentFlags `group:"Training"`
 
-	Plot    string `group:"Output" placeholder:"FILE" help:"Draw the losses: .png, .svg or .pdf."`
-	History string `group:"Output" placeholder:"FILE" help:"Write the losses as CSV."`
-	Save    string `group:"Output" placeholder:"FILE" help:"Write the model, for predict."`
-	JSON    bool   `group:"Output" help:"Print the result as JSON."`
+	Plot     string `group:"Output" placeholder:"FILE" help:"Draw the losses: .png, .svg or .pdf."`
+	PlotFit  string `group:"Output" placeholder:"FILE" help:"Draw the data, the fit and the residuals."`
+	PlotPath string `group:"Output" placeholder:"FILE" help:"Draw the path over the contours of the loss."`
+	History  string `group:"Output" placeholder:"FILE" help:"Write the losses as CSV."`
+	Save     string `group:"Output" placeholder:"FILE" help:"Write the model, for predict."`
+	JSON     bool   `group:"Output" help:"Print the result as JSON."`
 }
 
 func (*fitCommand) Help() string {
@@ -40,7 +42,7 @@ func (f *fitCommand) Run(c *console) error {
 	model, err := f.model()
 	bar := newProgress("training")
 	settings, settingsErr := f.settings(c, bar)
-	if err := cmp.Or(err, settingsErr, checkOutputs([]string{f.Data, f.Test}, f.Plot, f.History, f.Save)); err != nil {
+	if err := cmp.Or(err, settingsErr, checkOutputs([]string{f.Data, f.Test}, []string{f.Plot, f.PlotFit, f.PlotPath}, f.History, f.Save)); err != nil {
 		return err
 	}
 	data, err := f.load(c, f.Data, model)
@@ -55,6 +57,7 @@ func (f *fitCommand) Run(c *console) error {
 
 	run.Notes = append(data.notes, run.Notes...)
 	failure := f.writeFiles(run) // the result is still printed
+	failure = cmp.Or(failure, drawFit(f.PlotFit, run, data.train, data.test), c.drawPaths(f.PlotPath, run))
 	if f.JSON {
 		err = c.json(fitJSON(run))
 	} else {
@@ -69,7 +72,7 @@ func (f *fitCommand) Run(c *console) error {
 
 func (f *fitCommand) settings(c *console, bar *progress) (train.Settings, error) {
 	s, err := f.descentFlags.settings(c, bar)
-	s.NoHistory = f.Plot+f.History == ""
+	s.NoHistory, s.KeepPath = f.Plot+f.History == "", f.PlotPath != ""
 	if f.Method != "auto" {
 		s.Method = train.Method(f.Method)
 	} else if f.Rate != nil || f.Solver != nil { // even as "auto" or "vanilla", these ask for descent

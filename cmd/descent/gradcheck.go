@@ -34,7 +34,7 @@ func (g *gradcheckCommand) Run(c *console) error {
 	if g.Hand != nil && strings.TrimSpace(*g.Hand) == "" {
 		err = usagef("--hand is empty: give a formula, or leave it out to check the model's own")
 	}
-	if err := cmp.Or(err, checkOutputs([]string{g.Data, g.Test}, g.Plot)); err != nil {
+	if err := cmp.Or(err, checkOutputs([]string{g.Data, g.Test}, []string{g.Plot})); err != nil {
 		return err
 	}
 	source, err := g.load(c, g.Data, model)

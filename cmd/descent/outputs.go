@@ -12,12 +12,12 @@ import (
 
 // checkOutputs finds, before any work is done, an output that could not be
 // written or would replace an input or another output. Unused paths are empty.
-func checkOutputs(inputs []string, plot string, others ...string) error {
+func checkOutputs(inputs, plots []string, others ...string) error {
 	if archive, err := (housing.Source{}).Path(); err == nil {
 		inputs = append(inputs, archive)
 	}
 	var taken []string
-	for _, path := range append(others, plot) {
+	for _, path := range append(others, plots...) {
 		switch {
 		case path == "":
 			continue
@@ -33,8 +33,8 @@ func checkOutputs(inputs []string, plot string, others ...string) error {
 		}
 		taken = append(taken, path)
 	}
-	if plot != "" {
-		if err := chart.CheckPath(plot); err != nil {
+	for _, plot := range plots {
+		if err := chart.CheckPath(plot); plot != "" && err != nil {
 			return usageError{err}
 		}
 	}

@@ -17,8 +17,9 @@ type sweepCommand struct {
 	Rates        []float64 `group:"Training" placeholder:"A,B" help:"Step sizes to try (default: spread across the stable limit)."`
 	descentFlags `group:"Training"`
 
-	Plot string `group:"Output" placeholder:"FILE" help:"Draw the curves, and steps against rate: .png, .svg or .pdf."`
-	JSON bool   `group:"Output" help:"Print the result as JSON."`
+	Plot     string `group:"Output" placeholder:"FILE" help:"Draw the curves, and steps against rate: .png, .svg or .pdf."`
+	PlotPath string `group:"Output" placeholder:"FILE" help:"Draw each rate's path over the contours of the loss."`
+	JSON     bool   `group:"Output" help:"Print the result as JSON."`
 }
 
 func (*sweepCommand) Help() string {
@@ -35,14 +36,14 @@ func (s *sweepCommand) Run(c *console) error {
 	}
 	bar := newProgress("sweeping")
 	settings, settingsErr := s.settings(c, bar)
-	if err := cmp.Or(err, settingsErr, checkOutputs([]string{s.Data, s.Test}, s.Plot)); err != nil {
+	if err := cmp.Or(err, settingsErr, checkOutputs([]string{s.Data, s.Test}, []string{s.Plot, s.PlotPath})); err != nil {
 		return err
 	}
 	data, err := s.load(c, s.Data, model)
 	if err != nil {
 		return err
 	}
-	settings.NoHistory = s.Plot == ""
+	settings.NoHistory, settings.KeepPath = s.Plot == "", s.PlotPath != ""
 	sweep, err := train.Sweep(c, model, data.train, data.test, s.Rates, s.prepare(s.Data, settings))
 	if bar.clear(); err != nil {
 		c.note(data.notes...)
@@ -53,6 +54,7 @@ func (s *sweepCommand) Run(c *console) error {
 	if s.Plot != "" {
 		err = chart.Sweep(sweep).Save(s.Plot)
 	}
+	err = cmp.Or(err, c.drawPaths(s.PlotPath, sweep.Runs...))
 	if s.JSON {
 		err = cmp.Or(err, c.json(sweepJSON(sweep)))
 	} else {

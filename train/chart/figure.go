@@ -1,4 +1,4 @@
-// Package chart draws loss curves, sweeps and gradient checks, and any other
+// Package chart draws losses, fits, paths, sweeps and gradient checks, and any other
 // [Figure] that can be described as series on axes, as PNG, SVG or PDF.
 //
 // Any numbers can be drawn. A NaN or an infinity leaves a gap, and text is
@@ -14,6 +14,8 @@ type Figure struct {
 	// Width is in points, from 240 to 2400. The default is 680. Panels that do
 	// not fit in a row go on to the next.
 	Width float64
+	// Square makes each panel about as tall as it is wide.
+	Square bool
 }
 
 // A Panel is series on one pair of axes. Later series cover earlier ones.
@@ -21,6 +23,7 @@ type Panel struct {
 	Title  string
 	X, Y   Axis
 	Series []Series
+	NoGrid bool
 }
 
 // An Axis says how numbers become places.
@@ -31,6 +34,8 @@ type Axis struct {
 	Log bool
 	// Min and Max are the ends of the axis. An end that is zero follows the data.
 	Min, Max float64
+	// Names, if set, makes an axis of categories, at 0, 1, 2 and so on.
+	Names []string
 	// Rules are lines across the panel, at values on this axis.
 	Rules []Rule
 }
@@ -51,6 +56,8 @@ type Series struct {
 	X, Y  []float64
 	// Low and High, if set, bound a band of spread around Y.
 	Low, High []float64
+	// Labels are what the style [Text] writes at the points.
+	Labels []string
 }
 
 // Add appends a point.
@@ -68,6 +75,12 @@ const (
 	Rings                 // hollow circles
 	Crosses               // diagonal crosses
 	Hairline              // joined by a thin line, for background
+	Trail                 // small dots joined by a thin line, which may turn back on itself
+	Outline               // joined by a thin line, which may turn back on itself
+	Cloud                 // small translucent dots, which show where thousands crowd
+	Discs                 // large filled circles
+	Whiskers              // level strokes, each with a bar from Low to High
+	Text                  // the series' labels
 )
 
 // A Color is one of Okabe and Ito's palette, whose colours stay distinct under

@@ -41,6 +41,9 @@ func newPage(f Figure) page {
 	p.tiles = draw.Tiles{Rows: rows, Cols: columns, PadX: gutter, PadY: gutter / 2, PadTop: 4}
 	tile := vg.Point{X: (room+gutter)/vg.Length(columns) - gutter}
 	tile.Y = min(0.9*tile.X, 200+0.18*tile.X)
+	if f.Square {
+		tile.Y = tile.X
+	}
 	plots := make([]*plot.Plot, rows*columns)
 	for i, panel := range f.Panels {
 		plots[i] = panel.plot(tile)

@@ -1,7 +1,9 @@
 package chart
 
 import (
+	"cmp"
 	"image/color"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -39,8 +41,12 @@ func (p Panel) plot(size vg.Point) *plot.Plot {
 	// Gonum would let the labels touch their ticks, and ride above them.
 	plt.X.Tick.Label = aligned(tickText, text.XCenter, text.YTop-0.3)
 	plt.Y.Tick.Label = aligned(tickText, text.XRight, text.YCenter-0.1)
+	nameTicks(&plt.X, p.X.Names, room.X/vg.Length(max(1, len(p.X.Names))))
+	nameTicks(&plt.Y, p.Y.Names, longestName)
 
-	plt.Add(&plotter.Grid{Vertical: gridLine, Horizontal: gridLine})
+	if !p.NoGrid {
+		plt.Add(&plotter.Grid{Vertical: gridLine, Horizontal: gridLine})
+	}
 	for _, data := range p.plotters(x, y, 1.5*x.span()/room.X.Points()) {
 		plt.Add(clipped{data})
 	}
@@ -63,6 +69,23 @@ func setAxis(a *plot.Axis, s scale, label string, ticks plot.Ticker) {
 	a.Tick.Marker, a.Tick.LineStyle, a.Tick.Length = ticks, axisLine, 4
 }
 
+// longestName is the room for a category's name, in points.
+const longestName = 70
+
+// nameTicks marks an axis with any names. They stand upright if wider than room.
+func nameTicks(a *plot.Axis, names []string, room vg.Length) {
+	var ticks plot.ConstantTicks
+	for i, name := range names {
+		a.Tick.Label.Handler = plain // a caret is no power here
+		if name = fit(a.Tick.Label, name, max(room-4, longestName-4)); a.Tick.Label.Width(name) > room-4 {
+			a.Tick.Label = aligned(a.Tick.Label, text.XRight, text.YCenter)
+			a.Tick.Label.Rotation = math.Pi / 2
+		}
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: cmp.Or(name, " ")})
+		a.Tick.Marker = ticks
+	}
+}
+
 // plotters returns rules, then bands, then series, so that the later cover the earlier.
 func (p Panel) plotters(x, y scale, hair float64) (all []plot.Plotter) {
 	add := func(s Series, points plotter.XYs) {
@@ -77,12 +100,22 @@ func (p Panel) plotters(x, y scale, hair float64) (all []plot.Plotter) {
 		add(rule.series(), plotter.XYs{{X: x.low, Y: y.place(rule.At)}, {X: x.high, Y: y.place(rule.At)}})
 	}
 	for _, s := range p.Series {
-		low, high := slices.Concat(stretches(x, y, s.X, s.Low)...), slices.Concat(stretches(x, y, s.X, s.High)...)
-		if len(low)+len(high) > 2 {
-			all = append(all, s.band(thin(low, hair), thin(high, hair)))
+		if s.Style != Whiskers {
+			all = append(all, s.bands(x, y, hair)...)
 		}
 	}
 	for _, s := range p.Series {
+		switch s.Style {
+		case Text:
+			all = append(all, s.notes(x, y))
+			continue
+		case Whiskers:
+			for i := range min(len(s.X), len(s.Low), len(s.High)) {
+				for _, bar := range stretches(x, y, []float64{s.X[i], s.X[i]}, []float64{s.Low[i], s.High[i]}) {
+					add(Series{Color: s.Color}, bar)
+				}
+			}
+		}
 		for _, stretch := range stretches(x, y, s.X, s.Y) {
 			add(s, stretch)
 		}

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -19,7 +20,39 @@ type scale struct {
 	least     float64 // no tick but zero lies below this
 }
 
+// axisMargin is what a scale adds at each end, as a share of its length.
+const axisMargin = 0.03
+
+// spanning returns the linear axis that runs just from low to high, margins included.
+func spanning(label string, low, high float64) Axis {
+	margin := (high - low) * axisMargin / (1 + 2*axisMargin)
+	return Axis{Label: label, Min: nonzero(low + margin), Max: nonzero(high - margin)}
+}
+
+// ends is the reverse of [spanning].
+func (a Axis) ends() (low, high float64) {
+	margin := axisMargin * (a.Max - a.Min)
+	return a.Min - margin, a.Max + margin
+}
+
+// nonzero keeps an end of an axis from being taken for one that follows the data.
+func nonzero(end float64) float64 { return cmp.Or(end, -math.SmallestNonzeroFloat64) }
+
+// extent returns the least and the greatest of the values that can be drawn.
+func extent(values []float64) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, v := range values {
+		if drawable(v) {
+			low, high = min(low, v), max(high, v)
+		}
+	}
+	return low, high
+}
+
 func newScale(a Axis, values []float64) scale {
+	if len(a.Names) > 0 {
+		return scale{low: -0.5, high: float64(len(a.Names)) - 0.5}
+	}
 	for _, rule := range a.Rules {
 		values = append(values, rule.At)
 	}
@@ -52,7 +85,7 @@ func newScale(a Axis, values []float64) scale {
 		s.least, s.zero = s.low, s.low-max(0.3, 0.08*(s.high-s.low))
 		s.low = s.zero
 	}
-	margin := 0.03 * (s.high - s.low)
+	margin := axisMargin * (s.high - s.low)
 	s.low, s.high = s.low-margin, s.high+margin
 	return s
 }

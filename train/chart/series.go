@@ -37,6 +37,20 @@ func (s Series) layers(points plotter.XYs, hair float64) []layer {
 		return []layer{marks(boldGlyph{draw.RingGlyph{}}, 3.8)}
 	case Crosses:
 		return []layer{marks(boldGlyph{draw.CrossGlyph{}}, 4.2)}
+	case Discs:
+		return []layer{marks(draw.CircleGlyph{}, 3.8)}
+	case Whiskers:
+		return []layer{marks(strokeGlyph{}, 7)}
+	case Text:
+		return nil
+	case Cloud:
+		ink.A = 0x60
+		return []layer{marks(draw.CircleGlyph{}, 1.6)}
+	case Outline:
+		line.XYs, line.Width = points, 0.7
+	case Trail:
+		line.XYs, line.Width = points, 1
+		return []layer{line, marks(draw.CircleGlyph{}, 1.7)}
 	case Dashed:
 		line.Dashes = []vg.Length{5, 2.5}
 	case dotted:
@@ -50,12 +64,30 @@ func (s Series) layers(points plotter.XYs, hair float64) []layer {
 	return []layer{line}
 }
 
-// band shades what lies between two lines.
-func (s Series) band(low, high plotter.XYs) *plotter.Polygon {
+// bands shades what lies between Low and High, wherever both can be drawn.
+func (s Series) bands(x, y scale, hair float64) (all []plot.Plotter) {
 	tint := s.Color.ink()
 	tint.A = 0x30
-	slices.Reverse(high)
-	return &plotter.Polygon{XYs: []plotter.XYs{slices.Concat(low, high)}, Color: tint, LineStyle: noLine}
+	xs := slices.Clone(s.X[:min(len(s.X), len(s.Low), len(s.High))])
+	for i := range xs {
+		if !drawable(s.Low[i]) || !drawable(s.High[i]) {
+			xs[i] = math.NaN()
+		}
+	}
+	highs := stretches(x, y, xs, s.High)
+	for i, low := range stretches(x, y, xs, s.Low) {
+		high := thin(highs[i], hair)
+		slices.Reverse(high)
+		all = append(all, &plotter.Polygon{XYs: []plotter.XYs{slices.Concat(thin(low, hair), high)}, Color: tint, LineStyle: noLine})
+	}
+	return all
+}
+
+// A strokeGlyph is a level line.
+type strokeGlyph struct{}
+
+func (strokeGlyph) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
+	c.StrokeLine2(draw.LineStyle{Color: style.Color, Width: 1.8}, at.X-style.Radius, at.Y, at.X+style.Radius, at.Y)
 }
 
 // A boldGlyph has thicker strokes than gonum's, which are too faint to show a colour.

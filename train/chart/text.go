@@ -20,6 +20,7 @@ var (
 	subtitleText = sans(11, xfont.WeightNormal, 0x58)
 	headingText  = sans(11, xfont.WeightBold, 0x30)
 	labelText    = sans(11, xfont.WeightNormal, 0x30)
+	noteText     = withPowers(sans(9, xfont.WeightNormal, 0x68))
 	tickText     = withPowers(sans(10, xfont.WeightNormal, 0x50))
 )
 

@@ -13,13 +13,26 @@ import (
 	"github.com/descent/descent/train"
 )
 
-var methods = map[train.Method]string{train.Newton: "Newton's method", train.LBFGS: "L-BFGS"}
+var english = message.NewPrinter(language.English)
+
+// count writes a number of things, as "1,000 rows".
+func count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return english.Sprintf("%d %s", n, thing)
+}
+
+func methodName(run *train.Run) string {
+	names := map[train.Method]string{train.Newton: "Newton's method", train.LBFGS: "L-BFGS"}
+	return cmp.Or(names[run.Method], "gradient descent")
+}
 
 // Losses shows a run's training and test loss against the step.
 func Losses(run *train.Run) Figure {
 	training, test := Curves(run)
 	return Figure{
-		Title:    "Loss during " + cmp.Or(methods[run.Method], "gradient descent"),
+		Title:    "Loss during " + methodName(run),
 		Subtitle: "This run " + outcome(run),
 		Panels:   []Panel{lossPanel(training, test)},
 	}
@@ -47,7 +60,7 @@ func outcome(run *train.Run) string {
 		return "was solved exactly, without any steps"
 	}
 	ending := map[train.Status]string{train.Converged: "converged", train.Diverged: "diverged", train.Interrupted: "was interrupted"}
-	steps := message.NewPrinter(language.English).Sprint(run.Steps)
+	steps := english.Sprint(run.Steps)
 	text := fmt.Sprintf("%s at step %s", cmp.Or(ending[run.Status], "stopped without converging"), steps)
 	if math.IsNaN(run.Rate) {
 		return text

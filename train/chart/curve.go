@@ -1,0 +1,143 @@
+package chart
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/datasets"
+)
+
+// inputs returns the only input's value in every row.
+func (f *fitted) inputs() (all []float64) {
+	for _, p := range f.parts {
+		all = append(all, p.input...)
+	}
+	return all
+}
+
+// inputAxis is logarithmic if most rows would otherwise crowd its start, as doses do.
+func (f *fitted) inputAxis() Axis {
+	const crowded = 0.03 // of the axis
+	if f.input.Levels != nil {
+		return Axis{Label: f.input.Name, Names: f.input.Levels}
+	}
+	values := f.inputs()
+	low, high := extent(values)
+	near := floats.Count(func(v float64) bool { return v < crowded*high }, values)
+	return Axis{Label: f.input.Name, Log: low > 0 && 2*near >= len(values), Min: nonzero(low), Max: nonzero(high)}
+}
+
+// line returns the fitted value, or the probability of a class, along the only input.
+// The picture is of about the given height around its middle.
+func (f *fitted) line(class int, x Axis, height, middle float64) (s Series, err error) {
+	predict := func(xs []float64) ([]float64, error) {
+		predictions, err := f.Predictor.Predict(f.rowsAt(xs))
+		if err != nil {
+			return nil, err
+		}
+		if predictions.Probabilities != nil {
+			return mat.Col(nil, class, predictions.Probabilities), nil
+		}
+		return predictions.Values, nil
+	}
+	if f.input.Levels != nil {
+		s = Series{Style: Whiskers, X: indices(len(f.input.Levels))}
+		s.Y, err = predict(s.X)
+	} else {
+		s.X, s.Y, err = follow(predict, f.evenInputs(x.Log), middle-height, middle+height)
+	}
+	if err != nil {
+		return s, err
+	}
+	band, err := f.Band(f.rowsAt(s.X), class)
+	if band == nil {
+		return s, err
+	}
+	s.Low, s.High = band.Low, band.High
+	for i, y := range s.Y {
+		if !drawable(y) {
+			s.Low[i], s.High[i] = y, y
+		}
+	}
+	return s, nil
+}
+
+func indices(n int) (all []float64) {
+	for i := range n {
+		all = append(all, float64(i))
+	}
+	return all
+}
+
+func (f *fitted) evenInputs(log bool) []float64 {
+	const points = 401
+	low, high := extent(f.inputs())
+	if log {
+		return floats.LogSpan(make([]float64, points), low, high)
+	}
+	return slices.Compact(floats.Span(make([]float64, points), low, high))
+}
+
+// rowsAt returns a row for each value of the only input.
+func (f *fitted) rowsAt(values []float64) *datasets.Set {
+	blank := slices.Clone(f.parts[0].row)
+	clear(blank[f.offset:][:len(f.input.Features())])
+	x := slices.Repeat(blank, len(values))
+	for i, v := range values {
+		f.input.Encode(x[i*len(blank)+f.offset:], v)
+	}
+	return &datasets.Set{
+		X:      tensor.New(tensor.WithShape(len(values), len(blank)), tensor.WithBacking(x)),
+		Y:      tensor.New(tensor.WithShape(len(values), 1), tensor.Of(tensor.Float64)),
+		Schema: f.Predictor.Schema(),
+	}
+}
+
+// follow returns points on the curve of a function, from those at xs on. It halves
+// every stretch that is steep between low and high. One that stays so is a jump or
+// a pole, and gets a NaN so that no line crosses it.
+func follow(function func([]float64) ([]float64, error), xs []float64, low, high float64) (_, ys []float64, err error) {
+	const (
+		halvings   = 24
+		mostPoints = 20_000 // a curve that needs more is a blur anyway
+		steep      = 0.01   // of the height, from one point to the next
+	)
+	curve := map[float64]float64{}
+	jumps := func(i int) bool {
+		a, b := curve[xs[i]], curve[xs[i+1]]
+		return math.IsNaN(a) != math.IsNaN(b) || math.Abs(max(low, min(a, high))-max(low, min(b, high))) > steep*(high-low)
+	}
+	fresh := xs
+	for round := 0; len(fresh) > 0 && len(curve) < mostPoints; round++ {
+		values, err := function(fresh)
+		if err != nil {
+			return nil, nil, err
+		}
+		for i, x := range fresh {
+			curve[x] = values[i]
+		}
+		xs, fresh = slices.Sorted(maps.Keys(curve)), nil
+		var breaks []float64
+		for i := range len(xs) - 1 {
+			// Both sides of a spike may be level with each other, but not with their neighbours.
+			if middle := (xs[i] + xs[i+1]) / 2; round == halvings && jumps(i) {
+				breaks = append(breaks, middle)
+			} else if round < halvings && (jumps(i) || i > 0 && i+2 < len(xs) && jumps(i-1) && jumps(i+1)) {
+				fresh = append(fresh, middle)
+			}
+		}
+		for _, x := range breaks {
+			curve[x] = math.NaN()
+		}
+	}
+	xs = slices.Sorted(maps.Keys(curve))
+	for _, x := range xs {
+		ys = append(ys, curve[x])
+	}
+	return xs, ys, nil
+}
