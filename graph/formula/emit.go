@@ -41,6 +41,12 @@ func (m *emitter) node(e *expr) *G.Node {
 	return n
 }
 
+// hasLogits reports whether e is probabilities whose argument has a node. A loss that
+// takes their logarithm does without them, but its gradient is best put in their terms.
+func (m *emitter) hasLogits(e *expr) bool {
+	return e != nil && (e.function == "sigmoid" || e.function == "softmax") && m.nodes[e.args[0]] != nil
+}
+
 func (m *emitter) number(x float64) *G.Node { return m.graph.AddNode(G.NewConstant(x)) }
 
 // length returns N, d or K in a form that Explain can read.
@@ -165,6 +171,8 @@ func spelling(e *expr) string {
 		return e.text
 	case e.length != nil:
 		return e.length.symbol
+	case (e.function == "-" || e.function == "+") && e.args[0].length != nil && e.args[1].number != nil:
+		return spelling(e.args[0]) + " " + e.function + " " + spelling(e.args[1])
 	case e.isScalar() && e.known:
 		return formatNumber(new(machine).run(e, nil)[0])
 	}

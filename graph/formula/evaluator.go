@@ -2,6 +2,7 @@ package formula
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
@@ -18,6 +19,7 @@ import (
 type Evaluator struct {
 	graph     *graph.Graph
 	scope     *scope
+	inputs    map[string]binding // the scope's names before the loss defined any
 	machine   machine
 	loss      *Program
 	explained bool
@@ -37,7 +39,7 @@ func NewEvaluator(g *graph.Graph) (ev *Evaluator, err error) {
 	if t.statements == nil {
 		return ev, nil
 	}
-	ev.scope.language = t.language
+	ev.inputs, ev.scope.language = ev.scope.names, t.language
 	in, last := ev.scope.interpret(t.statements)
 	ev.loss = &Program{t.statements, ev, in, ev.scope.array(last)}
 	ev.scope.names, ev.scope.language = in.names, language
@@ -121,8 +123,20 @@ func (ev *Evaluator) Compile(text string) (p *Program, err error) {
 	if err != nil {
 		return nil, err
 	}
-	in, last := ev.scope.interpret(statements)
+	in, last := ev.scopeFor(statements).interpret(statements)
 	return &Program{statements, ev, in, in.array(last)}, nil
+}
+
+// scopeFor undoes the loss's definitions of the inputs that the statements define
+// too. So a line such as y = 2*y - 1 can be copied from the loss.
+func (ev *Evaluator) scopeFor(statements []syntax.Statement) *scope {
+	s := &scope{ev.scope.builder, maps.Clone(ev.scope.names)}
+	for _, name := range assigned(statements) {
+		if input, ok := ev.inputs[name]; ok {
+			s.names[name] = input
+		}
+	}
+	return s
 }
 
 // Loss returns the loss as it was typed, or nil if the model is not a typed one.

@@ -38,8 +38,7 @@ func withClasses(rows, cols, classes int) graph.Data {
 	return d
 }
 
-// declare builds a loss, on the data that it needs, at seeded weights.
-func declare(t testing.TB, loss string, params []string, givens ...string) *graph.Graph {
+func declaredModel(t testing.TB, loss string, params, givens []string) graph.Model {
 	t.Helper()
 	var declarations []formula.Declaration
 	for _, p := range params {
@@ -52,7 +51,13 @@ func declare(t testing.TB, loss string, params []string, givens ...string) *grap
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := sample(40, 4)
+	return m
+}
+
+// declare builds a loss, on the data that it needs, at seeded weights.
+func declare(t testing.TB, loss string, params []string, givens ...string) *graph.Graph {
+	t.Helper()
+	m, d := declaredModel(t, loss, params, givens), sample(40, 4)
 	switch {
 	case m.NoData:
 		d = graph.Data{Seed: 1}

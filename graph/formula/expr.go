@@ -61,15 +61,16 @@ type facts struct {
 
 // A builder makes exprs. It panics with an *Error.
 type builder struct {
-	count, limit int // of primitives
-	indices      int // that the text holds
-	dataSize     float64
-	made         map[string]*expr
-	gated        map[[2]*expr]*expr
-	at           syntax.Span           // the text being read
-	spans        map[*expr]syntax.Span // where each value was last typed
-	oneHot       *expr                 // nil unless the target is classes
-	language     int
+	count, limit  int // of primitives
+	indices       int // that the text holds
+	dataSize      float64
+	made          map[string]*expr
+	gated         map[[2]*expr]*expr
+	at            syntax.Span           // the text being read
+	spans         map[*expr]syntax.Span // where each value was last typed
+	oneHot        *expr                 // nil unless the target is classes
+	language      int
+	plainProducts bool
 }
 
 func newBuilder(language int) *builder {

@@ -17,6 +17,8 @@ type typedLoss struct {
 	variables  []variable
 	statements []syntax.Statement
 	builtIns   []string // the names that it uses, in its text or its sizes, and does not declare
+
+	plainProducts bool // see [withPlainProducts]
 }
 
 func parseLoss(spec graph.Spec) (t typedLoss, err error) {
@@ -68,6 +70,7 @@ func (t typedLoss) masked() *variable {
 // scope returns the names that the loss sees, with no numbers behind them.
 func (t typedLoss) scope(l lengths) *scope {
 	s := newScope(t.language)
+	s.plainProducts = t.plainProducts
 	s.addData(l, nil, nil)
 	if p := t.masked(); p != nil {
 		mask := s.input("penalised", l.of(*p), nil)
@@ -107,8 +110,8 @@ func (t typedLoss) build(gs *graph.Scope) (prediction, loss *G.Node) {
 	m := newEmitter(gs.X.Graph(), gs)
 	loss = m.node(result)
 	for _, name := range in.defined {
-		if n := m.nodes[in.names[name].expr]; n != nil {
-			gs.Define(name, n)
+		if e := in.names[name].expr; m.nodes[e] != nil || m.hasLogits(e) {
+			gs.Define(name, m.node(e))
 		}
 	}
 	if w := s.names["w"].expr; w != nil && w.learned && slices.Equal(w.shape, shape{l.size("d")}) {

@@ -1,64 +1,128 @@
 package formula
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula/internal/algebra"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/syntax"
 )
 
 // A reader turns nodes into terms.
 type reader struct {
 	*algebra.Algebra
-	graph          *graph.Graph
-	rows, features int
-	readings       map[*G.Node]algebra.Array
-	backward       bool                // the loss is read, and any new node is a derivative's
-	defined        map[*G.Node]string  // the author's names
-	steps          map[*G.Node]string  // the names of the gradients that are read whole
-	originals      map[*G.Node]*G.Node // of the copies among a second derivative's nodes
+	graph    *graph.Graph
+	readings map[*G.Node]algebra.Array
+	backward bool // gorgonia met the terms of what is being read last first
+
+	used       map[string]bool             // the inputs and sizes, by name
+	defined    map[*G.Node]string          // the author's names
+	assigned   []string                    // the same, and those that have no node
+	redefined  []string                    // the inputs whose names the author gave to something else
+	selections map[string]algebra.Array    // by placesKey
+	pairs      map[string][2]algebra.Array // likewise: the rows and the columns that x[rows, columns] picks
+	gatesOnly  map[*G.Node]bool
+	reshaped   map[string]algebra.Shape // the shapes that the loss reshapes, by their lengths
+	steps      map[*G.Node]string       // the names of the gradients that are read whole
+	originals  map[*G.Node]*G.Node      // of the copies among a second derivative's nodes
 }
 
 func newReader(g *graph.Graph) *reader {
-	x := g.Data().X.Shape()
-	return &reader{Algebra: algebra.New(), graph: g, rows: x[0], features: x[1], readings: map[*G.Node]algebra.Array{}, steps: map[*G.Node]string{}}
+	r := &reader{
+		Algebra: algebra.New(), graph: g, readings: map[*G.Node]algebra.Array{},
+		used: map[string]bool{}, defined: map[*G.Node]string{}, steps: map[*G.Node]string{},
+		selections: map[string]algebra.Array{}, pairs: map[string][2]algebra.Array{},
+		reshaped: map[string]algebra.Shape{}, gatesOnly: gatesOnly(g.Loss),
+	}
+	statements, _ := syntax.Parse(g.Spec.Loss) // only a typed loss has any
+	r.assigned = assigned(statements)
+	for _, name := range slices.Concat(r.assigned, each(g.Inputs(), (*G.Node).Name)) {
+		r.Reserve(name)
+	}
+	return r
 }
 
 func (r *reader) read(n *G.Node) algebra.Array {
-	if original := r.originals[n]; original != nil {
-		n = original
-	}
+	n = cmp.Or(r.originals[n], n)
 	x, ok := r.readings[n]
+	if ok {
+		return x
+	}
+	x, ok = r.byName(n)
 	if !ok {
-		x = r.operation(n)
-		// The builder's scaffolding stands for something simpler.
-		switch operand := func(n *G.Node, i int) *G.Node { return node.Operands(n)[i] }; {
-		case n.Op() == nil:
-		case n.Name() == tiedName:
-			x.Term = r.read(operand(operand(operand(n, 0), 0), 0)).Term
-		case n.Name() == "Y": // from the scope's OneHot
-			x.Shape = r.shapeOf(n)
-			x.Term = r.OneHot("Y", x.Shape)
-		case n.Name() == zeroName:
-			x.Term = r.Number(0)
-		}
-		if name := r.steps[n]; name != "" {
-			x = r.Seal(x, name)
-		}
-		r.readings[n] = x
+		x = r.withoutScaffolding(n)
+	}
+	if name := r.steps[n]; name != "" {
+		x = r.Seal(x, name)
+	}
+	r.readings[n] = x
+	return x
+}
+
+// withoutScaffolding reads through the nodes that only make an edge case right.
+func (r *reader) withoutScaffolding(n *G.Node) algebra.Array {
+	first := func(n *G.Node) *G.Node { return node.Operands(n)[0] }
+	switch {
+	case n.Op() == nil:
+	case n.Name() == tiedName:
+		return r.winner(first(first(first(n))))
+	case n.Name() == zeroName:
+		return algebra.Array{Term: r.Number(0), Shape: r.operation(n).Shape}
+	case n.Name() == "Y": // from the scope's OneHot
+		r.used["Y"] = true
+		return algebra.Whole(r.OneHot("Y", r.shapeOf(n)))
+	}
+	return r.operation(n)
+}
+
+// winner reads the comparison that decides a maximum or a minimum. A tie goes to a
+// number, as in the textbook's z > 0 for the slope of maximum(0, z).
+func (r *reader) winner(comparison *G.Node) algebra.Array {
+	x, op := r.read(comparison), node.Decode(comparison)
+	if node.Decode(op.Operands[0]).Kind == node.Number {
+		x.Term = r.Compare(op.Function+"=", r.read(op.Operands[0]).Term, r.read(op.Operands[1]).Term)
 	}
 	return x
 }
 
+// gatesOnly returns the conditions that only keep a NaN in a branch from spreading.
+func gatesOnly(loss *G.Node) map[*G.Node]bool {
+	only := map[*G.Node]bool{}
+	for _, n := range node.Sorted(loss) {
+		op := node.Decode(n)
+		only[n] = op.Function == ">"
+		for i, operand := range op.Operands {
+			only[operand] = only[operand] && op.Function == "gate" && i == 0
+		}
+	}
+	return only
+}
+
+// keep reads mask·x, which is 0 where the mask is whatever x may be.
+func (r *reader) keep(maskNode *G.Node, mask, x algebra.Array) *algebra.Term {
+	maskNode = cmp.Or(r.originals[maskNode], maskNode)
+	switch eye := strings.HasPrefix(maskNode.Name(), "eye("); {
+	case r.gatesOnly[maskNode] && !x.Fragile():
+		return x.Term
+	case eye && len(x.Shape) > 0 && maskNode.Shape()[0] == maskNode.Shape()[1]:
+		size := algebra.Broadcast(mask.Shape, x.Shape)[1] // which may be d − 1, where the name has a number
+		mask = r.Eye(size)
+	}
+	return r.Mul(r.Condition(mask.Term), x.Term)
+}
+
 func (r *reader) operation(n *G.Node) algebra.Array {
 	op := node.Decode(n)
-	args := make([]algebra.Array, len(op.Operands))
-	for i, operand := range op.Operands {
-		args[i] = r.read(operand)
+	if x, ok := r.paired(n, op); ok {
+		return x
 	}
+	args := each(op.Operands, r.read)
 	switch op.Kind {
 	case node.Input, node.Constant:
 		return r.input(n)
@@ -76,44 +140,9 @@ func (r *reader) operation(n *G.Node) algebra.Array {
 	if x, ok := r.arrayOperation(n, op, args); ok {
 		return x
 	}
-	terms := make([]*algebra.Term, len(args))
-	for i, arg := range args {
-		terms[i] = r.Fill(arg)
-	}
-	return algebra.Whole(r.Call(n.Op().String(), r.shapeOf(n), terms...))
-}
-
-// shapeOf returns n's shape with N for the axes that are as long as the data.
-func (r *reader) shapeOf(n *G.Node) algebra.Shape {
-	shape := make(algebra.Shape, n.Dims())
-	for axis, length := range n.Shape() {
-		shape[axis] = r.Count(length)
-		if axis == 0 && length == r.rows && !slices.Contains(r.graph.Params, n) {
-			shape[axis] = r.Size("N")
-		}
-	}
-	return shape
-}
-
-func (r *reader) input(n *G.Node) algebra.Array {
-	name, shape, param := n.Name(), r.shapeOf(n), slices.Index(r.graph.Params, n)
-	switch {
-	case len(shape) == 0:
-	case name == "X":
-		shape[1] = r.Size("d")
-	case name == "eye(N)":
-		return r.Eye(r.Size("N"))
-	case name == "eye(d)":
-		return r.Eye(r.Size("d"))
-	case param >= 0 && r.graph.Layout[param].FeatureAxis >= 0:
-		shape[r.graph.Layout[param].FeatureAxis] = r.Size("d")
-	case (name == "penalised" || name == "ones(d)") && n.Shape()[0] == r.features:
-		shape[0] = r.Size("d")
-	}
-	if name == "ones(N)" || name == "ones(d)" {
-		return algebra.Array{Term: r.Number(1), Shape: shape}
-	}
-	return algebra.Whole(r.Variable(name, shape))
+	operands := strings.Join(slices.Repeat([]string{"%s"}, len(args)), ", ")
+	format := strings.ReplaceAll(syntax.Printable(n.Op().String()), "%s", "% s") + "(" + operands + ")"
+	return algebra.Whole(r.Call(format, r.shapeOf(n), each(args, r.Fill)...))
 }
 
 var exponents = map[string]float64{"square": 2, "cube": 3, "sqrt": 0.5, "inv": -1, "invSqrt": -0.5}
@@ -152,12 +181,16 @@ func (r *reader) binary(n *G.Node, op string, x, y algebra.Array) algebra.Array 
 		result.Term = r.Sub(x.Term, y.Term)
 	case op == "gate":
 		result.Term = y.Term
-	case op == "⊙" || op == "keep":
+	case op == "keep":
+		result.Term = r.keep(node.Operands(n)[0], x, y)
+	case op == "⊙":
 		result.Term = r.Mul(x.Term, y.Term)
 	case op == "÷":
 		result.Term = r.Mul(x.Term, r.Pow(y.Term, r.Number(-1)))
 	case op == "^":
 		result.Term = r.Pow(x.Term, y.Term)
+	case syntax.IsName(op):
+		result.Term = r.Apply(op, x.Term, y.Term)
 	default:
 		result.Term = r.Compare(op, x.Term, y.Term)
 	}
@@ -189,13 +222,17 @@ func (r *reader) arrayOperation(n *G.Node, op node.Op, args []algebra.Array) (al
 	case node.Sum:
 		return r.Sum(args[0], axis), true
 	case node.Max:
-		return r.Along("max", args[0], axis), true
+		return r.Max(args[0], axis), true
+	case node.Take, node.Spread:
+		return r.indexing(n, op, args[0]), true
+	case node.Matrix:
+		return r.matrixFunction(op.Function, args), true
 	case node.Repeat:
 		if axis, from := op.Axes[0], op.Operands[0].Shape(); axis < len(from) && from[axis] == 1 {
 			return r.repeat(args[0], axis, args[1].Term), true
 		}
 	case node.Reshape:
-		return r.reshape(args[0], op.Operands[0].Shape(), n.Shape())
+		return r.reshape(n, args[0]), true
 	}
 	return algebra.Array{}, false
 }
@@ -213,21 +250,29 @@ func (r *reader) repeat(x algebra.Array, axis int, count *algebra.Term) algebra.
 	return x
 }
 
-// reshape reads the reshapes that only add or drop axes of length 1.
-func (r *reader) reshape(x algebra.Array, from, to []int) (algebra.Array, bool) {
+func (r *reader) reshape(n *G.Node, x algebra.Array) algebra.Array {
+	from, to := []int(node.Operands(n)[0].Shape()), []int(n.Shape())
 	switch {
 	case slices.Equal(from, to):
-		return x, true
-	case len(from) == 0:
-		return algebra.Array{Term: x.Term, Shape: make(algebra.Shape, len(to))}, true
+		return x
 	case len(to) == 0:
-		return r.Sum(x, algebra.AllAxes), true
+		return r.Sum(x, algebra.AllAxes)
+	case len(from) == 0:
+		return algebra.Array{Term: x.Term, Shape: make(algebra.Shape, len(to))}
+	case len(from) == 2 && slices.Contains(from, 1) && len(to) == 1:
+		return r.Ravel(x)
+	case len(from) == 2 && slices.Contains(from, 1) && slices.Contains(to, 1):
+		return r.Transpose(x)
 	case len(from) == 1 && to[1] == 1:
-		return r.Insert(x, 1), true
+		return r.Insert(x, 1)
 	case len(from) == 1 && to[0] == 1:
-		return r.Insert(x, 0), true
-	case len(to) == 1 && slices.Contains(from, 1):
-		return r.Ravel(x), true
+		return r.Insert(x, 0)
 	}
-	return algebra.Array{}, false
+	// A gradient is given back the shape that the loss took away.
+	r.reshaped[fmt.Sprint(from)] = x.Shape
+	shape, known := r.reshaped[fmt.Sprint(to)]
+	if !known {
+		shape = r.shapeOf(n)
+	}
+	return r.Reshape(x, shape)
 }

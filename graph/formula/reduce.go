@@ -128,6 +128,9 @@ func smallest(b *builder, x *expr, axis int) *expr {
 // productAlong multiplies halves until one is left. With no division in them, its
 // derivatives are right where a factor is 0.
 func productAlong(b *builder, x *expr, axis int) *expr {
+	if b.plainProducts {
+		return b.call("exp", total(b, functions["log"].define(b, x), axis))
+	}
 	result := x.shape.without(axis)
 	if axis == everyAxis {
 		x, axis = b.call("ravel", x), 0

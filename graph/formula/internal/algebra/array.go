@@ -74,9 +74,9 @@ func (a *Algebra) eachFactor(t *Term, change func(*Term) *Term) *Term {
 	for _, f := range p.factors {
 		switch base := f.base; {
 		case base.Scalar():
-		case base.isMask() && base.weight <= maxWeight:
+		case base.isMask() && base.weight <= maxWeight && !base.isEquality():
 			f.base = a.Apply(base.op, a.eachFactor(base.args[0], change), a.eachFactor(base.args[1], change))
-		case base.isMask():
+		case base.isMask() && (!base.isEquality() || !base.isMatrix()):
 			f.base = a.Apply(base.op, mapped(base.args, func(side *Term) *Term { return unlessScalar(side, change) })...)
 		default:
 			f.base = change(base)
@@ -133,6 +133,21 @@ func (a *Algebra) ravel(t *Term) *Term {
 	})
 }
 
+// Reshape gives x another shape, in which its elements lie in the same order.
+func (a *Algebra) Reshape(x Array, shape Shape) Array {
+	scale, t := a.scalars(a.Fill(x))
+	if t.op == "reshape" {
+		t = t.args[0]
+	}
+	switch {
+	case a.bare(Whole(t)).Scalar():
+		t = a.bare(Whole(t)).Term
+	case !slices.Equal(t.shape, shape):
+		t = a.intern(Term{op: "reshape", args: slices.Concat([]*Term{t}, mapped(shape, a.Length)), shape: shape})
+	}
+	return Array{a.Mul(scale, t), shape}
+}
+
 // insideColumns returns the terms as vectors if each is a scalar or was made a
 // column, and one is a column. Otherwise it returns nil.
 func (a *Algebra) insideColumns(terms []*Term) []*Term {
@@ -181,12 +196,20 @@ func (a *Algebra) transposeInside(t *Term) *Term {
 		return t.args[0]
 	case t.op == "eye" || t.op == "diag":
 		return t
+	case !a.searches() && !t.isMask():
 	case t.op == "inv":
-		return a.Inverse(a.Transpose(Whole(t.args[0]))).Term
+		return a.inverse(a.Transpose(Whole(t.args[0])), t.name).Term
 	case t.op == "@":
 		return a.MatMul(a.Transpose(Whole(t.args[1])), a.Transpose(Whole(t.args[0]))).Term
 	case t.op == "+":
 		return a.Add(mapped(t.args, a.transpose)...)
+	case t.isEquality(): // whose sides must be computed just as before
+		return a.Apply(t.op, mapped(t.args, func(side *Term) *Term {
+			if side.isMatrix() {
+				return a.term("T", Shape{side.shape[1], side.shape[0]}, side)
+			}
+			return a.transpose(side)
+		})...)
 	case t.op == "*" || t.isMask():
 		return a.eachFactor(t, a.transpose)
 	}

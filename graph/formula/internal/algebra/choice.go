@@ -15,9 +15,14 @@ var (
 // A mask is a comparison, whose elements are 0 or 1.
 func (t *Term) isMask() bool { return opposite[t.op] != "" }
 
+func (t *Term) isEquality() bool { return t.op == "==" || t.op == "!=" }
+
 func (f factor) isMask() bool { return f.base.isMask() && f.power > 0 }
 
-func (p product) hasMask() bool { return slices.ContainsFunc(p.factors, factor.isMask) }
+// hasMask counts relu(x), which is (x > 0)·x.
+func (p product) hasMask() bool {
+	return slices.ContainsFunc(p.factors, func(f factor) bool { return f.isMask() || f.base.op == "relu" && f.power > 0 })
+}
 
 // onlyMasks reports whether t is a product of masks, to NumPy an array of bools.
 func (t *Term) onlyMasks() bool {
@@ -34,10 +39,44 @@ func (a *Algebra) Compare(op string, x, y *Term) *Term {
 	if x.op == "number" {
 		op, x, y = mirrored[op], y, x
 	}
+	if x.product().coefficient < 0 && y.product().coefficient < 0 && y.op != "number" {
+		op, x, y = mirrored[op], a.Neg(x), a.Neg(y)
+	}
+	if x.op == "maximum" && x.args[1].op == "number" && y.op == "number" && x.args[1].number < y.number {
+		x = x.args[0] // as in a clip
+	}
+	if op == ">" && x.onlyMasks() && a.Neg(y).onlyMasks() { // as the language spells |
+		one := a.Number(1)
+		return a.Sub(one, a.Mul(a.Sub(one, x), a.Sub(one, a.Neg(y))))
+	}
+	if (op == "==" || op == "!=") && y.op != "number" && y.id < x.id {
+		x, y = y, x
+	}
 	if x.onlyMasks() && y.is(0) && (op == ">" || op == "!=") {
 		return x
 	}
 	return a.Apply(op, x, y)
+}
+
+// Condition makes one mask of a product of several, so that it has an opposite.
+func (a *Algebra) Condition(t *Term) *Term {
+	if t.op == "*" && t.onlyMasks() {
+		return a.Apply("!=", t, a.Number(0))
+	}
+	return t
+}
+
+// countsTies reports whether t is a sum such as sum(x == max(x)), which is at least 1.
+func (t *Term) countsTies() bool {
+	if t.op == "column" {
+		t = t.args[0]
+	}
+	return t.op == "sum" && t.args[0].op == "==" && slices.ContainsFunc(t.args[0].args, func(side *Term) bool {
+		if side.op == "column" {
+			side = side.args[0]
+		}
+		return (side.op == "max" || side.op == "min") && side.axis() == t.axis() && slices.Contains(t.args[0].args, side.args[0])
+	})
 }
 
 func (a *Algebra) not(mask *Term) *Term { return a.Apply(opposite[mask.op], mask.args...) }
@@ -45,8 +84,8 @@ func (a *Algebra) not(mask *Term) *Term { return a.Apply(opposite[mask.op], mask
 // Sub returns x − y.
 func (a *Algebra) Sub(x, y *Term) *Term {
 	switch {
-	case x.is(1) && y.isMask():
-		return a.not(y)
+	case x.is(1) && y.onlyMasks():
+		return a.not(a.Condition(y))
 	case x.is(1) && y.op == "sigmoid":
 		return a.Apply("sigmoid", a.Neg(y.args[0]))
 	}
@@ -82,7 +121,7 @@ func (a *Algebra) choice(t, u *Term) *Term {
 
 func (a *Algebra) where(mask, yes, no *Term) *Term {
 	x, y := mask.args[0], mask.args[1]
-	if ordered := mask.op != "==" && mask.op != "!="; ordered && (yes == x && no == y || yes == y && no == x) {
+	if !mask.isEquality() && (yes == x && no == y || yes == y && no == x) {
 		if (mask.op[0] == '>') == (yes == x) {
 			return a.Apply("maximum", x, y)
 		}

@@ -14,7 +14,7 @@ type expansion struct {
 func (a *Algebra) Simplify(t *Term) *Term {
 	best := a.lightest(t, t, func(parts []*Term) *Term { return a.Add(parts...) })
 	for _, f := range t.product().factors {
-		if f.base.op != "+" || f.power != 1 {
+		if f.base.op != "+" || f.power != 1 || !a.searches() {
 			continue
 		}
 		candidate := a.Mul(a.multiply(t.product().without(f)), a.overOneDenominator(f.base))
@@ -54,7 +54,7 @@ func (a *Algebra) overOneDenominator(sum *Term) *Term {
 
 // lightest returns best, or what join makes of an expansion of t if that is shorter.
 func (a *Algebra) lightest(best, t *Term, join func(parts []*Term) *Term) *Term {
-	for depth, tried := 1, 1; depth <= maxDepth; depth++ {
+	for depth, tried := 1, 1; depth <= maxDepth && a.searches(); depth++ {
 		parts := a.expand(t, depth)
 		if len(parts) == tried {
 			continue

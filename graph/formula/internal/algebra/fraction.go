@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // product writes a product or a number as people do: the scalars first, N beside
@@ -11,10 +12,10 @@ import (
 func (l *layout) product(t *Term) *Term {
 	p := l.means(l.namedFactors(t))
 	if t.id >= l.authored {
-		slices.SortStableFunc(p.factors, func(f, g factor) int { return l.rank(f.base) - l.rank(g.base) })
+		p.factors = slices.SortedStableFunc(slices.Values(p.factors), func(f, g factor) int { return l.rank(f.base) - l.rank(g.base) })
 	}
 	rest, masks := p.split(func(f factor) bool { return !f.isMask() })
-	if len(masks.factors) > 0 && slices.ContainsFunc(rest.factors, factor.fragile) {
+	if len(masks.factors) > 0 && rest.isFragile() {
 		return l.term("where", t.shape, l.aligned([]*Term{l.fraction(masks), l.fraction(rest), l.Number(0)})...)
 	}
 	return l.fraction(p)
@@ -46,7 +47,7 @@ func (l *layout) means(p product) product {
 		if k := p.timesContains(count); len(count.factors) == 0 || k/f.power > -1 {
 			continue
 		}
-		mean := l.along("mean", sum.args[0], sum.axis())
+		mean := l.intern(Term{op: "mean", name: alongAxis, args: []*Term{sum.args[0], l.multiply(count)}, number: sum.number, shape: sum.shape})
 		if sum != f.base {
 			mean = l.column(mean)
 		}
@@ -66,6 +67,9 @@ func (l *layout) fraction(p product) *Term {
 		p.coefficient *= math.Pow(f.base.number, f.power)
 	}
 	numerator, denominator, constants := l.constant(math.Abs(p.coefficient))
+	if top, bottom, ok := ratio(math.Abs(p.coefficient)); ok && len(counts.factors) > 0 { // 1/4, if 4 is a length
+		numerator, denominator = top, bottom
+	}
 	scalars, arrays := p.split(func(f factor) bool { return f.base.Scalar() })
 
 	var above, below, belowNumerator []factor
@@ -85,15 +89,15 @@ func (l *layout) fraction(p product) *Term {
 	top, negative := l.factors(above), p.coefficient < 0
 	if negative && len(above) > 0 && above[len(above)-1].power == 1 {
 		last := above[len(above)-1].base
-		if i, turned := slices.Index(top, l.phrase(last)), l.turned(last); i >= 0 && turned != nil {
+		if i, turned := slices.Index(top, l.phrase(last)), l.turned(last, len(p.factors) == 1 && p.coefficient == -1); i >= 0 && turned != nil {
 			top[i], negative = turned, false
 		}
 	}
-	switch {
+	switch lead := l.intern(Term{op: "number", number: numerator}); {
 	case numerator != 1 && (len(top) > 0 || len(below) == 0):
-		top = slices.Insert(top, 0, l.over([]*Term{l.Number(numerator)}, l.factors(belowNumerator)))
+		top = slices.Insert(top, 0, l.over([]*Term{lead}, l.factors(belowNumerator)))
 	case len(top) == 0:
-		top = []*Term{l.Number(numerator)}
+		top = []*Term{lead}
 		fallthrough
 	default:
 		below = slices.Concat(belowNumerator, below)
@@ -185,7 +189,11 @@ func (l *layout) power(f factor, beside []factor) *Term {
 }
 
 // digits drops the last two, which hold the rounding of folded constants.
-func digits(x float64) string { return strconv.FormatFloat(x, 'g', 15, 64) }
+func digits(x float64) string {
+	return tidy.Replace(strconv.FormatFloat(x, 'g', 15, 64))
+}
+
+var tidy = strings.NewReplacer("+Inf", "inf", "e-0", "e-")
 
 // ratio returns the simple fraction that x is, if there is one.
 func ratio(x float64) (numerator, denominator float64, ok bool) {

@@ -12,33 +12,82 @@ import (
 // maxListed is the longest vector that is written element by element.
 const maxListed = 6
 
-// Selection returns eye(size)[index], which has the given shape.
-func (a *Algebra) Selection(index string, shape Shape) Array {
-	size := shape[len(shape)-1]
-	return Whole(a.intern(Term{op: "selection", name: index, args: []*Term{a.Length(size)}, shape: shape}))
+// Selection returns eye(size)[index], which has so many rows.
+func (a *Algebra) Selection(index string, count, size *Term) Array {
+	return Whole(a.intern(Term{op: "selection", name: index, args: []*Term{a.Length(size)}, shape: Shape{count, size}}))
+}
+
+// Unit returns the one row eye(size)[place], as a matrix.
+func (a *Algebra) Unit(place, size *Term) Array {
+	if size == nil {
+		return Array{a.Number(1), Shape{nil, nil}}
+	}
+	index := a.Spell(place)
+	if fromEnd := a.SumOfSizes(size, a.Neg(a.Length(place))); !size.isCount() && (fromEnd == nil || fromEnd.isCount()) {
+		index = "-" + a.Spell(fromEnd)
+	}
+	return Array{a.intern(Term{op: "selection", name: index, args: []*Term{size}, shape: Shape{size}}), Shape{nil, size}}
+}
+
+// Slice is like Selection, for the rows from start up to stop.
+func (a *Algebra) Slice(index string, start, stop, size *Term) Array {
+	count := a.SumOfSizes(stop, a.Neg(a.Length(start)))
+	if count == nil {
+		return a.Unit(start, size)
+	}
+	before, after := a.SumOfSizes(start), a.SumOfSizes(size, a.Neg(a.Length(stop)))
+	args := []*Term{a.Length(size), a.Length(before), a.Length(after)}
+	return Whole(a.intern(Term{op: "selection", name: index, args: args, shape: Shape{count, size}}))
+}
+
+// SumOfSizes returns a length such as d − 1, for a [Shape], or the number 0.
+func (a *Algebra) SumOfSizes(sizes ...*Term) *Term {
+	var unfolded func(*Term) *Term
+	unfolded = func(size *Term) *Term {
+		switch {
+		case size == nil:
+			return a.Number(1)
+		case size.isCount():
+			return a.Number(size.number)
+		case size.op == "size" && len(size.args) > 0:
+			return size.args[0]
+		case size.op == "*" && len(size.args) == 1:
+			return a.Mul(a.Number(size.number), unfolded(size.args[0]))
+		}
+		return size
+	}
+	switch sum := a.Add(mapped(sizes, unfolded)...); {
+	case sum.is(0) || sum.op == "size":
+		return sum
+	case sum.op == "number" && sum.number > 0:
+		return a.Count(int(sum.number))
+	default:
+		return a.term("size", nil, sum)
+	}
+}
+
+// Concatenate joins arrays along an axis.
+func (a *Algebra) Concatenate(parts []Array, axis int) Array {
+	shape := slices.Clone(parts[0].Shape)
+	shape[axis] = a.SumOfSizes(mapped(parts, func(part Array) *Term { return part.Shape[axis] })...)
+	return Whole(a.intern(Term{op: "concatenate", args: mapped(parts, a.Fill), number: float64(axis), shape: shape}))
 }
 
 func (t *Term) selects() bool {
 	return t.op == "selection" || t.op == "T" && t.args[0].op == "selection"
 }
 
-// place returns where the one is in a row of the identity matrix, counted from the
-// start. It is not ok for any other term, or if that depends on the data's size.
+// place returns where the one is in a row of the identity matrix. It is not ok for
+// any other term, or if that depends on the data's size.
 func (t *Term) place() (i int, ok bool) {
 	i, err := strconv.Atoi(t.name)
-	if t.op != "selection" || len(t.shape) != 1 || err != nil {
-		return 0, false
-	}
-	if i < 0 && t.shape[0].isCount() {
-		i += int(t.shape[0].number)
-	}
-	return i, i >= 0
+	return i, t.op == "selection" && len(t.shape) == 1 && err == nil && i >= 0
 }
 
 // element returns unit @ t if unit picks an element that is known, and otherwise nil.
 func (a *Algebra) element(unit, t *Term) *Term {
 	i, ok := unit.place()
-	if elements := a.elements(t); ok && elements != nil {
+	if elements := a.elements(t); ok && i < len(elements) {
 		return elements[i]
 	}
 	return nil
@@ -68,7 +117,7 @@ func (a *Algebra) list(scalars []*Term) *Term {
 // elements returns those of a multiple of a list or of a short unit vector, and
 // otherwise nil.
 func (a *Algebra) elements(t *Term) []*Term {
-	if len(t.shape) != 1 {
+	if len(t.shape) != 1 || !t.hasFactor("array", "selection") {
 		return nil
 	}
 	scale, vector := a.scalars(t)

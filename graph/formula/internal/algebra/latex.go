@@ -1,12 +1,13 @@
 package algebra
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
 
 // latexLine is the weight that fits a line of an article.
-const latexLine = 22
+const latexLine = 18
 
 // LaTeX returns p for the right side of an equation in amsmath's align. A long
 // sum goes on over several lines.
@@ -39,7 +40,7 @@ const (
 
 // bracket grows only around what is tall, as authors do it.
 func bracket(open, inside, closing string) string {
-	if strings.Contains(inside, `\frac`) || strings.Contains(inside, `\sum`) || strings.Contains(inside, `\begin`) {
+	if slices.ContainsFunc([]string{`\frac`, `\sum`, `\prod`, `\begin`}, func(tall string) bool { return strings.Contains(inside, tall) }) {
 		return `\left` + open + inside + `\right` + closing
 	}
 	return open + inside + closing
@@ -62,6 +63,9 @@ func latex(t *Term) text {
 	case "variable", "size", "named":
 		return text{LaTeXName(t.name), symbolLevel}
 	case "number":
+		if math.IsInf(t.number, 0) {
+			return text{`\infty`, symbolLevel}
+		}
 		if mantissa, exponent, ok := strings.Cut(digits(t.number), "e"); ok {
 			return latexScientific(mantissa, exponent)
 		}
@@ -82,6 +86,11 @@ func latex(t *Term) text {
 		return latex(t.args[0]).raised(`\top`)
 	case "inv":
 		return latex(t.args[0]).raised("-1")
+	case "solve":
+		return text{latex(t.args[0]).raised("-1").string + " " + latex(t.args[1]).at(scriptLevel), adjacentLevel}
+	case "concatenate":
+		parts := mapped(t.args, func(part *Term) string { return latex(part).string })
+		return bmatrix(strings.Join(parts, []string{` \\ `, " & "}[t.axis()]))
 	case "@":
 		return latexMatMul(t)
 	case "outer":
@@ -96,7 +105,7 @@ func latex(t *Term) text {
 	case "sum", "mean":
 		return latexTotal(t)
 	}
-	if t.isMask() {
+	if t.isMask() || t.op == "or" {
 		return text{`\mathbf{1}` + bracket("[", latexCondition(t), "]"), scriptLevel}
 	}
 	return latexFunction(t)
@@ -126,7 +135,12 @@ func spreadIn(whole, t *Term) text {
 }
 
 func latexSum(whole *Term, summands []*Term) string {
-	return joinSummands(summands, func(t *Term) string { return spreadIn(whole, t).at(hadamardLevel) })
+	return joinSummands(summands, func(t *Term) string {
+		if t.op == "neg" {
+			return "-" + spreadIn(whole, t.args[0]).at(hadamardLevel)
+		}
+		return spreadIn(whole, t).at(hadamardLevel)
+	})
 }
 
 func latexProduct(whole *Term, factors []*Term) text {
@@ -139,10 +153,11 @@ func latexProduct(whole *Term, factors []*Term) text {
 	for i, f := range factors {
 		written := spreadIn(whole, f)
 		part := written.at(adjacentLevel)
-		if written.level == adjacentLevel && !f.Scalar() && arrays > 1 {
+		switch {
+		case !f.Scalar() && arrays > 1:
 			part = written.at(scriptLevel)
-		} else if i == len(factors)-1 && strings.HasPrefix(written.string, `\sum`) {
-			part, level = written.string, hadamardLevel
+		case i == len(factors)-1 && f.Scalar() && f.isTotal(): // Σ runs to the end
+			part, level = written.string, min(level, written.level)
 		}
 		switch {
 		case i == 0:
@@ -160,6 +175,8 @@ func latexProduct(whole *Term, factors []*Term) text {
 	return text{out.String(), level}
 }
 
+func (t *Term) isTotal() bool { return t.op == "sum" || t.op == "mean" }
+
 // latexFraction keeps arrays and sums off the top of a scalar: (1/N) XᵀX.
 func latexFraction(t *Term) text {
 	frac := func(above, below string) string { return `\frac{` + above + "}{" + below + "}" }
@@ -168,7 +185,7 @@ func latexFraction(t *Term) text {
 	if top.op == "times" {
 		factors = top.args
 	}
-	large := slices.IndexFunc(factors, func(f *Term) bool { return !f.Scalar() || f.op == "sum" || f.op == "mean" })
+	large := slices.IndexFunc(factors, func(f *Term) bool { return !f.Scalar() || f.isTotal() })
 	if large < 0 || !bottom.Scalar() {
 		return text{frac(spreadIn(t, top).string, spreadIn(t, bottom).string), adjacentLevel}
 	}
@@ -205,7 +222,11 @@ func latexMatMul(t *Term) text {
 		left = left.raised(`\top`)
 	}
 	right := latex(y).at(scriptLevel)
-	return text{left.at(adjacentLevel) + " " + right, adjacentLevel}
+	space := " "
+	if strings.Contains(left.string, `\text`) || strings.HasPrefix(right, `\text`) { // which would run together
+		space = `\,`
+	}
+	return text{left.at(adjacentLevel) + space + right, adjacentLevel}
 }
 
 func latexIndex(t *Term) text {
@@ -229,7 +250,11 @@ func latexList(t *Term) text {
 		}
 		return latex(row).raised(`\top`).string
 	})
-	return text{`\begin{bmatrix} ` + strings.Join(rows, ` \\ `) + ` \end{bmatrix}`, symbolLevel}
+	return bmatrix(strings.Join(rows, ` \\ `))
+}
+
+func bmatrix(rows string) text {
+	return text{`\begin{bmatrix} ` + rows + ` \end{bmatrix}`, symbolLevel}
 }
 
 var latexComparisons = map[string]string{"<": "<", ">": ">", "<=": `\le`, ">=": `\ge`, "==": "=", "!=": `\ne`}
@@ -238,61 +263,10 @@ func latexCondition(t *Term) string {
 	switch {
 	case t.isMask():
 		return spreadIn(t, t.args[0]).at(sumLevel) + " " + latexComparisons[t.op] + " " + spreadIn(t, t.args[1]).at(sumLevel)
+	case t.op == "or":
+		return "(" + strings.Join(mapped(t.args, latexCondition), ` \text{ or } `) + ")"
 	case t.op == "times":
 		return strings.Join(mapped(t.args, latexCondition), ` \text{ and } `)
 	}
 	return latex(t).at(sumLevel) + ` \ne 0`
-}
-
-// latexTotal writes a sum or a mean: of squares as a norm, and otherwise with Σ.
-func latexTotal(t *Term) text {
-	x := t.args[0]
-	var total text
-	if x.op == "power" && x.args[1].is(2) && t.axis() == AllAxes {
-		total = text{latexNorm(x.args[0]) + "^{2}", scriptLevel}
-	} else {
-		total = overAxis(`\sum`, t)
-	}
-	if t.op == "sum" {
-		return total
-	}
-	count := 1.0
-	var names []string
-	for _, size := range t.reducedSizes() {
-		if size.isCount() {
-			count *= size.number
-		} else if size != nil {
-			names = append(names, latex(size).string)
-		}
-	}
-	if count != 1 || names == nil {
-		names = slices.Insert(names, 0, digits(count))
-	}
-	return scaled(`\frac{1}{`+strings.Join(names, `\,`)+"}", total)
-}
-
-// overAxis writes a large operator that runs over the elements, rows or columns of t's argument.
-func overAxis(operator string, t *Term) text {
-	bound, index := "i", "i"
-	switch {
-	case t.axis() == 0:
-		index = "i,:"
-	case t.axis() == 1:
-		bound, index = "j", ":,j"
-	case t.args[0].isMatrix():
-		bound, index = "i,j", "ij"
-	}
-	x := latex(t.args[0])
-	if x.level < symbolLevel || strings.Contains(x.string, "_") {
-		x.string = bracket("[", x.string, "]")
-	}
-	return text{operator + "_{" + bound + "} " + x.string + "_{" + index + "}", hadamardLevel}
-}
-
-func latexNorm(x *Term) string {
-	norm := bracket(`\lVert `, latex(x).string, `\rVert`)
-	if x.isMatrix() {
-		return norm + "_F"
-	}
-	return norm
 }

@@ -2,8 +2,8 @@ package algebra
 
 import (
 	"cmp"
-	"math"
 	"slices"
+	"strconv"
 )
 
 // A layout turns terms, whose form suits simplifying, into phrases, whose form
@@ -30,14 +30,10 @@ func (l *layout) phrase(t *Term) *Term {
 	if l.phrases[t] == nil {
 		l.phrases[t] = l.spell(t)
 		if name := l.names[t]; name != "" {
-			l.phrases[t] = l.call(name, l.phrases[t])
+			l.phrases[t] = l.intern(Term{op: "named", name: name, args: []*Term{l.numeric(l.phrases[t])}, shape: t.shape})
 		}
 	}
 	return l.phrases[t]
-}
-
-func (l *layout) call(name string, phrase *Term) *Term {
-	return l.intern(Term{op: "named", name: name, args: []*Term{l.numeric(phrase)}, shape: phrase.shape})
 }
 
 func (l *layout) spell(t *Term) *Term {
@@ -46,14 +42,20 @@ func (l *layout) spell(t *Term) *Term {
 		return l.product(t)
 	case t.isCount():
 		return l.Number(t.number)
-	case t.op == "sealed":
-		return l.call(t.name, l.phrase(t.args[0]))
+	case t.op == "sealed", t.op == "size" && len(t.args) > 0, t.op == "!=" && t.args[0].onlyMasks() && t.args[1].is(0):
+		return l.phrase(t.args[0])
+	case t.op == "sum" && t.axis() == 0 && t.args[0].isSlice():
+		return l.padded(t.args[0], l.Fill(Array{l.Number(1), t.args[0].shape[:1]}))
 	case t.op == "+":
-		return l.plus(l.namedSummands(t))
+		return l.sumOf(l.aligned(mapped(l.namedSummands(t), l.phrase)), t.id < l.authored)
+	case t.op == "log_softmax" && l.names[l.Apply("exp", t)] != "":
+		return l.term("log", t.shape, l.phrase(l.Apply("exp", t)))
 	case t.op == "@" || t.op == "dot":
 		return l.matrixProduct(t)
 	case t.op == "selection":
 		return l.index(l.term("eye", Shape{t.args[0], t.args[0]}, l.phrase(t.args[0])), t.name, t.shape)
+	case t.op == "==" && t.args[0].op == "*" && t.args[0].onlyMasks() && t.args[1].is(0):
+		return l.term("or", t.shape, l.aligned(mapped(t.args[0].args, func(mask *Term) *Term { return l.comparison(l.not(mask)) }))...)
 	case t.op == "side":
 		return l.term("sign", t.shape, l.phrase(t.args[0]))
 	case t.op == "sigmoid" && l.names[t] == "" && l.names[l.complement(t)] != "":
@@ -74,6 +76,15 @@ func (l *layout) spell(t *Term) *Term {
 	return l.intern(phrase)
 }
 
+// comparison writes a mask as bools, even if the author has named it as numbers.
+func (l *layout) comparison(mask *Term) *Term {
+	phrase := l.phrase(mask)
+	if phrase.isBool() {
+		return phrase
+	}
+	return l.term("!=", phrase.shape, phrase, l.Number(0))
+}
+
 // complement returns sigmoid(−z) for sigmoid(z).
 func (a *Algebra) complement(sigmoid *Term) *Term { return a.Sub(a.Number(1), sigmoid) }
 
@@ -84,7 +95,7 @@ func (l *layout) oneMinus(t *Term) *Term {
 // isBool reports whether NumPy would make a phrase an array of bools.
 func (t *Term) isBool() bool {
 	switch t.op {
-	case "times", "outer", "T", "column", "row", "ravel", "index":
+	case "named", "or", "times", "outer", "T", "column", "row", "ravel", "index":
 		return all(t.args, (*Term).isBool)
 	}
 	return t.isMask()
@@ -123,51 +134,29 @@ func (l *layout) negated(phrase *Term) *Term {
 	if phrase.op == "neg" {
 		return phrase.args[0]
 	}
-	return l.term("neg", phrase.shape, l.numeric(phrase))
+	return l.term("neg", phrase.shape, phrase)
 }
 
-// namedSummands returns the summands of t, with each sum that the author named whole again.
-func (l *layout) namedSummands(t *Term) []*Term {
-	summands := slices.Clone(t.args)
-	for _, sum := range l.named {
-		if sum.op != "+" || len(sum.args) >= len(summands) {
-			continue
-		}
-		for _, sign := range []*Term{l.Number(1), l.Number(-1)} {
-			parts := mapped(sum.args, func(part *Term) *Term { return l.Mul(sign, part) })
-			if all(parts, func(part *Term) bool { return slices.Contains(summands, part) }) {
-				summands[slices.Index(summands, parts[0])] = l.Mul(sign, sum)
-				summands = slices.DeleteFunc(summands, func(part *Term) bool { return slices.Contains(parts, part) })
-			}
-		}
-	}
-	return summands
-}
-
-func (l *layout) plus(summands []*Term) *Term {
-	return l.sumOf(l.aligned(mapped(summands, l.phrase)))
-}
-
-// sumOf begins with a positive summand if there is one.
-func (l *layout) sumOf(phrases []*Term) *Term {
-	if i := slices.IndexFunc(phrases, func(t *Term) bool { return t.op != "neg" }); i > 0 {
+// sumOf begins with a positive summand if there is one, unless it is to keep the order.
+func (l *layout) sumOf(phrases []*Term, keepOrder bool) *Term {
+	if i := slices.IndexFunc(phrases, func(t *Term) bool { return t.op != "neg" }); i > 0 && !keepOrder {
 		phrases = slices.Concat(phrases[i:i+1], phrases[:i], phrases[i+1:])
 	}
-	if phrases[1].isBool() {
+	if second := phrases[1]; second.isBool() || second.op == "neg" && second.args[0].isBool() {
 		phrases[0] = l.numeric(phrases[0])
 	}
 	return l.term("plus", spanned(phrases), phrases...)
 }
 
-// turned returns the phrase for −t if a difference in t can take the sign, and
-// otherwise nil. It spares those that the author wrote, or that are shared.
-func (l *layout) turned(t *Term) *Term {
+// turned returns the phrase for −t if a difference in t can take the sign, or a sum
+// that stands alone. It is nil for those that the author wrote, or that are shared.
+func (l *layout) turned(t *Term, alone bool) *Term {
 	switch {
 	case t.id < l.authored || l.uses[t] > 1 || l.names[t] != "":
-	case t.op == "+" && slices.ContainsFunc(t.args, func(u *Term) bool { return u.product().coefficient < 0 }):
-		return l.sumOf(mapped(l.phrase(t).args, l.negated))
+	case t.op == "+" && (alone || slices.ContainsFunc(t.args, func(u *Term) bool { return u.product().coefficient < 0 })):
+		return l.sumOf(mapped(l.phrase(t).args, l.negated), false)
 	case t.op == "@" && l.phrase(t).op == "@":
-		if right := l.turned(t.args[1]); right != nil {
+		if right := l.turned(t.args[1], false); right != nil {
 			return l.term("@", t.shape, l.phrase(t).args[0], right)
 		}
 	}
@@ -182,6 +171,12 @@ func (l *layout) matrixProduct(t *Term) *Term {
 	switch {
 	case x.op == "selection":
 		return l.index(l.phrase(y), x.name, t.shape)
+	case x.op == "T" && x.args[0].isSlice() && len(t.shape) == 1:
+		return l.padded(x.args[0], y)
+	case x.op == "inv" && x.name == "solve":
+		return l.term("solve", t.shape, l.numeric(l.phrase(x.args[0])), l.phrase(y))
+	case x.op == "T" && x.args[0].op == "inv" && x.args[0].name == "solve":
+		return l.term("solve", t.shape, l.numeric(l.phrase(l.Fill(l.Transpose(Whole(x.args[0].args[0]))))), l.phrase(y))
 	case y.op == "selection" && len(t.shape) == 1 && x.op == "T":
 		return l.index(l.phrase(x.args[0]), y.name, t.shape)
 	case y.op == "selection" && len(t.shape) == 1:
@@ -207,53 +202,19 @@ func (l *layout) asRow(t *Term) *Term {
 	return l.term("@", t.shape, row, l.numeric(l.phrase(matrix)))
 }
 
+func (t *Term) isSlice() bool { return t.op == "selection" && len(t.args) == 3 }
+
+// padded writes a vector that is put back where a slice came from.
+func (l *layout) padded(slice, vector *Term) *Term {
+	zeros := func(length *Term) *Term { return l.term("zeros", Shape{length}, l.phrase(length)) }
+	parts := []*Term{zeros(slice.args[1]), l.phrase(vector), zeros(slice.args[2])}
+	parts = slices.DeleteFunc(parts, func(t *Term) bool { return t.op == "zeros" && t.args[0].is(0) })
+	return l.term("concatenate", slice.shape[1:], parts...)
+}
+
 func (l *layout) index(phrase *Term, index string, shape Shape) *Term {
+	if _, err := strconv.Atoi(phrase.name); phrase.op == "index" && err == nil { // A[0][1]
+		phrase, index = phrase.args[0], phrase.name+", "+index
+	}
 	return l.intern(Term{op: "index", name: index, args: []*Term{phrase}, shape: shape})
-}
-
-// namedFactors returns p with each product that the author named whole again.
-func (l *layout) namedFactors(t *Term) product {
-	p := t.product()
-	for _, named := range l.named {
-		if named.op != "*" || named.id >= t.id {
-			continue
-		}
-		q := named.product()
-		k := p.timesContains(q)
-		left := p.coefficient / math.Pow(q.coefficient, k)
-		if k == 0 || math.Abs(q.coefficient) != 1 && math.Abs(left) != 1 {
-			continue
-		}
-		at := slices.IndexFunc(p.factors, func(f factor) bool { return q.powerOf(f.base) != 0 })
-		p = product{left, slices.Insert(slices.Clone(p.factors), at, factor{named, k})}
-		for _, f := range q.factors {
-			switch {
-			case !f.isMask():
-				p = p.times(f.base, -k*f.power)
-			case !t.fragile:
-				p = p.without(f)
-			}
-		}
-	}
-	return p
-}
-
-// timesContains returns the whole power of q that is among the factors of p.
-func (p product) timesContains(q product) float64 {
-	least, most := math.Inf(1), math.Inf(-1)
-	for _, f := range q.factors {
-		ratio := math.Trunc(p.powerOf(f.base) / f.power)
-		if !f.isMask() || ratio != 1 {
-			least, most = min(least, ratio), max(most, ratio)
-		}
-	}
-	switch {
-	case least > most: // there are only masks
-		return 1
-	case least > 0:
-		return least
-	case most < 0 && !q.hasMask():
-		return most
-	}
-	return 0
 }

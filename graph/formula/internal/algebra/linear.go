@@ -101,7 +101,7 @@ func (l linearMap) product(t *Term) *Term {
 func (l linearMap) chain(x, m Array) *Term {
 	_, left := l.scalars(x.Term)
 	small := left.op == "diag" || len(x.Shape) == 2 && x.Shape[0] == l.v.shape[0]
-	if !small || m.weight > 2*maxWeight {
+	if !small || !l.searches() {
 		return l.MatMul(x, m).Term
 	}
 	return l.Add(mapped(l.expand(m.Term, 1), func(part *Term) *Term {

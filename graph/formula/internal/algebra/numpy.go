@@ -2,7 +2,10 @@ package algebra
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // The levels of precedence, loosest first.
@@ -42,11 +45,14 @@ func numPy(t *Term) text {
 	case "number":
 		return text{digits(t.number), atomLevel}
 	case "neg":
+		if t.args[0].leadsWithBool() { // which NumPy cannot negate
+			return text{"-1.0 * " + arg(0, productLevel), productLevel}
+		}
 		return text{"-" + arg(0, productLevel), productLevel}
 	case "float":
 		return text{"1.0 * " + arg(0, productLevel), productLevel}
 	case "plus":
-		return text{joinSummands(t.args, func(u *Term) string { return numPyAt(productLevel, withoutFloat(u, t)) }), sumLevel}
+		return text{joinSummands(t.args, func(u *Term) string { return numPyAt(productLevel, u) }), sumLevel}
 	case "times":
 		return numPyProduct(t)
 	case "over":
@@ -54,6 +60,8 @@ func numPy(t *Term) text {
 			return text{arg(0, atomLevel) + "/" + arg(1, powerLevel), productLevel}
 		}
 		return text{arg(0, productLevel) + " / " + arg(1, powerLevel), productLevel}
+	case "or":
+		return text{strings.Join(mapped(t.args, func(u *Term) string { return numPyAt(sumLevel, u) }), " | "), comparisonLevel}
 	case "power":
 		return text{arg(0, atomLevel) + "**" + arg(1, atomLevel), powerLevel}
 	case "@":
@@ -84,12 +92,10 @@ func joinSummands(summands []*Term, write func(*Term) string) string {
 	var out strings.Builder
 	for i, t := range summands {
 		switch {
-		case t.op == "neg" && i == 0:
-			out.WriteString("-" + write(t.args[0]))
-		case t.op == "neg":
-			out.WriteString(" - " + write(t.args[0]))
 		case i == 0:
 			out.WriteString(write(t))
+		case t.op == "neg":
+			out.WriteString(" - " + write(t.args[0]))
 		default:
 			out.WriteString(" + " + write(t))
 		}
@@ -97,13 +103,8 @@ func joinSummands(summands []*Term, write func(*Term) string) string {
 	return out.String()
 }
 
-// withoutFloat drops the 1.0 of a mask that is subtracted from something else.
-func withoutFloat(t, sum *Term) *Term {
-	first := sum.args[0]
-	if t.op == "float" && first != t && first.op != "neg" && !first.isBool() {
-		return t.args[0]
-	}
-	return t
+func (t *Term) leadsWithBool() bool {
+	return t.isBool() || slices.Contains([]string{"times", "over", "@"}, t.op) && t.args[0].leadsWithBool()
 }
 
 // numPyProduct leaves the brackets off a leading fraction, and off a matrix
@@ -122,29 +123,56 @@ func numPyProduct(t *Term) text {
 
 // withAxis writes a vector with a new axis, which a reduction can keep instead.
 func withAxis(vector *Term, axis int, index string) text {
-	if vector.name == hasAxis && len(vector.args) == 1 && vector.op != "named" && vector.axis() == axis {
+	if vector.hasAxis() && vector.axis() == axis {
 		return text{strings.TrimSuffix(numPyCall(vector), ")") + ", keepdims=True)", atomLevel}
 	}
 	return text{numPyAt(atomLevel, vector) + index, atomLevel}
 }
 
 func numPyCall(t *Term) string {
+	if t.op == "call" {
+		return fill(t, func(s string) string { return s }, func(arg *Term, indexed bool) string {
+			return numPyAt(atomLevel*basic.OneIf(indexed), arg)
+		})
+	}
 	args := strings.Join(mapped(t.args, func(arg *Term) string { return numPy(arg).string }), ", ")
 	switch {
 	case t.op == "array":
 		return "array(" + numPyList(t) + ")"
-	case t.op == "call":
-		return t.name + "(" + args + ")"
+	case t.op == "mean": // whose count is for LaTeX
+		return "mean" + strings.TrimPrefix(numPyCall(&Term{op: "sum", name: alongAxis, args: t.args[:1], number: t.number}), "sum")
+	case t.op == "diagonal":
+		return "diag(" + args + ")"
+	case t.op == "reshape" && len(t.shape) == 1:
+		return "ravel(" + numPy(t.args[0]).string + ")"
+	case t.op == "reshape":
+		return fmt.Sprintf("reshape(%s, (%s, %s))", numPy(t.args[0]).string, numPy(t.args[1]).string, numPy(t.args[2]).string)
+	case t.op == "concatenate" && t.axis() == 0:
+		args = "[" + args + "]"
+	case t.op == "concatenate":
+		args = "[" + args + "], axis=1"
 	case t.op == "logdet":
 		return "slogdet(" + args + ")[1]"
 	case t.op == "detsign":
 		return "slogdet(" + args + ")[0]"
 	case (t.op == "ones" || t.op == "zeros") && len(t.args) > 1:
 		args = "(" + args + ")"
-	case t.name == hasAxis && t.axis() != AllAxes:
+	case t.hasAxis() && t.axis() != AllAxes:
 		args += fmt.Sprint(", axis=", t.axis())
+	case t.hasAxis() && len(t.shape) == 2: // the language does not guess for a softmax
+		args += ", axis=None"
 	}
 	return t.op + "(" + args + ")"
+}
+
+// fill writes a call by its format.
+func fill(call *Term, words func(string) string, argument func(arg *Term, indexed bool) string) string {
+	between := strings.Split(call.name, "%s")
+	parts := []string{words(between[0])}
+	for i, arg := range call.args {
+		parts = append(parts, argument(arg, strings.HasPrefix(between[i+1], "[")), words(between[i+1]))
+	}
+	return strings.Join(parts, "")
 }
 
 func numPyList(t *Term) string {

@@ -1,6 +1,7 @@
 package algebra
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 )
@@ -40,7 +41,8 @@ func (a *Algebra) Authored() { a.authored = len(a.terms) }
 // Seal returns x as a term that is printed by a name and never taken apart.
 func (a *Algebra) Seal(x Array, name string) Array {
 	t := a.Fill(x)
-	return Array{a.intern(Term{op: "sealed", name: name, args: []*Term{t}, shape: t.shape}), x.Shape}
+	a.Name(t, name)
+	return Array{a.term("sealed", t.shape, t), x.Shape}
 }
 
 // Recurring returns a function that finds the array of which a term is a multiple,
@@ -85,6 +87,11 @@ type Definition struct {
 
 // A Phrase is a term in the form in which it is written.
 type Phrase struct{ term *Term }
+
+// Spell writes a size, or another small term, as NumPy.
+func (a *Algebra) Spell(size *Term) string {
+	return numPy(newLayout(a, nil, nil).phrase(a.Length(size))).string
+}
 
 // Arrange writes the terms with the author's names for their parts. Other parts
 // get names, such as t1, if they repeat or would make a line long.
@@ -162,7 +169,8 @@ func (n *namer) deservesName(t *Term, uses int) bool {
 	case n.long:
 		return float64(uses-1)*(t.weight-cost) >= cost
 	}
-	return uses > 1 && t.weight > smallPart
+	familiar := t.op == "plus" || t.weight <= 3 && letters[t.op] == "" // such as X @ w - y
+	return uses > 1 && t.weight > smallPart || uses > 2 && !familiar
 }
 
 func (n *namer) define(name string, value *Term) *Term {
@@ -170,15 +178,19 @@ func (n *namer) define(name string, value *Term) *Term {
 	return n.intern(Term{op: "named", name: name, args: []*Term{value}, shape: value.shape})
 }
 
-// nextName begins with h if t looks like a hidden layer, and otherwise with t.
+// letters has the customary names of hidden layers and of probabilities.
+var letters = map[string]string{"tanh": "h", "relu": "h", "sigmoid": "h", "softmax": "P"}
+
+// nextName numbers a letter, except for the first of its kind on a short page.
 func (n *namer) nextName(t *Term) string {
-	letter := "t"
-	if t.op == "tanh" || t.op == "relu" || t.op == "sigmoid" {
-		letter = "h"
-	}
+	letter := cmp.Or(letters[t.op], "t")
 	for {
 		n.counts[letter]++
-		if name := letter + strconv.Itoa(n.counts[letter]); !n.taken[name] {
+		name := letter + strconv.Itoa(n.counts[letter])
+		if !n.long && letter != "t" && n.counts[letter] == 1 {
+			name = letter
+		}
+		if !n.taken[name] {
 			return name
 		}
 	}

@@ -3,6 +3,8 @@ package algebra
 import (
 	"math"
 	"slices"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // maxFlat is the most factors or summands of a term that is merged into a larger
@@ -14,7 +16,7 @@ type factor struct {
 	power float64
 }
 
-// A product is a term taken apart.
+// A product is a term taken apart. Its factors may be the term's own, so copy them to change them.
 type product struct {
 	coefficient float64
 	factors     []factor
@@ -25,13 +27,15 @@ func (t *Term) product() product {
 	case "number":
 		return product{t.number, nil}
 	case "*":
-		p := product{coefficient: t.number}
-		for i, base := range t.args {
-			p.factors = append(p.factors, factor{base, t.powers[i]})
-		}
-		return p
+		return product{t.number, t.factors}
 	}
 	return product{1, []factor{{t, 1}}}
+}
+
+// hasFactor reports whether t, or one of its factors, has one of the ops.
+func (t *Term) hasFactor(ops ...string) bool {
+	is := func(t *Term) bool { return slices.Contains(ops, t.op) }
+	return is(t) || t.op == "*" && slices.ContainsFunc(t.args, is)
 }
 
 func (p product) powerOf(base *Term) float64 {
@@ -75,7 +79,7 @@ func (p product) split(test func(factor) bool) (passed, rest product) {
 }
 
 func (f factor) fragile() bool {
-	return f.base.fragile || f.base.op != "size" && (f.power < 0 || f.power != math.Trunc(f.power))
+	return f.base.fragile || f.base.op != "size" && !f.base.countsTies() && (f.power < 0 || f.power != math.Trunc(f.power))
 }
 
 func (a *Algebra) raise(f factor) *Term {
@@ -94,12 +98,23 @@ func (a *Algebra) Mul(terms ...*Term) *Term {
 		if len(q.factors) > maxFlat {
 			q = product{1, []factor{{t, 1}}}
 		}
+		if p.coefficient != 0 && q.coefficient != 0 && !inRange(p.coefficient*q.coefficient) {
+			q = q.times(a.apart(q.coefficient), 1)
+			q.coefficient = 1
+		}
 		p.coefficient *= q.coefficient
 		for _, f := range q.factors {
 			p = p.times(f.base, f.power)
 		}
 	}
 	return a.multiply(p)
+}
+
+func inRange(coefficient float64) bool { return basic.Positive(math.Abs(coefficient)) }
+
+// apart returns a number that is not folded into others, since that would overflow.
+func (a *Algebra) apart(x float64) *Term {
+	return a.intern(Term{op: "sealed", args: []*Term{a.intern(Term{op: "number", number: x})}, fragile: true})
 }
 
 // Neg returns −t.
@@ -117,6 +132,9 @@ func (a *Algebra) Pow(t, exponent *Term) *Term {
 		return a.multiply(product{1, []factor{{t, n}}})
 	}
 	raised := product{coefficient: math.Pow(p.coefficient, n)}
+	if !t.is(0) && !inRange(raised.coefficient) {
+		raised = product{1, []factor{{a.apart(p.coefficient), n}}}
+	}
 	for _, f := range p.factors {
 		raised = raised.times(f.base, f.power*n)
 	}
@@ -129,11 +147,14 @@ func (a *Algebra) multiply(p product) *Term {
 		return a.Number(p.coefficient)
 	}
 	for _, f := range p.factors {
+		if x := f.base; x.op == "relu" && f.power > 0 && p.without(f).isFragile() { // its mask may be needed
+			return a.Mul(a.multiply(p.without(f)), a.Compare(">", x.args[0], a.Number(0)), a.raise(factor{x.args[0], f.power}))
+		}
 		if t := a.shorten(f); t != nil {
 			return a.Mul(a.multiply(p.without(f)), t)
 		}
 		for _, g := range p.factors {
-			if t := a.fuse(f, g); t != nil {
+			if t := a.fuse(f, g); t != nil && !p.without(g).losesMask(f, t) {
 				return a.Mul(a.multiply(p.without(f).without(g)), t)
 			}
 		}
@@ -141,10 +162,8 @@ func (a *Algebra) multiply(p product) *Term {
 	if p.coefficient == 1 && len(p.factors) == 1 && p.factors[0].power == 1 {
 		return p.factors[0].base
 	}
-	t := Term{op: "*", number: p.coefficient, fragile: slices.ContainsFunc(p.factors, factor.fragile)}
-	for _, f := range p.factors {
-		t.args, t.powers = append(t.args, f.base), append(t.powers, f.power)
-	}
+	t := Term{op: "*", number: p.coefficient, fragile: p.isFragile()}
+	t.factors, t.args = slices.Clip(p.factors), mapped(p.factors, func(f factor) *Term { return f.base })
 	t.shape = spanned(t.args)
 	return a.intern(t)
 }
@@ -156,6 +175,8 @@ func (a *Algebra) shorten(f factor) *Term {
 		return a.Pow(t.args[0], a.Number(f.power))
 	case t.op == "side" && f.power != 1:
 		return a.raise(factor{t, math.Abs(math.Mod(f.power, 2))})
+	case t.op == "var" && math.Abs(math.Mod(f.power, 1)) == 0.5:
+		return a.raise(factor{a.along("std", t.args[0], t.axis()), 2 * f.power})
 	case t.op == "sum" && math.Abs(math.Mod(f.power, 1)) == 0.5:
 		if p := t.args[0].product(); p.coefficient == 1 && len(p.factors) == 1 && p.factors[0].power == 2 {
 			return a.raise(factor{a.along("norm", p.factors[0].base, t.axis()), 2 * f.power})
@@ -171,7 +192,7 @@ func (a *Algebra) fuse(f, g factor) *Term {
 	case f.power != 1 || t == u:
 	case t.op == "exp" && g.power == -1:
 		return a.softmax(t, u)
-	case (t.op == "eye" || t.op == "diag") && !u.Scalar() && !u.isMatrix() && !u.isMask():
+	case (t.op == "eye" || t.op == "diag") && u.runsAlong(0, 2) != u.runsAlong(1, 2) && !u.isMask():
 		return a.Diag(Array{a.Mul(a.axisTotal(Whole(t), 0), a.ravel(a.raise(g))), t.shape[:1]}).Term
 	case (t.op == "sign" || t.op == "side") && u.op == "abs" && u.args[0] == t.args[0] && (g.power == 1 || g.power == 2):
 		return a.Mul(t.args[0], a.Pow(u, a.Number(g.power-1)))
@@ -185,6 +206,13 @@ func (a *Algebra) fuse(f, g factor) *Term {
 		return a.masked(t, g)
 	}
 	return nil
+}
+
+func (p product) isFragile() bool { return slices.ContainsFunc(p.factors, factor.fragile) }
+
+// losesMask reports whether fusing f into t would bare a factor that f protects.
+func (p product) losesMask(f factor, t *Term) bool {
+	return f.isMask() && p.isFragile() && t.hasFactor("relu")
 }
 
 // protects reports whether f may be NaN where a mask in p is 0.

@@ -6,6 +6,11 @@ import "slices"
 // separately if that makes something cancel.
 func (a *Algebra) Sum(x Array, axis int) Array {
 	x = a.bare(x)
+	if _, core := a.scalars(x.Term); core.op == "sealed" { // as for a shift that the author typed into a softmax
+		if sum := a.Sum(Array{core.args[0], x.Shape}, axis); sum.is(0) {
+			return sum
+		}
+	}
 	total := func(t *Term) *Term { return a.total(Array{t, x.Shape}, axis) }
 	best := a.lightest(total(x.Term), x.Term, func(parts []*Term) *Term { return a.Add(mapped(parts, total)...) })
 	return Array{best, reduced(x.Shape, axis)}
@@ -34,7 +39,11 @@ func (a *Algebra) grandTotal(x Array) *Term {
 		return a.Mul(scale, t)
 	case t.op == "T" || t.op == "diag":
 		return a.Mul(scale, a.grandTotal(Whole(t.args[0])))
-	case t.sumsToOne(0) && len(t.shape) == 1:
+	case t.op == "eye":
+		return a.Mul(scale, t.args[0])
+	case a.besideEye(t) != nil:
+		return a.Mul(scale, a.term("trace", nil, a.besideEye(t)))
+	case t.sumsToOne(AllAxes), t.op == "sum" && t.args[0].sumsToOne(AllAxes):
 		return scale
 	}
 	return a.Mul(scale, a.along("sum", t, AllAxes))
@@ -51,6 +60,8 @@ func (a *Algebra) axisTotal(x Array, axis int) *Term {
 		return a.Number(1)
 	case x.op == "diag":
 		return x.args[0]
+	case a.besideEye(x.Term) != nil:
+		return a.term("diagonal", x.Shape[:1], a.besideEye(x.Term))
 	case x.op == "T":
 		return a.total(Whole(x.args[0]), 1-axis)
 	case x.op == "@" && x.args[0].op == "diag" && axis == 0:
@@ -67,6 +78,24 @@ func (a *Algebra) axisTotal(x Array, axis int) *Term {
 	return a.MatMul(Array{matrix, x.Shape}, weights).Term
 }
 
+// besideEye returns m if t is the identity times a matrix m, element by element.
+func (a *Algebra) besideEye(t *Term) *Term {
+	eyes, rest := t.product().split(func(f factor) bool { return f.base.op == "eye" && f.power > 0 })
+	if len(eyes.factors) == 0 || eyes.coefficient != 1 {
+		return nil
+	}
+	return a.Fill(Array{a.multiply(rest), t.shape})
+}
+
+// Max returns the largest of x along an axis, or [AllAxes].
+func (a *Algebra) Max(x Array, axis int) Array {
+	if x.product().coefficient > 0 {
+		return a.Along("max", x, axis)
+	}
+	least := a.Along("min", Array{a.Neg(x.Term), x.Shape}, axis)
+	return Array{a.Neg(least.Term), least.Shape}
+}
+
 // Along returns a function, such as max or softmax, that works along an axis or
 // [AllAxes]. Unless it is a softmax or its logarithm, it removes the axis.
 func (a *Algebra) Along(function string, x Array, axis int) Array {
@@ -81,11 +110,13 @@ func (a *Algebra) along(function string, t *Term, axis int) *Term {
 	if function == "softmax" || function == "log_softmax" {
 		shape = t.shape
 	}
-	return a.intern(Term{op: function, name: hasAxis, args: []*Term{t}, number: float64(axis), shape: shape})
+	return a.intern(Term{op: function, name: alongAxis, args: []*Term{t}, number: float64(axis), shape: shape})
 }
 
-// hasAxis is the name of the terms whose number is an axis.
-const hasAxis = "axis"
+// alongAxis is the name of the terms whose number is an axis. No variable can have it.
+const alongAxis = "along an axis"
+
+func (t *Term) hasAxis() bool { return t.name == alongAxis }
 
 func (t *Term) axis() int { return int(t.number) }
 

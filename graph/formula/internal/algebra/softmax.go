@@ -6,18 +6,17 @@ package algebra
 
 // OneHot returns a variable whose rows each add up to 1.
 func (a *Algebra) OneHot(name string, shape Shape) *Term {
-	a.Reserve(name)
 	return a.intern(Term{op: "variable", name: name, shape: shape, number: 1})
 }
 
 func (t *Term) sumsToOne(axis int) bool {
 	switch t.op {
 	case "softmax":
-		return t.axis() == axis || len(t.shape) == 1
+		return t.axis() == axis
 	case "variable":
 		return t.number == 1 && axis == 1
 	case "selection":
-		return axis == len(t.shape)-1
+		return axis == 1 || axis == AllAxes && len(t.shape) == 1
 	}
 	return false
 }
@@ -29,6 +28,10 @@ func (a *Algebra) exponential(function string, t *Term) *Term {
 		return t.args[0]
 	case function == "log" && t.op == "sum" && t.args[0].op == "exp":
 		return a.along("logsumexp", t.args[0].args[0], t.axis())
+	case function == "log" && t.op == "detsign": // as the language spells log(det(A))
+		return a.Sub(a.Apply("log", a.OfMatrix("det", Whole(t.args[0]))), a.OfMatrix("logdet", Whole(t.args[0])))
+	case function == "exp" && a.antilogarithm(t) != nil:
+		return a.antilogarithm(t)
 	case function == "exp" && t.op == "log_softmax":
 		return a.along("softmax", t.args[0], t.axis())
 	case function != "exp" || t.op != "+":
@@ -40,15 +43,41 @@ func (a *Algebra) exponential(function string, t *Term) *Term {
 			return a.along("softmax", total.args[0], total.axis())
 		}
 		if largest := a.unspread(shift, "max"); largest != nil && a.Add(t, shift) == largest.args[0] {
-			return a.shiftedExponential(largest)
+			return a.shiftedExponential(largest.args[0], largest, largest.axis())
+		}
+		if least := a.unspread(summand, "min"); least != nil && a.Sub(summand, t) == least.args[0] {
+			return a.shiftedExponential(a.Neg(least.args[0]), a.Neg(least), least.axis())
 		}
 	}
 	return nil
 }
 
+// antilogarithm returns exp(t) if t adds up logarithms, as for a prod, and otherwise nil.
+func (a *Algebra) antilogarithm(t *Term) *Term {
+	count, rest := t.product().split(func(f factor) bool { return f.base.op == "size" && f.power == 1 })
+	if count.coefficient != 1 || len(rest.factors) != 1 || rest.factors[0].power != 1 {
+		return nil
+	}
+	t = rest.factors[0].base
+	var x *Term
+	if t.op == "sum" || t.op == "ravel" {
+		x = a.antilogarithm(t.args[0])
+	}
+	switch {
+	case t.op == "log":
+		x = t.args[0]
+	case x == nil:
+		return nil
+	case t.op == "sum":
+		x = a.along("prod", x, t.axis())
+	default:
+		x = a.ravel(x)
+	}
+	return a.Pow(x, a.multiply(count))
+}
+
 // shiftedExponential returns exp(z − max(z)).
-func (a *Algebra) shiftedExponential(largest *Term) *Term {
-	z, axis := largest.args[0], largest.axis()
+func (a *Algebra) shiftedExponential(z, largest *Term, axis int) *Term {
 	gap := a.Sub(a.along("logsumexp", z, axis), largest)
 	total := a.term("exp", gap.shape, gap) // from 1 to the axis's length, so not fragile
 	if axis == 1 {

@@ -61,6 +61,9 @@ func (a *Algebra) Add(terms ...*Term) *Term {
 // complementary returns t + u as p + (q − p)·sigmoid(z) if t is p·sigmoid(−z), u
 // is q·sigmoid(z) and q − p is a scalar, as in cross-entropy. Otherwise it is nil.
 func (a *Algebra) complementary(t, u *Term) *Term {
+	if !a.searches() {
+		return nil
+	}
 	for _, f := range u.product().factors {
 		if f.base.op != "sigmoid" || f.power != 1 {
 			continue

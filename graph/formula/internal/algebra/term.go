@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/descent/descent/graph/basic"
 )
@@ -26,8 +27,8 @@ type Term struct {
 	op      string // an operator or a function
 	name    string // of a variable, a size or a custom op; the text of an index
 	args    []*Term
-	powers  []float64 // of a product's args
-	number  float64   // a number's value, a product's coefficient, or an axis
+	factors []factor // a product's args, with their powers
+	number  float64  // a number's value, a product's coefficient, or an axis
 	shape   Shape
 	id      int
 	weight  float64 // how many names, numbers and functions it takes to write it in full
@@ -39,6 +40,7 @@ type Algebra struct {
 	terms      map[string]*Term
 	expansions map[expansion][]*Term
 	transposes map[*Term]*Term
+	effort     int // how many terms were asked for
 
 	taken    map[string]bool // the names that mean something
 	names    map[*Term]string
@@ -54,13 +56,20 @@ func New() *Algebra {
 	}
 }
 
+// maxEffort is ten times what a page of a textbook needs. It takes some 50 ms.
+const maxEffort = 100_000
+
+// searches reports whether the rules still apply that try several forms or call
+// themselves. Without them the work grows in step with the graph.
+func (a *Algebra) searches() bool { return a.effort < maxEffort }
+
 // key is the same for equal terms, whatever the order of a sum or a product.
 func (t *Term) key() string {
 	operands := make([]factor, len(t.args))
 	for i, arg := range t.args {
 		operands[i].base = arg
 		if t.op == "*" {
-			operands[i].power = t.powers[i]
+			operands[i].power = t.factors[i].power
 		}
 	}
 	if t.op == "+" || t.op == "*" || t.op == "dot" {
@@ -79,12 +88,12 @@ func (t *Term) weigh() float64 {
 	switch t.op {
 	case "named":
 		return 1
-	case "+", "plus", "times", "over", "neg":
+	case "+", "plus", "times", "over", "neg", "index":
 		weight = 0
 	case "*":
 		weight = basic.OneIf(math.Abs(t.number) != 1)
-		for _, power := range t.powers {
-			weight += basic.OneIf(math.Abs(power) != 1)
+		for _, f := range t.factors {
+			weight += basic.OneIf(math.Abs(f.power) != 1)
 		}
 	}
 	return float64(weight) + totalWeight(t.args)
@@ -100,33 +109,35 @@ func totalWeight(terms []*Term) (weight float64) {
 // intern returns the one term that equals t. Sums and products keep the order
 // in which they were first seen, which is the author's.
 func (a *Algebra) intern(t Term) *Term {
+	a.effort++
 	key := t.key()
 	if known := a.terms[key]; known != nil {
 		return known
 	}
 	t.id, t.weight = len(a.terms), t.weigh()
-	t.fragile = t.fragile || slices.ContainsFunc(t.args, func(arg *Term) bool { return arg.fragile })
+	t.fragile = !t.isMask() && (t.fragile || slices.ContainsFunc(t.args, (*Term).Fragile))
 	a.terms[key] = &t
 	return &t
 }
 
 // Number returns a constant.
 func (a *Algebra) Number(x float64) *Term {
-	if x == 0 {
+	switch {
+	case x == 0:
 		x = 0 // not −0
+	case math.IsInf(x, 0):
+		return a.apart(x)
 	}
 	return a.intern(Term{op: "number", number: x})
 }
 
 // Variable returns an array that is known only by its name.
 func (a *Algebra) Variable(name string, shape Shape) *Term {
-	a.Reserve(name)
 	return a.intern(Term{op: "variable", name: name, shape: shape})
 }
 
 // Size returns a length that has a name, such as N.
 func (a *Algebra) Size(name string) *Term {
-	a.Reserve(name)
 	return a.intern(Term{op: "size", name: name})
 }
 
@@ -148,16 +159,20 @@ func (a *Algebra) Length(size *Term) *Term {
 }
 
 // Call returns a function of which nothing is known but the shape of its result.
-func (a *Algebra) Call(name string, shape Shape, args ...*Term) *Term {
-	return a.intern(Term{op: "call", name: name, args: args, shape: shape})
+// Its format has a %s for each argument.
+func (a *Algebra) Call(format string, shape Shape, args ...*Term) *Term {
+	function, _, _ := strings.Cut(format, "(")
+	fragile := !slices.Contains(finite, function) && !strings.HasPrefix(format, "%s[")
+	return a.intern(Term{op: "call", name: format, args: args, shape: shape, fragile: fragile})
 }
 
 func (a *Algebra) term(op string, shape Shape, args ...*Term) *Term {
 	return a.intern(Term{op: op, args: args, shape: shape})
 }
 
-// overflowing lists the functions that may turn finite numbers into NaN or an infinity.
-var overflowing = []string{"log", "log2", "log10", "log1p", "exp", "expm1", "sinh", "cosh", "**"}
+// finite lists the functions, besides comparisons, that keep finite numbers finite.
+var finite = strings.Fields(`abs sign side sin cos tanh arctan arcsinh erf erfc sigmoid softplus logcosh logaddexp
+	relu maximum minimum clip where`)
 
 // Apply returns a function that works element by element.
 func (a *Algebra) Apply(name string, args ...*Term) *Term {
@@ -167,15 +182,18 @@ func (a *Algebra) Apply(name string, args ...*Term) *Term {
 	if vectors := a.insideColumns(args); vectors != nil && opposite[name] == "" {
 		return a.column(a.Apply(name, vectors...))
 	}
-	return a.intern(Term{op: name, args: args, shape: spanned(args), fragile: slices.Contains(overflowing, name)})
+	return a.intern(Term{op: name, args: args, shape: spanned(args), fragile: !slices.Contains(finite, name)})
 }
 
 // Scalar reports whether t is one number.
 func (t *Term) Scalar() bool { return len(t.shape) == 0 }
 
+// Fragile reports whether t may be NaN or infinite, though its variables are finite.
+func (t *Term) Fragile() bool { return t.fragile }
+
 func (t *Term) is(x float64) bool { return t.op == "number" && t.number == x }
 
-func (t *Term) isCount() bool { return t != nil && t.op == "size" && t.name == "" }
+func (t *Term) isCount() bool { return t != nil && t.op == "size" && t.number > 0 }
 
 func mapped[T, U any](items []T, change func(T) U) []U {
 	changed := make([]U, len(items))
@@ -203,7 +221,7 @@ func Broadcast(a, b Shape) Shape {
 	}
 	s := slices.Clone(a)
 	for i, size := range b {
-		if at := len(a) - len(b) + i; s[at] == nil {
+		if at := len(a) - len(b) + i; s[at] == nil || s[at].isCount() && size != nil { // a symbol holds for any data
 			s[at] = size
 		}
 	}

@@ -7,54 +7,6 @@ import (
 	"unicode"
 )
 
-// latexFunctions has the functions that LaTeX or custom spells in a way of its own.
-var latexFunctions = map[string]string{
-	"exp": `\exp`, "log": `\log`, "log2": `\log_2`, "log10": `\log_{10}`, "det": `\det`, "trace": `\operatorname{tr}`,
-	"sin": `\sin`, "cos": `\cos`, "tan": `\tan`, "arctan": `\arctan`, "sinh": `\sinh`, "cosh": `\cosh`, "tanh": `\tanh`,
-	"sigmoid": `\sigma`, "maximum": `\max`, "minimum": `\min`, "relu": `\operatorname{ReLU}`,
-}
-
-var latexConstants = map[string]string{"pi": `\pi`, "eye": "I", "ones": `\mathbf{1}`, "zeros": `\mathbf{0}`}
-
-func latexFunction(t *Term) text {
-	if symbol := latexConstants[t.op]; symbol != "" {
-		if t.op == "ones" && t.isMatrix() {
-			return text{symbol + symbol + `^{\top}`, adjacentLevel}
-		}
-		return text{symbol, symbolLevel}
-	}
-	elementwise := t.name == "" && t.op != "diag"
-	args := strings.Join(mapped(t.args, func(arg *Term) string {
-		if elementwise {
-			return spreadIn(t, arg).string
-		}
-		return latex(arg).string
-	}), ", ")
-	name := latexFunctions[t.op]
-	switch {
-	case t.op == "sqrt":
-		return text{`\sqrt{` + args + "}", scriptLevel}
-	case t.op == "abs":
-		return text{bracket(`\lvert `, args, `\rvert`), symbolLevel}
-	case t.op == "norm" && t.axis() == AllAxes:
-		return text{latexNorm(t.args[0]), symbolLevel}
-	case t.op == "max" || t.op == "min" || t.op == "prod":
-		return overAxis(`\`+t.op, t)
-	case t.op == "logdet":
-		return text{`\log` + bracket(`\lvert `, `\det`+bracket("(", args, ")"), `\rvert`), adjacentLevel}
-	case t.op == "log1p":
-		name, args = `\log`, "1 + "+latex(t.args[0]).at(hadamardLevel)
-	case t.op == "call":
-		name = plainText(t.name)
-	case name == "":
-		name = `\operatorname{` + strings.ReplaceAll(t.op, "_", `\_`) + "}"
-	}
-	if t.name == hasAxis && t.op != "call" && t.axis() != AllAxes {
-		name += `_{\text{` + []string{"columns", "rows"}[t.axis()] + "}}"
-	}
-	return text{name + bracket("(", args, ")"), scriptLevel}
-}
-
 var (
 	greekNames = strings.Fields(`alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau
 		upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega`)
@@ -110,7 +62,10 @@ func plainText(name string) string {
 
 // latexSubscript writes an index, which is NumPy's and so counts from 0.
 func latexSubscript(index string) string {
-	if strings.Trim(index, "0123456789:,- ") != "" {
+	if index == "arange(N), y" {
+		return "i,y_i"
+	}
+	if strings.Trim(index, "0123456789:,- NdKy") != "" {
 		return plainText(index)
 	}
 	return strings.NewReplacer(":", "{:}", " ", "").Replace(index)

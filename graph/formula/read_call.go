@@ -1,0 +1,131 @@
+package formula
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/formula/internal/algebra"
+	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/syntax"
+)
+
+// transparent lists the functions that are read from the ops that they are made
+// of, because the algebra has rules for those. Any other is printed by its name.
+var transparent = strings.Fields(`square where maximum minimum relu sum mean max min prod logsumexp softmax dot outer solve
+	transpose reshape ravel squeeze expand_dims ones zeros ones_like zeros_like eye arange size len astype float copy`)
+
+// reductions lists the functions, among the others, whose axis the algebra needs to know.
+var reductions = []string{"var", "std", "norm", "log_softmax"}
+
+// placeholder stands for an operand in the tree of a call.
+const placeholder = "operand"
+
+// callTree returns the tree of a call's format, or nil if it is no formula.
+func callTree(call graph.Call) *syntax.Node {
+	statements, err := syntax.Parse(strings.ReplaceAll(call.Format, "%s", placeholder))
+	if err != nil {
+		return nil
+	}
+	return statements[0].Value
+}
+
+// byName reads n as the result of the function that its author called. It is not
+// ok if there is none, or if n's own op says as much.
+func (r *reader) byName(n *G.Node) (x algebra.Array, ok bool) {
+	call, noted := r.graph.Call(n)
+	op := node.Decode(n)
+	isOwnOp := (op.Kind == node.Unary || op.Kind == node.Matrix || op.Function == call.Function) && slices.Equal(op.Operands, call.Operands)
+	if !noted || call.Function == "" || isOwnOp || slices.Contains(transparent, call.Function) {
+		return x, false
+	}
+	tree, args := callTree(call), each(call.Operands, r.read)
+	if tree == nil {
+		return x, false
+	}
+	switch {
+	case call.Function == "array":
+		return r.list(tree.Args[0], &args), true
+	case call.Function == "concatenate":
+		parts := each(tree.Args[0].Args, func(part *syntax.Node) algebra.Array { return r.list(part, &args) })
+		return r.concatenation(n, parts), true
+	case len(args) == 0, call.Function == "index" && r.noteIndex(n, tree, args[0].Shape):
+		return x, false
+	case call.Function == "diag" && n.Dims() == 2:
+		return r.Diag(args[0]), true
+	}
+	axis, keepsAxis, plain := reductionOptions(tree, len(args[0].Shape))
+	if plain && slices.Contains(reductions, call.Function) {
+		return r.reduction(call.Function, args[0], axis, keepsAxis), true
+	}
+	return algebra.Whole(r.Call(call.Format, r.operation(n).Shape, each(args, r.Fill)...)), true
+}
+
+// reductionOptions reads axis= and keepdims=. plain says that there are no other
+// options, and that there is one array.
+func reductionOptions(call *syntax.Node, rank int) (axis int, keepsAxis, plain bool) {
+	axis, plain = algebra.AllAxes, call.Kind == syntax.Call && call.Args[0].Op == placeholder
+	for _, option := range call.Args[1:] {
+		n, err := strconv.Atoi(option.Text())
+		switch {
+		case option.Label == "axis" && err == nil && rank > 0:
+			axis = (n + rank) % rank
+		case option.Label == "keepdims" && option.Op == "True":
+			keepsAxis = true
+		default:
+			plain = false
+		}
+	}
+	return axis, keepsAxis, plain
+}
+
+func (r *reader) reduction(function string, x algebra.Array, axis int, keepsAxis bool) algebra.Array {
+	result := r.Along(function, x, axis)
+	switch {
+	case !keepsAxis:
+		return result
+	case len(result.Shape) == 0:
+		return algebra.Array{Term: result.Term, Shape: make(algebra.Shape, len(x.Shape))}
+	}
+	return r.Insert(result, axis)
+}
+
+// list reads nested lists, and takes their operands from the front of args.
+func (r *reader) list(n *syntax.Node, args *[]algebra.Array) algebra.Array {
+	if n.Kind == syntax.List {
+		return r.List(each(n.Args, func(item *syntax.Node) algebra.Array { return r.list(item, args) }))
+	}
+	if number, err := strconv.ParseFloat(n.Text(), 64); err == nil {
+		return algebra.Whole(r.Number(number))
+	}
+	if n.Op != placeholder { // N, d - 1 or True
+		return algebra.Whole(r.Call(n.Text(), nil))
+	}
+	x := (*args)[0]
+	*args = (*args)[1:]
+	return x
+}
+
+// matrixFunction reads a function of a whole square matrix.
+func (r *reader) matrixFunction(name string, args []algebra.Array) algebra.Array {
+	a := args[0]
+	switch name {
+	case "inv":
+		return r.Inverse(a)
+	case "solve":
+		return r.Solve(a, args[1])
+	case "cofactors", "cofactorSlope":
+		b := r.Transpose(r.Inverse(a))
+		if name == "cofactorSlope" {
+			g := args[1]
+			inner := r.Sum(algebra.Array{Term: r.Mul(g.Term, b.Term), Shape: a.Shape}, algebra.AllAxes)
+			b.Term = r.Sub(r.Mul(inner.Term, b.Term), r.MatMul(r.MatMul(b, r.Transpose(g)), b).Term)
+		}
+		b.Term = r.Mul(r.OfMatrix("det", a), b.Term)
+		return b
+	}
+	return algebra.Whole(r.OfMatrix(name, a))
+}

@@ -1,0 +1,171 @@
+package formula
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/formula/internal/algebra"
+	"github.com/descent/descent/graph/internal/node"
+)
+
+// A line is one of an explanation's results.
+type line struct {
+	name, latex string
+	term        *algebra.Term
+}
+
+func termsOf(lines []line) (terms []*algebra.Term) {
+	for _, l := range lines {
+		terms = append(terms, l.term)
+	}
+	return terms
+}
+
+const latexLoss = `\mathcal{L}`
+
+func latexGradient(name string) string {
+	return `\nabla_{` + algebra.LaTeXName(name) + "} " + latexLoss
+}
+
+// readGradient returns the line of the loss, and one for each parameter.
+func readGradient(g *graph.Graph) (*reader, []line, error) {
+	g, err := withPlainProducts(g)
+	if err != nil {
+		return nil, nil, err
+	}
+	derivatives, err := g.Derivatives()
+	if err != nil {
+		return nil, nil, err
+	}
+	r := newReader(g)
+	loss := r.read(r.graph.Loss).Term
+	r.nameDefinitions()
+	r.Authored()
+	r.backward = true
+	for _, p := range r.graph.Params {
+		r.Reserve("d" + p.Name())
+	}
+	r.nameSteps(derivatives)
+	lines := []line{{r.Fresh("loss"), latexLoss, loss}}
+	for i, term := range r.readAll(derivatives) {
+		name := r.graph.Params[i].Name()
+		lines = append(lines, line{"d" + name, latexGradient(name), term})
+	}
+	return r, lines, nil
+}
+
+// withPlainProducts builds a loss again if it has a prod. The one that runs is a tree
+// that grows with the data, so its gradient is no formula. That of exp(sum(log(x))) is.
+func withPlainProducts(g *graph.Graph) (*graph.Graph, error) {
+	isProd := func(n *G.Node) bool {
+		call, _ := g.Call(n)
+		return call.Function == "prod"
+	}
+	if g.Spec.Kind != "formula" || !slices.ContainsFunc(node.Sorted(g.Loss), isProd) {
+		return g, nil
+	}
+	t, err := parseLoss(g.Spec)
+	if err != nil {
+		return nil, err
+	}
+	t.plainProducts = true
+	m := g.Model()
+	m.Build = g.Spec.Describes(t.build)
+	return graph.New(m, g.Data())
+}
+
+func (r *reader) readAll(nodes G.Nodes) (terms []*algebra.Term) {
+	for _, n := range nodes {
+		terms = append(terms, r.Fill(r.read(n)))
+	}
+	return terms
+}
+
+// nameSteps finds the steps of backpropagation that several others use. From then
+// on they are read whole, as dS for the gradient in the author's S, or as delta1.
+func (r *reader) nameSteps(derivatives G.Nodes) {
+	forward := maps.Clone(r.readings)
+	recurring := r.Recurring(r.readAll(derivatives))
+	nodes := node.Sorted(r.graph.Loss)
+	steps := map[*algebra.Term]*G.Node{} // the node of the loss whose gradient each is
+	for _, n := range nodes {
+		core := r.recurringGradient(n, recurring)
+		if core != nil && r.defined[steps[core]] == "" {
+			steps[core] = n
+		}
+	}
+	count := 0
+	for _, n := range nodes {
+		switch {
+		case steps[r.recurringGradient(n, recurring)] != n:
+		case r.defined[n] != "":
+			r.steps[n.Deriv()] = r.Fresh("d" + r.defined[n])
+		default:
+			count++
+			r.steps[n.Deriv()] = r.Fresh(fmt.Sprint("delta", count))
+		}
+	}
+	if len(r.steps) > 0 {
+		r.readings = forward
+	}
+}
+
+func (r *reader) recurringGradient(n *G.Node, recurring func(*algebra.Term) *algebra.Term) *algebra.Term {
+	gradient, needed := r.readings[n.Deriv()]
+	if !needed || n.Op() == nil {
+		return nil
+	}
+	return recurring(gradient.Term)
+}
+
+// A curvature is the Hessian's line, or those of its product with the directions.
+type curvature struct {
+	lines      []line
+	directions []line // each with a value that lets the text be pasted
+}
+
+func (r *reader) curvature(second graph.SymbolicHessian) (c curvature) {
+	r.originals, r.backward = second.Originals, false // turned round twice, sums are in order
+	params, one := r.graph.Params, len(r.graph.Params) == 1
+	directions := make([]algebra.Array, len(params))
+	for i, p := range params {
+		name, shape := "v", r.read(p).Shape
+		if !one {
+			name += "_" + p.Name()
+		}
+		name = r.Fresh(name)
+		directions[i] = algebra.Whole(r.Variable(name, shape))
+		if one && len(shape) == 0 {
+			directions[i].Term = r.Number(1)
+		}
+		c.directions = append(c.directions, line{name: name, term: r.Fill(algebra.Array{Term: r.Number(1), Shape: shape})})
+	}
+	for n, i := range second.Directions {
+		r.readings[n] = directions[i]
+	}
+	hessian := `\nabla^2 ` + latexLoss
+	for i, p := range params {
+		product := r.part(second.Products[i], directions[i].Shape)
+		if matrix, ok := r.Matrix(product, directions[i].Term); ok && one {
+			return curvature{lines: []line{{r.Fresh("hessian"), hessian, r.Fill(matrix)}}}
+		}
+		latex := hessian + `\,` + algebra.LaTeXName(c.directions[i].name)
+		if !one {
+			latex = "(" + hessian + `\,v)_{` + algebra.LaTeXName(p.Name()) + "}"
+		}
+		c.lines = append(c.lines, line{r.Fresh("H" + c.directions[i].name), latex, r.Fill(product)})
+	}
+	return c
+}
+
+// part reads a parameter's part of the product, which has no node if it is zero.
+func (r *reader) part(n *G.Node, shape algebra.Shape) algebra.Array {
+	if n == nil {
+		return algebra.Array{Term: r.Number(0), Shape: shape}
+	}
+	return r.read(n)
+}

@@ -1,0 +1,176 @@
+package formula
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/formula/internal/algebra"
+	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/syntax"
+)
+
+// An op that indexes holds the places for the data at hand, while an explanation
+// must serve any data. So the reader notes how the loss spelled each set of places,
+// and uses that again for the ops of the derivatives.
+
+// placesKey is the same for a Take and for the Spread that undoes it.
+func placesKey(n *G.Node) string {
+	op, whole := node.Decode(n), n
+	if op.Kind == node.Take {
+		whole = op.Operands[0]
+	}
+	return fmt.Sprint(whole.Shape(), op.Axes, op.Indices)
+}
+
+// noteIndex notes the spelling of each Take in n, which indexes an array of the given
+// shape. It reports false for an index by classes or by pairs, which has other ops.
+func (r *reader) noteIndex(n *G.Node, index *syntax.Node, shape algebra.Shape) bool {
+	items := slices.DeleteFunc(slices.Clone(index.Args[1:]), func(item *syntax.Node) bool { return item.Op == "None" })
+	if dots := slices.IndexFunc(items, func(item *syntax.Node) bool { return item.Op == "..." }); dots >= 0 {
+		items = slices.Replace(items, dots, dots+1, make([]*syntax.Node, len(shape)-len(items)+1)...)
+	}
+	call, _ := r.graph.Call(n)
+	for ; n != call.Operands[0]; n = node.Operands(n)[0] {
+		op := node.Decode(n)
+		switch {
+		case op.Kind == node.Take && op.Operands[0].Dims() == len(shape):
+			axis := op.Axes[0]
+			r.selections[placesKey(n)] = r.selection(items[axis], op.Indices, shape[axis], op.Operands[0].Shape()[axis])
+		case op.Kind == node.Take && len(items) == 2 && !slices.ContainsFunc(items, isSingle):
+			count := r.listLength(items[0], len(op.Indices), shape[0], call.Operands[0].Shape()[0])
+			r.pairs[placesKey(n)] = [2]algebra.Array{r.Selection(items[0].Text(), count, shape[0]), r.Selection(items[1].Text(), count, shape[1])}
+			return false
+		case op.Kind != node.Reshape:
+			return false
+		}
+	}
+	return true
+}
+
+// isSingle reports whether an index is a list of one, which NumPy repeats to match another.
+func isSingle(item *syntax.Node) bool { return item.Kind == syntax.List && len(item.Args) == 1 }
+
+// selection returns the rows of the identity that item picks on an axis of the given size and length.
+func (r *reader) selection(item *syntax.Node, places []int, size *algebra.Term, length int) algebra.Array {
+	switch {
+	case item.Kind == syntax.Slice && item.Args[2] == nil:
+		start := r.bound(item.Args[0], places[0], size, length)
+		stop := size
+		if item.Args[1] != nil {
+			stop = r.bound(item.Args[1], places[len(places)-1]+1, size, length)
+		}
+		return r.Slice(item.Text(), start, stop, size)
+	case len(places) > 1:
+		return r.Selection(item.Text(), r.listLength(item, len(places), size, length), size)
+	case item.Kind == syntax.Slice || item.Kind == syntax.List:
+		item = item.Args[0]
+	}
+	return r.Unit(r.bound(item, places[0], size, length), size)
+}
+
+// bound returns how far from the start an index is, for data of any size, given
+// its place in the data at hand.
+func (r *reader) bound(index *syntax.Node, place int, size *algebra.Term, length int) *algebra.Term {
+	switch {
+	case index == nil:
+	case index.Kind == syntax.Unary:
+		return r.SumOfSizes(size, r.Number(float64(place-length)))
+	case index.Kind == syntax.Name:
+		return r.size(index.Op)
+	case index.Kind == syntax.Binary: // such as d - 1
+		offset, _ := strconv.ParseFloat(index.Op+index.Args[1].Text(), 64)
+		return r.SumOfSizes(r.size(index.Args[0].Op), r.Number(offset))
+	}
+	return r.Number(float64(place))
+}
+
+// listLength returns how many places an item picks, given how many for the data at hand.
+func (r *reader) listLength(item *syntax.Node, count int, size *algebra.Term, length int) *algebra.Term {
+	switch {
+	case item.Kind == syntax.List || size == r.Count(length):
+	case count == length:
+		return size
+	case item.Kind == syntax.Slice:
+		return r.Size(fmt.Sprintf("len(arange(%s)[%s])", r.Spell(size), item.Text()))
+	}
+	return r.Count(count)
+}
+
+// paired reads x[rows, columns], which is a Take from x made flat, and its gradient.
+func (r *reader) paired(n *G.Node, op node.Op) (x algebra.Array, ok bool) {
+	if op.Kind != node.Take && op.Kind != node.Reshape {
+		return x, false
+	}
+	inner := op.Operands[0]
+	switch kinds := [2]node.Kind{op.Kind, node.Decode(inner).Kind}; kinds {
+	case [2]node.Kind{node.Take, node.Reshape}:
+		if pair, known := r.pairs[placesKey(n)]; known {
+			x = r.MatMul(pair[0], r.read(node.Operands(inner)[0]))
+			x.Term = r.Mul(x.Term, pair[1].Term)
+			return r.Sum(x, 1), true
+		}
+	case [2]node.Kind{node.Reshape, node.Spread}:
+		if pair, known := r.pairs[placesKey(inner)]; known {
+			x = pair[1]
+			x.Term = r.Mul(r.Insert(r.read(node.Operands(inner)[0]), 1).Term, x.Term)
+			return r.MatMul(r.Transpose(pair[0]), x), true
+		}
+	}
+	return x, false
+}
+
+// concatenation reads a sum of Spreads, and notes the slices that they fill.
+func (r *reader) concatenation(n *G.Node, parts []algebra.Array) algebra.Array {
+	spreads := make(G.Nodes, len(parts))
+	for i := len(parts) - 1; i > 0; i-- {
+		n, spreads[i] = node.Operands(n)[0], node.Operands(n)[1]
+	}
+	spreads[0] = n
+	axis := node.Decode(n).Axes[0]
+	whole, start := r.Concatenate(parts, axis), r.Number(0)
+	for i, part := range parts {
+		stop := r.SumOfSizes(start, part.Shape[axis])
+		text := strings.TrimPrefix(r.Spell(start)+":", "0")
+		if i < len(parts)-1 {
+			text += r.Spell(stop)
+		}
+		r.selections[placesKey(spreads[i])] = r.Slice(text, start, stop, whole.Shape[axis])
+		start = stop
+	}
+	return whole
+}
+
+// indexing reads a Take or a Spread as a product with some rows of the identity.
+func (r *reader) indexing(n *G.Node, op node.Op, x algebra.Array) algebra.Array {
+	axis := op.Axes[0]
+	rows, known := r.selections[placesKey(n)]
+	if !known {
+		size := x.Shape[axis]
+		if op.Kind == node.Spread {
+			size = r.Count(n.Shape()[axis])
+		}
+		rows = r.listed(op.Indices, size)
+	}
+	if (op.Kind == node.Spread) == (axis == 0) {
+		rows = r.Transpose(rows)
+	}
+	if axis == 0 {
+		return r.MatMul(rows, x)
+	}
+	return r.MatMul(x, rows)
+}
+
+func (r *reader) listed(places []int, size *algebra.Term) algebra.Array {
+	first, count := places[0], len(places)
+	switch {
+	case count == 1:
+		return r.Unit(r.Number(float64(first)), size)
+	case slices.Equal(places, steps(first, count, 1)):
+		return r.Slice(fmt.Sprintf("%d:%d", first, first+count), r.Number(float64(first)), r.Number(float64(first+count)), size)
+	}
+	return r.Selection("["+strings.Join(each(places, strconv.Itoa), ", ")+"]", r.Count(count), size)
+}
