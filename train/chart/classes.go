@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -133,7 +132,7 @@ func (f *fitted) confusion(p part) Panel {
 	for i, actual := range p.actual {
 		counts[int(actual)*classes+int(p.Values[i])]++
 	}
-	right, wrong := Series{Style: Text, Color: Blue}, Series{Style: Text, Color: Red}
+	right, wrong := Series{Style: Cells, Color: Blue}, Series{Style: Cells, Color: Red}
 	for cell, n := range counts {
 		actual, predicted, s := cell/classes, cell%classes, &wrong
 		if actual == predicted {
@@ -145,9 +144,9 @@ func (f *fitted) confusion(p part) Panel {
 		}
 	}
 	return Panel{
-		Title: fmt.Sprintf("Rows of each kind, in the %s set", p.name),
+		Title: "Rows of each kind (" + p.name + ")",
 		X:     Axis{Label: "actual", Names: f.target.Levels}, Y: Axis{Label: "predicted", Names: f.target.Levels},
-		Series: []Series{right, wrong},
+		Series: []Series{right, wrong}, NoGrid: true,
 	}
 }
 

@@ -51,6 +51,9 @@ func (f *fitted) line(class int, x Axis, height, middle float64) (s Series, err 
 	} else {
 		s.X, s.Y, err = follow(predict, f.evenInputs(x.Log), middle-height, middle+height)
 	}
+	if len(s.X) == 1 { // the input never varies
+		s.Style = Whiskers
+	}
 	if err != nil {
 		return s, err
 	}

@@ -56,7 +56,7 @@ type Series struct {
 	X, Y  []float64
 	// Low and High, if set, bound a band of spread around Y.
 	Low, High []float64
-	// Labels are what the style [Text] writes at the points.
+	// Labels are what the styles [Text] and [Cells] write at the points.
 	Labels []string
 }
 
@@ -81,6 +81,7 @@ const (
 	Discs                 // large filled circles
 	Whiskers              // level strokes, each with a bar from Low to High
 	Text                  // the series' labels
+	Cells                 // the labels, each in a tinted square of side 1
 )
 
 // A Color is one of Okabe and Ito's palette, whose colours stay distinct under
@@ -111,3 +112,10 @@ var palette = [...]color.NRGBA{
 }
 
 func (c Color) ink() color.NRGBA { return palette[c%Color(len(palette))] }
+
+// tint is the colour as a translucent wash.
+func (c Color) tint() color.NRGBA {
+	wash := c.ink()
+	wash.A = 0x30
+	return wash
+}

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/train"
@@ -77,13 +74,19 @@ func newFitted(run *train.Run, training, test *datasets.Set) (*fitted, error) {
 	}
 	schema := run.Predictor.Schema()
 	f := &fitted{Run: run, target: schema.Target}
-	if len(inputs) == 1 && !inputs[0].Indicator && len(inputs[0].Features()) > 0 && len(inputs[0].Levels) <= mostLevels && len(f.target.Levels) <= mostColors {
+	if len(inputs) == 1 && fitsAnAxis(inputs[0]) && len(f.target.Levels) <= mostColors {
 		f.input, f.offset = &inputs[0], slices.Index(schema.Features(), inputs[0].Features()[0])
 	}
 	if test == nil {
 		return f, f.add("data", Blue, training)
 	}
 	return f, cmp.Or(f.add("training", Blue, training), f.add("test", Orange, test))
+}
+
+// fitsAnAxis reports whether each of a column's values has a place on one. Those
+// that were missing have none.
+func fitsAnAxis(c datasets.Column) bool {
+	return !c.Indicator && len(c.Features()) > 0 && len(c.Levels) <= mostLevels
 }
 
 func (f *fitted) add(name string, color Color, set *datasets.Set) (err error) {
@@ -119,7 +122,7 @@ func (f *fitted) decode(features []float64) float64 {
 }
 
 func (f *fitted) scores() string {
-	name, score := "R²", func(s train.Score) float64 { return s.R2 }
+	name, score := "R²", func(s train.Score) float64 { return math.Round(s.R2*1e4)/1e4 + 0 } // not −0
 	if f.target.Levels != nil {
 		name, score = "Accuracy", func(s train.Score) float64 { return s.Accuracy }
 	}
@@ -187,78 +190,4 @@ func (f *fitted) agreement() Figure {
 
 func diagonal(low, high float64) Series {
 	return Series{Name: "perfect agreement", Style: dotted, Color: Black, X: []float64{low, high}, Y: []float64{low, high}}
-}
-
-// scatter returns a dot for each row that is shown, and another for its residual.
-func (f *fitted) scatter(x, y func(p part, i int) float64) (data, residuals Panel, caption string) {
-	const mostDots, fewDots = 3000, 150
-	residuals.Y = Axis{Label: "residual (actual − predicted)", Rules: []Rule{{Color: Black}}}
-	rows, shown, undefined := 0, 0, 0
-	for _, p := range f.parts {
-		rows += len(p.actual)
-	}
-	for _, p := range f.parts {
-		dots := Series{Name: p.name, Style: Cloud, Color: p.color}
-		if rows <= fewDots {
-			dots.Style = Dots
-		}
-		misses := dots
-		for _, i := range p.sample(max(fewDots, mostDots*len(p.actual)/rows)) {
-			dots.Add(x(p, i), y(p, i))
-			misses.Add(x(p, i), p.actual[i]-p.Values[i])
-		}
-		data.Series, residuals.Series = append(data.Series, dots), append(residuals.Series, misses)
-		shown += len(dots.X)
-		undefined += len(p.Values) - floats.Count(drawable, p.Values)
-	}
-	if shown < rows {
-		caption = fmt.Sprintf("The dots are a sample of %s, with the most extreme among them. ", count(shown, "row"))
-	}
-	if undefined > 0 {
-		caption += fmt.Sprintf("The prediction is undefined for %s.", count(undefined, "row"))
-	}
-	return data, residuals, caption
-}
-
-// sample returns all the rows or, if they are more than n, about that many. It always
-// has those at the ends of each axis, since an outlier is what one looks for.
-func (p part) sample(n int) (rows []int) {
-	const worst = 10
-	total := len(p.actual)
-	for i := range min(n, total) {
-		if total > n {
-			i = int(scattered(i) * float64(total))
-		}
-		rows = append(rows, i)
-	}
-	misses := floats.SubTo(make([]float64, total), p.actual, p.Values)
-	for _, values := range [][]float64{p.actual, p.Values, p.input, misses} {
-		if values != nil {
-			rows = append(rows, floats.MinIdx(values), floats.MaxIdx(values))
-		}
-	}
-	for i, miss := range misses {
-		misses[i] = math.Abs(miss)
-	}
-	for range worst {
-		i := floats.MaxIdx(misses)
-		rows, misses[i] = append(rows, i), 0
-	}
-	slices.Sort(rows)
-	return slices.Compact(rows)
-}
-
-// scattered spreads whole numbers evenly from 0 to 1, in step with no period.
-func scattered(i int) float64 {
-	_, share := math.Modf(float64(i) * math.Phi)
-	return share
-}
-
-// jittered moves the i-th row aside from its level, so that rows do not hide each other.
-func (f *fitted) jittered(x float64, i int) float64 {
-	const width = 0.5
-	if f.input.Levels == nil {
-		return x
-	}
-	return x + width*(rand.New(rand.NewPCG(uint64(i), 0)).Float64()-0.5)
 }

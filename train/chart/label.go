@@ -113,11 +113,13 @@ func inside(share plotter.XY) bool {
 	return min(share.X, share.Y) >= 0 && max(share.X, share.Y) <= 1
 }
 
-// notes draws the labels of a series, each on a patch of white.
+// notes draws the labels of a series, each on a patch of its own.
 func (s Series) notes(x, y scale) plot.Plotter {
 	return plotterFunc(func(c draw.Canvas, plt *plot.Plot) {
 		style := aligned(noteText, text.XCenter, text.YCenter)
-		if s.Color != Grey { // too faint to read
+		if s.Style == Cells {
+			style = aligned(labelText, text.XCenter, text.YCenter)
+		} else if s.Color != Grey { // too faint to read
 			style.Color = s.Color.ink()
 		}
 		across, up := plt.Transforms(&c)
@@ -129,6 +131,10 @@ func (s Series) notes(x, y scale) plot.Plotter {
 			label := fit(style, s.Labels[i], c.Size().X)
 			half := vg.Point{X: style.Width(label)/2 + 1, Y: 4.5}
 			c.SetColor(color.White)
+			if s.Style == Cells {
+				half = vg.Point{X: (across(1)-across(0))/2 - 1, Y: (up(1)-up(0))/2 - 1}
+				c.SetColor(s.Color.tint())
+			}
 			c.Fill(vg.Rectangle{Min: at.Sub(half), Max: at.Add(half)}.Path())
 			c.FillText(style, at, label)
 		}

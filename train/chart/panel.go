@@ -77,7 +77,8 @@ func nameTicks(a *plot.Axis, names []string, room vg.Length) {
 	var ticks plot.ConstantTicks
 	for i, name := range names {
 		a.Tick.Label.Handler = plain // a caret is no power here
-		if name = fit(a.Tick.Label, name, max(room-4, longestName-4)); a.Tick.Label.Width(name) > room-4 {
+		name = abridge(a.Tick.Label, name, max(room, longestName)-4)
+		if a.Tick.Label.Width(name) > room-4 {
 			a.Tick.Label = aligned(a.Tick.Label, text.XRight, text.YCenter)
 			a.Tick.Label.Rotation = math.Pi / 2
 		}
@@ -106,7 +107,7 @@ func (p Panel) plotters(x, y scale, hair float64) (all []plot.Plotter) {
 	}
 	for _, s := range p.Series {
 		switch s.Style {
-		case Text:
+		case Text, Cells:
 			all = append(all, s.notes(x, y))
 			continue
 		case Whiskers:

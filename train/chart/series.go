@@ -41,7 +41,7 @@ func (s Series) layers(points plotter.XYs, hair float64) []layer {
 		return []layer{marks(draw.CircleGlyph{}, 3.8)}
 	case Whiskers:
 		return []layer{marks(strokeGlyph{}, 7)}
-	case Text:
+	case Text, Cells:
 		return nil
 	case Cloud:
 		ink.A = 0x60
@@ -66,8 +66,6 @@ func (s Series) layers(points plotter.XYs, hair float64) []layer {
 
 // bands shades what lies between Low and High, wherever both can be drawn.
 func (s Series) bands(x, y scale, hair float64) (all []plot.Plotter) {
-	tint := s.Color.ink()
-	tint.A = 0x30
 	xs := slices.Clone(s.X[:min(len(s.X), len(s.Low), len(s.High))])
 	for i := range xs {
 		if !drawable(s.Low[i]) || !drawable(s.High[i]) {
@@ -78,7 +76,7 @@ func (s Series) bands(x, y scale, hair float64) (all []plot.Plotter) {
 	for i, low := range stretches(x, y, xs, s.Low) {
 		high := thin(highs[i], hair)
 		slices.Reverse(high)
-		all = append(all, &plotter.Polygon{XYs: []plotter.XYs{slices.Concat(thin(low, hair), high)}, Color: tint, LineStyle: noLine})
+		all = append(all, &plotter.Polygon{XYs: []plotter.XYs{slices.Concat(thin(low, hair), high)}, Color: s.Color.tint(), LineStyle: noLine})
 	}
 	return all
 }

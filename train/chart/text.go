@@ -81,6 +81,17 @@ func fit(style text.Style, s string, room vg.Length) string {
 	return s
 }
 
+// abridge is like [fit], but keeps the last few letters, in which names often differ.
+func abridge(style text.Style, s string, room vg.Length) string {
+	const kept = 4
+	runes := []rune(s)
+	if line := fit(style, s, room); len(runes) <= kept || !strings.HasSuffix(line, "…") {
+		return line
+	}
+	end := fit(style, string(runes[len(runes)-kept:]), room)
+	return fit(style, s, room-style.Width(end)) + end
+}
+
 // wrap breaks s into lines that fit in room.
 func wrap(style text.Style, s string, room vg.Length) (lines []string) {
 	for word := range strings.FieldsSeq(s) {
