@@ -21,11 +21,9 @@ func (s *Scope) Column(name string) *G.Node {
 		panic(fmt.Errorf("the data has no numeric column %q: it has %s", name, strings.Join(s.data.Features, ", ")))
 	}
 	// As a product with X, it follows X to other rows.
-	choice, center := make([]float64, s.Features()), 0.0
-	choice[j] = 1
-	if s.data.Scale != nil {
-		choice[j], center = s.data.Scale[j], s.data.Center[j]
-	}
+	center, scale := s.data.unitsOf(j)
+	choice := make([]float64, s.Features())
+	choice[j] = scale
 	column := G.Must(G.Mul(s.x, s.Input("column "+name, choice, len(choice))))
 	s.choices = append(s.choices, column)
 	if center != 0 {
@@ -35,14 +33,22 @@ func (s *Scope) Column(name string) *G.Node {
 	return column
 }
 
-// ColumnName returns the name that [Scope.Column] was given, if it made n.
-func (g *Graph) ColumnName(n *G.Node) (name string, ok bool) {
-	for name, column := range g.scope.columns {
-		if column == n {
-			return name, true
-		}
+// Column returns the numbers of one feature, in the data's own units.
+func (d Data) Column(name string) []float64 {
+	j := slices.Index(d.Features, name)
+	center, scale := d.unitsOf(j)
+	var column []float64
+	for row := range slices.Chunk(d.X.Float64s(), len(d.Features)) {
+		column = append(column, row[j]*scale+center)
 	}
-	return "", false
+	return column
+}
+
+func (d Data) unitsOf(j int) (center, scale float64) {
+	if d.Scale == nil {
+		return 0, 1
+	}
+	return d.Center[j], d.Scale[j]
 }
 
 // byColumns reports whether the model sees X only through [Scope.Column].

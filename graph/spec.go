@@ -12,6 +12,9 @@ type Spec struct {
 	Loss       string     `json:"loss,omitempty"`
 	Params     []string   `json:"params,omitempty"` // of a formula, as "W:d,5"
 	Givens     []string   `json:"givens,omitempty"`
+	Predict    string     `json:"predict,omitempty"`
+	Target     string     `json:"target,omitempty"` // of a curve, with its other Columns, as they were typed
+	Columns    []string   `json:"columns,omitempty"`
 	Language   int        `json:"language,omitempty"` // the version of a formula's; the first is 0
 }
 

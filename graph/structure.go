@@ -2,6 +2,7 @@ package graph
 
 import (
 	"errors"
+	"maps"
 	"math"
 	"slices"
 
@@ -25,6 +26,10 @@ type Structure struct {
 	// Piecewise says that the loss has branches or a root, and so may have kinks.
 	Piecewise bool
 
+	// Predicts says that the model has a prediction, and Estimates that this is one
+	// of the target. A typed loss's X @ w is taken for that only if the loss sees it
+	// through its difference from y alone.
+	Predicts, Estimates bool
 	// TargetUnits says that the model uses [Scope.InTargetUnits].
 	TargetUnits bool
 
@@ -40,8 +45,10 @@ type Structure struct {
 	// Squares is c if the loss is c times the sum of the squares of one residual for
 	// each row, and otherwise 0.
 	Squares float64
-	// ByColumns says that the model sees X only through [Scope.Column].
+	// ByColumns says that the model sees X only through [Scope.Column], and
+	// Columns lists the names that it gave.
 	ByColumns bool
+	Columns   []string
 	// LeastSquares says that the prediction is X·w and the loss its mean squared error.
 	LeastSquares bool
 }
@@ -59,7 +66,10 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	}
 	s.Spec = v.scope.specOf(prediction, loss)
 	s.Layout, s.TargetUnits = v.layout(), v.scope.usesUnits
-	s.ByColumns = v.byColumns()
+	s.Predicts = prediction != loss
+	assumed := s.Spec.Kind == "formula" && s.Spec.Predict == ""
+	s.Estimates = s.Predicts && (!assumed || v.onlyInResiduals(prediction))
+	s.ByColumns, s.Columns = v.byColumns(), slices.Sorted(maps.Keys(v.scope.columns))
 	s.Linear = !s.Network && v.linear(s.Layout)
 	s.Invariant = s.Linear && !slices.ContainsFunc(s.Layout, func(p Param) bool {
 		return p.FeatureAxis >= 0 && !v.onlyInProducts(p.node)
@@ -122,6 +132,16 @@ func (v *survey) onlyInProducts(input *G.Node) bool {
 		f := v.facts[n]
 		harmless := f.Kind == node.Size || f.Kind == node.Transpose || v.weightsOnX(n).node != nil
 		return !harmless && slices.ContainsFunc(f.Operands, isInput)
+	})
+}
+
+// onlyInResiduals reports whether n is used, and only in its difference from y.
+func (v *survey) onlyInResiduals(n *G.Node) bool {
+	users := slices.DeleteFunc(slices.Clone(v.nodes), func(user *G.Node) bool {
+		return v.facts[user].Kind == node.Size || !slices.Contains(v.facts[user].Operands, n)
+	})
+	return len(users) > 0 && !slices.ContainsFunc(users, func(user *G.Node) bool {
+		return v.facts[user].Function != "-" || !slices.Contains(v.facts[user].Operands, v.scope.y)
 	})
 }
 

@@ -142,21 +142,8 @@ func (p *Predictor) slopes(set *datasets.Set, class int) ([]float64, *kernel.Mat
 
 // Uses returns the inputs that the model looks at. A curve looks only at those that
 // it names.
-func (p *Predictor) Uses(set *datasets.Set) ([]datasets.Column, error) {
-	if !p.structure.ByColumns {
-		return p.schema.Inputs, nil
-	}
-	g, _, err := p.graphOn(set.Head(2), false)
-	if err != nil {
-		return nil, err
-	}
-	var named []string
-	for _, n := range g.Loss.Graph().AllNodes() {
-		if name, ok := g.ColumnName(n); ok {
-			named = append(named, name)
-		}
-	}
+func (p *Predictor) Uses() []datasets.Column {
 	return slices.DeleteFunc(slices.Clone(p.schema.Inputs), func(c datasets.Column) bool {
-		return !slices.ContainsFunc(c.Features(), func(name string) bool { return slices.Contains(named, name) })
-	}), nil
+		return p.structure.ByColumns && !slices.ContainsFunc(c.Features(), func(name string) bool { return slices.Contains(p.structure.Columns, name) })
+	})
 }

@@ -58,8 +58,13 @@ func BuiltIn(spec graph.Spec) (graph.Model, error) {
 	return graph.Model{}, fmt.Errorf("there is no model %q: use linear, huber, logistic, softmax or mlp", spec.Kind)
 }
 
+var errPredictsNothing = errors.New("the model predicts nothing, so there is nothing to save: use formula.Predict to say what it predicts")
+
 // Save writes the model to a JSON file, atomically.
 func (p *Predictor) Save(path string) error {
+	if p.structure.Spec.Kind == "formula" && !p.structure.Predicts {
+		return errPredictsNothing
+	}
 	file := modelFile{
 		Format: format, Name: p.model.Name, Model: p.structure.Spec, Status: p.status, Seed: &p.seed, Schema: p.schema,
 		Scaler: p.scaler, Relations: append([]relation{}, p.relations...), Weights: p.weights,

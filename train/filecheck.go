@@ -90,6 +90,7 @@ func (f *modelFile) checkModel(p *Predictor) error {
 		return nil
 	}
 	p.structure.Network, p.structure.TargetUnits = g.Network, g.TargetUnits
+	p.structure.ByColumns, p.structure.Predicts, p.structure.Estimates = g.ByColumns, g.Predicts, g.Estimates
 
 	// Format 1 has target_units where they are of no use, and lacks them if the
 	// features are as they came.

@@ -16,7 +16,8 @@ const (
 	sweepTol = 1e-6
 )
 
-// Fit trains model on train, and scores it on test too unless that is nil.
+// Fit trains model on train, and scores it on test too unless that is nil. A model
+// that has NoData needs neither.
 //
 // If ctx is cancelled while it steps, Fit returns the run so far with the status
 // [Interrupted]; if before, it returns ctx's error.

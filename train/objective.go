@@ -3,12 +3,13 @@ package train
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/descent/descent/graph"
-	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/gradcheck"
 	"github.com/descent/descent/graph/kernel"
@@ -30,16 +31,27 @@ func newObjective(g *graph.Graph) *objective {
 }
 
 // verify refuses a model that any method would be led astray by.
-func (o *objective) verify(ctx context.Context, model graph.Model, seed uint64) error {
-	loss, err := o.Backward()
-	if err != nil {
-		return err
+func (t *trainer) verify(ctx context.Context, o *objective) error {
+	start := minimize.NewState(ctx, t.function(ctx, o), o.start)
+	switch {
+	case start.Err() != nil:
+		return start.Err()
+	case !start.Finite():
+		copy(o.Weights, o.start)
+		return o.undefined()
+	case o.Spec.Kind != "": // our own models use only ops that are known to be sound
+		return nil
 	}
-	if !basic.Finite(loss) || !basic.AllFinite(o.Gradient) {
-		return errors.New("the loss or its gradient is not finite at the starting weights: " +
-			"look for a log, root or norm of zero, a division by zero, or data too large to square")
+	return gradcheck.Verify(ctx, o.smallTwin(t.blank.model), t.Seed)
+}
+
+// undefined returns the error for a loss or a gradient that is not finite.
+func (o *objective) undefined() error {
+	const problem = "the loss or its gradient is not finite at the starting weights"
+	if cause := formula.Undefined(o.Graph); cause != "" {
+		return fmt.Errorf("%s: %s. Change Model.Start or the formula, or leave out the rows where it is undefined", problem, cause)
 	}
-	return gradcheck.Verify(ctx, o.smallTwin(model), seed)
+	return errors.New(problem + ": look for a log, root or norm of zero, a division by zero, or data too large to square")
 }
 
 // smallTwin returns the model's graph on a sample of the rows, at the same weights,

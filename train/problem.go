@@ -50,6 +50,11 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 		return nil, err
 	}
 	p = &problem{Settings: s}
+	if model.NoData { // one row stands in for it
+		test = nil
+		train, _ = datasets.New([]float64{1}, []float64{0})
+		p.NoStandardize, p.NoIntercept = true, true
+	}
 	if p.train, err = conform(model, train, nil); err != nil {
 		return nil, fmt.Errorf("training set: %w", err)
 	}
@@ -59,7 +64,7 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 		}
 	}
 	p.blank = Predictor{model: model, seed: s.Seed, schema: p.train.Schema}
-	p.blank.structure = outline(model, p.train.Features(), s)
+	p.blank.structure = outline(model, p.train.Features(), p.Settings)
 	if p.blank.structure.ByColumns {
 		p.NoStandardize, p.NoIntercept = true, true
 	}

@@ -88,6 +88,7 @@ func (r *Run) note(format string, args ...any) {
 
 // annotate adds how to read a fit, and what it shows of the data.
 func (p *problem) annotate(run *Run) {
+	p.notePrediction(run)
 	if !p.blank.structure.Linear && !p.NoStandardize {
 		run.note("The weights are as trained, on standardised features.")
 	}
@@ -100,7 +101,7 @@ func (p *problem) annotate(run *Run) {
 	if run.Status == Diverged {
 		return
 	}
-	if !p.blank.model.Classifier && math.IsNaN(run.Train.R2) {
+	if p.blank.structure.Estimates && !p.blank.model.Classifier && math.IsNaN(run.Train.R2) {
 		run.note("R² is undefined, because the target does not vary.")
 	}
 	s := p.columns.solution
@@ -119,6 +120,19 @@ func (p *problem) annotate(run *Run) {
 	}
 	if relations := s.NearRelations(); len(relations) > 0 {
 		run.note("Nearly dependent columns, whose weights are very sensitive to the data: %s.", strings.Join(relations, "; "))
+	}
+}
+
+// notePrediction says what a typed model predicts, if it was not told.
+func (p *problem) notePrediction(run *Run) {
+	switch s := p.blank.structure; {
+	case s.Spec.Kind != "formula", s.Spec.Predict != "", p.blank.model.NoData:
+	case !s.Predicts:
+		run.note("The model predicts nothing, so it has no score but its loss. Use formula.Predict to say what it predicts.")
+	case s.Estimates:
+		run.note("The model predicts X @ w.")
+	default:
+		run.note("The model predicts X @ w. Its loss does not make that an estimate of y, so there is no R². Use formula.Predict to say what is.")
 	}
 }
 

@@ -30,7 +30,13 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss, l2 float64) (
 				loss -= l2 * g.Weights[i] * g.Weights[i]
 			}
 		}
-		s.R2 = explained(loss, set.Variation(p.scaler.Intercept))
+		s.R2 = explained(loss, set.Variation(p.shifts()))
+		return s, nil
+	}
+	if p.model.NoData {
+		s.Rows = 0
+	}
+	if !g.Estimates {
 		return s, nil
 	}
 	if err := p.checkShape(g, s.Rows); err != nil {
@@ -49,7 +55,7 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss, l2 float64) (
 	case p.model.Classifier:
 		s.Accuracy = sums[0] / float64(s.Rows)
 	default:
-		s.R2 = explained(sums[0]/float64(s.Rows), set.Variation(p.scaler.Intercept))
+		s.R2 = explained(sums[0]/float64(s.Rows), set.Variation(p.shifts()))
 	}
 	return s, nil
 }
@@ -83,6 +89,10 @@ func addRightClasses(sums []float64, probabilities, y *kernel.Matrix) {
 		}
 	}
 }
+
+// shifts reports whether the model can move all its predictions at once, so that R²
+// is about the target's mean. A curve is taken to.
+func (p *Predictor) shifts() bool { return p.scaler.Intercept || p.structure.ByColumns }
 
 // explained returns R² for a mean squared error.
 func explained(mse, variation float64) float64 {

@@ -78,8 +78,8 @@ func (t *tally) score() (Score, error) {
 	}
 	if p.model.Classifier {
 		s.Accuracy = float64(t.right) / rows
-	} else {
-		s.R2 = explained(t.squaredErrors/rows, t.variation.Value(p.scaler.Intercept))
+	} else if p.structure.Estimates || p.structure.Spec.Kind == "" {
+		s.R2 = explained(t.squaredErrors/rows, t.variation.Value(p.shifts()))
 	}
 	return s, nil
 }

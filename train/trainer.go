@@ -88,7 +88,7 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t 
 	if p.descends() {
 		stepped = t.plain
 	}
-	if err := stepped.verify(ctx, p.blank.model, p.Seed); err != nil {
+	if err := t.verify(ctx, stepped); err != nil {
 		t.close()
 		return nil, err
 	}
@@ -167,8 +167,12 @@ func (t *trainer) close() {
 // function returns o with all that is known to help its minimisation.
 func (t *trainer) function(ctx context.Context, o *objective) minimize.Function {
 	f := o.function(ctx, t.wholeHessian())
+	f.Exact = t.blank.model.NoData
 	if t.byResiduals() {
 		f.Squares = o.squares(t.train.Rows())
+	}
+	if t.byResiduals() && !t.descends() { // the Jacobian gives the gradient too
+		f.Eval = nil
 	}
 	if o == t.plain && t.columns.gram != nil {
 		f.Precondition = func(v []float64) { copy(v, o.MapFeatures(v, t.columns.decorrelate)) }

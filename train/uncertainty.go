@@ -75,7 +75,7 @@ func (p *problem) likelihood() bool {
 // they would mislead.
 func (t *trainer) addErrors(ctx context.Context, run *Run, o outcome) error {
 	switch {
-	case run.Status != Converged:
+	case run.Status != Converged, t.blank.model.NoData:
 		return nil
 	case t.squares != nil:
 		t.classicalErrors(run)

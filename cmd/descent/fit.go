@@ -13,7 +13,7 @@ import (
 )
 
 type fitCommand struct {
-	Data string `arg:"" help:"synthetic, housing, a file, or - for standard input."`
+	Data string `arg:"" optional:"" help:"synthetic, housing, a file, or - for standard input; none for a plain function."`
 
 	dataFlags    `group:"Data"`
 	modelFlags   `group:"Model"`
@@ -35,33 +35,36 @@ func (*fitCommand) Help() string {
 	descent fit synthetic --plot loss.png
 	descent fit my.csv --target price --holdout 0.2 --save model.json
 	descent fit housing --model mlp --hidden 64,32
-	descent fit housing --loss 'mean(log1p((X @ w - y)**2))'`
+	descent fit housing --loss 'mean(log1p((X @ w - y)**2))'
+	descent fit assay.csv --curve 'rate = top * dose / (half + dose)'
+	descent fit --param x:2 --loss '(1 - x[0])**2 + 100*(x[1] - x[0]**2)**2'`
 }
 
 func (f *fitCommand) Run(c *console) error {
-	model, err := f.model()
+	start, err := f.start()
 	bar := newProgress("training")
 	settings, settingsErr := f.settings(c, bar)
 	if err := cmp.Or(err, settingsErr, checkOutputs([]string{f.Data, f.Test}, []string{f.Plot, f.PlotFit, f.PlotPath}, f.History, f.Save)); err != nil {
 		return err
 	}
-	data, err := f.load(c, f.Data, model)
+	j, err := newJob(c, f.Data, &f.modelFlags, &f.dataFlags)
 	if err != nil {
 		return err
 	}
-	run, err := train.Fit(c, model, data.train, data.test, f.prepare(f.Data, settings))
+	j.model.Start = start
+	run, err := train.Fit(c, j.model, j.train, j.test, f.prepare(f.Data, settings))
 	if bar.clear(); err != nil {
-		c.note(data.notes...)
+		c.note(j.notes...)
 		return err
 	}
 
-	run.Notes = append(data.notes, run.Notes...)
+	run.Notes = append(j.notes, run.Notes...)
 	failure := f.writeFiles(run) // the result is still printed
-	failure = cmp.Or(failure, drawFit(f.PlotFit, run, data.train, data.test), c.drawPaths(f.PlotPath, run))
+	failure = cmp.Or(failure, drawFit(f.PlotFit, run, j.train, j.test), c.drawPaths(f.PlotPath, run))
 	if f.JSON {
 		err = c.json(fitJSON(run))
 	} else {
-		c.summarize(model.Name, run)
+		c.summarize(j.model.Name, run)
 	}
 	if c.note(run.Notes...); !run.OK {
 		c.complain(errors.New(run.Advice))

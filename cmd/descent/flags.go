@@ -20,6 +20,8 @@ import (
 type modelFlags struct {
 	Model      *string  `enum:"linear,huber,logistic,softmax,mlp" placeholder:"linear" xor:"model" help:"Or huber, logistic, softmax, mlp."`
 	Loss       *string  `placeholder:"FORMULA" xor:"model" help:"A loss in X, y and w, in NumPy's notation, in place of --model; or @FILE."`
+	Curve      *string  `placeholder:"EQUATION" xor:"model" help:"Least squares on named columns, such as 'y = a * exp(-b * t)'; or @FILE."`
+	Predict    *string  `placeholder:"FORMULA" help:"What a typed model predicts, such as exp(X @ w) (default: X @ w)."`
 	Param      []string `placeholder:"W:d,5" sep:"none" help:"A parameter of --loss, with sizes that are numbers, N, d or K; repeat it for more (default: w:d)."`
 	Given      []string `placeholder:"A:4,4" sep:"none" help:"A constant of seeded random numbers for --loss; repeat it for more."`
 	Hidden     []int    `placeholder:"64" help:"Sizes of the mlp's hidden layers, such as 64,32."`
@@ -31,7 +33,7 @@ type modelFlags struct {
 func (f *modelFlags) model() (graph.Model, error) {
 	spec := graph.Spec{Kind: or(f.Model, "linear")}
 	switch {
-	case f.Loss != nil:
+	case f.Loss != nil, f.Curve != nil:
 		spec = graph.Spec{Kind: "formula"}
 	case spec.Kind == "huber":
 		spec.Delta = or(f.Delta, 1)
@@ -48,6 +50,8 @@ func (f *modelFlags) model() (graph.Model, error) {
 		err = usagef("--hidden takes up to %d sizes, each from 1 to %d", maxLayers, maxWidth)
 	case f.Loss == nil && len(f.Param)+len(f.Given) > 0:
 		err = usagef("--param and --given need --loss")
+	case spec.Kind != "formula" && f.Predict != nil:
+		err = usagef("--predict needs --loss or --curve")
 	case spec.Kind != "huber" && f.Delta != nil:
 		err = usagef("--delta needs --model huber")
 	}
@@ -55,9 +59,12 @@ func (f *modelFlags) model() (graph.Model, error) {
 		return graph.Model{}, err
 	}
 	var model graph.Model
-	if f.Loss != nil {
+	switch {
+	case f.Curve != nil: // the rest of it needs the data's columns
+		_, err = f.curve()
+	case f.Loss != nil:
 		model, err = f.typedModel()
-	} else {
+	default:
 		model, err = train.BuiltIn(spec)
 	}
 	model.L2 = f.L2
@@ -69,14 +76,25 @@ func (f *modelFlags) typedModel() (graph.Model, error) {
 	if err != nil {
 		return graph.Model{}, err
 	}
-	var declarations []formula.Declaration
+	declarations, err := f.declarations()
+	if err != nil {
+		return graph.Model{}, err
+	}
+	return formula.Model(loss, declarations...)
+}
+
+func (f *modelFlags) declarations() (declarations []formula.Declaration, err error) {
 	for _, text := range f.Param {
 		declarations = append(declarations, formula.Param(text))
 	}
 	for _, text := range f.Given {
 		declarations = append(declarations, formula.Given(text))
 	}
-	return formula.Model(loss, declarations...)
+	if f.Predict == nil {
+		return declarations, nil
+	}
+	prediction, err := readFormula(*f.Predict)
+	return append(declarations, formula.Predict(prediction)), err
 }
 
 // readFormula returns a flag's text or, for @FILE, what that holds.
@@ -103,6 +121,7 @@ func readFormula(text string) (string, error) {
 const maxLayers, maxWidth = 50, 100_000
 
 type descentFlags struct {
+	Start      string   `placeholder:"VALUES" help:"Where to begin, such as 'x = [-1.2, 1]; s = 3', or random (default: zero, or a search for a curve)."`
 	Solver     *string  `enum:"vanilla,momentum,adam" placeholder:"vanilla" help:"Or momentum, adam."`
 	Steps      *count   `placeholder:"N" help:"Most steps to take (default: a fixed amount of arithmetic)."`
 	Tol        *float64 `placeholder:"T" help:"Stop within this share of the least loss; 0 takes all the steps (default: 1e-12, or 1e-6 in a sweep)."`
@@ -118,7 +137,7 @@ func (f *descentFlags) settings(c *console, bar *progress) (s train.Settings, er
 		s.Tol = cmp.Or(*f.Tol, train.None)
 	}
 	s.Solver = map[string]func(float64) G.Solver{"momentum": train.Momentum, "adam": train.Adam}[or(f.Solver, "")]
-	s.NoCompress = f.NoCompress
+	s.NoCompress, s.RandomStart = f.NoCompress, f.Start == "random"
 	s.Progress = func(p train.Progress) {
 		if p.Done == 0 && p.Warning != "" {
 			c.note(p.Warning + " Ctrl-C ends it with the result so far.")
@@ -126,6 +145,18 @@ func (f *descentFlags) settings(c *console, bar *progress) (s train.Settings, er
 		bar.set(int64(p.Done), int64(p.Total))
 	}
 	return s, cmp.Or(checkNumber("--steps", float64(or(f.Steps, 0)), true), checkNumber("--tol", or(f.Tol, 0), true))
+}
+
+// start returns the values that --start gives, if any.
+func (f *descentFlags) start() (map[string][]float64, error) {
+	if f.Start == "" || f.Start == "random" {
+		return nil, nil
+	}
+	text, err := readFormula(f.Start)
+	if err != nil {
+		return nil, err
+	}
+	return formula.Values(text)
 }
 
 // A count is a whole number that may be written as 1e6.

@@ -29,6 +29,8 @@ type dataFlags struct {
 	Intercept   *bool    `negatable:"" help:"Add an intercept (default: on, but off for synthetic)."`
 	seedFlag
 	formatFlags `group:"File format (guessed unless given)"`
+
+	pick func(columns []string) (features []string, err error) // for a curve
 }
 
 type seedFlag struct {
@@ -58,7 +60,7 @@ func (f *dataFlags) prepare(name string, s train.Settings) train.Settings {
 func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, err error) {
 	holdout := or(f.Holdout, 0)
 	options := table.Options{
-		Target: f.Target, Features: f.Features, Drop: f.Drop, Categorical: f.Categorical,
+		Target: f.Target, Features: f.Features, Pick: f.pick, Drop: f.Drop, Categorical: f.Categorical,
 		Intercept: !f.prepare(name, train.Settings{}).NoIntercept, Labels: model.Classifier,
 	}
 	if f.Missing == "fill" {

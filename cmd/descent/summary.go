@@ -12,6 +12,18 @@ import (
 func (c *console) summarize(model string, run *train.Run) {
 	c.printf("%s\n\n", basic.Wrap("", model+" model: "+headline(run)))
 
+	c.scores(run)
+	if run.Status != train.Diverged {
+		c.printf("\n")
+		c.weights(run)
+	}
+}
+
+func (c *console) scores(run *train.Run) {
+	if run.Train.Rows == 0 { // a plain function
+		c.printf("loss  %s\n", short(run.Train.Loss))
+		return
+	}
 	rows := [][]string{{"", "rows", "loss", ""}}
 	for i, s := range []*train.Score{&run.Train, run.Test} {
 		if s != nil {
@@ -21,10 +33,6 @@ func (c *console) summarize(model string, run *train.Run) {
 		}
 	}
 	c.table(rows)
-	if run.Status != train.Diverged {
-		c.printf("\n")
-		c.weights(run)
-	}
 }
 
 func headline(run *train.Run) string {

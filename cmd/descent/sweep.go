@@ -10,7 +10,7 @@ import (
 )
 
 type sweepCommand struct {
-	Data string `arg:"" help:"synthetic, housing, a file, or - for standard input."`
+	Data string `arg:"" optional:"" help:"synthetic, housing, a file, or - for standard input; none for a plain function."`
 
 	dataFlags    `group:"Data"`
 	modelFlags   `group:"Model"`
@@ -30,7 +30,7 @@ func (*sweepCommand) Help() string {
 }
 
 func (s *sweepCommand) Run(c *console) error {
-	model, err := s.model()
+	start, err := s.start()
 	for _, rate := range s.Rates {
 		err = cmp.Or(err, checkNumber("one of --rates", rate, false))
 	}
@@ -39,18 +39,19 @@ func (s *sweepCommand) Run(c *console) error {
 	if err := cmp.Or(err, settingsErr, checkOutputs([]string{s.Data, s.Test}, []string{s.Plot, s.PlotPath})); err != nil {
 		return err
 	}
-	data, err := s.load(c, s.Data, model)
+	j, err := newJob(c, s.Data, &s.modelFlags, &s.dataFlags)
 	if err != nil {
 		return err
 	}
+	j.model.Start = start
 	settings.NoHistory, settings.KeepPath = s.Plot == "", s.PlotPath != ""
-	sweep, err := train.Sweep(c, model, data.train, data.test, s.Rates, s.prepare(s.Data, settings))
+	sweep, err := train.Sweep(c, j.model, j.train, j.test, s.Rates, s.prepare(s.Data, settings))
 	if bar.clear(); err != nil {
-		c.note(data.notes...)
+		c.note(j.notes...)
 		return err
 	}
 
-	sweep.Notes = append(data.notes, sweep.Notes...)
+	sweep.Notes = append(j.notes, sweep.Notes...)
 	if s.Plot != "" {
 		err = chart.Sweep(sweep).Save(s.Plot)
 	}

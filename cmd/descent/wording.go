@@ -15,6 +15,7 @@ var inFlags = strings.NewReplacer(
 	"Settings.Solver", "--solver",
 	"Settings.Steps", "--steps",
 	"Settings.Tol", "--tol",
+	"formula.Predict", "--predict",
 	"Model.Start", "--start",
 	"Model.L2 =", "--l2",
 	"Model.L2", "--l2",

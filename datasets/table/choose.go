@@ -45,8 +45,13 @@ func (ch *chooser) findColumns(l *layout) error {
 	if len(l.names) < 2 {
 		return errors.New("found only one column, but a fit needs an input and a target: check Format.Separator")
 	}
-	d := newDirectory(l)
 	var err error
+	if ch.Pick != nil {
+		if ch.Features, err = ch.Pick(slices.Clone(l.names)); err != nil {
+			return err
+		}
+	}
+	d := newDirectory(l)
 	find := func(option string, names ...string) []int {
 		positions, failure := d.findAll(option, names...)
 		err = cmp.Or(err, failure)

@@ -36,10 +36,12 @@ func NewEvaluator(g *graph.Graph) (ev *Evaluator, err error) {
 		}
 	}
 	ev.addInputs(t.variables)
+	d := g.Data()
+	ev.scope.addColumns(t.spec, size{d.X.Shape()[0], "N"}, &d)
 	if t.statements == nil {
 		return ev, nil
 	}
-	ev.inputs, ev.scope.language = ev.scope.names, t.language
+	ev.inputs, ev.scope.language = ev.scope.names, t.spec.Language
 	in, last := ev.scope.interpret(t.statements)
 	ev.loss = &Program{t.statements, ev, in, ev.scope.array(last)}
 	ev.scope.names, ev.scope.language = in.names, language

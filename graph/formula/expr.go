@@ -68,7 +68,8 @@ type builder struct {
 	gated         map[[2]*expr]*expr
 	at            syntax.Span           // the text being read
 	spans         map[*expr]syntax.Span // where each value was last typed
-	oneHot        *expr                 // nil unless the target is classes
+	target        *expr
+	oneHot        *expr // nil unless the target is classes
 	language      int
 	plainProducts bool
 }

@@ -42,8 +42,8 @@ type Error = syntax.Error
 // ErrShape is matched by the errors that concern shapes.
 var ErrShape = errors.New("the shapes do not fit")
 
-// Model returns the model that has the given loss. If it has a parameter w of d
-// weights, it predicts X @ w. It is a classifier if it uses Y or K.
+// Model returns the model that has the given loss. Unless [Predict] says otherwise,
+// one with a parameter w of d weights predicts X @ w. It is a classifier if it uses Y or K.
 //
 // Model reports faults of syntax and naming. Other faults need the data's sizes,
 // and come from [graph.New]. Both kinds are an [*Error].
@@ -63,8 +63,10 @@ func FromSpec(spec graph.Spec) (graph.Model, error) {
 	}
 	return graph.Model{
 		Name: "formula", Build: spec.Describes(t.build),
-		Classifier: t.uses(classNames), NoData: !t.uses(classNames) && !t.uses(dataNames),
-		Hides: slices.DeleteFunc([]string{"X", "y"}, func(name string) bool { return !t.declares(name) }),
+		Classifier: t.uses(classNames), NoData: t.noData(),
+		Hides: slices.DeleteFunc([]string{"X", "y"}, func(name string) bool {
+			return !slices.ContainsFunc(t.variables, func(v variable) bool { return v.name == name })
+		}),
 	}, nil
 }
 

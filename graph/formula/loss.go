@@ -13,18 +13,19 @@ import (
 
 // A typedLoss is a loss whose names have been checked.
 type typedLoss struct {
-	language   int
+	spec       graph.Spec
 	variables  []variable
 	statements []syntax.Statement
-	builtIns   []string // the names that it uses, in its text or its sizes, and does not declare
+	predict    []syntax.Statement // nil unless it was declared
+	builtIns   []string           // the names that it uses, in its text or its sizes, and does not declare
 
 	plainProducts bool // see [withPlainProducts]
 }
 
 func parseLoss(spec graph.Spec) (t typedLoss, err error) {
-	t.language = spec.Language
-	if t.language > language {
-		return t, fmt.Errorf("the loss is in version %d of the formula language, and this descent reads up to %d: install a newer one", t.language, language)
+	t.spec = spec
+	if spec.Language > language {
+		return t, fmt.Errorf("the loss is in version %d of the formula language, and this descent reads up to %d: install a newer one", spec.Language, language)
 	}
 	if t.variables, err = variablesOf(spec); err != nil {
 		return t, err
@@ -32,7 +33,7 @@ func parseLoss(spec graph.Spec) (t typedLoss, err error) {
 	if t.statements, err = syntax.Parse(spec.Loss); err != nil {
 		return t, err
 	}
-	given := slices.Concat(dataNames, classNames, each(t.variables, func(v variable) string { return v.name }))
+	given := slices.Concat(dataNames, classNames, t.declared())
 	if t.masked() == nil && !t.declares("penalised") {
 		given = slices.DeleteFunc(given, func(name string) bool { return name == "penalised" })
 	}
@@ -42,15 +43,39 @@ func parseLoss(spec graph.Spec) (t typedLoss, err error) {
 		}
 	}
 	used, err := resolve(t.statements, given)
+	if err != nil {
+		return t, err
+	}
 	t.builtIns = slices.DeleteFunc(used, t.declares)
 	for _, v := range t.variables {
 		t.builtIns = append(t.builtIns, v.shape.symbols()...)
 	}
+	if spec.Predict == "" {
+		return t, nil
+	}
+	if t.predict, err = syntax.Parse(spec.Predict); err != nil {
+		return t, err
+	}
+	if t.noData() {
+		return t, t.predict[0].Errorf("the loss uses no data, so there is nothing to predict: leave this out")
+	}
+	_, err = resolve(slices.Concat(t.statements, t.predict), given)
 	return t, err
 }
 
-func (t typedLoss) declares(name string) bool {
-	return slices.ContainsFunc(t.variables, func(v variable) bool { return v.name == name })
+// declared returns the names of the variables and of a curve's columns.
+func (t typedLoss) declared() []string {
+	names := slices.Concat(each(t.variables, func(v variable) string { return v.name }), t.spec.Columns)
+	if t.spec.Target != "" {
+		names = append(names, t.spec.Target)
+	}
+	return names
+}
+
+func (t typedLoss) declares(name string) bool { return slices.Contains(t.declared(), name) }
+
+func (t typedLoss) noData() bool {
+	return t.spec.Target == "" && !t.uses(classNames) && !t.uses(dataNames)
 }
 
 func (t typedLoss) uses(names []string) bool {
@@ -69,7 +94,7 @@ func (t typedLoss) masked() *variable {
 
 // scope returns the names that the loss sees, with no numbers behind them.
 func (t typedLoss) scope(l lengths) *scope {
-	s := newScope(t.language)
+	s := newScope(t.spec.Language)
 	s.plainProducts = t.plainProducts
 	s.addData(l, nil, nil)
 	if p := t.masked(); p != nil {
@@ -86,6 +111,7 @@ func (t typedLoss) scope(l lengths) *scope {
 		}
 	}
 	s.addAliases()
+	s.addColumns(t.spec, l.size("N"), nil)
 	return s
 }
 
@@ -114,8 +140,8 @@ func (t typedLoss) build(gs *graph.Scope) (prediction, loss *G.Node) {
 			gs.Define(name, m.node(e))
 		}
 	}
-	if w := s.names["w"].expr; w != nil && w.learned && slices.Equal(w.shape, shape{l.size("d")}) {
-		return G.Must(graph.Predict(gs.X, m.node(w))), loss
+	if predicted := t.prediction(s, in, l); predicted != nil {
+		return m.node(predicted), loss
 	}
 	return loss, loss // it predicts nothing
 }

@@ -132,6 +132,9 @@ func nameCure(name string, known []string) string {
 
 // nearestTo returns the known name that another may be a slip for, or "".
 func nearestTo(name string, known []string) string {
+	if len(known) == 0 {
+		return ""
+	}
 	distance := func(other string) int {
 		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
 	}

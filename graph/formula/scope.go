@@ -32,6 +32,7 @@ func (s *scope) addData(l lengths, x, y []float64) {
 	target := s.input("y", shape{rows}, func() []float64 { return y })
 	target.emit = func(m *emitter, _ ...*G.Node) *G.Node { return m.scope.Y }
 	s.set("y", target)
+	s.target = target
 
 	if classes := l.size("K"); classes.n > 0 {
 		target.classes = true

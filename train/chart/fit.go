@@ -68,10 +68,7 @@ func newFitted(run *train.Run, training, test *datasets.Set) (*fitted, error) {
 	if err := training.Check(); err != nil {
 		return nil, err
 	}
-	inputs, err := run.Predictor.Uses(training)
-	if err != nil {
-		return nil, err
-	}
+	inputs := run.Predictor.Uses()
 	schema := run.Predictor.Schema()
 	f := &fitted{Run: run, target: schema.Target}
 	if len(inputs) == 1 && fitsAnAxis(inputs[0]) && len(f.target.Levels) <= mostColors {

@@ -10,20 +10,26 @@ const (
 
 // A parser reads Python's grammar by recursive descent. It panics with an *Error.
 type parser struct {
-	tokens  []token
-	next    int
-	nesting int
+	tokens   []token
+	next     int
+	nesting  int
+	equation bool // anything may stand on the left of =
 }
 
 // Parse returns the statements of a formula. There is at least one, and all but
 // the last are assignments. The error is an [*Error].
-func Parse(source string) (statements []Statement, err error) {
+func Parse(source string) ([]Statement, error) { return parse(source, false) }
+
+// ParseEquation is like [Parse], but the last statement's Target may be any expression.
+func ParseEquation(source string) ([]Statement, error) { return parse(source, true) }
+
+func parse(source string, equation bool) (statements []Statement, err error) {
 	if len(source) > MaxLength {
 		end := Span{Source: source, At: MaxLength}
 		return nil, end.Errorf("the formula is %d bytes long, and the limit is %d: name the parts that repeat, as in r = X @ w - y; …", len(source), MaxLength)
 	}
 	defer Recover(&err)
-	p := parser{tokens: scan(source)}
+	p := parser{tokens: scan(source), equation: equation}
 	return p.statements(), nil
 }
 
@@ -68,6 +74,8 @@ func (p *parser) statements() (all []Statement) {
 		case len(all) > 0 && all[len(all)-1].Target == nil:
 			panic(t.Errorf("the formula ended before this: to go on over several lines, put it in parentheses"))
 		case p.accept("import", "numpy", "as", "np"):
+		case len(all) > 0 && !assignable(all[len(all)-1].Target, all[len(all)-1].Op):
+			panic(t.Errorf("the equation ended before this: put any definitions before it"))
 		default:
 			all = append(all, p.statement())
 		}
@@ -81,7 +89,7 @@ func (p *parser) statement() Statement {
 	p.accept("return")
 	s := Statement{Value: p.tuple()}
 	s.Span = s.Value.Span
-	if t := p.peek(); p.at("=", "+=", "-=", "*=", "/=", "**=", "@=") && assignable(s.Value, t.Text()) {
+	if t := p.peek(); p.at("=", "+=", "-=", "*=", "/=", "**=", "@=") && (p.equation || assignable(s.Value, t.Text())) {
 		s.Target, s.Op = s.Value, p.take().Text()
 		s.Value = p.tuple()
 		s.Span = p.since(s.From, t)

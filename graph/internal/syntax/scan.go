@@ -25,7 +25,7 @@ var (
 	blank    = regexp.MustCompile(`^(?:[\t\r\x{FEFF}\p{Zs}]|\\\r?\n|#.*)*`)
 	patterns = [...]*regexp.Regexp{
 		numberToken: regexp.MustCompile(`^(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`),
-		nameToken:   regexp.MustCompile(`^[_\p{Ll}\p{Lu}\p{Lo}][_\d\p{Ll}\p{Lu}\p{Lo}]*`),
+		nameToken:   regexp.MustCompile(`^(?:[_\p{Ll}\p{Lu}\p{Lo}][_\d\p{Ll}\p{Lu}\p{Lo}]*|\x60[^\x60\n]+\x60)`),
 		stringToken: regexp.MustCompile(`^(?:'\w\w+'|"\w\w+")`),
 		symbolToken: regexp.MustCompile(`^(?:(?:\*\*|[-+*/@<>=])=?|!=|\.\.\.|[&|~()\[\],.:;\n])`),
 	}
@@ -41,6 +41,7 @@ var habits = []struct{ symbols, cure string }{
 	{"−–—‐", "it looks like a minus sign, but the keyboard's is -"},
 	{"×·⋅∙∗⊙", "write * to multiply element by element, or @ for a matrix product"},
 	{"÷", "write /"},
+	{"`", "put one on each side of a column's name"},
 	{"≤≥≠", "write <=, >= or !="},
 	{"‖", "write norm(x)"},
 	{"!", "for the opposite of a condition, write ~(a > 0)"},

@@ -10,7 +10,7 @@ import (
 	"github.com/descent/descent/graph/basic"
 )
 
-// A Function is a loss to minimise. Only Eval is required.
+// A Function is a loss to minimise. Only Eval, or else Squares, is required.
 type Function struct {
 	// Eval returns the loss at w and fills in its gradient.
 	Eval func(gradient, w []float64) (float64, error)
@@ -37,6 +37,10 @@ type Function struct {
 	// Scales has, for each weight, a change that matters but does not swamp the
 	// loss. The default is 1.
 	Scales []float64
+
+	// Exact says that the loss is no measurement, so that a least value of zero need
+	// not be approached to the last digit.
+	Exact bool
 
 	// Piecewise says that the loss is made of pieces, and so may have kinks.
 	Piecewise bool

@@ -64,6 +64,7 @@ func (s *State) judgeSmooth(c curvature, tol float64) Verdict {
 		ulps = stalledPlacement
 	}
 	floor := size * (ulps * eps) * (ulps * eps)
+	floor = max(floor, tol*s.nearZero(size))
 	v := Verdict{Goal: tol*math.Abs(s.Loss) + floor}
 	tail := tailDepth * (math.Abs(s.Loss) + math.Abs(s.Start-s.Loss))
 
@@ -88,6 +89,17 @@ func (s *State) judgeSmooth(c curvature, tol float64) Verdict {
 		s.explore(c, &v, size)
 	}
 	return v
+}
+
+// nearZero returns the size that the loss of an Exact function counts as having when
+// it is smaller, since a tolerance cannot be a share of zero. size is what the
+// weights account for.
+func (s *State) nearZero(size float64) float64 {
+	const share = 1e-6
+	if !s.function.Exact {
+		return 0
+	}
+	return share * max(0, min(size, s.Start-s.Loss))
 }
 
 func (s *State) magnitude() float64 {

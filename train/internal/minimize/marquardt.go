@@ -43,18 +43,27 @@ func (m *Marquardt) Step(s *State) bool {
 		step, fall := sp.step(m.damping)
 		promised := l.factor * fall
 		visible := s.Exceeds(s.Loss - promised)
-		if !visible || m.accelerate(s, sp, step) {
-			s.probe(&m.trial, s.W, 1, step)
-			if s.improves(&s.Point, &m.trial) && !floats.Equal(m.trial.W, s.W) {
-				m.relax(visible, (s.Loss-m.trial.Loss)/promised)
-				s.set(&m.trial)
-				return true
-			}
+		if (!visible || m.accelerate(s, sp, step)) && m.try(s, step) {
+			m.relax(visible, (s.Loss-m.trial.Loss)/promised)
+			s.set(&m.trial)
+			return true
 		}
 		m.damping *= growth
 	}
 	m.lengths = nil
 	return false
+}
+
+// try reports whether a step is worth keeping. It looks at the residuals first,
+// since they cost much less than the gradient.
+func (m *Marquardt) try(s *State, step []float64) bool {
+	q := s.function.Squares
+	s.fail(q.Residuals(q.spare(), floats.AddTo(m.trial.W, s.W, step)))
+	if !s.noHigher(q.Factor*floats.Dot(q.spare(), q.spare()), s.Loss) || floats.Equal(m.trial.W, s.W) {
+		return false
+	}
+	s.evaluate(&m.trial)
+	return s.improves(&s.Point, &m.trial)
 }
 
 // relax adjusts the damping after a step that gained the given share of what it
@@ -76,9 +85,10 @@ func (m *Marquardt) accelerate(s *State, sp *Spectrum, step []float64) bool {
 		limit = 0.75 // of the step's length
 	)
 	q, n := s.function.Squares, len(step)
-	jacobian, bend := q.table.Block(0, 0, q.Rows, n), q.table.Col(n+1)
+	jacobian, residuals := s.tabulate(s.W)
+	bend := q.spare()
 	s.fail(q.Residuals(bend, floats.AddScaledTo(m.trial.W, s.W, h, step)))
-	floats.Sub(bend, q.table.Col(n))
+	floats.Sub(bend, residuals)
 	kernel.MulAdd(kernel.Column(bend), &jacobian, kernel.Column(floats.ScaleTo(m.trial.W, -h, step)))
 
 	pull, acceleration := make([]float64, n), make([]float64, n)

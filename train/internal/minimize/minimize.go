@@ -64,6 +64,9 @@ func NewState(ctx context.Context, f Function, w []float64) *State {
 		f.Scales = slices.Repeat([]float64{1}, len(w))
 	}
 	s := &State{ctx: ctx, function: f, Point: newPoint(len(w))}
+	if f.Eval == nil {
+		s.function.Eval = s.evalSquares
+	}
 	copy(s.W, w)
 	s.evaluate(&s.Point)
 	s.Start, s.Lowest, s.lastLoss = s.Loss, s.Loss, s.Loss
@@ -110,7 +113,7 @@ func (s *State) count() {
 
 // slowed reports whether the last step, if any, gained less than the share tol.
 func (s *State) slowed(tol float64) bool {
-	return s.Stalled || s.Fall <= tol*math.Abs(s.Loss)+s.rounding(s.Loss)
+	return s.Stalled || s.Fall <= tol*max(math.Abs(s.Loss), s.nearZero(math.Inf(1)))+s.rounding(s.Loss)
 }
 
 // Twin returns s in other coordinates, in which the function is f and the

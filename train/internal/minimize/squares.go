@@ -1,7 +1,9 @@
 package minimize
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -23,18 +25,64 @@ type Squares struct {
 	// Jacobian fills in a column for each weight.
 	Jacobian func(j *kernel.Matrix, w []float64) error
 
-	table kernel.Matrix // [J r] where it was last linearised, and a spare column
+	table kernel.Matrix // [J r], and a spare column
+	at    []float64     // the weights that it is for
 }
 
-// linearise returns the triangle R of [J r] at w, or nil if that is not finite.
-func (s *State) linearise(w []float64) *linearisation {
+// tabulate returns J and r at w.
+func (s *State) tabulate(w []float64) (jacobian kernel.Matrix, r []float64) {
 	q, n := s.function.Squares, len(w)
 	if q.table.Data == nil {
 		q.table = kernel.New(q.Rows, n+2)
 	}
-	jacobian, both := q.table.Block(0, 0, q.Rows, n), q.table.Block(0, 0, q.Rows, n+1)
+	jacobian, r = q.table.Block(0, 0, q.Rows, n), q.table.Col(n)
+	if slices.Equal(q.at, w) {
+		return jacobian, r
+	}
+	q.at = append(q.at[:0], w...)
+	s.fail(q.Residuals(r, w))
 	s.fail(q.Jacobian(&jacobian, w))
-	s.fail(q.Residuals(q.table.Col(n), w))
+	for j := range n {
+		if !basic.Finite(floats.Sum(jacobian.Col(j))) && basic.AllFinite(r) {
+			s.mendColumn(j, w)
+		}
+	}
+	return jacobian, r
+}
+
+// mendColumn takes differences for the rows that have a residual but no slope. They
+// have passed through an infinity, as 1/(1 + half/dose) does at a dose of zero.
+func (s *State) mendColumn(j int, w []float64) {
+	const share = 1e-5 // about the cube root of the rounding
+	q, moved := s.function.Squares, slices.Clone(w)
+	above, below, h := q.spare(), make([]float64, q.Rows), share*cmp.Or(math.Abs(w[j]), 1)
+	moved[j] = w[j] + h
+	s.fail(q.Residuals(above, moved))
+	moved[j] = w[j] - h
+	s.fail(q.Residuals(below, moved))
+	for i, slope := range q.table.Col(j) {
+		if math.IsNaN(slope) {
+			q.table.Col(j)[i] = (above[i] - below[i]) / (2 * h)
+		}
+	}
+}
+
+func (q *Squares) spare() []float64 { return q.table.Col(q.table.Cols - 1) }
+
+// evalSquares is the Eval of a function that has only Squares.
+func (s *State) evalSquares(gradient, w []float64) (float64, error) {
+	jacobian, r := s.tabulate(w)
+	clear(gradient)
+	kernel.DotsAdd(kernel.Column(gradient), &jacobian, kernel.Column(r))
+	floats.Scale(2*s.function.Squares.Factor, gradient)
+	return s.function.Squares.Factor * floats.Dot(r, r), nil
+}
+
+// linearise returns the triangle R of [J r] at w, or nil if that is not finite.
+func (s *State) linearise(w []float64) *linearisation {
+	s.tabulate(w)
+	q, n := s.function.Squares, len(w)
+	both := q.table.Block(0, 0, q.Rows, n+1)
 	r, err := lstsq.Triangle(s.ctx, &both)
 	if err != nil || !basic.AllFinite(r.Data) {
 		return nil

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/train"
+)
+
+// A job is a model and its data. They are found together, since the model says how
+// to read the target, and the data says which of a curve's names are columns.
+type job struct {
+	model graph.Model
+	source
+}
+
+// newJob reads the named data, if the model needs any. The name may be empty.
+func newJob(c *console, name string, m *modelFlags, d *dataFlags) (j job, err error) {
+	if j.model, err = m.model(); err != nil {
+		return j, err
+	}
+	switch {
+	case j.model.NoData && name != "":
+		j.notes = []string{fmt.Sprintf("The loss uses no data, so %s was not read.", name)}
+	case j.model.NoData:
+	case name == "":
+		err = usagef("the model needs data: give synthetic, housing, a file, or - for standard input")
+	case m.Curve != nil:
+		err = j.loadCurve(c, name, m, *d)
+	default:
+		j.source, err = d.load(c, name, j.model)
+	}
+	return j, err
+}
+
+func (j *job) loadCurve(c *console, name string, m *modelFlags, d dataFlags) error {
+	if d.Target != "" || len(d.Features)+len(d.Drop)+len(d.Categorical) > 0 || d.Standardize != nil || d.Intercept != nil {
+		return usagef("a curve names its own columns, in their own units: leave out --target, --features, --drop, --categorical, --standardize and --intercept")
+	}
+	curve, err := m.curve()
+	if err != nil {
+		return err
+	}
+	var notes []string
+	d.Target = curve.Target
+	d.pick = func(columns []string) (inputs []string, err error) {
+		j.model, notes, err = m.curveModel(curve, columns)
+		return curve.Inputs(columns), err
+	}
+	j.source, err = d.load(c, name, j.model)
+	j.notes = append(notes, j.notes...)
+	return err
+}
+
+// newInspection is like newJob, for a command that only looks at the model's graph.
+// Without a name the data is synthetic or, for a curve, a stand-in.
+func newInspection(c *console, name string, m *modelFlags, d *dataFlags) (j job, data graph.Data, err error) {
+	switch j.model, err = m.model(); {
+	case err != nil:
+	case name == "" && m.Curve != nil:
+		err = j.imagineCurve(m)
+	case j.model.NoData:
+		j, err = newJob(c, name, m, d)
+		return j, graph.Data{Seed: d.Seed}, err
+	default:
+		name = cmp.Or(name, "synthetic")
+		j, err = newJob(c, name, m, d)
+	}
+	if err == nil {
+		data, err = train.Data(j.model, j.train, d.prepare(name, train.Settings{}))
+	}
+	return j, data, err
+}
+
+var usualInputs = regexp.MustCompile(`\b(x\d*|t)\b`)
+
+// imagineCurve takes the usual names of inputs for columns, and gives them and the
+// target small positive numbers, where most curves are defined.
+func (j *job) imagineCurve(m *modelFlags) error {
+	const rows = 20
+	curve, err := m.curve()
+	if err != nil {
+		return err
+	}
+	text, _ := readFormula(*m.Curve) // it has just been read
+	inputs := curve.Inputs(usualInputs.FindAllString(text, -1))
+	if len(inputs) == 0 {
+		return usagef("without data, only x, t, x1, x2 and so on are taken for columns: give the curve's data too")
+	}
+	if j.model, j.notes, err = m.curveModel(curve, inputs); err != nil {
+		return err
+	}
+	random, numbers := rand.New(rand.NewPCG(1, 1)), make([]float64, rows*(len(inputs)+1))
+	for i := range numbers {
+		numbers[i] = 0.5 + random.Float64()
+	}
+	j.train, err = datasets.New(numbers[rows:], numbers[:rows], inputs...)
+	return err
+}
+
+func (f *modelFlags) curve() (*formula.Curve, error) {
+	text, err := readFormula(*f.Curve)
+	if err != nil {
+		return nil, err
+	}
+	return formula.ParseCurve(text)
+}
+
+func (f *modelFlags) curveModel(curve *formula.Curve, columns []string) (graph.Model, []string, error) {
+	declarations, err := f.declarations()
+	if err != nil {
+		return graph.Model{}, nil, err
+	}
+	model, notes, err := curve.Model(columns, declarations...)
+	model.L2 = f.L2
+	return model, notes, err
+}

@@ -1,0 +1,201 @@
+package formula
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/internal/syntax"
+)
+
+// A Curve is an equation to fit by least squares, such as
+//
+//	rate = top * dose / (half + dose)
+//
+// Its left side is a function of one column, the target. On the right, each name is
+// a column if the data has one so called, and otherwise a scalar parameter.
+// Backticks quote odd names, and definitions may come first.
+type Curve struct {
+	// Target is the column on the left.
+	Target string
+
+	definitions []syntax.Statement
+	left, right *syntax.Node
+	target      string         // as typed
+	names       []*syntax.Node // the first use of each other name that is not defined
+}
+
+// ParseCurve reads an equation. The error is an [*Error].
+func ParseCurve(equation string) (c *Curve, err error) {
+	statements, err := syntax.ParseEquation(equation)
+	if err != nil {
+		return nil, err
+	}
+	last := statements[len(statements)-1]
+	if last.Target == nil || last.Op != "=" {
+		return nil, last.Errorf("a curve is an equation with the target on its left, such as y = a * exp(-b * x)")
+	}
+	c = &Curve{definitions: statements[:len(statements)-1], left: last.Target, right: last.Value}
+	onLeft := freeNames([]syntax.Statement{{Value: c.left}})
+	if len(onLeft) != 1 {
+		return nil, c.left.Errorf("the left side must be one column, or a function of one such as log(y): move the rest to the right")
+	}
+	c.target, c.Target = onLeft[0].Op, unquoted(onLeft[0].Op)
+	c.names = freeNames(append(slices.Clone(c.definitions), syntax.Statement{Value: c.right}))
+	if i := slices.IndexFunc(c.names, func(n *syntax.Node) bool { return unquoted(n.Op) == c.Target }); i >= 0 {
+		return nil, c.names[i].Errorf("%s is the target, so it cannot be on the right: solve the equation for it", c.target)
+	}
+	_, err = resolve(append(slices.Clone(c.definitions), syntax.Statement{Value: c.left}, syntax.Statement{Value: c.right}), c.known())
+	return c, err
+}
+
+func (c *Curve) known() []string {
+	return append(each(c.names, func(n *syntax.Node) string { return n.Op }), c.target)
+}
+
+// freeNames returns the first use of each name that neither the statements nor the
+// language define.
+func freeNames(statements []syntax.Statement) (free []*syntax.Node) {
+	seen := map[string]bool{"True": true, "False": true}
+	for _, s := range statements {
+		syntax.Walk(s.Value, func(n *syntax.Node) {
+			if n.Kind == syntax.Name && n.Module == "" && !seen[n.Op] && constants[n.Op] == 0 && words[n.Op] == "" {
+				free, seen[n.Op] = append(free, n), true
+			}
+		})
+		syntax.Walk(s.Target, func(n *syntax.Node) { seen[n.Op] = true })
+	}
+	return free
+}
+
+func unquoted(name string) string { return strings.Trim(name, "`") }
+
+// Inputs returns those of the data's columns that the right side names.
+func (c *Curve) Inputs(columns []string) (inputs []string) {
+	for _, n := range c.names {
+		if name := unquoted(n.Op); slices.Contains(columns, name) && !slices.Contains(inputs, name) {
+			inputs = append(inputs, name)
+		}
+	}
+	return inputs
+}
+
+// Model returns the curve's model for data with the given columns. Its loss is the
+// mean squared residual. It predicts the target itself if the left side can be
+// undone, and otherwise nothing. The notes say what it took for parameters.
+func (c *Curve) Model(columns []string, declarations ...Declaration) (m graph.Model, notes []string, err error) {
+	spec := graph.Spec{Kind: "formula", Language: language, Target: c.target}
+	inputs := c.Inputs(columns)
+	unused := slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return name == c.Target || slices.Contains(inputs, name) })
+	for _, n := range c.names {
+		switch {
+		case slices.Contains(inputs, unquoted(n.Op)):
+			spec.Columns = append(spec.Columns, n.Op)
+			continue
+		case n.Op != unquoted(n.Op):
+			return m, nil, n.Errorf("the data has no such column: it has %s", strings.Join(columns, ", "))
+		}
+		spec.Params = append(spec.Params, n.Op)
+		if doubt := doubtAbout(n.Op, unused); doubt != "" {
+			notes = append(notes, doubt)
+		}
+	}
+	switch {
+	case len(spec.Columns) == 0:
+		return m, nil, c.right.Errorf("the right side names none of the columns, which are %s: use one, spelled as it is there", strings.Join(columns, ", "))
+	case len(spec.Params) == 0:
+		return m, nil, c.right.Errorf("every name here is a column, so there is nothing to fit: add a parameter")
+	}
+	slices.SortStableFunc(spec.Params, byNumberedName)
+
+	for _, s := range c.definitions {
+		spec.Loss += s.Text() + "\n"
+	}
+	spec.Loss += fmt.Sprintf("mean((%s - (%s))**2)", c.left.Text(), c.right.Text())
+	spec.Predict = undo(c.left, c.right.Text())
+	for _, declare := range declarations {
+		declare(&spec)
+	}
+	m, err = FromSpec(spec)
+	m.Name = "curve"
+	taken := fmt.Sprintf("Parameters: %s. Columns: %s.", strings.Join(spec.Params, ", "), strings.Join(inputs, ", "))
+	return m, append([]string{taken}, notes...), err
+}
+
+// byNumberedName puts names in the order that people list them: a, b, b2, b10.
+func byNumberedName(a, b string) int {
+	const digits = "0123456789"
+	return cmp.Or(strings.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), len(a)-len(b), strings.Compare(a, b))
+}
+
+// doubtAbout says what else a parameter's name may have been meant for, if anything.
+func doubtAbout(name string, unusedColumns []string) string {
+	const distinctive = 3 // letters: any shorter name is near to many
+	if name == "e" {
+		return "e is a parameter here. For Euler's number, write exp(…)."
+	}
+	nearest := nearestTo(name, unusedColumns)
+	for _, column := range unusedColumns {
+		if first, _, _ := strings.Cut(strings.ReplaceAll(column, "_", " "), " "); strings.EqualFold(first, name) {
+			nearest = column
+		}
+	}
+	if nearest == "" || len(name) < distinctive && !strings.HasPrefix(strings.ToLower(nearest), strings.ToLower(name)) {
+		return ""
+	}
+	if !syntax.IsName(nearest) {
+		nearest = "`" + nearest + "`"
+	}
+	return fmt.Sprintf("%s is a parameter here. If the column was meant, write %s.", name, nearest)
+}
+
+// inverses undo the functions that a target may be under.
+var inverses = map[string]string{
+	"log": "exp(%s)", "ln": "exp(%s)", "log2": "2**(%s)", "log10": "10**(%s)", "log1p": "expm1(%s)",
+	"exp": "log(%s)", "sqrt": "(%s)**2", "-": "-(%s)",
+}
+
+// undoing has what undoes an operator whose left, and whose right, operand holds the
+// target. The first verb is the value, and the second the other operand.
+var undoing = map[string][2]string{
+	"+": {"(%s) - (%s)", "(%s) - (%s)"}, "-": {"(%s) + (%s)", "-(%s) + (%s)"},
+	"*": {"(%s) / (%s)", "(%s) / (%s)"}, "/": {"(%s) * (%s)", "(%[2]s) / (%[1]s)"},
+}
+
+// undo returns the target's formula, given the value of a side that holds it. It
+// returns "" if that side cannot be undone.
+func undo(side *syntax.Node, value string) string {
+	holds := func(n *syntax.Node) bool { return len(freeNames([]syntax.Statement{{Value: n}})) > 0 }
+	switch {
+	case side.Kind == syntax.Name:
+		return value
+	case side.Kind == syntax.Group:
+		return undo(side.Args[0], value)
+	case len(side.Args) == 1 && inverses[side.Op] != "":
+		return undo(side.Args[0], fmt.Sprintf(inverses[side.Op], value))
+	case side.Kind == syntax.Binary && undoing[side.Op][0] != "" && holds(side.Args[0]) != holds(side.Args[1]):
+		i := slices.IndexFunc(side.Args, holds)
+		return undo(side.Args[i], fmt.Sprintf(undoing[side.Op][i], value, side.Args[1-i].Text()))
+	}
+	return ""
+}
+
+// addColumns gives the scope a curve's target and columns. d may be nil if no
+// numbers will be computed.
+func (s *scope) addColumns(spec graph.Spec, rows size, d *graph.Data) {
+	if spec.Target == "" {
+		return
+	}
+	s.target = s.input(spec.Target, shape{rows}, func() []float64 { return d.Y.Float64s() })
+	s.target.emit = func(m *emitter, _ ...*G.Node) *G.Node { return m.scope.Y }
+	s.set(spec.Target, s.target)
+	for _, name := range spec.Columns {
+		column := s.input(name, shape{rows}, func() []float64 { return d.Column(unquoted(name)) })
+		column.emit = func(m *emitter, _ ...*G.Node) *G.Node { return m.scope.Column(unquoted(name)) }
+		s.set(name, column)
+	}
+}
