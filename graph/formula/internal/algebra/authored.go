@@ -10,20 +10,33 @@ import (
 
 // namedSummands returns the summands of t, with each sum that the author named whole again.
 func (l *layout) namedSummands(t *Term) []*Term {
-	summands := slices.Clone(t.args)
+	summands := t.args
+	opposites := mapped(summands, l.Neg)
 	for _, sum := range l.named {
 		if sum.op != "+" || sum.id > t.id || len(sum.args) >= len(summands) {
 			continue
 		}
-		for _, sign := range []*Term{l.Number(1), l.Number(-1)} {
-			parts := mapped(sum.args, func(part *Term) *Term { return l.Mul(sign, part) })
-			if all(parts, func(part *Term) bool { return slices.Contains(summands, part) }) {
-				summands[slices.Index(summands, parts[0])] = l.Mul(sign, sum)
-				summands = slices.DeleteFunc(summands, func(part *Term) bool { return slices.Contains(parts, part) })
-			}
+		switch {
+		case containsAll(summands, sum.args):
+			summands = replaced(summands, sum.args, sum)
+			opposites = mapped(summands, l.Neg)
+		case containsAll(opposites, sum.args):
+			opposites = replaced(opposites, sum.args, sum)
+			summands = mapped(opposites, l.Neg)
 		}
 	}
 	return summands
+}
+
+func containsAll(terms, parts []*Term) bool {
+	return all(parts, func(part *Term) bool { return slices.Contains(terms, part) })
+}
+
+// replaced returns the terms with the whole in place of its parts.
+func replaced(terms, parts []*Term, whole *Term) []*Term {
+	terms = slices.Clone(terms)
+	terms[slices.Index(terms, parts[0])] = whole
+	return slices.DeleteFunc(terms, func(t *Term) bool { return slices.Contains(parts, t) })
 }
 
 // namedFactors returns p with each product that the author named whole again.
@@ -86,12 +99,15 @@ func (l *layout) intoSum(p, q product) product {
 			continue
 		}
 		moved, inside := q.split(func(g factor) bool { return !g.base.runsAlong(sum.axis(), 2) })
+		if len(inside.factors) == 0 || sum.args[0].product().timesContains(inside) != 1 {
+			continue
+		}
 		moved.coefficient = 1
 		outside := l.multiply(moved)
 		if sum == f.base {
 			outside = l.ravel(outside)
 		}
-		if outside.Scalar() || len(inside.factors) == 0 || sum.args[0].product().timesContains(inside) != 1 || p.timesContains(outside.product()) < 1 {
+		if outside.Scalar() || p.timesContains(outside.product()) < 1 {
 			continue
 		}
 		whole := l.along("sum", l.Mul(sum.args[0], l.multiply(moved)), sum.axis())

@@ -56,7 +56,7 @@ func New() *Algebra {
 	}
 }
 
-// maxEffort is ten times what a page of a textbook needs. It takes some 50 ms.
+// maxEffort is some seven times what the hardest of the textbook's Hessians needs.
 const maxEffort = 100_000
 
 // searches reports whether the rules still apply that try several forms or call
