@@ -52,6 +52,9 @@ func fuzzLosses(f *testing.F, check func(*testing.T, *graph.Graph)) {
 	f.Add("r = X.dot(w) - y; where(abs(r) < 1, r**2/2, log(r)).sum()/len(y)", "X:N,d")
 	f.Add("sum(maximum(X * w[None, :], y.reshape(-1, 1)).mean(axis=0) @ eye(d))", "y:N")
 	f.Add("-sum(y*log(1/(1+exp(-X@w))) + outer(ones(N), penalised).T**-1.5)", "b:2")
+	f.Add("N, d = X.shape # sizes\nS = X @ W * w[0]; S[arange(N), y] -= 1; return log(softmax(S, dim=1))[1:, ::-1].var()", "W:d,K")
+	f.Add("slogdet(A + diag(w))[1] + det(inv(A)) * prod(solve(A, array([w[0], pi]))) + trace(erf(A))", "A:2,2")
+	f.Add("w = w[::-1]; sum(concatenate([[1], w[:d - 1], A[[0, 1], [1, 0]]])**3) + max(A[0] * w, keepdims=True)", "A:2,2")
 	d := withClasses(3, 2, 2)
 	f.Fuzz(func(t *testing.T, text, declaration string) {
 		m, err := formula.Model(text, formula.Param("w:d"), formula.Given(declaration))
@@ -65,17 +68,19 @@ func fuzzLosses(f *testing.F, check func(*testing.T, *graph.Graph)) {
 }
 
 func FuzzFormula(f *testing.F) {
-	f.Add("N, d = X.shape # sizes\nS = X @ W * w[0]; S[arange(N), y] -= 1; return log(softmax(S, dim=1))[1:, ::-1].var()", "W:d,K")
-	f.Add("slogdet(A + diag(w))[1] + det(inv(A)) * prod(solve(A, array([w[0], pi]))) + trace(erf(A))", "A:2,2")
 	fuzzLosses(f, func(t *testing.T, g *graph.Graph) { at(t, evaluator(t, g).Loss().Last(), g.Weights) })
 }
 
 func FuzzExplanation(f *testing.F) {
-	// Only numbers that overflow, and the limits, may keep a gradient from parsing back.
+	// Only numbers that overflow, and the limits, may keep an explanation from parsing back.
 	excused := regexp.MustCompile(`name (Inf|NaN|nan)|must be finite|limit|deep`)
 	fuzzLosses(f, func(t *testing.T, g *graph.Graph) {
-		if _, err := evaluator(t, g).Compile(explain(t, g).Gradients[0]); err != nil && !excused.MatchString(err.Error()) {
-			t.Fatal(err)
+		e, err := formula.ExplainHessian(g)
+		if err == nil {
+			_, err = evaluator(t, g).Compile(e.Text)
+		}
+		if err != nil && !excused.MatchString(err.Error()) {
+			t.Fatalf("%v\nin %s", err, e.Text)
 		}
 	})
 }
