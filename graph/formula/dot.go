@@ -75,6 +75,12 @@ func (d *drawing) node(n *G.Node, colour string) (id int) {
 		from[i] = d.node(operand, colour)
 	}
 	title := cmp.Or(op.Function, n.Op().String())
+	switch count := len(op.Indices); {
+	case count > 3:
+		title += fmt.Sprintf(" [%d %d … %d]", op.Indices[0], op.Indices[1], op.Indices[count-1])
+	case count > 0:
+		title += fmt.Sprint(" ", op.Indices)
+	}
 	d.ids[n] = d.box(title, n.Shape(), fmt.Sprintf("fillcolor=%q", colour))
 	for i, id := range from {
 		order := ""

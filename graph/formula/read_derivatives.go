@@ -18,11 +18,8 @@ type line struct {
 	term        *algebra.Term
 }
 
-func termsOf(lines []line) (terms []*algebra.Term) {
-	for _, l := range lines {
-		terms = append(terms, l.term)
-	}
-	return terms
+func termsOf(lines []line) []*algebra.Term {
+	return each(lines, func(l line) *algebra.Term { return l.term })
 }
 
 const latexLoss = `\mathcal{L}`
@@ -43,17 +40,20 @@ func readGradient(g *graph.Graph) (*reader, []line, error) {
 	}
 	r := newReader(g)
 	loss := r.read(r.graph.Loss).Term
-	r.nameDefinitions()
+	lines := []line{{"loss", latexLoss, loss}}
+	if r.used["loss"] {
+		lines[0].name = r.Fresh("loss")
+	}
+	for _, p := range g.Params {
+		r.Reserve("d" + p.Name())
+		lines = append(lines, line{name: "d" + p.Name(), latex: latexGradient(p.Name())})
+	}
+	r.nameDefinitions(each(lines, func(l line) string { return l.name }))
 	r.Authored()
 	r.backward = true
-	for _, p := range r.graph.Params {
-		r.Reserve("d" + p.Name())
-	}
 	r.nameSteps(derivatives)
-	lines := []line{{r.Fresh("loss"), latexLoss, loss}}
 	for i, term := range r.readAll(derivatives) {
-		name := r.graph.Params[i].Name()
-		lines = append(lines, line{"d" + name, latexGradient(name), term})
+		lines[1+i].term = term
 	}
 	return r, lines, nil
 }
@@ -78,12 +78,7 @@ func withPlainProducts(g *graph.Graph) (*graph.Graph, error) {
 	return graph.New(m, g.Data())
 }
 
-func (r *reader) readAll(nodes G.Nodes) (terms []*algebra.Term) {
-	for _, n := range nodes {
-		terms = append(terms, r.Fill(r.read(n)))
-	}
-	return terms
-}
+func (r *reader) readAll(nodes G.Nodes) []*algebra.Term { return each(each(nodes, r.read), r.Fill) }
 
 // nameSteps finds the steps of backpropagation that several others use. From then
 // on they are read whole, as dS for the gradient in the author's S, or as delta1.

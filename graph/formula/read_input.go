@@ -77,20 +77,21 @@ func (r *reader) input(n *G.Node) algebra.Array {
 }
 
 // nameDefinitions lets the author's names stand for their terms. One that took over
-// the name of an input, as in y = 2*y - 1, gets another, since both may be needed.
-func (r *reader) nameDefinitions() {
+// the name of an input, as in y = 2*y - 1, of a function or of a result gets another.
+func (r *reader) nameDefinitions(results []string) {
 	unchanged := map[string]bool{}
 	for _, d := range r.graph.Definitions() {
 		x := r.read(d.Node)
 		name, term := d.Name, r.Fill(x)
 		unchanged[name] = term == r.Size(name) || d.Node.Op() == nil && d.Node.Name() == name
-		if r.used[name] || functions[name].define != nil {
+		if d.Node == r.graph.Loss {
+			continue
+		}
+		if r.used[name] || functions[name].define != nil || slices.Contains(results, name) {
 			name = r.Fresh(name)
 		}
-		if d.Node != r.graph.Loss {
-			r.Name(term, name)
-			r.defined[d.Node] = name
-		}
+		r.Name(term, name)
+		r.defined[d.Node] = name
 	}
 	for _, name := range r.assigned {
 		if r.used[name] && !unchanged[name] {
