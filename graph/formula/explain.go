@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula/internal/algebra"
 )
 
@@ -59,6 +60,8 @@ func ExplainHessian(g *graph.Graph) (Explanation, error) {
 func (r *reader) explain(gradient []line, c curvature) Explanation {
 	var e Explanation
 	lines := slices.Concat(gradient, c.lines)
+	hidesInput := func(l line) int { return basic.OneIf(r.used[l.name]) } // as dx does, if dx is given
+	slices.SortStableFunc(lines, func(a, b line) int { return hidesInput(a) - hidesInput(b) })
 	page := r.Arrange(termsOf(lines)...)
 	e.Text, e.LaTeX = r.text(page, lines, c.directions), latex(page, lines)
 
