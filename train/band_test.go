@@ -104,7 +104,7 @@ func TestTheBandOfARobustFitIsASandwich(t *testing.T) {
 		return []float64{1, x}, max(0, math.Copysign(1, 1-math.Abs(y-w[0]-w[1]*x)))
 	}))
 	meat := scatterOf(set, func(x, y float64) ([]float64, float64) {
-		return []float64{1, x}, min(1, math.Pow(y-w[0]-w[1]*x, 2))
+		return []float64{1, x}, min(1, squareLoss(y-w[0]-w[1]*x))
 	})
 	var covariance mat.Dense
 	covariance.Product(bread, meat, bread)

@@ -107,8 +107,8 @@ func (v *survey) lossAt(l *Landscape, place [2]float64) float64 {
 // frame chooses the grid: around the points, with a margin.
 func (v *survey) frame(l *Landscape, points []Waypoint, lowest Waypoint) {
 	const (
-		margin     = 1.3
-		comparable = 5 // sides within this ratio are made equal, so that angles are true
+		margin  = 1.3
+		similar = 5 // sides within this ratio are made equal, so that angles are true
 	)
 	var middle, half [2]float64
 	for k := range l.Axes {
@@ -116,7 +116,7 @@ func (v *survey) frame(l *Landscape, points []Waypoint, lowest Waypoint) {
 		middle[k], half[k] = (low+high)/2, margin*(high-low)/2
 		half[k] = v.widen(l, half[k], k, points[0], lowest)
 	}
-	if longer := max(half[0], half[1]); longer < comparable*min(half[0], half[1]) {
+	if longer := max(half[0], half[1]); longer < similar*min(half[0], half[1]) {
 		half = [2]float64{longer, longer}
 	}
 	l.X, l.Y = floats.Span(make([]float64, v.side), middle[0]-half[0], middle[0]+half[0]), []float64{0}

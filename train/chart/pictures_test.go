@@ -33,7 +33,7 @@ func gridOf(side int, f func(x, y float64) float64) grid {
 }
 
 func TestContoursLieOnTheirLevels(t *testing.T) {
-	bowl := func(x, y float64) float64 { return math.Pow(x-0.5, 2) + 2*math.Pow(y-0.5, 2) + (x-0.5)*(y-0.5) }
+	bowl := func(x, y float64) float64 { return (x-0.5)*(x-0.5) + 2*(y-0.5)*(y-0.5) + (x-0.5)*(y-0.5) }
 	for name, f := range map[string]func(x, y float64) float64{
 		"bowl":      bowl,
 		"saddle":    func(x, y float64) float64 { return (x - 0.43) * (y - 0.52) },
@@ -54,7 +54,7 @@ func TestContoursLieOnTheirLevels(t *testing.T) {
 	if rings := gridOf(17, bowl).trace(0.05); len(rings) != 1 || rings[0][0] != rings[0][len(rings[0])-1] {
 		t.Errorf("a ring is traced as %v", rings)
 	}
-	if flat := gridOf(17, func(x, y float64) float64 { return 1 + 1e-15*x }).contours(10); flat != nil {
+	if flat := gridOf(17, func(x, _ float64) float64 { return 1 + 1e-15*x }).contours(10); flat != nil {
 		t.Errorf("rounding has the contours %v", flat)
 	}
 }
