@@ -105,42 +105,59 @@ func (f *fitted) rowsAt(values []float64) *datasets.Set {
 // every stretch that is steep between low and high. One that stays so is a jump or
 // a pole, and gets a NaN so that no line crosses it.
 func follow(function func([]float64) ([]float64, error), xs []float64, low, high float64) (_, ys []float64, err error) {
-	const (
-		halvings   = 24
-		mostPoints = 20_000 // a curve that needs more is a blur anyway
-		steep      = 0.01   // of the height, from one point to the next
-	)
-	curve := map[float64]float64{}
-	jumps := func(i int) bool {
-		a, b := curve[xs[i]], curve[xs[i+1]]
-		return math.IsNaN(a) != math.IsNaN(b) || math.Abs(max(low, min(a, high))-max(low, min(b, high))) > steep*(high-low)
-	}
-	fresh := xs
-	for round := 0; len(fresh) > 0 && len(curve) < mostPoints; round++ {
+	const halvings, mostPoints = 24, 20_000 // a curve that needs more is a blur anyway
+	c := sketch{values: map[float64]float64{}, low: low, high: high}
+	for round, fresh := 0, xs; len(fresh) > 0 && len(c.values) < mostPoints; round++ {
 		values, err := function(fresh)
 		if err != nil {
 			return nil, nil, err
 		}
-		for i, x := range fresh {
-			curve[x] = values[i]
+		c.add(fresh, values)
+		if round == halvings {
+			breaks := c.middles(c.steep)
+			c.add(breaks, slices.Repeat([]float64{math.NaN()}, len(breaks)))
+			break
 		}
-		xs, fresh = slices.Sorted(maps.Keys(curve)), nil
-		var breaks []float64
-		for i := range len(xs) - 1 {
-			// Both sides of a spike may be level with each other, but not with their neighbours.
-			if middle := (xs[i] + xs[i+1]) / 2; round == halvings && jumps(i) {
-				breaks = append(breaks, middle)
-			} else if round < halvings && (jumps(i) || i > 0 && i+2 < len(xs) && jumps(i-1) && jumps(i+1)) {
-				fresh = append(fresh, middle)
-			}
-		}
-		for _, x := range breaks {
-			curve[x] = math.NaN()
+		// The two sides of a spike may be level with each other.
+		fresh = c.middles(func(i int) bool { return c.steep(i) || c.steep(i-1) && c.steep(i+1) })
+	}
+	for _, x := range c.xs {
+		ys = append(ys, c.values[x])
+	}
+	return c.xs, ys, nil
+}
+
+// A sketch is the points of a curve that are known so far.
+type sketch struct {
+	xs        []float64 // in order
+	values    map[float64]float64
+	low, high float64 // what happens beyond these is out of sight
+}
+
+func (c *sketch) add(xs, values []float64) {
+	for i, x := range xs {
+		c.values[x] = values[i]
+	}
+	c.xs = slices.Sorted(maps.Keys(c.values))
+}
+
+// steep reports whether the curve leaps, begins or ends after its i-th point.
+func (c *sketch) steep(i int) bool {
+	const leap = 0.01 // of the height
+	if i < 0 || i+1 >= len(c.xs) {
+		return false
+	}
+	seen := func(i int) float64 { return max(c.low, min(c.values[c.xs[i]], c.high)) }
+	a, b := seen(i), seen(i+1)
+	return math.IsNaN(a) != math.IsNaN(b) || math.Abs(a-b) > leap*(c.high-c.low)
+}
+
+// middles returns that of each chosen stretch.
+func (c *sketch) middles(chosen func(i int) bool) (xs []float64) {
+	for i := range len(c.xs) - 1 {
+		if chosen(i) {
+			xs = append(xs, (c.xs[i]+c.xs[i+1])/2)
 		}
 	}
-	xs = slices.Sorted(maps.Keys(curve))
-	for _, x := range xs {
-		ys = append(ys, curve[x])
-	}
-	return xs, ys, nil
+	return xs
 }

@@ -3,6 +3,7 @@ package chart
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -94,6 +95,9 @@ func (t terrain) caption() string {
 	default:
 		text = append(text, "The curve is the loss against the only weight, as trained.")
 	}
+	if step := t.lastDenseStep(); step < math.MaxInt {
+		text = append(text, english.Sprintf("After step %d, only some steps are shown.", step))
+	}
 	if t.CloseUp != nil {
 		text = append(text, "The last panel is a close-up of a fine zigzag, in the plane that holds "+percent(t.CloseUp.Share)+" of it.")
 	}
@@ -107,6 +111,19 @@ func (t terrain) caption() string {
 		text = append(text, "In blank parts it is undefined or overflows.")
 	}
 	return strings.Join(text, " ")
+}
+
+// lastDenseStep returns the first step whose successor some path lacks, or MaxInt.
+func (t terrain) lastDenseStep() int {
+	step := math.MaxInt
+	for _, run := range t.Runs {
+		for i, point := range run.Path {
+			if point.Step != i {
+				step = min(step, i-1)
+			}
+		}
+	}
+	return step
 }
 
 // subject names what the plane was chosen for.

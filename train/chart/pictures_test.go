@@ -45,7 +45,7 @@ func TestContoursLieOnTheirLevels(t *testing.T) {
 		}
 		for _, c := range contours {
 			for _, at := range slices.Concat(c.lines...) {
-				if got := f(at.X, at.Y); !(math.Abs(got-c.level) < 1e-3*math.Abs(c.level)+1e-4) && name != "undefined" || math.IsNaN(got) {
+				if got := f(at.X, at.Y); !(math.Abs(got-c.level) < 1e-4) {
 					t.Fatalf("%s is %v at %v, on the contour of %v", name, got, at, c.level)
 				}
 			}
