@@ -79,12 +79,13 @@ func curvatureCovariance(b basis, hessian *cholesky.Factor, scatter *mat.SymDens
 // its log-odds, and so stays between 0 and 1.
 //
 // It is nil unless the run has standard errors, and has one input or is a curve.
+// A prediction without slopes, such as a threshold, has none either.
 func (r *Run) Band(set *datasets.Set, class int) (*Band, error) {
 	if r.covariance == nil {
 		return nil, nil
 	}
 	values, slopes, err := r.Predictor.slopes(set, class)
-	if err != nil {
+	if slopes == nil {
 		return nil, err
 	}
 	band, a := new(Band), make([]float64, slopes.Cols)
@@ -110,8 +111,9 @@ func shiftOdds(p, change float64) float64 {
 	return p / (p + (1-p)*math.Exp(-change/(p*(1-p))))
 }
 
-// slopes returns one output of the model for each of set's rows, and its Jacobian.
-// A graph gives that of its residuals, so the output is made to stand for those.
+// slopes returns one output of the model for each of set's rows, and its Jacobian
+// unless it has none. A graph gives that of its residuals, so the output is made to
+// stand for those.
 func (p *Predictor) slopes(set *datasets.Set, class int) ([]float64, *kernel.Matrix, error) {
 	classes := len(p.schema.Target.Levels)
 	if class < 0 || class >= max(1, classes) {
@@ -137,8 +139,19 @@ func (p *Predictor) slopes(set *datasets.Set, class int) ([]float64, *kernel.Mat
 	}
 	defer g.Close()
 	values, slopes := make([]float64, set.Rows()), kernel.New(set.Rows(), len(p.weights))
-	return values, &slopes, errors.Join(g.Residuals(values), g.Jacobian(&slopes))
+	sloped := g.Jacobian(&slopes) == nil
+	if !sloped {
+		return nil, nil, nil
+	}
+	if err := g.Residuals(values); err != nil {
+		return nil, nil, err
+	}
+	return values, &slopes, nil
 }
+
+// Estimates reports whether the model's prediction is one of its target. That of a
+// typed loss may be a log or a score, or missing, unless it was told what to predict.
+func (p *Predictor) Estimates() bool { return p.structure.Estimates }
 
 // Uses returns the inputs that the model looks at. A curve looks only at those that
 // it names.

@@ -129,7 +129,7 @@ func TestOnlyAFineZigzagGetsACloseUp(t *testing.T) {
 	for _, c := range []struct {
 		rate, height float64
 		want         bool
-	}{{0.0298, 1, false}, {0.0298, 0.001, true}, {0.005, 0.001, false}} {
+	}{{0.0298, 1, false}, {0.0298, 0.005, true}, {0.005, 0.005, false}} {
 		set := ok(datasets.New([]float64{1, 0, 0, 0, 10, 0, 0, 0, 4}, []float64{1, 10 * c.height, 4}))
 		settings := onRawFeatures(train.Settings{Rate: c.rate})
 		l := ok(train.NewLandscape(t.Context(), fit(t, graph.Linear(), set, settings, train.Converged)))

@@ -38,11 +38,17 @@ func (p *Plane) weightsAt(w []float64, place [2]float64) {
 	}
 }
 
+// leastMove is a share of the weights' length. Smaller moves only polish the digits.
+const leastMove = 1e-5
+
 // newPlane returns the plane through lowest that holds the most of the paths.
 func newPlane(paths [][]Waypoint, lowest []float64, weights []Weight) Plane {
 	offsets := weightedOffsets(paths, lowest)
 	total := sumOfSquares(offsets)
-	if len(lowest) <= 2 || total == 0 {
+	moved := slices.ContainsFunc(slices.Concat(paths...), func(p Waypoint) bool {
+		return floats.Distance(p.Weights, lowest, 2) > leastMove*floats.Norm(lowest, 2)
+	})
+	if len(lowest) <= 2 || !moved || total == 0 {
 		return planeOfWeights(lowest, weights)
 	}
 	p := Plane{Origin: lowest}

@@ -40,8 +40,12 @@ type survey struct {
 }
 
 func (s *surface) newSurvey(ctx context.Context, weights int) (v *survey, err error) {
-	const perRow = 40 // multiply-adds, beyond one for each weight
-	rowCost := float64(weights + perRow)
+	// Multiply-adds, beyond one for each weight. Any formula may hold a slow power or two.
+	const perBuiltInRow, perOtherRow = 40, 600
+	rowCost := float64(weights + perOtherRow)
+	if slices.Contains([]string{"linear", "huber", "logistic", "softmax", "mlp"}, s.blank.structure.Spec.Kind) {
+		rowCost = float64(weights + perBuiltInRow)
+	}
 	rows := max(leastRows, int(gridWork/(adequate*adequate)/rowCost))
 	v = &survey{ctx: ctx}
 	v.graph, v.sample, err = s.graphOf(ctx, rows)
@@ -162,6 +166,9 @@ func (v *survey) widen(l *Landscape, half float64, k int, first, lowest Waypoint
 	size := cmp.Or(math.Abs(centre[k]), 1)
 	if half > faint*math.Abs(centre[k]) && !(rise(half) <= faint*plain) {
 		return half
+	}
+	if plain == 0 { // it began at a loss of zero, which gives no measure
+		return max(half, size)
 	}
 	for i := range doublings {
 		if distance := math.Ldexp(narrowest*size, i); !(rise(distance) <= plain) {

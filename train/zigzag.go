@@ -38,13 +38,12 @@ func (l *Landscape) hiddenZigzag() *Run {
 // longestZigzag returns the longest stretch of single steps, each of which turns
 // back from the one before.
 func longestZigzag(path []Waypoint) (longest []Waypoint) {
-	const rounding = 1e-20 // the square of a step that is only noise, as a share of the weights
 	size := len(path[0].Weights)
 	before, step := make([]float64, size), make([]float64, size)
 	start := 0
 	for i := 1; i < len(path) && path[i].Step == i; i++ {
 		floats.SubTo(step, path[i].Weights, path[i-1].Weights)
-		if !(floats.Dot(before, step) < -rounding*floats.Dot(path[i].Weights, path[i].Weights)) {
+		if !(floats.Dot(before, step) < -leastMove*leastMove*floats.Dot(path[i].Weights, path[i].Weights)) {
 			start = i - 1
 		}
 		if i+1-start > len(longest) {

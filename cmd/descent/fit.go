@@ -51,6 +51,9 @@ func (f *fitCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
+	if j.model.NoData && f.PlotFit != "" {
+		return usagef("--plot-fit draws data, and this loss uses none: use --plot-path")
+	}
 	j.model.Start = start
 	run, err := train.Fit(c, j.model, j.train, j.test, f.prepare(f.Data, settings))
 	if bar.clear(); err != nil {

@@ -52,6 +52,11 @@ func between(row []float64, j int) float64 {
 		return row[j-1] - 2*row[j] + row[j+1]
 	}
 	mean, left, right := (row[j]+row[j+1])/2, bend(j), bend(j+1)
+	if !drawable(left) {
+		left = right
+	} else if !drawable(right) {
+		right = left
+	}
 	if left*right > 0 && drawable(left*right) {
 		return mean - math.Copysign(min(math.Abs(left), math.Abs(right)), left)/8
 	}

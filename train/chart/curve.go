@@ -62,12 +62,29 @@ func (f *fitted) line(class int, x Axis, height, middle float64) (s Series, err 
 		return s, err
 	}
 	s.Low, s.High = band.Low, band.High
-	for i, y := range s.Y {
-		if !drawable(y) {
-			s.Low[i], s.High[i] = y, y
-		}
+	if s.Style != Whiskers {
+		s.trimBand(middle-height, middle+height)
 	}
 	return s, nil
+}
+
+// trimBand removes the band where the curve is out of sight, and just beside its
+// breaks. The slopes are unbounded there, and the band would be a false upright line.
+func (s *Series) trimBand(low, high float64) {
+	const beside = 0.005 // of the width
+	reach := beside * (s.X[len(s.X)-1] - s.X[0])
+	var breaks []float64
+	for i, y := range s.Y {
+		if math.IsNaN(y) {
+			breaks = append(breaks, s.X[i])
+		}
+	}
+	for i, x := range s.X {
+		next, _ := slices.BinarySearch(breaks, x-reach)
+		if s.Y[i] < low || s.Y[i] > high || next < len(breaks) && breaks[next] <= x+reach {
+			s.Low[i], s.High[i] = math.NaN(), math.NaN()
+		}
+	}
 }
 
 func indices(n int) (all []float64) {

@@ -65,13 +65,17 @@ func newFitted(run *train.Run, training, test *datasets.Set) (*fitted, error) {
 	if training == nil {
 		return nil, errors.New("there is no data, so there is no fit to draw: draw the path")
 	}
+	if !run.Predictor.Estimates() {
+		return nil, errors.New("the model does not predict its target, so there is no fit to draw: use formula.Predict to say what does")
+	}
 	if err := training.Check(); err != nil {
 		return nil, err
 	}
 	inputs := run.Predictor.Uses()
 	schema := run.Predictor.Schema()
 	f := &fitted{Run: run, target: schema.Target}
-	if len(inputs) == 1 && fitsAnAxis(inputs[0]) && len(f.target.Levels) <= mostColors {
+	_, err := run.Predictor.Predict(training.Head(1)) // a model with a weight for each row has no curve
+	if err == nil && len(inputs) == 1 && fitsAnAxis(inputs[0]) && len(f.target.Levels) <= mostColors {
 		f.input, f.offset = &inputs[0], slices.Index(schema.Features(), inputs[0].Features()[0])
 	}
 	if test == nil {

@@ -95,10 +95,15 @@ func (t terrain) caption() string {
 	default:
 		text = append(text, "The curve is the loss against the only weight, as trained.")
 	}
+	if t.stoodStill() {
+		text = append(text, "The steps are too short to see.")
+	}
 	if step := t.lastDenseStep(); step < math.MaxInt {
 		text = append(text, english.Sprintf("After step %d, only some steps are shown.", step))
 	}
-	if t.CloseUp != nil {
+	if t.CloseUp != nil && t.CloseUp.Names != nil {
+		text = append(text, "The last panel is a close-up of a fine zigzag.")
+	} else if t.CloseUp != nil {
 		text = append(text, "The last panel is a close-up of a fine zigzag, in the plane that holds "+percent(t.CloseUp.Share)+" of it.")
 	}
 	if t.Loss == nil {
@@ -111,6 +116,17 @@ func (t terrain) caption() string {
 		text = append(text, "In blank parts it is undefined or overflows.")
 	}
 	return strings.Join(text, " ")
+}
+
+// stoodStill reports whether the only run took steps, but never left its start's mark.
+func (t terrain) stoodStill() bool {
+	const mark = 0.005 // of the panel
+	p, path := t.axes(), t.Runs[0].Path
+	start := p.share(t.place(path[0]))
+	return len(t.Runs) == 1 && len(path) > 1 && !slices.ContainsFunc(path, func(point train.Waypoint) bool {
+		at := p.share(t.place(point))
+		return !(math.Hypot(at.X-start.X, at.Y-start.Y) < mark)
+	})
 }
 
 // lastDenseStep returns the first step whose successor some path lacks, or MaxInt.

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -83,6 +84,11 @@ func TestNoLineCrossesAPoleAJumpOrAGap(t *testing.T) {
 		}
 	}
 
+	pole := Series{X: []float64{0, 0.3, 0.499, 0.5, 0.8, 1}, Y: []float64{0, 9, 0, nan, 0, 0}, Low: make([]float64, 6), High: make([]float64, 6)}
+	pole.trimBand(-1, 1)
+	if got := fmt.Sprint(pole.High); got != "[0 NaN NaN NaN 0 0]" {
+		t.Errorf("the band around a pole is %s", got)
+	}
 	gapped := Series{X: []float64{0, 1, 2, 3, 4}, Low: []float64{0, 0, nan, 0, 0}, High: []float64{1, 1, 1, 1, 1}}
 	if axis := newScale(Axis{}, []float64{0, 4}); len(gapped.bands(axis, axis, 0)) != 2 {
 		t.Error("a band crosses a gap")

@@ -11,7 +11,7 @@ import (
 
 // scatter returns a dot for each row that is shown, and another for its residual.
 func (f *fitted) scatter(x, y func(p part, i int) float64) (data, residuals Panel, caption string) {
-	const mostDots, fewDots = 3000, 150
+	const mostDots, fewDots = 3000, 300
 	const rounding = 1e-13 // of the targets: the axis reaches this far, or it would look like misfit
 	residuals.Y = Axis{Label: "residual (actual − predicted)", Rules: []Rule{{Color: Black}}}
 	rows, shown, undefined := 0, 0, 0
