@@ -2,18 +2,20 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/gradcheck"
-	"github.com/descent/descent/train"
 	"github.com/descent/descent/train/chart"
 )
 
 type gradcheckCommand struct {
 	Data string `arg:"" default:"synthetic" help:"synthetic (the default), housing, a file, or - for standard input."`
 
-	Hand       *string `group:"Check" placeholder:"FORMULA" help:"Your gradient, in NumPy's notation (default: the model's own)."`
-	At         string  `group:"Check" enum:"zero,random" default:"random" help:"Or zero: the weights to check at."`
+	Hand       *string `group:"Check" placeholder:"FORMULA" help:"Your gradient, in NumPy's notation; for several parameters, define dNAME for each (default: the model's own)."`
+	Hessian    *string `group:"Check" placeholder:"FORMULA" help:"Your Hessian, for one vector or scalar parameter."`
+	At         string  `group:"Check" default:"random" help:"Or zero, or values such as 'x = [-1.2, 1]; s = 3': where to check."`
 	modelFlags `group:"Model"`
 	dataFlags  `group:"Data"`
 
@@ -26,27 +28,28 @@ func (*gradcheckCommand) Help() string {
 
 	descent gradcheck --hand '2/N * X.T @ (X @ w - y)'
 	descent gradcheck --loss 'sum(exp(X @ w))' --hand 'X.T @ exp(X @ w)'
+	descent gradcheck --param x:3 --loss 'x @ x' --hessian '2 * eye(3)'
 	descent gradcheck housing --model huber`
 }
 
 func (g *gradcheckCommand) Run(c *console) error {
 	model, err := g.model()
-	if g.Hand != nil && strings.TrimSpace(*g.Hand) == "" {
-		err = usagef("--hand is empty: give a formula, or leave it out to check the model's own")
-	}
-	if err := cmp.Or(err, checkOutputs([]string{g.Data, g.Test}, []string{g.Plot})); err != nil {
+	settings, fault := g.settings()
+	if err := cmp.Or(err, fault, checkOutputs([]string{g.Data, g.Test}, []string{g.Plot})); err != nil {
 		return err
 	}
-	source, err := g.load(c, g.Data, model)
+	data, notes, err := g.graphData(c, g.Data, model)
+	defer c.note(notes...)
 	if err != nil {
 		return err
 	}
-	defer c.note(source.notes...)
-	data, err := train.Data(model, source.train, g.prepare(g.Data, train.Settings{}))
-	if err != nil {
-		return err
+	if settings.Hand != "" {
+		data.Units = graph.Units{} // so that a network is the one that explain prints
 	}
-	report, err := gradcheck.Check(c, model, data, gradcheck.Settings{Hand: or(g.Hand, ""), AtZero: g.At == "zero", Seed: g.Seed, Steps: g.Plot != ""})
+	report, err := gradcheck.Check(c, model, data, settings)
+	if errors.Is(err, gradcheck.ErrNoHessian) {
+		return usageError{err}
+	}
 	if err != nil {
 		return err
 	}
@@ -64,4 +67,26 @@ func (g *gradcheckCommand) Run(c *console) error {
 		err = cmp.Or(err, errReported)
 	}
 	return err
+}
+
+func (g *gradcheckCommand) settings() (gradcheck.Settings, error) {
+	s := gradcheck.Settings{AtZero: g.At == "zero", Seed: g.Seed, Steps: g.Plot != ""}
+	var faults [3]error
+	s.Hand, faults[0] = optionalFormula("--hand", g.Hand)
+	s.Hessian, faults[1] = optionalFormula("--hessian", g.Hessian)
+	if g.At != "zero" && g.At != "random" {
+		s.At, faults[2] = optionalFormula("--at", &g.At)
+	}
+	return s, cmp.Or(faults[:]...)
+}
+
+func optionalFormula(flag string, value *string) (string, error) {
+	if value == nil {
+		return "", nil
+	}
+	text, err := readFormula(*value)
+	if err == nil && strings.TrimSpace(text) == "" {
+		err = usagef("%s is empty: give a formula, or leave it out", flag)
+	}
+	return text, err
 }

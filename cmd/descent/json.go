@@ -88,24 +88,52 @@ func sweepJSON(c *train.Comparison) any {
 	return out
 }
 
+type slopeJSON struct {
+	Name     string `json:"name"`
+	Autodiff number `json:"autodiff"`
+	Hand     number `json:"hand"`
+	Numeric  number `json:"numeric"`
+}
+
+func slopesJSON(r *gradcheck.Report) (slopes []slopeJSON) {
+	for _, c := range r.Coordinates {
+		slopes = append(slopes, slopeJSON{c.Name, number(c.Autodiff), number(c.Hand), number(c.Numeric)})
+	}
+	return slopes
+}
+
+type verdictJSON struct {
+	OK        bool      `json:"ok"`
+	Diagnosis string    `json:"diagnosis"`
+	Fix       *string   `json:"fix"`
+	Notes     []string  `json:"notes"`
+	Formula   string    `json:"formula"`
+	Loss      number    `json:"loss"`
+	Point     []float64 `json:"point"`
+}
+
+func newVerdictJSON(r *gradcheck.Report) verdictJSON {
+	v := verdictJSON{r.OK, r.Diagnosis, nil, allInFlags(r.Notes), r.Formula, number(r.Loss), r.Weights}
+	if r.Fix != "" {
+		v.Fix = &r.Fix
+	}
+	return v
+}
+
 func gradcheckJSON(r *gradcheck.Report) any {
-	type coordinate struct {
-		Name     string `json:"name"`
-		Autodiff number `json:"autodiff"`
-		Hand     number `json:"hand"`
-		Numeric  number `json:"numeric"`
+	type hessian struct {
+		verdictJSON
+		Entries []slopeJSON `json:"entries"`
 	}
 	out := struct {
-		OK        bool         `json:"ok"`
-		Diagnosis string       `json:"diagnosis"`
-		Rule      string       `json:"rule"`
-		Formula   string       `json:"formula"`
-		Loss      number       `json:"loss"`
-		Point     []float64    `json:"point"`
-		Gradient  []coordinate `json:"gradient"`
-	}{r.OK, r.Diagnosis, r.Rule, r.Formula, number(r.Loss), r.Weights, []coordinate{}}
-	for _, c := range r.Coordinates {
-		out.Gradient = append(out.Gradient, coordinate{c.Name, number(c.Autodiff), number(c.Hand), number(c.Numeric)})
+		verdictJSON
+		Rule      string      `json:"rule"`
+		Uncovered []string    `json:"uncovered"`
+		Gradient  []slopeJSON `json:"gradient"`
+		Hessian   *hessian    `json:"hessian"`
+	}{newVerdictJSON(r), r.Rule, append([]string{}, r.Uncovered...), slopesJSON(r), nil}
+	if r.Hessian != nil {
+		out.Hessian = &hessian{newVerdictJSON(r.Hessian), slopesJSON(r.Hessian)}
 	}
 	return out
 }

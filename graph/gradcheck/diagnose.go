@@ -1,233 +1,254 @@
 package gradcheck
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/formula"
 )
 
-// A sample is one weight at one point.
-type sample struct {
-	point, index   int
-	hand, truth, w float64
-	allowance      float64
-}
-
-func (s sample) wrong() bool {
-	return !(math.Abs(s.hand-s.truth) <= s.allowance) || !basic.Finite(s.hand)
-}
-
-// evidence is what is known of a wrong hand gradient. It has all the points, so
-// that a pattern is not seen in what one point shows by chance.
-type evidence struct {
-	samples   []sample
-	names     []string
-	penalised []bool
-	rows      int
-	intercept bool // the first weight is an intercept, declared or not
-}
-
-func newEvidence(points []*point, names []string, penalised []bool, d graph.Data) evidence {
-	e := evidence{names: names, penalised: penalised, rows: d.X.Shape()[0], intercept: len(names) == d.X.Shape()[1]}
-	for row := range slices.Chunk(d.X.Float64s(), d.X.Shape()[1]) {
-		e.intercept = e.intercept && row[0] == 1
+// diagnose says in r how a hand derivative is wrong, and mends it if it is typed.
+func (c *checker) diagnose(ctx context.Context, hand derivation, failed *point, points []*point, misshapen error, r *Report) {
+	if len(points) == 1 { // a chosen point alone shows patterns by chance
+		more, _, _ := c.points(ctx, c.goals(c.text))
+		if evaluate(hand, more) == nil {
+			points = append(points, more...)
+		}
 	}
-	for at, p := range points {
-		for i, truth := range p.autodiff {
-			if basic.Finite(truth) {
-				e.samples = append(e.samples, sample{at, i, p.hand[i], truth, p.w[i], p.allowance(p.hand[i], truth, p.scales[i])})
+	var sentences []string
+	var found *repair
+	if c.text != "" {
+		found = c.repair(ctx, failed)
+	}
+	if found != nil {
+		r.Fix = found.text
+		for _, e := range found.edits {
+			sentences, r.Slips = append(sentences, e.why), append(r.Slips, e.at)
+		}
+		sentences = slices.Compact(sentences)
+	}
+	if fault, ok := errors.AsType[*formula.Error](misshapen); ok {
+		message := fault.Message
+		if found != nil {
+			message, _, _ = strings.Cut(message, ": ") // the repair is surer than its guess at a cure
+		} else if c.text != "" {
+			r.Slips = []int{fault.Offset}
+		}
+		opening := fmt.Sprintf("The hand %s has the wrong shape: %s", c.noun(), message)
+		if !strings.HasSuffix(opening, "?") {
+			opening += "."
+		}
+		r.Diagnosis = strings.Join(append([]string{opening}, sentences...), " ")
+		return
+	}
+	f := findings{c, points, c.constants(points)}
+	switch whole := f.whole(); {
+	case whole != "":
+		sentences = []string{whole}
+	case found == nil:
+		sentences = f.describe(failed)
+	case len(c.parts) > 1:
+		name, _, _ := strings.Cut(sentences[0], " ")
+		if opening := f.wrongParts(); !strings.HasPrefix(opening, name+" ") { // do not say it twice
+			sentences = slices.Insert(sentences, 0, opening)
+		}
+	}
+	r.Diagnosis = strings.Join(append(sentences, circumstances(failed, r.Coordinates)...), " ")
+}
+
+// circumstances says what is special about the point at which the hand failed.
+func circumstances(p *point, coordinates []Coordinate) (sentences []string) {
+	if p.on.kind != givenData {
+		sentences = append(sentences, "The data's own units hide this, so the table is for rescaled data.")
+	}
+	if !p.extra && slices.ContainsFunc(coordinates, func(c Coordinate) bool { return c.Kink && c.handFails() }) {
+		sentences = append(sentences, "The loss has a kink at this point, so check at random points too.")
+	}
+	return sentences
+}
+
+// findings are what the numbers alone show of a wrong hand derivative.
+type findings struct {
+	*checker
+	points    []*point
+	constants []constant
+}
+
+func handOf(p *point) []float64 { return p.hand }
+
+// evidence returns the entries that the hand gives and that keep accepts.
+func (f findings) evidence(keep func(entry) bool) evidence {
+	var e evidence
+	for _, part := range f.parts {
+		e = append(e, f.gather(f.points, part)...)
+	}
+	return slices.DeleteFunc(e, func(x entry) bool { return !keep(x) })
+}
+
+// multiple returns c if the hand is c times the truth in all of e.
+func (e evidence) multiple() (c float64, ok bool) {
+	hand := e.column(0, handOf)
+	multiples, ok := e.fit(hand, hand, e.truth())
+	if !ok || len(e) < 2 {
+		return 0, false
+	}
+	return multiples[0], true
+}
+
+// whole describes a hand derivative that is a multiple of the true one.
+func (f findings) whole() string {
+	c, ok := f.evidence(func(entry) bool { return true }).multiple()
+	if !ok {
+		return ""
+	}
+	return "The hand " + f.noun() + " " + f.offBy(c, true) + "."
+}
+
+// causes are the usual reasons for the usual factors.
+var causes = map[string]string{
+	"2":   ", and look for a ½ in the loss",
+	"½":   ", which differentiating a square brings down",
+	"N":   ", as the loss is a mean and not a sum",
+	"1/N": ", as the loss is a sum or N divides it twice",
+}
+
+// offBy describes something that is c times what it should be.
+func (f findings) offBy(c float64, withCure bool) string {
+	if vanishes(c) {
+		return "is zero, and should not be"
+	}
+	off := nameFactor(c, f.constants)
+	fault, cure := "is off by a factor of "+off.String(), "multiply it by "+off.inverse().String()
+	if len(off.down) == 0 && !divides(math.Abs(off.size)) {
+		cure = "divide it by " + off.String()
+	}
+	switch {
+	case off.isSign():
+		fault, cure = "has the wrong sign", "negate it, and look for a difference that is the wrong way round"
+	case c < 0:
+		fault, cure = "has the wrong sign, and "+fault, "negate it, and "+cure
+	default:
+		cure += causes[off.String()]
+	}
+	if !withCure {
+		return fault
+	}
+	return fault + ": " + cure
+}
+
+// wrong reports for each entry whether the hand is wrong there at some point.
+func (f findings) wrong() (entries []int) {
+	for _, p := range f.points {
+		entries = append(entries, p.suspects(0, len(p.autodiff))...)
+	}
+	slices.Sort(entries)
+	return slices.Compact(entries)
+}
+
+// wrongParts says which parameters' gradients are wrong, and if by a factor.
+func (f findings) wrongParts() string {
+	var indices []int
+	var names []string
+	for _, i := range f.wrong() {
+		if index := f.partOf(i); !slices.Contains(indices, index) {
+			indices, names = append(indices, index), append(names, "d"+f.given.g.Layout[f.parts[index].param].Name)
+		}
+	}
+	fault := "is wrong"
+	if c, ok := f.evidence(func(x entry) bool { return slices.Contains(indices, f.partOf(x.index)) }).multiple(); ok {
+		fault = f.offBy(c, false)
+	}
+	if len(names) > 1 {
+		fault = strings.NewReplacer("is ", "are ", "has ", "have ").Replace(fault)
+	}
+	return listed(names) + " " + fault + "."
+}
+
+// describe says what it can without a repair, the simplest story first.
+func (f findings) describe(failed *point) (sentences []string) {
+	if i := slices.IndexFunc(failed.hand, func(x float64) bool { return !basic.Finite(x) }); i >= 0 {
+		return []string{fmt.Sprintf("The hand %s is %v for %s: look for a division by zero, or a log or root of a negative number.", f.noun(), failed.hand[i], f.entryName(i))}
+	}
+	wrong := f.wrong()
+	if len(wrong) == 0 { // autodiff is unsure, and the differences decided
+		return []string{"The hand " + f.noun() + " disagrees with finite differences."}
+	}
+	if len(f.parts) > 1 {
+		sentences = append(sentences, f.wrongParts())
+	}
+	wrongNearby := func(p *point) bool { return p.nudged == nil && p.wrongEntries(p.hand) != nil }
+	if failed.branch != "" && !slices.ContainsFunc(f.points, wrongNearby) {
+		sentences = append(sentences, "The hand "+f.noun()+" is right at ordinary points, but not where "+failed.branch+".")
+		if slices.ContainsFunc(branches(f.answer.lossText), func(g *goal) bool { return g.name == failed.branch }) {
+			sentences = append(sentences, "If that branch of the loss is only a guard, check without it.")
+		}
+		return sentences
+	}
+	if byTerms := f.byTerms(f.parts[f.partOf(wrong[0])]); byTerms != nil {
+		return append(sentences, byTerms...)
+	}
+	isWrong := func(x entry) bool { _, found := slices.BinarySearch(wrong, x.index); return found }
+	opening := "The hand " + f.noun() + " is wrong for " + f.list(wrong)
+	if c, ok := f.evidence(isWrong).multiple(); ok {
+		return append(sentences, opening+". There it "+f.offBy(c, true)+".")
+	}
+	crooked := func(p *point) bool {
+		_, ok := f.evidence(func(x entry) bool { return x.point == p && isWrong(x) }).multiple()
+		return !ok
+	}
+	if !slices.ContainsFunc(f.points, crooked) {
+		return append(sentences, "It points the right way, but is off by a factor that changes with the weights: "+
+			"the derivative of an outer function, such as a root or a log, is missing or wrong.")
+	}
+	return append(sentences, opening+", and no small change mends it. Go through the chain rule one step at a time.")
+}
+
+// byTerms describes a part that has the true terms, but wrong multiples of some.
+func (f findings) byTerms(part part) (sentences []string) {
+	e := f.gather(f.points, part)
+	hand := e.column(0, handOf)
+	columns, terms := f.termColumns(e, part, allTerms(f.answer.derivatives[part.param]))
+	if len(terms) < 2 {
+		return nil
+	}
+	for chosen, multiples := range e.sparseFits(hand, minus(hand, e.truth()), columns) {
+		for k, j := range chosen {
+			subject := "The term " + terms[j].String()
+			if origin := f.origin(terms[j], part, f.points[0]); origin != "" {
+				subject += ", from " + origin + ","
+			}
+			if math.Abs(1+multiples[k]) < tolerance {
+				sentences = append(sentences, subject+" is missing.")
+			} else {
+				sentences = append(sentences, subject+" "+f.offBy(1+multiples[k], false)+".")
 			}
 		}
+		break
 	}
-	return e
+	return sentences
 }
 
-// diagnose says how the hand gradient is wrong, the simplest story first.
-func (e evidence) diagnose() string {
-	var wrong []int
-	for _, s := range e.samples {
-		if !basic.Finite(s.hand) {
-			return fmt.Sprintf("The hand gradient is %v for %s: look for a division by zero, or a log or root of a negative number.", s.hand, e.names[s.index])
+// list names some entries, or the first few if they are many.
+func (f findings) list(entries []int) string {
+	const most = 4
+	var names []string
+	for _, i := range entries[:min(len(entries), most)] {
+		name := f.entryName(i)
+		if f.second {
+			name = "(" + name + ")"
 		}
-		if s.wrong() {
-			wrong = append(wrong, s.index)
-		}
+		names = append(names, name)
 	}
-	slices.Sort(wrong)
-	wrong = slices.Compact(wrong)
-
-	if c, ok := e.fit(hand, truth); ok {
-		return "The hand gradient " + e.factor(c[0]) + "."
+	switch all := len(f.points[0].autodiff); {
+	case len(entries) == all && all > 1:
+		return "every entry"
+	case len(entries) > most:
+		return fmt.Sprintf("%d of the %d entries, such as %s", len(entries), all, names[0])
 	}
-	if len(wrong) == 1 && len(e.names) > 1 {
-		return e.single(wrong[0])
-	}
-	penalties := e.penalties()
-	for _, p := range penalties {
-		if c, ok := e.fit(excess, p.term); ok {
-			return "The hand gradient " + p.describe(c[0]) + "."
-		}
-	}
-	for _, p := range penalties {
-		if c, ok := e.fit(hand, truth, p.term); ok {
-			return "The hand gradient " + e.factor(c[0]) + ". After that, it " + p.describe(c[1]/c[0]) + "."
-		}
-	}
-	if e.parallel() {
-		return "The hand gradient points the right way, but is off by a factor that changes with w: " +
-			"the derivative of an outer function, such as a root or a log, is missing or wrong."
-	}
-	return fmt.Sprintf("The hand gradient is wrong for %s, and not by a sign, a factor or a penalty. Go through the chain rule one step at a time.", e.list(wrong))
-}
-
-// parallel reports whether at each point the hand gradient is some multiple of
-// the true one.
-func (e evidence) parallel() bool {
-	all := e.samples
-	for at := range all[len(all)-1].point + 1 {
-		e.samples = slices.DeleteFunc(slices.Clone(all), func(s sample) bool { return s.point != at })
-		if _, ok := e.fit(hand, truth); !ok {
-			return false
-		}
-	}
-	return true
-}
-
-// A term is a number that each sample has.
-type term func(sample) float64
-
-func hand(s sample) float64   { return s.hand }
-func truth(s sample) float64  { return s.truth }
-func excess(s sample) float64 { return s.hand - s.truth }
-func weight(s sample) float64 { return s.w }
-
-// fit looks for multiples of the terms that add up to the target in every sample.
-func (e evidence) fit(target term, terms ...term) (multiples []float64, ok bool) {
-	samples := slices.DeleteFunc(slices.Clone(e.samples), func(s sample) bool { return s.allowance == 0 })
-	if len(samples) < len(terms) {
-		return nil, false
-	}
-	a, b := mat.NewDense(len(samples), len(terms), nil), mat.NewVecDense(len(samples), nil)
-	for i, s := range samples {
-		b.SetVec(i, target(s)/s.allowance)
-		for j, term := range terms {
-			a.Set(i, j, term(s)/s.allowance)
-		}
-	}
-	var c, residual mat.VecDense
-	if c.SolveVec(a, b) != nil {
-		return nil, false
-	}
-	residual.MulVec(a, &c)
-	return c.RawVector().Data, floats.Distance(residual.RawVector().Data, b.RawVector().Data, math.Inf(1)) <= 1
-}
-
-// factor describes a gradient that is c times the true one.
-func (e evidence) factor(c float64) string {
-	n := float64(e.rows)
-	known := []struct {
-		size       float64
-		name, cure string
-	}{
-		{2, "2", "divide it by 2; does the loss have a ½?"},
-		{0.5, "½", "multiply it by 2, which differentiating a square brings down"},
-		{n, "N", "divide it by N, as the loss is a mean and not a sum"},
-		{1 / n, "1/N", "multiply it by N, as the loss is a sum or N divides it twice"},
-		{n / 2, "N/2", "multiply it by 2/N, from the square and the mean"},
-		{2 * n, "2N", "divide it by 2N"},
-		{2 / n, "2/N", "multiply it by N/2"},
-		{0.5 / n, "1/(2N)", "multiply it by 2N"},
-		{n / float64(len(e.names)), "N/d", "divide by N, the number of rows, and not by d"},
-	}
-	near := func(size float64) bool { return math.Abs(math.Abs(c)-size) <= 10*tolerance*size }
-	switch {
-	case c == 0:
-		return "is zero, and the true one is not"
-	case c < 0 && near(1):
-		return "has the wrong sign: negate it, and look for a difference that is the wrong way round"
-	}
-	name, cure := fmt.Sprintf("%.6g", math.Abs(c)), fmt.Sprintf("multiply it by %.6g", 1/math.Abs(c))
-	for _, k := range slices.Backward(known) {
-		if near(k.size) {
-			name, cure = k.name, k.cure
-		}
-	}
-	if c < 0 {
-		return fmt.Sprintf("is negated, and off by a factor of %s: negate it, and %s", name, cure)
-	}
-	return fmt.Sprintf("is off by a factor of %s: %s", name, cure)
-}
-
-// A penalty is the gradient of a usual penalty, up to a multiple.
-type penalty struct {
-	name, kind string
-	term       term
-}
-
-func (e evidence) penalties() []penalty {
-	sign := func(s sample) float64 {
-		if s.w == 0 {
-			return 0
-		}
-		return math.Copysign(1, s.w)
-	}
-	all := []penalty{{"w", "L2", weight}, {"sign(w)", "L1", sign}}
-	for _, p := range all[:2] {
-		all = append(all, penalty{"penalised * " + p.name, p.kind, func(s sample) float64 {
-			if e.penalised[s.index] {
-				return p.term(s)
-			}
-			return 0
-		}})
-	}
-	return all
-}
-
-func (p penalty) describe(c float64) string {
-	if c < 0 {
-		return fmt.Sprintf("is missing %.6g * %s, the gradient of an %s penalty: add it", -c, p.name, p.kind)
-	}
-	return fmt.Sprintf("has an extra %.6g * %s, the gradient of an %s penalty that the loss lacks: subtract it", c, p.name, p.kind)
-}
-
-// single describes a gradient that is wrong for only the i-th weight.
-func (e evidence) single(i int) string {
-	subject, intercept := e.names[i], i == 0 && e.intercept
-	if intercept && subject == "intercept" {
-		subject = "the intercept"
-	} else if intercept {
-		subject = "the intercept, " + subject
-	}
-	text := "The hand gradient is wrong only for " + subject
-	e.samples = slices.DeleteFunc(slices.Clone(e.samples), func(s sample) bool { return s.index != i })
-	if c, ok := e.fit(hand, truth); ok {
-		return text + ". There it " + e.factor(c[0]) + "."
-	}
-	c, ok := e.fit(excess, weight)
-	switch {
-	case !ok:
-		return text + "."
-	case intercept && c[0] > 0:
-		return text + ", which it penalises and the loss does not: write penalised * w for w in the penalty's term."
-	}
-	return text + ". There it " + e.penalties()[0].describe(c[0]) + "."
-}
-
-// list names some weights, or counts them if they are many.
-func (e evidence) list(weights []int) string {
-	if len(weights) > 4 {
-		return fmt.Sprintf("%d of the %d weights", len(weights), len(e.names))
-	}
-	names := make([]string, len(weights))
-	for at, i := range weights {
-		names[at] = e.names[i]
-	}
-	return strings.Join(names, ", ")
+	return listed(names)
 }

@@ -1,26 +1,35 @@
 // Package gradcheck sets three gradients side by side: gorgonia's symbolic one,
-// one derived by hand, and central differences. Where they disagree it says why.
+// one derived by hand, and central differences. Where they disagree it says why,
+// and looks for the least change that mends a typed formula.
 package gradcheck
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/descent/descent/graph"
-	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/formula"
 )
 
 // Settings adjust a check. The zero value is good.
 type Settings struct {
-	// Hand is a formula for the gradient of the whole loss, penalty included.
-	// By default the model's own is checked, if it has one.
+	// Hand is a formula for the gradient of the whole loss, penalty included. It
+	// sees the loss's definitions, and defines dNAME for each parameter that it
+	// covers; with one parameter its last expression will do. By default the
+	// model's own is checked, if it has one.
 	Hand string
-	// AtZero checks at w = 0. The default is three random points, because at
-	// zero a wrong multiple of w cannot show.
+	// Hessian is a formula for the second derivatives of a model whose one
+	// parameter is a vector or a number.
+	Hessian string
+	// At gives the one point to check at, as in "x = [-1.2, 1], s = 3". Parameters
+	// that it leaves out are random. The default is as many random points as it
+	// takes for every term and every branch to show.
+	At string
+	// AtZero checks at w = 0, where a wrong multiple of w cannot show.
 	AtZero bool
 	// Seed chooses the points and the directions.
 	Seed uint64
@@ -28,37 +37,69 @@ type Settings struct {
 	Steps bool
 }
 
-const (
-	// maxCoordinates is the most weights that get differences one by one.
-	maxCoordinates = 256
-	// maxSuspects is how many weights of a larger model get them nevertheless,
-	// because the hand gradient is furthest off there.
-	maxSuspects = 3
-)
-
 // Check compares the gradients of m on d. A disagreement is a report that is
 // not OK. An error means that there was nothing to compare.
 func Check(ctx context.Context, m graph.Model, d graph.Data, s Settings) (*Report, error) {
-	g, err := graph.New(m, d)
+	subject, err := newSubject(ctx, m, d)
 	if err != nil {
 		return nil, err
 	}
-	defer g.Close()
-	hand, err := handGradient(m, d, g, s.Hand)
-	if err != nil {
-		return nil, err
-	}
-	c := checker{g: g, names: g.Names(), scales: g.Scales(), random: rand.New(rand.NewPCG(s.Seed, 1))}
-	points, err := c.points(s.AtZero)
-	if err != nil {
-		return nil, explainFailure(ctx, g, err)
-	}
-	r := &Report{Rule: rule}
-	if hand != nil {
-		if r.Diagnosis, err = hand.evaluate(points); err != nil {
+	defer subject.close()
+	if s.Hessian != "" {
+		if err := checkHasHessian(subject.given.g); err != nil {
 			return nil, err
 		}
-		r.Formula = hand.formula
+	}
+	random := rand.New(rand.NewPCG(s.Seed, 1))
+	r, err := (&checker{subject: subject, random: random, text: s.Hand}).check(ctx, s)
+	if err != nil || s.Hessian == "" {
+		return r, err
+	}
+	s.Steps = false
+	r.Hessian, err = (&checker{subject: subject, random: random, text: s.Hessian, second: true}).check(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	if r.OK {
+		r.OK, r.Diagnosis, r.Fix = r.Hessian.OK, r.Hessian.Diagnosis, r.Hessian.Fix
+	}
+	return r, nil
+}
+
+// A checker checks the gradient or the Hessian.
+type checker struct {
+	*subject
+	random *rand.Rand
+	second bool   // it is the Hessian
+	text   string // the typed formula, if there is one
+	parts  []part // none if there is no hand derivative
+	answer answer
+	names  []string // of the weights, once they are needed
+}
+
+func (c *checker) noun() string {
+	if c.second {
+		return "Hessian"
+	}
+	return "gradient"
+}
+
+func (c *checker) check(ctx context.Context, s Settings) (*Report, error) {
+	r := &Report{Rule: rule}
+	hand, err := c.prepare(r)
+	if err != nil {
+		return nil, err
+	}
+	points, err := c.choosePoints(ctx, s, r)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), explainFailure(ctx, c.given.g, err))
+	}
+	misshapen := evaluate(hand, points)
+	if misshapen != nil && !errors.Is(misshapen, formula.ErrShape) {
+		return nil, misshapen
+	}
+	if slices.ContainsFunc(points, func(p *point) bool { return p.overflowed }) {
+		r.Notes = append(r.Notes, "The hand "+c.noun()+" is NaN or infinite for some large weights, so it is not checked there.")
 	}
 	shown, err := c.compare(ctx, points, r)
 	if err != nil {
@@ -69,149 +110,65 @@ func Check(ctx context.Context, m graph.Model, d graph.Data, s Settings) (*Repor
 			return nil, err
 		}
 	}
-	autodiff, err := c.diagnoseAutodiff(ctx, r.Coordinates)
-	switch {
-	case err != nil:
+	if r.Diagnosis, err = c.diagnoseAutodiff(ctx, r.Coordinates); err != nil {
 		return nil, err
-	case autodiff != "":
-		r.Diagnosis = autodiff
-	case r.Diagnosis == "" && slices.ContainsFunc(r.Coordinates, Coordinate.handFails):
-		r.Diagnosis = newEvidence(points, c.names, g.Penalised(), d).diagnose() + kinkNote(r.Coordinates)
+	}
+	if r.Diagnosis == "" && (misshapen != nil || slices.ContainsFunc(r.Coordinates, Coordinate.handFails)) {
+		c.diagnose(ctx, hand, shown, points, misshapen, r)
 	}
 	r.OK = r.Diagnosis == ""
-	return r, nil
+	return r, ctx.Err()
 }
 
-type checker struct {
-	g      *graph.Graph
-	names  []string
-	scales []float64
-	random *rand.Rand
-}
-
-// points returns the places to check. Their distances from zero differ, to
-// reach different pieces of a loss such as Huber's.
-func (c checker) points(atZero bool) ([]*point, error) {
-	if atZero {
-		p, err := visit(c.g, c.g.Forward, make([]float64, len(c.scales)), c.scales)
-		if err == nil && !basic.Finite(p.loss) {
-			err = fmt.Errorf("the loss is %v at zero: check at random points instead", p.loss)
+// prepare returns the typed derivation, or else the model's, or else nil.
+func (c *checker) prepare(r *Report) (hand derivation, err error) {
+	switch {
+	case c.text != "":
+		if c.parts, err = c.findParts(c.text); err != nil {
+			return nil, err
 		}
+		hand, r.Formula = c.read(c.text).at, c.text
+	case c.given.model.Hand.Gradient != nil:
+		for i := range c.given.g.Layout {
+			c.parts = append(c.parts, part{param: i})
+		}
+		hand, r.Formula = c.ownGradient, c.given.ownFormula()
+	default:
+		return nil, nil
+	}
+	if r.Uncovered = c.uncovered(); r.Uncovered != nil {
+		r.Notes = append(r.Notes, fmt.Sprintf("The hand gradient does not cover %s: define d%s to check that too.", listed(r.Uncovered), r.Uncovered[0]))
+	}
+	c.answer = c.newAnswer()
+	return hand, nil
+}
+
+func (c *checker) choosePoints(ctx context.Context, s Settings, r *Report) ([]*point, error) {
+	switch {
+	case s.AtZero || s.At != "":
+		p, err := c.chosenPoint(ctx, s)
 		return []*point{p}, err
+	case c.parts == nil:
+		return c.usual(ctx, c.given)
 	}
-	// Later tries suit losses that overflow, and those that need positive weights.
-	var points []*point
-	for _, positive := range []bool{false, true} {
-		for _, radius := range []float64{1, 0.3, 3, 0.1, 0.01, 1e-4} {
-			w := make([]float64, len(c.scales))
-			for i := range w {
-				if w[i] = radius * c.scales[i] * c.random.NormFloat64(); positive {
-					w[i] = math.Abs(w[i])
-				}
-			}
-			p, err := visit(c.g, c.g.Forward, w, c.scales)
-			if err != nil {
-				return nil, err
-			}
-			if basic.Finite(p.loss) {
-				points = append(points, p)
-			}
-			if len(points) == 3 {
-				return points, nil
-			}
-		}
-	}
-	if len(points) == 0 {
-		return nil, errors.New("the loss is NaN or infinite at every point tried: look for a log, a root or a division whose argument can be zero or negative")
-	}
-	return points, nil
+	points, notes, err := c.points(ctx, c.goals(c.text))
+	r.Notes = append(r.Notes, notes...)
+	return points, err
 }
 
-// compare fills r with the first point that fails, or else the very first, and
-// returns that point.
-func (c checker) compare(ctx context.Context, points []*point, r *Report) (shown *point, err error) {
-	for i, p := range points {
-		var coordinates []Coordinate
-		for _, v := range c.probes(p, i == 0) {
-			coordinate, err := p.judge(ctx, v)
-			if err != nil {
-				return nil, err
-			}
-			coordinates = append(coordinates, coordinate)
-		}
-		failed := slices.ContainsFunc(coordinates, Coordinate.fails)
-		if failed || i == 0 {
-			shown, r.Coordinates, r.Weights, r.Loss = p, coordinates, p.w, p.loss
-		}
-		if failed {
-			break
-		}
+// visit returns the point w of v, with steps that are stretched by a factor.
+func (c *checker) visit(ctx context.Context, v *version, w []float64, stretch float64) (*point, error) {
+	scales := slices.Clone(v.scales)
+	for i := range scales {
+		scales[i] *= stretch
 	}
-	return shown, nil
-}
-
-// probes returns the directions in which to take differences at p.
-func (c checker) probes(p *point, first bool) []direction {
-	weights := make([]int, len(p.w))
-	for i := range weights {
-		weights[i] = i
+	p, err := visit(v.g, v.g.Forward, w, scales)
+	if err != nil {
+		return nil, err
 	}
-	var probes []direction
-	if len(weights) > maxCoordinates {
-		weights = p.suspects(0, len(weights))
-		weights = weights[:min(len(weights), maxSuspects)]
-		probes = c.mixtures(p, first)
+	p.on = v
+	if c.second {
+		err = p.curve(ctx)
 	}
-	for _, i := range weights {
-		probes = append(probes, direction{name: c.names[i], from: i, along: []float64{1}, unit: p.scales[i]})
-	}
-	return probes
-}
-
-// mixtures returns a random direction within each parameter, so that a small
-// one is not drowned. After the first point, one through them all will do.
-func (c checker) mixtures(p *point, first bool) []direction {
-	if !first {
-		return []direction{p.direction(c.random, 0, len(p.w))}
-	}
-	var mixtures []direction
-	from := 0
-	for _, param := range c.g.Params {
-		v := p.direction(c.random, from, size(param))
-		v.name += " in " + param.Name()
-		mixtures, from = append(mixtures, v), from+len(v.along)
-	}
-	return mixtures
-}
-
-// diagnoseAutodiff says what is wrong with the symbolic gradient, if anything.
-func (c checker) diagnoseAutodiff(ctx context.Context, coordinates []Coordinate) (string, error) {
-	i := slices.IndexFunc(coordinates, Coordinate.autodiffFails)
-	fault, err := faultyOp(ctx, c.g, i >= 0)
-	switch {
-	case err != nil || i < 0 && fault == "":
-		return "", err
-	case fault != "":
-	case !basic.Finite(coordinates[i].Autodiff):
-		return fmt.Sprintf("Autodiff gives %v for %s, though the loss is finite. Look for a root, a power or a log of zero, which has no slope, and add a small number to its argument.",
-			coordinates[i].Autodiff, coordinates[i].Name), nil
-	default:
-		fault = unexplained
-	}
-	text := "Autodiff disagrees with finite differences: " + fault + "."
-	switch {
-	case math.IsNaN(coordinates[0].Hand):
-	case slices.ContainsFunc(coordinates, Coordinate.handFails):
-		text += " The hand gradient disagrees with them too."
-	default:
-		text += " The hand gradient agrees with them."
-	}
-	return text, nil
-}
-
-func kinkNote(coordinates []Coordinate) string {
-	if slices.ContainsFunc(coordinates, func(c Coordinate) bool { return c.Kink && c.handFails() }) {
-		return " The loss has a kink at this point, so check at random points too."
-	}
-	return ""
+	return p, err
 }

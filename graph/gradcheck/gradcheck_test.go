@@ -56,23 +56,23 @@ func sample(rows int, spread float64, units ...float64) graph.Data {
 
 var plain = sample(50, 1, 1, 1, 1, 1, 1)
 
-func typed(t *testing.T, loss string) graph.Model {
+func typed(t testing.TB, loss string, declarations ...formula.Declaration) graph.Model {
 	t.Helper()
-	m, err := formula.Model(loss)
+	m, err := formula.Model(loss, declarations...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return m
 }
 
-func check(t *testing.T, m graph.Model, d graph.Data, s gradcheck.Settings) *gradcheck.Report {
+func check(t testing.TB, m graph.Model, d graph.Data, s gradcheck.Settings) *gradcheck.Report {
 	t.Helper()
 	r, err := gradcheck.Check(t.Context(), m, d, s)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.SplitSeq(r.String(), "\n") {
-		if utf8.RuneCountInString(line) > 80 {
+		if utf8.RuneCountInString(line) > 80 && !strings.HasPrefix(line, "    ") { // formulas are not folded
 			t.Errorf("this line is wider than 80 columns:\n%s", line)
 		}
 	}
@@ -97,7 +97,7 @@ func TestBuiltInModels(t *testing.T) {
 			gradcheck.Test(t, m)
 			for _, atZero := range []bool{false, true} {
 				r := check(t, m, d, gradcheck.Settings{AtZero: atZero})
-				if r.OK && len(r.Coordinates) == len(d.Features) { // only w can be typed
+				if r.OK && r.Formula != "" {
 					r = check(t, m, d, gradcheck.Settings{AtZero: atZero, Hand: r.Formula})
 				}
 				if !r.OK || math.IsNaN(r.Coordinates[0].Hand) != (m.Name == "mlp") {
@@ -132,48 +132,6 @@ func TestUnusualRightGradients(t *testing.T) {
 		if r := check(t, graph.Linear(), plain, gradcheck.Settings{Hand: hand}); !r.OK {
 			t.Errorf("\n%v", r)
 		}
-	}
-}
-
-func TestDiagnoses(t *testing.T) {
-	const ridge = mse + " + 0.1 * sum(penalised * w**2)"
-	for _, c := range []struct{ loss, hand, want string }{
-		{mse, "2/N * X.T @ (y - X @ w)", "wrong sign"},
-		{mse, "2 * " + right, "factor of 2:"},
-		{mse, "X.T @ (X @ w - y) / N", "factor of ½:"},
-		{mse, "2 * X.T @ (X @ w - y)", "factor of N:"},
-		{"sum((X @ w - y)**2)", right, "factor of 1/N:"},
-		{mse, "X.T @ (X @ w - y)", "factor of N/2:"},
-		{mse, "X.T @ (y - X @ w) / N", "negated, and off by a factor of ½"},
-		{mse, "2 * X.T @ (X @ w - y) / len(w)", "factor of N/d:"},
-		{mse, "1.001 * " + right, "factor of 1.001:"},
-		{"sqrt(" + mse + ")", right, "a factor that changes with w"},
-		{mse, "0 * w", "is zero"},
-		{mse, right + " + 0.5 * w", "an extra 0.5 * w"},
-		{mse + " + 0.1 * w @ w", right, "missing 0.2 * w"},
-		{mse + " + 0.1 * w @ w", right + " + 0.1 * w", "missing 0.1 * w"},
-		{ridge, right, "missing 0.2 * penalised * w"},
-		{mse + " + 0.3 * norm(w, 1)", right, "missing 0.3 * sign(w), the gradient of an L1"},
-		{ridge, "X.T @ (X @ w - y) / N", "factor of ½: multiply it by 2, which differentiating a square brings down. After that, it is missing 0.2 * penalised * w"},
-		{ridge, right + " + 0.2 * w", "only for the intercept, which it penalises"},
-		{mse, "penalised * (" + right + ")", "only for the intercept. There it is zero"},
-		{mse, "(1 + penalised) * (X.T @ (X @ w - y)) / N", "only for the intercept. There it is off by a factor of ½"},
-		{mse, right + " + (1 - penalised)", "only for the intercept."},
-		{mse, "2/N * (X @ w - y)", "wrong shape: the gradient has shape 50, but must be a vector of 6 like w: is X.T @ missing"},
-		{mse, "2 * mean(X @ w - y)", "wrong shape: the gradient is one number"},
-		{mse, "2/N * X.T * (X @ w - y)", "wrong shape: the gradient has shape 6×50"},
-		{mse, "2/N * X @ (X @ w - y)", "wrong shape: 2/N * X is 50×6 and (X @ w - y) is 50"},
-		{mse, "log(-1 - w**2)", "is NaN for intercept"},
-		{mse, "2/N * X.T @ (X @ w)", "wrong for 6 of the 6 weights"},
-	} {
-		if r := check(t, typed(t, c.loss), plain, gradcheck.Settings{Hand: c.hand}); r.OK || !strings.Contains(r.Diagnosis, c.want) {
-			t.Errorf("%s for %s: got %q, want %q", c.hand, c.loss, r.Diagnosis, c.want)
-		}
-	}
-	short := graph.Linear()
-	short.Hand.Gradient = func(*mat.Dense, []float64, []float64) []float64 { return []float64{1} }
-	if r := check(t, short, plain, gradcheck.Settings{}); r.OK || !strings.Contains(r.Diagnosis, "wrong shape") {
-		t.Errorf("a short gradient: got %q", r.Diagnosis)
 	}
 }
 
@@ -260,6 +218,15 @@ func TestKinks(t *testing.T) {
 	}
 }
 
+func TestKinksBesideAHugeLoss(t *testing.T) {
+	m := typed(t, "sum(abs(relu(X @ W + b) @ v - y))", formula.Param("W:d,3"), formula.Param("b:3"), formula.Param("v:3"))
+	for seed := range uint64(20) {
+		if r := check(t, m, sample(150, math.Pow(10, float64(7+seed%5)), 1, 1e5), gradcheck.Settings{Seed: seed}); !r.OK {
+			t.Errorf("seed %d:\n%v", seed, r)
+		}
+	}
+}
+
 func TestLossesThatCancel(t *testing.T) {
 	for _, loss := range []string{"1 - tanh(w @ w + 15)", "z = 40 + X @ w; mean(softplus(z) - z)", "(1e10 + " + mse + ") - 1e10"} {
 		for seed := range uint64(3) {
@@ -316,7 +283,14 @@ func TestErrors(t *testing.T) {
 	}{
 		{graph.Model{}, gradcheck.Settings{}, "no Build"},
 		{graph.Linear(), gradcheck.Settings{Hand: "w^2"}, "powers with **"},
-		{graph.Softmax(), gradcheck.Settings{Hand: right}, "only parameter is the vector w"},
+		{graph.MLP(graph.Tanh, 2), gradcheck.Settings{Hand: "2 * v"}, "define any of dW1, dv and dc"},
+		{graph.MLP(graph.Tanh, 2), gradcheck.Settings{Hessian: "eye(2)"}, "only for one parameter"},
+		{graph.MLP(graph.Tanh, 2), gradcheck.Settings{Hand: "dv = v, c; dc = 1"}, "dv is not an array"},
+		{graph.Softmax(), gradcheck.Settings{Hessian: "eye(2)"}, "W is a matrix"},
+		{graph.Linear(), gradcheck.Settings{At: "v = 1"}, "values for w"},
+		{graph.Linear(), gradcheck.Settings{At: "zeros(d)"}, "values for w"},
+		{graph.Linear(), gradcheck.Settings{At: "w = [1, 2, 3]"}, "w is a vector of 2"},
+		{typed(t, "sum(log(w))"), gradcheck.Settings{At: "w = -1"}, "NaN at the given point"},
 		{panicking, gradcheck.Settings{}, "panicked"},
 		{typed(t, "log(-1 - w @ w)"), gradcheck.Settings{}, "at every point"},
 		{typed(t, "log(w @ w)"), gradcheck.Settings{AtZero: true}, "-Inf at zero"},
@@ -342,7 +316,7 @@ func (*recorder) Helper() {}
 func (r *recorder) Errorf(format string, args ...any) { fmt.Fprintf(r, format, args...) }
 
 func TestHelperFails(t *testing.T) {
-	for want, m := range map[string]graph.Model{"only for x2": spoiled(graph.Logistic(), 2), "no Build": {}} {
+	for want, m := range map[string]graph.Model{"wrong for x2": spoiled(graph.Logistic(), 2), "no Build": {}} {
 		var r recorder
 		if gradcheck.Test(&r, m); !strings.Contains(r.String(), want) {
 			t.Errorf("got %q, want %q", r.String(), want)

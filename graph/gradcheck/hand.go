@@ -1,73 +1,229 @@
 package gradcheck
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/internal/syntax"
 )
 
-// A derivation is a hand-derived gradient of the whole loss.
-type derivation struct {
-	formula string
-	at      func(w []float64) ([]float64, error)
-}
+// A derivation gives a hand-derived derivative at a point.
+type derivation func(*point) ([]float64, error)
 
-// handGradient returns the typed gradient, or else the model's, or else nil.
-func handGradient(m graph.Model, d graph.Data, g *graph.Graph, typed string) (*derivation, error) {
-	n, cols := d.X.Shape()[0], d.X.Shape()[1]
-	if typed != "" {
-		if len(g.Params) != 1 || g.Params[0].Dims() != 1 || len(g.Weights) != cols {
-			return nil, errors.New("a typed gradient needs a model whose only parameter is the vector w: leave it out to check this model's own")
-		}
-		return &derivation{typed, func(w []float64) ([]float64, error) { return formula.Gradient(typed, d, w) }}, nil
+// evaluate gives each point its hand derivative, as far as that can be had.
+func evaluate(hand derivation, points []*point) error {
+	if hand == nil {
+		return nil
 	}
-	if m.Hand.Gradient == nil {
-		return nil, nil
-	}
-	text, penalised := m.Hand.Formula, g.Penalised()
-	if text != "" && m.L2 > 0 {
-		mask := ""
-		if slices.Contains(penalised, false) {
-			mask = "penalised * "
-		}
-		text += fmt.Sprintf(" + %v * %s%s", 2*m.L2, mask, g.Params[0].Name())
-	}
-	return &derivation{text, func(w []float64) (gradient []float64, err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("the hand gradient panicked: %v", cause)
-			}
-		}()
-		gradient = slices.Clone(m.Hand.Gradient(mat.NewDense(n, cols, d.X.Float64s()), d.Y.Float64s(), slices.Clone(w)))
-		for i := range min(len(gradient), len(w)) {
-			if penalised[i] {
-				gradient[i] += 2 * m.L2 * w[i]
-			}
-		}
-		return gradient, nil
-	}}, nil
-}
-
-// evaluate gives each point its hand gradient. If that has the wrong shape, it
-// gives them none and returns a diagnosis.
-func (h derivation) evaluate(points []*point) (diagnosis string, err error) {
-	const wrong = "The hand gradient has the wrong shape: "
 	for _, p := range points {
-		gradient, err := h.at(p.w)
-		switch {
-		case errors.Is(err, formula.ErrShape):
-			return wrong + err.Error(), nil
-		case err != nil:
-			return "", err
-		case len(gradient) != len(p.w):
-			return fmt.Sprintf(wrong+"it has %d numbers, and needs one for each of the %d weights.", len(gradient), len(p.w)), nil
+		values, err := hand(p)
+		if err != nil {
+			return err
 		}
-		p.hand = gradient
+		p.hand = values
+		if p.nudged != nil && p.wrongEntries(values) != nil {
+			p.forgiveRounding(hand)
+		}
 	}
-	return "", nil
+	return nil
+}
+
+// A part is the derivative for one parameter, as the hand gives it.
+type part struct {
+	param int
+	name  string // as in "dW1"; empty for the last expression
+}
+
+// findParts returns the derivatives that a typed formula gives.
+func (c *checker) findParts(text string) (parts []part, err error) {
+	statements, err := syntax.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	layout, last := c.given.g.Layout, statements[len(statements)-1]
+	var wanted []string
+	for i, p := range layout {
+		name := "d" + p.Name
+		wanted = append(wanted, name)
+		if definition(statements, name) >= 0 {
+			parts = append(parts, part{i, name})
+		}
+	}
+	switch {
+	case len(layout) == 1 && (parts == nil || last.Target == nil || c.second):
+		return []part{{}}, nil
+	case parts == nil:
+		return nil, last.Value.Errorf("the model has several parameters, so name each gradient: define any of %s, as in %s = …", listed(wanted), wanted[0])
+	}
+	return parts, nil
+}
+
+// definition returns the index of the last statement that gives a name its value,
+// or -1. For no name that is the very last.
+func definition(statements []syntax.Statement, name string) int {
+	for i, s := range slices.Backward(statements) {
+		if name == "" || slices.Contains(assigned(s), name) {
+			return i
+		}
+	}
+	return -1
+}
+
+// uncovered returns the parameters for which the hand gives nothing.
+func (c *checker) uncovered() (params []string) {
+	for i, p := range c.given.g.Layout {
+		if !slices.ContainsFunc(c.parts, func(part part) bool { return part.param == i }) {
+			params = append(params, p.Name)
+		}
+	}
+	return params
+}
+
+// entries returns where the derivative for a parameter lies among a point's.
+func (c *checker) entries(param int) (from, to int) {
+	p := c.given.g.Layout[param]
+	if c.second {
+		return 0, p.Size * p.Size
+	}
+	return p.Offset, p.Offset + p.Size
+}
+
+// A reading is a typed formula, compiled for each version of the data as needed.
+type reading struct {
+	*checker
+	text     string
+	programs map[*version]*formula.Program
+}
+
+func (c *checker) read(text string) reading {
+	return reading{c, text, map[*version]*formula.Program{}}
+}
+
+func (r reading) program(v *version) (program *formula.Program, err error) {
+	if r.programs[v] == nil {
+		r.programs[v], err = v.evaluator.Compile(r.text)
+	}
+	return r.programs[v], err
+}
+
+// at is the formula's derivation. An edit is excused an overflow only where the
+// formula as typed has one too.
+func (r reading) at(p *point) ([]float64, error) {
+	values, err := r.compute(p)
+	if err != nil || !r.overflows(values, p, r.text) {
+		return values, err
+	}
+	if typed, _ := r.read(r.checker.text).compute(p); basic.AllFinite(typed) {
+		return values, nil
+	}
+	p.overflowed = true
+	return p.autodiff, nil
+}
+
+// compute returns the formula's values at p. They are autodiff's for a parameter
+// that it leaves out, and NaN for a part of the wrong shape, which is also an error.
+func (r reading) compute(p *point) (values []float64, fault error) {
+	program, err := r.program(p.on)
+	if err != nil {
+		return nil, err
+	}
+	values = slices.Clone(p.autodiff)
+	for _, part := range r.parts {
+		x, ok := program.Last(), true
+		if part.name != "" {
+			x, ok = program.Defined(part.name)
+		}
+		if !ok {
+			return nil, program.Statements[definition(program.Statements, part.name)].Errorf("%s is not an array: give it one value, with no comma", part.name)
+		}
+		from, to := r.entries(part.param)
+		if err := r.checkShape(program, part, x.Shape()); err != nil {
+			copy(values[from:], slices.Repeat([]float64{math.NaN()}, to-from))
+			fault = cmp.Or(fault, err)
+			continue
+		}
+		numbers, err := x.At(p.w)
+		if err != nil {
+			return nil, err
+		}
+		copy(values[from:], numbers)
+	}
+	return values, fault
+}
+
+func (c *checker) checkShape(program *formula.Program, part part, got []int) error {
+	p := c.given.g.Layout[part.param]
+	want, like := p.Shape, p.Name+" is"
+	if c.second {
+		want, like = slices.Concat(want, want), "it must be"
+	}
+	trimmed := func(shape []int) []int { // a row will do for a vector, as in NumPy's w -= dw
+		for len(shape) > 0 && shape[0] == 1 {
+			shape = shape[1:]
+		}
+		return shape
+	}
+	if slices.Equal(trimmed(got), trimmed(want)) {
+		return nil
+	}
+	statement := program.Statements[definition(program.Statements, part.name)]
+	fault := statement.Value.Errorf("%s is %s, but %s %s", cmp.Or(part.name, "the result"), describe(got), like, describe(want))
+	return syntax.OfKind(formula.ErrShape, fault)
+}
+
+func describe(shape []int) string {
+	switch len(shape) {
+	case 0:
+		return "one number"
+	case 1:
+		return "a vector of " + strconv.Itoa(shape[0])
+	}
+	return fmt.Sprintf("%d×%d", shape[0], shape[1])
+}
+
+// ownGradient returns the model's own hand gradient at p, with the L2 penalty's.
+func (c *checker) ownGradient(p *point) (gradient []float64, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the hand gradient panicked: %v", cause)
+		}
+	}()
+	m, d := p.on.model, p.on.data
+	x := mat.NewDense(d.X.Shape()[0], d.X.Shape()[1], d.X.Float64s())
+	gradient = slices.Clone(m.Hand.Gradient(x, d.Y.Float64s(), slices.Clone(p.w)))
+	if len(gradient) != len(p.w) {
+		fault := &formula.Error{Message: fmt.Sprintf("it has %d numbers, and needs one for each of the %d weights", len(gradient), len(p.w))}
+		return nil, syntax.OfKind(formula.ErrShape, fault)
+	}
+	if c.overflows(gradient, p, "") {
+		p.overflowed = true
+		return p.autodiff, nil
+	}
+	for i, penalised := range p.g.Penalised() {
+		if penalised {
+			gradient[i] += 2 * m.L2 * p.w[i]
+		}
+	}
+	return gradient, nil
+}
+
+// ownFormula returns the text of the model's own hand gradient, if it has one.
+func (v *version) ownFormula() string {
+	text := strings.TrimSpace(v.model.Hand.Formula)
+	if text == "" || v.model.L2 == 0 {
+		return text
+	}
+	mask := ""
+	if slices.Contains(v.g.Penalised(), false) {
+		mask = "penalised * "
+	}
+	return fmt.Sprintf("%s + %v * %s%s", text, 2*v.model.L2, mask, v.g.Layout[0].Name)
 }

@@ -38,7 +38,8 @@ func faultyOp(ctx context.Context, g *graph.Graph, thorough bool) (string, error
 	for _, n := range nodes {
 		op := node.Decode(n)
 		pointwise := op.Kind == node.Unary
-		if op.Kind == node.Input || tested[op.Function] || !pointwise && !thorough {
+		masked := op.Function == "gate" // its gradient is right only with the choice that it serves
+		if op.Kind == node.Input || masked || tested[op.Function] || !pointwise && !thorough {
 			continue
 		}
 		if pointwise {

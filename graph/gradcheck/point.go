@@ -18,6 +18,8 @@ const (
 	tolerance = 1e-6
 	// negligible is the share of the largest slope that rounding may account for.
 	negligible = 1e-12
+	// roughness allows for kinks to both sides of a point, whose bends may cancel.
+	roughness = 10
 
 	rule = "Two slopes agree if they differ by at most 1e-6 of the larger, or by rounding alone. " +
 		"Autodiff must agree with the central difference at some step, or lie within the uncertainty of the best step. " +
@@ -29,11 +31,19 @@ type point struct {
 	g      *graph.Graph
 	run    func() (float64, error) // gives the loss at the graph's weights
 	w      []float64
-	scales []float64
+	scales []float64 // one for each entry of autodiff
 
 	loss           float64
 	autodiff, hand []float64 // hand may be nil
 	noise          float64   // a slope that is negligible, in units of the scales
+
+	weightScales []float64 // if autodiff is the Hessian
+
+	on         *version
+	nudged     *point // one within rounding of it, if it is far out
+	extra      bool   // it is not a usual point on the given data
+	overflowed bool   // the hand did, and was excused
+	branch     string // the one that it was chosen to reach
 }
 
 func visit(g *graph.Graph, run func() (float64, error), w, scales []float64) (*point, error) {
@@ -43,16 +53,20 @@ func visit(g *graph.Graph, run func() (float64, error), w, scales []float64) (*p
 		return nil, err
 	}
 	p := &point{g: g, run: run, w: w, scales: scales, loss: loss, autodiff: slices.Clone(g.Gradient)}
+	p.measureNoise()
+	return p, nil
+}
+
+func (p *point) measureNoise() {
 	// Where every slope cancels to nothing, only the loss tells how large the
 	// terms were: as large as itself, or as its root if it is a mean square.
-	largest := min(math.Abs(loss), math.Sqrt(math.Abs(loss)))
+	largest := min(math.Abs(p.loss), math.Sqrt(math.Abs(p.loss)))
 	for i, slope := range p.autodiff {
 		if basic.Finite(slope) {
-			largest = max(largest, math.Abs(slope)*scales[i])
+			largest = max(largest, math.Abs(slope)*p.scales[i])
 		}
 	}
 	p.noise = negligible * largest
-	return p, nil
 }
 
 // A direction moves a run of the weights, and leaves the others.
@@ -96,6 +110,11 @@ func (p *point) misfit(a, b, unit float64) float64 {
 	return math.Abs(a-b) / p.allowance(a, b, unit)
 }
 
+// differs reports whether the i-th of some values is not autodiff's.
+func (p *point) differs(values []float64, i int) bool {
+	return p.misfit(values[i], p.autodiff[i], p.scales[i]) > 1
+}
+
 // suspects returns the weights in a run where the hand gradient is not
 // autodiff's, the worst first.
 func (p *point) suspects(from, count int) []int {
@@ -129,7 +148,8 @@ func (p *point) judge(ctx context.Context, v direction) (Coordinate, error) {
 	}
 	c.Numeric, c.Uncertainty, c.Kink = e.slope, e.uncertainty, e.kink
 	unseen := math.IsNaN(e.slope) // as at the edge of the loss's domain
-	c.AutodiffOK = confirmed || covers(c.Autodiff) || unseen && basic.Finite(c.Autodiff)
+	rough := !e.kink && math.Abs(c.Autodiff-e.slope) <= roughness*e.uncertainty && basic.Finite(c.Autodiff)
+	c.AutodiffOK = confirmed || covers(c.Autodiff) || rough || unseen && basic.Finite(c.Autodiff)
 	c.AutodiffError = p.relativeError(c.Autodiff, c.Numeric, v.unit)
 	if c.AutodiffOK {
 		c.HandOK = handAgrees || e.kink && covers(c.Hand)

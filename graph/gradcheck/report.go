@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/internal/syntax"
 )
 
 // A Report is the outcome of a check. Its numbers are from the first point that
@@ -17,6 +18,20 @@ type Report struct {
 	Diagnosis string // what is wrong and how to cure it; empty if OK
 	Rule      string // the rule for passing, in words
 	Formula   string // the hand gradient as text, if there is any
+
+	// Fix is a typed Formula with the least change found that passes at fresh
+	// points, or is empty. Slips has the offsets in Formula of what is wrong.
+	Fix   string
+	Slips []int
+
+	// Notes say what the check did not cover: the parameters in Uncovered, and any
+	// branch or term that no point showed.
+	Notes     []string
+	Uncovered []string
+
+	// Hessian is the report on [Settings.Hessian]. OK covers it too, and if only the
+	// Hessian is wrong, Diagnosis and Fix are its own.
+	Hessian *Report
 
 	Weights []float64 // the point
 	Loss    float64
@@ -45,6 +60,7 @@ type Coordinate struct {
 	AutodiffOK, HandOK       bool // HandOK is true if there is no hand gradient
 }
 
+func (c Coordinate) hasHand() bool       { return !math.IsNaN(c.Hand) }
 func (c Coordinate) autodiffFails() bool { return !c.AutodiffOK }
 func (c Coordinate) handFails() bool     { return !c.HandOK }
 func (c Coordinate) fails() bool         { return !c.AutodiffOK || !c.HandOK }
@@ -82,31 +98,63 @@ func (r *Report) Worst() []Coordinate {
 }
 
 // String returns the worst coordinates, the rule and the verdict, in 80 columns.
+// A fix is never folded, so that it can be pasted.
 func (r *Report) String() string {
-	const shown, row = 8, "%-20s %14s %14s %14s %8s %s"
-	var b strings.Builder
-	if r.Formula != "" {
-		fmt.Fprintf(&b, "%s\n\n", wrap("Hand gradient: "+strings.Join(strings.Fields(r.Formula), " ")))
+	gradient := *r
+	if r.Hessian != nil && r.Slips == nil && r.Diagnosis == r.Hessian.Diagnosis { // any failure is the Hessian's alone
+		gradient.OK = true
 	}
-	line := func(cells ...any) { fmt.Fprintln(&b, strings.TrimRight(fmt.Sprintf(row, cells...), " ")) }
+	var tables, verdicts []string
+	if r.Hessian == nil || !gradient.OK || slices.ContainsFunc(r.Coordinates, Coordinate.hasHand) {
+		tables, verdicts = gradient.table("gradient"), gradient.verdict("gradient")
+	}
+	if r.Hessian != nil {
+		tables, verdicts = append(tables, r.Hessian.table("Hessian")...), append(verdicts, r.Hessian.verdict("Hessian")...)
+	}
+	return strings.Join(slices.Concat(tables, []string{wrap(r.Rule)}, verdicts), "\n\n") + "\n"
+}
+
+func (r *Report) table(noun string) (paragraphs []string) {
+	const shown, row = 8, "%-20s %14s %14s %14s %8s %s"
+	if text := strings.TrimSpace(r.Formula); strings.Contains(text, "\n") {
+		paragraphs = append(paragraphs, "Hand "+noun+":\n"+indented(text))
+	} else if text != "" {
+		paragraphs = append(paragraphs, wrap("Hand "+noun+": "+text))
+	}
+	var lines []string
+	line := func(cells ...any) { lines = append(lines, strings.TrimRight(fmt.Sprintf(row, cells...), " ")) }
 	line("worst first", "autodiff", "hand", "numeric", "error", "")
 	for _, c := range r.Worst()[:min(shown, len(r.Coordinates))] {
 		line(clip(c.Name, 20), cell("%.7g", c.Autodiff), cell("%.7g", c.Hand), cell("%.7g", c.Numeric), cell("%.1e", c.worstError()), c.mark())
 	}
 	if more := len(r.Coordinates) - shown; more > 0 {
-		fmt.Fprintf(&b, "and %d more\n", more)
+		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	fmt.Fprintf(&b, "\n%s\n\n%s\n", wrap(r.Rule), wrap(r.verdict()))
-	return b.String()
+	return append(paragraphs, strings.Join(lines, "\n"))
 }
 
-func (r *Report) verdict() string {
-	if !r.OK {
-		return "FAIL. " + r.Diagnosis
+func (r *Report) verdict(noun string) []string {
+	if r.OK {
+		return []string{wrap(strings.Join(append([]string{r.approval(noun)}, r.Notes...), " "))}
 	}
+	lines := []string{wrap("FAIL. " + r.Diagnosis)}
+	for _, offset := range slices.Compact(slices.Sorted(slices.Values(r.Slips))) {
+		caret := &syntax.Error{Formula: r.Formula, Offset: offset}
+		lines = append(lines, strings.TrimPrefix(caret.Error(), "\n"))
+	}
+	if r.Fix != "" {
+		lines = append(lines, "This passes:", indented(r.Fix))
+	}
+	if r.Notes != nil {
+		return []string{strings.Join(lines, "\n"), wrap(strings.Join(r.Notes, " "))}
+	}
+	return []string{strings.Join(lines, "\n")}
+}
+
+func (r *Report) approval(noun string) string {
 	text := "OK. Autodiff and finite differences agree. There is no hand gradient to check."
-	if slices.ContainsFunc(r.Coordinates, func(c Coordinate) bool { return !math.IsNaN(c.Hand) }) {
-		text = "OK. Autodiff, the hand gradient and finite differences agree."
+	if slices.ContainsFunc(r.Coordinates, Coordinate.hasHand) {
+		text = "OK. Autodiff, the hand " + noun + " and finite differences agree."
 	}
 	if !slices.ContainsFunc(r.Weights, func(w float64) bool { return w != 0 }) {
 		text += " At w = 0, though, a wrong multiple of w cannot show."
@@ -130,6 +178,10 @@ func (c Coordinate) mark() string {
 	return "noisy"
 }
 
+func indented(text string) string {
+	return "    " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ")
+}
+
 func cell(format string, x float64) string {
 	if math.IsNaN(x) {
 		return "-"
@@ -144,16 +196,11 @@ func clip(text string, width int) string {
 	return text
 }
 
-// wrap folds the first line of text to 80 columns. Later lines hold a formula
-// with its caret, and stay as they are.
+// wrap folds text to 80 columns.
 func wrap(text string) string {
-	first, rest, more := strings.Cut(text, "\n")
-	lines := strings.Split(basic.Wrap("", first), "\n")
+	lines := strings.Split(basic.Wrap("", text), "\n")
 	for i, line := range lines {
 		lines[i] = clip(line, basic.LineWidth)
-	}
-	if more {
-		lines = append(lines, rest)
 	}
 	return strings.Join(lines, "\n")
 }

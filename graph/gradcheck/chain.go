@@ -1,0 +1,146 @@
+package gradcheck
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/descent/descent/graph/internal/syntax"
+)
+
+// A link is one factor of a product, with the operator and the blanks before it.
+type link struct {
+	lead string
+	text string
+	node *syntax.Node // nil if it is new
+}
+
+func (l link) op() string {
+	if l.lead == "" {
+		return "*"
+	}
+	return strings.TrimSpace(l.lead)
+}
+
+// A chain is a product as it was typed, without the minus before it.
+type chain []link
+
+func chainOf(n *syntax.Node) (c chain, negated bool) {
+	switch {
+	case isNegation(n):
+		inner := n.Args[0]
+		if binding(ungrouped(inner)) == multiplying {
+			inner = ungrouped(inner)
+		}
+		c, negated = chainOf(inner)
+		return c, !negated
+	case binding(n) != multiplying:
+		return chain{{"", phrase{n.Text(), binding(n)}.within(multiplying), n}}, false
+	}
+	left, right := n.Args[0], n.Args[1]
+	c, negated = chainOf(left)
+	return append(c, link{n.Source[left.To:right.From], right.Text(), right}), negated
+}
+
+func (c chain) String() string {
+	var b strings.Builder
+	for _, l := range c {
+		b.WriteString(l.lead + l.text)
+	}
+	return b.String()
+}
+
+// without returns c without the links from up to to.
+func (c chain) without(from, to int) chain {
+	rest := slices.Delete(slices.Clone(c), from, to)
+	switch {
+	case len(rest) == 0 || from == 0 && rest[0].op() == "/":
+		return slices.Insert(rest, 0, link{text: "1"})
+	case from == 0:
+		rest[0].lead = ""
+	case c[from].op() == "@" && from < len(rest) && rest[from].op() == "*":
+		rest[from].lead = c[from].lead // X.T @ a * b becomes X.T @ b
+	}
+	return rest
+}
+
+// times returns c multiplied by the size and the constants of f. It cancels what
+// it can, and changes a number that is there before it adds one.
+func (c chain) times(f factor) chain {
+	c = slices.Clone(c)
+	apply := func(k constant, op, opposite string) {
+		if i := slices.IndexFunc(c, func(l link) bool { return l.op() == opposite && l.text == k.within(negating) }); i >= 0 {
+			c = c.without(i, i+1)
+		} else {
+			c = append(c, link{lead: " " + op + " ", text: k.within(negating)})
+		}
+	}
+	for _, k := range f.up {
+		apply(k, "*", "/")
+	}
+	for _, k := range f.down {
+		apply(k, "/", "*")
+	}
+	size := math.Abs(f.size)
+	if size == 1 {
+		return c
+	}
+	for i, l := range c {
+		old, err := strconv.ParseFloat(l.text, 64)
+		if err != nil {
+			continue
+		}
+		number := rounded(old * size)
+		if l.op() == "/" {
+			number = rounded(old / size)
+		}
+		if number == 1 && len(c) > 1 {
+			return c.without(i, i+1)
+		}
+		if l.op() == "/" && number != math.Trunc(number) {
+			continue
+		}
+		if len(numeral(number)) <= len(l.text)+len(f.String())+1 {
+			c[i].text = numeral(number)
+			return c
+		}
+	}
+	if divides(size) {
+		return append(c, link{lead: " / ", text: numeral(1 / size)})
+	}
+	c[0].lead = " * "
+	return slices.Insert(c, 0, link{text: numeral(size)})
+}
+
+// scaled returns the changes that multiply a whole product by f.
+func (s spot) scaled(f factor) (changes []change) {
+	c, negated := chainOf(s.Node)
+	switch {
+	case f.size > 0:
+	case s.follows() && !negated:
+		changes = append(changes, newOperator(s.parent, map[string]string{"+": "-", "-": "+"}[s.parent.Op]))
+	default:
+		negated = !negated
+	}
+	text := c.times(f).String()
+	if negated && c[0].node != nil && binding(ungrouped(c[0].node)) == loose && strings.HasPrefix(text, c[0].text) {
+		text = "1.0 * " + text // NumPy does not negate a condition
+	}
+	if negated {
+		text = "-" + text
+	}
+	return append(changes, change{s.From, s.To, text})
+}
+
+// removed returns the change that takes a term out of its sum.
+func (s spot) removed() change {
+	left, right := s.parent.Args[0], s.parent.Args[1]
+	switch {
+	case s.follows():
+		return change{left.To, s.To, ""}
+	case s.parent.Op == "-":
+		return change{s.From, right.From, "-"}
+	}
+	return change{s.From, right.From, ""}
+}

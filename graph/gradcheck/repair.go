@@ -1,0 +1,266 @@
+package gradcheck
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/internal/syntax"
+)
+
+const (
+	// searchRows are enough to tell edits apart. No round number is taken for this N.
+	searchRows = 61
+	// maxTrials bounds the edited formulas of one search, and maxWork the bytes in
+	// all of them, or the like in arithmetic: each about a second's worth.
+	maxTrials, maxWork = 4000, 2_000_000
+	// numbersPerByte of the data are computed with in the time that it takes to read one.
+	numbersPerByte = 200
+	// maxLeads is how many edits that may be half a cure are followed up.
+	maxLeads = 3
+)
+
+// An edit is one small change to a formula, with the slip that it would mend.
+type edit struct {
+	changes []change
+	at      int // where the caret goes
+	why     string
+
+	removesTerm bool
+	detour      int // bytes that it counts as, over its size, for being a less likely slip
+}
+
+func (e edit) growth() (bytes int) {
+	for _, c := range e.changes {
+		bytes += len(c.text) - (c.to - c.from)
+	}
+	return bytes
+}
+
+// before returns where an offset in the edited text was before the edit.
+func (e edit) before(offset int) int {
+	for _, c := range e.changes {
+		if offset > c.from {
+			offset = max(c.from, offset+c.to-c.from-len(c.text))
+		}
+	}
+	return offset
+}
+
+// A repair is a formula that passes, and the edits that led to it. Their carets
+// point into the first text.
+type repair struct {
+	text  string
+	edits []edit
+}
+
+// repair returns the typed formula with the least change that passes at fresh
+// points, and at the point where it failed. It returns nil if it finds none.
+func (c *checker) repair(ctx context.Context, failed *point) *repair {
+	verify := func(text string) bool { return c.passes(ctx, text, failed) }
+	subjects := []*subject{c.subject}
+	if few, err := newSubject(ctx, c.given.model, fewRows(c.given.data, searchRows)); err == nil {
+		defer few.close()
+		subjects = slices.Insert(subjects, basic.OneIf(c.countsRows()), few)
+	}
+	for _, on := range subjects {
+		if s := c.newSearch(ctx, on, verify); s != nil {
+			return s.mend(s.draft(c.text), mostSlips)
+		}
+	}
+	return nil
+}
+
+// countsRows reports whether the formula may have a numeral for N, 2N or N/2, and
+// so be right only on all the rows.
+func (c *checker) countsRows() (counts bool) {
+	rows := float64(c.given.data.X.Shape()[0])
+	statements, _ := syntax.Parse(c.text)
+	for _, s := range statements {
+		for _, at := range spots(s.Value) {
+			x, err := strconv.ParseFloat(at.Op, 64)
+			counts = counts || err == nil && at.isFactor() && slices.Contains([]float64{rows, 2 * rows, rows / 2}, x)
+		}
+	}
+	return counts
+}
+
+func (c *checker) passes(ctx context.Context, text string, failed *point) bool {
+	points, _, err := c.points(ctx, c.goals(text))
+	again := *failed
+	points = append(points, &again)
+	if err != nil || evaluate(c.read(text).at, points) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(points, func(p *point) bool {
+		coordinates, err := c.judgeEntries(ctx, p, p.worst(maxSuspects))
+		return err != nil || slices.ContainsFunc(coordinates, Coordinate.handFails)
+	})
+}
+
+// A search tries edits of a formula at some points.
+type search struct {
+	*checker
+	done      func() bool
+	points    []*point
+	constants []constant
+	loans     map[*version][]loan
+	verify    func(text string) bool
+	trials    int
+	work      int
+}
+
+// newSearch returns nil unless the typed formula is wrong on the subject.
+func (c *checker) newSearch(ctx context.Context, on *subject, verify func(string) bool) *search {
+	own := *c
+	own.subject = on
+	s := &search{checker: &own, verify: verify, loans: map[*version][]loan{}}
+	s.done = func() bool { return s.trials > maxTrials || s.work > maxWork || ctx.Err() != nil }
+	var err error
+	if s.points, _, err = own.points(ctx, own.goals(c.text)); err != nil || s.draft(c.text).faults == 0 {
+		return nil
+	}
+	s.constants = own.constants(s.points)
+	return s
+}
+
+// try returns the values of an edit of d at one point, or nil.
+func (s *search) try(d *draft, p *point, changes ...change) []float64 {
+	s.trials++
+	s.work += len(d.text) + (len(p.autodiff)*searchRows+p.on.data.X.Size())/numbersPerByte
+	if s.done() {
+		return nil
+	}
+	values, _ := s.read(d.edited(changes...)).at(p)
+	return values
+}
+
+// mend returns a repair of d by at most the given number of steps. Each kind of
+// edit is tried in turn, and within a kind the least comes first. Only if none is
+// the whole cure does it go on from those that mend a part, or lead nearer.
+func (s *search) mend(d *draft, steps int) *repair {
+	if d.faults == 0 {
+		if s.verify(d.text) {
+			return &repair{text: d.text}
+		}
+		s.trials += maxTrials / maxLeads // it is costly, and the search is misled
+		return nil
+	}
+	if steps == 0 || s.done() {
+		return nil
+	}
+	var partial, leads [][]edit
+	for _, kind := range []func(*draft) [][]edit{s.localEdits, s.chainRuleEdits, s.fittedEdits, s.borrowedEdits} {
+		for _, edits := range kind(d) {
+			switch next := s.promising(d, edits); {
+			case next == nil:
+			case next.faults == 0:
+				if found := s.follow(d, edits, steps); found != nil {
+					return found
+				}
+			case next.improves(d) && len(next.wrongParts()) < len(d.wrongParts()):
+				partial = append(partial, edits)
+			case edits[0].removesTerm && !next.improves(d): // another edit says what should stand there
+			case next.improves(d), s.hasTheTerms(next) && !s.hasTheTerms(d):
+				leads = append(leads, edits)
+			}
+		}
+	}
+	leads = append(partial, leads...)
+	for _, edits := range leads[:min(len(leads), maxLeads)] {
+		if found := s.follow(d, edits, steps); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// follow makes some edits together, and mends the result.
+func (s *search) follow(d *draft, edits []edit, steps int) *repair {
+	all := together(edits)
+	found := s.mend(s.draft(d.edited(all.changes...)), steps-1)
+	if found != nil {
+		for i := range found.edits {
+			found.edits[i].at = all.before(found.edits[i].at)
+		}
+		if len(found.edits) > 0 {
+			if rest, ok := strings.CutPrefix(found.edits[0].why, "The "); ok {
+				found.edits[0].why = "After that, the " + rest
+			}
+		}
+		found.edits = slices.Concat(edits, found.edits)
+	}
+	return found
+}
+
+// together returns the first edit with the changes of them all, in order.
+func together(edits []edit) edit {
+	all := edits[0]
+	all.changes = nil
+	for _, e := range edits {
+		all.changes = append(all.changes, e.changes...)
+	}
+	slices.SortStableFunc(all.changes, func(a, b change) int { return a.from - b.from })
+	return all
+}
+
+// promising returns the edited draft, unless one point shows that it is no better.
+func (s *search) promising(d *draft, edits []edit) *draft {
+	changes := together(edits).changes
+	values := s.try(d, d.worst, changes...)
+	if values == nil {
+		return nil
+	}
+	glance := &draft{reading: d.reading, wrong: d.wrong, values: map[*point][]float64{d.worst: values}}
+	if len(d.worst.wrongEntries(values)) >= d.mostWrong && !s.hasTheTermsAt(glance, d.worst) {
+		return nil
+	}
+	return s.draft(d.edited(changes...))
+}
+
+// hasTheTerms reports whether the first wrong part of d is made of the true terms,
+// so that at most their multiples are wrong.
+func (s *search) hasTheTerms(d *draft) bool { return s.hasTheTermsAt(d, s.points...) }
+
+func (s *search) hasTheTermsAt(d *draft, points ...*point) bool {
+	part := d.wrongParts()[0]
+	e := s.gather(points, part)
+	hand := e.column(0, func(p *point) []float64 { return d.values[p] })
+	if hand == nil {
+		return false
+	}
+	columns, _ := s.termColumns(e, part, outerTerms(s.answer.derivatives[part.param]))
+	if len(columns) < 2 {
+		columns = []column{e.truth()}
+	}
+	multiples, ok := e.fit(hand, hand, columns...)
+	return len(e) <= len(columns) || ok && slices.ContainsFunc(multiples, func(m float64) bool { return !vanishes(m) })
+}
+
+// everywhere returns the edits of a piece that recurs, made at each of its places.
+func everywhere(edits []edit, at spot, suspects []spot) (repeated []edit) {
+	twins := slices.DeleteFunc(slices.Clone(suspects), func(s spot) bool { return s.Text() != at.Text() })
+	if len(twins) < 2 || twins[0].Node != at.Node {
+		return nil
+	}
+	for _, e := range edits {
+		if len(e.changes) != 1 || e.changes[0].from < at.From || e.changes[0].to > at.To {
+			continue
+		}
+		c := e.changes[0]
+		e.changes, e.why, e.detour = nil, e.why+" The same goes wherever it recurs.", len(at.Source)
+		for _, twin := range twins {
+			e.changes = append(e.changes, change{c.from + twin.From - at.From, c.to + twin.From - at.From, c.text})
+		}
+		repeated = append(repeated, together([]edit{e}))
+	}
+	return repeated
+}
+
+// leastFirst makes each edit a try of its own, in the order of their sizes.
+func leastFirst(edits []edit, size func(edit) int) (tries [][]edit) {
+	slices.SortStableFunc(edits, func(a, b edit) int { return size(a) + a.detour - size(b) - b.detour })
+	return slices.Collect(slices.Chunk(edits, 1))
+}
