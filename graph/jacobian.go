@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 
@@ -13,10 +14,10 @@ import (
 
 var errNoResiduals = errors.New("the loss is not a sum of the squares of one residual for each row")
 
-// A jacobian computes the residuals, and their slopes along a direction.
+// A jacobian computes the residuals and their slopes: all of those in one run or,
+// if it has a direction, the slopes along that.
 type jacobian struct {
-	residuals, slopes *fused.Machine
-	slope             *G.Node
+	residuals, slopes *fused.Evaluator
 	direction         []float64
 }
 
@@ -26,7 +27,7 @@ func (g *Graph) Residuals(r []float64) error {
 	if err := g.compileJacobian(); err != nil {
 		return err
 	}
-	return runInto(r, g.jacobian.residuals, g.rows.residual)
+	return runInto(kernel.Column(r), g.jacobian.residuals)
 }
 
 // Jacobian sets each column of j to the slopes of the residuals in one weight.
@@ -34,22 +35,25 @@ func (g *Graph) Jacobian(j *kernel.Matrix) error {
 	if err := g.compileJacobian(); err != nil {
 		return err
 	}
+	if g.jacobian.direction == nil {
+		return runInto(j, g.jacobian.slopes)
+	}
 	for k := range j.Cols {
 		clear(g.jacobian.direction)
 		g.jacobian.direction[k] = 1
-		if err := runInto(j.Col(k), g.jacobian.slopes, g.jacobian.slope); err != nil {
+		if err := runInto(kernel.Column(j.Col(k)), g.jacobian.slopes); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func runInto(values []float64, m *fused.Machine, n *G.Node) error {
-	if err := m.RunAll(); err != nil {
-		return err
+func runInto(m *kernel.Matrix, e *fused.Evaluator) error {
+	columns, err := e.Run()
+	for k, column := range columns {
+		copy(m.Col(k), column)
 	}
-	copy(values, floats(n.Value()))
-	return nil
+	return err
 }
 
 func (g *Graph) compileJacobian() error {
@@ -59,19 +63,28 @@ func (g *Graph) compileJacobian() error {
 	case g.Squares == 0:
 		return errNoResiduals
 	}
-	j := &jacobian{direction: make([]float64, len(g.Weights))}
-	var mix *G.Node
-	err := exclusively(func() (err error) {
-		j.slope, mix, err = node.JacobianTimes(g.rows.residual, g.Params, g.split(j.direction))
+	j, options := new(jacobian), slices.Clone(g.options)
+	var slopes G.Nodes
+	err := exclusively(func() error {
+		wide, err := node.RowSlopes(g.rows.residual, g.Params)
+		if errors.Is(err, node.ErrNotElementwise) {
+			j.direction = make([]float64, len(g.Weights))
+			slope, mix, err := node.JacobianTimes(g.rows.residual, g.Params, g.split(j.direction))
+			slopes, options = G.Nodes{slope}, append(options, fused.Substitute(mix, G.NewConstant(1.0)))
+			return err
+		}
+		for k, n := range wide {
+			slopes, options = append(slopes, n.Deriv()), append(options, fused.Substitute(n, g.Params[k]))
+		}
 		return err
 	})
 	if err != nil {
 		return fmt.Errorf("gorgonia cannot give the slopes of the residuals: %w", err)
 	}
-	if j.residuals, err = fused.New(g.rows.residual, nil, g.options...); err != nil {
+	if j.residuals, err = fused.NewEvaluator(G.Nodes{g.rows.residual}, g.options...); err != nil {
 		return err
 	}
-	if j.slopes, err = fused.New(j.slope, nil, append([]fused.Option{fused.Substitute(mix, G.NewConstant(1.0))}, g.options...)...); err != nil {
+	if j.slopes, err = fused.NewEvaluator(slopes, options...); err != nil {
 		return err
 	}
 	g.jacobian = j

@@ -32,7 +32,8 @@ func (f *modelFile) checkFormat() error {
 		return !reflect.DeepEqual(c, datasets.Column{Name: c.Name, Levels: c.Levels, Baseline: c.Baseline})
 	}
 	newKeys := f.Status != "" || f.Seed != nil || f.Relations != nil || f.NA != nil
-	newFormula := f.Model.Params != nil || f.Model.Givens != nil || f.Model.Language != 0
+	newFormula := f.Model.Params != nil || f.Model.Givens != nil || f.Model.Language != 0 ||
+		f.Model.Predict != "" || f.Model.Target != "" || f.Model.Columns != nil
 	switch {
 	case f.Format == 1 && (newKeys || newFormula || isNew(f.Target) || slices.ContainsFunc(f.Inputs, isNew)):
 		return errors.New("it has keys that format 1 does not")
@@ -91,6 +92,7 @@ func (f *modelFile) checkModel(p *Predictor) error {
 	}
 	p.structure.Network, p.structure.TargetUnits = g.Network, g.TargetUnits
 	p.structure.ByColumns, p.structure.Predicts, p.structure.Estimates = g.ByColumns, g.Predicts, g.Estimates
+	p.structure.Columns = g.Columns
 
 	// Format 1 has target_units where they are of no use, and lacks them if the
 	// features are as they came.

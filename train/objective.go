@@ -24,6 +24,7 @@ type objective struct {
 
 	lastHessian   *mat.SymDense
 	lastHessianAt []float64
+	residuals     *minimize.Squares // kept for its memory, which is as large as the Jacobian
 }
 
 func newObjective(g *graph.Graph) *objective {
@@ -87,7 +88,10 @@ func (o *objective) function(ctx context.Context, wholeHessian bool) minimize.Fu
 
 // squares returns the loss as residuals, if it is [graph.Structure.Squares].
 func (o *objective) squares(rows int) *minimize.Squares {
-	return &minimize.Squares{
+	if o.residuals != nil {
+		return o.residuals
+	}
+	o.residuals = &minimize.Squares{
 		Rows: rows, Factor: o.Squares,
 		Residuals: func(r, w []float64) error {
 			copy(o.Weights, w)
@@ -98,6 +102,7 @@ func (o *objective) squares(rows int) *minimize.Squares {
 			return o.Jacobian(j)
 		},
 	}
+	return o.residuals
 }
 
 func (o *objective) eval(gradient, w []float64) (float64, error) {

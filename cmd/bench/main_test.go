@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/descent/descent/train"
@@ -31,6 +32,19 @@ func BenchmarkAnswer(b *testing.B) {
 					b.Fatal(err)
 				}
 				b.ReportMetric(float64(run.Steps), "steps")
+			}
+		})
+	}
+}
+
+func BenchmarkCurve(b *testing.B) {
+	for _, rows := range []int{50, 1_000_000} {
+		b.Run(strconv.Itoa(rows), func(b *testing.B) {
+			c := peak(rows)
+			for b.Loop() {
+				if _, err := c.fit(&bench{Context: b.Context()}); err != nil {
+					b.Fatal(err)
+				}
 			}
 		})
 	}

@@ -20,11 +20,7 @@ func (b *bench) peers(kind string, p problem, set *datasets.Set, weights []float
 	if b.python == "" {
 		return nil, nil
 	}
-	path := filepath.Join(b.dir, "numbers")
-	numbers, err := binary.Append(nil, binary.LittleEndian, slices.Concat(set.X.Float64s(), set.Y.Float64s(), weights))
-	if err == nil {
-		err = os.WriteFile(path, numbers, 0o600)
-	}
+	path, err := b.share("numbers", set.X.Float64s(), set.Y.Float64s(), weights)
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +29,16 @@ func (b *bench) peers(kind string, p problem, set *datasets.Set, weights []float
 		"hidden": p.hidden, "rate": rate, "check_steps": checkSteps,
 		"l2": p.model.L2, "gap": answerGap,
 	})
+}
+
+// share writes numbers where the Python side can read them.
+func (b *bench) share(name string, numbers ...[]float64) (path string, err error) {
+	content, err := binary.Append(nil, binary.LittleEndian, slices.Concat(numbers...))
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(b.dir, name)
+	return path, os.WriteFile(path, content, 0o600)
 }
 
 func (b *bench) ask(job map[string]any) (timings map[string]timing, err error) {

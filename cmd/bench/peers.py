@@ -21,6 +21,7 @@ import numpy as np
 import pandas
 import polars
 import scipy.linalg
+import scipy.optimize
 import torch
 from scipy.special import logsumexp
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
@@ -222,6 +223,33 @@ def answer(job: Job) -> dict[str, Timing]:
     return timings
 
 
+def fit_curve(curve: Job, method: str) -> Timing:
+    """Time curve_fit at the loosest tolerance that gives six digits, or nearly as many as it ever gets."""
+    *columns, y = np.split(np.fromfile(curve.path), len(curve.columns) + 1)
+    x = np.concatenate(columns).reshape(len(y), -1).T.copy()
+    left, right = curve.equation.split("=")
+    names = vars(np) | dict(zip(curve.columns, x, strict=True)) | {"y": y}
+    model = eval(f"lambda _, {', '.join(f'b{i + 1}' for i in range(len(curve.start)))}: {right}", names)
+    fit = partial(scipy.optimize.curve_fit, model, None, eval(left, names), curve.start, method=method, maxfev=10**5)
+    tols = np.geomspace(1e-6, 1e-15, 10)
+    errors = [abs(fit(ftol=tol, xtol=tol, gtol=tol)[0] / curve.answer - 1).max() for tol in tols]
+    tol = next(tol for tol, error in zip(tols, errors, strict=True) if error <= max(1e-6, 2 * min(errors)))
+    return timed(lambda: np.log1p(abs(fit(ftol=tol, xtol=tol, gtol=tol)[0]).sum()))
+
+
+def curves(job: Job) -> dict[str, Timing]:
+    """MINPACK's lm ends at a wrong minimum from some of NIST's starts, so it only gets single curves."""
+    warnings.simplefilter("ignore")  # of overflow on the way
+    timings: dict[str, Timing] = {}
+    for method in ["trf"] + (["lm"] if len(job.curves) == 1 else []):
+        runs = [fit_curve(Job(**curve), method) for curve in job.curves]
+        timings[f"SciPy {method}"] = {
+            "seconds": statistics.mean(run["seconds"] for run in runs),
+            "check": sum(run["check"] for run in runs),
+        }
+    return timings
+
+
 def compile_first(job: Job) -> dict[str, Timing]:
     params, x, y = load(job)
 
@@ -245,7 +273,15 @@ def main() -> None:
         names = ["jax", "torch", "numpy", "scipy", "scikit-learn", "polars", "pandas"]
         print(", ".join(f"{name} {version(name)}" for name in names))
         return
-    jobs = {"answer": answer, "step": step, "sweep": sweep, "solve": solve, "compile": compile_first, "read": read}
+    jobs = {
+        "answer": answer,
+        "curve": curves,
+        "step": step,
+        "sweep": sweep,
+        "solve": solve,
+        "compile": compile_first,
+        "read": read,
+    }
     print(json.dumps(jobs[job.kind](job)))
 
 

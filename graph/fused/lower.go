@@ -55,7 +55,7 @@ func (l *lowering) matrix(n *G.Node) *value {
 	if v.kind != input && v.kind != call {
 		return v
 	}
-	rows, cols := dims(n)
+	rows, cols := dims(v.node) // which is not n if it is a substitute
 	return l.transpose(l.make(recipe{kind: unbox, rows: cols, cols: rows, a: v}))
 }
 

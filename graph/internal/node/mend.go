@@ -25,7 +25,7 @@ func mend(original G.Op, op Op) *G.Node {
 	case op.Function == "abs":
 		return abs(x)
 	case op.Function == "^":
-		return power(original, x, op.Operands[1])
+		return power(x, op.Operands[1])
 	}
 	switch name, fields := private(original); name {
 	case "softmaxOp":
@@ -62,7 +62,7 @@ func SideOf(n *G.Node) *G.Node {
 
 // power mends xᵖ for 1 ≤ p < 2, whose second derivative holds 0ᵖ⁻². That is
 // infinite, and would make a NaN of every row that a hinge has set to 0.
-func power(original G.Op, x, exponent *G.Node) *G.Node {
+func power(x, exponent *G.Node) *G.Node {
 	switch p := Decode(exponent); {
 	case p.Kind != Number || !(1 <= p.Number && p.Number < 2):
 		return nil
@@ -71,7 +71,7 @@ func power(original G.Op, x, exponent *G.Node) *G.Node {
 	}
 	zero := constant(x, 0)
 	base := G.Must(G.Add(x, G.Must(G.Eq(x, zero, true))))
-	return G.Must(G.HadamardProd(G.Must(G.ApplyOp(original, base, exponent)), G.Must(G.Ne(x, zero, true))))
+	return G.Must(G.HadamardProd(G.Must(G.Pow(base, exponent)), G.Must(G.Ne(x, zero, true))))
 }
 
 // softmax spells out an op whose gradient gorgonia cannot differentiate. It

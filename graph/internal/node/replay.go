@@ -24,6 +24,7 @@ type replay struct {
 	graph  *G.ExprGraph
 	copies map[*G.Node]*G.Node
 	inputs int
+	widens bool // some scalars have been replaced by vectors
 }
 
 func (r *replay) start() *G.ExprGraph {
@@ -68,6 +69,9 @@ func (r *replay) node(n *G.Node, cuts map[*G.Node]G.Value) (*G.Node, error) {
 	op.Operands = operands
 	if mended := mend(n.Op(), op); mended != nil {
 		return mended, nil
+	}
+	if rebuild := arithmetic[op.Function]; r.widens && rebuild != nil { // the op knows its operands' types
+		return rebuild(operands[0], operands[1])
 	}
 	return G.ApplyOp(n.Op(), operands...)
 }

@@ -54,12 +54,9 @@ func (m *Marquardt) Step(s *State) bool {
 	return false
 }
 
-// try reports whether a step is worth keeping. It looks at the residuals first,
-// since they cost much less than the gradient.
+// try reports whether a step is worth keeping.
 func (m *Marquardt) try(s *State, step []float64) bool {
-	q := s.function.Squares
-	s.fail(q.Residuals(q.spare(), floats.AddTo(m.trial.W, s.W, step)))
-	if !s.noHigher(q.Factor*floats.Dot(q.spare(), q.spare()), s.Loss) || floats.Equal(m.trial.W, s.W) {
+	if s.clearlyHigher(floats.AddTo(m.trial.W, s.W, step)) || floats.Equal(m.trial.W, s.W) {
 		return false
 	}
 	s.evaluate(&m.trial)
@@ -91,8 +88,7 @@ func (m *Marquardt) accelerate(s *State, sp *Spectrum, step []float64) bool {
 	floats.Sub(bend, residuals)
 	kernel.MulAdd(kernel.Column(bend), &jacobian, kernel.Column(floats.ScaleTo(m.trial.W, -h, step)))
 
-	pull, acceleration := make([]float64, n), make([]float64, n)
-	kernel.DotsAdd(kernel.Column(pull), &jacobian, kernel.Column(bend))
+	pull, acceleration := project(&jacobian, bend), make([]float64, n)
 	for k, direction := range sp.Directions {
 		floats.AddScaled(acceleration, -2/(h*h)*floats.Dot(direction, pull)/(sp.Values[k]*sp.Values[k]+m.damping), direction)
 	}

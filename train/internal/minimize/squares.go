@@ -26,7 +26,8 @@ type Squares struct {
 	Jacobian func(j *kernel.Matrix, w []float64) error
 
 	table kernel.Matrix // [J r], and a spare column
-	at    []float64     // the weights that it is for
+	pull  []float64     // Jᵀr
+	at    []float64     // the weights that they are for
 }
 
 // tabulate returns J and r at w.
@@ -42,12 +43,23 @@ func (s *State) tabulate(w []float64) (jacobian kernel.Matrix, r []float64) {
 	q.at = append(q.at[:0], w...)
 	s.fail(q.Residuals(r, w))
 	s.fail(q.Jacobian(&jacobian, w))
-	for j := range n {
-		if !basic.Finite(floats.Sum(jacobian.Col(j))) && basic.AllFinite(r) {
-			s.mendColumn(j, w)
+	q.pull = project(&jacobian, r)
+	if !basic.AllFinite(q.pull) && basic.AllFinite(r) {
+		for j, pull := range q.pull {
+			if !basic.Finite(pull) {
+				s.mendColumn(j, w)
+			}
 		}
+		q.pull = project(&jacobian, r)
 	}
 	return jacobian, r
+}
+
+// project returns Jᵀv.
+func project(jacobian *kernel.Matrix, v []float64) []float64 {
+	product := make([]float64, jacobian.Cols)
+	kernel.DotsAdd(kernel.Column(product), jacobian, kernel.Column(v))
+	return product
 }
 
 // mendColumn takes differences for the rows that have a residual but no slope. They
@@ -69,13 +81,23 @@ func (s *State) mendColumn(j int, w []float64) {
 
 func (q *Squares) spare() []float64 { return q.table.Col(q.table.Cols - 1) }
 
+// clearlyHigher reports whether the residuals alone, which cost much less than a
+// gradient, show the loss at w to be above the current one.
+func (s *State) clearlyHigher(w []float64) bool {
+	q := s.function.Squares
+	if q == nil || q.table.Data == nil {
+		return false
+	}
+	s.fail(q.Residuals(q.spare(), w))
+	return !s.noHigher(q.Factor*floats.Dot(q.spare(), q.spare()), s.Loss)
+}
+
 // evalSquares is the Eval of a function that has only Squares.
 func (s *State) evalSquares(gradient, w []float64) (float64, error) {
-	jacobian, r := s.tabulate(w)
-	clear(gradient)
-	kernel.DotsAdd(kernel.Column(gradient), &jacobian, kernel.Column(r))
-	floats.Scale(2*s.function.Squares.Factor, gradient)
-	return s.function.Squares.Factor * floats.Dot(r, r), nil
+	q := s.function.Squares
+	_, r := s.tabulate(w)
+	floats.ScaleTo(gradient, 2*q.Factor, q.pull)
+	return q.Factor * floats.Dot(r, r), nil
 }
 
 // linearise returns the triangle R of [J r] at w, or nil if that is not finite.

@@ -17,6 +17,9 @@ func (s *State) levelsOff(w, direction []float64) bool {
 		dead = 1e-6 // of the slope at w
 	)
 	p := newPoint(len(w))
+	if s.clearlyHigher(floats.AddScaledTo(p.W, w, far, direction)) {
+		return false
+	}
 	farSlope := s.probe(&p, w, far, direction)
 	if !s.noHigher(p.Loss, s.Loss) {
 		return false
