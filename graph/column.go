@@ -33,6 +33,12 @@ func (s *Scope) Column(name string) *G.Node {
 	return column
 }
 
+// Column returns the node that [Scope.Column] gave for one of [Structure.Columns].
+func (g *Graph) Column(name string) *G.Node { return g.scope.columns[name] }
+
+// Target returns the node that the model was given as [Scope.Y].
+func (g *Graph) Target() *G.Node { return g.scope.Y }
+
 // Column returns the numbers of one feature, in the data's own units.
 func (d Data) Column(name string) []float64 {
 	j := slices.Index(d.Features, name)

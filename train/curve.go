@@ -56,7 +56,9 @@ func (t *trainer) search(ctx context.Context, start []float64) (others []minimiz
 	if err != nil || len(ends) == 0 {
 		return nil, err
 	}
-	t.notes = append(t.notes, fmt.Sprintf("The start is the best of %d seeded tries.", len(ends)))
+	if len(ends) > 1 {
+		t.notes = append(t.notes, fmt.Sprintf("The start is the best of %d seeded tries.", len(ends)))
+	}
 	copy(start, plainest(ends).W)
 	return ends, nil
 }

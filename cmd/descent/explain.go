@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-
 	"github.com/alecthomas/kong"
 
 	"github.com/descent/descent/graph"
@@ -11,6 +9,8 @@ import (
 )
 
 type explainCommand struct {
+	Data string `arg:"" optional:"" help:"Data, for its sizes or a curve's columns (default: synthetic)."`
+
 	modelFlags `group:"Model"`
 	Intercept  bool `group:"Model" negatable:"" help:"X has an intercept, which --l2 spares."`
 
@@ -38,28 +38,33 @@ func (*explainCommand) Help() string {
 	descent explain --model logistic --l2 0.1
 	descent explain --loss 'mean(log1p((X @ w - y)**2))'
 	descent explain --model logistic --hessian --latex
+	descent explain --curve 'y = a * exp(-b * t)'
 	descent explain --dot | dot -Tsvg > graph.svg`
 }
 
 func (e *explainCommand) Run(c *console) error {
-	model, err := e.model()
+	var err error
 	if e.Dot != "-" {
-		err = cmp.Or(err, checkOutputs(nil, nil, string(e.Dot)))
+		err = checkOutputs(append(e.files(), e.Data), nil, string(e.Dot))
 	} else if e.JSON || e.LaTeX || e.Hessian {
 		err = usagef("--dot cannot be printed together with --json, --latex or --hessian: give --dot a file")
 	}
 	if err != nil {
 		return err
 	}
-	flags := dataFlags{Intercept: &e.Intercept}
-	data, _, err := flags.graphData(c, "synthetic", model)
+	flags := dataFlags{seedFlag: seedFlag{1}}
+	if e.Curve == nil || e.Intercept {
+		flags.Intercept = &e.Intercept
+	}
+	j, data, err := newInspection(c, e.Data, &e.modelFlags, &flags)
 	if err != nil {
 		return err
 	}
-	g, err := graph.New(model, data)
+	g, err := graph.New(j.model, data)
 	if err != nil {
 		return err
 	}
+	c.note(j.notes...)
 	if e.Dot != "" {
 		text, err := formula.DOT(g)
 		if err == nil && e.Dot == "-" {

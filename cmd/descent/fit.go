@@ -44,7 +44,7 @@ func (f *fitCommand) Run(c *console) error {
 	start, err := f.start()
 	bar := newProgress("training")
 	settings, settingsErr := f.settings(c, bar)
-	if err := cmp.Or(err, settingsErr, checkOutputs([]string{f.Data, f.Test}, []string{f.Plot, f.PlotFit, f.PlotPath}, f.History, f.Save)); err != nil {
+	if err := cmp.Or(err, settingsErr, checkOutputs(append(f.files(f.Start...), f.Data, f.Test), []string{f.Plot, f.PlotFit, f.PlotPath}, f.History, f.Save)); err != nil {
 		return err
 	}
 	j, err := newJob(c, f.Data, &f.modelFlags, &f.dataFlags)

@@ -97,6 +97,21 @@ func (f *modelFlags) declarations() (declarations []formula.Declaration, err err
 	return append(declarations, formula.Predict(prediction)), err
 }
 
+// files returns those that the model's formulas, and any others, are read from.
+func (f *modelFlags) files(others ...string) (paths []string) {
+	for _, text := range []*string{f.Loss, f.Curve, f.Predict} {
+		if text != nil {
+			others = append(others, *text)
+		}
+	}
+	for _, text := range others {
+		if path, isFile := strings.CutPrefix(text, "@"); isFile {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 // readFormula returns a flag's text or, for @FILE, what that holds.
 func readFormula(text string) (string, error) {
 	path, isFile := strings.CutPrefix(text, "@")
@@ -121,7 +136,7 @@ func readFormula(text string) (string, error) {
 const maxLayers, maxWidth = 50, 100_000
 
 type descentFlags struct {
-	Start      string   `placeholder:"VALUES" help:"Where to begin, such as 'x = [-1.2, 1]; s = 3', or random (default: zero, or a search for a curve)."`
+	Start      []string `sep:"none" placeholder:"VALUES" help:"Where to begin, such as 'x = [-1.2, 1]; s = 3', or random (default: zero, or a search for a curve)."`
 	Solver     *string  `enum:"vanilla,momentum,adam" placeholder:"vanilla" help:"Or momentum, adam."`
 	Steps      *count   `placeholder:"N" help:"Most steps to take (default: a fixed amount of arithmetic)."`
 	Tol        *float64 `placeholder:"T" help:"Stop within this share of the least loss; 0 takes all the steps (default: 1e-12, or 1e-6 in a sweep)."`
@@ -137,7 +152,7 @@ func (f *descentFlags) settings(c *console, bar *progress) (s train.Settings, er
 		s.Tol = cmp.Or(*f.Tol, train.None)
 	}
 	s.Solver = map[string]func(float64) G.Solver{"momentum": train.Momentum, "adam": train.Adam}[or(f.Solver, "")]
-	s.NoCompress, s.RandomStart = f.NoCompress, f.Start == "random"
+	s.NoCompress, s.RandomStart = f.NoCompress, f.startsAtRandom()
 	s.Progress = func(p train.Progress) {
 		if p.Done == 0 && p.Warning != "" {
 			c.note(p.Warning + " Ctrl-C ends it with the result so far.")
@@ -147,16 +162,20 @@ func (f *descentFlags) settings(c *console, bar *progress) (s train.Settings, er
 	return s, cmp.Or(checkNumber("--steps", float64(or(f.Steps, 0)), true), checkNumber("--tol", or(f.Tol, 0), true))
 }
 
+func (f *descentFlags) startsAtRandom() bool { return slices.Equal(f.Start, []string{"random"}) }
+
 // start returns the values that --start gives, if any.
-func (f *descentFlags) start() (map[string][]float64, error) {
-	if f.Start == "" || f.Start == "random" {
+func (f *descentFlags) start() (values map[string][]float64, err error) {
+	if len(f.Start) == 0 || f.startsAtRandom() {
 		return nil, nil
 	}
-	text, err := readFormula(f.Start)
-	if err != nil {
-		return nil, err
+	texts := make([]string, len(f.Start))
+	for i, text := range f.Start {
+		if texts[i], err = readFormula(text); err != nil {
+			return nil, err
+		}
 	}
-	return formula.Values(text)
+	return formula.Values(strings.Join(texts, "\n"))
 }
 
 // A count is a whole number that may be written as 1e6.

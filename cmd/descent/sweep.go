@@ -36,7 +36,7 @@ func (s *sweepCommand) Run(c *console) error {
 	}
 	bar := newProgress("sweeping")
 	settings, settingsErr := s.settings(c, bar)
-	if err := cmp.Or(err, settingsErr, checkOutputs([]string{s.Data, s.Test}, []string{s.Plot, s.PlotPath})); err != nil {
+	if err := cmp.Or(err, settingsErr, checkOutputs(append(s.files(s.Start...), s.Data, s.Test), []string{s.Plot, s.PlotPath})); err != nil {
 		return err
 	}
 	j, err := newJob(c, s.Data, &s.modelFlags, &s.dataFlags)

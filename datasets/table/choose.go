@@ -121,8 +121,10 @@ func (ch *chooser) plan(g *grid, report *Report) (*plan, error) {
 
 		var e *encoder
 		switch {
-		case kind == numeric && !g.isTickBox(c):
+		case kind == numeric && (ch.Pick != nil || !g.isTickBox(c)):
 			e, err = g.learnNumbers(c, report, ", or put the column in Options.Categorical or Options.Drop")
+		case ch.Pick != nil:
+			err = fmt.Errorf("column %s must hold numbers, and does not: use another, or recode it", quote(c.name))
 		case kind != useless:
 			e, err = g.learnCategory(c, datasets.Column{Name: c.name, Baseline: ch.Intercept, BlankIsLevel: true}, report)
 		case len(ch.Features) > 0:

@@ -113,7 +113,8 @@ type Options struct {
 	Target string
 	// Features are the inputs. The default is every other usable column.
 	Features []string
-	// Pick, if set, is given the names of the file's columns and returns the Features.
+	// Pick, if set, is given the names of the file's columns and returns the Features,
+	// which must then hold numbers.
 	Pick func(columns []string) (features []string, err error)
 	// Drop lists columns to leave out.
 	Drop []string

@@ -74,6 +74,14 @@ func freeNames(statements []syntax.Statement) (free []*syntax.Node) {
 
 func unquoted(name string) string { return strings.Trim(name, "`") }
 
+// quoted puts a column's name in backticks, if it needs them.
+func quoted(name string) string {
+	if syntax.IsName(name) {
+		return name
+	}
+	return "`" + name + "`"
+}
+
 // Inputs returns those of the data's columns that the right side names.
 func (c *Curve) Inputs(columns []string) (inputs []string) {
 	for _, n := range c.names {
@@ -147,10 +155,7 @@ func doubtAbout(name string, unusedColumns []string) string {
 	if nearest == "" || len(name) < distinctive && !strings.HasPrefix(strings.ToLower(nearest), strings.ToLower(name)) {
 		return ""
 	}
-	if !syntax.IsName(nearest) {
-		nearest = "`" + nearest + "`"
-	}
-	return fmt.Sprintf("%s is a parameter here. If the column was meant, write %s.", name, nearest)
+	return fmt.Sprintf("%s is a parameter here. If the column was meant, write %s.", name, quoted(nearest))
 }
 
 // inverses undo the functions that a target may be under.
@@ -197,5 +202,6 @@ func (s *scope) addColumns(spec graph.Spec, rows size, d *graph.Data) {
 		column := s.input(name, shape{rows}, func() []float64 { return d.Column(unquoted(name)) })
 		column.emit = func(m *emitter, _ ...*G.Node) *G.Node { return m.scope.Column(unquoted(name)) }
 		s.set(name, column)
+		s.set(quoted(unquoted(name)), column) // as explain spells it
 	}
 }

@@ -1,13 +1,19 @@
 package formula_test
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"gonum.org/v1/gonum/floats"
+	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/kernel"
 )
 
 func TestACurveSaysHowItReadsItsNames(t *testing.T) {
@@ -49,6 +55,53 @@ func TestValuesAreSplitByCommasOrSemicolons(t *testing.T) {
 	for _, text := range []string{"1, 2", "a = b", "a == 1", ""} {
 		if _, err := formula.Values(text); err == nil {
 			t.Errorf("%q was read", text)
+		}
+	}
+}
+
+// The first curves take one pass, and the last a pass for each parameter.
+func TestACurvesJacobianAgreesWithDifferences(t *testing.T) {
+	const rows, h = 7, 1e-6
+	x := []float64{0.3, 0.7, 1.1, 1.6, 2.2, 2.9, 3.5}
+	data := graph.Data{
+		X:        tensor.New(tensor.WithShape(rows, 1), tensor.WithBacking(x)),
+		Y:        tensor.New(tensor.WithShape(rows, 1), tensor.WithBacking([]float64{1, 2, 2, 3, 5, 4, 6})),
+		Features: []string{"x"},
+	}
+	for _, equation := range []string{
+		"y = a + b * x",
+		"log(y) = a * exp(-b * x) + a**1.5 / sqrt(b)",
+		"y = (a + x)**(-1 / b) + b**x * abs(a - 2 * x) + erf(a * b)",
+		"y = where(x < 1, a, b * x) + maximum(a * x, b)",
+	} {
+		c, err := formula.ParseCurve(equation)
+		if err != nil {
+			t.Fatal(err)
+		}
+		model, _, err := c.Model(data.Features)
+		if err != nil {
+			t.Fatal(err)
+		}
+		model.Start = map[string][]float64{"a": {0.8}, "b": {1.3}}
+		g, err := graph.New(model, data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		jacobian := kernel.New(rows, 2)
+		if err := g.Jacobian(&jacobian); err != nil {
+			t.Fatal(equation, err)
+		}
+		for k, at := range slices.Clone(g.Weights) {
+			above, below := make([]float64, rows), make([]float64, rows)
+			g.Weights[k] = at + h
+			err := g.Residuals(above)
+			g.Weights[k] = at - h
+			err = errors.Join(err, g.Residuals(below))
+			g.Weights[k] = at
+			floats.Scale(1/(2*h), floats.SubTo(above, above, below))
+			if err != nil || !floats.EqualApprox(jacobian.Col(k), above, 1e-7) {
+				t.Errorf("%s: column %d is %v, want %v (%v)", equation, k, jacobian.Col(k), above, err)
+			}
 		}
 	}
 }

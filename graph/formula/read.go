@@ -45,7 +45,23 @@ func newReader(g *graph.Graph) *reader {
 	for _, name := range slices.Concat(r.assigned, each(g.Inputs(), (*G.Node).Name)) {
 		r.Reserve(name)
 	}
+	r.nameColumns()
 	return r
+}
+
+// nameColumns lets a curve's columns stand for themselves, under their own names.
+func (r *reader) nameColumns() {
+	name := func(n *G.Node, name string) {
+		r.Reserve(name)
+		r.used[name] = true
+		r.readings[n] = algebra.Whole(r.Variable(name, algebra.Shape{r.size("N")}))
+	}
+	for _, column := range r.graph.Columns {
+		name(r.graph.Column(column), quoted(column))
+	}
+	if target := r.graph.Spec.Target; target != "" {
+		name(r.graph.Target(), target)
+	}
 }
 
 func (r *reader) read(n *G.Node) algebra.Array {
