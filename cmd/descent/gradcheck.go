@@ -11,7 +11,7 @@ import (
 )
 
 type gradcheckCommand struct {
-	Data string `arg:"" default:"synthetic" help:"synthetic (the default), housing, a file, or - for standard input."`
+	Data string `arg:"" optional:"" help:"synthetic (the default), housing, a file, or - for standard input."`
 
 	Hand       *string `group:"Check" placeholder:"FORMULA" help:"Your gradient, in NumPy's notation; for several parameters, define dNAME for each (default: the model's own)."`
 	Hessian    *string `group:"Check" placeholder:"FORMULA" help:"Your Hessian, for one vector or scalar parameter."`
@@ -33,20 +33,20 @@ func (*gradcheckCommand) Help() string {
 }
 
 func (g *gradcheckCommand) Run(c *console) error {
-	model, err := g.model()
-	settings, fault := g.settings()
-	if err := cmp.Or(err, fault, checkOutputs([]string{g.Data, g.Test}, []string{g.Plot})); err != nil {
+	settings, err := g.settings()
+	inputs := append(g.files(or(g.Hand, ""), or(g.Hessian, ""), g.At), g.Data, g.Test)
+	if err := cmp.Or(err, checkOutputs(inputs, []string{g.Plot})); err != nil {
 		return err
 	}
-	data, notes, err := g.graphData(c, g.Data, model)
-	defer c.note(notes...)
+	j, data, err := newInspection(c, g.Data, &g.modelFlags, &g.dataFlags)
+	defer c.note(j.notes...)
 	if err != nil {
 		return err
 	}
 	if settings.Hand != "" {
 		data.Units = graph.Units{} // so that a network is the one that explain prints
 	}
-	report, err := gradcheck.Check(c, model, data, settings)
+	report, err := gradcheck.Check(c, j.model, data, settings)
 	if errors.Is(err, gradcheck.ErrNoHessian) {
 		return usageError{err}
 	}

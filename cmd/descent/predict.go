@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -124,8 +125,11 @@ func scoreNotes(stream *train.Stream) []string {
 	case score.Rows == 0:
 		return nil
 	}
-	name, value := quality(score)
-	notes := []string{fmt.Sprintf("Score on %d rows: loss %s, %s %s.", score.Rows, short(score.Loss), name, short(value))}
+	text := fmt.Sprintf("Score on %d rows: loss %s", score.Rows, short(score.Loss))
+	if name, value := quality(score); !math.IsNaN(value) {
+		text += fmt.Sprintf(", %s %s", name, short(value))
+	}
+	notes := []string{text + "."}
 	if stream.TooManyForLoss() {
 		notes = append(notes, "This loss needs all the rows at once, so it is given only for a smaller file.")
 	}

@@ -120,7 +120,9 @@ func (w *worker) predict(b *table.Batch) (*train.Predictions, error) {
 	if err == nil && b.Whole && b.Set.Rows() == 1 {
 		// A graph of one row adds up in another order. This keeps even the last digit
 		// that a saved model has always given for such a file.
-		return w.predictor.Predict(b.Set)
+		if alone, err := w.predictor.Predict(b.Set); err == nil { // a loss may need more rows
+			return alone, nil
+		}
 	}
 	return predictions, err
 }

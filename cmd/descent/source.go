@@ -133,21 +133,6 @@ func (s *source) split(holdout float64, seed uint64) (err error) {
 	return nil
 }
 
-// graphData returns what the model's graph is built on, which may be no data at all.
-func (f *dataFlags) graphData(c *console, name string, model graph.Model) (data graph.Data, notes []string, err error) {
-	if model.NoData {
-		if name != "synthetic" {
-			notes = []string{fmt.Sprintf("The loss uses no data, so %s was not read.", name)}
-		}
-		return graph.Data{Seed: f.Seed}, notes, nil
-	}
-	s, err := f.load(c, name, model)
-	if err == nil {
-		data, err = train.Data(model, s.train, f.prepare(name, train.Settings{}))
-	}
-	return data, s.notes, err
-}
-
 // generate returns the synthetic training and test sets.
 func (f *dataFlags) generate(model graph.Model, notes *[]string) (sets [2]*datasets.Set, err error) {
 	testRows := int(or(f.TestRows, 200))

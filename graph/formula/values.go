@@ -10,18 +10,7 @@ import (
 // returns the numbers of each, row by row. The error is an [*Error].
 func Values(text string) (values map[string][]float64, err error) {
 	defer syntax.Recover(&err)
-	split, depth := []byte(text), 0
-	for i, c := range split {
-		switch {
-		case c == '(' || c == '[':
-			depth++
-		case c == ')' || c == ']':
-			depth--
-		case c == ',' && depth == 0:
-			split[i] = ';'
-		}
-	}
-	statements, err := syntax.Parse(string(split))
+	statements, err := syntax.Parse(syntax.Semicolons(text))
 	if err != nil {
 		return nil, err
 	}

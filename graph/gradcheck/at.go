@@ -3,7 +3,6 @@ package gradcheck
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/descent/descent/graph"
@@ -27,22 +26,13 @@ func (c *checker) chosenPoint(ctx context.Context, s Settings) (*point, error) {
 	return p, err
 }
 
-// nextDefinition finds a comma before "name =". A label such as axis=0 is told
-// from a parameter by its name.
-var nextDefinition = regexp.MustCompile(`,\s*([^\s,=()\[\]]+)\s*=[^=]`)
-
 // assign writes the values that a text defines into w. One number fills a parameter.
 func (v *version) assign(w []float64, text string) error {
 	find := func(name string) int {
 		return slices.IndexFunc(v.g.Layout, func(p graph.Param) bool { return p.Name == name })
 	}
-	split := []byte(text)
-	for _, match := range nextDefinition.FindAllStringSubmatchIndex(text, -1) {
-		if find(text[match[2]:match[3]]) >= 0 {
-			split[match[0]] = ';'
-		}
-	}
-	statements, err := syntax.Parse(string(split))
+	text = syntax.Semicolons(text)
+	statements, err := syntax.Parse(text)
 	if err != nil {
 		return err
 	}
@@ -57,7 +47,7 @@ func (v *version) assign(w []float64, text string) error {
 			return s.Errorf("a point is zero, random, or values for %s, as in %s = 0.5", listed(params), params[0])
 		}
 	}
-	program, err := v.evaluator.Compile(string(split))
+	program, err := v.evaluator.Compile(text)
 	if err != nil {
 		return err
 	}
