@@ -52,7 +52,8 @@ func peak(rows int) curve {
 	x, y := make([]float64, rows), make([]float64, rows)
 	for i := range x {
 		x[i] = 10 * r.Float64()
-		y[i] = 3*math.Exp(-0.4*x[i]) + 2*math.Exp(-math.Pow((x[i]-6)/0.8, 2)) + 0.1*r.NormFloat64()
+		z := (x[i] - 6) / 0.8
+		y[i] = 3*math.Exp(-0.4*x[i]) + 2*math.Exp(-z*z) + 0.1*r.NormFloat64()
 	}
 	set, err := datasets.New(x, y, "x")
 	if err != nil {

@@ -55,6 +55,7 @@ func comparison(predicate uint8) func(g group, a, b value) value {
 // 1 or 2 if that operand has one number for each column, and otherwise 0.
 func (s isa) elementwise(op op) string {
 	name := s.begin(op.routine, "func(c, a, b *float64, rows, cols, cStride, aStride, bStride, single int)")
+	findPool()
 	if op.binary != nil {
 		for single := 1; single <= 2; single++ {
 			other := label()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -49,10 +48,7 @@ func (g group) advance(pointers ...reg.Register) {
 	}
 }
 
-func (g group) bits(b uint64) value {
-	words := table(fmt.Sprintf("x%016x", b), slices.Repeat([]uint64{b}, 8)...)
-	return slices.Repeat(value{words}, g.size)
-}
+func (g group) bits(b uint64) value { return slices.Repeat(value{pooled(b)}, g.size) }
 
 func (g group) num(x float64) value { return g.bits(math.Float64bits(x)) }
 

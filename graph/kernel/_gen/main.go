@@ -26,6 +26,7 @@ func main() {
 		tables.WriteString("}\n")
 	}
 	transpose()
+	writePool()
 	asm.Generate()
 
 	source, err := format.Source([]byte(header + tables.String()))
