@@ -26,6 +26,9 @@ func manyClasses(rows, classes int) *datasets.Set {
 }
 
 func TestNoFitStoresRowsTimesClasses(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector runs the short tests, and makes a sync.Pool drop its memory")
+	}
 	const rows, classes = 4000, 50
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // each thread has tiles of its own
 	for _, method := range []train.Method{train.Auto, train.Descent} {
