@@ -238,7 +238,7 @@ def fit_curve(curve: Job, method: str) -> Timing:
 
 
 def curves(job: Job) -> dict[str, Timing]:
-    """MINPACK's lm ends at a wrong minimum from some of NIST's starts, so it only gets single curves."""
+    """MINPACK's lm is not relied on from NIST's far starts, so it only gets single curves."""
     warnings.simplefilter("ignore")  # of overflow on the way
     timings: dict[str, Timing] = {}
     for method in ["trf"] + (["lm"] if len(job.curves) == 1 else []):
