@@ -61,7 +61,6 @@ func (f *modelFlags) model() (graph.Model, error) {
 	var model graph.Model
 	switch {
 	case f.Curve != nil: // the rest of it needs the data's columns
-		_, err = f.curve()
 	case f.Loss != nil:
 		model, err = f.typedModel()
 	default:

@@ -17,40 +17,54 @@ import (
 type job struct {
 	model graph.Model
 	source
+
+	equation string // of a curve
+	curve    *formula.Curve
 }
 
 // newJob reads the named data, if the model needs any. The name may be empty.
 func newJob(c *console, name string, m *modelFlags, d *dataFlags) (j job, err error) {
-	if j.model, err = m.model(); err != nil {
-		return j, err
+	if err = j.readModel(m); err == nil {
+		err = j.readData(c, name, m, d)
 	}
+	return j, err
+}
+
+func (j *job) readModel(m *modelFlags) (err error) {
+	if j.model, err = m.model(); err != nil || m.Curve == nil {
+		return err
+	}
+	if j.equation, err = readFormula(*m.Curve); err != nil {
+		return err
+	}
+	j.curve, err = formula.ParseCurve(j.equation)
+	return err
+}
+
+func (j *job) readData(c *console, name string, m *modelFlags, d *dataFlags) (err error) {
 	switch {
 	case j.model.NoData && name != "":
 		j.notes = []string{fmt.Sprintf("The loss uses no data, so %s was not read.", name)}
 	case j.model.NoData:
 	case name == "":
 		err = usagef("the model needs data: give synthetic, housing, a file, or - for standard input")
-	case m.Curve != nil:
+	case j.curve != nil:
 		err = j.loadCurve(c, name, m, *d)
 	default:
 		j.source, err = d.load(c, name, j.model)
 	}
-	return j, err
+	return err
 }
 
-func (j *job) loadCurve(c *console, name string, m *modelFlags, d dataFlags) error {
+func (j *job) loadCurve(c *console, name string, m *modelFlags, d dataFlags) (err error) {
 	if d.Target != "" || len(d.Features)+len(d.Drop)+len(d.Categorical) > 0 || d.Standardize != nil || d.Intercept != nil {
 		return usagef("a curve names its own columns, in their own units: leave out --target, --features, --drop, --categorical, --standardize and --intercept")
 	}
-	curve, err := m.curve()
-	if err != nil {
-		return err
-	}
 	var notes []string
-	d.Target = curve.Target
+	d.Target = j.curve.Target
 	d.pick = func(columns []string) (inputs []string, err error) {
-		j.model, notes, err = m.curveModel(curve, columns)
-		return curve.Inputs(columns), err
+		j.model, notes, err = m.curveModel(j.curve, columns)
+		return j.curve.Inputs(columns), err
 	}
 	j.source, err = d.load(c, name, j.model)
 	j.notes = append(notes, j.notes...)
@@ -60,16 +74,16 @@ func (j *job) loadCurve(c *console, name string, m *modelFlags, d dataFlags) err
 // newInspection is like newJob, for a command that only looks at the model's graph.
 // Without a name the data is synthetic or, for a curve, a stand-in.
 func newInspection(c *console, name string, m *modelFlags, d *dataFlags) (j job, data graph.Data, err error) {
-	switch j.model, err = m.model(); {
+	switch err = j.readModel(m); {
 	case err != nil:
-	case name == "" && m.Curve != nil:
+	case name == "" && j.curve != nil:
 		err = j.imagineCurve(m)
 	case j.model.NoData:
-		j, err = newJob(c, name, m, d)
+		err = j.readData(c, name, m, d)
 		return j, graph.Data{Seed: d.Seed}, err
 	default:
 		name = cmp.Or(name, "synthetic")
-		j, err = newJob(c, name, m, d)
+		err = j.readData(c, name, m, d)
 	}
 	if err == nil {
 		data, err = train.Data(j.model, j.train, d.prepare(name, train.Settings{}))
@@ -81,18 +95,13 @@ var usualInputs = regexp.MustCompile(`\b(x\d*|t)\b`)
 
 // imagineCurve takes the usual names of inputs for columns, and gives them and the
 // target small positive numbers, where most curves are defined.
-func (j *job) imagineCurve(m *modelFlags) error {
+func (j *job) imagineCurve(m *modelFlags) (err error) {
 	const rows = 20
-	curve, err := m.curve()
-	if err != nil {
-		return err
-	}
-	text, _ := readFormula(*m.Curve) // it has just been read
-	inputs := curve.Inputs(usualInputs.FindAllString(text, -1))
+	inputs := j.curve.Inputs(usualInputs.FindAllString(j.equation, -1))
 	if len(inputs) == 0 {
 		return usagef("without data, only x, t, x1, x2 and so on are taken for columns: give the curve's data too")
 	}
-	if j.model, j.notes, err = m.curveModel(curve, inputs); err != nil {
+	if j.model, j.notes, err = m.curveModel(j.curve, inputs); err != nil {
 		return err
 	}
 	random, numbers := rand.New(rand.NewPCG(1, 1)), make([]float64, rows*(len(inputs)+1))
@@ -101,14 +110,6 @@ func (j *job) imagineCurve(m *modelFlags) error {
 	}
 	j.train, err = datasets.New(numbers[rows:], numbers[:rows], inputs...)
 	return err
-}
-
-func (f *modelFlags) curve() (*formula.Curve, error) {
-	text, err := readFormula(*f.Curve)
-	if err != nil {
-		return nil, err
-	}
-	return formula.ParseCurve(text)
 }
 
 func (f *modelFlags) curveModel(curve *formula.Curve, columns []string) (graph.Model, []string, error) {
