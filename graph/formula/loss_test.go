@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -74,6 +75,9 @@ func allocated(f func()) uint64 {
 }
 
 func TestRefusalsComeBeforeAllocation(t *testing.T) {
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector empties regexp's pool at random, and refilling it would be counted")
+	}
 	tall := withClasses(6000, 2, 3)
 	for _, c := range []struct{ loss, params, want string }{
 		{"x", "x: ", "a size is"},
