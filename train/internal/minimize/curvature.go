@@ -56,7 +56,7 @@ func (s *State) curvatureHere() curvature {
 	if err != nil {
 		s.fail(err)
 	} else if basic.AllFinite(h.RawSymmetric().Data) {
-		s.curvature = &dense{h, cholesky.New(h, 0, s.function.Scales), s.function.Scales}
+		s.curvature = newDense(h, s.function.Scales, s.pinnedWeights())
 	}
 	return s.curvature
 }
@@ -66,6 +66,12 @@ type dense struct {
 	h      *mat.SymDense
 	factor *cholesky.Factor
 	scales []float64
+}
+
+// newDense returns the curvature of the weights other than those held.
+func newDense(h *mat.SymDense, scales []float64, held []int) *dense {
+	h = withoutPinned(h, held)
+	return &dense{h, cholesky.New(h, 0, scales), scales}
 }
 
 func (d *dense) solve(gradient []float64, _ float64) newtonStep {

@@ -3,6 +3,7 @@ package minimize
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -42,6 +43,10 @@ type Function struct {
 	// not be approached to the last digit.
 	Exact bool
 
+	// Corners says that the loss includes Corners[j]·|w[j]|, whose slope Eval takes
+	// to be 0 at zero. Weights then come to rest at exactly zero.
+	Corners []float64
+
 	// Piecewise says that the loss is made of pieces, and so may have kinks.
 	Piecewise bool
 }
@@ -74,12 +79,18 @@ func (s *State) evaluate(p *Point) {
 		s.fail(err)
 		p.Loss = math.NaN()
 	}
+	s.shortenAtCorners(p)
 }
 
 // probe makes p the point at w + t·direction, and returns its slope that way.
 func (s *State) probe(p *Point, w []float64, t float64, direction []float64) (slope float64) {
 	floats.AddScaledTo(p.W, w, t, direction)
+	s.stopAtCorners(p.W, w, s.Gradient)
 	s.evaluate(p)
+	if s.function.Corners != nil && t != 0 {
+		direction = slices.Clone(direction)
+		s.dropAtCorners(direction, p.W)
+	}
 	return floats.Dot(p.Gradient, direction)
 }
 
@@ -87,6 +98,7 @@ func (s *State) probe(p *Point, w []float64, t float64, direction []float64) (sl
 func (s *State) hessianTimes(product, v []float64) {
 	if s.function.HessianTimes != nil {
 		s.fail(s.function.HessianTimes(product, s.W, v))
+		s.dropPinned(product)
 		return
 	}
 	// A central difference is most accurate at about the cube root of the rounding.

@@ -31,6 +31,7 @@ func (l *lineSearch) search(s *State, direction []float64) (length float64) {
 	if l.trial.W == nil {
 		l.trial = newPoint(len(direction))
 	}
+	corner := s.firstCorner(direction)
 	firstSlope := floats.Dot(s.Gradient, direction)
 	if !(firstSlope < 0) {
 		return 0
@@ -58,6 +59,9 @@ func (l *lineSearch) search(s *State, direction []float64) (length float64) {
 			// Aiming for the lowest point would land on kinks, and jam there. So it
 			// halves, and cuts deeper only if the direction is far too long.
 			t = math.Ldexp(t, -1-try/4)
+			if t < corner && corner < tooLong { // or a weight would near zero, but never get there
+				t = corner
+			}
 		default:
 			t = (length + tooLong) / 2
 		}

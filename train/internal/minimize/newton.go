@@ -7,5 +7,5 @@ type Newton struct{ line lineSearch }
 // Step implements [Method].
 func (n *Newton) Step(s *State) bool {
 	c := s.curvatureHere()
-	return c != nil && n.line.search(s, c.downhill(s.Gradient)) > 0
+	return c != nil && n.line.search(s, s.downhillFromCorners(c)) > 0
 }

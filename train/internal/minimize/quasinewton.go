@@ -50,6 +50,7 @@ func (q *QuasiNewton) Step(s *State) bool {
 	}
 	step := floats.SubTo(make([]float64, len(s.W)), s.W, q.line.from.W)
 	y := floats.SubTo(make([]float64, len(s.W)), s.Gradient, q.line.from.Gradient)
+	s.dropAtCorners(y, s.W)
 	if !basic.Positive(floats.Dot(step, y)) {
 		return true
 	}

@@ -21,6 +21,7 @@ type stepper struct {
 
 	solver G.Solver
 	rate   float64
+	from   Point // the last step's start, if there are corners
 }
 
 func newStepper(s *State, newSolver NewSolver) *stepper {
@@ -39,6 +40,11 @@ func (st *stepper) step(rate float64) {
 	if rate != st.rate || st.solver == nil {
 		st.solver, st.rate = mend(st.newSolver(rate), rate, st.state.W), rate
 	}
-	st.state.fail(st.solver.Step(st.vector))
-	st.state.evaluate(&st.state.Point)
+	s := st.state
+	if s.function.Corners != nil {
+		st.from.set(&s.Point)
+	}
+	s.fail(st.solver.Step(st.vector))
+	s.stopAtCorners(s.W, st.from.W, st.from.Gradient)
+	s.evaluate(&s.Point)
 }
