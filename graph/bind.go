@@ -14,7 +14,7 @@ import (
 
 // Bind moves the graph to other rows, of the same shape, without building it
 // again. It copies nothing, and the cheapest way is to overwrite the tensors that
-// are bound and then bind them again.
+// are bound, and any [Data.Weights], and then bind them again.
 //
 // From the first call on, the machines for the loss and the gradient, and any
 // [Graph.Evaluator], are kept. Those for Hessians and Jacobians are compiled anew.
@@ -31,7 +31,7 @@ func (g *Graph) Bind(x, y *tensor.Dense) error {
 	if slices.Contains(s.fixed, s.x) { // the machines may hold copies of the old rows
 		err = errors.Join(err, g.Close())
 		g.forward, g.backward = nil, nil
-		s.fixed = slices.DeleteFunc(s.fixed, func(n *G.Node) bool { return n == s.x || n == s.y })
+		s.fixed = slices.DeleteFunc(s.fixed, func(n *G.Node) bool { return n == s.x || n == s.y || n == s.rowWeights })
 	}
 	if x != s.data.X || y != s.data.Y {
 		s.data.X, s.data.Y = x, y

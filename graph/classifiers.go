@@ -35,18 +35,22 @@ func Softmax() Model {
 	return Model{
 		Name: "softmax", Classifier: true,
 		Build: Spec{Kind: "softmax"}.Describes(func(s *Scope) (prediction, loss *G.Node) {
-			logits := G.Must(Predict(s.X, s.Param("W", s.Features(), s.Classes())))
-			// gorgonia's own SoftMax and LogSumExp are wrong or overflow.
-			perRow := []byte{1}
-			z := G.Must(G.BroadcastSub(logits, G.Must(G.Max(logits, 1)), nil, perRow))
-			odds := G.Must(G.Exp(z))
-			total := G.Must(G.Sum(odds, 1))
-			chosen := G.Must(G.Sum(G.Must(G.HadamardProd(s.OneHot(), z)), 1))
-			entropy := G.Must(G.Sub(G.Must(G.Log(total)), chosen))
-			return G.Must(G.BroadcastHadamardDiv(odds, total, nil, perRow)), s.Mean(entropy)
+			return s.crossEntropy(G.Must(Predict(s.X, s.Param("W", s.Features(), s.Classes()))))
 		}),
 		Hand: Derivation{Formula: "X.T @ (softmax(X @ W, axis=1) - Y) / N", Gradient: softmaxGradient},
 	}
+}
+
+// crossEntropy returns the softmax of N×K logits, and its mean loss.
+func (s *Scope) crossEntropy(logits *G.Node) (probabilities, loss *G.Node) {
+	// gorgonia's own SoftMax and LogSumExp are wrong or overflow.
+	perRow := []byte{1}
+	z := G.Must(G.BroadcastSub(logits, G.Must(G.Max(logits, 1)), nil, perRow))
+	odds := G.Must(G.Exp(z))
+	total := G.Must(G.Sum(odds, 1))
+	chosen := G.Must(G.Sum(G.Must(G.HadamardProd(s.OneHot(), z)), 1))
+	entropy := G.Must(G.Sub(G.Must(G.Log(total)), chosen))
+	return G.Must(G.BroadcastHadamardDiv(odds, total, nil, perRow)), s.Mean(entropy)
 }
 
 func softmaxGradient(x *mat.Dense, y, w []float64) []float64 {

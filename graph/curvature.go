@@ -34,7 +34,7 @@ func (g *Graph) compileProductHessian() (h *productHessian, err error) {
 	if input := copies[z]; err == nil && input != nil && input.Deriv() != nil {
 		h.rows, err = g.newWeightedGram(input.Deriv(), false, fused.Substitute(input, z))
 	}
-	if err == nil && (g.Penalty || g.model.L2 > 0) {
+	if err == nil && (g.Penalty || g.model.HasL2()) {
 		h.penalty, err = g.compileHessian(cut)
 	}
 	return h, err
@@ -106,14 +106,19 @@ func (g *Graph) GradientScatter(ctx context.Context) (*mat.SymDense, error) {
 // Hessian in w and u at u = 0 is just J and Jᵀ, where J's rows are the gᵢ. So two
 // products with it make one with JᵀJ.
 func (g *Graph) scatterByProducts(ctx context.Context) (*mat.SymDense, error) {
-	weighted, err := New(Model{Build: func(s *Scope) (prediction, loss *G.Node) {
+	data := g.scope.data
+	data.Weights = nil
+	weighted, err := New(Model{Classifier: g.model.Classifier, Build: func(s *Scope) (prediction, loss *G.Node) {
 		prediction, loss = g.model.Build(s)
 		v := newSurvey(s, prediction, loss)
 		_, terms, _ := v.structure(prediction, loss) // it has been read once already
 		rows := v.rowLoss(terms)
+		if weights := g.scope.data.Weights; weights != nil {
+			rows.vector = G.Must(G.HadamardProd(rows.vector, s.Input("given weights", weights, s.Rows())))
+		}
 		sum := G.Must(G.Mul(rows.vector, s.Param("row weights", s.Rows())))
 		return prediction, G.Must(G.Mul(sum, G.NewConstant(rows.factor)))
-	}}, g.scope.data, g.options...)
+	}}, data, g.options...)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 // Data is what a model is built on. It must not change while a graph uses it.
 type Data struct {
 	X, Y     *tensor.Dense // N×d and N×1, float64
+	Weights  []float64     // multiply the loss of each row; optional
 	Features []string      // the names of X's columns; optional
 	// Column j of X, times Scale[j] plus Center[j], is in its own units. Both are optional.
 	Center, Scale []float64
@@ -21,6 +22,7 @@ type Data struct {
 	Intercept     bool     // X's first column is the intercept's
 	Seed          uint64   // for parameters that start at random
 	Units         Units    // for [Scope.InTargetUnits]; optional
+	Deviation     float64  // for [Scope.Deviation]; 1 by default
 }
 
 // Units are the mean and the deviation of the training targets.
@@ -37,6 +39,9 @@ func (d Data) check() error {
 	}
 	if x, y := d.X.Shape(), d.Y.Shape(); y[0] != x[0] || y[1] != 1 {
 		return fmt.Errorf("the data's X is %d×%d, so Y must be %d×1, not %d×%d", x[0], x[1], x[0], y[0], y[1])
+	}
+	if rows := d.X.Shape()[0]; d.Weights != nil && len(d.Weights) != rows {
+		return fmt.Errorf("the data has %d rows and %d weights: give one for each, or none", rows, len(d.Weights))
 	}
 	return nil
 }

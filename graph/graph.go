@@ -1,10 +1,10 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"sync"
 
@@ -41,11 +41,11 @@ type Graph struct {
 
 // New builds m on d. The options reach the machines that run the graph.
 func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
-	switch {
-	case m.Build == nil:
+	if m.Build == nil {
 		return nil, errors.New("the model has no Build function")
-	case !(m.L2 >= 0) || math.IsInf(m.L2, 0):
-		return nil, fmt.Errorf("the L2 penalty is %v: it must be zero or more, and finite", m.L2)
+	}
+	if err := cmp.Or(checkStrength("L1", m.L1), checkStrength("L2", m.L2)); err != nil {
+		return nil, err
 	}
 	if m.NoData && d.X == nil {
 		d.X = tensor.New(tensor.WithShape(1, 1), tensor.Of(tensor.Float64)) // a stand-in, which nothing reads
@@ -56,7 +56,7 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 	}
 	g := &Graph{model: m, options: options}
 	start := func() *G.ExprGraph {
-		g.scope = newScope(d, m.Hides)
+		g.scope = newScope(m, d)
 		return g.scope.expr
 	}
 	err := exclusively(func() error {
@@ -88,9 +88,12 @@ func (g *Graph) build(m Model) (err error) {
 		return err
 	}
 	g.rows = v.rowLoss(rowTerms)
-	if m.L2 > 0 {
-		g.Loss = g.scope.penalise(g.Loss, g.Layout, m.L2)
+	if g.scope.rowWeights != nil {
+		if err := g.weigh(v); err != nil {
+			return err
+		}
 	}
+	g.penalise(m)
 	return nil
 }
 

@@ -56,28 +56,3 @@ func chainRule(slope func(z, y float64) float64) func(*mat.Dense, []float64, []f
 		return gradient.RawVector().Data
 	}
 }
-
-// Huber returns the linear model whose loss is r²/2 for a residual r within
-// delta of zero and grows in a straight line beyond, so outliers pull less.
-func Huber(delta float64) Model {
-	return Model{
-		Name: "huber",
-		Build: Spec{Kind: "huber", Delta: delta}.Describes(func(s *Scope) (prediction, loss *G.Node) {
-			if !(delta > 0) {
-				panic(fmt.Errorf("the Huber loss's delta is %v: it must be positive", delta))
-			}
-			prediction = G.Must(Predict(s.X, s.Param("w", s.Features())))
-			size := G.Must(G.Abs(G.Must(G.Sub(prediction, s.Y))))
-			// Choosing by a mask, which has no gradient, loses no digits to an outlier.
-			far := G.Must(G.Gt(size, G.NewConstant(delta), true))
-			near := G.Must(G.Sub(G.NewConstant(1.0), far))
-			curve := G.Must(G.Mul(G.NewConstant(0.5), G.Must(G.Square(size))))
-			line := G.Must(G.Mul(G.NewConstant(delta), G.Must(G.Sub(size, G.NewConstant(delta/2)))))
-			return prediction, s.Mean(G.Must(G.Add(G.Must(G.HadamardProd(near, curve)), G.Must(G.HadamardProd(far, line)))))
-		}),
-		Hand: Derivation{
-			Formula:  fmt.Sprintf("X.T @ maximum(-%v, minimum(%[1]v, X @ w - y)) / N", delta),
-			Gradient: chainRule(func(z, y float64) float64 { return max(-delta, min(delta, z-y)) }),
-		},
-	}
-}

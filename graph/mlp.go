@@ -16,11 +16,11 @@ const (
 	ReLU Activation = "relu"
 )
 
-// MLP returns a multilayer perceptron with the given sizes of hidden layer, and
-// mean squared error.
+// MLP returns a multilayer perceptron with the given sizes of hidden layer. Its loss
+// is the mean squared error or, as a [Model.Classifier], the mean cross-entropy.
 func MLP(activation Activation, hidden ...int) Model {
 	return Model{
-		Name: "mlp",
+		Name: "mlp", MayClassify: true,
 		Build: Spec{Kind: "mlp", Hidden: hidden, Activation: activation}.Describes(func(s *Scope) (prediction, loss *G.Node) {
 			activate := map[Activation]func(*G.Node) (*G.Node, error){Tanh: G.Tanh, ReLU: G.Rectify}[activation]
 			if activate == nil {
@@ -34,6 +34,11 @@ func MLP(activation Activation, hidden ...int) Model {
 					h = G.Must(G.BroadcastAdd(h, s.Bias("b"+layer, 1, size), nil, []byte{0}))
 				}
 				h, width = G.Must(activate(h)), size
+			}
+			if s.classifies {
+				classes := s.Classes()
+				logits := G.Must(G.Mul(h, s.RandomParam("V", width, classes)))
+				return s.crossEntropy(G.Must(G.BroadcastAdd(logits, s.Bias("c", 1, classes), nil, []byte{0})))
 			}
 			prediction = s.InTargetUnits(G.Must(G.Add(G.Must(G.Mul(h, s.RandomParam("v", width))), s.Bias("c"))))
 			return prediction, G.Must(MSE(s.Y, prediction))

@@ -22,8 +22,10 @@ type Model struct {
 	// row, or one for all. A curve needs none, but is fitted sooner with them.
 	Start map[string][]float64
 
-	// L2 adds L2·‖w‖² to the loss, sparing the intercept and the biases.
-	L2 float64
+	// L1 adds L1·‖w‖₁ to the loss and L2 adds L2·‖w‖², sparing the intercept and the
+	// biases. Either may be [None] or [Validated]. For a sum of squares that ends in
+	// [Scope.InTargetUnits], L2 is multiplied by the target's variance.
+	L1, L2 float64
 
 	// Hand is the gradient as derived by hand. Training never uses it.
 	Hand Derivation
@@ -34,6 +36,9 @@ type Model struct {
 	// Classifier says that the targets are classes, and that the prediction is
 	// the probability of each (N×K) or, with two, of the second (N).
 	Classifier bool
+	// MayClassify lets training set Classifier if the target has labels or just two
+	// values. Only then does training give Build any [Scope.Classes].
+	MayClassify bool
 
 	// NoData says that the model is a plain function of its parameters. [New] then
 	// accepts a [Data] that has only a seed.
@@ -44,7 +49,7 @@ type Model struct {
 	Hides []string
 }
 
-// A Derivation is the gradient of a model's loss, without the L2 penalty.
+// A Derivation is the gradient of a model's loss, without the penalties.
 type Derivation struct {
 	// Formula is the gradient in NumPy's notation, for people to read.
 	Formula string

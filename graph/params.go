@@ -58,7 +58,7 @@ func (p Param) Feature(i int) int {
 	return i / p.stride(p.FeatureAxis) % p.Shape[p.FeatureAxis]
 }
 
-// Penalised reports whether an L2 penalty covers the parameter's i-th weight. It
+// Penalised reports whether a penalty covers the parameter's i-th weight. It
 // spares the biases and the weights of the intercept.
 func (p Param) Penalised(i int) bool { return !p.bias && (!p.intercept || p.Feature(i) != 0) }
 
@@ -99,7 +99,7 @@ func eachWeight[T any](g *Graph, describe func(p Param, i int) T) []T {
 	return all
 }
 
-// Penalised reports, for each weight, whether an L2 penalty covers it.
+// Penalised reports, for each weight, whether a penalty covers it.
 func (g *Graph) Penalised() []bool { return eachWeight(g, Param.Penalised) }
 
 // Names returns a name for each weight: the feature's, as in "age" or
@@ -146,46 +146,4 @@ func (g *Graph) Scales() []float64 {
 		}
 		return 1
 	})
-}
-
-// penalise returns loss + l2·‖w‖².
-func (s *Scope) penalise(loss *G.Node, layout []Param, l2 float64) *G.Node {
-	for _, p := range layout {
-		if p.bias {
-			continue
-		}
-		squares := G.Must(G.Square(p.node))
-		if !p.Penalised(0) {
-			squares = G.Must(G.HadamardProd(s.mask(p), squares))
-		}
-		loss = G.Must(G.Add(loss, G.Must(G.Mul(G.NewConstant(l2), G.Must(G.Sum(squares))))))
-	}
-	return loss
-}
-
-// mask returns the input that says which of p's weights are penalised. It has no
-// numbers until [Scope.fillMasks].
-func (s *Scope) mask(p Param) *G.Node {
-	if s.masks[p.Name] == nil {
-		name := "penalised"
-		if len(s.masks) > 0 {
-			name += "_" + p.Name
-		}
-		s.masks[p.Name] = s.Input(name, make([]float64, p.Size), p.Shape...)
-	}
-	return s.masks[p.Name]
-}
-
-func (s *Scope) fillMasks(layout []Param) {
-	for _, p := range layout {
-		if s.masks[p.Name] == nil {
-			continue
-		}
-		mask := floats(s.masks[p.Name].Value())
-		for i := range mask {
-			if p.Penalised(i) {
-				mask[i] = 1
-			}
-		}
-	}
 }

@@ -29,16 +29,7 @@ var errNotRowWise = errors.New("the loss does not add up a loss for each row")
 // rowLoss adds up the terms row by row.
 func (v *survey) rowLoss(terms []term) (r rowLoss) {
 	for _, t := range terms {
-		vector := t.nodes[0]
-		if len(t.nodes) == 2 {
-			vector = G.Must(G.HadamardProd(vector, t.nodes[1]))
-		}
-		rows := v.rowAxes(t.nodes[0])[0]
-		for axis := vector.Dims() - 1; axis >= 0; axis-- {
-			if axis != rows {
-				vector = G.Must(G.Sum(vector, axis))
-			}
-		}
+		vector := v.byRow(t)
 		if r.vector == nil {
 			r.vector, r.factor = vector, t.factor
 		} else {
@@ -52,6 +43,21 @@ func (v *survey) rowLoss(terms []term) (r rowLoss) {
 		r.product = v.soleProduct(r.vector, v.scope.params[0].node)
 	}
 	return r
+}
+
+// byRow returns the vector of each row's part of a term, before its factor.
+func (v *survey) byRow(t term) *G.Node {
+	vector := t.nodes[0]
+	if len(t.nodes) == 2 {
+		vector = G.Must(G.HadamardProd(vector, t.nodes[1]))
+	}
+	rows := v.rowAxes(t.nodes[0])[0]
+	for axis := vector.Dims() - 1; axis >= 0; axis-- {
+		if axis != rows {
+			vector = G.Must(G.Sum(vector, axis))
+		}
+	}
+	return vector
 }
 
 // soleProduct returns X·W if that is the only use that a node makes of W.

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -22,34 +23,38 @@ type Scope struct {
 	// classifier, the index of each row's class.
 	X, Y *G.Node
 
-	data   Data
-	x, y   *G.Node // X and Y, whatever the model assigns to those
-	expr   *G.ExprGraph
-	random *rand.Rand
-	inputs G.Nodes
-	fixed  G.Nodes
-	params []Param
-	size   int
+	data       Data
+	classifies bool
+	x, y       *G.Node // X and Y, whatever the model assigns to those
+	expr       *G.ExprGraph
+	random     *rand.Rand
+	inputs     G.Nodes
+	fixed      G.Nodes
+	params     []Param
+	size       int
 
-	masks     map[string]*G.Node // by the parameter's name
-	oneHot    *G.Node
-	columns   map[string]*G.Node // by name
-	choices   G.Nodes            // the products with X that pick them
-	rowLosses G.Nodes
-	record    record
-	usesUnits bool
+	masks      map[string]*G.Node // by the parameter's name
+	oneHot     *G.Node
+	columns    map[string]*G.Node // by name
+	choices    G.Nodes            // the products with X that pick them
+	rowWeights *G.Node            // nil if the data has none
+	rowLosses  G.Nodes
+	record     record
+	usesUnits  bool
+	tuning     Tuning
+	deviation  *G.Node
 
 	calls       map[*G.Node]Call
 	definitions []Definition
 }
 
-func newScope(d Data, hidden []string) *Scope {
+func newScope(m Model, d Data) *Scope {
 	s := &Scope{
-		data: d, expr: G.NewGraph(), random: rand.New(rand.NewPCG(d.Seed, 0)),
+		data: d, classifies: m.Classifier, expr: G.NewGraph(), random: rand.New(rand.NewPCG(d.Seed, 0)),
 		masks: map[string]*G.Node{}, columns: map[string]*G.Node{}, calls: map[*G.Node]Call{},
 	}
 	unused := func(name string) string {
-		if slices.Contains(hidden, name) {
+		if slices.Contains(m.Hides, name) {
 			return "the data's " + name
 		}
 		return name
@@ -57,6 +62,10 @@ func newScope(d Data, hidden []string) *Scope {
 	s.x = s.Input(unused("X"), d.X.Float64s(), d.X.Shape()...)
 	s.y = s.Input(unused("y"), d.Y.Float64s(), s.Rows())
 	s.X, s.Y = s.x, s.y
+	if d.Weights != nil {
+		s.rowWeights = s.Input("weights of the rows", d.Weights, s.Rows())
+	}
+	s.tuning.Deviation = cmp.Or(d.Deviation, 1)
 	return s
 }
 
@@ -206,6 +215,21 @@ func (s *Scope) InTargetUnits(z *G.Node) *G.Node {
 		return z
 	}
 	return G.Must(G.Add(G.Must(G.Mul(z, G.NewConstant(units.Scale))), G.NewConstant(units.Center)))
+}
+
+// Deviation returns a scalar for the spread of the model's own residuals: their median
+// size, scaled to match the standard deviation of normal noise. Training finds it
+// by fitting until it stays the same. A robust loss that uses it has no units.
+func (s *Scope) Deviation() *G.Node {
+	if s.deviation == nil {
+		s.deviation = s.dial("deviation of the residuals", &s.tuning.Deviation)
+	}
+	return s.deviation
+}
+
+// dial returns a scalar input that each run reads anew.
+func (s *Scope) dial(name string, value *float64) *G.Node {
+	return s.input(name, unsafe.Slice(value, 1), nil)
 }
 
 func (s *Scope) input(name string, values []float64, shape []int) *G.Node {

@@ -12,7 +12,7 @@ import (
 )
 
 // Structure says what a model is. All of it is read from the graph that Build
-// made, before the L2 penalty is added, so it cannot outlive a change of Build.
+// made, before weights and penalties are applied, so it cannot outlive a change of Build.
 type Structure struct {
 	// Spec describes the graph if it is just what a built-in model builds.
 	Spec Spec
@@ -32,6 +32,8 @@ type Structure struct {
 	Predicts, Estimates bool
 	// TargetUnits says that the model uses [Scope.InTargetUnits].
 	TargetUnits bool
+	// Robust says that it uses [Scope.Deviation].
+	Robust bool
 
 	// Network says that a hidden layer feeds another. Such a model is not expected
 	// to settle at an optimum.
@@ -66,6 +68,7 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	}
 	s.Spec = v.scope.specOf(prediction, loss)
 	s.Layout, s.TargetUnits = v.layout(), v.scope.usesUnits
+	s.Robust = v.scope.deviation != nil
 	s.Predicts = prediction != loss
 	assumed := s.Spec.Kind == "formula" && s.Spec.Predict == ""
 	s.Estimates = s.Predicts && (!assumed || v.onlyInResiduals(prediction))

@@ -32,6 +32,7 @@ type modelFile struct {
 	datasets.Schema
 	Scaler      datasets.Scaler `json:"scaler"`
 	TargetUnits *graph.Units    `json:"target_units,omitempty"` // required if the model uses them
+	Deviation   float64         `json:"deviation,omitempty"`    // likewise
 	Relations   []relation      `json:"relations,omitzero"`     // required from format 2
 	Weights     []float64       `json:"weights"`
 }
@@ -50,12 +51,14 @@ func BuiltIn(spec graph.Spec) (graph.Model, error) {
 		return graph.Logistic(), nil
 	case "softmax":
 		return graph.Softmax(), nil
+	case "poisson":
+		return graph.Poisson(), nil
 	case "mlp":
 		return graph.MLP(spec.Activation, spec.Hidden...), nil
 	case "formula":
 		return formula.FromSpec(spec)
 	}
-	return graph.Model{}, fmt.Errorf("there is no model %q: use linear, huber, logistic, softmax or mlp", spec.Kind)
+	return graph.Model{}, fmt.Errorf("there is no model %q: use linear, huber, logistic, softmax, poisson or mlp", spec.Kind)
 }
 
 var errPredictsNothing = errors.New("the model predicts nothing, so there is nothing to save: use formula.Predict to say what it predicts")
@@ -67,7 +70,7 @@ func (p *Predictor) Save(path string) error {
 	}
 	file := modelFile{
 		Format: format, Name: p.model.Name, Model: p.structure.Spec, Status: p.status, Seed: &p.seed, Schema: p.schema,
-		Scaler: p.scaler, Relations: append([]relation{}, p.relations...), Weights: p.weights,
+		Scaler: p.scaler, Deviation: p.deviation, Relations: append([]relation{}, p.relations...), Weights: p.weights,
 	}
 	if p.structure.TargetUnits {
 		file.TargetUnits = new(cmp.Or(p.units, graph.Units{Scale: 1}))
@@ -114,6 +117,7 @@ func Load(path string, own ...graph.Model) (*Predictor, error) {
 		}
 		p.model.Name, p.structure.Spec = file.Name, file.Model
 	}
+	p.model.Classifier = p.model.Classifier || p.model.MayClassify && file.Target.Levels != nil
 	if err := file.checkModel(p); err != nil {
 		return nil, damaged(err)
 	}
@@ -143,7 +147,7 @@ func (f *modelFile) decode(text []byte) error {
 
 // predictor returns all of it but the model.
 func (f *modelFile) predictor() *Predictor {
-	p := &Predictor{schema: f.Schema, scaler: f.Scaler, weights: f.Weights, status: f.Status, relations: f.Relations}
+	p := &Predictor{schema: f.Schema, scaler: f.Scaler, deviation: f.Deviation, weights: f.Weights, status: f.Status, relations: f.Relations}
 	if f.TargetUnits != nil {
 		p.units, p.structure.TargetUnits = *f.TargetUnits, true
 	}

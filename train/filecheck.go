@@ -31,7 +31,7 @@ func (f *modelFile) checkFormat() error {
 	isNew := func(c datasets.Column) bool {
 		return !reflect.DeepEqual(c, datasets.Column{Name: c.Name, Levels: c.Levels, Baseline: c.Baseline})
 	}
-	newKeys := f.Status != "" || f.Seed != nil || f.Relations != nil || f.NA != nil
+	newKeys := f.Status != "" || f.Seed != nil || f.Relations != nil || f.NA != nil || f.Deviation != 0
 	newFormula := f.Model.Params != nil || f.Model.Givens != nil || f.Model.Language != 0 ||
 		f.Model.Predict != "" || f.Model.Target != "" || f.Model.Columns != nil
 	switch {
@@ -102,6 +102,8 @@ func (f *modelFile) checkModel(p *Predictor) error {
 	switch {
 	case builtIn && !reflect.DeepEqual(g.Spec, f.Model):
 		return fmt.Errorf("its model has a setting that %s does not take", f.Model.Kind)
+	case g.Robust != (f.Deviation != 0), f.Deviation < 0:
+		return errors.New("its model and its deviation do not go together")
 	case needsUnits && f.TargetUnits == nil:
 		return errors.New("target_units is missing")
 	case f.Format > 1 && !g.TargetUnits && f.TargetUnits != nil:

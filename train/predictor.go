@@ -22,6 +22,7 @@ type Predictor struct {
 	schema    datasets.Schema
 	scaler    datasets.Scaler
 	units     graph.Units
+	deviation float64 // of the residuals, if the model is robust
 	seed      uint64
 	weights   []float64 // as trained
 	status    Status    // of the run that gave them
@@ -153,7 +154,7 @@ func (p *Predictor) dataOf(design, y *tensor.Dense) graph.Data {
 	return graph.Data{
 		Center: center, Scale: scale,
 		X: design, Y: y, Features: p.names(), Classes: p.schema.Target.Levels,
-		Intercept: p.scaler.Intercept, Seed: p.seed, Units: p.units,
+		Intercept: p.scaler.Intercept, Seed: p.seed, Units: p.units, Deviation: p.deviation,
 	}
 }
 
@@ -162,7 +163,7 @@ func (p *Predictor) names() []string { return p.scaler.Names(p.schema.Features()
 
 func (p *Predictor) unpenalised() graph.Model {
 	model := p.model
-	model.L2 = 0
+	model.L1, model.L2 = 0, 0
 	return model
 }
 

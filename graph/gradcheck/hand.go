@@ -207,9 +207,10 @@ func (c *checker) ownGradient(p *point) (gradient []float64, err error) {
 		p.overflowed = true
 		return p.autodiff, nil
 	}
+	l1, l2 := m.Penalties()
 	for i, penalised := range p.g.Penalised() {
-		if penalised {
-			gradient[i] += 2 * m.L2 * p.w[i]
+		if penalised && p.w[i] != 0 {
+			gradient[i] += math.Copysign(l1, p.w[i]) + 2*l2*p.w[i]
 		}
 	}
 	return gradient, nil
@@ -218,12 +219,19 @@ func (c *checker) ownGradient(p *point) (gradient []float64, err error) {
 // ownFormula returns the text of the model's own hand gradient, if it has one.
 func (v *version) ownFormula() string {
 	text := strings.TrimSpace(v.model.Hand.Formula)
-	if text == "" || v.model.L2 == 0 {
+	if text == "" {
 		return text
 	}
 	mask := ""
 	if slices.Contains(v.g.Penalised(), false) {
 		mask = "penalised * "
 	}
-	return fmt.Sprintf("%s + %v * %s%s", text, 2*v.model.L2, mask, v.g.Layout[0].Name)
+	l1, l2 := v.model.Penalties()
+	if l1 > 0 {
+		text += fmt.Sprintf(" + %v * %ssign(%s)", l1, mask, v.g.Layout[0].Name)
+	}
+	if l2 > 0 {
+		text += fmt.Sprintf(" + %v * %s%s", 2*l2, mask, v.g.Layout[0].Name)
+	}
+	return text
 }

@@ -135,7 +135,7 @@ func (c *checker) origin(t term, part part, p *point) string {
 
 // isPenalty reports whether a term of a model of data has only weights in it.
 func isPenalty(t term, v *version) bool {
-	if !v.g.Penalty && v.model.L2 == 0 || v.model.NoData {
+	if !v.g.Penalty && !v.model.HasPenalty() || v.model.NoData {
 		return false
 	}
 	return !slices.ContainsFunc(names(parsed(t.text)), func(name string) bool {

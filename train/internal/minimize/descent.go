@@ -28,9 +28,23 @@ type RateRule interface {
 // Step implements [Method].
 func (d *Descent) Step(s *State) bool {
 	if d.step == nil {
-		d.step = newStepper(s, d.Solver).step
+		d.step = s.stepper(d.Solver)
 	}
 	return d.Rule.Advance(s, d.step)
+}
+
+// stepper returns the function that moves s by a step of a solver, and evaluates it.
+func (s *State) stepper(solver NewSolver) func(rate float64) {
+	stepper := NewStepper(s.W, s.Gradient, solver)
+	var from Point
+	return func(rate float64) {
+		if s.function.Corners != nil {
+			from.set(&s.Point)
+		}
+		s.fail(stepper.Step(rate))
+		s.stopAtCorners(s.W, from.W, from.Gradient)
+		s.evaluate(&s.Point)
+	}
 }
 
 // Fixed is the [RateRule] that never changes its rate, whatever the loss does.
@@ -51,10 +65,10 @@ func (s *State) BestFirstRate(solver NewSolver) float64 {
 	const tries = 100 // in each direction: 4¹⁰⁰ spans any units
 	var here Point
 	here.set(&s.Point)
-	stepper := newStepper(s, solver)
+	step := s.stepper(solver)
 	lossAfter := func(rate float64) float64 {
 		defer s.set(&here)
-		stepper.step(rate)
+		step(rate)
 		if !basic.Finite(s.Loss) {
 			return math.Inf(1)
 		}

@@ -1,0 +1,111 @@
+package graph
+
+import (
+	"fmt"
+	"math"
+
+	G "gorgonia.org/gorgonia"
+)
+
+// These may stand for the strength of a penalty.
+const (
+	// None forbids the penalty, where zero leaves training free to add one to a
+	// classifier that has no optimum without it.
+	None = -1
+	// Validated lets training choose the strength by cross-validation.
+	Validated = -2
+)
+
+// A Tuning holds the numbers that training may settle between runs. They are inputs
+// of the graph, so changing them takes no new one.
+type Tuning struct {
+	L1, L2    float64 // each counts only if the model's is [Validated]
+	Deviation float64 // what [Scope.Deviation] gives
+}
+
+// Tune sets those numbers for all later runs.
+func (g *Graph) Tune(t Tuning) { g.scope.tuning = t }
+
+// Penalties returns the strengths that m fixes. One that it does not is zero.
+func (m Model) Penalties() (l1, l2 float64) { return max(0, m.L1), max(0, m.L2) }
+
+// HasL1 reports whether the loss gets an L1 penalty, of any strength.
+func (m Model) HasL1() bool { return m.L1 > 0 || m.L1 == Validated }
+
+// HasL2 reports whether the loss gets an L2 penalty, of any strength.
+func (m Model) HasL2() bool { return m.L2 > 0 || m.L2 == Validated }
+
+// HasPenalty reports whether it gets either.
+func (m Model) HasPenalty() bool { return m.HasL1() || m.HasL2() }
+
+func checkStrength(name string, strength float64) error {
+	if strength == None || strength == Validated || strength >= 0 && !math.IsInf(strength, 0) {
+		return nil
+	}
+	return fmt.Errorf("the %s penalty is %v: it must be zero or more, and finite", name, strength)
+}
+
+// penalise adds the model's penalties to the loss.
+func (g *Graph) penalise(m Model) {
+	s := g.scope
+	if m.HasL1() {
+		g.addPenalty(s.strength("l1", m.L1, &s.tuning.L1), G.Abs)
+	}
+	if !m.HasL2() {
+		return
+	}
+	strength := s.strength("l2", m.L2, &s.tuning.L2)
+	if scale := s.data.Units.Scale; g.TargetUnits && g.Squares > 0 && scale != 0 {
+		// These weights have no units, and the loss has the target's, squared.
+		strength = G.Must(G.Mul(strength, s.expr.AddNode(G.NewConstant(scale*scale))))
+	}
+	g.addPenalty(strength, G.Square)
+}
+
+// strength returns the node for a penalty's: a constant, or else the tuned number.
+func (s *Scope) strength(name string, fixed float64, tuned *float64) *G.Node {
+	if fixed == Validated {
+		return s.dial(name+" strength", tuned)
+	}
+	return s.expr.AddNode(G.NewConstant(fixed))
+}
+
+func (g *Graph) addPenalty(strength *G.Node, size func(*G.Node) (*G.Node, error)) {
+	for _, p := range g.Layout {
+		if p.bias {
+			continue
+		}
+		sizes := G.Must(size(p.node))
+		if !p.Penalised(0) {
+			sizes = G.Must(G.HadamardProd(g.scope.mask(p), sizes))
+		}
+		g.Loss = G.Must(G.Add(g.Loss, G.Must(G.Mul(strength, G.Must(G.Sum(sizes))))))
+	}
+}
+
+// mask returns the input that says which of p's weights are penalised. It has no
+// numbers until [Scope.fillMasks].
+func (s *Scope) mask(p Param) *G.Node {
+	if s.masks[p.Name] == nil {
+		name := "penalised"
+		if len(s.masks) > 0 {
+			name += "_" + p.Name
+		}
+		s.masks[p.Name] = s.Input(name, make([]float64, p.Size), p.Shape...)
+	}
+	return s.masks[p.Name]
+}
+
+func (s *Scope) fillMasks(layout []Param) {
+	for _, p := range layout {
+		if s.masks[p.Name] == nil {
+			continue
+		}
+		mask := floats(s.masks[p.Name].Value())
+		for i := range mask {
+			if p.Penalised(i) {
+				mask[i] = 1
+			}
+		}
+	}
+}
