@@ -5,154 +5,154 @@
 package kernel
 
 //go:noescape
-func mulAVX2(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, aStride int, bStride int, add int)
+func mulAVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int, add int)
 
 //go:noescape
-func dotsAVX2(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, aStride int, bStride int)
+func dotsAVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
 
 //go:noescape
-func compensatedAVX2(hi *float64, lo *float64, a *float64, x *float64, rows int, cols int, aStride int)
+func compensatedAVX2(hi *float64, lo *float64, a *byte, x *float64, rows int, cols int, aStride int)
 
 //go:noescape
-func addAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func addAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func subAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func subAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func timesAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func timesAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func divAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func divAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func lessAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func lessAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func lessEqualAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func lessEqualAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func greaterAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func greaterAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func greaterEqualAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func greaterEqualAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func equalAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func equalAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func notEqualAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func notEqualAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func maxAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func maxAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func keepAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func keepAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func absAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func absAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func sqrtAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func sqrtAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func signAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func signAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func expAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func expAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func expm1AVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func expm1AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func tanhAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func tanhAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func sigmoidAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func sigmoidAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func softplusAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func softplusAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func logAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func logAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func log1pAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func log1pAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func mulAVX512(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, aStride int, bStride int, add int)
+func mulAVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int, add int)
 
 //go:noescape
-func dotsAVX512(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, aStride int, bStride int)
+func dotsAVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
 
 //go:noescape
-func compensatedAVX512(hi *float64, lo *float64, a *float64, x *float64, rows int, cols int, aStride int)
+func compensatedAVX512(hi *float64, lo *float64, a *byte, x *float64, rows int, cols int, aStride int)
 
 //go:noescape
-func addAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func addAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func subAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func subAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func timesAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func timesAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func divAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func divAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func lessAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func lessAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func lessEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func lessEqualAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func greaterAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func greaterAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func greaterEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func greaterEqualAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func equalAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func equalAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func notEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func notEqualAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func maxAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func maxAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func keepAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func keepAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func absAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func absAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func sqrtAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func sqrtAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func signAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func signAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func expAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func expAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func expm1AVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func expm1AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func tanhAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func tanhAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func sigmoidAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func sigmoidAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func softplusAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func softplusAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func logAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func logAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func log1pAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func log1pAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func transposeAVX2(c *float64, a *float64, rows int, cols int, cStride int, aStride int)
+func transposeAVX2(c *byte, a *byte, rows int, cols int, cStride int, aStride int)

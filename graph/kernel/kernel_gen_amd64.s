@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// func mulAVX2(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, aStride int, bStride int, add int)
+// func mulAVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int, add int)
 // Requires: AVX, FMA3
 TEXT ·mulAVX2(SB), NOSPLIT, $0-80
 	MOVQ    aStride+56(FP), AX
@@ -1566,7 +1566,7 @@ DATA masks<>+112(SB)/8, $0x0000000000000000
 DATA masks<>+120(SB)/8, $0x0000000000000000
 GLOBL masks<>(SB), RODATA|NOPTR, $128
 
-// func dotsAVX2(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, aStride int, bStride int)
+// func dotsAVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
 // Requires: AVX, FMA3
 TEXT ·dotsAVX2(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
@@ -2610,7 +2610,7 @@ l130:
 	VZEROUPPER
 	RET
 
-// func compensatedAVX2(hi *float64, lo *float64, a *float64, x *float64, rows int, cols int, aStride int)
+// func compensatedAVX2(hi *float64, lo *float64, a *byte, x *float64, rows int, cols int, aStride int)
 // Requires: AVX, FMA3
 TEXT ·compensatedAVX2(SB), NOSPLIT, $0-56
 	MOVQ a+16(FP), AX
@@ -2692,7 +2692,7 @@ l153:
 	VZEROUPPER
 	RET
 
-// func addAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func addAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·addAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -2949,7 +2949,7 @@ l174:
 	VZEROUPPER
 	RET
 
-// func subAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func subAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·subAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -3206,7 +3206,7 @@ l197:
 	VZEROUPPER
 	RET
 
-// func timesAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func timesAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·timesAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -3463,7 +3463,7 @@ l220:
 	VZEROUPPER
 	RET
 
-// func divAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func divAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·divAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -3720,7 +3720,7 @@ l243:
 	VZEROUPPER
 	RET
 
-// func lessAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func lessAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·lessAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -3995,7 +3995,7 @@ l266:
 	VZEROUPPER
 	RET
 
-// func lessEqualAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func lessEqualAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·lessEqualAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -4270,7 +4270,7 @@ l289:
 	VZEROUPPER
 	RET
 
-// func greaterAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func greaterAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·greaterAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -4545,7 +4545,7 @@ l312:
 	VZEROUPPER
 	RET
 
-// func greaterEqualAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func greaterEqualAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·greaterEqualAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -4820,7 +4820,7 @@ l335:
 	VZEROUPPER
 	RET
 
-// func equalAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func equalAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·equalAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -5095,7 +5095,7 @@ l358:
 	VZEROUPPER
 	RET
 
-// func notEqualAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func notEqualAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·notEqualAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -5370,7 +5370,7 @@ l381:
 	VZEROUPPER
 	RET
 
-// func maxAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func maxAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·maxAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -5673,7 +5673,7 @@ l404:
 	VZEROUPPER
 	RET
 
-// func keepAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func keepAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·keepAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -5976,7 +5976,7 @@ l427:
 	VZEROUPPER
 	RET
 
-// func absAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func absAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·absAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -6059,7 +6059,7 @@ l434:
 	VZEROUPPER
 	RET
 
-// func sqrtAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func sqrtAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·sqrtAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -6137,7 +6137,7 @@ l441:
 	VZEROUPPER
 	RET
 
-// func signAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func signAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX
 TEXT ·signAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -6248,7 +6248,7 @@ l448:
 	VZEROUPPER
 	RET
 
-// func expAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func expAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -6479,7 +6479,7 @@ l455:
 	VZEROUPPER
 	RET
 
-// func expm1AVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func expm1AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expm1AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -6690,7 +6690,7 @@ l462:
 	VZEROUPPER
 	RET
 
-// func tanhAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func tanhAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·tanhAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -6919,7 +6919,7 @@ l469:
 	VZEROUPPER
 	RET
 
-// func sigmoidAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func sigmoidAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -7188,7 +7188,7 @@ l476:
 	VZEROUPPER
 	RET
 
-// func softplusAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func softplusAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·softplusAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -7563,7 +7563,7 @@ l483:
 	VZEROUPPER
 	RET
 
-// func logAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func logAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·logAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -7814,7 +7814,7 @@ l490:
 	VZEROUPPER
 	RET
 
-// func log1pAVX2(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func log1pAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·log1pAVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -8066,7 +8066,7 @@ l497:
 	VZEROUPPER
 	RET
 
-// func mulAVX512(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, aStride int, bStride int, add int)
+// func mulAVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int, add int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·mulAVX512(SB), NOSPLIT, $0-80
 	MOVQ     aStride+56(FP), AX
@@ -10263,7 +10263,7 @@ l576:
 	VZEROUPPER
 	RET
 
-// func dotsAVX512(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, aStride int, bStride int)
+// func dotsAVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·dotsAVX512(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
@@ -11904,7 +11904,7 @@ l664:
 	VZEROUPPER
 	RET
 
-// func compensatedAVX512(hi *float64, lo *float64, a *float64, x *float64, rows int, cols int, aStride int)
+// func compensatedAVX512(hi *float64, lo *float64, a *byte, x *float64, rows int, cols int, aStride int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·compensatedAVX512(SB), NOSPLIT, $0-56
 	MOVQ a+16(FP), AX
@@ -11987,7 +11987,7 @@ l687:
 	VZEROUPPER
 	RET
 
-// func addAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func addAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·addAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -12247,7 +12247,7 @@ l708:
 	VZEROUPPER
 	RET
 
-// func subAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func subAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·subAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -12507,7 +12507,7 @@ l731:
 	VZEROUPPER
 	RET
 
-// func timesAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func timesAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·timesAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -12767,7 +12767,7 @@ l754:
 	VZEROUPPER
 	RET
 
-// func divAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func divAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·divAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -13027,7 +13027,7 @@ l777:
 	VZEROUPPER
 	RET
 
-// func lessAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func lessAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·lessAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -13305,7 +13305,7 @@ l800:
 	VZEROUPPER
 	RET
 
-// func lessEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func lessEqualAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·lessEqualAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -13583,7 +13583,7 @@ l823:
 	VZEROUPPER
 	RET
 
-// func greaterAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func greaterAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·greaterAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -13861,7 +13861,7 @@ l846:
 	VZEROUPPER
 	RET
 
-// func greaterEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func greaterEqualAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·greaterEqualAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -14139,7 +14139,7 @@ l869:
 	VZEROUPPER
 	RET
 
-// func equalAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func equalAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·equalAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -14417,7 +14417,7 @@ l892:
 	VZEROUPPER
 	RET
 
-// func notEqualAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func notEqualAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·notEqualAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -14695,7 +14695,7 @@ l915:
 	VZEROUPPER
 	RET
 
-// func maxAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func maxAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·maxAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -15019,7 +15019,7 @@ l938:
 	VZEROUPPER
 	RET
 
-// func keepAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func keepAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·keepAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -15325,7 +15325,7 @@ l961:
 	VZEROUPPER
 	RET
 
-// func absAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func absAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·absAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -15409,7 +15409,7 @@ l968:
 	VZEROUPPER
 	RET
 
-// func sqrtAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func sqrtAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·sqrtAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -15488,7 +15488,7 @@ l975:
 	VZEROUPPER
 	RET
 
-// func signAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func signAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·signAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -15607,7 +15607,7 @@ l982:
 	VZEROUPPER
 	RET
 
-// func expAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func expAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·expAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -15872,7 +15872,7 @@ l989:
 	VZEROUPPER
 	RET
 
-// func expm1AVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func expm1AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·expm1AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -16113,7 +16113,7 @@ l996:
 	VZEROUPPER
 	RET
 
-// func tanhAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func tanhAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tanhAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -16376,7 +16376,7 @@ l1003:
 	VZEROUPPER
 	RET
 
-// func sigmoidAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func sigmoidAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·sigmoidAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -16687,7 +16687,7 @@ l1010:
 	VZEROUPPER
 	RET
 
-// func softplusAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func softplusAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·softplusAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -17131,7 +17131,7 @@ l1017:
 	VZEROUPPER
 	RET
 
-// func logAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func logAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·logAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -17498,7 +17498,7 @@ l1024:
 	VZEROUPPER
 	RET
 
-// func log1pAVX512(c *float64, a *float64, b *float64, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// func log1pAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·log1pAVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
@@ -17869,7 +17869,7 @@ l1031:
 	VZEROUPPER
 	RET
 
-// func transposeAVX2(c *float64, a *float64, rows int, cols int, cStride int, aStride int)
+// func transposeAVX2(c *byte, a *byte, rows int, cols int, cStride int, aStride int)
 // Requires: AVX, MMX+
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
 	MOVQ aStride+40(FP), AX

@@ -33,7 +33,7 @@ func padded(t *testing.T, r *rand.Rand, rows, cols int) (m *Matrix, intact func(
 }
 
 // at repeats a lone row or column.
-func (m *Matrix) at(i, j int) float64 { return m.Col(min(j, m.Cols-1))[min(i, m.Rows-1)] }
+func (m *Dense[T]) at(i, j int) T { return m.Col(min(j, m.Cols-1))[min(i, m.Rows-1)] }
 
 // check runs a kernel that writes to c, and compares each element with want.
 func check(t *testing.T, name string, c *Matrix, run func(), want func(i, j int) float64) {

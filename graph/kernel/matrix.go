@@ -11,47 +11,62 @@ import "unsafe"
 
 //go:generate go run -C _gen . -out ../kernel_gen_amd64.s -stubs ../kernel_gen_amd64.go -pkg kernel
 
-// A Matrix is stored column by column: element (i, j) is Data[i+j*Stride].
+// Float is the types that the kernels compute in.
+type Float interface{ float32 | float64 }
+
+// sizeOf returns the bytes in a T. It is a constant in each compiled function.
+func sizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
+
+// A Dense matrix is stored column by column: element (i, j) is Data[i+j*Stride].
 // Loops run down the columns, so they are fastest when columns are long.
-type Matrix struct {
-	Data               []float64
+type Dense[T Float] struct {
+	Data               []T
 	Rows, Cols, Stride int
 }
 
-// New returns a matrix of zeros that starts on a cache line.
-func New(rows, cols int) Matrix {
+// A Matrix is a matrix of the usual type.
+type Matrix = Dense[float64]
+
+// New is [NewDense] for the usual type.
+func New(rows, cols int) Matrix { return NewDense[float64](rows, cols) }
+
+// NewDense returns a matrix of zeros that starts on a cache line.
+func NewDense[T Float](rows, cols int) Dense[T] {
 	const line = 64
-	data := make([]float64, rows*cols+line/8-1)
-	preferHugePages(data)
-	start := -uintptr(unsafe.Pointer(&data[0])) % line / 8
-	return Matrix{Data: data[start:][: rows*cols : rows*cols], Rows: rows, Cols: cols, Stride: rows}
+	size := sizeOf[T]()
+	data := make([]T, rows*cols+line/size-1)
+	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&data[0])), size*len(data)))
+	start := int(-uintptr(unsafe.Pointer(&data[0]))%line) / size
+	return Dense[T]{Data: data[start:][: rows*cols : rows*cols], Rows: rows, Cols: cols, Stride: rows}
 }
 
 // Column views v as a matrix of one column.
-func Column(v []float64) *Matrix { return &Matrix{Data: v, Rows: len(v), Cols: 1, Stride: len(v)} }
+func Column[T Float](v []T) *Dense[T] {
+	return &Dense[T]{Data: v, Rows: len(v), Cols: 1, Stride: len(v)}
+}
 
 // Row views v as a matrix of one row.
-func Row(v []float64) *Matrix { return &Matrix{Data: v, Rows: 1, Cols: len(v), Stride: 1} }
+func Row[T Float](v []T) *Dense[T] { return &Dense[T]{Data: v, Rows: 1, Cols: len(v), Stride: 1} }
 
 // Col returns column j, which shares m's memory.
-func (m *Matrix) Col(j int) []float64 { return m.Data[j*m.Stride:][:m.Rows] }
+func (m *Dense[T]) Col(j int) []T { return m.Data[j*m.Stride:][:m.Rows] }
 
 // Block returns the rows×cols part that starts at (i, j) and shares m's memory.
-func (m *Matrix) Block(i, j, rows, cols int) Matrix {
+func (m *Dense[T]) Block(i, j, rows, cols int) Dense[T] {
 	if rows == 0 || cols == 0 {
-		return Matrix{Rows: rows, Cols: cols}
+		return Dense[T]{Rows: rows, Cols: cols}
 	}
-	return Matrix{Data: m.Data[i+j*m.Stride:], Rows: rows, Cols: cols, Stride: m.Stride}
+	return Dense[T]{Data: m.Data[i+j*m.Stride:], Rows: rows, Cols: cols, Stride: m.Stride}
 }
 
 // first returns the address of the first element, having checked on the
 // assembly's behalf that the last is in range too.
-func (m *Matrix) first() *float64 {
+func (m *Dense[T]) first() *byte {
 	_ = m.Data[(m.Cols-1)*m.Stride:][m.Rows-1]
-	return &m.Data[0]
+	return (*byte)(unsafe.Pointer(&m.Data[0]))
 }
 
-func (m *Matrix) empty() bool { return m.Rows == 0 || m.Cols == 0 }
+func (m *Dense[T]) empty() bool { return m.Rows == 0 || m.Cols == 0 }
 
 func mustFit(ok bool) {
 	if !ok {

@@ -2,4 +2,4 @@
 
 package kernel
 
-func preferHugePages([]float64) {}
+func preferHugePages([]byte) {}

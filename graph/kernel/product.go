@@ -1,14 +1,41 @@
 package kernel
 
-import "gonum.org/v1/gonum/floats"
+// A Form says which product to take. The zero Form sets c = a·b.
+type Form uint8
+
+// Forms combine with |.
+const (
+	Add        Form = 1 << iota // add the product to c
+	TransposeA                  // use aᵀ
+	TransposeB                  // use bᵀ
+)
+
+// Product sets c to a·b, or to another form of product. c must not overlap a or b.
+func Product[T Float](c, a, b *Dense[T], form Form) {
+	if form&TransposeB != 0 {
+		t := NewDense[T](b.Cols, b.Rows)
+		Transpose(&t, b)
+		b = &t
+	}
+	if form&TransposeA == 0 {
+		mul(c, a, b, int(form&Add))
+		return
+	}
+	if form&Add == 0 && !c.empty() {
+		for j := range c.Cols {
+			clear(c.Col(j))
+		}
+	}
+	DotsAdd(c, a, b)
+}
 
 // Mul sets c = a·b.
-func Mul(c, a, b *Matrix) { mul(c, a, b, 0) }
+func Mul[T Float](c, a, b *Dense[T]) { mul(c, a, b, 0) }
 
 // MulAdd adds a·b to c.
-func MulAdd(c, a, b *Matrix) { mul(c, a, b, 1) }
+func MulAdd[T Float](c, a, b *Dense[T]) { mul(c, a, b, 1) }
 
-func mul(c, a, b *Matrix, add int) {
+func mul[T Float](c, a, b *Dense[T], add int) {
 	mustFit(c.Rows == a.Rows && a.Cols == b.Rows && b.Cols == c.Cols)
 	if c.empty() || !a.empty() && vectorMul(c, a, b, add) {
 		return
@@ -37,7 +64,7 @@ func mul(c, a, b *Matrix, add int) {
 }
 
 // DotsAdd adds aᵀ·b to c: each element gains the dot product of two columns.
-func DotsAdd(c, a, b *Matrix) {
+func DotsAdd[T Float](c, a, b *Dense[T]) {
 	mustFit(c.Rows == a.Cols && a.Rows == b.Rows && b.Cols == c.Cols)
 	if a.empty() || b.empty() || vectorDots(c, a, b) {
 		return
@@ -47,20 +74,24 @@ func DotsAdd(c, a, b *Matrix) {
 		i := 0
 		for ; i+4 <= len(to); i += 4 { // four at a time, so that no sum waits on itself
 			a0, a1, a2, a3 := a.Col(i)[:len(right)], a.Col(i + 1)[:len(right)], a.Col(i + 2)[:len(right)], a.Col(i + 3)[:len(right)]
-			var s0, s1, s2, s3 float64
+			var s0, s1, s2, s3 T
 			for k, v := range right {
 				s0, s1, s2, s3 = s0+a0[k]*v, s1+a1[k]*v, s2+a2[k]*v, s3+a3[k]*v
 			}
 			to[i], to[i+1], to[i+2], to[i+3] = to[i]+s0, to[i+1]+s1, to[i+2]+s2, to[i+3]+s3
 		}
 		for ; i < len(to); i++ {
-			to[i] += floats.Dot(a.Col(i), right)
+			var sum T
+			for k, v := range a.Col(i) {
+				sum += v * right[k]
+			}
+			to[i] += sum
 		}
 	}
 }
 
 // Transpose sets c = aᵀ.
-func Transpose(c, a *Matrix) {
+func Transpose[T Float](c, a *Dense[T]) {
 	mustFit(c.Rows == a.Cols && c.Cols == a.Rows)
 	if a.empty() {
 		return

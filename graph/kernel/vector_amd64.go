@@ -20,16 +20,17 @@ func Set() string {
 	return "portable"
 }
 
-func init() {
+func vectorLoops(name string) [2]vectorLoop {
 	loops := map[string]map[string]vectorLoop{"AVX-512": loopsAVX512, "AVX2": loopsAVX2}
-	for name, loop := range loops[Set()] {
-		ops[name].vector = loop
-	}
+	return [2]vectorLoop{1: loops[Set()][name]}
 }
 
 // Each function below reports whether the processor let it do the work.
 
-func vectorMul(c, a, b *Matrix, add int) bool {
+func vectorMul[T Float](c, a, b *Dense[T], add int) bool {
+	if sizeOf[T]() == 4 {
+		return false
+	}
 	if avx512 {
 		mulAVX512(c.first(), a.first(), b.first(), c.Rows, c.Cols, a.Cols, 8*c.Stride, 8*a.Stride, 8*b.Stride, add)
 	} else if avx2 {
@@ -38,7 +39,10 @@ func vectorMul(c, a, b *Matrix, add int) bool {
 	return avx2
 }
 
-func vectorDots(c, a, b *Matrix) bool {
+func vectorDots[T Float](c, a, b *Dense[T]) bool {
+	if sizeOf[T]() == 4 {
+		return false
+	}
 	if avx512 {
 		dotsAVX512(c.first(), a.first(), b.first(), c.Rows, c.Cols, a.Rows, 8*c.Stride, 8*a.Stride, 8*b.Stride)
 	} else if avx2 {
@@ -57,8 +61,8 @@ func vectorCompensated(hi, lo []float64, a *Matrix, x []float64) bool {
 }
 
 // vectorTranspose returns the size of the corner of a that it transposed.
-func vectorTranspose(c, a *Matrix) (rows, cols int) {
-	if !avx2 {
+func vectorTranspose[T Float](c, a *Dense[T]) (rows, cols int) {
+	if !avx2 || sizeOf[T]() == 4 {
 		return 0, 0
 	}
 	rows, cols = a.Rows&^3, a.Cols&^3

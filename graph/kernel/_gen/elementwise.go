@@ -54,7 +54,7 @@ func comparison(predicate uint8) func(g group, a, b value) value {
 // elementwise writes op's routine and returns its name. The argument single is
 // 1 or 2 if that operand has one number for each column, and otherwise 0.
 func (s isa) elementwise(op op) string {
-	name := s.begin(op.routine, "func(c, a, b *float64, rows, cols, cStride, aStride, bStride, single int)")
+	name := s.begin(op.routine, "func(c, a, b *byte, rows, cols, cStride, aStride, bStride, single int)")
 	findPool()
 	if op.binary != nil {
 		for single := 1; single <= 2; single++ {

@@ -9,7 +9,7 @@ import (
 // mul writes c = a·b, or c += a·b, in blocks of c that fill the registers.
 // Here and in every routine, strides are in bytes.
 func (s isa) mul() {
-	s.begin("mul", "func(c, a, b *float64, rows, cols, depth, cStride, aStride, bStride, add int)")
+	s.begin("mul", "func(c, a, b *byte, rows, cols, depth, cStride, aStride, bStride, add int)")
 	aStride, bStride := copyOf(arg("aStride")), copyOf(arg("bStride"))
 	mask := s.lastMask(arg("rows"))
 	for _, block := range []struct{ cols, vectors int }{{6, s.lanes / 2}, {4, s.lanes / 2}, {2, 4}, {1, 8}} {
@@ -87,7 +87,7 @@ func (s isa) zeros(n int) []reg.VecVirtual {
 
 // dots writes c += aᵀ·b, for columns of a and b that are depth long.
 func (s isa) dots() {
-	s.begin("dots", "func(c, a, b *float64, rows, cols, depth, cStride, aStride, bStride int)")
+	s.begin("dots", "func(c, a, b *byte, rows, cols, depth, cStride, aStride, bStride int)")
 	aStride, bStride := copyOf(arg("aStride")), copyOf(arg("bStride"))
 	// A block of c takes a register for each cell, and leaves a quarter for a and b.
 	cells := 3 * s.lanes
@@ -205,7 +205,7 @@ func (s isa) addFourTotals(v []reg.VecVirtual, cells operand.Mem) {
 
 // compensated writes hi+lo += a·x, step for step as the portable addProduct.
 func (s isa) compensated() {
-	s.begin("compensated", "func(hi, lo, a, x *float64, rows, cols, aStride int)")
+	s.begin("compensated", "func(hi, lo *float64, a *byte, x *float64, rows, cols, aStride int)")
 	column, x := copyOf(arg("a")), copyOf(arg("x"))
 	countDown(copyOf(arg("cols")), 1, func() {
 		factor := s.broadcast(at(x, 0))
@@ -232,7 +232,7 @@ func (s isa) compensated() {
 // four. It is bound by memory, so AVX-512 shares it.
 func transpose() {
 	s := isa{"AVX2", 4}
-	s.begin("transpose", "func(c, a *float64, rows, cols, cStride, aStride int)")
+	s.begin("transpose", "func(c, a *byte, rows, cols, cStride, aStride int)")
 	aStride, cStride := copyOf(arg("aStride")), copyOf(arg("cStride"))
 	countDown(arg("cols"), 4, func() {
 		a, c := newColumns(arg("a"), aStride, 4), newColumns(arg("c"), cStride, 4)
