@@ -1,6 +1,6 @@
 // Package ops holds the ops that gorgonia lacks or gets wrong. The gradient of
 // each is made of ops that have gradients too, so second derivatives are right.
-// They work on float64 scalars, vectors and matrices, and panic as [G.Must] does.
+// They work on either type of float, and panic as [G.Must] does.
 package ops
 
 import (
@@ -25,10 +25,13 @@ type Op struct {
 	Compute func(operands ...[]float64) []float64
 
 	Kernel  *kernel.Op // if it works on each element
-	Axis    int        // of [Take] and [Spread]
-	Indices []int      // likewise
+	Axis    int        // of [Take], [Spread] and [Concat]
+	Indices []int      // of [Take] and [Spread]
+	Window  Window     // of [Patches], [Pool] and their transposes
 
-	sloped []bool // for each operand, whether a gradient flows to it
+	dtype  tensor.Dtype                      // of the operands and the result
+	check  func(operands ...[]float64) error // refuses what Compute cannot take; optional
+	sloped []bool                            // for each operand, whether a gradient flows to it
 	derive Derivative
 }
 
@@ -38,7 +41,11 @@ type Derivative func(operands G.Nodes, result, gradient *G.Node) G.Nodes
 var _ G.SDOp = (*Op)(nil)
 
 // Apply returns the node for op's result.
-func (op *Op) Apply(operands ...*G.Node) *G.Node { return G.Must(G.ApplyOp(op, operands...)) }
+func (op *Op) Apply(operands ...*G.Node) *G.Node {
+	typed := *op
+	typed.dtype = operands[0].Dtype()
+	return G.Must(G.ApplyOp(&typed, operands...))
+}
 
 // Arity implements [G.Op].
 func (op *Op) Arity() int { return len(op.sloped) }
@@ -50,9 +57,9 @@ func (op *Op) Type() hm.Type {
 		types = append(types, hm.TypeVariable('p'+i)) // gorgonia's inference takes a and b for itself
 	}
 	if len(op.Shape) == 0 {
-		return hm.NewFnType(append(types, G.Float64)...)
+		return hm.NewFnType(append(types, op.dtype)...)
 	}
-	return hm.NewFnType(append(types, G.TensorType{Dims: len(op.Shape), Of: G.Float64})...)
+	return hm.NewFnType(append(types, G.TensorType{Dims: len(op.Shape), Of: op.dtype})...)
 }
 
 // InferShape implements [G.Op].
@@ -65,26 +72,25 @@ func (op *Op) InferShape(operands ...G.DimSizer) (tensor.Shape, error) {
 	return slices.Clone(op.Shape), nil
 }
 
-// Do implements [G.Op].
+// Do implements [G.Op]. It computes in float64, whatever the operands' type.
 func (op *Op) Do(values ...G.Value) (G.Value, error) {
 	operands, shapes := make([][]float64, len(values)), make([]G.DimSizer, len(values))
 	for i, v := range values {
-		shapes[i] = v.Shape()
-		switch v := v.(type) {
-		case *G.F64:
-			operands[i] = []float64{float64(*v)}
-		case *tensor.Dense:
-			operands[i] = v.Materialize().(*tensor.Dense).Float64s()
-		default:
-			return nil, fmt.Errorf("%s needs float64s, and was given %T", op.Name, v)
+		if view, ok := v.(*tensor.Dense); ok {
+			v = view.Materialize()
+		}
+		operands[i], shapes[i] = Float64s(v), v.Shape()
+		if operands[i] == nil {
+			return nil, fmt.Errorf("%s needs floats, and was given %v", op.Name, v.Dtype())
 		}
 	}
-	result := op.Compute(operands...)
-	if len(op.Shape) == 0 {
-		return G.NewF64(result[0]), nil
+	if op.check != nil {
+		if err := op.check(operands...); err != nil {
+			return nil, err
+		}
 	}
 	shape, err := op.InferShape(shapes...)
-	return tensor.New(tensor.WithShape(shape...), tensor.WithBacking(result)), err
+	return Value(op.Compute(operands...), shape, op.dtype), err
 }
 
 // ReturnsPtr implements [G.Op].
@@ -98,7 +104,7 @@ func (*Op) OverwritesInput() int { return -1 }
 
 // WriteHash implements [G.Op]. Unlike gorgonia's slices, it hashes every index whole.
 func (op *Op) WriteHash(h hash.Hash) {
-	fmt.Fprint(h, op.Name, op.Shape, op.Axis)
+	fmt.Fprint(h, op.Name, op.Shape, op.Axis, op.Window)
 	indices := make([]byte, 0, len(op.Indices))
 	for _, i := range op.Indices {
 		indices = binary.AppendUvarint(indices, uint64(i))

@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 )
 
 // Take picks the given indices along an axis of an operand of the given shape.
@@ -14,7 +13,7 @@ func Take(from []int, axis int, indices []int) *Op {
 	return &Op{
 		Name: "take", Shape: to, Axis: axis, Indices: indices, sloped: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
-			part := make([]float64, tensor.Shape(to).TotalSize())
+			part := make([]float64, size(to))
 			pair(part, x[0], from, axis, indices, func(part, whole []float64) { copy(part, whole) })
 			return part
 		},
@@ -30,7 +29,7 @@ func Spread(to []int, axis int, indices []int) *Op {
 	return &Op{
 		Name: "spread", Shape: to, Axis: axis, Indices: indices, sloped: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
-			whole := make([]float64, tensor.Shape(to).TotalSize())
+			whole := make([]float64, size(to))
 			pair(x[0], whole, to, axis, indices, func(part, whole []float64) { floats.Add(whole, part) })
 			return whole
 		},
@@ -38,6 +37,59 @@ func Spread(to []int, axis int, indices []int) *Op {
 			return G.Nodes{Take(to, axis, indices).Apply(gradient)}
 		},
 	}
+}
+
+// Concat joins operands of the given shapes along an axis.
+func Concat(axis int, shapes ...[]int) *Op {
+	places, length := make([][]int, len(shapes)), 0
+	for i, shape := range shapes {
+		places[i] = Range(length, length+shape[axis])
+		length += shape[axis]
+	}
+	to := withLength(shapes[0], axis, length)
+	return &Op{
+		Name: "concat", Shape: to, Axis: axis, sloped: slices.Repeat([]bool{true}, len(shapes)),
+		Compute: func(parts ...[]float64) []float64 {
+			whole := make([]float64, size(to))
+			for i, part := range parts {
+				pair(part, whole, to, axis, places[i], func(part, whole []float64) { copy(whole, part) })
+			}
+			return whole
+		},
+		derive: func(_ G.Nodes, _, gradient *G.Node) (parts G.Nodes) {
+			for _, indices := range places {
+				parts = append(parts, Take(to, axis, indices).Apply(gradient))
+			}
+			return parts
+		},
+	}
+}
+
+// Reshape gives its operand another shape. gorgonia's own shares the operand's
+// memory, which TapeMachine then lets the next op overwrite.
+func Reshape(to []int) *Op {
+	return &Op{
+		Name: "reshape", Shape: to, sloped: []bool{true},
+		Compute: func(x ...[]float64) []float64 { return slices.Clone(x[0]) },
+		derive:  func(x G.Nodes, _, gradient *G.Node) G.Nodes { return G.Nodes{Reshape(x[0].Shape()).Apply(gradient)} },
+	}
+}
+
+// Range returns the indices from start up to, but without, end.
+func Range(start, end int) []int {
+	indices := make([]int, end-start)
+	for i := range indices {
+		indices[i] = start + i
+	}
+	return indices
+}
+
+func size(shape []int) int {
+	product := 1
+	for _, length := range shape {
+		product *= length
+	}
+	return product
 }
 
 func withLength(shape []int, axis, length int) []int {
@@ -49,10 +101,7 @@ func withLength(shape []int, axis, length int) []int {
 // pair visits each run of numbers in part with its place in whole, which has the
 // given shape.
 func pair(part, whole []float64, shape []int, axis int, indices []int, visit func(part, whole []float64)) {
-	run := 1
-	if axis+1 < len(shape) {
-		run = shape[axis+1]
-	}
+	run := size(shape[axis+1:])
 	for block := range slices.Chunk(whole, run*shape[axis]) {
 		for _, i := range indices {
 			visit(part[:run], block[i*run:][:run])
