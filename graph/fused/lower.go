@@ -30,11 +30,11 @@ func (l *lowering) lower(n *G.Node) *value {
 	switch {
 	case l.substitutes[n] != nil:
 		v = l.lower(l.substitutes[n])
-	case op.Kind == node.Number:
+	case op.Kind == node.Number && isMatrix(n):
 		v = l.number(op.Number)
 	case op.Kind == node.Input:
 		v = &value{recipe: recipe{kind: input}, node: n, invariant: slices.Contains(l.fixed, n)}
-	case op.Kind == node.Constant:
+	case op.Kind == node.Constant || op.Kind == node.Number:
 		v = &value{recipe: recipe{kind: input}, node: n, invariant: true}
 	case isMatrix(n) && !slices.ContainsFunc(op.Operands, func(arg *G.Node) bool { return !isMatrix(arg) }):
 		v = l.translate(n, op)

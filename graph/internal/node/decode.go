@@ -14,25 +14,26 @@ type Kind int
 
 // The kinds, with the fields of [Op] that each one sets.
 const (
-	Other     Kind = iota // a custom op, or one of gorgonia's that is not listed here
-	Input                 // data or a parameter
-	Number                // a float64 constant: Number
-	Constant              // any other constant
-	Unary                 // a Function of each element
-	Binary                // a Function of each pair of elements, or of a scalar and each element
-	MatMul                // a matrix times a matrix or a vector: Transposed
-	Dot                   // the inner product of two vectors
-	Outer                 // their outer product
-	Sum                   // along Axes
-	Max                   // along Axes
-	Size                  // the length of the operand along Axes[0], which is Number
-	Repeat                // the first operand along Axes[0], as often as the second says
-	Reshape               // to the node's own shape
-	Transpose             // Axes is the permutation
-	Read                  // what [G.Read] makes: Into
-	Take                  // the operand at Indices along Axes[0]
-	Spread                // zeros, with the operand added at Indices along Axes[0]
-	Matrix                // a Function of a whole square matrix: "inv", "det", "solve", …
+	Other         Kind = iota // a custom op, or one of gorgonia's that is not listed here
+	Input                     // data or a parameter
+	Number                    // a scalar constant of either type of float: Number
+	Constant                  // any other constant
+	Unary                     // a Function of each element
+	Binary                    // a Function of each pair of elements, or of a scalar and each element
+	MatMul                    // a matrix times a matrix or a vector: Transposed
+	BatchedMatMul             // the products of the matrices on the last two axes: Transposed
+	Dot                       // the inner product of two vectors
+	Outer                     // their outer product
+	Sum                       // along Axes
+	Max                       // along Axes
+	Size                      // the length of the operand along Axes[0], which is Number
+	Repeat                    // the first operand along Axes[0], as often as the second says
+	Reshape                   // to the node's own shape
+	Transpose                 // Axes is the permutation
+	Read                      // what [G.Read] makes: Into
+	Take                      // the operand at Indices along Axes[0]
+	Spread                    // zeros, with the operand added at Indices along Axes[0]
+	Matrix                    // any other Function of package ops: "inv", "det", "solve", "concat", "pool", …
 )
 
 // An Op says what a node computes.
@@ -56,8 +57,8 @@ type Op struct {
 // binaryFunctions is indexed by gorgonia's own numbers for them.
 var binaryFunctions = [...]string{"+", "-", "⊙", "÷", "^", "<", ">", "<=", ">=", "==", "!="}
 
-// products is indexed likewise. The last is the batched product.
-var products = [...]Kind{MatMul, MatMul, Dot, Outer, Other}
+// products is indexed likewise.
+var products = [...]Kind{MatMul, MatMul, Dot, Outer, BatchedMatMul}
 
 var gorgonia = reflect.TypeFor[G.Node]().PkgPath()
 
@@ -74,7 +75,10 @@ func Decode(n *G.Node) Op {
 	switch name, fields := private(n.Op()); name {
 	case "constantScalar", "constantTensor":
 		op.Kind = Constant
-		if x, ok := n.Value().(*G.F64); ok {
+		switch x := n.Value().(type) {
+		case *G.F64:
+			op.Kind, op.Number = Number, float64(*x)
+		case *G.F32:
 			op.Kind, op.Number = Number, float64(*x)
 		}
 	case "elemUnaryOp":
@@ -116,6 +120,10 @@ func decodeOwn(own *ops.Op, operands G.Nodes) Op {
 		op.Kind, op.Axes, op.Indices = Take, []int{own.Axis}, own.Indices
 	case own.Name == "spread":
 		op.Kind, op.Axes, op.Indices = Spread, []int{own.Axis}, own.Indices
+	case own.Name == "reshape":
+		op.Kind = Reshape
+	case own.Name == "concat":
+		op.Axes = []int{own.Axis}
 	}
 	return op
 }

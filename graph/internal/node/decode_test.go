@@ -35,7 +35,7 @@ func TestDecode(t *testing.T) {
 
 	check(a, node.Op{Kind: node.Input})
 	check(G.NewConstant(2.5), node.Op{Kind: node.Number, Number: 2.5})
-	check(G.NewConstant(float32(2.5)), node.Op{Kind: node.Constant})
+	check(G.NewConstant(float32(2.5)), node.Op{Kind: node.Number, Number: 2.5})
 	check(G.NewConstant(tensor.Ones(tensor.Float64, 2)), node.Op{Kind: node.Constant})
 
 	for name, f := range map[string]func(*G.Node) (*G.Node, error){
@@ -70,7 +70,7 @@ func TestDecode(t *testing.T) {
 	check(slopes[0], node.Op{Kind: node.MatMul, Transposed: [2]bool{false, true}}, product, b)
 	check(G.Must(G.Mul(u, u)), node.Op{Kind: node.Dot}, u, u)
 	check(G.Must(G.OuterProd(u, v)), node.Op{Kind: node.Outer}, u, v)
-	check(G.Must(G.BatchedMatMul(c, c)), node.Op{}, c, c)
+	check(G.Must(G.BatchedMatMul(c, c)), node.Op{Kind: node.BatchedMatMul}, c, c)
 
 	check(G.Must(G.Sum(a)), node.Op{Kind: node.Sum, Axes: []int{0, 1}}, a)
 	check(G.Must(G.Sum(a, 1)), node.Op{Kind: node.Sum, Axes: []int{1}}, a)
