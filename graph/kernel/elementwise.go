@@ -11,7 +11,10 @@ type Op struct {
 // operand has a single number for each column, and otherwise 0.
 type vectorLoop func(c, a, b *byte, rows, cols, cStride, aStride, bStride, single int)
 
-var ops = namedOps()
+var (
+	ops    = namedOps()
+	copyOp = ops["copy"]
+)
 
 func namedOps() map[string]*Op {
 	named, loops32 := map[string]*Op{}, portableLoops[float32]()
@@ -40,6 +43,8 @@ func (op *Op) Apply(c, a, b *Matrix) { Apply(op, c, a, b) }
 
 // Apply sets c = op(a, b), or c = op(a) if b is nil. An operand with one row or
 // one column is repeated to c's size, and one of c's size may be c itself.
+// Columns are done in order, so c's may overlap: with a stride of 0 and a = c,
+// it folds all the columns of b into one.
 func Apply[T Float](op *Op, c, a, b *Dense[T]) {
 	if b == nil {
 		b = a
@@ -57,6 +62,9 @@ func Apply[T Float](op *Op, c, a, b *Dense[T]) {
 		single += 2
 	}
 	vector := op.vector[sizeOf[T]()/8]
+	if single == 3 && op == copyOp { // a fill, which is common enough for a vector form
+		single = 1
+	}
 	if vector == nil || single == 3 {
 		portable := portableLoop[T](op)
 		for j := range cols {

@@ -5,154 +5,385 @@
 package kernel
 
 //go:noescape
-func mulAVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int, add int)
+func mulFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, add int)
 
 //go:noescape
-func dotsAVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
+func dotsFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
 
 //go:noescape
-func compensatedAVX2(hi *float64, lo *float64, a *byte, x *float64, rows int, cols int, aStride int)
+func columnMaxFloat32AVX2(c *byte, a *byte, rows int, cols int, aStride int)
 
 //go:noescape
-func addAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func addFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func subAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func subFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func timesAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func timesFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func divAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func divFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func lessAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func lessFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func lessEqualAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func lessEqualFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func greaterAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func greaterFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func greaterEqualAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func greaterEqualFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func equalAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func equalFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func notEqualAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func notEqualFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func maxAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func maxFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func keepAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func minFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func absAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func ifPositiveFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func sqrtAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func ifNotNegativeFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func signAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func dtanhFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func expAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func dsigmoidFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func expm1AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func keepFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func tanhAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func copyFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func sigmoidAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func absFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func softplusAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func sqrtFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func logAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func signFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func log1pAVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func expFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func mulAVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int, add int)
+func expm1Float32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func dotsAVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
+func tanhFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func compensatedAVX512(hi *float64, lo *float64, a *byte, x *float64, rows int, cols int, aStride int)
+func sigmoidFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func addAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func softplusFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func subAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func logFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func timesAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func log1pFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func divAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func mulFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, add int)
 
 //go:noescape
-func lessAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func dotsFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
 
 //go:noescape
-func lessEqualAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func columnMaxFloat32AVX512(c *byte, a *byte, rows int, cols int, aStride int)
 
 //go:noescape
-func greaterAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func addFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func greaterEqualAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func subFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func equalAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func timesFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func notEqualAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func divFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func maxAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func lessFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func keepAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func lessEqualFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func absAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func greaterFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func sqrtAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func greaterEqualFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func signAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func equalFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func expAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func notEqualFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func expm1AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func maxFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func tanhAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func minFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func sigmoidAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func ifPositiveFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func softplusAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func ifNotNegativeFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func logAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func dtanhFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func log1pAVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+func dsigmoidFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func transposeAVX2(c *byte, a *byte, rows int, cols int, cStride int, aStride int)
+func keepFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func copyFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func absFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func sqrtFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func signFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func expFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func expm1Float32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func tanhFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func sigmoidFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func softplusFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func logFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func log1pFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func transposeFloat32AVX2(c *byte, a *byte, rows int, cols int, cStride int, aStride int)
+
+//go:noescape
+func mulFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, add int)
+
+//go:noescape
+func dotsFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
+
+//go:noescape
+func columnMaxFloat64AVX2(c *byte, a *byte, rows int, cols int, aStride int)
+
+//go:noescape
+func addFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func subFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func timesFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func divFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func lessFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func lessEqualFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func greaterFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func greaterEqualFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func equalFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func notEqualFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func maxFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func minFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func ifPositiveFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func ifNotNegativeFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func dtanhFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func dsigmoidFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func keepFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func copyFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func absFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func sqrtFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func signFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func expFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func expm1Float64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func tanhFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func sigmoidFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func softplusFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func logFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func log1pFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func mulFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, add int)
+
+//go:noescape
+func dotsFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
+
+//go:noescape
+func columnMaxFloat64AVX512(c *byte, a *byte, rows int, cols int, aStride int)
+
+//go:noescape
+func addFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func subFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func timesFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func divFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func lessFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func lessEqualFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func greaterFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func greaterEqualFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func equalFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func notEqualFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func maxFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func minFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func ifPositiveFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func ifNotNegativeFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func dtanhFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func dsigmoidFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func keepFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func copyFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func absFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func sqrtFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func signFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func expFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func expm1Float64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func tanhFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func sigmoidFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func softplusFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func logFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func log1pFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func transposeFloat64AVX2(c *byte, a *byte, rows int, cols int, cStride int, aStride int)
+
+//go:noescape
+func compensatedFloat64AVX2(hi *float64, lo *float64, a *byte, x *float64, rows int, cols int, aStride int)
+
+//go:noescape
+func compensatedFloat64AVX512(hi *float64, lo *float64, a *byte, x *float64, rows int, cols int, aStride int)

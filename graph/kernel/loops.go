@@ -21,9 +21,18 @@ func portableLoops[T Float]() map[string]loop[T] {
 		"==":   each(func(x, y T) T { return T(indicator(x == y)) }),
 		"!=":   each(func(x, y T) T { return T(indicator(x != y)) }),
 		"max":  each(func(x, y T) T { return max(x, y) }),
+		"min":  each(func(x, y T) T { return min(x, y) }),
 		"keep": binary[T](keep),
 		"^":    binary[T](math.Pow),
 
+		// These multiply y by the slope of a ReLU at x, and by those of tanh and
+		// of the sigmoid where their value is x.
+		"if>0":     each(func(x, y T) T { return T(indicator(x > 0)) * y }),
+		"if>=0":    each(func(x, y T) T { return T(indicator(x >= 0)) * y }),
+		"dtanh":    each(func(x, y T) T { return (1 - T(x*x)) * y }),
+		"dsigmoid": each(func(x, y T) T { return (1 - x) * x * y }),
+
+		"copy":     each(func(x, _ T) T { return x }),
 		"abs":      unary[T](math.Abs),
 		"sign":     unary[T](sign),
 		"ceil":     unary[T](math.Ceil),

@@ -11,8 +11,16 @@ import "unsafe"
 
 //go:generate go run -C _gen . -out ../kernel_gen_amd64.s -stubs ../kernel_gen_amd64.go -pkg kernel
 
+// Set returns the name of the kernels in use: AVX-512, AVX2 or portable.
+func Set() string { return map[int]string{64: "AVX-512", 32: "AVX2", 0: "portable"}[vectorBytes] }
+
+// VectorBytes returns the size of their vectors, which is 0 for the portable ones.
+func VectorBytes() int { return vectorBytes }
+
 // Float is the types that the kernels compute in.
 type Float interface{ float32 | float64 }
+
+const line = 64 // bytes in a cache line
 
 // sizeOf returns the bytes in a T. It is a constant in each compiled function.
 func sizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
@@ -32,7 +40,6 @@ func New(rows, cols int) Matrix { return NewDense[float64](rows, cols) }
 
 // NewDense returns a matrix of zeros that starts on a cache line.
 func NewDense[T Float](rows, cols int) Dense[T] {
-	const line = 64
 	size := sizeOf[T]()
 	data := make([]T, rows*cols+line/size-1)
 	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&data[0])), size*len(data)))

@@ -1,5 +1,10 @@
 package kernel
 
+import (
+	"sync"
+	"unsafe"
+)
+
 // A Form says which product to take. The zero Form sets c = a·b.
 type Form uint8
 
@@ -10,100 +15,172 @@ const (
 	TransposeB                  // use bᵀ
 )
 
-// Product sets c to a·b, or to another form of product. c must not overlap a or b.
-func Product[T Float](c, a, b *Dense[T], form Form) {
-	if form&TransposeB != 0 {
-		t := NewDense[T](b.Cols, b.Rows)
-		Transpose(&t, b)
-		b = &t
-	}
-	if form&TransposeA == 0 {
-		mul(c, a, b, int(form&Add))
-		return
-	}
-	if form&Add == 0 && !c.empty() {
-		for j := range c.Cols {
-			clear(c.Col(j))
-		}
-	}
-	DotsAdd(c, a, b)
-}
-
 // Mul sets c = a·b.
-func Mul[T Float](c, a, b *Dense[T]) { mul(c, a, b, 0) }
+func Mul[T Float](c, a, b *Dense[T]) { Product(c, a, b, 0) }
 
 // MulAdd adds a·b to c.
-func MulAdd[T Float](c, a, b *Dense[T]) { mul(c, a, b, 1) }
-
-func mul[T Float](c, a, b *Dense[T], add int) {
-	mustFit(c.Rows == a.Rows && a.Cols == b.Rows && b.Cols == c.Cols)
-	if c.empty() || !a.empty() && vectorMul(c, a, b, add) {
-		return
-	}
-	for j := range c.Cols {
-		to := c.Col(j)
-		if add == 0 {
-			clear(to)
-		}
-		k := 0
-		for ; k+4 <= a.Cols; k += 4 { // four at a time, to spare loads and stores of c
-			a0, a1, a2, a3 := a.Col(k)[:len(to)], a.Col(k + 1)[:len(to)], a.Col(k + 2)[:len(to)], a.Col(k + 3)[:len(to)]
-			s := b.Col(j)[k:]
-			s0, s1, s2, s3 := s[0], s[1], s[2], s[3]
-			for i := range to {
-				to[i] = to[i] + s0*a0[i] + s1*a1[i] + s2*a2[i] + s3*a3[i]
-			}
-		}
-		for ; k < a.Cols; k++ {
-			s := b.Col(j)[k]
-			for i, v := range a.Col(k)[:len(to)] {
-				to[i] += s * v
-			}
-		}
-	}
-}
+func MulAdd[T Float](c, a, b *Dense[T]) { Product(c, a, b, Add) }
 
 // DotsAdd adds aᵀ·b to c: each element gains the dot product of two columns.
-func DotsAdd[T Float](c, a, b *Dense[T]) {
-	mustFit(c.Rows == a.Cols && a.Rows == b.Rows && b.Cols == c.Cols)
-	if a.empty() || b.empty() || vectorDots(c, a, b) {
+func DotsAdd[T Float](c, a, b *Dense[T]) { Product(c, a, b, TransposeA|Add) }
+
+// Product sets c to a·b, or to another form of product. c must not overlap a or
+// b. The order in which it adds depends only on the operands' sizes and strides.
+func Product[T Float](c, a, b *Dense[T], form Form) {
+	rows, depth := a.size(form.has(TransposeA))
+	bRows, cols := b.size(form.has(TransposeB))
+	mustFit(c.Rows == rows && depth == bRows && c.Cols == cols)
+	switch {
+	case c.empty():
+	case depth == 0:
+		if !form.has(Add) {
+			c.clear()
+		}
+	case rows == 1 && cols > 1 && c.Stride == 1 && (a.Stride == 1 || a.Cols == 1):
+		// Kernels run down columns, so they do better on cᵀ = bᵀ·aᵀ.
+		flipped := form & Add
+		if !form.has(TransposeB) {
+			flipped |= TransposeA
+		}
+		Product(Column(c.Data[:cols]), b, Column(a.Data[:depth]), flipped)
+	case form.has(TransposeA):
+		mulTransposed(c, a, b, form)
+	case outgrowsCache(a, cols):
+		byPanels(c, a, b, depth, form, nil)
+	default:
+		mul(c, a, b, form)
+	}
+}
+
+// mul takes a product in which a is not transposed, in one call of a kernel.
+func mul[T Float](c, a, b *Dense[T], form Form) {
+	if vectorBytes > 0 {
+		vectorMul(c, a, b, form)
+	} else {
+		portableMul(c, a, b, form)
+	}
+}
+
+// dots adds aᵀ·b to c, in one call of a kernel.
+func dots[T Float](c, a, b *Dense[T]) {
+	if vectorBytes > 0 {
+		vectorDots(c, a, b)
+	} else {
+		portableDots(c, a, b)
+	}
+}
+
+// mulTransposed takes a product with aᵀ: as dot products, or by
+// turning a over, whichever is less work.
+func mulTransposed[T Float](c, a, b *Dense[T], form Form) {
+	if !form.has(TransposeB) && dotsAreCheaper(c, a.Rows) {
+		if !form.has(Add) {
+			c.clear()
+		}
+		dots(c, a, b)
 		return
 	}
-	for j := range c.Cols {
-		to, right := c.Col(j), b.Col(j)
-		i := 0
-		for ; i+4 <= len(to); i += 4 { // four at a time, so that no sum waits on itself
-			a0, a1, a2, a3 := a.Col(i)[:len(right)], a.Col(i + 1)[:len(right)], a.Col(i + 2)[:len(right)], a.Col(i + 3)[:len(right)]
-			var s0, s1, s2, s3 T
-			for k, v := range right {
-				s0, s1, s2, s3 = s0+a0[k]*v, s1+a1[k]*v, s2+a2[k]*v, s3+a3[k]*v
+	room := rooms.Get().(*[panelBytes]byte)
+	byPanels(c, a, b, a.Rows, form, unsafe.Slice((*T)(unsafe.Pointer(room)), panelBytes/sizeOf[T]()))
+	rooms.Put(room)
+}
+
+// rooms holds memory for panels. The runtime starts so large an object on a page.
+var rooms = sync.Pool{New: func() any { return new([panelBytes]byte) }}
+
+// dotsAreCheaper compares measured costs, in multiply-adds. A dot product is an
+// eighth slower, and must then add up its lanes; turning an element over costs
+// as much as using it for some more columns, and short columns waste lanes.
+func dotsAreCheaper[T Float](c *Dense[T], depth int) bool {
+	if vectorBytes == 0 { // then it has no lanes to add up, and only needs to be longer than its setting up
+		const shortest = 16
+		return depth >= min(shortest, c.Rows) || c.Cols == 1
+	}
+	const perLane, turning = 2, 16
+	lanes := float64(vectorBytes / sizeOf[T]())
+	rows, cols, n := float64(c.Rows), float64(c.Cols), float64(depth)
+	tall := float64(roundUp(c.Rows, vectorBytes/sizeOf[T]()))
+	return rows*cols*(n*9/8+perLane*lanes) < tall*(cols+turning)*n
+}
+
+func (f Form) has(part Form) bool { return f&part != 0 }
+
+// A panel is a block of the left operand that stays in the first-level cache
+// while the columns of the right one go by.
+const (
+	panelBytes       = 32 << 10
+	panelColumnBytes = 256  // the tallest block that a kernel keeps in registers
+	panelUses        = 1024 // columns of the right operand, which stay in the second level
+)
+
+// outgrowsCache reports whether a product with so many columns does better by
+// panels than by reading all of a for every few of them.
+func outgrowsCache[T Float](a *Dense[T], cols int) bool {
+	const cachedBytes = 256 << 10 // the least second-level cache in use
+	const colsAtOnce = 6
+	return cols > colsAtOnce && a.Rows*a.Cols > cachedBytes/sizeOf[T]()
+}
+
+// byPanels takes a product a panel at a time. If room is not nil, it holds each
+// panel of a transposed operand, turned over.
+func byPanels[T Float](c, a, b *Dense[T], depth int, form Form, room []T) {
+	height := min(c.Rows, panelColumnBytes/sizeOf[T]())
+	stride := roundUp(height, line/sizeOf[T]())
+	width := panelBytes / sizeOf[T]() / stride
+	for j := 0; j < c.Cols; j += panelUses {
+		cols, form := min(panelUses, c.Cols-j), form
+		for k := 0; k < depth; k += width {
+			n := min(width, depth-k)
+			right := b.blockOf(form.has(TransposeB), k, j, n, cols)
+			for i := 0; i < c.Rows; i += height {
+				rows := min(height, c.Rows-i)
+				to, left := c.Block(i, j, rows, cols), a.blockOf(form.has(TransposeA), i, k, rows, n)
+				if room == nil {
+					mul(&to, &left, &right, form)
+					continue
+				}
+				panel := Dense[T]{room, rows, n, stride}
+				Transpose(&panel, &left)
+				mul(&to, &panel, &right, form&^TransposeA)
 			}
-			to[i], to[i+1], to[i+2], to[i+3] = to[i]+s0, to[i+1]+s1, to[i+2]+s2, to[i+3]+s3
-		}
-		for ; i < len(to); i++ {
-			var sum T
-			for k, v := range a.Col(i) {
-				sum += v * right[k]
-			}
-			to[i] += sum
+			form |= Add
 		}
 	}
 }
 
-// Transpose sets c = aᵀ.
-func Transpose[T Float](c, a *Dense[T]) {
-	mustFit(c.Rows == a.Cols && c.Cols == a.Rows)
-	if a.empty() {
+// roundUp returns the first multiple of a power of two that is at least n.
+func roundUp(n, power int) int { return (n + power - 1) &^ (power - 1) }
+
+// size returns the size of m, or of its transpose.
+func (m *Dense[T]) size(transposed bool) (rows, cols int) {
+	if transposed {
+		return m.Cols, m.Rows
+	}
+	return m.Rows, m.Cols
+}
+
+// steps returns the distances between the rows and between the columns of m, or of its transpose.
+func (m *Dense[T]) steps(transposed bool) (down, across int) {
+	if transposed {
+		return m.Stride, 1
+	}
+	return 1, m.Stride
+}
+
+// blockOf is Block for a place in m, or in its transpose. It transposes nothing.
+func (m *Dense[T]) blockOf(transposed bool, i, j, rows, cols int) Dense[T] {
+	if transposed {
+		return m.Block(j, i, cols, rows)
+	}
+	return m.Block(i, j, rows, cols)
+}
+
+func (m *Dense[T]) clear() {
+	if m.Stride == m.Rows {
+		clear(m.Data[:m.Rows*m.Cols])
 		return
 	}
-	rows, cols := vectorTranspose(c, a)
-	for i := range a.Rows {
-		j := 0
-		if i < rows {
-			j = cols
-		}
-		for to := c.Col(i); j < len(to); j++ {
-			to[j] = a.Data[i+j*a.Stride]
-		}
+	for j := range m.Cols {
+		clear(m.Col(j))
 	}
 }

@@ -9,63 +9,99 @@ var (
 	avx512 = avx2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL
 )
 
-// Set returns the name of the kernels in use: AVX-512, AVX2 or portable.
-func Set() string {
+// vectorBytes is the size of a vector, or 0 where the kernels are portable.
+var vectorBytes = widestVector()
+
+func widestVector() int {
 	switch {
 	case avx512:
-		return "AVX-512"
+		return 64
 	case avx2:
-		return "AVX2"
+		return 32
 	}
-	return "portable"
+	return 0
 }
 
 func vectorLoops(name string) [2]vectorLoop {
-	loops := map[string]map[string]vectorLoop{"AVX-512": loopsAVX512, "AVX2": loopsAVX2}
-	return [2]vectorLoop{1: loops[Set()][name]}
+	switch {
+	case avx512:
+		return [2]vectorLoop{loopsFloat32AVX512[name], loopsFloat64AVX512[name]}
+	case avx2:
+		return [2]vectorLoop{loopsFloat32AVX2[name], loopsFloat64AVX2[name]}
+	}
+	return [2]vectorLoop{}
 }
 
-// Each function below reports whether the processor let it do the work.
+// The functions below name the routines in full, because a call through a
+// variable would move their operands to the heap.
 
-func vectorMul[T Float](c, a, b *Dense[T], add int) bool {
-	if sizeOf[T]() == 4 {
-		return false
+func vectorMul[T Float](c, a, b *Dense[T], form Form) {
+	size := sizeOf[T]()
+	to, left, right := c.first(), a.first(), b.first()
+	bStep, bStride := b.steps(form.has(TransposeB))
+	cStride, aStride, bStep, bStride, add := size*c.Stride, size*a.Stride, size*bStep, size*bStride, int(form&Add)
+	switch {
+	case avx512 && size == 4:
+		mulFloat32AVX512(to, left, right, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, add)
+	case avx512:
+		mulFloat64AVX512(to, left, right, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, add)
+	case avx2 && size == 4:
+		mulFloat32AVX2(to, left, right, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, add)
+	case avx2:
+		mulFloat64AVX2(to, left, right, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, add)
 	}
-	if avx512 {
-		mulAVX512(c.first(), a.first(), b.first(), c.Rows, c.Cols, a.Cols, 8*c.Stride, 8*a.Stride, 8*b.Stride, add)
-	} else if avx2 {
-		mulAVX2(c.first(), a.first(), b.first(), c.Rows, c.Cols, a.Cols, 8*c.Stride, 8*a.Stride, 8*b.Stride, add)
-	}
-	return avx2
 }
 
-func vectorDots[T Float](c, a, b *Dense[T]) bool {
-	if sizeOf[T]() == 4 {
-		return false
+func vectorDots[T Float](c, a, b *Dense[T]) {
+	size := sizeOf[T]()
+	to, left, right := c.first(), a.first(), b.first()
+	cStride, aStride, bStride := size*c.Stride, size*a.Stride, size*b.Stride
+	switch {
+	case avx512 && size == 4:
+		dotsFloat32AVX512(to, left, right, c.Rows, c.Cols, a.Rows, cStride, aStride, bStride)
+	case avx512:
+		dotsFloat64AVX512(to, left, right, c.Rows, c.Cols, a.Rows, cStride, aStride, bStride)
+	case avx2 && size == 4:
+		dotsFloat32AVX2(to, left, right, c.Rows, c.Cols, a.Rows, cStride, aStride, bStride)
+	case avx2:
+		dotsFloat64AVX2(to, left, right, c.Rows, c.Cols, a.Rows, cStride, aStride, bStride)
 	}
-	if avx512 {
-		dotsAVX512(c.first(), a.first(), b.first(), c.Rows, c.Cols, a.Rows, 8*c.Stride, 8*a.Stride, 8*b.Stride)
-	} else if avx2 {
-		dotsAVX2(c.first(), a.first(), b.first(), c.Rows, c.Cols, a.Rows, 8*c.Stride, 8*a.Stride, 8*b.Stride)
-	}
-	return avx2
 }
 
+// vectorCompensated reports whether the processor let it do the work.
 func vectorCompensated(hi, lo []float64, a *Matrix, x []float64) bool {
 	if avx512 {
-		compensatedAVX512(&hi[0], &lo[0], a.first(), &x[0], a.Rows, a.Cols, 8*a.Stride)
+		compensatedFloat64AVX512(&hi[0], &lo[0], a.first(), &x[0], a.Rows, a.Cols, 8*a.Stride)
 	} else if avx2 {
-		compensatedAVX2(&hi[0], &lo[0], a.first(), &x[0], a.Rows, a.Cols, 8*a.Stride)
+		compensatedFloat64AVX2(&hi[0], &lo[0], a.first(), &x[0], a.Rows, a.Cols, 8*a.Stride)
+	}
+	return avx2
+}
+
+// vectorColumnMax reports whether the processor let it do the work.
+func vectorColumnMax[T Float](c, a *Dense[T]) bool {
+	switch size := sizeOf[T](); {
+	case avx512 && size == 4:
+		columnMaxFloat32AVX512(c.first(), a.first(), a.Rows, a.Cols, size*a.Stride)
+	case avx512:
+		columnMaxFloat64AVX512(c.first(), a.first(), a.Rows, a.Cols, size*a.Stride)
+	case avx2 && size == 4:
+		columnMaxFloat32AVX2(c.first(), a.first(), a.Rows, a.Cols, size*a.Stride)
+	case avx2:
+		columnMaxFloat64AVX2(c.first(), a.first(), a.Rows, a.Cols, size*a.Stride)
 	}
 	return avx2
 }
 
 // vectorTranspose returns the size of the corner of a that it transposed.
 func vectorTranspose[T Float](c, a *Dense[T]) (rows, cols int) {
-	if !avx2 || sizeOf[T]() == 4 {
-		return 0, 0
+	switch {
+	case avx2 && sizeOf[T]() == 4:
+		rows, cols = a.Rows&^3, a.Cols&^7
+		transposeFloat32AVX2(c.first(), a.first(), rows, cols, 4*c.Stride, 4*a.Stride)
+	case avx2:
+		rows, cols = a.Rows&^3, a.Cols&^3
+		transposeFloat64AVX2(c.first(), a.first(), rows, cols, 8*c.Stride, 8*a.Stride)
 	}
-	rows, cols = a.Rows&^3, a.Cols&^3
-	transposeAVX2(c.first(), a.first(), rows, cols, 8*c.Stride, 8*a.Stride)
 	return rows, cols
 }

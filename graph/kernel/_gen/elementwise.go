@@ -27,12 +27,16 @@ var elementwise = []op{
 	{">=", "greaterEqual", 4, nil, comparison(greaterEqual)},
 	{"==", "equal", 4, nil, comparison(equal)},
 	{"!=", "notEqual", 4, nil, comparison(notEqual)},
-	{"max", "max", 4, nil, func(g group, a, b value) value {
-		return g.choose(a, unordered, a, a, g.apply(asm.VMAXPD, a, b))
-	}},
+	{"max", "max", 4, nil, group.larger},
+	{"min", "min", 4, nil, group.smaller},
+	{"if>0", "ifPositive", 4, nil, gate(greater)},
+	{"if>=0", "ifNotNegative", 4, nil, gate(greaterEqual)},
+	{"dtanh", "dtanh", 4, nil, func(g group, y, x value) value { return g.mul(g.sub(g.num(1), g.mul(y, y)), x) }},
+	{"dsigmoid", "dsigmoid", 4, nil, func(g group, y, x value) value { return g.mul(g.mul(g.sub(g.num(1), y), y), x) }},
 	{"keep", "keep", 4, nil, func(g group, share, x value) value {
 		return g.choose(share, notEqual, g.num(0), g.mul(share, x), nil)
 	}},
+	{"copy", "copy", 4, group.inRegisters, nil},
 	{"abs", "abs", 4, group.abs, nil},
 	{"sqrt", "sqrt", 4, group.sqrt, nil},
 	{"sign", "sign", 4, func(g group, x value) value {
@@ -51,19 +55,28 @@ func comparison(predicate uint8) func(g group, a, b value) value {
 	return func(g group, a, b value) value { return g.choose(a, predicate, b, g.num(1), nil) }
 }
 
+func gate(predicate uint8) func(g group, a, b value) value {
+	return func(g group, a, b value) value { return g.mul(comparison(predicate)(g, a, g.num(0)), b) }
+}
+
 // elementwise writes op's routine and returns its name. The argument single is
 // 1 or 2 if that operand has one number for each column, and otherwise 0.
 func (s isa) elementwise(op op) string {
 	name := s.begin(op.routine, "func(c, a, b *byte, rows, cols, cStride, aStride, bStride, single int)")
 	findPool()
-	if op.binary != nil {
-		for single := 1; single <= 2; single++ {
-			other := label()
-			asm.CMPQ(arg("single"), imm(single))
-			asm.JNE(other)
-			s.overColumns(op, single)
-			place(other)
-		}
+	var singles []int
+	switch {
+	case op.binary != nil:
+		singles = []int{1, 2}
+	case op.name == "copy":
+		singles = []int{1}
+	}
+	for _, single := range singles {
+		other := label()
+		asm.CMPQ(arg("single"), imm(single))
+		asm.JNE(other)
+		s.overColumns(op, single)
+		place(other)
 	}
 	s.overColumns(op, 0)
 	return name
@@ -88,14 +101,14 @@ func (s isa) overColumns(op op, single int) {
 		if single > 0 {
 			repeated = value{s.broadcast(at(tops[single], 0))}
 		}
-		s.downColumn(rows, min(4, op.unroll*s.lanes/4), func(vectors int, mask reg.Register) {
+		s.downColumn(rows, min(4, op.unroll*s.registers()/16), func(vectors int, mask reg.Register) {
 			g := group{s, vectors}
 			input := func(i int) value {
 				if i == single {
 					return slices.Repeat(repeated, vectors)
 				}
 				if mask == nil { // left in memory, it takes up no register
-					return g.each(func(k int) operand.Op { return at(pointers[i], k*s.bytes()) })
+					return g.each(func(k int) operand.Op { return at(pointers[i], k*s.bytes) })
 				}
 				return g.read(pointers[i], mask)
 			}

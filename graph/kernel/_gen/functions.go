@@ -1,49 +1,35 @@
 package main
 
-import (
-	"math"
+import "math"
 
-	asm "github.com/mmcloughlin/avo/build"
-)
-
-const (
-	// Adding rounder to a small number rounds it to a whole n and leaves the
-	// exponent of 2ⁿ in the low bits, where a shift turns it into 2ⁿ.
-	rounder = 0x1.8p52 + 1023
-
-	// ln 2 in two parts, the first short enough that its multiples are exact.
-	ln2High = 0x1.62e42fep-1
-	ln2Low  = math.Ln2 - ln2High
-)
-
-// reduce splits eˣ into 2ⁿ·(even+odd)/(even−odd), the fraction being the sixth
-// Padé approximant on |r| ≤ ½ ln 2. It returns n + rounder.
+// reduce splits eˣ into 2ⁿ·(even+odd)/(even−odd), the fraction being the format's
+// Padé approximant. It returns n + rounder.
 func (g group) reduce(x value) (rounded, even, odd value) {
-	rounded = g.fma(g.num(math.Log2E), x, g.num(rounder))
-	n := g.sub(rounded, g.num(rounder))
-	r := g.fma(g.num(-ln2Low), n, g.fma(g.num(-ln2High), n, x))
+	rounded = g.fma(g.num(math.Log2E), x, g.num(g.rounder()))
+	n := g.sub(rounded, g.num(g.rounder()))
+	r := g.fma(g.num(-g.ln2Low()), n, g.fma(g.num(-g.ln2High), n, x))
 	r2 := g.mul(r, r)
-	odd = g.mul(g.polynomial(r2, 1.0/15840, 1.0/66, 1.0/2), r)
-	return rounded, g.polynomial(r2, 1.0/665280, 1.0/792, 5.0/44, 1), odd
+	odd = g.mul(g.polynomial(r2, g.odd...), r)
+	return rounded, g.polynomial(r2, g.even...), odd
 }
 
 // excess returns (even+odd)/(even−odd) − 1.
 func (g group) excess(even, odd value) value { return g.div(g.add(odd, odd), g.sub(even, odd)) }
 
 func (g group) exp(x value) value {
-	rounded, even, odd := g.reduce(g.atMost(g.atLeast(x, -746), 710))
+	rounded, even, odd := g.reduce(g.atMost(g.atLeast(x, g.underflow), g.overflow))
 	excess := g.excess(even, odd)
 	// 2ⁿ may be out of range where the result is not, so apply it in two halves.
-	half := g.fma(g.num(0.5), g.sub(rounded, g.num(rounder)), g.num(rounder))
-	rest := g.shift(asm.VPSLLQ, g.sub(rounded, g.sub(half, g.num(rounder))))
-	scale := g.shift(asm.VPSLLQ, half)
+	half := g.fma(g.num(0.5), g.sub(rounded, g.num(g.rounder())), g.num(g.rounder()))
+	rest := g.toExponent(g.sub(rounded, g.sub(half, g.num(g.rounder()))))
+	scale := g.toExponent(half)
 	return g.mul(g.fma(excess, scale, scale), rest)
 }
 
 func (g group) expm1(x value) value {
-	rounded, even, odd := g.reduce(g.atMost(g.atLeast(x, -40), 710))
+	rounded, even, odd := g.reduce(g.atMost(g.atLeast(x, -40), g.overflow))
 	excess := g.excess(even, odd)
-	halfScale := g.shift(asm.VPSLLQ, g.sub(rounded, g.num(1))) // 2ⁿ itself may overflow
+	halfScale := g.toExponent(g.sub(rounded, g.num(1))) // 2ⁿ itself may overflow
 	half := g.fma(excess, halfScale, g.sub(halfScale, g.num(0.5)))
 	return g.add(half, half)
 }
@@ -52,15 +38,15 @@ func (g group) expm1(x value) value {
 func (g group) tanh(x value) value {
 	size := g.atMost(g.abs(x), 20)
 	rounded, even, odd := g.reduce(g.add(size, size))
-	scale := g.shift(asm.VPSLLQ, rounded)
+	scale := g.toExponent(rounded)
 	sum, gap := g.add(even, odd), g.sub(even, odd)
 	// Written so, the numerator is exactly 2·odd near zero.
 	numerator := g.fma(g.sub(scale, g.num(1)), sum, g.add(odd, odd))
-	return g.or(g.div(numerator, g.fma(scale, sum, gap)), g.and(x, g.bits(1<<63)))
+	return g.or(g.div(numerator, g.fma(scale, sum, gap)), g.and(x, g.bits(g.signBit())))
 }
 
 // decay returns e^−|x|.
-func (g group) decay(x value) value { return g.exp(g.or(x, g.bits(1<<63))) }
+func (g group) decay(x value) value { return g.exp(g.or(x, g.bits(g.signBit()))) }
 
 func (g group) sigmoid(x value) value {
 	e := g.decay(x)
@@ -79,22 +65,26 @@ func (g group) softplus(x value) value {
 func (g group) logNearOne(f value) value {
 	s := g.div(f, g.add(f, g.num(2)))
 	z := g.mul(s, s)
-	series := g.polynomial(z, -2.0/21, -2.0/19, -2.0/17, -2.0/15, -2.0/13, -2.0/11, -2.0/9, -2.0/7, -2.0/5, -2.0/3)
+	var terms []float64
+	for k := g.atanhTerms; k > 0; k-- {
+		terms = append(terms, -2/float64(2*k+1))
+	}
+	series := g.polynomial(z, terms...)
 	return g.fma(g.fma(series, z, f), g.neg(s), f)
 }
 
 // log returns log(x) + correction, or without it where log(x) is not finite.
 func (g group) log(x, correction value) value {
-	const smallestNormal = 0x1p-1022
+	smallestNormal := math.Exp2(1 - g.bias)
 	// Offsetting the bits makes the exponent turn over at √½, not at 1.
-	sqrtHalf := math.Float64bits(math.Sqrt2 / 2)
+	sqrtHalf := g.bitsOf(math.Sqrt2 / 2)
 	normal := g.choose(x, less, g.num(smallestNormal), g.mul(x, g.num(0x1p54)), x)
-	bits := g.addBits(normal, g.bits(math.Float64bits(1)-sqrtHalf))
-	f := g.sub(g.addBits(g.and(bits, g.bits(1<<52-1)), g.bits(sqrtHalf)), g.num(1))
+	bits := g.addBits(normal, g.bits(g.bitsOf(1)-sqrtHalf))
+	f := g.sub(g.addBits(g.and(bits, g.bits(1<<g.mantissa-1)), g.bits(sqrtHalf)), g.num(1))
 	small := g.add(g.logNearOne(f), correction)
-	k := g.sub(g.or(g.shift(asm.VPSRLQ, bits), g.num(0x1p52)), g.num(0x1p52+1023))
+	k := g.sub(g.or(g.fromExponent(bits), g.num(g.whole())), g.num(g.whole()+g.bias))
 	k = g.sub(k, g.choose(x, less, g.num(smallestNormal), g.num(54), nil))
-	y := g.fma(g.num(ln2High), k, g.fma(g.num(ln2Low), k, small))
+	y := g.fma(g.num(g.ln2High), k, g.fma(g.num(g.ln2Low()), k, small))
 	y = g.choose(x, notLess, g.num(math.Inf(1)), x, y)
 	y = g.choose(x, equal, g.num(0), g.num(math.Inf(-1)), y)
 	return g.choose(x, less, g.num(0), g.num(math.NaN()), y)

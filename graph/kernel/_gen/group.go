@@ -1,7 +1,6 @@
 package main
 
 import (
-	"math"
 	"slices"
 
 	asm "github.com/mmcloughlin/avo/build"
@@ -13,7 +12,7 @@ import (
 // one's latency hides behind the others'.
 type group struct {
 	isa
-	size int
+	vectors int
 }
 
 // A value has one operand, a register or a constant, for each of the vectors.
@@ -25,7 +24,7 @@ const (
 )
 
 func (g group) each(f func(i int) operand.Op) value {
-	v := make(value, g.size)
+	v := make(value, g.vectors)
 	for i := range v {
 		v[i] = f(i)
 	}
@@ -33,63 +32,73 @@ func (g group) each(f func(i int) operand.Op) value {
 }
 
 func (g group) read(from reg.Register, mask reg.Register) value {
-	return g.each(func(i int) operand.Op { return g.load(at(from, i*g.bytes()), mask) })
+	return g.each(func(i int) operand.Op { return g.load(at(from, i*g.bytes), mask) })
+}
+
+func (g group) inRegisters(v value) value {
+	return g.each(func(i int) operand.Op { return g.register(v[i]) })
 }
 
 func (g group) write(v value, to reg.Register, mask reg.Register) {
 	for i := range v {
-		g.store(v[i], at(to, i*g.bytes()), mask)
+		g.store(v[i], at(to, i*g.bytes), mask)
 	}
 }
 
 func (g group) advance(pointers ...reg.Register) {
 	for _, p := range pointers {
-		asm.ADDQ(imm(g.size*g.bytes()), p)
+		asm.ADDQ(imm(g.vectors*g.bytes), p)
 	}
 }
 
-func (g group) bits(b uint64) value { return slices.Repeat(value{pooled(b)}, g.size) }
+func (g group) bits(b uint64) value { return slices.Repeat(value{pooled(g.word(b))}, g.vectors) }
 
-func (g group) num(x float64) value { return g.bits(math.Float64bits(x)) }
+func (g group) num(x float64) value { return g.bits(g.bitsOf(x)) }
 
-func (g group) register(op operand.Op) operand.Op {
-	if operand.IsMem(op) {
-		return g.load(op, nil)
-	}
-	return op
-}
+// An instruction takes its operands in the assembler's order, with the result last.
+type instruction = func(...operand.Op)
 
-func (g group) apply(instruction func(...operand.Op), a, b value) value {
+func (g group) apply(for32, for64 instruction, a, b value) value {
 	return g.each(func(i int) operand.Op {
 		to := g.vec()
-		instruction(b[i], g.register(a[i]), to)
+		pick(g.format, for32, for64)(b[i], g.register(a[i]), to)
 		return to
 	})
 }
 
-func (g group) add(a, b value) value     { return g.apply(asm.VADDPD, a, b) }
-func (g group) sub(a, b value) value     { return g.apply(asm.VSUBPD, a, b) }
-func (g group) mul(a, b value) value     { return g.apply(asm.VMULPD, a, b) }
-func (g group) div(a, b value) value     { return g.apply(asm.VDIVPD, a, b) }
-func (g group) and(a, b value) value     { return g.apply(asm.VANDPD, a, b) }
-func (g group) or(a, b value) value      { return g.apply(asm.VORPD, a, b) }
-func (g group) addBits(a, b value) value { return g.apply(asm.VPADDQ, a, b) }
-func (g group) neg(x value) value        { return g.apply(asm.VXORPD, x, g.bits(1<<63)) }
-func (g group) abs(x value) value        { return g.and(x, g.bits(1<<63-1)) }
+func (g group) add(a, b value) value     { return g.apply(asm.VADDPS, asm.VADDPD, a, b) }
+func (g group) sub(a, b value) value     { return g.apply(asm.VSUBPS, asm.VSUBPD, a, b) }
+func (g group) mul(a, b value) value     { return g.apply(asm.VMULPS, asm.VMULPD, a, b) }
+func (g group) div(a, b value) value     { return g.apply(asm.VDIVPS, asm.VDIVPD, a, b) }
+func (g group) and(a, b value) value     { return g.apply(asm.VANDPS, asm.VANDPD, a, b) }
+func (g group) or(a, b value) value      { return g.apply(asm.VORPS, asm.VORPD, a, b) }
+func (g group) xor(a, b value) value     { return g.apply(asm.VXORPS, asm.VXORPD, a, b) }
+func (g group) addBits(a, b value) value { return g.apply(asm.VPADDD, asm.VPADDQ, a, b) }
+func (g group) neg(x value) value        { return g.xor(x, g.bits(g.signBit())) }
+func (g group) abs(x value) value        { return g.and(x, g.bits(g.signBit()-1)) }
 
-// atMost and atLeast keep a NaN, which the instructions take from their second operand.
-func (g group) atMost(x value, limit float64) value  { return g.apply(asm.VMINPD, g.num(limit), x) }
-func (g group) atLeast(x value, limit float64) value { return g.apply(asm.VMAXPD, g.num(limit), x) }
+// min and max return b if either is a NaN.
+func (g group) min(a, b value) value { return g.apply(asm.VMINPS, asm.VMINPD, a, b) }
+func (g group) max(a, b value) value { return g.apply(asm.VMAXPS, asm.VMAXPD, a, b) }
 
-// shift moves x's bits by the width of the mantissa.
-func (g group) shift(instruction func(...operand.Op), x value) value {
-	return g.apply(instruction, x, slices.Repeat(value{operand.U8(52)}, g.size))
+// atMost and atLeast keep a NaN.
+func (g group) atMost(x value, limit float64) value  { return g.min(g.num(limit), x) }
+func (g group) atLeast(x value, limit float64) value { return g.max(g.num(limit), x) }
+
+// toExponent moves x's low bits to where the exponent is, and fromExponent moves them back.
+func (g group) toExponent(x value) value {
+	return g.apply(asm.VPSLLD, asm.VPSLLQ, x, g.count(g.mantissa))
 }
+func (g group) fromExponent(x value) value {
+	return g.apply(asm.VPSRLD, asm.VPSRLQ, x, g.count(g.mantissa))
+}
+
+func (g group) count(n int) value { return slices.Repeat(value{operand.U8(n)}, g.vectors) }
 
 func (g group) sqrt(x value) value {
 	return g.each(func(i int) operand.Op {
 		to := g.vec()
-		asm.VSQRTPD(x[i], to)
+		pick(g.format, asm.VSQRTPS, asm.VSQRTPD)(x[i], to)
 		return to
 	})
 }
@@ -98,7 +107,7 @@ func (g group) sqrt(x value) value {
 func (g group) fma(a, b, c value) value {
 	return g.each(func(i int) operand.Op {
 		to := g.register(a[i])
-		asm.VFMADD213PD(c[i], g.register(b[i]), to)
+		pick(g.format, asm.VFMADD213PS, asm.VFMADD213PD)(c[i], g.register(b[i]), to)
 		return to
 	})
 }
@@ -116,22 +125,22 @@ func (g group) polynomial(x value, coefficients ...float64) value {
 // elsewhere no, or zero if no is nil.
 func (g group) choose(a value, predicate uint8, b, yes, no value) value {
 	return g.each(func(i int) operand.Op {
-		to, mask := g.vec(), reg.Register(g.vec())
+		mask := reg.Register(g.vec())
 		if g.wide() {
 			mask = asm.K()
 		}
-		asm.VCMPPD(operand.U8(predicate), b[i], g.register(a[i]), mask)
-		switch {
-		case no == nil && g.wide():
-			asm.VMOVUPD_Z(yes[i], mask, to)
-		case no == nil:
-			asm.VANDPD(yes[i], mask, to)
-		case g.wide():
-			asm.VMOVUPD(no[i], to)
-			asm.VMOVUPD(yes[i], mask, to)
-		default:
-			asm.VBLENDVPD(mask, yes[i], g.register(no[i]), to)
+		pick(g.format, asm.VCMPPS, asm.VCMPPD)(operand.U8(predicate), b[i], g.register(a[i]), mask)
+		if no != nil {
+			return g.blend(mask, yes[i], no[i])
 		}
-		return to
+		if g.wide() {
+			return g.load(yes[i], mask)
+		}
+		asm.VANDPD(yes[i], mask, mask)
+		return mask
 	})
 }
+
+// larger and smaller return a NaN if either operand is one.
+func (g group) larger(a, b value) value  { return g.choose(a, unordered, a, a, g.max(a, b)) }
+func (g group) smaller(a, b value) value { return g.choose(a, unordered, a, a, g.min(a, b)) }

@@ -9,20 +9,27 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// An isa is an instruction set. Its methods hide how the two differ.
+// An isa is an instruction set at work on one format. Its methods hide how the
+// four differ.
 type isa struct {
+	*format
 	name  string
-	lanes int
+	bytes int // in a vector
 }
 
-func (s isa) wide() bool { return s.lanes == 8 }
-func (s isa) bytes() int { return 8 * s.lanes }
+func avx2(f *format) isa   { return isa{f, "AVX2", 32} }
+func avx512(f *format) isa { return isa{f, "AVX512", 64} }
+
+func (s isa) wide() bool     { return s.bytes == 64 }
+func (s isa) lanes() int     { return s.bytes / s.size }
+func (s isa) registers() int { return s.bytes / 2 }
+func (s isa) suffix() string { return fmt.Sprint("Float", 8*s.size, s.name) }
 
 // begin starts a routine and returns its name.
 func (s isa) begin(name, signature string) string {
-	asm.TEXT(name+s.name, asm.NOSPLIT, signature)
+	asm.TEXT(name+s.suffix(), asm.NOSPLIT, signature)
 	asm.Pragma("noescape")
-	return name + s.name
+	return name + s.suffix()
 }
 
 func end() {
@@ -45,8 +52,18 @@ func (s isa) zero() reg.VecVirtual {
 
 func (s isa) broadcast(from operand.Mem) reg.VecVirtual {
 	v := s.vec()
-	asm.VBROADCASTSD(from, v)
+	pick(s.format, asm.VBROADCASTSS, asm.VBROADCASTSD)(from, v)
 	return v
+}
+
+// accumulate adds a·b to sum.
+func (s isa) accumulate(sum, a, b reg.VecVirtual) {
+	pick(s.format, asm.VFMADD231PS, asm.VFMADD231PD)(a, b, sum)
+}
+
+// increase adds x to sum.
+func (s isa) increase(sum reg.Register, x operand.Op) {
+	pick(s.format, asm.VADDPS, asm.VADDPD)(x, sum, sum)
 }
 
 // lastMask returns the mask of the lanes in use in a column's last vector.
@@ -54,16 +71,16 @@ func (s isa) lastMask(rows operand.Op) reg.Register {
 	unused := asm.GP64()
 	asm.MOVQ(rows, unused)
 	asm.NEGQ(unused)
-	asm.ANDQ(imm(s.lanes-1), unused)
+	asm.ANDQ(imm(s.lanes()-1), unused)
 	table := asm.GP64()
 	asm.LEAQ(maskTable(), table)
-	window := operand.Mem{Base: table, Index: unused, Scale: 8, Disp: 64 - s.bytes()}
+	window := operand.Mem{Base: table, Index: unused, Scale: uint8(s.size), Disp: 64 - s.bytes}
 	mask := s.load(window, nil)
 	if !s.wide() {
 		return mask
 	}
 	k := asm.K()
-	asm.VPMOVQ2M(mask, k)
+	pick(s.format, asm.VPMOVD2M, asm.VPMOVQ2M)(mask, k)
 	return k
 }
 
@@ -74,9 +91,9 @@ func (s isa) load(from operand.Op, mask reg.Register) reg.VecVirtual {
 	case mask == nil:
 		asm.VMOVUPD(from, v)
 	case s.wide():
-		asm.VMOVUPD_Z(from, mask, v)
+		pick(s.format, asm.VMOVUPS_Z, asm.VMOVUPD_Z)(from, mask, v)
 	default:
-		asm.VMASKMOVPD(from, mask, v)
+		pick(s.format, asm.VMASKMOVPS, asm.VMASKMOVPD)(from, mask, v)
 	}
 	return v
 }
@@ -86,10 +103,30 @@ func (s isa) store(v operand.Op, to operand.Mem, mask reg.Register) {
 	case mask == nil:
 		asm.VMOVUPD(v, to)
 	case s.wide():
-		asm.VMOVUPD(v, mask, to)
+		pick(s.format, asm.VMOVUPS, asm.VMOVUPD)(v, mask, to)
 	default:
-		asm.VMASKMOVPD(v, mask, to)
+		pick(s.format, asm.VMASKMOVPS, asm.VMASKMOVPD)(v, mask, to)
 	}
+}
+
+// register returns op, loading it if it is in memory.
+func (s isa) register(op operand.Op) operand.Op {
+	if operand.IsMem(op) {
+		return s.load(op, nil)
+	}
+	return op
+}
+
+// blend returns yes in the mask's lanes, and no in the others.
+func (s isa) blend(mask reg.Register, yes, no operand.Op) reg.VecVirtual {
+	if s.wide() {
+		to := s.load(no, nil)
+		pick(s.format, asm.VMOVUPS, asm.VMOVUPD)(yes, mask, to)
+		return to
+	}
+	to := s.vec()
+	pick(s.format, asm.VBLENDVPS, asm.VBLENDVPD)(mask, yes, s.register(no), to)
+	return to
 }
 
 // downColumn covers rows with calls of body: unroll vectors at a time, then one
@@ -98,10 +135,10 @@ func (s isa) downColumn(rows operand.Op, unroll int, body func(vectors int, mask
 	left := copyOf(rows)
 	done := label()
 	if unroll > 1 {
-		countDown(left, unroll*s.lanes, func() { body(unroll, nil) })
+		countDown(left, unroll*s.lanes(), func() { body(unroll, nil) })
 		asm.JZ(done)
 	}
-	countDown(left, s.lanes, func() { body(1, nil) })
+	countDown(left, s.lanes(), func() { body(1, nil) })
 	asm.JZ(done)
 	body(1, s.lastMask(left))
 	place(done)
@@ -146,9 +183,9 @@ func (c columns) at(j, offset int) operand.Mem {
 	return m
 }
 
-func (c columns) advance(bytes int) {
+func (c columns) advance(bytes operand.Op) {
 	for _, base := range c.bases {
-		asm.ADDQ(imm(bytes), base)
+		asm.ADDQ(bytes, base)
 	}
 }
 

@@ -1,9 +1,10 @@
-// Command gen writes the kernels' assembly, for AVX2 and AVX-512 alike.
+// Command gen writes the kernels' assembly, for AVX2 and AVX-512 and for
+// float32 and float64 alike.
 package main
 
 import (
 	"fmt"
-	"go/format"
+	gofmt "go/format"
 	"log"
 	"os"
 	"regexp"
@@ -15,21 +16,25 @@ import (
 func main() {
 	asm.ConstraintExpr("amd64,!noasm")
 	var tables strings.Builder
-	for _, set := range []isa{{"AVX2", 4}, {"AVX512", 8}} {
-		set.mul()
-		set.dots()
-		set.compensated()
-		fmt.Fprintf(&tables, "\nvar loops%s = map[string]vectorLoop{\n", set.name)
-		for _, op := range elementwise {
-			fmt.Fprintf(&tables, "%q: %s,\n", op.name, set.elementwise(op))
+	for _, f := range []*format{float32Format, float64Format} {
+		for _, set := range []isa{avx2(f), avx512(f)} {
+			set.mul()
+			set.dots()
+			set.columnMax()
+			fmt.Fprintf(&tables, "\nvar loops%s = map[string]vectorLoop{\n", set.suffix())
+			for _, op := range elementwise {
+				fmt.Fprintf(&tables, "%q: %s,\n", op.name, set.elementwise(op))
+			}
+			tables.WriteString("}\n")
 		}
-		tables.WriteString("}\n")
+		avx2(f).transpose()
 	}
-	transpose()
+	avx2(float64Format).compensated()
+	avx512(float64Format).compensated()
 	writePool()
 	asm.Generate()
 
-	source, err := format.Source([]byte(header + tables.String()))
+	source, err := gofmt.Source([]byte(header + tables.String()))
 	if err != nil {
 		log.Fatal(err)
 	}
