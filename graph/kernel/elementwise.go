@@ -38,7 +38,10 @@ func Binary(f func(x, y float64) float64) *Op {
 	return &Op{portable32: binary[float32](f), portable64: binary[float64](f)}
 }
 
-// Apply is the function [Apply] for the usual type.
+// Apply is the function [Apply] for the usual type. If it were inlined in another
+// package, the compiler would lose track of its operands and move them to the heap.
+//
+//go:noinline
 func (op *Op) Apply(c, a, b *Matrix) { Apply(op, c, a, b) }
 
 // Apply sets c = op(a, b), or c = op(a) if b is nil. An operand with one row or
