@@ -6,16 +6,31 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // axes knows which axes of a graph's nodes run over the same things, such as the
 // data's rows or its features. It goes by what the ops do, so two axes that are
 // equally long by chance stay apart.
+//
+// An axis of rows may have several places for each row, one after another. So it is
+// when N sequences of T steps are reshaped into N·T rows of a matrix.
 type axes map[axis]axis // each one's parent in a tree of equals
 
 type axis struct {
 	node  *G.Node
 	index int
+}
+
+func (a axis) length() int { return node.Shape(a.node)[a.index] }
+
+// outer returns the product of the lengths of the axes before a.
+func (a axis) outer() int {
+	product := 1
+	for _, length := range node.Shape(a.node)[:a.index] {
+		product *= length
+	}
+	return product
 }
 
 // root returns the axis that stands for all those equal to a.
@@ -44,36 +59,108 @@ func (t axes) matching(n *G.Node, a axis) (indices []int) {
 	return indices
 }
 
-// add joins the axes that n's op lines up.
-func (t axes) add(n *G.Node, op node.Op) {
-	switch op.Kind {
-	case node.Input, node.Number, node.Constant, node.Size:
-	case node.Unary, node.Binary:
+// joinAxes joins the axes that n's op lines up.
+func (v *survey) joinAxes(n *G.Node, op node.Op) {
+	t := v.axes
+	switch {
+	case op.Kind == node.Input, op.Kind == node.Number, op.Kind == node.Constant, op.Kind == node.Size:
+	case op.Kind == node.Unary, op.Kind == node.Binary, isSoftmax(op):
 		for _, operand := range op.Operands {
 			t.joinAll(axesOf(n), axesOf(operand))
 		}
-	case node.MatMul, node.Dot:
+	case isProduct(op):
 		left, right := factorAxes(op, 0), factorAxes(op, 1)
-		last := len(left) - 1
-		t.join(left[last], right[0])
-		t.joinAll(axesOf(n), slices.Concat(left[:last], right[1:]))
-	case node.Outer:
+		last, batch := len(left)-1, max(0, len(right)-2)
+		t.joinAll(left[:batch], right[:batch])
+		t.join(left[last], right[batch])
+		t.joinAll(axesOf(n), slices.Concat(left[:last], right[batch+1:]))
+	case op.Kind == node.Outer:
 		t.joinAll(axesOf(n), slices.Concat(axesOf(op.Operands[0]), axesOf(op.Operands[1])))
-	case node.Transpose:
+	case op.Kind == node.Transpose:
 		for to, from := range op.Axes {
 			t.join(axis{n, to}, axis{op.Operands[0], from})
 		}
-	case node.Sum, node.Max:
+	case op.Kind == node.Sum, op.Kind == node.Max:
 		kept := slices.DeleteFunc(axesOf(op.Operands[0]), func(a axis) bool { return slices.Contains(op.Axes, a.index) })
 		t.joinAll(axesOf(n), kept)
-	case node.Repeat, node.Take, node.Spread:
-		for _, a := range axesOf(op.Operands[0]) {
-			if a.index != op.Axes[0] {
-				t.join(axis{n, a.index}, a)
-			}
+	case op.Kind == node.Repeat, op.Kind == node.Take, op.Kind == node.Spread:
+		t.joinAllBut(op.Axes[0], n, op.Operands[0])
+	case op.Function == "concat":
+		for _, operand := range op.Operands {
+			t.joinAllBut(concatAxis(n), n, operand)
+		}
+	case isReshape(op):
+		v.joinReshaped(op.Operands[0], n)
+	case op.Function == "gather":
+		t.joinAll(axesOf(n), append(axesOf(op.Operands[1]), axis{op.Operands[0], 1}))
+	case hasWindow(op):
+		for _, operand := range op.Operands {
+			t.join(axis{n, 0}, axis{operand, 0})
 		}
 	default:
 		t.joinByLength(append(G.Nodes{n}, op.Operands...))
+	}
+}
+
+// mixesRows reports whether n's op may move the numbers of an operand between rows,
+// even though n has an axis of rows.
+func (v *survey) mixesRows(n, operand *G.Node) bool {
+	rows := v.rowAxes(operand)
+	switch f := v.facts[n]; {
+	case f.Kind == node.Take, f.Kind == node.Spread:
+		return slices.Contains(rows, f.Axes[0])
+	case f.Function == "concat":
+		return slices.Contains(rows, concatAxis(n))
+	case isReshape(f.Op):
+		return len(rows) != 1 || !slices.Contains(v.rowAxes(n), v.rowsAfterReshape(axis{operand, rows[0]}, n))
+	case f.Function == "gather":
+		return operand == f.Operands[0]
+	case isSoftmax(f.Op):
+		return slices.Contains(rows, 1)
+	case hasWindow(f.Op):
+		return !slices.Equal(rows, []int{0})
+	default:
+		return f.Kind == node.Other || f.Kind == node.Matrix
+	}
+}
+
+func isProduct(op node.Op) bool { return op.Kind == node.MatMul || op.Kind == node.Dot }
+func isReshape(op node.Op) bool { return op.Kind == node.Reshape || op.Function == "reshape" }
+func isSoftmax(op node.Op) bool { return op.Function == "softmax" || op.Function == "logsoftmax" }
+func hasWindow(op node.Op) bool { return op.Function == "patches" || op.Function == "pool" }
+
+func concatAxis(n *G.Node) int { return n.Op().(*ops.Op).Axis }
+
+// joinReshaped joins the axes that a reshape leaves whole, and follows the rows.
+func (v *survey) joinReshaped(from, to *G.Node) {
+	old, free := axesOf(from), axesOf(to)
+	if rows := v.rowAxes(from); len(rows) > 0 {
+		if i := v.rowsAfterReshape(old[rows[0]], to); i >= 0 {
+			v.axes.join(old[rows[0]], free[i])
+			old, free = slices.Delete(old, rows[0], rows[0]+1), slices.Delete(free, i, i+1)
+		}
+	}
+	for _, a := range old {
+		i := slices.IndexFunc(free, func(b axis) bool {
+			return a.length() == b.length() && (a.length() == 1 || a.outer() == b.outer())
+		})
+		if i >= 0 {
+			v.axes.join(a, free[i])
+			free = slices.Delete(free, i, i+1)
+		}
+	}
+}
+
+// rowsAfterReshape returns the index of the axis that an axis of rows becomes, or -1.
+func (v *survey) rowsAfterReshape(rows axis, to *G.Node) int {
+	return slices.IndexFunc(axesOf(to), func(a axis) bool { return a.outer() == rows.outer() && a.length()%v.scope.Rows() == 0 })
+}
+
+func (t axes) joinAllBut(index int, n, operand *G.Node) {
+	for _, a := range axesOf(operand) {
+		if a.index != index {
+			t.join(axis{n, a.index}, a)
+		}
 	}
 }
 
@@ -83,7 +170,7 @@ func (t axes) joinAll(a, b []axis) {
 	}
 }
 
-// joinByLength is the best that can be done for a reshape or an unknown op: it
+// joinByLength is the best that can be done for an unknown op: it
 // joins the first axis of each length in each of the nodes.
 func (t axes) joinByLength(nodes G.Nodes) {
 	first := map[int]axis{}
@@ -113,7 +200,7 @@ func axesOf(n *G.Node) []axis {
 func factorAxes(op node.Op, i int) []axis {
 	all := axesOf(op.Operands[i])
 	if op.Transposed[i] {
-		slices.Reverse(all)
+		slices.Reverse(all[max(0, len(all)-2):])
 	}
 	return all
 }

@@ -27,7 +27,7 @@ func (s *Scope) Column(name string) *G.Node {
 	column := G.Must(G.Mul(s.x, s.Input("column "+name, choice, len(choice))))
 	s.choices = append(s.choices, column)
 	if center != 0 {
-		column = G.Must(G.Add(column, G.NewConstant(center)))
+		column = G.Must(G.Add(column, s.Constant(center)))
 	}
 	s.columns[name] = column
 	return column
@@ -35,9 +35,6 @@ func (s *Scope) Column(name string) *G.Node {
 
 // Column returns the node that [Scope.Column] gave for one of [Structure.Columns].
 func (g *Graph) Column(name string) *G.Node { return g.scope.columns[name] }
-
-// Target returns the node that the model was given as [Scope.Y].
-func (g *Graph) Target() *G.Node { return g.scope.Y }
 
 // Column returns the numbers of one feature, in the data's own units.
 func (d Data) Column(name string) []float64 {

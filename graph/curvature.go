@@ -9,6 +9,7 @@ import (
 
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // Where the row losses see the weights only through Z = X·W, autodiff need only
@@ -25,10 +26,10 @@ type productHessian struct {
 func (g *Graph) compileProductHessian() (h *productHessian, err error) {
 	z := g.rows.product
 	cut := map[*G.Node]G.Value{z: nil}
-	h = &productHessian{direction: make([]float64, len(g.Weights)/g.scope.Features())}
+	h = &productHessian{direction: make([]float64, g.Size()/g.scope.Features())}
 	var copies map[*G.Node]*G.Node
 	err = exclusively(func() (err error) {
-		copies, err = node.HessianTimes(g.Loss, cut, G.Nodes{z}, []G.Value{view(h.direction, z.Shape()[1:])})
+		copies, err = node.HessianTimes(g.Loss, cut, G.Nodes{z}, []G.Value{ops.View(h.direction, z.Shape()[1:])})
 		return err
 	})
 	if input := copies[z]; err == nil && input != nil && input.Deriv() != nil {
@@ -76,6 +77,8 @@ func (g *Graph) GradientScatter(ctx context.Context) (*mat.SymDense, error) {
 	switch err := g.checkSquareFits(); {
 	case err != nil:
 		return nil, err
+	case g.scope.data.Float32:
+		return nil, errFloat32
 	case !g.RowWise:
 		return nil, errNotRowWise
 	case g.rows.product == nil:
@@ -124,8 +127,9 @@ func (g *Graph) scatterByProducts(ctx context.Context) (*mat.SymDense, error) {
 	}
 	defer weighted.Close()
 	copy(weighted.Weights, g.Weights)
+	weighted.scope.mode.copyFrom(&g.scope.mode)
 	both := make([]float64, len(weighted.Weights))
-	return matrixOf(ctx, len(g.Weights), func(product, v []float64) error {
+	return matrixOf(ctx, g.Size(), func(product, v []float64) error {
 		clear(both)
 		copy(both, v)
 		err := errors.Join(weighted.HessianTimes(both, both), weighted.HessianTimes(both, both))

@@ -13,7 +13,7 @@ import (
 
 // Data is what a model is built on. It must not change while a graph uses it.
 type Data struct {
-	X, Y     *tensor.Dense // N×d and N×1, float64
+	X, Y     *tensor.Dense // N×d and N×k, float64; Y is nil if there are no targets
 	Weights  []float64     // multiply the loss of each row; optional
 	Features []string      // the names of X's columns; optional
 	// Column j of X, times Scale[j] plus Center[j], is in its own units. Both are optional.
@@ -23,6 +23,11 @@ type Data struct {
 	Seed          uint64   // for parameters that start at random
 	Units         Units    // for [Scope.InTargetUnits]; optional
 	Deviation     float64  // for [Scope.Deviation]; 1 by default
+
+	// Float32 makes the graph compute in that type, on a copy of the numbers.
+	Float32 bool
+	// Training builds the model as it is trained, and not as it predicts. See [Scope.Training].
+	Training bool
 }
 
 // Units are the mean and the deviation of the training targets.
@@ -32,18 +37,22 @@ type Units struct {
 }
 
 func (d Data) check() error {
-	for _, t := range []*tensor.Dense{d.X, d.Y} {
-		if t == nil || t.Dtype() != tensor.Float64 || t.Dims() != 2 || t.Size() == 0 || t.RequiresIterator() || t.DataOrder().IsColMajor() {
-			return errors.New("the data's X and Y must be row-major float64 matrices, neither empty nor views: use Materialize on a view")
-		}
+	if !isMatrix(d.X, tensor.Float64) || d.Y != nil && !isMatrix(d.Y, tensor.Float64) {
+		return errors.New("the data's X and Y must be row-major float64 matrices, neither empty nor views: use Materialize on a view")
 	}
-	if x, y := d.X.Shape(), d.Y.Shape(); y[0] != x[0] || y[1] != 1 {
-		return fmt.Errorf("the data's X is %d×%d, so Y must be %d×1, not %d×%d", x[0], x[1], x[0], y[0], y[1])
+	if x := d.X.Shape(); d.Y != nil && d.Y.Shape()[0] != x[0] {
+		y := d.Y.Shape()
+		return fmt.Errorf("the data's X is %d×%d, so Y must be %d×%d, not %d×%[4]d", x[0], x[1], x[0], y[1], y[0])
 	}
 	if rows := d.X.Shape()[0]; d.Weights != nil && len(d.Weights) != rows {
 		return fmt.Errorf("the data has %d rows and %d weights: give one for each, or none", rows, len(d.Weights))
 	}
 	return nil
+}
+
+// isMatrix reports whether t's numbers are of the given type, and lie row by row.
+func isMatrix(t *tensor.Dense, dtype tensor.Dtype) bool {
+	return t != nil && t.Dtype() == dtype && t.Dims() == 2 && t.Size() > 0 && !t.RequiresIterator() && !t.DataOrder().IsColMajor()
 }
 
 // magnitudes returns the root mean square of a sample of each column, or 1 for zeros.

@@ -14,6 +14,9 @@ import (
 
 // Gram returns XᵀX/N, the mean products of X's columns.
 func (g *Graph) Gram(ctx context.Context) (*mat.SymDense, error) {
+	if g.scope.data.Float32 {
+		return nil, errFloat32
+	}
 	d := g.scope.Features()
 	fold, err := fused.NewFold(g.scope.x, g.scope.y, d*d, d*d/2, func(sums []float64, x, _ *kernel.Matrix) {
 		if ctx.Err() == nil {

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
+	"strings"
 	"sync"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // A Graph is a model built on data. It serves one goroutine at a time.
@@ -27,7 +26,11 @@ type Graph struct {
 	Weights []float64
 	// Gradient is laid out like Weights, and filled by [Graph.Backward].
 	Gradient []float64
+	// Weights32 and Gradient32 take their places if [Data.Float32] is set.
+	Weights32, Gradient32 []float32
 
+	weights, gradient G.Value          // the same memory, in either type
+	bound             [2]*tensor.Dense // X and Y, as they were last given
 	model             Model
 	rows              rowLoss
 	scope             *Scope
@@ -54,7 +57,7 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	g := &Graph{model: m, options: options}
+	g := &Graph{model: m, options: options, bound: [2]*tensor.Dense{d.X, d.Y}}
 	start := func() *G.ExprGraph {
 		g.scope = newScope(m, d)
 		return g.scope.expr
@@ -67,9 +70,17 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 		return g.gatherParams()
 	})
 	if err != nil {
-		return nil, err
+		return nil, d.explain(err)
 	}
 	return g, nil
+}
+
+// explain adds the cure to gorgonia's complaint about a constant of the wrong type.
+func (d Data) explain(err error) error {
+	if text := err.Error(); d.Float32 && strings.Contains(text, "Type inference") && strings.Contains(text, "float64") {
+		return fmt.Errorf("the graph is float32, and the model has a float64 in it: make constants with Scope.Constant: %w", err)
+	}
+	return err
 }
 
 func (g *Graph) build(m Model) (err error) {
@@ -87,6 +98,10 @@ func (g *Graph) build(m Model) (err error) {
 	if g.Structure, rowTerms, err = v.structure(g.Prediction, g.Loss); err != nil {
 		return err
 	}
+	if g.Supervised && g.scope.Targets() == 0 {
+		return errors.New("the model uses the targets, and the data has none: give it some")
+	}
+	g.Form = v.form(m)
 	g.rows = v.rowLoss(rowTerms)
 	if g.scope.rowWeights != nil {
 		if err := g.weigh(v); err != nil {
@@ -105,41 +120,6 @@ func (g *Graph) Data() Data { return g.scope.data }
 
 // Inputs returns the nodes for numbers that never change, the data among them.
 func (g *Graph) Inputs() G.Nodes { return g.scope.fixed }
-
-// gatherParams moves the parameters and their gradients into two flat slices.
-func (g *Graph) gatherParams() error {
-	g.Weights = make([]float64, g.scope.size)
-	g.Gradient = make([]float64, g.scope.size)
-	for _, p := range g.Layout {
-		weights := g.Weights[p.Offset:][:p.Size]
-		copy(weights, floats(p.node.Value()))
-		if err := G.Let(p.node, view(weights, p.Shape)); err != nil {
-			return err
-		}
-		G.WithGrad(view(g.Gradient[p.Offset:][:p.Size], p.Shape))(p.node)
-		g.Params = append(g.Params, p.node)
-	}
-	return g.applyStart()
-}
-
-func (g *Graph) applyStart() error {
-	for _, name := range slices.Sorted(maps.Keys(g.model.Start)) {
-		values := g.model.Start[name]
-		i := slices.IndexFunc(g.Layout, func(p Param) bool { return p.Name == name })
-		switch {
-		case i < 0:
-			return fmt.Errorf("there is a start value for %s, which is not a parameter: correct the name", name)
-		case len(values) != 1 && len(values) != g.Layout[i].Size:
-			return fmt.Errorf("%s has %d start values: give one, or %d", name, len(values), g.Layout[i].Size)
-		case !basic.AllFinite(values):
-			return fmt.Errorf("a start value of %s is not finite", name)
-		}
-		for j := range g.Layout[i].Size {
-			g.Weights[g.Layout[i].Offset+j] = values[j%len(values)]
-		}
-	}
-	return nil
-}
 
 // Derivatives returns gorgonia's symbolic gradient for each parameter.
 func (g *Graph) Derivatives() (G.Nodes, error) {
@@ -188,10 +168,14 @@ func (g *Graph) run(m *fused.Machine) (float64, error) {
 	if err := m.RunAll(); err != nil {
 		return 0, err
 	}
-	if loss, ok := g.Loss.Value().(*G.F64); ok {
+	switch loss := g.Loss.Value().(type) {
+	case *G.F64:
 		return float64(*loss), nil
+	case *G.F32:
+		return float64(*loss), nil
+	default:
+		return ops.Float64s(loss)[0], nil
 	}
-	return floats(g.Loss.Value())[0], nil
 }
 
 // Eval returns the numbers of any node at the current weights, row by row. It
@@ -205,7 +189,7 @@ func (g *Graph) Eval(node *G.Node) ([]float64, error) {
 	if err := m.RunAll(); err != nil {
 		return nil, err
 	}
-	return floats(node.Value()), nil
+	return ops.Float64s(node.Value()), nil
 }
 
 // Close releases the threads of the graph's machines.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // maxHessianWeights keeps a Hessian within 200 MB.
@@ -23,7 +24,7 @@ const mostToCopyAgain = 1 << 21
 // A hessian multiplies direction by the loss's second derivatives.
 type hessian struct {
 	machine            *fused.Machine // nil if they are all zero
-	direction, product []float64
+	direction, product G.Value
 }
 
 // HessianTimes sets product to the Hessian of the loss, at the current weights,
@@ -34,7 +35,7 @@ type hessian struct {
 // in abs or relu, adds no curvature. As in the gradient, each tie in a Max
 // counts in full.
 func (g *Graph) HessianTimes(product, v []float64) (err error) {
-	if n := len(g.Weights); len(product) != n || len(v) != n {
+	if n := g.Size(); len(product) != n || len(v) != n {
 		return fmt.Errorf("the product has %d numbers and the vector %d: each needs one for each of the %d weights", len(product), len(v), n)
 	}
 	if g.hessian == nil {
@@ -47,10 +48,10 @@ func (g *Graph) HessianTimes(product, v []float64) (err error) {
 
 func (h *hessian) times(product, v []float64) (err error) {
 	if h.machine != nil {
-		copy(h.direction, v)
+		ops.Assign(h.direction, v)
 		err = h.machine.RunAll()
 	}
-	copy(product, h.product)
+	copy(product, ops.Float64s(h.product))
 	return err
 }
 
@@ -64,7 +65,7 @@ type SymbolicHessian struct {
 
 // SecondDerivatives returns the nodes that [Graph.HessianTimes] would run.
 func (g *Graph) SecondDerivatives() (SymbolicHessian, error) {
-	directions := g.split(make([]float64, len(g.Weights)))
+	directions := g.split(g.newFlat())
 	copies, err := g.differentiateTwice(nil, directions)
 	if err != nil {
 		return SymbolicHessian{}, notTwiceDifferentiable(err)
@@ -121,7 +122,7 @@ func (g *Graph) Hessian(ctx context.Context) (h *mat.SymDense, err error) {
 		return nil, err
 	}
 	if g.rows.product == nil {
-		return matrixOf(ctx, len(g.Weights), g.HessianTimes)
+		return matrixOf(ctx, g.Size(), g.HessianTimes)
 	}
 	if g.productHessian == nil {
 		compiled, err := g.compileProductHessian()
@@ -130,11 +131,11 @@ func (g *Graph) Hessian(ctx context.Context) (h *mat.SymDense, err error) {
 		}
 		g.productHessian = compiled
 	}
-	return g.productHessian.whole(ctx, len(g.Weights))
+	return g.productHessian.whole(ctx, g.Size())
 }
 
 func (g *Graph) checkSquareFits() error {
-	if n := len(g.Weights); n > maxHessianWeights {
+	if n := g.Size(); n > maxHessianWeights {
 		return fmt.Errorf("the model has %d weights, and a whole Hessian is limited to %d: use HessianTimes, which has no limit", n, maxHessianWeights)
 	}
 	return nil
@@ -155,7 +156,7 @@ func matrixOf(ctx context.Context, n int, times func(product, v []float64) error
 
 // compileHessian takes the nodes in cuts for constants.
 func (g *Graph) compileHessian(cuts map[*G.Node]G.Value) (*hessian, error) {
-	h := &hessian{direction: make([]float64, len(g.Weights)), product: make([]float64, len(g.Weights))}
+	h := &hessian{direction: g.newFlat(), product: g.newFlat()}
 	copies, err := g.differentiateTwice(cuts, g.split(h.direction))
 	if err != nil {
 		return nil, err
@@ -179,15 +180,6 @@ func (g *Graph) compileHessian(cuts map[*G.Node]G.Value) (*hessian, error) {
 		return nil, err
 	}
 	return h, nil
-}
-
-// split returns a view of each parameter's part of a slice that is laid out like Weights.
-func (g *Graph) split(flat []float64) []G.Value {
-	parts := make([]G.Value, len(g.Params))
-	for i, p := range g.Layout {
-		parts[i] = view(flat[p.Offset:][:p.Size], p.Shape)
-	}
-	return parts
 }
 
 func (h *hessian) close() error {

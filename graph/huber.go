@@ -22,7 +22,7 @@ func Huber(delta float64) Model {
 			if !(bound > 0) {
 				panic(fmt.Errorf("the Huber loss's delta is %v: it must be positive", delta))
 			}
-			corner, half := G.NewConstant(bound), G.NewConstant(bound/2)
+			corner, half := s.Constant(bound), s.Constant(bound/2)
 			if delta == 0 {
 				corner, half = G.Must(G.Mul(corner, s.Deviation())), G.Must(G.Mul(half, s.Deviation()))
 			}
@@ -30,8 +30,8 @@ func Huber(delta float64) Model {
 			size := G.Must(G.Abs(G.Must(G.Sub(prediction, s.Y))))
 			// Choosing by a mask, which has no gradient, loses no digits to an outlier.
 			far := G.Must(G.Gt(size, corner, true))
-			near := G.Must(G.Sub(G.NewConstant(1.0), far))
-			curve := G.Must(G.Mul(G.NewConstant(0.5), G.Must(G.Square(size))))
+			near := G.Must(G.Sub(s.Constant(1), far))
+			curve := G.Must(G.Mul(s.Constant(0.5), G.Must(G.Square(size))))
 			line := G.Must(G.Mul(corner, G.Must(G.Sub(size, half))))
 			return prediction, s.Mean(G.Must(G.Add(G.Must(G.HadamardProd(near, curve)), G.Must(G.HadamardProd(far, line)))))
 		}),

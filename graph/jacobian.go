@@ -9,6 +9,7 @@ import (
 
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -60,6 +61,8 @@ func (g *Graph) compileJacobian() error {
 	switch {
 	case g.jacobian != nil:
 		return nil
+	case g.scope.data.Float32:
+		return errFloat32
 	case g.Squares == 0:
 		return errNoResiduals
 	}
@@ -68,8 +71,8 @@ func (g *Graph) compileJacobian() error {
 	err := exclusively(func() error {
 		wide, err := node.RowSlopes(g.rows.residual, g.Params)
 		if errors.Is(err, node.ErrNotElementwise) {
-			j.direction = make([]float64, len(g.Weights))
-			slope, mix, err := node.JacobianTimes(g.rows.residual, g.Params, g.split(j.direction))
+			j.direction = make([]float64, g.Size())
+			slope, mix, err := node.JacobianTimes(g.rows.residual, g.Params, g.split(ops.View(j.direction, []int{g.Size()})))
 			slopes, options = G.Nodes{slope}, append(options, fused.Substitute(mix, G.NewConstant(1.0)))
 			return err
 		}

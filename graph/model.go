@@ -40,6 +40,10 @@ type Model struct {
 	// values. Only then does training give Build any [Scope.Classes].
 	MayClassify bool
 
+	// Raw says that the model wants the features as they are: not standardised, and
+	// with no column of ones. An embedding need not say so: see [Structure.Form].
+	Raw bool
+
 	// NoData says that the model is a plain function of its parameters. [New] then
 	// accepts a [Data] that has only a seed.
 	NoData bool

@@ -33,6 +33,9 @@ func (v *survey) layout() []Param {
 	}
 	for _, n := range v.nodes {
 		w := v.weightsOnX(n)
+		if w.node == nil {
+			continue
+		}
 		if i := slices.IndexFunc(layout, func(p Param) bool { return p.node == w.node }); i >= 0 {
 			layout[i].FeatureAxis = w.index
 		}
@@ -90,7 +93,7 @@ func (s Structure) MapFeatures(weights []float64, change func([]float64) []float
 // eachWeight returns what describe says of each weight, given its parameter and
 // its index there.
 func eachWeight[T any](g *Graph, describe func(p Param, i int) T) []T {
-	all := make([]T, 0, len(g.Weights))
+	all := make([]T, 0, g.Size())
 	for _, p := range g.Layout {
 		for i := range p.Size {
 			all = append(all, describe(p, i))

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // These may stand for the strength of a penalty.
@@ -24,7 +26,12 @@ type Tuning struct {
 }
 
 // Tune sets those numbers for all later runs.
-func (g *Graph) Tune(t Tuning) { g.scope.tuning = t }
+func (g *Graph) Tune(t Tuning) {
+	g.scope.tuning = t
+	for _, d := range g.scope.dials {
+		ops.Assign(d.node.Value(), []float64{*d.value})
+	}
+}
 
 // Penalties returns the strengths that m fixes. One that it does not is zero.
 func (m Model) Penalties() (l1, l2 float64) { return max(0, m.L1), max(0, m.L2) }
@@ -57,7 +64,7 @@ func (g *Graph) penalise(m Model) {
 	strength := s.strength("l2", m.L2, &s.tuning.L2)
 	if scale := s.data.Units.Scale; g.TargetUnits && g.Squares > 0 && scale != 0 {
 		// These weights have no units, and the loss has the target's, squared.
-		strength = G.Must(G.Mul(strength, s.expr.AddNode(G.NewConstant(scale*scale))))
+		strength = G.Must(G.Mul(strength, s.Constant(scale*scale)))
 	}
 	g.addPenalty(strength, G.Square)
 }
@@ -67,7 +74,7 @@ func (s *Scope) strength(name string, fixed float64, tuned *float64) *G.Node {
 	if fixed == Validated {
 		return s.dial(name+" strength", tuned)
 	}
-	return s.expr.AddNode(G.NewConstant(fixed))
+	return s.Constant(fixed)
 }
 
 func (g *Graph) addPenalty(strength *G.Node, size func(*G.Node) (*G.Node, error)) {
@@ -101,11 +108,12 @@ func (s *Scope) fillMasks(layout []Param) {
 		if s.masks[p.Name] == nil {
 			continue
 		}
-		mask := floats(s.masks[p.Name].Value())
+		mask := make([]float64, p.Size)
 		for i := range mask {
 			if p.Penalised(i) {
 				mask[i] = 1
 			}
 		}
+		ops.Assign(s.masks[p.Name].Value(), mask)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // Poisson returns regression for counts, whose mean is exp(X·w). Its loss is the
@@ -14,7 +16,7 @@ func Poisson() Model {
 	return Model{
 		Name: "poisson",
 		Build: Spec{Kind: "poisson"}.Describes(func(s *Scope) (prediction, loss *G.Node) {
-			if least := slices.Min(s.data.Y.Float64s()); least < 0 {
+			if least := slices.Min(ops.Float64s(s.y.Value())); least < 0 {
 				panic(fmt.Errorf("the poisson model is for counts, and the target is %v in one row: correct it, or use another model", least))
 			}
 			z := G.Must(Predict(s.X, s.Param("w", s.Features())))

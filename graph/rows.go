@@ -9,6 +9,7 @@ import (
 
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -20,7 +21,7 @@ type rowLoss struct {
 	// product is Z = X·W, if the vector sees the model's only parameter W through
 	// that alone, and otherwise nil.
 	product *G.Node
-	// residual is what the vector is the square of, or nil.
+	// residual is the vector that it is the square of, or nil.
 	residual *G.Node
 }
 
@@ -33,13 +34,13 @@ func (v *survey) rowLoss(terms []term) (r rowLoss) {
 		if r.vector == nil {
 			r.vector, r.factor = vector, t.factor
 		} else {
-			r.vector = G.Must(G.Add(r.vector, G.Must(G.Mul(vector, G.NewConstant(t.factor/r.factor)))))
+			r.vector = G.Must(G.Add(r.vector, G.Must(G.Mul(vector, v.scope.Constant(t.factor/r.factor)))))
 		}
 	}
 	if len(terms) == 1 {
-		r.residual = v.squared(terms[0])
+		r.residual = v.residual(terms[0])
 	}
-	if r.vector != nil && len(v.scope.params) == 1 {
+	if r.vector != nil && len(v.scope.params) == 1 && !v.scope.data.Float32 {
 		r.product = v.soleProduct(r.vector, v.scope.params[0].node)
 	}
 	return r
@@ -52,12 +53,25 @@ func (v *survey) byRow(t term) *G.Node {
 		vector = G.Must(G.HadamardProd(vector, t.nodes[1]))
 	}
 	rows := v.rowAxes(t.nodes[0])[0]
-	for axis := vector.Dims() - 1; axis >= 0; axis-- {
-		if axis != rows {
-			vector = G.Must(G.Sum(vector, axis))
-		}
+	for axis := range rows {
+		vector = G.Must(G.Sum(vector, rows-1-axis))
 	}
-	return vector
+	n, size := v.scope.Rows(), vector.Shape().TotalSize()
+	switch {
+	case vector.Dims() == 1 && size == n:
+		return vector
+	case vector.Dims() != 2 || vector.Shape()[0] != n:
+		vector = ops.Reshape([]int{n, size / n}).Apply(vector)
+	}
+	return G.Must(G.Sum(vector, 1))
+}
+
+// residual returns the vector of N that a term adds up the squares of, or nil.
+func (v *survey) residual(t term) *G.Node {
+	if r := v.squared(t); r != nil && slices.Equal(node.Shape(r), []int{v.scope.Rows()}) {
+		return r
+	}
+	return nil
 }
 
 // soleProduct returns X·W if that is the only use that a node makes of W.
@@ -80,6 +94,9 @@ func (v *survey) soleProduct(n, w *G.Node) *G.Node {
 // add their share. Each node is a vector or a matrix with a row for each of X's,
 // and is never stored whole.
 func (g *Graph) SumOverRows(a, b *G.Node, size int, add func(sums []float64, a, b *kernel.Matrix)) ([]float64, error) {
+	if g.scope.data.Float32 {
+		return nil, errFloat32
+	}
 	fold, err := fused.NewFold(a, b, size, 1, add, g.options...)
 	if err != nil {
 		return nil, err
@@ -88,7 +105,7 @@ func (g *Graph) SumOverRows(a, b *G.Node, size int, add func(sums []float64, a, 
 	return fold.Run()
 }
 
-// Targets returns the node for the vector of N targets.
+// Targets returns the node that the model was given as [Scope.Y].
 func (g *Graph) Targets() *G.Node { return g.scope.y }
 
 // TypicalLoss returns, to a factor of two, the size that a RowWise loss would have

@@ -2,25 +2,22 @@ package graph
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"hash/crc32"
-	"math"
 	"math/rand/v2"
 	"slices"
-	"unsafe"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
-)
 
-const maxWeights = 20_000_000
+	"github.com/descent/descent/graph/internal/ops"
+)
 
 // A Scope hands a model its data and parameters. Every input gets a name of
 // its own, because gorgonia silently merges inputs that look alike.
 type Scope struct {
 	// X is the N×d matrix of features, and Y the vector of N targets: for a
-	// classifier, the index of each row's class.
+	// classifier, the index of each row's class. With several targets Y is N×k.
 	X, Y *G.Node
 
 	data       Data
@@ -28,7 +25,7 @@ type Scope struct {
 	x, y       *G.Node // X and Y, whatever the model assigns to those
 	expr       *G.ExprGraph
 	random     *rand.Rand
-	inputs     G.Nodes
+	inputs     map[string]*G.Node // by name
 	fixed      G.Nodes
 	params     []Param
 	size       int
@@ -42,7 +39,9 @@ type Scope struct {
 	record     record
 	usesUnits  bool
 	tuning     Tuning
+	dials      []dial
 	deviation  *G.Node
+	mode       mode
 
 	calls       map[*G.Node]Call
 	definitions []Definition
@@ -51,7 +50,7 @@ type Scope struct {
 func newScope(m Model, d Data) *Scope {
 	s := &Scope{
 		data: d, classifies: m.Classifier, expr: G.NewGraph(), random: rand.New(rand.NewPCG(d.Seed, 0)),
-		masks: map[string]*G.Node{}, columns: map[string]*G.Node{}, calls: map[*G.Node]Call{},
+		inputs: map[string]*G.Node{}, masks: map[string]*G.Node{}, columns: map[string]*G.Node{}, calls: map[*G.Node]Call{},
 	}
 	unused := func(name string) string {
 		if slices.Contains(m.Hides, name) {
@@ -60,7 +59,14 @@ func newScope(m Model, d Data) *Scope {
 		return name
 	}
 	s.x = s.Input(unused("X"), d.X.Float64s(), d.X.Shape()...)
-	s.y = s.Input(unused("y"), d.Y.Float64s(), s.Rows())
+	switch s.Targets() {
+	case 0: // a stand-in, so that a model that needs targets gets as far as being told
+		s.y = s.Input(unused("y"), make([]float64, s.Rows()), s.Rows())
+	case 1:
+		s.y = s.Input(unused("y"), d.Y.Float64s(), s.Rows())
+	default:
+		s.y = s.Input(unused("y"), d.Y.Float64s(), d.Y.Shape()...)
+	}
 	s.X, s.Y = s.x, s.y
 	if d.Weights != nil {
 		s.rowWeights = s.Input("weights of the rows", d.Weights, s.Rows())
@@ -75,52 +81,28 @@ func (s *Scope) Rows() int { return s.data.X.Shape()[0] }
 // Features returns d, the number of columns of X, a column of ones included.
 func (s *Scope) Features() int { return s.data.X.Shape()[1] }
 
+// Targets returns k, the number of targets that each row has. It may be zero.
+func (s *Scope) Targets() int {
+	if s.data.Y == nil {
+		return 0
+	}
+	return s.data.Y.Shape()[1]
+}
+
+// Type returns the type of the graph's numbers: float64, or float32 if [Data.Float32].
+func (s *Scope) Type() tensor.Dtype {
+	if s.data.Float32 {
+		return tensor.Float32
+	}
+	return tensor.Float64
+}
+
+// Constant returns a scalar of the graph's type. A model that uses it in place of
+// [G.NewConstant] works in float32 too.
+func (s *Scope) Constant(x float64) *G.Node { return s.expr.AddNode(ops.Constant(x, s.Type())) }
+
 // Classes returns the number of classes that a classifier must tell apart.
 func (s *Scope) Classes() int { return len(s.data.Classes) }
-
-// Param returns a new parameter that starts at zero. With no shape it is a
-// scalar. If the graph lines its rows up with the features, as X·w does, reports
-// name them so and the L2 penalty spares the intercept's.
-func (s *Scope) Param(name string, shape ...int) *G.Node {
-	size := 1
-	for _, n := range shape {
-		if n < 1 {
-			panic(fmt.Errorf("parameter %s has shape %v: sizes must be positive", name, shape))
-		} else if n > (maxWeights-s.size)/size {
-			panic(fmt.Errorf("a model may have at most %d weights, and %s of shape %v takes this one past that: make it smaller", maxWeights, name, shape))
-		}
-		size *= n
-	}
-	node := s.input(name, make([]float64, size), shape)
-	s.params = append(s.params, Param{
-		Name: name, Shape: slices.Clone(shape), Offset: s.size, Size: size, FeatureAxis: -1,
-		node: node, intercept: s.data.Intercept,
-	})
-	s.size += size
-	return node
-}
-
-// Bias is like Param, for a parameter that the L2 penalty spares.
-func (s *Scope) Bias(name string, shape ...int) *G.Node {
-	node := s.Param(name, shape...)
-	s.params[len(s.params)-1].bias = true
-	return node
-}
-
-// RandomParam is like Param, with a seeded start that is scaled to keep a
-// layer's outputs about as large as its inputs (Glorot's rule).
-func (s *Scope) RandomParam(name string, shape ...int) *G.Node {
-	node := s.Param(name, shape...)
-	fan := 1
-	for _, n := range shape {
-		fan += n
-	}
-	start := floats(node.Value())
-	for i := range start {
-		start[i] = s.random.NormFloat64() * math.Sqrt(2/float64(fan))
-	}
-	return node
-}
 
 // Input returns a node for numbers that never change, given row by row. Use it
 // in place of a tensor [G.NewConstant], which gorgonia may merge with another.
@@ -143,10 +125,7 @@ func (s *Scope) RandomInput(name string, shape ...int) *G.Node {
 
 // Lookup returns the parameter or input of the given name, or nil.
 func (s *Scope) Lookup(name string) *G.Node {
-	if i := slices.IndexFunc(s.inputs, func(n *G.Node) bool { return n.Name() == name }); i >= 0 {
-		return s.inputs[i]
-	}
-	return nil
+	return s.inputs[name]
 }
 
 // OneHot returns the N×K matrix that has a one at each row's class. It is a
@@ -166,30 +145,6 @@ func (s *Scope) OneHot() *G.Node {
 		G.WithName("Y")(s.oneHot)
 	}
 	return s.oneHot
-}
-
-// Penalised returns a node shaped like the model's first parameter other than a
-// bias, with a zero for each weight that an L2 penalty spares and a one for the rest.
-// If that has as many rows as X has columns, this declares them to be the features.
-func (s *Scope) Penalised() *G.Node {
-	first := slices.IndexFunc(s.params, func(p Param) bool { return !p.bias })
-	if first < 0 {
-		panic(errors.New("there is nothing to penalise yet: ask for a parameter with Param first"))
-	}
-	return s.PenalisedOf(s.params[first].Name)
-}
-
-// PenalisedOf is like Penalised, for the parameter of the given name.
-func (s *Scope) PenalisedOf(name string) *G.Node {
-	i := slices.IndexFunc(s.params, func(p Param) bool { return p.Name == name })
-	if i < 0 {
-		panic(fmt.Errorf("there is no parameter %q to penalise: ask for it with Param first", name))
-	}
-	p := &s.params[i]
-	if len(p.Shape) > 0 && p.Shape[0] == s.Features() {
-		p.FeatureAxis = 0
-	}
-	return s.mask(*p)
 }
 
 // Mean returns the mean of a vector that has a loss for each row. It is G.Mean,
@@ -214,7 +169,7 @@ func (s *Scope) InTargetUnits(z *G.Node) *G.Node {
 	if units == (Units{}) {
 		return z
 	}
-	return G.Must(G.Add(G.Must(G.Mul(z, G.NewConstant(units.Scale))), G.NewConstant(units.Center)))
+	return G.Must(G.Add(G.Must(G.Mul(z, s.Constant(units.Scale))), s.Constant(units.Center)))
 }
 
 // Deviation returns a scalar for the spread of the model's own residuals: their median
@@ -227,37 +182,30 @@ func (s *Scope) Deviation() *G.Node {
 	return s.deviation
 }
 
-// dial returns a scalar input that each run reads anew.
-func (s *Scope) dial(name string, value *float64) *G.Node {
-	return s.input(name, unsafe.Slice(value, 1), nil)
+// A dial is a scalar input that follows a field of the scope's tuning.
+type dial struct {
+	node  *G.Node
+	value *float64
 }
 
+func (s *Scope) dial(name string, value *float64) *G.Node {
+	node := s.input(name, []float64{*value}, nil)
+	s.dials = append(s.dials, dial{node, value})
+	return node
+}
+
+// input returns a new leaf. Reach its memory through the node from then on: that is
+// not always values, even in float64, since a graph may be built several times.
 func (s *Scope) input(name string, values []float64, shape []int) *G.Node {
 	if name == "" || s.Lookup(name) != nil {
 		panic(fmt.Errorf("the name %q is empty or taken: give each parameter and input a name of its own", name))
 	}
 	var node *G.Node
-	if value := G.WithValue(view(values, shape)); len(shape) == 0 {
-		node = G.NewScalar(s.expr, G.Float64, G.WithName(name), value)
+	if value := G.WithValue(ops.Value(values, shape, s.Type())); len(shape) == 0 {
+		node = G.NewScalar(s.expr, s.Type(), G.WithName(name), value)
 	} else {
-		node = G.NewTensor(s.expr, G.Float64, len(shape), G.WithName(name), G.WithShape(shape...), value)
+		node = G.NewTensor(s.expr, s.Type(), len(shape), G.WithName(name), G.WithShape(shape...), value)
 	}
-	s.inputs = append(s.inputs, node)
+	s.inputs[name] = node
 	return node
-}
-
-// view returns a gorgonia value that shares its memory with values.
-func view(values []float64, shape []int) G.Value {
-	if len(shape) == 0 {
-		return (*G.F64)(&values[0])
-	}
-	return tensor.New(tensor.WithShape(shape...), tensor.WithBacking(values))
-}
-
-// floats returns the numbers of v, in its own memory.
-func floats(v G.Value) []float64 {
-	if t, ok := v.(*tensor.Dense); ok {
-		return t.Float64s()
-	}
-	return unsafe.Slice((*float64)(v.(*G.F64)), 1)
 }

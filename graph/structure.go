@@ -35,8 +35,17 @@ type Structure struct {
 	// Robust says that it uses [Scope.Deviation].
 	Robust bool
 
-	// Network says that a hidden layer feeds another. Such a model is not expected
-	// to settle at an optimum.
+	// Supervised says that the model uses the targets.
+	Supervised bool
+	// Outputs is the shape of the prediction after its first axis, which is the rows'.
+	Outputs []int
+	// Form says how the model wants its features.
+	Form Form
+	// Modal says that the model asks [Scope.Training], so it has two graphs.
+	Modal bool
+
+	// Network says that a hidden layer feeds another, or that the model is Modal. Such
+	// a model is not expected to settle at an optimum.
 	Network bool
 	// Linear says that the model is no network, and sees X only through products
 	// X·W with its parameters. So they can be given in the data's own units.
@@ -61,7 +70,7 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	for _, n := range v.nodes {
 		f := v.facts[n]
 		if f.TrainMode {
-			return s, nil, errors.New("the model uses dropout or batch norm, which would stay in training mode when it predicts: leave them out")
+			return s, nil, errors.New("the model uses gorgonia's dropout or batch norm, which would stay in training mode when it predicts: use those of package nn")
 		}
 		s.Piecewise = s.Piecewise || f.learned && branches(f.Op)
 		s.Network = s.Network || v.isHiddenLayer(f)
@@ -69,7 +78,12 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	s.Spec = v.scope.specOf(prediction, loss)
 	s.Layout, s.TargetUnits = v.layout(), v.scope.usesUnits
 	s.Robust = v.scope.deviation != nil
+	s.Supervised, s.Modal = v.facts[v.scope.y] != nil, v.scope.mode.asked
+	s.Network = s.Network || s.Modal
 	s.Predicts = prediction != loss
+	if prediction.Dims() > 1 {
+		s.Outputs = prediction.Shape()[1:]
+	}
 	assumed := s.Spec.Kind == "formula" && s.Spec.Predict == ""
 	s.Estimates = s.Predicts && (!assumed || v.onlyInResiduals(prediction))
 	s.ByColumns, s.Columns = v.byColumns(), slices.Sorted(maps.Keys(v.scope.columns))
@@ -94,7 +108,7 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	if !s.RowWise {
 		return s, nil, nil
 	}
-	if r := v.squared(terms[0]); len(terms) == 1 && r != nil && len(node.Shape(r)) == 1 && terms[0].factor > 0 {
+	if len(terms) == 1 && v.residual(terms[0]) != nil && terms[0].factor > 0 {
 		s.Squares = terms[0].factor
 	}
 	s.LeastSquares = len(terms) == 1 && len(s.Layout) == 1 && !s.Layout[0].bias && v.isMSE(terms[0], prediction)
@@ -104,7 +118,7 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 // branches reports whether op's result can have a kink or a jump. A root has one
 // where it is the norm of zero.
 func branches(op node.Op) bool {
-	return op.Kind == node.Max || slices.Contains([]string{"abs", "sqrt", "sign", "floor", "ceil", "<", "<=", ">", ">=", "==", "!="}, op.Function)
+	return op.Kind == node.Max || slices.Contains([]string{"abs", "sqrt", "sign", "floor", "ceil", "<", "<=", ">", ">=", "==", "!=", "pool"}, op.Function)
 }
 
 // isHiddenLayer reports whether f multiplies weights by something that other

@@ -33,7 +33,7 @@ func newSurvey(s *Scope, outputs ...*G.Node) *survey {
 	}
 	for _, n := range v.nodes {
 		v.facts[n] = &facts{Op: node.Decode(n)}
-		v.axes.add(n, v.facts[n].Op)
+		v.joinAxes(n, v.facts[n].Op)
 	}
 	for _, p := range s.params {
 		if f := v.facts[p.node]; f != nil {
@@ -62,19 +62,6 @@ func (v *survey) deduce(n *G.Node, f *facts) {
 	}
 	if slices.Contains(v.scope.rowLosses, n) { // the model vouches for it
 		f.pooled = false
-	}
-}
-
-// mixesRows reports whether n's op may move the numbers of an operand between rows.
-func (v *survey) mixesRows(n, operand *G.Node) bool {
-	switch f := v.facts[n]; f.Kind {
-	case node.Take, node.Spread:
-		return slices.Contains(v.rowAxes(operand), f.Axes[0])
-	case node.Reshape:
-		from, to := node.Shape(operand), node.Shape(n)
-		return len(from) == 2 && len(to) == 2 && from[0] != to[0] && min(from[0], from[1]) > 1
-	default:
-		return f.Kind == node.Other || f.Kind == node.Matrix
 	}
 }
 

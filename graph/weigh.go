@@ -28,7 +28,7 @@ func (g *Graph) weigh(v *survey) error {
 		if !part.IsScalar() {
 			part = G.Must(G.Sum(part))
 		}
-		part = G.Must(G.Mul(part, G.NewConstant(t.factor)))
+		part = G.Must(G.Mul(part, g.scope.Constant(t.factor)))
 		if total != nil {
 			part = G.Must(G.Add(total, part))
 		}
@@ -39,7 +39,7 @@ func (g *Graph) weigh(v *survey) error {
 	}
 	g.Loss = total
 	g.rows.vector = G.Must(G.HadamardProd(weights, g.rows.vector))
-	if r := g.rows.residual; r != nil && r.Dims() == 1 {
+	if r := g.rows.residual; r != nil {
 		g.rows.residual = G.Must(G.HadamardProd(G.Must(G.Sqrt(weights)), r))
 	}
 	return nil

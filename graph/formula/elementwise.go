@@ -129,7 +129,7 @@ func smoothPair(name string, f func(a, b float64) float64, slopes ...string) fun
 func withSlopes(name string, k *kernel.Op, signature string, formulas ...string) function {
 	slopes := each(formulas, func(formula string) function { return written(signature, formula) })
 	derive := func(operands G.Nodes, _, gradient *G.Node) G.Nodes {
-		b, m := newBuilder(language), newEmitter(gradient.Graph(), nil)
+		b, m := newBuilder(language), newEmitter(gradient, nil)
 		args := each(operands, func(n *G.Node) *expr {
 			return b.primitive(expr{shape: shapeOfLengths(n.Shape()), emit: func(*emitter, ...*G.Node) *G.Node { return n }})
 		})

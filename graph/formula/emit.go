@@ -4,21 +4,25 @@ import (
 	"strings"
 
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
 // An emitter turns exprs into gorgonia's nodes. Like any model, it may panic.
 type emitter struct {
 	graph *G.ExprGraph
+	dtype tensor.Dtype
 	scope *graph.Scope // nil in the derivative of an op, which needs no input
 	nodes map[*expr]*G.Node
 	order map[*G.Node]int
 }
 
-func newEmitter(g *G.ExprGraph, s *graph.Scope) *emitter {
-	return &emitter{g, s, map[*expr]*G.Node{}, map[*G.Node]int{}}
+// newEmitter returns one for the graph that a node is in, and for its type of float.
+func newEmitter(like *G.Node, s *graph.Scope) *emitter {
+	return &emitter{like.Graph(), like.Dtype(), s, map[*expr]*G.Node{}, map[*G.Node]int{}}
 }
 
 func (m *emitter) node(e *expr) *G.Node {
@@ -47,7 +51,7 @@ func (m *emitter) hasLogits(e *expr) bool {
 	return e != nil && (e.function == "sigmoid" || e.function == "softmax") && m.nodes[e.args[0]] != nil
 }
 
-func (m *emitter) number(x float64) *G.Node { return m.graph.AddNode(G.NewConstant(x)) }
+func (m *emitter) number(x float64) *G.Node { return m.graph.AddNode(ops.Constant(x, m.dtype)) }
 
 // length returns N, d or K in a form that Explain can read.
 func (m *emitter) length(s size) *G.Node {

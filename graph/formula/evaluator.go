@@ -215,7 +215,7 @@ func (a Array) Model() graph.Model {
 	whole := a.evaluator.graph.Model()
 	build := func(s *graph.Scope) (prediction, loss *G.Node) {
 		prediction, _ = whole.Build(s)
-		m := newEmitter(s.X.Graph(), s)
+		m := newEmitter(s.X, s)
 		loss = m.node(a.evaluator.scope.asLoss(a.expr))
 		sloped := each(a.expr.slopedIn(), m.node)
 		for _, p := range a.evaluator.graph.Layout {

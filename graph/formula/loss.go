@@ -133,7 +133,7 @@ func (t typedLoss) build(gs *graph.Scope) (prediction, loss *G.Node) {
 			gs.RandomInput(v.name, l.of(v).lengths()...)
 		}
 	}
-	m := newEmitter(gs.X.Graph(), gs)
+	m := newEmitter(gs.X, gs)
 	loss = m.node(result)
 	for _, name := range in.defined {
 		if e := in.names[name].expr; m.nodes[e] != nil || m.hasLogits(e) {

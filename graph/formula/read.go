@@ -60,7 +60,7 @@ func (r *reader) nameColumns() {
 		name(r.graph.Column(column), quoted(column))
 	}
 	if target := r.graph.Spec.Target; target != "" {
-		name(r.graph.Target(), target)
+		name(r.graph.Targets(), target)
 	}
 }
 

@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // mend returns a node with the value of op whose derivatives gorgonia gets
@@ -102,9 +103,4 @@ func (sliceGradient) DiffWRT(int) []bool { return []bool{false, true} }
 func reshape(x *G.Node, shape ...int) *G.Node { return G.Must(G.Reshape(x, shape)) }
 
 // constant returns c in the precision of like.
-func constant(like *G.Node, c float64) *G.Node {
-	if like.Dtype() == tensor.Float32 {
-		return G.NewConstant(float32(c))
-	}
-	return G.NewConstant(c)
-}
+func constant(like *G.Node, c float64) *G.Node { return ops.Constant(c, like.Dtype()) }

@@ -53,7 +53,7 @@ func (r *replay) node(n *G.Node, cuts map[*G.Node]G.Value) (*G.Node, error) {
 		return r.input(n, n.Value())
 	case op.Kind == Number:
 		// A new constant, since gorgonia deletes nodes that it finds near its own 1.
-		return r.graph.AddNode(G.NewConstant(op.Number)), nil
+		return r.graph.AddNode(constant(n, op.Number)), nil
 	case op.Kind == Constant:
 		return r.graph.AddNode(G.NewConstant(n.Value(), G.WithName(n.Name()))), nil
 	case op.Random || op.TrainMode:

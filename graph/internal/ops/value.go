@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"reflect"
 	"unsafe"
 
 	G "gorgonia.org/gorgonia"
@@ -11,22 +12,19 @@ import (
 
 // Memory returns the numbers of v in place, or nil if they are not of type T.
 func Memory[T kernel.Float](v G.Value) []T {
-	var numbers any
+	if v == nil || v.Dtype().Type != reflect.TypeFor[T]() {
+		return nil
+	}
+	// Value.Data would allocate, and does not give a slice for a single number.
 	switch v := v.(type) {
 	case *G.F64:
-		numbers = unsafe.Slice((*float64)(v), 1)
+		return unsafe.Slice((*T)(unsafe.Pointer(v)), 1)
 	case *G.F32:
-		numbers = unsafe.Slice((*float32)(v), 1)
+		return unsafe.Slice((*T)(unsafe.Pointer(v)), 1)
 	case *tensor.Dense:
-		switch v.Dtype() {
-		case tensor.Float64:
-			numbers = v.Float64s()
-		case tensor.Float32:
-			numbers = v.Float32s()
-		}
+		return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(v.Raw))), uintptr(len(v.Raw))/unsafe.Sizeof(T(0)))
 	}
-	typed, _ := numbers.([]T)
-	return typed
+	return nil
 }
 
 // View returns a gorgonia value that shares its memory with numbers.
@@ -38,6 +36,22 @@ func View[T kernel.Float](numbers []T, shape []int) G.Value {
 		return (*G.F32)(x)
 	}
 	return (*G.F64)(any(&numbers[0]).(*float64))
+}
+
+// Part returns a view, with the given shape, of v's numbers from offset on.
+func Part(v G.Value, offset int, shape []int) G.Value {
+	if narrow := Memory[float32](v); narrow != nil {
+		return View(narrow[offset:][:size(shape)], shape)
+	}
+	return View(Memory[float64](v)[offset:][:size(shape)], shape)
+}
+
+// Constant returns a node for x in the given type of float.
+func Constant(x float64, dtype tensor.Dtype) *G.Node {
+	if dtype == tensor.Float32 {
+		return G.NewConstant(float32(x))
+	}
+	return G.NewConstant(x)
 }
 
 // Float64s returns the numbers of v: in place if they are float64s, as a copy if they
@@ -65,6 +79,12 @@ func Assign(v G.Value, numbers []float64) {
 	} else {
 		copy(Memory[float64](v), numbers)
 	}
+}
+
+// Copy overwrites the numbers of a value with those of another of the same type.
+func Copy(to, from G.Value) {
+	copy(Memory[float32](to), Memory[float32](from))
+	copy(Memory[float64](to), Memory[float64](from))
 }
 
 func convert[To, From kernel.Float](to []To, from []From) []To {

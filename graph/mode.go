@@ -1,0 +1,142 @@
+package graph
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A mode holds the inputs that change from one training step to the next. They stand
+// still until [Graph.Advance], so in between the loss is a plain function of the weights.
+type mode struct {
+	asked   bool // whether the model called [Scope.Training]
+	state   G.Nodes
+	updates []*update
+	noise   G.Nodes
+	random  *rand.PCG
+}
+
+// An update is what the last run computed for a part of the state.
+type update struct {
+	state *G.Node
+	next  G.Value
+}
+
+// noiseStream keeps the noise apart from the starting weights, which have the same seed.
+const noiseStream = 1
+
+// Training reports whether this graph is for training and not for predicting. The
+// model must ask for the same parameters and state in both.
+func (s *Scope) Training() bool {
+	s.mode.asked = true
+	return s.data.Training
+}
+
+// Noise returns an input of numbers that are uniform in [0, 1), and are drawn anew
+// for each training step. They depend only on the data's seed.
+func (s *Scope) Noise(shape ...int) *G.Node {
+	m := &s.mode
+	if m.random == nil {
+		m.random = rand.NewPCG(s.data.Seed, noiseStream)
+	}
+	node := s.input(fmt.Sprint("noise ", len(m.noise)+1), filled(0, shape), shape)
+	m.noise = append(m.noise, node)
+	m.draw(node)
+	return node
+}
+
+// State returns an input that is saved with the model but has no gradient, such as
+// a running mean. Each of its numbers begins at start.
+func (s *Scope) State(name string, start float64, shape ...int) *G.Node {
+	node := s.input(name, filled(start, shape), shape)
+	s.mode.state = append(s.mode.state, node)
+	return node
+}
+
+// Update makes a node from [Scope.State] take the value of next after each training step.
+func (s *Scope) Update(state, next *G.Node) {
+	switch {
+	case !slices.Contains(s.mode.state, state):
+		panic(fmt.Errorf("cannot update %s: ask the scope for it with State", state.Name()))
+	case !slices.Equal(state.Shape(), next.Shape()):
+		panic(fmt.Errorf("the state %s has shape %v, and its update %v: give them the same shape", state.Name(), state.Shape(), next.Shape()))
+	}
+	u := &update{state: state}
+	G.Read(next, &u.next)
+	s.mode.updates = append(s.mode.updates, u)
+}
+
+// Advance ends a training step. The state takes the values that the last run
+// computed for it, and the noise is drawn anew.
+func (g *Graph) Advance() {
+	m := &g.scope.mode
+	for _, u := range m.updates {
+		if u.next != nil {
+			ops.Copy(u.state.Value(), u.next)
+		}
+	}
+	for _, node := range m.noise {
+		m.draw(node)
+	}
+}
+
+// State returns a copy of all the numbers from [Scope.State], in the order in which
+// the model asked for them.
+func (g *Graph) State() (state []float64) {
+	for _, node := range g.scope.mode.state {
+		state = append(state, ops.Float64s(node.Value())...)
+	}
+	return state
+}
+
+// SetState overwrites the numbers that [Graph.State] returns.
+func (g *Graph) SetState(state []float64) error {
+	if size := len(g.State()); size != len(state) {
+		return fmt.Errorf("the model needs %d numbers of state, and there are %d", size, len(state))
+	}
+	for _, node := range g.scope.mode.state {
+		ops.Assign(node.Value(), state)
+		state = state[len(ops.Float64s(node.Value())):]
+	}
+	for _, u := range g.scope.mode.updates {
+		u.next = nil // it followed from the old state
+	}
+	return nil
+}
+
+// copyFrom takes the state and the noise of another graph of the same model and type.
+func (m *mode) copyFrom(other *mode) {
+	from := slices.Concat(other.state, other.noise)
+	for i, node := range slices.Concat(m.state, m.noise) {
+		ops.Copy(node.Value(), from[i].Value())
+	}
+}
+
+func (m *mode) draw(node *G.Node) {
+	drawUniform(ops.Memory[float32](node.Value()), m.random)
+	drawUniform(ops.Memory[float64](node.Value()), m.random)
+}
+
+// drawUniform makes two numbers of each draw, with so few bits that they are the
+// same in either type.
+func drawUniform[T kernel.Float](numbers []T, random *rand.PCG) {
+	const bits = 24
+	var drawn uint64
+	for i := range numbers {
+		if i%2 == 0 {
+			drawn = random.Uint64()
+		}
+		numbers[i] = T(int32(drawn%(1<<bits))) / (1 << bits)
+		drawn >>= bits
+	}
+}
+
+func filled(x float64, shape []int) []float64 {
+	return slices.Repeat([]float64{x}, max(1, tensor.Shape(shape).TotalSize()))
+}
