@@ -1,0 +1,82 @@
+package nn
+
+import (
+	"fmt"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph"
+)
+
+// Each loss compares with s.Y, and returns what a model's Build does. A model that has
+// other targets, as an autoencoder has, assigns them to s.Y first.
+
+// CrossEntropy takes logits whose last axis runs over the classes, for one target in
+// each row or for several. It returns their softmax, and the mean of −log of the
+// probability of each target's class.
+func CrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) {
+	needFeatures("CrossEntropy", "", logits)
+	m, classes := asMatrix(logits), width(logits)
+	switch {
+	case s.Classes() > 0 && classes != s.Classes():
+		refuse("CrossEntropy", "", "there are %d logits for %d classes: give the last layer s.Classes() outputs", classes, s.Classes())
+	case classes == 1:
+		refuse("CrossEntropy", "", "one logit is always certain: give the last layer an output for each class, or use nn.BinaryCrossEntropy")
+	case m.Shape()[0] != s.Y.Shape().TotalSize():
+		refuse("CrossEntropy", "", "the logits have shape %v and the targets %v: give it logits for each target, as nn.Flatten or nn.Step before the last layer does for one",
+			logits.Shape(), s.Y.Shape())
+	}
+	chosen := G.Must(G.Sum(times(OneHot(s, Reshape(s.Y, -1), classes), LogSoftmax(m)), 1))
+	return Softmax(logits), G.Must(G.Neg(G.Must(G.Mean(chosen))))
+}
+
+// BinaryCrossEntropy takes a logit for each target, which lies between 0 and 1. It
+// returns their sigmoid, and the mean cross-entropy.
+func BinaryCrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) {
+	z, y := withTargets("BinaryCrossEntropy", s, logits)
+	// The textbook's log(sigmoid(z)) is infinite for large z; this is not.
+	return Sigmoid(z), mean(G.Must(G.Sub(G.Must(G.Softplus(z)), times(y, z))))
+}
+
+// MSE returns its prediction of the targets, and the mean squared error.
+func MSE(s *graph.Scope, x *G.Node) (prediction, loss *G.Node) {
+	prediction, y := withTargets("MSE", s, x)
+	return prediction, mean(G.Must(G.Square(G.Must(G.Sub(prediction, y)))))
+}
+
+// MAE returns its prediction of the targets, and the mean absolute error.
+func MAE(s *graph.Scope, x *G.Node) (prediction, loss *G.Node) {
+	prediction, y := withTargets("MAE", s, x)
+	return prediction, mean(G.Must(G.Abs(G.Must(G.Sub(prediction, y)))))
+}
+
+// OneHot returns, along a new last axis, a one at each of the ids and zeros at the
+// other whole numbers below count. Any other id makes the run fail.
+func OneHot(s *graph.Scope, ids *G.Node, count int) *G.Node {
+	needPositive("OneHot", "", "the count of ids", count)
+	name := fmt.Sprint("the numbers below ", count)
+	if s.Lookup(name) == nil {
+		numbers := make([]float64, count)
+		for i := range numbers {
+			numbers[i] = float64(i)
+		}
+		s.Input(name, numbers, count, 1)
+	}
+	checked := asMatrix(Gather(s.Lookup(name), ids))
+	hot := G.Must(G.BroadcastEq(checked, Reshape(s.Lookup(name), 1, count), true, acrossColumns, downRows))
+	return Reshape(hot, append(ids.Shape(), count)...)
+}
+
+// withTargets returns x and the targets in one shape: x's, or a vector for one target.
+func withTargets(layer string, s *graph.Scope, x *G.Node) (prediction, targets *G.Node) {
+	if x.IsScalar() || x.Shape()[0] != s.Y.Shape()[0] || x.Shape().TotalSize() != s.Y.Shape().TotalSize() {
+		refuse(layer, "", "its input has shape %v and the targets %v: give the last layer an output for each target, or assign other targets to s.Y", x.Shape(), s.Y.Shape())
+	}
+	if s.Y.IsVector() {
+		return Reshape(x, -1), s.Y
+	}
+	return x, Reshape(s.Y, x.Shape()...)
+}
+
+// mean is G.Mean for any number of axes.
+func mean(x *G.Node) *G.Node { return G.Must(G.Mean(Reshape(x, -1))) }
