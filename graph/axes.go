@@ -6,7 +6,6 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/internal/node"
-	"github.com/descent/descent/graph/internal/ops"
 )
 
 // axes knows which axes of a graph's nodes run over the same things, such as the
@@ -68,7 +67,7 @@ func (v *survey) joinAxes(n *G.Node, op node.Op) {
 		for _, operand := range op.Operands {
 			t.joinAll(axesOf(n), axesOf(operand))
 		}
-	case isProduct(op):
+	case op.Kind == node.MatMul, op.Kind == node.BatchedMatMul, op.Kind == node.Dot:
 		left, right := factorAxes(op, 0), factorAxes(op, 1)
 		last, batch := len(left)-1, max(0, len(right)-2)
 		t.joinAll(left[:batch], right[:batch])
@@ -87,9 +86,9 @@ func (v *survey) joinAxes(n *G.Node, op node.Op) {
 		t.joinAllBut(op.Axes[0], n, op.Operands[0])
 	case op.Function == "concat":
 		for _, operand := range op.Operands {
-			t.joinAllBut(concatAxis(n), n, operand)
+			t.joinAllBut(op.Axes[0], n, operand)
 		}
-	case isReshape(op):
+	case op.Kind == node.Reshape:
 		v.joinReshaped(op.Operands[0], n)
 	case op.Function == "gather":
 		t.joinAll(axesOf(n), append(axesOf(op.Operands[1]), axis{op.Operands[0], 1}))
@@ -107,11 +106,9 @@ func (v *survey) joinAxes(n *G.Node, op node.Op) {
 func (v *survey) mixesRows(n, operand *G.Node) bool {
 	rows := v.rowAxes(operand)
 	switch f := v.facts[n]; {
-	case f.Kind == node.Take, f.Kind == node.Spread:
+	case f.Kind == node.Take, f.Kind == node.Spread, f.Function == "concat":
 		return slices.Contains(rows, f.Axes[0])
-	case f.Function == "concat":
-		return slices.Contains(rows, concatAxis(n))
-	case isReshape(f.Op):
+	case f.Kind == node.Reshape:
 		return len(rows) != 1 || !slices.Contains(v.rowAxes(n), v.rowsAfterReshape(axis{operand, rows[0]}, n))
 	case f.Function == "gather":
 		return operand == f.Operands[0]
@@ -124,12 +121,8 @@ func (v *survey) mixesRows(n, operand *G.Node) bool {
 	}
 }
 
-func isProduct(op node.Op) bool { return op.Kind == node.MatMul || op.Kind == node.Dot }
-func isReshape(op node.Op) bool { return op.Kind == node.Reshape || op.Function == "reshape" }
 func isSoftmax(op node.Op) bool { return op.Function == "softmax" || op.Function == "logsoftmax" }
 func hasWindow(op node.Op) bool { return op.Function == "patches" || op.Function == "pool" }
-
-func concatAxis(n *G.Node) int { return n.Op().(*ops.Op).Axis }
 
 // joinReshaped joins the axes that a reshape leaves whole, and follows the rows.
 func (v *survey) joinReshaped(from, to *G.Node) {
