@@ -1,64 +1,145 @@
 package minimize
 
 import (
+	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/kernel"
 )
 
-// A vectorEngine is the tensor engine of the weights and the gradient: the
-// standard one, with a short cut for scaling the gradient and adding it in
-// place. Without that, checking types takes half of a small step.
-type vectorEngine struct {
+// A recorder is a tensor engine that notes each operation that a solver asks for,
+// to be done later by a [program]. gorgonia's own engine would make a pass over
+// memory for each, and Adam would copy all the weights four times a step.
+//
+// The solver's tensors hold no weights, only the name of a value in their first
+// byte. So a clone is cheap, and a tensor that has been zeroed names zeros.
+type recorder struct {
 	tensor.StdEng
-	weights, gradient vector
-	options           tensor.OpOpt
-	factor            kernel.Matrix
+	weights, gradient *tensor.Dense
+	model             []G.ValueGrad
+
+	tape    []instruction
+	options tensor.OpOpt
 }
 
-// A vector is one piece of memory in two guises.
-type vector struct {
-	tensor *tensor.Dense
-	column kernel.Matrix
+// A value is what an instruction reads. Those from firstResult on are the results
+// of the instructions in order. One that is read before it is written is what the
+// solver remembers from the step before.
+type value byte
+
+const (
+	zeros value = iota
+	weights
+	gradient
+	number // the instruction's own
+	firstResult
+)
+
+type instruction struct {
+	op     *kernel.Op
+	a, b   value
+	number float64
 }
 
-func (e *vectorEngine) newVector(v []float64) vector {
-	return vector{
-		tensor.New(tensor.WithShape(len(v)), tensor.WithBacking(v), tensor.WithEngine(e)),
-		*kernel.Column(v),
+var (
+	plus, minus, times, over = kernel.Lookup("+"), kernel.Lookup("-"), kernel.Lookup("⊙"), kernel.Lookup("÷")
+	larger, smaller          = kernel.Lookup("max"), kernel.Lookup("min")
+	root, signOf             = kernel.Lookup("sqrt"), kernel.Lookup("sign")
+)
+
+func newRecorder() *recorder {
+	r := &recorder{}
+	newTensor := func() *tensor.Dense { // of two numbers, since one might be taken for a scalar
+		return tensor.New(tensor.WithShape(2), tensor.Of(tensor.Float64), tensor.WithEngine(r))
 	}
+	r.weights, r.gradient = newTensor(), newTensor()
+	r.model = modelOf(r.weights, r.gradient)
+	return r
 }
 
-var plus, times = kernel.Lookup("+"), kernel.Lookup("⊙")
+// record has the solver take a step, and leaves what it did on the tape. The last
+// instruction gives the new weights.
+func (r *recorder) record(solver G.Solver) error {
+	r.tape = r.tape[:0]
+	assign(r.weights, weights)
+	assign(r.gradient, gradient)
+	return solver.Step(r.model)
+}
 
-func (e *vectorEngine) MulScalar(t tensor.Tensor, s any, left bool, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	factor, ok := s.(float64)
-	if !ok || t != e.gradient.tensor || !e.inPlace(opts) {
-		return e.StdEng.MulScalar(t, s, left, opts...)
+func valueOf(t tensor.Tensor) value   { return value(t.(*tensor.Dense).Raw[0]) }
+func assign(t tensor.Tensor, v value) { t.(*tensor.Dense).Raw[0] = byte(v) }
+
+func (r *recorder) note(in instruction) value {
+	r.tape = append(r.tape, in)
+	return firstResult + value(len(r.tape)-1)
+}
+
+// result notes an instruction on t, and puts its result where the options say.
+func (r *recorder) result(t tensor.Tensor, in instruction, opts []tensor.FuncOpt) (tensor.Tensor, error) {
+	v := r.note(in)
+	r.options = tensor.OpOpt{}
+	for _, opt := range opts {
+		opt(&r.options)
 	}
-	e.factor.Data[0] = factor
-	times.Apply(&e.gradient.column, &e.gradient.column, &e.factor)
+	switch {
+	case r.options.Incr() != nil:
+		t = r.options.Incr()
+		v = r.note(instruction{op: plus, a: valueOf(t), b: v})
+	case r.options.Safe():
+		t = t.Clone().(tensor.Tensor)
+	}
+	assign(t, v)
 	return t, nil
 }
 
-func (e *vectorEngine) Add(a, b tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	if a != e.weights.tensor || b != e.gradient.tensor || !e.inPlace(opts) {
-		return e.StdEng.Add(a, b, opts...)
-	}
-	plus.Apply(&e.weights.column, &e.weights.column, &e.gradient.column)
-	return a, nil
+func (r *recorder) binary(op *kernel.Op, a, b tensor.Tensor, opts []tensor.FuncOpt) (tensor.Tensor, error) {
+	return r.result(a, instruction{op: op, a: valueOf(a), b: valueOf(b)}, opts)
 }
 
-func (e *vectorEngine) inPlace(opts []tensor.FuncOpt) bool {
-	e.options = tensor.OpOpt{}
-	for _, opt := range opts {
-		opt(&e.options)
-	}
-	return !e.options.Safe() && e.options.Incr() == nil && e.options.Reuse() == nil
+// These are the methods of an engine that the solvers in [twinOf] call.
+
+func (r *recorder) Add(a, b tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	return r.binary(plus, a, b, opts)
 }
 
-func newVectorEngine(p *Point) *vectorEngine {
-	e := &vectorEngine{factor: kernel.New(1, 1)}
-	e.weights, e.gradient = e.newVector(p.W), e.newVector(p.Gradient)
-	return e
+func (r *recorder) Sub(a, b tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	return r.binary(minus, a, b, opts)
+}
+
+func (r *recorder) Mul(a, b tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	return r.binary(times, a, b, opts)
+}
+
+func (r *recorder) Div(a, b tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	return r.binary(over, a, b, opts)
+}
+
+func (r *recorder) Square(t tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	return r.binary(times, t, t, opts)
+}
+
+func (r *recorder) Sqrt(t tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	return r.binary(root, t, t, opts)
+}
+
+func (r *recorder) Sign(t tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	return r.binary(signOf, t, t, opts)
+}
+
+func (r *recorder) AddScalar(t tensor.Tensor, x any, _ bool, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	return r.result(t, instruction{plus, valueOf(t), number, x.(float64)}, opts)
+}
+
+func (r *recorder) MulScalar(t tensor.Tensor, x any, _ bool, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	return r.result(t, instruction{times, valueOf(t), number, x.(float64)}, opts)
+}
+
+func (r *recorder) InvSqrt(t tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	v := r.note(instruction{op: root, a: valueOf(t), b: valueOf(t)})
+	return r.result(t, instruction{over, number, v, 1}, opts)
+}
+
+func (r *recorder) Clamp(t tensor.Tensor, least, most any, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
+	v := r.note(instruction{larger, valueOf(t), number, least.(float64)})
+	return r.result(t, instruction{smaller, v, number, most.(float64)}, opts)
 }

@@ -3,55 +3,52 @@ package minimize
 import (
 	"reflect"
 
-	"gonum.org/v1/gonum/floats"
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/kernel"
 )
 
 // adaGradRate is the rate of every AdaGrad solver, since [G.WithLearnRate] passes
 // it over.
 const adaGradRate = 0.001
 
-// mend returns a solver of the weights w that does what the given one should.
-func mend(solver G.Solver, rate float64, w []float64) G.Solver {
+// mended returns the function that takes the step that a solver should.
+func (st *Stepper[T]) mended(solver G.Solver, rate float64) func() error {
 	switch solver := solver.(type) {
 	case *G.AdaGradSolver:
-		return &rescaled{Solver: solver, w: w, factor: rate / adaGradRate}
+		return rescaled(st.stepOf(solver), st.w, T(rate/adaGradRate))
 	case *G.AdamW:
-		return newAdamW(solver, w)
+		adam, decay := splitAdamW(solver)
+		return decaying(st.stepOf(adam), st.w, T(decay))
 	}
-	return solver
+	return st.stepOf(solver)
 }
 
-// A rescaled solver multiplies each move of the weights w by a factor.
-type rescaled struct {
-	G.Solver
-	w, move []float64
-	factor  float64
+// rescaled multiplies each move of the weights w by a factor.
+func rescaled[T kernel.Float](step func() error, w []T, factor T) func() error {
+	before := make([]T, len(w))
+	return func() error {
+		copy(before, w)
+		err := step()
+		for i, old := range before {
+			w[i] += (factor - 1) * (w[i] - old)
+		}
+		return err
+	}
 }
 
-func (r *rescaled) Step(model []G.ValueGrad) error {
-	r.move = append(r.move[:0], r.w...)
-	err := r.Solver.Step(model)
-	floats.SubTo(r.move, r.w, r.move)
-	floats.AddScaled(r.w, r.factor-1, r.move)
-	return err
+// decaying multiplies the weights w by a factor before each step.
+func decaying[T kernel.Float](step func() error, w []T, factor T) func() error {
+	column, scale := kernel.Column(w), kernel.Column([]T{factor})
+	return func() error {
+		kernel.Apply(times, column, column, scale)
+		return step()
+	}
 }
 
-// A decaying solver shrinks the weights w before each step.
-type decaying struct {
-	G.Solver
-	w      []float64
-	factor float64
-}
-
-func (d decaying) Step(model []G.ValueGrad) error {
-	floats.Scale(d.factor, d.w)
-	return d.Solver.Step(model)
-}
-
-// newAdamW returns gorgonia's Adam with the settings and the weight decay of its
-// AdamW, which updates only a copy of the weights.
-func newAdamW(broken *G.AdamW, w []float64) G.Solver {
+// splitAdamW returns gorgonia's Adam with the settings of its AdamW, which updates
+// only a copy of the weights, and the factor of its weight decay.
+func splitAdamW(broken *G.AdamW) (adam G.Solver, decay float64) {
 	setting := func(name string) float64 { return reflect.ValueOf(broken).Elem().FieldByName(name).Float() }
 	options := []G.SolverOpt{G.WithLearnRate(setting("η")), G.WithBeta1(setting("β1")), G.WithBeta2(setting("β2"))}
 	for name, option := range map[string]func(float64) G.SolverOpt{
@@ -61,5 +58,5 @@ func newAdamW(broken *G.AdamW, w []float64) G.Solver {
 			options = append(options, option(value))
 		}
 	}
-	return decaying{G.NewAdamSolver(options...), w, 1 - setting("η")*setting("λ")}
+	return G.NewAdamSolver(options...), 1 - setting("η")*setting("λ")
 }

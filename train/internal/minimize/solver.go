@@ -1,7 +1,12 @@
 package minimize
 
 import (
+	"errors"
+
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph/kernel"
 )
 
 // A NewSolver returns a fresh gorgonia solver with the given rate.
@@ -14,31 +19,95 @@ func Vanilla(rate float64) G.Solver { return G.NewVanillaSolver(G.WithLearnRate(
 //
 // The solver sees all the weights as one vector. That is faster, and keeps clear
 // of what gorgonia's solvers get wrong for scalars.
-type Stepper struct {
-	w         []float64
-	newSolver NewSolver
-	vector    []G.ValueGrad
+type Stepper[T kernel.Float] struct {
+	w, gradient []T
+	newSolver   NewSolver
+	recorder    *recorder
+	program     *program[T]
 
-	solver G.Solver
-	rate   float64
+	step func() error // of the solver that has this rate
+	rate float64
 }
 
 // NewStepper returns one that works in the memory of w and gradient.
-func NewStepper(w, gradient []float64, newSolver NewSolver) *Stepper {
-	engine := newVectorEngine(&Point{W: w, Gradient: gradient})
-	// Some solvers accept nothing but a node. This one belongs to no graph.
-	node := new(G.Node)
-	G.WithType(G.TensorType{Dims: 1, Of: G.Float64})(node)
-	G.WithValue(engine.weights.tensor)(node)
-	G.WithGrad(engine.gradient.tensor)(node)
-	return &Stepper{w: w, newSolver: newSolver, vector: []G.ValueGrad{node}}
+func NewStepper[T kernel.Float](w, gradient []T, newSolver NewSolver) *Stepper[T] {
+	return &Stepper[T]{w: w, gradient: gradient, newSolver: newSolver, recorder: newRecorder()}
 }
 
 // Step moves the weights, and may overwrite the gradient. A new rate takes a new
 // solver, which remembers nothing of earlier steps.
-func (st *Stepper) Step(rate float64) error {
-	if rate != st.rate || st.solver == nil {
-		st.solver, st.rate = mend(st.newSolver(rate), rate, st.w), rate
+func (st *Stepper[T]) Step(rate float64) error {
+	if rate != st.rate || st.step == nil {
+		st.step, st.rate = st.mended(st.newSolver(rate), rate), rate
 	}
-	return st.solver.Step(st.vector)
+	return st.step()
+}
+
+// stepOf returns the function that has a fresh solver take its next step.
+func (st *Stepper[T]) stepOf(solver G.Solver) func() error {
+	twin := twinOf(solver)
+	if twin == nil {
+		model := modelOf(vectorOf(st.w), vectorOf(st.gradient))
+		return func() error { return solver.Step(model) }
+	}
+	if st.program != nil {
+		st.program.forget()
+	}
+	return func() error {
+		if err := st.recorder.record(solver); err != nil {
+			return err
+		}
+		if st.program == nil || !st.program.fits(st.recorder.tape) {
+			if err := st.compile(twin); err != nil {
+				return err
+			}
+		}
+		st.program.run(st.recorder.tape)
+		return nil
+	}
+}
+
+// compile makes the program from a solver's second step, which shows what it
+// remembers of the first.
+func (st *Stepper[T]) compile(solver G.Solver) error {
+	rehearsal := newRecorder()
+	for range 2 {
+		if err := rehearsal.record(solver); err != nil {
+			return err
+		}
+	}
+	st.program = newProgram(rehearsal.tape, st.w, st.gradient)
+	if !st.program.fits(st.recorder.tape) {
+		return errors.New("the solver's options changed between steps: return a fresh solver each time, and leave it alone")
+	}
+	return nil
+}
+
+// twinOf returns a copy of a fresh solver, if it is one that can be recorded: it
+// must do the same operations in each step, and never look at a number.
+func twinOf(solver G.Solver) G.Solver {
+	switch solver := solver.(type) {
+	case *G.VanillaSolver:
+		return new(*solver)
+	case *G.Momentum:
+		return new(*solver)
+	case *G.RMSPropSolver:
+		return new(*solver)
+	case *G.AdamSolver:
+		return new(*solver)
+	}
+	return nil
+}
+
+func vectorOf[T kernel.Float](v []T) *tensor.Dense {
+	return tensor.New(tensor.WithShape(len(v)), tensor.WithBacking(v))
+}
+
+// modelOf returns a node that belongs to no graph. Some solvers accept nothing else.
+func modelOf(w, gradient *tensor.Dense) []G.ValueGrad {
+	node := new(G.Node)
+	G.WithType(G.TensorType{Dims: 1, Of: w.Dtype()})(node)
+	G.WithValue(w)(node)
+	G.WithGrad(gradient)(node)
+	return []G.ValueGrad{node}
 }
