@@ -31,3 +31,12 @@ func Wrap(prefix, text string) string {
 	}
 	return b.String()
 }
+
+// List joins items as a sentence does: "a, b and c", if the conjunction is "and".
+func List(items []string, conjunction string) string {
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}

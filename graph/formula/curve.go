@@ -196,7 +196,7 @@ func (s *scope) addColumns(spec graph.Spec, rows size, d *graph.Data) {
 		return
 	}
 	s.target = s.input(spec.Target, shape{rows}, func() []float64 { return d.Y.Float64s() })
-	s.target.emit = func(m *emitter, _ ...*G.Node) *G.Node { return m.scope.Y }
+	s.target.emit = (*emitter).target
 	s.set(spec.Target, s.target)
 	for _, name := range spec.Columns {
 		column := s.input(name, shape{rows}, func() []float64 { return d.Column(unquoted(name)) })

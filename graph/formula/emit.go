@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"fmt"
 	"strings"
 
 	G "gorgonia.org/gorgonia"
@@ -52,6 +53,13 @@ func (m *emitter) hasLogits(e *expr) bool {
 }
 
 func (m *emitter) number(x float64) *G.Node { return m.graph.AddNode(ops.Constant(x, m.dtype)) }
+
+func (m *emitter) target(...*G.Node) *G.Node {
+	if k := m.scope.Targets(); k > 1 {
+		panic(fmt.Errorf("a formula has one target, and the data has %d: choose one", k))
+	}
+	return m.scope.Y
+}
 
 // length returns N, d or K in a form that Explain can read.
 func (m *emitter) length(s size) *G.Node {

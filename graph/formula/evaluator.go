@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -58,8 +58,13 @@ func (ev *Evaluator) addInputs(declared []variable) {
 		}
 		return shapeOfLengths(lengths)
 	}
-	if !g.Model().NoData {
+	switch {
+	case g.Model().NoData:
+	case d.Y != nil && d.Y.Shape()[1] == 1:
 		s.addData(l, d.X.Float64s(), d.Y.Float64s())
+	default: // a formula's y is a vector
+		s.addData(lengths{"N": l["N"], "d": l["d"]}, d.X.Float64s(), nil)
+		delete(s.names, "y")
 	}
 	if i := slices.IndexFunc(g.Layout, func(p graph.Param) bool { return p.FeatureAxis == 0 }); i >= 0 {
 		p := g.Layout[i]
@@ -71,7 +76,7 @@ func (ev *Evaluator) addInputs(declared []variable) {
 	const dataInputs = 2 // X and y come first
 	for _, n := range g.Inputs()[dataInputs:] {
 		if n.Dims() <= maxAxes && syntax.IsName(n.Name()) {
-			s.set(n.Name(), s.input(n.Name(), shapeOf(n.Name(), n.Shape()), func() []float64 { return numbersOf(n) }))
+			s.set(n.Name(), s.input(n.Name(), shapeOf(n.Name(), n.Shape()), func() []float64 { return ops.Float64s(n.Value()) }))
 		}
 	}
 	for _, p := range g.Layout {
@@ -84,13 +89,6 @@ func (ev *Evaluator) addInputs(declared []variable) {
 		}
 	}
 	s.addAliases()
-}
-
-func numbersOf(input *G.Node) []float64 {
-	if t, ok := input.Value().(*tensor.Dense); ok {
-		return t.Float64s()
-	}
-	return []float64{input.Value().Data().(float64)}
 }
 
 // addExplained gives the scope the names that Explain prints, as far as they can be read.
@@ -133,7 +131,7 @@ func (ev *Evaluator) Compile(text string) (p *Program, err error) {
 // too. So a line such as y = 2*y - 1 can be copied from the loss.
 func (ev *Evaluator) scopeFor(statements []syntax.Statement) *scope {
 	s := &scope{ev.scope.builder, maps.Clone(ev.scope.names)}
-	for _, name := range assigned(statements) {
+	for _, name := range slices.Concat(each(statements, syntax.Statement.Assigned)...) {
 		if input, ok := ev.inputs[name]; ok {
 			s.names[name] = input
 		}
@@ -203,8 +201,8 @@ func (a Array) SameShape(other Array) bool { return a.expr.shape.fits(other.expr
 func (a Array) At(weights []float64) (values []float64, err error) {
 	defer syntax.Recover(&err)
 	ev := a.evaluator
-	if len(weights) != len(ev.graph.Weights) {
-		return nil, fmt.Errorf("there are %d weights, and the model has %d: give one for each", len(weights), len(ev.graph.Weights))
+	if len(weights) != ev.graph.Size() {
+		return nil, fmt.Errorf("there are %d weights, and the model has %d: give one for each", len(weights), ev.graph.Size())
 	}
 	ev.scope.checkRoom(a.expr, false)
 	return ev.machine.run(a.expr, weights), nil

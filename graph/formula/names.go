@@ -146,18 +146,3 @@ func nearestTo(name string, known []string) string {
 	}
 	return ""
 }
-
-// assigned returns the names that the statements define or change.
-func assigned(statements []syntax.Statement) (names []string) {
-	for _, s := range statements {
-		if s.Target != nil && s.Target.Kind == syntax.Index {
-			s.Target = s.Target.Args[0]
-		}
-		syntax.Walk(s.Target, func(n *syntax.Node) {
-			if n.Kind == syntax.Name && !slices.Contains(names, n.Op) {
-				names = append(names, n.Op)
-			}
-		})
-	}
-	return names
-}

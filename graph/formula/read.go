@@ -41,7 +41,9 @@ func newReader(g *graph.Graph) *reader {
 		reshaped: map[string]algebra.Shape{}, gatesOnly: gatesOnly(g.Loss),
 	}
 	statements, _ := syntax.Parse(g.Spec.Loss) // only a typed loss has any
-	r.assigned = assigned(statements)
+	for _, s := range statements {
+		r.assigned = append(r.assigned, s.Assigned()...)
+	}
 	for _, name := range slices.Concat(r.assigned, each(g.Inputs(), (*G.Node).Name)) {
 		r.Reserve(name)
 	}

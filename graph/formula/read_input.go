@@ -8,6 +8,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/formula/internal/algebra"
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // lengthsInData spells the sizes for a model whose own inputs have their names.
@@ -69,7 +70,7 @@ func (r *reader) input(n *G.Node) algebra.Array {
 		case function == "eye" && shape[0] == shape[1]:
 			return r.Eye(shape[0])
 		case function == "array":
-			return r.List(each(numbersOf(n), func(x float64) algebra.Array { return algebra.Whole(r.Number(x)) }))
+			return r.List(each(ops.Float64s(n.Value()), func(x float64) algebra.Array { return algebra.Whole(r.Number(x)) }))
 		}
 	}
 	r.used[name] = true
@@ -94,7 +95,7 @@ func (r *reader) nameDefinitions(results []string) {
 		r.defined[d.Node] = name
 	}
 	for _, name := range r.assigned {
-		if r.used[name] && !unchanged[name] {
+		if r.used[name] && !unchanged[name] && !slices.Contains(r.redefined, name) {
 			r.redefined = append(r.redefined, name)
 		}
 	}

@@ -30,7 +30,7 @@ func (s *scope) addData(l lengths, x, y []float64) {
 	design.emit = func(m *emitter, _ ...*G.Node) *G.Node { return m.scope.X }
 	s.set("X", design)
 	target := s.input("y", shape{rows}, func() []float64 { return y })
-	target.emit = func(m *emitter, _ ...*G.Node) *G.Node { return m.scope.Y }
+	target.emit = (*emitter).target
 	s.set("y", target)
 	s.target = target
 

@@ -37,7 +37,7 @@ func (u *undefined) firstBad(n *syntax.Node, row int, bad func(float64) bool) (a
 	if !ok {
 		return 0, 0, false
 	}
-	values, _ := a.At(u.graph.Weights)
+	values, _ := a.At(u.graph.CopyWeights())
 	sizes := a.Sizes()
 	for i, v := range values {
 		at = -1

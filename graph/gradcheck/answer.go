@@ -64,7 +64,7 @@ func (c *checker) inliner() func(text string) *syntax.Node {
 			if len(last.text) > syntax.MaxLength {
 				return nil
 			}
-			for _, name := range assigned(s) {
+			for _, name := range s.Assigned() {
 				if _, known := c.given.evaluator.Lookup(name); !known || definition(hand, name) >= 0 {
 					meanings[name] = last
 				}

@@ -41,10 +41,10 @@ func (v *version) assign(w []float64, text string) error {
 		params = append(params, p.Name)
 	}
 	for _, s := range statements {
-		targets := assigned(s)
+		targets := s.Assigned()
 		if len(targets) == 0 || slices.ContainsFunc(targets, func(name string) bool { return find(name) < 0 }) {
 			s.At = s.From
-			return s.Errorf("a point is zero, random, or values for %s, as in %s = 0.5", listed(params), params[0])
+			return s.Errorf("a point is zero, random, or values for %s, as in %s = 0.5", basic.List(params, "and"), params[0])
 		}
 	}
 	program, err := v.evaluator.Compile(text)

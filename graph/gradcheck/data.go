@@ -18,6 +18,14 @@ const (
 	sizingRows = 500
 )
 
+// targetsOf returns d's targets row by row, or nil if it has none.
+func targetsOf(d graph.Data) []float64 {
+	if d.Y == nil {
+		return nil
+	}
+	return d.Y.Float64s()
+}
+
 // fewRows returns at most the given number of d's rows, evenly spaced.
 func fewRows(d graph.Data, count int) graph.Data {
 	rows := d.X.Shape()[0]
@@ -25,6 +33,9 @@ func fewRows(d graph.Data, count int) graph.Data {
 		return d
 	}
 	pick := func(t *tensor.Dense) *tensor.Dense {
+		if t == nil {
+			return nil
+		}
 		cols := t.Shape()[1]
 		var numbers []float64
 		for i := range count {
@@ -33,6 +44,9 @@ func fewRows(d graph.Data, count int) graph.Data {
 		return tensor.New(tensor.WithShape(count, cols), tensor.WithBacking(numbers))
 	}
 	d.X, d.Y = pick(d.X), pick(d.Y)
+	if d.Weights != nil {
+		d.Weights = pick(tensor.New(tensor.WithShape(rows, 1), tensor.WithBacking(d.Weights))).Float64s()
+	}
 	return d
 }
 
@@ -42,7 +56,7 @@ func fewRows(d graph.Data, count int) graph.Data {
 func rescaled(d graph.Data, classes bool) graph.Data {
 	few := fewRows(d, sizingRows)
 	d.X = scaleColumns(d.X, toUsualSize(few.X))
-	if !classes {
+	if !classes && d.Y != nil {
 		d.Y = scaleColumns(d.Y, toUsualSize(few.Y))
 	}
 	return d

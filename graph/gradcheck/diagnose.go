@@ -166,7 +166,7 @@ func (f findings) wrongParts() string {
 	if len(names) > 1 {
 		fault = strings.NewReplacer("is ", "are ", "has ", "have ").Replace(fault)
 	}
-	return listed(names) + " " + fault + "."
+	return basic.List(names, "and") + " " + fault + "."
 }
 
 // describe says what it can without a repair, the simplest story first.
@@ -250,5 +250,5 @@ func (f findings) list(entries []int) string {
 	case len(entries) > most:
 		return fmt.Sprintf("%d of the %d entries, such as %s", len(entries), all, names[0])
 	}
-	return listed(names)
+	return basic.List(names, "and")
 }

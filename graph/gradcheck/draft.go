@@ -193,7 +193,7 @@ func (d *draft) abbreviated(p phrase, offset int) phrase {
 	}
 	known := map[string]formula.Array{}
 	for _, s := range statements {
-		for _, name := range assigned(s) {
+		for _, name := range s.Assigned() {
 			if x, ok := v.array(before + name); ok {
 				known[name] = x
 			}

@@ -253,7 +253,7 @@ func (d *draft) wrappings(s spot) (edits []edit) {
 
 // relabellings reads y in the other usual coding of two classes.
 func (s *search) relabellings(d *draft) []edit {
-	targets := s.given.data.Y.Float64s()
+	targets := targetsOf(s.given.data)
 	coded := func(low float64) bool {
 		return !slices.ContainsFunc(targets, func(y float64) bool { return y != low && y != 1 })
 	}

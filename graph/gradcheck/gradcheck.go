@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
 )
 
@@ -38,7 +39,8 @@ type Settings struct {
 }
 
 // Check compares the gradients of m on d. A disagreement is a report that is
-// not OK. An error means that there was nothing to compare.
+// not OK. An error means that there was nothing to compare. The check is made in
+// float64, and with any noise, such as dropout's, held still.
 func Check(ctx context.Context, m graph.Model, d graph.Data, s Settings) (*Report, error) {
 	subject, err := newSubject(ctx, m, d)
 	if err != nil {
@@ -137,7 +139,7 @@ func (c *checker) prepare(r *Report) (hand derivation, err error) {
 		return nil, nil
 	}
 	if r.Uncovered = c.uncovered(); r.Uncovered != nil {
-		r.Notes = append(r.Notes, fmt.Sprintf("The hand gradient does not cover %s: define d%s to check that too.", listed(r.Uncovered), r.Uncovered[0]))
+		r.Notes = append(r.Notes, fmt.Sprintf("The hand gradient does not cover %s: define d%s to check that too.", basic.List(r.Uncovered, "and"), r.Uncovered[0]))
 	}
 	c.answer = c.newAnswer()
 	return hand, nil

@@ -61,7 +61,7 @@ func (c *checker) findParts(text string) (parts []part, err error) {
 	case len(layout) == 1 && (parts == nil || last.Target == nil || c.second):
 		return []part{{}}, nil
 	case parts == nil:
-		return nil, last.Value.Errorf("the model has several parameters, so name each gradient: define any of %s, as in %s = …", listed(wanted), wanted[0])
+		return nil, last.Value.Errorf("the model has several parameters, so name each gradient: define any of %s, as in %s = …", basic.List(wanted, "and"), wanted[0])
 	}
 	return parts, nil
 }
@@ -70,7 +70,7 @@ func (c *checker) findParts(text string) (parts []part, err error) {
 // or -1. For no name that is the very last.
 func definition(statements []syntax.Statement, name string) int {
 	for i, s := range slices.Backward(statements) {
-		if name == "" || slices.Contains(assigned(s), name) {
+		if name == "" || slices.Contains(s.Assigned(), name) {
 			return i
 		}
 	}
@@ -198,7 +198,7 @@ func (c *checker) ownGradient(p *point) (gradient []float64, err error) {
 	}()
 	m, d := p.on.model, p.on.data
 	x := mat.NewDense(d.X.Shape()[0], d.X.Shape()[1], d.X.Float64s())
-	gradient = slices.Clone(m.Hand.Gradient(x, d.Y.Float64s(), slices.Clone(p.w)))
+	gradient = slices.Clone(m.Hand.Gradient(x, targetsOf(d), slices.Clone(p.w)))
 	if len(gradient) != len(p.w) {
 		fault := &formula.Error{Message: fmt.Sprintf("it has %d numbers, and needs one for each of the %d weights", len(gradient), len(p.w))}
 		return nil, syntax.OfKind(formula.ErrShape, fault)

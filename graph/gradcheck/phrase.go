@@ -197,48 +197,21 @@ func parsed(text string) *syntax.Node {
 	return statements[0].Value
 }
 
-// names returns the names that n uses.
-func names(n *syntax.Node) (all []string) {
-	syntax.Walk(n, func(n *syntax.Node) {
-		if n.Kind == syntax.Name && !slices.Contains(all, n.Op) {
-			all = append(all, n.Op)
-		}
-	})
-	return all
-}
-
-// assigned returns the names to which a statement gives values.
-func assigned(s syntax.Statement) []string {
-	if s.Target != nil && s.Target.Kind == syntax.Index {
-		return names(s.Target.Args[0])
-	}
-	return names(s.Target)
-}
-
 // feeding returns the statements, up to the last, that the last one needs.
 func feeding(statements []syntax.Statement) map[*syntax.Node]bool {
 	values := map[*syntax.Node]bool{}
 	needed := map[string]bool{}
 	for i, s := range slices.Backward(statements) {
-		if i < len(statements)-1 && !slices.ContainsFunc(assigned(s), func(name string) bool { return needed[name] }) {
+		if i < len(statements)-1 && !slices.ContainsFunc(s.Assigned(), func(name string) bool { return needed[name] }) {
 			continue
 		}
 		values[s.Value] = true
-		for _, name := range assigned(s) {
+		for _, name := range s.Assigned() {
 			needed[name] = s.Op != "=" || s.Target.Kind == syntax.Index
 		}
-		for _, name := range names(s.Value) {
+		for _, name := range syntax.Names(s.Value) {
 			needed[name] = true
 		}
 	}
 	return values
-}
-
-// listed joins words as in "a, b and c".
-func listed(words []string) string {
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " and " + words[last]
 }

@@ -138,7 +138,7 @@ func isPenalty(t term, v *version) bool {
 	if !v.g.Penalty && !v.model.HasPenalty() || v.model.NoData {
 		return false
 	}
-	return !slices.ContainsFunc(names(parsed(t.text)), func(name string) bool {
+	return !slices.ContainsFunc(syntax.Names(parsed(t.text)), func(name string) bool {
 		x, ok := v.evaluator.Lookup(name)
 		return ok && slices.Contains(x.Sizes(), "N")
 	})

@@ -41,10 +41,23 @@ func Test(t TB, m graph.Model) {
 	for i := range y {
 		y[i] = float64(least + random.IntN(choices))
 	}
-	switch r, err := Check(context.Background(), m, d, Settings{}); {
-	case err != nil:
-		t.Errorf("cannot check the gradient: %v", err)
-	case !r.OK:
-		t.Errorf("\n%v", r)
+	TestOn(t, m, d)
+}
+
+// TestOn is like [Test] on the given data, for a model that needs its own kind, such as
+// images or ids. It checks the model both as it is trained and as it predicts.
+func TestOn(t TB, m graph.Model, d graph.Data) {
+	t.Helper()
+	modes := []bool{false}
+	if g, err := graph.New(m, d); err == nil && g.Modal {
+		modes = append(modes, true)
+	}
+	for _, d.Training = range modes {
+		switch r, err := Check(context.Background(), m, d, Settings{}); {
+		case err != nil:
+			t.Errorf("cannot check the gradient: %v", err)
+		case !r.OK:
+			t.Errorf("\n%v", r)
+		}
 	}
 }

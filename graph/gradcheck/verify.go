@@ -1,24 +1,31 @@
 package gradcheck
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/fused"
 )
 
 // Verify returns an error if g's symbolic gradient is wrong, naming the op at
 // fault and its replacement. It compares slopes along a random direction near
 // the current weights, which usually takes three calls of [graph.Graph.Backward].
-// It restores Weights and overwrites Gradient.
+// It restores Weights and overwrites Gradient. For a float32 graph it checks a twin
+// in float64.
 //
 // It gives a gradient the benefit of the doubt: a loss that is not finite, or
 // too rough for differences, passes.
 func Verify(ctx context.Context, g *graph.Graph, seed uint64) error {
+	if g.Data().Float32 {
+		return verifyTwin(ctx, g, seed)
+	}
 	start := slices.Clone(g.Weights)
 	defer copy(g.Weights, start)
 
@@ -48,6 +55,20 @@ func Verify(ctx context.Context, g *graph.Graph, seed uint64) error {
 		}
 	}
 	return refusal(unexplained, nil)
+}
+
+func verifyTwin(ctx context.Context, g *graph.Graph, seed uint64) error {
+	d := g.Data()
+	d.Float32 = false
+	twin, err := graph.New(g.Model(), d, fused.Until(ctx))
+	if err != nil {
+		return fmt.Errorf("the model must also build in float64, for its gradient to be checked; use Scope.Constant and Scope.Type: %w", err)
+	}
+	defer twin.Close()
+	if err := cmp.Or(twin.SetWeights(g.CopyWeights()), twin.SetState(g.State())); err != nil {
+		return err
+	}
+	return Verify(ctx, twin, seed)
 }
 
 type verifier struct {

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/graph/internal/node"
 )
 
 // A kind says what was done to the data.
@@ -80,6 +84,7 @@ type subject struct {
 
 func newSubject(ctx context.Context, m graph.Model, d graph.Data) (*subject, error) {
 	s := &subject{others: map[kind]*version{}, until: fused.Until(ctx)}
+	d.Float32 = false // differences need all the digits
 	var err error
 	s.given, err = newVersion(givenData, m, d, s.until)
 	return s, err
@@ -91,7 +96,7 @@ func (s *subject) version(k kind) *version {
 	if k == givenData {
 		return s.given
 	}
-	if v, ok := s.others[k]; ok || s.given.model.NoData {
+	if v, ok := s.others[k]; ok || s.given.model.NoData || usesIDs(s.given.g) {
 		return v
 	}
 	d := rescaled(s.given.data, s.given.model.Classifier)
@@ -111,6 +116,11 @@ func (s *subject) version(k kind) *version {
 	}
 	s.others[k] = v
 	return v
+}
+
+// usesIDs reports whether some of the data are ids, which cannot be scaled.
+func usesIDs(g *graph.Graph) bool {
+	return slices.ContainsFunc(node.Sorted(g.Loss), func(n *G.Node) bool { return node.Decode(n).Function == "gather" })
 }
 
 func (s *subject) close() {

@@ -2,6 +2,8 @@
 // is the text as it was typed: no name is looked up, and nothing is simplified.
 package syntax
 
+import "slices"
+
 // A Statement is an expression, or an assignment of one.
 type Statement struct {
 	Target *Node  // a Name, a Tuple of them or an Index of one; nil if there is none
@@ -49,4 +51,22 @@ func Walk(n *Node, visit func(*Node)) {
 	for _, arg := range n.Args {
 		Walk(arg, visit)
 	}
+}
+
+// Names returns the names that n uses, each once.
+func Names(n *Node) (names []string) {
+	Walk(n, func(n *Node) {
+		if n.Kind == Name && !slices.Contains(names, n.Op) {
+			names = append(names, n.Op)
+		}
+	})
+	return names
+}
+
+// Assigned returns the names that s defines or changes.
+func (s Statement) Assigned() []string {
+	if s.Target != nil && s.Target.Kind == Index {
+		return Names(s.Target.Args[0])
+	}
+	return Names(s.Target)
 }

@@ -1,0 +1,137 @@
+package nn_test
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/gradcheck"
+	"github.com/descent/descent/graph/internal/ops"
+)
+
+const referenceRows = 3
+
+type reference struct{ Prediction, Loss, Gradient, HessianTimes, State []float64 }
+
+// eachCase runs a test on every case in both types.
+func eachCase(t *testing.T, test func(t *testing.T, g *graph.Graph, want reference, tolerance float64)) {
+	text, err := os.ReadFile("testdata/pytorch.json")
+	check(t, err)
+	var references map[string]reference
+	check(t, json.Unmarshal(text, &references))
+	for _, c := range cases() {
+		d := c.data(referenceRows)
+		t.Run(c.name+"/float64", func(t *testing.T) { test(t, c.graph(t, d), references[c.name], 1e-10) })
+		d.Float32 = true
+		t.Run(c.name+"/float32", func(t *testing.T) { test(t, c.graph(t, d), references[c.name], 1e-4) })
+	}
+}
+
+func compare(t *testing.T, what string, got, want []float64, tolerance float64) {
+	t.Helper()
+	if !floats.EqualApprox(got, want, tolerance) {
+		t.Errorf("%s:\n got %v\nwant %v", what, got, want)
+	}
+}
+
+func gradient(t *testing.T, g *graph.Graph) (all []float64) {
+	for _, p := range g.Params {
+		part, err := p.Grad()
+		check(t, err)
+		all = append(all, ops.Float64s(part)...)
+	}
+	return all
+}
+
+func predict(t *testing.T, g *graph.Graph) []float64 {
+	t.Helper()
+	prediction, err := g.Eval(g.Prediction)
+	check(t, err)
+	return prediction
+}
+
+func TestLayersAgreeWithPyTorch(t *testing.T) {
+	eachCase(t, func(t *testing.T, g *graph.Graph, want reference, tolerance float64) {
+		compare(t, "the prediction", predict(t, g), want.Prediction, tolerance)
+		loss, err := g.Backward()
+		check(t, err)
+		compare(t, "the loss", []float64{loss}, want.Loss, tolerance)
+		compare(t, "the gradient", gradient(t, g), want.Gradient, tolerance)
+		product := scattered(g.Size(), 4)
+		check(t, g.HessianTimes(product, product))
+		compare(t, "the Hessian times a vector", product, want.HessianTimes, 10*tolerance)
+		g.Advance()
+		compare(t, "the state", g.State(), want.State, tolerance)
+	})
+}
+
+func TestLayersRunOnTheTapeMachine(t *testing.T) {
+	eachCase(t, func(t *testing.T, g *graph.Graph, want reference, tolerance float64) {
+		_, err := g.Derivatives()
+		check(t, err)
+		var prediction, loss G.Value
+		G.Read(g.Prediction, &prediction)
+		G.Read(g.Loss, &loss)
+		machine := G.NewTapeMachine(g.Loss.Graph(), G.BindDualValues(g.Params...))
+		defer machine.Close()
+		check(t, machine.RunAll())
+		compare(t, "the prediction", ops.Float64s(prediction), want.Prediction, tolerance)
+		compare(t, "the loss", ops.Float64s(loss), want.Loss, tolerance)
+		compare(t, "the gradient", gradient(t, g), want.Gradient, tolerance)
+	})
+}
+
+func TestLayersAgreeWithDifferences(t *testing.T) {
+	dropout := testCase{name: "Dropout", shape: []int{2, 3}, targets: 6, layer: halfDropped}
+	for _, c := range append(cases(), dropout) {
+		t.Run(c.name, func(t *testing.T) {
+			d := c.data(7)
+			d.Float32 = true // which the checks must overrule
+			gradcheck.TestOn(t, c.model(), d)
+			check(t, gradcheck.Verify(t.Context(), c.graph(t, d), 1))
+		})
+	}
+}
+
+// Each count of rows is the length of some other axis too.
+func TestLayersAreSeenToKeepRowsApart(t *testing.T) {
+	for _, c := range cases() {
+		t.Run(c.name, func(t *testing.T) {
+			c.predicting = true
+			whole := predict(t, c.graph(t, c.data(6)))
+			for rows := 1; rows <= 6; rows++ {
+				g := c.graph(t, c.data(rows))
+				if !g.RowWise || !g.PredictsByRow() {
+					t.Fatalf("on %d rows RowWise is %v and PredictsByRow %v", rows, g.RowWise, g.PredictsByRow())
+				}
+				compare(t, "the first predictions", predict(t, g), whole[:rows*len(whole)/6], 1e-12)
+			}
+		})
+	}
+}
+
+func TestARowOfWeightTwoCountsTwice(t *testing.T) {
+	for _, c := range cases() {
+		t.Run(c.name, func(t *testing.T) {
+			c.predicting = true
+			weighted, repeated := c.data(2), c.data(3)
+			weighted.Weights = []float64{2.0 / 3, 4.0 / 3} // whose mean is 1
+			for _, numbers := range [][]float64{repeated.X.Float64s(), repeated.Y.Float64s()} {
+				rows := slices.Collect(slices.Chunk(numbers, len(numbers)/3))
+				copy(rows[2], rows[1])
+			}
+			results := func(d graph.Data) []float64 {
+				g := c.graph(t, d)
+				loss, err := g.Backward()
+				check(t, err)
+				return append(gradient(t, g), loss)
+			}
+			compare(t, "the gradient and the loss", results(weighted), results(repeated), 1e-12)
+		})
+	}
+}
