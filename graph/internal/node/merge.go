@@ -40,6 +40,10 @@ func Build(start func() *G.ExprGraph, build func() error) error {
 		if salt > 0 {
 			plantLeaves(g, first, salt)
 		}
+		if !differentiated { // a Grad needs an index that is exact
+			index(g, len(first.AllNodes()))
+			defer index(g, 0)
+		}
 		if err := build(); err != nil {
 			return fingerprint{}, err
 		}
@@ -61,17 +65,24 @@ func Build(start func() *G.ExprGraph, build func() error) error {
 	return untilTwoAgree(try, plain, salted)
 }
 
+// gradientNodes is more than the nodes that Grad usually adds for each that it finds.
+const gradientNodes = 4
+
 // Grad is [G.Grad], repeated until it is sure that gorgonia has merged no nodes
 // that differ. The nodes that the graph already has stay in it.
 func Grad(cost *G.Node, params ...*G.Node) (derivatives G.Nodes, err error) {
 	g := cost.Graph()
 	forward := len(g.AllNodes())
+	defer index(g, 0)
+	index(g, gradientNodes*forward)
 	derivatives, err = G.Grad(cost, params...)
 	if err != nil || !mayHaveMerged(g) {
 		return derivatives, err
 	}
 	try := func(salt int) (f fingerprint, err error) {
+		added := len(g.AllNodes()) - forward
 		rewind(g, forward, salt)
+		index(g, added)
 		derivatives, err = G.Grad(cost, params...)
 		return fingerprintOf(g), err
 	}

@@ -16,6 +16,7 @@ var (
 
 	nodesOf    = field[G.ExprGraph, G.Nodes]("all")
 	byIDOf     = field[G.ExprGraph, map[int64]int]("byID")
+	nextIDOf   = field[G.ExprGraph, uint]("counter")
 	byHashOf   = field[G.ExprGraph, map[uint32]*G.Node]("byHash")
 	collidedOf = field[G.ExprGraph, map[uint32]G.Nodes]("evac")
 	usersOf    = field[G.ExprGraph, map[*G.Node]G.Nodes]("to")
@@ -47,15 +48,14 @@ func rewind(g *G.ExprGraph, first, salt int) {
 	laterLeaves := slices.DeleteFunc(all[first:], func(n *G.Node) bool { return !isLeaf(n) })
 	*nodesOf(g) = all[:first+len(laterLeaves)]
 
-	byID, users := *byIDOf(g), *usersOf(g)
-	clear(byID)
+	users := *usersOf(g)
 	clear(users)
 	clear(*byHashOf(g))
 	clear(*collidedOf(g))
 	hashes := newHashes(salt)
-	for i, n := range g.AllNodes() {
+	for _, n := range g.AllNodes() {
 		forgetDerivatives(n)
-		byID[n.ID()], users[n] = i, nil
+		users[n] = nil
 		for _, operand := range Operands(n) {
 			users[operand] = append(users[operand], n)
 		}
@@ -65,6 +65,19 @@ func rewind(g *G.ExprGraph, first, salt int) {
 			*hashedOf(n) = false
 			file(g, n, n.Hashcode())
 		}
+	}
+}
+
+// index tells g where its nodes are, and where the next so many will be. gorgonia would
+// search all the nodes for each new one, so that building took quadratic time.
+func index(g *G.ExprGraph, coming int) {
+	byID, all := *byIDOf(g), g.AllNodes()
+	clear(byID)
+	for i, n := range all {
+		byID[n.ID()] = i
+	}
+	for i := range coming {
+		byID[int64(*nextIDOf(g))+int64(i)] = len(all) + i
 	}
 }
 

@@ -29,10 +29,13 @@ type Op struct {
 	Indices []int      // of [Take] and [Spread]
 	Window  Window     // of [Patches], [Pool] and their transposes
 
-	dtype  tensor.Dtype                      // of the operands and the result
-	check  func(operands ...[]float64) error // refuses what Compute cannot take; optional
-	sloped []bool                            // for each operand, whether a gradient flows to it
-	derive Derivative
+	dtype tensor.Dtype // of the operands and the result
+	// uniform says that the operands have the result's type. Inferring them takes time
+	// that grows as the square of their number.
+	uniform bool
+	check   func(operands ...[]float64) error // refuses what Compute cannot take; optional
+	sloped  []bool                            // for each operand, whether a gradient flows to it
+	derive  Derivative
 }
 
 // A Derivative returns the gradient of each operand, given that of the result.
@@ -52,14 +55,17 @@ func (op *Op) Arity() int { return len(op.sloped) }
 
 // Type implements [G.Op].
 func (op *Op) Type() hm.Type {
-	var types []hm.Type
-	for i := range op.sloped {
-		types = append(types, hm.TypeVariable('p'+i)) // gorgonia's inference takes a and b for itself
+	var result hm.Type = op.dtype
+	if len(op.Shape) > 0 {
+		result = G.TensorType{Dims: len(op.Shape), Of: op.dtype}
 	}
-	if len(op.Shape) == 0 {
-		return hm.NewFnType(append(types, op.dtype)...)
+	types := slices.Repeat([]hm.Type{result}, op.Arity()+1)
+	if !op.uniform {
+		for i := range op.Arity() {
+			types[i] = hm.TypeVariable('p' + i) // gorgonia's inference takes a and b for itself
+		}
 	}
-	return hm.NewFnType(append(types, G.TensorType{Dims: len(op.Shape), Of: op.dtype})...)
+	return hm.NewFnType(types...)
 }
 
 // InferShape implements [G.Op].

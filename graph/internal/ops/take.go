@@ -48,7 +48,7 @@ func Concat(axis int, shapes ...[]int) *Op {
 	}
 	to := withLength(shapes[0], axis, length)
 	return &Op{
-		Name: "concat", Shape: to, Axis: axis, sloped: slices.Repeat([]bool{true}, len(shapes)),
+		Name: "concat", Shape: to, Axis: axis, uniform: true, sloped: slices.Repeat([]bool{true}, len(shapes)),
 		Compute: func(parts ...[]float64) []float64 {
 			whole := make([]float64, size(to))
 			for i, part := range parts {
