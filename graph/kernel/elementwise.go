@@ -7,9 +7,11 @@ type Op struct {
 	vector     [2]vectorLoop // for float32 and float64, where the processor has them
 }
 
-// A vectorLoop takes strides in bytes. Its last argument is 1 or 2 if that
-// operand has a single number for each column, and otherwise 0.
+// A vectorLoop takes strides in bytes. Its last argument is 0, singleA or singleB.
 type vectorLoop func(c, a, b *byte, rows, cols, cStride, aStride, bStride, single int)
+
+// These mark an operand that has a single number for each column.
+const singleA, singleB = 1, 2
 
 var (
 	ops    = namedOps()
@@ -30,12 +32,18 @@ func Lookup(name string) *Op { return ops[name] }
 // Unary returns the operation that applies f to each element. In float32 it
 // rounds f's result.
 func Unary(f func(x float64) float64) *Op {
-	return &Op{portable32: unary[float32](f), portable64: unary[float64](f)}
+	return &Op{
+		portable32: func(c, a, _ []float32) { unary(c, a, f) },
+		portable64: func(c, a, _ []float64) { unary(c, a, f) },
+	}
 }
 
 // Binary is [Unary] for pairs of elements.
 func Binary(f func(x, y float64) float64) *Op {
-	return &Op{portable32: binary[float32](f), portable64: binary[float64](f)}
+	return &Op{
+		portable32: func(c, a, b []float32) { binary(c, a, b, f) },
+		portable64: func(c, a, b []float64) { binary(c, a, b, f) },
+	}
 }
 
 // Apply is the function [Apply] for the usual type. If it were inlined in another
@@ -59,33 +67,52 @@ func Apply[T Float](op *Op, c, a, b *Dense[T]) {
 	}
 	single := 0
 	if a.Rows < rows {
-		single = 1
+		single = singleA
 	}
 	if b.Rows < rows {
-		single += 2
-	}
-	vector := op.vector[sizeOf[T]()/8]
-	if single == 3 && op == copyOp { // a fill, which is common enough for a vector form
-		single = 1
-	}
-	if vector == nil || single == 3 {
-		portable := portableLoop[T](op)
-		for j := range cols {
-			portable(c.Col(j), a.Col(min(j, a.Cols-1)), b.Col(min(j, b.Cols-1)))
-		}
-		return
+		single |= singleB
 	}
 	if cols > 1 && c.Stride == rows { // one long column is faster than many short ones
 		switch aFlat, bFlat := a.flatLike(c), b.flatLike(c); {
 		case aFlat && bFlat:
 			rows, cols = rows*cols, 1
 		case aFlat && b.Rows*b.Cols == 1:
-			rows, cols, single = rows*cols, 1, 2
+			rows, cols, single = rows*cols, 1, singleB
 		case bFlat && a.Rows*a.Cols == 1:
-			rows, cols, single = rows*cols, 1, 1
+			rows, cols, single = rows*cols, 1, singleA
 		}
 	}
+	if single == singleA|singleB && op == copyOp { // a fill is common enough for a vector form
+		single = singleA
+	}
+	vector := op.vector[sizeOf[T]()/8]
+	if vector == nil || single == singleA|singleB {
+		applyPortably(portableLoop[T](op), c, a, b, rows, cols)
+		return
+	}
 	vector(c.first(), a.first(), b.first(), rows, cols, c.byteStep(), a.byteStep(), b.byteStep(), single)
+}
+
+// applyPortably takes c to have the given size, which may join its columns into one.
+func applyPortably[T Float](portable loop[T], c, a, b *Dense[T], rows, cols int) {
+	column := func(m *Dense[T], j int) []T {
+		if cols == 1 {
+			return m.Data[:m.Rows*m.Cols]
+		}
+		return m.Col(min(j, m.Cols-1))
+	}
+	for j := range cols {
+		to, x, y := column(c, j), column(a, j), column(b, j)
+		if len(x) == rows || len(y) == rows {
+			portable(to, x, y)
+			continue
+		}
+		portable(to[:1], x, y)
+		result := to[0]
+		for i := range to {
+			to[i] = result
+		}
+	}
 }
 
 func portableLoop[T Float](op *Op) loop[T] {
