@@ -2,73 +2,83 @@ package kernel
 
 import "math"
 
+// The portable exp and tanh look up the nearest of some evenly spaced points, and
+// go on from there with a few terms of a series. They call nothing on the way.
+
 const (
-	// Adding rounder to a small number rounds it to a whole n and leaves the
-	// exponent of 2ⁿ in the low bits, where a shift turns it into 2ⁿ.
-	rounder = 0x1.8p52 + 1023
+	// Adding rounder to a small number rounds it, and leaves it in the low bits.
+	rounder = 0x1.8p52
 
-	// ln 2 in two parts, the first short enough that its multiples are exact.
-	ln2High = 0x1.62e42fep-1
-	ln2Low  = math.Ln2 - ln2High
+	expSteps = 256 // points for each doubling
+	moderate = 700 // up to here, eˣ is far from overflow and underflow
 
-	// moderate bounds the x for which eˣ is far from overflow and underflow.
-	moderate = 700
+	tanhSteps = 32 // points for each unit
+	saturated = 20 // from here on, tanh rounds to 1
 )
 
-// reduce splits eˣ into scale·eʳ, with scale a power of two and |r| ≤ ½ ln 2. It
-// and pade are small enough to be inlined.
-func reduce(x float64) (scale, r float64) {
-	rounded := x*math.Log2E + rounder
-	n := rounded - rounder
-	return math.Float64frombits(math.Float64bits(rounded) << 52), x - n*ln2High - n*ln2Low
+var (
+	powersOfTwo = tabulate(expSteps, func(i float64) float64 { return math.Exp2(i / expSteps) })
+	tanhPoints  = tabulate(2*saturated*tanhSteps+1, func(i float64) float64 { return math.Tanh(i/tanhSteps - saturated) })
+)
+
+func tabulate(n int, f func(i float64) float64) []float64 {
+	table := make([]float64, n)
+	for i := range table {
+		table[i] = f(float64(i))
+	}
+	return table
 }
 
-// pade splits eʳ into (even+odd)/(even−odd), its sixth Padé approximant.
-func pade(r float64) (even, odd float64) {
-	s := r * r
-	return (1 + s*(5.0/44)) + s*s*(1.0/792+s*(1.0/665280)), r * (1.0/2 + s*(1.0/66+s*(1.0/15840)))
+// reduce splits eˣ into scale·eʳ, for a moderate x.
+func reduce(x float64) (scale, r float64) {
+	// ln 2 is in two parts, the first short enough that its multiples are exact.
+	const ln2High, ln2Low = 0x1.62e42fep-1, math.Ln2 - 0x1.62e42fep-1
+	rounded := x*(expSteps*math.Log2E) + rounder
+	n, bits := rounded-rounder, math.Float64bits(rounded)
+	scale = math.Float64frombits(math.Float64bits(powersOfTwo[bits%expSteps]) + bits/expSteps<<52)
+	return scale, x - n*(ln2High/expSteps) - n*(ln2Low/expSteps)
 }
+
+// grow returns scale·eʳ, for what reduce returns.
+func grow(scale, r float64) float64 { return scale + scale*(r+r*r*(1.0/2+r*(1.0/6+r*(1.0/24)))) }
 
 func exps[T Float](c, a, _ []T) {
 	for i, v := range a[:len(c)] {
-		x := float64(v)
-		if !(math.Abs(x) < moderate) {
+		if x := float64(v); math.Abs(x) < moderate {
+			c[i] = T(grow(reduce(x)))
+		} else {
 			c[i] = T(exp(x))
-			continue
 		}
-		scale, r := reduce(x)
-		even, odd := pade(r)
-		c[i] = T(scale + scale*(2*odd/(even-odd)))
-	}
-}
-
-// tanhs takes (e²ˣ−1)/(e²ˣ+1), with the approximant's division folded into that one.
-func tanhs[T Float](c, a, _ []T) {
-	const unsaturated = 15 // beyond it, rounding could take the ratio past 1
-	for i, v := range a[:len(c)] {
-		x := float64(v)
-		if !(math.Abs(x) < unsaturated) {
-			c[i] = T(math.Tanh(x))
-			continue
-		}
-		scale, r := reduce(2 * x)
-		even, odd := pade(r)
-		less, more := scale-1, scale+1
-		c[i] = T((less*even + more*odd) / (more*even + less*odd))
 	}
 }
 
 func sigmoids[T Float](c, a, _ []T) {
 	for i, v := range a[:len(c)] {
-		x := float64(v)
-		if !(math.Abs(x) < moderate) {
+		if x := float64(v); math.Abs(x) < moderate {
+			e := grow(reduce(x))
+			c[i] = T(e / (1 + e))
+		} else {
 			c[i] = T(min(exp(x), 1))
+		}
+	}
+}
+
+// tanhs uses tanh(p+r) = (tanh p + tanh r) / (1 + tanh p·tanh r).
+func tanhs[T Float](c, a, _ []T) {
+	// Adding offset rounds x to a point, and leaves its index in the low bits.
+	const offset = rounder/tanhSteps + saturated
+	points := tanhPoints
+	for i, v := range a[:len(c)] {
+		x := float64(v)
+		if !(math.Abs(x) < saturated) {
+			c[i] = max(-1, min(v, 1))
 			continue
 		}
-		scale, r := reduce(x)
-		even, odd := pade(r)
-		numerator := scale * (even + odd)
-		c[i] = T(numerator / (numerator + (even - odd)))
+		rounded := x + offset
+		r := x - (rounded - offset)
+		s := r * r
+		far, near := points[uint32(math.Float64bits(rounded))], r+r*s*(-1.0/3+s*(2.0/15+s*(-17.0/315)))
+		c[i] = T((far + near) / (1 + far*near))
 	}
 }
 

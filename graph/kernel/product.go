@@ -43,8 +43,15 @@ func Product[T Float](c, a, b *Dense[T], form Form) {
 			flipped |= TransposeA
 		}
 		Product(Column(c.Data[:cols]), b, Column(a.Data[:depth]), flipped)
+	case form&^Add == TransposeA && (cols == 1 || dotsAreCheaper(c, depth)):
+		if !form.has(Add) {
+			c.clear()
+		}
+		dots(c, a, b)
 	case form.has(TransposeA):
-		mulTransposed(c, a, b, form)
+		room := rooms.Get().(*[panelBytes]byte)
+		byPanels(c, a, b, depth, form, unsafe.Slice((*T)(unsafe.Pointer(room)), panelBytes/sizeOf[T]()))
+		rooms.Put(room)
 	case outgrowsCache(a, cols):
 		byPanels(c, a, b, depth, form, nil)
 	default:
@@ -52,49 +59,17 @@ func Product[T Float](c, a, b *Dense[T], form Form) {
 	}
 }
 
-// mul takes a product in which a is not transposed, in one call of a kernel.
-func mul[T Float](c, a, b *Dense[T], form Form) {
-	if vectorBytes > 0 {
-		vectorMul(c, a, b, form)
-	} else {
-		portableMul(c, a, b, form)
-	}
-}
-
-// dots adds aᵀ·b to c, in one call of a kernel.
-func dots[T Float](c, a, b *Dense[T]) {
-	if vectorBytes > 0 {
-		vectorDots(c, a, b)
-	} else {
-		portableDots(c, a, b)
-	}
-}
-
-// mulTransposed takes a product with aᵀ: as dot products, or by
-// turning a over, whichever is less work.
-func mulTransposed[T Float](c, a, b *Dense[T], form Form) {
-	if !form.has(TransposeB) && dotsAreCheaper(c, a.Rows) {
-		if !form.has(Add) {
-			c.clear()
-		}
-		dots(c, a, b)
-		return
-	}
-	room := rooms.Get().(*[panelBytes]byte)
-	byPanels(c, a, b, a.Rows, form, unsafe.Slice((*T)(unsafe.Pointer(room)), panelBytes/sizeOf[T]()))
-	rooms.Put(room)
-}
-
 // rooms holds memory for panels. The runtime starts so large an object on a page.
 var rooms = sync.Pool{New: func() any { return new([panelBytes]byte) }}
 
-// dotsAreCheaper compares measured costs, in multiply-adds. A dot product is an
-// eighth slower, and must then add up its lanes; turning an element over costs
-// as much as using it for some more columns, and short columns waste lanes.
+// dotsAreCheaper reports whether aᵀ·b is less work as dot products than with a
+// turned over. The costs are measured, in multiply-adds: a dot product is an eighth
+// slower, and must then add up its lanes; turning an element over costs as much as
+// using it for some more columns; and short columns waste lanes.
 func dotsAreCheaper[T Float](c *Dense[T], depth int) bool {
 	if vectorBytes == 0 { // then it has no lanes to add up, and only needs to be longer than its setting up
 		const shortest = 16
-		return depth >= min(shortest, c.Rows) || c.Cols == 1
+		return depth >= min(shortest, c.Rows)
 	}
 	const perLane, turning = 2, 16
 	lanes := float64(vectorBytes / sizeOf[T]())

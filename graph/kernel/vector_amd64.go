@@ -35,7 +35,8 @@ func vectorLoops(name string) [2]vectorLoop {
 // The functions below name the routines in full, because a call through a
 // variable would move their operands to the heap.
 
-func vectorMul[T Float](c, a, b *Dense[T], form Form) {
+// mul takes a product in which a is not transposed.
+func mul[T Float](c, a, b *Dense[T], form Form) {
 	size := sizeOf[T]()
 	to, left, right := c.first(), a.first(), b.first()
 	bStep, bStride := b.steps(form.has(TransposeB))
@@ -49,10 +50,13 @@ func vectorMul[T Float](c, a, b *Dense[T], form Form) {
 		mulFloat32AVX2(to, left, right, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, add)
 	case avx2:
 		mulFloat64AVX2(to, left, right, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, add)
+	default:
+		portableMul(c, a, b, form)
 	}
 }
 
-func vectorDots[T Float](c, a, b *Dense[T]) {
+// dots adds aᵀ·b to c.
+func dots[T Float](c, a, b *Dense[T]) {
 	size := sizeOf[T]()
 	to, left, right := c.first(), a.first(), b.first()
 	cStride, aStride, bStride := size*c.Stride, size*a.Stride, size*b.Stride
@@ -65,6 +69,8 @@ func vectorDots[T Float](c, a, b *Dense[T]) {
 		dotsFloat32AVX2(to, left, right, c.Rows, c.Cols, a.Rows, cStride, aStride, bStride)
 	case avx2:
 		dotsFloat64AVX2(to, left, right, c.Rows, c.Cols, a.Rows, cStride, aStride, bStride)
+	default:
+		portableDots(c, a, b)
 	}
 }
 
