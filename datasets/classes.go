@@ -45,7 +45,20 @@ func (s *Set) Classes(levels []string) (*Set, error) {
 			}
 		})
 	}
-	return &Set{s.X, matrix(y, 1), Schema{Inputs: s.Inputs, Target: Column{Name: s.Target.Name, Levels: levels}, NA: s.NA}}, nil
+	classes := *s
+	classes.Y, classes.Target = matrix(y, 1), Column{Name: s.Target.Name, Levels: levels}
+	return &classes, nil
+}
+
+// LooksLikeClasses reports whether the target has levels, or just two values.
+func (s *Set) LooksLikeClasses() bool {
+	values := 0
+	for range distinct(s.Y.Float64s()) {
+		if values++; values > 2 {
+			break
+		}
+	}
+	return values == 2 || len(s.Target.Levels) > 0
 }
 
 // distinct yields each of the values once, in the order of their first rows.

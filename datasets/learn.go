@@ -90,7 +90,9 @@ func (s *Set) recode(inputs []Column) *Set {
 			c.Encode(x[i*d+to[k]:], v)
 		}
 	})
-	return &Set{matrix(x, d), s.Y, Schema{Inputs: inputs, Target: s.Target, NA: s.NA}}
+	recoded := *s
+	recoded.X, recoded.Inputs = matrix(x, d), inputs
+	return &recoded
 }
 
 // values undoes the encoding of the k-th input, whose features begin at start.

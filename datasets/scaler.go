@@ -23,7 +23,7 @@ type Scaler struct {
 }
 
 // NewScaler returns the scaler for the training set s. Standardising uses the
-// mean and the population deviation. Without an intercept to take up the shift
+// mean and the population deviation, by any weights. Without an intercept to take up the shift
 // it does not centre, and it leaves a constant feature as it is.
 func NewScaler(s *Set, standardize, intercept bool) Scaler {
 	d := s.Cols()
@@ -31,7 +31,7 @@ func NewScaler(s *Set, standardize, intercept bool) Scaler {
 	if !standardize {
 		return sc
 	}
-	for j, m := range columnMoments(s.X.Float64s(), d) {
+	for j, m := range columnMoments(s.X.Float64s(), d, s.Weights) {
 		switch {
 		case intercept && m.constant():
 			sc.Center[j], sc.Scale[j] = m.mean, 0

@@ -83,6 +83,9 @@ type Schema struct {
 	Target Column `json:"target"`
 	// NA lists the codes, such as "-200", that were declared to mean "no value".
 	NA []string `json:"na,omitempty"`
+	// WeightsFrom is the column that gave the rows their weights, if one did. A saved
+	// model has no need of it.
+	WeightsFrom *Column `json:"-"`
 }
 
 // Features names each column of X, such as "age" or "region=northwest".

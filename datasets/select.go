@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // Select returns the set with just the given inputs, in their order. It matches
 // features by name, and returns s itself if there is nothing to change.
 func (s *Set) Select(inputs []Column) (*Set, error) {
-	schema := Schema{Inputs: inputs, Target: s.Target, NA: s.NA}
+	schema := s.Schema
+	schema.Inputs = inputs
 	have, want := s.Features(), schema.Features()
 	if slices.Equal(have, want) {
 		return s, nil
@@ -26,7 +29,7 @@ func (s *Set) Select(inputs []Column) (*Set, error) {
 			x = append(x, row[j])
 		}
 	}
-	return &Set{matrix(x, len(want)), s.Y, schema}, nil
+	return &Set{matrix(x, len(want)), s.Y, s.Weights, schema}, nil
 }
 
 // Labelled returns the rows whose target is known, which is to say not NaN, or
@@ -44,19 +47,37 @@ func (s *Set) Labelled() *Set {
 	case len(y):
 		return s
 	}
-	return s.subset(known, func(i int) bool { return !math.IsNaN(y[i]) })
+	return s.subset(func(i int) bool { return !math.IsNaN(y[i]) })
 }
 
-// subset copies the rows to keep, of which there are count.
-func (s *Set) subset(count int, keep func(row int) bool) *Set {
-	d, allX, allY := s.Cols(), s.X.Float64s(), s.Y.Float64s()
-	x, y := make([]float64, 0, count*d), make([]float64, 0, count)
-	for i := range allY {
+// subset copies the rows to keep.
+func (s *Set) subset(keep func(row int) bool) *Set {
+	var rows []int
+	for i := range s.Rows() {
 		if keep(i) {
-			x, y = append(x, allX[i*d:(i+1)*d]...), append(y, allY[i])
+			rows = append(rows, i)
 		}
 	}
-	return &Set{matrix(x, d), matrix(y, 1), s.Schema}
+	return s.Take(rows)
+}
+
+// Take copies the given rows, of which there must be some.
+func (s *Set) Take(rows []int) *Set {
+	gather := func(all []float64, width int) []float64 {
+		taken := make([]float64, len(rows)*width)
+		basic.InChunks(len(rows), chunkRows, func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				copy(taken[i*width:], all[rows[i]*width:][:width])
+			}
+		})
+		return taken
+	}
+	d := s.Cols()
+	taken := &Set{X: matrix(gather(s.X.Float64s(), d), d), Y: matrix(gather(s.Y.Float64s(), 1), 1), Schema: s.Schema}
+	if s.Weights != nil {
+		taken.Weights = gather(s.Weights, 1)
+	}
+	return taken
 }
 
 // Binned returns the set with each target replaced by the number of cuts below
@@ -70,5 +91,5 @@ func (s *Set) Binned(cuts ...float64) *Set {
 			}
 		}
 	}
-	return &Set{s.X, matrix(bins, 1), s.Schema}
+	return &Set{s.X, matrix(bins, 1), s.Weights, s.Schema}
 }

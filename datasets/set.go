@@ -7,9 +7,6 @@ package datasets
 import (
 	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
-	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
@@ -25,6 +22,8 @@ const chunkRows = 512
 // tensors as read-only.
 type Set struct {
 	X, Y *tensor.Dense // float64 and row-major, N×d and N×1
+	// Weights, if set, says how many times each row counts. They need not be whole.
+	Weights []float64
 	Schema
 }
 
@@ -49,7 +48,7 @@ func New(x, y []float64, names ...string) (*Set, error) {
 	for j, name := range names {
 		inputs[j].Name = name
 	}
-	return &Set{matrix(x, d), matrix(y, 1), Schema{Inputs: inputs, Target: Column{Name: "y"}}}, nil
+	return &Set{X: matrix(x, d), Y: matrix(y, 1), Schema: Schema{Inputs: inputs, Target: Column{Name: "y"}}}, nil
 }
 
 func matrix(data []float64, cols int) *tensor.Dense {
@@ -94,7 +93,7 @@ func (s *Set) Check() error {
 			}
 		}
 	}
-	return nil
+	return s.checkWeights()
 }
 
 func checkLayout(name string, t *tensor.Dense) error {
@@ -138,29 +137,5 @@ func checkFinite(data []float64, names []string) error {
 // row and at most all of them.
 func (s *Set) Head(n int) *Set {
 	n, d := min(max(n, 1), s.Rows()), s.Cols()
-	return &Set{matrix(s.X.Float64s()[:n*d], d), matrix(s.Y.Float64s()[:n], 1), s.Schema}
-}
-
-// Split sets aside a random share of the rows, at least one, for testing. Both
-// parts keep their rows in order. A holdout of 0 returns s itself and no test set.
-//
-// The fills and the levels of both are those of the training rows alone. A level
-// that only test rows have is read as the commonest.
-func (s *Set) Split(holdout float64, seed uint64) (train, test *Set, err error) {
-	if !(holdout >= 0 && holdout < 1) {
-		return nil, nil, fmt.Errorf("the holdout is %v, but must be a share from 0 up to 1, such as 0.2", holdout)
-	}
-	if holdout == 0 {
-		return s, nil, nil
-	}
-	n := s.Rows()
-	held := max(1, int(math.Round(holdout*float64(n))))
-	if held >= n {
-		return nil, nil, fmt.Errorf("a holdout of %v leaves none of the %d rows for training: lower it", holdout, n)
-	}
-	isTest := slices.Repeat([]bool{true}, held)
-	isTest = append(isTest, make([]bool, n-held)...)
-	rand.New(rand.NewPCG(seed, 0)).Shuffle(n, func(i, j int) { isTest[i], isTest[j] = isTest[j], isTest[i] })
-	train, test = relearn(s.subset(n-held, func(i int) bool { return !isTest[i] }), s.subset(held, func(i int) bool { return isTest[i] }))
-	return train, test, nil
+	return &Set{matrix(s.X.Float64s()[:n*d], d), matrix(s.Y.Float64s()[:n], 1), s.Weights[:min(n, len(s.Weights))], s.Schema}
 }

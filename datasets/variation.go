@@ -7,20 +7,20 @@ import "slices"
 // an intercept or a constant feature. Otherwise it is the mean square, as in
 // NIST's certified results.
 func (s *Set) Variation(intercept bool) float64 {
-	y := s.Y.Float64s()
+	y, count := s.Y.Float64s(), s.Count()
 	// Measuring from the first target makes a constant's variance exactly zero.
 	var first, shift, sum float64
 	if intercept || s.hasConstant() {
 		first = y[0]
-		for _, v := range y {
-			shift += v - first
+		for i, v := range y {
+			shift += s.Weight(i) * (v - first)
 		}
-		shift /= float64(len(y))
+		shift /= count
 	}
-	share := 1 / float64(len(y)) // taken first, so that the sum overflows no sooner than the mean
-	for _, v := range y {
+	share := 1 / count // taken first, so that the sum overflows no sooner than the mean
+	for i, v := range y {
 		v = v - first - shift
-		sum += v * share * v
+		sum += v * (share * s.Weight(i)) * v
 	}
 	return sum
 }

@@ -48,7 +48,7 @@ func column(values ...float64) *tensor.Dense {
 }
 
 func TestBuiltInGradientsMatchTheirDerivationsAtEverySize(t *testing.T) {
-	for _, m := range []graph.Model{graph.Linear(), graph.Huber(0.5), graph.Logistic(), graph.Softmax()} {
+	for _, m := range []graph.Model{graph.Linear(), graph.Huber(0.5), graph.Huber(0), graph.Logistic(), graph.Softmax(), graph.Poisson()} {
 		for _, size := range [][2]int{{1, 1}, {1, 4}, {5, 1}, {2, 2}, {300, 7}} {
 			d := randomData(size[0], size[1], 2)
 			g := build(t, m, d)

@@ -44,3 +44,21 @@ func (g *Graph) weigh(v *survey) error {
 	}
 	return nil
 }
+
+// RowNumbers returns the node for the vector 0, 1, … N−1. With it, a caller of
+// [Graph.SumOverRows] can look up whatever else it knows of a row.
+func (g *Graph) RowNumbers() (numbers *G.Node, err error) {
+	const name = "numbers of the rows"
+	err = exclusively(func() error {
+		if numbers = g.scope.Lookup(name); numbers != nil {
+			return nil
+		}
+		values := make([]float64, g.scope.Rows())
+		for i := range values {
+			values[i] = float64(i)
+		}
+		numbers = g.scope.input(name, values, []int{len(values)})
+		return nil
+	})
+	return numbers, err
+}

@@ -35,14 +35,14 @@ func (p *problem) keepCovariance(run *Run, c covariance) {
 }
 
 // squaresCovariance is σ²(XᵀX)⁻¹, by way of the T for which X·T is white.
-func squaresCovariance(solution *lstsq.Solution, rows int) covariance {
+func squaresCovariance(solution *lstsq.Solution, rows float64) covariance {
 	whitening := sync.OnceValue(solution.Whitening)
 	return func(a []float64) (variance float64) {
 		t := whitening()
 		for k := range t.Cols {
 			variance += math.Pow(floats.Dot(a, t.Col(k)), 2)
 		}
-		return variance * solution.MSE / float64(rows-solution.Rank)
+		return variance * solution.MSE / (rows - float64(solution.Rank))
 	}
 }
 
@@ -57,7 +57,7 @@ func curveCovariance(spectrum *minimize.Spectrum, noise float64) covariance {
 }
 
 // curvatureCovariance is H⁻¹·S·H⁻¹ in the basis b, or with no scatter S it is H⁻¹/N.
-func curvatureCovariance(b basis, hessian *cholesky.Factor, scatter *mat.SymDense, rows int) covariance {
+func curvatureCovariance(b basis, hessian *cholesky.Factor, scatter *mat.SymDense, rows float64) covariance {
 	return func(a []float64) float64 {
 		change, slopes := matrixOf(b.onDesign, len(a)), make([]float64, len(a))
 		for j := range slopes {
@@ -66,7 +66,7 @@ func curvatureCovariance(b basis, hessian *cholesky.Factor, scatter *mat.SymDens
 		solved := slices.Clone(slopes)
 		hessian.Solve(solved)
 		if scatter == nil {
-			return floats.Dot(slopes, solved) / float64(rows)
+			return floats.Dot(slopes, solved) / rows
 		}
 		u := mat.NewVecDense(len(solved), solved)
 		return mat.Inner(u, scatter, u)

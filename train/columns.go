@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
@@ -18,7 +19,8 @@ import (
 type columns struct {
 	// gram factors XᵀX/N, with the L2 penalty's part of the curvature, if that is
 	// well conditioned.
-	gram *cholesky.Factor
+	gram     *cholesky.Factor
+	products *mat.SymDense // XᵀX/N
 	// solution names the dependent columns, if there may be any.
 	solution *lstsq.Solution
 	// better has other columns that give the same optimum, if the design's own are
@@ -56,11 +58,11 @@ const wellConditioned = 1e-6
 // examineColumns fills in p.columns for a model that is linear in them. The usual
 // case takes only their products; the QR factorisation is for the rest.
 func (p *problem) examineColumns(ctx context.Context, g *graph.Graph) error {
-	structure, l2 := p.blank.structure, p.blank.model.L2
+	structure := p.blank.structure
 	rows, cols := p.trainData.X.Shape()[0], p.trainData.X.Shape()[1]
-	whiten := structure.Invariant && l2 == 0 && p.Tol != None
+	whiten := structure.Invariant && !p.blank.model.HasPenalty() && p.Tol != None
 	switch {
-	case !structure.Linear, structure.LeastSquares && p.descends():
+	case !structure.Linear, structure.LeastSquares && (p.descends() || p.derived):
 		return nil
 	case cols < rows && cols <= lstsq.MaxColumns:
 		if sound, err := p.factorGram(ctx, g); sound || err != nil {
@@ -92,24 +94,34 @@ func (p *problem) examineColumns(ctx context.Context, g *graph.Graph) error {
 
 // factorGram reports whether the columns are well conditioned.
 func (p *problem) factorGram(ctx context.Context, g *graph.Graph) (sound bool, err error) {
-	// A loss curves about a tenth as much as the square does.
-	const penaltyShift = 10
-	gram, err := g.Gram(ctx)
-	if err != nil {
+	if p.columns.products, err = g.Gram(ctx); err != nil {
 		return false, err
 	}
-	factor := cholesky.New(gram, 0, nil)
-	sound = factor.Rank == gram.SymmetricDim() && factor.LeastPivot >= wellConditioned
-	if l2 := p.blank.model.L2; l2 > 0 {
-		for j := range gram.SymmetricDim() {
-			gram.SetSym(j, j, gram.At(j, j)+penaltyShift*l2)
+	p.columns.shift(0)
+	sound = p.columns.gram != nil
+	if p.l2() > 0 {
+		p.columns.shift(p.l2())
+	}
+	return sound || p.derived && p.blank.model.HasPenalty(), nil
+}
+
+// shift makes gram suit an L2 penalty.
+func (c *columns) shift(l2 float64) {
+	const penaltyShift = 10 // a loss curves about a tenth as much as the square does
+	if c.products == nil {
+		return
+	}
+	n, shifted := c.products.SymmetricDim(), c.products
+	if l2 > 0 {
+		shifted = mat.NewSymDense(n, slices.Clone(c.products.RawSymmetric().Data))
+		for j := range n {
+			shifted.SetSym(j, j, shifted.At(j, j)+penaltyShift*l2)
 		}
-		factor = cholesky.New(gram, 0, nil)
 	}
-	if factor.Rank == gram.SymmetricDim() && factor.LeastPivot >= wellConditioned {
-		p.columns.gram = factor
+	c.gram = cholesky.New(shifted, 0, nil)
+	if c.gram.Rank < n || c.gram.LeastPivot < wellConditioned {
+		c.gram = nil
 	}
-	return sound, nil
 }
 
 // decorrelate returns (XᵀX/N)⁻¹·v.

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
-	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/train/internal/minimize"
@@ -25,7 +24,7 @@ const (
 func (t *trainer) byResiduals() bool {
 	s := t.blank.structure
 	fits := t.size() <= maxJacobianColumns && t.size()*t.train.Rows() <= maxJacobianSize
-	return s.Squares > 0 && !s.Linear && !s.Network && t.blank.model.L2 == 0 && fits && t.plain.TwiceDifferentiable()
+	return s.Squares > 0 && !s.Linear && !s.Network && !t.blank.model.HasPenalty() && fits && t.plain.TwiceDifferentiable()
 }
 
 // isCurve reports whether the model is least squares on named columns.
@@ -79,28 +78,10 @@ func plainest(sorted []minimize.End) minimize.End {
 	return best
 }
 
-// sample returns at most so many of the data's rows, spread evenly.
-func sample(d graph.Data, most int) graph.Data {
-	rows, cols := d.X.Shape()[0], d.X.Shape()[1]
-	if rows <= most {
-		return d
-	}
-	var x, y []float64
-	for i := range most {
-		// The golden ratio falls into step with no period that the rows may have.
-		_, place := math.Modf(float64(i) * math.Phi)
-		row := int(place * float64(rows))
-		x, y = append(x, d.X.Float64s()[row*cols:][:cols]...), append(y, d.Y.Float64s()[row])
-	}
-	d.X = tensor.New(tensor.WithShape(most, cols), tensor.WithBacking(x))
-	d.Y = tensor.New(tensor.WithShape(most, 1), tensor.WithBacking(y))
-	return d
-}
-
 // curveErrors adds the classical errors of a curve, and says which of its
 // parameters the data does not determine.
 func (t *trainer) curveErrors(run *Run, o outcome) {
-	spectrum, rows := o.state.Spectrum(), t.train.Rows()
+	spectrum, rows := o.state.Spectrum(), t.train.Count()
 	if spectrum == nil {
 		return
 	}
@@ -108,12 +89,13 @@ func (t *trainer) curveErrors(run *Run, o outcome) {
 	if len(loose) > 0 {
 		run.note("The data does not determine %s: other values fit just as well. Fix one of them, simplify the curve, or add data.", list(loose, "and"))
 	}
-	spare := rows - spectrum.Rank
-	if spare <= 0 {
+	spare := rows - float64(spectrum.Rank)
+	if spare <= 0 || t.train.Rows() <= spectrum.Rank {
 		run.note("There are no standard errors, because they need more rows than parameters.")
 		return
 	}
-	variance := o.state.Loss / t.blank.structure.Squares / float64(spare)
+	// The rows' factors are in the Jacobian too, so the variance is that of a row whose factor is 1.
+	variance := o.state.Loss / t.blank.structure.Squares / spare
 	errs := make([]float64, t.size())
 	for k, direction := range spectrum.Directions[:spectrum.Rank] {
 		for j, v := range direction {
@@ -132,7 +114,7 @@ func (t *trainer) curveErrors(run *Run, o outcome) {
 	if len(vague) > 0 {
 		run.note("The data barely determines %s: see the standard errors.", list(vague, "and"))
 	}
-	run.setErrors(Classical, errs, distuv.StudentsT{Sigma: 1, Nu: float64(spare)})
+	run.setErrors(Classical, errs, distuv.StudentsT{Sigma: 1, Nu: spare})
 	t.keepCovariance(run, curveCovariance(spectrum, variance))
 	t.noteRival(run, errs, variance)
 }

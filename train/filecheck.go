@@ -38,7 +38,7 @@ func (f *modelFile) checkFormat() error {
 	case f.Format == 1 && (newKeys || newFormula || isNew(f.Target) || slices.ContainsFunc(f.Inputs, isNew)):
 		return errors.New("it has keys that format 1 does not")
 	case f.Format == 1:
-	case !slices.Contains([]Status{Converged, Solved, StepLimit, Interrupted, unknownStatus}, f.Status):
+	case !slices.Contains([]Status{Converged, Solved, StepLimit, EarlyStop, Interrupted, unknownStatus}, f.Status):
 		return fmt.Errorf("its status is %q", f.Status)
 	case f.Seed == nil:
 		return errors.New("seed is missing")

@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/descent/descent/datasets"
@@ -27,19 +28,58 @@ func Fit(ctx context.Context, model graph.Model, train, test *datasets.Set, s Se
 	if err != nil {
 		return nil, err
 	}
-	if err := p.solve(ctx); err != nil {
+	if run, err = p.fit(ctx); err != nil {
 		return nil, err
 	}
-	if s.Method == Exact || p.outOfReach() {
-		run, err = p.exact(ctx)
-	} else {
-		run, err = p.iterate(ctx)
+	if run.unbounded != "" {
+		if run, err = p.fitWithPenalty(ctx, run.unbounded); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
+	if s.Folds > 0 && run.Predictor != nil {
+		if err := p.crossValidate(ctx, model, run); err != nil {
+			return nil, err
+		}
 	}
 	run.Time = time.Since(start)
 	return run, nil
+}
+
+func (p *problem) fit(ctx context.Context) (*Run, error) {
+	if err := p.prepare(ctx); err != nil {
+		return nil, err
+	}
+	if p.Method == Exact || p.outOfReach() {
+		return p.exact(ctx)
+	}
+	return p.iterate(ctx)
+}
+
+// prepare does what comes before the graphs of the whole data.
+func (p *problem) prepare(ctx context.Context) error {
+	if err := p.tune(ctx); err != nil {
+		return err
+	}
+	if err := p.factorise(ctx); err != nil {
+		return err
+	}
+	return p.solve(ctx)
+}
+
+// fitWithPenalty fits a classifier again, that was found to have no minimum without one.
+func (p *problem) fitWithPenalty(ctx context.Context, finding string) (*Run, error) {
+	model := p.blank.model
+	model.L2 = Validated
+	penalised, err := newProblem(model, p.train, p.test, p.Settings)
+	if err != nil {
+		return nil, err
+	}
+	penalised.notes = append(penalised.notes, finding+" So it gets an L2 penalty. Model.L2 = None forbids that.")
+	run, err := penalised.fit(ctx)
+	if err != nil && ctx.Err() == nil {
+		return nil, fmt.Errorf("%s Also, %w", finding, err)
+	}
+	return run, err
 }
 
 // iterate fits by any method that takes steps.
@@ -50,13 +90,7 @@ func (p *problem) iterate(ctx context.Context) (*Run, error) {
 	}
 	defer t.close()
 
-	b := bounds{tol: cmp.Or(p.Tol, fitTol), steps: p.stepCap(t.size())}
-	var o outcome
-	if p.descends() {
-		o, err = t.descend(ctx, p.firstRate(), b, p.Progress)
-	} else {
-		o, err = t.optimize(ctx, b, p.Progress)
-	}
+	o, err := t.run(ctx, bounds{tol: cmp.Or(p.Tol, fitTol), steps: p.stepCap(t.size())})
 	if err != nil {
 		return nil, err
 	}
@@ -68,15 +102,33 @@ func (p *problem) iterate(ctx context.Context) (*Run, error) {
 	return run, t.addErrors(ctx, run, o)
 }
 
+func (t *trainer) run(ctx context.Context, b bounds) (o outcome, err error) {
+	var s schedule
+	switch {
+	case t.stopsEarly():
+		s, err = t.earlySchedule()
+	case t.inBatches():
+		s, err = t.askedSchedule(ctx, b)
+	case t.descends():
+		return t.descend(ctx, t.firstRate(), b, t.Progress)
+	default:
+		return t.optimize(ctx, b, t.Progress)
+	}
+	if err != nil {
+		return o, err
+	}
+	return t.follow(ctx, s, t.Progress)
+}
+
 // descends reports whether the method is descent, as asked for or as Auto's choice.
 func (p *problem) descends() bool {
 	if p.Method != Auto {
 		return p.Method == Descent
 	}
 	if s := p.blank.structure; s.ByColumns && s.Squares > 0 {
-		return p.Rate != 0 || p.Solver != nil
+		return p.Rate != 0 || p.Solver != nil || p.Batch != 0
 	}
-	return p.steersDescent() || p.blank.structure.LeastSquares || p.blank.structure.Network
+	return p.steersDescent() || p.isRidge() && !p.derived || p.blank.structure.Network
 }
 
 // firstRate returns the rate of a fit by descent, or zero for one that adapts.

@@ -134,7 +134,7 @@ func TestRefusals(t *testing.T) {
 		"holds labels":          {graph.Linear(), parse(t, "x,y\n1,a\n2,b\n3,a\n"), nil, train.Settings{}},
 		"use the softmax":       {graph.Logistic(), noisy(1, 50, 2, threeClasses), nil, train.Settings{}},
 		"not finite":            {typed("mean(log(-1 - (X @ w)**2))"), set, nil, train.Settings{}},
-		"penalty":               {penalised(graph.Linear(), -1), set, nil, train.Settings{}},
+		"penalty":               {penalised(graph.Linear(), -0.5), set, nil, train.Settings{}},
 	} {
 		if _, err := train.Fit(t.Context(), c.model, c.train, c.test, c.settings); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want %q", err, want)

@@ -157,11 +157,17 @@ func TestHuberIsUnmovedByOffsetsAndHugeOutliers(t *testing.T) {
 	}
 }
 
-func TestSeparableClassesSuggestAPenalty(t *testing.T) {
+func TestSeparableClassesGetAPenaltyUnlessItIsForbidden(t *testing.T) {
 	set := parse(t, "x,y\n1,no\n2,no\n3,yes\n4,yes\n")
 	for _, m := range []graph.Model{graph.Logistic(), graph.Softmax()} {
-		mentions(t, fit(t, m, set, train.Settings{}, train.StepLimit).Advice, "Model.L2")
-		fit(t, penalised(m, 0.001), set, train.Settings{}, train.Converged)
+		mentions(t, fit(t, penalised(m, train.None), set, train.Settings{}, train.StepLimit).Advice, "Model.L2")
+		chosen := fit(t, m, set, train.Settings{}, train.Converged)
+		mentions(t, said(chosen), "perfectly separable")
+		given := fit(t, penalised(m, chosen.L2), set, train.Settings{}, train.Converged)
+		near(t, "weights", 0, values(chosen), values(given)...)
+	}
+	if run := fit(t, graph.Logistic(), noisy(1, 200, 3, twoClasses), train.Settings{}, train.Converged); run.L2 != 0 {
+		t.Errorf("a classifier that has a minimum got a penalty of %v", run.L2)
 	}
 }
 

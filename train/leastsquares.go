@@ -13,25 +13,39 @@ import (
 
 // leastSquares is what one factorisation tells of a least-squares problem.
 type leastSquares struct {
-	factor   *lstsq.Factor
 	solution *lstsq.Solution
 	forecast *lstsq.Forecast // nil if no descent is wanted
 }
 
-// solve finds the optimum if the model is least squares of a size that allows it.
+// isRidge reports whether the model is least squares with no penalty but L2.
+func (p *problem) isRidge() bool { return p.blank.structure.LeastSquares && !p.blank.model.HasL1() }
+
+// factorise factors the data if the model is least squares of a size that allows it.
+func (p *problem) factorise(ctx context.Context) (err error) {
+	if p.blank.structure.LeastSquares {
+		p.factor, err = lstsq.New(ctx, p.train, p.blank.scaler)
+	}
+	return p.unlessTooLarge(err)
+}
+
+func (p *problem) unlessTooLarge(err error) error {
+	if !errors.Is(err, lstsq.ErrTooLarge) || p.Method == Exact {
+		return err
+	}
+	p.notes = append(p.notes, "The data is too large to factor, so there is no forecast and no known optimum.")
+	return nil
+}
+
+// solve finds the optimum if the factors give it.
 func (p *problem) solve(ctx context.Context) (err error) {
-	if !p.blank.structure.LeastSquares {
+	if p.factor == nil || !p.isRidge() {
 		return nil
 	}
 	s := new(leastSquares)
-	if s.factor, err = lstsq.New(ctx, p.train, p.blank.scaler); err == nil {
-		s.solution, err = s.factor.Solve(ctx, p.blank.model.L2)
+	if s.solution, err = p.factor.Solve(ctx, p.l2()); err != nil {
+		return p.unlessTooLarge(err)
 	}
-	if errors.Is(err, lstsq.ErrTooLarge) && p.Method != Exact {
-		p.notes = append(p.notes, "The data is too large to factor, so there is no forecast and no known optimum.")
-		return nil
-	}
-	if err == nil && (p.Method == Auto || p.Method == Descent) {
+	if (p.Method == Auto || p.Method == Descent) && !p.inBatches() {
 		s.forecast, err = s.solution.Forecast(ctx)
 	}
 	p.squares, p.columns.solution = s, s.solution
@@ -39,7 +53,7 @@ func (p *problem) solve(ctx context.Context) (err error) {
 }
 
 func (p *problem) compresses(set *datasets.Set) bool {
-	return p.squares != nil && !p.NoCompress && set.Rows() > set.Cols()+2
+	return p.factor != nil && !p.NoCompress && !p.inBatches() && set.Rows() > set.Cols()+2
 }
 
 func (p *problem) compress(ctx context.Context, set *datasets.Set) (graph.Data, error) {
@@ -100,7 +114,7 @@ func (p *problem) exact(ctx context.Context) (*Run, error) {
 	run := p.newRun(Exact, Solved, solution.Weights)
 	run.OK = true
 	run.Train = Score{Rows: p.train.Rows(), Loss: solution.Loss, R2: solution.R2, Accuracy: math.NaN()}
-	last := Point{Train: run.Train.Loss, Test: math.NaN()}
+	last := Point{Train: run.Train.Loss, Test: math.NaN(), HeldOut: math.NaN()}
 	if p.test != nil {
 		score, err := run.Predictor.Score(p.test)
 		if err != nil {

@@ -108,7 +108,7 @@ func TestOddShapesOfData(t *testing.T) {
 	}
 	eachMethod(t, "wide classes", func(t *testing.T, s train.Settings) {
 		for _, cols := range []int{40, 300} {
-			run := fit(t, graph.Logistic(), noisy(1, 20, cols, twoClasses), s, train.StepLimit)
+			run := fit(t, penalised(graph.Logistic(), train.None), noisy(1, 20, cols, twoClasses), s, train.StepLimit)
 			mentions(t, run.Advice, "perfectly separable")
 		}
 	})

@@ -76,7 +76,7 @@ func (t *trainer) optimize(ctx context.Context, b bounds, progress func(Progress
 			break
 		}
 	}
-	if o.reason == minimize.Converged && t.Tol == 0 && !o.verdict.AtKink {
+	if o.reason == minimize.Converged && t.Tol == 0 && !t.derived && !o.verdict.AtKink {
 		t.polish(o, journal)
 	}
 	return journal.close(ctx, o)

@@ -48,7 +48,7 @@ func (t *trainer) newOptimum(ctx context.Context, o *objective, tol float64, new
 		stop.twin = t.function(ctx, t.better)
 	}
 	stop.convergence = &minimize.Convergence{Tol: tol, EveryStep: newton && !t.byResiduals(), Judge: stop.judge}
-	if t.blank.model.L2 > 0 || t.blank.structure.Network {
+	if t.blank.model.HasPenalty() || t.blank.structure.Network {
 		return stop
 	}
 	stop.runaway = new(minimize.Runaway)

@@ -45,6 +45,6 @@ func (r *pathRecorder) keep(step int, loss float64, weights []float64) {
 // keepPath gives a run its path, and what it takes to find the loss around it.
 func (p *problem) keepPath(run *Run, path []Waypoint) {
 	if p.KeepPath {
-		run.Path, run.surface = path, &surface{p.blank, p.train, p.squares}
+		run.Path, run.surface = path, &surface{p.blank, p.train, p.factor, p.squares}
 	}
 }

@@ -58,7 +58,7 @@ func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
 		return nil, errors.New("the set has no matrix of features")
 	}
 	unlabelled := *set
-	unlabelled.Y = zeros(set.Rows(), 1)
+	unlabelled.Y, unlabelled.Weights = zeros(set.Rows(), 1), nil
 	g, set, err := p.graphOn(&unlabelled, false)
 	if err != nil {
 		return nil, err
@@ -143,7 +143,9 @@ func (p *Predictor) predictions(outputs []float64, set *datasets.Set) (*Predicti
 }
 
 func (p *Predictor) data(set *datasets.Set) graph.Data {
-	return p.dataOf(p.scaler.Design(set.X), set.Y)
+	data := p.dataOf(p.scaler.Design(set.X), set.Y)
+	data.Weights = p.rowFactors(set, data)
+	return data
 }
 
 func (p *Predictor) dataOf(design, y *tensor.Dense) graph.Data {

@@ -14,6 +14,7 @@ import (
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/train/internal/minimize"
+	"github.com/descent/descent/train/lstsq"
 )
 
 // A problem is all that the runs of one model on one data set share.
@@ -23,7 +24,8 @@ type problem struct {
 	train, test *datasets.Set
 	notes       []string
 
-	squares *leastSquares // nil unless the model is that, and small enough to factor
+	factor  *lstsq.Factor // nil unless the model is least squares, and small enough for one
+	squares *leastSquares // nil unless that gives the optimum
 	columns columns       // what is known of the design, if the model is linear in it
 
 	trainData, testData graph.Data     // what the graphs are built on
@@ -31,6 +33,10 @@ type problem struct {
 
 	start  []float64      // the weights that every run begins with
 	rivals []minimize.End // where a search for them ended, the lowest first
+
+	validations []Validation // of the penalties that have been chosen
+	tuning      graph.Tuning // of those that are being tried
+	derived     bool         // it serves another problem, which reports nothing of it
 
 	runs int // in a sweep: they share the memory for histories and paths
 }
@@ -55,6 +61,9 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 		train, _ = datasets.New([]float64{1}, []float64{0})
 		p.NoStandardize, p.NoIntercept = true, true
 	}
+	if model.MayClassify && !model.Classifier && train.Check() == nil {
+		model.Classifier = train.LooksLikeClasses()
+	}
 	if p.train, err = conform(model, train, nil); err != nil {
 		return nil, fmt.Errorf("training set: %w", err)
 	}
@@ -64,19 +73,25 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 		}
 	}
 	p.blank = Predictor{model: model, seed: s.Seed, schema: p.train.Schema}
-	p.blank.structure = outline(model, p.train.Features(), p.Settings)
+	p.blank.structure = outline(model, p.train.Schema, p.Settings)
 	if p.blank.structure.ByColumns {
 		p.NoStandardize, p.NoIntercept = true, true
 	}
 	p.blank.scaler = datasets.NewScaler(p.train, !p.NoStandardize, !p.NoIntercept)
-	if s.Method == Exact && !p.blank.structure.LeastSquares {
+	switch {
+	case s.Method == Exact && !p.blank.structure.LeastSquares:
 		return nil, ErrNotLeastSquares
-	}
-	if p.blank.structure.LeastSquares || p.NoStandardize {
+	case s.Method == Exact && model.HasL1():
+		return nil, errors.New("an L1 penalty has no exact solution: leave out Settings.Method = Exact")
+	case p.blank.structure.LeastSquares:
 		return p, nil
+	case p.blank.structure.Robust:
+		p.blank.deviation = targetDeviation(p.train)
 	}
-	centreOnTheBulk(&p.blank.scaler, p.train)
-	if !model.Classifier {
+	if !p.NoStandardize {
+		centreOnTheBulk(&p.blank.scaler, p.train)
+	}
+	if !model.Classifier && (!p.NoStandardize || p.stopsEarly()) {
 		p.blank.units = targetUnits(p.train)
 	}
 	return p, nil
@@ -86,10 +101,10 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 // be built on those. That decides what becomes of the real data. It says least
 // squares only if that holds on any number of rows, since compression changes it,
 // and from a start at zero, which forecasts assume.
-func outline(model graph.Model, features []string, settings Settings) (s graph.Structure) {
-	data := graph.Data{Intercept: !settings.NoIntercept}
-	data.Features = datasets.Scaler{Intercept: data.Intercept}.Names(features)
-	if model.Classifier {
+func outline(model graph.Model, schema datasets.Schema, settings Settings) (s graph.Structure) {
+	data := graph.Data{Intercept: !settings.NoIntercept, Classes: schema.Target.Levels}
+	data.Features = datasets.Scaler{Intercept: data.Intercept}.Names(schema.Features())
+	if model.Classifier && model.L1 != Validated && model.L2 != Validated { // nothing yet depends on it
 		return s
 	}
 	for _, rows := range []int{2, 3} {
@@ -112,6 +127,7 @@ func conform(model graph.Model, set, like *datasets.Set) (*datasets.Set, error) 
 	if err := set.Check(); err != nil {
 		return nil, err
 	}
+	set = set.Counted()
 	var classes []string
 	if like != nil {
 		if !slices.Equal(set.Features(), like.Features()) {
@@ -129,7 +145,7 @@ func conform(model graph.Model, set, like *datasets.Set) (*datasets.Set, error) 
 }
 
 func targetUnits(set *datasets.Set) graph.Units {
-	center, scale := stat.PopMeanStdDev(set.Y.Float64s(), nil)
+	center, scale := stat.PopMeanStdDev(set.Y.Float64s(), set.Weights)
 	if !basic.Positive(scale) {
 		scale = 1
 	}
@@ -140,7 +156,7 @@ func targetUnits(set *datasets.Set) graph.Units {
 // triangle with the same loss and gradient as all the rows.
 func (p *problem) prepareData(ctx context.Context) (err error) {
 	if p.compresses(p.train) {
-		p.trainData = p.blank.dataOf(p.squares.factor.Compressed())
+		p.trainData = p.blank.dataOf(p.factor.Compressed())
 	} else {
 		p.trainData = p.blank.data(p.train)
 	}

@@ -90,6 +90,9 @@ const mostTerms = 10_000
 // learnRelations gives the model the constants and the dependent columns of the
 // training data.
 func (p *problem) learnRelations(ctx context.Context) error {
+	if p.derived {
+		return nil
+	}
 	relations := p.blank.scaledAway()
 	x, d := p.train.X.Float64s(), p.train.Cols()
 	for j, name := range p.train.Features() {

@@ -7,11 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/train/internal/minimize"
 )
 
 func (p *problem) newRun(method Method, status Status, weights []float64) *Run {
-	run := &Run{Method: method, Status: status, Rate: math.NaN(), MaxRate: p.maxRate(), Rank: -1, Notes: slices.Clone(p.notes)}
+	run := &Run{Method: method, Status: status, Rate: math.NaN(), MaxRate: p.maxRate(), Rank: -1, Notes: slices.Concat(p.notes, p.tuningNotes())}
+	run.L1, run.L2 = p.blank.model.Penalties()
+	run.Validations, run.Deviation = p.validations, p.blank.deviation
 	run.Network = p.blank.structure.Network
 	if p.squares != nil {
 		run.Rank = p.squares.solution.Rank
@@ -33,27 +36,31 @@ func (o outcome) status() Status {
 	case minimize.Interrupted:
 		return Interrupted
 	}
+	if o.reason == minimize.Settled && o.heldOut > 0 {
+		return EarlyStop
+	}
 	return StepLimit
 }
 
 // report describes the run that has just ended.
 func (t *trainer) report(ctx context.Context, o outcome) (run *Run, err error) {
-	last, weights := o.history[len(o.history)-1], o.objective.onDesign(o.state.W)
+	last, weights := o.end, o.objective.onDesign(o.state.W)
 	if o.method != Descent && o.status() != Diverged {
 		weights = t.centreClasses(o, weights)
 	}
 	run = t.newRun(o.method, o.status(), weights)
-	run.Steps, run.Rate, run.History, run.StepTime = last.Step, o.lastRate, o.history, o.elapsed
+	run.Steps, run.Rate, run.History, run.StepTime = o.state.Step, o.lastRate, o.history, o.elapsed
+	run.Kept, run.Batch, run.HeldOut = o.kept, o.batch, o.heldOut
 	run.Weights = named(t.names, t.blank.reported(weights))
 	t.keepPath(run, o.path)
 
 	copy(o.objective.Weights, o.state.W)
-	if run.Train, err = t.blank.score(o.objective.Graph, t.train, last.Train, t.blank.model.L2); unlessInterrupted(ctx, err) != nil {
+	if run.Train, err = t.blank.score(o.objective.Graph, t.train, last.Train); unlessInterrupted(ctx, err) != nil {
 		return nil, err
 	}
 	if t.testGraph != nil {
 		copy(t.testGraph.Weights, weights)
-		score, err := t.blank.score(t.testGraph, t.test, last.Test, 0)
+		score, err := t.blank.score(t.testGraph, t.test, last.Test)
 		if unlessInterrupted(ctx, err) != nil {
 			return nil, err
 		}
@@ -66,16 +73,23 @@ func (t *trainer) report(ctx context.Context, o outcome) (run *Run, err error) {
 // explain says whether the run did what was asked and, if not, why.
 func (t *trainer) explain(run *Run, o outcome) {
 	network := t.blank.structure.Network
-	asked := t.Steps != 0 || o.tol == None || network
-	run.OK = run.Status == Converged || run.Status == StepLimit && asked
+	asked := t.Steps != 0 || o.tol == None || network || o.batch > 0
+	run.OK = run.Status == Converged || run.Status == EarlyStop || run.Status == StepLimit && asked
 	switch {
 	case run.Status == Converged:
 	case !run.OK:
 		run.Advice = t.advice(run, o)
+		if m := t.blank.model; m.Classifier && m.L2 == 0 && !m.HasL1() && o.verdict.Escape != nil && run.Status == StepLimit {
+			run.unbounded, _ = t.separation(o.verdict.Escape, run.Train.Accuracy)
+		}
+	case o.heldOut > 0:
+		run.note("%d of the training rows were held out. The model has the weights of step %d, which did best on them.", o.heldOut, o.kept)
+	case o.batch > 0 && !network:
+		run.note("The noise of batches keeps a run from settling on the optimum. To reach that, leave out Settings.Batch.")
 	case o.verdict.Escape != nil || t.unstable(o.lastRate) || !network && o.tol != None:
 		run.note("%s", t.advice(run, o))
 	case network:
-		run.note("A network has no optimum to reach, so stopping at the cap is normal. More Settings.Steps fit the training rows more closely.")
+		run.note("A network has no optimum to reach, so the run ends where it was told to. No rows were held out to say when it began to overfit.")
 	}
 	if o.method == Descent && o.lastRate != o.firstRate {
 		run.note("The automatic rate began at %.3g and adapted on the way.", o.firstRate)
@@ -92,11 +106,14 @@ func (p *problem) annotate(run *Run) {
 	if !p.blank.structure.Linear && !p.NoStandardize {
 		run.note("The weights are as trained, on standardised features.")
 	}
-	if levels := p.train.Target.Levels; len(levels) == 2 && len(run.Weights) == len(p.blank.names()) {
+	if levels := p.train.Target.Levels; len(levels) == 2 && !run.Network && len(run.Weights) == len(p.blank.names()) {
 		run.note("A positive weight favours %q over %q.", levels[1], levels[0])
 	}
-	if p.blank.model.L2 > 0 && p.test != nil {
-		run.note("The training loss includes the L2 penalty, and the test loss does not.")
+	if p.blank.model.HasPenalty() && p.test != nil {
+		run.note("The training loss includes the penalty, and the test loss does not.")
+	}
+	if p.train.Weights != nil {
+		run.note("By their weights, the %d training rows count as %.6g.", p.train.Rows(), p.train.Count())
 	}
 	if run.Status == Diverged {
 		return
@@ -112,7 +129,7 @@ func (p *problem) annotate(run *Run) {
 	if len(constants) > 0 {
 		run.note("Constant, and so adding nothing: %s.", strings.Join(constants, ", "))
 	}
-	if p.dependent() && p.blank.model.L2 == 0 && p.blank.structure.Invariant {
+	if p.dependent() && !p.blank.model.HasPenalty() && p.blank.structure.Invariant {
 		run.note("The %d columns have rank %d, so many weights fit equally well. The fit tends to the smallest.", len(s.Weights), s.Rank)
 	}
 	if relations := s.Relations(); len(relations) > 0 {
@@ -121,6 +138,17 @@ func (p *problem) annotate(run *Run) {
 	if relations := s.NearRelations(); len(relations) > 0 {
 		run.note("Nearly dependent columns, whose weights are very sensitive to the data: %s.", strings.Join(relations, "; "))
 	}
+}
+
+// tuningNotes says what was chosen from the data.
+func (p *problem) tuningNotes() (notes []string) {
+	for _, v := range p.validations {
+		notes = append(notes, fmt.Sprintf("Cross-validation on %d folds of the training rows chose Model.%s = %.6g.", v.Folds, v.Penalty, v.Chosen))
+	}
+	if deviation := p.blank.deviation; p.blank.structure.Spec.Kind == "huber" && deviation > 0 {
+		notes = append(notes, fmt.Sprintf("Delta is %.6g, which is %v robust deviations of the residuals.", graph.HuberDeviations*deviation, graph.HuberDeviations))
+	}
+	return notes
 }
 
 // notePrediction says what a typed model predicts, if it was not told.

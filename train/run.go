@@ -15,6 +15,7 @@ type Status string
 const (
 	Converged   Status = "converged"   // the loss is within the tolerance of the least possible
 	StepLimit   Status = "step-limit"  // the steps ran out, or more would not help, as when there is no minimum
+	EarlyStop   Status = "early-stop"  // a network stopped improving on rows that it held out
 	Diverged    Status = "diverged"    // the loss grew, and the weights mean nothing
 	Interrupted Status = "interrupted" // the context was cancelled
 	Solved      Status = "exact"       // least squares was solved without descent
@@ -34,12 +35,22 @@ type Run struct {
 	Notes []string
 
 	Steps   int
+	Kept    int     // the step whose weights the model has: the last, unless rows were held out
+	Batch   int     // the rows in each step, or 0 for all
+	HeldOut int     // the training rows that only decided when to stop
 	Rate    float64 // of descent: the last, if it changed on the way
 	MaxRate float64 // for least squares, the limit below which plain descent is stable
 	Rank    int     // for least squares, of the design; otherwise -1
 
-	Train Score  // its loss includes any L2 penalty
-	Test  *Score // its loss does not; nil without a test set
+	// L1 and L2 are the penalties, as given or as chosen in the Validations.
+	L1, L2      float64
+	Validations []Validation
+	// Deviation is that of the residuals, if the loss is scaled by it, and otherwise 0.
+	Deviation float64
+
+	CV    *CrossValidation // nil without [Settings.Folds]
+	Train Score            // its loss includes any penalty
+	Test  *Score           // its loss does not; nil without a test set
 
 	// Weights are in the data's own units if the model sees X only through X·w, and
 	// otherwise as trained. The intercept's comes first.
@@ -49,6 +60,7 @@ type Run struct {
 	// Network says that the model is one, so that its weights mean little one by one.
 	Network bool
 	// History has every step up to 10,000, then ever fewer, and always the last.
+	// With batches it has a point for each round of them.
 	// In a sweep of more than 32 rates it thins out from step 20.
 	History []Point
 	// Path is kept if [Settings.KeepPath] is set. It has every step up to 500, then
@@ -60,6 +72,7 @@ type Run struct {
 	StepTime time.Duration // in taking steps
 	Time     time.Duration // in all
 
+	unbounded  string     // the finding, if a classifier has no minimum and may be given a penalty
 	surface    *surface   // nil without a path
 	covariance covariance // nil if there can be no band
 	reach      float64    // of a 95% interval, in standard errors
@@ -88,6 +101,9 @@ type Weight struct {
 type Point struct {
 	Step        int
 	Train, Test float64
+	// HeldOut is that of [Run.HeldOut]. With such rows, Train is the mean over the
+	// batches since the last point.
+	HeldOut float64
 }
 
 // nextRecorded returns the step that the history keeps after this one.
@@ -109,9 +125,10 @@ func (r *Run) WriteHistory(w io.Writer) error {
 		}
 		return strconv.FormatFloat(x, 'g', -1, 64)
 	}
-	rows := [][]string{{"step", "train_loss", "test_loss"}}
+	columns := 3 + min(1, r.HeldOut)
+	rows := [][]string{[]string{"step", "train_loss", "test_loss", "held_out_loss"}[:columns]}
 	for _, p := range r.History {
-		rows = append(rows, []string{strconv.Itoa(p.Step), cell(p.Train), cell(p.Test)})
+		rows = append(rows, []string{strconv.Itoa(p.Step), cell(p.Train), cell(p.Test), cell(p.HeldOut)}[:columns])
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

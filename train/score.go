@@ -5,6 +5,7 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -18,16 +19,17 @@ func (p *Predictor) Score(set *datasets.Set) (Score, error) {
 	if err != nil {
 		return Score{}, err
 	}
-	return p.score(g, set, loss[0], 0)
+	return p.score(g, set, loss[0])
 }
 
-// score judges g, a graph of set whose loss, with a penalty of l2, is given.
-func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss, l2 float64) (Score, error) {
+// score judges g, a graph of set whose loss is given.
+func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss float64) (Score, error) {
 	s := Score{Rows: set.Rows(), Loss: loss, R2: math.NaN(), Accuracy: math.NaN()}
 	if g.LeastSquares { // its graph may be compressed, and its loss is all that it takes
+		l1, l2 := g.Model().Penalties()
 		for i, penalised := range g.Penalised() {
 			if penalised {
-				loss -= l2 * g.Weights[i] * g.Weights[i]
+				loss -= l1*math.Abs(g.Weights[i]) + l2*g.Weights[i]*g.Weights[i]
 			}
 		}
 		s.R2 = explained(loss, set.Variation(p.shifts()))
@@ -42,52 +44,61 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss, l2 float64) (
 	if err := p.checkShape(g, s.Rows); err != nil {
 		return Score{}, err
 	}
-	add := addSquaredErrors
-	if p.model.Classifier {
-		add = addRightClasses
-	}
-	sums, err := g.SumOverRows(g.Prediction, g.Targets(), 2, add)
+	sums, err := p.sumScores(g, set)
 	switch {
 	case err != nil:
 		return s, err
 	case sums[1] > 0:
 		return Score{}, errNotProbabilities
 	case p.model.Classifier:
-		s.Accuracy = sums[0] / float64(s.Rows)
+		s.Accuracy = sums[0] / set.Count()
 	default:
-		s.R2 = explained(sums[0]/float64(s.Rows), set.Variation(p.shifts()))
+		s.R2 = explained(sums[0]/set.Count(), set.Variation(p.shifts()))
 	}
 	return s, nil
 }
 
-func addSquaredErrors(sums []float64, predicted, y *kernel.Matrix) {
-	targets := y.Col(0)
-	for i, v := range predicted.Col(0) {
-		sums[0] += (v - targets[i]) * (v - targets[i])
+// sumScores adds up the squared errors or the right classes, and then counts the
+// predictions that are no probabilities.
+func (p *Predictor) sumScores(g *graph.Graph, set *datasets.Set) (_ []float64, err error) {
+	keys, y := g.Targets(), set.Y.Float64s()
+	if set.Weights != nil {
+		if keys, err = g.RowNumbers(); err != nil {
+			return nil, err
+		}
 	}
+	return g.SumOverRows(g.Prediction, keys, 2, func(sums []float64, predicted, keys *kernel.Matrix) {
+		for i, key := range keys.Col(0) {
+			target, weight := key, 1.0
+			if set.Weights != nil {
+				target, weight = y[int(key)], set.Weights[int(key)]
+			}
+			if !p.model.Classifier {
+				sums[0] += weight * (predicted.Data[i] - target) * (predicted.Data[i] - target)
+				continue
+			}
+			class, sound := likeliest(predicted, i)
+			sums[0] += weight * float64(basic.OneIf(class == int(target)))
+			sums[1] += float64(basic.OneIf(!sound))
+		}
+	})
 }
 
-// addRightClasses counts the rows whose class is the likeliest, and then the
-// predictions that are no probabilities.
-func addRightClasses(sums []float64, probabilities, y *kernel.Matrix) {
-	for i, class := range y.Col(0) {
-		likeliest, highest, first := 0, math.Inf(-1), 0
-		if probabilities.Cols == 1 { // that of the second class
-			highest, first = 1-probabilities.Data[i], 1
-		}
-		for k := range probabilities.Cols {
-			probability := probabilities.Data[i+k*probabilities.Stride]
-			if probability > highest {
-				likeliest, highest = first+k, probability
-			}
-			if !isProbability(probability) {
-				sums[1]++
-			}
-		}
-		if likeliest == int(class) {
-			sums[0]++
-		}
+// likeliest returns that class of row i, and whether all its numbers are probabilities.
+func likeliest(probabilities *kernel.Matrix, i int) (class int, sound bool) {
+	highest, first := math.Inf(-1), 0
+	if probabilities.Cols == 1 { // that of the second class
+		highest, first = 1-probabilities.Data[i], 1
 	}
+	sound = true
+	for k := range probabilities.Cols {
+		probability := probabilities.Data[i+k*probabilities.Stride]
+		if probability > highest {
+			class, highest = first+k, probability
+		}
+		sound = sound && isProbability(probability)
+	}
+	return class, sound
 }
 
 // shifts reports whether the model can move all its predictions at once, so that R²

@@ -12,34 +12,40 @@ import (
 	"github.com/descent/descent/datasets"
 )
 
-// noMinimum words the finding that the loss falls for ever along some direction.
+// noMinimum words the finding that the loss falls for ever along some direction, and
+// its cure.
 func (t *trainer) noMinimum(escape []float64, accuracy float64) string {
+	finding, cause := t.separation(escape, accuracy)
+	if cause != nil {
+		return fmt.Sprintf("No minimum was found, and one value is the likely cause: %v. If it is a mistake or a code, correct it or leave the row out.", cause)
+	}
+	cure := "Add a penalty with Model.L2 = Validated"
+	if accuracy != 1 && t.blank.structure.Linear {
+		cure += ", or leave out or merge what is named"
+	}
+	return finding + " " + cure + "."
+}
+
+// separation names what grows without end, unless one huge value is the cause.
+func (t *trainer) separation(escape []float64, accuracy float64) (finding string, cause *outlier) {
 	const mostNames = 6
 	names := t.escaping(escape)
 	for _, value := range outliers(t.train, troublesome) {
 		if slices.Contains(names, value.name) {
-			return fmt.Sprintf("No minimum was found, and one value is the likely cause: %v. If it is a mistake or a code, correct it or leave the row out.", value)
+			return "", &value
 		}
 	}
 	if len(names) > mostNames {
 		names = append(names[:mostNames], fmt.Sprintf("%d more", len(names)-mostNames))
 	}
-	finding := "The loss has no minimum: it goes on falling as the weights grow without end"
+	finding = "The loss has no minimum: it goes on falling as the weights grow without end"
 	switch {
 	case accuracy == 1:
 		finding = "The classes are perfectly separable, so the loss has no minimum"
 	case t.blank.model.Classifier:
 		finding = "Some rows are perfectly separable from the other classes, so the loss has no minimum"
 	}
-	// Only these losses and weights have no units, so that one penalty suits all data.
-	cure := "Add a penalty with Model.L2"
-	if t.likelihood() && !t.NoStandardize {
-		cure = "Add a penalty, such as Model.L2 = 0.001"
-	}
-	if accuracy != 1 && t.blank.structure.Linear {
-		cure += ", or leave out or merge what is named"
-	}
-	return fmt.Sprintf("%s, and no finite weight exists for %s. %s.", finding, list(names, "and"), cure)
+	return fmt.Sprintf("%s, and no finite weight exists for %s.", finding, list(names, "and")), nil
 }
 
 // escaping names what grows along a direction on the design, the fastest first:

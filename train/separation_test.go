@@ -61,7 +61,7 @@ func TestSeparationIsFoundSoonAndNamed(t *testing.T) {
 		for seed := range *seeds {
 			set := towns(t, seed, c.classes, c.rule)
 			eachMethod(t, fmt.Sprint(name, "/", seed), func(t *testing.T, s train.Settings) {
-				hasNoMinimum(t, ok(train.Fit(t.Context(), c.model, set, nil, s)), c.names, soon)
+				hasNoMinimum(t, ok(train.Fit(t.Context(), penalised(c.model, train.None), set, nil, s)), c.names, soon)
 			})
 			t.Run(fmt.Sprint(name, "/", seed, "/sweep"), func(t *testing.T) {
 				for _, run := range ok(train.Sweep(t.Context(), c.model, set, nil, []float64{0.01, 0.1}, train.Settings{})).Runs {
@@ -71,7 +71,7 @@ func TestSeparationIsFoundSoonAndNamed(t *testing.T) {
 		}
 	}
 	eachMethod(t, "one-sided", func(t *testing.T, s train.Settings) {
-		hasNoMinimum(t, ok(train.Fit(t.Context(), graph.Logistic(), hardCase(t, "one-sided-level"), nil, s)), "sign.", soon)
+		hasNoMinimum(t, ok(train.Fit(t.Context(), penalised(graph.Logistic(), train.None), hardCase(t, "one-sided-level"), nil, s)), "sign.", soon)
 	})
 }
 

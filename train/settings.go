@@ -13,12 +13,13 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 )
 
-// None stands for zero in [Settings.Steps] and [Settings.Tol], where zero itself
-// means the default.
-const None = -1
+// None stands for zero in [Settings.Steps], [Settings.Tol] and a [graph.Model]'s L2,
+// where zero itself means the default.
+const None = graph.None
 
 // Settings adjust training. The zero value is good.
 type Settings struct {
@@ -40,6 +41,11 @@ type Settings struct {
 	// Tol ends a run whose loss is within this share of the least possible. The
 	// default is 10⁻¹² for a fit and 10⁻⁶ for a sweep; [None] uses all the steps.
 	Tol float64
+	// Batch is the number of rows in each step of descent, shuffled by the seed. The
+	// default is all of them, except for a network that stops early.
+	Batch int
+	// Folds, if set, also scores the fit by cross-validation, in [Run.CV].
+	Folds int
 
 	// NoCompress makes least squares step on all the rows, not on their triangle.
 	NoCompress bool
@@ -49,7 +55,7 @@ type Settings struct {
 	KeepPath bool
 	// RandomStart starts at random the parameters that would start at zero.
 	RandomStart bool
-	// Seed sets the parameters that start at random.
+	// Seed sets the parameters that start at random, the batches and the folds.
 	Seed uint64
 	// Progress, if set, is called now and then. Calls do not overlap.
 	Progress func(Progress)
@@ -66,13 +72,14 @@ type Method string
 
 // The methods.
 const (
-	// Auto descends if Solver, Rate, Steps or Tol is set, and for a network. For
+	// Auto descends if Solver, Rate, Steps, Tol or Batch is set. A network otherwise
+	// takes Adam's steps on batches, until rows that it holds out stop improving. For
 	// least squares it descends too, unless that is forecast not to converge within
 	// the cap: then it gives the exact solution and says why. For any other model
 	// it uses Newton, LBFGS or each in turn, whichever should be done soonest.
 	// For a curve, Steps and Tol only bound Newton.
 	Auto Method = ""
-	// Descent lets the Solver take full-batch steps.
+	// Descent lets the Solver take the steps.
 	Descent Method = "descent"
 	// Newton steps by the Hessian, which autodiff gives. It suits a smooth loss.
 	// On residuals that are not linear it is the method of Levenberg and Marquardt.
@@ -103,6 +110,12 @@ func (s Settings) Check() error {
 		return fmt.Errorf("the cap is %d steps: it cannot be negative", s.Steps)
 	case s.Tol != None && s.Tol != 0 && !basic.Positive(s.Tol):
 		return fmt.Errorf("the tolerance is %v: it must be positive and finite", s.Tol)
+	case s.Batch < 0:
+		return fmt.Errorf("a batch has %d rows: it cannot be negative", s.Batch)
+	case s.Folds != 0 && (s.Folds < 2 || s.Folds > maxFolds):
+		return fmt.Errorf("Settings.Folds is %d: it must be from 2 to %d", s.Folds, maxFolds)
+	case s.Batch != 0 && s.Method != Auto && s.Method != Descent:
+		return fmt.Errorf("the %s method uses all the rows at once: leave out Settings.Batch", s.Method)
 	case s.Method == Exact && s.steersDescent():
 		return errors.New("the exact method takes no steps: leave out Settings.Rate, Settings.Steps, Settings.Tol and Settings.Solver")
 	case (s.Method == Newton || s.Method == LBFGS) && (s.Rate != 0 || s.Solver != nil):
@@ -112,5 +125,5 @@ func (s Settings) Check() error {
 }
 
 func (s Settings) steersDescent() bool {
-	return s.Rate != 0 || s.Steps != 0 || s.Tol != 0 || s.Solver != nil
+	return s.Rate != 0 || s.Steps != 0 || s.Tol != 0 || s.Solver != nil || s.Batch != 0
 }

@@ -11,12 +11,14 @@ import (
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/train/lstsq"
 )
 
 // A surface is what it takes to find a problem's loss again, once training is over.
 type surface struct {
 	blank   Predictor
 	train   *datasets.Set
+	factor  *lstsq.Factor
 	squares *leastSquares
 }
 
@@ -43,7 +45,7 @@ func (s *surface) newSurvey(ctx context.Context, weights int) (v *survey, err er
 	// Multiply-adds, beyond one for each weight. Any formula may hold a slow power or two.
 	const perBuiltInRow, perOtherRow = 40, 600
 	rowCost := float64(weights + perOtherRow)
-	if slices.Contains([]string{"linear", "huber", "logistic", "softmax", "mlp"}, s.blank.structure.Spec.Kind) {
+	if isBuiltIn(s.blank.structure.Spec) {
 		rowCost = float64(weights + perBuiltInRow)
 	}
 	rows := max(leastRows, int(gridWork/(adequate*adequate)/rowCost))
@@ -67,14 +69,13 @@ func (s *surface) newSurvey(ctx context.Context, weights int) (v *survey, err er
 // they are only a sample.
 func (s *surface) graphOf(ctx context.Context, rows int) (g *graph.Graph, sampled int, err error) {
 	var data graph.Data
-	if s.squares != nil && s.train.Rows() > s.train.Cols()+2 {
-		data = s.blank.dataOf(s.squares.factor.Compressed())
-	} else {
-		data = sample(graph.Data{X: s.train.X, Y: s.train.Y}, rows)
-		if data.X != s.train.X {
-			sampled = rows
-		}
-		data = s.blank.dataOf(s.blank.scaler.Design(data.X), data.Y)
+	switch {
+	case s.factor != nil && s.train.Rows() > s.train.Cols()+2:
+		data = s.blank.dataOf(s.factor.Compressed())
+	case s.train.Rows() > rows:
+		data, sampled = s.blank.data(s.train.Take(spreadRows(s.train.Rows(), rows))), rows
+	default:
+		data = s.blank.data(s.train)
 	}
 	g, err = graph.New(s.blank.model, data, fused.Until(ctx))
 	return g, sampled, err

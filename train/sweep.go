@@ -48,6 +48,8 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 	switch {
 	case s.Rate != 0 || s.Method != Auto && s.Method != Descent:
 		return nil, errors.New("a sweep descends at each of its rates: leave out Settings.Rate and Settings.Method")
+	case s.Batch != 0 || s.Folds != 0:
+		return nil, errors.New("a sweep steps on all the training rows: leave out Settings.Batch and Settings.Folds")
 	case len(rates) > maxRates:
 		return nil, fmt.Errorf("%d rates are too many: the most is %d", len(rates), maxRates)
 	case slices.ContainsFunc(rates, func(rate float64) bool { return !basic.Positive(rate) }):
@@ -58,7 +60,7 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 	if err != nil {
 		return nil, err
 	}
-	if err := p.solve(ctx); err != nil {
+	if err := p.prepare(ctx); err != nil {
 		return nil, err
 	}
 	c, err := p.sweep(ctx, rates)
@@ -70,10 +72,8 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 }
 
 func (p *problem) sweep(ctx context.Context, rates []float64) (c *Comparison, err error) {
-	// One run to a core is fastest, but gives each core a copy of the data.
-	const mostToCopy = 2_000_000 // numbers
 	workers, threads := runtime.GOMAXPROCS(0), 1
-	if p.train.X.Size() > mostToCopy && !p.compresses(p.train) || len(rates) == 1 {
+	if p.isLarge() && !p.compresses(p.train) || len(rates) == 1 {
 		workers, threads = threads, workers
 	}
 	first, err := p.firstTrainer(ctx, fused.Threads(threads))
@@ -82,7 +82,7 @@ func (p *problem) sweep(ctx context.Context, rates []float64) (c *Comparison, er
 	}
 	defer first.close()
 
-	c = &Comparison{MaxRate: p.maxRate(), Notes: slices.Clone(p.notes)}
+	c = &Comparison{MaxRate: p.maxRate(), Notes: slices.Concat(p.notes, p.tuningNotes())}
 	start := minimize.NewState(ctx, first.function(ctx, first.plain), first.plain.start)
 	if p.forecast() == nil {
 		c.estimateLimit(start)

@@ -42,6 +42,10 @@ type outcome struct {
 	history             []Point
 	path                []Waypoint
 	elapsed             time.Duration
+
+	kept           int   // the step whose weights the run ends with
+	end            Point // their losses
+	batch, heldOut int   // rows, if it went in batches
 }
 
 // mostToCopyTwice is the size of design, in numbers, past which the machine may not
@@ -69,6 +73,9 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t 
 		return nil, err
 	}
 	p.blank.adopt(g.Structure)
+	if g.Robust && p.blank.deviation == 0 {
+		return nil, errNoResiduals
+	}
 	if err := p.examineColumns(ctx, g); err != nil {
 		return nil, err
 	}
@@ -174,7 +181,9 @@ func (t *trainer) function(ctx context.Context, o *objective) minimize.Function 
 	if t.byResiduals() && !t.descends() { // the Jacobian gives the gradient too
 		f.Eval = nil
 	}
-	if o == t.plain && t.columns.gram != nil {
+	if t.blank.model.HasL1() {
+		f.Corners = corners(o.Penalised(), t.l1())
+	} else if o == t.plain && t.columns.gram != nil { // it would mix weights that corners hold with the others
 		f.Precondition = func(v []float64) { copy(v, o.MapFeatures(v, t.columns.decorrelate)) }
 	}
 	return f
@@ -208,7 +217,7 @@ func (t *trainer) wholeHessian() bool {
 		return false
 	case t.blank.structure.Network:
 		return t.size() <= maxNetworkHessian
-	case t.blank.model.L2 > 0 || t.size() > t.train.Rows(): // no standard errors will need it
+	case t.blank.model.HasPenalty() || t.size() > t.train.Rows(): // no standard errors will need it
 		return t.size() <= worthwhile
 	}
 	return t.size() <= maxHessian
@@ -221,6 +230,7 @@ type journal struct {
 	objective *objective
 	began     time.Time
 
+	heldOut    float64 // the latest loss of any rows that are held out
 	history    []Point
 	nextRecord int
 	recorder   pathRecorder
@@ -234,7 +244,7 @@ type journal struct {
 func (t *trainer) newJournal(o *objective, outlook Progress, progress func(Progress)) *journal {
 	const millisecond, overhead = 2e6, 1e4 // in multiply-adds
 	interval := int(max(1, millisecond/(t.stepCost(t.size())+overhead)))
-	return &journal{trainer: t, objective: o, began: time.Now(), recorder: t.newPathRecorder(), outlook: outlook, progress: progress, interval: interval}
+	return &journal{trainer: t, objective: o, began: time.Now(), heldOut: math.NaN(), recorder: t.newPathRecorder(), outlook: outlook, progress: progress, interval: interval}
 }
 
 func (j *journal) Check(s *minimize.State) minimize.Reason {
@@ -256,7 +266,7 @@ func (j *journal) Check(s *minimize.State) minimize.Reason {
 }
 
 func (j *journal) record(s *minimize.State) {
-	point := Point{Step: s.Step, Train: s.Loss, Test: math.NaN()}
+	point := Point{Step: s.Step, Train: s.Loss, Test: math.NaN(), HeldOut: j.heldOut}
 	if j.testGraph != nil && j.err == nil {
 		copy(j.testGraph.Weights, j.objective.onDesign(s.W))
 		if point.Test, j.err = j.testGraph.Forward(); j.err != nil {
@@ -274,6 +284,7 @@ func (j *journal) close(ctx context.Context, o outcome) (outcome, error) {
 	if j.KeepPath {
 		j.recorder.keep(o.state.Step, o.state.Loss, j.objective.onDesign(o.state.W))
 	}
+	o.kept, o.end = o.state.Step, j.history[len(j.history)-1]
 	o.objective, o.history, o.path, o.elapsed = j.objective, j.history, j.recorder.path, time.Since(j.began)
 	return o, cmp.Or(unlessInterrupted(ctx, o.state.Err()), unlessInterrupted(ctx, j.err))
 }

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 	"github.com/descent/descent/train/internal/cholesky"
@@ -62,13 +63,13 @@ func (p *problem) classicalErrors(run *Run) {
 	if slices.ContainsFunc(errs, math.IsNaN) {
 		run.note("Standard errors are undefined for the weights that the data does not determine.")
 	}
-	run.setErrors(Classical, errs, distuv.StudentsT{Sigma: 1, Nu: float64(p.train.Rows() - solution.Rank)})
-	p.keepCovariance(run, squaresCovariance(solution, p.train.Rows()))
+	run.setErrors(Classical, errs, distuv.StudentsT{Sigma: 1, Nu: p.train.Count() - float64(solution.Rank)})
+	p.keepCovariance(run, squaresCovariance(solution, p.train.Count()))
 }
 
 // likelihood reports whether the loss is known to be a mean negative log-likelihood.
 func (p *problem) likelihood() bool {
-	return slices.Contains([]string{"logistic", "softmax"}, p.blank.structure.Spec.Kind)
+	return slices.Contains([]string{"logistic", "softmax", "poisson"}, p.blank.structure.Spec.Kind)
 }
 
 // addErrors adds the standard errors of a run that has converged, or a note of why
@@ -104,7 +105,7 @@ func (t *trainer) obstacleToErrors(o outcome) string {
 	switch s := t.blank.structure; {
 	case s.Network:
 		return "many quite different weights give the same network"
-	case t.blank.model.L2 > 0 || s.Penalty || s.Linear && !s.Invariant:
+	case t.blank.model.HasPenalty() || s.Penalty || s.Linear && !s.Invariant:
 		return "a penalty biases the weights"
 	case !s.RowWise:
 		return "the loss does not add up a loss for each row"
@@ -156,11 +157,10 @@ func (t *trainer) curvatureErrors(ctx context.Context, run *Run, o outcome) (obs
 	kind := InverseHessian
 	var scatter *mat.SymDense
 	if t.likelihood() {
-		floats.Scale(1/float64(t.train.Rows()), a.Data)
+		floats.Scale(1/t.train.Count(), a.Data)
 	} else {
 		kind = Sandwich
-		copy(g.Weights, w)
-		if scatter, err = g.GradientScatter(ctx); err != nil {
+		if scatter, err = t.scatter(ctx, w); err != nil {
 			return "", err
 		}
 		kernel.Mul(&a, &solved, whole(scatter))
@@ -170,8 +170,26 @@ func (t *trainer) curvatureErrors(ctx context.Context, run *Run, o outcome) (obs
 		run.note("Only differences between the classes' weights matter, so each class's are given against the first's.")
 	}
 	run.setErrors(kind, rootsOfRowProducts(&a, &solved), distuv.UnitNormal)
-	t.keepCovariance(run, curvatureCovariance(g.basis, factor, scatter, t.train.Rows()))
+	t.keepCovariance(run, curvatureCovariance(g.basis, factor, scatter, t.train.Count()))
 	return "", nil
+}
+
+// scatter returns that of the rows' gradients at w, on the better columns.
+func (t *trainer) scatter(ctx context.Context, w []float64) (_ *mat.SymDense, err error) {
+	g := t.better.Graph
+	if t.train.Weights != nil { // a row that counts twice adds twice its square, not four times
+		data := g.Data()
+		data.Weights = slices.Clone(data.Weights)
+		for i, weight := range t.train.Weights {
+			data.Weights[i] /= math.Sqrt(weight)
+		}
+		if g, err = graph.New(t.blank.model, data, t.options...); err != nil {
+			return nil, err
+		}
+		defer g.Close()
+	}
+	copy(g.Weights, w)
+	return g.GradientScatter(ctx)
 }
 
 // matrixOf returns the matrix of a linear function of n numbers.

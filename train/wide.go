@@ -27,7 +27,7 @@ func (p *problem) narrows() bool {
 	s, rows := p.blank.structure, p.train.Rows()
 	onlyWeights := len(s.Layout) == 1 && s.Layout[0].FeatureAxis == 0
 	// Products of rows in mixed units would round the small columns away.
-	return s.Invariant && onlyWeights && p.blank.model.L2 > 0 && !p.NoStandardize && !p.descends() &&
+	return s.Invariant && onlyWeights && p.blank.model.HasL2() && !p.blank.model.HasL1() && !p.NoStandardize && !p.descends() &&
 		p.train.Cols() > wider*rows && rows <= maxHessian
 }
 

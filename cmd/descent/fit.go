@@ -19,9 +19,11 @@ type fitCommand struct {
 	modelFlags   `group:"Model"`
 	Method       string  `group:"Training" enum:"auto,descent,newton,lbfgs,exact" default:"auto" help:"Or descent, newton, lbfgs, exact. Auto picks what suits the model."`
 	Rate         *string `group:"Training" placeholder:"auto" help:"Step size of descent."`
+	Batch        *count  `group:"Training" placeholder:"N" help:"Rows in each step of descent (default: all, or 256 for a network)."`
 	descentFlags `group:"Training"`
+	CV           *count `group:"Output" name:"cv" placeholder:"K" help:"Also score the fit by K-fold cross-validation."`
 
-	Plot     string `group:"Output" placeholder:"FILE" help:"Draw the losses: .png, .svg or .pdf."`
+	Plot     string `group:"Output" placeholder:"FILE" help:"Draw the losses, and how auto chose a penalty: .png, .svg or .pdf."`
 	PlotFit  string `group:"Output" placeholder:"FILE" help:"Draw the data, the fit and the residuals."`
 	PlotPath string `group:"Output" placeholder:"FILE" help:"Draw the path over the contours of the loss."`
 	History  string `group:"Output" placeholder:"FILE" help:"Write the losses as CSV."`
@@ -64,21 +66,24 @@ func (f *fitCommand) Run(c *console) error {
 	run.Notes = append(j.notes, run.Notes...)
 	failure := f.writeFiles(run) // the result is still printed
 	failure = cmp.Or(failure, drawFit(f.PlotFit, run, j.train, j.test), c.drawPaths(f.PlotPath, run))
+	cards, scoreErr := scorecards(run, j.source)
 	if f.JSON {
-		err = c.json(fitJSON(run))
+		err = c.json(fitJSON(run, cards))
 	} else {
-		c.summarize(j.model.Name, run)
+		c.summarize(j.model.Name, run, cards)
 	}
 	if c.note(run.Notes...); !run.OK {
 		c.complain(errors.New(run.Advice))
 		err = cmp.Or(err, errReported)
 	}
-	return cmp.Or(failure, err)
+	return cmp.Or(failure, scoreErr, err)
 }
 
 func (f *fitCommand) settings(c *console, bar *progress) (train.Settings, error) {
 	s, err := f.descentFlags.settings(c, bar)
 	s.NoHistory, s.KeepPath = f.Plot+f.History == "", f.PlotPath != ""
+	s.Batch, s.Folds = int(or(f.Batch, 0)), int(or(f.CV, 0))
+	err = cmp.Or(err, checkNumber("--batch", float64(or(f.Batch, 1)), false), checkNumber("--cv", float64(or(f.CV, 1)), false))
 	if f.Method != "auto" {
 		s.Method = train.Method(f.Method)
 	} else if f.Rate != nil || f.Solver != nil { // even as "auto" or "vanilla", these ask for descent

@@ -2,12 +2,9 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	G "gorgonia.org/gorgonia"
@@ -18,16 +15,18 @@ import (
 )
 
 type modelFlags struct {
-	Model      *string  `enum:"linear,huber,logistic,softmax,mlp" placeholder:"linear" xor:"model" help:"Or huber, logistic, softmax, mlp."`
-	Loss       *string  `placeholder:"FORMULA" xor:"model" help:"A loss in X, y and w, in NumPy's notation, in place of --model; or @FILE."`
-	Curve      *string  `placeholder:"EQUATION" xor:"model" help:"Least squares on named columns, such as 'y = a * exp(-b * t)'; or @FILE."`
-	Predict    *string  `placeholder:"FORMULA" help:"What a typed model predicts, such as exp(X @ w) (default: X @ w)."`
-	Param      []string `placeholder:"W:d,5" sep:"none" help:"A parameter of --loss, with sizes that are numbers, N, d or K; repeat it for more (default: w:d)."`
-	Given      []string `placeholder:"A:4,4" sep:"none" help:"A constant of seeded random numbers for --loss; repeat it for more."`
-	Hidden     []int    `placeholder:"64" help:"Sizes of the mlp's hidden layers, such as 64,32."`
-	Activation *string  `enum:"tanh,relu" placeholder:"tanh" help:"Or relu, for the mlp."`
-	Delta      *float64 `placeholder:"1" help:"Residual at which the Huber loss turns straight."`
-	L2         float64  `name:"l2" placeholder:"0" help:"Add this times the squared weights to the loss."`
+	Model      *string   `enum:"linear,huber,logistic,softmax,poisson,mlp" placeholder:"linear" xor:"model" help:"Or huber, logistic, softmax, poisson, mlp."`
+	Loss       *string   `placeholder:"FORMULA" xor:"model" help:"A loss in X, y and w, in NumPy's notation, in place of --model; or @FILE."`
+	Curve      *string   `placeholder:"EQUATION" xor:"model" help:"Least squares on named columns, such as 'y = a * exp(-b * t)'; or @FILE."`
+	Predict    *string   `placeholder:"FORMULA" help:"What a typed model predicts, such as exp(X @ w) (default: X @ w)."`
+	Param      []string  `placeholder:"W:d,5" sep:"none" help:"A parameter of --loss, with sizes that are numbers, N, d or K; repeat it for more (default: w:d)."`
+	Given      []string  `placeholder:"A:4,4" sep:"none" help:"A constant of seeded random numbers for --loss; repeat it for more."`
+	Hidden     []int     `placeholder:"64" help:"Sizes of the mlp's hidden layers, such as 64,32."`
+	Activation *string   `enum:"tanh,relu" placeholder:"tanh" help:"Or relu, for the mlp."`
+	Classify   *bool     `negatable:"" help:"Whether the mlp classifies (default: if the target is text, or has two values)."`
+	Delta      *strength `placeholder:"auto" help:"Residual at which the Huber loss turns straight."`
+	L1         *strength `name:"l1" placeholder:"0" help:"Add this times the weights' sizes to the loss; or auto."`
+	L2         *strength `name:"l2" placeholder:"λ" help:"Add this times the squared weights; or auto (default: 0, or auto for a classifier that has no optimum)."`
 }
 
 func (f *modelFlags) model() (graph.Model, error) {
@@ -36,7 +35,7 @@ func (f *modelFlags) model() (graph.Model, error) {
 	case f.Loss != nil, f.Curve != nil:
 		spec = graph.Spec{Kind: "formula"}
 	case spec.Kind == "huber":
-		spec.Delta = or(f.Delta, 1)
+		spec.Delta = max(0, float64(or(f.Delta, auto)))
 	case spec.Kind == "mlp":
 		if spec.Hidden, spec.Activation = f.Hidden, graph.Activation(or(f.Activation, "tanh")); f.Hidden == nil {
 			spec.Hidden = []int{64}
@@ -44,8 +43,8 @@ func (f *modelFlags) model() (graph.Model, error) {
 	}
 	var err error
 	switch {
-	case spec.Kind != "mlp" && (f.Hidden != nil || f.Activation != nil):
-		err = usagef("--hidden and --activation need --model mlp")
+	case spec.Kind != "mlp" && (f.Hidden != nil || f.Activation != nil || f.Classify != nil):
+		err = usagef("--hidden, --activation and --classify need --model mlp")
 	case len(f.Hidden) > maxLayers || slices.ContainsFunc(f.Hidden, func(n int) bool { return n < 1 || n > maxWidth }):
 		err = usagef("--hidden takes up to %d sizes, each from 1 to %d", maxLayers, maxWidth)
 	case f.Loss == nil && len(f.Param)+len(f.Given) > 0:
@@ -55,7 +54,7 @@ func (f *modelFlags) model() (graph.Model, error) {
 	case spec.Kind != "huber" && f.Delta != nil:
 		err = usagef("--delta needs --model huber")
 	}
-	if err = cmp.Or(err, checkNumber("--delta", or(f.Delta, 1), false), checkNumber("--l2", f.L2, true)); err != nil {
+	if err = cmp.Or(err, f.Delta.check("--delta", false), f.L1.check("--l1", true), f.L2.check("--l2", true)); err != nil {
 		return graph.Model{}, err
 	}
 	var model graph.Model
@@ -66,8 +65,18 @@ func (f *modelFlags) model() (graph.Model, error) {
 	default:
 		model, err = train.BuiltIn(spec)
 	}
-	model.L2 = f.L2
-	return model, err
+	if f.Classify != nil {
+		model.Classifier, model.MayClassify = *f.Classify, false
+	}
+	return f.penalised(model), err
+}
+
+func (f *modelFlags) penalised(model graph.Model) graph.Model {
+	model.L1 = float64(or(f.L1, 0))
+	if f.L2 != nil {
+		model.L2 = cmp.Or(float64(*f.L2), train.None)
+	}
+	return model
 }
 
 func (f *modelFlags) typedModel() (graph.Model, error) {
@@ -175,25 +184,4 @@ func (f *descentFlags) start() (values map[string][]float64, err error) {
 		}
 	}
 	return formula.Values(strings.Join(texts, "\n"))
-}
-
-// A count is a whole number that may be written as 1e6.
-type count int
-
-func (n *count) UnmarshalText(text []byte) error {
-	x, err := strconv.ParseFloat(string(text), 64)
-	if *n = count(x); err != nil || float64(*n) != x {
-		return fmt.Errorf("%q is not a whole number of a usable size", text)
-	}
-	return nil
-}
-
-func checkNumber(flag string, x float64, mayBeZero bool) error {
-	switch {
-	case x > 0 && !math.IsInf(x, 0) || x == 0 && mayBeZero:
-		return nil
-	case mayBeZero:
-		return usagef("%s is %v: it must be a finite number, zero or more", flag, x)
-	}
-	return usagef("%s is %v: it must be a finite number above zero", flag, x)
 }

@@ -74,6 +74,12 @@ func (j *job) loadCurve(c *console, name string, m *modelFlags, d dataFlags) (er
 // newInspection is like newJob, for a command that only looks at the model's graph.
 // Without a name the data is synthetic or, for a curve, a stand-in.
 func newInspection(c *console, name string, m *modelFlags, d *dataFlags) (j job, data graph.Data, err error) {
+	if or(m.L1, 0) == auto || or(m.L2, 0) == auto || or(m.Delta, 0) == auto || d.Weights != "" {
+		return j, data, usagef("only fit and sweep take auto or --weights: give --l1, --l2 and --delta as numbers, and leave out --weights")
+	}
+	if or(m.Model, "") == "huber" && m.Delta == nil { // there are no residuals to go by
+		m.Delta = new(strength(1))
+	}
 	switch err = j.readModel(m); {
 	case err != nil:
 	case name == "" && j.curve != nil:
@@ -86,8 +92,9 @@ func newInspection(c *console, name string, m *modelFlags, d *dataFlags) (j job,
 		err = j.readData(c, name, m, d)
 	}
 	if err == nil {
-		data, err = train.Data(j.model, j.train, d.prepare(name, train.Settings{}))
+		data, err = train.Data(j.model, j.train, d.prepare(name, train.Settings{Method: train.Descent}))
 	}
+	j.model.Classifier = data.Classes != nil
 	return j, data, err
 }
 
@@ -118,6 +125,5 @@ func (f *modelFlags) curveModel(curve *formula.Curve, columns []string) (graph.M
 		return graph.Model{}, nil, err
 	}
 	model, notes, err := curve.Model(columns, declarations...)
-	model.L2 = f.L2
-	return model, notes, err
+	return f.penalised(model), notes, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/gradcheck"
 	"github.com/descent/descent/train"
 )
@@ -33,7 +34,28 @@ func newRunJSON(run *train.Run) runJSON {
 	return runJSON{run.Status, run.Steps, number(run.Rate), newScoreJSON(&run.Train), newScoreJSON(run.Test)}
 }
 
-func fitJSON(run *train.Run) any {
+type cardJSON struct {
+	*scoreJSON
+	Baseline  number      `json:"baseline"`
+	AUC       number      `json:"auc"`
+	Confusion [][]float64 `json:"confusion"`
+}
+
+func newCardJSON(card scorecard) *cardJSON {
+	out := &cardJSON{scoreJSON: newScoreJSON(&card.Score), Baseline: number(card.baseline), AUC: number(card.auc)}
+	if card.confusion != nil {
+		out.Confusion = card.confusion.Counts
+	}
+	return out
+}
+
+type cvJSON struct {
+	Folds int `json:"folds"`
+	*scoreJSON
+	Spread *scoreJSON `json:"spread"`
+}
+
+func fitJSON(run *train.Run, cards []scorecard) any {
 	type weight struct {
 		Name     string `json:"name"`
 		Value    number `json:"value"`
@@ -45,6 +67,14 @@ func fitJSON(run *train.Run) any {
 	out := struct {
 		Method train.Method `json:"method"`
 		runJSON
+		Train       *cardJSON        `json:"train"` // these two hide runJSON's
+		Test        *cardJSON        `json:"test"`
+		CV          *cvJSON          `json:"cv"`
+		Classes     []string         `json:"classes"`
+		Kept        int              `json:"kept_step"`
+		L1          float64          `json:"l1"`
+		L2          float64          `json:"l2"`
+		Delta       *float64         `json:"delta"`
 		MaxRate     number           `json:"max_rate"`
 		Rank        *int             `json:"rank"`
 		Weights     []weight         `json:"weights"`
@@ -54,7 +84,20 @@ func fitJSON(run *train.Run) any {
 		Seconds     float64          `json:"seconds"`
 	}{
 		Method: run.Method, runJSON: newRunJSON(run), MaxRate: number(run.MaxRate), Notes: allInFlags(run.Notes),
+		Train: newCardJSON(cards[0]), Kept: run.Kept, L1: run.L1, L2: run.L2,
 		StepSeconds: run.StepTime.Seconds(), Seconds: run.Time.Seconds(),
+	}
+	if run.Test != nil {
+		out.Test = newCardJSON(cards[1])
+	}
+	if cv := run.CV; cv != nil {
+		out.CV = &cvJSON{len(cv.Folds), newScoreJSON(&cv.Mean), newScoreJSON(&cv.Deviation)}
+	}
+	if run.Predictor != nil {
+		out.Classes = run.Predictor.Schema().Target.Levels
+	}
+	if run.Deviation > 0 {
+		out.Delta = new(graph.HuberDeviations * run.Deviation)
 	}
 	if run.Rank >= 0 {
 		out.Rank = &run.Rank

@@ -20,6 +20,7 @@ type dataFlags struct {
 	Features    []string `placeholder:"A,B" help:"Columns to use (default: all that are usable)."`
 	Drop        []string `placeholder:"A,B" help:"Columns to leave out."`
 	Categorical []string `placeholder:"A,B" help:"Columns to treat as categories."`
+	Weights     string   `placeholder:"NAME" help:"Column that says how many times each row counts."`
 	Missing     string   `enum:"drop,fill" default:"drop" help:"Or fill: a missing number costs its row, or becomes the median."`
 	Holdout     *float64 `placeholder:"SHARE" xor:"test" help:"Random share of rows to test on (default: 0.2 for housing, else 0)."`
 	Test        string   `placeholder:"FILE" xor:"test" help:"File of rows to test on."`
@@ -60,8 +61,8 @@ func (f *dataFlags) prepare(name string, s train.Settings) train.Settings {
 func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, err error) {
 	holdout := or(f.Holdout, 0)
 	options := table.Options{
-		Target: f.Target, Features: f.Features, Pick: f.pick, Drop: f.Drop, Categorical: f.Categorical,
-		Intercept: !f.prepare(name, train.Settings{}).NoIntercept, Labels: model.Classifier,
+		Target: f.Target, Features: f.Features, Pick: f.pick, Drop: f.Drop, Categorical: f.Categorical, Weights: f.Weights,
+		Intercept: !f.prepare(name, train.Settings{}).NoIntercept, Labels: model.Classifier || model.MayClassify,
 	}
 	if f.Missing == "fill" {
 		options.Missing = table.Fill
@@ -165,7 +166,7 @@ func loadHousing(ctx context.Context) (*datasets.Set, error) {
 
 // choose applies the column flags to a built-in set, as they would to its file.
 func (f *dataFlags) choose(set *datasets.Set, read reader) (*datasets.Set, error) {
-	if f.Target == "" && len(f.Features)+len(f.Drop)+len(f.Categorical)+len(f.NA) == 0 && f.Missing != "fill" {
+	if f.Target+f.Weights == "" && len(f.Features)+len(f.Drop)+len(f.Categorical)+len(f.NA) == 0 && f.Missing != "fill" {
 		return set, nil
 	}
 	set, _, err := reread(set, read)

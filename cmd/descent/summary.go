@@ -3,42 +3,29 @@ package main
 import (
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train"
 )
 
-func (c *console) summarize(model string, run *train.Run) {
+func (c *console) summarize(model string, run *train.Run, cards []scorecard) {
 	c.printf("%s\n\n", basic.Wrap("", model+" model: "+headline(run)))
 
-	c.scores(run)
+	c.scores(cards, run.CV)
+	c.confusion(cards[len(cards)-1])
 	if run.Status != train.Diverged {
 		c.printf("\n")
 		c.weights(run)
 	}
 }
 
-func (c *console) scores(run *train.Run) {
-	if run.Train.Rows == 0 { // a plain function
-		c.printf("loss  %s\n", short(run.Train.Loss))
-		return
-	}
-	rows := [][]string{{"", "rows", "loss", ""}}
-	for i, s := range []*train.Score{&run.Train, run.Test} {
-		if s != nil {
-			name, value := quality(*s)
-			rows[0][3] = name
-			rows = append(rows, []string{[]string{"train", "test"}[i], strconv.Itoa(s.Rows), short(s.Loss), short(value)})
-		}
-	}
-	c.table(rows)
-}
-
 func headline(run *train.Run) string {
 	outcome := string(run.Status)
-	if run.Status == train.StepLimit {
+	switch run.Status {
+	case train.StepLimit:
 		outcome = "stopped, not converged,"
+	case train.EarlyStop:
+		outcome = "stopped early"
 	}
 	switch run.Method {
 	case train.Exact:
@@ -49,6 +36,9 @@ func headline(run *train.Run) string {
 		return fmt.Sprintf("%s at step %d of L-BFGS", outcome, run.Steps)
 	}
 	text := fmt.Sprintf("%s at step %d with rate %.4g", outcome, run.Steps, run.Rate)
+	if run.Batch > 0 {
+		text += fmt.Sprintf(", on batches of %d rows", run.Batch)
+	}
 	if !math.IsNaN(run.MaxRate) {
 		text += fmt.Sprintf(" (stable below %.4g)", run.MaxRate)
 	}

@@ -34,6 +34,10 @@ func (g *grid) learnCategory(c *column, to datasets.Column, report *Report) (*en
 	g.spellNumbers(c)
 	to.Levels = slices.SortedFunc(maps.Keys(levels), compareLevels)
 
+	if c.isTarget && len(to.Levels) == 2 {
+		slices.SortFunc(to.Levels, compareOutcomes)
+	}
+
 	blanks, _ := c.wordsWhere(isBlank)
 	to.BlankIsLevel = to.BlankIsLevel && len(blanks) > 0
 	if to.BlankIsLevel {

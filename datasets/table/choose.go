@@ -14,12 +14,13 @@ import (
 // A chooser plans a training set from the options and what the columns hold.
 type chooser struct {
 	Options
-	target *column
-	inputs []*column
+	target  *column
+	weights *column // nil without any
+	inputs  []*column
 }
 
 func (ch *chooser) read(ctx context.Context, r io.Reader, f Format, report *Report) (*datasets.Set, error) {
-	expected := slices.Concat([]string{ch.Target}, ch.Features, ch.Drop, ch.Categorical)
+	expected := slices.Concat([]string{ch.Target, ch.Weights}, ch.Features, ch.Drop, ch.Categorical)
 	in, l, err := open(ctx, r, f, expected, report)
 	if err != nil {
 		return nil, err
@@ -27,7 +28,11 @@ func (ch *chooser) read(ctx context.Context, r io.Reader, f Format, report *Repo
 	if err := ch.findColumns(l); err != nil {
 		return nil, err
 	}
-	g, err := readGrid(in, l, append(slices.Clip(ch.inputs), ch.target), false, report)
+	columns := append(slices.Clip(ch.inputs), ch.target)
+	if ch.weights != nil {
+		columns = append(columns, ch.weights)
+	}
+	g, err := readGrid(in, l, columns, false, report)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +43,11 @@ func (ch *chooser) read(ctx context.Context, r io.Reader, f Format, report *Repo
 	if err := p.learn(g, report); err != nil {
 		return nil, err
 	}
-	return p.apply(g, report)
+	set, err := p.apply(g, report)
+	if err != nil || ch.weights == nil {
+		return set, err
+	}
+	return takeWeights(set)
 }
 
 func (ch *chooser) findColumns(l *layout) error {
@@ -60,8 +69,12 @@ func (ch *chooser) findColumns(l *layout) error {
 	features := find("Options.Features", ch.Features...)
 	drop := find("Options.Drop", ch.Drop...)
 	categorical := find("Options.Categorical", ch.Categorical...)
+	weights := absent
+	if ch.Weights != "" {
+		weights = cmp.Or(find("Options.Weights", ch.Weights)...)
+	}
 	target := len(l.names) - 1
-	for target > 0 && slices.Contains(drop, target) {
+	for target > 0 && (slices.Contains(drop, target) || target == weights) {
 		target--
 	}
 	if ch.Target != "" {
@@ -70,6 +83,8 @@ func (ch *chooser) findColumns(l *layout) error {
 	switch {
 	case err != nil:
 		return err
+	case weights == target, slices.Contains(features, weights), slices.Contains(categorical, weights):
+		return fmt.Errorf("%s is Options.Weights, so it can be neither the target nor an input", quote(l.names[weights]))
 	case slices.Contains(drop, target):
 		return fmt.Errorf("%s is the target, so it cannot be in Options.Drop", quote(l.names[target]))
 	case slices.Contains(features, target):
@@ -85,8 +100,12 @@ func (ch *chooser) findColumns(l *layout) error {
 		return &column{name: l.names[j], position: j, isText: slices.Contains(categorical, j)}
 	}
 	ch.target = newColumn(target)
+	ch.target.isTarget = true
+	if weights != absent {
+		ch.weights = newColumn(weights)
+	}
 	for _, j := range features {
-		if j != target && !slices.Contains(drop, j) {
+		if j != target && j != weights && !slices.Contains(drop, j) {
 			ch.inputs = append(ch.inputs, newColumn(j))
 		}
 	}
@@ -148,6 +167,13 @@ func (ch *chooser) plan(g *grid, report *Report) (*plan, error) {
 		return nil, fmt.Errorf("no column is left to use as an input (%s): add one, or name one in Options.Features or Options.Categorical", unused)
 	}
 	unused.describe(report)
+	if ch.weights != nil {
+		e, err := g.weightsEncoder(ch.weights, report)
+		if err != nil {
+			return nil, err
+		}
+		p.inputs = append(p.inputs, e)
+	}
 	return p, distinctNames(append(slices.Clip(p.inputs), p.target))
 }
 

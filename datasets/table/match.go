@@ -14,6 +14,7 @@ import (
 type matcher struct {
 	schema         datasets.Schema
 	optionalTarget bool
+	weighted       bool
 	columns        []*column // the inputs, and then the target if the file has it
 }
 
@@ -36,7 +37,22 @@ func (m *matcher) open(ctx context.Context, r io.Reader, f Format, report *Repor
 	if err != nil {
 		return nil, nil, err
 	}
-	return in, l, m.findColumns(l, names)
+	return in, l, m.findColumns(l, append(names, m.addWeights(l, report)...))
+}
+
+// addWeights makes the training rows' weights the last input if the file is a test
+// set that has them, and then returns their name.
+func (m *matcher) addWeights(l *layout, report *Report) (names []string) {
+	from := m.schema.WeightsFrom
+	if from == nil || m.optionalTarget {
+		return nil
+	}
+	if j, _ := newDirectory(l).find(from.Name); j == absent {
+		report.notef("There is no column %s, so each row counts once.", quote(from.Name))
+		return nil
+	}
+	m.schema.Inputs, m.weighted = append(slices.Clip(m.schema.Inputs), *from), true
+	return []string{from.Name}
 }
 
 func (m *matcher) findColumns(l *layout, names []string) error {
@@ -89,7 +105,11 @@ func (m *matcher) read(ctx context.Context, r io.Reader, f Format, report *Repor
 		return nil, fmt.Errorf("no row is complete, for lack of a usable value in %s: fill it in", list(p.incomplete(), quotedName))
 	}
 	p.describeGaps(leftOut, report)
-	return p.apply(g, report)
+	set, err := p.apply(g, report)
+	if err != nil || !m.weighted {
+		return set, err
+	}
+	return takeWeights(set)
 }
 
 func (m *matcher) plan(report *Report) (*plan, error) {

@@ -116,13 +116,16 @@ type Options struct {
 	// Pick, if set, is given the names of the file's columns and returns the Features,
 	// which must then hold numbers.
 	Pick func(columns []string) (features []string, err error)
+	// Weights is a column that says how many times each row counts. It is no input.
+	Weights string
 	// Drop lists columns to leave out.
 	Drop []string
 	// Categorical lists columns to treat as categories, whatever they hold.
 	Categorical []string
 	// Intercept makes each category's first level a baseline with no feature.
 	Intercept bool
-	// Labels allows a target of text, whose sorted values become its levels.
+	// Labels allows a target of text, whose sorted values become its levels. Of two,
+	// a word such as yes or true comes second.
 	Labels bool
 	// Missing says what a missing number costs. In a category, a blank is a level.
 	Missing Missing
@@ -136,7 +139,8 @@ func Read(ctx context.Context, r io.Reader, o Options) (*datasets.Set, Report, e
 // ReadAs reads a test set, encoded as the training set with the given schema
 // was. Columns are matched by name, in any order, and others are ignored. Rows
 // with a missing value or a level that the schema lacks are left out, unless
-// the schema has a fill for them.
+// the schema has a fill for them. If the training rows had weights, these do too,
+// provided that the file has the column.
 func ReadAs(ctx context.Context, r io.Reader, schema datasets.Schema, f Format) (*datasets.Set, Report, error) {
 	return readWhole(ctx, r, f, (&matcher{schema: schema}).read)
 }

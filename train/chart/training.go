@@ -23,51 +23,6 @@ func count(n int, thing string) string {
 	return english.Sprintf("%d %s", n, thing)
 }
 
-func methodName(run *train.Run) string {
-	names := map[train.Method]string{train.Newton: "Newton's method", train.LBFGS: "L-BFGS"}
-	return cmp.Or(names[run.Method], "gradient descent")
-}
-
-// Losses shows a run's training and test loss against the step.
-func Losses(run *train.Run) Figure {
-	training, test := Curves(run)
-	return Figure{
-		Title:    "Loss during " + methodName(run),
-		Subtitle: "This run " + outcome(run),
-		Panels:   []Panel{lossPanel(training, test)},
-	}
-}
-
-// Curves returns a run's history as two series. The second is empty if the run
-// had no test set.
-func Curves(run *train.Run) (training, test Series) {
-	training, test = Series{Name: "training loss", Color: Blue}, Series{Name: "test loss", Color: Orange}
-	for _, p := range run.History {
-		training.Add(float64(p.Step), p.Train)
-		if run.Test != nil || !math.IsNaN(p.Test) {
-			test.Add(float64(p.Step), p.Test)
-		}
-	}
-	return training, test
-}
-
-func lossPanel(curves ...Series) Panel {
-	return Panel{X: Axis{Label: "step", Log: true}, Y: Axis{Label: "loss", Log: true}, Series: curves}
-}
-
-func outcome(run *train.Run) string {
-	if run.Status == train.Solved {
-		return "was solved exactly, without any steps"
-	}
-	ending := map[train.Status]string{train.Converged: "converged", train.Diverged: "diverged", train.Interrupted: "was interrupted"}
-	steps := english.Sprint(run.Steps)
-	text := fmt.Sprintf("%s at step %s", cmp.Or(ending[run.Status], "stopped without converging"), steps)
-	if math.IsNaN(run.Rate) {
-		return text
-	}
-	return fmt.Sprintf("%s, with a rate of %.4g", text, run.Rate)
-}
-
 // Sweep shows the training loss of every run, and beside it the steps that each
 // rate took or, if none converged, the loss that it reached.
 func Sweep(c *train.Comparison) Figure {

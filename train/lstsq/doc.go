@@ -10,9 +10,11 @@
 //   - [Factor.Solve] finds the rank and the weights that descent from zero tends
 //     to. The [Solution] names dependent columns, gives standard errors and
 //     tells a run how far it is from the optimum.
+//   - [Factor.RidgePath] gives the weights for any ridge penalty, each at the cost
+//     of one step.
 //   - [Solution.Forecast] finds the spectrum of the Hessian, and with it the
 //     stable rates and the state of descent at any step, in closed form.
 //
-// The loss is always the mean squared error, plus l2·‖w‖² under a ridge penalty.
+// The loss is always the mean squared error, by any weights of the rows, plus l2·‖w‖² under a ridge penalty.
 // No result depends on the number of cores.
 package lstsq

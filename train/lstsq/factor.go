@@ -56,7 +56,7 @@ func New(ctx context.Context, set *datasets.Set, sc datasets.Scaler) (*Factor, e
 	}
 
 	// Scaling a column commutes with the factorisation, so it can wait until now.
-	root := math.Sqrt(float64(set.Rows()))
+	root := math.Sqrt(set.Count())
 	for j := range f.r.Cols {
 		col := f.r.Col(j)
 		if scale := f.scale(j); scale == 0 {
@@ -96,9 +96,10 @@ func (f *Factor) reduce(ctx context.Context) (err error) {
 	return err
 }
 
-var subtract = kernel.Lookup("-")
+var subtract, multiply, squareRoot = kernel.Lookup("-"), kernel.Lookup("⊙"), kernel.Lookup("sqrt")
 
-// load fills tile with the centred rows of [X y] that start at row lo.
+// load fills tile with the centred rows of [X y] that start at row lo, each times
+// the root of its weight.
 func (f *Factor) load(tile *kernel.Matrix, lo int) {
 	raw, features := f.rawRows(lo, tile.Rows), tile.Block(0, f.first, tile.Rows, f.set.Cols())
 	kernel.Transpose(&features, &raw)
@@ -109,6 +110,11 @@ func (f *Factor) load(tile *kernel.Matrix, lo int) {
 		}
 	}
 	copy(tile.Col(f.cols), f.set.Y.Float64s()[lo:])
+	if f.set.Weights != nil {
+		roots := kernel.New(tile.Rows, 1)
+		squareRoot.Apply(&roots, kernel.Column(f.set.Weights[lo:][:tile.Rows]), nil)
+		multiply.Apply(tile, tile, &roots)
+	}
 }
 
 // rawRows returns n rows of the features from row lo on, one in each column.

@@ -97,7 +97,7 @@ func (s *Solution) measure(ctx context.Context, w, rest []float64) (loss float64
 		floats.AddScaled(sum.lo[1:f.cols], -sum.lo[0], f.scaler.Center)
 	}
 
-	n := float64(f.set.Rows())
+	n := f.set.Count()
 	loss, downhill = sum.squares/n*unit*unit, make([]float64, f.cols)
 	for j := range downhill {
 		if f.scale(j) == 0 {
@@ -113,7 +113,7 @@ func (s *Solution) measure(ctx context.Context, w, rest []float64) (loss float64
 	return loss, downhill, nil
 }
 
-// residualSums holds sums over rows for the residuals r.
+// residualSums holds sums over rows for the residuals r, by any weights.
 type residualSums struct {
 	squares float64   // rᵀr
 	hi, lo  []float64 // Xᵀr as unevaluated sums, for X unscaled and with its ones
@@ -144,6 +144,10 @@ func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64
 		// After so much cancellation carry is not small beside rHi, but rLo is.
 		clear(rLo)
 		addExactly(rHi, rLo, carry)
+		copy(carry, rHi)
+		if f.set.Weights != nil {
+			weighExactly(rHi, rLo, f.set.Weights[lo:])
+		}
 
 		// Whole vectors are far faster than a ragged end, so let each row run on
 		// into the next, and ignore the extra sums.
@@ -153,7 +157,7 @@ func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64
 		kernel.CompensatedMulAdd(sum.hi[f.first:], sum.lo[f.first:], &raw, rHi)
 		kernel.DotsAdd(kernel.Column(sum.lo[:f.cols]), &tile, kernel.Column(rLo))
 		addExactly(totalHi, totalLo, rHi)
-		sum.squares += dot(rHi, rHi)
+		sum.squares += dot(rHi, carry)
 	}
 	if f.scaler.Intercept {
 		rows := min(tileRows, len(totalHi))
@@ -161,6 +165,14 @@ func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64
 		sum.lo[0] += floats.Sum(totalLo)
 	}
 	return sum, ctx.Err()
+}
+
+// weighExactly multiplies each unevaluated sum hi+lo by its weight.
+func weighExactly(hi, lo, weights []float64) {
+	for i, v := range hi {
+		hi[i] = float64(v * weights[i]) // the conversion forbids fusing
+		lo[i] = lo[i]*weights[i] + math.FMA(v, weights[i], -hi[i])
+	}
 }
 
 // addExactly adds x to the unevaluated sums hi+lo.

@@ -14,13 +14,16 @@ func (s *Solution) StdErrors() ([]float64, error) {
 	if s.l2 > 0 {
 		return nil, errors.New("a ridge penalty biases the weights, which leaves their standard errors undefined")
 	}
-	spare := f.set.Rows() - b.rank
-	if spare == 0 {
+	spare := f.set.Count() - float64(b.rank)
+	if spare <= 0 && f.set.Rows() > b.rank {
+		return nil, errors.New("the weights count as rows, and add up to too few for standard errors: scale them to the number of observations")
+	}
+	if spare <= 0 {
 		return nil, errors.New("the fit passes through every row, which leaves standard errors undefined: they need more rows than columns")
 	}
 
 	// A weight is aᵀw for some a, and its error is in proportion to ‖R⁻ᵀa‖.
-	sigma := math.Sqrt(s.MSE) / math.Sqrt(float64(spare))
+	sigma := math.Sqrt(s.MSE) / math.Sqrt(spare)
 	errs := make([]float64, f.cols)
 	inverse, a := b.inverse(), make([]float64, b.rank)
 	for k, j := range b.order[:b.rank] {

@@ -1,0 +1,71 @@
+package datasets
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// Split sets aside a random share of the rows, at least one, for testing. Both
+// parts keep their rows in order. A holdout of 0 returns s itself and no test set.
+//
+// The fills and the levels of both are those of the training rows alone. A level
+// that only test rows have is read as the commonest.
+func (s *Set) Split(holdout float64, seed uint64) (train, test *Set, err error) {
+	if !(holdout >= 0 && holdout < 1) {
+		return nil, nil, fmt.Errorf("the holdout is %v, but must be a share from 0 up to 1, such as 0.2", holdout)
+	}
+	if holdout == 0 {
+		return s, nil, nil
+	}
+	n := s.Rows()
+	held := max(1, int(math.Round(holdout*float64(n))))
+	if held >= n {
+		return nil, nil, fmt.Errorf("a holdout of %v leaves none of the %d rows for training: lower it", holdout, n)
+	}
+	isTest := slices.Repeat([]bool{true}, held)
+	isTest = append(isTest, make([]bool, n-held)...)
+	rand.New(rand.NewPCG(seed, 0)).Shuffle(n, func(i, j int) { isTest[i], isTest[j] = isTest[j], isTest[i] })
+	train, test = s.part(func(i int) bool { return isTest[i] })
+	return train, test, nil
+}
+
+func (s *Set) part(isTest func(row int) bool) (train, test *Set) {
+	return relearn(s.subset(func(i int) bool { return !isTest(i) }), s.subset(isTest))
+}
+
+// Folds shares the rows of a set between groups, for cross-validation.
+type Folds struct {
+	// Of has the fold of each row, or -1 for one that is never held out.
+	Of  []int
+	Len int
+
+	set *Set
+}
+
+// Folds deals the rows at random into k folds of nearly equal size. If the target
+// has levels, each is dealt evenly, and a level's only row is never held out.
+func (s *Set) Folds(k int, seed uint64) (*Folds, error) {
+	order := rand.New(rand.NewPCG(seed, 1)).Perm(s.Rows())
+	if levels := len(s.Target.Levels); levels > 0 {
+		y, classes := s.Y.Float64s(), make([][]int, levels)
+		for _, row := range order {
+			classes[int(y[row])] = append(classes[int(y[row])], row)
+		}
+		order = slices.Concat(slices.DeleteFunc(classes, func(rows []int) bool { return len(rows) == 1 })...)
+	}
+	if k < 2 || k > len(order) {
+		return nil, fmt.Errorf("cannot make %d folds of %d rows that can be held out: it takes at least 2 folds, and a row for each", k, len(order))
+	}
+	f := &Folds{Of: slices.Repeat([]int{-1}, s.Rows()), Len: k, set: s}
+	for i, row := range order {
+		f.Of[row] = i % k
+	}
+	return f, nil
+}
+
+// Split copies the rows outside a fold and those in it, as [Set.Split] does.
+func (f *Folds) Split(fold int) (train, test *Set) {
+	return f.set.part(func(i int) bool { return f.Of[i] == fold })
+}

@@ -1,0 +1,148 @@
+package train_test
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/datasets/table"
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/train"
+)
+
+func TestBatchesComeNearTheOptimumOfAnyModel(t *testing.T) {
+	weighted, _ := weightedAndRepeated(noisy(1, 500, 4, identity))
+	for name, c := range map[string]struct {
+		model graph.Model
+		set   *datasets.Set
+	}{
+		"weighted ridge": {penalised(graph.Linear(), 0.3), weighted},
+		"dollars":        {graph.Huber(0), noisy(2, 500, 4, func(z float64) float64 { return 1e5 * (z + 3) })},
+		"softmax":        {graph.Softmax(), noisy(3, 500, 4, threeClasses)},
+		"a total":        {typed("sum((X @ w - y)**2) + 200 * sum(w**2)"), noisy(4, 500, 4, identity)},
+		"a root":         {typed("sqrt(mean((X @ w - y)**2))"), noisy(5, 500, 4, identity)},
+	} {
+		least := fit(t, c.model, c.set, train.Settings{}, train.Converged).Train.Loss
+		for _, s := range []train.Settings{{Batch: 32}, {Batch: 32, Solver: train.Adam}} {
+			run := fit(t, c.model, c.set, s, train.StepLimit)
+			if !run.OK || !(run.Train.Loss >= least && run.Train.Loss < 1.002*least) {
+				t.Errorf("%s: loss %v, want just above %v: %s", name, run.Train.Loss, least, said(run))
+			}
+		}
+	}
+}
+
+func TestEachPassTakesEveryRowOnce(t *testing.T) {
+	// This gradient is the same at any weights, so they add up the rows that were used.
+	set := noisy(1, 30, 3, identity)
+	s := train.Settings{Batch: 4, Steps: 15, Rate: 1, NoStandardize: true, NoIntercept: true}
+	want := make([]float64, 3)
+	for i, x := range set.X.Float64s() {
+		want[i%3] -= 2 * x / 4
+	}
+	near(t, "weights after two passes", 1e-12, values(fit(t, typed("mean(X @ w)"), set, s, train.StepLimit)), want...)
+
+	s.Steps = 3
+	first := values(fit(t, typed("mean(X @ w)"), set, s, train.StepLimit))
+	near(t, "weights again", 0, values(fit(t, typed("mean(X @ w)"), set, s, train.StepLimit)), first...)
+	s.Seed++
+	if slices.Equal(first, values(fit(t, typed("mean(X @ w)"), set, s, train.StepLimit))) {
+		t.Error("another seed gave the same batches")
+	}
+}
+
+func TestBatchesEndAsOtherRunsDo(t *testing.T) {
+	set := noisy(1, 300, 3, identity)
+	least := fit(t, graph.Linear(), set, train.Settings{}, train.Converged).Train.Loss
+	near(t, "loss", 1e-3, []float64{fit(t, graph.Linear(), set, train.Settings{Batch: 20, Tol: 1e-3}, train.Converged).Train.Loss}, least)
+	fit(t, graph.Linear(), set, train.Settings{Batch: 20, Rate: 5}, train.Diverged)
+	fit(t, graph.Linear(), set, train.Settings{Batch: 300}, train.Converged)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	run := ok(train.Fit(ctx, graph.MLP(graph.Tanh, 4), set, set, train.Settings{Progress: func(p train.Progress) {
+		if p.Done > 0 {
+			cancel()
+		}
+	}}))
+	if cancel(); run.Status != train.Interrupted || run.OK {
+		t.Errorf("%s after %d steps, want it interrupted", run.Status, run.Steps)
+	}
+}
+
+func TestANetworkKeepsItsBestWeightsAndNeverLooksAtTheTestSet(t *testing.T) {
+	set, test, network := noisy(1, 200, 10, identity), noisy(2, 500, 10, identity), graph.MLP(graph.Tanh, 64)
+	run := ok(train.Fit(t.Context(), network, set, test, train.Settings{}))
+	best := slices.MinFunc(run.History, func(a, b train.Point) int { return cmp.Compare(a.HeldOut, b.HeldOut) })
+	if run.Status != train.EarlyStop || !run.OK || run.Kept != best.Step || run.Kept == run.Steps {
+		t.Fatalf("%s at step %d, and kept step %d, want %d", run.Status, run.Steps, run.Kept, best.Step)
+	}
+	near(t, "test loss", 1e-12, []float64{run.Test.Loss, ok(reloaded(t, run.Predictor).Score(test)).Loss}, best.Test, best.Test)
+	near(t, "weights", 0, values(fit(t, network, set, train.Settings{NoHistory: true}, train.EarlyStop)), values(run)...)
+
+	memorised := ok(train.Fit(t.Context(), network, set, test, train.Settings{Method: train.Descent}))
+	if memorised.HeldOut != 0 || run.Test.Loss > 0.8*memorised.Test.Loss {
+		t.Errorf("test loss %v, and %v without stopping early", run.Test.Loss, memorised.Test.Loss)
+	}
+}
+
+func TestTheNetworkClassifiesWhatLooksLikeClasses(t *testing.T) {
+	set := noisy(1, 600, 2, identity)
+	x, y := set.X.Float64s(), set.Y.Float64s()
+	for i := range y {
+		y[i] = 5 + math.Copysign(2, (x[2*i]-1)*(x[2*i+1]-1))
+	}
+	run := fit(t, graph.MLP(graph.ReLU, 16), set, train.Settings{}, train.EarlyStop)
+	model := reloaded(t, run.Predictor)
+	if levels := model.Schema().Target.Levels; !slices.Equal(levels, []string{"3", "7"}) || ok(model.Score(set)).Accuracy < 0.95 {
+		t.Errorf("classes %q, with accuracy %v", levels, ok(model.Score(set)).Accuracy)
+	}
+}
+
+// classic returns the training and the test rows of a textbook table.
+func classic(t *testing.T, name string, o table.Options) (set, test *datasets.Set) {
+	t.Helper()
+	folder := os.Getenv("DESCENT_TESTDATA")
+	if folder == "" || testing.Short() {
+		t.Skip("set DESCENT_TESTDATA to the folder of public data to run this long test")
+	}
+	open := func(part string) io.Reader {
+		return bytes.NewReader(ok(os.ReadFile(filepath.Join(folder, "classic", name+"-"+part+".csv"))))
+	}
+	o.Intercept, o.Labels = true, true
+	set, _, err := table.Read(t.Context(), open("train"), o)
+	test, _, err = table.ReadAs(t.Context(), open("test"), ok(set, err).Schema, table.Format{})
+	return set, ok(test, err)
+}
+
+func TestDefaultsDoWellOnTheTextbookTables(t *testing.T) {
+	for name, c := range map[string]struct {
+		model graph.Model
+		loss  float64
+	}{"cancer": {graph.Logistic(), 0.10}, "iris": {graph.Softmax(), 0.10}, "digits": {graph.Softmax(), 0.13}} {
+		set, test := classic(t, name, table.Options{})
+		if run := ok(train.Fit(t.Context(), c.model, set, test, train.Settings{Seed: 1})); !run.OK || run.Test.Accuracy < 0.95 || run.Test.Loss > c.loss {
+			t.Errorf("%s: %+v: %s", name, *run.Test, run.Advice)
+		}
+	}
+	for name, c := range map[string]struct {
+		categorical []string
+		least       float64
+	}{"digits": {[]string{"target"}, 0.965}, "diabetes": {nil, 0.30}} {
+		set, test := classic(t, name, table.Options{Categorical: c.categorical})
+		var scores []float64
+		for seed := range uint64(5) {
+			score := ok(train.Fit(t.Context(), graph.MLP(graph.Tanh, 64), set, test, train.Settings{Seed: seed + 1, NoHistory: true})).Test
+			scores = append(scores, score.R2, score.Accuracy)
+		}
+		if scores = slices.Sorted(slices.Values(slices.DeleteFunc(scores, math.IsNaN))); scores[2] < c.least {
+			t.Errorf("the mlp on %s scores %v", name, scores)
+		}
+	}
+}

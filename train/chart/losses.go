@@ -1,0 +1,83 @@
+package chart
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/descent/descent/train"
+)
+
+func methodName(run *train.Run) string {
+	names := map[train.Method]string{train.Newton: "Newton's method", train.LBFGS: "L-BFGS"}
+	if run.Batch > 0 {
+		return "descent on batches of " + count(run.Batch, "row")
+	}
+	return cmp.Or(names[run.Method], "gradient descent")
+}
+
+// Losses shows a run's losses against the step, and the validation curve of each
+// penalty that was chosen.
+func Losses(run *train.Run) Figure {
+	panel := lossPanel(Curves(run))
+	if run.HeldOut > 0 {
+		held := Series{Name: "held-out loss", Color: Green}
+		for _, p := range run.History {
+			held.Add(float64(p.Step), p.HeldOut)
+		}
+		panel.Series = append(panel.Series, held)
+		panel.X.Rules = []Rule{{english.Sprintf("weights kept, of step %d", run.Kept), float64(run.Kept), Black}}
+	}
+	f := Figure{Title: "Loss during " + methodName(run), Subtitle: "This run " + outcome(run), Panels: []Panel{panel}}
+	if run.HeldOut > 0 {
+		f.Subtitle += ". Each cut of the rate went back to the best weights so far."
+	}
+	for _, v := range run.Validations {
+		f.Panels = append(f.Panels, validationPanel(v))
+	}
+	return f
+}
+
+func validationPanel(v train.Validation) Panel {
+	curve := Series{Name: fmt.Sprintf("mean of %d folds, ± a standard error", v.Folds), Style: Linked, Color: Purple}
+	for _, t := range slices.Backward(v.Trials) {
+		curve.Add(t.Strength, t.Loss)
+		curve.Low, curve.High = append(curve.Low, t.Loss-t.StdError), append(curve.High, t.Loss+t.StdError)
+	}
+	return Panel{
+		X:      Axis{Label: v.Penalty + " penalty", Log: true, Rules: []Rule{{fmt.Sprintf("chosen %s, %.3g", v.Penalty, v.Chosen), v.Chosen, Red}}},
+		Y:      Axis{Label: "loss on rows held out", Log: true},
+		Series: []Series{curve},
+	}
+}
+
+// Curves returns a run's history as two series. The second is empty if the run
+// had no test set.
+func Curves(run *train.Run) (training, test Series) {
+	training, test = Series{Name: "training loss", Color: Blue}, Series{Name: "test loss", Color: Orange}
+	for _, p := range run.History {
+		training.Add(float64(p.Step), p.Train)
+		if run.Test != nil || !math.IsNaN(p.Test) {
+			test.Add(float64(p.Step), p.Test)
+		}
+	}
+	return training, test
+}
+
+func lossPanel(curves ...Series) Panel {
+	return Panel{X: Axis{Label: "step", Log: true}, Y: Axis{Label: "loss", Log: true}, Series: curves}
+}
+
+func outcome(run *train.Run) string {
+	if run.Status == train.Solved {
+		return "was solved exactly, without any steps"
+	}
+	ending := map[train.Status]string{train.Converged: "converged", train.Diverged: "diverged", train.EarlyStop: "stopped early", train.Interrupted: "was interrupted"}
+	steps := english.Sprint(run.Steps)
+	text := fmt.Sprintf("%s at step %s", cmp.Or(ending[run.Status], "stopped without converging"), steps)
+	if math.IsNaN(run.Rate) {
+		return text
+	}
+	return fmt.Sprintf("%s, with a rate of %.4g", text, run.Rate)
+}

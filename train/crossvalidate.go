@@ -1,0 +1,81 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/descent/descent/graph"
+)
+
+// maxFolds bounds the time that a slip of the finger can cost.
+const maxFolds = 1000
+
+// A CrossValidation scores the whole way of fitting on rows that it has not seen.
+type CrossValidation struct {
+	// Folds has the score of each fold, under a model that was fitted to the others:
+	// its scaler, and any penalty that is chosen, included.
+	Folds []Score
+	// Mean and Deviation are those of the folds' scores. The rows are all the folds'.
+	Mean, Deviation Score
+}
+
+// crossValidate adds the score of [Settings.Folds] to a run of the given model.
+func (p *problem) crossValidate(ctx context.Context, model graph.Model, run *Run) error {
+	if model.NoData {
+		return errors.New("the loss uses no data, so there is nothing to cross-validate: leave out Settings.Folds")
+	}
+	folds, err := p.train.Folds(p.Folds, p.Seed)
+	if err != nil {
+		return fmt.Errorf("%w: lower Settings.Folds", err)
+	}
+	scores, finished := make([]Score, folds.Len), make([]bool, folds.Len)
+	var group errgroup.Group
+	group.SetLimit(p.workers())
+	for k := range scores {
+		group.Go(func() error {
+			train, held := folds.Split(k)
+			own, err := Fit(ctx, model, train, held, p.quiet())
+			if err != nil {
+				return fmt.Errorf("fold %d: %w", k+1, err)
+			}
+			scores[k], finished[k] = *own.Test, own.OK
+			return nil
+		})
+	}
+	if err := group.Wait(); ctx.Err() != nil {
+		run.note("Cross-validation was interrupted.")
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if slices.Contains(finished, false) {
+		run.note("The fit did not converge on every fold, so the cross-validated score may be off.")
+	}
+	run.CV = summarise(scores)
+	return nil
+}
+
+// quiet returns the settings for a run of which only the score is wanted.
+func (s Settings) quiet() Settings {
+	s.Folds, s.NoHistory, s.KeepPath, s.Progress = 0, true, false, nil
+	return s
+}
+
+func summarise(scores []Score) *CrossValidation {
+	cv := &CrossValidation{Folds: scores}
+	var losses, r2s, accuracies []float64
+	for _, s := range scores {
+		cv.Mean.Rows += s.Rows
+		losses, r2s, accuracies = append(losses, s.Loss), append(r2s, s.R2), append(accuracies, s.Accuracy)
+	}
+	cv.Deviation.Rows = cv.Mean.Rows
+	cv.Mean.Loss, cv.Deviation.Loss = stat.MeanStdDev(losses, nil)
+	cv.Mean.R2, cv.Deviation.R2 = stat.MeanStdDev(r2s, nil)
+	cv.Mean.Accuracy, cv.Deviation.Accuracy = stat.MeanStdDev(accuracies, nil)
+	return cv
+}

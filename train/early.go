@@ -1,0 +1,96 @@
+package train
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/train/internal/minimize"
+)
+
+// leastToHoldOut is the fewest training rows of which some can be spared.
+const leastToHoldOut = 20
+
+// stopsEarly reports whether the run is a network's by default: Adam on batches, until
+// the loss of some rows that are held out from them stops falling.
+func (p *problem) stopsEarly() bool {
+	return p.blank.structure.Network && p.Method == Auto && !p.steersDescent() && !p.derived && p.train.Rows() >= leastToHoldOut
+}
+
+// holdOut shares the training rows between the batches and the watch.
+func (t *trainer) holdOut() (rows, held []int, err error) {
+	const share, enough = 7, 20_000 // one row in seven, up to a number that measures a loss well
+	folds, err := t.train.Folds(max(share, t.train.Rows()/enough), t.Seed)
+	if err != nil {
+		return nil, nil, fmt.Errorf("no rows can be held out to stop the network by (%w): use Settings.Method = Descent", err)
+	}
+	for row, fold := range folds.Of {
+		if fold == 0 {
+			held = append(held, row)
+		} else {
+			rows = append(rows, row)
+		}
+	}
+	return rows, held, nil
+}
+
+// earlySchedule returns the schedule of a network that [problem.stopsEarly].
+func (t *trainer) earlySchedule() (s schedule, err error) {
+	const (
+		stepsInPass           = 100     // the batch grows with the data to keep to this,
+		leastBatch, mostBatch = 64, 256 // between a size that fills the vectors and one past which little is gained
+		longestRound          = 500     // steps
+		passes, leastSteps    = 1000, 20_000
+		idleRounds, idleSteps = 15, 1000 // a network can rest that long before it finds a feature
+		cuts, worthwhileGain  = 2, 1e-3
+	)
+	rows, held, err := t.holdOut()
+	if err != nil {
+		return s, err
+	}
+	batch := min(len(rows), max(leastBatch, min(len(rows)/stepsInPass&^(leastBatch-1), mostBatch)))
+	pass := basic.CountChunks(len(rows), batch)
+	s = schedule{heldOut: len(held), round: max(leastRound, min(pass, longestRound))}
+	s.floor = math.Inf(-1)
+	if t.blank.model.Classifier {
+		// If all these rows are right, more confidence always lowers their loss. But they
+		// cannot show that mistakes are rarer than one in so many.
+		s.floor = 1 / float64(len(held))
+	}
+	s.steps = t.affordable(max(passes*pass, leastSteps), batch)
+	s.plateau = &minimize.Plateau{Rate: adamRate(t.plain.Layout), Patience: max(idleRounds, idleSteps/s.round), Cuts: cuts, Gain: worthwhileGain}
+	if s.watched, err = graph.New(t.blank.unpenalised(), take(t.trainData, held), t.options...); err != nil {
+		return s, err
+	}
+	loss, err := lossAt(s.watched, t.plain.start)
+	if err == nil {
+		s.batches, err = t.newBatches(rows, batch, unitlessAdam(loss))
+	}
+	return s, err
+}
+
+// unitlessAdam returns Adam for a loss of about the given size. Its steps are then the
+// same in any units, since only the floor under the gradient has any.
+func unitlessAdam(loss float64) minimize.NewSolver {
+	const floor = 1e-8
+	return func(rate float64) G.Solver {
+		return G.NewAdamSolver(G.WithLearnRate(rate), G.WithEps(floor*cmp.Or(math.Abs(loss), 1)))
+	}
+}
+
+// adamRate returns a first rate for Adam, which moves every weight by about that. The
+// more inputs a unit has, the more such moves add up.
+func adamRate(layout []graph.Param) float64 {
+	const share, fewest = 0.12, 16 // give 0.015 for 64 inputs, and 0.004 for 784
+	inputs := fewest
+	for _, p := range layout {
+		if len(p.Shape) > 0 {
+			inputs = max(inputs, p.Shape[0], p.Size/p.Shape[len(p.Shape)-1])
+		}
+	}
+	return share / math.Sqrt(float64(inputs))
+}

@@ -1,0 +1,194 @@
+package train_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/train"
+)
+
+func sparse(m graph.Model, l1 float64) graph.Model {
+	m.L1 = l1
+	return m
+}
+
+// checkLasso holds a run on unscaled features to the conditions for an optimum, by the
+// gradient that was derived by hand.
+func checkLasso(t *testing.T, m graph.Model, set *datasets.Set, run *train.Run) {
+	t.Helper()
+	design := datasets.NewScaler(set, false, true).Design(set.X)
+	w := values(run)
+	slopes := m.Hand.Gradient(mat.NewDense(set.Rows(), set.Cols()+1, design.Float64s()), set.Y.Float64s(), w)
+	intercepts, zeros := len(w)/(set.Cols()+1), 0
+	for j, slope := range slopes {
+		miss := math.Abs(slope + 2*run.L2*w[j] + math.Copysign(run.L1, w[j]))
+		switch {
+		case j < intercepts:
+			miss = math.Abs(slope)
+		case w[j] == 0:
+			miss, zeros = math.Abs(slope)-run.L1, zeros+1
+		}
+		if miss > 1e-5 {
+			t.Errorf("%s is %v, and its slope is off by %.2g", run.Weights[j].Name, w[j], miss)
+		}
+	}
+	if zeros == 0 || zeros == len(w)-intercepts {
+		t.Errorf("%d of %d weights are zero", zeros, len(w))
+	}
+}
+
+func TestLassoMeetsItsConditionsWithExactZeros(t *testing.T) {
+	for name, c := range map[string]struct {
+		model graph.Model
+		set   *datasets.Set
+	}{
+		"linear":   {sparse(graph.Linear(), 0.5), noisy(1, 100, 12, identity)},
+		"elastic":  {sparse(penalised(graph.Linear(), 0.1), 0.5), noisy(2, 100, 12, identity)},
+		"wide":     {sparse(graph.Linear(), 0.5), noisy(3, 30, 90, identity)},
+		"wider":    {sparse(graph.Linear(), 0.5), noisy(3, 40, 400, identity)},
+		"twins":    {sparse(graph.Linear(), 0.5), withRows(noisy(1, 100, 6, identity), func(row []float64) []float64 { return append(row, row[0], 2*row[1]) })},
+		"huber":    {sparse(graph.Huber(1), 0.15), noisy(4, 100, 12, identity)},
+		"logistic": {sparse(graph.Logistic(), 0.03), noisy(5, 100, 12, twoClasses)},
+		"softmax":  {sparse(graph.Softmax(), 0.02), noisy(6, 100, 12, threeClasses)},
+		"poisson":  {sparse(graph.Poisson(), 0.2), noisy(7, 100, 12, counted)},
+	} {
+		eachMethod(t, name, func(t *testing.T, s train.Settings) {
+			s.NoStandardize = true
+			checkLasso(t, c.model, c.set, fit(t, c.model, c.set, s, train.Converged))
+		})
+	}
+}
+
+// heldOutLosses fits each fold from scratch.
+func heldOutLosses(t *testing.T, m graph.Model, set *datasets.Set, folds int, seed uint64) (losses []float64) {
+	t.Helper()
+	if m.Classifier {
+		set = ok(set.Classes(nil))
+	}
+	dealt := ok(set.Folds(folds, seed))
+	for k := range folds {
+		rest, held := dealt.Split(k)
+		losses = append(losses, ok(train.Fit(t.Context(), m, rest, held, train.Settings{})).Test.Loss)
+	}
+	return losses
+}
+
+func TestTheValidationCurveIsThatOfSeparateFits(t *testing.T) {
+	numbers, _ := weightedAndRepeated(noisy(1, 80, 15, identity))
+	for name, c := range map[string]struct {
+		with  func(graph.Model, float64) graph.Model
+		model graph.Model
+		set   *datasets.Set
+	}{
+		"ridge":           {penalised, graph.Linear(), numbers.Counted()},
+		"wide ridge":      {penalised, graph.Linear(), noisy(2, 20, 60, identity)},
+		"lasso":           {sparse, graph.Linear(), numbers.Counted()},
+		"softmax":         {penalised, graph.Softmax(), noisy(3, 80, 6, threeClasses)},
+		"wide logistic":   {penalised, graph.Logistic(), noisy(4, 30, 90, twoClasses)},
+		"sparse logistic": {sparse, graph.Logistic(), noisy(5, 80, 8, twoClasses)},
+		"typed":           {penalised, typed("mean(log(cosh(X @ w - y)))"), noisy(6, 40, 15, identity)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			run := ok(train.Fit(t.Context(), c.with(c.model, train.Validated), c.set, nil, train.Settings{Seed: 3}))
+			v := run.Validations[0]
+			chosen := slices.IndexFunc(v.Trials, func(trial train.Trial) bool { return trial.Strength == max(run.L1, run.L2) })
+			if !run.OK || chosen < 1 {
+				t.Fatalf("trial %d was chosen: %s", chosen, said(run))
+			}
+			for _, trial := range v.Trials {
+				if best := v.Trials[chosen]; trial.Loss < best.Loss-0.02*best.StdError {
+					t.Errorf("%v beats the chosen %v", trial, best)
+				}
+			}
+			for _, trial := range []train.Trial{v.Trials[0], v.Trials[chosen/2], v.Trials[chosen]} {
+				want := stat.Mean(heldOutLosses(t, c.with(c.model, trial.Strength), c.set, v.Folds, 3), nil)
+				near(t, fmt.Sprint("loss at ", trial.Strength), 2e-3, []float64{trial.Loss}, want)
+			}
+		})
+	}
+}
+
+func TestCrossValidationScoresSeparateFitsAndChangesNothing(t *testing.T) {
+	set, m := noisy(1, 60, 10, twoClasses), penalised(graph.Logistic(), train.Validated)
+	run := fit(t, m, set, train.Settings{Folds: 3}, train.Converged)
+	mean, deviation := stat.MeanStdDev(heldOutLosses(t, m, set, 3, 0), nil)
+	near(t, "score", 1e-12, []float64{run.CV.Mean.Loss, run.CV.Deviation.Loss}, mean, deviation)
+	near(t, "weights", 0, values(run), values(fit(t, m, set, train.Settings{}, train.Converged))...)
+	_, err := train.Fit(t.Context(), m, set, nil, train.Settings{Folds: 61})
+	mentions(t, fmt.Sprint(err), "lower Settings.Folds")
+}
+
+func TestNothingDependsOnTheUnitsOfTheTarget(t *testing.T) {
+	set, network := noisy(1, 120, 5, func(z float64) float64 { return z + z*z*z/20 }), graph.MLP(graph.Tanh, 8)
+	for name, c := range map[string]struct {
+		model graph.Model
+		train.Settings
+	}{
+		"ridge":           {model: penalised(graph.Linear(), 0.1)},
+		"validated":       {model: sparse(penalised(graph.Linear(), train.Validated), train.Validated)},
+		"huber":           {model: graph.Huber(0)},
+		"penalised huber": {model: penalised(graph.Huber(0), 0.1)},
+		"validated huber": {model: penalised(graph.Huber(0), train.Validated)},
+		"mlp":             {model: network},
+		"penalised mlp":   {model: penalised(network, 0.01)},
+		"raw mlp":         {network, train.Settings{NoStandardize: true}},
+		"mlp, by descent": {penalised(network, 0.01), train.Settings{Steps: 30}},
+		"mlp, in batches": {network, train.Settings{Batch: 16, Steps: 100}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			predict := func(unit float64) []float64 {
+				scaled := ok(datasets.New(set.X.Float64s(), floats.ScaleTo(make([]float64, set.Rows()), unit, set.Y.Float64s())))
+				predicted := ok(ok(train.Fit(t.Context(), c.model, scaled, nil, c.Settings)).Predictor.Predict(set)).Values
+				return floats.ScaleTo(predicted, 1/unit, predicted)
+			}
+			want := predict(1)
+			near(t, "in millions", 1e-4, predict(1e-6), want...)
+			near(t, "in cents", 1e-4, predict(3e7), want...)
+		})
+	}
+}
+
+func TestHubersDeltaComesFromItsOwnResiduals(t *testing.T) {
+	set := noisy(1, 200, 3, identity)
+	y := set.Y.Float64s()
+	for i := range 20 {
+		y[i] += 1e4
+	}
+	run := fit(t, graph.Huber(0), set, train.Settings{}, train.Converged)
+	sizes := ok(run.Predictor.Predict(set)).Values
+	for i := range sizes {
+		sizes[i] = math.Abs(sizes[i] - y[i])
+	}
+	slices.Sort(sizes)
+	near(t, "deviation", 1e-5, []float64{run.Deviation}, 1.4826022*(sizes[99]+sizes[100])/2)
+	near(t, "weights", 1e-9, values(run), values(fit(t, graph.Huber(1.345*run.Deviation), set, train.Settings{}, train.Converged))...)
+	near(t, "loss, once saved", 1e-12, []float64{ok(reloaded(t, run.Predictor).Score(set)).Loss}, run.Train.Loss)
+}
+
+func TestHuberCopesWithResidualsThatAreMostlyZero(t *testing.T) {
+	for name, target := range map[string]func(row int, x []float64) float64{
+		"a constant":   func(int, []float64) float64 { return 7 },
+		"a line":       func(_ int, x []float64) float64 { return 2 * x[0] },
+		"a few slips":  func(row int, x []float64) float64 { return 2*x[0] + 50*float64(basic.OneIf(row%9 == 0)) },
+		"mostly zeros": func(row int, x []float64) float64 { return x[1] * x[1] * float64(basic.OneIf(row%4 == 0)) },
+	} {
+		set := noisy(1, 200, 2, identity)
+		x, y := set.X.Float64s(), set.Y.Float64s()
+		for i := range y {
+			y[i] = target(i, x[2*i:])
+		}
+		run := ok(train.Fit(t.Context(), graph.Huber(0), set, nil, train.Settings{}))
+		if got := ok(run.Predictor.Predict(set)).Values[1]; !run.OK || math.Abs(got-y[1]) > 1e-4 {
+			t.Errorf("%s: predicted %v, want %v: %s", name, got, y[1], said(run))
+		}
+	}
+}

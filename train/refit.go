@@ -1,0 +1,97 @@
+package train
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/train/internal/minimize"
+)
+
+// A refitter fits one set of graphs again and again under different tunings, each
+// time from where the last fit ended.
+type refitter struct{ *trainer }
+
+// derive returns a problem on other rows that is to be solved by any means, quietly.
+func (p *problem) derive(model graph.Model, train, test *datasets.Set) (*problem, error) {
+	s := Settings{NoStandardize: p.NoStandardize, NoIntercept: p.NoIntercept, RandomStart: p.RandomStart, Seed: p.Seed, NoHistory: true}
+	derived, err := newProblem(model, train, test, s)
+	if err != nil {
+		return nil, err
+	}
+	derived.blank.deviation, derived.derived = p.blank.deviation, true
+	return derived, nil
+}
+
+func (p *problem) newRefitter(ctx context.Context, model graph.Model, train, test *datasets.Set, options ...fused.Option) (*refitter, error) {
+	derived, err := p.derive(model, train, test)
+	if err != nil {
+		return nil, err
+	}
+	if err := derived.factorise(ctx); err != nil {
+		return nil, err
+	}
+	t, err := derived.firstTrainer(ctx, options...)
+	return &refitter{t}, err
+}
+
+// refit returns the weights, on the design, at the optimum under a tuning.
+func (r *refitter) refit(ctx context.Context, tuning graph.Tuning, tol float64) ([]float64, error) {
+	r.tuning = tuning
+	r.better.Tune(tuning)
+	r.better.lastHessian = nil
+	r.columns.shift(r.l2())
+	o, err := r.optimize(ctx, bounds{tol: tol, steps: r.stepCap(r.size())}, nil)
+	if err != nil {
+		return nil, err
+	}
+	if o.status() != Diverged {
+		r.better.start = o.state.W
+	}
+	return r.better.onDesign(r.better.start), ctx.Err()
+}
+
+// overwhelming returns strengths of each penalty that leave the weights which it
+// covers at zero, or nearly so. They go by the loss's slope and curvature there.
+func (r *refitter) overwhelming(ctx context.Context) (graph.Tuning, error) {
+	const (
+		steps  = 30
+		margin = 10 // times the curvature, which then moves a weight a twentieth of the way
+	)
+	r.better.Tune(graph.Tuning{Deviation: r.blank.deviation})
+	free, penalised := r.function(ctx, r.better), r.better.Penalised()
+	free.Corners = nil
+	held, start := free, slices.Clone(r.better.start)
+	held.Corners = corners(penalised, math.Inf(1))
+	for j := range start {
+		if penalised[j] && r.blank.structure.Linear {
+			start[j] = 0
+		}
+	}
+	s := minimize.NewState(ctx, held, start)
+	s.Run(new(minimize.QuasiNewton), &minimize.Limits{Steps: steps})
+
+	s = minimize.NewState(ctx, free, s.W)
+	slopes := floats.MulTo(make([]float64, len(start)), s.Gradient, corners(penalised, 1))
+	curvature := s.HighestCurvature()
+	if curvature == 0 { // a parabola with this slope that touches zero has some
+		curvature = floats.Dot(slopes, slopes) / math.Abs(s.Loss)
+	}
+	return graph.Tuning{L1: floats.Norm(slopes, math.Inf(1)), L2: margin * curvature}, s.Err()
+}
+
+// corners returns a strength for each weight that is penalised, and 0 for the rest.
+func corners(penalised []bool, strength float64) []float64 {
+	all := make([]float64, len(penalised))
+	for j := range all {
+		if penalised[j] {
+			all[j] = strength
+		}
+	}
+	return all
+}
