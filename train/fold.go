@@ -26,6 +26,10 @@ type fold struct {
 	covered   []float64                  // 1 for each that is penalised
 }
 
+// mostToKeepOpen is the size of data, in numbers, past which only one fold at a time has
+// its copy of it.
+const mostToKeepOpen = 1 << 23
+
 // foldTol is far finer than the difference between two strengths.
 const foldTol = 1e-6
 
@@ -99,7 +103,7 @@ func (f *fold) losses(ctx context.Context, strengths []float64) (losses []float6
 		}
 		losses = append(losses, loss)
 	}
-	if r := f.refitter; r != nil && f.whole.isLarge() && !r.compresses(r.train) {
+	if r := f.refitter; r != nil && f.whole.train.X.Size() > mostToKeepOpen && !r.compresses(r.train) {
 		f.close()
 	}
 	return losses, nil

@@ -40,13 +40,28 @@ func (p *problem) newRefitter(ctx context.Context, model graph.Model, train, tes
 	return &refitter{t}, err
 }
 
-// refit returns the weights, on the design, at the optimum under a tuning.
-func (r *refitter) refit(ctx context.Context, tuning graph.Tuning, tol float64) ([]float64, error) {
+func (r *refitter) retune(tuning graph.Tuning) {
+	if tuning.L2 != r.tuning.L2 {
+		r.columns.shift(tuning.L2)
+	}
 	r.tuning = tuning
 	r.better.Tune(tuning)
 	r.better.lastHessian = nil
-	r.columns.shift(r.l2())
-	o, err := r.optimize(ctx, bounds{tol: tol, steps: r.stepCap(r.size())}, nil)
+}
+
+// refit returns the weights, on the design, at about the optimum under a tuning. Warm
+// starts leave so little to do that a proof of convergence would be most of the cost,
+// so it is sought only if L-BFGS is slow to arrive.
+func (r *refitter) refit(ctx context.Context, tuning graph.Tuning, tol float64) ([]float64, error) {
+	const quickSteps = 300
+	r.retune(tuning)
+	s := minimize.NewState(ctx, r.function(ctx, r.better), r.better.start)
+	o := outcome{state: s, reason: s.Run(new(minimize.QuasiNewton), &minimize.Slowing{Tol: tol}, &minimize.Limits{Steps: quickSteps})}
+	err := s.Err()
+	if err == nil && o.outOfSteps() {
+		r.better.start = s.W
+		o, err = r.optimize(ctx, bounds{tol: tol, steps: r.stepCap(r.size())}, nil)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,34 @@ import (
 // a weight that would, stops at exactly zero, and leaves only if its slope outweighs
 // the penalty's (Andrew and Gao's orthant-wise method).
 
+// A cornerTurner helps a method that goes by curvature. That holds only between
+// corners, so where they cut its step short, plain descent is quicker to find which
+// weights belong at zero.
+type cornerTurner struct {
+	step func(rate float64)
+	rule *Secant
+}
+
+// after follows a step that went the given share of its way, and reports whether the
+// two together have moved s.
+func (c *cornerTurner) after(s *State, share float64) (moved bool) {
+	const steps = 30
+	if s.function.Corners == nil || share >= 1 {
+		return share > 0
+	}
+	if c.rule == nil {
+		c.step, c.rule = s.stepper(Vanilla), NewSecant(s.BestFirstRate(Vanilla))
+	}
+	before := s.Loss
+	for range steps {
+		if !c.rule.follow(s, c.step) {
+			c.rule = nil
+			break
+		}
+	}
+	return share > 0 || s.Loss < before
+}
+
 // shortenAtCorners gives each weight at zero the shortest slope that it has there.
 func (s *State) shortenAtCorners(p *Point) {
 	for j, corner := range s.function.Corners {

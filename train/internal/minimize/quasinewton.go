@@ -20,6 +20,7 @@ type QuasiNewton struct {
 	Kinks bool
 
 	line    lineSearch
+	corners cornerTurner
 	inverse inverseHessian
 }
 
@@ -37,22 +38,25 @@ const (
 )
 
 // Step implements [Method].
-func (q *QuasiNewton) Step(s *State) bool {
+func (q *QuasiNewton) Step(s *State) bool { return q.corners.after(s, q.step(s)) }
+
+// step returns the share of its direction that it went.
+func (q *QuasiNewton) step(s *State) (length float64) {
 	apply := func(v []float64) { firstDirection(s, v) }
 	if q.inverse != nil {
 		apply = q.inverse.apply
 	}
 	direction := negated(s.Gradient)
 	apply(direction)
-	if q.line.search(s, direction) == 0 {
+	if length = q.line.search(s, direction); length == 0 {
 		q.inverse = nil // what it had learnt leads nowhere
-		return false
+		return 0
 	}
 	step := floats.SubTo(make([]float64, len(s.W)), s.W, q.line.from.W)
 	y := floats.SubTo(make([]float64, len(s.W)), s.Gradient, q.line.from.Gradient)
 	s.dropAtCorners(y, s.W)
 	if !basic.Positive(floats.Dot(step, y)) {
-		return true
+		return length
 	}
 	switch {
 	case q.inverse != nil:
@@ -62,7 +66,7 @@ func (q *QuasiNewton) Step(s *State) bool {
 		q.inverse = &limitedBFGS{precondition: s.precondition}
 	}
 	q.inverse.learn(step, y)
-	return true
+	return length
 }
 
 // firstDirection preconditions v, and sizes it to move the weights by their scales.

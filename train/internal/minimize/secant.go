@@ -41,15 +41,21 @@ func (r *Secant) Advance(s *State, step func(rate float64)) bool {
 	if r.afterKink != nil {
 		return r.afterKink.Advance(s, step)
 	}
+	moved := r.follow(s, step)
+	if moved && r.jammed(s) {
+		r.afterKink = NewAnneal(r.first)
+	}
+	return moved
+}
+
+// follow takes a step that lowers the loss, and finds the rate of the next.
+func (r *Secant) follow(s *State, step func(rate float64)) bool {
 	r.from.set(&s.Point)
 	for r.rate > 0 && s.Err() == nil {
 		step(r.rate)
 		next := r.nextRate(&s.Point)
 		if basic.Finite(next) && s.improves(&r.from, &s.Point) {
 			r.rate = next
-			if r.jammed(s) {
-				r.afterKink = NewAnneal(r.first)
-			}
 			return true
 		}
 		s.set(&r.from)

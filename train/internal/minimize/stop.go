@@ -51,6 +51,23 @@ func (l *Limits) exploded(s *State) bool {
 	return size > 0 && s.Loss-s.Start > hopelessly*size
 }
 
+// Slowing is the [Stopper] for a caller that can do without proof. It takes the run
+// for converged when two steps in a row have each gained less than the share Tol.
+type Slowing struct {
+	Tol  float64
+	slow bool
+}
+
+// Check implements [Stopper].
+func (c *Slowing) Check(s *State) Reason {
+	was := c.slow
+	c.slow = s.Step > 0 && s.slowed(c.Tol)
+	if was && c.slow {
+		return Converged
+	}
+	return Continue
+}
+
 // KnownMinimum is the [Stopper] for a loss whose least value is known.
 type KnownMinimum struct {
 	Least float64
