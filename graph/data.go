@@ -59,7 +59,7 @@ func isMatrix(t *tensor.Dense, dtype tensor.Dtype) bool {
 func (d Data) magnitudes() []float64 {
 	const sample = 500
 	x, rows, cols := d.X.Float64s(), d.X.Shape()[0], d.X.Shape()[1]
-	step := 1 + rows/sample
+	step := 1 + rows/max(sample, 2*cols) // a triangle of least squares may have a column in just one row
 	count := basic.CountChunks(rows, step)
 	norms := make([]float64, cols)
 	for i := 0; i < rows; i += step {

@@ -2,7 +2,6 @@ package train
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train/internal/minimize"
@@ -66,14 +65,5 @@ func (t *trainer) cures(o outcome) string {
 	default:
 		cures = append(cures, "a larger Settings.Tol")
 	}
-	return list(cures, "or")
-}
-
-// list joins items as a sentence does.
-func list(items []string, conjunction string) string {
-	last := len(items) - 1
-	if last < 1 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+	return basic.List(cures, "or")
 }

@@ -17,7 +17,7 @@ import (
 // are shuffled anew for each pass, and a batch runs on from one pass into the next.
 type batches struct {
 	*graph.Graph
-	stepper *minimize.Stepper
+	stepper *minimize.Stepper[float64]
 	from    graph.Data
 	factor  float64 // makes a batch's total stand for all the rows'
 

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train/internal/minimize"
 )
 
@@ -87,7 +88,7 @@ func (t *trainer) curveErrors(run *Run, o outcome) {
 	}
 	loose := t.undetermined(spectrum)
 	if len(loose) > 0 {
-		run.note("The data does not determine %s: other values fit just as well. Fix one of them, simplify the curve, or add data.", list(loose, "and"))
+		run.note("The data does not determine %s: other values fit just as well. Fix one of them, simplify the curve, or add data.", basic.List(loose, "and"))
 	}
 	spare := rows - float64(spectrum.Rank)
 	if spare <= 0 || t.train.Rows() <= spectrum.Rank {
@@ -112,7 +113,7 @@ func (t *trainer) curveErrors(run *Run, o outcome) {
 		}
 	}
 	if len(vague) > 0 {
-		run.note("The data barely determines %s: see the standard errors.", list(vague, "and"))
+		run.note("The data barely determines %s: see the standard errors.", basic.List(vague, "and"))
 	}
 	run.setErrors(Classical, errs, distuv.StudentsT{Sigma: 1, Nu: spare})
 	t.keepCovariance(run, curveCovariance(spectrum, variance))
@@ -159,7 +160,7 @@ func (t *trainer) noteRival(run *Run, errs []float64, variance float64) {
 			}
 		}
 		if len(values) > 0 {
-			run.note("Quite different parameters fit as well, such as %s. Choose between them with Model.Start.", list(values, "and"))
+			run.note("Quite different parameters fit as well, such as %s. Choose between them with Model.Start.", basic.List(values, "and"))
 			return
 		}
 	}

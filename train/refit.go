@@ -15,7 +15,11 @@ import (
 
 // A refitter fits one set of graphs again and again under different tunings, each
 // time from where the last fit ended.
-type refitter struct{ *trainer }
+type refitter struct {
+	*trainer
+	state  *minimize.State // nil before the first fit
+	method minimize.QuasiNewton
+}
 
 // derive returns a problem on other rows that is to be solved by any means, quietly.
 func (p *problem) derive(model graph.Model, train, test *datasets.Set) (*problem, error) {
@@ -37,7 +41,7 @@ func (p *problem) newRefitter(ctx context.Context, model graph.Model, train, tes
 		return nil, err
 	}
 	t, err := derived.firstTrainer(ctx, options...)
-	return &refitter{t}, err
+	return &refitter{trainer: t}, err
 }
 
 func (r *refitter) retune(tuning graph.Tuning) {
@@ -55,8 +59,13 @@ func (r *refitter) retune(tuning graph.Tuning) {
 func (r *refitter) refit(ctx context.Context, tuning graph.Tuning, tol float64) ([]float64, error) {
 	const quickSteps = 300
 	r.retune(tuning)
-	s := minimize.NewState(ctx, r.function(ctx, r.better), r.better.start)
-	o := outcome{state: s, reason: s.Run(new(minimize.QuasiNewton), &minimize.Slowing{Tol: tol}, &minimize.Limits{Steps: quickSteps})}
+	if f := r.function(ctx, r.better); r.state == nil {
+		r.state = minimize.NewState(ctx, f, r.better.start)
+	} else {
+		r.state.Restart(f, r.better.start)
+	}
+	s := r.state
+	o := outcome{state: s, reason: s.Run(&r.method, &minimize.Slowing{Tol: tol}, &minimize.Limits{Steps: quickSteps})}
 	err := s.Err()
 	if err == nil && o.outOfSteps() {
 		r.better.start = s.W
@@ -66,7 +75,7 @@ func (r *refitter) refit(ctx context.Context, tuning graph.Tuning, tol float64) 
 		return nil, err
 	}
 	if o.status() != Diverged {
-		r.better.start = o.state.W
+		r.better.start = slices.Clone(o.state.W)
 	}
 	return r.better.onDesign(r.better.start), ctx.Err()
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic"
 )
 
 // noMinimum words the finding that the loss falls for ever along some direction, and
@@ -45,7 +46,7 @@ func (t *trainer) separation(escape []float64, accuracy float64) (finding string
 	case t.blank.model.Classifier:
 		finding = "Some rows are perfectly separable from the other classes, so the loss has no minimum"
 	}
-	return fmt.Sprintf("%s, and no finite weight exists for %s.", finding, list(names, "and")), nil
+	return fmt.Sprintf("%s, and no finite weight exists for %s.", finding, basic.List(names, "and")), nil
 }
 
 // escaping names what grows along a direction on the design, the fastest first:

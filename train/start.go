@@ -67,7 +67,7 @@ func (t *trainer) noteRandomStart(params []graph.Param) {
 	for _, p := range params {
 		names = append(names, p.Name)
 	}
-	t.notes = append(t.notes, "The loss is flat or undefined at zero, so the start is at seeded random values for "+list(names, "and")+".")
+	t.notes = append(t.notes, "The loss is flat or undefined at zero, so the start is at seeded random values for "+basic.List(names, "and")+".")
 }
 
 // drawer returns the function that gives parameters seeded random values in w.

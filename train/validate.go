@@ -50,8 +50,11 @@ func (p *problem) validate(ctx context.Context, kind penalty) (Validation, error
 	if err != nil {
 		return v, err
 	}
-	if p.blank.structure.Network { // each trial is a whole run
+	switch {
+	case p.blank.structure.Network: // each trial is a whole run
 		kind.perDecade, kind.decades = 1, 5
+	case p.isLarge(): // so many rows make the curve flat around its best
+		kind.perDecade /= 2
 	}
 	for decade := range kind.decades {
 		trials, moved, err := p.try(ctx, folds, kind.strengths(top, decade))

@@ -23,7 +23,7 @@ type cornerTurner struct {
 // after follows a step that went the given share of its way, and reports whether the
 // two together have moved s.
 func (c *cornerTurner) after(s *State, share float64) (moved bool) {
-	const steps = 30
+	const most, calm = 30, 3 // steps: in all, and in a row that change no zero
 	if s.function.Corners == nil || share >= 1 {
 		return share > 0
 	}
@@ -31,10 +31,14 @@ func (c *cornerTurner) after(s *State, share float64) (moved bool) {
 		c.step, c.rule = s.stepper(Vanilla), NewSecant(s.BestFirstRate(Vanilla))
 	}
 	before := s.Loss
-	for range steps {
+	for steps, quiet := 0, 0; steps < most && quiet < calm; steps++ {
 		if !c.rule.follow(s, c.step) {
 			c.rule = nil
 			break
+		}
+		quiet++
+		if !slices.EqualFunc(s.W, c.rule.from.W, func(a, b float64) bool { return (a == 0) == (b == 0) }) {
+			quiet = 0
 		}
 	}
 	return share > 0 || s.Loss < before

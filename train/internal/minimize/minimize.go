@@ -60,18 +60,25 @@ type State struct {
 
 // NewState returns the state of a run of f that starts at w.
 func NewState(ctx context.Context, f Function, w []float64) *State {
+	s := &State{ctx: ctx, Point: newPoint(len(w))}
+	s.Restart(f, w)
+	return s
+}
+
+// Restart begins a run of another function. A method that has served s can go on with
+// what it has learnt, which helps if the two are much alike.
+func (s *State) Restart(f Function, w []float64) {
 	if f.Scales == nil {
 		f.Scales = slices.Repeat([]float64{1}, len(w))
 	}
-	s := &State{ctx: ctx, function: f, Point: newPoint(len(w))}
 	if f.Eval == nil {
-		s.function.Eval = s.evalSquares
+		f.Eval = s.evalSquares
 	}
+	*s = State{ctx: s.ctx, function: f, Point: s.Point}
 	copy(s.W, w)
 	s.evaluate(&s.Point)
 	s.Start, s.Lowest, s.lastLoss = s.Loss, s.Loss, s.Loss
 	s.bulk = math.Abs(s.Loss)
-	return s
 }
 
 // Run takes steps of m until one of the stoppers gives a reason not to, asking
