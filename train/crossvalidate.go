@@ -47,11 +47,9 @@ func (p *problem) crossValidate(ctx context.Context, model graph.Model, run *Run
 			return nil
 		})
 	}
-	if err := group.Wait(); ctx.Err() != nil {
+	if err := group.Wait(); ctx.Err() != nil || err != nil {
 		run.note("Cross-validation was interrupted.")
-		return nil
-	} else if err != nil {
-		return err
+		return unlessInterrupted(ctx, err)
 	}
 	if slices.Contains(finished, false) {
 		run.note("The fit did not converge on every fold, so the cross-validated score may be off.")

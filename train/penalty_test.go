@@ -55,7 +55,7 @@ func TestLassoMeetsItsConditionsWithExactZeros(t *testing.T) {
 		"elastic":  {sparse(penalised(graph.Linear(), 0.1), 0.5), noisy(2, 100, 12, identity)},
 		"wide":     {sparse(graph.Linear(), 0.5), noisy(3, 30, 90, identity)},
 		"wider":    {sparse(graph.Linear(), 0.5), noisy(3, 40, 400, identity)},
-		"many":    {sparse(graph.Linear(), 0.5), noisy(3, 600, 510, identity)},
+		"many":     {sparse(graph.Linear(), 0.5), noisy(3, 600, 510, identity)},
 		"twins":    {sparse(graph.Linear(), 0.5), withRows(noisy(1, 100, 6, identity), func(row []float64) []float64 { return append(row, row[0], 2*row[1]) })},
 		"huber":    {sparse(graph.Huber(1), 0.15), noisy(4, 100, 12, identity)},
 		"logistic": {sparse(graph.Logistic(), 0.03), noisy(5, 100, 12, twoClasses)},

@@ -179,8 +179,8 @@ func (r *rounds) review(ctx context.Context) (minimize.Reason, error) {
 	if s.Step == 0 || loss < r.best.Loss {
 		r.best = Waypoint{s.Step, loss, slices.Clone(s.W)}
 	}
-	if reason := r.journal.Check(s); reason != minimize.Continue || ctx.Err() != nil {
-		return minimize.Interrupted, nil
+	if r.journal.Check(s) != minimize.Continue || ctx.Err() != nil {
+		return minimize.Interrupted, ctx.Err()
 	}
 	if r.converged(ctx) {
 		return minimize.Converged, nil

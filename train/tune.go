@@ -7,7 +7,7 @@ import (
 	"github.com/descent/descent/graph"
 )
 
-// Validated, as a [graph.Model]'s L1 or L2, has that chosen by cross-validation on
+// Validated stands for a [graph.Model]'s L1 or L2, to have that chosen by cross-validation on
 // the training rows.
 const Validated = graph.Validated
 
