@@ -79,10 +79,8 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 	}
 	p.blank.scaler = datasets.NewScaler(p.train, !p.NoStandardize, !p.NoIntercept)
 	switch {
-	case s.Method == Exact && !p.blank.structure.LeastSquares:
+	case s.Method == Exact && !p.isRidge():
 		return nil, ErrNotLeastSquares
-	case s.Method == Exact && model.HasL1():
-		return nil, errors.New("an L1 penalty has no exact solution: leave out Settings.Method = Exact")
 	case p.blank.structure.LeastSquares:
 		return p, nil
 	case p.blank.structure.Robust:

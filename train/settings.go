@@ -97,7 +97,7 @@ func Momentum(rate float64) G.Solver { return G.NewMomentum(G.WithLearnRate(rate
 func Adam(rate float64) G.Solver { return G.NewAdamSolver(G.WithLearnRate(rate)) }
 
 // ErrNotLeastSquares is the error for the [Exact] method on any other model.
-var ErrNotLeastSquares = errors.New("only the linear model has an exact solution: leave out Settings.Method = Exact")
+var ErrNotLeastSquares = errors.New("only the linear model has an exact solution, and only without Model.L1: leave out Settings.Method = Exact")
 
 // Check reports what is wrong with s. [Fit] and [Sweep] call it too.
 func (s Settings) Check() error {
