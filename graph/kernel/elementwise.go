@@ -1,10 +1,12 @@
 package kernel
 
+import "slices"
+
 // An Op is an operation on each element of one matrix, or of two, in either type.
 type Op struct {
-	portable32 loop[float32]
-	portable64 loop[float64]
-	vector     [2]vectorLoop // for float32 and float64, where the processor has them
+	loop32 loop[float32]
+	loop64 loop[float64]
+	vector [2]vectorLoop // for float32 and float64, where the processor has them
 }
 
 // A vectorLoop takes strides in bytes. Its last argument is 0, singleA or singleB.
@@ -21,7 +23,11 @@ var (
 func namedOps() map[string]*Op {
 	named, loops32 := map[string]*Op{}, portableLoops[float32]()
 	for name, loop64 := range portableLoops[float64]() {
-		named[name] = &Op{loops32[name], loop64, vectorLoops(name)}
+		op := &Op{loops32[name], loop64, vectorLoops(name)}
+		if slices.Contains(partial, name) {
+			op = &Op{loop32: completed(op.vector[0], op.loop32), loop64: completed(op.vector[1], op.loop64)}
+		}
+		named[name] = op
 	}
 	return named
 }
@@ -33,16 +39,16 @@ func Lookup(name string) *Op { return ops[name] }
 // rounds f's result.
 func Unary(f func(x float64) float64) *Op {
 	return &Op{
-		portable32: func(c, a, _ []float32) { unary(c, a, f) },
-		portable64: func(c, a, _ []float64) { unary(c, a, f) },
+		loop32: func(c, a, _ []float32) { unary(c, a, f) },
+		loop64: func(c, a, _ []float64) { unary(c, a, f) },
 	}
 }
 
 // Binary is [Unary] for pairs of elements.
 func Binary(f func(x, y float64) float64) *Op {
 	return &Op{
-		portable32: func(c, a, b []float32) { binary(c, a, b, f) },
-		portable64: func(c, a, b []float64) { binary(c, a, b, f) },
+		loop32: func(c, a, b []float32) { binary(c, a, b, f) },
+		loop64: func(c, a, b []float64) { binary(c, a, b, f) },
 	}
 }
 
@@ -65,13 +71,7 @@ func Apply[T Float](op *Op, c, a, b *Dense[T]) {
 	if c.empty() {
 		return
 	}
-	single := 0
-	if a.Rows < rows {
-		single = singleA
-	}
-	if b.Rows < rows {
-		single |= singleB
-	}
+	single := singles(rows, a.Rows, b.Rows)
 	if cols > 1 && c.Stride == rows { // one long column is faster than many short ones
 		switch aFlat, bFlat := a.flatLike(c), b.flatLike(c); {
 		case aFlat && bFlat:
@@ -87,14 +87,24 @@ func Apply[T Float](op *Op, c, a, b *Dense[T]) {
 	}
 	vector := op.vector[sizeOf[T]()/8]
 	if vector == nil || single == singleA|singleB {
-		applyPortably(portableLoop[T](op), c, a, b, rows, cols)
+		applyLoop(loopOf[T](op), c, a, b, rows, cols)
 		return
 	}
 	vector(c.first(), a.first(), b.first(), rows, cols, c.byteStep(), a.byteStep(), b.byteStep(), single)
 }
 
-// applyPortably takes c to have the given size, which may join its columns into one.
-func applyPortably[T Float](portable loop[T], c, a, b *Dense[T], rows, cols int) {
+func singles(rows, aRows, bRows int) (single int) {
+	if aRows < rows {
+		single = singleA
+	}
+	if bRows < rows {
+		single |= singleB
+	}
+	return single
+}
+
+// applyLoop takes c to have the given size, which may join its columns into one.
+func applyLoop[T Float](apply loop[T], c, a, b *Dense[T], rows, cols int) {
 	column := func(m *Dense[T], j int) []T {
 		if cols == 1 {
 			return m.Data[:m.Rows*m.Cols]
@@ -104,10 +114,10 @@ func applyPortably[T Float](portable loop[T], c, a, b *Dense[T], rows, cols int)
 	for j := range cols {
 		to, x, y := column(c, j), column(a, j), column(b, j)
 		if len(x) == rows || len(y) == rows {
-			portable(to, x, y)
+			apply(to, x, y)
 			continue
 		}
-		portable(to[:1], x, y)
+		apply(to[:1], x, y)
 		result := to[0]
 		for i := range to {
 			to[i] = result
@@ -115,11 +125,11 @@ func applyPortably[T Float](portable loop[T], c, a, b *Dense[T], rows, cols int)
 	}
 }
 
-func portableLoop[T Float](op *Op) loop[T] {
-	if loop, ok := any(op.portable32).(loop[T]); ok {
+func loopOf[T Float](op *Op) loop[T] {
+	if loop, ok := any(op.loop32).(loop[T]); ok {
 		return loop
 	}
-	return any(op.portable64).(loop[T])
+	return any(op.loop64).(loop[T])
 }
 
 func (m *Dense[T]) repeatsTo(c *Dense[T]) bool {

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -44,6 +45,7 @@ var references = map[string]func(x, y float64) float64{
 }
 
 var unaryReferences = map[string]func(x float64) float64{
+	"sin": math.Sin, "cos": math.Cos,
 	"copy": func(x float64) float64 { return x },
 	"abs":  math.Abs, "sqrt": math.Sqrt, "expm1": math.Expm1, "log1p": math.Log1p, "tanh": math.Tanh,
 	"exp": func(x float64) float64 {
@@ -186,6 +188,58 @@ func testFunctions[T Float](t *testing.T) {
 	}
 }
 
+// exactPower returns x to the power of sixteenths/16, by roots and products.
+func exactPower(x float64, sixteenths int) float64 {
+	root, power := big.NewFloat(x).SetPrec(200), big.NewFloat(1).SetPrec(200)
+	for range 4 {
+		root.Sqrt(root)
+	}
+	if sixteenths < 0 {
+		root.Quo(power, root)
+	}
+	for n := max(sixteenths, -sixteenths); n > 0; n /= 2 {
+		if n%2 == 1 {
+			power.Mul(power, root)
+		}
+		root.Mul(root, root)
+	}
+	rounded, _ := power.Float64()
+	return rounded
+}
+
+func TestVectorPowersAreRightToFourUlps(t *testing.T) {
+	if Set() == "portable" {
+		t.Skip("math.Pow is less accurate")
+	}
+	inBothTypes(t, testPowers[float32], testPowers[float64])
+}
+
+func testPowers[T Float](t *testing.T) {
+	r := rand.New(rand.NewPCG(8, 8))
+	const n = 5000
+	x, y := NewDense[T](n, 1), NewDense[T](n, 1)
+	for i := range n {
+		x.Data[i] = T(math.Exp(r.NormFloat64() * []float64{0.01, 0.3, 10}[i%3]))
+		most := min(39/math.Abs(math.Log(float64(x.Data[i]))), 1e4)
+		y.Data[i] = T(2*int(8*most*(2*r.Float64()-1))|1) / 16
+	}
+	check(t, "^", &x, func() { Apply(Lookup("^"), &x, &x, &y) }, func(i, _ int) float64 {
+		return exactPower(x.at(i, 0), int(16*y.Data[i]))
+	})
+}
+
+func TestWholePowersAndRightAnglesAreExact(t *testing.T) {
+	for _, c := range []struct {
+		name       string
+		x, y, want float64
+	}{{"^", 3, 2, 9}, {"^", 10, 15, 1e15}, {"^", -2, 3, -8}, {"^", 49, 0.5, 7}, {"^", 1, 0.3, 1}, {"^", 0, 0.3, 0}, {"cos", 0, 0, 1}, {"cos", math.Pi, 0, -1}, {"sin", math.Pi / 2, 0, 1}} {
+		x := Column([]float64{c.x})
+		if Lookup(c.name).Apply(x, x, Column([]float64{c.y})); x.Data[0] != c.want {
+			t.Errorf("%+v: got %v", c, x.Data[0])
+		}
+	}
+}
+
 func BenchmarkApply(b *testing.B) {
 	b.Run("float32", benchmarkApply[float32])
 	b.Run("float64", benchmarkApply[float64])
@@ -196,7 +250,7 @@ func benchmarkApply[T Float](b *testing.B) {
 	for i := range a.Data {
 		a.Data[i] = T(i+1) / 200
 	}
-	for _, name := range []string{"+", ">=", "exp", "tanh", "sigmoid", "softplus", "ln", "log1p"} {
+	for _, name := range []string{"+", ">=", "exp", "tanh", "sigmoid", "softplus", "ln", "log1p", "sin", "^"} {
 		b.Run(name, func(b *testing.B) {
 			for op := Lookup(name); b.Loop(); {
 				Apply(op, &c, &a, nil)

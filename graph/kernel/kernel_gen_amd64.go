@@ -98,6 +98,15 @@ func logFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, 
 func log1pFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
+func sinFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func cosFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func powFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
 func mulFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, add int)
 
 //go:noescape
@@ -189,6 +198,15 @@ func logFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int
 
 //go:noescape
 func log1pFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func sinFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func cosFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func powFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
 func transposeFloat32AVX2(c *byte, a *byte, rows int, cols int, cStride int, aStride int)
@@ -287,6 +305,15 @@ func logFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, 
 func log1pFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
+func sinFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func cosFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func powFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
 func mulFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, add int)
 
 //go:noescape
@@ -378,6 +405,15 @@ func logFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int
 
 //go:noescape
 func log1pFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func sinFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func cosFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+
+//go:noescape
+func powFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
 func transposeFloat64AVX2(c *byte, a *byte, rows int, cols int, cStride int, aStride int)

@@ -20,7 +20,6 @@ TEXT ·mulFloat32AVX2(SB), NOSPLIT, $0-88
 	JL      l3
 
 l2:
-	NOP
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Y1, Y1, Y1
@@ -48,7 +47,6 @@ l2:
 	JL     l5
 
 l4:
-	NOP
 	VBROADCASTSS (SI), Y13
 	VMASKMOVPS   (BX), Y0, Y14
 	VFMADD231PS  Y14, Y13, Y1
@@ -83,7 +81,6 @@ l4:
 	JGE          l4
 
 l5:
-	NOP
 	ADDQ       $0x00000001, R11
 	CMPQ       add+80(FP), $0x00000000
 	JE         l6
@@ -126,7 +123,6 @@ l5:
 	ADDQ       cStride+48(FP), BX
 
 l6:
-	NOP
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
@@ -161,13 +157,11 @@ l6:
 	JGE        l2
 
 l3:
-	NOP
 	ADDQ $0x0000000c, cols+32(FP)
 	SUBQ $0x00000009, cols+32(FP)
 	JL   l8
 
 l7:
-	NOP
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Y1, Y1, Y1
@@ -190,7 +184,6 @@ l7:
 	JL     l10
 
 l9:
-	NOP
 	VBROADCASTSS (SI), Y10
 	VMASKMOVPS   (BX), Y0, Y11
 	VFMADD231PS  Y11, Y10, Y1
@@ -218,7 +211,6 @@ l9:
 	JGE          l9
 
 l10:
-	NOP
 	ADDQ       $0x00000001, R10
 	CMPQ       add+80(FP), $0x00000000
 	JE         l11
@@ -252,7 +244,6 @@ l10:
 	ADDQ       cStride+48(FP), BX
 
 l11:
-	NOP
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
@@ -281,16 +272,13 @@ l11:
 	JGE        l7
 
 l8:
-	NOP
 	ADDQ $0x00000009, cols+32(FP)
 
 l1:
-	NOP
 	SUBQ $0x00000006, cols+32(FP)
 	JL   l13
 
 l12:
-	NOP
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
@@ -298,7 +286,6 @@ l12:
 	JL   l15
 
 l14:
-	NOP
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -321,7 +308,6 @@ l14:
 	JL     l17
 
 l16:
-	NOP
 	VBROADCASTSS (R8), Y13
 	VMOVUPD      (DI), Y14
 	VFMADD231PS  Y14, Y13, Y1
@@ -349,7 +335,6 @@ l16:
 	JGE          l16
 
 l17:
-	NOP
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
 	JE     l18
@@ -374,7 +359,6 @@ l17:
 	ADDQ   cStride+48(FP), DI
 
 l18:
-	NOP
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -400,7 +384,6 @@ l18:
 	JGE     l14
 
 l15:
-	NOP
 	ADDQ   $0x00000010, SI
 	JZ     l19
 	CMPQ   SI, $0x00000008
@@ -420,7 +403,6 @@ l15:
 	JL     l22
 
 l21:
-	NOP
 	VBROADCASTSS (SI), Y7
 	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -441,7 +423,6 @@ l21:
 	JGE          l21
 
 l22:
-	NOP
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
 	JE         l23
@@ -466,7 +447,6 @@ l22:
 	ADDQ       cStride+48(FP), BX
 
 l23:
-	NOP
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
@@ -482,7 +462,6 @@ l23:
 	JMP        l19
 
 l20:
-	NOP
 	CMPQ   SI, $0x00000010
 	JG     l24
 	VXORPD Y1, Y1, Y1
@@ -506,7 +485,6 @@ l20:
 	JL     l26
 
 l25:
-	NOP
 	VBROADCASTSS (SI), Y13
 	VMOVUPD      (BX), Y14
 	VFMADD231PS  Y14, Y13, Y1
@@ -534,7 +512,6 @@ l25:
 	JGE          l25
 
 l26:
-	NOP
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
 	JE         l27
@@ -565,7 +542,6 @@ l26:
 	ADDQ       cStride+48(FP), BX
 
 l27:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
@@ -587,10 +563,7 @@ l27:
 	JMP        l19
 
 l24:
-	NOP
-
 l19:
-	NOP
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -601,13 +574,11 @@ l19:
 	JGE    l12
 
 l13:
-	NOP
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000004, cols+32(FP)
 	JL   l29
 
 l28:
-	NOP
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
@@ -615,7 +586,6 @@ l28:
 	JL   l31
 
 l30:
-	NOP
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -634,7 +604,6 @@ l30:
 	JL     l33
 
 l32:
-	NOP
 	VBROADCASTSS (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -656,7 +625,6 @@ l32:
 	JGE          l32
 
 l33:
-	NOP
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
 	JE     l34
@@ -675,7 +643,6 @@ l33:
 	ADDQ   cStride+48(FP), DI
 
 l34:
-	NOP
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -695,7 +662,6 @@ l34:
 	JGE     l30
 
 l31:
-	NOP
 	ADDQ   $0x00000010, SI
 	JZ     l35
 	CMPQ   SI, $0x00000008
@@ -713,7 +679,6 @@ l31:
 	JL     l38
 
 l37:
-	NOP
 	VBROADCASTSS (SI), Y5
 	VMASKMOVPS   (BX), Y0, Y6
 	VFMADD231PS  Y6, Y5, Y1
@@ -730,7 +695,6 @@ l37:
 	JGE          l37
 
 l38:
-	NOP
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
 	JE         l39
@@ -749,7 +713,6 @@ l38:
 	ADDQ       cStride+48(FP), BX
 
 l39:
-	NOP
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
@@ -761,7 +724,6 @@ l39:
 	JMP        l35
 
 l36:
-	NOP
 	CMPQ   SI, $0x00000010
 	JG     l40
 	VXORPD Y1, Y1, Y1
@@ -781,7 +743,6 @@ l36:
 	JL     l42
 
 l41:
-	NOP
 	VBROADCASTSS (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -803,7 +764,6 @@ l41:
 	JGE          l41
 
 l42:
-	NOP
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
 	JE         l43
@@ -826,7 +786,6 @@ l42:
 	ADDQ       cStride+48(FP), BX
 
 l43:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
@@ -842,10 +801,7 @@ l43:
 	JMP        l35
 
 l40:
-	NOP
-
 l35:
-	NOP
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -856,13 +812,11 @@ l35:
 	JGE    l28
 
 l29:
-	NOP
 	ADDQ $0x00000004, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
 	JL   l45
 
 l44:
-	NOP
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
@@ -870,7 +824,6 @@ l44:
 	JL   l47
 
 l46:
-	NOP
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -885,7 +838,6 @@ l46:
 	JL     l49
 
 l48:
-	NOP
 	VBROADCASTSS (R8), Y7
 	VMOVUPD      (DI), Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -903,7 +855,6 @@ l48:
 	JGE          l48
 
 l49:
-	NOP
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
 	JE     l50
@@ -919,7 +870,6 @@ l49:
 	ADDQ   cStride+48(FP), DI
 
 l50:
-	NOP
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -936,7 +886,6 @@ l50:
 	JGE     l46
 
 l47:
-	NOP
 	ADDQ   $0x00000010, SI
 	JZ     l51
 	CMPQ   SI, $0x00000008
@@ -951,7 +900,6 @@ l47:
 	JL     l54
 
 l53:
-	NOP
 	VBROADCASTSS (SI), Y4
 	VMASKMOVPS   (BX), Y0, Y5
 	VFMADD231PS  Y5, Y4, Y1
@@ -965,7 +913,6 @@ l53:
 	JGE          l53
 
 l54:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l55
@@ -981,7 +928,6 @@ l54:
 	ADDQ       cStride+48(FP), BX
 
 l55:
-	NOP
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
@@ -991,7 +937,6 @@ l55:
 	JMP        l51
 
 l52:
-	NOP
 	CMPQ   SI, $0x00000010
 	JG     l56
 	VXORPD Y1, Y1, Y1
@@ -1007,7 +952,6 @@ l52:
 	JL     l58
 
 l57:
-	NOP
 	VBROADCASTSS (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -1025,7 +969,6 @@ l57:
 	JGE          l57
 
 l58:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l59
@@ -1044,7 +987,6 @@ l58:
 	ADDQ       cStride+48(FP), BX
 
 l59:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
@@ -1057,10 +999,7 @@ l59:
 	JMP        l51
 
 l56:
-	NOP
-
 l51:
-	NOP
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -1071,13 +1010,11 @@ l51:
 	JGE    l44
 
 l45:
-	NOP
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
 	JL   l61
 
 l60:
-	NOP
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
@@ -1085,7 +1022,6 @@ l60:
 	JL   l63
 
 l62:
-	NOP
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1102,7 +1038,6 @@ l62:
 	JL     l65
 
 l64:
-	NOP
 	VBROADCASTSS (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -1123,7 +1058,6 @@ l64:
 	JGE          l64
 
 l65:
-	NOP
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
 	JE     l66
@@ -1140,7 +1074,6 @@ l65:
 	ADDQ   cStride+48(FP), DI
 
 l66:
-	NOP
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -1158,7 +1091,6 @@ l66:
 	JGE     l62
 
 l63:
-	NOP
 	ADDQ   $0x00000020, SI
 	JZ     l67
 	CMPQ   SI, $0x00000008
@@ -1172,7 +1104,6 @@ l63:
 	JL     l70
 
 l69:
-	NOP
 	VBROADCASTSS (SI), Y3
 	VMASKMOVPS   (BX), Y0, Y4
 	VFMADD231PS  Y4, Y3, Y1
@@ -1184,7 +1115,6 @@ l69:
 	JGE          l69
 
 l70:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l71
@@ -1197,7 +1127,6 @@ l70:
 	ADDQ       cStride+48(FP), BX
 
 l71:
-	NOP
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
@@ -1205,7 +1134,6 @@ l71:
 	JMP        l67
 
 l68:
-	NOP
 	CMPQ   SI, $0x00000010
 	JG     l72
 	VXORPD Y1, Y1, Y1
@@ -1219,7 +1147,6 @@ l68:
 	JL     l74
 
 l73:
-	NOP
 	VBROADCASTSS (SI), Y5
 	VMOVUPD      (BX), Y6
 	VFMADD231PS  Y6, Y5, Y1
@@ -1234,7 +1161,6 @@ l73:
 	JGE          l73
 
 l74:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l75
@@ -1249,7 +1175,6 @@ l74:
 	ADDQ       cStride+48(FP), BX
 
 l75:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
@@ -1259,7 +1184,6 @@ l75:
 	JMP        l67
 
 l72:
-	NOP
 	CMPQ   SI, $0x00000018
 	JG     l76
 	VXORPD Y1, Y1, Y1
@@ -1275,7 +1199,6 @@ l72:
 	JL     l78
 
 l77:
-	NOP
 	VBROADCASTSS (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -1293,7 +1216,6 @@ l77:
 	JGE          l77
 
 l78:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l79
@@ -1310,7 +1232,6 @@ l78:
 	ADDQ       cStride+48(FP), BX
 
 l79:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPS Y3, Y0, 64(DX)
@@ -1322,7 +1243,6 @@ l79:
 	JMP        l67
 
 l76:
-	NOP
 	CMPQ   SI, $0x00000020
 	JG     l80
 	VXORPD Y1, Y1, Y1
@@ -1340,7 +1260,6 @@ l76:
 	JL     l82
 
 l81:
-	NOP
 	VBROADCASTSS (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -1361,7 +1280,6 @@ l81:
 	JGE          l81
 
 l82:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l83
@@ -1380,7 +1298,6 @@ l82:
 	ADDQ       cStride+48(FP), BX
 
 l83:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -1394,10 +1311,7 @@ l83:
 	JMP        l67
 
 l80:
-	NOP
-
 l67:
-	NOP
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -1408,13 +1322,11 @@ l67:
 	JGE    l60
 
 l61:
-	NOP
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
 	JL   l85
 
 l84:
-	NOP
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
@@ -1422,7 +1334,6 @@ l84:
 	JL   l87
 
 l86:
-	NOP
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1439,7 +1350,6 @@ l86:
 	JL     l89
 
 l88:
-	NOP
 	VBROADCASTSS (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -1463,7 +1373,6 @@ l88:
 	JGE          l88
 
 l89:
-	NOP
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
 	JE     l90
@@ -1479,7 +1388,6 @@ l89:
 	ADDQ   cStride+48(FP), DI
 
 l90:
-	NOP
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -1496,7 +1404,6 @@ l90:
 	JGE     l86
 
 l87:
-	NOP
 	ADDQ   $0x00000040, SI
 	JZ     l91
 	CMPQ   SI, $0x00000008
@@ -1509,7 +1416,6 @@ l87:
 	JL     l94
 
 l93:
-	NOP
 	VBROADCASTSS (SI), Y2
 	VMASKMOVPS   (BX), Y0, Y3
 	VFMADD231PS  Y3, Y2, Y1
@@ -1519,7 +1425,6 @@ l93:
 	JGE          l93
 
 l94:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l95
@@ -1529,13 +1434,11 @@ l94:
 	ADDQ       cStride+48(FP), BX
 
 l95:
-	NOP
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	JMP        l91
 
 l92:
-	NOP
 	CMPQ   SI, $0x00000010
 	JG     l96
 	VXORPD Y1, Y1, Y1
@@ -1547,7 +1450,6 @@ l92:
 	JL     l98
 
 l97:
-	NOP
 	VBROADCASTSS (SI), Y3
 	VMOVUPD      (BX), Y4
 	VFMADD231PS  Y4, Y3, Y1
@@ -1559,7 +1461,6 @@ l97:
 	JGE          l97
 
 l98:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l99
@@ -1570,14 +1471,12 @@ l98:
 	ADDQ       cStride+48(FP), BX
 
 l99:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
 	JMP        l91
 
 l96:
-	NOP
 	CMPQ   SI, $0x00000018
 	JG     l100
 	VXORPD Y1, Y1, Y1
@@ -1590,7 +1489,6 @@ l96:
 	JL     l102
 
 l101:
-	NOP
 	VBROADCASTSS (SI), Y4
 	VMOVUPD      (BX), Y5
 	VFMADD231PS  Y5, Y4, Y1
@@ -1604,7 +1502,6 @@ l101:
 	JGE          l101
 
 l102:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l103
@@ -1616,7 +1513,6 @@ l102:
 	ADDQ       cStride+48(FP), BX
 
 l103:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPS Y3, Y0, 64(DX)
@@ -1624,7 +1520,6 @@ l103:
 	JMP        l91
 
 l100:
-	NOP
 	CMPQ   SI, $0x00000020
 	JG     l104
 	VXORPD Y1, Y1, Y1
@@ -1638,7 +1533,6 @@ l100:
 	JL     l106
 
 l105:
-	NOP
 	VBROADCASTSS (SI), Y5
 	VMOVUPD      (BX), Y6
 	VFMADD231PS  Y6, Y5, Y1
@@ -1654,7 +1548,6 @@ l105:
 	JGE          l105
 
 l106:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l107
@@ -1667,7 +1560,6 @@ l106:
 	ADDQ       cStride+48(FP), BX
 
 l107:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -1676,7 +1568,6 @@ l107:
 	JMP        l91
 
 l104:
-	NOP
 	CMPQ   SI, $0x00000028
 	JG     l108
 	VXORPD Y1, Y1, Y1
@@ -1691,7 +1582,6 @@ l104:
 	JL     l110
 
 l109:
-	NOP
 	VBROADCASTSS (SI), Y6
 	VMOVUPD      (BX), Y7
 	VFMADD231PS  Y7, Y6, Y1
@@ -1709,7 +1599,6 @@ l109:
 	JGE          l109
 
 l110:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l111
@@ -1723,7 +1612,6 @@ l110:
 	ADDQ       cStride+48(FP), BX
 
 l111:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -1733,7 +1621,6 @@ l111:
 	JMP        l91
 
 l108:
-	NOP
 	CMPQ   SI, $0x00000030
 	JG     l112
 	VXORPD Y1, Y1, Y1
@@ -1749,7 +1636,6 @@ l108:
 	JL     l114
 
 l113:
-	NOP
 	VBROADCASTSS (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -1769,7 +1655,6 @@ l113:
 	JGE          l113
 
 l114:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l115
@@ -1784,7 +1669,6 @@ l114:
 	ADDQ       cStride+48(FP), BX
 
 l115:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -1795,7 +1679,6 @@ l115:
 	JMP        l91
 
 l112:
-	NOP
 	CMPQ   SI, $0x00000038
 	JG     l116
 	VXORPD Y1, Y1, Y1
@@ -1812,7 +1695,6 @@ l112:
 	JL     l118
 
 l117:
-	NOP
 	VBROADCASTSS (SI), Y8
 	VMOVUPD      (BX), Y9
 	VFMADD231PS  Y9, Y8, Y1
@@ -1834,7 +1716,6 @@ l117:
 	JGE          l117
 
 l118:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l119
@@ -1850,7 +1731,6 @@ l118:
 	ADDQ       cStride+48(FP), BX
 
 l119:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -1862,7 +1742,6 @@ l119:
 	JMP        l91
 
 l116:
-	NOP
 	CMPQ   SI, $0x00000040
 	JG     l120
 	VXORPD Y1, Y1, Y1
@@ -1880,7 +1759,6 @@ l116:
 	JL     l122
 
 l121:
-	NOP
 	VBROADCASTSS (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -1904,7 +1782,6 @@ l121:
 	JGE          l121
 
 l122:
-	NOP
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
 	JE         l123
@@ -1921,7 +1798,6 @@ l122:
 	ADDQ       cStride+48(FP), BX
 
 l123:
-	NOP
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -1934,10 +1810,7 @@ l123:
 	JMP        l91
 
 l120:
-	NOP
-
 l91:
-	NOP
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -1948,7 +1821,6 @@ l91:
 	JGE    l84
 
 l85:
-	NOP
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -1980,7 +1852,6 @@ TEXT ·dotsFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l125
 
 l124:
-	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
@@ -1988,7 +1859,6 @@ l124:
 	JL   l127
 
 l126:
-	NOP
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -2010,7 +1880,6 @@ l126:
 	JL     l130
 
 l129:
-	NOP
 	VMOVUPD     (R9), Y12
 	VMOVUPD     (R9)(CX*1), Y13
 	VMOVUPD     (R9)(CX*2), Y14
@@ -2056,14 +1925,12 @@ l129:
 	JGE         l129
 
 l130:
-	NOP
 	ADDQ $0x00000010, R10
 	JZ   l128
 	SUBQ $0x00000008, R10
 	JL   l132
 
 l131:
-	NOP
 	VMOVUPD     (R9), Y12
 	VMOVUPD     (R9)(CX*1), Y13
 	VMOVUPD     (R9)(CX*2), Y14
@@ -2090,7 +1957,6 @@ l131:
 	JGE         l131
 
 l132:
-	NOP
 	ADDQ        $0x00000008, R10
 	JZ          l128
 	NEGQ        R10
@@ -2138,7 +2004,6 @@ l132:
 	ADDQ        $0x00000020, R9
 
 l128:
-	NOP
 	MOVQ         BX, DI
 	VUNPCKLPS    Y1, Y0, Y12
 	VUNPCKHPS    Y1, Y0, Y0
@@ -2190,13 +2055,11 @@ l128:
 	JGE          l126
 
 l127:
-	NOP
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
 	JL   l134
 
 l133:
-	NOP
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -2210,7 +2073,6 @@ l133:
 	JL     l137
 
 l136:
-	NOP
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R8)(CX*1), Y7
 	VMOVUPD     (R8)(CX*2), Y8
@@ -2231,14 +2093,12 @@ l136:
 	JGE         l136
 
 l137:
-	NOP
 	ADDQ $0x00000010, R9
 	JZ   l135
 	SUBQ $0x00000008, R9
 	JL   l139
 
 l138:
-	NOP
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R8)(CX*1), Y7
 	VMOVUPD     (R8)(CX*2), Y8
@@ -2252,7 +2112,6 @@ l138:
 	JGE         l138
 
 l139:
-	NOP
 	ADDQ        $0x00000008, R9
 	JZ          l135
 	NEGQ        R9
@@ -2272,7 +2131,6 @@ l139:
 	ADDQ        $0x00000020, R8
 
 l135:
-	NOP
 	VADDPS       Y3, Y0, Y0
 	VADDPS       Y4, Y1, Y1
 	VADDPS       Y5, Y2, Y2
@@ -2312,7 +2170,6 @@ l135:
 	JGE          l133
 
 l134:
-	NOP
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -2324,13 +2181,11 @@ l134:
 	JGE    l124
 
 l125:
-	NOP
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
 	JL   l141
 
 l140:
-	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
@@ -2338,7 +2193,6 @@ l140:
 	JL   l143
 
 l142:
-	NOP
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -2356,7 +2210,6 @@ l142:
 	JL     l146
 
 l145:
-	NOP
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (R9)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -2392,14 +2245,12 @@ l145:
 	JGE         l145
 
 l146:
-	NOP
 	ADDQ $0x00000010, R10
 	JZ   l144
 	SUBQ $0x00000008, R10
 	JL   l148
 
 l147:
-	NOP
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (R9)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -2421,7 +2272,6 @@ l147:
 	JGE         l147
 
 l148:
-	NOP
 	ADDQ        $0x00000008, R10
 	JZ          l144
 	NEGQ        R10
@@ -2457,7 +2307,6 @@ l148:
 	ADDQ        $0x00000020, R9
 
 l144:
-	NOP
 	MOVQ         BX, DI
 	VUNPCKLPS    Y1, Y0, Y8
 	VUNPCKHPS    Y1, Y0, Y0
@@ -2495,13 +2344,11 @@ l144:
 	JGE          l142
 
 l143:
-	NOP
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
 	JL   l150
 
 l149:
-	NOP
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -2517,7 +2364,6 @@ l149:
 	JL     l153
 
 l152:
-	NOP
 	VMOVUPD     (R8), Y8
 	VMOVUPD     (R8)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -2544,14 +2390,12 @@ l152:
 	JGE         l152
 
 l153:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l151
 	SUBQ $0x00000008, R9
 	JL   l155
 
 l154:
-	NOP
 	VMOVUPD     (R8), Y8
 	VMOVUPD     (R8)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -2563,7 +2407,6 @@ l154:
 	JGE         l154
 
 l155:
-	NOP
 	ADDQ        $0x00000008, R9
 	JZ          l151
 	NEGQ        R9
@@ -2580,7 +2423,6 @@ l155:
 	ADDQ        $0x00000020, R8
 
 l151:
-	NOP
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y4, Y0, Y0
@@ -2614,7 +2456,6 @@ l151:
 	JGE          l149
 
 l150:
-	NOP
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -2626,13 +2467,11 @@ l150:
 	JGE    l140
 
 l141:
-	NOP
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
 	JL   l157
 
 l156:
-	NOP
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
@@ -2640,7 +2479,6 @@ l156:
 	JL   l159
 
 l158:
-	NOP
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -2660,7 +2498,6 @@ l158:
 	JL     l162
 
 l161:
-	NOP
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -2703,14 +2540,12 @@ l161:
 	JGE         l161
 
 l162:
-	NOP
 	ADDQ $0x00000010, R11
 	JZ   l160
 	SUBQ $0x00000008, R11
 	JL   l164
 
 l163:
-	NOP
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -2736,7 +2571,6 @@ l163:
 	JGE         l163
 
 l164:
-	NOP
 	ADDQ        $0x00000008, R11
 	JZ          l160
 	NEGQ        R11
@@ -2773,7 +2607,6 @@ l164:
 	ADDQ        $0x00000020, R10
 
 l160:
-	NOP
 	MOVQ         BX, DI
 	VUNPCKLPS    Y1, Y0, Y8
 	VUNPCKHPS    Y1, Y0, Y0
@@ -2810,13 +2643,11 @@ l160:
 	JGE          l158
 
 l159:
-	NOP
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
 	JL   l166
 
 l165:
-	NOP
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -2834,7 +2665,6 @@ l165:
 	JL     l169
 
 l168:
-	NOP
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -2860,14 +2690,12 @@ l168:
 	JGE         l168
 
 l169:
-	NOP
 	ADDQ $0x00000010, R10
 	JZ   l167
 	SUBQ $0x00000008, R10
 	JL   l171
 
 l170:
-	NOP
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -2884,7 +2712,6 @@ l170:
 	JGE         l170
 
 l171:
-	NOP
 	ADDQ        $0x00000008, R10
 	JZ          l167
 	NEGQ        R10
@@ -2908,7 +2735,6 @@ l171:
 	ADDQ        $0x00000020, R9
 
 l167:
-	NOP
 	VADDPS       Y4, Y0, Y0
 	VADDPS       Y5, Y1, Y1
 	VADDPS       Y6, Y2, Y2
@@ -2936,13 +2762,11 @@ l167:
 	JGE          l165
 
 l166:
-	NOP
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
 	JL   l173
 
 l172:
-	NOP
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -2954,7 +2778,6 @@ l172:
 	JL     l176
 
 l175:
-	NOP
 	VMOVUPD     (R8), Y4
 	VMOVUPD     (DI), Y5
 	VFMADD231PS Y5, Y4, Y0
@@ -2973,14 +2796,12 @@ l175:
 	JGE         l175
 
 l176:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l174
 	SUBQ $0x00000008, R9
 	JL   l178
 
 l177:
-	NOP
 	VMOVUPD     (R8), Y4
 	VMOVUPD     (DI), Y5
 	VFMADD231PS Y5, Y4, Y0
@@ -2990,7 +2811,6 @@ l177:
 	JGE         l177
 
 l178:
-	NOP
 	ADDQ        $0x00000008, R9
 	JZ          l174
 	NEGQ        R9
@@ -3004,7 +2824,6 @@ l178:
 	ADDQ        $0x00000020, R8
 
 l174:
-	NOP
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y0, Y0
@@ -3026,7 +2845,6 @@ l174:
 	JGE          l172
 
 l173:
-	NOP
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -3038,7 +2856,6 @@ l173:
 	JGE    l156
 
 l157:
-	NOP
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -3053,7 +2870,6 @@ TEXT ·columnMaxFloat32AVX2(SB), NOSPLIT, $0-40
 	JL   l180
 
 l179:
-	NOP
 	VBROADCASTSS (AX), Y0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
@@ -3061,7 +2877,6 @@ l179:
 	JL           l183
 
 l182:
-	NOP
 	VMOVUPD   (BX), Y1
 	VMAXPS    Y0, Y1, Y0
 	VCMPPS    $0x03, Y1, Y1, Y2
@@ -3072,7 +2887,6 @@ l182:
 	JGE       l182
 
 l183:
-	NOP
 	ADDQ       $0x00000008, SI
 	JZ         l181
 	NEGQ       SI
@@ -3088,7 +2902,6 @@ l183:
 	ADDQ       $0x00000020, BX
 
 l181:
-	NOP
 	VPERMPD   $0x4e, Y0, Y1
 	VMAXPS    Y0, Y1, Y0
 	VCMPPS    $0x03, Y1, Y1, Y2
@@ -3111,7 +2924,6 @@ l181:
 	JGE       l179
 
 l180:
-	NOP
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -3132,7 +2944,6 @@ TEXT ·addFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l186
 
 l185:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
@@ -3142,7 +2953,6 @@ l185:
 	JL           l189
 
 l188:
-	NOP
 	VADDPS  (R8), Y0, Y1
 	VADDPS  32(R8), Y0, Y2
 	VADDPS  64(R8), Y0, Y3
@@ -3157,14 +2967,12 @@ l188:
 	JGE     l188
 
 l189:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l187
 	SUBQ $0x00000008, R9
 	JL   l191
 
 l190:
-	NOP
 	VADDPS  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
@@ -3173,7 +2981,6 @@ l190:
 	JGE     l190
 
 l191:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l187
 	NEGQ       R9
@@ -3187,7 +2994,6 @@ l191:
 	ADDQ       $0x00000020, R8
 
 l187:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -3195,13 +3001,11 @@ l187:
 	JGE  l185
 
 l186:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l184:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l192
 	MOVQ c+0(FP), AX
@@ -3213,7 +3017,6 @@ l184:
 	JL   l194
 
 l193:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
@@ -3223,7 +3026,6 @@ l193:
 	JL           l197
 
 l196:
-	NOP
 	VMOVUPD (R8), Y1
 	VADDPS  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -3242,14 +3044,12 @@ l196:
 	JGE     l196
 
 l197:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l195
 	SUBQ $0x00000008, R9
 	JL   l199
 
 l198:
-	NOP
 	VMOVUPD (R8), Y1
 	VADDPS  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
@@ -3259,7 +3059,6 @@ l198:
 	JGE     l198
 
 l199:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l195
 	NEGQ       R9
@@ -3273,7 +3072,6 @@ l199:
 	ADDQ       $0x00000020, R8
 
 l195:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -3281,13 +3079,11 @@ l195:
 	JGE  l193
 
 l194:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l192:
-	NOP
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
@@ -3297,7 +3093,6 @@ l192:
 	JL   l201
 
 l200:
-	NOP
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
@@ -3306,7 +3101,6 @@ l200:
 	JL   l204
 
 l203:
-	NOP
 	VMOVUPD (R8), Y0
 	VADDPS  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -3326,14 +3120,12 @@ l203:
 	JGE     l203
 
 l204:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l202
 	SUBQ $0x00000008, R10
 	JL   l206
 
 l205:
-	NOP
 	VMOVUPD (R8), Y0
 	VADDPS  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -3344,7 +3136,6 @@ l205:
 	JGE     l205
 
 l206:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l202
 	NEGQ       R10
@@ -3360,7 +3151,6 @@ l206:
 	ADDQ       $0x00000020, R9
 
 l202:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -3368,7 +3158,6 @@ l202:
 	JGE  l200
 
 l201:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -3389,7 +3178,6 @@ TEXT ·subFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l209
 
 l208:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
@@ -3399,7 +3187,6 @@ l208:
 	JL           l212
 
 l211:
-	NOP
 	VSUBPS  (R8), Y0, Y1
 	VSUBPS  32(R8), Y0, Y2
 	VSUBPS  64(R8), Y0, Y3
@@ -3414,14 +3201,12 @@ l211:
 	JGE     l211
 
 l212:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l210
 	SUBQ $0x00000008, R9
 	JL   l214
 
 l213:
-	NOP
 	VSUBPS  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
@@ -3430,7 +3215,6 @@ l213:
 	JGE     l213
 
 l214:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l210
 	NEGQ       R9
@@ -3444,7 +3228,6 @@ l214:
 	ADDQ       $0x00000020, R8
 
 l210:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -3452,13 +3235,11 @@ l210:
 	JGE  l208
 
 l209:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l207:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l215
 	MOVQ c+0(FP), AX
@@ -3470,7 +3251,6 @@ l207:
 	JL   l217
 
 l216:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
@@ -3480,7 +3260,6 @@ l216:
 	JL           l220
 
 l219:
-	NOP
 	VMOVUPD (R8), Y1
 	VSUBPS  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -3499,14 +3278,12 @@ l219:
 	JGE     l219
 
 l220:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l218
 	SUBQ $0x00000008, R9
 	JL   l222
 
 l221:
-	NOP
 	VMOVUPD (R8), Y1
 	VSUBPS  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
@@ -3516,7 +3293,6 @@ l221:
 	JGE     l221
 
 l222:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l218
 	NEGQ       R9
@@ -3530,7 +3306,6 @@ l222:
 	ADDQ       $0x00000020, R8
 
 l218:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -3538,13 +3313,11 @@ l218:
 	JGE  l216
 
 l217:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l215:
-	NOP
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
@@ -3554,7 +3327,6 @@ l215:
 	JL   l224
 
 l223:
-	NOP
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
@@ -3563,7 +3335,6 @@ l223:
 	JL   l227
 
 l226:
-	NOP
 	VMOVUPD (R8), Y0
 	VSUBPS  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -3583,14 +3354,12 @@ l226:
 	JGE     l226
 
 l227:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l225
 	SUBQ $0x00000008, R10
 	JL   l229
 
 l228:
-	NOP
 	VMOVUPD (R8), Y0
 	VSUBPS  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -3601,7 +3370,6 @@ l228:
 	JGE     l228
 
 l229:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l225
 	NEGQ       R10
@@ -3617,7 +3385,6 @@ l229:
 	ADDQ       $0x00000020, R9
 
 l225:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -3625,7 +3392,6 @@ l225:
 	JGE  l223
 
 l224:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -3646,7 +3412,6 @@ TEXT ·timesFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l232
 
 l231:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
@@ -3656,7 +3421,6 @@ l231:
 	JL           l235
 
 l234:
-	NOP
 	VMULPS  (R8), Y0, Y1
 	VMULPS  32(R8), Y0, Y2
 	VMULPS  64(R8), Y0, Y3
@@ -3671,14 +3435,12 @@ l234:
 	JGE     l234
 
 l235:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l233
 	SUBQ $0x00000008, R9
 	JL   l237
 
 l236:
-	NOP
 	VMULPS  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
@@ -3687,7 +3449,6 @@ l236:
 	JGE     l236
 
 l237:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l233
 	NEGQ       R9
@@ -3701,7 +3462,6 @@ l237:
 	ADDQ       $0x00000020, R8
 
 l233:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -3709,13 +3469,11 @@ l233:
 	JGE  l231
 
 l232:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l230:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l238
 	MOVQ c+0(FP), AX
@@ -3727,7 +3485,6 @@ l230:
 	JL   l240
 
 l239:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
@@ -3737,7 +3494,6 @@ l239:
 	JL           l243
 
 l242:
-	NOP
 	VMOVUPD (R8), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -3756,14 +3512,12 @@ l242:
 	JGE     l242
 
 l243:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l241
 	SUBQ $0x00000008, R9
 	JL   l245
 
 l244:
-	NOP
 	VMOVUPD (R8), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
@@ -3773,7 +3527,6 @@ l244:
 	JGE     l244
 
 l245:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l241
 	NEGQ       R9
@@ -3787,7 +3540,6 @@ l245:
 	ADDQ       $0x00000020, R8
 
 l241:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -3795,13 +3547,11 @@ l241:
 	JGE  l239
 
 l240:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l238:
-	NOP
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
@@ -3811,7 +3561,6 @@ l238:
 	JL   l247
 
 l246:
-	NOP
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
@@ -3820,7 +3569,6 @@ l246:
 	JL   l250
 
 l249:
-	NOP
 	VMOVUPD (R8), Y0
 	VMULPS  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -3840,14 +3588,12 @@ l249:
 	JGE     l249
 
 l250:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l248
 	SUBQ $0x00000008, R10
 	JL   l252
 
 l251:
-	NOP
 	VMOVUPD (R8), Y0
 	VMULPS  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -3858,7 +3604,6 @@ l251:
 	JGE     l251
 
 l252:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l248
 	NEGQ       R10
@@ -3874,7 +3619,6 @@ l252:
 	ADDQ       $0x00000020, R9
 
 l248:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -3882,7 +3626,6 @@ l248:
 	JGE  l246
 
 l247:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -3903,7 +3646,6 @@ TEXT ·divFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l255
 
 l254:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
@@ -3913,7 +3655,6 @@ l254:
 	JL           l258
 
 l257:
-	NOP
 	VDIVPS  (R8), Y0, Y1
 	VDIVPS  32(R8), Y0, Y2
 	VDIVPS  64(R8), Y0, Y3
@@ -3928,14 +3669,12 @@ l257:
 	JGE     l257
 
 l258:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l256
 	SUBQ $0x00000008, R9
 	JL   l260
 
 l259:
-	NOP
 	VDIVPS  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
@@ -3944,7 +3683,6 @@ l259:
 	JGE     l259
 
 l260:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l256
 	NEGQ       R9
@@ -3958,7 +3696,6 @@ l260:
 	ADDQ       $0x00000020, R8
 
 l256:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -3966,13 +3703,11 @@ l256:
 	JGE  l254
 
 l255:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l253:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l261
 	MOVQ c+0(FP), AX
@@ -3984,7 +3719,6 @@ l253:
 	JL   l263
 
 l262:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
@@ -3994,7 +3728,6 @@ l262:
 	JL           l266
 
 l265:
-	NOP
 	VMOVUPD (R8), Y1
 	VDIVPS  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -4013,14 +3746,12 @@ l265:
 	JGE     l265
 
 l266:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l264
 	SUBQ $0x00000008, R9
 	JL   l268
 
 l267:
-	NOP
 	VMOVUPD (R8), Y1
 	VDIVPS  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
@@ -4030,7 +3761,6 @@ l267:
 	JGE     l267
 
 l268:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l264
 	NEGQ       R9
@@ -4044,7 +3774,6 @@ l268:
 	ADDQ       $0x00000020, R8
 
 l264:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -4052,13 +3781,11 @@ l264:
 	JGE  l262
 
 l263:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l261:
-	NOP
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
@@ -4068,7 +3795,6 @@ l261:
 	JL   l270
 
 l269:
-	NOP
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
@@ -4077,7 +3803,6 @@ l269:
 	JL   l273
 
 l272:
-	NOP
 	VMOVUPD (R8), Y0
 	VDIVPS  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -4097,14 +3822,12 @@ l272:
 	JGE     l272
 
 l273:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l271
 	SUBQ $0x00000008, R10
 	JL   l275
 
 l274:
-	NOP
 	VMOVUPD (R8), Y0
 	VDIVPS  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -4115,7 +3838,6 @@ l274:
 	JGE     l274
 
 l275:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l271
 	NEGQ       R10
@@ -4131,7 +3853,6 @@ l275:
 	ADDQ       $0x00000020, R9
 
 l271:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -4139,7 +3860,6 @@ l271:
 	JGE  l269
 
 l270:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -4160,7 +3880,6 @@ TEXT ·lessFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l278
 
 l277:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -4170,7 +3889,6 @@ l277:
 	JL           l281
 
 l280:
-	NOP
 	VCMPPS  $0x01, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x01, 32(R9), Y0, Y2
@@ -4189,14 +3907,12 @@ l280:
 	JGE     l280
 
 l281:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l279
 	SUBQ $0x00000008, R10
 	JL   l283
 
 l282:
-	NOP
 	VCMPPS  $0x01, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
@@ -4206,7 +3922,6 @@ l282:
 	JGE     l282
 
 l283:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l279
 	NEGQ       R10
@@ -4221,7 +3936,6 @@ l283:
 	ADDQ       $0x00000020, R9
 
 l279:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -4229,13 +3943,11 @@ l279:
 	JGE  l277
 
 l278:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l276:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l284
 	MOVQ c+0(FP), CX
@@ -4247,7 +3959,6 @@ l276:
 	JL   l286
 
 l285:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -4257,7 +3968,6 @@ l285:
 	JL           l289
 
 l288:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x01, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -4280,14 +3990,12 @@ l288:
 	JGE     l288
 
 l289:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l287
 	SUBQ $0x00000008, R10
 	JL   l291
 
 l290:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x01, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -4298,7 +4006,6 @@ l290:
 	JGE     l290
 
 l291:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l287
 	NEGQ       R10
@@ -4313,7 +4020,6 @@ l291:
 	ADDQ       $0x00000020, R9
 
 l287:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -4321,13 +4027,11 @@ l287:
 	JGE  l285
 
 l286:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l284:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -4337,7 +4041,6 @@ l284:
 	JL   l293
 
 l292:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -4346,7 +4049,6 @@ l292:
 	JL   l296
 
 l295:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x01, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4370,14 +4072,12 @@ l295:
 	JGE     l295
 
 l296:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l294
 	SUBQ $0x00000008, R11
 	JL   l298
 
 l297:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x01, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4389,7 +4089,6 @@ l297:
 	JGE     l297
 
 l298:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l294
 	NEGQ       R11
@@ -4406,7 +4105,6 @@ l298:
 	ADDQ       $0x00000020, R10
 
 l294:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -4414,7 +4112,6 @@ l294:
 	JGE  l292
 
 l293:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -4435,7 +4132,6 @@ TEXT ·lessEqualFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l301
 
 l300:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -4445,7 +4141,6 @@ l300:
 	JL           l304
 
 l303:
-	NOP
 	VCMPPS  $0x02, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x02, 32(R9), Y0, Y2
@@ -4464,14 +4159,12 @@ l303:
 	JGE     l303
 
 l304:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l302
 	SUBQ $0x00000008, R10
 	JL   l306
 
 l305:
-	NOP
 	VCMPPS  $0x02, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
@@ -4481,7 +4174,6 @@ l305:
 	JGE     l305
 
 l306:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l302
 	NEGQ       R10
@@ -4496,7 +4188,6 @@ l306:
 	ADDQ       $0x00000020, R9
 
 l302:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -4504,13 +4195,11 @@ l302:
 	JGE  l300
 
 l301:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l299:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l307
 	MOVQ c+0(FP), CX
@@ -4522,7 +4211,6 @@ l299:
 	JL   l309
 
 l308:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -4532,7 +4220,6 @@ l308:
 	JL           l312
 
 l311:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x02, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -4555,14 +4242,12 @@ l311:
 	JGE     l311
 
 l312:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l310
 	SUBQ $0x00000008, R10
 	JL   l314
 
 l313:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x02, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -4573,7 +4258,6 @@ l313:
 	JGE     l313
 
 l314:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l310
 	NEGQ       R10
@@ -4588,7 +4272,6 @@ l314:
 	ADDQ       $0x00000020, R9
 
 l310:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -4596,13 +4279,11 @@ l310:
 	JGE  l308
 
 l309:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l307:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -4612,7 +4293,6 @@ l307:
 	JL   l316
 
 l315:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -4621,7 +4301,6 @@ l315:
 	JL   l319
 
 l318:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x02, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4645,14 +4324,12 @@ l318:
 	JGE     l318
 
 l319:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l317
 	SUBQ $0x00000008, R11
 	JL   l321
 
 l320:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x02, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4664,7 +4341,6 @@ l320:
 	JGE     l320
 
 l321:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l317
 	NEGQ       R11
@@ -4681,7 +4357,6 @@ l321:
 	ADDQ       $0x00000020, R10
 
 l317:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -4689,7 +4364,6 @@ l317:
 	JGE  l315
 
 l316:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -4710,7 +4384,6 @@ TEXT ·greaterFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l324
 
 l323:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -4720,7 +4393,6 @@ l323:
 	JL           l327
 
 l326:
-	NOP
 	VCMPPS  $0x0e, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x0e, 32(R9), Y0, Y2
@@ -4739,14 +4411,12 @@ l326:
 	JGE     l326
 
 l327:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l325
 	SUBQ $0x00000008, R10
 	JL   l329
 
 l328:
-	NOP
 	VCMPPS  $0x0e, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
@@ -4756,7 +4426,6 @@ l328:
 	JGE     l328
 
 l329:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l325
 	NEGQ       R10
@@ -4771,7 +4440,6 @@ l329:
 	ADDQ       $0x00000020, R9
 
 l325:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -4779,13 +4447,11 @@ l325:
 	JGE  l323
 
 l324:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l322:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l330
 	MOVQ c+0(FP), CX
@@ -4797,7 +4463,6 @@ l322:
 	JL   l332
 
 l331:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -4807,7 +4472,6 @@ l331:
 	JL           l335
 
 l334:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0e, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -4830,14 +4494,12 @@ l334:
 	JGE     l334
 
 l335:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l333
 	SUBQ $0x00000008, R10
 	JL   l337
 
 l336:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0e, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -4848,7 +4510,6 @@ l336:
 	JGE     l336
 
 l337:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l333
 	NEGQ       R10
@@ -4863,7 +4524,6 @@ l337:
 	ADDQ       $0x00000020, R9
 
 l333:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -4871,13 +4531,11 @@ l333:
 	JGE  l331
 
 l332:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l330:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -4887,7 +4545,6 @@ l330:
 	JL   l339
 
 l338:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -4896,7 +4553,6 @@ l338:
 	JL   l342
 
 l341:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0e, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4920,14 +4576,12 @@ l341:
 	JGE     l341
 
 l342:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l340
 	SUBQ $0x00000008, R11
 	JL   l344
 
 l343:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0e, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4939,7 +4593,6 @@ l343:
 	JGE     l343
 
 l344:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l340
 	NEGQ       R11
@@ -4956,7 +4609,6 @@ l344:
 	ADDQ       $0x00000020, R10
 
 l340:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -4964,7 +4616,6 @@ l340:
 	JGE  l338
 
 l339:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -4985,7 +4636,6 @@ TEXT ·greaterEqualFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l347
 
 l346:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -4995,7 +4645,6 @@ l346:
 	JL           l350
 
 l349:
-	NOP
 	VCMPPS  $0x0d, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x0d, 32(R9), Y0, Y2
@@ -5014,14 +4663,12 @@ l349:
 	JGE     l349
 
 l350:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l348
 	SUBQ $0x00000008, R10
 	JL   l352
 
 l351:
-	NOP
 	VCMPPS  $0x0d, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
@@ -5031,7 +4678,6 @@ l351:
 	JGE     l351
 
 l352:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l348
 	NEGQ       R10
@@ -5046,7 +4692,6 @@ l352:
 	ADDQ       $0x00000020, R9
 
 l348:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -5054,13 +4699,11 @@ l348:
 	JGE  l346
 
 l347:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l345:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l353
 	MOVQ c+0(FP), CX
@@ -5072,7 +4715,6 @@ l345:
 	JL   l355
 
 l354:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -5082,7 +4724,6 @@ l354:
 	JL           l358
 
 l357:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0d, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5105,14 +4746,12 @@ l357:
 	JGE     l357
 
 l358:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l356
 	SUBQ $0x00000008, R10
 	JL   l360
 
 l359:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0d, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5123,7 +4762,6 @@ l359:
 	JGE     l359
 
 l360:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l356
 	NEGQ       R10
@@ -5138,7 +4776,6 @@ l360:
 	ADDQ       $0x00000020, R9
 
 l356:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -5146,13 +4783,11 @@ l356:
 	JGE  l354
 
 l355:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l353:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -5162,7 +4797,6 @@ l353:
 	JL   l362
 
 l361:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -5171,7 +4805,6 @@ l361:
 	JL   l365
 
 l364:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0d, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5195,14 +4828,12 @@ l364:
 	JGE     l364
 
 l365:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l363
 	SUBQ $0x00000008, R11
 	JL   l367
 
 l366:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0d, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5214,7 +4845,6 @@ l366:
 	JGE     l366
 
 l367:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l363
 	NEGQ       R11
@@ -5231,7 +4861,6 @@ l367:
 	ADDQ       $0x00000020, R10
 
 l363:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -5239,7 +4868,6 @@ l363:
 	JGE  l361
 
 l362:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -5260,7 +4888,6 @@ TEXT ·equalFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l370
 
 l369:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -5270,7 +4897,6 @@ l369:
 	JL           l373
 
 l372:
-	NOP
 	VCMPPS  $0x00, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x00, 32(R9), Y0, Y2
@@ -5289,14 +4915,12 @@ l372:
 	JGE     l372
 
 l373:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l371
 	SUBQ $0x00000008, R10
 	JL   l375
 
 l374:
-	NOP
 	VCMPPS  $0x00, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
@@ -5306,7 +4930,6 @@ l374:
 	JGE     l374
 
 l375:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l371
 	NEGQ       R10
@@ -5321,7 +4944,6 @@ l375:
 	ADDQ       $0x00000020, R9
 
 l371:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -5329,13 +4951,11 @@ l371:
 	JGE  l369
 
 l370:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l368:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l376
 	MOVQ c+0(FP), CX
@@ -5347,7 +4967,6 @@ l368:
 	JL   l378
 
 l377:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -5357,7 +4976,6 @@ l377:
 	JL           l381
 
 l380:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x00, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5380,14 +4998,12 @@ l380:
 	JGE     l380
 
 l381:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l379
 	SUBQ $0x00000008, R10
 	JL   l383
 
 l382:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x00, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5398,7 +5014,6 @@ l382:
 	JGE     l382
 
 l383:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l379
 	NEGQ       R10
@@ -5413,7 +5028,6 @@ l383:
 	ADDQ       $0x00000020, R9
 
 l379:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -5421,13 +5035,11 @@ l379:
 	JGE  l377
 
 l378:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l376:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -5437,7 +5049,6 @@ l376:
 	JL   l385
 
 l384:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -5446,7 +5057,6 @@ l384:
 	JL   l388
 
 l387:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x00, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5470,14 +5080,12 @@ l387:
 	JGE     l387
 
 l388:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l386
 	SUBQ $0x00000008, R11
 	JL   l390
 
 l389:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x00, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5489,7 +5097,6 @@ l389:
 	JGE     l389
 
 l390:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l386
 	NEGQ       R11
@@ -5506,7 +5113,6 @@ l390:
 	ADDQ       $0x00000020, R10
 
 l386:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -5514,7 +5120,6 @@ l386:
 	JGE  l384
 
 l385:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -5535,7 +5140,6 @@ TEXT ·notEqualFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l393
 
 l392:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -5545,7 +5149,6 @@ l392:
 	JL           l396
 
 l395:
-	NOP
 	VCMPPS  $0x04, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x04, 32(R9), Y0, Y2
@@ -5564,14 +5167,12 @@ l395:
 	JGE     l395
 
 l396:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l394
 	SUBQ $0x00000008, R10
 	JL   l398
 
 l397:
-	NOP
 	VCMPPS  $0x04, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
@@ -5581,7 +5182,6 @@ l397:
 	JGE     l397
 
 l398:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l394
 	NEGQ       R10
@@ -5596,7 +5196,6 @@ l398:
 	ADDQ       $0x00000020, R9
 
 l394:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -5604,13 +5203,11 @@ l394:
 	JGE  l392
 
 l393:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l391:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l399
 	MOVQ c+0(FP), CX
@@ -5622,7 +5219,6 @@ l391:
 	JL   l401
 
 l400:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -5632,7 +5228,6 @@ l400:
 	JL           l404
 
 l403:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x04, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5655,14 +5250,12 @@ l403:
 	JGE     l403
 
 l404:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l402
 	SUBQ $0x00000008, R10
 	JL   l406
 
 l405:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x04, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5673,7 +5266,6 @@ l405:
 	JGE     l405
 
 l406:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l402
 	NEGQ       R10
@@ -5688,7 +5280,6 @@ l406:
 	ADDQ       $0x00000020, R9
 
 l402:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -5696,13 +5287,11 @@ l402:
 	JGE  l400
 
 l401:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l399:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -5712,7 +5301,6 @@ l399:
 	JL   l408
 
 l407:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -5721,7 +5309,6 @@ l407:
 	JL   l411
 
 l410:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x04, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5745,14 +5332,12 @@ l410:
 	JGE     l410
 
 l411:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l409
 	SUBQ $0x00000008, R11
 	JL   l413
 
 l412:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x04, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5764,7 +5349,6 @@ l412:
 	JGE     l412
 
 l413:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l409
 	NEGQ       R11
@@ -5781,7 +5365,6 @@ l413:
 	ADDQ       $0x00000020, R10
 
 l409:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -5789,7 +5372,6 @@ l409:
 	JGE  l407
 
 l408:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -5810,7 +5392,6 @@ TEXT ·maxFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l416
 
 l415:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
@@ -5820,7 +5401,6 @@ l415:
 	JL           l419
 
 l418:
-	NOP
 	VMAXPS    (R8), Y0, Y1
 	VMAXPS    32(R8), Y0, Y2
 	VMAXPS    64(R8), Y0, Y3
@@ -5843,14 +5423,12 @@ l418:
 	JGE       l418
 
 l419:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l417
 	SUBQ $0x00000008, R9
 	JL   l421
 
 l420:
-	NOP
 	VMAXPS    (R8), Y0, Y1
 	VCMPPS    $0x03, Y0, Y0, Y2
 	VBLENDVPS Y2, Y0, Y1, Y1
@@ -5861,7 +5439,6 @@ l420:
 	JGE       l420
 
 l421:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l417
 	NEGQ       R9
@@ -5877,7 +5454,6 @@ l421:
 	ADDQ       $0x00000020, R8
 
 l417:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -5885,13 +5461,11 @@ l417:
 	JGE  l415
 
 l416:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l414:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l422
 	MOVQ c+0(FP), AX
@@ -5903,7 +5477,6 @@ l414:
 	JL   l424
 
 l423:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
@@ -5913,7 +5486,6 @@ l423:
 	JL           l427
 
 l426:
-	NOP
 	VMOVUPD   (R8), Y1
 	VMAXPS    Y0, Y1, Y1
 	VMOVUPD   32(R8), Y2
@@ -5944,14 +5516,12 @@ l426:
 	JGE       l426
 
 l427:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l425
 	SUBQ $0x00000008, R9
 	JL   l429
 
 l428:
-	NOP
 	VMOVUPD   (R8), Y1
 	VMAXPS    Y0, Y1, Y1
 	VMOVUPD   (R8), Y2
@@ -5964,7 +5534,6 @@ l428:
 	JGE       l428
 
 l429:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l425
 	NEGQ       R9
@@ -5980,7 +5549,6 @@ l429:
 	ADDQ       $0x00000020, R8
 
 l425:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -5988,13 +5556,11 @@ l425:
 	JGE  l423
 
 l424:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l422:
-	NOP
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
@@ -6004,7 +5570,6 @@ l422:
 	JL   l431
 
 l430:
-	NOP
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
@@ -6013,7 +5578,6 @@ l430:
 	JL   l434
 
 l433:
-	NOP
 	VMOVUPD   (R8), Y0
 	VMAXPS    (R9), Y0, Y0
 	VMOVUPD   32(R8), Y1
@@ -6045,14 +5609,12 @@ l433:
 	JGE       l433
 
 l434:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l432
 	SUBQ $0x00000008, R10
 	JL   l436
 
 l435:
-	NOP
 	VMOVUPD   (R8), Y0
 	VMAXPS    (R9), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -6066,7 +5628,6 @@ l435:
 	JGE       l435
 
 l436:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l432
 	NEGQ       R10
@@ -6084,7 +5645,6 @@ l436:
 	ADDQ       $0x00000020, R9
 
 l432:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -6092,7 +5652,6 @@ l432:
 	JGE  l430
 
 l431:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -6113,7 +5672,6 @@ TEXT ·minFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l439
 
 l438:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
@@ -6123,7 +5681,6 @@ l438:
 	JL           l442
 
 l441:
-	NOP
 	VMINPS    (R8), Y0, Y1
 	VMINPS    32(R8), Y0, Y2
 	VMINPS    64(R8), Y0, Y3
@@ -6146,14 +5703,12 @@ l441:
 	JGE       l441
 
 l442:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l440
 	SUBQ $0x00000008, R9
 	JL   l444
 
 l443:
-	NOP
 	VMINPS    (R8), Y0, Y1
 	VCMPPS    $0x03, Y0, Y0, Y2
 	VBLENDVPS Y2, Y0, Y1, Y1
@@ -6164,7 +5719,6 @@ l443:
 	JGE       l443
 
 l444:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l440
 	NEGQ       R9
@@ -6180,7 +5734,6 @@ l444:
 	ADDQ       $0x00000020, R8
 
 l440:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -6188,13 +5741,11 @@ l440:
 	JGE  l438
 
 l439:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l437:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l445
 	MOVQ c+0(FP), AX
@@ -6206,7 +5757,6 @@ l437:
 	JL   l447
 
 l446:
-	NOP
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
@@ -6216,7 +5766,6 @@ l446:
 	JL           l450
 
 l449:
-	NOP
 	VMOVUPD   (R8), Y1
 	VMINPS    Y0, Y1, Y1
 	VMOVUPD   32(R8), Y2
@@ -6247,14 +5796,12 @@ l449:
 	JGE       l449
 
 l450:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l448
 	SUBQ $0x00000008, R9
 	JL   l452
 
 l451:
-	NOP
 	VMOVUPD   (R8), Y1
 	VMINPS    Y0, Y1, Y1
 	VMOVUPD   (R8), Y2
@@ -6267,7 +5814,6 @@ l451:
 	JGE       l451
 
 l452:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l448
 	NEGQ       R9
@@ -6283,7 +5829,6 @@ l452:
 	ADDQ       $0x00000020, R8
 
 l448:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -6291,13 +5836,11 @@ l448:
 	JGE  l446
 
 l447:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
 l445:
-	NOP
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
@@ -6307,7 +5850,6 @@ l445:
 	JL   l454
 
 l453:
-	NOP
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
@@ -6316,7 +5858,6 @@ l453:
 	JL   l457
 
 l456:
-	NOP
 	VMOVUPD   (R8), Y0
 	VMINPS    (R9), Y0, Y0
 	VMOVUPD   32(R8), Y1
@@ -6348,14 +5889,12 @@ l456:
 	JGE       l456
 
 l457:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l455
 	SUBQ $0x00000008, R10
 	JL   l459
 
 l458:
-	NOP
 	VMOVUPD   (R8), Y0
 	VMINPS    (R9), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -6369,7 +5908,6 @@ l458:
 	JGE       l458
 
 l459:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l455
 	NEGQ       R10
@@ -6387,7 +5925,6 @@ l459:
 	ADDQ       $0x00000020, R9
 
 l455:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
@@ -6395,7 +5932,6 @@ l455:
 	JGE  l453
 
 l454:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -6416,7 +5952,6 @@ TEXT ·ifPositiveFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l462
 
 l461:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -6426,7 +5961,6 @@ l461:
 	JL           l465
 
 l464:
-	NOP
 	VCMPPS  $0x0e, 128(AX), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x0e, 128(AX), Y0, Y2
@@ -6449,14 +5983,12 @@ l464:
 	JGE     l464
 
 l465:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l463
 	SUBQ $0x00000008, R10
 	JL   l467
 
 l466:
-	NOP
 	VCMPPS  $0x0e, 128(AX), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMULPS  (R9), Y1, Y1
@@ -6467,7 +5999,6 @@ l466:
 	JGE     l466
 
 l467:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l463
 	NEGQ       R10
@@ -6483,7 +6014,6 @@ l467:
 	ADDQ       $0x00000020, R9
 
 l463:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -6491,13 +6021,11 @@ l463:
 	JGE  l461
 
 l462:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l460:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l468
 	MOVQ c+0(FP), CX
@@ -6509,7 +6037,6 @@ l460:
 	JL   l470
 
 l469:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -6519,7 +6046,6 @@ l469:
 	JL           l473
 
 l472:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0e, 128(AX), Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -6546,14 +6072,12 @@ l472:
 	JGE     l472
 
 l473:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l471
 	SUBQ $0x00000008, R10
 	JL   l475
 
 l474:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0e, 128(AX), Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -6565,7 +6089,6 @@ l474:
 	JGE     l474
 
 l475:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l471
 	NEGQ       R10
@@ -6581,7 +6104,6 @@ l475:
 	ADDQ       $0x00000020, R9
 
 l471:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -6589,13 +6111,11 @@ l471:
 	JGE  l469
 
 l470:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l468:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -6605,7 +6125,6 @@ l468:
 	JL   l477
 
 l476:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -6614,7 +6133,6 @@ l476:
 	JL   l480
 
 l479:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0e, 128(AX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -6642,14 +6160,12 @@ l479:
 	JGE     l479
 
 l480:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l478
 	SUBQ $0x00000008, R11
 	JL   l482
 
 l481:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0e, 128(AX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -6662,7 +6178,6 @@ l481:
 	JGE     l481
 
 l482:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l478
 	NEGQ       R11
@@ -6680,7 +6195,6 @@ l482:
 	ADDQ       $0x00000020, R10
 
 l478:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -6688,7 +6202,6 @@ l478:
 	JGE  l476
 
 l477:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -6709,7 +6222,6 @@ TEXT ·ifNotNegativeFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l485
 
 l484:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -6719,7 +6231,6 @@ l484:
 	JL           l488
 
 l487:
-	NOP
 	VCMPPS  $0x0d, 128(AX), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x0d, 128(AX), Y0, Y2
@@ -6742,14 +6253,12 @@ l487:
 	JGE     l487
 
 l488:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l486
 	SUBQ $0x00000008, R10
 	JL   l490
 
 l489:
-	NOP
 	VCMPPS  $0x0d, 128(AX), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMULPS  (R9), Y1, Y1
@@ -6760,7 +6269,6 @@ l489:
 	JGE     l489
 
 l490:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l486
 	NEGQ       R10
@@ -6776,7 +6284,6 @@ l490:
 	ADDQ       $0x00000020, R9
 
 l486:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -6784,13 +6291,11 @@ l486:
 	JGE  l484
 
 l485:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l483:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l491
 	MOVQ c+0(FP), CX
@@ -6802,7 +6307,6 @@ l483:
 	JL   l493
 
 l492:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -6812,7 +6316,6 @@ l492:
 	JL           l496
 
 l495:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0d, 128(AX), Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -6839,14 +6342,12 @@ l495:
 	JGE     l495
 
 l496:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l494
 	SUBQ $0x00000008, R10
 	JL   l498
 
 l497:
-	NOP
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0d, 128(AX), Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -6858,7 +6359,6 @@ l497:
 	JGE     l497
 
 l498:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l494
 	NEGQ       R10
@@ -6874,7 +6374,6 @@ l498:
 	ADDQ       $0x00000020, R9
 
 l494:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -6882,13 +6381,11 @@ l494:
 	JGE  l492
 
 l493:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l491:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -6898,7 +6395,6 @@ l491:
 	JL   l500
 
 l499:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -6907,7 +6403,6 @@ l499:
 	JL   l503
 
 l502:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0d, 128(AX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -6935,14 +6430,12 @@ l502:
 	JGE     l502
 
 l503:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l501
 	SUBQ $0x00000008, R11
 	JL   l505
 
 l504:
-	NOP
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0d, 128(AX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -6955,7 +6448,6 @@ l504:
 	JGE     l504
 
 l505:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l501
 	NEGQ       R11
@@ -6973,7 +6465,6 @@ l505:
 	ADDQ       $0x00000020, R10
 
 l501:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -6981,7 +6472,6 @@ l501:
 	JGE  l499
 
 l500:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -7002,7 +6492,6 @@ TEXT ·dtanhFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l508
 
 l507:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -7012,7 +6501,6 @@ l507:
 	JL           l511
 
 l510:
-	NOP
 	VMULPS  Y0, Y0, Y1
 	VMULPS  Y0, Y0, Y2
 	VMULPS  Y0, Y0, Y3
@@ -7039,14 +6527,12 @@ l510:
 	JGE     l510
 
 l511:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l509
 	SUBQ $0x00000008, R10
 	JL   l513
 
 l512:
-	NOP
 	VMULPS  Y0, Y0, Y1
 	VMOVUPD (AX), Y2
 	VSUBPS  Y1, Y2, Y1
@@ -7058,7 +6544,6 @@ l512:
 	JGE     l512
 
 l513:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l509
 	NEGQ       R10
@@ -7075,7 +6560,6 @@ l513:
 	ADDQ       $0x00000020, R9
 
 l509:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -7083,13 +6567,11 @@ l509:
 	JGE  l507
 
 l508:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l506:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l514
 	MOVQ c+0(FP), CX
@@ -7101,7 +6583,6 @@ l506:
 	JL   l516
 
 l515:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -7111,7 +6592,6 @@ l515:
 	JL           l519
 
 l518:
-	NOP
 	VMOVUPD (R9), Y1
 	VMULPS  (R9), Y1, Y1
 	VMOVUPD 32(R9), Y2
@@ -7142,14 +6622,12 @@ l518:
 	JGE     l518
 
 l519:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l517
 	SUBQ $0x00000008, R10
 	JL   l521
 
 l520:
-	NOP
 	VMOVUPD (R9), Y1
 	VMULPS  (R9), Y1, Y1
 	VMOVUPD (AX), Y2
@@ -7162,7 +6640,6 @@ l520:
 	JGE     l520
 
 l521:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l517
 	NEGQ       R10
@@ -7179,7 +6656,6 @@ l521:
 	ADDQ       $0x00000020, R9
 
 l517:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -7187,13 +6663,11 @@ l517:
 	JGE  l515
 
 l516:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l514:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -7203,7 +6677,6 @@ l514:
 	JL   l523
 
 l522:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -7212,7 +6685,6 @@ l522:
 	JL   l526
 
 l525:
-	NOP
 	VMOVUPD (R9), Y0
 	VMULPS  (R9), Y0, Y0
 	VMOVUPD 32(R9), Y1
@@ -7244,14 +6716,12 @@ l525:
 	JGE     l525
 
 l526:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l524
 	SUBQ $0x00000008, R11
 	JL   l528
 
 l527:
-	NOP
 	VMOVUPD (R9), Y0
 	VMULPS  (R9), Y0, Y0
 	VMOVUPD (AX), Y1
@@ -7265,7 +6735,6 @@ l527:
 	JGE     l527
 
 l528:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l524
 	NEGQ       R11
@@ -7284,7 +6753,6 @@ l528:
 	ADDQ       $0x00000020, R10
 
 l524:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -7292,7 +6760,6 @@ l524:
 	JGE  l522
 
 l523:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -7313,7 +6780,6 @@ TEXT ·dsigmoidFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l531
 
 l530:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -7323,7 +6789,6 @@ l530:
 	JL           l534
 
 l533:
-	NOP
 	VMOVUPD (AX), Y1
 	VSUBPS  Y0, Y1, Y1
 	VMOVUPD (AX), Y2
@@ -7350,14 +6815,12 @@ l533:
 	JGE     l533
 
 l534:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l532
 	SUBQ $0x00000008, R10
 	JL   l536
 
 l535:
-	NOP
 	VMOVUPD (AX), Y1
 	VSUBPS  Y0, Y1, Y1
 	VMULPS  Y0, Y1, Y1
@@ -7369,7 +6832,6 @@ l535:
 	JGE     l535
 
 l536:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l532
 	NEGQ       R10
@@ -7386,7 +6848,6 @@ l536:
 	ADDQ       $0x00000020, R9
 
 l532:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -7394,13 +6855,11 @@ l532:
 	JGE  l530
 
 l531:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l529:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l537
 	MOVQ c+0(FP), CX
@@ -7412,7 +6871,6 @@ l529:
 	JL   l539
 
 l538:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -7422,7 +6880,6 @@ l538:
 	JL           l542
 
 l541:
-	NOP
 	VMOVUPD (AX), Y1
 	VSUBPS  (R9), Y1, Y1
 	VMOVUPD (AX), Y2
@@ -7449,14 +6906,12 @@ l541:
 	JGE     l541
 
 l542:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l540
 	SUBQ $0x00000008, R10
 	JL   l544
 
 l543:
-	NOP
 	VMOVUPD (AX), Y1
 	VSUBPS  (R9), Y1, Y1
 	VMULPS  (R9), Y1, Y1
@@ -7468,7 +6923,6 @@ l543:
 	JGE     l543
 
 l544:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l540
 	NEGQ       R10
@@ -7485,7 +6939,6 @@ l544:
 	ADDQ       $0x00000020, R9
 
 l540:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -7493,13 +6946,11 @@ l540:
 	JGE  l538
 
 l539:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l537:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -7509,7 +6960,6 @@ l537:
 	JL   l546
 
 l545:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -7518,7 +6968,6 @@ l545:
 	JL   l549
 
 l548:
-	NOP
 	VMOVUPD (AX), Y0
 	VSUBPS  (R9), Y0, Y0
 	VMOVUPD (AX), Y1
@@ -7546,14 +6995,12 @@ l548:
 	JGE     l548
 
 l549:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l547
 	SUBQ $0x00000008, R11
 	JL   l551
 
 l550:
-	NOP
 	VMOVUPD (AX), Y0
 	VSUBPS  (R9), Y0, Y0
 	VMULPS  (R9), Y0, Y0
@@ -7566,7 +7013,6 @@ l550:
 	JGE     l550
 
 l551:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l547
 	NEGQ       R11
@@ -7585,7 +7031,6 @@ l551:
 	ADDQ       $0x00000020, R10
 
 l547:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -7593,7 +7038,6 @@ l547:
 	JGE  l545
 
 l546:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -7614,7 +7058,6 @@ TEXT ·keepFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l554
 
 l553:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
@@ -7624,7 +7067,6 @@ l553:
 	JL           l557
 
 l556:
-	NOP
 	VMULPS  (R9), Y0, Y1
 	VMULPS  32(R9), Y0, Y2
 	VMULPS  64(R9), Y0, Y3
@@ -7647,14 +7089,12 @@ l556:
 	JGE     l556
 
 l557:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l555
 	SUBQ $0x00000008, R10
 	JL   l559
 
 l558:
-	NOP
 	VMULPS  (R9), Y0, Y1
 	VCMPPS  $0x04, 128(AX), Y0, Y2
 	VANDPD  Y1, Y2, Y2
@@ -7665,7 +7105,6 @@ l558:
 	JGE     l558
 
 l559:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l555
 	NEGQ       R10
@@ -7681,7 +7120,6 @@ l559:
 	ADDQ       $0x00000020, R9
 
 l555:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -7689,13 +7127,11 @@ l555:
 	JGE  l553
 
 l554:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l552:
-	NOP
 	CMPQ single+64(FP), $0x00000002
 	JNE  l560
 	MOVQ c+0(FP), CX
@@ -7707,7 +7143,6 @@ l552:
 	JL   l562
 
 l561:
-	NOP
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
@@ -7717,7 +7152,6 @@ l561:
 	JL           l565
 
 l564:
-	NOP
 	VMOVUPD (R9), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPD 32(R9), Y2
@@ -7748,14 +7182,12 @@ l564:
 	JGE     l564
 
 l565:
-	NOP
 	ADDQ $0x00000020, R10
 	JZ   l563
 	SUBQ $0x00000008, R10
 	JL   l567
 
 l566:
-	NOP
 	VMOVUPD (R9), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPD (R9), Y2
@@ -7768,7 +7200,6 @@ l566:
 	JGE     l566
 
 l567:
-	NOP
 	ADDQ       $0x00000008, R10
 	JZ         l563
 	NEGQ       R10
@@ -7784,7 +7215,6 @@ l567:
 	ADDQ       $0x00000020, R9
 
 l563:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -7792,13 +7222,11 @@ l563:
 	JGE  l561
 
 l562:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
 l560:
-	NOP
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
@@ -7808,7 +7236,6 @@ l560:
 	JL   l569
 
 l568:
-	NOP
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
@@ -7817,7 +7244,6 @@ l568:
 	JL   l572
 
 l571:
-	NOP
 	VMOVUPD (R9), Y0
 	VMULPS  (R10), Y0, Y0
 	VMOVUPD 32(R9), Y1
@@ -7849,14 +7275,12 @@ l571:
 	JGE     l571
 
 l572:
-	NOP
 	ADDQ $0x00000020, R11
 	JZ   l570
 	SUBQ $0x00000008, R11
 	JL   l574
 
 l573:
-	NOP
 	VMOVUPD (R9), Y0
 	VMULPS  (R10), Y0, Y0
 	VMOVUPD (R9), Y1
@@ -7870,7 +7294,6 @@ l573:
 	JGE     l573
 
 l574:
-	NOP
 	ADDQ       $0x00000008, R11
 	JZ         l570
 	NEGQ       R11
@@ -7888,7 +7311,6 @@ l574:
 	ADDQ       $0x00000020, R10
 
 l570:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
@@ -7896,7 +7318,6 @@ l570:
 	JGE  l568
 
 l569:
-	NOP
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -7916,7 +7337,6 @@ TEXT ·copyFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l577
 
 l576:
-	NOP
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	VBROADCASTSS (CX), Y0
@@ -7925,7 +7345,6 @@ l576:
 	JL           l580
 
 l579:
-	NOP
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y0, 32(SI)
 	VMOVUPD Y0, 64(SI)
@@ -7935,21 +7354,18 @@ l579:
 	JGE     l579
 
 l580:
-	NOP
 	ADDQ $0x00000020, DI
 	JZ   l578
 	SUBQ $0x00000008, DI
 	JL   l582
 
 l581:
-	NOP
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	SUBQ    $0x00000008, DI
 	JGE     l581
 
 l582:
-	NOP
 	ADDQ       $0x00000008, DI
 	JZ         l578
 	NEGQ       DI
@@ -7960,20 +7376,17 @@ l582:
 	ADDQ       $0x00000020, SI
 
 l578:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
 	JGE  l576
 
 l577:
-	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
 l575:
-	NOP
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
@@ -7982,7 +7395,6 @@ l575:
 	JL   l584
 
 l583:
-	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
@@ -7990,7 +7402,6 @@ l583:
 	JL   l587
 
 l586:
-	NOP
 	VMOVUPD (DI), Y0
 	VMOVUPD 32(DI), Y1
 	VMOVUPD 64(DI), Y2
@@ -8005,14 +7416,12 @@ l586:
 	JGE     l586
 
 l587:
-	NOP
 	ADDQ $0x00000020, R8
 	JZ   l585
 	SUBQ $0x00000008, R8
 	JL   l589
 
 l588:
-	NOP
 	VMOVUPD (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
@@ -8021,7 +7430,6 @@ l588:
 	JGE     l588
 
 l589:
-	NOP
 	ADDQ       $0x00000008, R8
 	JZ         l585
 	NEGQ       R8
@@ -8034,14 +7442,12 @@ l589:
 	ADDQ       $0x00000020, DI
 
 l585:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
 	JGE  l583
 
 l584:
-	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -8059,7 +7465,6 @@ TEXT ·absFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l591
 
 l590:
-	NOP
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
@@ -8067,7 +7472,6 @@ l590:
 	JL   l594
 
 l593:
-	NOP
 	VMOVUPD (R8), Y0
 	VANDPS  256(AX), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -8086,14 +7490,12 @@ l593:
 	JGE     l593
 
 l594:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l592
 	SUBQ $0x00000008, R9
 	JL   l596
 
 l595:
-	NOP
 	VMOVUPD (R8), Y0
 	VANDPS  256(AX), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -8103,7 +7505,6 @@ l595:
 	JGE     l595
 
 l596:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l592
 	NEGQ       R9
@@ -8117,14 +7518,12 @@ l596:
 	ADDQ       $0x00000020, R8
 
 l592:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
 	JGE  l590
 
 l591:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -8142,7 +7541,6 @@ TEXT ·sqrtFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l598
 
 l597:
-	NOP
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
@@ -8150,7 +7548,6 @@ l597:
 	JL   l601
 
 l600:
-	NOP
 	VSQRTPS (DI), Y0
 	VSQRTPS 32(DI), Y1
 	VSQRTPS 64(DI), Y2
@@ -8165,14 +7562,12 @@ l600:
 	JGE     l600
 
 l601:
-	NOP
 	ADDQ $0x00000020, R8
 	JZ   l599
 	SUBQ $0x00000008, R8
 	JL   l603
 
 l602:
-	NOP
 	VSQRTPS (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
@@ -8181,7 +7576,6 @@ l602:
 	JGE     l602
 
 l603:
-	NOP
 	ADDQ       $0x00000008, R8
 	JZ         l599
 	NEGQ       R8
@@ -8195,14 +7589,12 @@ l603:
 	ADDQ       $0x00000020, DI
 
 l599:
-	NOP
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
 	JGE  l597
 
 l598:
-	NOP
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -8220,7 +7612,6 @@ TEXT ·signFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l605
 
 l604:
-	NOP
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
@@ -8228,7 +7619,6 @@ l604:
 	JL   l608
 
 l607:
-	NOP
 	VMOVUPD   (R8), Y0
 	VCMPPS    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -8267,14 +7657,12 @@ l607:
 	JGE       l607
 
 l608:
-	NOP
 	ADDQ $0x00000020, R9
 	JZ   l606
 	SUBQ $0x00000008, R9
 	JL   l610
 
 l609:
-	NOP
 	VMOVUPD   (R8), Y0
 	VCMPPS    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -8289,7 +7677,6 @@ l609:
 	JGE       l609
 
 l610:
-	NOP
 	ADDQ       $0x00000008, R9
 	JZ         l606
 	NEGQ       R9
@@ -8306,14 +7693,12 @@ l610:
 	ADDQ       $0x00000020, R8
 
 l606:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
 	JGE  l604
 
 l605:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -8331,7 +7716,6 @@ TEXT ·expFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l612
 
 l611:
-	NOP
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
@@ -8339,7 +7723,6 @@ l611:
 	JL   l615
 
 l614:
-	NOP
 	VMOVUPD     512(AX), Y0
 	VMAXPS      (R8), Y0, Y0
 	VMOVUPD     512(AX), Y1
@@ -8436,14 +7819,12 @@ l614:
 	JGE         l614
 
 l615:
-	NOP
 	ADDQ $0x00000018, R9
 	JZ   l613
 	SUBQ $0x00000008, R9
 	JL   l617
 
 l616:
-	NOP
 	VMOVUPD     512(AX), Y0
 	VMAXPS      (R8), Y0, Y0
 	VMOVUPD     640(AX), Y1
@@ -8480,7 +7861,6 @@ l616:
 	JGE         l616
 
 l617:
-	NOP
 	ADDQ        $0x00000008, R9
 	JZ          l613
 	NEGQ        R9
@@ -8522,14 +7902,12 @@ l617:
 	ADDQ        $0x00000020, R8
 
 l613:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
 	JGE  l611
 
 l612:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -8547,7 +7925,6 @@ TEXT ·expm1Float32AVX2(SB), NOSPLIT, $0-72
 	JL   l619
 
 l618:
-	NOP
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
@@ -8555,7 +7932,6 @@ l618:
 	JL   l622
 
 l621:
-	NOP
 	VMOVUPD     1664(AX), Y0
 	VMAXPS      (R8), Y0, Y0
 	VMOVUPD     1664(AX), Y1
@@ -8640,14 +8016,12 @@ l621:
 	JGE         l621
 
 l622:
-	NOP
 	ADDQ $0x00000018, R9
 	JZ   l620
 	SUBQ $0x00000008, R9
 	JL   l624
 
 l623:
-	NOP
 	VMOVUPD     1664(AX), Y0
 	VMAXPS      (R8), Y0, Y0
 	VMOVUPD     640(AX), Y1
@@ -8680,7 +8054,6 @@ l623:
 	JGE         l623
 
 l624:
-	NOP
 	ADDQ        $0x00000008, R9
 	JZ          l620
 	NEGQ        R9
@@ -8718,14 +8091,12 @@ l624:
 	ADDQ        $0x00000020, R8
 
 l620:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
 	JGE  l618
 
 l619:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -8743,7 +8114,6 @@ TEXT ·tanhFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l626
 
 l625:
-	NOP
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
@@ -8751,7 +8121,6 @@ l625:
 	JL   l629
 
 l628:
-	NOP
 	VMOVUPD     (R8), Y0
 	VANDPS      256(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -8848,14 +8217,12 @@ l628:
 	JGE         l628
 
 l629:
-	NOP
 	ADDQ $0x00000018, R9
 	JZ   l627
 	SUBQ $0x00000008, R9
 	JL   l631
 
 l630:
-	NOP
 	VMOVUPD     (R8), Y0
 	VANDPS      256(AX), Y0, Y0
 	VMOVUPD     1792(AX), Y1
@@ -8892,7 +8259,6 @@ l630:
 	JGE         l630
 
 l631:
-	NOP
 	ADDQ        $0x00000008, R9
 	JZ          l627
 	NEGQ        R9
@@ -8932,14 +8298,12 @@ l631:
 	ADDQ        $0x00000020, R8
 
 l627:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
 	JGE  l625
 
 l626:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -8957,7 +8321,6 @@ TEXT ·sigmoidFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l633
 
 l632:
-	NOP
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
@@ -8965,7 +8328,6 @@ l632:
 	JL   l636
 
 l635:
-	NOP
 	VMOVUPD     (R8), Y0
 	VORPS       1920(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -9086,14 +8448,12 @@ l635:
 	JGE         l635
 
 l636:
-	NOP
 	ADDQ $0x00000018, R9
 	JZ   l634
 	SUBQ $0x00000008, R9
 	JL   l638
 
 l637:
-	NOP
 	VMOVUPD     (R8), Y0
 	VORPS       1920(AX), Y0, Y0
 	VMOVUPD     512(AX), Y1
@@ -9138,7 +8498,6 @@ l637:
 	JGE         l637
 
 l638:
-	NOP
 	ADDQ        $0x00000008, R9
 	JZ          l634
 	NEGQ        R9
@@ -9186,14 +8545,12 @@ l638:
 	ADDQ        $0x00000020, R8
 
 l634:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
 	JGE  l632
 
 l633:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -9211,7 +8568,6 @@ TEXT ·softplusFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l640
 
 l639:
-	NOP
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
@@ -9219,7 +8575,6 @@ l639:
 	JL   l643
 
 l642:
-	NOP
 	VMOVUPD     (R8), Y0
 	VORPS       1920(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -9385,14 +8740,12 @@ l642:
 	JGE         l642
 
 l643:
-	NOP
 	ADDQ $0x00000018, R9
 	JZ   l641
 	SUBQ $0x00000008, R9
 	JL   l645
 
 l644:
-	NOP
 	VMOVUPD     (R8), Y0
 	VORPS       1920(AX), Y0, Y0
 	VMOVUPD     512(AX), Y1
@@ -9452,7 +8805,6 @@ l644:
 	JGE         l644
 
 l645:
-	NOP
 	ADDQ        $0x00000008, R9
 	JZ          l641
 	NEGQ        R9
@@ -9516,14 +8868,12 @@ l645:
 	ADDQ        $0x00000020, R8
 
 l641:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
 	JGE  l639
 
 l640:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -9541,7 +8891,6 @@ TEXT ·logFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l647
 
 l646:
-	NOP
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
@@ -9549,7 +8898,6 @@ l646:
 	JL   l650
 
 l649:
-	NOP
 	VMOVUPD     (R8), Y0
 	VMULPS      3200(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -9570,6 +8918,12 @@ l649:
 	VPADDD      3584(AX), Y3, Y3
 	VSUBPS      (AX), Y2, Y2
 	VSUBPS      (AX), Y3, Y3
+	VPSRLD      $0x17, Y0, Y0
+	VPSRLD      $0x17, Y1, Y1
+	VORPS       3712(AX), Y0, Y0
+	VORPS       3712(AX), Y1, Y1
+	VSUBPS      3840(AX), Y0, Y0
+	VSUBPS      3840(AX), Y1, Y1
 	VADDPS      2432(AX), Y2, Y4
 	VADDPS      2432(AX), Y3, Y5
 	VDIVPS      Y4, Y2, Y4
@@ -9592,12 +8946,6 @@ l649:
 	VFMADD213PS Y3, Y5, Y9
 	VADDPS      128(AX), Y8, Y2
 	VADDPS      128(AX), Y9, Y3
-	VPSRLD      $0x17, Y0, Y0
-	VPSRLD      $0x17, Y1, Y1
-	VORPS       3712(AX), Y0, Y0
-	VORPS       3712(AX), Y1, Y1
-	VSUBPS      3840(AX), Y0, Y0
-	VSUBPS      3840(AX), Y1, Y1
 	VMOVUPD     (R8), Y4
 	VCMPPS      $0x01, 3072(AX), Y4, Y4
 	VANDPD      3968(AX), Y4, Y4
@@ -9640,14 +8988,12 @@ l649:
 	JGE         l649
 
 l650:
-	NOP
 	ADDQ $0x00000010, R9
 	JZ   l648
 	SUBQ $0x00000008, R9
 	JL   l652
 
 l651:
-	NOP
 	VMOVUPD     (R8), Y0
 	VMULPS      3200(AX), Y0, Y0
 	VMOVUPD     (R8), Y1
@@ -9658,6 +9004,9 @@ l651:
 	VANDPS      3456(AX), Y0, Y1
 	VPADDD      3584(AX), Y1, Y1
 	VSUBPS      (AX), Y1, Y1
+	VPSRLD      $0x17, Y0, Y0
+	VORPS       3712(AX), Y0, Y0
+	VSUBPS      3840(AX), Y0, Y0
 	VADDPS      2432(AX), Y1, Y2
 	VDIVPS      Y2, Y1, Y2
 	VMULPS      Y2, Y2, Y3
@@ -9669,9 +9018,6 @@ l651:
 	VXORPS      1920(AX), Y2, Y2
 	VFMADD213PS Y1, Y2, Y4
 	VADDPS      128(AX), Y4, Y1
-	VPSRLD      $0x17, Y0, Y0
-	VORPS       3712(AX), Y0, Y0
-	VSUBPS      3840(AX), Y0, Y0
 	VMOVUPD     (R8), Y2
 	VCMPPS      $0x01, 3072(AX), Y2, Y2
 	VANDPD      3968(AX), Y2, Y2
@@ -9696,7 +9042,6 @@ l651:
 	JGE         l651
 
 l652:
-	NOP
 	ADDQ        $0x00000008, R9
 	JZ          l648
 	NEGQ        R9
@@ -9711,6 +9056,9 @@ l652:
 	VANDPS      3456(AX), Y2, Y3
 	VPADDD      3584(AX), Y3, Y3
 	VSUBPS      (AX), Y3, Y3
+	VPSRLD      $0x17, Y2, Y2
+	VORPS       3712(AX), Y2, Y2
+	VSUBPS      3840(AX), Y2, Y2
 	VADDPS      2432(AX), Y3, Y4
 	VDIVPS      Y4, Y3, Y4
 	VMULPS      Y4, Y4, Y5
@@ -9722,9 +9070,6 @@ l652:
 	VXORPS      1920(AX), Y4, Y4
 	VFMADD213PS Y3, Y4, Y6
 	VADDPS      128(AX), Y6, Y3
-	VPSRLD      $0x17, Y2, Y2
-	VORPS       3712(AX), Y2, Y2
-	VSUBPS      3840(AX), Y2, Y2
 	VCMPPS      $0x01, 3072(AX), Y1, Y4
 	VANDPD      3968(AX), Y4, Y4
 	VSUBPS      Y4, Y2, Y2
@@ -9743,14 +9088,12 @@ l652:
 	ADDQ        $0x00000020, R8
 
 l648:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
 	JGE  l646
 
 l647:
-	NOP
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -9768,7 +9111,6 @@ TEXT ·log1pFloat32AVX2(SB), NOSPLIT, $0-72
 	JL   l654
 
 l653:
-	NOP
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
@@ -9776,7 +9118,6 @@ l653:
 	JL   l657
 
 l656:
-	NOP
 	VMOVUPD     (R8), Y0
 	VADDPS      (AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -9803,6 +9144,12 @@ l656:
 	VPADDD      3584(AX), Y7, Y7
 	VSUBPS      (AX), Y6, Y6
 	VSUBPS      (AX), Y7, Y7
+	VPSRLD      $0x17, Y4, Y4
+	VPSRLD      $0x17, Y5, Y5
+	VORPS       3712(AX), Y4, Y4
+	VORPS       3712(AX), Y5, Y5
+	VSUBPS      3840(AX), Y4, Y4
+	VSUBPS      3840(AX), Y5, Y5
 	VADDPS      2432(AX), Y6, Y8
 	VADDPS      2432(AX), Y7, Y9
 	VDIVPS      Y8, Y6, Y8
@@ -9825,12 +9172,6 @@ l656:
 	VFMADD213PS Y7, Y9, Y13
 	VADDPS      Y2, Y12, Y2
 	VADDPS      Y3, Y13, Y3
-	VPSRLD      $0x17, Y4, Y4
-	VPSRLD      $0x17, Y5, Y5
-	VORPS       3712(AX), Y4, Y4
-	VORPS       3712(AX), Y5, Y5
-	VSUBPS      3840(AX), Y4, Y4
-	VSUBPS      3840(AX), Y5, Y5
 	VCMPPS      $0x01, 3072(AX), Y0, Y6
 	VANDPD      3968(AX), Y6, Y6
 	VCMPPS      $0x01, 3072(AX), Y1, Y7
@@ -9865,14 +9206,12 @@ l656:
 	JGE         l656
 
 l657:
-	NOP
 	ADDQ $0x00000010, R9
 	JZ   l655
 	SUBQ $0x00000008, R9
 	JL   l659
 
 l658:
-	NOP
 	VMOVUPD     (R8), Y0
 	VADDPS      (AX), Y0, Y0
 	VSUBPS      (AX), Y0, Y1
@@ -9886,6 +9225,9 @@ l658:
 	VANDPS      3456(AX), Y2, Y3
 	VPADDD      3584(AX), Y3, Y3
 	VSUBPS      (AX), Y3, Y3
+	VPSRLD      $0x17, Y2, Y2
+	VORPS       3712(AX), Y2, Y2
+	VSUBPS      3840(AX), Y2, Y2
 	VADDPS      2432(AX), Y3, Y4
 	VDIVPS      Y4, Y3, Y4
 	VMULPS      Y4, Y4, Y5
@@ -9897,9 +9239,6 @@ l658:
 	VXORPS      1920(AX), Y4, Y4
 	VFMADD213PS Y3, Y4, Y6
 	VADDPS      Y1, Y6, Y1
-	VPSRLD      $0x17, Y2, Y2
-	VORPS       3712(AX), Y2, Y2
-	VSUBPS      3840(AX), Y2, Y2
 	VCMPPS      $0x01, 3072(AX), Y0, Y3
 	VANDPD      3968(AX), Y3, Y3
 	VSUBPS      Y3, Y2, Y2
@@ -9920,7 +9259,6 @@ l658:
 	JGE         l658
 
 l659:
-	NOP
 	ADDQ        $0x00000008, R9
 	JZ          l655
 	NEGQ        R9
@@ -9939,6 +9277,9 @@ l659:
 	VANDPS      3456(AX), Y3, Y4
 	VPADDD      3584(AX), Y4, Y4
 	VSUBPS      (AX), Y4, Y4
+	VPSRLD      $0x17, Y3, Y3
+	VORPS       3712(AX), Y3, Y3
+	VSUBPS      3840(AX), Y3, Y3
 	VADDPS      2432(AX), Y4, Y5
 	VDIVPS      Y5, Y4, Y5
 	VMULPS      Y5, Y5, Y6
@@ -9950,9 +9291,6 @@ l659:
 	VXORPS      1920(AX), Y5, Y5
 	VFMADD213PS Y4, Y5, Y7
 	VADDPS      Y1, Y7, Y1
-	VPSRLD      $0x17, Y3, Y3
-	VORPS       3712(AX), Y3, Y3
-	VSUBPS      3840(AX), Y3, Y3
 	VCMPPS      $0x01, 3072(AX), Y2, Y4
 	VANDPD      3968(AX), Y4, Y4
 	VSUBPS      Y4, Y3, Y3
@@ -9971,15 +9309,1118 @@ l659:
 	ADDQ        $0x00000020, R8
 
 l655:
-	NOP
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
 	JGE  l653
 
 l654:
-	NOP
 	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func sinFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sinFloat32AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l661
+
+l660:
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ BX, R9
+	SUBQ $0x00000010, R9
+	JL   l664
+
+l663:
+	VMOVUPD     4736(AX), Y0
+	VMOVUPD     (R8), Y1
+	VFMADD213PS 4864(AX), Y1, Y0
+	VMOVUPD     4736(AX), Y1
+	VMOVUPD     32(R8), Y2
+	VFMADD213PS 4864(AX), Y2, Y1
+	VSUBPS      4864(AX), Y0, Y2
+	VSUBPS      4864(AX), Y1, Y3
+	VMOVUPD     4992(AX), Y4
+	VFMADD213PS (R8), Y2, Y4
+	VMOVUPD     4992(AX), Y5
+	VFMADD213PS 32(R8), Y3, Y5
+	VMOVUPD     5120(AX), Y6
+	VFMADD213PS Y4, Y2, Y6
+	VMOVUPD     5120(AX), Y4
+	VFMADD213PS Y5, Y3, Y4
+	VMOVUPD     5248(AX), Y5
+	VFMADD213PS Y6, Y2, Y5
+	VMOVUPD     5248(AX), Y2
+	VFMADD213PS Y4, Y3, Y2
+	VMULPS      Y5, Y5, Y3
+	VMULPS      Y2, Y2, Y4
+	VMOVUPD     5376(AX), Y6
+	VFMADD213PS 5504(AX), Y3, Y6
+	VMOVUPD     5376(AX), Y7
+	VFMADD213PS 5504(AX), Y4, Y7
+	VFMADD213PS 5632(AX), Y3, Y6
+	VFMADD213PS 5632(AX), Y4, Y7
+	VFMADD213PS 1280(AX), Y3, Y6
+	VFMADD213PS 1280(AX), Y4, Y7
+	VFMADD213PS 5760(AX), Y3, Y6
+	VFMADD213PS 5760(AX), Y4, Y7
+	VMULPS      Y3, Y6, Y6
+	VMULPS      Y4, Y7, Y7
+	VFMADD213PS Y5, Y5, Y6
+	VFMADD213PS Y2, Y2, Y7
+	VMOVUPD     5888(AX), Y2
+	VFMADD213PS 6016(AX), Y3, Y2
+	VMOVUPD     5888(AX), Y5
+	VFMADD213PS 6016(AX), Y4, Y5
+	VFMADD213PS 6144(AX), Y3, Y2
+	VFMADD213PS 6144(AX), Y4, Y5
+	VFMADD213PS 6272(AX), Y3, Y2
+	VFMADD213PS 6272(AX), Y4, Y5
+	VFMADD213PS 2176(AX), Y3, Y2
+	VFMADD213PS 2176(AX), Y4, Y5
+	VFMADD213PS (AX), Y3, Y2
+	VFMADD213PS (AX), Y4, Y5
+	VADDPS      128(AX), Y0, Y0
+	VADDPS      128(AX), Y1, Y1
+	VANDPS      6400(AX), Y0, Y3
+	VANDPS      6400(AX), Y1, Y4
+	VPSLLD      $0x17, Y3, Y3
+	VPSLLD      $0x17, Y4, Y4
+	VANDPS      6528(AX), Y0, Y0
+	VANDPS      6528(AX), Y1, Y1
+	VPSLLD      $0x1e, Y0, Y0
+	VPSLLD      $0x1e, Y1, Y1
+	VMOVUPD     (R8), Y8
+	VANDPS      256(AX), Y8, Y8
+	VMOVUPD     32(R8), Y9
+	VANDPS      256(AX), Y9, Y9
+	VCMPPS      $0x00, 128(AX), Y3, Y3
+	VBLENDVPS   Y3, Y6, Y2, Y2
+	VCMPPS      $0x00, 128(AX), Y4, Y3
+	VBLENDVPS   Y3, Y7, Y5, Y3
+	VXORPS      Y0, Y2, Y0
+	VXORPS      Y1, Y3, Y1
+	VCMPPS      $0x01, 6656(AX), Y8, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y0, Y3, Y0
+	VCMPPS      $0x01, 6656(AX), Y9, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000010, R9
+	JGE         l663
+
+l664:
+	ADDQ $0x00000010, R9
+	JZ   l662
+	SUBQ $0x00000008, R9
+	JL   l666
+
+l665:
+	VMOVUPD     4736(AX), Y0
+	VMOVUPD     (R8), Y1
+	VFMADD213PS 4864(AX), Y1, Y0
+	VSUBPS      4864(AX), Y0, Y1
+	VMOVUPD     4992(AX), Y2
+	VFMADD213PS (R8), Y1, Y2
+	VMOVUPD     5120(AX), Y3
+	VFMADD213PS Y2, Y1, Y3
+	VMOVUPD     5248(AX), Y2
+	VFMADD213PS Y3, Y1, Y2
+	VMULPS      Y2, Y2, Y1
+	VMOVUPD     5376(AX), Y3
+	VFMADD213PS 5504(AX), Y1, Y3
+	VFMADD213PS 5632(AX), Y1, Y3
+	VFMADD213PS 1280(AX), Y1, Y3
+	VFMADD213PS 5760(AX), Y1, Y3
+	VMULPS      Y1, Y3, Y3
+	VFMADD213PS Y2, Y2, Y3
+	VMOVUPD     5888(AX), Y2
+	VFMADD213PS 6016(AX), Y1, Y2
+	VFMADD213PS 6144(AX), Y1, Y2
+	VFMADD213PS 6272(AX), Y1, Y2
+	VFMADD213PS 2176(AX), Y1, Y2
+	VFMADD213PS (AX), Y1, Y2
+	VADDPS      128(AX), Y0, Y0
+	VANDPS      6400(AX), Y0, Y1
+	VPSLLD      $0x17, Y1, Y1
+	VANDPS      6528(AX), Y0, Y0
+	VPSLLD      $0x1e, Y0, Y0
+	VMOVUPD     (R8), Y4
+	VANDPS      256(AX), Y4, Y4
+	VCMPPS      $0x00, 128(AX), Y1, Y1
+	VBLENDVPS   Y1, Y3, Y2, Y1
+	VXORPS      Y0, Y1, Y0
+	VCMPPS      $0x01, 6656(AX), Y4, Y1
+	VMOVUPD     4608(AX), Y2
+	VBLENDVPS   Y1, Y0, Y2, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x00000008, R9
+	JGE         l665
+
+l666:
+	ADDQ        $0x00000008, R9
+	JZ          l662
+	NEGQ        R9
+	ANDQ        $0x00000007, R9
+	LEAQ        masks<>+0(SB), R10
+	VMOVUPD     32(R10)(R9*4), Y0
+	VMASKMOVPS  (R8), Y0, Y1
+	VMOVUPD     4736(AX), Y2
+	VFMADD213PS 4864(AX), Y1, Y2
+	VSUBPS      4864(AX), Y2, Y3
+	VMOVUPD     4992(AX), Y4
+	VFMADD213PS Y1, Y3, Y4
+	VMOVUPD     5120(AX), Y5
+	VFMADD213PS Y4, Y3, Y5
+	VMOVUPD     5248(AX), Y4
+	VFMADD213PS Y5, Y3, Y4
+	VMULPS      Y4, Y4, Y3
+	VMOVUPD     5376(AX), Y5
+	VFMADD213PS 5504(AX), Y3, Y5
+	VFMADD213PS 5632(AX), Y3, Y5
+	VFMADD213PS 1280(AX), Y3, Y5
+	VFMADD213PS 5760(AX), Y3, Y5
+	VMULPS      Y3, Y5, Y5
+	VFMADD213PS Y4, Y4, Y5
+	VMOVUPD     5888(AX), Y4
+	VFMADD213PS 6016(AX), Y3, Y4
+	VFMADD213PS 6144(AX), Y3, Y4
+	VFMADD213PS 6272(AX), Y3, Y4
+	VFMADD213PS 2176(AX), Y3, Y4
+	VFMADD213PS (AX), Y3, Y4
+	VADDPS      128(AX), Y2, Y2
+	VANDPS      6400(AX), Y2, Y3
+	VPSLLD      $0x17, Y3, Y3
+	VANDPS      6528(AX), Y2, Y2
+	VPSLLD      $0x1e, Y2, Y2
+	VANDPS      256(AX), Y1, Y1
+	VCMPPS      $0x00, 128(AX), Y3, Y3
+	VBLENDVPS   Y3, Y5, Y4, Y3
+	VXORPS      Y2, Y3, Y2
+	VCMPPS      $0x01, 6656(AX), Y1, Y1
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y1, Y2, Y3, Y1
+	VMASKMOVPS  Y1, Y0, (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+
+l662:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l660
+
+l661:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func cosFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·cosFloat32AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l668
+
+l667:
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ BX, R9
+	SUBQ $0x00000010, R9
+	JL   l671
+
+l670:
+	VMOVUPD     4736(AX), Y0
+	VMOVUPD     (R8), Y1
+	VFMADD213PS 4864(AX), Y1, Y0
+	VMOVUPD     4736(AX), Y1
+	VMOVUPD     32(R8), Y2
+	VFMADD213PS 4864(AX), Y2, Y1
+	VSUBPS      4864(AX), Y0, Y2
+	VSUBPS      4864(AX), Y1, Y3
+	VMOVUPD     4992(AX), Y4
+	VFMADD213PS (R8), Y2, Y4
+	VMOVUPD     4992(AX), Y5
+	VFMADD213PS 32(R8), Y3, Y5
+	VMOVUPD     5120(AX), Y6
+	VFMADD213PS Y4, Y2, Y6
+	VMOVUPD     5120(AX), Y4
+	VFMADD213PS Y5, Y3, Y4
+	VMOVUPD     5248(AX), Y5
+	VFMADD213PS Y6, Y2, Y5
+	VMOVUPD     5248(AX), Y2
+	VFMADD213PS Y4, Y3, Y2
+	VMULPS      Y5, Y5, Y3
+	VMULPS      Y2, Y2, Y4
+	VMOVUPD     5376(AX), Y6
+	VFMADD213PS 5504(AX), Y3, Y6
+	VMOVUPD     5376(AX), Y7
+	VFMADD213PS 5504(AX), Y4, Y7
+	VFMADD213PS 5632(AX), Y3, Y6
+	VFMADD213PS 5632(AX), Y4, Y7
+	VFMADD213PS 1280(AX), Y3, Y6
+	VFMADD213PS 1280(AX), Y4, Y7
+	VFMADD213PS 5760(AX), Y3, Y6
+	VFMADD213PS 5760(AX), Y4, Y7
+	VMULPS      Y3, Y6, Y6
+	VMULPS      Y4, Y7, Y7
+	VFMADD213PS Y5, Y5, Y6
+	VFMADD213PS Y2, Y2, Y7
+	VMOVUPD     5888(AX), Y2
+	VFMADD213PS 6016(AX), Y3, Y2
+	VMOVUPD     5888(AX), Y5
+	VFMADD213PS 6016(AX), Y4, Y5
+	VFMADD213PS 6144(AX), Y3, Y2
+	VFMADD213PS 6144(AX), Y4, Y5
+	VFMADD213PS 6272(AX), Y3, Y2
+	VFMADD213PS 6272(AX), Y4, Y5
+	VFMADD213PS 2176(AX), Y3, Y2
+	VFMADD213PS 2176(AX), Y4, Y5
+	VFMADD213PS (AX), Y3, Y2
+	VFMADD213PS (AX), Y4, Y5
+	VADDPS      (AX), Y0, Y0
+	VADDPS      (AX), Y1, Y1
+	VANDPS      6400(AX), Y0, Y3
+	VANDPS      6400(AX), Y1, Y4
+	VPSLLD      $0x17, Y3, Y3
+	VPSLLD      $0x17, Y4, Y4
+	VANDPS      6528(AX), Y0, Y0
+	VANDPS      6528(AX), Y1, Y1
+	VPSLLD      $0x1e, Y0, Y0
+	VPSLLD      $0x1e, Y1, Y1
+	VMOVUPD     (R8), Y8
+	VANDPS      256(AX), Y8, Y8
+	VMOVUPD     32(R8), Y9
+	VANDPS      256(AX), Y9, Y9
+	VCMPPS      $0x00, 128(AX), Y3, Y3
+	VBLENDVPS   Y3, Y6, Y2, Y2
+	VCMPPS      $0x00, 128(AX), Y4, Y3
+	VBLENDVPS   Y3, Y7, Y5, Y3
+	VXORPS      Y0, Y2, Y0
+	VXORPS      Y1, Y3, Y1
+	VCMPPS      $0x01, 6656(AX), Y8, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y0, Y3, Y0
+	VCMPPS      $0x01, 6656(AX), Y9, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000010, R9
+	JGE         l670
+
+l671:
+	ADDQ $0x00000010, R9
+	JZ   l669
+	SUBQ $0x00000008, R9
+	JL   l673
+
+l672:
+	VMOVUPD     4736(AX), Y0
+	VMOVUPD     (R8), Y1
+	VFMADD213PS 4864(AX), Y1, Y0
+	VSUBPS      4864(AX), Y0, Y1
+	VMOVUPD     4992(AX), Y2
+	VFMADD213PS (R8), Y1, Y2
+	VMOVUPD     5120(AX), Y3
+	VFMADD213PS Y2, Y1, Y3
+	VMOVUPD     5248(AX), Y2
+	VFMADD213PS Y3, Y1, Y2
+	VMULPS      Y2, Y2, Y1
+	VMOVUPD     5376(AX), Y3
+	VFMADD213PS 5504(AX), Y1, Y3
+	VFMADD213PS 5632(AX), Y1, Y3
+	VFMADD213PS 1280(AX), Y1, Y3
+	VFMADD213PS 5760(AX), Y1, Y3
+	VMULPS      Y1, Y3, Y3
+	VFMADD213PS Y2, Y2, Y3
+	VMOVUPD     5888(AX), Y2
+	VFMADD213PS 6016(AX), Y1, Y2
+	VFMADD213PS 6144(AX), Y1, Y2
+	VFMADD213PS 6272(AX), Y1, Y2
+	VFMADD213PS 2176(AX), Y1, Y2
+	VFMADD213PS (AX), Y1, Y2
+	VADDPS      (AX), Y0, Y0
+	VANDPS      6400(AX), Y0, Y1
+	VPSLLD      $0x17, Y1, Y1
+	VANDPS      6528(AX), Y0, Y0
+	VPSLLD      $0x1e, Y0, Y0
+	VMOVUPD     (R8), Y4
+	VANDPS      256(AX), Y4, Y4
+	VCMPPS      $0x00, 128(AX), Y1, Y1
+	VBLENDVPS   Y1, Y3, Y2, Y1
+	VXORPS      Y0, Y1, Y0
+	VCMPPS      $0x01, 6656(AX), Y4, Y1
+	VMOVUPD     4608(AX), Y2
+	VBLENDVPS   Y1, Y0, Y2, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x00000008, R9
+	JGE         l672
+
+l673:
+	ADDQ        $0x00000008, R9
+	JZ          l669
+	NEGQ        R9
+	ANDQ        $0x00000007, R9
+	LEAQ        masks<>+0(SB), R10
+	VMOVUPD     32(R10)(R9*4), Y0
+	VMASKMOVPS  (R8), Y0, Y1
+	VMOVUPD     4736(AX), Y2
+	VFMADD213PS 4864(AX), Y1, Y2
+	VSUBPS      4864(AX), Y2, Y3
+	VMOVUPD     4992(AX), Y4
+	VFMADD213PS Y1, Y3, Y4
+	VMOVUPD     5120(AX), Y5
+	VFMADD213PS Y4, Y3, Y5
+	VMOVUPD     5248(AX), Y4
+	VFMADD213PS Y5, Y3, Y4
+	VMULPS      Y4, Y4, Y3
+	VMOVUPD     5376(AX), Y5
+	VFMADD213PS 5504(AX), Y3, Y5
+	VFMADD213PS 5632(AX), Y3, Y5
+	VFMADD213PS 1280(AX), Y3, Y5
+	VFMADD213PS 5760(AX), Y3, Y5
+	VMULPS      Y3, Y5, Y5
+	VFMADD213PS Y4, Y4, Y5
+	VMOVUPD     5888(AX), Y4
+	VFMADD213PS 6016(AX), Y3, Y4
+	VFMADD213PS 6144(AX), Y3, Y4
+	VFMADD213PS 6272(AX), Y3, Y4
+	VFMADD213PS 2176(AX), Y3, Y4
+	VFMADD213PS (AX), Y3, Y4
+	VADDPS      (AX), Y2, Y2
+	VANDPS      6400(AX), Y2, Y3
+	VPSLLD      $0x17, Y3, Y3
+	VANDPS      6528(AX), Y2, Y2
+	VPSLLD      $0x1e, Y2, Y2
+	VANDPS      256(AX), Y1, Y1
+	VCMPPS      $0x00, 128(AX), Y3, Y3
+	VBLENDVPS   Y3, Y5, Y4, Y3
+	VXORPS      Y2, Y3, Y2
+	VCMPPS      $0x01, 6656(AX), Y1, Y1
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y1, Y2, Y3, Y1
+	VMASKMOVPS  Y1, Y0, (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+
+l669:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l667
+
+l668:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func powFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·powFloat32AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
+	JNE  l674
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l676
+
+l675:
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	VBROADCASTSS (DX), Y0
+	MOVQ         SI, R10
+	SUBQ         $0x00000008, R10
+	JL           l679
+
+l678:
+	VPADDD      3328(AX), Y0, Y1
+	VANDPS      3456(AX), Y1, Y2
+	VPADDD      3584(AX), Y2, Y2
+	VSUBPS      (AX), Y2, Y2
+	VPSRLD      $0x17, Y1, Y1
+	VORPS       3712(AX), Y1, Y1
+	VSUBPS      3840(AX), Y1, Y1
+	VADDPS      2432(AX), Y2, Y3
+	VDIVPS      Y3, Y2, Y4
+	VSUBPS      2432(AX), Y3, Y5
+	VSUBPS      Y2, Y5, Y5
+	VXORPS      1920(AX), Y4, Y6
+	VFMADD213PS Y2, Y3, Y6
+	VFMADD213PS Y6, Y4, Y5
+	VMULPS      Y4, Y4, Y2
+	VMOVUPD     2560(AX), Y3
+	VFMADD213PS 2688(AX), Y2, Y3
+	VFMADD213PS 2816(AX), Y2, Y3
+	VFMADD213PS 2944(AX), Y2, Y3
+	VMULPS      Y2, Y3, Y2
+	VXORPS      1920(AX), Y4, Y3
+	VADDPS      (AX), Y4, Y6
+	VDIVPS      Y6, Y5, Y5
+	VFMADD213PS Y5, Y3, Y2
+	VMULPS      4096(AX), Y1, Y3
+	VADDPS      Y4, Y4, Y4
+	VADDPS      Y4, Y3, Y5
+	VSUBPS      Y5, Y3, Y3
+	VADDPS      Y4, Y3, Y3
+	VMOVUPD     4224(AX), Y4
+	VFMADD213PS Y3, Y1, Y4
+	VADDPS      Y2, Y4, Y1
+	VADDPS      Y1, Y5, Y2
+	VSUBPS      Y2, Y5, Y3
+	VADDPS      Y1, Y3, Y1
+	VMOVUPD     (R9), Y3
+	VMULPS      Y2, Y3, Y3
+	VXORPS      1920(AX), Y3, Y4
+	VMOVUPD     (R9), Y5
+	VFMADD213PS Y4, Y5, Y2
+	VMOVUPD     (R9), Y4
+	VFMADD213PS Y2, Y4, Y1
+	VMOVUPD     512(AX), Y2
+	VMAXPS      Y3, Y2, Y2
+	VMOVUPD     640(AX), Y4
+	VMINPS      Y2, Y4, Y2
+	VMOVUPD     768(AX), Y4
+	VFMADD213PS 896(AX), Y2, Y4
+	VSUBPS      896(AX), Y4, Y5
+	VMOVUPD     1152(AX), Y6
+	VFMADD213PS Y2, Y5, Y6
+	VMOVUPD     1024(AX), Y2
+	VFMADD213PS Y6, Y5, Y2
+	VMULPS      Y2, Y2, Y5
+	VMOVUPD     1280(AX), Y6
+	VFMADD213PS 1408(AX), Y5, Y6
+	VMULPS      Y2, Y6, Y2
+	VMOVUPD     1536(AX), Y6
+	VFMADD213PS (AX), Y5, Y6
+	VADDPS      Y2, Y2, Y5
+	VSUBPS      Y2, Y6, Y2
+	VDIVPS      Y2, Y5, Y2
+	VSUBPS      896(AX), Y4, Y5
+	VMOVUPD     1408(AX), Y6
+	VFMADD213PS 896(AX), Y5, Y6
+	VSUBPS      896(AX), Y6, Y5
+	VSUBPS      Y5, Y4, Y4
+	VPSLLD      $0x17, Y4, Y4
+	VPSLLD      $0x17, Y6, Y5
+	VFMADD213PS Y5, Y5, Y2
+	VMULPS      Y4, Y2, Y2
+	VANDPS      256(AX), Y3, Y3
+	VFMADD213PS Y2, Y2, Y1
+	VCMPPS      $0x01, 6784(AX), Y3, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VCMPPS      $0x0d, 3072(AX), Y0, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VCMPPS      $0x01, 4352(AX), Y0, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VMOVUPD     (R9), Y2
+	VADDPS      (R9), Y2, Y2
+	VADDPS      4864(AX), Y2, Y3
+	VSUBPS      4864(AX), Y3, Y3
+	VSUBPS      Y3, Y2, Y2
+	VCMPPS      $0x04, 128(AX), Y2, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VMOVUPD     Y1, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x00000008, R10
+	JGE         l678
+
+l679:
+	ADDQ        $0x00000008, R10
+	JZ          l677
+	NEGQ        R10
+	ANDQ        $0x00000007, R10
+	LEAQ        masks<>+0(SB), R11
+	VMOVUPD     32(R11)(R10*4), Y1
+	VMASKMOVPS  (R9), Y1, Y2
+	VPADDD      3328(AX), Y0, Y3
+	VANDPS      3456(AX), Y3, Y4
+	VPADDD      3584(AX), Y4, Y4
+	VSUBPS      (AX), Y4, Y4
+	VPSRLD      $0x17, Y3, Y3
+	VORPS       3712(AX), Y3, Y3
+	VSUBPS      3840(AX), Y3, Y3
+	VADDPS      2432(AX), Y4, Y5
+	VDIVPS      Y5, Y4, Y6
+	VSUBPS      2432(AX), Y5, Y7
+	VSUBPS      Y4, Y7, Y7
+	VXORPS      1920(AX), Y6, Y8
+	VFMADD213PS Y4, Y5, Y8
+	VFMADD213PS Y8, Y6, Y7
+	VMULPS      Y6, Y6, Y4
+	VMOVUPD     2560(AX), Y5
+	VFMADD213PS 2688(AX), Y4, Y5
+	VFMADD213PS 2816(AX), Y4, Y5
+	VFMADD213PS 2944(AX), Y4, Y5
+	VMULPS      Y4, Y5, Y4
+	VXORPS      1920(AX), Y6, Y5
+	VADDPS      (AX), Y6, Y8
+	VDIVPS      Y8, Y7, Y7
+	VFMADD213PS Y7, Y5, Y4
+	VMULPS      4096(AX), Y3, Y5
+	VADDPS      Y6, Y6, Y6
+	VADDPS      Y6, Y5, Y7
+	VSUBPS      Y7, Y5, Y5
+	VADDPS      Y6, Y5, Y5
+	VMOVUPD     4224(AX), Y6
+	VFMADD213PS Y5, Y3, Y6
+	VADDPS      Y4, Y6, Y3
+	VADDPS      Y3, Y7, Y4
+	VSUBPS      Y4, Y7, Y5
+	VADDPS      Y3, Y5, Y3
+	VMULPS      Y4, Y2, Y5
+	VXORPS      1920(AX), Y5, Y6
+	VFMADD213PS Y6, Y2, Y4
+	VFMADD213PS Y4, Y2, Y3
+	VMOVUPD     512(AX), Y4
+	VMAXPS      Y5, Y4, Y4
+	VMOVUPD     640(AX), Y6
+	VMINPS      Y4, Y6, Y4
+	VMOVUPD     768(AX), Y6
+	VFMADD213PS 896(AX), Y4, Y6
+	VSUBPS      896(AX), Y6, Y7
+	VMOVUPD     1152(AX), Y8
+	VFMADD213PS Y4, Y7, Y8
+	VMOVUPD     1024(AX), Y4
+	VFMADD213PS Y8, Y7, Y4
+	VMULPS      Y4, Y4, Y7
+	VMOVUPD     1280(AX), Y8
+	VFMADD213PS 1408(AX), Y7, Y8
+	VMULPS      Y4, Y8, Y4
+	VMOVUPD     1536(AX), Y8
+	VFMADD213PS (AX), Y7, Y8
+	VADDPS      Y4, Y4, Y7
+	VSUBPS      Y4, Y8, Y4
+	VDIVPS      Y4, Y7, Y4
+	VSUBPS      896(AX), Y6, Y7
+	VMOVUPD     1408(AX), Y8
+	VFMADD213PS 896(AX), Y7, Y8
+	VSUBPS      896(AX), Y8, Y7
+	VSUBPS      Y7, Y6, Y6
+	VPSLLD      $0x17, Y6, Y6
+	VPSLLD      $0x17, Y8, Y7
+	VFMADD213PS Y7, Y7, Y4
+	VMULPS      Y6, Y4, Y4
+	VANDPS      256(AX), Y5, Y5
+	VFMADD213PS Y4, Y4, Y3
+	VCMPPS      $0x01, 6784(AX), Y5, Y4
+	VMOVUPD     4608(AX), Y5
+	VBLENDVPS   Y4, Y3, Y5, Y3
+	VCMPPS      $0x0d, 3072(AX), Y0, Y4
+	VMOVUPD     4608(AX), Y5
+	VBLENDVPS   Y4, Y3, Y5, Y3
+	VCMPPS      $0x01, 4352(AX), Y0, Y0
+	VMOVUPD     4608(AX), Y4
+	VBLENDVPS   Y0, Y3, Y4, Y0
+	VADDPS      Y2, Y2, Y2
+	VADDPS      4864(AX), Y2, Y3
+	VSUBPS      4864(AX), Y3, Y3
+	VSUBPS      Y3, Y2, Y2
+	VCMPPS      $0x04, 128(AX), Y2, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y0, Y3, Y0
+	VMASKMOVPS  Y0, Y1, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+
+l677:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l675
+
+l676:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l674:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l680
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l682
+
+l681:
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R10
+	VBROADCASTSS (BX), Y0
+	MOVQ         SI, R10
+	SUBQ         $0x00000008, R10
+	JL           l685
+
+l684:
+	VMOVUPD     (R9), Y1
+	VPADDD      3328(AX), Y1, Y1
+	VANDPS      3456(AX), Y1, Y2
+	VPADDD      3584(AX), Y2, Y2
+	VSUBPS      (AX), Y2, Y2
+	VPSRLD      $0x17, Y1, Y1
+	VORPS       3712(AX), Y1, Y1
+	VSUBPS      3840(AX), Y1, Y1
+	VADDPS      2432(AX), Y2, Y3
+	VDIVPS      Y3, Y2, Y4
+	VSUBPS      2432(AX), Y3, Y5
+	VSUBPS      Y2, Y5, Y5
+	VXORPS      1920(AX), Y4, Y6
+	VFMADD213PS Y2, Y3, Y6
+	VFMADD213PS Y6, Y4, Y5
+	VMULPS      Y4, Y4, Y2
+	VMOVUPD     2560(AX), Y3
+	VFMADD213PS 2688(AX), Y2, Y3
+	VFMADD213PS 2816(AX), Y2, Y3
+	VFMADD213PS 2944(AX), Y2, Y3
+	VMULPS      Y2, Y3, Y2
+	VXORPS      1920(AX), Y4, Y3
+	VADDPS      (AX), Y4, Y6
+	VDIVPS      Y6, Y5, Y5
+	VFMADD213PS Y5, Y3, Y2
+	VMULPS      4096(AX), Y1, Y3
+	VADDPS      Y4, Y4, Y4
+	VADDPS      Y4, Y3, Y5
+	VSUBPS      Y5, Y3, Y3
+	VADDPS      Y4, Y3, Y3
+	VMOVUPD     4224(AX), Y4
+	VFMADD213PS Y3, Y1, Y4
+	VADDPS      Y2, Y4, Y1
+	VADDPS      Y1, Y5, Y2
+	VSUBPS      Y2, Y5, Y3
+	VADDPS      Y1, Y3, Y1
+	VMULPS      Y2, Y0, Y3
+	VXORPS      1920(AX), Y3, Y4
+	VFMADD213PS Y4, Y0, Y2
+	VFMADD213PS Y2, Y0, Y1
+	VMOVUPD     512(AX), Y2
+	VMAXPS      Y3, Y2, Y2
+	VMOVUPD     640(AX), Y4
+	VMINPS      Y2, Y4, Y2
+	VMOVUPD     768(AX), Y4
+	VFMADD213PS 896(AX), Y2, Y4
+	VSUBPS      896(AX), Y4, Y5
+	VMOVUPD     1152(AX), Y6
+	VFMADD213PS Y2, Y5, Y6
+	VMOVUPD     1024(AX), Y2
+	VFMADD213PS Y6, Y5, Y2
+	VMULPS      Y2, Y2, Y5
+	VMOVUPD     1280(AX), Y6
+	VFMADD213PS 1408(AX), Y5, Y6
+	VMULPS      Y2, Y6, Y2
+	VMOVUPD     1536(AX), Y6
+	VFMADD213PS (AX), Y5, Y6
+	VADDPS      Y2, Y2, Y5
+	VSUBPS      Y2, Y6, Y2
+	VDIVPS      Y2, Y5, Y2
+	VSUBPS      896(AX), Y4, Y5
+	VMOVUPD     1408(AX), Y6
+	VFMADD213PS 896(AX), Y5, Y6
+	VSUBPS      896(AX), Y6, Y5
+	VSUBPS      Y5, Y4, Y4
+	VPSLLD      $0x17, Y4, Y4
+	VPSLLD      $0x17, Y6, Y5
+	VFMADD213PS Y5, Y5, Y2
+	VMULPS      Y4, Y2, Y2
+	VANDPS      256(AX), Y3, Y3
+	VFMADD213PS Y2, Y2, Y1
+	VCMPPS      $0x01, 6784(AX), Y3, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VMOVUPD     (R9), Y2
+	VCMPPS      $0x0d, 3072(AX), Y2, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VMOVUPD     (R9), Y2
+	VCMPPS      $0x01, 4352(AX), Y2, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VADDPS      Y0, Y0, Y2
+	VADDPS      4864(AX), Y2, Y3
+	VSUBPS      4864(AX), Y3, Y3
+	VSUBPS      Y3, Y2, Y2
+	VCMPPS      $0x04, 128(AX), Y2, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VMOVUPD     Y1, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x00000008, R10
+	JGE         l684
+
+l685:
+	ADDQ        $0x00000008, R10
+	JZ          l683
+	NEGQ        R10
+	ANDQ        $0x00000007, R10
+	LEAQ        masks<>+0(SB), R11
+	VMOVUPD     32(R11)(R10*4), Y1
+	VMASKMOVPS  (R9), Y1, Y2
+	VPADDD      3328(AX), Y2, Y3
+	VANDPS      3456(AX), Y3, Y4
+	VPADDD      3584(AX), Y4, Y4
+	VSUBPS      (AX), Y4, Y4
+	VPSRLD      $0x17, Y3, Y3
+	VORPS       3712(AX), Y3, Y3
+	VSUBPS      3840(AX), Y3, Y3
+	VADDPS      2432(AX), Y4, Y5
+	VDIVPS      Y5, Y4, Y6
+	VSUBPS      2432(AX), Y5, Y7
+	VSUBPS      Y4, Y7, Y7
+	VXORPS      1920(AX), Y6, Y8
+	VFMADD213PS Y4, Y5, Y8
+	VFMADD213PS Y8, Y6, Y7
+	VMULPS      Y6, Y6, Y4
+	VMOVUPD     2560(AX), Y5
+	VFMADD213PS 2688(AX), Y4, Y5
+	VFMADD213PS 2816(AX), Y4, Y5
+	VFMADD213PS 2944(AX), Y4, Y5
+	VMULPS      Y4, Y5, Y4
+	VXORPS      1920(AX), Y6, Y5
+	VADDPS      (AX), Y6, Y8
+	VDIVPS      Y8, Y7, Y7
+	VFMADD213PS Y7, Y5, Y4
+	VMULPS      4096(AX), Y3, Y5
+	VADDPS      Y6, Y6, Y6
+	VADDPS      Y6, Y5, Y7
+	VSUBPS      Y7, Y5, Y5
+	VADDPS      Y6, Y5, Y5
+	VMOVUPD     4224(AX), Y6
+	VFMADD213PS Y5, Y3, Y6
+	VADDPS      Y4, Y6, Y3
+	VADDPS      Y3, Y7, Y4
+	VSUBPS      Y4, Y7, Y5
+	VADDPS      Y3, Y5, Y3
+	VMULPS      Y4, Y0, Y5
+	VXORPS      1920(AX), Y5, Y6
+	VFMADD213PS Y6, Y0, Y4
+	VFMADD213PS Y4, Y0, Y3
+	VMOVUPD     512(AX), Y4
+	VMAXPS      Y5, Y4, Y4
+	VMOVUPD     640(AX), Y6
+	VMINPS      Y4, Y6, Y4
+	VMOVUPD     768(AX), Y6
+	VFMADD213PS 896(AX), Y4, Y6
+	VSUBPS      896(AX), Y6, Y7
+	VMOVUPD     1152(AX), Y8
+	VFMADD213PS Y4, Y7, Y8
+	VMOVUPD     1024(AX), Y4
+	VFMADD213PS Y8, Y7, Y4
+	VMULPS      Y4, Y4, Y7
+	VMOVUPD     1280(AX), Y8
+	VFMADD213PS 1408(AX), Y7, Y8
+	VMULPS      Y4, Y8, Y4
+	VMOVUPD     1536(AX), Y8
+	VFMADD213PS (AX), Y7, Y8
+	VADDPS      Y4, Y4, Y7
+	VSUBPS      Y4, Y8, Y4
+	VDIVPS      Y4, Y7, Y4
+	VSUBPS      896(AX), Y6, Y7
+	VMOVUPD     1408(AX), Y8
+	VFMADD213PS 896(AX), Y7, Y8
+	VSUBPS      896(AX), Y8, Y7
+	VSUBPS      Y7, Y6, Y6
+	VPSLLD      $0x17, Y6, Y6
+	VPSLLD      $0x17, Y8, Y7
+	VFMADD213PS Y7, Y7, Y4
+	VMULPS      Y6, Y4, Y4
+	VANDPS      256(AX), Y5, Y5
+	VFMADD213PS Y4, Y4, Y3
+	VCMPPS      $0x01, 6784(AX), Y5, Y4
+	VMOVUPD     4608(AX), Y5
+	VBLENDVPS   Y4, Y3, Y5, Y3
+	VCMPPS      $0x0d, 3072(AX), Y2, Y4
+	VMOVUPD     4608(AX), Y5
+	VBLENDVPS   Y4, Y3, Y5, Y3
+	VCMPPS      $0x01, 4352(AX), Y2, Y2
+	VMOVUPD     4608(AX), Y4
+	VBLENDVPS   Y2, Y3, Y4, Y2
+	VADDPS      Y0, Y0, Y0
+	VADDPS      4864(AX), Y0, Y3
+	VSUBPS      4864(AX), Y3, Y3
+	VSUBPS      Y3, Y0, Y0
+	VCMPPS      $0x04, 128(AX), Y0, Y0
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y0, Y2, Y3, Y0
+	VMASKMOVPS  Y0, Y1, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+
+l683:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l681
+
+l682:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l680:
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l687
+
+l686:
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+	MOVQ SI, R11
+	SUBQ $0x00000008, R11
+	JL   l690
+
+l689:
+	VMOVUPD     (R9), Y0
+	VPADDD      3328(AX), Y0, Y0
+	VANDPS      3456(AX), Y0, Y1
+	VPADDD      3584(AX), Y1, Y1
+	VSUBPS      (AX), Y1, Y1
+	VPSRLD      $0x17, Y0, Y0
+	VORPS       3712(AX), Y0, Y0
+	VSUBPS      3840(AX), Y0, Y0
+	VADDPS      2432(AX), Y1, Y2
+	VDIVPS      Y2, Y1, Y3
+	VSUBPS      2432(AX), Y2, Y4
+	VSUBPS      Y1, Y4, Y4
+	VXORPS      1920(AX), Y3, Y5
+	VFMADD213PS Y1, Y2, Y5
+	VFMADD213PS Y5, Y3, Y4
+	VMULPS      Y3, Y3, Y1
+	VMOVUPD     2560(AX), Y2
+	VFMADD213PS 2688(AX), Y1, Y2
+	VFMADD213PS 2816(AX), Y1, Y2
+	VFMADD213PS 2944(AX), Y1, Y2
+	VMULPS      Y1, Y2, Y1
+	VXORPS      1920(AX), Y3, Y2
+	VADDPS      (AX), Y3, Y5
+	VDIVPS      Y5, Y4, Y4
+	VFMADD213PS Y4, Y2, Y1
+	VMULPS      4096(AX), Y0, Y2
+	VADDPS      Y3, Y3, Y3
+	VADDPS      Y3, Y2, Y4
+	VSUBPS      Y4, Y2, Y2
+	VADDPS      Y3, Y2, Y2
+	VMOVUPD     4224(AX), Y3
+	VFMADD213PS Y2, Y0, Y3
+	VADDPS      Y1, Y3, Y0
+	VADDPS      Y0, Y4, Y1
+	VSUBPS      Y1, Y4, Y2
+	VADDPS      Y0, Y2, Y0
+	VMOVUPD     (R10), Y2
+	VMULPS      Y1, Y2, Y2
+	VXORPS      1920(AX), Y2, Y3
+	VMOVUPD     (R10), Y4
+	VFMADD213PS Y3, Y4, Y1
+	VMOVUPD     (R10), Y3
+	VFMADD213PS Y1, Y3, Y0
+	VMOVUPD     512(AX), Y1
+	VMAXPS      Y2, Y1, Y1
+	VMOVUPD     640(AX), Y3
+	VMINPS      Y1, Y3, Y1
+	VMOVUPD     768(AX), Y3
+	VFMADD213PS 896(AX), Y1, Y3
+	VSUBPS      896(AX), Y3, Y4
+	VMOVUPD     1152(AX), Y5
+	VFMADD213PS Y1, Y4, Y5
+	VMOVUPD     1024(AX), Y1
+	VFMADD213PS Y5, Y4, Y1
+	VMULPS      Y1, Y1, Y4
+	VMOVUPD     1280(AX), Y5
+	VFMADD213PS 1408(AX), Y4, Y5
+	VMULPS      Y1, Y5, Y1
+	VMOVUPD     1536(AX), Y5
+	VFMADD213PS (AX), Y4, Y5
+	VADDPS      Y1, Y1, Y4
+	VSUBPS      Y1, Y5, Y1
+	VDIVPS      Y1, Y4, Y1
+	VSUBPS      896(AX), Y3, Y4
+	VMOVUPD     1408(AX), Y5
+	VFMADD213PS 896(AX), Y4, Y5
+	VSUBPS      896(AX), Y5, Y4
+	VSUBPS      Y4, Y3, Y3
+	VPSLLD      $0x17, Y3, Y3
+	VPSLLD      $0x17, Y5, Y4
+	VFMADD213PS Y4, Y4, Y1
+	VMULPS      Y3, Y1, Y1
+	VANDPS      256(AX), Y2, Y2
+	VFMADD213PS Y1, Y1, Y0
+	VCMPPS      $0x01, 6784(AX), Y2, Y1
+	VMOVUPD     4608(AX), Y2
+	VBLENDVPS   Y1, Y0, Y2, Y0
+	VMOVUPD     (R9), Y1
+	VCMPPS      $0x0d, 3072(AX), Y1, Y1
+	VMOVUPD     4608(AX), Y2
+	VBLENDVPS   Y1, Y0, Y2, Y0
+	VMOVUPD     (R9), Y1
+	VCMPPS      $0x01, 4352(AX), Y1, Y1
+	VMOVUPD     4608(AX), Y2
+	VBLENDVPS   Y1, Y0, Y2, Y0
+	VMOVUPD     (R10), Y1
+	VADDPS      (R10), Y1, Y1
+	VADDPS      4864(AX), Y1, Y2
+	VSUBPS      4864(AX), Y2, Y2
+	VSUBPS      Y2, Y1, Y1
+	VCMPPS      $0x04, 128(AX), Y1, Y1
+	VMOVUPD     4608(AX), Y2
+	VBLENDVPS   Y1, Y0, Y2, Y0
+	VMOVUPD     Y0, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+	SUBQ        $0x00000008, R11
+	JGE         l689
+
+l690:
+	ADDQ        $0x00000008, R11
+	JZ          l688
+	NEGQ        R11
+	ANDQ        $0x00000007, R11
+	LEAQ        masks<>+0(SB), R12
+	VMOVUPD     32(R12)(R11*4), Y0
+	VMASKMOVPS  (R9), Y0, Y1
+	VMASKMOVPS  (R10), Y0, Y2
+	VPADDD      3328(AX), Y1, Y3
+	VANDPS      3456(AX), Y3, Y4
+	VPADDD      3584(AX), Y4, Y4
+	VSUBPS      (AX), Y4, Y4
+	VPSRLD      $0x17, Y3, Y3
+	VORPS       3712(AX), Y3, Y3
+	VSUBPS      3840(AX), Y3, Y3
+	VADDPS      2432(AX), Y4, Y5
+	VDIVPS      Y5, Y4, Y6
+	VSUBPS      2432(AX), Y5, Y7
+	VSUBPS      Y4, Y7, Y7
+	VXORPS      1920(AX), Y6, Y8
+	VFMADD213PS Y4, Y5, Y8
+	VFMADD213PS Y8, Y6, Y7
+	VMULPS      Y6, Y6, Y4
+	VMOVUPD     2560(AX), Y5
+	VFMADD213PS 2688(AX), Y4, Y5
+	VFMADD213PS 2816(AX), Y4, Y5
+	VFMADD213PS 2944(AX), Y4, Y5
+	VMULPS      Y4, Y5, Y4
+	VXORPS      1920(AX), Y6, Y5
+	VADDPS      (AX), Y6, Y8
+	VDIVPS      Y8, Y7, Y7
+	VFMADD213PS Y7, Y5, Y4
+	VMULPS      4096(AX), Y3, Y5
+	VADDPS      Y6, Y6, Y6
+	VADDPS      Y6, Y5, Y7
+	VSUBPS      Y7, Y5, Y5
+	VADDPS      Y6, Y5, Y5
+	VMOVUPD     4224(AX), Y6
+	VFMADD213PS Y5, Y3, Y6
+	VADDPS      Y4, Y6, Y3
+	VADDPS      Y3, Y7, Y4
+	VSUBPS      Y4, Y7, Y5
+	VADDPS      Y3, Y5, Y3
+	VMULPS      Y4, Y2, Y5
+	VXORPS      1920(AX), Y5, Y6
+	VFMADD213PS Y6, Y2, Y4
+	VFMADD213PS Y4, Y2, Y3
+	VMOVUPD     512(AX), Y4
+	VMAXPS      Y5, Y4, Y4
+	VMOVUPD     640(AX), Y6
+	VMINPS      Y4, Y6, Y4
+	VMOVUPD     768(AX), Y6
+	VFMADD213PS 896(AX), Y4, Y6
+	VSUBPS      896(AX), Y6, Y7
+	VMOVUPD     1152(AX), Y8
+	VFMADD213PS Y4, Y7, Y8
+	VMOVUPD     1024(AX), Y4
+	VFMADD213PS Y8, Y7, Y4
+	VMULPS      Y4, Y4, Y7
+	VMOVUPD     1280(AX), Y8
+	VFMADD213PS 1408(AX), Y7, Y8
+	VMULPS      Y4, Y8, Y4
+	VMOVUPD     1536(AX), Y8
+	VFMADD213PS (AX), Y7, Y8
+	VADDPS      Y4, Y4, Y7
+	VSUBPS      Y4, Y8, Y4
+	VDIVPS      Y4, Y7, Y4
+	VSUBPS      896(AX), Y6, Y7
+	VMOVUPD     1408(AX), Y8
+	VFMADD213PS 896(AX), Y7, Y8
+	VSUBPS      896(AX), Y8, Y7
+	VSUBPS      Y7, Y6, Y6
+	VPSLLD      $0x17, Y6, Y6
+	VPSLLD      $0x17, Y8, Y7
+	VFMADD213PS Y7, Y7, Y4
+	VMULPS      Y6, Y4, Y4
+	VANDPS      256(AX), Y5, Y5
+	VFMADD213PS Y4, Y4, Y3
+	VCMPPS      $0x01, 6784(AX), Y5, Y4
+	VMOVUPD     4608(AX), Y5
+	VBLENDVPS   Y4, Y3, Y5, Y3
+	VCMPPS      $0x0d, 3072(AX), Y1, Y4
+	VMOVUPD     4608(AX), Y5
+	VBLENDVPS   Y4, Y3, Y5, Y3
+	VCMPPS      $0x01, 4352(AX), Y1, Y1
+	VMOVUPD     4608(AX), Y4
+	VBLENDVPS   Y1, Y3, Y4, Y1
+	VADDPS      Y2, Y2, Y2
+	VADDPS      4864(AX), Y2, Y3
+	VSUBPS      4864(AX), Y3, Y3
+	VSUBPS      Y3, Y2, Y2
+	VCMPPS      $0x04, 128(AX), Y2, Y2
+	VMOVUPD     4608(AX), Y3
+	VBLENDVPS   Y2, Y1, Y3, Y1
+	VMASKMOVPS  Y1, Y0, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+
+l688:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l686
+
+l687:
+	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
@@ -9995,12 +10436,11 @@ TEXT ·mulFloat32AVX512(SB), NOSPLIT, $0-88
 	VMOVUPD  (BX)(DX*4), Z0
 	VPMOVD2M Z0, K1
 	CMPQ     rows+24(FP), $0x00000010
-	JG       l660
+	JG       l691
 	SUBQ     $0x0000000c, cols+32(FP)
-	JL       l662
+	JL       l693
 
-l661:
-	NOP
+l692:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -10025,10 +10465,9 @@ l661:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l664
+	JL     l695
 
-l663:
-	NOP
+l694:
 	VBROADCASTSS (SI), Z12
 	VMOVUPS.Z    (BX), K1, Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -10060,13 +10499,12 @@ l663:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l663
+	JGE          l694
 
-l664:
-	NOP
+l695:
 	ADDQ      $0x00000001, R11
 	CMPQ      add+80(FP), $0x00000000
-	JE        l665
+	JE        l696
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z0, Z0
@@ -10105,8 +10543,7 @@ l664:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l665:
-	NOP
+l696:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z1, K1, (DX)
@@ -10138,16 +10575,14 @@ l665:
 	IMUL3Q  $0x0000000c, DX, DX
 	ADDQ    DX, c+0(FP)
 	SUBQ    $0x0000000c, cols+32(FP)
-	JGE     l661
+	JGE     l692
 
-l662:
-	NOP
+l693:
 	ADDQ $0x0000000c, cols+32(FP)
 	SUBQ $0x00000009, cols+32(FP)
-	JL   l667
+	JL   l698
 
-l666:
-	NOP
+l697:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -10167,10 +10602,9 @@ l666:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l669
+	JL     l700
 
-l668:
-	NOP
+l699:
 	VBROADCASTSS (SI), Z9
 	VMOVUPS.Z    (BX), K1, Z10
 	VFMADD231PS  Z10, Z9, Z0
@@ -10195,13 +10629,12 @@ l668:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l668
+	JGE          l699
 
-l669:
-	NOP
+l700:
 	ADDQ      $0x00000001, R10
 	CMPQ      add+80(FP), $0x00000000
-	JE        l670
+	JE        l701
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z9
 	VADDPS    Z9, Z0, Z0
@@ -10231,8 +10664,7 @@ l669:
 	VADDPS    Z9, Z8, Z8
 	ADDQ      cStride+48(FP), BX
 
-l670:
-	NOP
+l701:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z1, K1, (DX)
@@ -10258,27 +10690,23 @@ l670:
 	IMUL3Q  $0x00000009, DX, DX
 	ADDQ    DX, c+0(FP)
 	SUBQ    $0x00000009, cols+32(FP)
-	JGE     l666
+	JGE     l697
 
-l667:
-	NOP
+l698:
 	ADDQ $0x00000009, cols+32(FP)
 
-l660:
-	NOP
+l691:
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l672
+	JL   l703
 
-l671:
-	NOP
+l702:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l674
+	JL   l705
 
-l673:
-	NOP
+l704:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10310,10 +10738,9 @@ l673:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l676
+	JL     l707
 
-l675:
-	NOP
+l706:
 	VBROADCASTSS (R8), Z24
 	VMOVUPD      (DI), Z25
 	VFMADD231PS  Z25, Z24, Z0
@@ -10352,13 +10779,12 @@ l675:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l675
+	JGE          l706
 
-l676:
-	NOP
+l707:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l677
+	JE     l708
 	MOVQ   DX, DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
@@ -10391,8 +10817,7 @@ l676:
 	VADDPS 192(DI), Z23, Z23
 	ADDQ   cStride+48(FP), DI
 
-l677:
-	NOP
+l708:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -10427,14 +10852,13 @@ l677:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l673
+	JGE     l704
 
-l674:
-	NOP
+l705:
 	ADDQ   $0x00000040, SI
-	JZ     l678
+	JZ     l709
 	CMPQ   SI, $0x00000010
-	JG     l679
+	JG     l710
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10447,10 +10871,9 @@ l674:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l681
+	JL     l712
 
-l680:
-	NOP
+l711:
 	VBROADCASTSS (SI), Z6
 	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -10468,13 +10891,12 @@ l680:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l680
+	JGE          l711
 
-l681:
-	NOP
+l712:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l682
+	JE        l713
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z6
 	VADDPS    Z6, Z0, Z0
@@ -10495,8 +10917,7 @@ l681:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l682:
-	NOP
+l713:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z1, K1, (DX)
@@ -10509,12 +10930,11 @@ l682:
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z5, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l678
+	JMP     l709
 
-l679:
-	NOP
+l710:
 	CMPQ   SI, $0x00000020
-	JG     l683
+	JG     l714
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10533,10 +10953,9 @@ l679:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l685
+	JL     l716
 
-l684:
-	NOP
+l715:
 	VBROADCASTSS (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -10561,13 +10980,12 @@ l684:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l684
+	JGE          l715
 
-l685:
-	NOP
+l716:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l686
+	JE        l717
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z12
@@ -10594,8 +11012,7 @@ l685:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l686:
-	NOP
+l717:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -10614,12 +11031,11 @@ l686:
 	VMOVUPD Z10, (DX)
 	VMOVUPS Z11, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l678
+	JMP     l709
 
-l683:
-	NOP
+l714:
 	CMPQ   SI, $0x00000030
-	JG     l687
+	JG     l718
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10644,10 +11060,9 @@ l683:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l689
+	JL     l720
 
-l688:
-	NOP
+l719:
 	VBROADCASTSS (SI), Z18
 	VMOVUPD      (BX), Z19
 	VFMADD231PS  Z19, Z18, Z0
@@ -10679,13 +11094,12 @@ l688:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l688
+	JGE          l719
 
-l689:
-	NOP
+l720:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l690
+	JE        l721
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -10718,8 +11132,7 @@ l689:
 	VADDPS    Z18, Z17, Z17
 	ADDQ      cStride+48(FP), BX
 
-l690:
-	NOP
+l721:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -10744,12 +11157,11 @@ l690:
 	VMOVUPD Z16, 64(DX)
 	VMOVUPS Z17, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l678
+	JMP     l709
 
-l687:
-	NOP
+l718:
 	CMPQ   SI, $0x00000040
-	JG     l691
+	JG     l722
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10780,10 +11192,9 @@ l687:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l693
+	JL     l724
 
-l692:
-	NOP
+l723:
 	VBROADCASTSS (SI), Z24
 	VMOVUPD      (BX), Z25
 	VFMADD231PS  Z25, Z24, Z0
@@ -10822,13 +11233,12 @@ l692:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l692
+	JGE          l723
 
-l693:
-	NOP
+l724:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l694
+	JE        l725
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -10867,8 +11277,7 @@ l693:
 	VADDPS    Z24, Z23, Z23
 	ADDQ      cStride+48(FP), BX
 
-l694:
-	NOP
+l725:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -10899,13 +11308,10 @@ l694:
 	VMOVUPD Z22, 128(DX)
 	VMOVUPS Z23, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l678
+	JMP     l709
 
-l691:
-	NOP
-
-l678:
-	NOP
+l722:
+l709:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -10913,24 +11319,21 @@ l678:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l671
+	JGE    l702
 
-l672:
-	NOP
+l703:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000004, cols+32(FP)
-	JL   l696
+	JL   l727
 
-l695:
-	NOP
+l726:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l698
+	JL   l729
 
-l697:
-	NOP
+l728:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -10954,10 +11357,9 @@ l697:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l700
+	JL     l731
 
-l699:
-	NOP
+l730:
 	VBROADCASTSS (R8), Z16
 	VMOVUPD      (DI), Z17
 	VFMADD231PS  Z17, Z16, Z0
@@ -10986,13 +11388,12 @@ l699:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l699
+	JGE          l730
 
-l700:
-	NOP
+l731:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l701
+	JE     l732
 	MOVQ   DX, DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
@@ -11015,8 +11416,7 @@ l700:
 	VADDPS 192(DI), Z15, Z15
 	ADDQ   cStride+48(FP), DI
 
-l701:
-	NOP
+l732:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -11041,14 +11441,13 @@ l701:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l697
+	JGE     l728
 
-l698:
-	NOP
+l729:
 	ADDQ   $0x00000040, SI
-	JZ     l702
+	JZ     l733
 	CMPQ   SI, $0x00000010
-	JG     l703
+	JG     l734
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11059,10 +11458,9 @@ l698:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l705
+	JL     l736
 
-l704:
-	NOP
+l735:
 	VBROADCASTSS (SI), Z4
 	VMOVUPS.Z    (BX), K1, Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -11076,13 +11474,12 @@ l704:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l704
+	JGE          l735
 
-l705:
-	NOP
+l736:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l706
+	JE        l737
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z4
 	VADDPS    Z4, Z0, Z0
@@ -11097,8 +11494,7 @@ l705:
 	VADDPS    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l706:
-	NOP
+l737:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z1, K1, (DX)
@@ -11107,12 +11503,11 @@ l706:
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z3, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l702
+	JMP     l733
 
-l703:
-	NOP
+l734:
 	CMPQ   SI, $0x00000020
-	JG     l707
+	JG     l738
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11127,10 +11522,9 @@ l703:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l709
+	JL     l740
 
-l708:
-	NOP
+l739:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -11149,13 +11543,12 @@ l708:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l708
+	JGE          l739
 
-l709:
-	NOP
+l740:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l710
+	JE        l741
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z8
@@ -11174,8 +11567,7 @@ l709:
 	VADDPS    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l710:
-	NOP
+l741:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -11188,12 +11580,11 @@ l710:
 	VMOVUPD Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l702
+	JMP     l733
 
-l707:
-	NOP
+l738:
 	CMPQ   SI, $0x00000030
-	JG     l711
+	JG     l742
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11212,10 +11603,9 @@ l707:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l713
+	JL     l744
 
-l712:
-	NOP
+l743:
 	VBROADCASTSS (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -11239,13 +11629,12 @@ l712:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l712
+	JGE          l743
 
-l713:
-	NOP
+l744:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l714
+	JE        l745
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -11268,8 +11657,7 @@ l713:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l714:
-	NOP
+l745:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -11286,12 +11674,11 @@ l714:
 	VMOVUPD Z10, 64(DX)
 	VMOVUPS Z11, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l702
+	JMP     l733
 
-l711:
-	NOP
+l742:
 	CMPQ   SI, $0x00000040
-	JG     l715
+	JG     l746
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11314,10 +11701,9 @@ l711:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l717
+	JL     l748
 
-l716:
-	NOP
+l747:
 	VBROADCASTSS (SI), Z16
 	VMOVUPD      (BX), Z17
 	VFMADD231PS  Z17, Z16, Z0
@@ -11346,13 +11732,12 @@ l716:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l716
+	JGE          l747
 
-l717:
-	NOP
+l748:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l718
+	JE        l749
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -11379,8 +11764,7 @@ l717:
 	VADDPS    Z16, Z15, Z15
 	ADDQ      cStride+48(FP), BX
 
-l718:
-	NOP
+l749:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -11401,13 +11785,10 @@ l718:
 	VMOVUPD Z14, 128(DX)
 	VMOVUPS Z15, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l702
+	JMP     l733
 
-l715:
-	NOP
-
-l702:
-	NOP
+l746:
+l733:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -11415,24 +11796,21 @@ l702:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000004, cols+32(FP)
-	JGE    l695
+	JGE    l726
 
-l696:
-	NOP
+l727:
 	ADDQ $0x00000004, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l720
+	JL   l751
 
-l719:
-	NOP
+l750:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l722
+	JL   l753
 
-l721:
-	NOP
+l752:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11450,10 +11828,9 @@ l721:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l724
+	JL     l755
 
-l723:
-	NOP
+l754:
 	VBROADCASTSS (R8), Z12
 	VMOVUPD      (DI), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -11476,13 +11853,12 @@ l723:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l723
+	JGE          l754
 
-l724:
-	NOP
+l755:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l725
+	JE     l756
 	MOVQ   DX, DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
@@ -11500,8 +11876,7 @@ l724:
 	VADDPS 192(DI), Z11, Z11
 	ADDQ   cStride+48(FP), DI
 
-l725:
-	NOP
+l756:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -11521,14 +11896,13 @@ l725:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l721
+	JGE     l752
 
-l722:
-	NOP
+l753:
 	ADDQ   $0x00000040, SI
-	JZ     l726
+	JZ     l757
 	CMPQ   SI, $0x00000010
-	JG     l727
+	JG     l758
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11536,10 +11910,9 @@ l722:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l729
+	JL     l760
 
-l728:
-	NOP
+l759:
 	VBROADCASTSS (SI), Z3
 	VMOVUPS.Z    (BX), K1, Z4
 	VFMADD231PS  Z4, Z3, Z0
@@ -11550,13 +11923,12 @@ l728:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l728
+	JGE          l759
 
-l729:
-	NOP
+l760:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l730
+	JE        l761
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z3
 	VADDPS    Z3, Z0, Z0
@@ -11568,20 +11940,18 @@ l729:
 	VADDPS    Z3, Z2, Z2
 	ADDQ      cStride+48(FP), BX
 
-l730:
-	NOP
+l761:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z1, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z2, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l726
+	JMP     l757
 
-l727:
-	NOP
+l758:
 	CMPQ   SI, $0x00000020
-	JG     l731
+	JG     l762
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11592,10 +11962,9 @@ l727:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l733
+	JL     l764
 
-l732:
-	NOP
+l763:
 	VBROADCASTSS (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -11610,13 +11979,12 @@ l732:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l732
+	JGE          l763
 
-l733:
-	NOP
+l764:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l734
+	JE        l765
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z6
@@ -11631,8 +11999,7 @@ l733:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l734:
-	NOP
+l765:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -11642,12 +12009,11 @@ l734:
 	VMOVUPD Z4, (DX)
 	VMOVUPS Z5, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l726
+	JMP     l757
 
-l731:
-	NOP
+l762:
 	CMPQ   SI, $0x00000030
-	JG     l735
+	JG     l766
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11661,10 +12027,9 @@ l731:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l737
+	JL     l768
 
-l736:
-	NOP
+l767:
 	VBROADCASTSS (SI), Z9
 	VMOVUPD      (BX), Z10
 	VFMADD231PS  Z10, Z9, Z0
@@ -11683,13 +12048,12 @@ l736:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l736
+	JGE          l767
 
-l737:
-	NOP
+l768:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l738
+	JE        l769
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -11707,8 +12071,7 @@ l737:
 	VADDPS    Z9, Z8, Z8
 	ADDQ      cStride+48(FP), BX
 
-l738:
-	NOP
+l769:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -11721,12 +12084,11 @@ l738:
 	VMOVUPD Z7, 64(DX)
 	VMOVUPS Z8, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l726
+	JMP     l757
 
-l735:
-	NOP
+l766:
 	CMPQ   SI, $0x00000040
-	JG     l739
+	JG     l770
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11743,10 +12105,9 @@ l735:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l741
+	JL     l772
 
-l740:
-	NOP
+l771:
 	VBROADCASTSS (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -11769,13 +12130,12 @@ l740:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l740
+	JGE          l771
 
-l741:
-	NOP
+l772:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l742
+	JE        l773
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -11796,8 +12156,7 @@ l741:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l742:
-	NOP
+l773:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -11813,13 +12172,10 @@ l742:
 	VMOVUPD Z10, 128(DX)
 	VMOVUPS Z11, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l726
+	JMP     l757
 
-l739:
-	NOP
-
-l726:
-	NOP
+l770:
+l757:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -11827,24 +12183,21 @@ l726:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l719
+	JGE    l750
 
-l720:
-	NOP
+l751:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l744
+	JL   l775
 
-l743:
-	NOP
+l774:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l746
+	JL   l777
 
-l745:
-	NOP
+l776:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11858,10 +12211,9 @@ l745:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l748
+	JL     l779
 
-l747:
-	NOP
+l778:
 	VBROADCASTSS (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -11879,13 +12231,12 @@ l747:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l747
+	JGE          l778
 
-l748:
-	NOP
+l779:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l749
+	JE     l780
 	MOVQ   DX, DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
@@ -11898,8 +12249,7 @@ l748:
 	VADDPS 192(DI), Z7, Z7
 	ADDQ   cStride+48(FP), DI
 
-l749:
-	NOP
+l780:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -11914,24 +12264,22 @@ l749:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l745
+	JGE     l776
 
-l746:
-	NOP
+l777:
 	ADDQ   $0x00000040, SI
-	JZ     l750
+	JZ     l781
 	CMPQ   SI, $0x00000010
-	JG     l751
+	JG     l782
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l753
+	JL     l784
 
-l752:
-	NOP
+l783:
 	VBROADCASTSS (SI), Z2
 	VMOVUPS.Z    (BX), K1, Z3
 	VFMADD231PS  Z3, Z2, Z0
@@ -11940,13 +12288,12 @@ l752:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l752
+	JGE          l783
 
-l753:
-	NOP
+l784:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l754
+	JE        l785
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z2
 	VADDPS    Z2, Z0, Z0
@@ -11955,18 +12302,16 @@ l753:
 	VADDPS    Z2, Z1, Z1
 	ADDQ      cStride+48(FP), BX
 
-l754:
-	NOP
+l785:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z1, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l750
+	JMP     l781
 
-l751:
-	NOP
+l782:
 	CMPQ   SI, $0x00000020
-	JG     l755
+	JG     l786
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -11975,10 +12320,9 @@ l751:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l757
+	JL     l788
 
-l756:
-	NOP
+l787:
 	VBROADCASTSS (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -11990,13 +12334,12 @@ l756:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l756
+	JGE          l787
 
-l757:
-	NOP
+l788:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l758
+	JE        l789
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z4
@@ -12007,20 +12350,18 @@ l757:
 	VADDPS    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l758:
-	NOP
+l789:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l750
+	JMP     l781
 
-l755:
-	NOP
+l786:
 	CMPQ   SI, $0x00000030
-	JG     l759
+	JG     l790
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12031,10 +12372,9 @@ l755:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l761
+	JL     l792
 
-l760:
-	NOP
+l791:
 	VBROADCASTSS (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -12049,13 +12389,12 @@ l760:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l760
+	JGE          l791
 
-l761:
-	NOP
+l792:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l762
+	JE        l793
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -12068,8 +12407,7 @@ l761:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l762:
-	NOP
+l793:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -12078,12 +12416,11 @@ l762:
 	VMOVUPD Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l750
+	JMP     l781
 
-l759:
-	NOP
+l790:
 	CMPQ   SI, $0x00000040
-	JG     l763
+	JG     l794
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12096,10 +12433,9 @@ l759:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l765
+	JL     l796
 
-l764:
-	NOP
+l795:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -12117,13 +12453,12 @@ l764:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l764
+	JGE          l795
 
-l765:
-	NOP
+l796:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l766
+	JE        l797
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -12138,8 +12473,7 @@ l765:
 	VADDPS    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l766:
-	NOP
+l797:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -12150,13 +12484,10 @@ l766:
 	VMOVUPD Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l750
+	JMP     l781
 
-l763:
-	NOP
-
-l750:
-	NOP
+l794:
+l781:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -12164,24 +12495,21 @@ l750:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l743
+	JGE    l774
 
-l744:
-	NOP
+l775:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l768
+	JL   l799
 
-l767:
-	NOP
+l798:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000080, SI
-	JL   l770
+	JL   l801
 
-l769:
-	NOP
+l800:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12195,10 +12523,9 @@ l769:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l772
+	JL     l803
 
-l771:
-	NOP
+l802:
 	VBROADCASTSS (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -12219,13 +12546,12 @@ l771:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l771
+	JGE          l802
 
-l772:
-	NOP
+l803:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l773
+	JE     l804
 	MOVQ   DX, DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
@@ -12237,8 +12563,7 @@ l772:
 	VADDPS 448(DI), Z7, Z7
 	ADDQ   cStride+48(FP), DI
 
-l773:
-	NOP
+l804:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -12252,61 +12577,55 @@ l773:
 	ADDQ    $0x00000200, BX
 	ADDQ    $0x00000200, DX
 	SUBQ    $0x00000080, SI
-	JGE     l769
+	JGE     l800
 
-l770:
-	NOP
+l801:
 	ADDQ   $0x00000080, SI
-	JZ     l774
+	JZ     l805
 	CMPQ   SI, $0x00000010
-	JG     l775
+	JG     l806
 	VXORPD Z0, Z0, Z0
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l777
+	JL     l808
 
-l776:
-	NOP
+l807:
 	VBROADCASTSS (SI), Z1
 	VMOVUPS.Z    (BX), K1, Z2
 	VFMADD231PS  Z2, Z1, Z0
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l776
+	JGE          l807
 
-l777:
-	NOP
+l808:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l778
+	JE        l809
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z1
 	VADDPS    Z1, Z0, Z0
 	ADDQ      cStride+48(FP), BX
 
-l778:
-	NOP
+l809:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l774
+	JMP     l805
 
-l775:
-	NOP
+l806:
 	CMPQ   SI, $0x00000020
-	JG     l779
+	JG     l810
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l781
+	JL     l812
 
-l780:
-	NOP
+l811:
 	VBROADCASTSS (SI), Z2
 	VMOVUPD      (BX), Z3
 	VFMADD231PS  Z3, Z2, Z0
@@ -12315,30 +12634,27 @@ l780:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l780
+	JGE          l811
 
-l781:
-	NOP
+l812:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l782
+	JE        l813
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z2
 	VADDPS    Z2, Z1, Z1
 	ADDQ      cStride+48(FP), BX
 
-l782:
-	NOP
+l813:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l774
+	JMP     l805
 
-l779:
-	NOP
+l810:
 	CMPQ   SI, $0x00000030
-	JG     l783
+	JG     l814
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12346,10 +12662,9 @@ l779:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l785
+	JL     l816
 
-l784:
-	NOP
+l815:
 	VBROADCASTSS (SI), Z3
 	VMOVUPD      (BX), Z4
 	VFMADD231PS  Z4, Z3, Z0
@@ -12360,13 +12675,12 @@ l784:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l784
+	JGE          l815
 
-l785:
-	NOP
+l816:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l786
+	JE        l817
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -12374,18 +12688,16 @@ l785:
 	VADDPS    Z3, Z2, Z2
 	ADDQ      cStride+48(FP), BX
 
-l786:
-	NOP
+l817:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l774
+	JMP     l805
 
-l783:
-	NOP
+l814:
 	CMPQ   SI, $0x00000040
-	JG     l787
+	JG     l818
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12394,10 +12706,9 @@ l783:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l789
+	JL     l820
 
-l788:
-	NOP
+l819:
 	VBROADCASTSS (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -12410,13 +12721,12 @@ l788:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l788
+	JGE          l819
 
-l789:
-	NOP
+l820:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l790
+	JE        l821
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -12425,19 +12735,17 @@ l789:
 	VADDPS    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l790:
-	NOP
+l821:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l774
+	JMP     l805
 
-l787:
-	NOP
+l818:
 	CMPQ   SI, $0x00000050
-	JG     l791
+	JG     l822
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12447,10 +12755,9 @@ l787:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l793
+	JL     l824
 
-l792:
-	NOP
+l823:
 	VBROADCASTSS (SI), Z5
 	VMOVUPD      (BX), Z6
 	VFMADD231PS  Z6, Z5, Z0
@@ -12465,13 +12772,12 @@ l792:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l792
+	JGE          l823
 
-l793:
-	NOP
+l824:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l794
+	JE        l825
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -12481,20 +12787,18 @@ l793:
 	VADDPS    Z5, Z4, Z4
 	ADDQ      cStride+48(FP), BX
 
-l794:
-	NOP
+l825:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, 192(DX)
 	VMOVUPS Z4, K1, 256(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l774
+	JMP     l805
 
-l791:
-	NOP
+l822:
 	CMPQ   SI, $0x00000060
-	JG     l795
+	JG     l826
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12505,10 +12809,9 @@ l791:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l797
+	JL     l828
 
-l796:
-	NOP
+l827:
 	VBROADCASTSS (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -12525,13 +12828,12 @@ l796:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l796
+	JGE          l827
 
-l797:
-	NOP
+l828:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l798
+	JE        l829
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -12542,8 +12844,7 @@ l797:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l798:
-	NOP
+l829:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -12551,12 +12852,11 @@ l798:
 	VMOVUPD Z4, 256(DX)
 	VMOVUPS Z5, K1, 320(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l774
+	JMP     l805
 
-l795:
-	NOP
+l826:
 	CMPQ   SI, $0x00000070
-	JG     l799
+	JG     l830
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12568,10 +12868,9 @@ l795:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l801
+	JL     l832
 
-l800:
-	NOP
+l831:
 	VBROADCASTSS (SI), Z7
 	VMOVUPD      (BX), Z8
 	VFMADD231PS  Z8, Z7, Z0
@@ -12590,13 +12889,12 @@ l800:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l800
+	JGE          l831
 
-l801:
-	NOP
+l832:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l802
+	JE        l833
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -12608,8 +12906,7 @@ l801:
 	VADDPS    Z7, Z6, Z6
 	ADDQ      cStride+48(FP), BX
 
-l802:
-	NOP
+l833:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -12618,12 +12915,11 @@ l802:
 	VMOVUPD Z5, 320(DX)
 	VMOVUPS Z6, K1, 384(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l774
+	JMP     l805
 
-l799:
-	NOP
+l830:
 	CMPQ   SI, $0x00000080
-	JG     l803
+	JG     l834
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12636,10 +12932,9 @@ l799:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l805
+	JL     l836
 
-l804:
-	NOP
+l835:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -12660,13 +12955,12 @@ l804:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l804
+	JGE          l835
 
-l805:
-	NOP
+l836:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l806
+	JE        l837
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -12679,8 +12973,7 @@ l805:
 	VADDPS    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l806:
-	NOP
+l837:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -12690,13 +12983,10 @@ l806:
 	VMOVUPD Z6, 384(DX)
 	VMOVUPS Z7, K1, 448(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l774
+	JMP     l805
 
-l803:
-	NOP
-
-l774:
-	NOP
+l834:
+l805:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -12704,10 +12994,9 @@ l774:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l767
+	JGE    l798
 
-l768:
-	NOP
+l799:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -12718,18 +13007,16 @@ TEXT ·dotsFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l808
+	JL   l839
 
-l807:
-	NOP
+l838:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l810
+	JL   l841
 
-l809:
-	NOP
+l840:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -12762,10 +13049,9 @@ l809:
 	VXORPD Z23, Z23, Z23
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000020, R11
-	JL     l813
+	JL     l844
 
-l812:
-	NOP
+l843:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -12839,17 +13125,15 @@ l812:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000020, R11
-	JGE         l812
+	JGE         l843
 
-l813:
-	NOP
+l844:
 	ADDQ $0x00000020, R11
-	JZ   l811
+	JZ   l842
 	SUBQ $0x00000010, R11
-	JL   l815
+	JL   l846
 
-l814:
-	NOP
+l845:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -12889,12 +13173,11 @@ l814:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R11
-	JGE         l814
+	JGE         l845
 
-l815:
-	NOP
+l846:
 	ADDQ        $0x00000010, R11
-	JZ          l811
+	JZ          l842
 	NEGQ        R11
 	ANDQ        $0x0000000f, R11
 	LEAQ        masks<>+0(SB), R12
@@ -12977,8 +13260,7 @@ l815:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l811:
-	NOP
+l842:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z24
 	VUNPCKHPS     Z1, Z0, Z0
@@ -13081,16 +13363,14 @@ l811:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l809
+	JGE           l840
 
-l810:
-	NOP
+l841:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l817
+	JL   l848
 
-l816:
-	NOP
+l847:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
@@ -13103,10 +13383,9 @@ l816:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l820
+	JL     l851
 
-l819:
-	NOP
+l850:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -13137,17 +13416,15 @@ l819:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l819
+	JGE         l850
 
-l820:
-	NOP
+l851:
 	ADDQ $0x00000020, R10
-	JZ   l818
+	JZ   l849
 	SUBQ $0x00000010, R10
-	JL   l822
+	JL   l853
 
-l821:
-	NOP
+l852:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -13165,12 +13442,11 @@ l821:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l821
+	JGE         l852
 
-l822:
-	NOP
+l853:
 	ADDQ        $0x00000010, R10
-	JZ          l818
+	JZ          l849
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -13198,8 +13474,7 @@ l822:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l818:
-	NOP
+l849:
 	MOVQ          BX, DI
 	VEXTRACTF64X4 $0x01, Z0, Y6
 	VADDPS        Y6, Y0, Y0
@@ -13272,10 +13547,9 @@ l818:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l816
+	JGE           l847
 
-l817:
-	NOP
+l848:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
@@ -13284,24 +13558,21 @@ l817:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l807
+	JGE    l838
 
-l808:
-	NOP
+l839:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l824
+	JL   l855
 
-l823:
-	NOP
+l854:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l826
+	JL   l857
 
-l825:
-	NOP
+l856:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -13320,10 +13591,9 @@ l825:
 	VXORPD Z11, Z11, Z11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l829
+	JL     l860
 
-l828:
-	NOP
+l859:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -13366,17 +13636,15 @@ l828:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l828
+	JGE         l859
 
-l829:
-	NOP
+l860:
 	ADDQ $0x00000020, R10
-	JZ   l827
+	JZ   l858
 	SUBQ $0x00000010, R10
-	JL   l831
+	JL   l862
 
-l830:
-	NOP
+l861:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -13400,12 +13668,11 @@ l830:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l830
+	JGE         l861
 
-l831:
-	NOP
+l862:
 	ADDQ        $0x00000010, R10
-	JZ          l827
+	JZ          l858
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -13451,8 +13718,7 @@ l831:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l827:
-	NOP
+l858:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z12
 	VUNPCKHPS     Z1, Z0, Z0
@@ -13507,16 +13773,14 @@ l827:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l825
+	JGE           l856
 
-l826:
-	NOP
+l857:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l833
+	JL   l864
 
-l832:
-	NOP
+l863:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -13527,10 +13791,9 @@ l832:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l836
+	JL     l867
 
-l835:
-	NOP
+l866:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -13548,17 +13811,15 @@ l835:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000020, R9
-	JGE         l835
+	JGE         l866
 
-l836:
-	NOP
+l867:
 	ADDQ $0x00000020, R9
-	JZ   l834
+	JZ   l865
 	SUBQ $0x00000010, R9
-	JL   l838
+	JL   l869
 
-l837:
-	NOP
+l868:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -13569,12 +13830,11 @@ l837:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l837
+	JGE         l868
 
-l838:
-	NOP
+l869:
 	ADDQ        $0x00000010, R9
-	JZ          l834
+	JZ          l865
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -13592,8 +13852,7 @@ l838:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l834:
-	NOP
+l865:
 	VADDPS        Z3, Z0, Z0
 	VADDPS        Z4, Z1, Z1
 	VADDPS        Z5, Z2, Z2
@@ -13636,10 +13895,9 @@ l834:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l832
+	JGE           l863
 
-l833:
-	NOP
+l864:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -13648,24 +13906,21 @@ l833:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l823
+	JGE    l854
 
-l824:
-	NOP
+l855:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l840
+	JL   l871
 
-l839:
-	NOP
+l870:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l842
+	JL   l873
 
-l841:
-	NOP
+l872:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -13680,10 +13935,9 @@ l841:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l845
+	JL     l876
 
-l844:
-	NOP
+l875:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -13716,17 +13970,15 @@ l844:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l844
+	JGE         l875
 
-l845:
-	NOP
+l876:
 	ADDQ $0x00000020, R10
-	JZ   l843
+	JZ   l874
 	SUBQ $0x00000010, R10
-	JL   l847
+	JL   l878
 
-l846:
-	NOP
+l877:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -13745,12 +13997,11 @@ l846:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l846
+	JGE         l877
 
-l847:
-	NOP
+l878:
 	ADDQ        $0x00000010, R10
-	JZ          l843
+	JZ          l874
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -13784,8 +14035,7 @@ l847:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l843:
-	NOP
+l874:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z8
 	VUNPCKHPS     Z1, Z0, Z0
@@ -13824,16 +14074,14 @@ l843:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l841
+	JGE           l872
 
-l842:
-	NOP
+l873:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l849
+	JL   l880
 
-l848:
-	NOP
+l879:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -13846,10 +14094,9 @@ l848:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000040, R9
-	JL     l852
+	JL     l883
 
-l851:
-	NOP
+l882:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -13873,17 +14120,15 @@ l851:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l851
+	JGE         l882
 
-l852:
-	NOP
+l883:
 	ADDQ $0x00000040, R9
-	JZ   l850
+	JZ   l881
 	SUBQ $0x00000010, R9
-	JL   l854
+	JL   l885
 
-l853:
-	NOP
+l884:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -13892,12 +14137,11 @@ l853:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l853
+	JGE         l884
 
-l854:
-	NOP
+l885:
 	ADDQ        $0x00000010, R9
-	JZ          l850
+	JZ          l881
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -13912,8 +14156,7 @@ l854:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l850:
-	NOP
+l881:
 	VADDPS        Z2, Z0, Z0
 	VADDPS        Z3, Z1, Z1
 	VADDPS        Z4, Z0, Z0
@@ -13948,10 +14191,9 @@ l850:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l848
+	JGE           l879
 
-l849:
-	NOP
+l880:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -13960,24 +14202,21 @@ l849:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l839
+	JGE    l870
 
-l840:
-	NOP
+l871:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l856
+	JL   l887
 
-l855:
-	NOP
+l886:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l858
+	JL   l889
 
-l857:
-	NOP
+l888:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -13994,10 +14233,9 @@ l857:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000020, R11
-	JL     l861
+	JL     l892
 
-l860:
-	NOP
+l891:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -14037,17 +14275,15 @@ l860:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000020, R11
-	JGE         l860
+	JGE         l891
 
-l861:
-	NOP
+l892:
 	ADDQ $0x00000020, R11
-	JZ   l859
+	JZ   l890
 	SUBQ $0x00000010, R11
-	JL   l863
+	JL   l894
 
-l862:
-	NOP
+l893:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -14070,12 +14306,11 @@ l862:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R11
-	JGE         l862
+	JGE         l893
 
-l863:
-	NOP
+l894:
 	ADDQ        $0x00000010, R11
-	JZ          l859
+	JZ          l890
 	NEGQ        R11
 	ANDQ        $0x0000000f, R11
 	LEAQ        masks<>+0(SB), R12
@@ -14110,8 +14345,7 @@ l863:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l859:
-	NOP
+l890:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z8
 	VUNPCKHPS     Z1, Z0, Z0
@@ -14149,16 +14383,14 @@ l859:
 	ADDQ          DI, DX
 	ADDQ          $0x00000020, BX
 	SUBQ          $0x00000008, SI
-	JGE           l857
+	JGE           l888
 
-l858:
-	NOP
+l889:
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l865
+	JL   l896
 
-l864:
-	NOP
+l895:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -14173,10 +14405,9 @@ l864:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l868
+	JL     l899
 
-l867:
-	NOP
+l898:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -14199,17 +14430,15 @@ l867:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l867
+	JGE         l898
 
-l868:
-	NOP
+l899:
 	ADDQ $0x00000020, R10
-	JZ   l866
+	JZ   l897
 	SUBQ $0x00000010, R10
-	JL   l870
+	JL   l901
 
-l869:
-	NOP
+l900:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -14223,12 +14452,11 @@ l869:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l869
+	JGE         l900
 
-l870:
-	NOP
+l901:
 	ADDQ        $0x00000010, R10
-	JZ          l866
+	JZ          l897
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -14250,8 +14478,7 @@ l870:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l866:
-	NOP
+l897:
 	VADDPS        Z4, Z0, Z0
 	VADDPS        Z5, Z1, Z1
 	VADDPS        Z6, Z2, Z2
@@ -14278,16 +14505,14 @@ l866:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l864
+	JGE           l895
 
-l865:
-	NOP
+l896:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l872
+	JL   l903
 
-l871:
-	NOP
+l902:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -14296,10 +14521,9 @@ l871:
 	VXORPD Z3, Z3, Z3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000040, R9
-	JL     l875
+	JL     l906
 
-l874:
-	NOP
+l905:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PS Z5, Z4, Z0
@@ -14315,29 +14539,26 @@ l874:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l874
+	JGE         l905
 
-l875:
-	NOP
+l906:
 	ADDQ $0x00000040, R9
-	JZ   l873
+	JZ   l904
 	SUBQ $0x00000010, R9
-	JL   l877
+	JL   l908
 
-l876:
-	NOP
+l907:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PS Z5, Z4, Z0
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l876
+	JGE         l907
 
-l877:
-	NOP
+l908:
 	ADDQ        $0x00000010, R9
-	JZ          l873
+	JZ          l904
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -14349,8 +14570,7 @@ l877:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l873:
-	NOP
+l904:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z2, Z0, Z0
 	VADDPS        Z3, Z0, Z0
@@ -14371,10 +14591,9 @@ l873:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l871
+	JGE           l902
 
-l872:
-	NOP
+l903:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -14383,10 +14602,9 @@ l872:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l855
+	JGE    l886
 
-l856:
-	NOP
+l887:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -14398,18 +14616,16 @@ TEXT ·columnMaxFloat32AVX512(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), CX
 	MOVQ cols+24(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l879
+	JL   l910
 
-l878:
-	NOP
+l909:
 	VBROADCASTSS (AX), Z0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
 	SUBQ         $0x00000010, SI
-	JL           l882
+	JL           l913
 
-l881:
-	NOP
+l912:
 	VMOVUPD (BX), Z1
 	VMAXPS  Z0, Z1, Z0
 	VCMPPS  $0x03, Z1, Z1, K1
@@ -14418,12 +14634,11 @@ l881:
 	VMOVUPD Z0, Z0
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JGE     l881
+	JGE     l912
 
-l882:
-	NOP
+l913:
 	ADDQ      $0x00000010, SI
-	JZ        l880
+	JZ        l911
 	NEGQ      SI
 	ANDQ      $0x0000000f, SI
 	LEAQ      masks<>+0(SB), DI
@@ -14439,8 +14654,7 @@ l882:
 	VMOVUPD   Z0, Z0
 	ADDQ      $0x00000040, BX
 
-l880:
-	NOP
+l911:
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VMAXPS     Z0, Z1, Z0
 	VCMPPS     $0x03, Z1, Z1, K1
@@ -14469,10 +14683,9 @@ l880:
 	ADDQ       aStride+32(FP), CX
 	ADDQ       $0x00000004, AX
 	SUBQ       $0x00000001, DX
-	JGE        l878
+	JGE        l909
 
-l879:
-	NOP
+l910:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -14483,27 +14696,25 @@ TEXT ·addFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l883
+	JNE  l914
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l885
+	JL   l916
 
-l884:
-	NOP
+l915:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSS (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l888
+	JL           l919
 
-l887:
-	NOP
+l918:
 	VADDPS  (R8), Z0, Z1
 	VADDPS  64(R8), Z0, Z2
 	VADDPS  128(R8), Z0, Z3
@@ -14515,28 +14726,25 @@ l887:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l887
+	JGE     l918
 
-l888:
-	NOP
+l919:
 	ADDQ $0x00000040, R9
-	JZ   l886
+	JZ   l917
 	SUBQ $0x00000010, R9
-	JL   l890
+	JL   l921
 
-l889:
-	NOP
+l920:
 	VADDPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l889
+	JGE     l920
 
-l890:
-	NOP
+l921:
 	ADDQ      $0x00000010, R9
-	JZ        l886
+	JZ        l917
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -14548,44 +14756,39 @@ l890:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l886:
-	NOP
+l917:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l884
+	JGE  l915
 
-l885:
-	NOP
+l916:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l883:
-	NOP
+l914:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l891
+	JNE  l922
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l893
+	JL   l924
 
-l892:
-	NOP
+l923:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l896
+	JL           l927
 
-l895:
-	NOP
+l926:
 	VMOVUPD (R8), Z1
 	VADDPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -14601,29 +14804,26 @@ l895:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l895
+	JGE     l926
 
-l896:
-	NOP
+l927:
 	ADDQ $0x00000040, R9
-	JZ   l894
+	JZ   l925
 	SUBQ $0x00000010, R9
-	JL   l898
+	JL   l929
 
-l897:
-	NOP
+l928:
 	VMOVUPD (R8), Z1
 	VADDPS  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l897
+	JGE     l928
 
-l898:
-	NOP
+l929:
 	ADDQ      $0x00000010, R9
-	JZ        l894
+	JZ        l925
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -14635,41 +14835,36 @@ l898:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l894:
-	NOP
+l925:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l892
+	JGE  l923
 
-l893:
-	NOP
+l924:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l891:
-	NOP
+l922:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l900
+	JL   l931
 
-l899:
-	NOP
+l930:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l903
+	JL   l934
 
-l902:
-	NOP
+l933:
 	VMOVUPD (R8), Z0
 	VADDPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -14686,17 +14881,15 @@ l902:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l902
+	JGE     l933
 
-l903:
-	NOP
+l934:
 	ADDQ $0x00000040, R10
-	JZ   l901
+	JZ   l932
 	SUBQ $0x00000010, R10
-	JL   l905
+	JL   l936
 
-l904:
-	NOP
+l935:
 	VMOVUPD (R8), Z0
 	VADDPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -14704,12 +14897,11 @@ l904:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l904
+	JGE     l935
 
-l905:
-	NOP
+l936:
 	ADDQ      $0x00000010, R10
-	JZ        l901
+	JZ        l932
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -14723,16 +14915,14 @@ l905:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l901:
-	NOP
+l932:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l899
+	JGE  l930
 
-l900:
-	NOP
+l931:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -14743,27 +14933,25 @@ TEXT ·subFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l906
+	JNE  l937
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l908
+	JL   l939
 
-l907:
-	NOP
+l938:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSS (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l911
+	JL           l942
 
-l910:
-	NOP
+l941:
 	VSUBPS  (R8), Z0, Z1
 	VSUBPS  64(R8), Z0, Z2
 	VSUBPS  128(R8), Z0, Z3
@@ -14775,28 +14963,25 @@ l910:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l910
+	JGE     l941
 
-l911:
-	NOP
+l942:
 	ADDQ $0x00000040, R9
-	JZ   l909
+	JZ   l940
 	SUBQ $0x00000010, R9
-	JL   l913
+	JL   l944
 
-l912:
-	NOP
+l943:
 	VSUBPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l912
+	JGE     l943
 
-l913:
-	NOP
+l944:
 	ADDQ      $0x00000010, R9
-	JZ        l909
+	JZ        l940
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -14808,44 +14993,39 @@ l913:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l909:
-	NOP
+l940:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l907
+	JGE  l938
 
-l908:
-	NOP
+l939:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l906:
-	NOP
+l937:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l914
+	JNE  l945
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l916
+	JL   l947
 
-l915:
-	NOP
+l946:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l919
+	JL           l950
 
-l918:
-	NOP
+l949:
 	VMOVUPD (R8), Z1
 	VSUBPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -14861,29 +15041,26 @@ l918:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l918
+	JGE     l949
 
-l919:
-	NOP
+l950:
 	ADDQ $0x00000040, R9
-	JZ   l917
+	JZ   l948
 	SUBQ $0x00000010, R9
-	JL   l921
+	JL   l952
 
-l920:
-	NOP
+l951:
 	VMOVUPD (R8), Z1
 	VSUBPS  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l920
+	JGE     l951
 
-l921:
-	NOP
+l952:
 	ADDQ      $0x00000010, R9
-	JZ        l917
+	JZ        l948
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -14895,41 +15072,36 @@ l921:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l917:
-	NOP
+l948:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l915
+	JGE  l946
 
-l916:
-	NOP
+l947:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l914:
-	NOP
+l945:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l923
+	JL   l954
 
-l922:
-	NOP
+l953:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l926
+	JL   l957
 
-l925:
-	NOP
+l956:
 	VMOVUPD (R8), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -14946,17 +15118,15 @@ l925:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l925
+	JGE     l956
 
-l926:
-	NOP
+l957:
 	ADDQ $0x00000040, R10
-	JZ   l924
+	JZ   l955
 	SUBQ $0x00000010, R10
-	JL   l928
+	JL   l959
 
-l927:
-	NOP
+l958:
 	VMOVUPD (R8), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -14964,12 +15134,11 @@ l927:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l927
+	JGE     l958
 
-l928:
-	NOP
+l959:
 	ADDQ      $0x00000010, R10
-	JZ        l924
+	JZ        l955
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -14983,16 +15152,14 @@ l928:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l924:
-	NOP
+l955:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l922
+	JGE  l953
 
-l923:
-	NOP
+l954:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -15003,27 +15170,25 @@ TEXT ·timesFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l929
+	JNE  l960
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l931
+	JL   l962
 
-l930:
-	NOP
+l961:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSS (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l934
+	JL           l965
 
-l933:
-	NOP
+l964:
 	VMULPS  (R8), Z0, Z1
 	VMULPS  64(R8), Z0, Z2
 	VMULPS  128(R8), Z0, Z3
@@ -15035,28 +15200,25 @@ l933:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l933
+	JGE     l964
 
-l934:
-	NOP
+l965:
 	ADDQ $0x00000040, R9
-	JZ   l932
+	JZ   l963
 	SUBQ $0x00000010, R9
-	JL   l936
+	JL   l967
 
-l935:
-	NOP
+l966:
 	VMULPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l935
+	JGE     l966
 
-l936:
-	NOP
+l967:
 	ADDQ      $0x00000010, R9
-	JZ        l932
+	JZ        l963
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -15068,44 +15230,39 @@ l936:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l932:
-	NOP
+l963:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l930
+	JGE  l961
 
-l931:
-	NOP
+l962:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l929:
-	NOP
+l960:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l937
+	JNE  l968
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l939
+	JL   l970
 
-l938:
-	NOP
+l969:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l942
+	JL           l973
 
-l941:
-	NOP
+l972:
 	VMOVUPD (R8), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -15121,29 +15278,26 @@ l941:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l941
+	JGE     l972
 
-l942:
-	NOP
+l973:
 	ADDQ $0x00000040, R9
-	JZ   l940
+	JZ   l971
 	SUBQ $0x00000010, R9
-	JL   l944
+	JL   l975
 
-l943:
-	NOP
+l974:
 	VMOVUPD (R8), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l943
+	JGE     l974
 
-l944:
-	NOP
+l975:
 	ADDQ      $0x00000010, R9
-	JZ        l940
+	JZ        l971
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -15155,41 +15309,36 @@ l944:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l940:
-	NOP
+l971:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l938
+	JGE  l969
 
-l939:
-	NOP
+l970:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l937:
-	NOP
+l968:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l946
+	JL   l977
 
-l945:
-	NOP
+l976:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l949
+	JL   l980
 
-l948:
-	NOP
+l979:
 	VMOVUPD (R8), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -15206,17 +15355,15 @@ l948:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l948
+	JGE     l979
 
-l949:
-	NOP
+l980:
 	ADDQ $0x00000040, R10
-	JZ   l947
+	JZ   l978
 	SUBQ $0x00000010, R10
-	JL   l951
+	JL   l982
 
-l950:
-	NOP
+l981:
 	VMOVUPD (R8), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -15224,12 +15371,11 @@ l950:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l950
+	JGE     l981
 
-l951:
-	NOP
+l982:
 	ADDQ      $0x00000010, R10
-	JZ        l947
+	JZ        l978
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -15243,16 +15389,14 @@ l951:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l947:
-	NOP
+l978:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l945
+	JGE  l976
 
-l946:
-	NOP
+l977:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -15263,27 +15407,25 @@ TEXT ·divFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l952
+	JNE  l983
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l954
+	JL   l985
 
-l953:
-	NOP
+l984:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSS (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l957
+	JL           l988
 
-l956:
-	NOP
+l987:
 	VDIVPS  (R8), Z0, Z1
 	VDIVPS  64(R8), Z0, Z2
 	VDIVPS  128(R8), Z0, Z3
@@ -15295,28 +15437,25 @@ l956:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l956
+	JGE     l987
 
-l957:
-	NOP
+l988:
 	ADDQ $0x00000040, R9
-	JZ   l955
+	JZ   l986
 	SUBQ $0x00000010, R9
-	JL   l959
+	JL   l990
 
-l958:
-	NOP
+l989:
 	VDIVPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l958
+	JGE     l989
 
-l959:
-	NOP
+l990:
 	ADDQ      $0x00000010, R9
-	JZ        l955
+	JZ        l986
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -15328,44 +15467,39 @@ l959:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l955:
-	NOP
+l986:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l953
+	JGE  l984
 
-l954:
-	NOP
+l985:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l952:
-	NOP
+l983:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l960
+	JNE  l991
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l962
+	JL   l993
 
-l961:
-	NOP
+l992:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l965
+	JL           l996
 
-l964:
-	NOP
+l995:
 	VMOVUPD (R8), Z1
 	VDIVPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -15381,29 +15515,26 @@ l964:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l964
+	JGE     l995
 
-l965:
-	NOP
+l996:
 	ADDQ $0x00000040, R9
-	JZ   l963
+	JZ   l994
 	SUBQ $0x00000010, R9
-	JL   l967
+	JL   l998
 
-l966:
-	NOP
+l997:
 	VMOVUPD (R8), Z1
 	VDIVPS  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l966
+	JGE     l997
 
-l967:
-	NOP
+l998:
 	ADDQ      $0x00000010, R9
-	JZ        l963
+	JZ        l994
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -15415,41 +15546,36 @@ l967:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l963:
-	NOP
+l994:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l961
+	JGE  l992
 
-l962:
-	NOP
+l993:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l960:
-	NOP
+l991:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l969
+	JL   l1000
 
-l968:
-	NOP
+l999:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l972
+	JL   l1003
 
-l971:
-	NOP
+l1002:
 	VMOVUPD (R8), Z0
 	VDIVPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -15466,17 +15592,15 @@ l971:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l971
+	JGE     l1002
 
-l972:
-	NOP
+l1003:
 	ADDQ $0x00000040, R10
-	JZ   l970
+	JZ   l1001
 	SUBQ $0x00000010, R10
-	JL   l974
+	JL   l1005
 
-l973:
-	NOP
+l1004:
 	VMOVUPD (R8), Z0
 	VDIVPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -15484,12 +15608,11 @@ l973:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l973
+	JGE     l1004
 
-l974:
-	NOP
+l1005:
 	ADDQ      $0x00000010, R10
-	JZ        l970
+	JZ        l1001
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -15503,16 +15626,14 @@ l974:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l970:
-	NOP
+l1001:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l968
+	JGE  l999
 
-l969:
-	NOP
+l1000:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -15523,27 +15644,25 @@ TEXT ·lessFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l975
+	JNE  l1006
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l977
+	JL   l1008
 
-l976:
-	NOP
+l1007:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l980
+	JL           l1011
 
-l979:
-	NOP
+l1010:
 	VCMPPS    $0x01, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x01, 64(R9), Z0, K1
@@ -15559,29 +15678,26 @@ l979:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l979
+	JGE       l1010
 
-l980:
-	NOP
+l1011:
 	ADDQ $0x00000040, R10
-	JZ   l978
+	JZ   l1009
 	SUBQ $0x00000010, R10
-	JL   l982
+	JL   l1013
 
-l981:
-	NOP
+l1012:
 	VCMPPS    $0x01, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l981
+	JGE       l1012
 
-l982:
-	NOP
+l1013:
 	ADDQ      $0x00000010, R10
-	JZ        l978
+	JZ        l1009
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -15594,44 +15710,39 @@ l982:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l978:
-	NOP
+l1009:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l976
+	JGE  l1007
 
-l977:
-	NOP
+l1008:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l975:
-	NOP
+l1006:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l983
+	JNE  l1014
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l985
+	JL   l1016
 
-l984:
-	NOP
+l1015:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l988
+	JL           l1019
 
-l987:
-	NOP
+l1018:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x01, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -15651,17 +15762,15 @@ l987:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l987
+	JGE       l1018
 
-l988:
-	NOP
+l1019:
 	ADDQ $0x00000040, R10
-	JZ   l986
+	JZ   l1017
 	SUBQ $0x00000010, R10
-	JL   l990
+	JL   l1021
 
-l989:
-	NOP
+l1020:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x01, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -15669,12 +15778,11 @@ l989:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l989
+	JGE       l1020
 
-l990:
-	NOP
+l1021:
 	ADDQ      $0x00000010, R10
-	JZ        l986
+	JZ        l1017
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -15687,41 +15795,36 @@ l990:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l986:
-	NOP
+l1017:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l984
+	JGE  l1015
 
-l985:
-	NOP
+l1016:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l983:
-	NOP
+l1014:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l992
+	JL   l1023
 
-l991:
-	NOP
+l1022:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l995
+	JL   l1026
 
-l994:
-	NOP
+l1025:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x01, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -15742,17 +15845,15 @@ l994:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l994
+	JGE       l1025
 
-l995:
-	NOP
+l1026:
 	ADDQ $0x00000040, R11
-	JZ   l993
+	JZ   l1024
 	SUBQ $0x00000010, R11
-	JL   l997
+	JL   l1028
 
-l996:
-	NOP
+l1027:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x01, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -15761,12 +15862,11 @@ l996:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l996
+	JGE       l1027
 
-l997:
-	NOP
+l1028:
 	ADDQ      $0x00000010, R11
-	JZ        l993
+	JZ        l1024
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -15781,16 +15881,14 @@ l997:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l993:
-	NOP
+l1024:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l991
+	JGE  l1022
 
-l992:
-	NOP
+l1023:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -15801,27 +15899,25 @@ TEXT ·lessEqualFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l998
+	JNE  l1029
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1000
+	JL   l1031
 
-l999:
-	NOP
+l1030:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1003
+	JL           l1034
 
-l1002:
-	NOP
+l1033:
 	VCMPPS    $0x02, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x02, 64(R9), Z0, K1
@@ -15837,29 +15933,26 @@ l1002:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1002
+	JGE       l1033
 
-l1003:
-	NOP
+l1034:
 	ADDQ $0x00000040, R10
-	JZ   l1001
+	JZ   l1032
 	SUBQ $0x00000010, R10
-	JL   l1005
+	JL   l1036
 
-l1004:
-	NOP
+l1035:
 	VCMPPS    $0x02, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1004
+	JGE       l1035
 
-l1005:
-	NOP
+l1036:
 	ADDQ      $0x00000010, R10
-	JZ        l1001
+	JZ        l1032
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -15872,44 +15965,39 @@ l1005:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1001:
-	NOP
+l1032:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l999
+	JGE  l1030
 
-l1000:
-	NOP
+l1031:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l998:
-	NOP
+l1029:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1006
+	JNE  l1037
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1008
+	JL   l1039
 
-l1007:
-	NOP
+l1038:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1011
+	JL           l1042
 
-l1010:
-	NOP
+l1041:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x02, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -15929,17 +16017,15 @@ l1010:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1010
+	JGE       l1041
 
-l1011:
-	NOP
+l1042:
 	ADDQ $0x00000040, R10
-	JZ   l1009
+	JZ   l1040
 	SUBQ $0x00000010, R10
-	JL   l1013
+	JL   l1044
 
-l1012:
-	NOP
+l1043:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x02, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -15947,12 +16033,11 @@ l1012:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1012
+	JGE       l1043
 
-l1013:
-	NOP
+l1044:
 	ADDQ      $0x00000010, R10
-	JZ        l1009
+	JZ        l1040
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -15965,41 +16050,36 @@ l1013:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1009:
-	NOP
+l1040:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1007
+	JGE  l1038
 
-l1008:
-	NOP
+l1039:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1006:
-	NOP
+l1037:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1015
+	JL   l1046
 
-l1014:
-	NOP
+l1045:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1018
+	JL   l1049
 
-l1017:
-	NOP
+l1048:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x02, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -16020,17 +16100,15 @@ l1017:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1017
+	JGE       l1048
 
-l1018:
-	NOP
+l1049:
 	ADDQ $0x00000040, R11
-	JZ   l1016
+	JZ   l1047
 	SUBQ $0x00000010, R11
-	JL   l1020
+	JL   l1051
 
-l1019:
-	NOP
+l1050:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x02, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -16039,12 +16117,11 @@ l1019:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1019
+	JGE       l1050
 
-l1020:
-	NOP
+l1051:
 	ADDQ      $0x00000010, R11
-	JZ        l1016
+	JZ        l1047
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -16059,16 +16136,14 @@ l1020:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1016:
-	NOP
+l1047:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1014
+	JGE  l1045
 
-l1015:
-	NOP
+l1046:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -16079,27 +16154,25 @@ TEXT ·greaterFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1021
+	JNE  l1052
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1023
+	JL   l1054
 
-l1022:
-	NOP
+l1053:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1026
+	JL           l1057
 
-l1025:
-	NOP
+l1056:
 	VCMPPS    $0x0e, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x0e, 64(R9), Z0, K1
@@ -16115,29 +16188,26 @@ l1025:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1025
+	JGE       l1056
 
-l1026:
-	NOP
+l1057:
 	ADDQ $0x00000040, R10
-	JZ   l1024
+	JZ   l1055
 	SUBQ $0x00000010, R10
-	JL   l1028
+	JL   l1059
 
-l1027:
-	NOP
+l1058:
 	VCMPPS    $0x0e, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1027
+	JGE       l1058
 
-l1028:
-	NOP
+l1059:
 	ADDQ      $0x00000010, R10
-	JZ        l1024
+	JZ        l1055
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -16150,44 +16220,39 @@ l1028:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1024:
-	NOP
+l1055:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1022
+	JGE  l1053
 
-l1023:
-	NOP
+l1054:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1021:
-	NOP
+l1052:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1029
+	JNE  l1060
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1031
+	JL   l1062
 
-l1030:
-	NOP
+l1061:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1034
+	JL           l1065
 
-l1033:
-	NOP
+l1064:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -16207,17 +16272,15 @@ l1033:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1033
+	JGE       l1064
 
-l1034:
-	NOP
+l1065:
 	ADDQ $0x00000040, R10
-	JZ   l1032
+	JZ   l1063
 	SUBQ $0x00000010, R10
-	JL   l1036
+	JL   l1067
 
-l1035:
-	NOP
+l1066:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -16225,12 +16288,11 @@ l1035:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1035
+	JGE       l1066
 
-l1036:
-	NOP
+l1067:
 	ADDQ      $0x00000010, R10
-	JZ        l1032
+	JZ        l1063
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -16243,41 +16305,36 @@ l1036:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1032:
-	NOP
+l1063:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1030
+	JGE  l1061
 
-l1031:
-	NOP
+l1062:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1029:
-	NOP
+l1060:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1038
+	JL   l1069
 
-l1037:
-	NOP
+l1068:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1041
+	JL   l1072
 
-l1040:
-	NOP
+l1071:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -16298,17 +16355,15 @@ l1040:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1040
+	JGE       l1071
 
-l1041:
-	NOP
+l1072:
 	ADDQ $0x00000040, R11
-	JZ   l1039
+	JZ   l1070
 	SUBQ $0x00000010, R11
-	JL   l1043
+	JL   l1074
 
-l1042:
-	NOP
+l1073:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -16317,12 +16372,11 @@ l1042:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1042
+	JGE       l1073
 
-l1043:
-	NOP
+l1074:
 	ADDQ      $0x00000010, R11
-	JZ        l1039
+	JZ        l1070
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -16337,16 +16391,14 @@ l1043:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1039:
-	NOP
+l1070:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1037
+	JGE  l1068
 
-l1038:
-	NOP
+l1069:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -16357,27 +16409,25 @@ TEXT ·greaterEqualFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1044
+	JNE  l1075
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1046
+	JL   l1077
 
-l1045:
-	NOP
+l1076:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1049
+	JL           l1080
 
-l1048:
-	NOP
+l1079:
 	VCMPPS    $0x0d, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x0d, 64(R9), Z0, K1
@@ -16393,29 +16443,26 @@ l1048:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1048
+	JGE       l1079
 
-l1049:
-	NOP
+l1080:
 	ADDQ $0x00000040, R10
-	JZ   l1047
+	JZ   l1078
 	SUBQ $0x00000010, R10
-	JL   l1051
+	JL   l1082
 
-l1050:
-	NOP
+l1081:
 	VCMPPS    $0x0d, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1050
+	JGE       l1081
 
-l1051:
-	NOP
+l1082:
 	ADDQ      $0x00000010, R10
-	JZ        l1047
+	JZ        l1078
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -16428,44 +16475,39 @@ l1051:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1047:
-	NOP
+l1078:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1045
+	JGE  l1076
 
-l1046:
-	NOP
+l1077:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1044:
-	NOP
+l1075:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1052
+	JNE  l1083
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1054
+	JL   l1085
 
-l1053:
-	NOP
+l1084:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1057
+	JL           l1088
 
-l1056:
-	NOP
+l1087:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -16485,17 +16527,15 @@ l1056:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1056
+	JGE       l1087
 
-l1057:
-	NOP
+l1088:
 	ADDQ $0x00000040, R10
-	JZ   l1055
+	JZ   l1086
 	SUBQ $0x00000010, R10
-	JL   l1059
+	JL   l1090
 
-l1058:
-	NOP
+l1089:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -16503,12 +16543,11 @@ l1058:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1058
+	JGE       l1089
 
-l1059:
-	NOP
+l1090:
 	ADDQ      $0x00000010, R10
-	JZ        l1055
+	JZ        l1086
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -16521,41 +16560,36 @@ l1059:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1055:
-	NOP
+l1086:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1053
+	JGE  l1084
 
-l1054:
-	NOP
+l1085:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1052:
-	NOP
+l1083:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1061
+	JL   l1092
 
-l1060:
-	NOP
+l1091:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1064
+	JL   l1095
 
-l1063:
-	NOP
+l1094:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -16576,17 +16610,15 @@ l1063:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1063
+	JGE       l1094
 
-l1064:
-	NOP
+l1095:
 	ADDQ $0x00000040, R11
-	JZ   l1062
+	JZ   l1093
 	SUBQ $0x00000010, R11
-	JL   l1066
+	JL   l1097
 
-l1065:
-	NOP
+l1096:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -16595,12 +16627,11 @@ l1065:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1065
+	JGE       l1096
 
-l1066:
-	NOP
+l1097:
 	ADDQ      $0x00000010, R11
-	JZ        l1062
+	JZ        l1093
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -16615,16 +16646,14 @@ l1066:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1062:
-	NOP
+l1093:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1060
+	JGE  l1091
 
-l1061:
-	NOP
+l1092:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -16635,27 +16664,25 @@ TEXT ·equalFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1067
+	JNE  l1098
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1069
+	JL   l1100
 
-l1068:
-	NOP
+l1099:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1072
+	JL           l1103
 
-l1071:
-	NOP
+l1102:
 	VCMPPS    $0x00, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x00, 64(R9), Z0, K1
@@ -16671,29 +16698,26 @@ l1071:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1071
+	JGE       l1102
 
-l1072:
-	NOP
+l1103:
 	ADDQ $0x00000040, R10
-	JZ   l1070
+	JZ   l1101
 	SUBQ $0x00000010, R10
-	JL   l1074
+	JL   l1105
 
-l1073:
-	NOP
+l1104:
 	VCMPPS    $0x00, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1073
+	JGE       l1104
 
-l1074:
-	NOP
+l1105:
 	ADDQ      $0x00000010, R10
-	JZ        l1070
+	JZ        l1101
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -16706,44 +16730,39 @@ l1074:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1070:
-	NOP
+l1101:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1068
+	JGE  l1099
 
-l1069:
-	NOP
+l1100:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1067:
-	NOP
+l1098:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1075
+	JNE  l1106
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1077
+	JL   l1108
 
-l1076:
-	NOP
+l1107:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1080
+	JL           l1111
 
-l1079:
-	NOP
+l1110:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x00, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -16763,17 +16782,15 @@ l1079:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1079
+	JGE       l1110
 
-l1080:
-	NOP
+l1111:
 	ADDQ $0x00000040, R10
-	JZ   l1078
+	JZ   l1109
 	SUBQ $0x00000010, R10
-	JL   l1082
+	JL   l1113
 
-l1081:
-	NOP
+l1112:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x00, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -16781,12 +16798,11 @@ l1081:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1081
+	JGE       l1112
 
-l1082:
-	NOP
+l1113:
 	ADDQ      $0x00000010, R10
-	JZ        l1078
+	JZ        l1109
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -16799,41 +16815,36 @@ l1082:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1078:
-	NOP
+l1109:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1076
+	JGE  l1107
 
-l1077:
-	NOP
+l1108:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1075:
-	NOP
+l1106:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1084
+	JL   l1115
 
-l1083:
-	NOP
+l1114:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1087
+	JL   l1118
 
-l1086:
-	NOP
+l1117:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x00, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -16854,17 +16865,15 @@ l1086:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1086
+	JGE       l1117
 
-l1087:
-	NOP
+l1118:
 	ADDQ $0x00000040, R11
-	JZ   l1085
+	JZ   l1116
 	SUBQ $0x00000010, R11
-	JL   l1089
+	JL   l1120
 
-l1088:
-	NOP
+l1119:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x00, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -16873,12 +16882,11 @@ l1088:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1088
+	JGE       l1119
 
-l1089:
-	NOP
+l1120:
 	ADDQ      $0x00000010, R11
-	JZ        l1085
+	JZ        l1116
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -16893,16 +16901,14 @@ l1089:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1085:
-	NOP
+l1116:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1083
+	JGE  l1114
 
-l1084:
-	NOP
+l1115:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -16913,27 +16919,25 @@ TEXT ·notEqualFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1090
+	JNE  l1121
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1092
+	JL   l1123
 
-l1091:
-	NOP
+l1122:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1095
+	JL           l1126
 
-l1094:
-	NOP
+l1125:
 	VCMPPS    $0x04, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x04, 64(R9), Z0, K1
@@ -16949,29 +16953,26 @@ l1094:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1094
+	JGE       l1125
 
-l1095:
-	NOP
+l1126:
 	ADDQ $0x00000040, R10
-	JZ   l1093
+	JZ   l1124
 	SUBQ $0x00000010, R10
-	JL   l1097
+	JL   l1128
 
-l1096:
-	NOP
+l1127:
 	VCMPPS    $0x04, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1096
+	JGE       l1127
 
-l1097:
-	NOP
+l1128:
 	ADDQ      $0x00000010, R10
-	JZ        l1093
+	JZ        l1124
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -16984,44 +16985,39 @@ l1097:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1093:
-	NOP
+l1124:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1091
+	JGE  l1122
 
-l1092:
-	NOP
+l1123:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1090:
-	NOP
+l1121:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1098
+	JNE  l1129
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1100
+	JL   l1131
 
-l1099:
-	NOP
+l1130:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1103
+	JL           l1134
 
-l1102:
-	NOP
+l1133:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x04, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -17041,17 +17037,15 @@ l1102:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1102
+	JGE       l1133
 
-l1103:
-	NOP
+l1134:
 	ADDQ $0x00000040, R10
-	JZ   l1101
+	JZ   l1132
 	SUBQ $0x00000010, R10
-	JL   l1105
+	JL   l1136
 
-l1104:
-	NOP
+l1135:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x04, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -17059,12 +17053,11 @@ l1104:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1104
+	JGE       l1135
 
-l1105:
-	NOP
+l1136:
 	ADDQ      $0x00000010, R10
-	JZ        l1101
+	JZ        l1132
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17077,41 +17070,36 @@ l1105:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1101:
-	NOP
+l1132:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1099
+	JGE  l1130
 
-l1100:
-	NOP
+l1131:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1098:
-	NOP
+l1129:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1107
+	JL   l1138
 
-l1106:
-	NOP
+l1137:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1110
+	JL   l1141
 
-l1109:
-	NOP
+l1140:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x04, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -17132,17 +17120,15 @@ l1109:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1109
+	JGE       l1140
 
-l1110:
-	NOP
+l1141:
 	ADDQ $0x00000040, R11
-	JZ   l1108
+	JZ   l1139
 	SUBQ $0x00000010, R11
-	JL   l1112
+	JL   l1143
 
-l1111:
-	NOP
+l1142:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x04, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -17151,12 +17137,11 @@ l1111:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1111
+	JGE       l1142
 
-l1112:
-	NOP
+l1143:
 	ADDQ      $0x00000010, R11
-	JZ        l1108
+	JZ        l1139
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -17171,16 +17156,14 @@ l1112:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1108:
-	NOP
+l1139:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1106
+	JGE  l1137
 
-l1107:
-	NOP
+l1138:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -17191,27 +17174,25 @@ TEXT ·maxFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1113
+	JNE  l1144
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1115
+	JL   l1146
 
-l1114:
-	NOP
+l1145:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSS (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1118
+	JL           l1149
 
-l1117:
-	NOP
+l1148:
 	VMAXPS  (R8), Z0, Z1
 	VMAXPS  64(R8), Z0, Z2
 	VMAXPS  128(R8), Z0, Z3
@@ -17235,17 +17216,15 @@ l1117:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1117
+	JGE     l1148
 
-l1118:
-	NOP
+l1149:
 	ADDQ $0x00000040, R9
-	JZ   l1116
+	JZ   l1147
 	SUBQ $0x00000010, R9
-	JL   l1120
+	JL   l1151
 
-l1119:
-	NOP
+l1150:
 	VMAXPS  (R8), Z0, Z1
 	VCMPPS  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -17254,12 +17233,11 @@ l1119:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1119
+	JGE     l1150
 
-l1120:
-	NOP
+l1151:
 	ADDQ      $0x00000010, R9
-	JZ        l1116
+	JZ        l1147
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -17274,44 +17252,39 @@ l1120:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1116:
-	NOP
+l1147:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1114
+	JGE  l1145
 
-l1115:
-	NOP
+l1146:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1113:
-	NOP
+l1144:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1121
+	JNE  l1152
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1123
+	JL   l1154
 
-l1122:
-	NOP
+l1153:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1126
+	JL           l1157
 
-l1125:
-	NOP
+l1156:
 	VMOVUPD (R8), Z1
 	VMAXPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -17343,17 +17316,15 @@ l1125:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1125
+	JGE     l1156
 
-l1126:
-	NOP
+l1157:
 	ADDQ $0x00000040, R9
-	JZ   l1124
+	JZ   l1155
 	SUBQ $0x00000010, R9
-	JL   l1128
+	JL   l1159
 
-l1127:
-	NOP
+l1158:
 	VMOVUPD (R8), Z1
 	VMAXPS  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -17364,12 +17335,11 @@ l1127:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1127
+	JGE     l1158
 
-l1128:
-	NOP
+l1159:
 	ADDQ      $0x00000010, R9
-	JZ        l1124
+	JZ        l1155
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -17384,41 +17354,36 @@ l1128:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1124:
-	NOP
+l1155:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1122
+	JGE  l1153
 
-l1123:
-	NOP
+l1154:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1121:
-	NOP
+l1152:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1130
+	JL   l1161
 
-l1129:
-	NOP
+l1160:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1133
+	JL   l1164
 
-l1132:
-	NOP
+l1163:
 	VMOVUPD (R8), Z0
 	VMAXPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -17451,17 +17416,15 @@ l1132:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1132
+	JGE     l1163
 
-l1133:
-	NOP
+l1164:
 	ADDQ $0x00000040, R10
-	JZ   l1131
+	JZ   l1162
 	SUBQ $0x00000010, R10
-	JL   l1135
+	JL   l1166
 
-l1134:
-	NOP
+l1165:
 	VMOVUPD (R8), Z0
 	VMAXPS  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -17473,12 +17436,11 @@ l1134:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1134
+	JGE     l1165
 
-l1135:
-	NOP
+l1166:
 	ADDQ      $0x00000010, R10
-	JZ        l1131
+	JZ        l1162
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17495,16 +17457,14 @@ l1135:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1131:
-	NOP
+l1162:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1129
+	JGE  l1160
 
-l1130:
-	NOP
+l1161:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -17515,27 +17475,25 @@ TEXT ·minFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1136
+	JNE  l1167
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1138
+	JL   l1169
 
-l1137:
-	NOP
+l1168:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSS (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1141
+	JL           l1172
 
-l1140:
-	NOP
+l1171:
 	VMINPS  (R8), Z0, Z1
 	VMINPS  64(R8), Z0, Z2
 	VMINPS  128(R8), Z0, Z3
@@ -17559,17 +17517,15 @@ l1140:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1140
+	JGE     l1171
 
-l1141:
-	NOP
+l1172:
 	ADDQ $0x00000040, R9
-	JZ   l1139
+	JZ   l1170
 	SUBQ $0x00000010, R9
-	JL   l1143
+	JL   l1174
 
-l1142:
-	NOP
+l1173:
 	VMINPS  (R8), Z0, Z1
 	VCMPPS  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -17578,12 +17534,11 @@ l1142:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1142
+	JGE     l1173
 
-l1143:
-	NOP
+l1174:
 	ADDQ      $0x00000010, R9
-	JZ        l1139
+	JZ        l1170
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -17598,44 +17553,39 @@ l1143:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1139:
-	NOP
+l1170:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1137
+	JGE  l1168
 
-l1138:
-	NOP
+l1169:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1136:
-	NOP
+l1167:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1144
+	JNE  l1175
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1146
+	JL   l1177
 
-l1145:
-	NOP
+l1176:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1149
+	JL           l1180
 
-l1148:
-	NOP
+l1179:
 	VMOVUPD (R8), Z1
 	VMINPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -17667,17 +17617,15 @@ l1148:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1148
+	JGE     l1179
 
-l1149:
-	NOP
+l1180:
 	ADDQ $0x00000040, R9
-	JZ   l1147
+	JZ   l1178
 	SUBQ $0x00000010, R9
-	JL   l1151
+	JL   l1182
 
-l1150:
-	NOP
+l1181:
 	VMOVUPD (R8), Z1
 	VMINPS  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -17688,12 +17636,11 @@ l1150:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1150
+	JGE     l1181
 
-l1151:
-	NOP
+l1182:
 	ADDQ      $0x00000010, R9
-	JZ        l1147
+	JZ        l1178
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -17708,41 +17655,36 @@ l1151:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1147:
-	NOP
+l1178:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1145
+	JGE  l1176
 
-l1146:
-	NOP
+l1177:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1144:
-	NOP
+l1175:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1153
+	JL   l1184
 
-l1152:
-	NOP
+l1183:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1156
+	JL   l1187
 
-l1155:
-	NOP
+l1186:
 	VMOVUPD (R8), Z0
 	VMINPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -17775,17 +17717,15 @@ l1155:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1155
+	JGE     l1186
 
-l1156:
-	NOP
+l1187:
 	ADDQ $0x00000040, R10
-	JZ   l1154
+	JZ   l1185
 	SUBQ $0x00000010, R10
-	JL   l1158
+	JL   l1189
 
-l1157:
-	NOP
+l1188:
 	VMOVUPD (R8), Z0
 	VMINPS  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -17797,12 +17737,11 @@ l1157:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1157
+	JGE     l1188
 
-l1158:
-	NOP
+l1189:
 	ADDQ      $0x00000010, R10
-	JZ        l1154
+	JZ        l1185
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17819,16 +17758,14 @@ l1158:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1154:
-	NOP
+l1185:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1152
+	JGE  l1183
 
-l1153:
-	NOP
+l1184:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -17839,27 +17776,25 @@ TEXT ·ifPositiveFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1159
+	JNE  l1190
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1161
+	JL   l1192
 
-l1160:
-	NOP
+l1191:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1164
+	JL           l1195
 
-l1163:
-	NOP
+l1194:
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x0e, 128(AX), Z0, K1
@@ -17879,17 +17814,15 @@ l1163:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1163
+	JGE       l1194
 
-l1164:
-	NOP
+l1195:
 	ADDQ $0x00000040, R10
-	JZ   l1162
+	JZ   l1193
 	SUBQ $0x00000010, R10
-	JL   l1166
+	JL   l1197
 
-l1165:
-	NOP
+l1196:
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMULPS    (R9), Z1, Z1
@@ -17897,12 +17830,11 @@ l1165:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1165
+	JGE       l1196
 
-l1166:
-	NOP
+l1197:
 	ADDQ      $0x00000010, R10
-	JZ        l1162
+	JZ        l1193
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17916,44 +17848,39 @@ l1166:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1162:
-	NOP
+l1193:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1160
+	JGE  l1191
 
-l1161:
-	NOP
+l1192:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1159:
-	NOP
+l1190:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1167
+	JNE  l1198
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1169
+	JL   l1200
 
-l1168:
-	NOP
+l1199:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1172
+	JL           l1203
 
-l1171:
-	NOP
+l1202:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -17977,17 +17904,15 @@ l1171:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1171
+	JGE       l1202
 
-l1172:
-	NOP
+l1203:
 	ADDQ $0x00000040, R10
-	JZ   l1170
+	JZ   l1201
 	SUBQ $0x00000010, R10
-	JL   l1174
+	JL   l1205
 
-l1173:
-	NOP
+l1204:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -17996,12 +17921,11 @@ l1173:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1173
+	JGE       l1204
 
-l1174:
-	NOP
+l1205:
 	ADDQ      $0x00000010, R10
-	JZ        l1170
+	JZ        l1201
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18015,41 +17939,36 @@ l1174:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1170:
-	NOP
+l1201:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1168
+	JGE  l1199
 
-l1169:
-	NOP
+l1200:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1167:
-	NOP
+l1198:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1176
+	JL   l1207
 
-l1175:
-	NOP
+l1206:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1179
+	JL   l1210
 
-l1178:
-	NOP
+l1209:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18074,17 +17993,15 @@ l1178:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1178
+	JGE       l1209
 
-l1179:
-	NOP
+l1210:
 	ADDQ $0x00000040, R11
-	JZ   l1177
+	JZ   l1208
 	SUBQ $0x00000010, R11
-	JL   l1181
+	JL   l1212
 
-l1180:
-	NOP
+l1211:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18094,12 +18011,11 @@ l1180:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1180
+	JGE       l1211
 
-l1181:
-	NOP
+l1212:
 	ADDQ      $0x00000010, R11
-	JZ        l1177
+	JZ        l1208
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -18115,16 +18031,14 @@ l1181:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1177:
-	NOP
+l1208:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1175
+	JGE  l1206
 
-l1176:
-	NOP
+l1207:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -18135,27 +18049,25 @@ TEXT ·ifNotNegativeFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1182
+	JNE  l1213
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1184
+	JL   l1215
 
-l1183:
-	NOP
+l1214:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1187
+	JL           l1218
 
-l1186:
-	NOP
+l1217:
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x0d, 128(AX), Z0, K1
@@ -18175,17 +18087,15 @@ l1186:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1186
+	JGE       l1217
 
-l1187:
-	NOP
+l1218:
 	ADDQ $0x00000040, R10
-	JZ   l1185
+	JZ   l1216
 	SUBQ $0x00000010, R10
-	JL   l1189
+	JL   l1220
 
-l1188:
-	NOP
+l1219:
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMULPS    (R9), Z1, Z1
@@ -18193,12 +18103,11 @@ l1188:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1188
+	JGE       l1219
 
-l1189:
-	NOP
+l1220:
 	ADDQ      $0x00000010, R10
-	JZ        l1185
+	JZ        l1216
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18212,44 +18121,39 @@ l1189:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1185:
-	NOP
+l1216:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1183
+	JGE  l1214
 
-l1184:
-	NOP
+l1215:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1182:
-	NOP
+l1213:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1190
+	JNE  l1221
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1192
+	JL   l1223
 
-l1191:
-	NOP
+l1222:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1195
+	JL           l1226
 
-l1194:
-	NOP
+l1225:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18273,17 +18177,15 @@ l1194:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1194
+	JGE       l1225
 
-l1195:
-	NOP
+l1226:
 	ADDQ $0x00000040, R10
-	JZ   l1193
+	JZ   l1224
 	SUBQ $0x00000010, R10
-	JL   l1197
+	JL   l1228
 
-l1196:
-	NOP
+l1227:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18292,12 +18194,11 @@ l1196:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1196
+	JGE       l1227
 
-l1197:
-	NOP
+l1228:
 	ADDQ      $0x00000010, R10
-	JZ        l1193
+	JZ        l1224
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18311,41 +18212,36 @@ l1197:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1193:
-	NOP
+l1224:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1191
+	JGE  l1222
 
-l1192:
-	NOP
+l1223:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1190:
-	NOP
+l1221:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1199
+	JL   l1230
 
-l1198:
-	NOP
+l1229:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1202
+	JL   l1233
 
-l1201:
-	NOP
+l1232:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18370,17 +18266,15 @@ l1201:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1201
+	JGE       l1232
 
-l1202:
-	NOP
+l1233:
 	ADDQ $0x00000040, R11
-	JZ   l1200
+	JZ   l1231
 	SUBQ $0x00000010, R11
-	JL   l1204
+	JL   l1235
 
-l1203:
-	NOP
+l1234:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18390,12 +18284,11 @@ l1203:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1203
+	JGE       l1234
 
-l1204:
-	NOP
+l1235:
 	ADDQ      $0x00000010, R11
-	JZ        l1200
+	JZ        l1231
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -18411,16 +18304,14 @@ l1204:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1200:
-	NOP
+l1231:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1198
+	JGE  l1229
 
-l1199:
-	NOP
+l1230:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -18431,27 +18322,25 @@ TEXT ·dtanhFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1205
+	JNE  l1236
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1207
+	JL   l1238
 
-l1206:
-	NOP
+l1237:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1210
+	JL           l1241
 
-l1209:
-	NOP
+l1240:
 	VMULPS  Z0, Z0, Z1
 	VMULPS  Z0, Z0, Z2
 	VMULPS  Z0, Z0, Z3
@@ -18475,17 +18364,15 @@ l1209:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1209
+	JGE     l1240
 
-l1210:
-	NOP
+l1241:
 	ADDQ $0x00000040, R10
-	JZ   l1208
+	JZ   l1239
 	SUBQ $0x00000010, R10
-	JL   l1212
+	JL   l1243
 
-l1211:
-	NOP
+l1242:
 	VMULPS  Z0, Z0, Z1
 	VMOVUPD (AX), Z2
 	VSUBPS  Z1, Z2, Z1
@@ -18494,12 +18381,11 @@ l1211:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1211
+	JGE     l1242
 
-l1212:
-	NOP
+l1243:
 	ADDQ      $0x00000010, R10
-	JZ        l1208
+	JZ        l1239
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18514,44 +18400,39 @@ l1212:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1208:
-	NOP
+l1239:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1206
+	JGE  l1237
 
-l1207:
-	NOP
+l1238:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1205:
-	NOP
+l1236:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1213
+	JNE  l1244
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1215
+	JL   l1246
 
-l1214:
-	NOP
+l1245:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1218
+	JL           l1249
 
-l1217:
-	NOP
+l1248:
 	VMOVUPD (R9), Z1
 	VMULPS  (R9), Z1, Z1
 	VMOVUPD 64(R9), Z2
@@ -18579,17 +18460,15 @@ l1217:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1217
+	JGE     l1248
 
-l1218:
-	NOP
+l1249:
 	ADDQ $0x00000040, R10
-	JZ   l1216
+	JZ   l1247
 	SUBQ $0x00000010, R10
-	JL   l1220
+	JL   l1251
 
-l1219:
-	NOP
+l1250:
 	VMOVUPD (R9), Z1
 	VMULPS  (R9), Z1, Z1
 	VMOVUPD (AX), Z2
@@ -18599,12 +18478,11 @@ l1219:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1219
+	JGE     l1250
 
-l1220:
-	NOP
+l1251:
 	ADDQ      $0x00000010, R10
-	JZ        l1216
+	JZ        l1247
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18619,41 +18497,36 @@ l1220:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1216:
-	NOP
+l1247:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1214
+	JGE  l1245
 
-l1215:
-	NOP
+l1246:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1213:
-	NOP
+l1244:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1222
+	JL   l1253
 
-l1221:
-	NOP
+l1252:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1225
+	JL   l1256
 
-l1224:
-	NOP
+l1255:
 	VMOVUPD (R9), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD 64(R9), Z1
@@ -18682,17 +18555,15 @@ l1224:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000040, R11
-	JGE     l1224
+	JGE     l1255
 
-l1225:
-	NOP
+l1256:
 	ADDQ $0x00000040, R11
-	JZ   l1223
+	JZ   l1254
 	SUBQ $0x00000010, R11
-	JL   l1227
+	JL   l1258
 
-l1226:
-	NOP
+l1257:
 	VMOVUPD (R9), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD (AX), Z1
@@ -18703,12 +18574,11 @@ l1226:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1226
+	JGE     l1257
 
-l1227:
-	NOP
+l1258:
 	ADDQ      $0x00000010, R11
-	JZ        l1223
+	JZ        l1254
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -18725,16 +18595,14 @@ l1227:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1223:
-	NOP
+l1254:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1221
+	JGE  l1252
 
-l1222:
-	NOP
+l1253:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -18745,27 +18613,25 @@ TEXT ·dsigmoidFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1228
+	JNE  l1259
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1230
+	JL   l1261
 
-l1229:
-	NOP
+l1260:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1233
+	JL           l1264
 
-l1232:
-	NOP
+l1263:
 	VMOVUPD (AX), Z1
 	VSUBPS  Z0, Z1, Z1
 	VMOVUPD (AX), Z2
@@ -18789,17 +18655,15 @@ l1232:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1232
+	JGE     l1263
 
-l1233:
-	NOP
+l1264:
 	ADDQ $0x00000040, R10
-	JZ   l1231
+	JZ   l1262
 	SUBQ $0x00000010, R10
-	JL   l1235
+	JL   l1266
 
-l1234:
-	NOP
+l1265:
 	VMOVUPD (AX), Z1
 	VSUBPS  Z0, Z1, Z1
 	VMULPS  Z0, Z1, Z1
@@ -18808,12 +18672,11 @@ l1234:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1234
+	JGE     l1265
 
-l1235:
-	NOP
+l1266:
 	ADDQ      $0x00000010, R10
-	JZ        l1231
+	JZ        l1262
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18828,44 +18691,39 @@ l1235:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1231:
-	NOP
+l1262:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1229
+	JGE  l1260
 
-l1230:
-	NOP
+l1261:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1228:
-	NOP
+l1259:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1236
+	JNE  l1267
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1238
+	JL   l1269
 
-l1237:
-	NOP
+l1268:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1241
+	JL           l1272
 
-l1240:
-	NOP
+l1271:
 	VMOVUPD (AX), Z1
 	VSUBPS  (R9), Z1, Z1
 	VMOVUPD (AX), Z2
@@ -18889,17 +18747,15 @@ l1240:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1240
+	JGE     l1271
 
-l1241:
-	NOP
+l1272:
 	ADDQ $0x00000040, R10
-	JZ   l1239
+	JZ   l1270
 	SUBQ $0x00000010, R10
-	JL   l1243
+	JL   l1274
 
-l1242:
-	NOP
+l1273:
 	VMOVUPD (AX), Z1
 	VSUBPS  (R9), Z1, Z1
 	VMULPS  (R9), Z1, Z1
@@ -18908,12 +18764,11 @@ l1242:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1242
+	JGE     l1273
 
-l1243:
-	NOP
+l1274:
 	ADDQ      $0x00000010, R10
-	JZ        l1239
+	JZ        l1270
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18928,41 +18783,36 @@ l1243:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1239:
-	NOP
+l1270:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1237
+	JGE  l1268
 
-l1238:
-	NOP
+l1269:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1236:
-	NOP
+l1267:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1245
+	JL   l1276
 
-l1244:
-	NOP
+l1275:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1248
+	JL   l1279
 
-l1247:
-	NOP
+l1278:
 	VMOVUPD (AX), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMOVUPD (AX), Z1
@@ -18987,17 +18837,15 @@ l1247:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000040, R11
-	JGE     l1247
+	JGE     l1278
 
-l1248:
-	NOP
+l1279:
 	ADDQ $0x00000040, R11
-	JZ   l1246
+	JZ   l1277
 	SUBQ $0x00000010, R11
-	JL   l1250
+	JL   l1281
 
-l1249:
-	NOP
+l1280:
 	VMOVUPD (AX), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMULPS  (R9), Z0, Z0
@@ -19007,12 +18855,11 @@ l1249:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1249
+	JGE     l1280
 
-l1250:
-	NOP
+l1281:
 	ADDQ      $0x00000010, R11
-	JZ        l1246
+	JZ        l1277
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -19029,16 +18876,14 @@ l1250:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1246:
-	NOP
+l1277:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1244
+	JGE  l1275
 
-l1245:
-	NOP
+l1276:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -19049,27 +18894,25 @@ TEXT ·keepFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1251
+	JNE  l1282
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1253
+	JL   l1284
 
-l1252:
-	NOP
+l1283:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSS (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1256
+	JL           l1287
 
-l1255:
-	NOP
+l1286:
 	VMULPS    (R9), Z0, Z1
 	VMULPS    64(R9), Z0, Z2
 	VMULPS    128(R9), Z0, Z3
@@ -19089,17 +18932,15 @@ l1255:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1255
+	JGE       l1286
 
-l1256:
-	NOP
+l1287:
 	ADDQ $0x00000040, R10
-	JZ   l1254
+	JZ   l1285
 	SUBQ $0x00000010, R10
-	JL   l1258
+	JL   l1289
 
-l1257:
-	NOP
+l1288:
 	VMULPS    (R9), Z0, Z1
 	VCMPPS    $0x04, 128(AX), Z0, K1
 	VMOVUPS.Z Z1, K1, Z1
@@ -19107,12 +18948,11 @@ l1257:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1257
+	JGE       l1288
 
-l1258:
-	NOP
+l1289:
 	ADDQ      $0x00000010, R10
-	JZ        l1254
+	JZ        l1285
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -19126,44 +18966,39 @@ l1258:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1254:
-	NOP
+l1285:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1252
+	JGE  l1283
 
-l1253:
-	NOP
+l1284:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1251:
-	NOP
+l1282:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1259
+	JNE  l1290
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1261
+	JL   l1292
 
-l1260:
-	NOP
+l1291:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSS (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1264
+	JL           l1295
 
-l1263:
-	NOP
+l1294:
 	VMOVUPD   (R9), Z1
 	VMULPS    Z0, Z1, Z1
 	VMOVUPD   64(R9), Z2
@@ -19191,17 +19026,15 @@ l1263:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1263
+	JGE       l1294
 
-l1264:
-	NOP
+l1295:
 	ADDQ $0x00000040, R10
-	JZ   l1262
+	JZ   l1293
 	SUBQ $0x00000010, R10
-	JL   l1266
+	JL   l1297
 
-l1265:
-	NOP
+l1296:
 	VMOVUPD   (R9), Z1
 	VMULPS    Z0, Z1, Z1
 	VMOVUPD   (R9), Z2
@@ -19211,12 +19044,11 @@ l1265:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1265
+	JGE       l1296
 
-l1266:
-	NOP
+l1297:
 	ADDQ      $0x00000010, R10
-	JZ        l1262
+	JZ        l1293
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -19230,41 +19062,36 @@ l1266:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1262:
-	NOP
+l1293:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1260
+	JGE  l1291
 
-l1261:
-	NOP
+l1292:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1259:
-	NOP
+l1290:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1268
+	JL   l1299
 
-l1267:
-	NOP
+l1298:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1271
+	JL   l1302
 
-l1270:
-	NOP
+l1301:
 	VMOVUPD   (R9), Z0
 	VMULPS    (R10), Z0, Z0
 	VMOVUPD   64(R9), Z1
@@ -19293,17 +19120,15 @@ l1270:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1270
+	JGE       l1301
 
-l1271:
-	NOP
+l1302:
 	ADDQ $0x00000040, R11
-	JZ   l1269
+	JZ   l1300
 	SUBQ $0x00000010, R11
-	JL   l1273
+	JL   l1304
 
-l1272:
-	NOP
+l1303:
 	VMOVUPD   (R9), Z0
 	VMULPS    (R10), Z0, Z0
 	VMOVUPD   (R9), Z1
@@ -19314,12 +19139,11 @@ l1272:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1272
+	JGE       l1303
 
-l1273:
-	NOP
+l1304:
 	ADDQ      $0x00000010, R11
-	JZ        l1269
+	JZ        l1300
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -19335,16 +19159,14 @@ l1273:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1269:
-	NOP
+l1300:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1267
+	JGE  l1298
 
-l1268:
-	NOP
+l1299:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -19355,51 +19177,46 @@ TEXT ·copyFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1274
+	JNE  l1305
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1276
+	JL   l1307
 
-l1275:
-	NOP
+l1306:
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	VBROADCASTSS (CX), Z0
 	MOVQ         DX, DI
 	SUBQ         $0x00000040, DI
-	JL           l1279
+	JL           l1310
 
-l1278:
-	NOP
+l1309:
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z0, 64(SI)
 	VMOVUPD Z0, 128(SI)
 	VMOVUPD Z0, 192(SI)
 	ADDQ    $0x00000100, SI
 	SUBQ    $0x00000040, DI
-	JGE     l1278
+	JGE     l1309
 
-l1279:
-	NOP
+l1310:
 	ADDQ $0x00000040, DI
-	JZ   l1277
+	JZ   l1308
 	SUBQ $0x00000010, DI
-	JL   l1281
+	JL   l1312
 
-l1280:
-	NOP
+l1311:
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x00000010, DI
-	JGE     l1280
+	JGE     l1311
 
-l1281:
-	NOP
+l1312:
 	ADDQ     $0x00000010, DI
-	JZ       l1277
+	JZ       l1308
 	NEGQ     DI
 	ANDQ     $0x0000000f, DI
 	LEAQ     masks<>+0(SB), R8
@@ -19408,38 +19225,33 @@ l1281:
 	VMOVUPS  Z0, K1, (SI)
 	ADDQ     $0x00000040, SI
 
-l1277:
-	NOP
+l1308:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1275
+	JGE  l1306
 
-l1276:
-	NOP
+l1307:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1274:
-	NOP
+l1305:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1283
+	JL   l1314
 
-l1282:
-	NOP
+l1313:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000040, R8
-	JL   l1286
+	JL   l1317
 
-l1285:
-	NOP
+l1316:
 	VMOVUPD (DI), Z0
 	VMOVUPD 64(DI), Z1
 	VMOVUPD 128(DI), Z2
@@ -19451,28 +19263,25 @@ l1285:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000040, R8
-	JGE     l1285
+	JGE     l1316
 
-l1286:
-	NOP
+l1317:
 	ADDQ $0x00000040, R8
-	JZ   l1284
+	JZ   l1315
 	SUBQ $0x00000010, R8
-	JL   l1288
+	JL   l1319
 
-l1287:
-	NOP
+l1318:
 	VMOVUPD (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000010, R8
-	JGE     l1287
+	JGE     l1318
 
-l1288:
-	NOP
+l1319:
 	ADDQ      $0x00000010, R8
-	JZ        l1284
+	JZ        l1315
 	NEGQ      R8
 	ANDQ      $0x0000000f, R8
 	LEAQ      masks<>+0(SB), R9
@@ -19483,15 +19292,13 @@ l1288:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l1284:
-	NOP
+l1315:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1282
+	JGE  l1313
 
-l1283:
-	NOP
+l1314:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -19506,18 +19313,16 @@ TEXT ·absFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1290
+	JL   l1321
 
-l1289:
-	NOP
+l1320:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1293
+	JL   l1324
 
-l1292:
-	NOP
+l1323:
 	VMOVUPD (R8), Z0
 	VANDPS  256(AX), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -19533,29 +19338,26 @@ l1292:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1292
+	JGE     l1323
 
-l1293:
-	NOP
+l1324:
 	ADDQ $0x00000040, R9
-	JZ   l1291
+	JZ   l1322
 	SUBQ $0x00000010, R9
-	JL   l1295
+	JL   l1326
 
-l1294:
-	NOP
+l1325:
 	VMOVUPD (R8), Z0
 	VANDPS  256(AX), Z0, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1294
+	JGE     l1325
 
-l1295:
-	NOP
+l1326:
 	ADDQ      $0x00000010, R9
-	JZ        l1291
+	JZ        l1322
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -19567,15 +19369,13 @@ l1295:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1291:
-	NOP
+l1322:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1289
+	JGE  l1320
 
-l1290:
-	NOP
+l1321:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -19590,18 +19390,16 @@ TEXT ·sqrtFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1297
+	JL   l1328
 
-l1296:
-	NOP
+l1327:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000040, R8
-	JL   l1300
+	JL   l1331
 
-l1299:
-	NOP
+l1330:
 	VSQRTPS (DI), Z0
 	VSQRTPS 64(DI), Z1
 	VSQRTPS 128(DI), Z2
@@ -19613,28 +19411,25 @@ l1299:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000040, R8
-	JGE     l1299
+	JGE     l1330
 
-l1300:
-	NOP
+l1331:
 	ADDQ $0x00000040, R8
-	JZ   l1298
+	JZ   l1329
 	SUBQ $0x00000010, R8
-	JL   l1302
+	JL   l1333
 
-l1301:
-	NOP
+l1332:
 	VSQRTPS (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000010, R8
-	JGE     l1301
+	JGE     l1332
 
-l1302:
-	NOP
+l1333:
 	ADDQ      $0x00000010, R8
-	JZ        l1298
+	JZ        l1329
 	NEGQ      R8
 	ANDQ      $0x0000000f, R8
 	LEAQ      masks<>+0(SB), R9
@@ -19646,15 +19441,13 @@ l1302:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l1298:
-	NOP
+l1329:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1296
+	JGE  l1327
 
-l1297:
-	NOP
+l1328:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -19669,18 +19462,16 @@ TEXT ·signFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1304
+	JL   l1335
 
-l1303:
-	NOP
+l1334:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1307
+	JL   l1338
 
-l1306:
-	NOP
+l1337:
 	VMOVUPD (R8), Z0
 	VCMPPS  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
@@ -19720,17 +19511,15 @@ l1306:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1306
+	JGE     l1337
 
-l1307:
-	NOP
+l1338:
 	ADDQ $0x00000040, R9
-	JZ   l1305
+	JZ   l1336
 	SUBQ $0x00000010, R9
-	JL   l1309
+	JL   l1340
 
-l1308:
-	NOP
+l1339:
 	VMOVUPD (R8), Z0
 	VCMPPS  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
@@ -19743,12 +19532,11 @@ l1308:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1308
+	JGE     l1339
 
-l1309:
-	NOP
+l1340:
 	ADDQ      $0x00000010, R9
-	JZ        l1305
+	JZ        l1336
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -19765,15 +19553,13 @@ l1309:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1305:
-	NOP
+l1336:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1303
+	JGE  l1334
 
-l1304:
-	NOP
+l1335:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -19788,18 +19574,16 @@ TEXT ·expFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1311
+	JL   l1342
 
-l1310:
-	NOP
+l1341:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1314
+	JL   l1345
 
-l1313:
-	NOP
+l1344:
 	VMOVUPD     512(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     512(AX), Z1
@@ -19923,17 +19707,15 @@ l1313:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1313
+	JGE         l1344
 
-l1314:
-	NOP
+l1345:
 	ADDQ $0x00000040, R9
-	JZ   l1312
+	JZ   l1343
 	SUBQ $0x00000010, R9
-	JL   l1316
+	JL   l1347
 
-l1315:
-	NOP
+l1346:
 	VMOVUPD     512(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     640(AX), Z1
@@ -19967,12 +19749,11 @@ l1315:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1315
+	JGE         l1346
 
-l1316:
-	NOP
+l1347:
 	ADDQ        $0x00000010, R9
-	JZ          l1312
+	JZ          l1343
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -20012,15 +19793,13 @@ l1316:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1312:
-	NOP
+l1343:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1310
+	JGE  l1341
 
-l1311:
-	NOP
+l1342:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -20035,18 +19814,16 @@ TEXT ·expm1Float32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1318
+	JL   l1349
 
-l1317:
-	NOP
+l1348:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1321
+	JL   l1352
 
-l1320:
-	NOP
+l1351:
 	VMOVUPD     1664(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     1664(AX), Z1
@@ -20154,17 +19931,15 @@ l1320:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1320
+	JGE         l1351
 
-l1321:
-	NOP
+l1352:
 	ADDQ $0x00000040, R9
-	JZ   l1319
+	JZ   l1350
 	SUBQ $0x00000010, R9
-	JL   l1323
+	JL   l1354
 
-l1322:
-	NOP
+l1353:
 	VMOVUPD     1664(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     640(AX), Z1
@@ -20194,12 +19969,11 @@ l1322:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1322
+	JGE         l1353
 
-l1323:
-	NOP
+l1354:
 	ADDQ        $0x00000010, R9
-	JZ          l1319
+	JZ          l1350
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -20235,15 +20009,13 @@ l1323:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1319:
-	NOP
+l1350:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1317
+	JGE  l1348
 
-l1318:
-	NOP
+l1349:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -20258,18 +20030,16 @@ TEXT ·tanhFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1325
+	JL   l1356
 
-l1324:
-	NOP
+l1355:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1328
+	JL   l1359
 
-l1327:
-	NOP
+l1358:
 	VMOVUPD     (R8), Z0
 	VANDPS      256(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -20393,17 +20163,15 @@ l1327:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1327
+	JGE         l1358
 
-l1328:
-	NOP
+l1359:
 	ADDQ $0x00000040, R9
-	JZ   l1326
+	JZ   l1357
 	SUBQ $0x00000010, R9
-	JL   l1330
+	JL   l1361
 
-l1329:
-	NOP
+l1360:
 	VMOVUPD     (R8), Z0
 	VANDPS      256(AX), Z0, Z0
 	VMOVUPD     1792(AX), Z1
@@ -20437,12 +20205,11 @@ l1329:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1329
+	JGE         l1360
 
-l1330:
-	NOP
+l1361:
 	ADDQ        $0x00000010, R9
-	JZ          l1326
+	JZ          l1357
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -20480,15 +20247,13 @@ l1330:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1326:
-	NOP
+l1357:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1324
+	JGE  l1355
 
-l1325:
-	NOP
+l1356:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -20503,18 +20268,16 @@ TEXT ·sigmoidFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1332
+	JL   l1363
 
-l1331:
-	NOP
+l1362:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1335
+	JL   l1366
 
-l1334:
-	NOP
+l1365:
 	VMOVUPD     (R8), Z0
 	VORPS       1920(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -20670,17 +20433,15 @@ l1334:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1334
+	JGE         l1365
 
-l1335:
-	NOP
+l1366:
 	ADDQ $0x00000040, R9
-	JZ   l1333
+	JZ   l1364
 	SUBQ $0x00000010, R9
-	JL   l1337
+	JL   l1368
 
-l1336:
-	NOP
+l1367:
 	VMOVUPD     (R8), Z0
 	VORPS       1920(AX), Z0, Z0
 	VMOVUPD     512(AX), Z1
@@ -20722,12 +20483,11 @@ l1336:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1336
+	JGE         l1367
 
-l1337:
-	NOP
+l1368:
 	ADDQ        $0x00000010, R9
-	JZ          l1333
+	JZ          l1364
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -20773,15 +20533,13 @@ l1337:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1333:
-	NOP
+l1364:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1331
+	JGE  l1362
 
-l1332:
-	NOP
+l1363:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -20796,18 +20554,16 @@ TEXT ·softplusFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1339
+	JL   l1370
 
-l1338:
-	NOP
+l1369:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1342
+	JL   l1373
 
-l1341:
-	NOP
+l1372:
 	VMOVUPD     (R8), Z0
 	VORPS       1920(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -21027,17 +20783,15 @@ l1341:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1341
+	JGE         l1372
 
-l1342:
-	NOP
+l1373:
 	ADDQ $0x00000040, R9
-	JZ   l1340
+	JZ   l1371
 	SUBQ $0x00000010, R9
-	JL   l1344
+	JL   l1375
 
-l1343:
-	NOP
+l1374:
 	VMOVUPD     (R8), Z0
 	VORPS       1920(AX), Z0, Z0
 	VMOVUPD     512(AX), Z1
@@ -21095,12 +20849,11 @@ l1343:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1343
+	JGE         l1374
 
-l1344:
-	NOP
+l1375:
 	ADDQ        $0x00000010, R9
-	JZ          l1340
+	JZ          l1371
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -21163,15 +20916,13 @@ l1344:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1340:
-	NOP
+l1371:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1338
+	JGE  l1369
 
-l1339:
-	NOP
+l1370:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -21186,18 +20937,16 @@ TEXT ·logFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1346
+	JL   l1377
 
-l1345:
-	NOP
+l1376:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1349
+	JL   l1380
 
-l1348:
-	NOP
+l1379:
 	VMOVUPD     (R8), Z0
 	VMULPS      3200(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -21238,6 +20987,18 @@ l1348:
 	VSUBPS      (AX), Z5, Z5
 	VSUBPS      (AX), Z6, Z6
 	VSUBPS      (AX), Z7, Z7
+	VPSRLD      $0x17, Z3, Z3
+	VPSRLD      $0x17, Z0, Z0
+	VPSRLD      $0x17, Z1, Z1
+	VPSRLD      $0x17, Z2, Z2
+	VORPS       3712(AX), Z3, Z3
+	VORPS       3712(AX), Z0, Z0
+	VORPS       3712(AX), Z1, Z1
+	VORPS       3712(AX), Z2, Z2
+	VSUBPS      3840(AX), Z3, Z3
+	VSUBPS      3840(AX), Z0, Z0
+	VSUBPS      3840(AX), Z1, Z1
+	VSUBPS      3840(AX), Z2, Z2
 	VADDPS      2432(AX), Z4, Z8
 	VADDPS      2432(AX), Z5, Z9
 	VADDPS      2432(AX), Z6, Z10
@@ -21282,18 +21043,6 @@ l1348:
 	VADDPS      128(AX), Z17, Z5
 	VADDPS      128(AX), Z18, Z6
 	VADDPS      128(AX), Z19, Z7
-	VPSRLD      $0x17, Z3, Z3
-	VPSRLD      $0x17, Z0, Z0
-	VPSRLD      $0x17, Z1, Z1
-	VPSRLD      $0x17, Z2, Z2
-	VORPS       3712(AX), Z3, Z3
-	VORPS       3712(AX), Z0, Z0
-	VORPS       3712(AX), Z1, Z1
-	VORPS       3712(AX), Z2, Z2
-	VSUBPS      3840(AX), Z3, Z3
-	VSUBPS      3840(AX), Z0, Z0
-	VSUBPS      3840(AX), Z1, Z1
-	VSUBPS      3840(AX), Z2, Z2
 	VMOVUPD     (R8), Z8
 	VCMPPS      $0x01, 3072(AX), Z8, K1
 	VMOVUPS.Z   3968(AX), K1, Z8
@@ -21381,17 +21130,15 @@ l1348:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1348
+	JGE         l1379
 
-l1349:
-	NOP
+l1380:
 	ADDQ $0x00000040, R9
-	JZ   l1347
+	JZ   l1378
 	SUBQ $0x00000010, R9
-	JL   l1351
+	JL   l1382
 
-l1350:
-	NOP
+l1381:
 	VMOVUPD     (R8), Z0
 	VMULPS      3200(AX), Z0, Z0
 	VMOVUPD     (R8), Z1
@@ -21402,6 +21149,9 @@ l1350:
 	VANDPS      3456(AX), Z0, Z1
 	VPADDD      3584(AX), Z1, Z1
 	VSUBPS      (AX), Z1, Z1
+	VPSRLD      $0x17, Z0, Z0
+	VORPS       3712(AX), Z0, Z0
+	VSUBPS      3840(AX), Z0, Z0
 	VADDPS      2432(AX), Z1, Z2
 	VDIVPS      Z2, Z1, Z2
 	VMULPS      Z2, Z2, Z3
@@ -21413,9 +21163,6 @@ l1350:
 	VXORPS      1920(AX), Z2, Z2
 	VFMADD213PS Z1, Z2, Z4
 	VADDPS      128(AX), Z4, Z1
-	VPSRLD      $0x17, Z0, Z0
-	VORPS       3712(AX), Z0, Z0
-	VSUBPS      3840(AX), Z0, Z0
 	VMOVUPD     (R8), Z2
 	VCMPPS      $0x01, 3072(AX), Z2, K1
 	VMOVUPS.Z   3968(AX), K1, Z2
@@ -21440,12 +21187,11 @@ l1350:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1350
+	JGE         l1381
 
-l1351:
-	NOP
+l1382:
 	ADDQ        $0x00000010, R9
-	JZ          l1347
+	JZ          l1378
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -21460,6 +21206,9 @@ l1351:
 	VANDPS      3456(AX), Z1, Z2
 	VPADDD      3584(AX), Z2, Z2
 	VSUBPS      (AX), Z2, Z2
+	VPSRLD      $0x17, Z1, Z1
+	VORPS       3712(AX), Z1, Z1
+	VSUBPS      3840(AX), Z1, Z1
 	VADDPS      2432(AX), Z2, Z3
 	VDIVPS      Z3, Z2, Z3
 	VMULPS      Z3, Z3, Z4
@@ -21471,9 +21220,6 @@ l1351:
 	VXORPS      1920(AX), Z3, Z3
 	VFMADD213PS Z2, Z3, Z5
 	VADDPS      128(AX), Z5, Z2
-	VPSRLD      $0x17, Z1, Z1
-	VORPS       3712(AX), Z1, Z1
-	VSUBPS      3840(AX), Z1, Z1
 	VCMPPS      $0x01, 3072(AX), Z0, K2
 	VMOVUPS.Z   3968(AX), K2, Z3
 	VSUBPS      Z3, Z1, Z1
@@ -21494,15 +21240,13 @@ l1351:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1347:
-	NOP
+l1378:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1345
+	JGE  l1376
 
-l1346:
-	NOP
+l1377:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -21517,18 +21261,16 @@ TEXT ·log1pFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1353
+	JL   l1384
 
-l1352:
-	NOP
+l1383:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1356
+	JL   l1387
 
-l1355:
-	NOP
+l1386:
 	VMOVUPD     (R8), Z0
 	VADDPS      (AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -21585,6 +21327,18 @@ l1355:
 	VSUBPS      (AX), Z13, Z13
 	VSUBPS      (AX), Z14, Z14
 	VSUBPS      (AX), Z15, Z15
+	VPSRLD      $0x17, Z11, Z11
+	VPSRLD      $0x17, Z8, Z8
+	VPSRLD      $0x17, Z9, Z9
+	VPSRLD      $0x17, Z10, Z10
+	VORPS       3712(AX), Z11, Z11
+	VORPS       3712(AX), Z8, Z8
+	VORPS       3712(AX), Z9, Z9
+	VORPS       3712(AX), Z10, Z10
+	VSUBPS      3840(AX), Z11, Z11
+	VSUBPS      3840(AX), Z8, Z8
+	VSUBPS      3840(AX), Z9, Z9
+	VSUBPS      3840(AX), Z10, Z10
 	VADDPS      2432(AX), Z12, Z16
 	VADDPS      2432(AX), Z13, Z17
 	VADDPS      2432(AX), Z14, Z18
@@ -21629,18 +21383,6 @@ l1355:
 	VADDPS      Z5, Z25, Z5
 	VADDPS      Z6, Z26, Z6
 	VADDPS      Z7, Z27, Z7
-	VPSRLD      $0x17, Z11, Z11
-	VPSRLD      $0x17, Z8, Z8
-	VPSRLD      $0x17, Z9, Z9
-	VPSRLD      $0x17, Z10, Z10
-	VORPS       3712(AX), Z11, Z11
-	VORPS       3712(AX), Z8, Z8
-	VORPS       3712(AX), Z9, Z9
-	VORPS       3712(AX), Z10, Z10
-	VSUBPS      3840(AX), Z11, Z11
-	VSUBPS      3840(AX), Z8, Z8
-	VSUBPS      3840(AX), Z9, Z9
-	VSUBPS      3840(AX), Z10, Z10
 	VCMPPS      $0x01, 3072(AX), Z0, K1
 	VMOVUPS.Z   3968(AX), K1, Z12
 	VCMPPS      $0x01, 3072(AX), Z1, K1
@@ -21712,17 +21454,15 @@ l1355:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1355
+	JGE         l1386
 
-l1356:
-	NOP
+l1387:
 	ADDQ $0x00000040, R9
-	JZ   l1354
+	JZ   l1385
 	SUBQ $0x00000010, R9
-	JL   l1358
+	JL   l1389
 
-l1357:
-	NOP
+l1388:
 	VMOVUPD     (R8), Z0
 	VADDPS      (AX), Z0, Z0
 	VSUBPS      (AX), Z0, Z1
@@ -21737,6 +21477,9 @@ l1357:
 	VANDPS      3456(AX), Z2, Z3
 	VPADDD      3584(AX), Z3, Z3
 	VSUBPS      (AX), Z3, Z3
+	VPSRLD      $0x17, Z2, Z2
+	VORPS       3712(AX), Z2, Z2
+	VSUBPS      3840(AX), Z2, Z2
 	VADDPS      2432(AX), Z3, Z4
 	VDIVPS      Z4, Z3, Z4
 	VMULPS      Z4, Z4, Z5
@@ -21748,9 +21491,6 @@ l1357:
 	VXORPS      1920(AX), Z4, Z4
 	VFMADD213PS Z3, Z4, Z6
 	VADDPS      Z1, Z6, Z1
-	VPSRLD      $0x17, Z2, Z2
-	VORPS       3712(AX), Z2, Z2
-	VSUBPS      3840(AX), Z2, Z2
 	VCMPPS      $0x01, 3072(AX), Z0, K1
 	VMOVUPS.Z   3968(AX), K1, Z3
 	VSUBPS      Z3, Z2, Z2
@@ -21771,12 +21511,11 @@ l1357:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1357
+	JGE         l1388
 
-l1358:
-	NOP
+l1389:
 	ADDQ        $0x00000010, R9
-	JZ          l1354
+	JZ          l1385
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -21795,6 +21534,9 @@ l1358:
 	VANDPS      3456(AX), Z2, Z3
 	VPADDD      3584(AX), Z3, Z3
 	VSUBPS      (AX), Z3, Z3
+	VPSRLD      $0x17, Z2, Z2
+	VORPS       3712(AX), Z2, Z2
+	VSUBPS      3840(AX), Z2, Z2
 	VADDPS      2432(AX), Z3, Z4
 	VDIVPS      Z4, Z3, Z4
 	VMULPS      Z4, Z4, Z5
@@ -21806,9 +21548,6 @@ l1358:
 	VXORPS      1920(AX), Z4, Z4
 	VFMADD213PS Z3, Z4, Z6
 	VADDPS      Z0, Z6, Z0
-	VPSRLD      $0x17, Z2, Z2
-	VORPS       3712(AX), Z2, Z2
-	VSUBPS      3840(AX), Z2, Z2
 	VCMPPS      $0x01, 3072(AX), Z1, K2
 	VMOVUPS.Z   3968(AX), K2, Z3
 	VSUBPS      Z3, Z2, Z2
@@ -21829,16 +21568,1875 @@ l1358:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1354:
-	NOP
+l1385:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1352
+	JGE  l1383
 
-l1353:
-	NOP
+l1384:
 	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func sinFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sinFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1391
+
+l1390:
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ BX, R9
+	SUBQ $0x00000040, R9
+	JL   l1394
+
+l1393:
+	VMOVUPD     4736(AX), Z0
+	VMOVUPD     (R8), Z1
+	VFMADD213PS 4864(AX), Z1, Z0
+	VMOVUPD     4736(AX), Z1
+	VMOVUPD     64(R8), Z2
+	VFMADD213PS 4864(AX), Z2, Z1
+	VMOVUPD     4736(AX), Z2
+	VMOVUPD     128(R8), Z3
+	VFMADD213PS 4864(AX), Z3, Z2
+	VMOVUPD     4736(AX), Z3
+	VMOVUPD     192(R8), Z4
+	VFMADD213PS 4864(AX), Z4, Z3
+	VSUBPS      4864(AX), Z0, Z4
+	VSUBPS      4864(AX), Z1, Z5
+	VSUBPS      4864(AX), Z2, Z6
+	VSUBPS      4864(AX), Z3, Z7
+	VMOVUPD     4992(AX), Z8
+	VFMADD213PS (R8), Z4, Z8
+	VMOVUPD     4992(AX), Z9
+	VFMADD213PS 64(R8), Z5, Z9
+	VMOVUPD     4992(AX), Z10
+	VFMADD213PS 128(R8), Z6, Z10
+	VMOVUPD     4992(AX), Z11
+	VFMADD213PS 192(R8), Z7, Z11
+	VMOVUPD     5120(AX), Z12
+	VFMADD213PS Z8, Z4, Z12
+	VMOVUPD     5120(AX), Z8
+	VFMADD213PS Z9, Z5, Z8
+	VMOVUPD     5120(AX), Z9
+	VFMADD213PS Z10, Z6, Z9
+	VMOVUPD     5120(AX), Z10
+	VFMADD213PS Z11, Z7, Z10
+	VMOVUPD     5248(AX), Z11
+	VFMADD213PS Z12, Z4, Z11
+	VMOVUPD     5248(AX), Z4
+	VFMADD213PS Z8, Z5, Z4
+	VMOVUPD     5248(AX), Z5
+	VFMADD213PS Z9, Z6, Z5
+	VMOVUPD     5248(AX), Z6
+	VFMADD213PS Z10, Z7, Z6
+	VMULPS      Z11, Z11, Z7
+	VMULPS      Z4, Z4, Z8
+	VMULPS      Z5, Z5, Z9
+	VMULPS      Z6, Z6, Z10
+	VMOVUPD     5376(AX), Z12
+	VFMADD213PS 5504(AX), Z7, Z12
+	VMOVUPD     5376(AX), Z13
+	VFMADD213PS 5504(AX), Z8, Z13
+	VMOVUPD     5376(AX), Z14
+	VFMADD213PS 5504(AX), Z9, Z14
+	VMOVUPD     5376(AX), Z15
+	VFMADD213PS 5504(AX), Z10, Z15
+	VFMADD213PS 5632(AX), Z7, Z12
+	VFMADD213PS 5632(AX), Z8, Z13
+	VFMADD213PS 5632(AX), Z9, Z14
+	VFMADD213PS 5632(AX), Z10, Z15
+	VFMADD213PS 1280(AX), Z7, Z12
+	VFMADD213PS 1280(AX), Z8, Z13
+	VFMADD213PS 1280(AX), Z9, Z14
+	VFMADD213PS 1280(AX), Z10, Z15
+	VFMADD213PS 5760(AX), Z7, Z12
+	VFMADD213PS 5760(AX), Z8, Z13
+	VFMADD213PS 5760(AX), Z9, Z14
+	VFMADD213PS 5760(AX), Z10, Z15
+	VMULPS      Z7, Z12, Z12
+	VMULPS      Z8, Z13, Z13
+	VMULPS      Z9, Z14, Z14
+	VMULPS      Z10, Z15, Z15
+	VFMADD213PS Z11, Z11, Z12
+	VFMADD213PS Z4, Z4, Z13
+	VFMADD213PS Z5, Z5, Z14
+	VFMADD213PS Z6, Z6, Z15
+	VMOVUPD     5888(AX), Z4
+	VFMADD213PS 6016(AX), Z7, Z4
+	VMOVUPD     5888(AX), Z5
+	VFMADD213PS 6016(AX), Z8, Z5
+	VMOVUPD     5888(AX), Z6
+	VFMADD213PS 6016(AX), Z9, Z6
+	VMOVUPD     5888(AX), Z11
+	VFMADD213PS 6016(AX), Z10, Z11
+	VFMADD213PS 6144(AX), Z7, Z4
+	VFMADD213PS 6144(AX), Z8, Z5
+	VFMADD213PS 6144(AX), Z9, Z6
+	VFMADD213PS 6144(AX), Z10, Z11
+	VFMADD213PS 6272(AX), Z7, Z4
+	VFMADD213PS 6272(AX), Z8, Z5
+	VFMADD213PS 6272(AX), Z9, Z6
+	VFMADD213PS 6272(AX), Z10, Z11
+	VFMADD213PS 2176(AX), Z7, Z4
+	VFMADD213PS 2176(AX), Z8, Z5
+	VFMADD213PS 2176(AX), Z9, Z6
+	VFMADD213PS 2176(AX), Z10, Z11
+	VFMADD213PS (AX), Z7, Z4
+	VFMADD213PS (AX), Z8, Z5
+	VFMADD213PS (AX), Z9, Z6
+	VFMADD213PS (AX), Z10, Z11
+	VADDPS      128(AX), Z0, Z0
+	VADDPS      128(AX), Z1, Z1
+	VADDPS      128(AX), Z2, Z2
+	VADDPS      128(AX), Z3, Z3
+	VANDPS      6400(AX), Z0, Z7
+	VANDPS      6400(AX), Z1, Z8
+	VANDPS      6400(AX), Z2, Z9
+	VANDPS      6400(AX), Z3, Z10
+	VPSLLD      $0x17, Z7, Z7
+	VPSLLD      $0x17, Z8, Z8
+	VPSLLD      $0x17, Z9, Z9
+	VPSLLD      $0x17, Z10, Z10
+	VANDPS      6528(AX), Z0, Z0
+	VANDPS      6528(AX), Z1, Z1
+	VANDPS      6528(AX), Z2, Z2
+	VANDPS      6528(AX), Z3, Z3
+	VPSLLD      $0x1e, Z0, Z0
+	VPSLLD      $0x1e, Z1, Z1
+	VPSLLD      $0x1e, Z2, Z2
+	VPSLLD      $0x1e, Z3, Z3
+	VMOVUPD     (R8), Z16
+	VANDPS      256(AX), Z16, Z16
+	VMOVUPD     64(R8), Z17
+	VANDPS      256(AX), Z17, Z17
+	VMOVUPD     128(R8), Z18
+	VANDPS      256(AX), Z18, Z18
+	VMOVUPD     192(R8), Z19
+	VANDPS      256(AX), Z19, Z19
+	VCMPPS      $0x00, 128(AX), Z7, K1
+	VMOVUPD     Z4, Z4
+	VMOVUPS     Z12, K1, Z4
+	VCMPPS      $0x00, 128(AX), Z8, K1
+	VMOVUPD     Z5, Z5
+	VMOVUPS     Z13, K1, Z5
+	VCMPPS      $0x00, 128(AX), Z9, K1
+	VMOVUPD     Z6, Z6
+	VMOVUPS     Z14, K1, Z6
+	VCMPPS      $0x00, 128(AX), Z10, K1
+	VMOVUPD     Z11, Z7
+	VMOVUPS     Z15, K1, Z7
+	VXORPS      Z0, Z4, Z0
+	VXORPS      Z1, Z5, Z1
+	VXORPS      Z2, Z6, Z2
+	VXORPS      Z3, Z7, Z3
+	VCMPPS      $0x01, 6656(AX), Z16, K1
+	VMOVUPD     4608(AX), Z4
+	VMOVUPS     Z0, K1, Z4
+	VCMPPS      $0x01, 6656(AX), Z17, K1
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z1, K1, Z0
+	VCMPPS      $0x01, 6656(AX), Z18, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z2, K1, Z1
+	VCMPPS      $0x01, 6656(AX), Z19, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z3, K1, Z2
+	VMOVUPD     Z4, (DI)
+	VMOVUPD     Z0, 64(DI)
+	VMOVUPD     Z1, 128(DI)
+	VMOVUPD     Z2, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, R8
+	SUBQ        $0x00000040, R9
+	JGE         l1393
+
+l1394:
+	ADDQ $0x00000040, R9
+	JZ   l1392
+	SUBQ $0x00000010, R9
+	JL   l1396
+
+l1395:
+	VMOVUPD     4736(AX), Z0
+	VMOVUPD     (R8), Z1
+	VFMADD213PS 4864(AX), Z1, Z0
+	VSUBPS      4864(AX), Z0, Z1
+	VMOVUPD     4992(AX), Z2
+	VFMADD213PS (R8), Z1, Z2
+	VMOVUPD     5120(AX), Z3
+	VFMADD213PS Z2, Z1, Z3
+	VMOVUPD     5248(AX), Z2
+	VFMADD213PS Z3, Z1, Z2
+	VMULPS      Z2, Z2, Z1
+	VMOVUPD     5376(AX), Z3
+	VFMADD213PS 5504(AX), Z1, Z3
+	VFMADD213PS 5632(AX), Z1, Z3
+	VFMADD213PS 1280(AX), Z1, Z3
+	VFMADD213PS 5760(AX), Z1, Z3
+	VMULPS      Z1, Z3, Z3
+	VFMADD213PS Z2, Z2, Z3
+	VMOVUPD     5888(AX), Z2
+	VFMADD213PS 6016(AX), Z1, Z2
+	VFMADD213PS 6144(AX), Z1, Z2
+	VFMADD213PS 6272(AX), Z1, Z2
+	VFMADD213PS 2176(AX), Z1, Z2
+	VFMADD213PS (AX), Z1, Z2
+	VADDPS      128(AX), Z0, Z0
+	VANDPS      6400(AX), Z0, Z1
+	VPSLLD      $0x17, Z1, Z1
+	VANDPS      6528(AX), Z0, Z0
+	VPSLLD      $0x1e, Z0, Z0
+	VMOVUPD     (R8), Z4
+	VANDPS      256(AX), Z4, Z4
+	VCMPPS      $0x00, 128(AX), Z1, K1
+	VMOVUPD     Z2, Z1
+	VMOVUPS     Z3, K1, Z1
+	VXORPS      Z0, Z1, Z0
+	VCMPPS      $0x01, 6656(AX), Z4, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z0, K1, Z1
+	VMOVUPD     Z1, (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000010, R9
+	JGE         l1395
+
+l1396:
+	ADDQ        $0x00000010, R9
+	JZ          l1392
+	NEGQ        R9
+	ANDQ        $0x0000000f, R9
+	LEAQ        masks<>+0(SB), R10
+	VMOVUPD     (R10)(R9*4), Z0
+	VPMOVD2M    Z0, K1
+	VMOVUPS.Z   (R8), K1, Z0
+	VMOVUPD     4736(AX), Z1
+	VFMADD213PS 4864(AX), Z0, Z1
+	VSUBPS      4864(AX), Z1, Z2
+	VMOVUPD     4992(AX), Z3
+	VFMADD213PS Z0, Z2, Z3
+	VMOVUPD     5120(AX), Z4
+	VFMADD213PS Z3, Z2, Z4
+	VMOVUPD     5248(AX), Z3
+	VFMADD213PS Z4, Z2, Z3
+	VMULPS      Z3, Z3, Z2
+	VMOVUPD     5376(AX), Z4
+	VFMADD213PS 5504(AX), Z2, Z4
+	VFMADD213PS 5632(AX), Z2, Z4
+	VFMADD213PS 1280(AX), Z2, Z4
+	VFMADD213PS 5760(AX), Z2, Z4
+	VMULPS      Z2, Z4, Z4
+	VFMADD213PS Z3, Z3, Z4
+	VMOVUPD     5888(AX), Z3
+	VFMADD213PS 6016(AX), Z2, Z3
+	VFMADD213PS 6144(AX), Z2, Z3
+	VFMADD213PS 6272(AX), Z2, Z3
+	VFMADD213PS 2176(AX), Z2, Z3
+	VFMADD213PS (AX), Z2, Z3
+	VADDPS      128(AX), Z1, Z1
+	VANDPS      6400(AX), Z1, Z2
+	VPSLLD      $0x17, Z2, Z2
+	VANDPS      6528(AX), Z1, Z1
+	VPSLLD      $0x1e, Z1, Z1
+	VANDPS      256(AX), Z0, Z0
+	VCMPPS      $0x00, 128(AX), Z2, K2
+	VMOVUPD     Z3, Z2
+	VMOVUPS     Z4, K2, Z2
+	VXORPS      Z1, Z2, Z1
+	VCMPPS      $0x01, 6656(AX), Z0, K2
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z1, K2, Z0
+	VMOVUPS     Z0, K1, (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+
+l1392:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l1390
+
+l1391:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func cosFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·cosFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1398
+
+l1397:
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ BX, R9
+	SUBQ $0x00000040, R9
+	JL   l1401
+
+l1400:
+	VMOVUPD     4736(AX), Z0
+	VMOVUPD     (R8), Z1
+	VFMADD213PS 4864(AX), Z1, Z0
+	VMOVUPD     4736(AX), Z1
+	VMOVUPD     64(R8), Z2
+	VFMADD213PS 4864(AX), Z2, Z1
+	VMOVUPD     4736(AX), Z2
+	VMOVUPD     128(R8), Z3
+	VFMADD213PS 4864(AX), Z3, Z2
+	VMOVUPD     4736(AX), Z3
+	VMOVUPD     192(R8), Z4
+	VFMADD213PS 4864(AX), Z4, Z3
+	VSUBPS      4864(AX), Z0, Z4
+	VSUBPS      4864(AX), Z1, Z5
+	VSUBPS      4864(AX), Z2, Z6
+	VSUBPS      4864(AX), Z3, Z7
+	VMOVUPD     4992(AX), Z8
+	VFMADD213PS (R8), Z4, Z8
+	VMOVUPD     4992(AX), Z9
+	VFMADD213PS 64(R8), Z5, Z9
+	VMOVUPD     4992(AX), Z10
+	VFMADD213PS 128(R8), Z6, Z10
+	VMOVUPD     4992(AX), Z11
+	VFMADD213PS 192(R8), Z7, Z11
+	VMOVUPD     5120(AX), Z12
+	VFMADD213PS Z8, Z4, Z12
+	VMOVUPD     5120(AX), Z8
+	VFMADD213PS Z9, Z5, Z8
+	VMOVUPD     5120(AX), Z9
+	VFMADD213PS Z10, Z6, Z9
+	VMOVUPD     5120(AX), Z10
+	VFMADD213PS Z11, Z7, Z10
+	VMOVUPD     5248(AX), Z11
+	VFMADD213PS Z12, Z4, Z11
+	VMOVUPD     5248(AX), Z4
+	VFMADD213PS Z8, Z5, Z4
+	VMOVUPD     5248(AX), Z5
+	VFMADD213PS Z9, Z6, Z5
+	VMOVUPD     5248(AX), Z6
+	VFMADD213PS Z10, Z7, Z6
+	VMULPS      Z11, Z11, Z7
+	VMULPS      Z4, Z4, Z8
+	VMULPS      Z5, Z5, Z9
+	VMULPS      Z6, Z6, Z10
+	VMOVUPD     5376(AX), Z12
+	VFMADD213PS 5504(AX), Z7, Z12
+	VMOVUPD     5376(AX), Z13
+	VFMADD213PS 5504(AX), Z8, Z13
+	VMOVUPD     5376(AX), Z14
+	VFMADD213PS 5504(AX), Z9, Z14
+	VMOVUPD     5376(AX), Z15
+	VFMADD213PS 5504(AX), Z10, Z15
+	VFMADD213PS 5632(AX), Z7, Z12
+	VFMADD213PS 5632(AX), Z8, Z13
+	VFMADD213PS 5632(AX), Z9, Z14
+	VFMADD213PS 5632(AX), Z10, Z15
+	VFMADD213PS 1280(AX), Z7, Z12
+	VFMADD213PS 1280(AX), Z8, Z13
+	VFMADD213PS 1280(AX), Z9, Z14
+	VFMADD213PS 1280(AX), Z10, Z15
+	VFMADD213PS 5760(AX), Z7, Z12
+	VFMADD213PS 5760(AX), Z8, Z13
+	VFMADD213PS 5760(AX), Z9, Z14
+	VFMADD213PS 5760(AX), Z10, Z15
+	VMULPS      Z7, Z12, Z12
+	VMULPS      Z8, Z13, Z13
+	VMULPS      Z9, Z14, Z14
+	VMULPS      Z10, Z15, Z15
+	VFMADD213PS Z11, Z11, Z12
+	VFMADD213PS Z4, Z4, Z13
+	VFMADD213PS Z5, Z5, Z14
+	VFMADD213PS Z6, Z6, Z15
+	VMOVUPD     5888(AX), Z4
+	VFMADD213PS 6016(AX), Z7, Z4
+	VMOVUPD     5888(AX), Z5
+	VFMADD213PS 6016(AX), Z8, Z5
+	VMOVUPD     5888(AX), Z6
+	VFMADD213PS 6016(AX), Z9, Z6
+	VMOVUPD     5888(AX), Z11
+	VFMADD213PS 6016(AX), Z10, Z11
+	VFMADD213PS 6144(AX), Z7, Z4
+	VFMADD213PS 6144(AX), Z8, Z5
+	VFMADD213PS 6144(AX), Z9, Z6
+	VFMADD213PS 6144(AX), Z10, Z11
+	VFMADD213PS 6272(AX), Z7, Z4
+	VFMADD213PS 6272(AX), Z8, Z5
+	VFMADD213PS 6272(AX), Z9, Z6
+	VFMADD213PS 6272(AX), Z10, Z11
+	VFMADD213PS 2176(AX), Z7, Z4
+	VFMADD213PS 2176(AX), Z8, Z5
+	VFMADD213PS 2176(AX), Z9, Z6
+	VFMADD213PS 2176(AX), Z10, Z11
+	VFMADD213PS (AX), Z7, Z4
+	VFMADD213PS (AX), Z8, Z5
+	VFMADD213PS (AX), Z9, Z6
+	VFMADD213PS (AX), Z10, Z11
+	VADDPS      (AX), Z0, Z0
+	VADDPS      (AX), Z1, Z1
+	VADDPS      (AX), Z2, Z2
+	VADDPS      (AX), Z3, Z3
+	VANDPS      6400(AX), Z0, Z7
+	VANDPS      6400(AX), Z1, Z8
+	VANDPS      6400(AX), Z2, Z9
+	VANDPS      6400(AX), Z3, Z10
+	VPSLLD      $0x17, Z7, Z7
+	VPSLLD      $0x17, Z8, Z8
+	VPSLLD      $0x17, Z9, Z9
+	VPSLLD      $0x17, Z10, Z10
+	VANDPS      6528(AX), Z0, Z0
+	VANDPS      6528(AX), Z1, Z1
+	VANDPS      6528(AX), Z2, Z2
+	VANDPS      6528(AX), Z3, Z3
+	VPSLLD      $0x1e, Z0, Z0
+	VPSLLD      $0x1e, Z1, Z1
+	VPSLLD      $0x1e, Z2, Z2
+	VPSLLD      $0x1e, Z3, Z3
+	VMOVUPD     (R8), Z16
+	VANDPS      256(AX), Z16, Z16
+	VMOVUPD     64(R8), Z17
+	VANDPS      256(AX), Z17, Z17
+	VMOVUPD     128(R8), Z18
+	VANDPS      256(AX), Z18, Z18
+	VMOVUPD     192(R8), Z19
+	VANDPS      256(AX), Z19, Z19
+	VCMPPS      $0x00, 128(AX), Z7, K1
+	VMOVUPD     Z4, Z4
+	VMOVUPS     Z12, K1, Z4
+	VCMPPS      $0x00, 128(AX), Z8, K1
+	VMOVUPD     Z5, Z5
+	VMOVUPS     Z13, K1, Z5
+	VCMPPS      $0x00, 128(AX), Z9, K1
+	VMOVUPD     Z6, Z6
+	VMOVUPS     Z14, K1, Z6
+	VCMPPS      $0x00, 128(AX), Z10, K1
+	VMOVUPD     Z11, Z7
+	VMOVUPS     Z15, K1, Z7
+	VXORPS      Z0, Z4, Z0
+	VXORPS      Z1, Z5, Z1
+	VXORPS      Z2, Z6, Z2
+	VXORPS      Z3, Z7, Z3
+	VCMPPS      $0x01, 6656(AX), Z16, K1
+	VMOVUPD     4608(AX), Z4
+	VMOVUPS     Z0, K1, Z4
+	VCMPPS      $0x01, 6656(AX), Z17, K1
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z1, K1, Z0
+	VCMPPS      $0x01, 6656(AX), Z18, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z2, K1, Z1
+	VCMPPS      $0x01, 6656(AX), Z19, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z3, K1, Z2
+	VMOVUPD     Z4, (DI)
+	VMOVUPD     Z0, 64(DI)
+	VMOVUPD     Z1, 128(DI)
+	VMOVUPD     Z2, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, R8
+	SUBQ        $0x00000040, R9
+	JGE         l1400
+
+l1401:
+	ADDQ $0x00000040, R9
+	JZ   l1399
+	SUBQ $0x00000010, R9
+	JL   l1403
+
+l1402:
+	VMOVUPD     4736(AX), Z0
+	VMOVUPD     (R8), Z1
+	VFMADD213PS 4864(AX), Z1, Z0
+	VSUBPS      4864(AX), Z0, Z1
+	VMOVUPD     4992(AX), Z2
+	VFMADD213PS (R8), Z1, Z2
+	VMOVUPD     5120(AX), Z3
+	VFMADD213PS Z2, Z1, Z3
+	VMOVUPD     5248(AX), Z2
+	VFMADD213PS Z3, Z1, Z2
+	VMULPS      Z2, Z2, Z1
+	VMOVUPD     5376(AX), Z3
+	VFMADD213PS 5504(AX), Z1, Z3
+	VFMADD213PS 5632(AX), Z1, Z3
+	VFMADD213PS 1280(AX), Z1, Z3
+	VFMADD213PS 5760(AX), Z1, Z3
+	VMULPS      Z1, Z3, Z3
+	VFMADD213PS Z2, Z2, Z3
+	VMOVUPD     5888(AX), Z2
+	VFMADD213PS 6016(AX), Z1, Z2
+	VFMADD213PS 6144(AX), Z1, Z2
+	VFMADD213PS 6272(AX), Z1, Z2
+	VFMADD213PS 2176(AX), Z1, Z2
+	VFMADD213PS (AX), Z1, Z2
+	VADDPS      (AX), Z0, Z0
+	VANDPS      6400(AX), Z0, Z1
+	VPSLLD      $0x17, Z1, Z1
+	VANDPS      6528(AX), Z0, Z0
+	VPSLLD      $0x1e, Z0, Z0
+	VMOVUPD     (R8), Z4
+	VANDPS      256(AX), Z4, Z4
+	VCMPPS      $0x00, 128(AX), Z1, K1
+	VMOVUPD     Z2, Z1
+	VMOVUPS     Z3, K1, Z1
+	VXORPS      Z0, Z1, Z0
+	VCMPPS      $0x01, 6656(AX), Z4, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z0, K1, Z1
+	VMOVUPD     Z1, (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000010, R9
+	JGE         l1402
+
+l1403:
+	ADDQ        $0x00000010, R9
+	JZ          l1399
+	NEGQ        R9
+	ANDQ        $0x0000000f, R9
+	LEAQ        masks<>+0(SB), R10
+	VMOVUPD     (R10)(R9*4), Z0
+	VPMOVD2M    Z0, K1
+	VMOVUPS.Z   (R8), K1, Z0
+	VMOVUPD     4736(AX), Z1
+	VFMADD213PS 4864(AX), Z0, Z1
+	VSUBPS      4864(AX), Z1, Z2
+	VMOVUPD     4992(AX), Z3
+	VFMADD213PS Z0, Z2, Z3
+	VMOVUPD     5120(AX), Z4
+	VFMADD213PS Z3, Z2, Z4
+	VMOVUPD     5248(AX), Z3
+	VFMADD213PS Z4, Z2, Z3
+	VMULPS      Z3, Z3, Z2
+	VMOVUPD     5376(AX), Z4
+	VFMADD213PS 5504(AX), Z2, Z4
+	VFMADD213PS 5632(AX), Z2, Z4
+	VFMADD213PS 1280(AX), Z2, Z4
+	VFMADD213PS 5760(AX), Z2, Z4
+	VMULPS      Z2, Z4, Z4
+	VFMADD213PS Z3, Z3, Z4
+	VMOVUPD     5888(AX), Z3
+	VFMADD213PS 6016(AX), Z2, Z3
+	VFMADD213PS 6144(AX), Z2, Z3
+	VFMADD213PS 6272(AX), Z2, Z3
+	VFMADD213PS 2176(AX), Z2, Z3
+	VFMADD213PS (AX), Z2, Z3
+	VADDPS      (AX), Z1, Z1
+	VANDPS      6400(AX), Z1, Z2
+	VPSLLD      $0x17, Z2, Z2
+	VANDPS      6528(AX), Z1, Z1
+	VPSLLD      $0x1e, Z1, Z1
+	VANDPS      256(AX), Z0, Z0
+	VCMPPS      $0x00, 128(AX), Z2, K2
+	VMOVUPD     Z3, Z2
+	VMOVUPS     Z4, K2, Z2
+	VXORPS      Z1, Z2, Z1
+	VCMPPS      $0x01, 6656(AX), Z0, K2
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z1, K2, Z0
+	VMOVUPS     Z0, K1, (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+
+l1399:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l1397
+
+l1398:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func powFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·powFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
+	JNE  l1404
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l1406
+
+l1405:
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	VBROADCASTSS (DX), Z0
+	MOVQ         SI, R10
+	SUBQ         $0x00000020, R10
+	JL           l1409
+
+l1408:
+	VPADDD      3328(AX), Z0, Z1
+	VPADDD      3328(AX), Z0, Z2
+	VANDPS      3456(AX), Z1, Z3
+	VANDPS      3456(AX), Z2, Z4
+	VPADDD      3584(AX), Z3, Z3
+	VPADDD      3584(AX), Z4, Z4
+	VSUBPS      (AX), Z3, Z3
+	VSUBPS      (AX), Z4, Z4
+	VPSRLD      $0x17, Z1, Z1
+	VPSRLD      $0x17, Z2, Z2
+	VORPS       3712(AX), Z1, Z1
+	VORPS       3712(AX), Z2, Z2
+	VSUBPS      3840(AX), Z1, Z1
+	VSUBPS      3840(AX), Z2, Z2
+	VADDPS      2432(AX), Z3, Z5
+	VADDPS      2432(AX), Z4, Z6
+	VDIVPS      Z5, Z3, Z7
+	VDIVPS      Z6, Z4, Z8
+	VSUBPS      2432(AX), Z5, Z9
+	VSUBPS      2432(AX), Z6, Z10
+	VSUBPS      Z3, Z9, Z9
+	VSUBPS      Z4, Z10, Z10
+	VXORPS      1920(AX), Z7, Z11
+	VXORPS      1920(AX), Z8, Z12
+	VFMADD213PS Z3, Z5, Z11
+	VFMADD213PS Z4, Z6, Z12
+	VFMADD213PS Z11, Z7, Z9
+	VFMADD213PS Z12, Z8, Z10
+	VMULPS      Z7, Z7, Z3
+	VMULPS      Z8, Z8, Z4
+	VMOVUPD     2560(AX), Z5
+	VFMADD213PS 2688(AX), Z3, Z5
+	VMOVUPD     2560(AX), Z6
+	VFMADD213PS 2688(AX), Z4, Z6
+	VFMADD213PS 2816(AX), Z3, Z5
+	VFMADD213PS 2816(AX), Z4, Z6
+	VFMADD213PS 2944(AX), Z3, Z5
+	VFMADD213PS 2944(AX), Z4, Z6
+	VMULPS      Z3, Z5, Z3
+	VMULPS      Z4, Z6, Z4
+	VXORPS      1920(AX), Z7, Z5
+	VXORPS      1920(AX), Z8, Z6
+	VADDPS      (AX), Z7, Z11
+	VADDPS      (AX), Z8, Z12
+	VDIVPS      Z11, Z9, Z9
+	VDIVPS      Z12, Z10, Z10
+	VFMADD213PS Z9, Z5, Z3
+	VFMADD213PS Z10, Z6, Z4
+	VMULPS      4096(AX), Z1, Z5
+	VMULPS      4096(AX), Z2, Z6
+	VADDPS      Z7, Z7, Z7
+	VADDPS      Z8, Z8, Z8
+	VADDPS      Z7, Z5, Z9
+	VADDPS      Z8, Z6, Z10
+	VSUBPS      Z9, Z5, Z5
+	VSUBPS      Z10, Z6, Z6
+	VADDPS      Z7, Z5, Z5
+	VADDPS      Z8, Z6, Z6
+	VMOVUPD     4224(AX), Z7
+	VFMADD213PS Z5, Z1, Z7
+	VMOVUPD     4224(AX), Z1
+	VFMADD213PS Z6, Z2, Z1
+	VADDPS      Z3, Z7, Z2
+	VADDPS      Z4, Z1, Z1
+	VADDPS      Z2, Z9, Z3
+	VADDPS      Z1, Z10, Z4
+	VSUBPS      Z3, Z9, Z5
+	VSUBPS      Z4, Z10, Z6
+	VADDPS      Z2, Z5, Z2
+	VADDPS      Z1, Z6, Z1
+	VMOVUPD     (R9), Z5
+	VMULPS      Z3, Z5, Z5
+	VMOVUPD     64(R9), Z6
+	VMULPS      Z4, Z6, Z6
+	VXORPS      1920(AX), Z5, Z7
+	VXORPS      1920(AX), Z6, Z8
+	VMOVUPD     (R9), Z9
+	VFMADD213PS Z7, Z9, Z3
+	VMOVUPD     64(R9), Z7
+	VFMADD213PS Z8, Z7, Z4
+	VMOVUPD     (R9), Z7
+	VFMADD213PS Z3, Z7, Z2
+	VMOVUPD     64(R9), Z3
+	VFMADD213PS Z4, Z3, Z1
+	VMOVUPD     512(AX), Z3
+	VMAXPS      Z5, Z3, Z3
+	VMOVUPD     512(AX), Z4
+	VMAXPS      Z6, Z4, Z4
+	VMOVUPD     640(AX), Z7
+	VMINPS      Z3, Z7, Z3
+	VMOVUPD     640(AX), Z7
+	VMINPS      Z4, Z7, Z4
+	VMOVUPD     768(AX), Z7
+	VFMADD213PS 896(AX), Z3, Z7
+	VMOVUPD     768(AX), Z8
+	VFMADD213PS 896(AX), Z4, Z8
+	VSUBPS      896(AX), Z7, Z9
+	VSUBPS      896(AX), Z8, Z10
+	VMOVUPD     1152(AX), Z11
+	VFMADD213PS Z3, Z9, Z11
+	VMOVUPD     1152(AX), Z3
+	VFMADD213PS Z4, Z10, Z3
+	VMOVUPD     1024(AX), Z4
+	VFMADD213PS Z11, Z9, Z4
+	VMOVUPD     1024(AX), Z9
+	VFMADD213PS Z3, Z10, Z9
+	VMULPS      Z4, Z4, Z3
+	VMULPS      Z9, Z9, Z10
+	VMOVUPD     1280(AX), Z11
+	VFMADD213PS 1408(AX), Z3, Z11
+	VMOVUPD     1280(AX), Z12
+	VFMADD213PS 1408(AX), Z10, Z12
+	VMULPS      Z4, Z11, Z4
+	VMULPS      Z9, Z12, Z9
+	VMOVUPD     1536(AX), Z11
+	VFMADD213PS (AX), Z3, Z11
+	VMOVUPD     1536(AX), Z3
+	VFMADD213PS (AX), Z10, Z3
+	VADDPS      Z4, Z4, Z10
+	VADDPS      Z9, Z9, Z12
+	VSUBPS      Z4, Z11, Z4
+	VSUBPS      Z9, Z3, Z3
+	VDIVPS      Z4, Z10, Z4
+	VDIVPS      Z3, Z12, Z3
+	VSUBPS      896(AX), Z7, Z9
+	VSUBPS      896(AX), Z8, Z10
+	VMOVUPD     1408(AX), Z11
+	VFMADD213PS 896(AX), Z9, Z11
+	VMOVUPD     1408(AX), Z9
+	VFMADD213PS 896(AX), Z10, Z9
+	VSUBPS      896(AX), Z11, Z10
+	VSUBPS      896(AX), Z9, Z12
+	VSUBPS      Z10, Z7, Z7
+	VSUBPS      Z12, Z8, Z8
+	VPSLLD      $0x17, Z7, Z7
+	VPSLLD      $0x17, Z8, Z8
+	VPSLLD      $0x17, Z11, Z10
+	VPSLLD      $0x17, Z9, Z9
+	VFMADD213PS Z10, Z10, Z4
+	VFMADD213PS Z9, Z9, Z3
+	VMULPS      Z7, Z4, Z4
+	VMULPS      Z8, Z3, Z3
+	VANDPS      256(AX), Z5, Z5
+	VANDPS      256(AX), Z6, Z6
+	VFMADD213PS Z4, Z4, Z2
+	VFMADD213PS Z3, Z3, Z1
+	VCMPPS      $0x01, 6784(AX), Z5, K1
+	VMOVUPD     4608(AX), Z3
+	VMOVUPS     Z2, K1, Z3
+	VCMPPS      $0x01, 6784(AX), Z6, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VCMPPS      $0x0d, 3072(AX), Z0, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z3, K1, Z1
+	VCMPPS      $0x0d, 3072(AX), Z0, K1
+	VMOVUPD     4608(AX), Z3
+	VMOVUPS     Z2, K1, Z3
+	VCMPPS      $0x01, 4352(AX), Z0, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VCMPPS      $0x01, 4352(AX), Z0, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z3, K1, Z1
+	VMOVUPD     (R9), Z3
+	VADDPS      (R9), Z3, Z3
+	VMOVUPD     64(R9), Z4
+	VADDPS      64(R9), Z4, Z4
+	VADDPS      4864(AX), Z3, Z5
+	VADDPS      4864(AX), Z4, Z6
+	VSUBPS      4864(AX), Z5, Z5
+	VSUBPS      4864(AX), Z6, Z6
+	VSUBPS      Z5, Z3, Z3
+	VSUBPS      Z6, Z4, Z4
+	VCMPPS      $0x04, 128(AX), Z3, K1
+	VMOVUPD     4608(AX), Z3
+	VMOVUPS     Z2, K1, Z3
+	VCMPPS      $0x04, 128(AX), Z4, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VMOVUPD     Z3, (R8)
+	VMOVUPD     Z2, 64(R8)
+	ADDQ        $0x00000080, R8
+	ADDQ        $0x00000080, R9
+	SUBQ        $0x00000020, R10
+	JGE         l1408
+
+l1409:
+	ADDQ $0x00000020, R10
+	JZ   l1407
+	SUBQ $0x00000010, R10
+	JL   l1411
+
+l1410:
+	VPADDD      3328(AX), Z0, Z1
+	VANDPS      3456(AX), Z1, Z2
+	VPADDD      3584(AX), Z2, Z2
+	VSUBPS      (AX), Z2, Z2
+	VPSRLD      $0x17, Z1, Z1
+	VORPS       3712(AX), Z1, Z1
+	VSUBPS      3840(AX), Z1, Z1
+	VADDPS      2432(AX), Z2, Z3
+	VDIVPS      Z3, Z2, Z4
+	VSUBPS      2432(AX), Z3, Z5
+	VSUBPS      Z2, Z5, Z5
+	VXORPS      1920(AX), Z4, Z6
+	VFMADD213PS Z2, Z3, Z6
+	VFMADD213PS Z6, Z4, Z5
+	VMULPS      Z4, Z4, Z2
+	VMOVUPD     2560(AX), Z3
+	VFMADD213PS 2688(AX), Z2, Z3
+	VFMADD213PS 2816(AX), Z2, Z3
+	VFMADD213PS 2944(AX), Z2, Z3
+	VMULPS      Z2, Z3, Z2
+	VXORPS      1920(AX), Z4, Z3
+	VADDPS      (AX), Z4, Z6
+	VDIVPS      Z6, Z5, Z5
+	VFMADD213PS Z5, Z3, Z2
+	VMULPS      4096(AX), Z1, Z3
+	VADDPS      Z4, Z4, Z4
+	VADDPS      Z4, Z3, Z5
+	VSUBPS      Z5, Z3, Z3
+	VADDPS      Z4, Z3, Z3
+	VMOVUPD     4224(AX), Z4
+	VFMADD213PS Z3, Z1, Z4
+	VADDPS      Z2, Z4, Z1
+	VADDPS      Z1, Z5, Z2
+	VSUBPS      Z2, Z5, Z3
+	VADDPS      Z1, Z3, Z1
+	VMOVUPD     (R9), Z3
+	VMULPS      Z2, Z3, Z3
+	VXORPS      1920(AX), Z3, Z4
+	VMOVUPD     (R9), Z5
+	VFMADD213PS Z4, Z5, Z2
+	VMOVUPD     (R9), Z4
+	VFMADD213PS Z2, Z4, Z1
+	VMOVUPD     512(AX), Z2
+	VMAXPS      Z3, Z2, Z2
+	VMOVUPD     640(AX), Z4
+	VMINPS      Z2, Z4, Z2
+	VMOVUPD     768(AX), Z4
+	VFMADD213PS 896(AX), Z2, Z4
+	VSUBPS      896(AX), Z4, Z5
+	VMOVUPD     1152(AX), Z6
+	VFMADD213PS Z2, Z5, Z6
+	VMOVUPD     1024(AX), Z2
+	VFMADD213PS Z6, Z5, Z2
+	VMULPS      Z2, Z2, Z5
+	VMOVUPD     1280(AX), Z6
+	VFMADD213PS 1408(AX), Z5, Z6
+	VMULPS      Z2, Z6, Z2
+	VMOVUPD     1536(AX), Z6
+	VFMADD213PS (AX), Z5, Z6
+	VADDPS      Z2, Z2, Z5
+	VSUBPS      Z2, Z6, Z2
+	VDIVPS      Z2, Z5, Z2
+	VSUBPS      896(AX), Z4, Z5
+	VMOVUPD     1408(AX), Z6
+	VFMADD213PS 896(AX), Z5, Z6
+	VSUBPS      896(AX), Z6, Z5
+	VSUBPS      Z5, Z4, Z4
+	VPSLLD      $0x17, Z4, Z4
+	VPSLLD      $0x17, Z6, Z5
+	VFMADD213PS Z5, Z5, Z2
+	VMULPS      Z4, Z2, Z2
+	VANDPS      256(AX), Z3, Z3
+	VFMADD213PS Z2, Z2, Z1
+	VCMPPS      $0x01, 6784(AX), Z3, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VCMPPS      $0x0d, 3072(AX), Z0, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z2, K1, Z1
+	VCMPPS      $0x01, 4352(AX), Z0, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VMOVUPD     (R9), Z1
+	VADDPS      (R9), Z1, Z1
+	VADDPS      4864(AX), Z1, Z3
+	VSUBPS      4864(AX), Z3, Z3
+	VSUBPS      Z3, Z1, Z1
+	VCMPPS      $0x04, 128(AX), Z1, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z2, K1, Z1
+	VMOVUPD     Z1, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	SUBQ        $0x00000010, R10
+	JGE         l1410
+
+l1411:
+	ADDQ        $0x00000010, R10
+	JZ          l1407
+	NEGQ        R10
+	ANDQ        $0x0000000f, R10
+	LEAQ        masks<>+0(SB), R11
+	VMOVUPD     (R11)(R10*4), Z1
+	VPMOVD2M    Z1, K1
+	VMOVUPS.Z   (R9), K1, Z1
+	VPADDD      3328(AX), Z0, Z2
+	VANDPS      3456(AX), Z2, Z3
+	VPADDD      3584(AX), Z3, Z3
+	VSUBPS      (AX), Z3, Z3
+	VPSRLD      $0x17, Z2, Z2
+	VORPS       3712(AX), Z2, Z2
+	VSUBPS      3840(AX), Z2, Z2
+	VADDPS      2432(AX), Z3, Z4
+	VDIVPS      Z4, Z3, Z5
+	VSUBPS      2432(AX), Z4, Z6
+	VSUBPS      Z3, Z6, Z6
+	VXORPS      1920(AX), Z5, Z7
+	VFMADD213PS Z3, Z4, Z7
+	VFMADD213PS Z7, Z5, Z6
+	VMULPS      Z5, Z5, Z3
+	VMOVUPD     2560(AX), Z4
+	VFMADD213PS 2688(AX), Z3, Z4
+	VFMADD213PS 2816(AX), Z3, Z4
+	VFMADD213PS 2944(AX), Z3, Z4
+	VMULPS      Z3, Z4, Z3
+	VXORPS      1920(AX), Z5, Z4
+	VADDPS      (AX), Z5, Z7
+	VDIVPS      Z7, Z6, Z6
+	VFMADD213PS Z6, Z4, Z3
+	VMULPS      4096(AX), Z2, Z4
+	VADDPS      Z5, Z5, Z5
+	VADDPS      Z5, Z4, Z6
+	VSUBPS      Z6, Z4, Z4
+	VADDPS      Z5, Z4, Z4
+	VMOVUPD     4224(AX), Z5
+	VFMADD213PS Z4, Z2, Z5
+	VADDPS      Z3, Z5, Z2
+	VADDPS      Z2, Z6, Z3
+	VSUBPS      Z3, Z6, Z4
+	VADDPS      Z2, Z4, Z2
+	VMULPS      Z3, Z1, Z4
+	VXORPS      1920(AX), Z4, Z5
+	VFMADD213PS Z5, Z1, Z3
+	VFMADD213PS Z3, Z1, Z2
+	VMOVUPD     512(AX), Z3
+	VMAXPS      Z4, Z3, Z3
+	VMOVUPD     640(AX), Z5
+	VMINPS      Z3, Z5, Z3
+	VMOVUPD     768(AX), Z5
+	VFMADD213PS 896(AX), Z3, Z5
+	VSUBPS      896(AX), Z5, Z6
+	VMOVUPD     1152(AX), Z7
+	VFMADD213PS Z3, Z6, Z7
+	VMOVUPD     1024(AX), Z3
+	VFMADD213PS Z7, Z6, Z3
+	VMULPS      Z3, Z3, Z6
+	VMOVUPD     1280(AX), Z7
+	VFMADD213PS 1408(AX), Z6, Z7
+	VMULPS      Z3, Z7, Z3
+	VMOVUPD     1536(AX), Z7
+	VFMADD213PS (AX), Z6, Z7
+	VADDPS      Z3, Z3, Z6
+	VSUBPS      Z3, Z7, Z3
+	VDIVPS      Z3, Z6, Z3
+	VSUBPS      896(AX), Z5, Z6
+	VMOVUPD     1408(AX), Z7
+	VFMADD213PS 896(AX), Z6, Z7
+	VSUBPS      896(AX), Z7, Z6
+	VSUBPS      Z6, Z5, Z5
+	VPSLLD      $0x17, Z5, Z5
+	VPSLLD      $0x17, Z7, Z6
+	VFMADD213PS Z6, Z6, Z3
+	VMULPS      Z5, Z3, Z3
+	VANDPS      256(AX), Z4, Z4
+	VFMADD213PS Z3, Z3, Z2
+	VCMPPS      $0x01, 6784(AX), Z4, K2
+	VMOVUPD     4608(AX), Z3
+	VMOVUPS     Z2, K2, Z3
+	VCMPPS      $0x0d, 3072(AX), Z0, K2
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z3, K2, Z2
+	VCMPPS      $0x01, 4352(AX), Z0, K2
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z2, K2, Z0
+	VADDPS      Z1, Z1, Z1
+	VADDPS      4864(AX), Z1, Z2
+	VSUBPS      4864(AX), Z2, Z2
+	VSUBPS      Z2, Z1, Z1
+	VCMPPS      $0x04, 128(AX), Z1, K2
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z0, K2, Z1
+	VMOVUPS     Z1, K1, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+
+l1407:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l1405
+
+l1406:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l1404:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1412
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l1414
+
+l1413:
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R10
+	VBROADCASTSS (BX), Z0
+	MOVQ         SI, R10
+	SUBQ         $0x00000020, R10
+	JL           l1417
+
+l1416:
+	VMOVUPD     (R9), Z1
+	VPADDD      3328(AX), Z1, Z1
+	VMOVUPD     64(R9), Z2
+	VPADDD      3328(AX), Z2, Z2
+	VANDPS      3456(AX), Z1, Z3
+	VANDPS      3456(AX), Z2, Z4
+	VPADDD      3584(AX), Z3, Z3
+	VPADDD      3584(AX), Z4, Z4
+	VSUBPS      (AX), Z3, Z3
+	VSUBPS      (AX), Z4, Z4
+	VPSRLD      $0x17, Z1, Z1
+	VPSRLD      $0x17, Z2, Z2
+	VORPS       3712(AX), Z1, Z1
+	VORPS       3712(AX), Z2, Z2
+	VSUBPS      3840(AX), Z1, Z1
+	VSUBPS      3840(AX), Z2, Z2
+	VADDPS      2432(AX), Z3, Z5
+	VADDPS      2432(AX), Z4, Z6
+	VDIVPS      Z5, Z3, Z7
+	VDIVPS      Z6, Z4, Z8
+	VSUBPS      2432(AX), Z5, Z9
+	VSUBPS      2432(AX), Z6, Z10
+	VSUBPS      Z3, Z9, Z9
+	VSUBPS      Z4, Z10, Z10
+	VXORPS      1920(AX), Z7, Z11
+	VXORPS      1920(AX), Z8, Z12
+	VFMADD213PS Z3, Z5, Z11
+	VFMADD213PS Z4, Z6, Z12
+	VFMADD213PS Z11, Z7, Z9
+	VFMADD213PS Z12, Z8, Z10
+	VMULPS      Z7, Z7, Z3
+	VMULPS      Z8, Z8, Z4
+	VMOVUPD     2560(AX), Z5
+	VFMADD213PS 2688(AX), Z3, Z5
+	VMOVUPD     2560(AX), Z6
+	VFMADD213PS 2688(AX), Z4, Z6
+	VFMADD213PS 2816(AX), Z3, Z5
+	VFMADD213PS 2816(AX), Z4, Z6
+	VFMADD213PS 2944(AX), Z3, Z5
+	VFMADD213PS 2944(AX), Z4, Z6
+	VMULPS      Z3, Z5, Z3
+	VMULPS      Z4, Z6, Z4
+	VXORPS      1920(AX), Z7, Z5
+	VXORPS      1920(AX), Z8, Z6
+	VADDPS      (AX), Z7, Z11
+	VADDPS      (AX), Z8, Z12
+	VDIVPS      Z11, Z9, Z9
+	VDIVPS      Z12, Z10, Z10
+	VFMADD213PS Z9, Z5, Z3
+	VFMADD213PS Z10, Z6, Z4
+	VMULPS      4096(AX), Z1, Z5
+	VMULPS      4096(AX), Z2, Z6
+	VADDPS      Z7, Z7, Z7
+	VADDPS      Z8, Z8, Z8
+	VADDPS      Z7, Z5, Z9
+	VADDPS      Z8, Z6, Z10
+	VSUBPS      Z9, Z5, Z5
+	VSUBPS      Z10, Z6, Z6
+	VADDPS      Z7, Z5, Z5
+	VADDPS      Z8, Z6, Z6
+	VMOVUPD     4224(AX), Z7
+	VFMADD213PS Z5, Z1, Z7
+	VMOVUPD     4224(AX), Z1
+	VFMADD213PS Z6, Z2, Z1
+	VADDPS      Z3, Z7, Z2
+	VADDPS      Z4, Z1, Z1
+	VADDPS      Z2, Z9, Z3
+	VADDPS      Z1, Z10, Z4
+	VSUBPS      Z3, Z9, Z5
+	VSUBPS      Z4, Z10, Z6
+	VADDPS      Z2, Z5, Z2
+	VADDPS      Z1, Z6, Z1
+	VMULPS      Z3, Z0, Z5
+	VMULPS      Z4, Z0, Z6
+	VXORPS      1920(AX), Z5, Z7
+	VXORPS      1920(AX), Z6, Z8
+	VFMADD213PS Z7, Z0, Z3
+	VFMADD213PS Z8, Z0, Z4
+	VFMADD213PS Z3, Z0, Z2
+	VFMADD213PS Z4, Z0, Z1
+	VMOVUPD     512(AX), Z3
+	VMAXPS      Z5, Z3, Z3
+	VMOVUPD     512(AX), Z4
+	VMAXPS      Z6, Z4, Z4
+	VMOVUPD     640(AX), Z7
+	VMINPS      Z3, Z7, Z3
+	VMOVUPD     640(AX), Z7
+	VMINPS      Z4, Z7, Z4
+	VMOVUPD     768(AX), Z7
+	VFMADD213PS 896(AX), Z3, Z7
+	VMOVUPD     768(AX), Z8
+	VFMADD213PS 896(AX), Z4, Z8
+	VSUBPS      896(AX), Z7, Z9
+	VSUBPS      896(AX), Z8, Z10
+	VMOVUPD     1152(AX), Z11
+	VFMADD213PS Z3, Z9, Z11
+	VMOVUPD     1152(AX), Z3
+	VFMADD213PS Z4, Z10, Z3
+	VMOVUPD     1024(AX), Z4
+	VFMADD213PS Z11, Z9, Z4
+	VMOVUPD     1024(AX), Z9
+	VFMADD213PS Z3, Z10, Z9
+	VMULPS      Z4, Z4, Z3
+	VMULPS      Z9, Z9, Z10
+	VMOVUPD     1280(AX), Z11
+	VFMADD213PS 1408(AX), Z3, Z11
+	VMOVUPD     1280(AX), Z12
+	VFMADD213PS 1408(AX), Z10, Z12
+	VMULPS      Z4, Z11, Z4
+	VMULPS      Z9, Z12, Z9
+	VMOVUPD     1536(AX), Z11
+	VFMADD213PS (AX), Z3, Z11
+	VMOVUPD     1536(AX), Z3
+	VFMADD213PS (AX), Z10, Z3
+	VADDPS      Z4, Z4, Z10
+	VADDPS      Z9, Z9, Z12
+	VSUBPS      Z4, Z11, Z4
+	VSUBPS      Z9, Z3, Z3
+	VDIVPS      Z4, Z10, Z4
+	VDIVPS      Z3, Z12, Z3
+	VSUBPS      896(AX), Z7, Z9
+	VSUBPS      896(AX), Z8, Z10
+	VMOVUPD     1408(AX), Z11
+	VFMADD213PS 896(AX), Z9, Z11
+	VMOVUPD     1408(AX), Z9
+	VFMADD213PS 896(AX), Z10, Z9
+	VSUBPS      896(AX), Z11, Z10
+	VSUBPS      896(AX), Z9, Z12
+	VSUBPS      Z10, Z7, Z7
+	VSUBPS      Z12, Z8, Z8
+	VPSLLD      $0x17, Z7, Z7
+	VPSLLD      $0x17, Z8, Z8
+	VPSLLD      $0x17, Z11, Z10
+	VPSLLD      $0x17, Z9, Z9
+	VFMADD213PS Z10, Z10, Z4
+	VFMADD213PS Z9, Z9, Z3
+	VMULPS      Z7, Z4, Z4
+	VMULPS      Z8, Z3, Z3
+	VANDPS      256(AX), Z5, Z5
+	VANDPS      256(AX), Z6, Z6
+	VFMADD213PS Z4, Z4, Z2
+	VFMADD213PS Z3, Z3, Z1
+	VCMPPS      $0x01, 6784(AX), Z5, K1
+	VMOVUPD     4608(AX), Z3
+	VMOVUPS     Z2, K1, Z3
+	VCMPPS      $0x01, 6784(AX), Z6, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VMOVUPD     (R9), Z1
+	VCMPPS      $0x0d, 3072(AX), Z1, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z3, K1, Z1
+	VMOVUPD     64(R9), Z3
+	VCMPPS      $0x0d, 3072(AX), Z3, K1
+	VMOVUPD     4608(AX), Z3
+	VMOVUPS     Z2, K1, Z3
+	VMOVUPD     (R9), Z2
+	VCMPPS      $0x01, 4352(AX), Z2, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VMOVUPD     64(R9), Z1
+	VCMPPS      $0x01, 4352(AX), Z1, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z3, K1, Z1
+	VADDPS      Z0, Z0, Z3
+	VADDPS      Z0, Z0, Z4
+	VADDPS      4864(AX), Z3, Z5
+	VADDPS      4864(AX), Z4, Z6
+	VSUBPS      4864(AX), Z5, Z5
+	VSUBPS      4864(AX), Z6, Z6
+	VSUBPS      Z5, Z3, Z3
+	VSUBPS      Z6, Z4, Z4
+	VCMPPS      $0x04, 128(AX), Z3, K1
+	VMOVUPD     4608(AX), Z3
+	VMOVUPS     Z2, K1, Z3
+	VCMPPS      $0x04, 128(AX), Z4, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VMOVUPD     Z3, (R8)
+	VMOVUPD     Z2, 64(R8)
+	ADDQ        $0x00000080, R8
+	ADDQ        $0x00000080, R9
+	SUBQ        $0x00000020, R10
+	JGE         l1416
+
+l1417:
+	ADDQ $0x00000020, R10
+	JZ   l1415
+	SUBQ $0x00000010, R10
+	JL   l1419
+
+l1418:
+	VMOVUPD     (R9), Z1
+	VPADDD      3328(AX), Z1, Z1
+	VANDPS      3456(AX), Z1, Z2
+	VPADDD      3584(AX), Z2, Z2
+	VSUBPS      (AX), Z2, Z2
+	VPSRLD      $0x17, Z1, Z1
+	VORPS       3712(AX), Z1, Z1
+	VSUBPS      3840(AX), Z1, Z1
+	VADDPS      2432(AX), Z2, Z3
+	VDIVPS      Z3, Z2, Z4
+	VSUBPS      2432(AX), Z3, Z5
+	VSUBPS      Z2, Z5, Z5
+	VXORPS      1920(AX), Z4, Z6
+	VFMADD213PS Z2, Z3, Z6
+	VFMADD213PS Z6, Z4, Z5
+	VMULPS      Z4, Z4, Z2
+	VMOVUPD     2560(AX), Z3
+	VFMADD213PS 2688(AX), Z2, Z3
+	VFMADD213PS 2816(AX), Z2, Z3
+	VFMADD213PS 2944(AX), Z2, Z3
+	VMULPS      Z2, Z3, Z2
+	VXORPS      1920(AX), Z4, Z3
+	VADDPS      (AX), Z4, Z6
+	VDIVPS      Z6, Z5, Z5
+	VFMADD213PS Z5, Z3, Z2
+	VMULPS      4096(AX), Z1, Z3
+	VADDPS      Z4, Z4, Z4
+	VADDPS      Z4, Z3, Z5
+	VSUBPS      Z5, Z3, Z3
+	VADDPS      Z4, Z3, Z3
+	VMOVUPD     4224(AX), Z4
+	VFMADD213PS Z3, Z1, Z4
+	VADDPS      Z2, Z4, Z1
+	VADDPS      Z1, Z5, Z2
+	VSUBPS      Z2, Z5, Z3
+	VADDPS      Z1, Z3, Z1
+	VMULPS      Z2, Z0, Z3
+	VXORPS      1920(AX), Z3, Z4
+	VFMADD213PS Z4, Z0, Z2
+	VFMADD213PS Z2, Z0, Z1
+	VMOVUPD     512(AX), Z2
+	VMAXPS      Z3, Z2, Z2
+	VMOVUPD     640(AX), Z4
+	VMINPS      Z2, Z4, Z2
+	VMOVUPD     768(AX), Z4
+	VFMADD213PS 896(AX), Z2, Z4
+	VSUBPS      896(AX), Z4, Z5
+	VMOVUPD     1152(AX), Z6
+	VFMADD213PS Z2, Z5, Z6
+	VMOVUPD     1024(AX), Z2
+	VFMADD213PS Z6, Z5, Z2
+	VMULPS      Z2, Z2, Z5
+	VMOVUPD     1280(AX), Z6
+	VFMADD213PS 1408(AX), Z5, Z6
+	VMULPS      Z2, Z6, Z2
+	VMOVUPD     1536(AX), Z6
+	VFMADD213PS (AX), Z5, Z6
+	VADDPS      Z2, Z2, Z5
+	VSUBPS      Z2, Z6, Z2
+	VDIVPS      Z2, Z5, Z2
+	VSUBPS      896(AX), Z4, Z5
+	VMOVUPD     1408(AX), Z6
+	VFMADD213PS 896(AX), Z5, Z6
+	VSUBPS      896(AX), Z6, Z5
+	VSUBPS      Z5, Z4, Z4
+	VPSLLD      $0x17, Z4, Z4
+	VPSLLD      $0x17, Z6, Z5
+	VFMADD213PS Z5, Z5, Z2
+	VMULPS      Z4, Z2, Z2
+	VANDPS      256(AX), Z3, Z3
+	VFMADD213PS Z2, Z2, Z1
+	VCMPPS      $0x01, 6784(AX), Z3, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VMOVUPD     (R9), Z1
+	VCMPPS      $0x0d, 3072(AX), Z1, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z2, K1, Z1
+	VMOVUPD     (R9), Z2
+	VCMPPS      $0x01, 4352(AX), Z2, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VADDPS      Z0, Z0, Z1
+	VADDPS      4864(AX), Z1, Z3
+	VSUBPS      4864(AX), Z3, Z3
+	VSUBPS      Z3, Z1, Z1
+	VCMPPS      $0x04, 128(AX), Z1, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z2, K1, Z1
+	VMOVUPD     Z1, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	SUBQ        $0x00000010, R10
+	JGE         l1418
+
+l1419:
+	ADDQ        $0x00000010, R10
+	JZ          l1415
+	NEGQ        R10
+	ANDQ        $0x0000000f, R10
+	LEAQ        masks<>+0(SB), R11
+	VMOVUPD     (R11)(R10*4), Z1
+	VPMOVD2M    Z1, K1
+	VMOVUPS.Z   (R9), K1, Z1
+	VPADDD      3328(AX), Z1, Z2
+	VANDPS      3456(AX), Z2, Z3
+	VPADDD      3584(AX), Z3, Z3
+	VSUBPS      (AX), Z3, Z3
+	VPSRLD      $0x17, Z2, Z2
+	VORPS       3712(AX), Z2, Z2
+	VSUBPS      3840(AX), Z2, Z2
+	VADDPS      2432(AX), Z3, Z4
+	VDIVPS      Z4, Z3, Z5
+	VSUBPS      2432(AX), Z4, Z6
+	VSUBPS      Z3, Z6, Z6
+	VXORPS      1920(AX), Z5, Z7
+	VFMADD213PS Z3, Z4, Z7
+	VFMADD213PS Z7, Z5, Z6
+	VMULPS      Z5, Z5, Z3
+	VMOVUPD     2560(AX), Z4
+	VFMADD213PS 2688(AX), Z3, Z4
+	VFMADD213PS 2816(AX), Z3, Z4
+	VFMADD213PS 2944(AX), Z3, Z4
+	VMULPS      Z3, Z4, Z3
+	VXORPS      1920(AX), Z5, Z4
+	VADDPS      (AX), Z5, Z7
+	VDIVPS      Z7, Z6, Z6
+	VFMADD213PS Z6, Z4, Z3
+	VMULPS      4096(AX), Z2, Z4
+	VADDPS      Z5, Z5, Z5
+	VADDPS      Z5, Z4, Z6
+	VSUBPS      Z6, Z4, Z4
+	VADDPS      Z5, Z4, Z4
+	VMOVUPD     4224(AX), Z5
+	VFMADD213PS Z4, Z2, Z5
+	VADDPS      Z3, Z5, Z2
+	VADDPS      Z2, Z6, Z3
+	VSUBPS      Z3, Z6, Z4
+	VADDPS      Z2, Z4, Z2
+	VMULPS      Z3, Z0, Z4
+	VXORPS      1920(AX), Z4, Z5
+	VFMADD213PS Z5, Z0, Z3
+	VFMADD213PS Z3, Z0, Z2
+	VMOVUPD     512(AX), Z3
+	VMAXPS      Z4, Z3, Z3
+	VMOVUPD     640(AX), Z5
+	VMINPS      Z3, Z5, Z3
+	VMOVUPD     768(AX), Z5
+	VFMADD213PS 896(AX), Z3, Z5
+	VSUBPS      896(AX), Z5, Z6
+	VMOVUPD     1152(AX), Z7
+	VFMADD213PS Z3, Z6, Z7
+	VMOVUPD     1024(AX), Z3
+	VFMADD213PS Z7, Z6, Z3
+	VMULPS      Z3, Z3, Z6
+	VMOVUPD     1280(AX), Z7
+	VFMADD213PS 1408(AX), Z6, Z7
+	VMULPS      Z3, Z7, Z3
+	VMOVUPD     1536(AX), Z7
+	VFMADD213PS (AX), Z6, Z7
+	VADDPS      Z3, Z3, Z6
+	VSUBPS      Z3, Z7, Z3
+	VDIVPS      Z3, Z6, Z3
+	VSUBPS      896(AX), Z5, Z6
+	VMOVUPD     1408(AX), Z7
+	VFMADD213PS 896(AX), Z6, Z7
+	VSUBPS      896(AX), Z7, Z6
+	VSUBPS      Z6, Z5, Z5
+	VPSLLD      $0x17, Z5, Z5
+	VPSLLD      $0x17, Z7, Z6
+	VFMADD213PS Z6, Z6, Z3
+	VMULPS      Z5, Z3, Z3
+	VANDPS      256(AX), Z4, Z4
+	VFMADD213PS Z3, Z3, Z2
+	VCMPPS      $0x01, 6784(AX), Z4, K2
+	VMOVUPD     4608(AX), Z3
+	VMOVUPS     Z2, K2, Z3
+	VCMPPS      $0x0d, 3072(AX), Z1, K2
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z3, K2, Z2
+	VCMPPS      $0x01, 4352(AX), Z1, K2
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z2, K2, Z1
+	VADDPS      Z0, Z0, Z0
+	VADDPS      4864(AX), Z0, Z2
+	VSUBPS      4864(AX), Z2, Z2
+	VSUBPS      Z2, Z0, Z0
+	VCMPPS      $0x04, 128(AX), Z0, K2
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z1, K2, Z0
+	VMOVUPS     Z0, K1, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+
+l1415:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l1413
+
+l1414:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l1412:
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l1421
+
+l1420:
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+	MOVQ SI, R11
+	SUBQ $0x00000020, R11
+	JL   l1424
+
+l1423:
+	VMOVUPD     (R9), Z0
+	VPADDD      3328(AX), Z0, Z0
+	VMOVUPD     64(R9), Z1
+	VPADDD      3328(AX), Z1, Z1
+	VANDPS      3456(AX), Z0, Z2
+	VANDPS      3456(AX), Z1, Z3
+	VPADDD      3584(AX), Z2, Z2
+	VPADDD      3584(AX), Z3, Z3
+	VSUBPS      (AX), Z2, Z2
+	VSUBPS      (AX), Z3, Z3
+	VPSRLD      $0x17, Z0, Z0
+	VPSRLD      $0x17, Z1, Z1
+	VORPS       3712(AX), Z0, Z0
+	VORPS       3712(AX), Z1, Z1
+	VSUBPS      3840(AX), Z0, Z0
+	VSUBPS      3840(AX), Z1, Z1
+	VADDPS      2432(AX), Z2, Z4
+	VADDPS      2432(AX), Z3, Z5
+	VDIVPS      Z4, Z2, Z6
+	VDIVPS      Z5, Z3, Z7
+	VSUBPS      2432(AX), Z4, Z8
+	VSUBPS      2432(AX), Z5, Z9
+	VSUBPS      Z2, Z8, Z8
+	VSUBPS      Z3, Z9, Z9
+	VXORPS      1920(AX), Z6, Z10
+	VXORPS      1920(AX), Z7, Z11
+	VFMADD213PS Z2, Z4, Z10
+	VFMADD213PS Z3, Z5, Z11
+	VFMADD213PS Z10, Z6, Z8
+	VFMADD213PS Z11, Z7, Z9
+	VMULPS      Z6, Z6, Z2
+	VMULPS      Z7, Z7, Z3
+	VMOVUPD     2560(AX), Z4
+	VFMADD213PS 2688(AX), Z2, Z4
+	VMOVUPD     2560(AX), Z5
+	VFMADD213PS 2688(AX), Z3, Z5
+	VFMADD213PS 2816(AX), Z2, Z4
+	VFMADD213PS 2816(AX), Z3, Z5
+	VFMADD213PS 2944(AX), Z2, Z4
+	VFMADD213PS 2944(AX), Z3, Z5
+	VMULPS      Z2, Z4, Z2
+	VMULPS      Z3, Z5, Z3
+	VXORPS      1920(AX), Z6, Z4
+	VXORPS      1920(AX), Z7, Z5
+	VADDPS      (AX), Z6, Z10
+	VADDPS      (AX), Z7, Z11
+	VDIVPS      Z10, Z8, Z8
+	VDIVPS      Z11, Z9, Z9
+	VFMADD213PS Z8, Z4, Z2
+	VFMADD213PS Z9, Z5, Z3
+	VMULPS      4096(AX), Z0, Z4
+	VMULPS      4096(AX), Z1, Z5
+	VADDPS      Z6, Z6, Z6
+	VADDPS      Z7, Z7, Z7
+	VADDPS      Z6, Z4, Z8
+	VADDPS      Z7, Z5, Z9
+	VSUBPS      Z8, Z4, Z4
+	VSUBPS      Z9, Z5, Z5
+	VADDPS      Z6, Z4, Z4
+	VADDPS      Z7, Z5, Z5
+	VMOVUPD     4224(AX), Z6
+	VFMADD213PS Z4, Z0, Z6
+	VMOVUPD     4224(AX), Z0
+	VFMADD213PS Z5, Z1, Z0
+	VADDPS      Z2, Z6, Z1
+	VADDPS      Z3, Z0, Z0
+	VADDPS      Z1, Z8, Z2
+	VADDPS      Z0, Z9, Z3
+	VSUBPS      Z2, Z8, Z4
+	VSUBPS      Z3, Z9, Z5
+	VADDPS      Z1, Z4, Z1
+	VADDPS      Z0, Z5, Z0
+	VMOVUPD     (R10), Z4
+	VMULPS      Z2, Z4, Z4
+	VMOVUPD     64(R10), Z5
+	VMULPS      Z3, Z5, Z5
+	VXORPS      1920(AX), Z4, Z6
+	VXORPS      1920(AX), Z5, Z7
+	VMOVUPD     (R10), Z8
+	VFMADD213PS Z6, Z8, Z2
+	VMOVUPD     64(R10), Z6
+	VFMADD213PS Z7, Z6, Z3
+	VMOVUPD     (R10), Z6
+	VFMADD213PS Z2, Z6, Z1
+	VMOVUPD     64(R10), Z2
+	VFMADD213PS Z3, Z2, Z0
+	VMOVUPD     512(AX), Z2
+	VMAXPS      Z4, Z2, Z2
+	VMOVUPD     512(AX), Z3
+	VMAXPS      Z5, Z3, Z3
+	VMOVUPD     640(AX), Z6
+	VMINPS      Z2, Z6, Z2
+	VMOVUPD     640(AX), Z6
+	VMINPS      Z3, Z6, Z3
+	VMOVUPD     768(AX), Z6
+	VFMADD213PS 896(AX), Z2, Z6
+	VMOVUPD     768(AX), Z7
+	VFMADD213PS 896(AX), Z3, Z7
+	VSUBPS      896(AX), Z6, Z8
+	VSUBPS      896(AX), Z7, Z9
+	VMOVUPD     1152(AX), Z10
+	VFMADD213PS Z2, Z8, Z10
+	VMOVUPD     1152(AX), Z2
+	VFMADD213PS Z3, Z9, Z2
+	VMOVUPD     1024(AX), Z3
+	VFMADD213PS Z10, Z8, Z3
+	VMOVUPD     1024(AX), Z8
+	VFMADD213PS Z2, Z9, Z8
+	VMULPS      Z3, Z3, Z2
+	VMULPS      Z8, Z8, Z9
+	VMOVUPD     1280(AX), Z10
+	VFMADD213PS 1408(AX), Z2, Z10
+	VMOVUPD     1280(AX), Z11
+	VFMADD213PS 1408(AX), Z9, Z11
+	VMULPS      Z3, Z10, Z3
+	VMULPS      Z8, Z11, Z8
+	VMOVUPD     1536(AX), Z10
+	VFMADD213PS (AX), Z2, Z10
+	VMOVUPD     1536(AX), Z2
+	VFMADD213PS (AX), Z9, Z2
+	VADDPS      Z3, Z3, Z9
+	VADDPS      Z8, Z8, Z11
+	VSUBPS      Z3, Z10, Z3
+	VSUBPS      Z8, Z2, Z2
+	VDIVPS      Z3, Z9, Z3
+	VDIVPS      Z2, Z11, Z2
+	VSUBPS      896(AX), Z6, Z8
+	VSUBPS      896(AX), Z7, Z9
+	VMOVUPD     1408(AX), Z10
+	VFMADD213PS 896(AX), Z8, Z10
+	VMOVUPD     1408(AX), Z8
+	VFMADD213PS 896(AX), Z9, Z8
+	VSUBPS      896(AX), Z10, Z9
+	VSUBPS      896(AX), Z8, Z11
+	VSUBPS      Z9, Z6, Z6
+	VSUBPS      Z11, Z7, Z7
+	VPSLLD      $0x17, Z6, Z6
+	VPSLLD      $0x17, Z7, Z7
+	VPSLLD      $0x17, Z10, Z9
+	VPSLLD      $0x17, Z8, Z8
+	VFMADD213PS Z9, Z9, Z3
+	VFMADD213PS Z8, Z8, Z2
+	VMULPS      Z6, Z3, Z3
+	VMULPS      Z7, Z2, Z2
+	VANDPS      256(AX), Z4, Z4
+	VANDPS      256(AX), Z5, Z5
+	VFMADD213PS Z3, Z3, Z1
+	VFMADD213PS Z2, Z2, Z0
+	VCMPPS      $0x01, 6784(AX), Z4, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VCMPPS      $0x01, 6784(AX), Z5, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z0, K1, Z1
+	VMOVUPD     (R9), Z0
+	VCMPPS      $0x0d, 3072(AX), Z0, K1
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z2, K1, Z0
+	VMOVUPD     64(R9), Z2
+	VCMPPS      $0x0d, 3072(AX), Z2, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VMOVUPD     (R9), Z1
+	VCMPPS      $0x01, 4352(AX), Z1, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z0, K1, Z1
+	VMOVUPD     64(R9), Z0
+	VCMPPS      $0x01, 4352(AX), Z0, K1
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z2, K1, Z0
+	VMOVUPD     (R10), Z2
+	VADDPS      (R10), Z2, Z2
+	VMOVUPD     64(R10), Z3
+	VADDPS      64(R10), Z3, Z3
+	VADDPS      4864(AX), Z2, Z4
+	VADDPS      4864(AX), Z3, Z5
+	VSUBPS      4864(AX), Z4, Z4
+	VSUBPS      4864(AX), Z5, Z5
+	VSUBPS      Z4, Z2, Z2
+	VSUBPS      Z5, Z3, Z3
+	VCMPPS      $0x04, 128(AX), Z2, K1
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z1, K1, Z2
+	VCMPPS      $0x04, 128(AX), Z3, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z0, K1, Z1
+	VMOVUPD     Z2, (R8)
+	VMOVUPD     Z1, 64(R8)
+	ADDQ        $0x00000080, R8
+	ADDQ        $0x00000080, R9
+	ADDQ        $0x00000080, R10
+	SUBQ        $0x00000020, R11
+	JGE         l1423
+
+l1424:
+	ADDQ $0x00000020, R11
+	JZ   l1422
+	SUBQ $0x00000010, R11
+	JL   l1426
+
+l1425:
+	VMOVUPD     (R9), Z0
+	VPADDD      3328(AX), Z0, Z0
+	VANDPS      3456(AX), Z0, Z1
+	VPADDD      3584(AX), Z1, Z1
+	VSUBPS      (AX), Z1, Z1
+	VPSRLD      $0x17, Z0, Z0
+	VORPS       3712(AX), Z0, Z0
+	VSUBPS      3840(AX), Z0, Z0
+	VADDPS      2432(AX), Z1, Z2
+	VDIVPS      Z2, Z1, Z3
+	VSUBPS      2432(AX), Z2, Z4
+	VSUBPS      Z1, Z4, Z4
+	VXORPS      1920(AX), Z3, Z5
+	VFMADD213PS Z1, Z2, Z5
+	VFMADD213PS Z5, Z3, Z4
+	VMULPS      Z3, Z3, Z1
+	VMOVUPD     2560(AX), Z2
+	VFMADD213PS 2688(AX), Z1, Z2
+	VFMADD213PS 2816(AX), Z1, Z2
+	VFMADD213PS 2944(AX), Z1, Z2
+	VMULPS      Z1, Z2, Z1
+	VXORPS      1920(AX), Z3, Z2
+	VADDPS      (AX), Z3, Z5
+	VDIVPS      Z5, Z4, Z4
+	VFMADD213PS Z4, Z2, Z1
+	VMULPS      4096(AX), Z0, Z2
+	VADDPS      Z3, Z3, Z3
+	VADDPS      Z3, Z2, Z4
+	VSUBPS      Z4, Z2, Z2
+	VADDPS      Z3, Z2, Z2
+	VMOVUPD     4224(AX), Z3
+	VFMADD213PS Z2, Z0, Z3
+	VADDPS      Z1, Z3, Z0
+	VADDPS      Z0, Z4, Z1
+	VSUBPS      Z1, Z4, Z2
+	VADDPS      Z0, Z2, Z0
+	VMOVUPD     (R10), Z2
+	VMULPS      Z1, Z2, Z2
+	VXORPS      1920(AX), Z2, Z3
+	VMOVUPD     (R10), Z4
+	VFMADD213PS Z3, Z4, Z1
+	VMOVUPD     (R10), Z3
+	VFMADD213PS Z1, Z3, Z0
+	VMOVUPD     512(AX), Z1
+	VMAXPS      Z2, Z1, Z1
+	VMOVUPD     640(AX), Z3
+	VMINPS      Z1, Z3, Z1
+	VMOVUPD     768(AX), Z3
+	VFMADD213PS 896(AX), Z1, Z3
+	VSUBPS      896(AX), Z3, Z4
+	VMOVUPD     1152(AX), Z5
+	VFMADD213PS Z1, Z4, Z5
+	VMOVUPD     1024(AX), Z1
+	VFMADD213PS Z5, Z4, Z1
+	VMULPS      Z1, Z1, Z4
+	VMOVUPD     1280(AX), Z5
+	VFMADD213PS 1408(AX), Z4, Z5
+	VMULPS      Z1, Z5, Z1
+	VMOVUPD     1536(AX), Z5
+	VFMADD213PS (AX), Z4, Z5
+	VADDPS      Z1, Z1, Z4
+	VSUBPS      Z1, Z5, Z1
+	VDIVPS      Z1, Z4, Z1
+	VSUBPS      896(AX), Z3, Z4
+	VMOVUPD     1408(AX), Z5
+	VFMADD213PS 896(AX), Z4, Z5
+	VSUBPS      896(AX), Z5, Z4
+	VSUBPS      Z4, Z3, Z3
+	VPSLLD      $0x17, Z3, Z3
+	VPSLLD      $0x17, Z5, Z4
+	VFMADD213PS Z4, Z4, Z1
+	VMULPS      Z3, Z1, Z1
+	VANDPS      256(AX), Z2, Z2
+	VFMADD213PS Z1, Z1, Z0
+	VCMPPS      $0x01, 6784(AX), Z2, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z0, K1, Z1
+	VMOVUPD     (R9), Z0
+	VCMPPS      $0x0d, 3072(AX), Z0, K1
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z1, K1, Z0
+	VMOVUPD     (R9), Z1
+	VCMPPS      $0x01, 4352(AX), Z1, K1
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z0, K1, Z1
+	VMOVUPD     (R10), Z0
+	VADDPS      (R10), Z0, Z0
+	VADDPS      4864(AX), Z0, Z2
+	VSUBPS      4864(AX), Z2, Z2
+	VSUBPS      Z2, Z0, Z0
+	VCMPPS      $0x04, 128(AX), Z0, K1
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z1, K1, Z0
+	VMOVUPD     Z0, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x00000010, R11
+	JGE         l1425
+
+l1426:
+	ADDQ        $0x00000010, R11
+	JZ          l1422
+	NEGQ        R11
+	ANDQ        $0x0000000f, R11
+	LEAQ        masks<>+0(SB), R12
+	VMOVUPD     (R12)(R11*4), Z0
+	VPMOVD2M    Z0, K1
+	VMOVUPS.Z   (R9), K1, Z0
+	VMOVUPS.Z   (R10), K1, Z1
+	VPADDD      3328(AX), Z0, Z2
+	VANDPS      3456(AX), Z2, Z3
+	VPADDD      3584(AX), Z3, Z3
+	VSUBPS      (AX), Z3, Z3
+	VPSRLD      $0x17, Z2, Z2
+	VORPS       3712(AX), Z2, Z2
+	VSUBPS      3840(AX), Z2, Z2
+	VADDPS      2432(AX), Z3, Z4
+	VDIVPS      Z4, Z3, Z5
+	VSUBPS      2432(AX), Z4, Z6
+	VSUBPS      Z3, Z6, Z6
+	VXORPS      1920(AX), Z5, Z7
+	VFMADD213PS Z3, Z4, Z7
+	VFMADD213PS Z7, Z5, Z6
+	VMULPS      Z5, Z5, Z3
+	VMOVUPD     2560(AX), Z4
+	VFMADD213PS 2688(AX), Z3, Z4
+	VFMADD213PS 2816(AX), Z3, Z4
+	VFMADD213PS 2944(AX), Z3, Z4
+	VMULPS      Z3, Z4, Z3
+	VXORPS      1920(AX), Z5, Z4
+	VADDPS      (AX), Z5, Z7
+	VDIVPS      Z7, Z6, Z6
+	VFMADD213PS Z6, Z4, Z3
+	VMULPS      4096(AX), Z2, Z4
+	VADDPS      Z5, Z5, Z5
+	VADDPS      Z5, Z4, Z6
+	VSUBPS      Z6, Z4, Z4
+	VADDPS      Z5, Z4, Z4
+	VMOVUPD     4224(AX), Z5
+	VFMADD213PS Z4, Z2, Z5
+	VADDPS      Z3, Z5, Z2
+	VADDPS      Z2, Z6, Z3
+	VSUBPS      Z3, Z6, Z4
+	VADDPS      Z2, Z4, Z2
+	VMULPS      Z3, Z1, Z4
+	VXORPS      1920(AX), Z4, Z5
+	VFMADD213PS Z5, Z1, Z3
+	VFMADD213PS Z3, Z1, Z2
+	VMOVUPD     512(AX), Z3
+	VMAXPS      Z4, Z3, Z3
+	VMOVUPD     640(AX), Z5
+	VMINPS      Z3, Z5, Z3
+	VMOVUPD     768(AX), Z5
+	VFMADD213PS 896(AX), Z3, Z5
+	VSUBPS      896(AX), Z5, Z6
+	VMOVUPD     1152(AX), Z7
+	VFMADD213PS Z3, Z6, Z7
+	VMOVUPD     1024(AX), Z3
+	VFMADD213PS Z7, Z6, Z3
+	VMULPS      Z3, Z3, Z6
+	VMOVUPD     1280(AX), Z7
+	VFMADD213PS 1408(AX), Z6, Z7
+	VMULPS      Z3, Z7, Z3
+	VMOVUPD     1536(AX), Z7
+	VFMADD213PS (AX), Z6, Z7
+	VADDPS      Z3, Z3, Z6
+	VSUBPS      Z3, Z7, Z3
+	VDIVPS      Z3, Z6, Z3
+	VSUBPS      896(AX), Z5, Z6
+	VMOVUPD     1408(AX), Z7
+	VFMADD213PS 896(AX), Z6, Z7
+	VSUBPS      896(AX), Z7, Z6
+	VSUBPS      Z6, Z5, Z5
+	VPSLLD      $0x17, Z5, Z5
+	VPSLLD      $0x17, Z7, Z6
+	VFMADD213PS Z6, Z6, Z3
+	VMULPS      Z5, Z3, Z3
+	VANDPS      256(AX), Z4, Z4
+	VFMADD213PS Z3, Z3, Z2
+	VCMPPS      $0x01, 6784(AX), Z4, K2
+	VMOVUPD     4608(AX), Z3
+	VMOVUPS     Z2, K2, Z3
+	VCMPPS      $0x0d, 3072(AX), Z0, K2
+	VMOVUPD     4608(AX), Z2
+	VMOVUPS     Z3, K2, Z2
+	VCMPPS      $0x01, 4352(AX), Z0, K2
+	VMOVUPD     4608(AX), Z0
+	VMOVUPS     Z2, K2, Z0
+	VADDPS      Z1, Z1, Z1
+	VADDPS      4864(AX), Z1, Z2
+	VSUBPS      4864(AX), Z2, Z2
+	VSUBPS      Z2, Z1, Z1
+	VCMPPS      $0x04, 128(AX), Z1, K2
+	VMOVUPD     4608(AX), Z1
+	VMOVUPS     Z0, K2, Z1
+	VMOVUPS     Z1, K1, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+
+l1422:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l1420
+
+l1421:
+	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
@@ -21848,10 +23446,9 @@ TEXT ·transposeFloat32AVX2(SB), NOSPLIT, $0-48
 	MOVQ aStride+40(FP), AX
 	MOVQ cStride+32(FP), CX
 	SUBQ $0x00000008, cols+24(FP)
-	JL   l1360
+	JL   l1428
 
-l1359:
-	NOP
+l1427:
 	MOVQ   a+8(FP), DX
 	LEAQ   (DX)(AX*2), BX
 	ADDQ   AX, BX
@@ -21866,10 +23463,9 @@ l1359:
 	ADDQ   R10, R9
 	MOVQ   rows+16(FP), R10
 	SUBQ   $0x00000004, R10
-	JL     l1362
+	JL     l1430
 
-l1361:
-	NOP
+l1429:
 	PREFETCHT1  8192(R9)
 	PREFETCHT1  8256(R9)
 	ADDQ        $0x00000080, R9
@@ -21899,20 +23495,18 @@ l1361:
 	LEAQ        (DI)(CX*4), DI
 	LEAQ        (R8)(CX*4), R8
 	SUBQ        $0x00000004, R10
-	JGE         l1361
+	JGE         l1429
 
-l1362:
-	NOP
+l1430:
 	ADDQ   $0x00000004, R10
 	MOVQ   AX, DX
 	IMUL3Q $0x00000008, DX, DX
 	ADDQ   DX, a+8(FP)
 	ADDQ   $0x00000020, c+0(FP)
 	SUBQ   $0x00000008, cols+24(FP)
-	JGE    l1359
+	JGE    l1427
 
-l1360:
-	NOP
+l1428:
 	ADDQ $0x00000008, cols+24(FP)
 	VZEROUPPER
 	RET
@@ -21928,12 +23522,11 @@ TEXT ·mulFloat64AVX2(SB), NOSPLIT, $0-88
 	LEAQ    masks<>+0(SB), BX
 	VMOVUPD 32(BX)(DX*8), Y0
 	CMPQ    rows+24(FP), $0x00000004
-	JG      l1363
+	JG      l1431
 	SUBQ    $0x0000000c, cols+32(FP)
-	JL      l1365
+	JL      l1433
 
-l1364:
-	NOP
+l1432:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Y1, Y1, Y1
@@ -21958,10 +23551,9 @@ l1364:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l1367
+	JL     l1435
 
-l1366:
-	NOP
+l1434:
 	VBROADCASTSD (SI), Y13
 	VMASKMOVPD   (BX), Y0, Y14
 	VFMADD231PD  Y14, Y13, Y1
@@ -21993,13 +23585,12 @@ l1366:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l1366
+	JGE          l1434
 
-l1367:
-	NOP
+l1435:
 	ADDQ       $0x00000001, R11
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1368
+	JE         l1436
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y1, Y1
@@ -22038,8 +23629,7 @@ l1367:
 	VADDPD     Y13, Y12, Y12
 	ADDQ       cStride+48(FP), BX
 
-l1368:
-	NOP
+l1436:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -22071,16 +23661,14 @@ l1368:
 	IMUL3Q     $0x0000000c, DX, DX
 	ADDQ       DX, c+0(FP)
 	SUBQ       $0x0000000c, cols+32(FP)
-	JGE        l1364
+	JGE        l1432
 
-l1365:
-	NOP
+l1433:
 	ADDQ $0x0000000c, cols+32(FP)
 	SUBQ $0x00000009, cols+32(FP)
-	JL   l1370
+	JL   l1438
 
-l1369:
-	NOP
+l1437:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Y1, Y1, Y1
@@ -22100,10 +23688,9 @@ l1369:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l1372
+	JL     l1440
 
-l1371:
-	NOP
+l1439:
 	VBROADCASTSD (SI), Y10
 	VMASKMOVPD   (BX), Y0, Y11
 	VFMADD231PD  Y11, Y10, Y1
@@ -22128,13 +23715,12 @@ l1371:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1371
+	JGE          l1439
 
-l1372:
-	NOP
+l1440:
 	ADDQ       $0x00000001, R10
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1373
+	JE         l1441
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y1, Y1
@@ -22164,8 +23750,7 @@ l1372:
 	VADDPD     Y10, Y9, Y9
 	ADDQ       cStride+48(FP), BX
 
-l1373:
-	NOP
+l1441:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -22191,27 +23776,23 @@ l1373:
 	IMUL3Q     $0x00000009, DX, DX
 	ADDQ       DX, c+0(FP)
 	SUBQ       $0x00000009, cols+32(FP)
-	JGE        l1369
+	JGE        l1437
 
-l1370:
-	NOP
+l1438:
 	ADDQ $0x00000009, cols+32(FP)
 
-l1363:
-	NOP
+l1431:
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l1375
+	JL   l1443
 
-l1374:
-	NOP
+l1442:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1377
+	JL   l1445
 
-l1376:
-	NOP
+l1444:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -22231,10 +23812,9 @@ l1376:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l1379
+	JL     l1447
 
-l1378:
-	NOP
+l1446:
 	VBROADCASTSD (R8), Y13
 	VMOVUPD      (DI), Y14
 	VFMADD231PD  Y14, Y13, Y1
@@ -22259,13 +23839,12 @@ l1378:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l1378
+	JGE          l1446
 
-l1379:
-	NOP
+l1447:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l1380
+	JE     l1448
 	MOVQ   DX, DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
@@ -22286,8 +23865,7 @@ l1379:
 	VADDPD 32(DI), Y12, Y12
 	ADDQ   cStride+48(FP), DI
 
-l1380:
-	NOP
+l1448:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -22310,14 +23888,13 @@ l1380:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
-	JGE     l1376
+	JGE     l1444
 
-l1377:
-	NOP
+l1445:
 	ADDQ   $0x00000008, SI
-	JZ     l1381
+	JZ     l1449
 	CMPQ   SI, $0x00000004
-	JG     l1382
+	JG     l1450
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -22330,10 +23907,9 @@ l1377:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l1384
+	JL     l1452
 
-l1383:
-	NOP
+l1451:
 	VBROADCASTSD (SI), Y7
 	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -22351,13 +23927,12 @@ l1383:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1383
+	JGE          l1451
 
-l1384:
-	NOP
+l1452:
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1385
+	JE         l1453
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y7
 	VADDPD     Y7, Y1, Y1
@@ -22378,8 +23953,7 @@ l1384:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       cStride+48(FP), BX
 
-l1385:
-	NOP
+l1453:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -22392,12 +23966,11 @@ l1385:
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y6, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1381
+	JMP        l1449
 
-l1382:
-	NOP
+l1450:
 	CMPQ   SI, $0x00000008
-	JG     l1386
+	JG     l1454
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -22416,10 +23989,9 @@ l1382:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l1388
+	JL     l1456
 
-l1387:
-	NOP
+l1455:
 	VBROADCASTSD (SI), Y13
 	VMOVUPD      (BX), Y14
 	VFMADD231PD  Y14, Y13, Y1
@@ -22444,13 +24016,12 @@ l1387:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1387
+	JGE          l1455
 
-l1388:
-	NOP
+l1456:
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1389
+	JE         l1457
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y13
@@ -22477,8 +24048,7 @@ l1388:
 	VADDPD     Y13, Y12, Y12
 	ADDQ       cStride+48(FP), BX
 
-l1389:
-	NOP
+l1457:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
@@ -22497,13 +24067,10 @@ l1389:
 	VMOVUPD    Y11, (DX)
 	VMASKMOVPD Y12, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1381
+	JMP        l1449
 
-l1386:
-	NOP
-
-l1381:
-	NOP
+l1454:
+l1449:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -22511,24 +24078,21 @@ l1381:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l1374
+	JGE    l1442
 
-l1375:
-	NOP
+l1443:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000004, cols+32(FP)
-	JL   l1391
+	JL   l1459
 
-l1390:
-	NOP
+l1458:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1393
+	JL   l1461
 
-l1392:
-	NOP
+l1460:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -22544,10 +24108,9 @@ l1392:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l1395
+	JL     l1463
 
-l1394:
-	NOP
+l1462:
 	VBROADCASTSD (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -22566,13 +24129,12 @@ l1394:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l1394
+	JGE          l1462
 
-l1395:
-	NOP
+l1463:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l1396
+	JE     l1464
 	MOVQ   DX, DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
@@ -22587,8 +24149,7 @@ l1395:
 	VADDPD 32(DI), Y8, Y8
 	ADDQ   cStride+48(FP), DI
 
-l1396:
-	NOP
+l1464:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -22605,14 +24166,13 @@ l1396:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
-	JGE     l1392
+	JGE     l1460
 
-l1393:
-	NOP
+l1461:
 	ADDQ   $0x00000008, SI
-	JZ     l1397
+	JZ     l1465
 	CMPQ   SI, $0x00000004
-	JG     l1398
+	JG     l1466
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -22623,10 +24183,9 @@ l1393:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l1400
+	JL     l1468
 
-l1399:
-	NOP
+l1467:
 	VBROADCASTSD (SI), Y5
 	VMASKMOVPD   (BX), Y0, Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -22640,13 +24199,12 @@ l1399:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1399
+	JGE          l1467
 
-l1400:
-	NOP
+l1468:
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1401
+	JE         l1469
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y5
 	VADDPD     Y5, Y1, Y1
@@ -22661,8 +24219,7 @@ l1400:
 	VADDPD     Y5, Y4, Y4
 	ADDQ       cStride+48(FP), BX
 
-l1401:
-	NOP
+l1469:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -22671,12 +24228,11 @@ l1401:
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y4, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1397
+	JMP        l1465
 
-l1398:
-	NOP
+l1466:
 	CMPQ   SI, $0x00000008
-	JG     l1402
+	JG     l1470
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -22691,10 +24247,9 @@ l1398:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l1404
+	JL     l1472
 
-l1403:
-	NOP
+l1471:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -22713,13 +24268,12 @@ l1403:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1403
+	JGE          l1471
 
-l1404:
-	NOP
+l1472:
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1405
+	JE         l1473
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y9
@@ -22738,8 +24292,7 @@ l1404:
 	VADDPD     Y9, Y8, Y8
 	ADDQ       cStride+48(FP), BX
 
-l1405:
-	NOP
+l1473:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
@@ -22752,13 +24305,10 @@ l1405:
 	VMOVUPD    Y7, (DX)
 	VMASKMOVPD Y8, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1397
+	JMP        l1465
 
-l1402:
-	NOP
-
-l1397:
-	NOP
+l1470:
+l1465:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -22766,24 +24316,21 @@ l1397:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000004, cols+32(FP)
-	JGE    l1390
+	JGE    l1458
 
-l1391:
-	NOP
+l1459:
 	ADDQ $0x00000004, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l1407
+	JL   l1475
 
-l1406:
-	NOP
+l1474:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1409
+	JL   l1477
 
-l1408:
-	NOP
+l1476:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -22795,10 +24342,9 @@ l1408:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l1411
+	JL     l1479
 
-l1410:
-	NOP
+l1478:
 	VBROADCASTSD (R8), Y7
 	VMOVUPD      (DI), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -22813,13 +24359,12 @@ l1410:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1410
+	JGE          l1478
 
-l1411:
-	NOP
+l1479:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l1412
+	JE     l1480
 	MOVQ   DX, DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
@@ -22831,8 +24376,7 @@ l1411:
 	VADDPD 32(DI), Y6, Y6
 	ADDQ   cStride+48(FP), DI
 
-l1412:
-	NOP
+l1480:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -22846,14 +24390,13 @@ l1412:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
-	JGE     l1408
+	JGE     l1476
 
-l1409:
-	NOP
+l1477:
 	ADDQ   $0x00000008, SI
-	JZ     l1413
+	JZ     l1481
 	CMPQ   SI, $0x00000004
-	JG     l1414
+	JG     l1482
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -22861,10 +24404,9 @@ l1409:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1416
+	JL     l1484
 
-l1415:
-	NOP
+l1483:
 	VBROADCASTSD (SI), Y4
 	VMASKMOVPD   (BX), Y0, Y5
 	VFMADD231PD  Y5, Y4, Y1
@@ -22875,13 +24417,12 @@ l1415:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1415
+	JGE          l1483
 
-l1416:
-	NOP
+l1484:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1417
+	JE         l1485
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y4
 	VADDPD     Y4, Y1, Y1
@@ -22893,20 +24434,18 @@ l1416:
 	VADDPD     Y4, Y3, Y3
 	ADDQ       cStride+48(FP), BX
 
-l1417:
-	NOP
+l1485:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y3, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1413
+	JMP        l1481
 
-l1414:
-	NOP
+l1482:
 	CMPQ   SI, $0x00000008
-	JG     l1418
+	JG     l1486
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -22917,10 +24456,9 @@ l1414:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1420
+	JL     l1488
 
-l1419:
-	NOP
+l1487:
 	VBROADCASTSD (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -22935,13 +24473,12 @@ l1419:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1419
+	JGE          l1487
 
-l1420:
-	NOP
+l1488:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1421
+	JE         l1489
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y7
@@ -22956,8 +24493,7 @@ l1420:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       cStride+48(FP), BX
 
-l1421:
-	NOP
+l1489:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
@@ -22967,13 +24503,10 @@ l1421:
 	VMOVUPD    Y5, (DX)
 	VMASKMOVPD Y6, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1413
+	JMP        l1481
 
-l1418:
-	NOP
-
-l1413:
-	NOP
+l1486:
+l1481:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -22981,24 +24514,21 @@ l1413:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l1406
+	JGE    l1474
 
-l1407:
-	NOP
+l1475:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l1423
+	JL   l1491
 
-l1422:
-	NOP
+l1490:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000010, SI
-	JL   l1425
+	JL   l1493
 
-l1424:
-	NOP
+l1492:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23012,10 +24542,9 @@ l1424:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l1427
+	JL     l1495
 
-l1426:
-	NOP
+l1494:
 	VBROADCASTSD (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -23033,13 +24562,12 @@ l1426:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1426
+	JGE          l1494
 
-l1427:
-	NOP
+l1495:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l1428
+	JE     l1496
 	MOVQ   DX, DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
@@ -23052,8 +24580,7 @@ l1427:
 	VADDPD 96(DI), Y8, Y8
 	ADDQ   cStride+48(FP), DI
 
-l1428:
-	NOP
+l1496:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -23068,24 +24595,22 @@ l1428:
 	ADDQ    $0x00000080, BX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000010, SI
-	JGE     l1424
+	JGE     l1492
 
-l1425:
-	NOP
+l1493:
 	ADDQ   $0x00000010, SI
-	JZ     l1429
+	JZ     l1497
 	CMPQ   SI, $0x00000004
-	JG     l1430
+	JG     l1498
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1432
+	JL     l1500
 
-l1431:
-	NOP
+l1499:
 	VBROADCASTSD (SI), Y3
 	VMASKMOVPD   (BX), Y0, Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -23094,13 +24619,12 @@ l1431:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1431
+	JGE          l1499
 
-l1432:
-	NOP
+l1500:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1433
+	JE         l1501
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y3
 	VADDPD     Y3, Y1, Y1
@@ -23109,18 +24633,16 @@ l1432:
 	VADDPD     Y3, Y2, Y2
 	ADDQ       cStride+48(FP), BX
 
-l1433:
-	NOP
+l1501:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1429
+	JMP        l1497
 
-l1430:
-	NOP
+l1498:
 	CMPQ   SI, $0x00000008
-	JG     l1434
+	JG     l1502
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23129,10 +24651,9 @@ l1430:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1436
+	JL     l1504
 
-l1435:
-	NOP
+l1503:
 	VBROADCASTSD (SI), Y5
 	VMOVUPD      (BX), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -23144,13 +24665,12 @@ l1435:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1435
+	JGE          l1503
 
-l1436:
-	NOP
+l1504:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1437
+	JE         l1505
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y5
@@ -23161,20 +24681,18 @@ l1436:
 	VADDPD     Y5, Y4, Y4
 	ADDQ       cStride+48(FP), BX
 
-l1437:
-	NOP
+l1505:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPD Y4, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1429
+	JMP        l1497
 
-l1434:
-	NOP
+l1502:
 	CMPQ   SI, $0x0000000c
-	JG     l1438
+	JG     l1506
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23185,10 +24703,9 @@ l1434:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1440
+	JL     l1508
 
-l1439:
-	NOP
+l1507:
 	VBROADCASTSD (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -23203,13 +24720,12 @@ l1439:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1439
+	JGE          l1507
 
-l1440:
-	NOP
+l1508:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1441
+	JE         l1509
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -23222,8 +24738,7 @@ l1440:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       cStride+48(FP), BX
 
-l1441:
-	NOP
+l1509:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPD Y3, Y0, 64(DX)
@@ -23232,12 +24747,11 @@ l1441:
 	VMOVUPD    Y5, 32(DX)
 	VMASKMOVPD Y6, Y0, 64(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1429
+	JMP        l1497
 
-l1438:
-	NOP
+l1506:
 	CMPQ   SI, $0x00000010
-	JG     l1442
+	JG     l1510
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23250,10 +24764,9 @@ l1438:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1444
+	JL     l1512
 
-l1443:
-	NOP
+l1511:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -23271,13 +24784,12 @@ l1443:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1443
+	JGE          l1511
 
-l1444:
-	NOP
+l1512:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1445
+	JE         l1513
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -23292,8 +24804,7 @@ l1444:
 	VADDPD     Y9, Y8, Y8
 	ADDQ       cStride+48(FP), BX
 
-l1445:
-	NOP
+l1513:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -23304,13 +24815,10 @@ l1445:
 	VMOVUPD    Y7, 64(DX)
 	VMASKMOVPD Y8, Y0, 96(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1429
+	JMP        l1497
 
-l1442:
-	NOP
-
-l1429:
-	NOP
+l1510:
+l1497:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -23318,24 +24826,21 @@ l1429:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l1422
+	JGE    l1490
 
-l1423:
-	NOP
+l1491:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l1447
+	JL   l1515
 
-l1446:
-	NOP
+l1514:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l1449
+	JL   l1517
 
-l1448:
-	NOP
+l1516:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23349,10 +24854,9 @@ l1448:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l1451
+	JL     l1519
 
-l1450:
-	NOP
+l1518:
 	VBROADCASTSD (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -23373,13 +24877,12 @@ l1450:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1450
+	JGE          l1518
 
-l1451:
-	NOP
+l1519:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l1452
+	JE     l1520
 	MOVQ   DX, DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
@@ -23391,8 +24894,7 @@ l1451:
 	VADDPD 224(DI), Y8, Y8
 	ADDQ   cStride+48(FP), DI
 
-l1452:
-	NOP
+l1520:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -23406,61 +24908,55 @@ l1452:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l1448
+	JGE     l1516
 
-l1449:
-	NOP
+l1517:
 	ADDQ   $0x00000020, SI
-	JZ     l1453
+	JZ     l1521
 	CMPQ   SI, $0x00000004
-	JG     l1454
+	JG     l1522
 	VXORPD Y1, Y1, Y1
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1456
+	JL     l1524
 
-l1455:
-	NOP
+l1523:
 	VBROADCASTSD (SI), Y2
 	VMASKMOVPD   (BX), Y0, Y3
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1455
+	JGE          l1523
 
-l1456:
-	NOP
+l1524:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1457
+	JE         l1525
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y2
 	VADDPD     Y2, Y1, Y1
 	ADDQ       cStride+48(FP), BX
 
-l1457:
-	NOP
+l1525:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1453
+	JMP        l1521
 
-l1454:
-	NOP
+l1522:
 	CMPQ   SI, $0x00000008
-	JG     l1458
+	JG     l1526
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1460
+	JL     l1528
 
-l1459:
-	NOP
+l1527:
 	VBROADCASTSD (SI), Y3
 	VMOVUPD      (BX), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -23469,30 +24965,27 @@ l1459:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1459
+	JGE          l1527
 
-l1460:
-	NOP
+l1528:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1461
+	JE         l1529
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y3
 	VADDPD     Y3, Y2, Y2
 	ADDQ       cStride+48(FP), BX
 
-l1461:
-	NOP
+l1529:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1453
+	JMP        l1521
 
-l1458:
-	NOP
+l1526:
 	CMPQ   SI, $0x0000000c
-	JG     l1462
+	JG     l1530
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23500,10 +24993,9 @@ l1458:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1464
+	JL     l1532
 
-l1463:
-	NOP
+l1531:
 	VBROADCASTSD (SI), Y4
 	VMOVUPD      (BX), Y5
 	VFMADD231PD  Y5, Y4, Y1
@@ -23514,13 +25006,12 @@ l1463:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1463
+	JGE          l1531
 
-l1464:
-	NOP
+l1532:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1465
+	JE         l1533
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -23528,18 +25019,16 @@ l1464:
 	VADDPD     Y4, Y3, Y3
 	ADDQ       cStride+48(FP), BX
 
-l1465:
-	NOP
+l1533:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPD Y3, Y0, 64(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1453
+	JMP        l1521
 
-l1462:
-	NOP
+l1530:
 	CMPQ   SI, $0x00000010
-	JG     l1466
+	JG     l1534
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23548,10 +25037,9 @@ l1462:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1468
+	JL     l1536
 
-l1467:
-	NOP
+l1535:
 	VBROADCASTSD (SI), Y5
 	VMOVUPD      (BX), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -23564,13 +25052,12 @@ l1467:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1467
+	JGE          l1535
 
-l1468:
-	NOP
+l1536:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1469
+	JE         l1537
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -23579,19 +25066,17 @@ l1468:
 	VADDPD     Y5, Y4, Y4
 	ADDQ       cStride+48(FP), BX
 
-l1469:
-	NOP
+l1537:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMASKMOVPD Y4, Y0, 96(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1453
+	JMP        l1521
 
-l1466:
-	NOP
+l1534:
 	CMPQ   SI, $0x00000014
-	JG     l1470
+	JG     l1538
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23601,10 +25086,9 @@ l1466:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1472
+	JL     l1540
 
-l1471:
-	NOP
+l1539:
 	VBROADCASTSD (SI), Y6
 	VMOVUPD      (BX), Y7
 	VFMADD231PD  Y7, Y6, Y1
@@ -23619,13 +25103,12 @@ l1471:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1471
+	JGE          l1539
 
-l1472:
-	NOP
+l1540:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1473
+	JE         l1541
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -23635,20 +25118,18 @@ l1472:
 	VADDPD     Y6, Y5, Y5
 	ADDQ       cStride+48(FP), BX
 
-l1473:
-	NOP
+l1541:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMOVUPD    Y4, 96(DX)
 	VMASKMOVPD Y5, Y0, 128(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1453
+	JMP        l1521
 
-l1470:
-	NOP
+l1538:
 	CMPQ   SI, $0x00000018
-	JG     l1474
+	JG     l1542
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23659,10 +25140,9 @@ l1470:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1476
+	JL     l1544
 
-l1475:
-	NOP
+l1543:
 	VBROADCASTSD (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -23679,13 +25159,12 @@ l1475:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1475
+	JGE          l1543
 
-l1476:
-	NOP
+l1544:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1477
+	JE         l1545
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -23696,8 +25175,7 @@ l1476:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       cStride+48(FP), BX
 
-l1477:
-	NOP
+l1545:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -23705,12 +25183,11 @@ l1477:
 	VMOVUPD    Y5, 128(DX)
 	VMASKMOVPD Y6, Y0, 160(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1453
+	JMP        l1521
 
-l1474:
-	NOP
+l1542:
 	CMPQ   SI, $0x0000001c
-	JG     l1478
+	JG     l1546
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23722,10 +25199,9 @@ l1474:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1480
+	JL     l1548
 
-l1479:
-	NOP
+l1547:
 	VBROADCASTSD (SI), Y8
 	VMOVUPD      (BX), Y9
 	VFMADD231PD  Y9, Y8, Y1
@@ -23744,13 +25220,12 @@ l1479:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1479
+	JGE          l1547
 
-l1480:
-	NOP
+l1548:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1481
+	JE         l1549
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -23762,8 +25237,7 @@ l1480:
 	VADDPD     Y8, Y7, Y7
 	ADDQ       cStride+48(FP), BX
 
-l1481:
-	NOP
+l1549:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -23772,12 +25246,11 @@ l1481:
 	VMOVUPD    Y6, 160(DX)
 	VMASKMOVPD Y7, Y0, 192(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1453
+	JMP        l1521
 
-l1478:
-	NOP
+l1546:
 	CMPQ   SI, $0x00000020
-	JG     l1482
+	JG     l1550
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -23790,10 +25263,9 @@ l1478:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1484
+	JL     l1552
 
-l1483:
-	NOP
+l1551:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -23814,13 +25286,12 @@ l1483:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1483
+	JGE          l1551
 
-l1484:
-	NOP
+l1552:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1485
+	JE         l1553
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -23833,8 +25304,7 @@ l1484:
 	VADDPD     Y9, Y8, Y8
 	ADDQ       cStride+48(FP), BX
 
-l1485:
-	NOP
+l1553:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -23844,13 +25314,10 @@ l1485:
 	VMOVUPD    Y7, 192(DX)
 	VMASKMOVPD Y8, Y0, 224(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1453
+	JMP        l1521
 
-l1482:
-	NOP
-
-l1453:
-	NOP
+l1550:
+l1521:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -23858,10 +25325,9 @@ l1453:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l1446
+	JGE    l1514
 
-l1447:
-	NOP
+l1515:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -23872,18 +25338,16 @@ TEXT ·dotsFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l1487
+	JL   l1555
 
-l1486:
-	NOP
+l1554:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1489
+	JL   l1557
 
-l1488:
-	NOP
+l1556:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -23902,10 +25366,9 @@ l1488:
 	VXORPD Y11, Y11, Y11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000008, R10
-	JL     l1492
+	JL     l1560
 
-l1491:
-	NOP
+l1559:
 	VMOVUPD     (R9), Y12
 	VMOVUPD     (R9)(CX*1), Y13
 	VMOVUPD     (R9)(CX*2), Y14
@@ -23948,17 +25411,15 @@ l1491:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l1491
+	JGE         l1559
 
-l1492:
-	NOP
+l1560:
 	ADDQ $0x00000008, R10
-	JZ   l1490
+	JZ   l1558
 	SUBQ $0x00000004, R10
-	JL   l1494
+	JL   l1562
 
-l1493:
-	NOP
+l1561:
 	VMOVUPD     (R9), Y12
 	VMOVUPD     (R9)(CX*1), Y13
 	VMOVUPD     (R9)(CX*2), Y14
@@ -23982,12 +25443,11 @@ l1493:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l1493
+	JGE         l1561
 
-l1494:
-	NOP
+l1562:
 	ADDQ        $0x00000004, R10
-	JZ          l1490
+	JZ          l1558
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -24032,8 +25492,7 @@ l1494:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l1490:
-	NOP
+l1558:
 	MOVQ       BX, DI
 	VUNPCKLPD  Y1, Y0, Y12
 	VUNPCKHPD  Y1, Y0, Y0
@@ -24076,16 +25535,14 @@ l1490:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l1488
+	JGE        l1556
 
-l1489:
-	NOP
+l1557:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1496
+	JL   l1564
 
-l1495:
-	NOP
+l1563:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -24096,10 +25553,9 @@ l1495:
 	VXORPD Y5, Y5, Y5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000008, R9
-	JL     l1499
+	JL     l1567
 
-l1498:
-	NOP
+l1566:
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R8)(CX*1), Y7
 	VMOVUPD     (R8)(CX*2), Y8
@@ -24117,17 +25573,15 @@ l1498:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l1498
+	JGE         l1566
 
-l1499:
-	NOP
+l1567:
 	ADDQ $0x00000008, R9
-	JZ   l1497
+	JZ   l1565
 	SUBQ $0x00000004, R9
-	JL   l1501
+	JL   l1569
 
-l1500:
-	NOP
+l1568:
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R8)(CX*1), Y7
 	VMOVUPD     (R8)(CX*2), Y8
@@ -24138,12 +25592,11 @@ l1500:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1500
+	JGE         l1568
 
-l1501:
-	NOP
+l1569:
 	ADDQ        $0x00000004, R9
-	JZ          l1497
+	JZ          l1565
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -24160,8 +25613,7 @@ l1501:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1497:
-	NOP
+l1565:
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y4, Y1, Y1
 	VADDPD       Y5, Y2, Y2
@@ -24192,10 +25644,9 @@ l1497:
 	ADDQ         DI, DX
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
-	JGE          l1495
+	JGE          l1563
 
-l1496:
-	NOP
+l1564:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -24204,24 +25655,21 @@ l1496:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l1486
+	JGE    l1554
 
-l1487:
-	NOP
+l1555:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l1503
+	JL   l1571
 
-l1502:
-	NOP
+l1570:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1505
+	JL   l1573
 
-l1504:
-	NOP
+l1572:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -24236,10 +25684,9 @@ l1504:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000008, R10
-	JL     l1508
+	JL     l1576
 
-l1507:
-	NOP
+l1575:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (R9)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -24272,17 +25719,15 @@ l1507:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l1507
+	JGE         l1575
 
-l1508:
-	NOP
+l1576:
 	ADDQ $0x00000008, R10
-	JZ   l1506
+	JZ   l1574
 	SUBQ $0x00000004, R10
-	JL   l1510
+	JL   l1578
 
-l1509:
-	NOP
+l1577:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (R9)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -24301,12 +25746,11 @@ l1509:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l1509
+	JGE         l1577
 
-l1510:
-	NOP
+l1578:
 	ADDQ        $0x00000004, R10
-	JZ          l1506
+	JZ          l1574
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -24339,8 +25783,7 @@ l1510:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l1506:
-	NOP
+l1574:
 	MOVQ       BX, DI
 	VUNPCKLPD  Y1, Y0, Y8
 	VUNPCKHPD  Y1, Y0, Y0
@@ -24371,16 +25814,14 @@ l1506:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l1504
+	JGE        l1572
 
-l1505:
-	NOP
+l1573:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1512
+	JL   l1580
 
-l1511:
-	NOP
+l1579:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -24393,10 +25834,9 @@ l1511:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l1515
+	JL     l1583
 
-l1514:
-	NOP
+l1582:
 	VMOVUPD     (R8), Y8
 	VMOVUPD     (R8)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -24420,17 +25860,15 @@ l1514:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1514
+	JGE         l1582
 
-l1515:
-	NOP
+l1583:
 	ADDQ $0x00000010, R9
-	JZ   l1513
+	JZ   l1581
 	SUBQ $0x00000004, R9
-	JL   l1517
+	JL   l1585
 
-l1516:
-	NOP
+l1584:
 	VMOVUPD     (R8), Y8
 	VMOVUPD     (R8)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -24439,12 +25877,11 @@ l1516:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1516
+	JGE         l1584
 
-l1517:
-	NOP
+l1585:
 	ADDQ        $0x00000004, R9
-	JZ          l1513
+	JZ          l1581
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -24458,8 +25895,7 @@ l1517:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1513:
-	NOP
+l1581:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y4, Y0, Y0
@@ -24486,10 +25922,9 @@ l1513:
 	ADDQ         DI, DX
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
-	JGE          l1511
+	JGE          l1579
 
-l1512:
-	NOP
+l1580:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -24498,24 +25933,21 @@ l1512:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l1502
+	JGE    l1570
 
-l1503:
-	NOP
+l1571:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l1519
+	JL   l1587
 
-l1518:
-	NOP
+l1586:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1521
+	JL   l1589
 
-l1520:
-	NOP
+l1588:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -24532,10 +25964,9 @@ l1520:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000008, R11
-	JL     l1524
+	JL     l1592
 
-l1523:
-	NOP
+l1591:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -24575,17 +26006,15 @@ l1523:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l1523
+	JGE         l1591
 
-l1524:
-	NOP
+l1592:
 	ADDQ $0x00000008, R11
-	JZ   l1522
+	JZ   l1590
 	SUBQ $0x00000004, R11
-	JL   l1526
+	JL   l1594
 
-l1525:
-	NOP
+l1593:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -24608,12 +26037,11 @@ l1525:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000004, R11
-	JGE         l1525
+	JGE         l1593
 
-l1526:
-	NOP
+l1594:
 	ADDQ        $0x00000004, R11
-	JZ          l1522
+	JZ          l1590
 	NEGQ        R11
 	ANDQ        $0x00000003, R11
 	LEAQ        masks<>+0(SB), R12
@@ -24647,8 +26075,7 @@ l1526:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 
-l1522:
-	NOP
+l1590:
 	MOVQ       BX, DI
 	VUNPCKLPD  Y1, Y0, Y8
 	VUNPCKHPD  Y1, Y0, Y0
@@ -24678,16 +26105,14 @@ l1522:
 	ADDQ       DI, DX
 	ADDQ       $0x00000040, BX
 	SUBQ       $0x00000008, SI
-	JGE        l1520
+	JGE        l1588
 
-l1521:
-	NOP
+l1589:
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l1528
+	JL   l1596
 
-l1527:
-	NOP
+l1595:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -24702,10 +26127,9 @@ l1527:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000008, R10
-	JL     l1531
+	JL     l1599
 
-l1530:
-	NOP
+l1598:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -24728,17 +26152,15 @@ l1530:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l1530
+	JGE         l1598
 
-l1531:
-	NOP
+l1599:
 	ADDQ $0x00000008, R10
-	JZ   l1529
+	JZ   l1597
 	SUBQ $0x00000004, R10
-	JL   l1533
+	JL   l1601
 
-l1532:
-	NOP
+l1600:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -24752,12 +26174,11 @@ l1532:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l1532
+	JGE         l1600
 
-l1533:
-	NOP
+l1601:
 	ADDQ        $0x00000004, R10
-	JZ          l1529
+	JZ          l1597
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -24778,8 +26199,7 @@ l1533:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l1529:
-	NOP
+l1597:
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
@@ -24802,16 +26222,14 @@ l1529:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l1527
+	JGE        l1595
 
-l1528:
-	NOP
+l1596:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1535
+	JL   l1603
 
-l1534:
-	NOP
+l1602:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -24820,10 +26238,9 @@ l1534:
 	VXORPD Y3, Y3, Y3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l1538
+	JL     l1606
 
-l1537:
-	NOP
+l1605:
 	VMOVUPD     (R8), Y4
 	VMOVUPD     (DI), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -24839,29 +26256,26 @@ l1537:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1537
+	JGE         l1605
 
-l1538:
-	NOP
+l1606:
 	ADDQ $0x00000010, R9
-	JZ   l1536
+	JZ   l1604
 	SUBQ $0x00000004, R9
-	JL   l1540
+	JL   l1608
 
-l1539:
-	NOP
+l1607:
 	VMOVUPD     (R8), Y4
 	VMOVUPD     (DI), Y5
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1539
+	JGE         l1607
 
-l1540:
-	NOP
+l1608:
 	ADDQ        $0x00000004, R9
-	JZ          l1536
+	JZ          l1604
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -24872,8 +26286,7 @@ l1540:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1536:
-	NOP
+l1604:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -24890,10 +26303,9 @@ l1536:
 	ADDQ         DI, DX
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
-	JGE          l1534
+	JGE          l1602
 
-l1535:
-	NOP
+l1603:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -24902,10 +26314,9 @@ l1535:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l1518
+	JGE    l1586
 
-l1519:
-	NOP
+l1587:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -24917,18 +26328,16 @@ TEXT ·columnMaxFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), CX
 	MOVQ cols+24(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1542
+	JL   l1610
 
-l1541:
-	NOP
+l1609:
 	VBROADCASTSD (AX), Y0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
 	SUBQ         $0x00000004, SI
-	JL           l1545
+	JL           l1613
 
-l1544:
-	NOP
+l1612:
 	VMOVUPD   (BX), Y1
 	VMAXPD    Y0, Y1, Y0
 	VCMPPD    $0x03, Y1, Y1, Y2
@@ -24936,12 +26345,11 @@ l1544:
 	VMOVUPD   Y0, Y0
 	ADDQ      $0x00000020, BX
 	SUBQ      $0x00000004, SI
-	JGE       l1544
+	JGE       l1612
 
-l1545:
-	NOP
+l1613:
 	ADDQ       $0x00000004, SI
-	JZ         l1543
+	JZ         l1611
 	NEGQ       SI
 	ANDQ       $0x00000003, SI
 	LEAQ       masks<>+0(SB), DI
@@ -24954,8 +26362,7 @@ l1545:
 	VMOVUPD    Y0, Y0
 	ADDQ       $0x00000020, BX
 
-l1543:
-	NOP
+l1611:
 	VPERMPD   $0x4e, Y0, Y1
 	VMAXPD    Y0, Y1, Y0
 	VCMPPD    $0x03, Y1, Y1, Y2
@@ -24970,10 +26377,9 @@ l1543:
 	ADDQ      aStride+32(FP), CX
 	ADDQ      $0x00000008, AX
 	SUBQ      $0x00000001, DX
-	JGE       l1541
+	JGE       l1609
 
-l1542:
-	NOP
+l1610:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -24984,27 +26390,25 @@ TEXT ·addFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1546
+	JNE  l1614
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1548
+	JL   l1616
 
-l1547:
-	NOP
+l1615:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1551
+	JL           l1619
 
-l1550:
-	NOP
+l1618:
 	VADDPD  (R8), Y0, Y1
 	VADDPD  32(R8), Y0, Y2
 	VADDPD  64(R8), Y0, Y3
@@ -25016,28 +26420,25 @@ l1550:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1550
+	JGE     l1618
 
-l1551:
-	NOP
+l1619:
 	ADDQ $0x00000010, R9
-	JZ   l1549
+	JZ   l1617
 	SUBQ $0x00000004, R9
-	JL   l1553
+	JL   l1621
 
-l1552:
-	NOP
+l1620:
 	VADDPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1552
+	JGE     l1620
 
-l1553:
-	NOP
+l1621:
 	ADDQ       $0x00000004, R9
-	JZ         l1549
+	JZ         l1617
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -25048,44 +26449,39 @@ l1553:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1549:
-	NOP
+l1617:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1547
+	JGE  l1615
 
-l1548:
-	NOP
+l1616:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1546:
-	NOP
+l1614:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1554
+	JNE  l1622
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1556
+	JL   l1624
 
-l1555:
-	NOP
+l1623:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1559
+	JL           l1627
 
-l1558:
-	NOP
+l1626:
 	VMOVUPD (R8), Y1
 	VADDPD  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -25101,29 +26497,26 @@ l1558:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1558
+	JGE     l1626
 
-l1559:
-	NOP
+l1627:
 	ADDQ $0x00000010, R9
-	JZ   l1557
+	JZ   l1625
 	SUBQ $0x00000004, R9
-	JL   l1561
+	JL   l1629
 
-l1560:
-	NOP
+l1628:
 	VMOVUPD (R8), Y1
 	VADDPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1560
+	JGE     l1628
 
-l1561:
-	NOP
+l1629:
 	ADDQ       $0x00000004, R9
-	JZ         l1557
+	JZ         l1625
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -25134,41 +26527,36 @@ l1561:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1557:
-	NOP
+l1625:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1555
+	JGE  l1623
 
-l1556:
-	NOP
+l1624:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1554:
-	NOP
+l1622:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1563
+	JL   l1631
 
-l1562:
-	NOP
+l1630:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l1566
+	JL   l1634
 
-l1565:
-	NOP
+l1633:
 	VMOVUPD (R8), Y0
 	VADDPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -25185,17 +26573,15 @@ l1565:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1565
+	JGE     l1633
 
-l1566:
-	NOP
+l1634:
 	ADDQ $0x00000010, R10
-	JZ   l1564
+	JZ   l1632
 	SUBQ $0x00000004, R10
-	JL   l1568
+	JL   l1636
 
-l1567:
-	NOP
+l1635:
 	VMOVUPD (R8), Y0
 	VADDPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -25203,12 +26589,11 @@ l1567:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1567
+	JGE     l1635
 
-l1568:
-	NOP
+l1636:
 	ADDQ       $0x00000004, R10
-	JZ         l1564
+	JZ         l1632
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -25221,16 +26606,14 @@ l1568:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1564:
-	NOP
+l1632:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1562
+	JGE  l1630
 
-l1563:
-	NOP
+l1631:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -25241,27 +26624,25 @@ TEXT ·subFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1569
+	JNE  l1637
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1571
+	JL   l1639
 
-l1570:
-	NOP
+l1638:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1574
+	JL           l1642
 
-l1573:
-	NOP
+l1641:
 	VSUBPD  (R8), Y0, Y1
 	VSUBPD  32(R8), Y0, Y2
 	VSUBPD  64(R8), Y0, Y3
@@ -25273,28 +26654,25 @@ l1573:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1573
+	JGE     l1641
 
-l1574:
-	NOP
+l1642:
 	ADDQ $0x00000010, R9
-	JZ   l1572
+	JZ   l1640
 	SUBQ $0x00000004, R9
-	JL   l1576
+	JL   l1644
 
-l1575:
-	NOP
+l1643:
 	VSUBPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1575
+	JGE     l1643
 
-l1576:
-	NOP
+l1644:
 	ADDQ       $0x00000004, R9
-	JZ         l1572
+	JZ         l1640
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -25305,44 +26683,39 @@ l1576:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1572:
-	NOP
+l1640:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1570
+	JGE  l1638
 
-l1571:
-	NOP
+l1639:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1569:
-	NOP
+l1637:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1577
+	JNE  l1645
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1579
+	JL   l1647
 
-l1578:
-	NOP
+l1646:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1582
+	JL           l1650
 
-l1581:
-	NOP
+l1649:
 	VMOVUPD (R8), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -25358,29 +26731,26 @@ l1581:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1581
+	JGE     l1649
 
-l1582:
-	NOP
+l1650:
 	ADDQ $0x00000010, R9
-	JZ   l1580
+	JZ   l1648
 	SUBQ $0x00000004, R9
-	JL   l1584
+	JL   l1652
 
-l1583:
-	NOP
+l1651:
 	VMOVUPD (R8), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1583
+	JGE     l1651
 
-l1584:
-	NOP
+l1652:
 	ADDQ       $0x00000004, R9
-	JZ         l1580
+	JZ         l1648
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -25391,41 +26761,36 @@ l1584:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1580:
-	NOP
+l1648:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1578
+	JGE  l1646
 
-l1579:
-	NOP
+l1647:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1577:
-	NOP
+l1645:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1586
+	JL   l1654
 
-l1585:
-	NOP
+l1653:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l1589
+	JL   l1657
 
-l1588:
-	NOP
+l1656:
 	VMOVUPD (R8), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -25442,17 +26807,15 @@ l1588:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1588
+	JGE     l1656
 
-l1589:
-	NOP
+l1657:
 	ADDQ $0x00000010, R10
-	JZ   l1587
+	JZ   l1655
 	SUBQ $0x00000004, R10
-	JL   l1591
+	JL   l1659
 
-l1590:
-	NOP
+l1658:
 	VMOVUPD (R8), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -25460,12 +26823,11 @@ l1590:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1590
+	JGE     l1658
 
-l1591:
-	NOP
+l1659:
 	ADDQ       $0x00000004, R10
-	JZ         l1587
+	JZ         l1655
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -25478,16 +26840,14 @@ l1591:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1587:
-	NOP
+l1655:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1585
+	JGE  l1653
 
-l1586:
-	NOP
+l1654:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -25498,27 +26858,25 @@ TEXT ·timesFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1592
+	JNE  l1660
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1594
+	JL   l1662
 
-l1593:
-	NOP
+l1661:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1597
+	JL           l1665
 
-l1596:
-	NOP
+l1664:
 	VMULPD  (R8), Y0, Y1
 	VMULPD  32(R8), Y0, Y2
 	VMULPD  64(R8), Y0, Y3
@@ -25530,28 +26888,25 @@ l1596:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1596
+	JGE     l1664
 
-l1597:
-	NOP
+l1665:
 	ADDQ $0x00000010, R9
-	JZ   l1595
+	JZ   l1663
 	SUBQ $0x00000004, R9
-	JL   l1599
+	JL   l1667
 
-l1598:
-	NOP
+l1666:
 	VMULPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1598
+	JGE     l1666
 
-l1599:
-	NOP
+l1667:
 	ADDQ       $0x00000004, R9
-	JZ         l1595
+	JZ         l1663
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -25562,44 +26917,39 @@ l1599:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1595:
-	NOP
+l1663:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1593
+	JGE  l1661
 
-l1594:
-	NOP
+l1662:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1592:
-	NOP
+l1660:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1600
+	JNE  l1668
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1602
+	JL   l1670
 
-l1601:
-	NOP
+l1669:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1605
+	JL           l1673
 
-l1604:
-	NOP
+l1672:
 	VMOVUPD (R8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -25615,29 +26965,26 @@ l1604:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1604
+	JGE     l1672
 
-l1605:
-	NOP
+l1673:
 	ADDQ $0x00000010, R9
-	JZ   l1603
+	JZ   l1671
 	SUBQ $0x00000004, R9
-	JL   l1607
+	JL   l1675
 
-l1606:
-	NOP
+l1674:
 	VMOVUPD (R8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1606
+	JGE     l1674
 
-l1607:
-	NOP
+l1675:
 	ADDQ       $0x00000004, R9
-	JZ         l1603
+	JZ         l1671
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -25648,41 +26995,36 @@ l1607:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1603:
-	NOP
+l1671:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1601
+	JGE  l1669
 
-l1602:
-	NOP
+l1670:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1600:
-	NOP
+l1668:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1609
+	JL   l1677
 
-l1608:
-	NOP
+l1676:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l1612
+	JL   l1680
 
-l1611:
-	NOP
+l1679:
 	VMOVUPD (R8), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -25699,17 +27041,15 @@ l1611:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1611
+	JGE     l1679
 
-l1612:
-	NOP
+l1680:
 	ADDQ $0x00000010, R10
-	JZ   l1610
+	JZ   l1678
 	SUBQ $0x00000004, R10
-	JL   l1614
+	JL   l1682
 
-l1613:
-	NOP
+l1681:
 	VMOVUPD (R8), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -25717,12 +27057,11 @@ l1613:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1613
+	JGE     l1681
 
-l1614:
-	NOP
+l1682:
 	ADDQ       $0x00000004, R10
-	JZ         l1610
+	JZ         l1678
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -25735,16 +27074,14 @@ l1614:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1610:
-	NOP
+l1678:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1608
+	JGE  l1676
 
-l1609:
-	NOP
+l1677:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -25755,27 +27092,25 @@ TEXT ·divFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1615
+	JNE  l1683
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1617
+	JL   l1685
 
-l1616:
-	NOP
+l1684:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1620
+	JL           l1688
 
-l1619:
-	NOP
+l1687:
 	VDIVPD  (R8), Y0, Y1
 	VDIVPD  32(R8), Y0, Y2
 	VDIVPD  64(R8), Y0, Y3
@@ -25787,28 +27122,25 @@ l1619:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1619
+	JGE     l1687
 
-l1620:
-	NOP
+l1688:
 	ADDQ $0x00000010, R9
-	JZ   l1618
+	JZ   l1686
 	SUBQ $0x00000004, R9
-	JL   l1622
+	JL   l1690
 
-l1621:
-	NOP
+l1689:
 	VDIVPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1621
+	JGE     l1689
 
-l1622:
-	NOP
+l1690:
 	ADDQ       $0x00000004, R9
-	JZ         l1618
+	JZ         l1686
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -25819,44 +27151,39 @@ l1622:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1618:
-	NOP
+l1686:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1616
+	JGE  l1684
 
-l1617:
-	NOP
+l1685:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1615:
-	NOP
+l1683:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1623
+	JNE  l1691
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1625
+	JL   l1693
 
-l1624:
-	NOP
+l1692:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1628
+	JL           l1696
 
-l1627:
-	NOP
+l1695:
 	VMOVUPD (R8), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -25872,29 +27199,26 @@ l1627:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1627
+	JGE     l1695
 
-l1628:
-	NOP
+l1696:
 	ADDQ $0x00000010, R9
-	JZ   l1626
+	JZ   l1694
 	SUBQ $0x00000004, R9
-	JL   l1630
+	JL   l1698
 
-l1629:
-	NOP
+l1697:
 	VMOVUPD (R8), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1629
+	JGE     l1697
 
-l1630:
-	NOP
+l1698:
 	ADDQ       $0x00000004, R9
-	JZ         l1626
+	JZ         l1694
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -25905,41 +27229,36 @@ l1630:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1626:
-	NOP
+l1694:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1624
+	JGE  l1692
 
-l1625:
-	NOP
+l1693:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1623:
-	NOP
+l1691:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1632
+	JL   l1700
 
-l1631:
-	NOP
+l1699:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l1635
+	JL   l1703
 
-l1634:
-	NOP
+l1702:
 	VMOVUPD (R8), Y0
 	VDIVPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -25956,17 +27275,15 @@ l1634:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1634
+	JGE     l1702
 
-l1635:
-	NOP
+l1703:
 	ADDQ $0x00000010, R10
-	JZ   l1633
+	JZ   l1701
 	SUBQ $0x00000004, R10
-	JL   l1637
+	JL   l1705
 
-l1636:
-	NOP
+l1704:
 	VMOVUPD (R8), Y0
 	VDIVPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -25974,12 +27291,11 @@ l1636:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1636
+	JGE     l1704
 
-l1637:
-	NOP
+l1705:
 	ADDQ       $0x00000004, R10
-	JZ         l1633
+	JZ         l1701
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -25992,16 +27308,14 @@ l1637:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1633:
-	NOP
+l1701:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1631
+	JGE  l1699
 
-l1632:
-	NOP
+l1700:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -26012,35 +27326,33 @@ TEXT ·lessFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1638
+	JNE  l1706
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1640
+	JL   l1708
 
-l1639:
-	NOP
+l1707:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1643
+	JL           l1711
 
-l1642:
-	NOP
+l1710:
 	VCMPPD  $0x01, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VCMPPD  $0x01, 32(R9), Y0, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VCMPPD  $0x01, 64(R9), Y0, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VCMPPD  $0x01, 96(R9), Y0, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -26048,90 +27360,82 @@ l1642:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1642
+	JGE     l1710
 
-l1643:
-	NOP
+l1711:
 	ADDQ $0x00000010, R10
-	JZ   l1641
+	JZ   l1709
 	SUBQ $0x00000004, R10
-	JL   l1645
+	JL   l1713
 
-l1644:
-	NOP
+l1712:
 	VCMPPD  $0x01, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1644
+	JGE     l1712
 
-l1645:
-	NOP
+l1713:
 	ADDQ       $0x00000004, R10
-	JZ         l1641
+	JZ         l1709
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x01, Y2, Y0, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1641:
-	NOP
+l1709:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1639
+	JGE  l1707
 
-l1640:
-	NOP
+l1708:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1638:
-	NOP
+l1706:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1646
+	JNE  l1714
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1648
+	JL   l1716
 
-l1647:
-	NOP
+l1715:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1651
+	JL           l1719
 
-l1650:
-	NOP
+l1718:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x01, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 32(R9), Y2
 	VCMPPD  $0x01, Y0, Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 64(R9), Y3
 	VCMPPD  $0x01, Y0, Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD 96(R9), Y4
 	VCMPPD  $0x01, Y0, Y4, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -26139,88 +27443,80 @@ l1650:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1650
+	JGE     l1718
 
-l1651:
-	NOP
+l1719:
 	ADDQ $0x00000010, R10
-	JZ   l1649
+	JZ   l1717
 	SUBQ $0x00000004, R10
-	JL   l1653
+	JL   l1721
 
-l1652:
-	NOP
+l1720:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x01, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1652
+	JGE     l1720
 
-l1653:
-	NOP
+l1721:
 	ADDQ       $0x00000004, R10
-	JZ         l1649
+	JZ         l1717
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x01, Y0, Y2, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1649:
-	NOP
+l1717:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1647
+	JGE  l1715
 
-l1648:
-	NOP
+l1716:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1646:
-	NOP
+l1714:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1655
+	JL   l1723
 
-l1654:
-	NOP
+l1722:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1658
+	JL   l1726
 
-l1657:
-	NOP
+l1725:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x01, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD 32(R9), Y1
 	VCMPPD  $0x01, 32(R10), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 64(R9), Y2
 	VCMPPD  $0x01, 64(R10), Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 96(R9), Y3
 	VCMPPD  $0x01, 96(R10), Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	VMOVUPD Y2, 64(R8)
@@ -26229,31 +27525,28 @@ l1657:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1657
+	JGE     l1725
 
-l1658:
-	NOP
+l1726:
 	ADDQ $0x00000010, R11
-	JZ   l1656
+	JZ   l1724
 	SUBQ $0x00000004, R11
-	JL   l1660
+	JL   l1728
 
-l1659:
-	NOP
+l1727:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x01, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD Y0, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1659
+	JGE     l1727
 
-l1660:
-	NOP
+l1728:
 	ADDQ       $0x00000004, R11
-	JZ         l1656
+	JZ         l1724
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -26261,22 +27554,20 @@ l1660:
 	VMASKMOVPD (R9), Y0, Y1
 	VMASKMOVPD (R10), Y0, Y2
 	VCMPPD     $0x01, Y2, Y1, Y1
-	VANDPD     4736(AX), Y1, Y1
+	VANDPD     6912(AX), Y1, Y1
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1656:
-	NOP
+l1724:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1654
+	JGE  l1722
 
-l1655:
-	NOP
+l1723:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -26287,35 +27578,33 @@ TEXT ·lessEqualFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1661
+	JNE  l1729
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1663
+	JL   l1731
 
-l1662:
-	NOP
+l1730:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1666
+	JL           l1734
 
-l1665:
-	NOP
+l1733:
 	VCMPPD  $0x02, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VCMPPD  $0x02, 32(R9), Y0, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VCMPPD  $0x02, 64(R9), Y0, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VCMPPD  $0x02, 96(R9), Y0, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -26323,90 +27612,82 @@ l1665:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1665
+	JGE     l1733
 
-l1666:
-	NOP
+l1734:
 	ADDQ $0x00000010, R10
-	JZ   l1664
+	JZ   l1732
 	SUBQ $0x00000004, R10
-	JL   l1668
+	JL   l1736
 
-l1667:
-	NOP
+l1735:
 	VCMPPD  $0x02, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1667
+	JGE     l1735
 
-l1668:
-	NOP
+l1736:
 	ADDQ       $0x00000004, R10
-	JZ         l1664
+	JZ         l1732
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x02, Y2, Y0, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1664:
-	NOP
+l1732:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1662
+	JGE  l1730
 
-l1663:
-	NOP
+l1731:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1661:
-	NOP
+l1729:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1669
+	JNE  l1737
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1671
+	JL   l1739
 
-l1670:
-	NOP
+l1738:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1674
+	JL           l1742
 
-l1673:
-	NOP
+l1741:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x02, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 32(R9), Y2
 	VCMPPD  $0x02, Y0, Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 64(R9), Y3
 	VCMPPD  $0x02, Y0, Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD 96(R9), Y4
 	VCMPPD  $0x02, Y0, Y4, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -26414,88 +27695,80 @@ l1673:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1673
+	JGE     l1741
 
-l1674:
-	NOP
+l1742:
 	ADDQ $0x00000010, R10
-	JZ   l1672
+	JZ   l1740
 	SUBQ $0x00000004, R10
-	JL   l1676
+	JL   l1744
 
-l1675:
-	NOP
+l1743:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x02, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1675
+	JGE     l1743
 
-l1676:
-	NOP
+l1744:
 	ADDQ       $0x00000004, R10
-	JZ         l1672
+	JZ         l1740
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x02, Y0, Y2, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1672:
-	NOP
+l1740:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1670
+	JGE  l1738
 
-l1671:
-	NOP
+l1739:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1669:
-	NOP
+l1737:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1678
+	JL   l1746
 
-l1677:
-	NOP
+l1745:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1681
+	JL   l1749
 
-l1680:
-	NOP
+l1748:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x02, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD 32(R9), Y1
 	VCMPPD  $0x02, 32(R10), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 64(R9), Y2
 	VCMPPD  $0x02, 64(R10), Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 96(R9), Y3
 	VCMPPD  $0x02, 96(R10), Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	VMOVUPD Y2, 64(R8)
@@ -26504,31 +27777,28 @@ l1680:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1680
+	JGE     l1748
 
-l1681:
-	NOP
+l1749:
 	ADDQ $0x00000010, R11
-	JZ   l1679
+	JZ   l1747
 	SUBQ $0x00000004, R11
-	JL   l1683
+	JL   l1751
 
-l1682:
-	NOP
+l1750:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x02, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD Y0, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1682
+	JGE     l1750
 
-l1683:
-	NOP
+l1751:
 	ADDQ       $0x00000004, R11
-	JZ         l1679
+	JZ         l1747
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -26536,22 +27806,20 @@ l1683:
 	VMASKMOVPD (R9), Y0, Y1
 	VMASKMOVPD (R10), Y0, Y2
 	VCMPPD     $0x02, Y2, Y1, Y1
-	VANDPD     4736(AX), Y1, Y1
+	VANDPD     6912(AX), Y1, Y1
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1679:
-	NOP
+l1747:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1677
+	JGE  l1745
 
-l1678:
-	NOP
+l1746:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -26562,35 +27830,33 @@ TEXT ·greaterFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1684
+	JNE  l1752
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1686
+	JL   l1754
 
-l1685:
-	NOP
+l1753:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1689
+	JL           l1757
 
-l1688:
-	NOP
+l1756:
 	VCMPPD  $0x0e, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VCMPPD  $0x0e, 32(R9), Y0, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VCMPPD  $0x0e, 64(R9), Y0, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VCMPPD  $0x0e, 96(R9), Y0, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -26598,90 +27864,82 @@ l1688:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1688
+	JGE     l1756
 
-l1689:
-	NOP
+l1757:
 	ADDQ $0x00000010, R10
-	JZ   l1687
+	JZ   l1755
 	SUBQ $0x00000004, R10
-	JL   l1691
+	JL   l1759
 
-l1690:
-	NOP
+l1758:
 	VCMPPD  $0x0e, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1690
+	JGE     l1758
 
-l1691:
-	NOP
+l1759:
 	ADDQ       $0x00000004, R10
-	JZ         l1687
+	JZ         l1755
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x0e, Y2, Y0, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1687:
-	NOP
+l1755:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1685
+	JGE  l1753
 
-l1686:
-	NOP
+l1754:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1684:
-	NOP
+l1752:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1692
+	JNE  l1760
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1694
+	JL   l1762
 
-l1693:
-	NOP
+l1761:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1697
+	JL           l1765
 
-l1696:
-	NOP
+l1764:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 32(R9), Y2
 	VCMPPD  $0x0e, Y0, Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 64(R9), Y3
 	VCMPPD  $0x0e, Y0, Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD 96(R9), Y4
 	VCMPPD  $0x0e, Y0, Y4, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -26689,88 +27947,80 @@ l1696:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1696
+	JGE     l1764
 
-l1697:
-	NOP
+l1765:
 	ADDQ $0x00000010, R10
-	JZ   l1695
+	JZ   l1763
 	SUBQ $0x00000004, R10
-	JL   l1699
+	JL   l1767
 
-l1698:
-	NOP
+l1766:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1698
+	JGE     l1766
 
-l1699:
-	NOP
+l1767:
 	ADDQ       $0x00000004, R10
-	JZ         l1695
+	JZ         l1763
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x0e, Y0, Y2, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1695:
-	NOP
+l1763:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1693
+	JGE  l1761
 
-l1694:
-	NOP
+l1762:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1692:
-	NOP
+l1760:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1701
+	JL   l1769
 
-l1700:
-	NOP
+l1768:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1704
+	JL   l1772
 
-l1703:
-	NOP
+l1771:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD 32(R9), Y1
 	VCMPPD  $0x0e, 32(R10), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 64(R9), Y2
 	VCMPPD  $0x0e, 64(R10), Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 96(R9), Y3
 	VCMPPD  $0x0e, 96(R10), Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	VMOVUPD Y2, 64(R8)
@@ -26779,31 +28029,28 @@ l1703:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1703
+	JGE     l1771
 
-l1704:
-	NOP
+l1772:
 	ADDQ $0x00000010, R11
-	JZ   l1702
+	JZ   l1770
 	SUBQ $0x00000004, R11
-	JL   l1706
+	JL   l1774
 
-l1705:
-	NOP
+l1773:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD Y0, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1705
+	JGE     l1773
 
-l1706:
-	NOP
+l1774:
 	ADDQ       $0x00000004, R11
-	JZ         l1702
+	JZ         l1770
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -26811,22 +28058,20 @@ l1706:
 	VMASKMOVPD (R9), Y0, Y1
 	VMASKMOVPD (R10), Y0, Y2
 	VCMPPD     $0x0e, Y2, Y1, Y1
-	VANDPD     4736(AX), Y1, Y1
+	VANDPD     6912(AX), Y1, Y1
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1702:
-	NOP
+l1770:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1700
+	JGE  l1768
 
-l1701:
-	NOP
+l1769:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -26837,35 +28082,33 @@ TEXT ·greaterEqualFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1707
+	JNE  l1775
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1709
+	JL   l1777
 
-l1708:
-	NOP
+l1776:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1712
+	JL           l1780
 
-l1711:
-	NOP
+l1779:
 	VCMPPD  $0x0d, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VCMPPD  $0x0d, 32(R9), Y0, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VCMPPD  $0x0d, 64(R9), Y0, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VCMPPD  $0x0d, 96(R9), Y0, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -26873,90 +28116,82 @@ l1711:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1711
+	JGE     l1779
 
-l1712:
-	NOP
+l1780:
 	ADDQ $0x00000010, R10
-	JZ   l1710
+	JZ   l1778
 	SUBQ $0x00000004, R10
-	JL   l1714
+	JL   l1782
 
-l1713:
-	NOP
+l1781:
 	VCMPPD  $0x0d, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1713
+	JGE     l1781
 
-l1714:
-	NOP
+l1782:
 	ADDQ       $0x00000004, R10
-	JZ         l1710
+	JZ         l1778
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x0d, Y2, Y0, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1710:
-	NOP
+l1778:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1708
+	JGE  l1776
 
-l1709:
-	NOP
+l1777:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1707:
-	NOP
+l1775:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1715
+	JNE  l1783
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1717
+	JL   l1785
 
-l1716:
-	NOP
+l1784:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1720
+	JL           l1788
 
-l1719:
-	NOP
+l1787:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 32(R9), Y2
 	VCMPPD  $0x0d, Y0, Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 64(R9), Y3
 	VCMPPD  $0x0d, Y0, Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD 96(R9), Y4
 	VCMPPD  $0x0d, Y0, Y4, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -26964,88 +28199,80 @@ l1719:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1719
+	JGE     l1787
 
-l1720:
-	NOP
+l1788:
 	ADDQ $0x00000010, R10
-	JZ   l1718
+	JZ   l1786
 	SUBQ $0x00000004, R10
-	JL   l1722
+	JL   l1790
 
-l1721:
-	NOP
+l1789:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1721
+	JGE     l1789
 
-l1722:
-	NOP
+l1790:
 	ADDQ       $0x00000004, R10
-	JZ         l1718
+	JZ         l1786
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x0d, Y0, Y2, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1718:
-	NOP
+l1786:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1716
+	JGE  l1784
 
-l1717:
-	NOP
+l1785:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1715:
-	NOP
+l1783:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1724
+	JL   l1792
 
-l1723:
-	NOP
+l1791:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1727
+	JL   l1795
 
-l1726:
-	NOP
+l1794:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD 32(R9), Y1
 	VCMPPD  $0x0d, 32(R10), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 64(R9), Y2
 	VCMPPD  $0x0d, 64(R10), Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 96(R9), Y3
 	VCMPPD  $0x0d, 96(R10), Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	VMOVUPD Y2, 64(R8)
@@ -27054,31 +28281,28 @@ l1726:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1726
+	JGE     l1794
 
-l1727:
-	NOP
+l1795:
 	ADDQ $0x00000010, R11
-	JZ   l1725
+	JZ   l1793
 	SUBQ $0x00000004, R11
-	JL   l1729
+	JL   l1797
 
-l1728:
-	NOP
+l1796:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD Y0, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1728
+	JGE     l1796
 
-l1729:
-	NOP
+l1797:
 	ADDQ       $0x00000004, R11
-	JZ         l1725
+	JZ         l1793
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -27086,22 +28310,20 @@ l1729:
 	VMASKMOVPD (R9), Y0, Y1
 	VMASKMOVPD (R10), Y0, Y2
 	VCMPPD     $0x0d, Y2, Y1, Y1
-	VANDPD     4736(AX), Y1, Y1
+	VANDPD     6912(AX), Y1, Y1
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1725:
-	NOP
+l1793:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1723
+	JGE  l1791
 
-l1724:
-	NOP
+l1792:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -27112,35 +28334,33 @@ TEXT ·equalFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1730
+	JNE  l1798
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1732
+	JL   l1800
 
-l1731:
-	NOP
+l1799:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1735
+	JL           l1803
 
-l1734:
-	NOP
+l1802:
 	VCMPPD  $0x00, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VCMPPD  $0x00, 32(R9), Y0, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VCMPPD  $0x00, 64(R9), Y0, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VCMPPD  $0x00, 96(R9), Y0, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -27148,90 +28368,82 @@ l1734:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1734
+	JGE     l1802
 
-l1735:
-	NOP
+l1803:
 	ADDQ $0x00000010, R10
-	JZ   l1733
+	JZ   l1801
 	SUBQ $0x00000004, R10
-	JL   l1737
+	JL   l1805
 
-l1736:
-	NOP
+l1804:
 	VCMPPD  $0x00, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1736
+	JGE     l1804
 
-l1737:
-	NOP
+l1805:
 	ADDQ       $0x00000004, R10
-	JZ         l1733
+	JZ         l1801
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x00, Y2, Y0, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1733:
-	NOP
+l1801:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1731
+	JGE  l1799
 
-l1732:
-	NOP
+l1800:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1730:
-	NOP
+l1798:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1738
+	JNE  l1806
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1740
+	JL   l1808
 
-l1739:
-	NOP
+l1807:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1743
+	JL           l1811
 
-l1742:
-	NOP
+l1810:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x00, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 32(R9), Y2
 	VCMPPD  $0x00, Y0, Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 64(R9), Y3
 	VCMPPD  $0x00, Y0, Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD 96(R9), Y4
 	VCMPPD  $0x00, Y0, Y4, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -27239,88 +28451,80 @@ l1742:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1742
+	JGE     l1810
 
-l1743:
-	NOP
+l1811:
 	ADDQ $0x00000010, R10
-	JZ   l1741
+	JZ   l1809
 	SUBQ $0x00000004, R10
-	JL   l1745
+	JL   l1813
 
-l1744:
-	NOP
+l1812:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x00, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1744
+	JGE     l1812
 
-l1745:
-	NOP
+l1813:
 	ADDQ       $0x00000004, R10
-	JZ         l1741
+	JZ         l1809
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x00, Y0, Y2, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1741:
-	NOP
+l1809:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1739
+	JGE  l1807
 
-l1740:
-	NOP
+l1808:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1738:
-	NOP
+l1806:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1747
+	JL   l1815
 
-l1746:
-	NOP
+l1814:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1750
+	JL   l1818
 
-l1749:
-	NOP
+l1817:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x00, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD 32(R9), Y1
 	VCMPPD  $0x00, 32(R10), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 64(R9), Y2
 	VCMPPD  $0x00, 64(R10), Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 96(R9), Y3
 	VCMPPD  $0x00, 96(R10), Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	VMOVUPD Y2, 64(R8)
@@ -27329,31 +28533,28 @@ l1749:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1749
+	JGE     l1817
 
-l1750:
-	NOP
+l1818:
 	ADDQ $0x00000010, R11
-	JZ   l1748
+	JZ   l1816
 	SUBQ $0x00000004, R11
-	JL   l1752
+	JL   l1820
 
-l1751:
-	NOP
+l1819:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x00, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD Y0, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1751
+	JGE     l1819
 
-l1752:
-	NOP
+l1820:
 	ADDQ       $0x00000004, R11
-	JZ         l1748
+	JZ         l1816
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -27361,22 +28562,20 @@ l1752:
 	VMASKMOVPD (R9), Y0, Y1
 	VMASKMOVPD (R10), Y0, Y2
 	VCMPPD     $0x00, Y2, Y1, Y1
-	VANDPD     4736(AX), Y1, Y1
+	VANDPD     6912(AX), Y1, Y1
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1748:
-	NOP
+l1816:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1746
+	JGE  l1814
 
-l1747:
-	NOP
+l1815:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -27387,35 +28586,33 @@ TEXT ·notEqualFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1753
+	JNE  l1821
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1755
+	JL   l1823
 
-l1754:
-	NOP
+l1822:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1758
+	JL           l1826
 
-l1757:
-	NOP
+l1825:
 	VCMPPD  $0x04, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VCMPPD  $0x04, 32(R9), Y0, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VCMPPD  $0x04, 64(R9), Y0, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VCMPPD  $0x04, 96(R9), Y0, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -27423,90 +28620,82 @@ l1757:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1757
+	JGE     l1825
 
-l1758:
-	NOP
+l1826:
 	ADDQ $0x00000010, R10
-	JZ   l1756
+	JZ   l1824
 	SUBQ $0x00000004, R10
-	JL   l1760
+	JL   l1828
 
-l1759:
-	NOP
+l1827:
 	VCMPPD  $0x04, (R9), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1759
+	JGE     l1827
 
-l1760:
-	NOP
+l1828:
 	ADDQ       $0x00000004, R10
-	JZ         l1756
+	JZ         l1824
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x04, Y2, Y0, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1756:
-	NOP
+l1824:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1754
+	JGE  l1822
 
-l1755:
-	NOP
+l1823:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1753:
-	NOP
+l1821:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1761
+	JNE  l1829
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1763
+	JL   l1831
 
-l1762:
-	NOP
+l1830:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1766
+	JL           l1834
 
-l1765:
-	NOP
+l1833:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x04, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 32(R9), Y2
 	VCMPPD  $0x04, Y0, Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 64(R9), Y3
 	VCMPPD  $0x04, Y0, Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD 96(R9), Y4
 	VCMPPD  $0x04, Y0, Y4, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, 64(R8)
@@ -27514,88 +28703,80 @@ l1765:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1765
+	JGE     l1833
 
-l1766:
-	NOP
+l1834:
 	ADDQ $0x00000010, R10
-	JZ   l1764
+	JZ   l1832
 	SUBQ $0x00000004, R10
-	JL   l1768
+	JL   l1836
 
-l1767:
-	NOP
+l1835:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x04, Y0, Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1767
+	JGE     l1835
 
-l1768:
-	NOP
+l1836:
 	ADDQ       $0x00000004, R10
-	JZ         l1764
+	JZ         l1832
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x04, Y0, Y2, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1764:
-	NOP
+l1832:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1762
+	JGE  l1830
 
-l1763:
-	NOP
+l1831:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1761:
-	NOP
+l1829:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1770
+	JL   l1838
 
-l1769:
-	NOP
+l1837:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1773
+	JL   l1841
 
-l1772:
-	NOP
+l1840:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x04, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD 32(R9), Y1
 	VCMPPD  $0x04, 32(R10), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 64(R9), Y2
 	VCMPPD  $0x04, 64(R10), Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 96(R9), Y3
 	VCMPPD  $0x04, 96(R10), Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	VMOVUPD Y2, 64(R8)
@@ -27604,31 +28785,28 @@ l1772:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1772
+	JGE     l1840
 
-l1773:
-	NOP
+l1841:
 	ADDQ $0x00000010, R11
-	JZ   l1771
+	JZ   l1839
 	SUBQ $0x00000004, R11
-	JL   l1775
+	JL   l1843
 
-l1774:
-	NOP
+l1842:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x04, (R10), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD Y0, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1774
+	JGE     l1842
 
-l1775:
-	NOP
+l1843:
 	ADDQ       $0x00000004, R11
-	JZ         l1771
+	JZ         l1839
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -27636,22 +28814,20 @@ l1775:
 	VMASKMOVPD (R9), Y0, Y1
 	VMASKMOVPD (R10), Y0, Y2
 	VCMPPD     $0x04, Y2, Y1, Y1
-	VANDPD     4736(AX), Y1, Y1
+	VANDPD     6912(AX), Y1, Y1
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1771:
-	NOP
+l1839:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1769
+	JGE  l1837
 
-l1770:
-	NOP
+l1838:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -27662,27 +28838,25 @@ TEXT ·maxFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1776
+	JNE  l1844
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1778
+	JL   l1846
 
-l1777:
-	NOP
+l1845:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1781
+	JL           l1849
 
-l1780:
-	NOP
+l1848:
 	VMAXPD    (R8), Y0, Y1
 	VMAXPD    32(R8), Y0, Y2
 	VMAXPD    64(R8), Y0, Y3
@@ -27702,17 +28876,15 @@ l1780:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l1780
+	JGE       l1848
 
-l1781:
-	NOP
+l1849:
 	ADDQ $0x00000010, R9
-	JZ   l1779
+	JZ   l1847
 	SUBQ $0x00000004, R9
-	JL   l1783
+	JL   l1851
 
-l1782:
-	NOP
+l1850:
 	VMAXPD    (R8), Y0, Y1
 	VCMPPD    $0x03, Y0, Y0, Y2
 	VBLENDVPD Y2, Y0, Y1, Y1
@@ -27720,12 +28892,11 @@ l1782:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l1782
+	JGE       l1850
 
-l1783:
-	NOP
+l1851:
 	ADDQ       $0x00000004, R9
-	JZ         l1779
+	JZ         l1847
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -27738,44 +28909,39 @@ l1783:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1779:
-	NOP
+l1847:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1777
+	JGE  l1845
 
-l1778:
-	NOP
+l1846:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1776:
-	NOP
+l1844:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1784
+	JNE  l1852
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1786
+	JL   l1854
 
-l1785:
-	NOP
+l1853:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1789
+	JL           l1857
 
-l1788:
-	NOP
+l1856:
 	VMOVUPD   (R8), Y1
 	VMAXPD    Y0, Y1, Y1
 	VMOVUPD   32(R8), Y2
@@ -27803,17 +28969,15 @@ l1788:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l1788
+	JGE       l1856
 
-l1789:
-	NOP
+l1857:
 	ADDQ $0x00000010, R9
-	JZ   l1787
+	JZ   l1855
 	SUBQ $0x00000004, R9
-	JL   l1791
+	JL   l1859
 
-l1790:
-	NOP
+l1858:
 	VMOVUPD   (R8), Y1
 	VMAXPD    Y0, Y1, Y1
 	VMOVUPD   (R8), Y2
@@ -27823,12 +28987,11 @@ l1790:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l1790
+	JGE       l1858
 
-l1791:
-	NOP
+l1859:
 	ADDQ       $0x00000004, R9
-	JZ         l1787
+	JZ         l1855
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -27841,41 +29004,36 @@ l1791:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1787:
-	NOP
+l1855:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1785
+	JGE  l1853
 
-l1786:
-	NOP
+l1854:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1784:
-	NOP
+l1852:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1793
+	JL   l1861
 
-l1792:
-	NOP
+l1860:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l1796
+	JL   l1864
 
-l1795:
-	NOP
+l1863:
 	VMOVUPD   (R8), Y0
 	VMAXPD    (R9), Y0, Y0
 	VMOVUPD   32(R8), Y1
@@ -27904,17 +29062,15 @@ l1795:
 	ADDQ      $0x00000080, R8
 	ADDQ      $0x00000080, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1795
+	JGE       l1863
 
-l1796:
-	NOP
+l1864:
 	ADDQ $0x00000010, R10
-	JZ   l1794
+	JZ   l1862
 	SUBQ $0x00000004, R10
-	JL   l1798
+	JL   l1866
 
-l1797:
-	NOP
+l1865:
 	VMOVUPD   (R8), Y0
 	VMAXPD    (R9), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -27925,12 +29081,11 @@ l1797:
 	ADDQ      $0x00000020, R8
 	ADDQ      $0x00000020, R9
 	SUBQ      $0x00000004, R10
-	JGE       l1797
+	JGE       l1865
 
-l1798:
-	NOP
+l1866:
 	ADDQ       $0x00000004, R10
-	JZ         l1794
+	JZ         l1862
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -27945,16 +29100,14 @@ l1798:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1794:
-	NOP
+l1862:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1792
+	JGE  l1860
 
-l1793:
-	NOP
+l1861:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -27965,27 +29118,25 @@ TEXT ·minFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1799
+	JNE  l1867
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1801
+	JL   l1869
 
-l1800:
-	NOP
+l1868:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1804
+	JL           l1872
 
-l1803:
-	NOP
+l1871:
 	VMINPD    (R8), Y0, Y1
 	VMINPD    32(R8), Y0, Y2
 	VMINPD    64(R8), Y0, Y3
@@ -28005,17 +29156,15 @@ l1803:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l1803
+	JGE       l1871
 
-l1804:
-	NOP
+l1872:
 	ADDQ $0x00000010, R9
-	JZ   l1802
+	JZ   l1870
 	SUBQ $0x00000004, R9
-	JL   l1806
+	JL   l1874
 
-l1805:
-	NOP
+l1873:
 	VMINPD    (R8), Y0, Y1
 	VCMPPD    $0x03, Y0, Y0, Y2
 	VBLENDVPD Y2, Y0, Y1, Y1
@@ -28023,12 +29172,11 @@ l1805:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l1805
+	JGE       l1873
 
-l1806:
-	NOP
+l1874:
 	ADDQ       $0x00000004, R9
-	JZ         l1802
+	JZ         l1870
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -28041,44 +29189,39 @@ l1806:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1802:
-	NOP
+l1870:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1800
+	JGE  l1868
 
-l1801:
-	NOP
+l1869:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1799:
-	NOP
+l1867:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1807
+	JNE  l1875
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1809
+	JL   l1877
 
-l1808:
-	NOP
+l1876:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1812
+	JL           l1880
 
-l1811:
-	NOP
+l1879:
 	VMOVUPD   (R8), Y1
 	VMINPD    Y0, Y1, Y1
 	VMOVUPD   32(R8), Y2
@@ -28106,17 +29249,15 @@ l1811:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l1811
+	JGE       l1879
 
-l1812:
-	NOP
+l1880:
 	ADDQ $0x00000010, R9
-	JZ   l1810
+	JZ   l1878
 	SUBQ $0x00000004, R9
-	JL   l1814
+	JL   l1882
 
-l1813:
-	NOP
+l1881:
 	VMOVUPD   (R8), Y1
 	VMINPD    Y0, Y1, Y1
 	VMOVUPD   (R8), Y2
@@ -28126,12 +29267,11 @@ l1813:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l1813
+	JGE       l1881
 
-l1814:
-	NOP
+l1882:
 	ADDQ       $0x00000004, R9
-	JZ         l1810
+	JZ         l1878
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -28144,41 +29284,36 @@ l1814:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1810:
-	NOP
+l1878:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1808
+	JGE  l1876
 
-l1809:
-	NOP
+l1877:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1807:
-	NOP
+l1875:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1816
+	JL   l1884
 
-l1815:
-	NOP
+l1883:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l1819
+	JL   l1887
 
-l1818:
-	NOP
+l1886:
 	VMOVUPD   (R8), Y0
 	VMINPD    (R9), Y0, Y0
 	VMOVUPD   32(R8), Y1
@@ -28207,17 +29342,15 @@ l1818:
 	ADDQ      $0x00000080, R8
 	ADDQ      $0x00000080, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1818
+	JGE       l1886
 
-l1819:
-	NOP
+l1887:
 	ADDQ $0x00000010, R10
-	JZ   l1817
+	JZ   l1885
 	SUBQ $0x00000004, R10
-	JL   l1821
+	JL   l1889
 
-l1820:
-	NOP
+l1888:
 	VMOVUPD   (R8), Y0
 	VMINPD    (R9), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -28228,12 +29361,11 @@ l1820:
 	ADDQ      $0x00000020, R8
 	ADDQ      $0x00000020, R9
 	SUBQ      $0x00000004, R10
-	JGE       l1820
+	JGE       l1888
 
-l1821:
-	NOP
+l1889:
 	ADDQ       $0x00000004, R10
-	JZ         l1817
+	JZ         l1885
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -28248,16 +29380,14 @@ l1821:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1817:
-	NOP
+l1885:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1815
+	JGE  l1883
 
-l1816:
-	NOP
+l1884:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -28268,35 +29398,33 @@ TEXT ·ifPositiveFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1822
+	JNE  l1890
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1824
+	JL   l1892
 
-l1823:
-	NOP
+l1891:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1827
+	JL           l1895
 
-l1826:
-	NOP
+l1894:
 	VCMPPD  $0x0e, 128(AX), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VCMPPD  $0x0e, 128(AX), Y0, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VCMPPD  $0x0e, 128(AX), Y0, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VCMPPD  $0x0e, 128(AX), Y0, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMULPD  (R9), Y1, Y1
 	VMULPD  32(R9), Y2, Y2
 	VMULPD  64(R9), Y3, Y3
@@ -28308,92 +29436,84 @@ l1826:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1826
+	JGE     l1894
 
-l1827:
-	NOP
+l1895:
 	ADDQ $0x00000010, R10
-	JZ   l1825
+	JZ   l1893
 	SUBQ $0x00000004, R10
-	JL   l1829
+	JL   l1897
 
-l1828:
-	NOP
+l1896:
 	VCMPPD  $0x0e, 128(AX), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMULPD  (R9), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1828
+	JGE     l1896
 
-l1829:
-	NOP
+l1897:
 	ADDQ       $0x00000004, R10
-	JZ         l1825
+	JZ         l1893
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x0e, 128(AX), Y0, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMULPD     Y2, Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1825:
-	NOP
+l1893:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1823
+	JGE  l1891
 
-l1824:
-	NOP
+l1892:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1822:
-	NOP
+l1890:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1830
+	JNE  l1898
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1832
+	JL   l1900
 
-l1831:
-	NOP
+l1899:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1835
+	JL           l1903
 
-l1834:
-	NOP
+l1902:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, 128(AX), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 32(R9), Y2
 	VCMPPD  $0x0e, 128(AX), Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 64(R9), Y3
 	VCMPPD  $0x0e, 128(AX), Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD 96(R9), Y4
 	VCMPPD  $0x0e, 128(AX), Y4, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMULPD  Y0, Y1, Y1
 	VMULPD  Y0, Y2, Y2
 	VMULPD  Y0, Y3, Y3
@@ -28405,90 +29525,82 @@ l1834:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1834
+	JGE     l1902
 
-l1835:
-	NOP
+l1903:
 	ADDQ $0x00000010, R10
-	JZ   l1833
+	JZ   l1901
 	SUBQ $0x00000004, R10
-	JL   l1837
+	JL   l1905
 
-l1836:
-	NOP
+l1904:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, 128(AX), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1836
+	JGE     l1904
 
-l1837:
-	NOP
+l1905:
 	ADDQ       $0x00000004, R10
-	JZ         l1833
+	JZ         l1901
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x0e, 128(AX), Y2, Y2
-	VANDPD     4736(AX), Y2, Y2
+	VANDPD     6912(AX), Y2, Y2
 	VMULPD     Y0, Y2, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1833:
-	NOP
+l1901:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1831
+	JGE  l1899
 
-l1832:
-	NOP
+l1900:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1830:
-	NOP
+l1898:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1839
+	JL   l1907
 
-l1838:
-	NOP
+l1906:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1842
+	JL   l1910
 
-l1841:
-	NOP
+l1909:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, 128(AX), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD 32(R9), Y1
 	VCMPPD  $0x0e, 128(AX), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 64(R9), Y2
 	VCMPPD  $0x0e, 128(AX), Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 96(R9), Y3
 	VCMPPD  $0x0e, 128(AX), Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMULPD  (R10), Y0, Y0
 	VMULPD  32(R10), Y1, Y1
 	VMULPD  64(R10), Y2, Y2
@@ -28501,32 +29613,29 @@ l1841:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1841
+	JGE     l1909
 
-l1842:
-	NOP
+l1910:
 	ADDQ $0x00000010, R11
-	JZ   l1840
+	JZ   l1908
 	SUBQ $0x00000004, R11
-	JL   l1844
+	JL   l1912
 
-l1843:
-	NOP
+l1911:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, 128(AX), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD Y0, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1843
+	JGE     l1911
 
-l1844:
-	NOP
+l1912:
 	ADDQ       $0x00000004, R11
-	JZ         l1840
+	JZ         l1908
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -28534,23 +29643,21 @@ l1844:
 	VMASKMOVPD (R9), Y0, Y1
 	VMASKMOVPD (R10), Y0, Y2
 	VCMPPD     $0x0e, 128(AX), Y1, Y1
-	VANDPD     4736(AX), Y1, Y1
+	VANDPD     6912(AX), Y1, Y1
 	VMULPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1840:
-	NOP
+l1908:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1838
+	JGE  l1906
 
-l1839:
-	NOP
+l1907:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -28561,35 +29668,33 @@ TEXT ·ifNotNegativeFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1845
+	JNE  l1913
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1847
+	JL   l1915
 
-l1846:
-	NOP
+l1914:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1850
+	JL           l1918
 
-l1849:
-	NOP
+l1917:
 	VCMPPD  $0x0d, 128(AX), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VCMPPD  $0x0d, 128(AX), Y0, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VCMPPD  $0x0d, 128(AX), Y0, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VCMPPD  $0x0d, 128(AX), Y0, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMULPD  (R9), Y1, Y1
 	VMULPD  32(R9), Y2, Y2
 	VMULPD  64(R9), Y3, Y3
@@ -28601,92 +29706,84 @@ l1849:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1849
+	JGE     l1917
 
-l1850:
-	NOP
+l1918:
 	ADDQ $0x00000010, R10
-	JZ   l1848
+	JZ   l1916
 	SUBQ $0x00000004, R10
-	JL   l1852
+	JL   l1920
 
-l1851:
-	NOP
+l1919:
 	VCMPPD  $0x0d, 128(AX), Y0, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMULPD  (R9), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1851
+	JGE     l1919
 
-l1852:
-	NOP
+l1920:
 	ADDQ       $0x00000004, R10
-	JZ         l1848
+	JZ         l1916
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x0d, 128(AX), Y0, Y0
-	VANDPD     4736(AX), Y0, Y0
+	VANDPD     6912(AX), Y0, Y0
 	VMULPD     Y2, Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1848:
-	NOP
+l1916:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1846
+	JGE  l1914
 
-l1847:
-	NOP
+l1915:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1845:
-	NOP
+l1913:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1853
+	JNE  l1921
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1855
+	JL   l1923
 
-l1854:
-	NOP
+l1922:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1858
+	JL           l1926
 
-l1857:
-	NOP
+l1925:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, 128(AX), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 32(R9), Y2
 	VCMPPD  $0x0d, 128(AX), Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 64(R9), Y3
 	VCMPPD  $0x0d, 128(AX), Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMOVUPD 96(R9), Y4
 	VCMPPD  $0x0d, 128(AX), Y4, Y4
-	VANDPD  4736(AX), Y4, Y4
+	VANDPD  6912(AX), Y4, Y4
 	VMULPD  Y0, Y1, Y1
 	VMULPD  Y0, Y2, Y2
 	VMULPD  Y0, Y3, Y3
@@ -28698,90 +29795,82 @@ l1857:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1857
+	JGE     l1925
 
-l1858:
-	NOP
+l1926:
 	ADDQ $0x00000010, R10
-	JZ   l1856
+	JZ   l1924
 	SUBQ $0x00000004, R10
-	JL   l1860
+	JL   l1928
 
-l1859:
-	NOP
+l1927:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, 128(AX), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1859
+	JGE     l1927
 
-l1860:
-	NOP
+l1928:
 	ADDQ       $0x00000004, R10
-	JZ         l1856
+	JZ         l1924
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VCMPPD     $0x0d, 128(AX), Y2, Y2
-	VANDPD     4736(AX), Y2, Y2
+	VANDPD     6912(AX), Y2, Y2
 	VMULPD     Y0, Y2, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1856:
-	NOP
+l1924:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1854
+	JGE  l1922
 
-l1855:
-	NOP
+l1923:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1853:
-	NOP
+l1921:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1862
+	JL   l1930
 
-l1861:
-	NOP
+l1929:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1865
+	JL   l1933
 
-l1864:
-	NOP
+l1932:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, 128(AX), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMOVUPD 32(R9), Y1
 	VCMPPD  $0x0d, 128(AX), Y1, Y1
-	VANDPD  4736(AX), Y1, Y1
+	VANDPD  6912(AX), Y1, Y1
 	VMOVUPD 64(R9), Y2
 	VCMPPD  $0x0d, 128(AX), Y2, Y2
-	VANDPD  4736(AX), Y2, Y2
+	VANDPD  6912(AX), Y2, Y2
 	VMOVUPD 96(R9), Y3
 	VCMPPD  $0x0d, 128(AX), Y3, Y3
-	VANDPD  4736(AX), Y3, Y3
+	VANDPD  6912(AX), Y3, Y3
 	VMULPD  (R10), Y0, Y0
 	VMULPD  32(R10), Y1, Y1
 	VMULPD  64(R10), Y2, Y2
@@ -28794,32 +29883,29 @@ l1864:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1864
+	JGE     l1932
 
-l1865:
-	NOP
+l1933:
 	ADDQ $0x00000010, R11
-	JZ   l1863
+	JZ   l1931
 	SUBQ $0x00000004, R11
-	JL   l1867
+	JL   l1935
 
-l1866:
-	NOP
+l1934:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, 128(AX), Y0, Y0
-	VANDPD  4736(AX), Y0, Y0
+	VANDPD  6912(AX), Y0, Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD Y0, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1866
+	JGE     l1934
 
-l1867:
-	NOP
+l1935:
 	ADDQ       $0x00000004, R11
-	JZ         l1863
+	JZ         l1931
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -28827,23 +29913,21 @@ l1867:
 	VMASKMOVPD (R9), Y0, Y1
 	VMASKMOVPD (R10), Y0, Y2
 	VCMPPD     $0x0d, 128(AX), Y1, Y1
-	VANDPD     4736(AX), Y1, Y1
+	VANDPD     6912(AX), Y1, Y1
 	VMULPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1863:
-	NOP
+l1931:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1861
+	JGE  l1929
 
-l1862:
-	NOP
+l1930:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -28854,38 +29938,36 @@ TEXT ·dtanhFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1868
+	JNE  l1936
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1870
+	JL   l1938
 
-l1869:
-	NOP
+l1937:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1873
+	JL           l1941
 
-l1872:
-	NOP
+l1940:
 	VMULPD  Y0, Y0, Y1
 	VMULPD  Y0, Y0, Y2
 	VMULPD  Y0, Y0, Y3
 	VMULPD  Y0, Y0, Y4
-	VMOVUPD 4736(AX), Y5
+	VMOVUPD 6912(AX), Y5
 	VSUBPD  Y1, Y5, Y1
-	VMOVUPD 4736(AX), Y5
+	VMOVUPD 6912(AX), Y5
 	VSUBPD  Y2, Y5, Y2
-	VMOVUPD 4736(AX), Y5
+	VMOVUPD 6912(AX), Y5
 	VSUBPD  Y3, Y5, Y3
-	VMOVUPD 4736(AX), Y5
+	VMOVUPD 6912(AX), Y5
 	VSUBPD  Y4, Y5, Y4
 	VMULPD  (R9), Y1, Y1
 	VMULPD  32(R9), Y2, Y2
@@ -28898,82 +29980,74 @@ l1872:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1872
+	JGE     l1940
 
-l1873:
-	NOP
+l1941:
 	ADDQ $0x00000010, R10
-	JZ   l1871
+	JZ   l1939
 	SUBQ $0x00000004, R10
-	JL   l1875
+	JL   l1943
 
-l1874:
-	NOP
+l1942:
 	VMULPD  Y0, Y0, Y1
-	VMOVUPD 4736(AX), Y2
+	VMOVUPD 6912(AX), Y2
 	VSUBPD  Y1, Y2, Y1
 	VMULPD  (R9), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1874
+	JGE     l1942
 
-l1875:
-	NOP
+l1943:
 	ADDQ       $0x00000004, R10
-	JZ         l1871
+	JZ         l1939
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VMULPD     Y0, Y0, Y0
-	VMOVUPD    4736(AX), Y3
+	VMOVUPD    6912(AX), Y3
 	VSUBPD     Y0, Y3, Y0
 	VMULPD     Y2, Y0, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1871:
-	NOP
+l1939:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1869
+	JGE  l1937
 
-l1870:
-	NOP
+l1938:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1868:
-	NOP
+l1936:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1876
+	JNE  l1944
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1878
+	JL   l1946
 
-l1877:
-	NOP
+l1945:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1881
+	JL           l1949
 
-l1880:
-	NOP
+l1948:
 	VMOVUPD (R9), Y1
 	VMULPD  (R9), Y1, Y1
 	VMOVUPD 32(R9), Y2
@@ -28982,13 +30056,13 @@ l1880:
 	VMULPD  64(R9), Y3, Y3
 	VMOVUPD 96(R9), Y4
 	VMULPD  96(R9), Y4, Y4
-	VMOVUPD 4736(AX), Y5
+	VMOVUPD 6912(AX), Y5
 	VSUBPD  Y1, Y5, Y1
-	VMOVUPD 4736(AX), Y5
+	VMOVUPD 6912(AX), Y5
 	VSUBPD  Y2, Y5, Y2
-	VMOVUPD 4736(AX), Y5
+	VMOVUPD 6912(AX), Y5
 	VSUBPD  Y3, Y5, Y3
-	VMOVUPD 4736(AX), Y5
+	VMOVUPD 6912(AX), Y5
 	VSUBPD  Y4, Y5, Y4
 	VMULPD  Y0, Y1, Y1
 	VMULPD  Y0, Y2, Y2
@@ -29001,80 +30075,72 @@ l1880:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1880
+	JGE     l1948
 
-l1881:
-	NOP
+l1949:
 	ADDQ $0x00000010, R10
-	JZ   l1879
+	JZ   l1947
 	SUBQ $0x00000004, R10
-	JL   l1883
+	JL   l1951
 
-l1882:
-	NOP
+l1950:
 	VMOVUPD (R9), Y1
 	VMULPD  (R9), Y1, Y1
-	VMOVUPD 4736(AX), Y2
+	VMOVUPD 6912(AX), Y2
 	VSUBPD  Y1, Y2, Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1882
+	JGE     l1950
 
-l1883:
-	NOP
+l1951:
 	ADDQ       $0x00000004, R10
-	JZ         l1879
+	JZ         l1947
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
 	VMULPD     Y2, Y2, Y2
-	VMOVUPD    4736(AX), Y3
+	VMOVUPD    6912(AX), Y3
 	VSUBPD     Y2, Y3, Y2
 	VMULPD     Y0, Y2, Y0
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1879:
-	NOP
+l1947:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1877
+	JGE  l1945
 
-l1878:
-	NOP
+l1946:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1876:
-	NOP
+l1944:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1885
+	JL   l1953
 
-l1884:
-	NOP
+l1952:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1888
+	JL   l1956
 
-l1887:
-	NOP
+l1955:
 	VMOVUPD (R9), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD 32(R9), Y1
@@ -29083,13 +30149,13 @@ l1887:
 	VMULPD  64(R9), Y2, Y2
 	VMOVUPD 96(R9), Y3
 	VMULPD  96(R9), Y3, Y3
-	VMOVUPD 4736(AX), Y4
+	VMOVUPD 6912(AX), Y4
 	VSUBPD  Y0, Y4, Y0
-	VMOVUPD 4736(AX), Y4
+	VMOVUPD 6912(AX), Y4
 	VSUBPD  Y1, Y4, Y1
-	VMOVUPD 4736(AX), Y4
+	VMOVUPD 6912(AX), Y4
 	VSUBPD  Y2, Y4, Y2
-	VMOVUPD 4736(AX), Y4
+	VMOVUPD 6912(AX), Y4
 	VSUBPD  Y3, Y4, Y3
 	VMULPD  (R10), Y0, Y0
 	VMULPD  32(R10), Y1, Y1
@@ -29103,20 +30169,18 @@ l1887:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1887
+	JGE     l1955
 
-l1888:
-	NOP
+l1956:
 	ADDQ $0x00000010, R11
-	JZ   l1886
+	JZ   l1954
 	SUBQ $0x00000004, R11
-	JL   l1890
+	JL   l1958
 
-l1889:
-	NOP
+l1957:
 	VMOVUPD (R9), Y0
 	VMULPD  (R9), Y0, Y0
-	VMOVUPD 4736(AX), Y1
+	VMOVUPD 6912(AX), Y1
 	VSUBPD  Y0, Y1, Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD Y0, (R8)
@@ -29124,12 +30188,11 @@ l1889:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1889
+	JGE     l1957
 
-l1890:
-	NOP
+l1958:
 	ADDQ       $0x00000004, R11
-	JZ         l1886
+	JZ         l1954
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -29137,7 +30200,7 @@ l1890:
 	VMASKMOVPD (R9), Y0, Y1
 	VMASKMOVPD (R10), Y0, Y2
 	VMULPD     Y1, Y1, Y1
-	VMOVUPD    4736(AX), Y3
+	VMOVUPD    6912(AX), Y3
 	VSUBPD     Y1, Y3, Y1
 	VMULPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (R8)
@@ -29145,16 +30208,14 @@ l1890:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1886:
-	NOP
+l1954:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1884
+	JGE  l1952
 
-l1885:
-	NOP
+l1953:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -29165,34 +30226,32 @@ TEXT ·dsigmoidFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1891
+	JNE  l1959
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1893
+	JL   l1961
 
-l1892:
-	NOP
+l1960:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1896
+	JL           l1964
 
-l1895:
-	NOP
-	VMOVUPD 4736(AX), Y1
+l1963:
+	VMOVUPD 6912(AX), Y1
 	VSUBPD  Y0, Y1, Y1
-	VMOVUPD 4736(AX), Y2
+	VMOVUPD 6912(AX), Y2
 	VSUBPD  Y0, Y2, Y2
-	VMOVUPD 4736(AX), Y3
+	VMOVUPD 6912(AX), Y3
 	VSUBPD  Y0, Y3, Y3
-	VMOVUPD 4736(AX), Y4
+	VMOVUPD 6912(AX), Y4
 	VSUBPD  Y0, Y4, Y4
 	VMULPD  Y0, Y1, Y1
 	VMULPD  Y0, Y2, Y2
@@ -29209,18 +30268,16 @@ l1895:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1895
+	JGE     l1963
 
-l1896:
-	NOP
+l1964:
 	ADDQ $0x00000010, R10
-	JZ   l1894
+	JZ   l1962
 	SUBQ $0x00000004, R10
-	JL   l1898
+	JL   l1966
 
-l1897:
-	NOP
-	VMOVUPD 4736(AX), Y1
+l1965:
+	VMOVUPD 6912(AX), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMULPD  Y0, Y1, Y1
 	VMULPD  (R9), Y1, Y1
@@ -29228,18 +30285,17 @@ l1897:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1897
+	JGE     l1965
 
-l1898:
-	NOP
+l1966:
 	ADDQ       $0x00000004, R10
-	JZ         l1894
+	JZ         l1962
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
-	VMOVUPD    4736(AX), Y3
+	VMOVUPD    6912(AX), Y3
 	VSUBPD     Y0, Y3, Y3
 	VMULPD     Y0, Y3, Y0
 	VMULPD     Y2, Y0, Y0
@@ -29247,51 +30303,46 @@ l1898:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1894:
-	NOP
+l1962:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1892
+	JGE  l1960
 
-l1893:
-	NOP
+l1961:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1891:
-	NOP
+l1959:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1899
+	JNE  l1967
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1901
+	JL   l1969
 
-l1900:
-	NOP
+l1968:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1904
+	JL           l1972
 
-l1903:
-	NOP
-	VMOVUPD 4736(AX), Y1
+l1971:
+	VMOVUPD 6912(AX), Y1
 	VSUBPD  (R9), Y1, Y1
-	VMOVUPD 4736(AX), Y2
+	VMOVUPD 6912(AX), Y2
 	VSUBPD  32(R9), Y2, Y2
-	VMOVUPD 4736(AX), Y3
+	VMOVUPD 6912(AX), Y3
 	VSUBPD  64(R9), Y3, Y3
-	VMOVUPD 4736(AX), Y4
+	VMOVUPD 6912(AX), Y4
 	VSUBPD  96(R9), Y4, Y4
 	VMULPD  (R9), Y1, Y1
 	VMULPD  32(R9), Y2, Y2
@@ -29308,18 +30359,16 @@ l1903:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1903
+	JGE     l1971
 
-l1904:
-	NOP
+l1972:
 	ADDQ $0x00000010, R10
-	JZ   l1902
+	JZ   l1970
 	SUBQ $0x00000004, R10
-	JL   l1906
+	JL   l1974
 
-l1905:
-	NOP
-	VMOVUPD 4736(AX), Y1
+l1973:
+	VMOVUPD 6912(AX), Y1
 	VSUBPD  (R9), Y1, Y1
 	VMULPD  (R9), Y1, Y1
 	VMULPD  Y0, Y1, Y1
@@ -29327,18 +30376,17 @@ l1905:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1905
+	JGE     l1973
 
-l1906:
-	NOP
+l1974:
 	ADDQ       $0x00000004, R10
-	JZ         l1902
+	JZ         l1970
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
 	VMOVUPD    32(R11)(R10*8), Y1
 	VMASKMOVPD (R9), Y1, Y2
-	VMOVUPD    4736(AX), Y3
+	VMOVUPD    6912(AX), Y3
 	VSUBPD     Y2, Y3, Y3
 	VMULPD     Y2, Y3, Y2
 	VMULPD     Y0, Y2, Y0
@@ -29346,48 +30394,43 @@ l1906:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1902:
-	NOP
+l1970:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1900
+	JGE  l1968
 
-l1901:
-	NOP
+l1969:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1899:
-	NOP
+l1967:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1908
+	JL   l1976
 
-l1907:
-	NOP
+l1975:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1911
+	JL   l1979
 
-l1910:
-	NOP
-	VMOVUPD 4736(AX), Y0
+l1978:
+	VMOVUPD 6912(AX), Y0
 	VSUBPD  (R9), Y0, Y0
-	VMOVUPD 4736(AX), Y1
+	VMOVUPD 6912(AX), Y1
 	VSUBPD  32(R9), Y1, Y1
-	VMOVUPD 4736(AX), Y2
+	VMOVUPD 6912(AX), Y2
 	VSUBPD  64(R9), Y2, Y2
-	VMOVUPD 4736(AX), Y3
+	VMOVUPD 6912(AX), Y3
 	VSUBPD  96(R9), Y3, Y3
 	VMULPD  (R9), Y0, Y0
 	VMULPD  32(R9), Y1, Y1
@@ -29405,18 +30448,16 @@ l1910:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1910
+	JGE     l1978
 
-l1911:
-	NOP
+l1979:
 	ADDQ $0x00000010, R11
-	JZ   l1909
+	JZ   l1977
 	SUBQ $0x00000004, R11
-	JL   l1913
+	JL   l1981
 
-l1912:
-	NOP
-	VMOVUPD 4736(AX), Y0
+l1980:
+	VMOVUPD 6912(AX), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMULPD  (R9), Y0, Y0
 	VMULPD  (R10), Y0, Y0
@@ -29425,19 +30466,18 @@ l1912:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1912
+	JGE     l1980
 
-l1913:
-	NOP
+l1981:
 	ADDQ       $0x00000004, R11
-	JZ         l1909
+	JZ         l1977
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
 	VMOVUPD    32(R12)(R11*8), Y0
 	VMASKMOVPD (R9), Y0, Y1
 	VMASKMOVPD (R10), Y0, Y2
-	VMOVUPD    4736(AX), Y3
+	VMOVUPD    6912(AX), Y3
 	VSUBPD     Y1, Y3, Y3
 	VMULPD     Y1, Y3, Y1
 	VMULPD     Y2, Y1, Y1
@@ -29446,16 +30486,14 @@ l1913:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1909:
-	NOP
+l1977:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1907
+	JGE  l1975
 
-l1908:
-	NOP
+l1976:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -29466,27 +30504,25 @@ TEXT ·keepFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1914
+	JNE  l1982
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1916
+	JL   l1984
 
-l1915:
-	NOP
+l1983:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1919
+	JL           l1987
 
-l1918:
-	NOP
+l1986:
 	VMULPD  (R9), Y0, Y1
 	VMULPD  32(R9), Y0, Y2
 	VMULPD  64(R9), Y0, Y3
@@ -29506,17 +30542,15 @@ l1918:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1918
+	JGE     l1986
 
-l1919:
-	NOP
+l1987:
 	ADDQ $0x00000010, R10
-	JZ   l1917
+	JZ   l1985
 	SUBQ $0x00000004, R10
-	JL   l1921
+	JL   l1989
 
-l1920:
-	NOP
+l1988:
 	VMULPD  (R9), Y0, Y1
 	VCMPPD  $0x04, 128(AX), Y0, Y2
 	VANDPD  Y1, Y2, Y2
@@ -29524,12 +30558,11 @@ l1920:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1920
+	JGE     l1988
 
-l1921:
-	NOP
+l1989:
 	ADDQ       $0x00000004, R10
-	JZ         l1917
+	JZ         l1985
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -29542,44 +30575,39 @@ l1921:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1917:
-	NOP
+l1985:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1915
+	JGE  l1983
 
-l1916:
-	NOP
+l1984:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1914:
-	NOP
+l1982:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1922
+	JNE  l1990
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1924
+	JL   l1992
 
-l1923:
-	NOP
+l1991:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Y0
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l1927
+	JL           l1995
 
-l1926:
-	NOP
+l1994:
 	VMOVUPD (R9), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD 32(R9), Y2
@@ -29607,17 +30635,15 @@ l1926:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1926
+	JGE     l1994
 
-l1927:
-	NOP
+l1995:
 	ADDQ $0x00000010, R10
-	JZ   l1925
+	JZ   l1993
 	SUBQ $0x00000004, R10
-	JL   l1929
+	JL   l1997
 
-l1928:
-	NOP
+l1996:
 	VMOVUPD (R9), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD (R9), Y2
@@ -29627,12 +30653,11 @@ l1928:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1928
+	JGE     l1996
 
-l1929:
-	NOP
+l1997:
 	ADDQ       $0x00000004, R10
-	JZ         l1925
+	JZ         l1993
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -29645,41 +30670,36 @@ l1929:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l1925:
-	NOP
+l1993:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1923
+	JGE  l1991
 
-l1924:
-	NOP
+l1992:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1922:
-	NOP
+l1990:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1931
+	JL   l1999
 
-l1930:
-	NOP
+l1998:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l1934
+	JL   l2002
 
-l1933:
-	NOP
+l2001:
 	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD 32(R9), Y1
@@ -29708,17 +30728,15 @@ l1933:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1933
+	JGE     l2001
 
-l1934:
-	NOP
+l2002:
 	ADDQ $0x00000010, R11
-	JZ   l1932
+	JZ   l2000
 	SUBQ $0x00000004, R11
-	JL   l1936
+	JL   l2004
 
-l1935:
-	NOP
+l2003:
 	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD (R9), Y1
@@ -29729,12 +30747,11 @@ l1935:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l1935
+	JGE     l2003
 
-l1936:
-	NOP
+l2004:
 	ADDQ       $0x00000004, R11
-	JZ         l1932
+	JZ         l2000
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -29749,16 +30766,14 @@ l1936:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l1932:
-	NOP
+l2000:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1930
+	JGE  l1998
 
-l1931:
-	NOP
+l1999:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -29769,51 +30784,46 @@ TEXT ·copyFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1937
+	JNE  l2005
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1939
+	JL   l2007
 
-l1938:
-	NOP
+l2006:
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	VBROADCASTSD (CX), Y0
 	MOVQ         DX, DI
 	SUBQ         $0x00000010, DI
-	JL           l1942
+	JL           l2010
 
-l1941:
-	NOP
+l2009:
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y0, 32(SI)
 	VMOVUPD Y0, 64(SI)
 	VMOVUPD Y0, 96(SI)
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x00000010, DI
-	JGE     l1941
+	JGE     l2009
 
-l1942:
-	NOP
+l2010:
 	ADDQ $0x00000010, DI
-	JZ   l1940
+	JZ   l2008
 	SUBQ $0x00000004, DI
-	JL   l1944
+	JL   l2012
 
-l1943:
-	NOP
+l2011:
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	SUBQ    $0x00000004, DI
-	JGE     l1943
+	JGE     l2011
 
-l1944:
-	NOP
+l2012:
 	ADDQ       $0x00000004, DI
-	JZ         l1940
+	JZ         l2008
 	NEGQ       DI
 	ANDQ       $0x00000003, DI
 	LEAQ       masks<>+0(SB), R8
@@ -29821,38 +30831,33 @@ l1944:
 	VMASKMOVPD Y0, Y1, (SI)
 	ADDQ       $0x00000020, SI
 
-l1940:
-	NOP
+l2008:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1938
+	JGE  l2006
 
-l1939:
-	NOP
+l2007:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1937:
-	NOP
+l2005:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1946
+	JL   l2014
 
-l1945:
-	NOP
+l2013:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000010, R8
-	JL   l1949
+	JL   l2017
 
-l1948:
-	NOP
+l2016:
 	VMOVUPD (DI), Y0
 	VMOVUPD 32(DI), Y1
 	VMOVUPD 64(DI), Y2
@@ -29864,28 +30869,25 @@ l1948:
 	ADDQ    $0x00000080, SI
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x00000010, R8
-	JGE     l1948
+	JGE     l2016
 
-l1949:
-	NOP
+l2017:
 	ADDQ $0x00000010, R8
-	JZ   l1947
+	JZ   l2015
 	SUBQ $0x00000004, R8
-	JL   l1951
+	JL   l2019
 
-l1950:
-	NOP
+l2018:
 	VMOVUPD (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x00000004, R8
-	JGE     l1950
+	JGE     l2018
 
-l1951:
-	NOP
+l2019:
 	ADDQ       $0x00000004, R8
-	JZ         l1947
+	JZ         l2015
 	NEGQ       R8
 	ANDQ       $0x00000003, R8
 	LEAQ       masks<>+0(SB), R9
@@ -29895,15 +30897,13 @@ l1951:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l1947:
-	NOP
+l2015:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1945
+	JGE  l2013
 
-l1946:
-	NOP
+l2014:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -29918,26 +30918,24 @@ TEXT ·absFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1953
+	JL   l2021
 
-l1952:
-	NOP
+l2020:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000010, R9
-	JL   l1956
+	JL   l2024
 
-l1955:
-	NOP
+l2023:
 	VMOVUPD (R8), Y0
-	VANDPD  4864(AX), Y0, Y0
+	VANDPD  7040(AX), Y0, Y0
 	VMOVUPD 32(R8), Y1
-	VANDPD  4864(AX), Y1, Y1
+	VANDPD  7040(AX), Y1, Y1
 	VMOVUPD 64(R8), Y2
-	VANDPD  4864(AX), Y2, Y2
+	VANDPD  7040(AX), Y2, Y2
 	VMOVUPD 96(R8), Y3
-	VANDPD  4864(AX), Y3, Y3
+	VANDPD  7040(AX), Y3, Y3
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
 	VMOVUPD Y2, 64(DI)
@@ -29945,48 +30943,43 @@ l1955:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1955
+	JGE     l2023
 
-l1956:
-	NOP
+l2024:
 	ADDQ $0x00000010, R9
-	JZ   l1954
+	JZ   l2022
 	SUBQ $0x00000004, R9
-	JL   l1958
+	JL   l2026
 
-l1957:
-	NOP
+l2025:
 	VMOVUPD (R8), Y0
-	VANDPD  4864(AX), Y0, Y0
+	VANDPD  7040(AX), Y0, Y0
 	VMOVUPD Y0, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1957
+	JGE     l2025
 
-l1958:
-	NOP
+l2026:
 	ADDQ       $0x00000004, R9
-	JZ         l1954
+	JZ         l2022
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
 	VMOVUPD    32(R10)(R9*8), Y0
 	VMASKMOVPD (R8), Y0, Y1
-	VANDPD     4864(AX), Y1, Y1
+	VANDPD     7040(AX), Y1, Y1
 	VMASKMOVPD Y1, Y0, (DI)
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1954:
-	NOP
+l2022:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1952
+	JGE  l2020
 
-l1953:
-	NOP
+l2021:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -30001,18 +30994,16 @@ TEXT ·sqrtFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1960
+	JL   l2028
 
-l1959:
-	NOP
+l2027:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000010, R8
-	JL   l1963
+	JL   l2031
 
-l1962:
-	NOP
+l2030:
 	VSQRTPD (DI), Y0
 	VSQRTPD 32(DI), Y1
 	VSQRTPD 64(DI), Y2
@@ -30024,28 +31015,25 @@ l1962:
 	ADDQ    $0x00000080, SI
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x00000010, R8
-	JGE     l1962
+	JGE     l2030
 
-l1963:
-	NOP
+l2031:
 	ADDQ $0x00000010, R8
-	JZ   l1961
+	JZ   l2029
 	SUBQ $0x00000004, R8
-	JL   l1965
+	JL   l2033
 
-l1964:
-	NOP
+l2032:
 	VSQRTPD (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x00000004, R8
-	JGE     l1964
+	JGE     l2032
 
-l1965:
-	NOP
+l2033:
 	ADDQ       $0x00000004, R8
-	JZ         l1961
+	JZ         l2029
 	NEGQ       R8
 	ANDQ       $0x00000003, R8
 	LEAQ       masks<>+0(SB), R9
@@ -30056,15 +31044,13 @@ l1965:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l1961:
-	NOP
+l2029:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1959
+	JGE  l2027
 
-l1960:
-	NOP
+l2028:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -30079,46 +31065,44 @@ TEXT ·signFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1967
+	JL   l2035
 
-l1966:
-	NOP
+l2034:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000010, R9
-	JL   l1970
+	JL   l2038
 
-l1969:
-	NOP
+l2037:
 	VMOVUPD   (R8), Y0
 	VCMPPD    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (R8), Y1
-	VBLENDVPD Y0, 4736(AX), Y1, Y0
+	VBLENDVPD Y0, 6912(AX), Y1, Y0
 	VMOVUPD   32(R8), Y1
 	VCMPPD    $0x0e, 128(AX), Y1, Y1
 	VMOVUPD   32(R8), Y2
-	VBLENDVPD Y1, 4736(AX), Y2, Y1
+	VBLENDVPD Y1, 6912(AX), Y2, Y1
 	VMOVUPD   64(R8), Y2
 	VCMPPD    $0x0e, 128(AX), Y2, Y2
 	VMOVUPD   64(R8), Y3
-	VBLENDVPD Y2, 4736(AX), Y3, Y2
+	VBLENDVPD Y2, 6912(AX), Y3, Y2
 	VMOVUPD   96(R8), Y3
 	VCMPPD    $0x0e, 128(AX), Y3, Y3
 	VMOVUPD   96(R8), Y4
-	VBLENDVPD Y3, 4736(AX), Y4, Y3
+	VBLENDVPD Y3, 6912(AX), Y4, Y3
 	VMOVUPD   (R8), Y4
 	VCMPPD    $0x01, 128(AX), Y4, Y4
-	VBLENDVPD Y4, 4992(AX), Y0, Y0
+	VBLENDVPD Y4, 7168(AX), Y0, Y0
 	VMOVUPD   32(R8), Y4
 	VCMPPD    $0x01, 128(AX), Y4, Y4
-	VBLENDVPD Y4, 4992(AX), Y1, Y1
+	VBLENDVPD Y4, 7168(AX), Y1, Y1
 	VMOVUPD   64(R8), Y4
 	VCMPPD    $0x01, 128(AX), Y4, Y4
-	VBLENDVPD Y4, 4992(AX), Y2, Y2
+	VBLENDVPD Y4, 7168(AX), Y2, Y2
 	VMOVUPD   96(R8), Y4
 	VCMPPD    $0x01, 128(AX), Y4, Y4
-	VBLENDVPD Y4, 4992(AX), Y3, Y3
+	VBLENDVPD Y4, 7168(AX), Y3, Y3
 	VMOVUPD   Y0, (DI)
 	VMOVUPD   Y1, 32(DI)
 	VMOVUPD   Y2, 64(DI)
@@ -30126,56 +31110,51 @@ l1969:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l1969
+	JGE       l2037
 
-l1970:
-	NOP
+l2038:
 	ADDQ $0x00000010, R9
-	JZ   l1968
+	JZ   l2036
 	SUBQ $0x00000004, R9
-	JL   l1972
+	JL   l2040
 
-l1971:
-	NOP
+l2039:
 	VMOVUPD   (R8), Y0
 	VCMPPD    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (R8), Y1
-	VBLENDVPD Y0, 4736(AX), Y1, Y0
+	VBLENDVPD Y0, 6912(AX), Y1, Y0
 	VMOVUPD   (R8), Y1
 	VCMPPD    $0x01, 128(AX), Y1, Y1
-	VBLENDVPD Y1, 4992(AX), Y0, Y0
+	VBLENDVPD Y1, 7168(AX), Y0, Y0
 	VMOVUPD   Y0, (DI)
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l1971
+	JGE       l2039
 
-l1972:
-	NOP
+l2040:
 	ADDQ       $0x00000004, R9
-	JZ         l1968
+	JZ         l2036
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
 	VMOVUPD    32(R10)(R9*8), Y0
 	VMASKMOVPD (R8), Y0, Y1
 	VCMPPD     $0x0e, 128(AX), Y1, Y2
-	VBLENDVPD  Y2, 4736(AX), Y1, Y2
+	VBLENDVPD  Y2, 6912(AX), Y1, Y2
 	VCMPPD     $0x01, 128(AX), Y1, Y1
-	VBLENDVPD  Y1, 4992(AX), Y2, Y1
+	VBLENDVPD  Y1, 7168(AX), Y2, Y1
 	VMASKMOVPD Y1, Y0, (DI)
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1968:
-	NOP
+l2036:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1966
+	JGE  l2034
 
-l1967:
-	NOP
+l2035:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -30190,78 +31169,76 @@ TEXT ·expFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1974
+	JL   l2042
 
-l1973:
-	NOP
+l2041:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l1977
+	JL   l2045
 
-l1976:
-	NOP
-	VMOVUPD     5120(AX), Y0
+l2044:
+	VMOVUPD     7296(AX), Y0
 	VMAXPD      (R8), Y0, Y0
-	VMOVUPD     5120(AX), Y1
+	VMOVUPD     7296(AX), Y1
 	VMAXPD      32(R8), Y1, Y1
-	VMOVUPD     5120(AX), Y2
+	VMOVUPD     7296(AX), Y2
 	VMAXPD      64(R8), Y2, Y2
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y0, Y3, Y0
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y1, Y3, Y1
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y2, Y3, Y2
-	VMOVUPD     5376(AX), Y3
-	VFMADD213PD 5504(AX), Y0, Y3
-	VMOVUPD     5376(AX), Y4
-	VFMADD213PD 5504(AX), Y1, Y4
-	VMOVUPD     5376(AX), Y5
-	VFMADD213PD 5504(AX), Y2, Y5
-	VSUBPD      5504(AX), Y3, Y6
-	VSUBPD      5504(AX), Y4, Y7
-	VSUBPD      5504(AX), Y5, Y8
-	VMOVUPD     5760(AX), Y9
+	VMOVUPD     7552(AX), Y3
+	VFMADD213PD 7680(AX), Y0, Y3
+	VMOVUPD     7552(AX), Y4
+	VFMADD213PD 7680(AX), Y1, Y4
+	VMOVUPD     7552(AX), Y5
+	VFMADD213PD 7680(AX), Y2, Y5
+	VSUBPD      7680(AX), Y3, Y6
+	VSUBPD      7680(AX), Y4, Y7
+	VSUBPD      7680(AX), Y5, Y8
+	VMOVUPD     7936(AX), Y9
 	VFMADD213PD Y0, Y6, Y9
-	VMOVUPD     5760(AX), Y0
+	VMOVUPD     7936(AX), Y0
 	VFMADD213PD Y1, Y7, Y0
-	VMOVUPD     5760(AX), Y1
+	VMOVUPD     7936(AX), Y1
 	VFMADD213PD Y2, Y8, Y1
-	VMOVUPD     5632(AX), Y2
+	VMOVUPD     7808(AX), Y2
 	VFMADD213PD Y9, Y6, Y2
-	VMOVUPD     5632(AX), Y6
+	VMOVUPD     7808(AX), Y6
 	VFMADD213PD Y0, Y7, Y6
-	VMOVUPD     5632(AX), Y0
+	VMOVUPD     7808(AX), Y0
 	VFMADD213PD Y1, Y8, Y0
 	VMULPD      Y2, Y2, Y1
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y0, Y0, Y8
-	VMOVUPD     5888(AX), Y9
-	VFMADD213PD 6016(AX), Y1, Y9
-	VMOVUPD     5888(AX), Y10
-	VFMADD213PD 6016(AX), Y7, Y10
-	VMOVUPD     5888(AX), Y11
-	VFMADD213PD 6016(AX), Y8, Y11
-	VFMADD213PD 6144(AX), Y1, Y9
-	VFMADD213PD 6144(AX), Y7, Y10
-	VFMADD213PD 6144(AX), Y8, Y11
+	VMOVUPD     8064(AX), Y9
+	VFMADD213PD 8192(AX), Y1, Y9
+	VMOVUPD     8064(AX), Y10
+	VFMADD213PD 8192(AX), Y7, Y10
+	VMOVUPD     8064(AX), Y11
+	VFMADD213PD 8192(AX), Y8, Y11
+	VFMADD213PD 8320(AX), Y1, Y9
+	VFMADD213PD 8320(AX), Y7, Y10
+	VFMADD213PD 8320(AX), Y8, Y11
 	VMULPD      Y2, Y9, Y2
 	VMULPD      Y6, Y10, Y6
 	VMULPD      Y0, Y11, Y0
-	VMOVUPD     6272(AX), Y9
-	VFMADD213PD 6400(AX), Y1, Y9
-	VMOVUPD     6272(AX), Y10
-	VFMADD213PD 6400(AX), Y7, Y10
-	VMOVUPD     6272(AX), Y11
-	VFMADD213PD 6400(AX), Y8, Y11
-	VFMADD213PD 6528(AX), Y1, Y9
-	VFMADD213PD 6528(AX), Y7, Y10
-	VFMADD213PD 6528(AX), Y8, Y11
-	VFMADD213PD 4736(AX), Y1, Y9
-	VFMADD213PD 4736(AX), Y7, Y10
-	VFMADD213PD 4736(AX), Y8, Y11
+	VMOVUPD     8448(AX), Y9
+	VFMADD213PD 8576(AX), Y1, Y9
+	VMOVUPD     8448(AX), Y10
+	VFMADD213PD 8576(AX), Y7, Y10
+	VMOVUPD     8448(AX), Y11
+	VFMADD213PD 8576(AX), Y8, Y11
+	VFMADD213PD 8704(AX), Y1, Y9
+	VFMADD213PD 8704(AX), Y7, Y10
+	VFMADD213PD 8704(AX), Y8, Y11
+	VFMADD213PD 6912(AX), Y1, Y9
+	VFMADD213PD 6912(AX), Y7, Y10
+	VFMADD213PD 6912(AX), Y8, Y11
 	VADDPD      Y2, Y2, Y1
 	VADDPD      Y6, Y6, Y7
 	VADDPD      Y0, Y0, Y8
@@ -30271,18 +31248,18 @@ l1976:
 	VDIVPD      Y2, Y1, Y1
 	VDIVPD      Y6, Y7, Y2
 	VDIVPD      Y0, Y8, Y0
-	VSUBPD      5504(AX), Y3, Y6
-	VSUBPD      5504(AX), Y4, Y7
-	VSUBPD      5504(AX), Y5, Y8
-	VMOVUPD     6144(AX), Y9
-	VFMADD213PD 5504(AX), Y6, Y9
-	VMOVUPD     6144(AX), Y6
-	VFMADD213PD 5504(AX), Y7, Y6
-	VMOVUPD     6144(AX), Y7
-	VFMADD213PD 5504(AX), Y8, Y7
-	VSUBPD      5504(AX), Y9, Y8
-	VSUBPD      5504(AX), Y6, Y10
-	VSUBPD      5504(AX), Y7, Y11
+	VSUBPD      7680(AX), Y3, Y6
+	VSUBPD      7680(AX), Y4, Y7
+	VSUBPD      7680(AX), Y5, Y8
+	VMOVUPD     8320(AX), Y9
+	VFMADD213PD 7680(AX), Y6, Y9
+	VMOVUPD     8320(AX), Y6
+	VFMADD213PD 7680(AX), Y7, Y6
+	VMOVUPD     8320(AX), Y7
+	VFMADD213PD 7680(AX), Y8, Y7
+	VSUBPD      7680(AX), Y9, Y8
+	VSUBPD      7680(AX), Y6, Y10
+	VSUBPD      7680(AX), Y7, Y11
 	VSUBPD      Y8, Y3, Y3
 	VSUBPD      Y10, Y4, Y4
 	VSUBPD      Y11, Y5, Y5
@@ -30304,44 +31281,42 @@ l1976:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l1976
+	JGE         l2044
 
-l1977:
-	NOP
+l2045:
 	ADDQ $0x0000000c, R9
-	JZ   l1975
+	JZ   l2043
 	SUBQ $0x00000004, R9
-	JL   l1979
+	JL   l2047
 
-l1978:
-	NOP
-	VMOVUPD     5120(AX), Y0
+l2046:
+	VMOVUPD     7296(AX), Y0
 	VMAXPD      (R8), Y0, Y0
-	VMOVUPD     5248(AX), Y1
+	VMOVUPD     7424(AX), Y1
 	VMINPD      Y0, Y1, Y0
-	VMOVUPD     5376(AX), Y1
-	VFMADD213PD 5504(AX), Y0, Y1
-	VSUBPD      5504(AX), Y1, Y2
-	VMOVUPD     5760(AX), Y3
+	VMOVUPD     7552(AX), Y1
+	VFMADD213PD 7680(AX), Y0, Y1
+	VSUBPD      7680(AX), Y1, Y2
+	VMOVUPD     7936(AX), Y3
 	VFMADD213PD Y0, Y2, Y3
-	VMOVUPD     5632(AX), Y0
+	VMOVUPD     7808(AX), Y0
 	VFMADD213PD Y3, Y2, Y0
 	VMULPD      Y0, Y0, Y2
-	VMOVUPD     5888(AX), Y3
-	VFMADD213PD 6016(AX), Y2, Y3
-	VFMADD213PD 6144(AX), Y2, Y3
+	VMOVUPD     8064(AX), Y3
+	VFMADD213PD 8192(AX), Y2, Y3
+	VFMADD213PD 8320(AX), Y2, Y3
 	VMULPD      Y0, Y3, Y0
-	VMOVUPD     6272(AX), Y3
-	VFMADD213PD 6400(AX), Y2, Y3
-	VFMADD213PD 6528(AX), Y2, Y3
-	VFMADD213PD 4736(AX), Y2, Y3
+	VMOVUPD     8448(AX), Y3
+	VFMADD213PD 8576(AX), Y2, Y3
+	VFMADD213PD 8704(AX), Y2, Y3
+	VFMADD213PD 6912(AX), Y2, Y3
 	VADDPD      Y0, Y0, Y2
 	VSUBPD      Y0, Y3, Y0
 	VDIVPD      Y0, Y2, Y0
-	VSUBPD      5504(AX), Y1, Y2
-	VMOVUPD     6144(AX), Y3
-	VFMADD213PD 5504(AX), Y2, Y3
-	VSUBPD      5504(AX), Y3, Y2
+	VSUBPD      7680(AX), Y1, Y2
+	VMOVUPD     8320(AX), Y3
+	VFMADD213PD 7680(AX), Y2, Y3
+	VSUBPD      7680(AX), Y3, Y2
 	VSUBPD      Y2, Y1, Y1
 	VPSLLQ      $0x34, Y1, Y1
 	VPSLLQ      $0x34, Y3, Y2
@@ -30351,44 +31326,43 @@ l1978:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1978
+	JGE         l2046
 
-l1979:
-	NOP
+l2047:
 	ADDQ        $0x00000004, R9
-	JZ          l1975
+	JZ          l2043
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     32(R10)(R9*8), Y0
 	VMASKMOVPD  (R8), Y0, Y1
-	VMOVUPD     5120(AX), Y2
+	VMOVUPD     7296(AX), Y2
 	VMAXPD      Y1, Y2, Y1
-	VMOVUPD     5248(AX), Y2
+	VMOVUPD     7424(AX), Y2
 	VMINPD      Y1, Y2, Y1
-	VMOVUPD     5376(AX), Y2
-	VFMADD213PD 5504(AX), Y1, Y2
-	VSUBPD      5504(AX), Y2, Y3
-	VMOVUPD     5760(AX), Y4
+	VMOVUPD     7552(AX), Y2
+	VFMADD213PD 7680(AX), Y1, Y2
+	VSUBPD      7680(AX), Y2, Y3
+	VMOVUPD     7936(AX), Y4
 	VFMADD213PD Y1, Y3, Y4
-	VMOVUPD     5632(AX), Y1
+	VMOVUPD     7808(AX), Y1
 	VFMADD213PD Y4, Y3, Y1
 	VMULPD      Y1, Y1, Y3
-	VMOVUPD     5888(AX), Y4
-	VFMADD213PD 6016(AX), Y3, Y4
-	VFMADD213PD 6144(AX), Y3, Y4
+	VMOVUPD     8064(AX), Y4
+	VFMADD213PD 8192(AX), Y3, Y4
+	VFMADD213PD 8320(AX), Y3, Y4
 	VMULPD      Y1, Y4, Y1
-	VMOVUPD     6272(AX), Y4
-	VFMADD213PD 6400(AX), Y3, Y4
-	VFMADD213PD 6528(AX), Y3, Y4
-	VFMADD213PD 4736(AX), Y3, Y4
+	VMOVUPD     8448(AX), Y4
+	VFMADD213PD 8576(AX), Y3, Y4
+	VFMADD213PD 8704(AX), Y3, Y4
+	VFMADD213PD 6912(AX), Y3, Y4
 	VADDPD      Y1, Y1, Y3
 	VSUBPD      Y1, Y4, Y1
 	VDIVPD      Y1, Y3, Y1
-	VSUBPD      5504(AX), Y2, Y3
-	VMOVUPD     6144(AX), Y4
-	VFMADD213PD 5504(AX), Y3, Y4
-	VSUBPD      5504(AX), Y4, Y3
+	VSUBPD      7680(AX), Y2, Y3
+	VMOVUPD     8320(AX), Y4
+	VFMADD213PD 7680(AX), Y3, Y4
+	VSUBPD      7680(AX), Y4, Y3
 	VSUBPD      Y3, Y2, Y2
 	VPSLLQ      $0x34, Y2, Y2
 	VPSLLQ      $0x34, Y4, Y3
@@ -30398,15 +31372,13 @@ l1979:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1975:
-	NOP
+l2043:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1973
+	JGE  l2041
 
-l1974:
-	NOP
+l2042:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -30421,78 +31393,76 @@ TEXT ·expm1Float64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1981
+	JL   l2049
 
-l1980:
-	NOP
+l2048:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l1984
+	JL   l2052
 
-l1983:
-	NOP
-	VMOVUPD     6656(AX), Y0
+l2051:
+	VMOVUPD     8832(AX), Y0
 	VMAXPD      (R8), Y0, Y0
-	VMOVUPD     6656(AX), Y1
+	VMOVUPD     8832(AX), Y1
 	VMAXPD      32(R8), Y1, Y1
-	VMOVUPD     6656(AX), Y2
+	VMOVUPD     8832(AX), Y2
 	VMAXPD      64(R8), Y2, Y2
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y0, Y3, Y0
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y1, Y3, Y1
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y2, Y3, Y2
-	VMOVUPD     5376(AX), Y3
-	VFMADD213PD 5504(AX), Y0, Y3
-	VMOVUPD     5376(AX), Y4
-	VFMADD213PD 5504(AX), Y1, Y4
-	VMOVUPD     5376(AX), Y5
-	VFMADD213PD 5504(AX), Y2, Y5
-	VSUBPD      5504(AX), Y3, Y6
-	VSUBPD      5504(AX), Y4, Y7
-	VSUBPD      5504(AX), Y5, Y8
-	VMOVUPD     5760(AX), Y9
+	VMOVUPD     7552(AX), Y3
+	VFMADD213PD 7680(AX), Y0, Y3
+	VMOVUPD     7552(AX), Y4
+	VFMADD213PD 7680(AX), Y1, Y4
+	VMOVUPD     7552(AX), Y5
+	VFMADD213PD 7680(AX), Y2, Y5
+	VSUBPD      7680(AX), Y3, Y6
+	VSUBPD      7680(AX), Y4, Y7
+	VSUBPD      7680(AX), Y5, Y8
+	VMOVUPD     7936(AX), Y9
 	VFMADD213PD Y0, Y6, Y9
-	VMOVUPD     5760(AX), Y0
+	VMOVUPD     7936(AX), Y0
 	VFMADD213PD Y1, Y7, Y0
-	VMOVUPD     5760(AX), Y1
+	VMOVUPD     7936(AX), Y1
 	VFMADD213PD Y2, Y8, Y1
-	VMOVUPD     5632(AX), Y2
+	VMOVUPD     7808(AX), Y2
 	VFMADD213PD Y9, Y6, Y2
-	VMOVUPD     5632(AX), Y6
+	VMOVUPD     7808(AX), Y6
 	VFMADD213PD Y0, Y7, Y6
-	VMOVUPD     5632(AX), Y0
+	VMOVUPD     7808(AX), Y0
 	VFMADD213PD Y1, Y8, Y0
 	VMULPD      Y2, Y2, Y1
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y0, Y0, Y8
-	VMOVUPD     5888(AX), Y9
-	VFMADD213PD 6016(AX), Y1, Y9
-	VMOVUPD     5888(AX), Y10
-	VFMADD213PD 6016(AX), Y7, Y10
-	VMOVUPD     5888(AX), Y11
-	VFMADD213PD 6016(AX), Y8, Y11
-	VFMADD213PD 6144(AX), Y1, Y9
-	VFMADD213PD 6144(AX), Y7, Y10
-	VFMADD213PD 6144(AX), Y8, Y11
+	VMOVUPD     8064(AX), Y9
+	VFMADD213PD 8192(AX), Y1, Y9
+	VMOVUPD     8064(AX), Y10
+	VFMADD213PD 8192(AX), Y7, Y10
+	VMOVUPD     8064(AX), Y11
+	VFMADD213PD 8192(AX), Y8, Y11
+	VFMADD213PD 8320(AX), Y1, Y9
+	VFMADD213PD 8320(AX), Y7, Y10
+	VFMADD213PD 8320(AX), Y8, Y11
 	VMULPD      Y2, Y9, Y2
 	VMULPD      Y6, Y10, Y6
 	VMULPD      Y0, Y11, Y0
-	VMOVUPD     6272(AX), Y9
-	VFMADD213PD 6400(AX), Y1, Y9
-	VMOVUPD     6272(AX), Y10
-	VFMADD213PD 6400(AX), Y7, Y10
-	VMOVUPD     6272(AX), Y11
-	VFMADD213PD 6400(AX), Y8, Y11
-	VFMADD213PD 6528(AX), Y1, Y9
-	VFMADD213PD 6528(AX), Y7, Y10
-	VFMADD213PD 6528(AX), Y8, Y11
-	VFMADD213PD 4736(AX), Y1, Y9
-	VFMADD213PD 4736(AX), Y7, Y10
-	VFMADD213PD 4736(AX), Y8, Y11
+	VMOVUPD     8448(AX), Y9
+	VFMADD213PD 8576(AX), Y1, Y9
+	VMOVUPD     8448(AX), Y10
+	VFMADD213PD 8576(AX), Y7, Y10
+	VMOVUPD     8448(AX), Y11
+	VFMADD213PD 8576(AX), Y8, Y11
+	VFMADD213PD 8704(AX), Y1, Y9
+	VFMADD213PD 8704(AX), Y7, Y10
+	VFMADD213PD 8704(AX), Y8, Y11
+	VFMADD213PD 6912(AX), Y1, Y9
+	VFMADD213PD 6912(AX), Y7, Y10
+	VFMADD213PD 6912(AX), Y8, Y11
 	VADDPD      Y2, Y2, Y1
 	VADDPD      Y6, Y6, Y7
 	VADDPD      Y0, Y0, Y8
@@ -30502,15 +31472,15 @@ l1983:
 	VDIVPD      Y2, Y1, Y1
 	VDIVPD      Y6, Y7, Y2
 	VDIVPD      Y0, Y8, Y0
-	VSUBPD      4736(AX), Y3, Y3
-	VSUBPD      4736(AX), Y4, Y4
-	VSUBPD      4736(AX), Y5, Y5
+	VSUBPD      6912(AX), Y3, Y3
+	VSUBPD      6912(AX), Y4, Y4
+	VSUBPD      6912(AX), Y5, Y5
 	VPSLLQ      $0x34, Y3, Y3
 	VPSLLQ      $0x34, Y4, Y4
 	VPSLLQ      $0x34, Y5, Y5
-	VSUBPD      6144(AX), Y3, Y6
-	VSUBPD      6144(AX), Y4, Y7
-	VSUBPD      6144(AX), Y5, Y8
+	VSUBPD      8320(AX), Y3, Y6
+	VSUBPD      8320(AX), Y4, Y7
+	VSUBPD      8320(AX), Y5, Y8
 	VFMADD213PD Y6, Y3, Y1
 	VFMADD213PD Y7, Y4, Y2
 	VFMADD213PD Y8, Y5, Y0
@@ -30523,101 +31493,96 @@ l1983:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l1983
+	JGE         l2051
 
-l1984:
-	NOP
+l2052:
 	ADDQ $0x0000000c, R9
-	JZ   l1982
+	JZ   l2050
 	SUBQ $0x00000004, R9
-	JL   l1986
+	JL   l2054
 
-l1985:
-	NOP
-	VMOVUPD     6656(AX), Y0
+l2053:
+	VMOVUPD     8832(AX), Y0
 	VMAXPD      (R8), Y0, Y0
-	VMOVUPD     5248(AX), Y1
+	VMOVUPD     7424(AX), Y1
 	VMINPD      Y0, Y1, Y0
-	VMOVUPD     5376(AX), Y1
-	VFMADD213PD 5504(AX), Y0, Y1
-	VSUBPD      5504(AX), Y1, Y2
-	VMOVUPD     5760(AX), Y3
+	VMOVUPD     7552(AX), Y1
+	VFMADD213PD 7680(AX), Y0, Y1
+	VSUBPD      7680(AX), Y1, Y2
+	VMOVUPD     7936(AX), Y3
 	VFMADD213PD Y0, Y2, Y3
-	VMOVUPD     5632(AX), Y0
+	VMOVUPD     7808(AX), Y0
 	VFMADD213PD Y3, Y2, Y0
 	VMULPD      Y0, Y0, Y2
-	VMOVUPD     5888(AX), Y3
-	VFMADD213PD 6016(AX), Y2, Y3
-	VFMADD213PD 6144(AX), Y2, Y3
+	VMOVUPD     8064(AX), Y3
+	VFMADD213PD 8192(AX), Y2, Y3
+	VFMADD213PD 8320(AX), Y2, Y3
 	VMULPD      Y0, Y3, Y0
-	VMOVUPD     6272(AX), Y3
-	VFMADD213PD 6400(AX), Y2, Y3
-	VFMADD213PD 6528(AX), Y2, Y3
-	VFMADD213PD 4736(AX), Y2, Y3
+	VMOVUPD     8448(AX), Y3
+	VFMADD213PD 8576(AX), Y2, Y3
+	VFMADD213PD 8704(AX), Y2, Y3
+	VFMADD213PD 6912(AX), Y2, Y3
 	VADDPD      Y0, Y0, Y2
 	VSUBPD      Y0, Y3, Y0
 	VDIVPD      Y0, Y2, Y0
-	VSUBPD      4736(AX), Y1, Y1
+	VSUBPD      6912(AX), Y1, Y1
 	VPSLLQ      $0x34, Y1, Y1
-	VSUBPD      6144(AX), Y1, Y2
+	VSUBPD      8320(AX), Y1, Y2
 	VFMADD213PD Y2, Y1, Y0
 	VADDPD      Y0, Y0, Y0
 	VMOVUPD     Y0, (DI)
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1985
+	JGE         l2053
 
-l1986:
-	NOP
+l2054:
 	ADDQ        $0x00000004, R9
-	JZ          l1982
+	JZ          l2050
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     32(R10)(R9*8), Y0
 	VMASKMOVPD  (R8), Y0, Y1
-	VMOVUPD     6656(AX), Y2
+	VMOVUPD     8832(AX), Y2
 	VMAXPD      Y1, Y2, Y1
-	VMOVUPD     5248(AX), Y2
+	VMOVUPD     7424(AX), Y2
 	VMINPD      Y1, Y2, Y1
-	VMOVUPD     5376(AX), Y2
-	VFMADD213PD 5504(AX), Y1, Y2
-	VSUBPD      5504(AX), Y2, Y3
-	VMOVUPD     5760(AX), Y4
+	VMOVUPD     7552(AX), Y2
+	VFMADD213PD 7680(AX), Y1, Y2
+	VSUBPD      7680(AX), Y2, Y3
+	VMOVUPD     7936(AX), Y4
 	VFMADD213PD Y1, Y3, Y4
-	VMOVUPD     5632(AX), Y1
+	VMOVUPD     7808(AX), Y1
 	VFMADD213PD Y4, Y3, Y1
 	VMULPD      Y1, Y1, Y3
-	VMOVUPD     5888(AX), Y4
-	VFMADD213PD 6016(AX), Y3, Y4
-	VFMADD213PD 6144(AX), Y3, Y4
+	VMOVUPD     8064(AX), Y4
+	VFMADD213PD 8192(AX), Y3, Y4
+	VFMADD213PD 8320(AX), Y3, Y4
 	VMULPD      Y1, Y4, Y1
-	VMOVUPD     6272(AX), Y4
-	VFMADD213PD 6400(AX), Y3, Y4
-	VFMADD213PD 6528(AX), Y3, Y4
-	VFMADD213PD 4736(AX), Y3, Y4
+	VMOVUPD     8448(AX), Y4
+	VFMADD213PD 8576(AX), Y3, Y4
+	VFMADD213PD 8704(AX), Y3, Y4
+	VFMADD213PD 6912(AX), Y3, Y4
 	VADDPD      Y1, Y1, Y3
 	VSUBPD      Y1, Y4, Y1
 	VDIVPD      Y1, Y3, Y1
-	VSUBPD      4736(AX), Y2, Y2
+	VSUBPD      6912(AX), Y2, Y2
 	VPSLLQ      $0x34, Y2, Y2
-	VSUBPD      6144(AX), Y2, Y3
+	VSUBPD      8320(AX), Y2, Y3
 	VFMADD213PD Y3, Y2, Y1
 	VADDPD      Y1, Y1, Y1
 	VMASKMOVPD  Y1, Y0, (DI)
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1982:
-	NOP
+l2050:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1980
+	JGE  l2048
 
-l1981:
-	NOP
+l2049:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -30632,81 +31597,79 @@ TEXT ·tanhFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1988
+	JL   l2056
 
-l1987:
-	NOP
+l2055:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l1991
+	JL   l2059
 
-l1990:
-	NOP
+l2058:
 	VMOVUPD     (R8), Y0
-	VANDPD      4864(AX), Y0, Y0
+	VANDPD      7040(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
-	VANDPD      4864(AX), Y1, Y1
+	VANDPD      7040(AX), Y1, Y1
 	VMOVUPD     64(R8), Y2
-	VANDPD      4864(AX), Y2, Y2
-	VMOVUPD     6784(AX), Y3
+	VANDPD      7040(AX), Y2, Y2
+	VMOVUPD     8960(AX), Y3
 	VMINPD      Y0, Y3, Y0
-	VMOVUPD     6784(AX), Y3
+	VMOVUPD     8960(AX), Y3
 	VMINPD      Y1, Y3, Y1
-	VMOVUPD     6784(AX), Y3
+	VMOVUPD     8960(AX), Y3
 	VMINPD      Y2, Y3, Y2
 	VADDPD      Y0, Y0, Y0
 	VADDPD      Y1, Y1, Y1
 	VADDPD      Y2, Y2, Y2
-	VMOVUPD     5376(AX), Y3
-	VFMADD213PD 5504(AX), Y0, Y3
-	VMOVUPD     5376(AX), Y4
-	VFMADD213PD 5504(AX), Y1, Y4
-	VMOVUPD     5376(AX), Y5
-	VFMADD213PD 5504(AX), Y2, Y5
-	VSUBPD      5504(AX), Y3, Y6
-	VSUBPD      5504(AX), Y4, Y7
-	VSUBPD      5504(AX), Y5, Y8
-	VMOVUPD     5760(AX), Y9
+	VMOVUPD     7552(AX), Y3
+	VFMADD213PD 7680(AX), Y0, Y3
+	VMOVUPD     7552(AX), Y4
+	VFMADD213PD 7680(AX), Y1, Y4
+	VMOVUPD     7552(AX), Y5
+	VFMADD213PD 7680(AX), Y2, Y5
+	VSUBPD      7680(AX), Y3, Y6
+	VSUBPD      7680(AX), Y4, Y7
+	VSUBPD      7680(AX), Y5, Y8
+	VMOVUPD     7936(AX), Y9
 	VFMADD213PD Y0, Y6, Y9
-	VMOVUPD     5760(AX), Y0
+	VMOVUPD     7936(AX), Y0
 	VFMADD213PD Y1, Y7, Y0
-	VMOVUPD     5760(AX), Y1
+	VMOVUPD     7936(AX), Y1
 	VFMADD213PD Y2, Y8, Y1
-	VMOVUPD     5632(AX), Y2
+	VMOVUPD     7808(AX), Y2
 	VFMADD213PD Y9, Y6, Y2
-	VMOVUPD     5632(AX), Y6
+	VMOVUPD     7808(AX), Y6
 	VFMADD213PD Y0, Y7, Y6
-	VMOVUPD     5632(AX), Y0
+	VMOVUPD     7808(AX), Y0
 	VFMADD213PD Y1, Y8, Y0
 	VMULPD      Y2, Y2, Y1
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y0, Y0, Y8
-	VMOVUPD     5888(AX), Y9
-	VFMADD213PD 6016(AX), Y1, Y9
-	VMOVUPD     5888(AX), Y10
-	VFMADD213PD 6016(AX), Y7, Y10
-	VMOVUPD     5888(AX), Y11
-	VFMADD213PD 6016(AX), Y8, Y11
-	VFMADD213PD 6144(AX), Y1, Y9
-	VFMADD213PD 6144(AX), Y7, Y10
-	VFMADD213PD 6144(AX), Y8, Y11
+	VMOVUPD     8064(AX), Y9
+	VFMADD213PD 8192(AX), Y1, Y9
+	VMOVUPD     8064(AX), Y10
+	VFMADD213PD 8192(AX), Y7, Y10
+	VMOVUPD     8064(AX), Y11
+	VFMADD213PD 8192(AX), Y8, Y11
+	VFMADD213PD 8320(AX), Y1, Y9
+	VFMADD213PD 8320(AX), Y7, Y10
+	VFMADD213PD 8320(AX), Y8, Y11
 	VMULPD      Y2, Y9, Y2
 	VMULPD      Y6, Y10, Y6
 	VMULPD      Y0, Y11, Y0
-	VMOVUPD     6272(AX), Y9
-	VFMADD213PD 6400(AX), Y1, Y9
-	VMOVUPD     6272(AX), Y10
-	VFMADD213PD 6400(AX), Y7, Y10
-	VMOVUPD     6272(AX), Y11
-	VFMADD213PD 6400(AX), Y8, Y11
-	VFMADD213PD 6528(AX), Y1, Y9
-	VFMADD213PD 6528(AX), Y7, Y10
-	VFMADD213PD 6528(AX), Y8, Y11
-	VFMADD213PD 4736(AX), Y1, Y9
-	VFMADD213PD 4736(AX), Y7, Y10
-	VFMADD213PD 4736(AX), Y8, Y11
+	VMOVUPD     8448(AX), Y9
+	VFMADD213PD 8576(AX), Y1, Y9
+	VMOVUPD     8448(AX), Y10
+	VFMADD213PD 8576(AX), Y7, Y10
+	VMOVUPD     8448(AX), Y11
+	VFMADD213PD 8576(AX), Y8, Y11
+	VFMADD213PD 8704(AX), Y1, Y9
+	VFMADD213PD 8704(AX), Y7, Y10
+	VFMADD213PD 8704(AX), Y8, Y11
+	VFMADD213PD 6912(AX), Y1, Y9
+	VFMADD213PD 6912(AX), Y7, Y10
+	VFMADD213PD 6912(AX), Y8, Y11
 	VPSLLQ      $0x34, Y3, Y1
 	VPSLLQ      $0x34, Y4, Y3
 	VPSLLQ      $0x34, Y5, Y4
@@ -30716,9 +31679,9 @@ l1990:
 	VSUBPD      Y2, Y9, Y9
 	VSUBPD      Y6, Y10, Y10
 	VSUBPD      Y0, Y11, Y11
-	VSUBPD      4736(AX), Y1, Y12
-	VSUBPD      4736(AX), Y3, Y13
-	VSUBPD      4736(AX), Y4, Y14
+	VSUBPD      6912(AX), Y1, Y12
+	VSUBPD      6912(AX), Y3, Y13
+	VSUBPD      6912(AX), Y4, Y14
 	VADDPD      Y2, Y2, Y2
 	VADDPD      Y6, Y6, Y6
 	VADDPD      Y0, Y0, Y0
@@ -30732,11 +31695,11 @@ l1990:
 	VDIVPD      Y3, Y13, Y1
 	VDIVPD      Y4, Y14, Y2
 	VMOVUPD     (R8), Y3
-	VANDPD      6912(AX), Y3, Y3
+	VANDPD      9088(AX), Y3, Y3
 	VMOVUPD     32(R8), Y4
-	VANDPD      6912(AX), Y4, Y4
+	VANDPD      9088(AX), Y4, Y4
 	VMOVUPD     64(R8), Y5
-	VANDPD      6912(AX), Y5, Y5
+	VANDPD      9088(AX), Y5, Y5
 	VORPD       Y3, Y0, Y0
 	VORPD       Y4, Y1, Y1
 	VORPD       Y5, Y2, Y2
@@ -30746,107 +31709,102 @@ l1990:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l1990
+	JGE         l2058
 
-l1991:
-	NOP
+l2059:
 	ADDQ $0x0000000c, R9
-	JZ   l1989
+	JZ   l2057
 	SUBQ $0x00000004, R9
-	JL   l1993
+	JL   l2061
 
-l1992:
-	NOP
+l2060:
 	VMOVUPD     (R8), Y0
-	VANDPD      4864(AX), Y0, Y0
-	VMOVUPD     6784(AX), Y1
+	VANDPD      7040(AX), Y0, Y0
+	VMOVUPD     8960(AX), Y1
 	VMINPD      Y0, Y1, Y0
 	VADDPD      Y0, Y0, Y0
-	VMOVUPD     5376(AX), Y1
-	VFMADD213PD 5504(AX), Y0, Y1
-	VSUBPD      5504(AX), Y1, Y2
-	VMOVUPD     5760(AX), Y3
+	VMOVUPD     7552(AX), Y1
+	VFMADD213PD 7680(AX), Y0, Y1
+	VSUBPD      7680(AX), Y1, Y2
+	VMOVUPD     7936(AX), Y3
 	VFMADD213PD Y0, Y2, Y3
-	VMOVUPD     5632(AX), Y0
+	VMOVUPD     7808(AX), Y0
 	VFMADD213PD Y3, Y2, Y0
 	VMULPD      Y0, Y0, Y2
-	VMOVUPD     5888(AX), Y3
-	VFMADD213PD 6016(AX), Y2, Y3
-	VFMADD213PD 6144(AX), Y2, Y3
+	VMOVUPD     8064(AX), Y3
+	VFMADD213PD 8192(AX), Y2, Y3
+	VFMADD213PD 8320(AX), Y2, Y3
 	VMULPD      Y0, Y3, Y0
-	VMOVUPD     6272(AX), Y3
-	VFMADD213PD 6400(AX), Y2, Y3
-	VFMADD213PD 6528(AX), Y2, Y3
-	VFMADD213PD 4736(AX), Y2, Y3
+	VMOVUPD     8448(AX), Y3
+	VFMADD213PD 8576(AX), Y2, Y3
+	VFMADD213PD 8704(AX), Y2, Y3
+	VFMADD213PD 6912(AX), Y2, Y3
 	VPSLLQ      $0x34, Y1, Y1
 	VADDPD      Y0, Y3, Y2
 	VSUBPD      Y0, Y3, Y3
-	VSUBPD      4736(AX), Y1, Y4
+	VSUBPD      6912(AX), Y1, Y4
 	VADDPD      Y0, Y0, Y0
 	VFMADD213PD Y0, Y2, Y4
 	VFMADD213PD Y3, Y2, Y1
 	VDIVPD      Y1, Y4, Y0
 	VMOVUPD     (R8), Y1
-	VANDPD      6912(AX), Y1, Y1
+	VANDPD      9088(AX), Y1, Y1
 	VORPD       Y1, Y0, Y0
 	VMOVUPD     Y0, (DI)
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1992
+	JGE         l2060
 
-l1993:
-	NOP
+l2061:
 	ADDQ        $0x00000004, R9
-	JZ          l1989
+	JZ          l2057
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     32(R10)(R9*8), Y0
 	VMASKMOVPD  (R8), Y0, Y1
-	VANDPD      4864(AX), Y1, Y2
-	VMOVUPD     6784(AX), Y3
+	VANDPD      7040(AX), Y1, Y2
+	VMOVUPD     8960(AX), Y3
 	VMINPD      Y2, Y3, Y2
 	VADDPD      Y2, Y2, Y2
-	VMOVUPD     5376(AX), Y3
-	VFMADD213PD 5504(AX), Y2, Y3
-	VSUBPD      5504(AX), Y3, Y4
-	VMOVUPD     5760(AX), Y5
+	VMOVUPD     7552(AX), Y3
+	VFMADD213PD 7680(AX), Y2, Y3
+	VSUBPD      7680(AX), Y3, Y4
+	VMOVUPD     7936(AX), Y5
 	VFMADD213PD Y2, Y4, Y5
-	VMOVUPD     5632(AX), Y2
+	VMOVUPD     7808(AX), Y2
 	VFMADD213PD Y5, Y4, Y2
 	VMULPD      Y2, Y2, Y4
-	VMOVUPD     5888(AX), Y5
-	VFMADD213PD 6016(AX), Y4, Y5
-	VFMADD213PD 6144(AX), Y4, Y5
+	VMOVUPD     8064(AX), Y5
+	VFMADD213PD 8192(AX), Y4, Y5
+	VFMADD213PD 8320(AX), Y4, Y5
 	VMULPD      Y2, Y5, Y2
-	VMOVUPD     6272(AX), Y5
-	VFMADD213PD 6400(AX), Y4, Y5
-	VFMADD213PD 6528(AX), Y4, Y5
-	VFMADD213PD 4736(AX), Y4, Y5
+	VMOVUPD     8448(AX), Y5
+	VFMADD213PD 8576(AX), Y4, Y5
+	VFMADD213PD 8704(AX), Y4, Y5
+	VFMADD213PD 6912(AX), Y4, Y5
 	VPSLLQ      $0x34, Y3, Y3
 	VADDPD      Y2, Y5, Y4
 	VSUBPD      Y2, Y5, Y5
-	VSUBPD      4736(AX), Y3, Y6
+	VSUBPD      6912(AX), Y3, Y6
 	VADDPD      Y2, Y2, Y2
 	VFMADD213PD Y2, Y4, Y6
 	VFMADD213PD Y5, Y4, Y3
 	VDIVPD      Y3, Y6, Y2
-	VANDPD      6912(AX), Y1, Y1
+	VANDPD      9088(AX), Y1, Y1
 	VORPD       Y1, Y2, Y1
 	VMASKMOVPD  Y1, Y0, (DI)
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1989:
-	NOP
+l2057:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1987
+	JGE  l2055
 
-l1988:
-	NOP
+l2056:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -30861,84 +31819,82 @@ TEXT ·sigmoidFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1995
+	JL   l2063
 
-l1994:
-	NOP
+l2062:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l1998
+	JL   l2066
 
-l1997:
-	NOP
+l2065:
 	VMOVUPD     (R8), Y0
-	VORPD       6912(AX), Y0, Y0
+	VORPD       9088(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
-	VORPD       6912(AX), Y1, Y1
+	VORPD       9088(AX), Y1, Y1
 	VMOVUPD     64(R8), Y2
-	VORPD       6912(AX), Y2, Y2
-	VMOVUPD     5120(AX), Y3
+	VORPD       9088(AX), Y2, Y2
+	VMOVUPD     7296(AX), Y3
 	VMAXPD      Y0, Y3, Y0
-	VMOVUPD     5120(AX), Y3
+	VMOVUPD     7296(AX), Y3
 	VMAXPD      Y1, Y3, Y1
-	VMOVUPD     5120(AX), Y3
+	VMOVUPD     7296(AX), Y3
 	VMAXPD      Y2, Y3, Y2
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y0, Y3, Y0
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y1, Y3, Y1
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y2, Y3, Y2
-	VMOVUPD     5376(AX), Y3
-	VFMADD213PD 5504(AX), Y0, Y3
-	VMOVUPD     5376(AX), Y4
-	VFMADD213PD 5504(AX), Y1, Y4
-	VMOVUPD     5376(AX), Y5
-	VFMADD213PD 5504(AX), Y2, Y5
-	VSUBPD      5504(AX), Y3, Y6
-	VSUBPD      5504(AX), Y4, Y7
-	VSUBPD      5504(AX), Y5, Y8
-	VMOVUPD     5760(AX), Y9
+	VMOVUPD     7552(AX), Y3
+	VFMADD213PD 7680(AX), Y0, Y3
+	VMOVUPD     7552(AX), Y4
+	VFMADD213PD 7680(AX), Y1, Y4
+	VMOVUPD     7552(AX), Y5
+	VFMADD213PD 7680(AX), Y2, Y5
+	VSUBPD      7680(AX), Y3, Y6
+	VSUBPD      7680(AX), Y4, Y7
+	VSUBPD      7680(AX), Y5, Y8
+	VMOVUPD     7936(AX), Y9
 	VFMADD213PD Y0, Y6, Y9
-	VMOVUPD     5760(AX), Y0
+	VMOVUPD     7936(AX), Y0
 	VFMADD213PD Y1, Y7, Y0
-	VMOVUPD     5760(AX), Y1
+	VMOVUPD     7936(AX), Y1
 	VFMADD213PD Y2, Y8, Y1
-	VMOVUPD     5632(AX), Y2
+	VMOVUPD     7808(AX), Y2
 	VFMADD213PD Y9, Y6, Y2
-	VMOVUPD     5632(AX), Y6
+	VMOVUPD     7808(AX), Y6
 	VFMADD213PD Y0, Y7, Y6
-	VMOVUPD     5632(AX), Y0
+	VMOVUPD     7808(AX), Y0
 	VFMADD213PD Y1, Y8, Y0
 	VMULPD      Y2, Y2, Y1
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y0, Y0, Y8
-	VMOVUPD     5888(AX), Y9
-	VFMADD213PD 6016(AX), Y1, Y9
-	VMOVUPD     5888(AX), Y10
-	VFMADD213PD 6016(AX), Y7, Y10
-	VMOVUPD     5888(AX), Y11
-	VFMADD213PD 6016(AX), Y8, Y11
-	VFMADD213PD 6144(AX), Y1, Y9
-	VFMADD213PD 6144(AX), Y7, Y10
-	VFMADD213PD 6144(AX), Y8, Y11
+	VMOVUPD     8064(AX), Y9
+	VFMADD213PD 8192(AX), Y1, Y9
+	VMOVUPD     8064(AX), Y10
+	VFMADD213PD 8192(AX), Y7, Y10
+	VMOVUPD     8064(AX), Y11
+	VFMADD213PD 8192(AX), Y8, Y11
+	VFMADD213PD 8320(AX), Y1, Y9
+	VFMADD213PD 8320(AX), Y7, Y10
+	VFMADD213PD 8320(AX), Y8, Y11
 	VMULPD      Y2, Y9, Y2
 	VMULPD      Y6, Y10, Y6
 	VMULPD      Y0, Y11, Y0
-	VMOVUPD     6272(AX), Y9
-	VFMADD213PD 6400(AX), Y1, Y9
-	VMOVUPD     6272(AX), Y10
-	VFMADD213PD 6400(AX), Y7, Y10
-	VMOVUPD     6272(AX), Y11
-	VFMADD213PD 6400(AX), Y8, Y11
-	VFMADD213PD 6528(AX), Y1, Y9
-	VFMADD213PD 6528(AX), Y7, Y10
-	VFMADD213PD 6528(AX), Y8, Y11
-	VFMADD213PD 4736(AX), Y1, Y9
-	VFMADD213PD 4736(AX), Y7, Y10
-	VFMADD213PD 4736(AX), Y8, Y11
+	VMOVUPD     8448(AX), Y9
+	VFMADD213PD 8576(AX), Y1, Y9
+	VMOVUPD     8448(AX), Y10
+	VFMADD213PD 8576(AX), Y7, Y10
+	VMOVUPD     8448(AX), Y11
+	VFMADD213PD 8576(AX), Y8, Y11
+	VFMADD213PD 8704(AX), Y1, Y9
+	VFMADD213PD 8704(AX), Y7, Y10
+	VFMADD213PD 8704(AX), Y8, Y11
+	VFMADD213PD 6912(AX), Y1, Y9
+	VFMADD213PD 6912(AX), Y7, Y10
+	VFMADD213PD 6912(AX), Y8, Y11
 	VADDPD      Y2, Y2, Y1
 	VADDPD      Y6, Y6, Y7
 	VADDPD      Y0, Y0, Y8
@@ -30948,18 +31904,18 @@ l1997:
 	VDIVPD      Y2, Y1, Y1
 	VDIVPD      Y6, Y7, Y2
 	VDIVPD      Y0, Y8, Y0
-	VSUBPD      5504(AX), Y3, Y6
-	VSUBPD      5504(AX), Y4, Y7
-	VSUBPD      5504(AX), Y5, Y8
-	VMOVUPD     6144(AX), Y9
-	VFMADD213PD 5504(AX), Y6, Y9
-	VMOVUPD     6144(AX), Y6
-	VFMADD213PD 5504(AX), Y7, Y6
-	VMOVUPD     6144(AX), Y7
-	VFMADD213PD 5504(AX), Y8, Y7
-	VSUBPD      5504(AX), Y9, Y8
-	VSUBPD      5504(AX), Y6, Y10
-	VSUBPD      5504(AX), Y7, Y11
+	VSUBPD      7680(AX), Y3, Y6
+	VSUBPD      7680(AX), Y4, Y7
+	VSUBPD      7680(AX), Y5, Y8
+	VMOVUPD     8320(AX), Y9
+	VFMADD213PD 7680(AX), Y6, Y9
+	VMOVUPD     8320(AX), Y6
+	VFMADD213PD 7680(AX), Y7, Y6
+	VMOVUPD     8320(AX), Y7
+	VFMADD213PD 7680(AX), Y8, Y7
+	VSUBPD      7680(AX), Y9, Y8
+	VSUBPD      7680(AX), Y6, Y10
+	VSUBPD      7680(AX), Y7, Y11
 	VSUBPD      Y8, Y3, Y3
 	VSUBPD      Y10, Y4, Y4
 	VSUBPD      Y11, Y5, Y5
@@ -30977,19 +31933,19 @@ l1997:
 	VMULPD      Y5, Y0, Y0
 	VMOVUPD     (R8), Y3
 	VCMPPD      $0x01, 128(AX), Y3, Y3
-	VMOVUPD     4736(AX), Y4
+	VMOVUPD     6912(AX), Y4
 	VBLENDVPD   Y3, Y1, Y4, Y3
 	VMOVUPD     32(R8), Y4
 	VCMPPD      $0x01, 128(AX), Y4, Y4
-	VMOVUPD     4736(AX), Y5
+	VMOVUPD     6912(AX), Y5
 	VBLENDVPD   Y4, Y2, Y5, Y4
 	VMOVUPD     64(R8), Y5
 	VCMPPD      $0x01, 128(AX), Y5, Y5
-	VMOVUPD     4736(AX), Y6
+	VMOVUPD     6912(AX), Y6
 	VBLENDVPD   Y5, Y0, Y6, Y5
-	VADDPD      4736(AX), Y1, Y1
-	VADDPD      4736(AX), Y2, Y2
-	VADDPD      4736(AX), Y0, Y0
+	VADDPD      6912(AX), Y1, Y1
+	VADDPD      6912(AX), Y2, Y2
+	VADDPD      6912(AX), Y0, Y0
 	VDIVPD      Y1, Y3, Y1
 	VDIVPD      Y2, Y4, Y2
 	VDIVPD      Y0, Y5, Y0
@@ -30999,46 +31955,44 @@ l1997:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l1997
+	JGE         l2065
 
-l1998:
-	NOP
+l2066:
 	ADDQ $0x0000000c, R9
-	JZ   l1996
+	JZ   l2064
 	SUBQ $0x00000004, R9
-	JL   l2000
+	JL   l2068
 
-l1999:
-	NOP
+l2067:
 	VMOVUPD     (R8), Y0
-	VORPD       6912(AX), Y0, Y0
-	VMOVUPD     5120(AX), Y1
+	VORPD       9088(AX), Y0, Y0
+	VMOVUPD     7296(AX), Y1
 	VMAXPD      Y0, Y1, Y0
-	VMOVUPD     5248(AX), Y1
+	VMOVUPD     7424(AX), Y1
 	VMINPD      Y0, Y1, Y0
-	VMOVUPD     5376(AX), Y1
-	VFMADD213PD 5504(AX), Y0, Y1
-	VSUBPD      5504(AX), Y1, Y2
-	VMOVUPD     5760(AX), Y3
+	VMOVUPD     7552(AX), Y1
+	VFMADD213PD 7680(AX), Y0, Y1
+	VSUBPD      7680(AX), Y1, Y2
+	VMOVUPD     7936(AX), Y3
 	VFMADD213PD Y0, Y2, Y3
-	VMOVUPD     5632(AX), Y0
+	VMOVUPD     7808(AX), Y0
 	VFMADD213PD Y3, Y2, Y0
 	VMULPD      Y0, Y0, Y2
-	VMOVUPD     5888(AX), Y3
-	VFMADD213PD 6016(AX), Y2, Y3
-	VFMADD213PD 6144(AX), Y2, Y3
+	VMOVUPD     8064(AX), Y3
+	VFMADD213PD 8192(AX), Y2, Y3
+	VFMADD213PD 8320(AX), Y2, Y3
 	VMULPD      Y0, Y3, Y0
-	VMOVUPD     6272(AX), Y3
-	VFMADD213PD 6400(AX), Y2, Y3
-	VFMADD213PD 6528(AX), Y2, Y3
-	VFMADD213PD 4736(AX), Y2, Y3
+	VMOVUPD     8448(AX), Y3
+	VFMADD213PD 8576(AX), Y2, Y3
+	VFMADD213PD 8704(AX), Y2, Y3
+	VFMADD213PD 6912(AX), Y2, Y3
 	VADDPD      Y0, Y0, Y2
 	VSUBPD      Y0, Y3, Y0
 	VDIVPD      Y0, Y2, Y0
-	VSUBPD      5504(AX), Y1, Y2
-	VMOVUPD     6144(AX), Y3
-	VFMADD213PD 5504(AX), Y2, Y3
-	VSUBPD      5504(AX), Y3, Y2
+	VSUBPD      7680(AX), Y1, Y2
+	VMOVUPD     8320(AX), Y3
+	VFMADD213PD 7680(AX), Y2, Y3
+	VSUBPD      7680(AX), Y3, Y2
 	VSUBPD      Y2, Y1, Y1
 	VPSLLQ      $0x34, Y1, Y1
 	VPSLLQ      $0x34, Y3, Y2
@@ -31046,76 +32000,73 @@ l1999:
 	VMULPD      Y1, Y0, Y0
 	VMOVUPD     (R8), Y1
 	VCMPPD      $0x01, 128(AX), Y1, Y1
-	VMOVUPD     4736(AX), Y2
+	VMOVUPD     6912(AX), Y2
 	VBLENDVPD   Y1, Y0, Y2, Y1
-	VADDPD      4736(AX), Y0, Y0
+	VADDPD      6912(AX), Y0, Y0
 	VDIVPD      Y0, Y1, Y0
 	VMOVUPD     Y0, (DI)
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1999
+	JGE         l2067
 
-l2000:
-	NOP
+l2068:
 	ADDQ        $0x00000004, R9
-	JZ          l1996
+	JZ          l2064
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     32(R10)(R9*8), Y0
 	VMASKMOVPD  (R8), Y0, Y1
-	VORPD       6912(AX), Y1, Y2
-	VMOVUPD     5120(AX), Y3
+	VORPD       9088(AX), Y1, Y2
+	VMOVUPD     7296(AX), Y3
 	VMAXPD      Y2, Y3, Y2
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y2, Y3, Y2
-	VMOVUPD     5376(AX), Y3
-	VFMADD213PD 5504(AX), Y2, Y3
-	VSUBPD      5504(AX), Y3, Y4
-	VMOVUPD     5760(AX), Y5
+	VMOVUPD     7552(AX), Y3
+	VFMADD213PD 7680(AX), Y2, Y3
+	VSUBPD      7680(AX), Y3, Y4
+	VMOVUPD     7936(AX), Y5
 	VFMADD213PD Y2, Y4, Y5
-	VMOVUPD     5632(AX), Y2
+	VMOVUPD     7808(AX), Y2
 	VFMADD213PD Y5, Y4, Y2
 	VMULPD      Y2, Y2, Y4
-	VMOVUPD     5888(AX), Y5
-	VFMADD213PD 6016(AX), Y4, Y5
-	VFMADD213PD 6144(AX), Y4, Y5
+	VMOVUPD     8064(AX), Y5
+	VFMADD213PD 8192(AX), Y4, Y5
+	VFMADD213PD 8320(AX), Y4, Y5
 	VMULPD      Y2, Y5, Y2
-	VMOVUPD     6272(AX), Y5
-	VFMADD213PD 6400(AX), Y4, Y5
-	VFMADD213PD 6528(AX), Y4, Y5
-	VFMADD213PD 4736(AX), Y4, Y5
+	VMOVUPD     8448(AX), Y5
+	VFMADD213PD 8576(AX), Y4, Y5
+	VFMADD213PD 8704(AX), Y4, Y5
+	VFMADD213PD 6912(AX), Y4, Y5
 	VADDPD      Y2, Y2, Y4
 	VSUBPD      Y2, Y5, Y2
 	VDIVPD      Y2, Y4, Y2
-	VSUBPD      5504(AX), Y3, Y4
-	VMOVUPD     6144(AX), Y5
-	VFMADD213PD 5504(AX), Y4, Y5
-	VSUBPD      5504(AX), Y5, Y4
+	VSUBPD      7680(AX), Y3, Y4
+	VMOVUPD     8320(AX), Y5
+	VFMADD213PD 7680(AX), Y4, Y5
+	VSUBPD      7680(AX), Y5, Y4
 	VSUBPD      Y4, Y3, Y3
 	VPSLLQ      $0x34, Y3, Y3
 	VPSLLQ      $0x34, Y5, Y4
 	VFMADD213PD Y4, Y4, Y2
 	VMULPD      Y3, Y2, Y2
 	VCMPPD      $0x01, 128(AX), Y1, Y1
-	VMOVUPD     4736(AX), Y3
+	VMOVUPD     6912(AX), Y3
 	VBLENDVPD   Y1, Y2, Y3, Y1
-	VADDPD      4736(AX), Y2, Y2
+	VADDPD      6912(AX), Y2, Y2
 	VDIVPD      Y2, Y1, Y1
 	VMASKMOVPD  Y1, Y0, (DI)
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1996:
-	NOP
+l2064:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1994
+	JGE  l2062
 
-l1995:
-	NOP
+l2063:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -31130,84 +32081,82 @@ TEXT ·softplusFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2002
+	JL   l2070
 
-l2001:
-	NOP
+l2069:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2005
+	JL   l2073
 
-l2004:
-	NOP
+l2072:
 	VMOVUPD     (R8), Y0
-	VORPD       6912(AX), Y0, Y0
+	VORPD       9088(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
-	VORPD       6912(AX), Y1, Y1
+	VORPD       9088(AX), Y1, Y1
 	VMOVUPD     64(R8), Y2
-	VORPD       6912(AX), Y2, Y2
-	VMOVUPD     5120(AX), Y3
+	VORPD       9088(AX), Y2, Y2
+	VMOVUPD     7296(AX), Y3
 	VMAXPD      Y0, Y3, Y0
-	VMOVUPD     5120(AX), Y3
+	VMOVUPD     7296(AX), Y3
 	VMAXPD      Y1, Y3, Y1
-	VMOVUPD     5120(AX), Y3
+	VMOVUPD     7296(AX), Y3
 	VMAXPD      Y2, Y3, Y2
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y0, Y3, Y0
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y1, Y3, Y1
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y2, Y3, Y2
-	VMOVUPD     5376(AX), Y3
-	VFMADD213PD 5504(AX), Y0, Y3
-	VMOVUPD     5376(AX), Y4
-	VFMADD213PD 5504(AX), Y1, Y4
-	VMOVUPD     5376(AX), Y5
-	VFMADD213PD 5504(AX), Y2, Y5
-	VSUBPD      5504(AX), Y3, Y6
-	VSUBPD      5504(AX), Y4, Y7
-	VSUBPD      5504(AX), Y5, Y8
-	VMOVUPD     5760(AX), Y9
+	VMOVUPD     7552(AX), Y3
+	VFMADD213PD 7680(AX), Y0, Y3
+	VMOVUPD     7552(AX), Y4
+	VFMADD213PD 7680(AX), Y1, Y4
+	VMOVUPD     7552(AX), Y5
+	VFMADD213PD 7680(AX), Y2, Y5
+	VSUBPD      7680(AX), Y3, Y6
+	VSUBPD      7680(AX), Y4, Y7
+	VSUBPD      7680(AX), Y5, Y8
+	VMOVUPD     7936(AX), Y9
 	VFMADD213PD Y0, Y6, Y9
-	VMOVUPD     5760(AX), Y0
+	VMOVUPD     7936(AX), Y0
 	VFMADD213PD Y1, Y7, Y0
-	VMOVUPD     5760(AX), Y1
+	VMOVUPD     7936(AX), Y1
 	VFMADD213PD Y2, Y8, Y1
-	VMOVUPD     5632(AX), Y2
+	VMOVUPD     7808(AX), Y2
 	VFMADD213PD Y9, Y6, Y2
-	VMOVUPD     5632(AX), Y6
+	VMOVUPD     7808(AX), Y6
 	VFMADD213PD Y0, Y7, Y6
-	VMOVUPD     5632(AX), Y0
+	VMOVUPD     7808(AX), Y0
 	VFMADD213PD Y1, Y8, Y0
 	VMULPD      Y2, Y2, Y1
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y0, Y0, Y8
-	VMOVUPD     5888(AX), Y9
-	VFMADD213PD 6016(AX), Y1, Y9
-	VMOVUPD     5888(AX), Y10
-	VFMADD213PD 6016(AX), Y7, Y10
-	VMOVUPD     5888(AX), Y11
-	VFMADD213PD 6016(AX), Y8, Y11
-	VFMADD213PD 6144(AX), Y1, Y9
-	VFMADD213PD 6144(AX), Y7, Y10
-	VFMADD213PD 6144(AX), Y8, Y11
+	VMOVUPD     8064(AX), Y9
+	VFMADD213PD 8192(AX), Y1, Y9
+	VMOVUPD     8064(AX), Y10
+	VFMADD213PD 8192(AX), Y7, Y10
+	VMOVUPD     8064(AX), Y11
+	VFMADD213PD 8192(AX), Y8, Y11
+	VFMADD213PD 8320(AX), Y1, Y9
+	VFMADD213PD 8320(AX), Y7, Y10
+	VFMADD213PD 8320(AX), Y8, Y11
 	VMULPD      Y2, Y9, Y2
 	VMULPD      Y6, Y10, Y6
 	VMULPD      Y0, Y11, Y0
-	VMOVUPD     6272(AX), Y9
-	VFMADD213PD 6400(AX), Y1, Y9
-	VMOVUPD     6272(AX), Y10
-	VFMADD213PD 6400(AX), Y7, Y10
-	VMOVUPD     6272(AX), Y11
-	VFMADD213PD 6400(AX), Y8, Y11
-	VFMADD213PD 6528(AX), Y1, Y9
-	VFMADD213PD 6528(AX), Y7, Y10
-	VFMADD213PD 6528(AX), Y8, Y11
-	VFMADD213PD 4736(AX), Y1, Y9
-	VFMADD213PD 4736(AX), Y7, Y10
-	VFMADD213PD 4736(AX), Y8, Y11
+	VMOVUPD     8448(AX), Y9
+	VFMADD213PD 8576(AX), Y1, Y9
+	VMOVUPD     8448(AX), Y10
+	VFMADD213PD 8576(AX), Y7, Y10
+	VMOVUPD     8448(AX), Y11
+	VFMADD213PD 8576(AX), Y8, Y11
+	VFMADD213PD 8704(AX), Y1, Y9
+	VFMADD213PD 8704(AX), Y7, Y10
+	VFMADD213PD 8704(AX), Y8, Y11
+	VFMADD213PD 6912(AX), Y1, Y9
+	VFMADD213PD 6912(AX), Y7, Y10
+	VFMADD213PD 6912(AX), Y8, Y11
 	VADDPD      Y2, Y2, Y1
 	VADDPD      Y6, Y6, Y7
 	VADDPD      Y0, Y0, Y8
@@ -31217,18 +32166,18 @@ l2004:
 	VDIVPD      Y2, Y1, Y1
 	VDIVPD      Y6, Y7, Y2
 	VDIVPD      Y0, Y8, Y0
-	VSUBPD      5504(AX), Y3, Y6
-	VSUBPD      5504(AX), Y4, Y7
-	VSUBPD      5504(AX), Y5, Y8
-	VMOVUPD     6144(AX), Y9
-	VFMADD213PD 5504(AX), Y6, Y9
-	VMOVUPD     6144(AX), Y6
-	VFMADD213PD 5504(AX), Y7, Y6
-	VMOVUPD     6144(AX), Y7
-	VFMADD213PD 5504(AX), Y8, Y7
-	VSUBPD      5504(AX), Y9, Y8
-	VSUBPD      5504(AX), Y6, Y10
-	VSUBPD      5504(AX), Y7, Y11
+	VSUBPD      7680(AX), Y3, Y6
+	VSUBPD      7680(AX), Y4, Y7
+	VSUBPD      7680(AX), Y5, Y8
+	VMOVUPD     8320(AX), Y9
+	VFMADD213PD 7680(AX), Y6, Y9
+	VMOVUPD     8320(AX), Y6
+	VFMADD213PD 7680(AX), Y7, Y6
+	VMOVUPD     8320(AX), Y7
+	VFMADD213PD 7680(AX), Y8, Y7
+	VSUBPD      7680(AX), Y9, Y8
+	VSUBPD      7680(AX), Y6, Y10
+	VSUBPD      7680(AX), Y7, Y11
 	VSUBPD      Y8, Y3, Y3
 	VSUBPD      Y10, Y4, Y4
 	VSUBPD      Y11, Y5, Y5
@@ -31244,77 +32193,77 @@ l2004:
 	VMULPD      Y3, Y1, Y1
 	VMULPD      Y4, Y2, Y2
 	VMULPD      Y5, Y0, Y0
-	VCMPPD      $0x0e, 7040(AX), Y1, Y3
-	VANDPD      4736(AX), Y3, Y3
-	VCMPPD      $0x0e, 7040(AX), Y2, Y4
-	VANDPD      4736(AX), Y4, Y4
-	VCMPPD      $0x0e, 7040(AX), Y0, Y5
-	VANDPD      4736(AX), Y5, Y5
-	VMOVUPD     6144(AX), Y6
-	VFMADD213PD 7168(AX), Y1, Y6
-	VMOVUPD     6144(AX), Y7
-	VFMADD213PD 7168(AX), Y2, Y7
-	VMOVUPD     6144(AX), Y8
-	VFMADD213PD 7168(AX), Y0, Y8
+	VCMPPD      $0x0e, 9216(AX), Y1, Y3
+	VANDPD      6912(AX), Y3, Y3
+	VCMPPD      $0x0e, 9216(AX), Y2, Y4
+	VANDPD      6912(AX), Y4, Y4
+	VCMPPD      $0x0e, 9216(AX), Y0, Y5
+	VANDPD      6912(AX), Y5, Y5
+	VMOVUPD     8320(AX), Y6
+	VFMADD213PD 9344(AX), Y1, Y6
+	VMOVUPD     8320(AX), Y7
+	VFMADD213PD 9344(AX), Y2, Y7
+	VMOVUPD     8320(AX), Y8
+	VFMADD213PD 9344(AX), Y0, Y8
 	VCMPPD      $0x00, 128(AX), Y3, Y9
 	VBLENDVPD   Y9, Y1, Y6, Y1
 	VCMPPD      $0x00, 128(AX), Y4, Y6
 	VBLENDVPD   Y6, Y2, Y7, Y2
 	VCMPPD      $0x00, 128(AX), Y5, Y6
 	VBLENDVPD   Y6, Y0, Y8, Y0
-	VADDPD      7424(AX), Y1, Y6
-	VADDPD      7424(AX), Y2, Y7
-	VADDPD      7424(AX), Y0, Y8
+	VADDPD      9600(AX), Y1, Y6
+	VADDPD      9600(AX), Y2, Y7
+	VADDPD      9600(AX), Y0, Y8
 	VDIVPD      Y6, Y1, Y6
 	VDIVPD      Y7, Y2, Y7
 	VDIVPD      Y8, Y0, Y8
 	VMULPD      Y6, Y6, Y9
 	VMULPD      Y7, Y7, Y10
 	VMULPD      Y8, Y8, Y11
-	VMOVUPD     7552(AX), Y12
-	VFMADD213PD 7680(AX), Y9, Y12
-	VMOVUPD     7552(AX), Y13
-	VFMADD213PD 7680(AX), Y10, Y13
-	VMOVUPD     7552(AX), Y14
-	VFMADD213PD 7680(AX), Y11, Y14
-	VFMADD213PD 7808(AX), Y9, Y12
-	VFMADD213PD 7808(AX), Y10, Y13
-	VFMADD213PD 7808(AX), Y11, Y14
-	VFMADD213PD 7936(AX), Y9, Y12
-	VFMADD213PD 7936(AX), Y10, Y13
-	VFMADD213PD 7936(AX), Y11, Y14
-	VFMADD213PD 8064(AX), Y9, Y12
-	VFMADD213PD 8064(AX), Y10, Y13
-	VFMADD213PD 8064(AX), Y11, Y14
-	VFMADD213PD 8192(AX), Y9, Y12
-	VFMADD213PD 8192(AX), Y10, Y13
-	VFMADD213PD 8192(AX), Y11, Y14
-	VFMADD213PD 8320(AX), Y9, Y12
-	VFMADD213PD 8320(AX), Y10, Y13
-	VFMADD213PD 8320(AX), Y11, Y14
-	VFMADD213PD 8448(AX), Y9, Y12
-	VFMADD213PD 8448(AX), Y10, Y13
-	VFMADD213PD 8448(AX), Y11, Y14
-	VFMADD213PD 8576(AX), Y9, Y12
-	VFMADD213PD 8576(AX), Y10, Y13
-	VFMADD213PD 8576(AX), Y11, Y14
-	VFMADD213PD 8704(AX), Y9, Y12
-	VFMADD213PD 8704(AX), Y10, Y13
-	VFMADD213PD 8704(AX), Y11, Y14
+	VMOVUPD     9728(AX), Y12
+	VFMADD213PD 9856(AX), Y9, Y12
+	VMOVUPD     9728(AX), Y13
+	VFMADD213PD 9856(AX), Y10, Y13
+	VMOVUPD     9728(AX), Y14
+	VFMADD213PD 9856(AX), Y11, Y14
+	VFMADD213PD 9984(AX), Y9, Y12
+	VFMADD213PD 9984(AX), Y10, Y13
+	VFMADD213PD 9984(AX), Y11, Y14
+	VFMADD213PD 10112(AX), Y9, Y12
+	VFMADD213PD 10112(AX), Y10, Y13
+	VFMADD213PD 10112(AX), Y11, Y14
+	VFMADD213PD 10240(AX), Y9, Y12
+	VFMADD213PD 10240(AX), Y10, Y13
+	VFMADD213PD 10240(AX), Y11, Y14
+	VFMADD213PD 10368(AX), Y9, Y12
+	VFMADD213PD 10368(AX), Y10, Y13
+	VFMADD213PD 10368(AX), Y11, Y14
+	VFMADD213PD 10496(AX), Y9, Y12
+	VFMADD213PD 10496(AX), Y10, Y13
+	VFMADD213PD 10496(AX), Y11, Y14
+	VFMADD213PD 10624(AX), Y9, Y12
+	VFMADD213PD 10624(AX), Y10, Y13
+	VFMADD213PD 10624(AX), Y11, Y14
+	VFMADD213PD 10752(AX), Y9, Y12
+	VFMADD213PD 10752(AX), Y10, Y13
+	VFMADD213PD 10752(AX), Y11, Y14
+	VFMADD213PD 10880(AX), Y9, Y12
+	VFMADD213PD 10880(AX), Y10, Y13
+	VFMADD213PD 10880(AX), Y11, Y14
 	VFMADD213PD Y1, Y9, Y12
 	VFMADD213PD Y2, Y10, Y13
 	VFMADD213PD Y0, Y11, Y14
-	VXORPD      6912(AX), Y6, Y6
-	VXORPD      6912(AX), Y7, Y7
-	VXORPD      6912(AX), Y8, Y8
+	VXORPD      9088(AX), Y6, Y6
+	VXORPD      9088(AX), Y7, Y7
+	VXORPD      9088(AX), Y8, Y8
 	VFMADD213PD Y1, Y6, Y12
 	VFMADD213PD Y2, Y7, Y13
 	VFMADD213PD Y0, Y8, Y14
-	VMOVUPD     7296(AX), Y0
+	VMOVUPD     9472(AX), Y0
 	VFMADD213PD Y12, Y3, Y0
-	VMOVUPD     7296(AX), Y1
+	VMOVUPD     9472(AX), Y1
 	VFMADD213PD Y13, Y4, Y1
-	VMOVUPD     7296(AX), Y2
+	VMOVUPD     9472(AX), Y2
 	VFMADD213PD Y14, Y5, Y2
 	VMOVUPD     128(AX), Y3
 	VMAXPD      (R8), Y3, Y3
@@ -31331,74 +32280,72 @@ l2004:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2004
+	JGE         l2072
 
-l2005:
-	NOP
+l2073:
 	ADDQ $0x0000000c, R9
-	JZ   l2003
+	JZ   l2071
 	SUBQ $0x00000004, R9
-	JL   l2007
+	JL   l2075
 
-l2006:
-	NOP
+l2074:
 	VMOVUPD     (R8), Y0
-	VORPD       6912(AX), Y0, Y0
-	VMOVUPD     5120(AX), Y1
+	VORPD       9088(AX), Y0, Y0
+	VMOVUPD     7296(AX), Y1
 	VMAXPD      Y0, Y1, Y0
-	VMOVUPD     5248(AX), Y1
+	VMOVUPD     7424(AX), Y1
 	VMINPD      Y0, Y1, Y0
-	VMOVUPD     5376(AX), Y1
-	VFMADD213PD 5504(AX), Y0, Y1
-	VSUBPD      5504(AX), Y1, Y2
-	VMOVUPD     5760(AX), Y3
+	VMOVUPD     7552(AX), Y1
+	VFMADD213PD 7680(AX), Y0, Y1
+	VSUBPD      7680(AX), Y1, Y2
+	VMOVUPD     7936(AX), Y3
 	VFMADD213PD Y0, Y2, Y3
-	VMOVUPD     5632(AX), Y0
+	VMOVUPD     7808(AX), Y0
 	VFMADD213PD Y3, Y2, Y0
 	VMULPD      Y0, Y0, Y2
-	VMOVUPD     5888(AX), Y3
-	VFMADD213PD 6016(AX), Y2, Y3
-	VFMADD213PD 6144(AX), Y2, Y3
+	VMOVUPD     8064(AX), Y3
+	VFMADD213PD 8192(AX), Y2, Y3
+	VFMADD213PD 8320(AX), Y2, Y3
 	VMULPD      Y0, Y3, Y0
-	VMOVUPD     6272(AX), Y3
-	VFMADD213PD 6400(AX), Y2, Y3
-	VFMADD213PD 6528(AX), Y2, Y3
-	VFMADD213PD 4736(AX), Y2, Y3
+	VMOVUPD     8448(AX), Y3
+	VFMADD213PD 8576(AX), Y2, Y3
+	VFMADD213PD 8704(AX), Y2, Y3
+	VFMADD213PD 6912(AX), Y2, Y3
 	VADDPD      Y0, Y0, Y2
 	VSUBPD      Y0, Y3, Y0
 	VDIVPD      Y0, Y2, Y0
-	VSUBPD      5504(AX), Y1, Y2
-	VMOVUPD     6144(AX), Y3
-	VFMADD213PD 5504(AX), Y2, Y3
-	VSUBPD      5504(AX), Y3, Y2
+	VSUBPD      7680(AX), Y1, Y2
+	VMOVUPD     8320(AX), Y3
+	VFMADD213PD 7680(AX), Y2, Y3
+	VSUBPD      7680(AX), Y3, Y2
 	VSUBPD      Y2, Y1, Y1
 	VPSLLQ      $0x34, Y1, Y1
 	VPSLLQ      $0x34, Y3, Y2
 	VFMADD213PD Y2, Y2, Y0
 	VMULPD      Y1, Y0, Y0
-	VCMPPD      $0x0e, 7040(AX), Y0, Y1
-	VANDPD      4736(AX), Y1, Y1
-	VMOVUPD     6144(AX), Y2
-	VFMADD213PD 7168(AX), Y0, Y2
+	VCMPPD      $0x0e, 9216(AX), Y0, Y1
+	VANDPD      6912(AX), Y1, Y1
+	VMOVUPD     8320(AX), Y2
+	VFMADD213PD 9344(AX), Y0, Y2
 	VCMPPD      $0x00, 128(AX), Y1, Y3
 	VBLENDVPD   Y3, Y0, Y2, Y0
-	VADDPD      7424(AX), Y0, Y2
+	VADDPD      9600(AX), Y0, Y2
 	VDIVPD      Y2, Y0, Y2
 	VMULPD      Y2, Y2, Y3
-	VMOVUPD     7552(AX), Y4
-	VFMADD213PD 7680(AX), Y3, Y4
-	VFMADD213PD 7808(AX), Y3, Y4
-	VFMADD213PD 7936(AX), Y3, Y4
-	VFMADD213PD 8064(AX), Y3, Y4
-	VFMADD213PD 8192(AX), Y3, Y4
-	VFMADD213PD 8320(AX), Y3, Y4
-	VFMADD213PD 8448(AX), Y3, Y4
-	VFMADD213PD 8576(AX), Y3, Y4
-	VFMADD213PD 8704(AX), Y3, Y4
+	VMOVUPD     9728(AX), Y4
+	VFMADD213PD 9856(AX), Y3, Y4
+	VFMADD213PD 9984(AX), Y3, Y4
+	VFMADD213PD 10112(AX), Y3, Y4
+	VFMADD213PD 10240(AX), Y3, Y4
+	VFMADD213PD 10368(AX), Y3, Y4
+	VFMADD213PD 10496(AX), Y3, Y4
+	VFMADD213PD 10624(AX), Y3, Y4
+	VFMADD213PD 10752(AX), Y3, Y4
+	VFMADD213PD 10880(AX), Y3, Y4
 	VFMADD213PD Y0, Y3, Y4
-	VXORPD      6912(AX), Y2, Y2
+	VXORPD      9088(AX), Y2, Y2
 	VFMADD213PD Y0, Y2, Y4
-	VMOVUPD     7296(AX), Y0
+	VMOVUPD     9472(AX), Y0
 	VFMADD213PD Y4, Y1, Y0
 	VMOVUPD     128(AX), Y1
 	VMAXPD      (R8), Y1, Y1
@@ -31407,73 +32354,72 @@ l2006:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2006
+	JGE         l2074
 
-l2007:
-	NOP
+l2075:
 	ADDQ        $0x00000004, R9
-	JZ          l2003
+	JZ          l2071
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     32(R10)(R9*8), Y0
 	VMASKMOVPD  (R8), Y0, Y1
-	VORPD       6912(AX), Y1, Y2
-	VMOVUPD     5120(AX), Y3
+	VORPD       9088(AX), Y1, Y2
+	VMOVUPD     7296(AX), Y3
 	VMAXPD      Y2, Y3, Y2
-	VMOVUPD     5248(AX), Y3
+	VMOVUPD     7424(AX), Y3
 	VMINPD      Y2, Y3, Y2
-	VMOVUPD     5376(AX), Y3
-	VFMADD213PD 5504(AX), Y2, Y3
-	VSUBPD      5504(AX), Y3, Y4
-	VMOVUPD     5760(AX), Y5
+	VMOVUPD     7552(AX), Y3
+	VFMADD213PD 7680(AX), Y2, Y3
+	VSUBPD      7680(AX), Y3, Y4
+	VMOVUPD     7936(AX), Y5
 	VFMADD213PD Y2, Y4, Y5
-	VMOVUPD     5632(AX), Y2
+	VMOVUPD     7808(AX), Y2
 	VFMADD213PD Y5, Y4, Y2
 	VMULPD      Y2, Y2, Y4
-	VMOVUPD     5888(AX), Y5
-	VFMADD213PD 6016(AX), Y4, Y5
-	VFMADD213PD 6144(AX), Y4, Y5
+	VMOVUPD     8064(AX), Y5
+	VFMADD213PD 8192(AX), Y4, Y5
+	VFMADD213PD 8320(AX), Y4, Y5
 	VMULPD      Y2, Y5, Y2
-	VMOVUPD     6272(AX), Y5
-	VFMADD213PD 6400(AX), Y4, Y5
-	VFMADD213PD 6528(AX), Y4, Y5
-	VFMADD213PD 4736(AX), Y4, Y5
+	VMOVUPD     8448(AX), Y5
+	VFMADD213PD 8576(AX), Y4, Y5
+	VFMADD213PD 8704(AX), Y4, Y5
+	VFMADD213PD 6912(AX), Y4, Y5
 	VADDPD      Y2, Y2, Y4
 	VSUBPD      Y2, Y5, Y2
 	VDIVPD      Y2, Y4, Y2
-	VSUBPD      5504(AX), Y3, Y4
-	VMOVUPD     6144(AX), Y5
-	VFMADD213PD 5504(AX), Y4, Y5
-	VSUBPD      5504(AX), Y5, Y4
+	VSUBPD      7680(AX), Y3, Y4
+	VMOVUPD     8320(AX), Y5
+	VFMADD213PD 7680(AX), Y4, Y5
+	VSUBPD      7680(AX), Y5, Y4
 	VSUBPD      Y4, Y3, Y3
 	VPSLLQ      $0x34, Y3, Y3
 	VPSLLQ      $0x34, Y5, Y4
 	VFMADD213PD Y4, Y4, Y2
 	VMULPD      Y3, Y2, Y2
-	VCMPPD      $0x0e, 7040(AX), Y2, Y3
-	VANDPD      4736(AX), Y3, Y3
-	VMOVUPD     6144(AX), Y4
-	VFMADD213PD 7168(AX), Y2, Y4
+	VCMPPD      $0x0e, 9216(AX), Y2, Y3
+	VANDPD      6912(AX), Y3, Y3
+	VMOVUPD     8320(AX), Y4
+	VFMADD213PD 9344(AX), Y2, Y4
 	VCMPPD      $0x00, 128(AX), Y3, Y5
 	VBLENDVPD   Y5, Y2, Y4, Y2
-	VADDPD      7424(AX), Y2, Y4
+	VADDPD      9600(AX), Y2, Y4
 	VDIVPD      Y4, Y2, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     7552(AX), Y6
-	VFMADD213PD 7680(AX), Y5, Y6
-	VFMADD213PD 7808(AX), Y5, Y6
-	VFMADD213PD 7936(AX), Y5, Y6
-	VFMADD213PD 8064(AX), Y5, Y6
-	VFMADD213PD 8192(AX), Y5, Y6
-	VFMADD213PD 8320(AX), Y5, Y6
-	VFMADD213PD 8448(AX), Y5, Y6
-	VFMADD213PD 8576(AX), Y5, Y6
-	VFMADD213PD 8704(AX), Y5, Y6
+	VMOVUPD     9728(AX), Y6
+	VFMADD213PD 9856(AX), Y5, Y6
+	VFMADD213PD 9984(AX), Y5, Y6
+	VFMADD213PD 10112(AX), Y5, Y6
+	VFMADD213PD 10240(AX), Y5, Y6
+	VFMADD213PD 10368(AX), Y5, Y6
+	VFMADD213PD 10496(AX), Y5, Y6
+	VFMADD213PD 10624(AX), Y5, Y6
+	VFMADD213PD 10752(AX), Y5, Y6
+	VFMADD213PD 10880(AX), Y5, Y6
 	VFMADD213PD Y2, Y5, Y6
-	VXORPD      6912(AX), Y4, Y4
+	VXORPD      9088(AX), Y4, Y4
 	VFMADD213PD Y2, Y4, Y6
-	VMOVUPD     7296(AX), Y2
+	VMOVUPD     9472(AX), Y2
 	VFMADD213PD Y6, Y3, Y2
 	VMOVUPD     128(AX), Y3
 	VMAXPD      Y1, Y3, Y1
@@ -31482,15 +32428,13 @@ l2007:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2003:
-	NOP
+l2071:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2001
+	JGE  l2069
 
-l2002:
-	NOP
+l2070:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -31505,243 +32449,236 @@ TEXT ·logFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2009
+	JL   l2077
 
-l2008:
-	NOP
+l2076:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000008, R9
-	JL   l2012
+	JL   l2080
 
-l2011:
-	NOP
+l2079:
 	VMOVUPD     (R8), Y0
-	VMULPD      8960(AX), Y0, Y0
+	VMULPD      11136(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
-	VMULPD      8960(AX), Y1, Y1
+	VMULPD      11136(AX), Y1, Y1
 	VMOVUPD     (R8), Y2
-	VCMPPD      $0x01, 8832(AX), Y2, Y2
+	VCMPPD      $0x01, 11008(AX), Y2, Y2
 	VMOVUPD     (R8), Y3
 	VBLENDVPD   Y2, Y0, Y3, Y0
 	VMOVUPD     32(R8), Y2
-	VCMPPD      $0x01, 8832(AX), Y2, Y2
+	VCMPPD      $0x01, 11008(AX), Y2, Y2
 	VMOVUPD     32(R8), Y3
 	VBLENDVPD   Y2, Y1, Y3, Y1
-	VPADDQ      9088(AX), Y0, Y0
-	VPADDQ      9088(AX), Y1, Y1
-	VANDPD      9216(AX), Y0, Y2
-	VANDPD      9216(AX), Y1, Y3
-	VPADDQ      9344(AX), Y2, Y2
-	VPADDQ      9344(AX), Y3, Y3
-	VSUBPD      4736(AX), Y2, Y2
-	VSUBPD      4736(AX), Y3, Y3
-	VADDPD      7424(AX), Y2, Y4
-	VADDPD      7424(AX), Y3, Y5
+	VPADDQ      11264(AX), Y0, Y0
+	VPADDQ      11264(AX), Y1, Y1
+	VANDPD      11392(AX), Y0, Y2
+	VANDPD      11392(AX), Y1, Y3
+	VPADDQ      11520(AX), Y2, Y2
+	VPADDQ      11520(AX), Y3, Y3
+	VSUBPD      6912(AX), Y2, Y2
+	VSUBPD      6912(AX), Y3, Y3
+	VPSRLQ      $0x34, Y0, Y0
+	VPSRLQ      $0x34, Y1, Y1
+	VORPD       11648(AX), Y0, Y0
+	VORPD       11648(AX), Y1, Y1
+	VSUBPD      11776(AX), Y0, Y0
+	VSUBPD      11776(AX), Y1, Y1
+	VADDPD      9600(AX), Y2, Y4
+	VADDPD      9600(AX), Y3, Y5
 	VDIVPD      Y4, Y2, Y4
 	VDIVPD      Y5, Y3, Y5
 	VMULPD      Y4, Y4, Y6
 	VMULPD      Y5, Y5, Y7
-	VMOVUPD     7552(AX), Y8
-	VFMADD213PD 7680(AX), Y6, Y8
-	VMOVUPD     7552(AX), Y9
-	VFMADD213PD 7680(AX), Y7, Y9
-	VFMADD213PD 7808(AX), Y6, Y8
-	VFMADD213PD 7808(AX), Y7, Y9
-	VFMADD213PD 7936(AX), Y6, Y8
-	VFMADD213PD 7936(AX), Y7, Y9
-	VFMADD213PD 8064(AX), Y6, Y8
-	VFMADD213PD 8064(AX), Y7, Y9
-	VFMADD213PD 8192(AX), Y6, Y8
-	VFMADD213PD 8192(AX), Y7, Y9
-	VFMADD213PD 8320(AX), Y6, Y8
-	VFMADD213PD 8320(AX), Y7, Y9
-	VFMADD213PD 8448(AX), Y6, Y8
-	VFMADD213PD 8448(AX), Y7, Y9
-	VFMADD213PD 8576(AX), Y6, Y8
-	VFMADD213PD 8576(AX), Y7, Y9
-	VFMADD213PD 8704(AX), Y6, Y8
-	VFMADD213PD 8704(AX), Y7, Y9
+	VMOVUPD     9728(AX), Y8
+	VFMADD213PD 9856(AX), Y6, Y8
+	VMOVUPD     9728(AX), Y9
+	VFMADD213PD 9856(AX), Y7, Y9
+	VFMADD213PD 9984(AX), Y6, Y8
+	VFMADD213PD 9984(AX), Y7, Y9
+	VFMADD213PD 10112(AX), Y6, Y8
+	VFMADD213PD 10112(AX), Y7, Y9
+	VFMADD213PD 10240(AX), Y6, Y8
+	VFMADD213PD 10240(AX), Y7, Y9
+	VFMADD213PD 10368(AX), Y6, Y8
+	VFMADD213PD 10368(AX), Y7, Y9
+	VFMADD213PD 10496(AX), Y6, Y8
+	VFMADD213PD 10496(AX), Y7, Y9
+	VFMADD213PD 10624(AX), Y6, Y8
+	VFMADD213PD 10624(AX), Y7, Y9
+	VFMADD213PD 10752(AX), Y6, Y8
+	VFMADD213PD 10752(AX), Y7, Y9
+	VFMADD213PD 10880(AX), Y6, Y8
+	VFMADD213PD 10880(AX), Y7, Y9
 	VFMADD213PD Y2, Y6, Y8
 	VFMADD213PD Y3, Y7, Y9
-	VXORPD      6912(AX), Y4, Y4
-	VXORPD      6912(AX), Y5, Y5
+	VXORPD      9088(AX), Y4, Y4
+	VXORPD      9088(AX), Y5, Y5
 	VFMADD213PD Y2, Y4, Y8
 	VFMADD213PD Y3, Y5, Y9
 	VADDPD      128(AX), Y8, Y2
 	VADDPD      128(AX), Y9, Y3
-	VPSRLQ      $0x34, Y0, Y0
-	VPSRLQ      $0x34, Y1, Y1
-	VORPD       9472(AX), Y0, Y0
-	VORPD       9472(AX), Y1, Y1
-	VSUBPD      9600(AX), Y0, Y0
-	VSUBPD      9600(AX), Y1, Y1
 	VMOVUPD     (R8), Y4
-	VCMPPD      $0x01, 8832(AX), Y4, Y4
-	VANDPD      9728(AX), Y4, Y4
+	VCMPPD      $0x01, 11008(AX), Y4, Y4
+	VANDPD      11904(AX), Y4, Y4
 	VMOVUPD     32(R8), Y5
-	VCMPPD      $0x01, 8832(AX), Y5, Y5
-	VANDPD      9728(AX), Y5, Y5
+	VCMPPD      $0x01, 11008(AX), Y5, Y5
+	VANDPD      11904(AX), Y5, Y5
 	VSUBPD      Y4, Y0, Y0
 	VSUBPD      Y5, Y1, Y1
-	VMOVUPD     9984(AX), Y4
+	VMOVUPD     12160(AX), Y4
 	VFMADD213PD Y2, Y0, Y4
-	VMOVUPD     9984(AX), Y2
+	VMOVUPD     12160(AX), Y2
 	VFMADD213PD Y3, Y1, Y2
-	VMOVUPD     9856(AX), Y3
+	VMOVUPD     12032(AX), Y3
 	VFMADD213PD Y4, Y0, Y3
-	VMOVUPD     9856(AX), Y0
+	VMOVUPD     12032(AX), Y0
 	VFMADD213PD Y2, Y1, Y0
 	VMOVUPD     (R8), Y1
-	VCMPPD      $0x05, 10112(AX), Y1, Y1
+	VCMPPD      $0x05, 12288(AX), Y1, Y1
 	VBLENDVPD   Y1, (R8), Y3, Y1
 	VMOVUPD     32(R8), Y2
-	VCMPPD      $0x05, 10112(AX), Y2, Y2
+	VCMPPD      $0x05, 12288(AX), Y2, Y2
 	VBLENDVPD   Y2, 32(R8), Y0, Y0
 	VMOVUPD     (R8), Y2
 	VCMPPD      $0x00, 128(AX), Y2, Y2
-	VBLENDVPD   Y2, 10240(AX), Y1, Y1
+	VBLENDVPD   Y2, 12416(AX), Y1, Y1
 	VMOVUPD     32(R8), Y2
 	VCMPPD      $0x00, 128(AX), Y2, Y2
-	VBLENDVPD   Y2, 10240(AX), Y0, Y0
+	VBLENDVPD   Y2, 12416(AX), Y0, Y0
 	VMOVUPD     (R8), Y2
 	VCMPPD      $0x01, 128(AX), Y2, Y2
-	VBLENDVPD   Y2, 10368(AX), Y1, Y1
+	VBLENDVPD   Y2, 12544(AX), Y1, Y1
 	VMOVUPD     32(R8), Y2
 	VCMPPD      $0x01, 128(AX), Y2, Y2
-	VBLENDVPD   Y2, 10368(AX), Y0, Y0
+	VBLENDVPD   Y2, 12544(AX), Y0, Y0
 	VMOVUPD     Y1, (DI)
 	VMOVUPD     Y0, 32(DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2011
+	JGE         l2079
 
-l2012:
-	NOP
+l2080:
 	ADDQ $0x00000008, R9
-	JZ   l2010
+	JZ   l2078
 	SUBQ $0x00000004, R9
-	JL   l2014
+	JL   l2082
 
-l2013:
-	NOP
+l2081:
 	VMOVUPD     (R8), Y0
-	VMULPD      8960(AX), Y0, Y0
+	VMULPD      11136(AX), Y0, Y0
 	VMOVUPD     (R8), Y1
-	VCMPPD      $0x01, 8832(AX), Y1, Y1
+	VCMPPD      $0x01, 11008(AX), Y1, Y1
 	VMOVUPD     (R8), Y2
 	VBLENDVPD   Y1, Y0, Y2, Y0
-	VPADDQ      9088(AX), Y0, Y0
-	VANDPD      9216(AX), Y0, Y1
-	VPADDQ      9344(AX), Y1, Y1
-	VSUBPD      4736(AX), Y1, Y1
-	VADDPD      7424(AX), Y1, Y2
+	VPADDQ      11264(AX), Y0, Y0
+	VANDPD      11392(AX), Y0, Y1
+	VPADDQ      11520(AX), Y1, Y1
+	VSUBPD      6912(AX), Y1, Y1
+	VPSRLQ      $0x34, Y0, Y0
+	VORPD       11648(AX), Y0, Y0
+	VSUBPD      11776(AX), Y0, Y0
+	VADDPD      9600(AX), Y1, Y2
 	VDIVPD      Y2, Y1, Y2
 	VMULPD      Y2, Y2, Y3
-	VMOVUPD     7552(AX), Y4
-	VFMADD213PD 7680(AX), Y3, Y4
-	VFMADD213PD 7808(AX), Y3, Y4
-	VFMADD213PD 7936(AX), Y3, Y4
-	VFMADD213PD 8064(AX), Y3, Y4
-	VFMADD213PD 8192(AX), Y3, Y4
-	VFMADD213PD 8320(AX), Y3, Y4
-	VFMADD213PD 8448(AX), Y3, Y4
-	VFMADD213PD 8576(AX), Y3, Y4
-	VFMADD213PD 8704(AX), Y3, Y4
+	VMOVUPD     9728(AX), Y4
+	VFMADD213PD 9856(AX), Y3, Y4
+	VFMADD213PD 9984(AX), Y3, Y4
+	VFMADD213PD 10112(AX), Y3, Y4
+	VFMADD213PD 10240(AX), Y3, Y4
+	VFMADD213PD 10368(AX), Y3, Y4
+	VFMADD213PD 10496(AX), Y3, Y4
+	VFMADD213PD 10624(AX), Y3, Y4
+	VFMADD213PD 10752(AX), Y3, Y4
+	VFMADD213PD 10880(AX), Y3, Y4
 	VFMADD213PD Y1, Y3, Y4
-	VXORPD      6912(AX), Y2, Y2
+	VXORPD      9088(AX), Y2, Y2
 	VFMADD213PD Y1, Y2, Y4
 	VADDPD      128(AX), Y4, Y1
-	VPSRLQ      $0x34, Y0, Y0
-	VORPD       9472(AX), Y0, Y0
-	VSUBPD      9600(AX), Y0, Y0
 	VMOVUPD     (R8), Y2
-	VCMPPD      $0x01, 8832(AX), Y2, Y2
-	VANDPD      9728(AX), Y2, Y2
+	VCMPPD      $0x01, 11008(AX), Y2, Y2
+	VANDPD      11904(AX), Y2, Y2
 	VSUBPD      Y2, Y0, Y0
-	VMOVUPD     9984(AX), Y2
+	VMOVUPD     12160(AX), Y2
 	VFMADD213PD Y1, Y0, Y2
-	VMOVUPD     9856(AX), Y1
+	VMOVUPD     12032(AX), Y1
 	VFMADD213PD Y2, Y0, Y1
 	VMOVUPD     (R8), Y0
-	VCMPPD      $0x05, 10112(AX), Y0, Y0
+	VCMPPD      $0x05, 12288(AX), Y0, Y0
 	VBLENDVPD   Y0, (R8), Y1, Y0
 	VMOVUPD     (R8), Y1
 	VCMPPD      $0x00, 128(AX), Y1, Y1
-	VBLENDVPD   Y1, 10240(AX), Y0, Y0
+	VBLENDVPD   Y1, 12416(AX), Y0, Y0
 	VMOVUPD     (R8), Y1
 	VCMPPD      $0x01, 128(AX), Y1, Y1
-	VBLENDVPD   Y1, 10368(AX), Y0, Y0
+	VBLENDVPD   Y1, 12544(AX), Y0, Y0
 	VMOVUPD     Y0, (DI)
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2013
+	JGE         l2081
 
-l2014:
-	NOP
+l2082:
 	ADDQ        $0x00000004, R9
-	JZ          l2010
+	JZ          l2078
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     32(R10)(R9*8), Y0
 	VMASKMOVPD  (R8), Y0, Y1
-	VMULPD      8960(AX), Y1, Y2
-	VCMPPD      $0x01, 8832(AX), Y1, Y3
+	VMULPD      11136(AX), Y1, Y2
+	VCMPPD      $0x01, 11008(AX), Y1, Y3
 	VBLENDVPD   Y3, Y2, Y1, Y2
-	VPADDQ      9088(AX), Y2, Y2
-	VANDPD      9216(AX), Y2, Y3
-	VPADDQ      9344(AX), Y3, Y3
-	VSUBPD      4736(AX), Y3, Y3
-	VADDPD      7424(AX), Y3, Y4
+	VPADDQ      11264(AX), Y2, Y2
+	VANDPD      11392(AX), Y2, Y3
+	VPADDQ      11520(AX), Y3, Y3
+	VSUBPD      6912(AX), Y3, Y3
+	VPSRLQ      $0x34, Y2, Y2
+	VORPD       11648(AX), Y2, Y2
+	VSUBPD      11776(AX), Y2, Y2
+	VADDPD      9600(AX), Y3, Y4
 	VDIVPD      Y4, Y3, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     7552(AX), Y6
-	VFMADD213PD 7680(AX), Y5, Y6
-	VFMADD213PD 7808(AX), Y5, Y6
-	VFMADD213PD 7936(AX), Y5, Y6
-	VFMADD213PD 8064(AX), Y5, Y6
-	VFMADD213PD 8192(AX), Y5, Y6
-	VFMADD213PD 8320(AX), Y5, Y6
-	VFMADD213PD 8448(AX), Y5, Y6
-	VFMADD213PD 8576(AX), Y5, Y6
-	VFMADD213PD 8704(AX), Y5, Y6
+	VMOVUPD     9728(AX), Y6
+	VFMADD213PD 9856(AX), Y5, Y6
+	VFMADD213PD 9984(AX), Y5, Y6
+	VFMADD213PD 10112(AX), Y5, Y6
+	VFMADD213PD 10240(AX), Y5, Y6
+	VFMADD213PD 10368(AX), Y5, Y6
+	VFMADD213PD 10496(AX), Y5, Y6
+	VFMADD213PD 10624(AX), Y5, Y6
+	VFMADD213PD 10752(AX), Y5, Y6
+	VFMADD213PD 10880(AX), Y5, Y6
 	VFMADD213PD Y3, Y5, Y6
-	VXORPD      6912(AX), Y4, Y4
+	VXORPD      9088(AX), Y4, Y4
 	VFMADD213PD Y3, Y4, Y6
 	VADDPD      128(AX), Y6, Y3
-	VPSRLQ      $0x34, Y2, Y2
-	VORPD       9472(AX), Y2, Y2
-	VSUBPD      9600(AX), Y2, Y2
-	VCMPPD      $0x01, 8832(AX), Y1, Y4
-	VANDPD      9728(AX), Y4, Y4
+	VCMPPD      $0x01, 11008(AX), Y1, Y4
+	VANDPD      11904(AX), Y4, Y4
 	VSUBPD      Y4, Y2, Y2
-	VMOVUPD     9984(AX), Y4
+	VMOVUPD     12160(AX), Y4
 	VFMADD213PD Y3, Y2, Y4
-	VMOVUPD     9856(AX), Y3
+	VMOVUPD     12032(AX), Y3
 	VFMADD213PD Y4, Y2, Y3
-	VCMPPD      $0x05, 10112(AX), Y1, Y2
+	VCMPPD      $0x05, 12288(AX), Y1, Y2
 	VBLENDVPD   Y2, Y1, Y3, Y2
 	VCMPPD      $0x00, 128(AX), Y1, Y3
-	VBLENDVPD   Y3, 10240(AX), Y2, Y2
+	VBLENDVPD   Y3, 12416(AX), Y2, Y2
 	VCMPPD      $0x01, 128(AX), Y1, Y1
-	VBLENDVPD   Y1, 10368(AX), Y2, Y1
+	VBLENDVPD   Y1, 12544(AX), Y2, Y1
 	VMASKMOVPD  Y1, Y0, (DI)
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2010:
-	NOP
+l2078:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2008
+	JGE  l2076
 
-l2009:
-	NOP
+l2077:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -31756,245 +32693,1445 @@ TEXT ·log1pFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2016
+	JL   l2084
 
-l2015:
-	NOP
+l2083:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000008, R9
-	JL   l2019
+	JL   l2087
 
-l2018:
-	NOP
+l2086:
 	VMOVUPD     (R8), Y0
-	VADDPD      4736(AX), Y0, Y0
+	VADDPD      6912(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
-	VADDPD      4736(AX), Y1, Y1
-	VSUBPD      4736(AX), Y0, Y2
-	VSUBPD      4736(AX), Y1, Y3
+	VADDPD      6912(AX), Y1, Y1
+	VSUBPD      6912(AX), Y0, Y2
+	VSUBPD      6912(AX), Y1, Y3
 	VMOVUPD     (R8), Y4
 	VSUBPD      Y2, Y4, Y2
 	VMOVUPD     32(R8), Y4
 	VSUBPD      Y3, Y4, Y3
 	VDIVPD      Y0, Y2, Y2
 	VDIVPD      Y1, Y3, Y3
-	VMULPD      8960(AX), Y0, Y4
-	VMULPD      8960(AX), Y1, Y5
-	VCMPPD      $0x01, 8832(AX), Y0, Y6
+	VMULPD      11136(AX), Y0, Y4
+	VMULPD      11136(AX), Y1, Y5
+	VCMPPD      $0x01, 11008(AX), Y0, Y6
 	VBLENDVPD   Y6, Y4, Y0, Y4
-	VCMPPD      $0x01, 8832(AX), Y1, Y6
+	VCMPPD      $0x01, 11008(AX), Y1, Y6
 	VBLENDVPD   Y6, Y5, Y1, Y5
-	VPADDQ      9088(AX), Y4, Y4
-	VPADDQ      9088(AX), Y5, Y5
-	VANDPD      9216(AX), Y4, Y6
-	VANDPD      9216(AX), Y5, Y7
-	VPADDQ      9344(AX), Y6, Y6
-	VPADDQ      9344(AX), Y7, Y7
-	VSUBPD      4736(AX), Y6, Y6
-	VSUBPD      4736(AX), Y7, Y7
-	VADDPD      7424(AX), Y6, Y8
-	VADDPD      7424(AX), Y7, Y9
+	VPADDQ      11264(AX), Y4, Y4
+	VPADDQ      11264(AX), Y5, Y5
+	VANDPD      11392(AX), Y4, Y6
+	VANDPD      11392(AX), Y5, Y7
+	VPADDQ      11520(AX), Y6, Y6
+	VPADDQ      11520(AX), Y7, Y7
+	VSUBPD      6912(AX), Y6, Y6
+	VSUBPD      6912(AX), Y7, Y7
+	VPSRLQ      $0x34, Y4, Y4
+	VPSRLQ      $0x34, Y5, Y5
+	VORPD       11648(AX), Y4, Y4
+	VORPD       11648(AX), Y5, Y5
+	VSUBPD      11776(AX), Y4, Y4
+	VSUBPD      11776(AX), Y5, Y5
+	VADDPD      9600(AX), Y6, Y8
+	VADDPD      9600(AX), Y7, Y9
 	VDIVPD      Y8, Y6, Y8
 	VDIVPD      Y9, Y7, Y9
 	VMULPD      Y8, Y8, Y10
 	VMULPD      Y9, Y9, Y11
-	VMOVUPD     7552(AX), Y12
-	VFMADD213PD 7680(AX), Y10, Y12
-	VMOVUPD     7552(AX), Y13
-	VFMADD213PD 7680(AX), Y11, Y13
-	VFMADD213PD 7808(AX), Y10, Y12
-	VFMADD213PD 7808(AX), Y11, Y13
-	VFMADD213PD 7936(AX), Y10, Y12
-	VFMADD213PD 7936(AX), Y11, Y13
-	VFMADD213PD 8064(AX), Y10, Y12
-	VFMADD213PD 8064(AX), Y11, Y13
-	VFMADD213PD 8192(AX), Y10, Y12
-	VFMADD213PD 8192(AX), Y11, Y13
-	VFMADD213PD 8320(AX), Y10, Y12
-	VFMADD213PD 8320(AX), Y11, Y13
-	VFMADD213PD 8448(AX), Y10, Y12
-	VFMADD213PD 8448(AX), Y11, Y13
-	VFMADD213PD 8576(AX), Y10, Y12
-	VFMADD213PD 8576(AX), Y11, Y13
-	VFMADD213PD 8704(AX), Y10, Y12
-	VFMADD213PD 8704(AX), Y11, Y13
+	VMOVUPD     9728(AX), Y12
+	VFMADD213PD 9856(AX), Y10, Y12
+	VMOVUPD     9728(AX), Y13
+	VFMADD213PD 9856(AX), Y11, Y13
+	VFMADD213PD 9984(AX), Y10, Y12
+	VFMADD213PD 9984(AX), Y11, Y13
+	VFMADD213PD 10112(AX), Y10, Y12
+	VFMADD213PD 10112(AX), Y11, Y13
+	VFMADD213PD 10240(AX), Y10, Y12
+	VFMADD213PD 10240(AX), Y11, Y13
+	VFMADD213PD 10368(AX), Y10, Y12
+	VFMADD213PD 10368(AX), Y11, Y13
+	VFMADD213PD 10496(AX), Y10, Y12
+	VFMADD213PD 10496(AX), Y11, Y13
+	VFMADD213PD 10624(AX), Y10, Y12
+	VFMADD213PD 10624(AX), Y11, Y13
+	VFMADD213PD 10752(AX), Y10, Y12
+	VFMADD213PD 10752(AX), Y11, Y13
+	VFMADD213PD 10880(AX), Y10, Y12
+	VFMADD213PD 10880(AX), Y11, Y13
 	VFMADD213PD Y6, Y10, Y12
 	VFMADD213PD Y7, Y11, Y13
-	VXORPD      6912(AX), Y8, Y8
-	VXORPD      6912(AX), Y9, Y9
+	VXORPD      9088(AX), Y8, Y8
+	VXORPD      9088(AX), Y9, Y9
 	VFMADD213PD Y6, Y8, Y12
 	VFMADD213PD Y7, Y9, Y13
 	VADDPD      Y2, Y12, Y2
 	VADDPD      Y3, Y13, Y3
-	VPSRLQ      $0x34, Y4, Y4
-	VPSRLQ      $0x34, Y5, Y5
-	VORPD       9472(AX), Y4, Y4
-	VORPD       9472(AX), Y5, Y5
-	VSUBPD      9600(AX), Y4, Y4
-	VSUBPD      9600(AX), Y5, Y5
-	VCMPPD      $0x01, 8832(AX), Y0, Y6
-	VANDPD      9728(AX), Y6, Y6
-	VCMPPD      $0x01, 8832(AX), Y1, Y7
-	VANDPD      9728(AX), Y7, Y7
+	VCMPPD      $0x01, 11008(AX), Y0, Y6
+	VANDPD      11904(AX), Y6, Y6
+	VCMPPD      $0x01, 11008(AX), Y1, Y7
+	VANDPD      11904(AX), Y7, Y7
 	VSUBPD      Y6, Y4, Y4
 	VSUBPD      Y7, Y5, Y5
-	VMOVUPD     9984(AX), Y6
+	VMOVUPD     12160(AX), Y6
 	VFMADD213PD Y2, Y4, Y6
-	VMOVUPD     9984(AX), Y2
+	VMOVUPD     12160(AX), Y2
 	VFMADD213PD Y3, Y5, Y2
-	VMOVUPD     9856(AX), Y3
+	VMOVUPD     12032(AX), Y3
 	VFMADD213PD Y6, Y4, Y3
-	VMOVUPD     9856(AX), Y4
+	VMOVUPD     12032(AX), Y4
 	VFMADD213PD Y2, Y5, Y4
-	VCMPPD      $0x05, 10112(AX), Y0, Y2
+	VCMPPD      $0x05, 12288(AX), Y0, Y2
 	VBLENDVPD   Y2, Y0, Y3, Y2
-	VCMPPD      $0x05, 10112(AX), Y1, Y3
+	VCMPPD      $0x05, 12288(AX), Y1, Y3
 	VBLENDVPD   Y3, Y1, Y4, Y3
 	VCMPPD      $0x00, 128(AX), Y0, Y4
-	VBLENDVPD   Y4, 10240(AX), Y2, Y2
+	VBLENDVPD   Y4, 12416(AX), Y2, Y2
 	VCMPPD      $0x00, 128(AX), Y1, Y4
-	VBLENDVPD   Y4, 10240(AX), Y3, Y3
+	VBLENDVPD   Y4, 12416(AX), Y3, Y3
 	VCMPPD      $0x01, 128(AX), Y0, Y0
-	VBLENDVPD   Y0, 10368(AX), Y2, Y0
+	VBLENDVPD   Y0, 12544(AX), Y2, Y0
 	VCMPPD      $0x01, 128(AX), Y1, Y1
-	VBLENDVPD   Y1, 10368(AX), Y3, Y1
+	VBLENDVPD   Y1, 12544(AX), Y3, Y1
 	VMOVUPD     Y0, (DI)
 	VMOVUPD     Y1, 32(DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2018
+	JGE         l2086
 
-l2019:
-	NOP
+l2087:
 	ADDQ $0x00000008, R9
-	JZ   l2017
+	JZ   l2085
 	SUBQ $0x00000004, R9
-	JL   l2021
+	JL   l2089
 
-l2020:
-	NOP
+l2088:
 	VMOVUPD     (R8), Y0
-	VADDPD      4736(AX), Y0, Y0
-	VSUBPD      4736(AX), Y0, Y1
+	VADDPD      6912(AX), Y0, Y0
+	VSUBPD      6912(AX), Y0, Y1
 	VMOVUPD     (R8), Y2
 	VSUBPD      Y1, Y2, Y1
 	VDIVPD      Y0, Y1, Y1
-	VMULPD      8960(AX), Y0, Y2
-	VCMPPD      $0x01, 8832(AX), Y0, Y3
+	VMULPD      11136(AX), Y0, Y2
+	VCMPPD      $0x01, 11008(AX), Y0, Y3
 	VBLENDVPD   Y3, Y2, Y0, Y2
-	VPADDQ      9088(AX), Y2, Y2
-	VANDPD      9216(AX), Y2, Y3
-	VPADDQ      9344(AX), Y3, Y3
-	VSUBPD      4736(AX), Y3, Y3
-	VADDPD      7424(AX), Y3, Y4
+	VPADDQ      11264(AX), Y2, Y2
+	VANDPD      11392(AX), Y2, Y3
+	VPADDQ      11520(AX), Y3, Y3
+	VSUBPD      6912(AX), Y3, Y3
+	VPSRLQ      $0x34, Y2, Y2
+	VORPD       11648(AX), Y2, Y2
+	VSUBPD      11776(AX), Y2, Y2
+	VADDPD      9600(AX), Y3, Y4
 	VDIVPD      Y4, Y3, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     7552(AX), Y6
-	VFMADD213PD 7680(AX), Y5, Y6
-	VFMADD213PD 7808(AX), Y5, Y6
-	VFMADD213PD 7936(AX), Y5, Y6
-	VFMADD213PD 8064(AX), Y5, Y6
-	VFMADD213PD 8192(AX), Y5, Y6
-	VFMADD213PD 8320(AX), Y5, Y6
-	VFMADD213PD 8448(AX), Y5, Y6
-	VFMADD213PD 8576(AX), Y5, Y6
-	VFMADD213PD 8704(AX), Y5, Y6
+	VMOVUPD     9728(AX), Y6
+	VFMADD213PD 9856(AX), Y5, Y6
+	VFMADD213PD 9984(AX), Y5, Y6
+	VFMADD213PD 10112(AX), Y5, Y6
+	VFMADD213PD 10240(AX), Y5, Y6
+	VFMADD213PD 10368(AX), Y5, Y6
+	VFMADD213PD 10496(AX), Y5, Y6
+	VFMADD213PD 10624(AX), Y5, Y6
+	VFMADD213PD 10752(AX), Y5, Y6
+	VFMADD213PD 10880(AX), Y5, Y6
 	VFMADD213PD Y3, Y5, Y6
-	VXORPD      6912(AX), Y4, Y4
+	VXORPD      9088(AX), Y4, Y4
 	VFMADD213PD Y3, Y4, Y6
 	VADDPD      Y1, Y6, Y1
-	VPSRLQ      $0x34, Y2, Y2
-	VORPD       9472(AX), Y2, Y2
-	VSUBPD      9600(AX), Y2, Y2
-	VCMPPD      $0x01, 8832(AX), Y0, Y3
-	VANDPD      9728(AX), Y3, Y3
+	VCMPPD      $0x01, 11008(AX), Y0, Y3
+	VANDPD      11904(AX), Y3, Y3
 	VSUBPD      Y3, Y2, Y2
-	VMOVUPD     9984(AX), Y3
+	VMOVUPD     12160(AX), Y3
 	VFMADD213PD Y1, Y2, Y3
-	VMOVUPD     9856(AX), Y1
+	VMOVUPD     12032(AX), Y1
 	VFMADD213PD Y3, Y2, Y1
-	VCMPPD      $0x05, 10112(AX), Y0, Y2
+	VCMPPD      $0x05, 12288(AX), Y0, Y2
 	VBLENDVPD   Y2, Y0, Y1, Y1
 	VCMPPD      $0x00, 128(AX), Y0, Y2
-	VBLENDVPD   Y2, 10240(AX), Y1, Y1
+	VBLENDVPD   Y2, 12416(AX), Y1, Y1
 	VCMPPD      $0x01, 128(AX), Y0, Y0
-	VBLENDVPD   Y0, 10368(AX), Y1, Y0
+	VBLENDVPD   Y0, 12544(AX), Y1, Y0
 	VMOVUPD     Y0, (DI)
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2020
+	JGE         l2088
 
-l2021:
-	NOP
+l2089:
 	ADDQ        $0x00000004, R9
-	JZ          l2017
+	JZ          l2085
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     32(R10)(R9*8), Y0
 	VMASKMOVPD  (R8), Y0, Y1
-	VADDPD      4736(AX), Y1, Y2
-	VSUBPD      4736(AX), Y2, Y3
+	VADDPD      6912(AX), Y1, Y2
+	VSUBPD      6912(AX), Y2, Y3
 	VSUBPD      Y3, Y1, Y1
 	VDIVPD      Y2, Y1, Y1
-	VMULPD      8960(AX), Y2, Y3
-	VCMPPD      $0x01, 8832(AX), Y2, Y4
+	VMULPD      11136(AX), Y2, Y3
+	VCMPPD      $0x01, 11008(AX), Y2, Y4
 	VBLENDVPD   Y4, Y3, Y2, Y3
-	VPADDQ      9088(AX), Y3, Y3
-	VANDPD      9216(AX), Y3, Y4
-	VPADDQ      9344(AX), Y4, Y4
-	VSUBPD      4736(AX), Y4, Y4
-	VADDPD      7424(AX), Y4, Y5
+	VPADDQ      11264(AX), Y3, Y3
+	VANDPD      11392(AX), Y3, Y4
+	VPADDQ      11520(AX), Y4, Y4
+	VSUBPD      6912(AX), Y4, Y4
+	VPSRLQ      $0x34, Y3, Y3
+	VORPD       11648(AX), Y3, Y3
+	VSUBPD      11776(AX), Y3, Y3
+	VADDPD      9600(AX), Y4, Y5
 	VDIVPD      Y5, Y4, Y5
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     7552(AX), Y7
-	VFMADD213PD 7680(AX), Y6, Y7
-	VFMADD213PD 7808(AX), Y6, Y7
-	VFMADD213PD 7936(AX), Y6, Y7
-	VFMADD213PD 8064(AX), Y6, Y7
-	VFMADD213PD 8192(AX), Y6, Y7
-	VFMADD213PD 8320(AX), Y6, Y7
-	VFMADD213PD 8448(AX), Y6, Y7
-	VFMADD213PD 8576(AX), Y6, Y7
-	VFMADD213PD 8704(AX), Y6, Y7
+	VMOVUPD     9728(AX), Y7
+	VFMADD213PD 9856(AX), Y6, Y7
+	VFMADD213PD 9984(AX), Y6, Y7
+	VFMADD213PD 10112(AX), Y6, Y7
+	VFMADD213PD 10240(AX), Y6, Y7
+	VFMADD213PD 10368(AX), Y6, Y7
+	VFMADD213PD 10496(AX), Y6, Y7
+	VFMADD213PD 10624(AX), Y6, Y7
+	VFMADD213PD 10752(AX), Y6, Y7
+	VFMADD213PD 10880(AX), Y6, Y7
 	VFMADD213PD Y4, Y6, Y7
-	VXORPD      6912(AX), Y5, Y5
+	VXORPD      9088(AX), Y5, Y5
 	VFMADD213PD Y4, Y5, Y7
 	VADDPD      Y1, Y7, Y1
-	VPSRLQ      $0x34, Y3, Y3
-	VORPD       9472(AX), Y3, Y3
-	VSUBPD      9600(AX), Y3, Y3
-	VCMPPD      $0x01, 8832(AX), Y2, Y4
-	VANDPD      9728(AX), Y4, Y4
+	VCMPPD      $0x01, 11008(AX), Y2, Y4
+	VANDPD      11904(AX), Y4, Y4
 	VSUBPD      Y4, Y3, Y3
-	VMOVUPD     9984(AX), Y4
+	VMOVUPD     12160(AX), Y4
 	VFMADD213PD Y1, Y3, Y4
-	VMOVUPD     9856(AX), Y1
+	VMOVUPD     12032(AX), Y1
 	VFMADD213PD Y4, Y3, Y1
-	VCMPPD      $0x05, 10112(AX), Y2, Y3
+	VCMPPD      $0x05, 12288(AX), Y2, Y3
 	VBLENDVPD   Y3, Y2, Y1, Y1
 	VCMPPD      $0x00, 128(AX), Y2, Y3
-	VBLENDVPD   Y3, 10240(AX), Y1, Y1
+	VBLENDVPD   Y3, 12416(AX), Y1, Y1
 	VCMPPD      $0x01, 128(AX), Y2, Y2
-	VBLENDVPD   Y2, 10368(AX), Y1, Y1
+	VBLENDVPD   Y2, 12544(AX), Y1, Y1
 	VMASKMOVPD  Y1, Y0, (DI)
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2017:
-	NOP
+l2085:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2015
+	JGE  l2083
 
-l2016:
-	NOP
+l2084:
 	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func sinFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sinFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2091
+
+l2090:
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ BX, R9
+	SUBQ $0x00000008, R9
+	JL   l2094
+
+l2093:
+	VMOVUPD     12672(AX), Y0
+	VMOVUPD     (R8), Y1
+	VFMADD213PD 12800(AX), Y1, Y0
+	VMOVUPD     12672(AX), Y1
+	VMOVUPD     32(R8), Y2
+	VFMADD213PD 12800(AX), Y2, Y1
+	VSUBPD      12800(AX), Y0, Y2
+	VSUBPD      12800(AX), Y1, Y3
+	VMOVUPD     12928(AX), Y4
+	VFMADD213PD (R8), Y2, Y4
+	VMOVUPD     12928(AX), Y5
+	VFMADD213PD 32(R8), Y3, Y5
+	VMOVUPD     13056(AX), Y6
+	VFMADD213PD Y4, Y2, Y6
+	VMOVUPD     13056(AX), Y4
+	VFMADD213PD Y5, Y3, Y4
+	VMOVUPD     13184(AX), Y5
+	VFMADD213PD Y6, Y2, Y5
+	VMOVUPD     13184(AX), Y2
+	VFMADD213PD Y4, Y3, Y2
+	VMULPD      Y5, Y5, Y3
+	VMULPD      Y2, Y2, Y4
+	VMOVUPD     13312(AX), Y6
+	VFMADD213PD 13440(AX), Y3, Y6
+	VMOVUPD     13312(AX), Y7
+	VFMADD213PD 13440(AX), Y4, Y7
+	VFMADD213PD 13568(AX), Y3, Y6
+	VFMADD213PD 13568(AX), Y4, Y7
+	VFMADD213PD 13696(AX), Y3, Y6
+	VFMADD213PD 13696(AX), Y4, Y7
+	VFMADD213PD 13824(AX), Y3, Y6
+	VFMADD213PD 13824(AX), Y4, Y7
+	VFMADD213PD 13952(AX), Y3, Y6
+	VFMADD213PD 13952(AX), Y4, Y7
+	VFMADD213PD 14080(AX), Y3, Y6
+	VFMADD213PD 14080(AX), Y4, Y7
+	VFMADD213PD 14208(AX), Y3, Y6
+	VFMADD213PD 14208(AX), Y4, Y7
+	VMULPD      Y3, Y6, Y6
+	VMULPD      Y4, Y7, Y7
+	VFMADD213PD Y5, Y5, Y6
+	VFMADD213PD Y2, Y2, Y7
+	VMOVUPD     14336(AX), Y2
+	VFMADD213PD 14464(AX), Y3, Y2
+	VMOVUPD     14336(AX), Y5
+	VFMADD213PD 14464(AX), Y4, Y5
+	VFMADD213PD 14592(AX), Y3, Y2
+	VFMADD213PD 14592(AX), Y4, Y5
+	VFMADD213PD 14720(AX), Y3, Y2
+	VFMADD213PD 14720(AX), Y4, Y5
+	VFMADD213PD 14848(AX), Y3, Y2
+	VFMADD213PD 14848(AX), Y4, Y5
+	VFMADD213PD 14976(AX), Y3, Y2
+	VFMADD213PD 14976(AX), Y4, Y5
+	VFMADD213PD 15104(AX), Y3, Y2
+	VFMADD213PD 15104(AX), Y4, Y5
+	VFMADD213PD 9344(AX), Y3, Y2
+	VFMADD213PD 9344(AX), Y4, Y5
+	VFMADD213PD 6912(AX), Y3, Y2
+	VFMADD213PD 6912(AX), Y4, Y5
+	VADDPD      128(AX), Y0, Y0
+	VADDPD      128(AX), Y1, Y1
+	VANDPD      15232(AX), Y0, Y3
+	VANDPD      15232(AX), Y1, Y4
+	VPSLLQ      $0x34, Y3, Y3
+	VPSLLQ      $0x34, Y4, Y4
+	VANDPD      15360(AX), Y0, Y0
+	VANDPD      15360(AX), Y1, Y1
+	VPSLLQ      $0x3e, Y0, Y0
+	VPSLLQ      $0x3e, Y1, Y1
+	VMOVUPD     (R8), Y8
+	VANDPD      7040(AX), Y8, Y8
+	VMOVUPD     32(R8), Y9
+	VANDPD      7040(AX), Y9, Y9
+	VCMPPD      $0x00, 128(AX), Y3, Y3
+	VBLENDVPD   Y3, Y6, Y2, Y2
+	VCMPPD      $0x00, 128(AX), Y4, Y3
+	VBLENDVPD   Y3, Y7, Y5, Y3
+	VXORPD      Y0, Y2, Y0
+	VXORPD      Y1, Y3, Y1
+	VCMPPD      $0x01, 15488(AX), Y8, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y0, Y3, Y0
+	VCMPPD      $0x01, 15488(AX), Y9, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000008, R9
+	JGE         l2093
+
+l2094:
+	ADDQ $0x00000008, R9
+	JZ   l2092
+	SUBQ $0x00000004, R9
+	JL   l2096
+
+l2095:
+	VMOVUPD     12672(AX), Y0
+	VMOVUPD     (R8), Y1
+	VFMADD213PD 12800(AX), Y1, Y0
+	VSUBPD      12800(AX), Y0, Y1
+	VMOVUPD     12928(AX), Y2
+	VFMADD213PD (R8), Y1, Y2
+	VMOVUPD     13056(AX), Y3
+	VFMADD213PD Y2, Y1, Y3
+	VMOVUPD     13184(AX), Y2
+	VFMADD213PD Y3, Y1, Y2
+	VMULPD      Y2, Y2, Y1
+	VMOVUPD     13312(AX), Y3
+	VFMADD213PD 13440(AX), Y1, Y3
+	VFMADD213PD 13568(AX), Y1, Y3
+	VFMADD213PD 13696(AX), Y1, Y3
+	VFMADD213PD 13824(AX), Y1, Y3
+	VFMADD213PD 13952(AX), Y1, Y3
+	VFMADD213PD 14080(AX), Y1, Y3
+	VFMADD213PD 14208(AX), Y1, Y3
+	VMULPD      Y1, Y3, Y3
+	VFMADD213PD Y2, Y2, Y3
+	VMOVUPD     14336(AX), Y2
+	VFMADD213PD 14464(AX), Y1, Y2
+	VFMADD213PD 14592(AX), Y1, Y2
+	VFMADD213PD 14720(AX), Y1, Y2
+	VFMADD213PD 14848(AX), Y1, Y2
+	VFMADD213PD 14976(AX), Y1, Y2
+	VFMADD213PD 15104(AX), Y1, Y2
+	VFMADD213PD 9344(AX), Y1, Y2
+	VFMADD213PD 6912(AX), Y1, Y2
+	VADDPD      128(AX), Y0, Y0
+	VANDPD      15232(AX), Y0, Y1
+	VPSLLQ      $0x34, Y1, Y1
+	VANDPD      15360(AX), Y0, Y0
+	VPSLLQ      $0x3e, Y0, Y0
+	VMOVUPD     (R8), Y4
+	VANDPD      7040(AX), Y4, Y4
+	VCMPPD      $0x00, 128(AX), Y1, Y1
+	VBLENDVPD   Y1, Y3, Y2, Y1
+	VXORPD      Y0, Y1, Y0
+	VCMPPD      $0x01, 15488(AX), Y4, Y1
+	VMOVUPD     12544(AX), Y2
+	VBLENDVPD   Y1, Y0, Y2, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x00000004, R9
+	JGE         l2095
+
+l2096:
+	ADDQ        $0x00000004, R9
+	JZ          l2092
+	NEGQ        R9
+	ANDQ        $0x00000003, R9
+	LEAQ        masks<>+0(SB), R10
+	VMOVUPD     32(R10)(R9*8), Y0
+	VMASKMOVPD  (R8), Y0, Y1
+	VMOVUPD     12672(AX), Y2
+	VFMADD213PD 12800(AX), Y1, Y2
+	VSUBPD      12800(AX), Y2, Y3
+	VMOVUPD     12928(AX), Y4
+	VFMADD213PD Y1, Y3, Y4
+	VMOVUPD     13056(AX), Y5
+	VFMADD213PD Y4, Y3, Y5
+	VMOVUPD     13184(AX), Y4
+	VFMADD213PD Y5, Y3, Y4
+	VMULPD      Y4, Y4, Y3
+	VMOVUPD     13312(AX), Y5
+	VFMADD213PD 13440(AX), Y3, Y5
+	VFMADD213PD 13568(AX), Y3, Y5
+	VFMADD213PD 13696(AX), Y3, Y5
+	VFMADD213PD 13824(AX), Y3, Y5
+	VFMADD213PD 13952(AX), Y3, Y5
+	VFMADD213PD 14080(AX), Y3, Y5
+	VFMADD213PD 14208(AX), Y3, Y5
+	VMULPD      Y3, Y5, Y5
+	VFMADD213PD Y4, Y4, Y5
+	VMOVUPD     14336(AX), Y4
+	VFMADD213PD 14464(AX), Y3, Y4
+	VFMADD213PD 14592(AX), Y3, Y4
+	VFMADD213PD 14720(AX), Y3, Y4
+	VFMADD213PD 14848(AX), Y3, Y4
+	VFMADD213PD 14976(AX), Y3, Y4
+	VFMADD213PD 15104(AX), Y3, Y4
+	VFMADD213PD 9344(AX), Y3, Y4
+	VFMADD213PD 6912(AX), Y3, Y4
+	VADDPD      128(AX), Y2, Y2
+	VANDPD      15232(AX), Y2, Y3
+	VPSLLQ      $0x34, Y3, Y3
+	VANDPD      15360(AX), Y2, Y2
+	VPSLLQ      $0x3e, Y2, Y2
+	VANDPD      7040(AX), Y1, Y1
+	VCMPPD      $0x00, 128(AX), Y3, Y3
+	VBLENDVPD   Y3, Y5, Y4, Y3
+	VXORPD      Y2, Y3, Y2
+	VCMPPD      $0x01, 15488(AX), Y1, Y1
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y1, Y2, Y3, Y1
+	VMASKMOVPD  Y1, Y0, (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+
+l2092:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l2090
+
+l2091:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func cosFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·cosFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2098
+
+l2097:
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ BX, R9
+	SUBQ $0x00000008, R9
+	JL   l2101
+
+l2100:
+	VMOVUPD     12672(AX), Y0
+	VMOVUPD     (R8), Y1
+	VFMADD213PD 12800(AX), Y1, Y0
+	VMOVUPD     12672(AX), Y1
+	VMOVUPD     32(R8), Y2
+	VFMADD213PD 12800(AX), Y2, Y1
+	VSUBPD      12800(AX), Y0, Y2
+	VSUBPD      12800(AX), Y1, Y3
+	VMOVUPD     12928(AX), Y4
+	VFMADD213PD (R8), Y2, Y4
+	VMOVUPD     12928(AX), Y5
+	VFMADD213PD 32(R8), Y3, Y5
+	VMOVUPD     13056(AX), Y6
+	VFMADD213PD Y4, Y2, Y6
+	VMOVUPD     13056(AX), Y4
+	VFMADD213PD Y5, Y3, Y4
+	VMOVUPD     13184(AX), Y5
+	VFMADD213PD Y6, Y2, Y5
+	VMOVUPD     13184(AX), Y2
+	VFMADD213PD Y4, Y3, Y2
+	VMULPD      Y5, Y5, Y3
+	VMULPD      Y2, Y2, Y4
+	VMOVUPD     13312(AX), Y6
+	VFMADD213PD 13440(AX), Y3, Y6
+	VMOVUPD     13312(AX), Y7
+	VFMADD213PD 13440(AX), Y4, Y7
+	VFMADD213PD 13568(AX), Y3, Y6
+	VFMADD213PD 13568(AX), Y4, Y7
+	VFMADD213PD 13696(AX), Y3, Y6
+	VFMADD213PD 13696(AX), Y4, Y7
+	VFMADD213PD 13824(AX), Y3, Y6
+	VFMADD213PD 13824(AX), Y4, Y7
+	VFMADD213PD 13952(AX), Y3, Y6
+	VFMADD213PD 13952(AX), Y4, Y7
+	VFMADD213PD 14080(AX), Y3, Y6
+	VFMADD213PD 14080(AX), Y4, Y7
+	VFMADD213PD 14208(AX), Y3, Y6
+	VFMADD213PD 14208(AX), Y4, Y7
+	VMULPD      Y3, Y6, Y6
+	VMULPD      Y4, Y7, Y7
+	VFMADD213PD Y5, Y5, Y6
+	VFMADD213PD Y2, Y2, Y7
+	VMOVUPD     14336(AX), Y2
+	VFMADD213PD 14464(AX), Y3, Y2
+	VMOVUPD     14336(AX), Y5
+	VFMADD213PD 14464(AX), Y4, Y5
+	VFMADD213PD 14592(AX), Y3, Y2
+	VFMADD213PD 14592(AX), Y4, Y5
+	VFMADD213PD 14720(AX), Y3, Y2
+	VFMADD213PD 14720(AX), Y4, Y5
+	VFMADD213PD 14848(AX), Y3, Y2
+	VFMADD213PD 14848(AX), Y4, Y5
+	VFMADD213PD 14976(AX), Y3, Y2
+	VFMADD213PD 14976(AX), Y4, Y5
+	VFMADD213PD 15104(AX), Y3, Y2
+	VFMADD213PD 15104(AX), Y4, Y5
+	VFMADD213PD 9344(AX), Y3, Y2
+	VFMADD213PD 9344(AX), Y4, Y5
+	VFMADD213PD 6912(AX), Y3, Y2
+	VFMADD213PD 6912(AX), Y4, Y5
+	VADDPD      6912(AX), Y0, Y0
+	VADDPD      6912(AX), Y1, Y1
+	VANDPD      15232(AX), Y0, Y3
+	VANDPD      15232(AX), Y1, Y4
+	VPSLLQ      $0x34, Y3, Y3
+	VPSLLQ      $0x34, Y4, Y4
+	VANDPD      15360(AX), Y0, Y0
+	VANDPD      15360(AX), Y1, Y1
+	VPSLLQ      $0x3e, Y0, Y0
+	VPSLLQ      $0x3e, Y1, Y1
+	VMOVUPD     (R8), Y8
+	VANDPD      7040(AX), Y8, Y8
+	VMOVUPD     32(R8), Y9
+	VANDPD      7040(AX), Y9, Y9
+	VCMPPD      $0x00, 128(AX), Y3, Y3
+	VBLENDVPD   Y3, Y6, Y2, Y2
+	VCMPPD      $0x00, 128(AX), Y4, Y3
+	VBLENDVPD   Y3, Y7, Y5, Y3
+	VXORPD      Y0, Y2, Y0
+	VXORPD      Y1, Y3, Y1
+	VCMPPD      $0x01, 15488(AX), Y8, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y0, Y3, Y0
+	VCMPPD      $0x01, 15488(AX), Y9, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000008, R9
+	JGE         l2100
+
+l2101:
+	ADDQ $0x00000008, R9
+	JZ   l2099
+	SUBQ $0x00000004, R9
+	JL   l2103
+
+l2102:
+	VMOVUPD     12672(AX), Y0
+	VMOVUPD     (R8), Y1
+	VFMADD213PD 12800(AX), Y1, Y0
+	VSUBPD      12800(AX), Y0, Y1
+	VMOVUPD     12928(AX), Y2
+	VFMADD213PD (R8), Y1, Y2
+	VMOVUPD     13056(AX), Y3
+	VFMADD213PD Y2, Y1, Y3
+	VMOVUPD     13184(AX), Y2
+	VFMADD213PD Y3, Y1, Y2
+	VMULPD      Y2, Y2, Y1
+	VMOVUPD     13312(AX), Y3
+	VFMADD213PD 13440(AX), Y1, Y3
+	VFMADD213PD 13568(AX), Y1, Y3
+	VFMADD213PD 13696(AX), Y1, Y3
+	VFMADD213PD 13824(AX), Y1, Y3
+	VFMADD213PD 13952(AX), Y1, Y3
+	VFMADD213PD 14080(AX), Y1, Y3
+	VFMADD213PD 14208(AX), Y1, Y3
+	VMULPD      Y1, Y3, Y3
+	VFMADD213PD Y2, Y2, Y3
+	VMOVUPD     14336(AX), Y2
+	VFMADD213PD 14464(AX), Y1, Y2
+	VFMADD213PD 14592(AX), Y1, Y2
+	VFMADD213PD 14720(AX), Y1, Y2
+	VFMADD213PD 14848(AX), Y1, Y2
+	VFMADD213PD 14976(AX), Y1, Y2
+	VFMADD213PD 15104(AX), Y1, Y2
+	VFMADD213PD 9344(AX), Y1, Y2
+	VFMADD213PD 6912(AX), Y1, Y2
+	VADDPD      6912(AX), Y0, Y0
+	VANDPD      15232(AX), Y0, Y1
+	VPSLLQ      $0x34, Y1, Y1
+	VANDPD      15360(AX), Y0, Y0
+	VPSLLQ      $0x3e, Y0, Y0
+	VMOVUPD     (R8), Y4
+	VANDPD      7040(AX), Y4, Y4
+	VCMPPD      $0x00, 128(AX), Y1, Y1
+	VBLENDVPD   Y1, Y3, Y2, Y1
+	VXORPD      Y0, Y1, Y0
+	VCMPPD      $0x01, 15488(AX), Y4, Y1
+	VMOVUPD     12544(AX), Y2
+	VBLENDVPD   Y1, Y0, Y2, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x00000004, R9
+	JGE         l2102
+
+l2103:
+	ADDQ        $0x00000004, R9
+	JZ          l2099
+	NEGQ        R9
+	ANDQ        $0x00000003, R9
+	LEAQ        masks<>+0(SB), R10
+	VMOVUPD     32(R10)(R9*8), Y0
+	VMASKMOVPD  (R8), Y0, Y1
+	VMOVUPD     12672(AX), Y2
+	VFMADD213PD 12800(AX), Y1, Y2
+	VSUBPD      12800(AX), Y2, Y3
+	VMOVUPD     12928(AX), Y4
+	VFMADD213PD Y1, Y3, Y4
+	VMOVUPD     13056(AX), Y5
+	VFMADD213PD Y4, Y3, Y5
+	VMOVUPD     13184(AX), Y4
+	VFMADD213PD Y5, Y3, Y4
+	VMULPD      Y4, Y4, Y3
+	VMOVUPD     13312(AX), Y5
+	VFMADD213PD 13440(AX), Y3, Y5
+	VFMADD213PD 13568(AX), Y3, Y5
+	VFMADD213PD 13696(AX), Y3, Y5
+	VFMADD213PD 13824(AX), Y3, Y5
+	VFMADD213PD 13952(AX), Y3, Y5
+	VFMADD213PD 14080(AX), Y3, Y5
+	VFMADD213PD 14208(AX), Y3, Y5
+	VMULPD      Y3, Y5, Y5
+	VFMADD213PD Y4, Y4, Y5
+	VMOVUPD     14336(AX), Y4
+	VFMADD213PD 14464(AX), Y3, Y4
+	VFMADD213PD 14592(AX), Y3, Y4
+	VFMADD213PD 14720(AX), Y3, Y4
+	VFMADD213PD 14848(AX), Y3, Y4
+	VFMADD213PD 14976(AX), Y3, Y4
+	VFMADD213PD 15104(AX), Y3, Y4
+	VFMADD213PD 9344(AX), Y3, Y4
+	VFMADD213PD 6912(AX), Y3, Y4
+	VADDPD      6912(AX), Y2, Y2
+	VANDPD      15232(AX), Y2, Y3
+	VPSLLQ      $0x34, Y3, Y3
+	VANDPD      15360(AX), Y2, Y2
+	VPSLLQ      $0x3e, Y2, Y2
+	VANDPD      7040(AX), Y1, Y1
+	VCMPPD      $0x00, 128(AX), Y3, Y3
+	VBLENDVPD   Y3, Y5, Y4, Y3
+	VXORPD      Y2, Y3, Y2
+	VCMPPD      $0x01, 15488(AX), Y1, Y1
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y1, Y2, Y3, Y1
+	VMASKMOVPD  Y1, Y0, (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+
+l2099:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l2097
+
+l2098:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func powFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·powFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
+	JNE  l2104
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2106
+
+l2105:
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	VBROADCASTSD (DX), Y0
+	MOVQ         SI, R10
+	SUBQ         $0x00000004, R10
+	JL           l2109
+
+l2108:
+	VPADDQ      11264(AX), Y0, Y1
+	VANDPD      11392(AX), Y1, Y2
+	VPADDQ      11520(AX), Y2, Y2
+	VSUBPD      6912(AX), Y2, Y2
+	VPSRLQ      $0x34, Y1, Y1
+	VORPD       11648(AX), Y1, Y1
+	VSUBPD      11776(AX), Y1, Y1
+	VADDPD      9600(AX), Y2, Y3
+	VDIVPD      Y3, Y2, Y4
+	VSUBPD      9600(AX), Y3, Y5
+	VSUBPD      Y2, Y5, Y5
+	VXORPD      9088(AX), Y4, Y6
+	VFMADD213PD Y2, Y3, Y6
+	VFMADD213PD Y6, Y4, Y5
+	VMULPD      Y4, Y4, Y2
+	VMOVUPD     9728(AX), Y3
+	VFMADD213PD 9856(AX), Y2, Y3
+	VFMADD213PD 9984(AX), Y2, Y3
+	VFMADD213PD 10112(AX), Y2, Y3
+	VFMADD213PD 10240(AX), Y2, Y3
+	VFMADD213PD 10368(AX), Y2, Y3
+	VFMADD213PD 10496(AX), Y2, Y3
+	VFMADD213PD 10624(AX), Y2, Y3
+	VFMADD213PD 10752(AX), Y2, Y3
+	VFMADD213PD 10880(AX), Y2, Y3
+	VMULPD      Y2, Y3, Y2
+	VXORPD      9088(AX), Y4, Y3
+	VADDPD      6912(AX), Y4, Y6
+	VDIVPD      Y6, Y5, Y5
+	VFMADD213PD Y5, Y3, Y2
+	VMULPD      12032(AX), Y1, Y3
+	VADDPD      Y4, Y4, Y4
+	VADDPD      Y4, Y3, Y5
+	VSUBPD      Y5, Y3, Y3
+	VADDPD      Y4, Y3, Y3
+	VMOVUPD     12160(AX), Y4
+	VFMADD213PD Y3, Y1, Y4
+	VADDPD      Y2, Y4, Y1
+	VADDPD      Y1, Y5, Y2
+	VSUBPD      Y2, Y5, Y3
+	VADDPD      Y1, Y3, Y1
+	VMOVUPD     (R9), Y3
+	VMULPD      Y2, Y3, Y3
+	VXORPD      9088(AX), Y3, Y4
+	VMOVUPD     (R9), Y5
+	VFMADD213PD Y4, Y5, Y2
+	VMOVUPD     (R9), Y4
+	VFMADD213PD Y2, Y4, Y1
+	VMOVUPD     7296(AX), Y2
+	VMAXPD      Y3, Y2, Y2
+	VMOVUPD     7424(AX), Y4
+	VMINPD      Y2, Y4, Y2
+	VMOVUPD     7552(AX), Y4
+	VFMADD213PD 7680(AX), Y2, Y4
+	VSUBPD      7680(AX), Y4, Y5
+	VMOVUPD     7936(AX), Y6
+	VFMADD213PD Y2, Y5, Y6
+	VMOVUPD     7808(AX), Y2
+	VFMADD213PD Y6, Y5, Y2
+	VMULPD      Y2, Y2, Y5
+	VMOVUPD     8064(AX), Y6
+	VFMADD213PD 8192(AX), Y5, Y6
+	VFMADD213PD 8320(AX), Y5, Y6
+	VMULPD      Y2, Y6, Y2
+	VMOVUPD     8448(AX), Y6
+	VFMADD213PD 8576(AX), Y5, Y6
+	VFMADD213PD 8704(AX), Y5, Y6
+	VFMADD213PD 6912(AX), Y5, Y6
+	VADDPD      Y2, Y2, Y5
+	VSUBPD      Y2, Y6, Y2
+	VDIVPD      Y2, Y5, Y2
+	VSUBPD      7680(AX), Y4, Y5
+	VMOVUPD     8320(AX), Y6
+	VFMADD213PD 7680(AX), Y5, Y6
+	VSUBPD      7680(AX), Y6, Y5
+	VSUBPD      Y5, Y4, Y4
+	VPSLLQ      $0x34, Y4, Y4
+	VPSLLQ      $0x34, Y6, Y5
+	VFMADD213PD Y5, Y5, Y2
+	VMULPD      Y4, Y2, Y2
+	VANDPD      7040(AX), Y3, Y3
+	VFMADD213PD Y2, Y2, Y1
+	VCMPPD      $0x01, 15616(AX), Y3, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VCMPPD      $0x0d, 11008(AX), Y0, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VCMPPD      $0x01, 12288(AX), Y0, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VMOVUPD     (R9), Y2
+	VADDPD      (R9), Y2, Y2
+	VADDPD      12800(AX), Y2, Y3
+	VSUBPD      12800(AX), Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VCMPPD      $0x04, 128(AX), Y2, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VMOVUPD     Y1, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x00000004, R10
+	JGE         l2108
+
+l2109:
+	ADDQ        $0x00000004, R10
+	JZ          l2107
+	NEGQ        R10
+	ANDQ        $0x00000003, R10
+	LEAQ        masks<>+0(SB), R11
+	VMOVUPD     32(R11)(R10*8), Y1
+	VMASKMOVPD  (R9), Y1, Y2
+	VPADDQ      11264(AX), Y0, Y3
+	VANDPD      11392(AX), Y3, Y4
+	VPADDQ      11520(AX), Y4, Y4
+	VSUBPD      6912(AX), Y4, Y4
+	VPSRLQ      $0x34, Y3, Y3
+	VORPD       11648(AX), Y3, Y3
+	VSUBPD      11776(AX), Y3, Y3
+	VADDPD      9600(AX), Y4, Y5
+	VDIVPD      Y5, Y4, Y6
+	VSUBPD      9600(AX), Y5, Y7
+	VSUBPD      Y4, Y7, Y7
+	VXORPD      9088(AX), Y6, Y8
+	VFMADD213PD Y4, Y5, Y8
+	VFMADD213PD Y8, Y6, Y7
+	VMULPD      Y6, Y6, Y4
+	VMOVUPD     9728(AX), Y5
+	VFMADD213PD 9856(AX), Y4, Y5
+	VFMADD213PD 9984(AX), Y4, Y5
+	VFMADD213PD 10112(AX), Y4, Y5
+	VFMADD213PD 10240(AX), Y4, Y5
+	VFMADD213PD 10368(AX), Y4, Y5
+	VFMADD213PD 10496(AX), Y4, Y5
+	VFMADD213PD 10624(AX), Y4, Y5
+	VFMADD213PD 10752(AX), Y4, Y5
+	VFMADD213PD 10880(AX), Y4, Y5
+	VMULPD      Y4, Y5, Y4
+	VXORPD      9088(AX), Y6, Y5
+	VADDPD      6912(AX), Y6, Y8
+	VDIVPD      Y8, Y7, Y7
+	VFMADD213PD Y7, Y5, Y4
+	VMULPD      12032(AX), Y3, Y5
+	VADDPD      Y6, Y6, Y6
+	VADDPD      Y6, Y5, Y7
+	VSUBPD      Y7, Y5, Y5
+	VADDPD      Y6, Y5, Y5
+	VMOVUPD     12160(AX), Y6
+	VFMADD213PD Y5, Y3, Y6
+	VADDPD      Y4, Y6, Y3
+	VADDPD      Y3, Y7, Y4
+	VSUBPD      Y4, Y7, Y5
+	VADDPD      Y3, Y5, Y3
+	VMULPD      Y4, Y2, Y5
+	VXORPD      9088(AX), Y5, Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y4, Y2, Y3
+	VMOVUPD     7296(AX), Y4
+	VMAXPD      Y5, Y4, Y4
+	VMOVUPD     7424(AX), Y6
+	VMINPD      Y4, Y6, Y4
+	VMOVUPD     7552(AX), Y6
+	VFMADD213PD 7680(AX), Y4, Y6
+	VSUBPD      7680(AX), Y6, Y7
+	VMOVUPD     7936(AX), Y8
+	VFMADD213PD Y4, Y7, Y8
+	VMOVUPD     7808(AX), Y4
+	VFMADD213PD Y8, Y7, Y4
+	VMULPD      Y4, Y4, Y7
+	VMOVUPD     8064(AX), Y8
+	VFMADD213PD 8192(AX), Y7, Y8
+	VFMADD213PD 8320(AX), Y7, Y8
+	VMULPD      Y4, Y8, Y4
+	VMOVUPD     8448(AX), Y8
+	VFMADD213PD 8576(AX), Y7, Y8
+	VFMADD213PD 8704(AX), Y7, Y8
+	VFMADD213PD 6912(AX), Y7, Y8
+	VADDPD      Y4, Y4, Y7
+	VSUBPD      Y4, Y8, Y4
+	VDIVPD      Y4, Y7, Y4
+	VSUBPD      7680(AX), Y6, Y7
+	VMOVUPD     8320(AX), Y8
+	VFMADD213PD 7680(AX), Y7, Y8
+	VSUBPD      7680(AX), Y8, Y7
+	VSUBPD      Y7, Y6, Y6
+	VPSLLQ      $0x34, Y6, Y6
+	VPSLLQ      $0x34, Y8, Y7
+	VFMADD213PD Y7, Y7, Y4
+	VMULPD      Y6, Y4, Y4
+	VANDPD      7040(AX), Y5, Y5
+	VFMADD213PD Y4, Y4, Y3
+	VCMPPD      $0x01, 15616(AX), Y5, Y4
+	VMOVUPD     12544(AX), Y5
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VCMPPD      $0x0d, 11008(AX), Y0, Y4
+	VMOVUPD     12544(AX), Y5
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VCMPPD      $0x01, 12288(AX), Y0, Y0
+	VMOVUPD     12544(AX), Y4
+	VBLENDVPD   Y0, Y3, Y4, Y0
+	VADDPD      Y2, Y2, Y2
+	VADDPD      12800(AX), Y2, Y3
+	VSUBPD      12800(AX), Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VCMPPD      $0x04, 128(AX), Y2, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y0, Y3, Y0
+	VMASKMOVPD  Y0, Y1, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+
+l2107:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2105
+
+l2106:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l2104:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2110
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2112
+
+l2111:
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R10
+	VBROADCASTSD (BX), Y0
+	MOVQ         SI, R10
+	SUBQ         $0x00000004, R10
+	JL           l2115
+
+l2114:
+	VMOVUPD     (R9), Y1
+	VPADDQ      11264(AX), Y1, Y1
+	VANDPD      11392(AX), Y1, Y2
+	VPADDQ      11520(AX), Y2, Y2
+	VSUBPD      6912(AX), Y2, Y2
+	VPSRLQ      $0x34, Y1, Y1
+	VORPD       11648(AX), Y1, Y1
+	VSUBPD      11776(AX), Y1, Y1
+	VADDPD      9600(AX), Y2, Y3
+	VDIVPD      Y3, Y2, Y4
+	VSUBPD      9600(AX), Y3, Y5
+	VSUBPD      Y2, Y5, Y5
+	VXORPD      9088(AX), Y4, Y6
+	VFMADD213PD Y2, Y3, Y6
+	VFMADD213PD Y6, Y4, Y5
+	VMULPD      Y4, Y4, Y2
+	VMOVUPD     9728(AX), Y3
+	VFMADD213PD 9856(AX), Y2, Y3
+	VFMADD213PD 9984(AX), Y2, Y3
+	VFMADD213PD 10112(AX), Y2, Y3
+	VFMADD213PD 10240(AX), Y2, Y3
+	VFMADD213PD 10368(AX), Y2, Y3
+	VFMADD213PD 10496(AX), Y2, Y3
+	VFMADD213PD 10624(AX), Y2, Y3
+	VFMADD213PD 10752(AX), Y2, Y3
+	VFMADD213PD 10880(AX), Y2, Y3
+	VMULPD      Y2, Y3, Y2
+	VXORPD      9088(AX), Y4, Y3
+	VADDPD      6912(AX), Y4, Y6
+	VDIVPD      Y6, Y5, Y5
+	VFMADD213PD Y5, Y3, Y2
+	VMULPD      12032(AX), Y1, Y3
+	VADDPD      Y4, Y4, Y4
+	VADDPD      Y4, Y3, Y5
+	VSUBPD      Y5, Y3, Y3
+	VADDPD      Y4, Y3, Y3
+	VMOVUPD     12160(AX), Y4
+	VFMADD213PD Y3, Y1, Y4
+	VADDPD      Y2, Y4, Y1
+	VADDPD      Y1, Y5, Y2
+	VSUBPD      Y2, Y5, Y3
+	VADDPD      Y1, Y3, Y1
+	VMULPD      Y2, Y0, Y3
+	VXORPD      9088(AX), Y3, Y4
+	VFMADD213PD Y4, Y0, Y2
+	VFMADD213PD Y2, Y0, Y1
+	VMOVUPD     7296(AX), Y2
+	VMAXPD      Y3, Y2, Y2
+	VMOVUPD     7424(AX), Y4
+	VMINPD      Y2, Y4, Y2
+	VMOVUPD     7552(AX), Y4
+	VFMADD213PD 7680(AX), Y2, Y4
+	VSUBPD      7680(AX), Y4, Y5
+	VMOVUPD     7936(AX), Y6
+	VFMADD213PD Y2, Y5, Y6
+	VMOVUPD     7808(AX), Y2
+	VFMADD213PD Y6, Y5, Y2
+	VMULPD      Y2, Y2, Y5
+	VMOVUPD     8064(AX), Y6
+	VFMADD213PD 8192(AX), Y5, Y6
+	VFMADD213PD 8320(AX), Y5, Y6
+	VMULPD      Y2, Y6, Y2
+	VMOVUPD     8448(AX), Y6
+	VFMADD213PD 8576(AX), Y5, Y6
+	VFMADD213PD 8704(AX), Y5, Y6
+	VFMADD213PD 6912(AX), Y5, Y6
+	VADDPD      Y2, Y2, Y5
+	VSUBPD      Y2, Y6, Y2
+	VDIVPD      Y2, Y5, Y2
+	VSUBPD      7680(AX), Y4, Y5
+	VMOVUPD     8320(AX), Y6
+	VFMADD213PD 7680(AX), Y5, Y6
+	VSUBPD      7680(AX), Y6, Y5
+	VSUBPD      Y5, Y4, Y4
+	VPSLLQ      $0x34, Y4, Y4
+	VPSLLQ      $0x34, Y6, Y5
+	VFMADD213PD Y5, Y5, Y2
+	VMULPD      Y4, Y2, Y2
+	VANDPD      7040(AX), Y3, Y3
+	VFMADD213PD Y2, Y2, Y1
+	VCMPPD      $0x01, 15616(AX), Y3, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VMOVUPD     (R9), Y2
+	VCMPPD      $0x0d, 11008(AX), Y2, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VMOVUPD     (R9), Y2
+	VCMPPD      $0x01, 12288(AX), Y2, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VADDPD      Y0, Y0, Y2
+	VADDPD      12800(AX), Y2, Y3
+	VSUBPD      12800(AX), Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VCMPPD      $0x04, 128(AX), Y2, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VMOVUPD     Y1, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x00000004, R10
+	JGE         l2114
+
+l2115:
+	ADDQ        $0x00000004, R10
+	JZ          l2113
+	NEGQ        R10
+	ANDQ        $0x00000003, R10
+	LEAQ        masks<>+0(SB), R11
+	VMOVUPD     32(R11)(R10*8), Y1
+	VMASKMOVPD  (R9), Y1, Y2
+	VPADDQ      11264(AX), Y2, Y3
+	VANDPD      11392(AX), Y3, Y4
+	VPADDQ      11520(AX), Y4, Y4
+	VSUBPD      6912(AX), Y4, Y4
+	VPSRLQ      $0x34, Y3, Y3
+	VORPD       11648(AX), Y3, Y3
+	VSUBPD      11776(AX), Y3, Y3
+	VADDPD      9600(AX), Y4, Y5
+	VDIVPD      Y5, Y4, Y6
+	VSUBPD      9600(AX), Y5, Y7
+	VSUBPD      Y4, Y7, Y7
+	VXORPD      9088(AX), Y6, Y8
+	VFMADD213PD Y4, Y5, Y8
+	VFMADD213PD Y8, Y6, Y7
+	VMULPD      Y6, Y6, Y4
+	VMOVUPD     9728(AX), Y5
+	VFMADD213PD 9856(AX), Y4, Y5
+	VFMADD213PD 9984(AX), Y4, Y5
+	VFMADD213PD 10112(AX), Y4, Y5
+	VFMADD213PD 10240(AX), Y4, Y5
+	VFMADD213PD 10368(AX), Y4, Y5
+	VFMADD213PD 10496(AX), Y4, Y5
+	VFMADD213PD 10624(AX), Y4, Y5
+	VFMADD213PD 10752(AX), Y4, Y5
+	VFMADD213PD 10880(AX), Y4, Y5
+	VMULPD      Y4, Y5, Y4
+	VXORPD      9088(AX), Y6, Y5
+	VADDPD      6912(AX), Y6, Y8
+	VDIVPD      Y8, Y7, Y7
+	VFMADD213PD Y7, Y5, Y4
+	VMULPD      12032(AX), Y3, Y5
+	VADDPD      Y6, Y6, Y6
+	VADDPD      Y6, Y5, Y7
+	VSUBPD      Y7, Y5, Y5
+	VADDPD      Y6, Y5, Y5
+	VMOVUPD     12160(AX), Y6
+	VFMADD213PD Y5, Y3, Y6
+	VADDPD      Y4, Y6, Y3
+	VADDPD      Y3, Y7, Y4
+	VSUBPD      Y4, Y7, Y5
+	VADDPD      Y3, Y5, Y3
+	VMULPD      Y4, Y0, Y5
+	VXORPD      9088(AX), Y5, Y6
+	VFMADD213PD Y6, Y0, Y4
+	VFMADD213PD Y4, Y0, Y3
+	VMOVUPD     7296(AX), Y4
+	VMAXPD      Y5, Y4, Y4
+	VMOVUPD     7424(AX), Y6
+	VMINPD      Y4, Y6, Y4
+	VMOVUPD     7552(AX), Y6
+	VFMADD213PD 7680(AX), Y4, Y6
+	VSUBPD      7680(AX), Y6, Y7
+	VMOVUPD     7936(AX), Y8
+	VFMADD213PD Y4, Y7, Y8
+	VMOVUPD     7808(AX), Y4
+	VFMADD213PD Y8, Y7, Y4
+	VMULPD      Y4, Y4, Y7
+	VMOVUPD     8064(AX), Y8
+	VFMADD213PD 8192(AX), Y7, Y8
+	VFMADD213PD 8320(AX), Y7, Y8
+	VMULPD      Y4, Y8, Y4
+	VMOVUPD     8448(AX), Y8
+	VFMADD213PD 8576(AX), Y7, Y8
+	VFMADD213PD 8704(AX), Y7, Y8
+	VFMADD213PD 6912(AX), Y7, Y8
+	VADDPD      Y4, Y4, Y7
+	VSUBPD      Y4, Y8, Y4
+	VDIVPD      Y4, Y7, Y4
+	VSUBPD      7680(AX), Y6, Y7
+	VMOVUPD     8320(AX), Y8
+	VFMADD213PD 7680(AX), Y7, Y8
+	VSUBPD      7680(AX), Y8, Y7
+	VSUBPD      Y7, Y6, Y6
+	VPSLLQ      $0x34, Y6, Y6
+	VPSLLQ      $0x34, Y8, Y7
+	VFMADD213PD Y7, Y7, Y4
+	VMULPD      Y6, Y4, Y4
+	VANDPD      7040(AX), Y5, Y5
+	VFMADD213PD Y4, Y4, Y3
+	VCMPPD      $0x01, 15616(AX), Y5, Y4
+	VMOVUPD     12544(AX), Y5
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VCMPPD      $0x0d, 11008(AX), Y2, Y4
+	VMOVUPD     12544(AX), Y5
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VCMPPD      $0x01, 12288(AX), Y2, Y2
+	VMOVUPD     12544(AX), Y4
+	VBLENDVPD   Y2, Y3, Y4, Y2
+	VADDPD      Y0, Y0, Y0
+	VADDPD      12800(AX), Y0, Y3
+	VSUBPD      12800(AX), Y3, Y3
+	VSUBPD      Y3, Y0, Y0
+	VCMPPD      $0x04, 128(AX), Y0, Y0
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y0, Y2, Y3, Y0
+	VMASKMOVPD  Y0, Y1, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+
+l2113:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2111
+
+l2112:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l2110:
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2117
+
+l2116:
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+	MOVQ SI, R11
+	SUBQ $0x00000004, R11
+	JL   l2120
+
+l2119:
+	VMOVUPD     (R9), Y0
+	VPADDQ      11264(AX), Y0, Y0
+	VANDPD      11392(AX), Y0, Y1
+	VPADDQ      11520(AX), Y1, Y1
+	VSUBPD      6912(AX), Y1, Y1
+	VPSRLQ      $0x34, Y0, Y0
+	VORPD       11648(AX), Y0, Y0
+	VSUBPD      11776(AX), Y0, Y0
+	VADDPD      9600(AX), Y1, Y2
+	VDIVPD      Y2, Y1, Y3
+	VSUBPD      9600(AX), Y2, Y4
+	VSUBPD      Y1, Y4, Y4
+	VXORPD      9088(AX), Y3, Y5
+	VFMADD213PD Y1, Y2, Y5
+	VFMADD213PD Y5, Y3, Y4
+	VMULPD      Y3, Y3, Y1
+	VMOVUPD     9728(AX), Y2
+	VFMADD213PD 9856(AX), Y1, Y2
+	VFMADD213PD 9984(AX), Y1, Y2
+	VFMADD213PD 10112(AX), Y1, Y2
+	VFMADD213PD 10240(AX), Y1, Y2
+	VFMADD213PD 10368(AX), Y1, Y2
+	VFMADD213PD 10496(AX), Y1, Y2
+	VFMADD213PD 10624(AX), Y1, Y2
+	VFMADD213PD 10752(AX), Y1, Y2
+	VFMADD213PD 10880(AX), Y1, Y2
+	VMULPD      Y1, Y2, Y1
+	VXORPD      9088(AX), Y3, Y2
+	VADDPD      6912(AX), Y3, Y5
+	VDIVPD      Y5, Y4, Y4
+	VFMADD213PD Y4, Y2, Y1
+	VMULPD      12032(AX), Y0, Y2
+	VADDPD      Y3, Y3, Y3
+	VADDPD      Y3, Y2, Y4
+	VSUBPD      Y4, Y2, Y2
+	VADDPD      Y3, Y2, Y2
+	VMOVUPD     12160(AX), Y3
+	VFMADD213PD Y2, Y0, Y3
+	VADDPD      Y1, Y3, Y0
+	VADDPD      Y0, Y4, Y1
+	VSUBPD      Y1, Y4, Y2
+	VADDPD      Y0, Y2, Y0
+	VMOVUPD     (R10), Y2
+	VMULPD      Y1, Y2, Y2
+	VXORPD      9088(AX), Y2, Y3
+	VMOVUPD     (R10), Y4
+	VFMADD213PD Y3, Y4, Y1
+	VMOVUPD     (R10), Y3
+	VFMADD213PD Y1, Y3, Y0
+	VMOVUPD     7296(AX), Y1
+	VMAXPD      Y2, Y1, Y1
+	VMOVUPD     7424(AX), Y3
+	VMINPD      Y1, Y3, Y1
+	VMOVUPD     7552(AX), Y3
+	VFMADD213PD 7680(AX), Y1, Y3
+	VSUBPD      7680(AX), Y3, Y4
+	VMOVUPD     7936(AX), Y5
+	VFMADD213PD Y1, Y4, Y5
+	VMOVUPD     7808(AX), Y1
+	VFMADD213PD Y5, Y4, Y1
+	VMULPD      Y1, Y1, Y4
+	VMOVUPD     8064(AX), Y5
+	VFMADD213PD 8192(AX), Y4, Y5
+	VFMADD213PD 8320(AX), Y4, Y5
+	VMULPD      Y1, Y5, Y1
+	VMOVUPD     8448(AX), Y5
+	VFMADD213PD 8576(AX), Y4, Y5
+	VFMADD213PD 8704(AX), Y4, Y5
+	VFMADD213PD 6912(AX), Y4, Y5
+	VADDPD      Y1, Y1, Y4
+	VSUBPD      Y1, Y5, Y1
+	VDIVPD      Y1, Y4, Y1
+	VSUBPD      7680(AX), Y3, Y4
+	VMOVUPD     8320(AX), Y5
+	VFMADD213PD 7680(AX), Y4, Y5
+	VSUBPD      7680(AX), Y5, Y4
+	VSUBPD      Y4, Y3, Y3
+	VPSLLQ      $0x34, Y3, Y3
+	VPSLLQ      $0x34, Y5, Y4
+	VFMADD213PD Y4, Y4, Y1
+	VMULPD      Y3, Y1, Y1
+	VANDPD      7040(AX), Y2, Y2
+	VFMADD213PD Y1, Y1, Y0
+	VCMPPD      $0x01, 15616(AX), Y2, Y1
+	VMOVUPD     12544(AX), Y2
+	VBLENDVPD   Y1, Y0, Y2, Y0
+	VMOVUPD     (R9), Y1
+	VCMPPD      $0x0d, 11008(AX), Y1, Y1
+	VMOVUPD     12544(AX), Y2
+	VBLENDVPD   Y1, Y0, Y2, Y0
+	VMOVUPD     (R9), Y1
+	VCMPPD      $0x01, 12288(AX), Y1, Y1
+	VMOVUPD     12544(AX), Y2
+	VBLENDVPD   Y1, Y0, Y2, Y0
+	VMOVUPD     (R10), Y1
+	VADDPD      (R10), Y1, Y1
+	VADDPD      12800(AX), Y1, Y2
+	VSUBPD      12800(AX), Y2, Y2
+	VSUBPD      Y2, Y1, Y1
+	VCMPPD      $0x04, 128(AX), Y1, Y1
+	VMOVUPD     12544(AX), Y2
+	VBLENDVPD   Y1, Y0, Y2, Y0
+	VMOVUPD     Y0, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+	SUBQ        $0x00000004, R11
+	JGE         l2119
+
+l2120:
+	ADDQ        $0x00000004, R11
+	JZ          l2118
+	NEGQ        R11
+	ANDQ        $0x00000003, R11
+	LEAQ        masks<>+0(SB), R12
+	VMOVUPD     32(R12)(R11*8), Y0
+	VMASKMOVPD  (R9), Y0, Y1
+	VMASKMOVPD  (R10), Y0, Y2
+	VPADDQ      11264(AX), Y1, Y3
+	VANDPD      11392(AX), Y3, Y4
+	VPADDQ      11520(AX), Y4, Y4
+	VSUBPD      6912(AX), Y4, Y4
+	VPSRLQ      $0x34, Y3, Y3
+	VORPD       11648(AX), Y3, Y3
+	VSUBPD      11776(AX), Y3, Y3
+	VADDPD      9600(AX), Y4, Y5
+	VDIVPD      Y5, Y4, Y6
+	VSUBPD      9600(AX), Y5, Y7
+	VSUBPD      Y4, Y7, Y7
+	VXORPD      9088(AX), Y6, Y8
+	VFMADD213PD Y4, Y5, Y8
+	VFMADD213PD Y8, Y6, Y7
+	VMULPD      Y6, Y6, Y4
+	VMOVUPD     9728(AX), Y5
+	VFMADD213PD 9856(AX), Y4, Y5
+	VFMADD213PD 9984(AX), Y4, Y5
+	VFMADD213PD 10112(AX), Y4, Y5
+	VFMADD213PD 10240(AX), Y4, Y5
+	VFMADD213PD 10368(AX), Y4, Y5
+	VFMADD213PD 10496(AX), Y4, Y5
+	VFMADD213PD 10624(AX), Y4, Y5
+	VFMADD213PD 10752(AX), Y4, Y5
+	VFMADD213PD 10880(AX), Y4, Y5
+	VMULPD      Y4, Y5, Y4
+	VXORPD      9088(AX), Y6, Y5
+	VADDPD      6912(AX), Y6, Y8
+	VDIVPD      Y8, Y7, Y7
+	VFMADD213PD Y7, Y5, Y4
+	VMULPD      12032(AX), Y3, Y5
+	VADDPD      Y6, Y6, Y6
+	VADDPD      Y6, Y5, Y7
+	VSUBPD      Y7, Y5, Y5
+	VADDPD      Y6, Y5, Y5
+	VMOVUPD     12160(AX), Y6
+	VFMADD213PD Y5, Y3, Y6
+	VADDPD      Y4, Y6, Y3
+	VADDPD      Y3, Y7, Y4
+	VSUBPD      Y4, Y7, Y5
+	VADDPD      Y3, Y5, Y3
+	VMULPD      Y4, Y2, Y5
+	VXORPD      9088(AX), Y5, Y6
+	VFMADD213PD Y6, Y2, Y4
+	VFMADD213PD Y4, Y2, Y3
+	VMOVUPD     7296(AX), Y4
+	VMAXPD      Y5, Y4, Y4
+	VMOVUPD     7424(AX), Y6
+	VMINPD      Y4, Y6, Y4
+	VMOVUPD     7552(AX), Y6
+	VFMADD213PD 7680(AX), Y4, Y6
+	VSUBPD      7680(AX), Y6, Y7
+	VMOVUPD     7936(AX), Y8
+	VFMADD213PD Y4, Y7, Y8
+	VMOVUPD     7808(AX), Y4
+	VFMADD213PD Y8, Y7, Y4
+	VMULPD      Y4, Y4, Y7
+	VMOVUPD     8064(AX), Y8
+	VFMADD213PD 8192(AX), Y7, Y8
+	VFMADD213PD 8320(AX), Y7, Y8
+	VMULPD      Y4, Y8, Y4
+	VMOVUPD     8448(AX), Y8
+	VFMADD213PD 8576(AX), Y7, Y8
+	VFMADD213PD 8704(AX), Y7, Y8
+	VFMADD213PD 6912(AX), Y7, Y8
+	VADDPD      Y4, Y4, Y7
+	VSUBPD      Y4, Y8, Y4
+	VDIVPD      Y4, Y7, Y4
+	VSUBPD      7680(AX), Y6, Y7
+	VMOVUPD     8320(AX), Y8
+	VFMADD213PD 7680(AX), Y7, Y8
+	VSUBPD      7680(AX), Y8, Y7
+	VSUBPD      Y7, Y6, Y6
+	VPSLLQ      $0x34, Y6, Y6
+	VPSLLQ      $0x34, Y8, Y7
+	VFMADD213PD Y7, Y7, Y4
+	VMULPD      Y6, Y4, Y4
+	VANDPD      7040(AX), Y5, Y5
+	VFMADD213PD Y4, Y4, Y3
+	VCMPPD      $0x01, 15616(AX), Y5, Y4
+	VMOVUPD     12544(AX), Y5
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VCMPPD      $0x0d, 11008(AX), Y1, Y4
+	VMOVUPD     12544(AX), Y5
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VCMPPD      $0x01, 12288(AX), Y1, Y1
+	VMOVUPD     12544(AX), Y4
+	VBLENDVPD   Y1, Y3, Y4, Y1
+	VADDPD      Y2, Y2, Y2
+	VADDPD      12800(AX), Y2, Y3
+	VSUBPD      12800(AX), Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VCMPPD      $0x04, 128(AX), Y2, Y2
+	VMOVUPD     12544(AX), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VMASKMOVPD  Y1, Y0, (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R10
+
+l2118:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2116
+
+l2117:
+	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
@@ -32010,12 +34147,11 @@ TEXT ·mulFloat64AVX512(SB), NOSPLIT, $0-88
 	VMOVUPD  (BX)(DX*8), Z0
 	VPMOVQ2M Z0, K1
 	CMPQ     rows+24(FP), $0x00000008
-	JG       l2022
+	JG       l2121
 	SUBQ     $0x0000000c, cols+32(FP)
-	JL       l2024
+	JL       l2123
 
-l2023:
-	NOP
+l2122:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -32040,10 +34176,9 @@ l2023:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l2026
+	JL     l2125
 
-l2025:
-	NOP
+l2124:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD.Z    (BX), K1, Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -32075,13 +34210,12 @@ l2025:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l2025
+	JGE          l2124
 
-l2026:
-	NOP
+l2125:
 	ADDQ      $0x00000001, R11
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2027
+	JE        l2126
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z0, Z0
@@ -32120,8 +34254,7 @@ l2026:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l2027:
-	NOP
+l2126:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -32153,16 +34286,14 @@ l2027:
 	IMUL3Q  $0x0000000c, DX, DX
 	ADDQ    DX, c+0(FP)
 	SUBQ    $0x0000000c, cols+32(FP)
-	JGE     l2023
+	JGE     l2122
 
-l2024:
-	NOP
+l2123:
 	ADDQ $0x0000000c, cols+32(FP)
 	SUBQ $0x00000009, cols+32(FP)
-	JL   l2029
+	JL   l2128
 
-l2028:
-	NOP
+l2127:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -32182,10 +34313,9 @@ l2028:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l2031
+	JL     l2130
 
-l2030:
-	NOP
+l2129:
 	VBROADCASTSD (SI), Z9
 	VMOVUPD.Z    (BX), K1, Z10
 	VFMADD231PD  Z10, Z9, Z0
@@ -32210,13 +34340,12 @@ l2030:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2030
+	JGE          l2129
 
-l2031:
-	NOP
+l2130:
 	ADDQ      $0x00000001, R10
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2032
+	JE        l2131
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -32246,8 +34375,7 @@ l2031:
 	VADDPD    Z9, Z8, Z8
 	ADDQ      cStride+48(FP), BX
 
-l2032:
-	NOP
+l2131:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -32273,27 +34401,23 @@ l2032:
 	IMUL3Q  $0x00000009, DX, DX
 	ADDQ    DX, c+0(FP)
 	SUBQ    $0x00000009, cols+32(FP)
-	JGE     l2028
+	JGE     l2127
 
-l2029:
-	NOP
+l2128:
 	ADDQ $0x00000009, cols+32(FP)
 
-l2022:
-	NOP
+l2121:
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l2034
+	JL   l2133
 
-l2033:
-	NOP
+l2132:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2036
+	JL   l2135
 
-l2035:
-	NOP
+l2134:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -32325,10 +34449,9 @@ l2035:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l2038
+	JL     l2137
 
-l2037:
-	NOP
+l2136:
 	VBROADCASTSD (R8), Z24
 	VMOVUPD      (DI), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -32367,13 +34490,12 @@ l2037:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l2037
+	JGE          l2136
 
-l2038:
-	NOP
+l2137:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l2039
+	JE     l2138
 	MOVQ   DX, DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
@@ -32406,8 +34528,7 @@ l2038:
 	VADDPD 192(DI), Z23, Z23
 	ADDQ   cStride+48(FP), DI
 
-l2039:
-	NOP
+l2138:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -32442,14 +34563,13 @@ l2039:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2035
+	JGE     l2134
 
-l2036:
-	NOP
+l2135:
 	ADDQ   $0x00000020, SI
-	JZ     l2040
+	JZ     l2139
 	CMPQ   SI, $0x00000008
-	JG     l2041
+	JG     l2140
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -32462,10 +34582,9 @@ l2036:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2043
+	JL     l2142
 
-l2042:
-	NOP
+l2141:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -32483,13 +34602,12 @@ l2042:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2042
+	JGE          l2141
 
-l2043:
-	NOP
+l2142:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2044
+	JE        l2143
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z6
 	VADDPD    Z6, Z0, Z0
@@ -32510,8 +34628,7 @@ l2043:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l2044:
-	NOP
+l2143:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -32524,12 +34641,11 @@ l2044:
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z5, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2040
+	JMP     l2139
 
-l2041:
-	NOP
+l2140:
 	CMPQ   SI, $0x00000010
-	JG     l2045
+	JG     l2144
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -32548,10 +34664,9 @@ l2041:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2047
+	JL     l2146
 
-l2046:
-	NOP
+l2145:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -32576,13 +34691,12 @@ l2046:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2046
+	JGE          l2145
 
-l2047:
-	NOP
+l2146:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2048
+	JE        l2147
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z12
@@ -32609,8 +34723,7 @@ l2047:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l2048:
-	NOP
+l2147:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -32629,12 +34742,11 @@ l2048:
 	VMOVUPD Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2040
+	JMP     l2139
 
-l2045:
-	NOP
+l2144:
 	CMPQ   SI, $0x00000018
-	JG     l2049
+	JG     l2148
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -32659,10 +34771,9 @@ l2045:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2051
+	JL     l2150
 
-l2050:
-	NOP
+l2149:
 	VBROADCASTSD (SI), Z18
 	VMOVUPD      (BX), Z19
 	VFMADD231PD  Z19, Z18, Z0
@@ -32694,13 +34805,12 @@ l2050:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2050
+	JGE          l2149
 
-l2051:
-	NOP
+l2150:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2052
+	JE        l2151
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -32733,8 +34843,7 @@ l2051:
 	VADDPD    Z18, Z17, Z17
 	ADDQ      cStride+48(FP), BX
 
-l2052:
-	NOP
+l2151:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -32759,12 +34868,11 @@ l2052:
 	VMOVUPD Z16, 64(DX)
 	VMOVUPD Z17, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2040
+	JMP     l2139
 
-l2049:
-	NOP
+l2148:
 	CMPQ   SI, $0x00000020
-	JG     l2053
+	JG     l2152
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -32795,10 +34903,9 @@ l2049:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2055
+	JL     l2154
 
-l2054:
-	NOP
+l2153:
 	VBROADCASTSD (SI), Z24
 	VMOVUPD      (BX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -32837,13 +34944,12 @@ l2054:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2054
+	JGE          l2153
 
-l2055:
-	NOP
+l2154:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2056
+	JE        l2155
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -32882,8 +34988,7 @@ l2055:
 	VADDPD    Z24, Z23, Z23
 	ADDQ      cStride+48(FP), BX
 
-l2056:
-	NOP
+l2155:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -32914,13 +35019,10 @@ l2056:
 	VMOVUPD Z22, 128(DX)
 	VMOVUPD Z23, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2040
+	JMP     l2139
 
-l2053:
-	NOP
-
-l2040:
-	NOP
+l2152:
+l2139:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -32928,24 +35030,21 @@ l2040:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l2033
+	JGE    l2132
 
-l2034:
-	NOP
+l2133:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000004, cols+32(FP)
-	JL   l2058
+	JL   l2157
 
-l2057:
-	NOP
+l2156:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2060
+	JL   l2159
 
-l2059:
-	NOP
+l2158:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -32969,10 +35068,9 @@ l2059:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l2062
+	JL     l2161
 
-l2061:
-	NOP
+l2160:
 	VBROADCASTSD (R8), Z16
 	VMOVUPD      (DI), Z17
 	VFMADD231PD  Z17, Z16, Z0
@@ -33001,13 +35099,12 @@ l2061:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l2061
+	JGE          l2160
 
-l2062:
-	NOP
+l2161:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l2063
+	JE     l2162
 	MOVQ   DX, DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
@@ -33030,8 +35127,7 @@ l2062:
 	VADDPD 192(DI), Z15, Z15
 	ADDQ   cStride+48(FP), DI
 
-l2063:
-	NOP
+l2162:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -33056,14 +35152,13 @@ l2063:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2059
+	JGE     l2158
 
-l2060:
-	NOP
+l2159:
 	ADDQ   $0x00000020, SI
-	JZ     l2064
+	JZ     l2163
 	CMPQ   SI, $0x00000008
-	JG     l2065
+	JG     l2164
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33074,10 +35169,9 @@ l2060:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2067
+	JL     l2166
 
-l2066:
-	NOP
+l2165:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD.Z    (BX), K1, Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -33091,13 +35185,12 @@ l2066:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2066
+	JGE          l2165
 
-l2067:
-	NOP
+l2166:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2068
+	JE        l2167
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z4
 	VADDPD    Z4, Z0, Z0
@@ -33112,8 +35205,7 @@ l2067:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l2068:
-	NOP
+l2167:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -33122,12 +35214,11 @@ l2068:
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z3, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2064
+	JMP     l2163
 
-l2065:
-	NOP
+l2164:
 	CMPQ   SI, $0x00000010
-	JG     l2069
+	JG     l2168
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33142,10 +35233,9 @@ l2065:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2071
+	JL     l2170
 
-l2070:
-	NOP
+l2169:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -33164,13 +35254,12 @@ l2070:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2070
+	JGE          l2169
 
-l2071:
-	NOP
+l2170:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2072
+	JE        l2171
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z8
@@ -33189,8 +35278,7 @@ l2071:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l2072:
-	NOP
+l2171:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -33203,12 +35291,11 @@ l2072:
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2064
+	JMP     l2163
 
-l2069:
-	NOP
+l2168:
 	CMPQ   SI, $0x00000018
-	JG     l2073
+	JG     l2172
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33227,10 +35314,9 @@ l2069:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2075
+	JL     l2174
 
-l2074:
-	NOP
+l2173:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -33254,13 +35340,12 @@ l2074:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2074
+	JGE          l2173
 
-l2075:
-	NOP
+l2174:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2076
+	JE        l2175
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -33283,8 +35368,7 @@ l2075:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l2076:
-	NOP
+l2175:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -33301,12 +35385,11 @@ l2076:
 	VMOVUPD Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2064
+	JMP     l2163
 
-l2073:
-	NOP
+l2172:
 	CMPQ   SI, $0x00000020
-	JG     l2077
+	JG     l2176
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33329,10 +35412,9 @@ l2073:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2079
+	JL     l2178
 
-l2078:
-	NOP
+l2177:
 	VBROADCASTSD (SI), Z16
 	VMOVUPD      (BX), Z17
 	VFMADD231PD  Z17, Z16, Z0
@@ -33361,13 +35443,12 @@ l2078:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2078
+	JGE          l2177
 
-l2079:
-	NOP
+l2178:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2080
+	JE        l2179
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -33394,8 +35475,7 @@ l2079:
 	VADDPD    Z16, Z15, Z15
 	ADDQ      cStride+48(FP), BX
 
-l2080:
-	NOP
+l2179:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -33416,13 +35496,10 @@ l2080:
 	VMOVUPD Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2064
+	JMP     l2163
 
-l2077:
-	NOP
-
-l2064:
-	NOP
+l2176:
+l2163:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -33430,24 +35507,21 @@ l2064:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000004, cols+32(FP)
-	JGE    l2057
+	JGE    l2156
 
-l2058:
-	NOP
+l2157:
 	ADDQ $0x00000004, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l2082
+	JL   l2181
 
-l2081:
-	NOP
+l2180:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2084
+	JL   l2183
 
-l2083:
-	NOP
+l2182:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33465,10 +35539,9 @@ l2083:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l2086
+	JL     l2185
 
-l2085:
-	NOP
+l2184:
 	VBROADCASTSD (R8), Z12
 	VMOVUPD      (DI), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -33491,13 +35564,12 @@ l2085:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2085
+	JGE          l2184
 
-l2086:
-	NOP
+l2185:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l2087
+	JE     l2186
 	MOVQ   DX, DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
@@ -33515,8 +35587,7 @@ l2086:
 	VADDPD 192(DI), Z11, Z11
 	ADDQ   cStride+48(FP), DI
 
-l2087:
-	NOP
+l2186:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -33536,14 +35607,13 @@ l2087:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2083
+	JGE     l2182
 
-l2084:
-	NOP
+l2183:
 	ADDQ   $0x00000020, SI
-	JZ     l2088
+	JZ     l2187
 	CMPQ   SI, $0x00000008
-	JG     l2089
+	JG     l2188
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33551,10 +35621,9 @@ l2084:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2091
+	JL     l2190
 
-l2090:
-	NOP
+l2189:
 	VBROADCASTSD (SI), Z3
 	VMOVUPD.Z    (BX), K1, Z4
 	VFMADD231PD  Z4, Z3, Z0
@@ -33565,13 +35634,12 @@ l2090:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2090
+	JGE          l2189
 
-l2091:
-	NOP
+l2190:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2092
+	JE        l2191
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z3
 	VADDPD    Z3, Z0, Z0
@@ -33583,20 +35651,18 @@ l2091:
 	VADDPD    Z3, Z2, Z2
 	ADDQ      cStride+48(FP), BX
 
-l2092:
-	NOP
+l2191:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z2, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2088
+	JMP     l2187
 
-l2089:
-	NOP
+l2188:
 	CMPQ   SI, $0x00000010
-	JG     l2093
+	JG     l2192
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33607,10 +35673,9 @@ l2089:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2095
+	JL     l2194
 
-l2094:
-	NOP
+l2193:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -33625,13 +35690,12 @@ l2094:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2094
+	JGE          l2193
 
-l2095:
-	NOP
+l2194:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2096
+	JE        l2195
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z6
@@ -33646,8 +35710,7 @@ l2095:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l2096:
-	NOP
+l2195:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -33657,12 +35720,11 @@ l2096:
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2088
+	JMP     l2187
 
-l2093:
-	NOP
+l2192:
 	CMPQ   SI, $0x00000018
-	JG     l2097
+	JG     l2196
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33676,10 +35738,9 @@ l2093:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2099
+	JL     l2198
 
-l2098:
-	NOP
+l2197:
 	VBROADCASTSD (SI), Z9
 	VMOVUPD      (BX), Z10
 	VFMADD231PD  Z10, Z9, Z0
@@ -33698,13 +35759,12 @@ l2098:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2098
+	JGE          l2197
 
-l2099:
-	NOP
+l2198:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2100
+	JE        l2199
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -33722,8 +35782,7 @@ l2099:
 	VADDPD    Z9, Z8, Z8
 	ADDQ      cStride+48(FP), BX
 
-l2100:
-	NOP
+l2199:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -33736,12 +35795,11 @@ l2100:
 	VMOVUPD Z7, 64(DX)
 	VMOVUPD Z8, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2088
+	JMP     l2187
 
-l2097:
-	NOP
+l2196:
 	CMPQ   SI, $0x00000020
-	JG     l2101
+	JG     l2200
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33758,10 +35816,9 @@ l2097:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2103
+	JL     l2202
 
-l2102:
-	NOP
+l2201:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -33784,13 +35841,12 @@ l2102:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2102
+	JGE          l2201
 
-l2103:
-	NOP
+l2202:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2104
+	JE        l2203
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -33811,8 +35867,7 @@ l2103:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l2104:
-	NOP
+l2203:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -33828,13 +35883,10 @@ l2104:
 	VMOVUPD Z10, 128(DX)
 	VMOVUPD Z11, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2088
+	JMP     l2187
 
-l2101:
-	NOP
-
-l2088:
-	NOP
+l2200:
+l2187:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -33842,24 +35894,21 @@ l2088:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l2081
+	JGE    l2180
 
-l2082:
-	NOP
+l2181:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l2106
+	JL   l2205
 
-l2105:
-	NOP
+l2204:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2108
+	JL   l2207
 
-l2107:
-	NOP
+l2206:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33873,10 +35922,9 @@ l2107:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l2110
+	JL     l2209
 
-l2109:
-	NOP
+l2208:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -33894,13 +35942,12 @@ l2109:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2109
+	JGE          l2208
 
-l2110:
-	NOP
+l2209:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l2111
+	JE     l2210
 	MOVQ   DX, DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
@@ -33913,8 +35960,7 @@ l2110:
 	VADDPD 192(DI), Z7, Z7
 	ADDQ   cStride+48(FP), DI
 
-l2111:
-	NOP
+l2210:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -33929,24 +35975,22 @@ l2111:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2107
+	JGE     l2206
 
-l2108:
-	NOP
+l2207:
 	ADDQ   $0x00000020, SI
-	JZ     l2112
+	JZ     l2211
 	CMPQ   SI, $0x00000008
-	JG     l2113
+	JG     l2212
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2115
+	JL     l2214
 
-l2114:
-	NOP
+l2213:
 	VBROADCASTSD (SI), Z2
 	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z3, Z2, Z0
@@ -33955,13 +35999,12 @@ l2114:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2114
+	JGE          l2213
 
-l2115:
-	NOP
+l2214:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2116
+	JE        l2215
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z2
 	VADDPD    Z2, Z0, Z0
@@ -33970,18 +36013,16 @@ l2115:
 	VADDPD    Z2, Z1, Z1
 	ADDQ      cStride+48(FP), BX
 
-l2116:
-	NOP
+l2215:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2112
+	JMP     l2211
 
-l2113:
-	NOP
+l2212:
 	CMPQ   SI, $0x00000010
-	JG     l2117
+	JG     l2216
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -33990,10 +36031,9 @@ l2113:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2119
+	JL     l2218
 
-l2118:
-	NOP
+l2217:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -34005,13 +36045,12 @@ l2118:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2118
+	JGE          l2217
 
-l2119:
-	NOP
+l2218:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2120
+	JE        l2219
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z4
@@ -34022,20 +36061,18 @@ l2119:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l2120:
-	NOP
+l2219:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2112
+	JMP     l2211
 
-l2117:
-	NOP
+l2216:
 	CMPQ   SI, $0x00000018
-	JG     l2121
+	JG     l2220
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -34046,10 +36083,9 @@ l2117:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2123
+	JL     l2222
 
-l2122:
-	NOP
+l2221:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -34064,13 +36100,12 @@ l2122:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2122
+	JGE          l2221
 
-l2123:
-	NOP
+l2222:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2124
+	JE        l2223
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -34083,8 +36118,7 @@ l2123:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l2124:
-	NOP
+l2223:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -34093,12 +36127,11 @@ l2124:
 	VMOVUPD Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2112
+	JMP     l2211
 
-l2121:
-	NOP
+l2220:
 	CMPQ   SI, $0x00000020
-	JG     l2125
+	JG     l2224
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -34111,10 +36144,9 @@ l2121:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2127
+	JL     l2226
 
-l2126:
-	NOP
+l2225:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -34132,13 +36164,12 @@ l2126:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2126
+	JGE          l2225
 
-l2127:
-	NOP
+l2226:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2128
+	JE        l2227
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -34153,8 +36184,7 @@ l2127:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l2128:
-	NOP
+l2227:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -34165,13 +36195,10 @@ l2128:
 	VMOVUPD Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2112
+	JMP     l2211
 
-l2125:
-	NOP
-
-l2112:
-	NOP
+l2224:
+l2211:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -34179,24 +36206,21 @@ l2112:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l2105
+	JGE    l2204
 
-l2106:
-	NOP
+l2205:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l2130
+	JL   l2229
 
-l2129:
-	NOP
+l2228:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l2132
+	JL   l2231
 
-l2131:
-	NOP
+l2230:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -34210,10 +36234,9 @@ l2131:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l2134
+	JL     l2233
 
-l2133:
-	NOP
+l2232:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -34234,13 +36257,12 @@ l2133:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2133
+	JGE          l2232
 
-l2134:
-	NOP
+l2233:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l2135
+	JE     l2234
 	MOVQ   DX, DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
@@ -34252,8 +36274,7 @@ l2134:
 	VADDPD 448(DI), Z7, Z7
 	ADDQ   cStride+48(FP), DI
 
-l2135:
-	NOP
+l2234:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -34267,61 +36288,55 @@ l2135:
 	ADDQ    $0x00000200, BX
 	ADDQ    $0x00000200, DX
 	SUBQ    $0x00000040, SI
-	JGE     l2131
+	JGE     l2230
 
-l2132:
-	NOP
+l2231:
 	ADDQ   $0x00000040, SI
-	JZ     l2136
+	JZ     l2235
 	CMPQ   SI, $0x00000008
-	JG     l2137
+	JG     l2236
 	VXORPD Z0, Z0, Z0
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2139
+	JL     l2238
 
-l2138:
-	NOP
+l2237:
 	VBROADCASTSD (SI), Z1
 	VMOVUPD.Z    (BX), K1, Z2
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2138
+	JGE          l2237
 
-l2139:
-	NOP
+l2238:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2140
+	JE        l2239
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z1
 	VADDPD    Z1, Z0, Z0
 	ADDQ      cStride+48(FP), BX
 
-l2140:
-	NOP
+l2239:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2136
+	JMP     l2235
 
-l2137:
-	NOP
+l2236:
 	CMPQ   SI, $0x00000010
-	JG     l2141
+	JG     l2240
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2143
+	JL     l2242
 
-l2142:
-	NOP
+l2241:
 	VBROADCASTSD (SI), Z2
 	VMOVUPD      (BX), Z3
 	VFMADD231PD  Z3, Z2, Z0
@@ -34330,30 +36345,27 @@ l2142:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2142
+	JGE          l2241
 
-l2143:
-	NOP
+l2242:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2144
+	JE        l2243
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z2
 	VADDPD    Z2, Z1, Z1
 	ADDQ      cStride+48(FP), BX
 
-l2144:
-	NOP
+l2243:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2136
+	JMP     l2235
 
-l2141:
-	NOP
+l2240:
 	CMPQ   SI, $0x00000018
-	JG     l2145
+	JG     l2244
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -34361,10 +36373,9 @@ l2141:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2147
+	JL     l2246
 
-l2146:
-	NOP
+l2245:
 	VBROADCASTSD (SI), Z3
 	VMOVUPD      (BX), Z4
 	VFMADD231PD  Z4, Z3, Z0
@@ -34375,13 +36386,12 @@ l2146:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2146
+	JGE          l2245
 
-l2147:
-	NOP
+l2246:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2148
+	JE        l2247
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -34389,18 +36399,16 @@ l2147:
 	VADDPD    Z3, Z2, Z2
 	ADDQ      cStride+48(FP), BX
 
-l2148:
-	NOP
+l2247:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2136
+	JMP     l2235
 
-l2145:
-	NOP
+l2244:
 	CMPQ   SI, $0x00000020
-	JG     l2149
+	JG     l2248
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -34409,10 +36417,9 @@ l2145:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2151
+	JL     l2250
 
-l2150:
-	NOP
+l2249:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -34425,13 +36432,12 @@ l2150:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2150
+	JGE          l2249
 
-l2151:
-	NOP
+l2250:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2152
+	JE        l2251
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -34440,19 +36446,17 @@ l2151:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l2152:
-	NOP
+l2251:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2136
+	JMP     l2235
 
-l2149:
-	NOP
+l2248:
 	CMPQ   SI, $0x00000028
-	JG     l2153
+	JG     l2252
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -34462,10 +36466,9 @@ l2149:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2155
+	JL     l2254
 
-l2154:
-	NOP
+l2253:
 	VBROADCASTSD (SI), Z5
 	VMOVUPD      (BX), Z6
 	VFMADD231PD  Z6, Z5, Z0
@@ -34480,13 +36483,12 @@ l2154:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2154
+	JGE          l2253
 
-l2155:
-	NOP
+l2254:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2156
+	JE        l2255
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -34496,20 +36498,18 @@ l2155:
 	VADDPD    Z5, Z4, Z4
 	ADDQ      cStride+48(FP), BX
 
-l2156:
-	NOP
+l2255:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, 192(DX)
 	VMOVUPD Z4, K1, 256(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2136
+	JMP     l2235
 
-l2153:
-	NOP
+l2252:
 	CMPQ   SI, $0x00000030
-	JG     l2157
+	JG     l2256
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -34520,10 +36520,9 @@ l2153:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2159
+	JL     l2258
 
-l2158:
-	NOP
+l2257:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -34540,13 +36539,12 @@ l2158:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2158
+	JGE          l2257
 
-l2159:
-	NOP
+l2258:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2160
+	JE        l2259
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -34557,8 +36555,7 @@ l2159:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l2160:
-	NOP
+l2259:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -34566,12 +36563,11 @@ l2160:
 	VMOVUPD Z4, 256(DX)
 	VMOVUPD Z5, K1, 320(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2136
+	JMP     l2235
 
-l2157:
-	NOP
+l2256:
 	CMPQ   SI, $0x00000038
-	JG     l2161
+	JG     l2260
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -34583,10 +36579,9 @@ l2157:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2163
+	JL     l2262
 
-l2162:
-	NOP
+l2261:
 	VBROADCASTSD (SI), Z7
 	VMOVUPD      (BX), Z8
 	VFMADD231PD  Z8, Z7, Z0
@@ -34605,13 +36600,12 @@ l2162:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2162
+	JGE          l2261
 
-l2163:
-	NOP
+l2262:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2164
+	JE        l2263
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -34623,8 +36617,7 @@ l2163:
 	VADDPD    Z7, Z6, Z6
 	ADDQ      cStride+48(FP), BX
 
-l2164:
-	NOP
+l2263:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -34633,12 +36626,11 @@ l2164:
 	VMOVUPD Z5, 320(DX)
 	VMOVUPD Z6, K1, 384(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2136
+	JMP     l2235
 
-l2161:
-	NOP
+l2260:
 	CMPQ   SI, $0x00000040
-	JG     l2165
+	JG     l2264
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -34651,10 +36643,9 @@ l2161:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2167
+	JL     l2266
 
-l2166:
-	NOP
+l2265:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -34675,13 +36666,12 @@ l2166:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2166
+	JGE          l2265
 
-l2167:
-	NOP
+l2266:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2168
+	JE        l2267
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -34694,8 +36684,7 @@ l2167:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l2168:
-	NOP
+l2267:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -34705,13 +36694,10 @@ l2168:
 	VMOVUPD Z6, 384(DX)
 	VMOVUPD Z7, K1, 448(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2136
+	JMP     l2235
 
-l2165:
-	NOP
-
-l2136:
-	NOP
+l2264:
+l2235:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -34719,10 +36705,9 @@ l2136:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l2129
+	JGE    l2228
 
-l2130:
-	NOP
+l2229:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -34733,18 +36718,16 @@ TEXT ·dotsFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l2170
+	JL   l2269
 
-l2169:
-	NOP
+l2268:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l2172
+	JL   l2271
 
-l2171:
-	NOP
+l2270:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -34777,10 +36760,9 @@ l2171:
 	VXORPD Z23, Z23, Z23
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000010, R11
-	JL     l2175
+	JL     l2274
 
-l2174:
-	NOP
+l2273:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -34854,17 +36836,15 @@ l2174:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000010, R11
-	JGE         l2174
+	JGE         l2273
 
-l2175:
-	NOP
+l2274:
 	ADDQ $0x00000010, R11
-	JZ   l2173
+	JZ   l2272
 	SUBQ $0x00000008, R11
-	JL   l2177
+	JL   l2276
 
-l2176:
-	NOP
+l2275:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -34904,12 +36884,11 @@ l2176:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l2176
+	JGE         l2275
 
-l2177:
-	NOP
+l2276:
 	ADDQ        $0x00000008, R11
-	JZ          l2173
+	JZ          l2272
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -34992,8 +36971,7 @@ l2177:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l2173:
-	NOP
+l2272:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z24
 	VUNPCKHPD  Z1, Z0, Z0
@@ -35090,16 +37068,14 @@ l2173:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2171
+	JGE        l2270
 
-l2172:
-	NOP
+l2271:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2179
+	JL   l2278
 
-l2178:
-	NOP
+l2277:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
@@ -35112,10 +37088,9 @@ l2178:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2182
+	JL     l2281
 
-l2181:
-	NOP
+l2280:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -35146,17 +37121,15 @@ l2181:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2181
+	JGE         l2280
 
-l2182:
-	NOP
+l2281:
 	ADDQ $0x00000010, R10
-	JZ   l2180
+	JZ   l2279
 	SUBQ $0x00000008, R10
-	JL   l2184
+	JL   l2283
 
-l2183:
-	NOP
+l2282:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -35174,12 +37147,11 @@ l2183:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2183
+	JGE         l2282
 
-l2184:
-	NOP
+l2283:
 	ADDQ        $0x00000008, R10
-	JZ          l2180
+	JZ          l2279
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -35207,8 +37179,7 @@ l2184:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2180:
-	NOP
+l2279:
 	MOVQ          BX, DI
 	VEXTRACTF64X4 $0x01, Z0, Y6
 	VADDPD        Y6, Y0, Y0
@@ -35269,10 +37240,9 @@ l2180:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2178
+	JGE           l2277
 
-l2179:
-	NOP
+l2278:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
@@ -35281,24 +37251,21 @@ l2179:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l2169
+	JGE    l2268
 
-l2170:
-	NOP
+l2269:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l2186
+	JL   l2285
 
-l2185:
-	NOP
+l2284:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l2188
+	JL   l2287
 
-l2187:
-	NOP
+l2286:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -35317,10 +37284,9 @@ l2187:
 	VXORPD Z11, Z11, Z11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2191
+	JL     l2290
 
-l2190:
-	NOP
+l2289:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -35363,17 +37329,15 @@ l2190:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2190
+	JGE         l2289
 
-l2191:
-	NOP
+l2290:
 	ADDQ $0x00000010, R10
-	JZ   l2189
+	JZ   l2288
 	SUBQ $0x00000008, R10
-	JL   l2193
+	JL   l2292
 
-l2192:
-	NOP
+l2291:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -35397,12 +37361,11 @@ l2192:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2192
+	JGE         l2291
 
-l2193:
-	NOP
+l2292:
 	ADDQ        $0x00000008, R10
-	JZ          l2189
+	JZ          l2288
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -35448,8 +37411,7 @@ l2193:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2189:
-	NOP
+l2288:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z12
 	VUNPCKHPD  Z1, Z0, Z0
@@ -35501,16 +37463,14 @@ l2189:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2187
+	JGE        l2286
 
-l2188:
-	NOP
+l2287:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2195
+	JL   l2294
 
-l2194:
-	NOP
+l2293:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -35521,10 +37481,9 @@ l2194:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l2198
+	JL     l2297
 
-l2197:
-	NOP
+l2296:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -35542,17 +37501,15 @@ l2197:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000010, R9
-	JGE         l2197
+	JGE         l2296
 
-l2198:
-	NOP
+l2297:
 	ADDQ $0x00000010, R9
-	JZ   l2196
+	JZ   l2295
 	SUBQ $0x00000008, R9
-	JL   l2200
+	JL   l2299
 
-l2199:
-	NOP
+l2298:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -35563,12 +37520,11 @@ l2199:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2199
+	JGE         l2298
 
-l2200:
-	NOP
+l2299:
 	ADDQ        $0x00000008, R9
-	JZ          l2196
+	JZ          l2295
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -35586,8 +37542,7 @@ l2200:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2196:
-	NOP
+l2295:
 	VADDPD        Z3, Z0, Z0
 	VADDPD        Z4, Z1, Z1
 	VADDPD        Z5, Z2, Z2
@@ -35624,10 +37579,9 @@ l2196:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2194
+	JGE           l2293
 
-l2195:
-	NOP
+l2294:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -35636,24 +37590,21 @@ l2195:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l2185
+	JGE    l2284
 
-l2186:
-	NOP
+l2285:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l2202
+	JL   l2301
 
-l2201:
-	NOP
+l2300:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l2204
+	JL   l2303
 
-l2203:
-	NOP
+l2302:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -35668,10 +37619,9 @@ l2203:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2207
+	JL     l2306
 
-l2206:
-	NOP
+l2305:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -35704,17 +37654,15 @@ l2206:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2206
+	JGE         l2305
 
-l2207:
-	NOP
+l2306:
 	ADDQ $0x00000010, R10
-	JZ   l2205
+	JZ   l2304
 	SUBQ $0x00000008, R10
-	JL   l2209
+	JL   l2308
 
-l2208:
-	NOP
+l2307:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -35733,12 +37681,11 @@ l2208:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2208
+	JGE         l2307
 
-l2209:
-	NOP
+l2308:
 	ADDQ        $0x00000008, R10
-	JZ          l2205
+	JZ          l2304
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -35772,8 +37719,7 @@ l2209:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2205:
-	NOP
+l2304:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
@@ -35810,16 +37756,14 @@ l2205:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2203
+	JGE        l2302
 
-l2204:
-	NOP
+l2303:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2211
+	JL   l2310
 
-l2210:
-	NOP
+l2309:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -35832,10 +37776,9 @@ l2210:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l2214
+	JL     l2313
 
-l2213:
-	NOP
+l2312:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -35859,17 +37802,15 @@ l2213:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2213
+	JGE         l2312
 
-l2214:
-	NOP
+l2313:
 	ADDQ $0x00000020, R9
-	JZ   l2212
+	JZ   l2311
 	SUBQ $0x00000008, R9
-	JL   l2216
+	JL   l2315
 
-l2215:
-	NOP
+l2314:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -35878,12 +37819,11 @@ l2215:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2215
+	JGE         l2314
 
-l2216:
-	NOP
+l2315:
 	ADDQ        $0x00000008, R9
-	JZ          l2212
+	JZ          l2311
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -35898,8 +37838,7 @@ l2216:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2212:
-	NOP
+l2311:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z4, Z0, Z0
@@ -35930,10 +37869,9 @@ l2212:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2210
+	JGE           l2309
 
-l2211:
-	NOP
+l2310:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -35942,24 +37880,21 @@ l2211:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l2201
+	JGE    l2300
 
-l2202:
-	NOP
+l2301:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l2218
+	JL   l2317
 
-l2217:
-	NOP
+l2316:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l2220
+	JL   l2319
 
-l2219:
-	NOP
+l2318:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -35976,10 +37911,9 @@ l2219:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000010, R11
-	JL     l2223
+	JL     l2322
 
-l2222:
-	NOP
+l2321:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -36019,17 +37953,15 @@ l2222:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000010, R11
-	JGE         l2222
+	JGE         l2321
 
-l2223:
-	NOP
+l2322:
 	ADDQ $0x00000010, R11
-	JZ   l2221
+	JZ   l2320
 	SUBQ $0x00000008, R11
-	JL   l2225
+	JL   l2324
 
-l2224:
-	NOP
+l2323:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -36052,12 +37984,11 @@ l2224:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l2224
+	JGE         l2323
 
-l2225:
-	NOP
+l2324:
 	ADDQ        $0x00000008, R11
-	JZ          l2221
+	JZ          l2320
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -36092,8 +38023,7 @@ l2225:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l2221:
-	NOP
+l2320:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
@@ -36129,16 +38059,14 @@ l2221:
 	ADDQ       DI, DX
 	ADDQ       $0x00000040, BX
 	SUBQ       $0x00000008, SI
-	JGE        l2219
+	JGE        l2318
 
-l2220:
-	NOP
+l2319:
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l2227
+	JL   l2326
 
-l2226:
-	NOP
+l2325:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -36153,10 +38081,9 @@ l2226:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2230
+	JL     l2329
 
-l2229:
-	NOP
+l2328:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -36179,17 +38106,15 @@ l2229:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2229
+	JGE         l2328
 
-l2230:
-	NOP
+l2329:
 	ADDQ $0x00000010, R10
-	JZ   l2228
+	JZ   l2327
 	SUBQ $0x00000008, R10
-	JL   l2232
+	JL   l2331
 
-l2231:
-	NOP
+l2330:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -36203,12 +38128,11 @@ l2231:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2231
+	JGE         l2330
 
-l2232:
-	NOP
+l2331:
 	ADDQ        $0x00000008, R10
-	JZ          l2228
+	JZ          l2327
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -36230,8 +38154,7 @@ l2232:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2228:
-	NOP
+l2327:
 	VADDPD     Z4, Z0, Z0
 	VADDPD     Z5, Z1, Z1
 	VADDPD     Z6, Z2, Z2
@@ -36257,16 +38180,14 @@ l2228:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2226
+	JGE        l2325
 
-l2227:
-	NOP
+l2326:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2234
+	JL   l2333
 
-l2233:
-	NOP
+l2332:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -36275,10 +38196,9 @@ l2233:
 	VXORPD Z3, Z3, Z3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l2237
+	JL     l2336
 
-l2236:
-	NOP
+l2335:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -36294,29 +38214,26 @@ l2236:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2236
+	JGE         l2335
 
-l2237:
-	NOP
+l2336:
 	ADDQ $0x00000020, R9
-	JZ   l2235
+	JZ   l2334
 	SUBQ $0x00000008, R9
-	JL   l2239
+	JL   l2338
 
-l2238:
-	NOP
+l2337:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PD Z5, Z4, Z0
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2238
+	JGE         l2337
 
-l2239:
-	NOP
+l2338:
 	ADDQ        $0x00000008, R9
-	JZ          l2235
+	JZ          l2334
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -36328,8 +38245,7 @@ l2239:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2235:
-	NOP
+l2334:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -36348,10 +38264,9 @@ l2235:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2233
+	JGE           l2332
 
-l2234:
-	NOP
+l2333:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -36360,10 +38275,9 @@ l2234:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l2217
+	JGE    l2316
 
-l2218:
-	NOP
+l2317:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -36375,18 +38289,16 @@ TEXT ·columnMaxFloat64AVX512(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), CX
 	MOVQ cols+24(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2241
+	JL   l2340
 
-l2240:
-	NOP
+l2339:
 	VBROADCASTSD (AX), Z0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
 	SUBQ         $0x00000008, SI
-	JL           l2244
+	JL           l2343
 
-l2243:
-	NOP
+l2342:
 	VMOVUPD (BX), Z1
 	VMAXPD  Z0, Z1, Z0
 	VCMPPD  $0x03, Z1, Z1, K1
@@ -36395,12 +38307,11 @@ l2243:
 	VMOVUPD Z0, Z0
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JGE     l2243
+	JGE     l2342
 
-l2244:
-	NOP
+l2343:
 	ADDQ      $0x00000008, SI
-	JZ        l2242
+	JZ        l2341
 	NEGQ      SI
 	ANDQ      $0x00000007, SI
 	LEAQ      masks<>+0(SB), DI
@@ -36416,8 +38327,7 @@ l2244:
 	VMOVUPD   Z0, Z0
 	ADDQ      $0x00000040, BX
 
-l2242:
-	NOP
+l2341:
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VMAXPD     Z0, Z1, Z0
 	VCMPPD     $0x03, Z1, Z1, K1
@@ -36440,10 +38350,9 @@ l2242:
 	ADDQ       aStride+32(FP), CX
 	ADDQ       $0x00000008, AX
 	SUBQ       $0x00000001, DX
-	JGE        l2240
+	JGE        l2339
 
-l2241:
-	NOP
+l2340:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -36454,27 +38363,25 @@ TEXT ·addFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2245
+	JNE  l2344
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2247
+	JL   l2346
 
-l2246:
-	NOP
+l2345:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2250
+	JL           l2349
 
-l2249:
-	NOP
+l2348:
 	VADDPD  (R8), Z0, Z1
 	VADDPD  64(R8), Z0, Z2
 	VADDPD  128(R8), Z0, Z3
@@ -36486,28 +38393,25 @@ l2249:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2249
+	JGE     l2348
 
-l2250:
-	NOP
+l2349:
 	ADDQ $0x00000020, R9
-	JZ   l2248
+	JZ   l2347
 	SUBQ $0x00000008, R9
-	JL   l2252
+	JL   l2351
 
-l2251:
-	NOP
+l2350:
 	VADDPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2251
+	JGE     l2350
 
-l2252:
-	NOP
+l2351:
 	ADDQ      $0x00000008, R9
-	JZ        l2248
+	JZ        l2347
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -36519,44 +38423,39 @@ l2252:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2248:
-	NOP
+l2347:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2246
+	JGE  l2345
 
-l2247:
-	NOP
+l2346:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2245:
-	NOP
+l2344:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2253
+	JNE  l2352
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2255
+	JL   l2354
 
-l2254:
-	NOP
+l2353:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2258
+	JL           l2357
 
-l2257:
-	NOP
+l2356:
 	VMOVUPD (R8), Z1
 	VADDPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -36572,29 +38471,26 @@ l2257:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2257
+	JGE     l2356
 
-l2258:
-	NOP
+l2357:
 	ADDQ $0x00000020, R9
-	JZ   l2256
+	JZ   l2355
 	SUBQ $0x00000008, R9
-	JL   l2260
+	JL   l2359
 
-l2259:
-	NOP
+l2358:
 	VMOVUPD (R8), Z1
 	VADDPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2259
+	JGE     l2358
 
-l2260:
-	NOP
+l2359:
 	ADDQ      $0x00000008, R9
-	JZ        l2256
+	JZ        l2355
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -36606,41 +38502,36 @@ l2260:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2256:
-	NOP
+l2355:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2254
+	JGE  l2353
 
-l2255:
-	NOP
+l2354:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2253:
-	NOP
+l2352:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2262
+	JL   l2361
 
-l2261:
-	NOP
+l2360:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2265
+	JL   l2364
 
-l2264:
-	NOP
+l2363:
 	VMOVUPD (R8), Z0
 	VADDPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -36657,17 +38548,15 @@ l2264:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2264
+	JGE     l2363
 
-l2265:
-	NOP
+l2364:
 	ADDQ $0x00000020, R10
-	JZ   l2263
+	JZ   l2362
 	SUBQ $0x00000008, R10
-	JL   l2267
+	JL   l2366
 
-l2266:
-	NOP
+l2365:
 	VMOVUPD (R8), Z0
 	VADDPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -36675,12 +38564,11 @@ l2266:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2266
+	JGE     l2365
 
-l2267:
-	NOP
+l2366:
 	ADDQ      $0x00000008, R10
-	JZ        l2263
+	JZ        l2362
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -36694,16 +38582,14 @@ l2267:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2263:
-	NOP
+l2362:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2261
+	JGE  l2360
 
-l2262:
-	NOP
+l2361:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -36714,27 +38600,25 @@ TEXT ·subFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2268
+	JNE  l2367
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2270
+	JL   l2369
 
-l2269:
-	NOP
+l2368:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2273
+	JL           l2372
 
-l2272:
-	NOP
+l2371:
 	VSUBPD  (R8), Z0, Z1
 	VSUBPD  64(R8), Z0, Z2
 	VSUBPD  128(R8), Z0, Z3
@@ -36746,28 +38630,25 @@ l2272:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2272
+	JGE     l2371
 
-l2273:
-	NOP
+l2372:
 	ADDQ $0x00000020, R9
-	JZ   l2271
+	JZ   l2370
 	SUBQ $0x00000008, R9
-	JL   l2275
+	JL   l2374
 
-l2274:
-	NOP
+l2373:
 	VSUBPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2274
+	JGE     l2373
 
-l2275:
-	NOP
+l2374:
 	ADDQ      $0x00000008, R9
-	JZ        l2271
+	JZ        l2370
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -36779,44 +38660,39 @@ l2275:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2271:
-	NOP
+l2370:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2269
+	JGE  l2368
 
-l2270:
-	NOP
+l2369:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2268:
-	NOP
+l2367:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2276
+	JNE  l2375
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2278
+	JL   l2377
 
-l2277:
-	NOP
+l2376:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2281
+	JL           l2380
 
-l2280:
-	NOP
+l2379:
 	VMOVUPD (R8), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -36832,29 +38708,26 @@ l2280:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2280
+	JGE     l2379
 
-l2281:
-	NOP
+l2380:
 	ADDQ $0x00000020, R9
-	JZ   l2279
+	JZ   l2378
 	SUBQ $0x00000008, R9
-	JL   l2283
+	JL   l2382
 
-l2282:
-	NOP
+l2381:
 	VMOVUPD (R8), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2282
+	JGE     l2381
 
-l2283:
-	NOP
+l2382:
 	ADDQ      $0x00000008, R9
-	JZ        l2279
+	JZ        l2378
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -36866,41 +38739,36 @@ l2283:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2279:
-	NOP
+l2378:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2277
+	JGE  l2376
 
-l2278:
-	NOP
+l2377:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2276:
-	NOP
+l2375:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2285
+	JL   l2384
 
-l2284:
-	NOP
+l2383:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2288
+	JL   l2387
 
-l2287:
-	NOP
+l2386:
 	VMOVUPD (R8), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -36917,17 +38785,15 @@ l2287:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2287
+	JGE     l2386
 
-l2288:
-	NOP
+l2387:
 	ADDQ $0x00000020, R10
-	JZ   l2286
+	JZ   l2385
 	SUBQ $0x00000008, R10
-	JL   l2290
+	JL   l2389
 
-l2289:
-	NOP
+l2388:
 	VMOVUPD (R8), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -36935,12 +38801,11 @@ l2289:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2289
+	JGE     l2388
 
-l2290:
-	NOP
+l2389:
 	ADDQ      $0x00000008, R10
-	JZ        l2286
+	JZ        l2385
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -36954,16 +38819,14 @@ l2290:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2286:
-	NOP
+l2385:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2284
+	JGE  l2383
 
-l2285:
-	NOP
+l2384:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -36974,27 +38837,25 @@ TEXT ·timesFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2291
+	JNE  l2390
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2293
+	JL   l2392
 
-l2292:
-	NOP
+l2391:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2296
+	JL           l2395
 
-l2295:
-	NOP
+l2394:
 	VMULPD  (R8), Z0, Z1
 	VMULPD  64(R8), Z0, Z2
 	VMULPD  128(R8), Z0, Z3
@@ -37006,28 +38867,25 @@ l2295:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2295
+	JGE     l2394
 
-l2296:
-	NOP
+l2395:
 	ADDQ $0x00000020, R9
-	JZ   l2294
+	JZ   l2393
 	SUBQ $0x00000008, R9
-	JL   l2298
+	JL   l2397
 
-l2297:
-	NOP
+l2396:
 	VMULPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2297
+	JGE     l2396
 
-l2298:
-	NOP
+l2397:
 	ADDQ      $0x00000008, R9
-	JZ        l2294
+	JZ        l2393
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -37039,44 +38897,39 @@ l2298:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2294:
-	NOP
+l2393:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2292
+	JGE  l2391
 
-l2293:
-	NOP
+l2392:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2291:
-	NOP
+l2390:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2299
+	JNE  l2398
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2301
+	JL   l2400
 
-l2300:
-	NOP
+l2399:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2304
+	JL           l2403
 
-l2303:
-	NOP
+l2402:
 	VMOVUPD (R8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -37092,29 +38945,26 @@ l2303:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2303
+	JGE     l2402
 
-l2304:
-	NOP
+l2403:
 	ADDQ $0x00000020, R9
-	JZ   l2302
+	JZ   l2401
 	SUBQ $0x00000008, R9
-	JL   l2306
+	JL   l2405
 
-l2305:
-	NOP
+l2404:
 	VMOVUPD (R8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2305
+	JGE     l2404
 
-l2306:
-	NOP
+l2405:
 	ADDQ      $0x00000008, R9
-	JZ        l2302
+	JZ        l2401
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -37126,41 +38976,36 @@ l2306:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2302:
-	NOP
+l2401:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2300
+	JGE  l2399
 
-l2301:
-	NOP
+l2400:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2299:
-	NOP
+l2398:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2308
+	JL   l2407
 
-l2307:
-	NOP
+l2406:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2311
+	JL   l2410
 
-l2310:
-	NOP
+l2409:
 	VMOVUPD (R8), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -37177,17 +39022,15 @@ l2310:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2310
+	JGE     l2409
 
-l2311:
-	NOP
+l2410:
 	ADDQ $0x00000020, R10
-	JZ   l2309
+	JZ   l2408
 	SUBQ $0x00000008, R10
-	JL   l2313
+	JL   l2412
 
-l2312:
-	NOP
+l2411:
 	VMOVUPD (R8), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -37195,12 +39038,11 @@ l2312:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2312
+	JGE     l2411
 
-l2313:
-	NOP
+l2412:
 	ADDQ      $0x00000008, R10
-	JZ        l2309
+	JZ        l2408
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -37214,16 +39056,14 @@ l2313:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2309:
-	NOP
+l2408:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2307
+	JGE  l2406
 
-l2308:
-	NOP
+l2407:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -37234,27 +39074,25 @@ TEXT ·divFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2314
+	JNE  l2413
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2316
+	JL   l2415
 
-l2315:
-	NOP
+l2414:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2319
+	JL           l2418
 
-l2318:
-	NOP
+l2417:
 	VDIVPD  (R8), Z0, Z1
 	VDIVPD  64(R8), Z0, Z2
 	VDIVPD  128(R8), Z0, Z3
@@ -37266,28 +39104,25 @@ l2318:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2318
+	JGE     l2417
 
-l2319:
-	NOP
+l2418:
 	ADDQ $0x00000020, R9
-	JZ   l2317
+	JZ   l2416
 	SUBQ $0x00000008, R9
-	JL   l2321
+	JL   l2420
 
-l2320:
-	NOP
+l2419:
 	VDIVPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2320
+	JGE     l2419
 
-l2321:
-	NOP
+l2420:
 	ADDQ      $0x00000008, R9
-	JZ        l2317
+	JZ        l2416
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -37299,44 +39134,39 @@ l2321:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2317:
-	NOP
+l2416:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2315
+	JGE  l2414
 
-l2316:
-	NOP
+l2415:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2314:
-	NOP
+l2413:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2322
+	JNE  l2421
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2324
+	JL   l2423
 
-l2323:
-	NOP
+l2422:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2327
+	JL           l2426
 
-l2326:
-	NOP
+l2425:
 	VMOVUPD (R8), Z1
 	VDIVPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -37352,29 +39182,26 @@ l2326:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2326
+	JGE     l2425
 
-l2327:
-	NOP
+l2426:
 	ADDQ $0x00000020, R9
-	JZ   l2325
+	JZ   l2424
 	SUBQ $0x00000008, R9
-	JL   l2329
+	JL   l2428
 
-l2328:
-	NOP
+l2427:
 	VMOVUPD (R8), Z1
 	VDIVPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2328
+	JGE     l2427
 
-l2329:
-	NOP
+l2428:
 	ADDQ      $0x00000008, R9
-	JZ        l2325
+	JZ        l2424
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -37386,41 +39213,36 @@ l2329:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2325:
-	NOP
+l2424:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2323
+	JGE  l2422
 
-l2324:
-	NOP
+l2423:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2322:
-	NOP
+l2421:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2331
+	JL   l2430
 
-l2330:
-	NOP
+l2429:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2334
+	JL   l2433
 
-l2333:
-	NOP
+l2432:
 	VMOVUPD (R8), Z0
 	VDIVPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -37437,17 +39259,15 @@ l2333:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2333
+	JGE     l2432
 
-l2334:
-	NOP
+l2433:
 	ADDQ $0x00000020, R10
-	JZ   l2332
+	JZ   l2431
 	SUBQ $0x00000008, R10
-	JL   l2336
+	JL   l2435
 
-l2335:
-	NOP
+l2434:
 	VMOVUPD (R8), Z0
 	VDIVPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -37455,12 +39275,11 @@ l2335:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2335
+	JGE     l2434
 
-l2336:
-	NOP
+l2435:
 	ADDQ      $0x00000008, R10
-	JZ        l2332
+	JZ        l2431
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -37474,16 +39293,14 @@ l2336:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2332:
-	NOP
+l2431:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2330
+	JGE  l2429
 
-l2331:
-	NOP
+l2430:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -37494,35 +39311,33 @@ TEXT ·lessFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2337
+	JNE  l2436
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2339
+	JL   l2438
 
-l2338:
-	NOP
+l2437:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2342
+	JL           l2441
 
-l2341:
-	NOP
+l2440:
 	VCMPPD    $0x01, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VCMPPD    $0x01, 64(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VCMPPD    $0x01, 128(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VCMPPD    $0x01, 192(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -37530,29 +39345,26 @@ l2341:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2341
+	JGE       l2440
 
-l2342:
-	NOP
+l2441:
 	ADDQ $0x00000020, R10
-	JZ   l2340
+	JZ   l2439
 	SUBQ $0x00000008, R10
-	JL   l2344
+	JL   l2443
 
-l2343:
-	NOP
+l2442:
 	VCMPPD    $0x01, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2343
+	JGE       l2442
 
-l2344:
-	NOP
+l2443:
 	ADDQ      $0x00000008, R10
-	JZ        l2340
+	JZ        l2439
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -37560,61 +39372,56 @@ l2344:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x01, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2340:
-	NOP
+l2439:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2338
+	JGE  l2437
 
-l2339:
-	NOP
+l2438:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2337:
-	NOP
+l2436:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2345
+	JNE  l2444
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2347
+	JL   l2446
 
-l2346:
-	NOP
+l2445:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2350
+	JL           l2449
 
-l2349:
-	NOP
+l2448:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x01, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   64(R9), Z2
 	VCMPPD    $0x01, Z0, Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   128(R9), Z3
 	VCMPPD    $0x01, Z0, Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   192(R9), Z4
 	VCMPPD    $0x01, Z0, Z4, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -37622,30 +39429,27 @@ l2349:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2349
+	JGE       l2448
 
-l2350:
-	NOP
+l2449:
 	ADDQ $0x00000020, R10
-	JZ   l2348
+	JZ   l2447
 	SUBQ $0x00000008, R10
-	JL   l2352
+	JL   l2451
 
-l2351:
-	NOP
+l2450:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x01, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2351
+	JGE       l2450
 
-l2352:
-	NOP
+l2451:
 	ADDQ      $0x00000008, R10
-	JZ        l2348
+	JZ        l2447
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -37653,58 +39457,53 @@ l2352:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x01, Z0, Z1, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2348:
-	NOP
+l2447:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2346
+	JGE  l2445
 
-l2347:
-	NOP
+l2446:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2345:
-	NOP
+l2444:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2354
+	JL   l2453
 
-l2353:
-	NOP
+l2452:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2357
+	JL   l2456
 
-l2356:
-	NOP
+l2455:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x01, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   64(R9), Z1
 	VCMPPD    $0x01, 64(R10), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   128(R9), Z2
 	VCMPPD    $0x01, 128(R10), Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   192(R9), Z3
 	VCMPPD    $0x01, 192(R10), Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   Z0, (R8)
 	VMOVUPD   Z1, 64(R8)
 	VMOVUPD   Z2, 128(R8)
@@ -37713,31 +39512,28 @@ l2356:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l2356
+	JGE       l2455
 
-l2357:
-	NOP
+l2456:
 	ADDQ $0x00000020, R11
-	JZ   l2355
+	JZ   l2454
 	SUBQ $0x00000008, R11
-	JL   l2359
+	JL   l2458
 
-l2358:
-	NOP
+l2457:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x01, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   Z0, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l2358
+	JGE       l2457
 
-l2359:
-	NOP
+l2458:
 	ADDQ      $0x00000008, R11
-	JZ        l2355
+	JZ        l2454
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -37746,22 +39542,20 @@ l2359:
 	VMOVUPD.Z (R9), K1, Z0
 	VMOVUPD.Z (R10), K1, Z1
 	VCMPPD    $0x01, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2355:
-	NOP
+l2454:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2353
+	JGE  l2452
 
-l2354:
-	NOP
+l2453:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -37772,35 +39566,33 @@ TEXT ·lessEqualFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2360
+	JNE  l2459
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2362
+	JL   l2461
 
-l2361:
-	NOP
+l2460:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2365
+	JL           l2464
 
-l2364:
-	NOP
+l2463:
 	VCMPPD    $0x02, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VCMPPD    $0x02, 64(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VCMPPD    $0x02, 128(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VCMPPD    $0x02, 192(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -37808,29 +39600,26 @@ l2364:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2364
+	JGE       l2463
 
-l2365:
-	NOP
+l2464:
 	ADDQ $0x00000020, R10
-	JZ   l2363
+	JZ   l2462
 	SUBQ $0x00000008, R10
-	JL   l2367
+	JL   l2466
 
-l2366:
-	NOP
+l2465:
 	VCMPPD    $0x02, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2366
+	JGE       l2465
 
-l2367:
-	NOP
+l2466:
 	ADDQ      $0x00000008, R10
-	JZ        l2363
+	JZ        l2462
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -37838,61 +39627,56 @@ l2367:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x02, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2363:
-	NOP
+l2462:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2361
+	JGE  l2460
 
-l2362:
-	NOP
+l2461:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2360:
-	NOP
+l2459:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2368
+	JNE  l2467
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2370
+	JL   l2469
 
-l2369:
-	NOP
+l2468:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2373
+	JL           l2472
 
-l2372:
-	NOP
+l2471:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x02, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   64(R9), Z2
 	VCMPPD    $0x02, Z0, Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   128(R9), Z3
 	VCMPPD    $0x02, Z0, Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   192(R9), Z4
 	VCMPPD    $0x02, Z0, Z4, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -37900,30 +39684,27 @@ l2372:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2372
+	JGE       l2471
 
-l2373:
-	NOP
+l2472:
 	ADDQ $0x00000020, R10
-	JZ   l2371
+	JZ   l2470
 	SUBQ $0x00000008, R10
-	JL   l2375
+	JL   l2474
 
-l2374:
-	NOP
+l2473:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x02, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2374
+	JGE       l2473
 
-l2375:
-	NOP
+l2474:
 	ADDQ      $0x00000008, R10
-	JZ        l2371
+	JZ        l2470
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -37931,58 +39712,53 @@ l2375:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x02, Z0, Z1, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2371:
-	NOP
+l2470:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2369
+	JGE  l2468
 
-l2370:
-	NOP
+l2469:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2368:
-	NOP
+l2467:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2377
+	JL   l2476
 
-l2376:
-	NOP
+l2475:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2380
+	JL   l2479
 
-l2379:
-	NOP
+l2478:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x02, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   64(R9), Z1
 	VCMPPD    $0x02, 64(R10), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   128(R9), Z2
 	VCMPPD    $0x02, 128(R10), Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   192(R9), Z3
 	VCMPPD    $0x02, 192(R10), Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   Z0, (R8)
 	VMOVUPD   Z1, 64(R8)
 	VMOVUPD   Z2, 128(R8)
@@ -37991,31 +39767,28 @@ l2379:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l2379
+	JGE       l2478
 
-l2380:
-	NOP
+l2479:
 	ADDQ $0x00000020, R11
-	JZ   l2378
+	JZ   l2477
 	SUBQ $0x00000008, R11
-	JL   l2382
+	JL   l2481
 
-l2381:
-	NOP
+l2480:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x02, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   Z0, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l2381
+	JGE       l2480
 
-l2382:
-	NOP
+l2481:
 	ADDQ      $0x00000008, R11
-	JZ        l2378
+	JZ        l2477
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -38024,22 +39797,20 @@ l2382:
 	VMOVUPD.Z (R9), K1, Z0
 	VMOVUPD.Z (R10), K1, Z1
 	VCMPPD    $0x02, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2378:
-	NOP
+l2477:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2376
+	JGE  l2475
 
-l2377:
-	NOP
+l2476:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -38050,35 +39821,33 @@ TEXT ·greaterFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2383
+	JNE  l2482
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2385
+	JL   l2484
 
-l2384:
-	NOP
+l2483:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2388
+	JL           l2487
 
-l2387:
-	NOP
+l2486:
 	VCMPPD    $0x0e, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VCMPPD    $0x0e, 64(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VCMPPD    $0x0e, 128(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VCMPPD    $0x0e, 192(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -38086,29 +39855,26 @@ l2387:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2387
+	JGE       l2486
 
-l2388:
-	NOP
+l2487:
 	ADDQ $0x00000020, R10
-	JZ   l2386
+	JZ   l2485
 	SUBQ $0x00000008, R10
-	JL   l2390
+	JL   l2489
 
-l2389:
-	NOP
+l2488:
 	VCMPPD    $0x0e, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2389
+	JGE       l2488
 
-l2390:
-	NOP
+l2489:
 	ADDQ      $0x00000008, R10
-	JZ        l2386
+	JZ        l2485
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -38116,61 +39882,56 @@ l2390:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x0e, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2386:
-	NOP
+l2485:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2384
+	JGE  l2483
 
-l2385:
-	NOP
+l2484:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2383:
-	NOP
+l2482:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2391
+	JNE  l2490
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2393
+	JL   l2492
 
-l2392:
-	NOP
+l2491:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2396
+	JL           l2495
 
-l2395:
-	NOP
+l2494:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   64(R9), Z2
 	VCMPPD    $0x0e, Z0, Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   128(R9), Z3
 	VCMPPD    $0x0e, Z0, Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   192(R9), Z4
 	VCMPPD    $0x0e, Z0, Z4, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -38178,30 +39939,27 @@ l2395:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2395
+	JGE       l2494
 
-l2396:
-	NOP
+l2495:
 	ADDQ $0x00000020, R10
-	JZ   l2394
+	JZ   l2493
 	SUBQ $0x00000008, R10
-	JL   l2398
+	JL   l2497
 
-l2397:
-	NOP
+l2496:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2397
+	JGE       l2496
 
-l2398:
-	NOP
+l2497:
 	ADDQ      $0x00000008, R10
-	JZ        l2394
+	JZ        l2493
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -38209,58 +39967,53 @@ l2398:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x0e, Z0, Z1, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2394:
-	NOP
+l2493:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2392
+	JGE  l2491
 
-l2393:
-	NOP
+l2492:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2391:
-	NOP
+l2490:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2400
+	JL   l2499
 
-l2399:
-	NOP
+l2498:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2403
+	JL   l2502
 
-l2402:
-	NOP
+l2501:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   64(R9), Z1
 	VCMPPD    $0x0e, 64(R10), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   128(R9), Z2
 	VCMPPD    $0x0e, 128(R10), Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   192(R9), Z3
 	VCMPPD    $0x0e, 192(R10), Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   Z0, (R8)
 	VMOVUPD   Z1, 64(R8)
 	VMOVUPD   Z2, 128(R8)
@@ -38269,31 +40022,28 @@ l2402:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l2402
+	JGE       l2501
 
-l2403:
-	NOP
+l2502:
 	ADDQ $0x00000020, R11
-	JZ   l2401
+	JZ   l2500
 	SUBQ $0x00000008, R11
-	JL   l2405
+	JL   l2504
 
-l2404:
-	NOP
+l2503:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   Z0, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l2404
+	JGE       l2503
 
-l2405:
-	NOP
+l2504:
 	ADDQ      $0x00000008, R11
-	JZ        l2401
+	JZ        l2500
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -38302,22 +40052,20 @@ l2405:
 	VMOVUPD.Z (R9), K1, Z0
 	VMOVUPD.Z (R10), K1, Z1
 	VCMPPD    $0x0e, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2401:
-	NOP
+l2500:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2399
+	JGE  l2498
 
-l2400:
-	NOP
+l2499:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -38328,35 +40076,33 @@ TEXT ·greaterEqualFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2406
+	JNE  l2505
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2408
+	JL   l2507
 
-l2407:
-	NOP
+l2506:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2411
+	JL           l2510
 
-l2410:
-	NOP
+l2509:
 	VCMPPD    $0x0d, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VCMPPD    $0x0d, 64(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VCMPPD    $0x0d, 128(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VCMPPD    $0x0d, 192(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -38364,29 +40110,26 @@ l2410:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2410
+	JGE       l2509
 
-l2411:
-	NOP
+l2510:
 	ADDQ $0x00000020, R10
-	JZ   l2409
+	JZ   l2508
 	SUBQ $0x00000008, R10
-	JL   l2413
+	JL   l2512
 
-l2412:
-	NOP
+l2511:
 	VCMPPD    $0x0d, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2412
+	JGE       l2511
 
-l2413:
-	NOP
+l2512:
 	ADDQ      $0x00000008, R10
-	JZ        l2409
+	JZ        l2508
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -38394,61 +40137,56 @@ l2413:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x0d, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2409:
-	NOP
+l2508:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2407
+	JGE  l2506
 
-l2408:
-	NOP
+l2507:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2406:
-	NOP
+l2505:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2414
+	JNE  l2513
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2416
+	JL   l2515
 
-l2415:
-	NOP
+l2514:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2419
+	JL           l2518
 
-l2418:
-	NOP
+l2517:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   64(R9), Z2
 	VCMPPD    $0x0d, Z0, Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   128(R9), Z3
 	VCMPPD    $0x0d, Z0, Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   192(R9), Z4
 	VCMPPD    $0x0d, Z0, Z4, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -38456,30 +40194,27 @@ l2418:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2418
+	JGE       l2517
 
-l2419:
-	NOP
+l2518:
 	ADDQ $0x00000020, R10
-	JZ   l2417
+	JZ   l2516
 	SUBQ $0x00000008, R10
-	JL   l2421
+	JL   l2520
 
-l2420:
-	NOP
+l2519:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2420
+	JGE       l2519
 
-l2421:
-	NOP
+l2520:
 	ADDQ      $0x00000008, R10
-	JZ        l2417
+	JZ        l2516
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -38487,58 +40222,53 @@ l2421:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x0d, Z0, Z1, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2417:
-	NOP
+l2516:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2415
+	JGE  l2514
 
-l2416:
-	NOP
+l2515:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2414:
-	NOP
+l2513:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2423
+	JL   l2522
 
-l2422:
-	NOP
+l2521:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2426
+	JL   l2525
 
-l2425:
-	NOP
+l2524:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   64(R9), Z1
 	VCMPPD    $0x0d, 64(R10), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   128(R9), Z2
 	VCMPPD    $0x0d, 128(R10), Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   192(R9), Z3
 	VCMPPD    $0x0d, 192(R10), Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   Z0, (R8)
 	VMOVUPD   Z1, 64(R8)
 	VMOVUPD   Z2, 128(R8)
@@ -38547,31 +40277,28 @@ l2425:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l2425
+	JGE       l2524
 
-l2426:
-	NOP
+l2525:
 	ADDQ $0x00000020, R11
-	JZ   l2424
+	JZ   l2523
 	SUBQ $0x00000008, R11
-	JL   l2428
+	JL   l2527
 
-l2427:
-	NOP
+l2526:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   Z0, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l2427
+	JGE       l2526
 
-l2428:
-	NOP
+l2527:
 	ADDQ      $0x00000008, R11
-	JZ        l2424
+	JZ        l2523
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -38580,22 +40307,20 @@ l2428:
 	VMOVUPD.Z (R9), K1, Z0
 	VMOVUPD.Z (R10), K1, Z1
 	VCMPPD    $0x0d, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2424:
-	NOP
+l2523:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2422
+	JGE  l2521
 
-l2423:
-	NOP
+l2522:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -38606,35 +40331,33 @@ TEXT ·equalFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2429
+	JNE  l2528
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2431
+	JL   l2530
 
-l2430:
-	NOP
+l2529:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2434
+	JL           l2533
 
-l2433:
-	NOP
+l2532:
 	VCMPPD    $0x00, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VCMPPD    $0x00, 64(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VCMPPD    $0x00, 128(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VCMPPD    $0x00, 192(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -38642,29 +40365,26 @@ l2433:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2433
+	JGE       l2532
 
-l2434:
-	NOP
+l2533:
 	ADDQ $0x00000020, R10
-	JZ   l2432
+	JZ   l2531
 	SUBQ $0x00000008, R10
-	JL   l2436
+	JL   l2535
 
-l2435:
-	NOP
+l2534:
 	VCMPPD    $0x00, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2435
+	JGE       l2534
 
-l2436:
-	NOP
+l2535:
 	ADDQ      $0x00000008, R10
-	JZ        l2432
+	JZ        l2531
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -38672,61 +40392,56 @@ l2436:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x00, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2432:
-	NOP
+l2531:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2430
+	JGE  l2529
 
-l2431:
-	NOP
+l2530:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2429:
-	NOP
+l2528:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2437
+	JNE  l2536
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2439
+	JL   l2538
 
-l2438:
-	NOP
+l2537:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2442
+	JL           l2541
 
-l2441:
-	NOP
+l2540:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x00, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   64(R9), Z2
 	VCMPPD    $0x00, Z0, Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   128(R9), Z3
 	VCMPPD    $0x00, Z0, Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   192(R9), Z4
 	VCMPPD    $0x00, Z0, Z4, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -38734,30 +40449,27 @@ l2441:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2441
+	JGE       l2540
 
-l2442:
-	NOP
+l2541:
 	ADDQ $0x00000020, R10
-	JZ   l2440
+	JZ   l2539
 	SUBQ $0x00000008, R10
-	JL   l2444
+	JL   l2543
 
-l2443:
-	NOP
+l2542:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x00, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2443
+	JGE       l2542
 
-l2444:
-	NOP
+l2543:
 	ADDQ      $0x00000008, R10
-	JZ        l2440
+	JZ        l2539
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -38765,58 +40477,53 @@ l2444:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x00, Z0, Z1, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2440:
-	NOP
+l2539:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2438
+	JGE  l2537
 
-l2439:
-	NOP
+l2538:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2437:
-	NOP
+l2536:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2446
+	JL   l2545
 
-l2445:
-	NOP
+l2544:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2449
+	JL   l2548
 
-l2448:
-	NOP
+l2547:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x00, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   64(R9), Z1
 	VCMPPD    $0x00, 64(R10), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   128(R9), Z2
 	VCMPPD    $0x00, 128(R10), Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   192(R9), Z3
 	VCMPPD    $0x00, 192(R10), Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   Z0, (R8)
 	VMOVUPD   Z1, 64(R8)
 	VMOVUPD   Z2, 128(R8)
@@ -38825,31 +40532,28 @@ l2448:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l2448
+	JGE       l2547
 
-l2449:
-	NOP
+l2548:
 	ADDQ $0x00000020, R11
-	JZ   l2447
+	JZ   l2546
 	SUBQ $0x00000008, R11
-	JL   l2451
+	JL   l2550
 
-l2450:
-	NOP
+l2549:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x00, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   Z0, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l2450
+	JGE       l2549
 
-l2451:
-	NOP
+l2550:
 	ADDQ      $0x00000008, R11
-	JZ        l2447
+	JZ        l2546
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -38858,22 +40562,20 @@ l2451:
 	VMOVUPD.Z (R9), K1, Z0
 	VMOVUPD.Z (R10), K1, Z1
 	VCMPPD    $0x00, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2447:
-	NOP
+l2546:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2445
+	JGE  l2544
 
-l2446:
-	NOP
+l2545:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -38884,35 +40586,33 @@ TEXT ·notEqualFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2452
+	JNE  l2551
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2454
+	JL   l2553
 
-l2453:
-	NOP
+l2552:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2457
+	JL           l2556
 
-l2456:
-	NOP
+l2555:
 	VCMPPD    $0x04, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VCMPPD    $0x04, 64(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VCMPPD    $0x04, 128(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VCMPPD    $0x04, 192(R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -38920,29 +40620,26 @@ l2456:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2456
+	JGE       l2555
 
-l2457:
-	NOP
+l2556:
 	ADDQ $0x00000020, R10
-	JZ   l2455
+	JZ   l2554
 	SUBQ $0x00000008, R10
-	JL   l2459
+	JL   l2558
 
-l2458:
-	NOP
+l2557:
 	VCMPPD    $0x04, (R9), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2458
+	JGE       l2557
 
-l2459:
-	NOP
+l2558:
 	ADDQ      $0x00000008, R10
-	JZ        l2455
+	JZ        l2554
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -38950,61 +40647,56 @@ l2459:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x04, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2455:
-	NOP
+l2554:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2453
+	JGE  l2552
 
-l2454:
-	NOP
+l2553:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2452:
-	NOP
+l2551:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2460
+	JNE  l2559
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2462
+	JL   l2561
 
-l2461:
-	NOP
+l2560:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2465
+	JL           l2564
 
-l2464:
-	NOP
+l2563:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x04, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   64(R9), Z2
 	VCMPPD    $0x04, Z0, Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   128(R9), Z3
 	VCMPPD    $0x04, Z0, Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   192(R9), Z4
 	VCMPPD    $0x04, Z0, Z4, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMOVUPD   Z1, (R8)
 	VMOVUPD   Z2, 64(R8)
 	VMOVUPD   Z3, 128(R8)
@@ -39012,30 +40704,27 @@ l2464:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2464
+	JGE       l2563
 
-l2465:
-	NOP
+l2564:
 	ADDQ $0x00000020, R10
-	JZ   l2463
+	JZ   l2562
 	SUBQ $0x00000008, R10
-	JL   l2467
+	JL   l2566
 
-l2466:
-	NOP
+l2565:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x04, Z0, Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2466
+	JGE       l2565
 
-l2467:
-	NOP
+l2566:
 	ADDQ      $0x00000008, R10
-	JZ        l2463
+	JZ        l2562
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -39043,58 +40732,53 @@ l2467:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x04, Z0, Z1, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2463:
-	NOP
+l2562:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2461
+	JGE  l2560
 
-l2462:
-	NOP
+l2561:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2460:
-	NOP
+l2559:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2469
+	JL   l2568
 
-l2468:
-	NOP
+l2567:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2472
+	JL   l2571
 
-l2471:
-	NOP
+l2570:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x04, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   64(R9), Z1
 	VCMPPD    $0x04, 64(R10), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   128(R9), Z2
 	VCMPPD    $0x04, 128(R10), Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   192(R9), Z3
 	VCMPPD    $0x04, 192(R10), Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   Z0, (R8)
 	VMOVUPD   Z1, 64(R8)
 	VMOVUPD   Z2, 128(R8)
@@ -39103,31 +40787,28 @@ l2471:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l2471
+	JGE       l2570
 
-l2472:
-	NOP
+l2571:
 	ADDQ $0x00000020, R11
-	JZ   l2470
+	JZ   l2569
 	SUBQ $0x00000008, R11
-	JL   l2474
+	JL   l2573
 
-l2473:
-	NOP
+l2572:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x04, (R10), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   Z0, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l2473
+	JGE       l2572
 
-l2474:
-	NOP
+l2573:
 	ADDQ      $0x00000008, R11
-	JZ        l2470
+	JZ        l2569
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -39136,22 +40817,20 @@ l2474:
 	VMOVUPD.Z (R9), K1, Z0
 	VMOVUPD.Z (R10), K1, Z1
 	VCMPPD    $0x04, Z1, Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2470:
-	NOP
+l2569:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2468
+	JGE  l2567
 
-l2469:
-	NOP
+l2568:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -39162,27 +40841,25 @@ TEXT ·maxFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2475
+	JNE  l2574
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2477
+	JL   l2576
 
-l2476:
-	NOP
+l2575:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2480
+	JL           l2579
 
-l2479:
-	NOP
+l2578:
 	VMAXPD  (R8), Z0, Z1
 	VMAXPD  64(R8), Z0, Z2
 	VMAXPD  128(R8), Z0, Z3
@@ -39206,17 +40883,15 @@ l2479:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2479
+	JGE     l2578
 
-l2480:
-	NOP
+l2579:
 	ADDQ $0x00000020, R9
-	JZ   l2478
+	JZ   l2577
 	SUBQ $0x00000008, R9
-	JL   l2482
+	JL   l2581
 
-l2481:
-	NOP
+l2580:
 	VMAXPD  (R8), Z0, Z1
 	VCMPPD  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -39225,12 +40900,11 @@ l2481:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2481
+	JGE     l2580
 
-l2482:
-	NOP
+l2581:
 	ADDQ      $0x00000008, R9
-	JZ        l2478
+	JZ        l2577
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -39245,44 +40919,39 @@ l2482:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2478:
-	NOP
+l2577:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2476
+	JGE  l2575
 
-l2477:
-	NOP
+l2576:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2475:
-	NOP
+l2574:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2483
+	JNE  l2582
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2485
+	JL   l2584
 
-l2484:
-	NOP
+l2583:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2488
+	JL           l2587
 
-l2487:
-	NOP
+l2586:
 	VMOVUPD (R8), Z1
 	VMAXPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -39314,17 +40983,15 @@ l2487:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2487
+	JGE     l2586
 
-l2488:
-	NOP
+l2587:
 	ADDQ $0x00000020, R9
-	JZ   l2486
+	JZ   l2585
 	SUBQ $0x00000008, R9
-	JL   l2490
+	JL   l2589
 
-l2489:
-	NOP
+l2588:
 	VMOVUPD (R8), Z1
 	VMAXPD  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -39335,12 +41002,11 @@ l2489:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2489
+	JGE     l2588
 
-l2490:
-	NOP
+l2589:
 	ADDQ      $0x00000008, R9
-	JZ        l2486
+	JZ        l2585
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -39355,41 +41021,36 @@ l2490:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2486:
-	NOP
+l2585:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2484
+	JGE  l2583
 
-l2485:
-	NOP
+l2584:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2483:
-	NOP
+l2582:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2492
+	JL   l2591
 
-l2491:
-	NOP
+l2590:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2495
+	JL   l2594
 
-l2494:
-	NOP
+l2593:
 	VMOVUPD (R8), Z0
 	VMAXPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -39422,17 +41083,15 @@ l2494:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2494
+	JGE     l2593
 
-l2495:
-	NOP
+l2594:
 	ADDQ $0x00000020, R10
-	JZ   l2493
+	JZ   l2592
 	SUBQ $0x00000008, R10
-	JL   l2497
+	JL   l2596
 
-l2496:
-	NOP
+l2595:
 	VMOVUPD (R8), Z0
 	VMAXPD  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -39444,12 +41103,11 @@ l2496:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2496
+	JGE     l2595
 
-l2497:
-	NOP
+l2596:
 	ADDQ      $0x00000008, R10
-	JZ        l2493
+	JZ        l2592
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -39466,16 +41124,14 @@ l2497:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2493:
-	NOP
+l2592:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2491
+	JGE  l2590
 
-l2492:
-	NOP
+l2591:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -39486,27 +41142,25 @@ TEXT ·minFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2498
+	JNE  l2597
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2500
+	JL   l2599
 
-l2499:
-	NOP
+l2598:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	VBROADCASTSD (CX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2503
+	JL           l2602
 
-l2502:
-	NOP
+l2601:
 	VMINPD  (R8), Z0, Z1
 	VMINPD  64(R8), Z0, Z2
 	VMINPD  128(R8), Z0, Z3
@@ -39530,17 +41184,15 @@ l2502:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2502
+	JGE     l2601
 
-l2503:
-	NOP
+l2602:
 	ADDQ $0x00000020, R9
-	JZ   l2501
+	JZ   l2600
 	SUBQ $0x00000008, R9
-	JL   l2505
+	JL   l2604
 
-l2504:
-	NOP
+l2603:
 	VMINPD  (R8), Z0, Z1
 	VCMPPD  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -39549,12 +41201,11 @@ l2504:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2504
+	JGE     l2603
 
-l2505:
-	NOP
+l2604:
 	ADDQ      $0x00000008, R9
-	JZ        l2501
+	JZ        l2600
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -39569,44 +41220,39 @@ l2505:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2501:
-	NOP
+l2600:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2499
+	JGE  l2598
 
-l2500:
-	NOP
+l2599:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2498:
-	NOP
+l2597:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2506
+	JNE  l2605
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2508
+	JL   l2607
 
-l2507:
-	NOP
+l2606:
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2511
+	JL           l2610
 
-l2510:
-	NOP
+l2609:
 	VMOVUPD (R8), Z1
 	VMINPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -39638,17 +41284,15 @@ l2510:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2510
+	JGE     l2609
 
-l2511:
-	NOP
+l2610:
 	ADDQ $0x00000020, R9
-	JZ   l2509
+	JZ   l2608
 	SUBQ $0x00000008, R9
-	JL   l2513
+	JL   l2612
 
-l2512:
-	NOP
+l2611:
 	VMOVUPD (R8), Z1
 	VMINPD  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -39659,12 +41303,11 @@ l2512:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2512
+	JGE     l2611
 
-l2513:
-	NOP
+l2612:
 	ADDQ      $0x00000008, R9
-	JZ        l2509
+	JZ        l2608
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -39679,41 +41322,36 @@ l2513:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2509:
-	NOP
+l2608:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2507
+	JGE  l2606
 
-l2508:
-	NOP
+l2607:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2506:
-	NOP
+l2605:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2515
+	JL   l2614
 
-l2514:
-	NOP
+l2613:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2518
+	JL   l2617
 
-l2517:
-	NOP
+l2616:
 	VMOVUPD (R8), Z0
 	VMINPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -39746,17 +41384,15 @@ l2517:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2517
+	JGE     l2616
 
-l2518:
-	NOP
+l2617:
 	ADDQ $0x00000020, R10
-	JZ   l2516
+	JZ   l2615
 	SUBQ $0x00000008, R10
-	JL   l2520
+	JL   l2619
 
-l2519:
-	NOP
+l2618:
 	VMOVUPD (R8), Z0
 	VMINPD  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -39768,12 +41404,11 @@ l2519:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2519
+	JGE     l2618
 
-l2520:
-	NOP
+l2619:
 	ADDQ      $0x00000008, R10
-	JZ        l2516
+	JZ        l2615
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -39790,16 +41425,14 @@ l2520:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2516:
-	NOP
+l2615:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2514
+	JGE  l2613
 
-l2515:
-	NOP
+l2614:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -39810,35 +41443,33 @@ TEXT ·ifPositiveFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2521
+	JNE  l2620
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2523
+	JL   l2622
 
-l2522:
-	NOP
+l2621:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2526
+	JL           l2625
 
-l2525:
-	NOP
+l2624:
 	VCMPPD    $0x0e, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VCMPPD    $0x0e, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VCMPPD    $0x0e, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VCMPPD    $0x0e, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMULPD    (R9), Z1, Z1
 	VMULPD    64(R9), Z2, Z2
 	VMULPD    128(R9), Z3, Z3
@@ -39850,30 +41481,27 @@ l2525:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2525
+	JGE       l2624
 
-l2526:
-	NOP
+l2625:
 	ADDQ $0x00000020, R10
-	JZ   l2524
+	JZ   l2623
 	SUBQ $0x00000008, R10
-	JL   l2528
+	JL   l2627
 
-l2527:
-	NOP
+l2626:
 	VCMPPD    $0x0e, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMULPD    (R9), Z1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2527
+	JGE       l2626
 
-l2528:
-	NOP
+l2627:
 	ADDQ      $0x00000008, R10
-	JZ        l2524
+	JZ        l2623
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -39881,62 +41509,57 @@ l2528:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x0e, 128(AX), Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2524:
-	NOP
+l2623:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2522
+	JGE  l2621
 
-l2523:
-	NOP
+l2622:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2521:
-	NOP
+l2620:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2529
+	JNE  l2628
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2531
+	JL   l2630
 
-l2530:
-	NOP
+l2629:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2534
+	JL           l2633
 
-l2533:
-	NOP
+l2632:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, 128(AX), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   64(R9), Z2
 	VCMPPD    $0x0e, 128(AX), Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   128(R9), Z3
 	VCMPPD    $0x0e, 128(AX), Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   192(R9), Z4
 	VCMPPD    $0x0e, 128(AX), Z4, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMULPD    Z0, Z1, Z1
 	VMULPD    Z0, Z2, Z2
 	VMULPD    Z0, Z3, Z3
@@ -39948,31 +41571,28 @@ l2533:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2533
+	JGE       l2632
 
-l2534:
-	NOP
+l2633:
 	ADDQ $0x00000020, R10
-	JZ   l2532
+	JZ   l2631
 	SUBQ $0x00000008, R10
-	JL   l2536
+	JL   l2635
 
-l2535:
-	NOP
+l2634:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, 128(AX), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2535
+	JGE       l2634
 
-l2536:
-	NOP
+l2635:
 	ADDQ      $0x00000008, R10
-	JZ        l2532
+	JZ        l2631
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -39980,59 +41600,54 @@ l2536:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x0e, 128(AX), Z1, K2
-	VMOVUPD.Z 4736(AX), K2, Z1
+	VMOVUPD.Z 6912(AX), K2, Z1
 	VMULPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2532:
-	NOP
+l2631:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2530
+	JGE  l2629
 
-l2531:
-	NOP
+l2630:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2529:
-	NOP
+l2628:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2538
+	JL   l2637
 
-l2537:
-	NOP
+l2636:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2541
+	JL   l2640
 
-l2540:
-	NOP
+l2639:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   64(R9), Z1
 	VCMPPD    $0x0e, 128(AX), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   128(R9), Z2
 	VCMPPD    $0x0e, 128(AX), Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   192(R9), Z3
 	VCMPPD    $0x0e, 128(AX), Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMULPD    (R10), Z0, Z0
 	VMULPD    64(R10), Z1, Z1
 	VMULPD    128(R10), Z2, Z2
@@ -40045,32 +41660,29 @@ l2540:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l2540
+	JGE       l2639
 
-l2541:
-	NOP
+l2640:
 	ADDQ $0x00000020, R11
-	JZ   l2539
+	JZ   l2638
 	SUBQ $0x00000008, R11
-	JL   l2543
+	JL   l2642
 
-l2542:
-	NOP
+l2641:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMULPD    (R10), Z0, Z0
 	VMOVUPD   Z0, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l2542
+	JGE       l2641
 
-l2543:
-	NOP
+l2642:
 	ADDQ      $0x00000008, R11
-	JZ        l2539
+	JZ        l2638
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -40079,23 +41691,21 @@ l2543:
 	VMOVUPD.Z (R9), K1, Z0
 	VMOVUPD.Z (R10), K1, Z1
 	VCMPPD    $0x0e, 128(AX), Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2539:
-	NOP
+l2638:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2537
+	JGE  l2636
 
-l2538:
-	NOP
+l2637:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -40106,35 +41716,33 @@ TEXT ·ifNotNegativeFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2544
+	JNE  l2643
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2546
+	JL   l2645
 
-l2545:
-	NOP
+l2644:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2549
+	JL           l2648
 
-l2548:
-	NOP
+l2647:
 	VCMPPD    $0x0d, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VCMPPD    $0x0d, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VCMPPD    $0x0d, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VCMPPD    $0x0d, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMULPD    (R9), Z1, Z1
 	VMULPD    64(R9), Z2, Z2
 	VMULPD    128(R9), Z3, Z3
@@ -40146,30 +41754,27 @@ l2548:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2548
+	JGE       l2647
 
-l2549:
-	NOP
+l2648:
 	ADDQ $0x00000020, R10
-	JZ   l2547
+	JZ   l2646
 	SUBQ $0x00000008, R10
-	JL   l2551
+	JL   l2650
 
-l2550:
-	NOP
+l2649:
 	VCMPPD    $0x0d, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMULPD    (R9), Z1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2550
+	JGE       l2649
 
-l2551:
-	NOP
+l2650:
 	ADDQ      $0x00000008, R10
-	JZ        l2547
+	JZ        l2646
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -40177,62 +41782,57 @@ l2551:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x0d, 128(AX), Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2547:
-	NOP
+l2646:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2545
+	JGE  l2644
 
-l2546:
-	NOP
+l2645:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2544:
-	NOP
+l2643:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2552
+	JNE  l2651
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2554
+	JL   l2653
 
-l2553:
-	NOP
+l2652:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2557
+	JL           l2656
 
-l2556:
-	NOP
+l2655:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, 128(AX), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   64(R9), Z2
 	VCMPPD    $0x0d, 128(AX), Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   128(R9), Z3
 	VCMPPD    $0x0d, 128(AX), Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMOVUPD   192(R9), Z4
 	VCMPPD    $0x0d, 128(AX), Z4, K1
-	VMOVUPD.Z 4736(AX), K1, Z4
+	VMOVUPD.Z 6912(AX), K1, Z4
 	VMULPD    Z0, Z1, Z1
 	VMULPD    Z0, Z2, Z2
 	VMULPD    Z0, Z3, Z3
@@ -40244,31 +41844,28 @@ l2556:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2556
+	JGE       l2655
 
-l2557:
-	NOP
+l2656:
 	ADDQ $0x00000020, R10
-	JZ   l2555
+	JZ   l2654
 	SUBQ $0x00000008, R10
-	JL   l2559
+	JL   l2658
 
-l2558:
-	NOP
+l2657:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, 128(AX), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2558
+	JGE       l2657
 
-l2559:
-	NOP
+l2658:
 	ADDQ      $0x00000008, R10
-	JZ        l2555
+	JZ        l2654
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -40276,59 +41873,54 @@ l2559:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VCMPPD    $0x0d, 128(AX), Z1, K2
-	VMOVUPD.Z 4736(AX), K2, Z1
+	VMOVUPD.Z 6912(AX), K2, Z1
 	VMULPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2555:
-	NOP
+l2654:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2553
+	JGE  l2652
 
-l2554:
-	NOP
+l2653:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2552:
-	NOP
+l2651:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2561
+	JL   l2660
 
-l2560:
-	NOP
+l2659:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2564
+	JL   l2663
 
-l2563:
-	NOP
+l2662:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMOVUPD   64(R9), Z1
 	VCMPPD    $0x0d, 128(AX), Z1, K1
-	VMOVUPD.Z 4736(AX), K1, Z1
+	VMOVUPD.Z 6912(AX), K1, Z1
 	VMOVUPD   128(R9), Z2
 	VCMPPD    $0x0d, 128(AX), Z2, K1
-	VMOVUPD.Z 4736(AX), K1, Z2
+	VMOVUPD.Z 6912(AX), K1, Z2
 	VMOVUPD   192(R9), Z3
 	VCMPPD    $0x0d, 128(AX), Z3, K1
-	VMOVUPD.Z 4736(AX), K1, Z3
+	VMOVUPD.Z 6912(AX), K1, Z3
 	VMULPD    (R10), Z0, Z0
 	VMULPD    64(R10), Z1, Z1
 	VMULPD    128(R10), Z2, Z2
@@ -40341,32 +41933,29 @@ l2563:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l2563
+	JGE       l2662
 
-l2564:
-	NOP
+l2663:
 	ADDQ $0x00000020, R11
-	JZ   l2562
+	JZ   l2661
 	SUBQ $0x00000008, R11
-	JL   l2566
+	JL   l2665
 
-l2565:
-	NOP
+l2664:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, 128(AX), Z0, K1
-	VMOVUPD.Z 4736(AX), K1, Z0
+	VMOVUPD.Z 6912(AX), K1, Z0
 	VMULPD    (R10), Z0, Z0
 	VMOVUPD   Z0, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l2565
+	JGE       l2664
 
-l2566:
-	NOP
+l2665:
 	ADDQ      $0x00000008, R11
-	JZ        l2562
+	JZ        l2661
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -40375,23 +41964,21 @@ l2566:
 	VMOVUPD.Z (R9), K1, Z0
 	VMOVUPD.Z (R10), K1, Z1
 	VCMPPD    $0x0d, 128(AX), Z0, K2
-	VMOVUPD.Z 4736(AX), K2, Z0
+	VMOVUPD.Z 6912(AX), K2, Z0
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2562:
-	NOP
+l2661:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2560
+	JGE  l2659
 
-l2561:
-	NOP
+l2660:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -40402,38 +41989,36 @@ TEXT ·dtanhFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2567
+	JNE  l2666
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2569
+	JL   l2668
 
-l2568:
-	NOP
+l2667:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2572
+	JL           l2671
 
-l2571:
-	NOP
+l2670:
 	VMULPD  Z0, Z0, Z1
 	VMULPD  Z0, Z0, Z2
 	VMULPD  Z0, Z0, Z3
 	VMULPD  Z0, Z0, Z4
-	VMOVUPD 4736(AX), Z5
+	VMOVUPD 6912(AX), Z5
 	VSUBPD  Z1, Z5, Z1
-	VMOVUPD 4736(AX), Z5
+	VMOVUPD 6912(AX), Z5
 	VSUBPD  Z2, Z5, Z2
-	VMOVUPD 4736(AX), Z5
+	VMOVUPD 6912(AX), Z5
 	VSUBPD  Z3, Z5, Z3
-	VMOVUPD 4736(AX), Z5
+	VMOVUPD 6912(AX), Z5
 	VSUBPD  Z4, Z5, Z4
 	VMULPD  (R9), Z1, Z1
 	VMULPD  64(R9), Z2, Z2
@@ -40446,31 +42031,28 @@ l2571:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2571
+	JGE     l2670
 
-l2572:
-	NOP
+l2671:
 	ADDQ $0x00000020, R10
-	JZ   l2570
+	JZ   l2669
 	SUBQ $0x00000008, R10
-	JL   l2574
+	JL   l2673
 
-l2573:
-	NOP
+l2672:
 	VMULPD  Z0, Z0, Z1
-	VMOVUPD 4736(AX), Z2
+	VMOVUPD 6912(AX), Z2
 	VSUBPD  Z1, Z2, Z1
 	VMULPD  (R9), Z1, Z1
 	VMOVUPD Z1, (R8)
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2573
+	JGE     l2672
 
-l2574:
-	NOP
+l2673:
 	ADDQ      $0x00000008, R10
-	JZ        l2570
+	JZ        l2669
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -40478,51 +42060,46 @@ l2574:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VMULPD    Z0, Z0, Z0
-	VMOVUPD   4736(AX), Z2
+	VMOVUPD   6912(AX), Z2
 	VSUBPD    Z0, Z2, Z0
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2570:
-	NOP
+l2669:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2568
+	JGE  l2667
 
-l2569:
-	NOP
+l2668:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2567:
-	NOP
+l2666:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2575
+	JNE  l2674
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2577
+	JL   l2676
 
-l2576:
-	NOP
+l2675:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2580
+	JL           l2679
 
-l2579:
-	NOP
+l2678:
 	VMOVUPD (R9), Z1
 	VMULPD  (R9), Z1, Z1
 	VMOVUPD 64(R9), Z2
@@ -40531,13 +42108,13 @@ l2579:
 	VMULPD  128(R9), Z3, Z3
 	VMOVUPD 192(R9), Z4
 	VMULPD  192(R9), Z4, Z4
-	VMOVUPD 4736(AX), Z5
+	VMOVUPD 6912(AX), Z5
 	VSUBPD  Z1, Z5, Z1
-	VMOVUPD 4736(AX), Z5
+	VMOVUPD 6912(AX), Z5
 	VSUBPD  Z2, Z5, Z2
-	VMOVUPD 4736(AX), Z5
+	VMOVUPD 6912(AX), Z5
 	VSUBPD  Z3, Z5, Z3
-	VMOVUPD 4736(AX), Z5
+	VMOVUPD 6912(AX), Z5
 	VSUBPD  Z4, Z5, Z4
 	VMULPD  Z0, Z1, Z1
 	VMULPD  Z0, Z2, Z2
@@ -40550,32 +42127,29 @@ l2579:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2579
+	JGE     l2678
 
-l2580:
-	NOP
+l2679:
 	ADDQ $0x00000020, R10
-	JZ   l2578
+	JZ   l2677
 	SUBQ $0x00000008, R10
-	JL   l2582
+	JL   l2681
 
-l2581:
-	NOP
+l2680:
 	VMOVUPD (R9), Z1
 	VMULPD  (R9), Z1, Z1
-	VMOVUPD 4736(AX), Z2
+	VMOVUPD 6912(AX), Z2
 	VSUBPD  Z1, Z2, Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (R8)
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2581
+	JGE     l2680
 
-l2582:
-	NOP
+l2681:
 	ADDQ      $0x00000008, R10
-	JZ        l2578
+	JZ        l2677
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -40583,48 +42157,43 @@ l2582:
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
 	VMULPD    Z1, Z1, Z1
-	VMOVUPD   4736(AX), Z2
+	VMOVUPD   6912(AX), Z2
 	VSUBPD    Z1, Z2, Z1
 	VMULPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2578:
-	NOP
+l2677:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2576
+	JGE  l2675
 
-l2577:
-	NOP
+l2676:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2575:
-	NOP
+l2674:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2584
+	JL   l2683
 
-l2583:
-	NOP
+l2682:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2587
+	JL   l2686
 
-l2586:
-	NOP
+l2685:
 	VMOVUPD (R9), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD 64(R9), Z1
@@ -40633,13 +42202,13 @@ l2586:
 	VMULPD  128(R9), Z2, Z2
 	VMOVUPD 192(R9), Z3
 	VMULPD  192(R9), Z3, Z3
-	VMOVUPD 4736(AX), Z4
+	VMOVUPD 6912(AX), Z4
 	VSUBPD  Z0, Z4, Z0
-	VMOVUPD 4736(AX), Z4
+	VMOVUPD 6912(AX), Z4
 	VSUBPD  Z1, Z4, Z1
-	VMOVUPD 4736(AX), Z4
+	VMOVUPD 6912(AX), Z4
 	VSUBPD  Z2, Z4, Z2
-	VMOVUPD 4736(AX), Z4
+	VMOVUPD 6912(AX), Z4
 	VSUBPD  Z3, Z4, Z3
 	VMULPD  (R10), Z0, Z0
 	VMULPD  64(R10), Z1, Z1
@@ -40653,20 +42222,18 @@ l2586:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000020, R11
-	JGE     l2586
+	JGE     l2685
 
-l2587:
-	NOP
+l2686:
 	ADDQ $0x00000020, R11
-	JZ   l2585
+	JZ   l2684
 	SUBQ $0x00000008, R11
-	JL   l2589
+	JL   l2688
 
-l2588:
-	NOP
+l2687:
 	VMOVUPD (R9), Z0
 	VMULPD  (R9), Z0, Z0
-	VMOVUPD 4736(AX), Z1
+	VMOVUPD 6912(AX), Z1
 	VSUBPD  Z0, Z1, Z0
 	VMULPD  (R10), Z0, Z0
 	VMOVUPD Z0, (R8)
@@ -40674,12 +42241,11 @@ l2588:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000008, R11
-	JGE     l2588
+	JGE     l2687
 
-l2589:
-	NOP
+l2688:
 	ADDQ      $0x00000008, R11
-	JZ        l2585
+	JZ        l2684
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -40688,7 +42254,7 @@ l2589:
 	VMOVUPD.Z (R9), K1, Z0
 	VMOVUPD.Z (R10), K1, Z1
 	VMULPD    Z0, Z0, Z0
-	VMOVUPD   4736(AX), Z2
+	VMOVUPD   6912(AX), Z2
 	VSUBPD    Z0, Z2, Z0
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (R8)
@@ -40696,16 +42262,14 @@ l2589:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2585:
-	NOP
+l2684:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2583
+	JGE  l2682
 
-l2584:
-	NOP
+l2683:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -40716,34 +42280,32 @@ TEXT ·dsigmoidFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2590
+	JNE  l2689
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2592
+	JL   l2691
 
-l2591:
-	NOP
+l2690:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2595
+	JL           l2694
 
-l2594:
-	NOP
-	VMOVUPD 4736(AX), Z1
+l2693:
+	VMOVUPD 6912(AX), Z1
 	VSUBPD  Z0, Z1, Z1
-	VMOVUPD 4736(AX), Z2
+	VMOVUPD 6912(AX), Z2
 	VSUBPD  Z0, Z2, Z2
-	VMOVUPD 4736(AX), Z3
+	VMOVUPD 6912(AX), Z3
 	VSUBPD  Z0, Z3, Z3
-	VMOVUPD 4736(AX), Z4
+	VMOVUPD 6912(AX), Z4
 	VSUBPD  Z0, Z4, Z4
 	VMULPD  Z0, Z1, Z1
 	VMULPD  Z0, Z2, Z2
@@ -40760,18 +42322,16 @@ l2594:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2594
+	JGE     l2693
 
-l2595:
-	NOP
+l2694:
 	ADDQ $0x00000020, R10
-	JZ   l2593
+	JZ   l2692
 	SUBQ $0x00000008, R10
-	JL   l2597
+	JL   l2696
 
-l2596:
-	NOP
-	VMOVUPD 4736(AX), Z1
+l2695:
+	VMOVUPD 6912(AX), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMULPD  Z0, Z1, Z1
 	VMULPD  (R9), Z1, Z1
@@ -40779,19 +42339,18 @@ l2596:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2596
+	JGE     l2695
 
-l2597:
-	NOP
+l2696:
 	ADDQ      $0x00000008, R10
-	JZ        l2593
+	JZ        l2692
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
 	VMOVUPD   (R11)(R10*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
-	VMOVUPD   4736(AX), Z2
+	VMOVUPD   6912(AX), Z2
 	VSUBPD    Z0, Z2, Z2
 	VMULPD    Z0, Z2, Z0
 	VMULPD    Z1, Z0, Z0
@@ -40799,51 +42358,46 @@ l2597:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2593:
-	NOP
+l2692:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2591
+	JGE  l2690
 
-l2592:
-	NOP
+l2691:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2590:
-	NOP
+l2689:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2598
+	JNE  l2697
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2600
+	JL   l2699
 
-l2599:
-	NOP
+l2698:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2603
+	JL           l2702
 
-l2602:
-	NOP
-	VMOVUPD 4736(AX), Z1
+l2701:
+	VMOVUPD 6912(AX), Z1
 	VSUBPD  (R9), Z1, Z1
-	VMOVUPD 4736(AX), Z2
+	VMOVUPD 6912(AX), Z2
 	VSUBPD  64(R9), Z2, Z2
-	VMOVUPD 4736(AX), Z3
+	VMOVUPD 6912(AX), Z3
 	VSUBPD  128(R9), Z3, Z3
-	VMOVUPD 4736(AX), Z4
+	VMOVUPD 6912(AX), Z4
 	VSUBPD  192(R9), Z4, Z4
 	VMULPD  (R9), Z1, Z1
 	VMULPD  64(R9), Z2, Z2
@@ -40860,18 +42414,16 @@ l2602:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2602
+	JGE     l2701
 
-l2603:
-	NOP
+l2702:
 	ADDQ $0x00000020, R10
-	JZ   l2601
+	JZ   l2700
 	SUBQ $0x00000008, R10
-	JL   l2605
+	JL   l2704
 
-l2604:
-	NOP
-	VMOVUPD 4736(AX), Z1
+l2703:
+	VMOVUPD 6912(AX), Z1
 	VSUBPD  (R9), Z1, Z1
 	VMULPD  (R9), Z1, Z1
 	VMULPD  Z0, Z1, Z1
@@ -40879,19 +42431,18 @@ l2604:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2604
+	JGE     l2703
 
-l2605:
-	NOP
+l2704:
 	ADDQ      $0x00000008, R10
-	JZ        l2601
+	JZ        l2700
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
 	VMOVUPD   (R11)(R10*8), Z1
 	VPMOVQ2M  Z1, K1
 	VMOVUPD.Z (R9), K1, Z1
-	VMOVUPD   4736(AX), Z2
+	VMOVUPD   6912(AX), Z2
 	VSUBPD    Z1, Z2, Z2
 	VMULPD    Z1, Z2, Z1
 	VMULPD    Z0, Z1, Z0
@@ -40899,48 +42450,43 @@ l2605:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2601:
-	NOP
+l2700:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2599
+	JGE  l2698
 
-l2600:
-	NOP
+l2699:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2598:
-	NOP
+l2697:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2607
+	JL   l2706
 
-l2606:
-	NOP
+l2705:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2610
+	JL   l2709
 
-l2609:
-	NOP
-	VMOVUPD 4736(AX), Z0
+l2708:
+	VMOVUPD 6912(AX), Z0
 	VSUBPD  (R9), Z0, Z0
-	VMOVUPD 4736(AX), Z1
+	VMOVUPD 6912(AX), Z1
 	VSUBPD  64(R9), Z1, Z1
-	VMOVUPD 4736(AX), Z2
+	VMOVUPD 6912(AX), Z2
 	VSUBPD  128(R9), Z2, Z2
-	VMOVUPD 4736(AX), Z3
+	VMOVUPD 6912(AX), Z3
 	VSUBPD  192(R9), Z3, Z3
 	VMULPD  (R9), Z0, Z0
 	VMULPD  64(R9), Z1, Z1
@@ -40958,18 +42504,16 @@ l2609:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000020, R11
-	JGE     l2609
+	JGE     l2708
 
-l2610:
-	NOP
+l2709:
 	ADDQ $0x00000020, R11
-	JZ   l2608
+	JZ   l2707
 	SUBQ $0x00000008, R11
-	JL   l2612
+	JL   l2711
 
-l2611:
-	NOP
-	VMOVUPD 4736(AX), Z0
+l2710:
+	VMOVUPD 6912(AX), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMULPD  (R9), Z0, Z0
 	VMULPD  (R10), Z0, Z0
@@ -40978,12 +42522,11 @@ l2611:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000008, R11
-	JGE     l2611
+	JGE     l2710
 
-l2612:
-	NOP
+l2711:
 	ADDQ      $0x00000008, R11
-	JZ        l2608
+	JZ        l2707
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -40991,7 +42534,7 @@ l2612:
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R9), K1, Z0
 	VMOVUPD.Z (R10), K1, Z1
-	VMOVUPD   4736(AX), Z2
+	VMOVUPD   6912(AX), Z2
 	VSUBPD    Z0, Z2, Z2
 	VMULPD    Z0, Z2, Z0
 	VMULPD    Z1, Z0, Z0
@@ -41000,16 +42543,14 @@ l2612:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2608:
-	NOP
+l2707:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2606
+	JGE  l2705
 
-l2607:
-	NOP
+l2706:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -41020,27 +42561,25 @@ TEXT ·keepFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2613
+	JNE  l2712
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2615
+	JL   l2714
 
-l2614:
-	NOP
+l2713:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	VBROADCASTSD (DX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2618
+	JL           l2717
 
-l2617:
-	NOP
+l2716:
 	VMULPD    (R9), Z0, Z1
 	VMULPD    64(R9), Z0, Z2
 	VMULPD    128(R9), Z0, Z3
@@ -41060,17 +42599,15 @@ l2617:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2617
+	JGE       l2716
 
-l2618:
-	NOP
+l2717:
 	ADDQ $0x00000020, R10
-	JZ   l2616
+	JZ   l2715
 	SUBQ $0x00000008, R10
-	JL   l2620
+	JL   l2719
 
-l2619:
-	NOP
+l2718:
 	VMULPD    (R9), Z0, Z1
 	VCMPPD    $0x04, 128(AX), Z0, K1
 	VMOVUPD.Z Z1, K1, Z1
@@ -41078,12 +42615,11 @@ l2619:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2619
+	JGE       l2718
 
-l2620:
-	NOP
+l2719:
 	ADDQ      $0x00000008, R10
-	JZ        l2616
+	JZ        l2715
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -41097,44 +42633,39 @@ l2620:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2616:
-	NOP
+l2715:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2614
+	JGE  l2713
 
-l2615:
-	NOP
+l2714:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2613:
-	NOP
+l2712:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2621
+	JNE  l2720
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2623
+	JL   l2722
 
-l2622:
-	NOP
+l2721:
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	VBROADCASTSD (BX), Z0
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l2626
+	JL           l2725
 
-l2625:
-	NOP
+l2724:
 	VMOVUPD   (R9), Z1
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   64(R9), Z2
@@ -41162,17 +42693,15 @@ l2625:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2625
+	JGE       l2724
 
-l2626:
-	NOP
+l2725:
 	ADDQ $0x00000020, R10
-	JZ   l2624
+	JZ   l2723
 	SUBQ $0x00000008, R10
-	JL   l2628
+	JL   l2727
 
-l2627:
-	NOP
+l2726:
 	VMOVUPD   (R9), Z1
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   (R9), Z2
@@ -41182,12 +42711,11 @@ l2627:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l2627
+	JGE       l2726
 
-l2628:
-	NOP
+l2727:
 	ADDQ      $0x00000008, R10
-	JZ        l2624
+	JZ        l2723
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -41201,41 +42729,36 @@ l2628:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2624:
-	NOP
+l2723:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2622
+	JGE  l2721
 
-l2623:
-	NOP
+l2722:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2621:
-	NOP
+l2720:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2630
+	JL   l2729
 
-l2629:
-	NOP
+l2728:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l2633
+	JL   l2732
 
-l2632:
-	NOP
+l2731:
 	VMOVUPD   (R9), Z0
 	VMULPD    (R10), Z0, Z0
 	VMOVUPD   64(R9), Z1
@@ -41264,17 +42787,15 @@ l2632:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l2632
+	JGE       l2731
 
-l2633:
-	NOP
+l2732:
 	ADDQ $0x00000020, R11
-	JZ   l2631
+	JZ   l2730
 	SUBQ $0x00000008, R11
-	JL   l2635
+	JL   l2734
 
-l2634:
-	NOP
+l2733:
 	VMOVUPD   (R9), Z0
 	VMULPD    (R10), Z0, Z0
 	VMOVUPD   (R9), Z1
@@ -41285,12 +42806,11 @@ l2634:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l2634
+	JGE       l2733
 
-l2635:
-	NOP
+l2734:
 	ADDQ      $0x00000008, R11
-	JZ        l2631
+	JZ        l2730
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -41306,16 +42826,14 @@ l2635:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l2631:
-	NOP
+l2730:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2629
+	JGE  l2728
 
-l2630:
-	NOP
+l2729:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -41326,51 +42844,46 @@ TEXT ·copyFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2636
+	JNE  l2735
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2638
+	JL   l2737
 
-l2637:
-	NOP
+l2736:
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	VBROADCASTSD (CX), Z0
 	MOVQ         DX, DI
 	SUBQ         $0x00000020, DI
-	JL           l2641
+	JL           l2740
 
-l2640:
-	NOP
+l2739:
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z0, 64(SI)
 	VMOVUPD Z0, 128(SI)
 	VMOVUPD Z0, 192(SI)
 	ADDQ    $0x00000100, SI
 	SUBQ    $0x00000020, DI
-	JGE     l2640
+	JGE     l2739
 
-l2641:
-	NOP
+l2740:
 	ADDQ $0x00000020, DI
-	JZ   l2639
+	JZ   l2738
 	SUBQ $0x00000008, DI
-	JL   l2643
+	JL   l2742
 
-l2642:
-	NOP
+l2741:
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x00000008, DI
-	JGE     l2642
+	JGE     l2741
 
-l2643:
-	NOP
+l2742:
 	ADDQ     $0x00000008, DI
-	JZ       l2639
+	JZ       l2738
 	NEGQ     DI
 	ANDQ     $0x00000007, DI
 	LEAQ     masks<>+0(SB), R8
@@ -41379,38 +42892,33 @@ l2643:
 	VMOVUPD  Z0, K1, (SI)
 	ADDQ     $0x00000040, SI
 
-l2639:
-	NOP
+l2738:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l2637
+	JGE  l2736
 
-l2638:
-	NOP
+l2737:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2636:
-	NOP
+l2735:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2645
+	JL   l2744
 
-l2644:
-	NOP
+l2743:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l2648
+	JL   l2747
 
-l2647:
-	NOP
+l2746:
 	VMOVUPD (DI), Z0
 	VMOVUPD 64(DI), Z1
 	VMOVUPD 128(DI), Z2
@@ -41422,28 +42930,25 @@ l2647:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000020, R8
-	JGE     l2647
+	JGE     l2746
 
-l2648:
-	NOP
+l2747:
 	ADDQ $0x00000020, R8
-	JZ   l2646
+	JZ   l2745
 	SUBQ $0x00000008, R8
-	JL   l2650
+	JL   l2749
 
-l2649:
-	NOP
+l2748:
 	VMOVUPD (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000008, R8
-	JGE     l2649
+	JGE     l2748
 
-l2650:
-	NOP
+l2749:
 	ADDQ      $0x00000008, R8
-	JZ        l2646
+	JZ        l2745
 	NEGQ      R8
 	ANDQ      $0x00000007, R8
 	LEAQ      masks<>+0(SB), R9
@@ -41454,15 +42959,13 @@ l2650:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l2646:
-	NOP
+l2745:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l2644
+	JGE  l2743
 
-l2645:
-	NOP
+l2744:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -41477,26 +42980,24 @@ TEXT ·absFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2652
+	JL   l2751
 
-l2651:
-	NOP
+l2750:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l2655
+	JL   l2754
 
-l2654:
-	NOP
+l2753:
 	VMOVUPD (R8), Z0
-	VANDPD  4864(AX), Z0, Z0
+	VANDPD  7040(AX), Z0, Z0
 	VMOVUPD 64(R8), Z1
-	VANDPD  4864(AX), Z1, Z1
+	VANDPD  7040(AX), Z1, Z1
 	VMOVUPD 128(R8), Z2
-	VANDPD  4864(AX), Z2, Z2
+	VANDPD  7040(AX), Z2, Z2
 	VMOVUPD 192(R8), Z3
-	VANDPD  4864(AX), Z3, Z3
+	VANDPD  7040(AX), Z3, Z3
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
@@ -41504,49 +43005,44 @@ l2654:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2654
+	JGE     l2753
 
-l2655:
-	NOP
+l2754:
 	ADDQ $0x00000020, R9
-	JZ   l2653
+	JZ   l2752
 	SUBQ $0x00000008, R9
-	JL   l2657
+	JL   l2756
 
-l2656:
-	NOP
+l2755:
 	VMOVUPD (R8), Z0
-	VANDPD  4864(AX), Z0, Z0
+	VANDPD  7040(AX), Z0, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2656
+	JGE     l2755
 
-l2657:
-	NOP
+l2756:
 	ADDQ      $0x00000008, R9
-	JZ        l2653
+	JZ        l2752
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
 	VMOVUPD   (R10)(R9*8), Z0
 	VPMOVQ2M  Z0, K1
 	VMOVUPD.Z (R8), K1, Z0
-	VANDPD    4864(AX), Z0, Z0
+	VANDPD    7040(AX), Z0, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2653:
-	NOP
+l2752:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2651
+	JGE  l2750
 
-l2652:
-	NOP
+l2751:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -41561,18 +43057,16 @@ TEXT ·sqrtFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), DX
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2659
+	JL   l2758
 
-l2658:
-	NOP
+l2757:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l2662
+	JL   l2761
 
-l2661:
-	NOP
+l2760:
 	VSQRTPD (DI), Z0
 	VSQRTPD 64(DI), Z1
 	VSQRTPD 128(DI), Z2
@@ -41584,28 +43078,25 @@ l2661:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000020, R8
-	JGE     l2661
+	JGE     l2760
 
-l2662:
-	NOP
+l2761:
 	ADDQ $0x00000020, R8
-	JZ   l2660
+	JZ   l2759
 	SUBQ $0x00000008, R8
-	JL   l2664
+	JL   l2763
 
-l2663:
-	NOP
+l2762:
 	VSQRTPD (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000008, R8
-	JGE     l2663
+	JGE     l2762
 
-l2664:
-	NOP
+l2763:
 	ADDQ      $0x00000008, R8
-	JZ        l2660
+	JZ        l2759
 	NEGQ      R8
 	ANDQ      $0x00000007, R8
 	LEAQ      masks<>+0(SB), R9
@@ -41617,15 +43108,13 @@ l2664:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l2660:
-	NOP
+l2759:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l2658
+	JGE  l2757
 
-l2659:
-	NOP
+l2758:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -41640,50 +43129,48 @@ TEXT ·signFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2666
+	JL   l2765
 
-l2665:
-	NOP
+l2764:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l2669
+	JL   l2768
 
-l2668:
-	NOP
+l2767:
 	VMOVUPD (R8), Z0
 	VCMPPD  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
-	VMOVUPD 4736(AX), K1, Z0
+	VMOVUPD 6912(AX), K1, Z0
 	VMOVUPD 64(R8), Z1
 	VCMPPD  $0x0e, 128(AX), Z1, K1
 	VMOVUPD 64(R8), Z1
-	VMOVUPD 4736(AX), K1, Z1
+	VMOVUPD 6912(AX), K1, Z1
 	VMOVUPD 128(R8), Z2
 	VCMPPD  $0x0e, 128(AX), Z2, K1
 	VMOVUPD 128(R8), Z2
-	VMOVUPD 4736(AX), K1, Z2
+	VMOVUPD 6912(AX), K1, Z2
 	VMOVUPD 192(R8), Z3
 	VCMPPD  $0x0e, 128(AX), Z3, K1
 	VMOVUPD 192(R8), Z3
-	VMOVUPD 4736(AX), K1, Z3
+	VMOVUPD 6912(AX), K1, Z3
 	VMOVUPD (R8), Z4
 	VCMPPD  $0x01, 128(AX), Z4, K1
 	VMOVUPD Z0, Z0
-	VMOVUPD 4992(AX), K1, Z0
+	VMOVUPD 7168(AX), K1, Z0
 	VMOVUPD 64(R8), Z4
 	VCMPPD  $0x01, 128(AX), Z4, K1
 	VMOVUPD Z1, Z1
-	VMOVUPD 4992(AX), K1, Z1
+	VMOVUPD 7168(AX), K1, Z1
 	VMOVUPD 128(R8), Z4
 	VCMPPD  $0x01, 128(AX), Z4, K1
 	VMOVUPD Z2, Z2
-	VMOVUPD 4992(AX), K1, Z2
+	VMOVUPD 7168(AX), K1, Z2
 	VMOVUPD 192(R8), Z4
 	VCMPPD  $0x01, 128(AX), Z4, K1
 	VMOVUPD Z3, Z3
-	VMOVUPD 4992(AX), K1, Z3
+	VMOVUPD 7168(AX), K1, Z3
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
@@ -41691,35 +43178,32 @@ l2668:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2668
+	JGE     l2767
 
-l2669:
-	NOP
+l2768:
 	ADDQ $0x00000020, R9
-	JZ   l2667
+	JZ   l2766
 	SUBQ $0x00000008, R9
-	JL   l2671
+	JL   l2770
 
-l2670:
-	NOP
+l2769:
 	VMOVUPD (R8), Z0
 	VCMPPD  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
-	VMOVUPD 4736(AX), K1, Z0
+	VMOVUPD 6912(AX), K1, Z0
 	VMOVUPD (R8), Z1
 	VCMPPD  $0x01, 128(AX), Z1, K1
 	VMOVUPD Z0, Z0
-	VMOVUPD 4992(AX), K1, Z0
+	VMOVUPD 7168(AX), K1, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2670
+	JGE     l2769
 
-l2671:
-	NOP
+l2770:
 	ADDQ      $0x00000008, R9
-	JZ        l2667
+	JZ        l2766
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -41728,23 +43212,21 @@ l2671:
 	VMOVUPD.Z (R8), K1, Z0
 	VCMPPD    $0x0e, 128(AX), Z0, K2
 	VMOVUPD   Z0, Z1
-	VMOVUPD   4736(AX), K2, Z1
+	VMOVUPD   6912(AX), K2, Z1
 	VCMPPD    $0x01, 128(AX), Z0, K2
 	VMOVUPD   Z1, Z0
-	VMOVUPD   4992(AX), K2, Z0
+	VMOVUPD   7168(AX), K2, Z0
 	VMOVUPD   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2667:
-	NOP
+l2766:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2665
+	JGE  l2764
 
-l2666:
-	NOP
+l2765:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -41759,98 +43241,96 @@ TEXT ·expFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2673
+	JL   l2772
 
-l2672:
-	NOP
+l2771:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l2676
+	JL   l2775
 
-l2675:
-	NOP
-	VMOVUPD     5120(AX), Z0
+l2774:
+	VMOVUPD     7296(AX), Z0
 	VMAXPD      (R8), Z0, Z0
-	VMOVUPD     5120(AX), Z1
+	VMOVUPD     7296(AX), Z1
 	VMAXPD      64(R8), Z1, Z1
-	VMOVUPD     5120(AX), Z2
+	VMOVUPD     7296(AX), Z2
 	VMAXPD      128(R8), Z2, Z2
-	VMOVUPD     5120(AX), Z3
+	VMOVUPD     7296(AX), Z3
 	VMAXPD      192(R8), Z3, Z3
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z0, Z4, Z0
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z1, Z4, Z1
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z2, Z4, Z2
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z3, Z4, Z3
-	VMOVUPD     5376(AX), Z4
-	VFMADD213PD 5504(AX), Z0, Z4
-	VMOVUPD     5376(AX), Z5
-	VFMADD213PD 5504(AX), Z1, Z5
-	VMOVUPD     5376(AX), Z6
-	VFMADD213PD 5504(AX), Z2, Z6
-	VMOVUPD     5376(AX), Z7
-	VFMADD213PD 5504(AX), Z3, Z7
-	VSUBPD      5504(AX), Z4, Z8
-	VSUBPD      5504(AX), Z5, Z9
-	VSUBPD      5504(AX), Z6, Z10
-	VSUBPD      5504(AX), Z7, Z11
-	VMOVUPD     5760(AX), Z12
+	VMOVUPD     7552(AX), Z4
+	VFMADD213PD 7680(AX), Z0, Z4
+	VMOVUPD     7552(AX), Z5
+	VFMADD213PD 7680(AX), Z1, Z5
+	VMOVUPD     7552(AX), Z6
+	VFMADD213PD 7680(AX), Z2, Z6
+	VMOVUPD     7552(AX), Z7
+	VFMADD213PD 7680(AX), Z3, Z7
+	VSUBPD      7680(AX), Z4, Z8
+	VSUBPD      7680(AX), Z5, Z9
+	VSUBPD      7680(AX), Z6, Z10
+	VSUBPD      7680(AX), Z7, Z11
+	VMOVUPD     7936(AX), Z12
 	VFMADD213PD Z0, Z8, Z12
-	VMOVUPD     5760(AX), Z0
+	VMOVUPD     7936(AX), Z0
 	VFMADD213PD Z1, Z9, Z0
-	VMOVUPD     5760(AX), Z1
+	VMOVUPD     7936(AX), Z1
 	VFMADD213PD Z2, Z10, Z1
-	VMOVUPD     5760(AX), Z2
+	VMOVUPD     7936(AX), Z2
 	VFMADD213PD Z3, Z11, Z2
-	VMOVUPD     5632(AX), Z3
+	VMOVUPD     7808(AX), Z3
 	VFMADD213PD Z12, Z8, Z3
-	VMOVUPD     5632(AX), Z8
+	VMOVUPD     7808(AX), Z8
 	VFMADD213PD Z0, Z9, Z8
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z1, Z10, Z0
-	VMOVUPD     5632(AX), Z1
+	VMOVUPD     7808(AX), Z1
 	VFMADD213PD Z2, Z11, Z1
 	VMULPD      Z3, Z3, Z2
 	VMULPD      Z8, Z8, Z9
 	VMULPD      Z0, Z0, Z10
 	VMULPD      Z1, Z1, Z11
-	VMOVUPD     5888(AX), Z12
-	VFMADD213PD 6016(AX), Z2, Z12
-	VMOVUPD     5888(AX), Z13
-	VFMADD213PD 6016(AX), Z9, Z13
-	VMOVUPD     5888(AX), Z14
-	VFMADD213PD 6016(AX), Z10, Z14
-	VMOVUPD     5888(AX), Z15
-	VFMADD213PD 6016(AX), Z11, Z15
-	VFMADD213PD 6144(AX), Z2, Z12
-	VFMADD213PD 6144(AX), Z9, Z13
-	VFMADD213PD 6144(AX), Z10, Z14
-	VFMADD213PD 6144(AX), Z11, Z15
+	VMOVUPD     8064(AX), Z12
+	VFMADD213PD 8192(AX), Z2, Z12
+	VMOVUPD     8064(AX), Z13
+	VFMADD213PD 8192(AX), Z9, Z13
+	VMOVUPD     8064(AX), Z14
+	VFMADD213PD 8192(AX), Z10, Z14
+	VMOVUPD     8064(AX), Z15
+	VFMADD213PD 8192(AX), Z11, Z15
+	VFMADD213PD 8320(AX), Z2, Z12
+	VFMADD213PD 8320(AX), Z9, Z13
+	VFMADD213PD 8320(AX), Z10, Z14
+	VFMADD213PD 8320(AX), Z11, Z15
 	VMULPD      Z3, Z12, Z3
 	VMULPD      Z8, Z13, Z8
 	VMULPD      Z0, Z14, Z0
 	VMULPD      Z1, Z15, Z1
-	VMOVUPD     6272(AX), Z12
-	VFMADD213PD 6400(AX), Z2, Z12
-	VMOVUPD     6272(AX), Z13
-	VFMADD213PD 6400(AX), Z9, Z13
-	VMOVUPD     6272(AX), Z14
-	VFMADD213PD 6400(AX), Z10, Z14
-	VMOVUPD     6272(AX), Z15
-	VFMADD213PD 6400(AX), Z11, Z15
-	VFMADD213PD 6528(AX), Z2, Z12
-	VFMADD213PD 6528(AX), Z9, Z13
-	VFMADD213PD 6528(AX), Z10, Z14
-	VFMADD213PD 6528(AX), Z11, Z15
-	VFMADD213PD 4736(AX), Z2, Z12
-	VFMADD213PD 4736(AX), Z9, Z13
-	VFMADD213PD 4736(AX), Z10, Z14
-	VFMADD213PD 4736(AX), Z11, Z15
+	VMOVUPD     8448(AX), Z12
+	VFMADD213PD 8576(AX), Z2, Z12
+	VMOVUPD     8448(AX), Z13
+	VFMADD213PD 8576(AX), Z9, Z13
+	VMOVUPD     8448(AX), Z14
+	VFMADD213PD 8576(AX), Z10, Z14
+	VMOVUPD     8448(AX), Z15
+	VFMADD213PD 8576(AX), Z11, Z15
+	VFMADD213PD 8704(AX), Z2, Z12
+	VFMADD213PD 8704(AX), Z9, Z13
+	VFMADD213PD 8704(AX), Z10, Z14
+	VFMADD213PD 8704(AX), Z11, Z15
+	VFMADD213PD 6912(AX), Z2, Z12
+	VFMADD213PD 6912(AX), Z9, Z13
+	VFMADD213PD 6912(AX), Z10, Z14
+	VFMADD213PD 6912(AX), Z11, Z15
 	VADDPD      Z3, Z3, Z2
 	VADDPD      Z8, Z8, Z9
 	VADDPD      Z0, Z0, Z10
@@ -41863,22 +43343,22 @@ l2675:
 	VDIVPD      Z8, Z9, Z3
 	VDIVPD      Z0, Z10, Z0
 	VDIVPD      Z1, Z11, Z1
-	VSUBPD      5504(AX), Z4, Z8
-	VSUBPD      5504(AX), Z5, Z9
-	VSUBPD      5504(AX), Z6, Z10
-	VSUBPD      5504(AX), Z7, Z11
-	VMOVUPD     6144(AX), Z12
-	VFMADD213PD 5504(AX), Z8, Z12
-	VMOVUPD     6144(AX), Z8
-	VFMADD213PD 5504(AX), Z9, Z8
-	VMOVUPD     6144(AX), Z9
-	VFMADD213PD 5504(AX), Z10, Z9
-	VMOVUPD     6144(AX), Z10
-	VFMADD213PD 5504(AX), Z11, Z10
-	VSUBPD      5504(AX), Z12, Z11
-	VSUBPD      5504(AX), Z8, Z13
-	VSUBPD      5504(AX), Z9, Z14
-	VSUBPD      5504(AX), Z10, Z15
+	VSUBPD      7680(AX), Z4, Z8
+	VSUBPD      7680(AX), Z5, Z9
+	VSUBPD      7680(AX), Z6, Z10
+	VSUBPD      7680(AX), Z7, Z11
+	VMOVUPD     8320(AX), Z12
+	VFMADD213PD 7680(AX), Z8, Z12
+	VMOVUPD     8320(AX), Z8
+	VFMADD213PD 7680(AX), Z9, Z8
+	VMOVUPD     8320(AX), Z9
+	VFMADD213PD 7680(AX), Z10, Z9
+	VMOVUPD     8320(AX), Z10
+	VFMADD213PD 7680(AX), Z11, Z10
+	VSUBPD      7680(AX), Z12, Z11
+	VSUBPD      7680(AX), Z8, Z13
+	VSUBPD      7680(AX), Z9, Z14
+	VSUBPD      7680(AX), Z10, Z15
 	VSUBPD      Z11, Z4, Z4
 	VSUBPD      Z13, Z5, Z5
 	VSUBPD      Z14, Z6, Z6
@@ -41906,44 +43386,42 @@ l2675:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2675
+	JGE         l2774
 
-l2676:
-	NOP
+l2775:
 	ADDQ $0x00000020, R9
-	JZ   l2674
+	JZ   l2773
 	SUBQ $0x00000008, R9
-	JL   l2678
+	JL   l2777
 
-l2677:
-	NOP
-	VMOVUPD     5120(AX), Z0
+l2776:
+	VMOVUPD     7296(AX), Z0
 	VMAXPD      (R8), Z0, Z0
-	VMOVUPD     5248(AX), Z1
+	VMOVUPD     7424(AX), Z1
 	VMINPD      Z0, Z1, Z0
-	VMOVUPD     5376(AX), Z1
-	VFMADD213PD 5504(AX), Z0, Z1
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     5760(AX), Z3
+	VMOVUPD     7552(AX), Z1
+	VFMADD213PD 7680(AX), Z0, Z1
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     7936(AX), Z3
 	VFMADD213PD Z0, Z2, Z3
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z3, Z2, Z0
 	VMULPD      Z0, Z0, Z2
-	VMOVUPD     5888(AX), Z3
-	VFMADD213PD 6016(AX), Z2, Z3
-	VFMADD213PD 6144(AX), Z2, Z3
+	VMOVUPD     8064(AX), Z3
+	VFMADD213PD 8192(AX), Z2, Z3
+	VFMADD213PD 8320(AX), Z2, Z3
 	VMULPD      Z0, Z3, Z0
-	VMOVUPD     6272(AX), Z3
-	VFMADD213PD 6400(AX), Z2, Z3
-	VFMADD213PD 6528(AX), Z2, Z3
-	VFMADD213PD 4736(AX), Z2, Z3
+	VMOVUPD     8448(AX), Z3
+	VFMADD213PD 8576(AX), Z2, Z3
+	VFMADD213PD 8704(AX), Z2, Z3
+	VFMADD213PD 6912(AX), Z2, Z3
 	VADDPD      Z0, Z0, Z2
 	VSUBPD      Z0, Z3, Z0
 	VDIVPD      Z0, Z2, Z0
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     6144(AX), Z3
-	VFMADD213PD 5504(AX), Z2, Z3
-	VSUBPD      5504(AX), Z3, Z2
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     8320(AX), Z3
+	VFMADD213PD 7680(AX), Z2, Z3
+	VSUBPD      7680(AX), Z3, Z2
 	VSUBPD      Z2, Z1, Z1
 	VPSLLQ      $0x34, Z1, Z1
 	VPSLLQ      $0x34, Z3, Z2
@@ -41953,45 +43431,44 @@ l2677:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2677
+	JGE         l2776
 
-l2678:
-	NOP
+l2777:
 	ADDQ        $0x00000008, R9
-	JZ          l2674
+	JZ          l2773
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     (R10)(R9*8), Z0
 	VPMOVQ2M    Z0, K1
 	VMOVUPD.Z   (R8), K1, Z0
-	VMOVUPD     5120(AX), Z1
+	VMOVUPD     7296(AX), Z1
 	VMAXPD      Z0, Z1, Z0
-	VMOVUPD     5248(AX), Z1
+	VMOVUPD     7424(AX), Z1
 	VMINPD      Z0, Z1, Z0
-	VMOVUPD     5376(AX), Z1
-	VFMADD213PD 5504(AX), Z0, Z1
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     5760(AX), Z3
+	VMOVUPD     7552(AX), Z1
+	VFMADD213PD 7680(AX), Z0, Z1
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     7936(AX), Z3
 	VFMADD213PD Z0, Z2, Z3
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z3, Z2, Z0
 	VMULPD      Z0, Z0, Z2
-	VMOVUPD     5888(AX), Z3
-	VFMADD213PD 6016(AX), Z2, Z3
-	VFMADD213PD 6144(AX), Z2, Z3
+	VMOVUPD     8064(AX), Z3
+	VFMADD213PD 8192(AX), Z2, Z3
+	VFMADD213PD 8320(AX), Z2, Z3
 	VMULPD      Z0, Z3, Z0
-	VMOVUPD     6272(AX), Z3
-	VFMADD213PD 6400(AX), Z2, Z3
-	VFMADD213PD 6528(AX), Z2, Z3
-	VFMADD213PD 4736(AX), Z2, Z3
+	VMOVUPD     8448(AX), Z3
+	VFMADD213PD 8576(AX), Z2, Z3
+	VFMADD213PD 8704(AX), Z2, Z3
+	VFMADD213PD 6912(AX), Z2, Z3
 	VADDPD      Z0, Z0, Z2
 	VSUBPD      Z0, Z3, Z0
 	VDIVPD      Z0, Z2, Z0
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     6144(AX), Z3
-	VFMADD213PD 5504(AX), Z2, Z3
-	VSUBPD      5504(AX), Z3, Z2
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     8320(AX), Z3
+	VFMADD213PD 7680(AX), Z2, Z3
+	VSUBPD      7680(AX), Z3, Z2
 	VSUBPD      Z2, Z1, Z1
 	VPSLLQ      $0x34, Z1, Z1
 	VPSLLQ      $0x34, Z3, Z2
@@ -42001,15 +43478,13 @@ l2678:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2674:
-	NOP
+l2773:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2672
+	JGE  l2771
 
-l2673:
-	NOP
+l2772:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -42024,98 +43499,96 @@ TEXT ·expm1Float64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2680
+	JL   l2779
 
-l2679:
-	NOP
+l2778:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l2683
+	JL   l2782
 
-l2682:
-	NOP
-	VMOVUPD     6656(AX), Z0
+l2781:
+	VMOVUPD     8832(AX), Z0
 	VMAXPD      (R8), Z0, Z0
-	VMOVUPD     6656(AX), Z1
+	VMOVUPD     8832(AX), Z1
 	VMAXPD      64(R8), Z1, Z1
-	VMOVUPD     6656(AX), Z2
+	VMOVUPD     8832(AX), Z2
 	VMAXPD      128(R8), Z2, Z2
-	VMOVUPD     6656(AX), Z3
+	VMOVUPD     8832(AX), Z3
 	VMAXPD      192(R8), Z3, Z3
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z0, Z4, Z0
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z1, Z4, Z1
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z2, Z4, Z2
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z3, Z4, Z3
-	VMOVUPD     5376(AX), Z4
-	VFMADD213PD 5504(AX), Z0, Z4
-	VMOVUPD     5376(AX), Z5
-	VFMADD213PD 5504(AX), Z1, Z5
-	VMOVUPD     5376(AX), Z6
-	VFMADD213PD 5504(AX), Z2, Z6
-	VMOVUPD     5376(AX), Z7
-	VFMADD213PD 5504(AX), Z3, Z7
-	VSUBPD      5504(AX), Z4, Z8
-	VSUBPD      5504(AX), Z5, Z9
-	VSUBPD      5504(AX), Z6, Z10
-	VSUBPD      5504(AX), Z7, Z11
-	VMOVUPD     5760(AX), Z12
+	VMOVUPD     7552(AX), Z4
+	VFMADD213PD 7680(AX), Z0, Z4
+	VMOVUPD     7552(AX), Z5
+	VFMADD213PD 7680(AX), Z1, Z5
+	VMOVUPD     7552(AX), Z6
+	VFMADD213PD 7680(AX), Z2, Z6
+	VMOVUPD     7552(AX), Z7
+	VFMADD213PD 7680(AX), Z3, Z7
+	VSUBPD      7680(AX), Z4, Z8
+	VSUBPD      7680(AX), Z5, Z9
+	VSUBPD      7680(AX), Z6, Z10
+	VSUBPD      7680(AX), Z7, Z11
+	VMOVUPD     7936(AX), Z12
 	VFMADD213PD Z0, Z8, Z12
-	VMOVUPD     5760(AX), Z0
+	VMOVUPD     7936(AX), Z0
 	VFMADD213PD Z1, Z9, Z0
-	VMOVUPD     5760(AX), Z1
+	VMOVUPD     7936(AX), Z1
 	VFMADD213PD Z2, Z10, Z1
-	VMOVUPD     5760(AX), Z2
+	VMOVUPD     7936(AX), Z2
 	VFMADD213PD Z3, Z11, Z2
-	VMOVUPD     5632(AX), Z3
+	VMOVUPD     7808(AX), Z3
 	VFMADD213PD Z12, Z8, Z3
-	VMOVUPD     5632(AX), Z8
+	VMOVUPD     7808(AX), Z8
 	VFMADD213PD Z0, Z9, Z8
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z1, Z10, Z0
-	VMOVUPD     5632(AX), Z1
+	VMOVUPD     7808(AX), Z1
 	VFMADD213PD Z2, Z11, Z1
 	VMULPD      Z3, Z3, Z2
 	VMULPD      Z8, Z8, Z9
 	VMULPD      Z0, Z0, Z10
 	VMULPD      Z1, Z1, Z11
-	VMOVUPD     5888(AX), Z12
-	VFMADD213PD 6016(AX), Z2, Z12
-	VMOVUPD     5888(AX), Z13
-	VFMADD213PD 6016(AX), Z9, Z13
-	VMOVUPD     5888(AX), Z14
-	VFMADD213PD 6016(AX), Z10, Z14
-	VMOVUPD     5888(AX), Z15
-	VFMADD213PD 6016(AX), Z11, Z15
-	VFMADD213PD 6144(AX), Z2, Z12
-	VFMADD213PD 6144(AX), Z9, Z13
-	VFMADD213PD 6144(AX), Z10, Z14
-	VFMADD213PD 6144(AX), Z11, Z15
+	VMOVUPD     8064(AX), Z12
+	VFMADD213PD 8192(AX), Z2, Z12
+	VMOVUPD     8064(AX), Z13
+	VFMADD213PD 8192(AX), Z9, Z13
+	VMOVUPD     8064(AX), Z14
+	VFMADD213PD 8192(AX), Z10, Z14
+	VMOVUPD     8064(AX), Z15
+	VFMADD213PD 8192(AX), Z11, Z15
+	VFMADD213PD 8320(AX), Z2, Z12
+	VFMADD213PD 8320(AX), Z9, Z13
+	VFMADD213PD 8320(AX), Z10, Z14
+	VFMADD213PD 8320(AX), Z11, Z15
 	VMULPD      Z3, Z12, Z3
 	VMULPD      Z8, Z13, Z8
 	VMULPD      Z0, Z14, Z0
 	VMULPD      Z1, Z15, Z1
-	VMOVUPD     6272(AX), Z12
-	VFMADD213PD 6400(AX), Z2, Z12
-	VMOVUPD     6272(AX), Z13
-	VFMADD213PD 6400(AX), Z9, Z13
-	VMOVUPD     6272(AX), Z14
-	VFMADD213PD 6400(AX), Z10, Z14
-	VMOVUPD     6272(AX), Z15
-	VFMADD213PD 6400(AX), Z11, Z15
-	VFMADD213PD 6528(AX), Z2, Z12
-	VFMADD213PD 6528(AX), Z9, Z13
-	VFMADD213PD 6528(AX), Z10, Z14
-	VFMADD213PD 6528(AX), Z11, Z15
-	VFMADD213PD 4736(AX), Z2, Z12
-	VFMADD213PD 4736(AX), Z9, Z13
-	VFMADD213PD 4736(AX), Z10, Z14
-	VFMADD213PD 4736(AX), Z11, Z15
+	VMOVUPD     8448(AX), Z12
+	VFMADD213PD 8576(AX), Z2, Z12
+	VMOVUPD     8448(AX), Z13
+	VFMADD213PD 8576(AX), Z9, Z13
+	VMOVUPD     8448(AX), Z14
+	VFMADD213PD 8576(AX), Z10, Z14
+	VMOVUPD     8448(AX), Z15
+	VFMADD213PD 8576(AX), Z11, Z15
+	VFMADD213PD 8704(AX), Z2, Z12
+	VFMADD213PD 8704(AX), Z9, Z13
+	VFMADD213PD 8704(AX), Z10, Z14
+	VFMADD213PD 8704(AX), Z11, Z15
+	VFMADD213PD 6912(AX), Z2, Z12
+	VFMADD213PD 6912(AX), Z9, Z13
+	VFMADD213PD 6912(AX), Z10, Z14
+	VFMADD213PD 6912(AX), Z11, Z15
 	VADDPD      Z3, Z3, Z2
 	VADDPD      Z8, Z8, Z9
 	VADDPD      Z0, Z0, Z10
@@ -42128,18 +43601,18 @@ l2682:
 	VDIVPD      Z8, Z9, Z3
 	VDIVPD      Z0, Z10, Z0
 	VDIVPD      Z1, Z11, Z1
-	VSUBPD      4736(AX), Z4, Z4
-	VSUBPD      4736(AX), Z5, Z5
-	VSUBPD      4736(AX), Z6, Z6
-	VSUBPD      4736(AX), Z7, Z7
+	VSUBPD      6912(AX), Z4, Z4
+	VSUBPD      6912(AX), Z5, Z5
+	VSUBPD      6912(AX), Z6, Z6
+	VSUBPD      6912(AX), Z7, Z7
 	VPSLLQ      $0x34, Z4, Z4
 	VPSLLQ      $0x34, Z5, Z5
 	VPSLLQ      $0x34, Z6, Z6
 	VPSLLQ      $0x34, Z7, Z7
-	VSUBPD      6144(AX), Z4, Z8
-	VSUBPD      6144(AX), Z5, Z9
-	VSUBPD      6144(AX), Z6, Z10
-	VSUBPD      6144(AX), Z7, Z11
+	VSUBPD      8320(AX), Z4, Z8
+	VSUBPD      8320(AX), Z5, Z9
+	VSUBPD      8320(AX), Z6, Z10
+	VSUBPD      8320(AX), Z7, Z11
 	VFMADD213PD Z8, Z4, Z2
 	VFMADD213PD Z9, Z5, Z3
 	VFMADD213PD Z10, Z6, Z0
@@ -42155,102 +43628,97 @@ l2682:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2682
+	JGE         l2781
 
-l2683:
-	NOP
+l2782:
 	ADDQ $0x00000020, R9
-	JZ   l2681
+	JZ   l2780
 	SUBQ $0x00000008, R9
-	JL   l2685
+	JL   l2784
 
-l2684:
-	NOP
-	VMOVUPD     6656(AX), Z0
+l2783:
+	VMOVUPD     8832(AX), Z0
 	VMAXPD      (R8), Z0, Z0
-	VMOVUPD     5248(AX), Z1
+	VMOVUPD     7424(AX), Z1
 	VMINPD      Z0, Z1, Z0
-	VMOVUPD     5376(AX), Z1
-	VFMADD213PD 5504(AX), Z0, Z1
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     5760(AX), Z3
+	VMOVUPD     7552(AX), Z1
+	VFMADD213PD 7680(AX), Z0, Z1
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     7936(AX), Z3
 	VFMADD213PD Z0, Z2, Z3
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z3, Z2, Z0
 	VMULPD      Z0, Z0, Z2
-	VMOVUPD     5888(AX), Z3
-	VFMADD213PD 6016(AX), Z2, Z3
-	VFMADD213PD 6144(AX), Z2, Z3
+	VMOVUPD     8064(AX), Z3
+	VFMADD213PD 8192(AX), Z2, Z3
+	VFMADD213PD 8320(AX), Z2, Z3
 	VMULPD      Z0, Z3, Z0
-	VMOVUPD     6272(AX), Z3
-	VFMADD213PD 6400(AX), Z2, Z3
-	VFMADD213PD 6528(AX), Z2, Z3
-	VFMADD213PD 4736(AX), Z2, Z3
+	VMOVUPD     8448(AX), Z3
+	VFMADD213PD 8576(AX), Z2, Z3
+	VFMADD213PD 8704(AX), Z2, Z3
+	VFMADD213PD 6912(AX), Z2, Z3
 	VADDPD      Z0, Z0, Z2
 	VSUBPD      Z0, Z3, Z0
 	VDIVPD      Z0, Z2, Z0
-	VSUBPD      4736(AX), Z1, Z1
+	VSUBPD      6912(AX), Z1, Z1
 	VPSLLQ      $0x34, Z1, Z1
-	VSUBPD      6144(AX), Z1, Z2
+	VSUBPD      8320(AX), Z1, Z2
 	VFMADD213PD Z2, Z1, Z0
 	VADDPD      Z0, Z0, Z0
 	VMOVUPD     Z0, (DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2684
+	JGE         l2783
 
-l2685:
-	NOP
+l2784:
 	ADDQ        $0x00000008, R9
-	JZ          l2681
+	JZ          l2780
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     (R10)(R9*8), Z0
 	VPMOVQ2M    Z0, K1
 	VMOVUPD.Z   (R8), K1, Z0
-	VMOVUPD     6656(AX), Z1
+	VMOVUPD     8832(AX), Z1
 	VMAXPD      Z0, Z1, Z0
-	VMOVUPD     5248(AX), Z1
+	VMOVUPD     7424(AX), Z1
 	VMINPD      Z0, Z1, Z0
-	VMOVUPD     5376(AX), Z1
-	VFMADD213PD 5504(AX), Z0, Z1
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     5760(AX), Z3
+	VMOVUPD     7552(AX), Z1
+	VFMADD213PD 7680(AX), Z0, Z1
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     7936(AX), Z3
 	VFMADD213PD Z0, Z2, Z3
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z3, Z2, Z0
 	VMULPD      Z0, Z0, Z2
-	VMOVUPD     5888(AX), Z3
-	VFMADD213PD 6016(AX), Z2, Z3
-	VFMADD213PD 6144(AX), Z2, Z3
+	VMOVUPD     8064(AX), Z3
+	VFMADD213PD 8192(AX), Z2, Z3
+	VFMADD213PD 8320(AX), Z2, Z3
 	VMULPD      Z0, Z3, Z0
-	VMOVUPD     6272(AX), Z3
-	VFMADD213PD 6400(AX), Z2, Z3
-	VFMADD213PD 6528(AX), Z2, Z3
-	VFMADD213PD 4736(AX), Z2, Z3
+	VMOVUPD     8448(AX), Z3
+	VFMADD213PD 8576(AX), Z2, Z3
+	VFMADD213PD 8704(AX), Z2, Z3
+	VFMADD213PD 6912(AX), Z2, Z3
 	VADDPD      Z0, Z0, Z2
 	VSUBPD      Z0, Z3, Z0
 	VDIVPD      Z0, Z2, Z0
-	VSUBPD      4736(AX), Z1, Z1
+	VSUBPD      6912(AX), Z1, Z1
 	VPSLLQ      $0x34, Z1, Z1
-	VSUBPD      6144(AX), Z1, Z2
+	VSUBPD      8320(AX), Z1, Z2
 	VFMADD213PD Z2, Z1, Z0
 	VADDPD      Z0, Z0, Z0
 	VMOVUPD     Z0, K1, (DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2681:
-	NOP
+l2780:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2679
+	JGE  l2778
 
-l2680:
-	NOP
+l2779:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -42265,102 +43733,100 @@ TEXT ·tanhFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2687
+	JL   l2786
 
-l2686:
-	NOP
+l2785:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l2690
+	JL   l2789
 
-l2689:
-	NOP
+l2788:
 	VMOVUPD     (R8), Z0
-	VANDPD      4864(AX), Z0, Z0
+	VANDPD      7040(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
-	VANDPD      4864(AX), Z1, Z1
+	VANDPD      7040(AX), Z1, Z1
 	VMOVUPD     128(R8), Z2
-	VANDPD      4864(AX), Z2, Z2
+	VANDPD      7040(AX), Z2, Z2
 	VMOVUPD     192(R8), Z3
-	VANDPD      4864(AX), Z3, Z3
-	VMOVUPD     6784(AX), Z4
+	VANDPD      7040(AX), Z3, Z3
+	VMOVUPD     8960(AX), Z4
 	VMINPD      Z0, Z4, Z0
-	VMOVUPD     6784(AX), Z4
+	VMOVUPD     8960(AX), Z4
 	VMINPD      Z1, Z4, Z1
-	VMOVUPD     6784(AX), Z4
+	VMOVUPD     8960(AX), Z4
 	VMINPD      Z2, Z4, Z2
-	VMOVUPD     6784(AX), Z4
+	VMOVUPD     8960(AX), Z4
 	VMINPD      Z3, Z4, Z3
 	VADDPD      Z0, Z0, Z0
 	VADDPD      Z1, Z1, Z1
 	VADDPD      Z2, Z2, Z2
 	VADDPD      Z3, Z3, Z3
-	VMOVUPD     5376(AX), Z4
-	VFMADD213PD 5504(AX), Z0, Z4
-	VMOVUPD     5376(AX), Z5
-	VFMADD213PD 5504(AX), Z1, Z5
-	VMOVUPD     5376(AX), Z6
-	VFMADD213PD 5504(AX), Z2, Z6
-	VMOVUPD     5376(AX), Z7
-	VFMADD213PD 5504(AX), Z3, Z7
-	VSUBPD      5504(AX), Z4, Z8
-	VSUBPD      5504(AX), Z5, Z9
-	VSUBPD      5504(AX), Z6, Z10
-	VSUBPD      5504(AX), Z7, Z11
-	VMOVUPD     5760(AX), Z12
+	VMOVUPD     7552(AX), Z4
+	VFMADD213PD 7680(AX), Z0, Z4
+	VMOVUPD     7552(AX), Z5
+	VFMADD213PD 7680(AX), Z1, Z5
+	VMOVUPD     7552(AX), Z6
+	VFMADD213PD 7680(AX), Z2, Z6
+	VMOVUPD     7552(AX), Z7
+	VFMADD213PD 7680(AX), Z3, Z7
+	VSUBPD      7680(AX), Z4, Z8
+	VSUBPD      7680(AX), Z5, Z9
+	VSUBPD      7680(AX), Z6, Z10
+	VSUBPD      7680(AX), Z7, Z11
+	VMOVUPD     7936(AX), Z12
 	VFMADD213PD Z0, Z8, Z12
-	VMOVUPD     5760(AX), Z0
+	VMOVUPD     7936(AX), Z0
 	VFMADD213PD Z1, Z9, Z0
-	VMOVUPD     5760(AX), Z1
+	VMOVUPD     7936(AX), Z1
 	VFMADD213PD Z2, Z10, Z1
-	VMOVUPD     5760(AX), Z2
+	VMOVUPD     7936(AX), Z2
 	VFMADD213PD Z3, Z11, Z2
-	VMOVUPD     5632(AX), Z3
+	VMOVUPD     7808(AX), Z3
 	VFMADD213PD Z12, Z8, Z3
-	VMOVUPD     5632(AX), Z8
+	VMOVUPD     7808(AX), Z8
 	VFMADD213PD Z0, Z9, Z8
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z1, Z10, Z0
-	VMOVUPD     5632(AX), Z1
+	VMOVUPD     7808(AX), Z1
 	VFMADD213PD Z2, Z11, Z1
 	VMULPD      Z3, Z3, Z2
 	VMULPD      Z8, Z8, Z9
 	VMULPD      Z0, Z0, Z10
 	VMULPD      Z1, Z1, Z11
-	VMOVUPD     5888(AX), Z12
-	VFMADD213PD 6016(AX), Z2, Z12
-	VMOVUPD     5888(AX), Z13
-	VFMADD213PD 6016(AX), Z9, Z13
-	VMOVUPD     5888(AX), Z14
-	VFMADD213PD 6016(AX), Z10, Z14
-	VMOVUPD     5888(AX), Z15
-	VFMADD213PD 6016(AX), Z11, Z15
-	VFMADD213PD 6144(AX), Z2, Z12
-	VFMADD213PD 6144(AX), Z9, Z13
-	VFMADD213PD 6144(AX), Z10, Z14
-	VFMADD213PD 6144(AX), Z11, Z15
+	VMOVUPD     8064(AX), Z12
+	VFMADD213PD 8192(AX), Z2, Z12
+	VMOVUPD     8064(AX), Z13
+	VFMADD213PD 8192(AX), Z9, Z13
+	VMOVUPD     8064(AX), Z14
+	VFMADD213PD 8192(AX), Z10, Z14
+	VMOVUPD     8064(AX), Z15
+	VFMADD213PD 8192(AX), Z11, Z15
+	VFMADD213PD 8320(AX), Z2, Z12
+	VFMADD213PD 8320(AX), Z9, Z13
+	VFMADD213PD 8320(AX), Z10, Z14
+	VFMADD213PD 8320(AX), Z11, Z15
 	VMULPD      Z3, Z12, Z3
 	VMULPD      Z8, Z13, Z8
 	VMULPD      Z0, Z14, Z0
 	VMULPD      Z1, Z15, Z1
-	VMOVUPD     6272(AX), Z12
-	VFMADD213PD 6400(AX), Z2, Z12
-	VMOVUPD     6272(AX), Z13
-	VFMADD213PD 6400(AX), Z9, Z13
-	VMOVUPD     6272(AX), Z14
-	VFMADD213PD 6400(AX), Z10, Z14
-	VMOVUPD     6272(AX), Z15
-	VFMADD213PD 6400(AX), Z11, Z15
-	VFMADD213PD 6528(AX), Z2, Z12
-	VFMADD213PD 6528(AX), Z9, Z13
-	VFMADD213PD 6528(AX), Z10, Z14
-	VFMADD213PD 6528(AX), Z11, Z15
-	VFMADD213PD 4736(AX), Z2, Z12
-	VFMADD213PD 4736(AX), Z9, Z13
-	VFMADD213PD 4736(AX), Z10, Z14
-	VFMADD213PD 4736(AX), Z11, Z15
+	VMOVUPD     8448(AX), Z12
+	VFMADD213PD 8576(AX), Z2, Z12
+	VMOVUPD     8448(AX), Z13
+	VFMADD213PD 8576(AX), Z9, Z13
+	VMOVUPD     8448(AX), Z14
+	VFMADD213PD 8576(AX), Z10, Z14
+	VMOVUPD     8448(AX), Z15
+	VFMADD213PD 8576(AX), Z11, Z15
+	VFMADD213PD 8704(AX), Z2, Z12
+	VFMADD213PD 8704(AX), Z9, Z13
+	VFMADD213PD 8704(AX), Z10, Z14
+	VFMADD213PD 8704(AX), Z11, Z15
+	VFMADD213PD 6912(AX), Z2, Z12
+	VFMADD213PD 6912(AX), Z9, Z13
+	VFMADD213PD 6912(AX), Z10, Z14
+	VFMADD213PD 6912(AX), Z11, Z15
 	VPSLLQ      $0x34, Z4, Z2
 	VPSLLQ      $0x34, Z5, Z4
 	VPSLLQ      $0x34, Z6, Z5
@@ -42373,10 +43839,10 @@ l2689:
 	VSUBPD      Z8, Z13, Z13
 	VSUBPD      Z0, Z14, Z14
 	VSUBPD      Z1, Z15, Z15
-	VSUBPD      4736(AX), Z2, Z16
-	VSUBPD      4736(AX), Z4, Z17
-	VSUBPD      4736(AX), Z5, Z18
-	VSUBPD      4736(AX), Z6, Z19
+	VSUBPD      6912(AX), Z2, Z16
+	VSUBPD      6912(AX), Z4, Z17
+	VSUBPD      6912(AX), Z5, Z18
+	VSUBPD      6912(AX), Z6, Z19
 	VADDPD      Z3, Z3, Z3
 	VADDPD      Z8, Z8, Z8
 	VADDPD      Z0, Z0, Z0
@@ -42394,13 +43860,13 @@ l2689:
 	VDIVPD      Z5, Z18, Z2
 	VDIVPD      Z6, Z19, Z3
 	VMOVUPD     (R8), Z4
-	VANDPD      6912(AX), Z4, Z4
+	VANDPD      9088(AX), Z4, Z4
 	VMOVUPD     64(R8), Z5
-	VANDPD      6912(AX), Z5, Z5
+	VANDPD      9088(AX), Z5, Z5
 	VMOVUPD     128(R8), Z6
-	VANDPD      6912(AX), Z6, Z6
+	VANDPD      9088(AX), Z6, Z6
 	VMOVUPD     192(R8), Z7
-	VANDPD      6912(AX), Z7, Z7
+	VANDPD      9088(AX), Z7, Z7
 	VORPD       Z4, Z0, Z0
 	VORPD       Z5, Z1, Z1
 	VORPD       Z6, Z2, Z2
@@ -42412,108 +43878,103 @@ l2689:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2689
+	JGE         l2788
 
-l2690:
-	NOP
+l2789:
 	ADDQ $0x00000020, R9
-	JZ   l2688
+	JZ   l2787
 	SUBQ $0x00000008, R9
-	JL   l2692
+	JL   l2791
 
-l2691:
-	NOP
+l2790:
 	VMOVUPD     (R8), Z0
-	VANDPD      4864(AX), Z0, Z0
-	VMOVUPD     6784(AX), Z1
+	VANDPD      7040(AX), Z0, Z0
+	VMOVUPD     8960(AX), Z1
 	VMINPD      Z0, Z1, Z0
 	VADDPD      Z0, Z0, Z0
-	VMOVUPD     5376(AX), Z1
-	VFMADD213PD 5504(AX), Z0, Z1
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     5760(AX), Z3
+	VMOVUPD     7552(AX), Z1
+	VFMADD213PD 7680(AX), Z0, Z1
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     7936(AX), Z3
 	VFMADD213PD Z0, Z2, Z3
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z3, Z2, Z0
 	VMULPD      Z0, Z0, Z2
-	VMOVUPD     5888(AX), Z3
-	VFMADD213PD 6016(AX), Z2, Z3
-	VFMADD213PD 6144(AX), Z2, Z3
+	VMOVUPD     8064(AX), Z3
+	VFMADD213PD 8192(AX), Z2, Z3
+	VFMADD213PD 8320(AX), Z2, Z3
 	VMULPD      Z0, Z3, Z0
-	VMOVUPD     6272(AX), Z3
-	VFMADD213PD 6400(AX), Z2, Z3
-	VFMADD213PD 6528(AX), Z2, Z3
-	VFMADD213PD 4736(AX), Z2, Z3
+	VMOVUPD     8448(AX), Z3
+	VFMADD213PD 8576(AX), Z2, Z3
+	VFMADD213PD 8704(AX), Z2, Z3
+	VFMADD213PD 6912(AX), Z2, Z3
 	VPSLLQ      $0x34, Z1, Z1
 	VADDPD      Z0, Z3, Z2
 	VSUBPD      Z0, Z3, Z3
-	VSUBPD      4736(AX), Z1, Z4
+	VSUBPD      6912(AX), Z1, Z4
 	VADDPD      Z0, Z0, Z0
 	VFMADD213PD Z0, Z2, Z4
 	VFMADD213PD Z3, Z2, Z1
 	VDIVPD      Z1, Z4, Z0
 	VMOVUPD     (R8), Z1
-	VANDPD      6912(AX), Z1, Z1
+	VANDPD      9088(AX), Z1, Z1
 	VORPD       Z1, Z0, Z0
 	VMOVUPD     Z0, (DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2691
+	JGE         l2790
 
-l2692:
-	NOP
+l2791:
 	ADDQ        $0x00000008, R9
-	JZ          l2688
+	JZ          l2787
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     (R10)(R9*8), Z0
 	VPMOVQ2M    Z0, K1
 	VMOVUPD.Z   (R8), K1, Z0
-	VANDPD      4864(AX), Z0, Z1
-	VMOVUPD     6784(AX), Z2
+	VANDPD      7040(AX), Z0, Z1
+	VMOVUPD     8960(AX), Z2
 	VMINPD      Z1, Z2, Z1
 	VADDPD      Z1, Z1, Z1
-	VMOVUPD     5376(AX), Z2
-	VFMADD213PD 5504(AX), Z1, Z2
-	VSUBPD      5504(AX), Z2, Z3
-	VMOVUPD     5760(AX), Z4
+	VMOVUPD     7552(AX), Z2
+	VFMADD213PD 7680(AX), Z1, Z2
+	VSUBPD      7680(AX), Z2, Z3
+	VMOVUPD     7936(AX), Z4
 	VFMADD213PD Z1, Z3, Z4
-	VMOVUPD     5632(AX), Z1
+	VMOVUPD     7808(AX), Z1
 	VFMADD213PD Z4, Z3, Z1
 	VMULPD      Z1, Z1, Z3
-	VMOVUPD     5888(AX), Z4
-	VFMADD213PD 6016(AX), Z3, Z4
-	VFMADD213PD 6144(AX), Z3, Z4
+	VMOVUPD     8064(AX), Z4
+	VFMADD213PD 8192(AX), Z3, Z4
+	VFMADD213PD 8320(AX), Z3, Z4
 	VMULPD      Z1, Z4, Z1
-	VMOVUPD     6272(AX), Z4
-	VFMADD213PD 6400(AX), Z3, Z4
-	VFMADD213PD 6528(AX), Z3, Z4
-	VFMADD213PD 4736(AX), Z3, Z4
+	VMOVUPD     8448(AX), Z4
+	VFMADD213PD 8576(AX), Z3, Z4
+	VFMADD213PD 8704(AX), Z3, Z4
+	VFMADD213PD 6912(AX), Z3, Z4
 	VPSLLQ      $0x34, Z2, Z2
 	VADDPD      Z1, Z4, Z3
 	VSUBPD      Z1, Z4, Z4
-	VSUBPD      4736(AX), Z2, Z5
+	VSUBPD      6912(AX), Z2, Z5
 	VADDPD      Z1, Z1, Z1
 	VFMADD213PD Z1, Z3, Z5
 	VFMADD213PD Z4, Z3, Z2
 	VDIVPD      Z2, Z5, Z1
-	VANDPD      6912(AX), Z0, Z0
+	VANDPD      9088(AX), Z0, Z0
 	VORPD       Z0, Z1, Z0
 	VMOVUPD     Z0, K1, (DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2688:
-	NOP
+l2787:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2686
+	JGE  l2785
 
-l2687:
-	NOP
+l2786:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -42528,106 +43989,104 @@ TEXT ·sigmoidFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2694
+	JL   l2793
 
-l2693:
-	NOP
+l2792:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l2697
+	JL   l2796
 
-l2696:
-	NOP
+l2795:
 	VMOVUPD     (R8), Z0
-	VORPD       6912(AX), Z0, Z0
+	VORPD       9088(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
-	VORPD       6912(AX), Z1, Z1
+	VORPD       9088(AX), Z1, Z1
 	VMOVUPD     128(R8), Z2
-	VORPD       6912(AX), Z2, Z2
+	VORPD       9088(AX), Z2, Z2
 	VMOVUPD     192(R8), Z3
-	VORPD       6912(AX), Z3, Z3
-	VMOVUPD     5120(AX), Z4
+	VORPD       9088(AX), Z3, Z3
+	VMOVUPD     7296(AX), Z4
 	VMAXPD      Z0, Z4, Z0
-	VMOVUPD     5120(AX), Z4
+	VMOVUPD     7296(AX), Z4
 	VMAXPD      Z1, Z4, Z1
-	VMOVUPD     5120(AX), Z4
+	VMOVUPD     7296(AX), Z4
 	VMAXPD      Z2, Z4, Z2
-	VMOVUPD     5120(AX), Z4
+	VMOVUPD     7296(AX), Z4
 	VMAXPD      Z3, Z4, Z3
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z0, Z4, Z0
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z1, Z4, Z1
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z2, Z4, Z2
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z3, Z4, Z3
-	VMOVUPD     5376(AX), Z4
-	VFMADD213PD 5504(AX), Z0, Z4
-	VMOVUPD     5376(AX), Z5
-	VFMADD213PD 5504(AX), Z1, Z5
-	VMOVUPD     5376(AX), Z6
-	VFMADD213PD 5504(AX), Z2, Z6
-	VMOVUPD     5376(AX), Z7
-	VFMADD213PD 5504(AX), Z3, Z7
-	VSUBPD      5504(AX), Z4, Z8
-	VSUBPD      5504(AX), Z5, Z9
-	VSUBPD      5504(AX), Z6, Z10
-	VSUBPD      5504(AX), Z7, Z11
-	VMOVUPD     5760(AX), Z12
+	VMOVUPD     7552(AX), Z4
+	VFMADD213PD 7680(AX), Z0, Z4
+	VMOVUPD     7552(AX), Z5
+	VFMADD213PD 7680(AX), Z1, Z5
+	VMOVUPD     7552(AX), Z6
+	VFMADD213PD 7680(AX), Z2, Z6
+	VMOVUPD     7552(AX), Z7
+	VFMADD213PD 7680(AX), Z3, Z7
+	VSUBPD      7680(AX), Z4, Z8
+	VSUBPD      7680(AX), Z5, Z9
+	VSUBPD      7680(AX), Z6, Z10
+	VSUBPD      7680(AX), Z7, Z11
+	VMOVUPD     7936(AX), Z12
 	VFMADD213PD Z0, Z8, Z12
-	VMOVUPD     5760(AX), Z0
+	VMOVUPD     7936(AX), Z0
 	VFMADD213PD Z1, Z9, Z0
-	VMOVUPD     5760(AX), Z1
+	VMOVUPD     7936(AX), Z1
 	VFMADD213PD Z2, Z10, Z1
-	VMOVUPD     5760(AX), Z2
+	VMOVUPD     7936(AX), Z2
 	VFMADD213PD Z3, Z11, Z2
-	VMOVUPD     5632(AX), Z3
+	VMOVUPD     7808(AX), Z3
 	VFMADD213PD Z12, Z8, Z3
-	VMOVUPD     5632(AX), Z8
+	VMOVUPD     7808(AX), Z8
 	VFMADD213PD Z0, Z9, Z8
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z1, Z10, Z0
-	VMOVUPD     5632(AX), Z1
+	VMOVUPD     7808(AX), Z1
 	VFMADD213PD Z2, Z11, Z1
 	VMULPD      Z3, Z3, Z2
 	VMULPD      Z8, Z8, Z9
 	VMULPD      Z0, Z0, Z10
 	VMULPD      Z1, Z1, Z11
-	VMOVUPD     5888(AX), Z12
-	VFMADD213PD 6016(AX), Z2, Z12
-	VMOVUPD     5888(AX), Z13
-	VFMADD213PD 6016(AX), Z9, Z13
-	VMOVUPD     5888(AX), Z14
-	VFMADD213PD 6016(AX), Z10, Z14
-	VMOVUPD     5888(AX), Z15
-	VFMADD213PD 6016(AX), Z11, Z15
-	VFMADD213PD 6144(AX), Z2, Z12
-	VFMADD213PD 6144(AX), Z9, Z13
-	VFMADD213PD 6144(AX), Z10, Z14
-	VFMADD213PD 6144(AX), Z11, Z15
+	VMOVUPD     8064(AX), Z12
+	VFMADD213PD 8192(AX), Z2, Z12
+	VMOVUPD     8064(AX), Z13
+	VFMADD213PD 8192(AX), Z9, Z13
+	VMOVUPD     8064(AX), Z14
+	VFMADD213PD 8192(AX), Z10, Z14
+	VMOVUPD     8064(AX), Z15
+	VFMADD213PD 8192(AX), Z11, Z15
+	VFMADD213PD 8320(AX), Z2, Z12
+	VFMADD213PD 8320(AX), Z9, Z13
+	VFMADD213PD 8320(AX), Z10, Z14
+	VFMADD213PD 8320(AX), Z11, Z15
 	VMULPD      Z3, Z12, Z3
 	VMULPD      Z8, Z13, Z8
 	VMULPD      Z0, Z14, Z0
 	VMULPD      Z1, Z15, Z1
-	VMOVUPD     6272(AX), Z12
-	VFMADD213PD 6400(AX), Z2, Z12
-	VMOVUPD     6272(AX), Z13
-	VFMADD213PD 6400(AX), Z9, Z13
-	VMOVUPD     6272(AX), Z14
-	VFMADD213PD 6400(AX), Z10, Z14
-	VMOVUPD     6272(AX), Z15
-	VFMADD213PD 6400(AX), Z11, Z15
-	VFMADD213PD 6528(AX), Z2, Z12
-	VFMADD213PD 6528(AX), Z9, Z13
-	VFMADD213PD 6528(AX), Z10, Z14
-	VFMADD213PD 6528(AX), Z11, Z15
-	VFMADD213PD 4736(AX), Z2, Z12
-	VFMADD213PD 4736(AX), Z9, Z13
-	VFMADD213PD 4736(AX), Z10, Z14
-	VFMADD213PD 4736(AX), Z11, Z15
+	VMOVUPD     8448(AX), Z12
+	VFMADD213PD 8576(AX), Z2, Z12
+	VMOVUPD     8448(AX), Z13
+	VFMADD213PD 8576(AX), Z9, Z13
+	VMOVUPD     8448(AX), Z14
+	VFMADD213PD 8576(AX), Z10, Z14
+	VMOVUPD     8448(AX), Z15
+	VFMADD213PD 8576(AX), Z11, Z15
+	VFMADD213PD 8704(AX), Z2, Z12
+	VFMADD213PD 8704(AX), Z9, Z13
+	VFMADD213PD 8704(AX), Z10, Z14
+	VFMADD213PD 8704(AX), Z11, Z15
+	VFMADD213PD 6912(AX), Z2, Z12
+	VFMADD213PD 6912(AX), Z9, Z13
+	VFMADD213PD 6912(AX), Z10, Z14
+	VFMADD213PD 6912(AX), Z11, Z15
 	VADDPD      Z3, Z3, Z2
 	VADDPD      Z8, Z8, Z9
 	VADDPD      Z0, Z0, Z10
@@ -42640,22 +44099,22 @@ l2696:
 	VDIVPD      Z8, Z9, Z3
 	VDIVPD      Z0, Z10, Z0
 	VDIVPD      Z1, Z11, Z1
-	VSUBPD      5504(AX), Z4, Z8
-	VSUBPD      5504(AX), Z5, Z9
-	VSUBPD      5504(AX), Z6, Z10
-	VSUBPD      5504(AX), Z7, Z11
-	VMOVUPD     6144(AX), Z12
-	VFMADD213PD 5504(AX), Z8, Z12
-	VMOVUPD     6144(AX), Z8
-	VFMADD213PD 5504(AX), Z9, Z8
-	VMOVUPD     6144(AX), Z9
-	VFMADD213PD 5504(AX), Z10, Z9
-	VMOVUPD     6144(AX), Z10
-	VFMADD213PD 5504(AX), Z11, Z10
-	VSUBPD      5504(AX), Z12, Z11
-	VSUBPD      5504(AX), Z8, Z13
-	VSUBPD      5504(AX), Z9, Z14
-	VSUBPD      5504(AX), Z10, Z15
+	VSUBPD      7680(AX), Z4, Z8
+	VSUBPD      7680(AX), Z5, Z9
+	VSUBPD      7680(AX), Z6, Z10
+	VSUBPD      7680(AX), Z7, Z11
+	VMOVUPD     8320(AX), Z12
+	VFMADD213PD 7680(AX), Z8, Z12
+	VMOVUPD     8320(AX), Z8
+	VFMADD213PD 7680(AX), Z9, Z8
+	VMOVUPD     8320(AX), Z9
+	VFMADD213PD 7680(AX), Z10, Z9
+	VMOVUPD     8320(AX), Z10
+	VFMADD213PD 7680(AX), Z11, Z10
+	VSUBPD      7680(AX), Z12, Z11
+	VSUBPD      7680(AX), Z8, Z13
+	VSUBPD      7680(AX), Z9, Z14
+	VSUBPD      7680(AX), Z10, Z15
 	VSUBPD      Z11, Z4, Z4
 	VSUBPD      Z13, Z5, Z5
 	VSUBPD      Z14, Z6, Z6
@@ -42678,24 +44137,24 @@ l2696:
 	VMULPD      Z7, Z1, Z1
 	VMOVUPD     (R8), Z4
 	VCMPPD      $0x01, 128(AX), Z4, K1
-	VMOVUPD     4736(AX), Z4
+	VMOVUPD     6912(AX), Z4
 	VMOVUPD     Z2, K1, Z4
 	VMOVUPD     64(R8), Z5
 	VCMPPD      $0x01, 128(AX), Z5, K1
-	VMOVUPD     4736(AX), Z5
+	VMOVUPD     6912(AX), Z5
 	VMOVUPD     Z3, K1, Z5
 	VMOVUPD     128(R8), Z6
 	VCMPPD      $0x01, 128(AX), Z6, K1
-	VMOVUPD     4736(AX), Z6
+	VMOVUPD     6912(AX), Z6
 	VMOVUPD     Z0, K1, Z6
 	VMOVUPD     192(R8), Z7
 	VCMPPD      $0x01, 128(AX), Z7, K1
-	VMOVUPD     4736(AX), Z7
+	VMOVUPD     6912(AX), Z7
 	VMOVUPD     Z1, K1, Z7
-	VADDPD      4736(AX), Z2, Z2
-	VADDPD      4736(AX), Z3, Z3
-	VADDPD      4736(AX), Z0, Z0
-	VADDPD      4736(AX), Z1, Z1
+	VADDPD      6912(AX), Z2, Z2
+	VADDPD      6912(AX), Z3, Z3
+	VADDPD      6912(AX), Z0, Z0
+	VADDPD      6912(AX), Z1, Z1
 	VDIVPD      Z2, Z4, Z2
 	VDIVPD      Z3, Z5, Z3
 	VDIVPD      Z0, Z6, Z0
@@ -42707,46 +44166,44 @@ l2696:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2696
+	JGE         l2795
 
-l2697:
-	NOP
+l2796:
 	ADDQ $0x00000020, R9
-	JZ   l2695
+	JZ   l2794
 	SUBQ $0x00000008, R9
-	JL   l2699
+	JL   l2798
 
-l2698:
-	NOP
+l2797:
 	VMOVUPD     (R8), Z0
-	VORPD       6912(AX), Z0, Z0
-	VMOVUPD     5120(AX), Z1
+	VORPD       9088(AX), Z0, Z0
+	VMOVUPD     7296(AX), Z1
 	VMAXPD      Z0, Z1, Z0
-	VMOVUPD     5248(AX), Z1
+	VMOVUPD     7424(AX), Z1
 	VMINPD      Z0, Z1, Z0
-	VMOVUPD     5376(AX), Z1
-	VFMADD213PD 5504(AX), Z0, Z1
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     5760(AX), Z3
+	VMOVUPD     7552(AX), Z1
+	VFMADD213PD 7680(AX), Z0, Z1
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     7936(AX), Z3
 	VFMADD213PD Z0, Z2, Z3
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z3, Z2, Z0
 	VMULPD      Z0, Z0, Z2
-	VMOVUPD     5888(AX), Z3
-	VFMADD213PD 6016(AX), Z2, Z3
-	VFMADD213PD 6144(AX), Z2, Z3
+	VMOVUPD     8064(AX), Z3
+	VFMADD213PD 8192(AX), Z2, Z3
+	VFMADD213PD 8320(AX), Z2, Z3
 	VMULPD      Z0, Z3, Z0
-	VMOVUPD     6272(AX), Z3
-	VFMADD213PD 6400(AX), Z2, Z3
-	VFMADD213PD 6528(AX), Z2, Z3
-	VFMADD213PD 4736(AX), Z2, Z3
+	VMOVUPD     8448(AX), Z3
+	VFMADD213PD 8576(AX), Z2, Z3
+	VFMADD213PD 8704(AX), Z2, Z3
+	VFMADD213PD 6912(AX), Z2, Z3
 	VADDPD      Z0, Z0, Z2
 	VSUBPD      Z0, Z3, Z0
 	VDIVPD      Z0, Z2, Z0
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     6144(AX), Z3
-	VFMADD213PD 5504(AX), Z2, Z3
-	VSUBPD      5504(AX), Z3, Z2
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     8320(AX), Z3
+	VFMADD213PD 7680(AX), Z2, Z3
+	VSUBPD      7680(AX), Z3, Z2
 	VSUBPD      Z2, Z1, Z1
 	VPSLLQ      $0x34, Z1, Z1
 	VPSLLQ      $0x34, Z3, Z2
@@ -42754,77 +44211,74 @@ l2698:
 	VMULPD      Z1, Z0, Z0
 	VMOVUPD     (R8), Z1
 	VCMPPD      $0x01, 128(AX), Z1, K1
-	VMOVUPD     4736(AX), Z1
+	VMOVUPD     6912(AX), Z1
 	VMOVUPD     Z0, K1, Z1
-	VADDPD      4736(AX), Z0, Z0
+	VADDPD      6912(AX), Z0, Z0
 	VDIVPD      Z0, Z1, Z0
 	VMOVUPD     Z0, (DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2698
+	JGE         l2797
 
-l2699:
-	NOP
+l2798:
 	ADDQ        $0x00000008, R9
-	JZ          l2695
+	JZ          l2794
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     (R10)(R9*8), Z0
 	VPMOVQ2M    Z0, K1
 	VMOVUPD.Z   (R8), K1, Z0
-	VORPD       6912(AX), Z0, Z1
-	VMOVUPD     5120(AX), Z2
+	VORPD       9088(AX), Z0, Z1
+	VMOVUPD     7296(AX), Z2
 	VMAXPD      Z1, Z2, Z1
-	VMOVUPD     5248(AX), Z2
+	VMOVUPD     7424(AX), Z2
 	VMINPD      Z1, Z2, Z1
-	VMOVUPD     5376(AX), Z2
-	VFMADD213PD 5504(AX), Z1, Z2
-	VSUBPD      5504(AX), Z2, Z3
-	VMOVUPD     5760(AX), Z4
+	VMOVUPD     7552(AX), Z2
+	VFMADD213PD 7680(AX), Z1, Z2
+	VSUBPD      7680(AX), Z2, Z3
+	VMOVUPD     7936(AX), Z4
 	VFMADD213PD Z1, Z3, Z4
-	VMOVUPD     5632(AX), Z1
+	VMOVUPD     7808(AX), Z1
 	VFMADD213PD Z4, Z3, Z1
 	VMULPD      Z1, Z1, Z3
-	VMOVUPD     5888(AX), Z4
-	VFMADD213PD 6016(AX), Z3, Z4
-	VFMADD213PD 6144(AX), Z3, Z4
+	VMOVUPD     8064(AX), Z4
+	VFMADD213PD 8192(AX), Z3, Z4
+	VFMADD213PD 8320(AX), Z3, Z4
 	VMULPD      Z1, Z4, Z1
-	VMOVUPD     6272(AX), Z4
-	VFMADD213PD 6400(AX), Z3, Z4
-	VFMADD213PD 6528(AX), Z3, Z4
-	VFMADD213PD 4736(AX), Z3, Z4
+	VMOVUPD     8448(AX), Z4
+	VFMADD213PD 8576(AX), Z3, Z4
+	VFMADD213PD 8704(AX), Z3, Z4
+	VFMADD213PD 6912(AX), Z3, Z4
 	VADDPD      Z1, Z1, Z3
 	VSUBPD      Z1, Z4, Z1
 	VDIVPD      Z1, Z3, Z1
-	VSUBPD      5504(AX), Z2, Z3
-	VMOVUPD     6144(AX), Z4
-	VFMADD213PD 5504(AX), Z3, Z4
-	VSUBPD      5504(AX), Z4, Z3
+	VSUBPD      7680(AX), Z2, Z3
+	VMOVUPD     8320(AX), Z4
+	VFMADD213PD 7680(AX), Z3, Z4
+	VSUBPD      7680(AX), Z4, Z3
 	VSUBPD      Z3, Z2, Z2
 	VPSLLQ      $0x34, Z2, Z2
 	VPSLLQ      $0x34, Z4, Z3
 	VFMADD213PD Z3, Z3, Z1
 	VMULPD      Z2, Z1, Z1
 	VCMPPD      $0x01, 128(AX), Z0, K2
-	VMOVUPD     4736(AX), Z0
+	VMOVUPD     6912(AX), Z0
 	VMOVUPD     Z1, K2, Z0
-	VADDPD      4736(AX), Z1, Z1
+	VADDPD      6912(AX), Z1, Z1
 	VDIVPD      Z1, Z0, Z0
 	VMOVUPD     Z0, K1, (DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2695:
-	NOP
+l2794:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2693
+	JGE  l2792
 
-l2694:
-	NOP
+l2793:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -42839,106 +44293,104 @@ TEXT ·softplusFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2701
+	JL   l2800
 
-l2700:
-	NOP
+l2799:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l2704
+	JL   l2803
 
-l2703:
-	NOP
+l2802:
 	VMOVUPD     (R8), Z0
-	VORPD       6912(AX), Z0, Z0
+	VORPD       9088(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
-	VORPD       6912(AX), Z1, Z1
+	VORPD       9088(AX), Z1, Z1
 	VMOVUPD     128(R8), Z2
-	VORPD       6912(AX), Z2, Z2
+	VORPD       9088(AX), Z2, Z2
 	VMOVUPD     192(R8), Z3
-	VORPD       6912(AX), Z3, Z3
-	VMOVUPD     5120(AX), Z4
+	VORPD       9088(AX), Z3, Z3
+	VMOVUPD     7296(AX), Z4
 	VMAXPD      Z0, Z4, Z0
-	VMOVUPD     5120(AX), Z4
+	VMOVUPD     7296(AX), Z4
 	VMAXPD      Z1, Z4, Z1
-	VMOVUPD     5120(AX), Z4
+	VMOVUPD     7296(AX), Z4
 	VMAXPD      Z2, Z4, Z2
-	VMOVUPD     5120(AX), Z4
+	VMOVUPD     7296(AX), Z4
 	VMAXPD      Z3, Z4, Z3
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z0, Z4, Z0
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z1, Z4, Z1
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z2, Z4, Z2
-	VMOVUPD     5248(AX), Z4
+	VMOVUPD     7424(AX), Z4
 	VMINPD      Z3, Z4, Z3
-	VMOVUPD     5376(AX), Z4
-	VFMADD213PD 5504(AX), Z0, Z4
-	VMOVUPD     5376(AX), Z5
-	VFMADD213PD 5504(AX), Z1, Z5
-	VMOVUPD     5376(AX), Z6
-	VFMADD213PD 5504(AX), Z2, Z6
-	VMOVUPD     5376(AX), Z7
-	VFMADD213PD 5504(AX), Z3, Z7
-	VSUBPD      5504(AX), Z4, Z8
-	VSUBPD      5504(AX), Z5, Z9
-	VSUBPD      5504(AX), Z6, Z10
-	VSUBPD      5504(AX), Z7, Z11
-	VMOVUPD     5760(AX), Z12
+	VMOVUPD     7552(AX), Z4
+	VFMADD213PD 7680(AX), Z0, Z4
+	VMOVUPD     7552(AX), Z5
+	VFMADD213PD 7680(AX), Z1, Z5
+	VMOVUPD     7552(AX), Z6
+	VFMADD213PD 7680(AX), Z2, Z6
+	VMOVUPD     7552(AX), Z7
+	VFMADD213PD 7680(AX), Z3, Z7
+	VSUBPD      7680(AX), Z4, Z8
+	VSUBPD      7680(AX), Z5, Z9
+	VSUBPD      7680(AX), Z6, Z10
+	VSUBPD      7680(AX), Z7, Z11
+	VMOVUPD     7936(AX), Z12
 	VFMADD213PD Z0, Z8, Z12
-	VMOVUPD     5760(AX), Z0
+	VMOVUPD     7936(AX), Z0
 	VFMADD213PD Z1, Z9, Z0
-	VMOVUPD     5760(AX), Z1
+	VMOVUPD     7936(AX), Z1
 	VFMADD213PD Z2, Z10, Z1
-	VMOVUPD     5760(AX), Z2
+	VMOVUPD     7936(AX), Z2
 	VFMADD213PD Z3, Z11, Z2
-	VMOVUPD     5632(AX), Z3
+	VMOVUPD     7808(AX), Z3
 	VFMADD213PD Z12, Z8, Z3
-	VMOVUPD     5632(AX), Z8
+	VMOVUPD     7808(AX), Z8
 	VFMADD213PD Z0, Z9, Z8
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z1, Z10, Z0
-	VMOVUPD     5632(AX), Z1
+	VMOVUPD     7808(AX), Z1
 	VFMADD213PD Z2, Z11, Z1
 	VMULPD      Z3, Z3, Z2
 	VMULPD      Z8, Z8, Z9
 	VMULPD      Z0, Z0, Z10
 	VMULPD      Z1, Z1, Z11
-	VMOVUPD     5888(AX), Z12
-	VFMADD213PD 6016(AX), Z2, Z12
-	VMOVUPD     5888(AX), Z13
-	VFMADD213PD 6016(AX), Z9, Z13
-	VMOVUPD     5888(AX), Z14
-	VFMADD213PD 6016(AX), Z10, Z14
-	VMOVUPD     5888(AX), Z15
-	VFMADD213PD 6016(AX), Z11, Z15
-	VFMADD213PD 6144(AX), Z2, Z12
-	VFMADD213PD 6144(AX), Z9, Z13
-	VFMADD213PD 6144(AX), Z10, Z14
-	VFMADD213PD 6144(AX), Z11, Z15
+	VMOVUPD     8064(AX), Z12
+	VFMADD213PD 8192(AX), Z2, Z12
+	VMOVUPD     8064(AX), Z13
+	VFMADD213PD 8192(AX), Z9, Z13
+	VMOVUPD     8064(AX), Z14
+	VFMADD213PD 8192(AX), Z10, Z14
+	VMOVUPD     8064(AX), Z15
+	VFMADD213PD 8192(AX), Z11, Z15
+	VFMADD213PD 8320(AX), Z2, Z12
+	VFMADD213PD 8320(AX), Z9, Z13
+	VFMADD213PD 8320(AX), Z10, Z14
+	VFMADD213PD 8320(AX), Z11, Z15
 	VMULPD      Z3, Z12, Z3
 	VMULPD      Z8, Z13, Z8
 	VMULPD      Z0, Z14, Z0
 	VMULPD      Z1, Z15, Z1
-	VMOVUPD     6272(AX), Z12
-	VFMADD213PD 6400(AX), Z2, Z12
-	VMOVUPD     6272(AX), Z13
-	VFMADD213PD 6400(AX), Z9, Z13
-	VMOVUPD     6272(AX), Z14
-	VFMADD213PD 6400(AX), Z10, Z14
-	VMOVUPD     6272(AX), Z15
-	VFMADD213PD 6400(AX), Z11, Z15
-	VFMADD213PD 6528(AX), Z2, Z12
-	VFMADD213PD 6528(AX), Z9, Z13
-	VFMADD213PD 6528(AX), Z10, Z14
-	VFMADD213PD 6528(AX), Z11, Z15
-	VFMADD213PD 4736(AX), Z2, Z12
-	VFMADD213PD 4736(AX), Z9, Z13
-	VFMADD213PD 4736(AX), Z10, Z14
-	VFMADD213PD 4736(AX), Z11, Z15
+	VMOVUPD     8448(AX), Z12
+	VFMADD213PD 8576(AX), Z2, Z12
+	VMOVUPD     8448(AX), Z13
+	VFMADD213PD 8576(AX), Z9, Z13
+	VMOVUPD     8448(AX), Z14
+	VFMADD213PD 8576(AX), Z10, Z14
+	VMOVUPD     8448(AX), Z15
+	VFMADD213PD 8576(AX), Z11, Z15
+	VFMADD213PD 8704(AX), Z2, Z12
+	VFMADD213PD 8704(AX), Z9, Z13
+	VFMADD213PD 8704(AX), Z10, Z14
+	VFMADD213PD 8704(AX), Z11, Z15
+	VFMADD213PD 6912(AX), Z2, Z12
+	VFMADD213PD 6912(AX), Z9, Z13
+	VFMADD213PD 6912(AX), Z10, Z14
+	VFMADD213PD 6912(AX), Z11, Z15
 	VADDPD      Z3, Z3, Z2
 	VADDPD      Z8, Z8, Z9
 	VADDPD      Z0, Z0, Z10
@@ -42951,22 +44403,22 @@ l2703:
 	VDIVPD      Z8, Z9, Z3
 	VDIVPD      Z0, Z10, Z0
 	VDIVPD      Z1, Z11, Z1
-	VSUBPD      5504(AX), Z4, Z8
-	VSUBPD      5504(AX), Z5, Z9
-	VSUBPD      5504(AX), Z6, Z10
-	VSUBPD      5504(AX), Z7, Z11
-	VMOVUPD     6144(AX), Z12
-	VFMADD213PD 5504(AX), Z8, Z12
-	VMOVUPD     6144(AX), Z8
-	VFMADD213PD 5504(AX), Z9, Z8
-	VMOVUPD     6144(AX), Z9
-	VFMADD213PD 5504(AX), Z10, Z9
-	VMOVUPD     6144(AX), Z10
-	VFMADD213PD 5504(AX), Z11, Z10
-	VSUBPD      5504(AX), Z12, Z11
-	VSUBPD      5504(AX), Z8, Z13
-	VSUBPD      5504(AX), Z9, Z14
-	VSUBPD      5504(AX), Z10, Z15
+	VSUBPD      7680(AX), Z4, Z8
+	VSUBPD      7680(AX), Z5, Z9
+	VSUBPD      7680(AX), Z6, Z10
+	VSUBPD      7680(AX), Z7, Z11
+	VMOVUPD     8320(AX), Z12
+	VFMADD213PD 7680(AX), Z8, Z12
+	VMOVUPD     8320(AX), Z8
+	VFMADD213PD 7680(AX), Z9, Z8
+	VMOVUPD     8320(AX), Z9
+	VFMADD213PD 7680(AX), Z10, Z9
+	VMOVUPD     8320(AX), Z10
+	VFMADD213PD 7680(AX), Z11, Z10
+	VSUBPD      7680(AX), Z12, Z11
+	VSUBPD      7680(AX), Z8, Z13
+	VSUBPD      7680(AX), Z9, Z14
+	VSUBPD      7680(AX), Z10, Z15
 	VSUBPD      Z11, Z4, Z4
 	VSUBPD      Z13, Z5, Z5
 	VSUBPD      Z14, Z6, Z6
@@ -42987,22 +44439,22 @@ l2703:
 	VMULPD      Z5, Z3, Z3
 	VMULPD      Z6, Z0, Z0
 	VMULPD      Z7, Z1, Z1
-	VCMPPD      $0x0e, 7040(AX), Z2, K1
-	VMOVUPD.Z   4736(AX), K1, Z4
-	VCMPPD      $0x0e, 7040(AX), Z3, K1
-	VMOVUPD.Z   4736(AX), K1, Z5
-	VCMPPD      $0x0e, 7040(AX), Z0, K1
-	VMOVUPD.Z   4736(AX), K1, Z6
-	VCMPPD      $0x0e, 7040(AX), Z1, K1
-	VMOVUPD.Z   4736(AX), K1, Z7
-	VMOVUPD     6144(AX), Z8
-	VFMADD213PD 7168(AX), Z2, Z8
-	VMOVUPD     6144(AX), Z9
-	VFMADD213PD 7168(AX), Z3, Z9
-	VMOVUPD     6144(AX), Z10
-	VFMADD213PD 7168(AX), Z0, Z10
-	VMOVUPD     6144(AX), Z11
-	VFMADD213PD 7168(AX), Z1, Z11
+	VCMPPD      $0x0e, 9216(AX), Z2, K1
+	VMOVUPD.Z   6912(AX), K1, Z4
+	VCMPPD      $0x0e, 9216(AX), Z3, K1
+	VMOVUPD.Z   6912(AX), K1, Z5
+	VCMPPD      $0x0e, 9216(AX), Z0, K1
+	VMOVUPD.Z   6912(AX), K1, Z6
+	VCMPPD      $0x0e, 9216(AX), Z1, K1
+	VMOVUPD.Z   6912(AX), K1, Z7
+	VMOVUPD     8320(AX), Z8
+	VFMADD213PD 9344(AX), Z2, Z8
+	VMOVUPD     8320(AX), Z9
+	VFMADD213PD 9344(AX), Z3, Z9
+	VMOVUPD     8320(AX), Z10
+	VFMADD213PD 9344(AX), Z0, Z10
+	VMOVUPD     8320(AX), Z11
+	VFMADD213PD 9344(AX), Z1, Z11
 	VCMPPD      $0x00, 128(AX), Z4, K1
 	VMOVUPD     Z8, Z8
 	VMOVUPD     Z2, K1, Z8
@@ -43015,10 +44467,10 @@ l2703:
 	VCMPPD      $0x00, 128(AX), Z7, K1
 	VMOVUPD     Z11, Z0
 	VMOVUPD     Z1, K1, Z0
-	VADDPD      7424(AX), Z8, Z1
-	VADDPD      7424(AX), Z2, Z9
-	VADDPD      7424(AX), Z3, Z10
-	VADDPD      7424(AX), Z0, Z11
+	VADDPD      9600(AX), Z8, Z1
+	VADDPD      9600(AX), Z2, Z9
+	VADDPD      9600(AX), Z3, Z10
+	VADDPD      9600(AX), Z0, Z11
 	VDIVPD      Z1, Z8, Z1
 	VDIVPD      Z9, Z2, Z9
 	VDIVPD      Z10, Z3, Z10
@@ -43027,65 +44479,65 @@ l2703:
 	VMULPD      Z9, Z9, Z13
 	VMULPD      Z10, Z10, Z14
 	VMULPD      Z11, Z11, Z15
-	VMOVUPD     7552(AX), Z16
-	VFMADD213PD 7680(AX), Z12, Z16
-	VMOVUPD     7552(AX), Z17
-	VFMADD213PD 7680(AX), Z13, Z17
-	VMOVUPD     7552(AX), Z18
-	VFMADD213PD 7680(AX), Z14, Z18
-	VMOVUPD     7552(AX), Z19
-	VFMADD213PD 7680(AX), Z15, Z19
-	VFMADD213PD 7808(AX), Z12, Z16
-	VFMADD213PD 7808(AX), Z13, Z17
-	VFMADD213PD 7808(AX), Z14, Z18
-	VFMADD213PD 7808(AX), Z15, Z19
-	VFMADD213PD 7936(AX), Z12, Z16
-	VFMADD213PD 7936(AX), Z13, Z17
-	VFMADD213PD 7936(AX), Z14, Z18
-	VFMADD213PD 7936(AX), Z15, Z19
-	VFMADD213PD 8064(AX), Z12, Z16
-	VFMADD213PD 8064(AX), Z13, Z17
-	VFMADD213PD 8064(AX), Z14, Z18
-	VFMADD213PD 8064(AX), Z15, Z19
-	VFMADD213PD 8192(AX), Z12, Z16
-	VFMADD213PD 8192(AX), Z13, Z17
-	VFMADD213PD 8192(AX), Z14, Z18
-	VFMADD213PD 8192(AX), Z15, Z19
-	VFMADD213PD 8320(AX), Z12, Z16
-	VFMADD213PD 8320(AX), Z13, Z17
-	VFMADD213PD 8320(AX), Z14, Z18
-	VFMADD213PD 8320(AX), Z15, Z19
-	VFMADD213PD 8448(AX), Z12, Z16
-	VFMADD213PD 8448(AX), Z13, Z17
-	VFMADD213PD 8448(AX), Z14, Z18
-	VFMADD213PD 8448(AX), Z15, Z19
-	VFMADD213PD 8576(AX), Z12, Z16
-	VFMADD213PD 8576(AX), Z13, Z17
-	VFMADD213PD 8576(AX), Z14, Z18
-	VFMADD213PD 8576(AX), Z15, Z19
-	VFMADD213PD 8704(AX), Z12, Z16
-	VFMADD213PD 8704(AX), Z13, Z17
-	VFMADD213PD 8704(AX), Z14, Z18
-	VFMADD213PD 8704(AX), Z15, Z19
+	VMOVUPD     9728(AX), Z16
+	VFMADD213PD 9856(AX), Z12, Z16
+	VMOVUPD     9728(AX), Z17
+	VFMADD213PD 9856(AX), Z13, Z17
+	VMOVUPD     9728(AX), Z18
+	VFMADD213PD 9856(AX), Z14, Z18
+	VMOVUPD     9728(AX), Z19
+	VFMADD213PD 9856(AX), Z15, Z19
+	VFMADD213PD 9984(AX), Z12, Z16
+	VFMADD213PD 9984(AX), Z13, Z17
+	VFMADD213PD 9984(AX), Z14, Z18
+	VFMADD213PD 9984(AX), Z15, Z19
+	VFMADD213PD 10112(AX), Z12, Z16
+	VFMADD213PD 10112(AX), Z13, Z17
+	VFMADD213PD 10112(AX), Z14, Z18
+	VFMADD213PD 10112(AX), Z15, Z19
+	VFMADD213PD 10240(AX), Z12, Z16
+	VFMADD213PD 10240(AX), Z13, Z17
+	VFMADD213PD 10240(AX), Z14, Z18
+	VFMADD213PD 10240(AX), Z15, Z19
+	VFMADD213PD 10368(AX), Z12, Z16
+	VFMADD213PD 10368(AX), Z13, Z17
+	VFMADD213PD 10368(AX), Z14, Z18
+	VFMADD213PD 10368(AX), Z15, Z19
+	VFMADD213PD 10496(AX), Z12, Z16
+	VFMADD213PD 10496(AX), Z13, Z17
+	VFMADD213PD 10496(AX), Z14, Z18
+	VFMADD213PD 10496(AX), Z15, Z19
+	VFMADD213PD 10624(AX), Z12, Z16
+	VFMADD213PD 10624(AX), Z13, Z17
+	VFMADD213PD 10624(AX), Z14, Z18
+	VFMADD213PD 10624(AX), Z15, Z19
+	VFMADD213PD 10752(AX), Z12, Z16
+	VFMADD213PD 10752(AX), Z13, Z17
+	VFMADD213PD 10752(AX), Z14, Z18
+	VFMADD213PD 10752(AX), Z15, Z19
+	VFMADD213PD 10880(AX), Z12, Z16
+	VFMADD213PD 10880(AX), Z13, Z17
+	VFMADD213PD 10880(AX), Z14, Z18
+	VFMADD213PD 10880(AX), Z15, Z19
 	VFMADD213PD Z8, Z12, Z16
 	VFMADD213PD Z2, Z13, Z17
 	VFMADD213PD Z3, Z14, Z18
 	VFMADD213PD Z0, Z15, Z19
-	VXORPD      6912(AX), Z1, Z1
-	VXORPD      6912(AX), Z9, Z9
-	VXORPD      6912(AX), Z10, Z10
-	VXORPD      6912(AX), Z11, Z11
+	VXORPD      9088(AX), Z1, Z1
+	VXORPD      9088(AX), Z9, Z9
+	VXORPD      9088(AX), Z10, Z10
+	VXORPD      9088(AX), Z11, Z11
 	VFMADD213PD Z8, Z1, Z16
 	VFMADD213PD Z2, Z9, Z17
 	VFMADD213PD Z3, Z10, Z18
 	VFMADD213PD Z0, Z11, Z19
-	VMOVUPD     7296(AX), Z0
+	VMOVUPD     9472(AX), Z0
 	VFMADD213PD Z16, Z4, Z0
-	VMOVUPD     7296(AX), Z1
+	VMOVUPD     9472(AX), Z1
 	VFMADD213PD Z17, Z5, Z1
-	VMOVUPD     7296(AX), Z2
+	VMOVUPD     9472(AX), Z2
 	VFMADD213PD Z18, Z6, Z2
-	VMOVUPD     7296(AX), Z3
+	VMOVUPD     9472(AX), Z3
 	VFMADD213PD Z19, Z7, Z3
 	VMOVUPD     128(AX), Z4
 	VMAXPD      (R8), Z4, Z4
@@ -43106,75 +44558,73 @@ l2703:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2703
+	JGE         l2802
 
-l2704:
-	NOP
+l2803:
 	ADDQ $0x00000020, R9
-	JZ   l2702
+	JZ   l2801
 	SUBQ $0x00000008, R9
-	JL   l2706
+	JL   l2805
 
-l2705:
-	NOP
+l2804:
 	VMOVUPD     (R8), Z0
-	VORPD       6912(AX), Z0, Z0
-	VMOVUPD     5120(AX), Z1
+	VORPD       9088(AX), Z0, Z0
+	VMOVUPD     7296(AX), Z1
 	VMAXPD      Z0, Z1, Z0
-	VMOVUPD     5248(AX), Z1
+	VMOVUPD     7424(AX), Z1
 	VMINPD      Z0, Z1, Z0
-	VMOVUPD     5376(AX), Z1
-	VFMADD213PD 5504(AX), Z0, Z1
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     5760(AX), Z3
+	VMOVUPD     7552(AX), Z1
+	VFMADD213PD 7680(AX), Z0, Z1
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     7936(AX), Z3
 	VFMADD213PD Z0, Z2, Z3
-	VMOVUPD     5632(AX), Z0
+	VMOVUPD     7808(AX), Z0
 	VFMADD213PD Z3, Z2, Z0
 	VMULPD      Z0, Z0, Z2
-	VMOVUPD     5888(AX), Z3
-	VFMADD213PD 6016(AX), Z2, Z3
-	VFMADD213PD 6144(AX), Z2, Z3
+	VMOVUPD     8064(AX), Z3
+	VFMADD213PD 8192(AX), Z2, Z3
+	VFMADD213PD 8320(AX), Z2, Z3
 	VMULPD      Z0, Z3, Z0
-	VMOVUPD     6272(AX), Z3
-	VFMADD213PD 6400(AX), Z2, Z3
-	VFMADD213PD 6528(AX), Z2, Z3
-	VFMADD213PD 4736(AX), Z2, Z3
+	VMOVUPD     8448(AX), Z3
+	VFMADD213PD 8576(AX), Z2, Z3
+	VFMADD213PD 8704(AX), Z2, Z3
+	VFMADD213PD 6912(AX), Z2, Z3
 	VADDPD      Z0, Z0, Z2
 	VSUBPD      Z0, Z3, Z0
 	VDIVPD      Z0, Z2, Z0
-	VSUBPD      5504(AX), Z1, Z2
-	VMOVUPD     6144(AX), Z3
-	VFMADD213PD 5504(AX), Z2, Z3
-	VSUBPD      5504(AX), Z3, Z2
+	VSUBPD      7680(AX), Z1, Z2
+	VMOVUPD     8320(AX), Z3
+	VFMADD213PD 7680(AX), Z2, Z3
+	VSUBPD      7680(AX), Z3, Z2
 	VSUBPD      Z2, Z1, Z1
 	VPSLLQ      $0x34, Z1, Z1
 	VPSLLQ      $0x34, Z3, Z2
 	VFMADD213PD Z2, Z2, Z0
 	VMULPD      Z1, Z0, Z0
-	VCMPPD      $0x0e, 7040(AX), Z0, K1
-	VMOVUPD.Z   4736(AX), K1, Z1
-	VMOVUPD     6144(AX), Z2
-	VFMADD213PD 7168(AX), Z0, Z2
+	VCMPPD      $0x0e, 9216(AX), Z0, K1
+	VMOVUPD.Z   6912(AX), K1, Z1
+	VMOVUPD     8320(AX), Z2
+	VFMADD213PD 9344(AX), Z0, Z2
 	VCMPPD      $0x00, 128(AX), Z1, K1
 	VMOVUPD     Z2, Z2
 	VMOVUPD     Z0, K1, Z2
-	VADDPD      7424(AX), Z2, Z0
+	VADDPD      9600(AX), Z2, Z0
 	VDIVPD      Z0, Z2, Z0
 	VMULPD      Z0, Z0, Z3
-	VMOVUPD     7552(AX), Z4
-	VFMADD213PD 7680(AX), Z3, Z4
-	VFMADD213PD 7808(AX), Z3, Z4
-	VFMADD213PD 7936(AX), Z3, Z4
-	VFMADD213PD 8064(AX), Z3, Z4
-	VFMADD213PD 8192(AX), Z3, Z4
-	VFMADD213PD 8320(AX), Z3, Z4
-	VFMADD213PD 8448(AX), Z3, Z4
-	VFMADD213PD 8576(AX), Z3, Z4
-	VFMADD213PD 8704(AX), Z3, Z4
+	VMOVUPD     9728(AX), Z4
+	VFMADD213PD 9856(AX), Z3, Z4
+	VFMADD213PD 9984(AX), Z3, Z4
+	VFMADD213PD 10112(AX), Z3, Z4
+	VFMADD213PD 10240(AX), Z3, Z4
+	VFMADD213PD 10368(AX), Z3, Z4
+	VFMADD213PD 10496(AX), Z3, Z4
+	VFMADD213PD 10624(AX), Z3, Z4
+	VFMADD213PD 10752(AX), Z3, Z4
+	VFMADD213PD 10880(AX), Z3, Z4
 	VFMADD213PD Z2, Z3, Z4
-	VXORPD      6912(AX), Z0, Z0
+	VXORPD      9088(AX), Z0, Z0
 	VFMADD213PD Z2, Z0, Z4
-	VMOVUPD     7296(AX), Z0
+	VMOVUPD     9472(AX), Z0
 	VFMADD213PD Z4, Z1, Z0
 	VMOVUPD     128(AX), Z1
 	VMAXPD      (R8), Z1, Z1
@@ -43183,75 +44633,74 @@ l2705:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2705
+	JGE         l2804
 
-l2706:
-	NOP
+l2805:
 	ADDQ        $0x00000008, R9
-	JZ          l2702
+	JZ          l2801
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     (R10)(R9*8), Z0
 	VPMOVQ2M    Z0, K1
 	VMOVUPD.Z   (R8), K1, Z0
-	VORPD       6912(AX), Z0, Z1
-	VMOVUPD     5120(AX), Z2
+	VORPD       9088(AX), Z0, Z1
+	VMOVUPD     7296(AX), Z2
 	VMAXPD      Z1, Z2, Z1
-	VMOVUPD     5248(AX), Z2
+	VMOVUPD     7424(AX), Z2
 	VMINPD      Z1, Z2, Z1
-	VMOVUPD     5376(AX), Z2
-	VFMADD213PD 5504(AX), Z1, Z2
-	VSUBPD      5504(AX), Z2, Z3
-	VMOVUPD     5760(AX), Z4
+	VMOVUPD     7552(AX), Z2
+	VFMADD213PD 7680(AX), Z1, Z2
+	VSUBPD      7680(AX), Z2, Z3
+	VMOVUPD     7936(AX), Z4
 	VFMADD213PD Z1, Z3, Z4
-	VMOVUPD     5632(AX), Z1
+	VMOVUPD     7808(AX), Z1
 	VFMADD213PD Z4, Z3, Z1
 	VMULPD      Z1, Z1, Z3
-	VMOVUPD     5888(AX), Z4
-	VFMADD213PD 6016(AX), Z3, Z4
-	VFMADD213PD 6144(AX), Z3, Z4
+	VMOVUPD     8064(AX), Z4
+	VFMADD213PD 8192(AX), Z3, Z4
+	VFMADD213PD 8320(AX), Z3, Z4
 	VMULPD      Z1, Z4, Z1
-	VMOVUPD     6272(AX), Z4
-	VFMADD213PD 6400(AX), Z3, Z4
-	VFMADD213PD 6528(AX), Z3, Z4
-	VFMADD213PD 4736(AX), Z3, Z4
+	VMOVUPD     8448(AX), Z4
+	VFMADD213PD 8576(AX), Z3, Z4
+	VFMADD213PD 8704(AX), Z3, Z4
+	VFMADD213PD 6912(AX), Z3, Z4
 	VADDPD      Z1, Z1, Z3
 	VSUBPD      Z1, Z4, Z1
 	VDIVPD      Z1, Z3, Z1
-	VSUBPD      5504(AX), Z2, Z3
-	VMOVUPD     6144(AX), Z4
-	VFMADD213PD 5504(AX), Z3, Z4
-	VSUBPD      5504(AX), Z4, Z3
+	VSUBPD      7680(AX), Z2, Z3
+	VMOVUPD     8320(AX), Z4
+	VFMADD213PD 7680(AX), Z3, Z4
+	VSUBPD      7680(AX), Z4, Z3
 	VSUBPD      Z3, Z2, Z2
 	VPSLLQ      $0x34, Z2, Z2
 	VPSLLQ      $0x34, Z4, Z3
 	VFMADD213PD Z3, Z3, Z1
 	VMULPD      Z2, Z1, Z1
-	VCMPPD      $0x0e, 7040(AX), Z1, K2
-	VMOVUPD.Z   4736(AX), K2, Z2
-	VMOVUPD     6144(AX), Z3
-	VFMADD213PD 7168(AX), Z1, Z3
+	VCMPPD      $0x0e, 9216(AX), Z1, K2
+	VMOVUPD.Z   6912(AX), K2, Z2
+	VMOVUPD     8320(AX), Z3
+	VFMADD213PD 9344(AX), Z1, Z3
 	VCMPPD      $0x00, 128(AX), Z2, K2
 	VMOVUPD     Z3, Z3
 	VMOVUPD     Z1, K2, Z3
-	VADDPD      7424(AX), Z3, Z1
+	VADDPD      9600(AX), Z3, Z1
 	VDIVPD      Z1, Z3, Z1
 	VMULPD      Z1, Z1, Z4
-	VMOVUPD     7552(AX), Z5
-	VFMADD213PD 7680(AX), Z4, Z5
-	VFMADD213PD 7808(AX), Z4, Z5
-	VFMADD213PD 7936(AX), Z4, Z5
-	VFMADD213PD 8064(AX), Z4, Z5
-	VFMADD213PD 8192(AX), Z4, Z5
-	VFMADD213PD 8320(AX), Z4, Z5
-	VFMADD213PD 8448(AX), Z4, Z5
-	VFMADD213PD 8576(AX), Z4, Z5
-	VFMADD213PD 8704(AX), Z4, Z5
+	VMOVUPD     9728(AX), Z5
+	VFMADD213PD 9856(AX), Z4, Z5
+	VFMADD213PD 9984(AX), Z4, Z5
+	VFMADD213PD 10112(AX), Z4, Z5
+	VFMADD213PD 10240(AX), Z4, Z5
+	VFMADD213PD 10368(AX), Z4, Z5
+	VFMADD213PD 10496(AX), Z4, Z5
+	VFMADD213PD 10624(AX), Z4, Z5
+	VFMADD213PD 10752(AX), Z4, Z5
+	VFMADD213PD 10880(AX), Z4, Z5
 	VFMADD213PD Z3, Z4, Z5
-	VXORPD      6912(AX), Z1, Z1
+	VXORPD      9088(AX), Z1, Z1
 	VFMADD213PD Z3, Z1, Z5
-	VMOVUPD     7296(AX), Z1
+	VMOVUPD     9472(AX), Z1
 	VFMADD213PD Z5, Z2, Z1
 	VMOVUPD     128(AX), Z2
 	VMAXPD      Z0, Z2, Z0
@@ -43260,15 +44709,13 @@ l2706:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2702:
-	NOP
+l2801:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2700
+	JGE  l2799
 
-l2701:
-	NOP
+l2800:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -43283,62 +44730,72 @@ TEXT ·logFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2708
+	JL   l2807
 
-l2707:
-	NOP
+l2806:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l2711
+	JL   l2810
 
-l2710:
-	NOP
+l2809:
 	VMOVUPD     (R8), Z0
-	VMULPD      8960(AX), Z0, Z0
+	VMULPD      11136(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
-	VMULPD      8960(AX), Z1, Z1
+	VMULPD      11136(AX), Z1, Z1
 	VMOVUPD     128(R8), Z2
-	VMULPD      8960(AX), Z2, Z2
+	VMULPD      11136(AX), Z2, Z2
 	VMOVUPD     192(R8), Z3
-	VMULPD      8960(AX), Z3, Z3
+	VMULPD      11136(AX), Z3, Z3
 	VMOVUPD     (R8), Z4
-	VCMPPD      $0x01, 8832(AX), Z4, K1
+	VCMPPD      $0x01, 11008(AX), Z4, K1
 	VMOVUPD     (R8), Z4
 	VMOVUPD     Z0, K1, Z4
 	VMOVUPD     64(R8), Z0
-	VCMPPD      $0x01, 8832(AX), Z0, K1
+	VCMPPD      $0x01, 11008(AX), Z0, K1
 	VMOVUPD     64(R8), Z0
 	VMOVUPD     Z1, K1, Z0
 	VMOVUPD     128(R8), Z1
-	VCMPPD      $0x01, 8832(AX), Z1, K1
+	VCMPPD      $0x01, 11008(AX), Z1, K1
 	VMOVUPD     128(R8), Z1
 	VMOVUPD     Z2, K1, Z1
 	VMOVUPD     192(R8), Z2
-	VCMPPD      $0x01, 8832(AX), Z2, K1
+	VCMPPD      $0x01, 11008(AX), Z2, K1
 	VMOVUPD     192(R8), Z2
 	VMOVUPD     Z3, K1, Z2
-	VPADDQ      9088(AX), Z4, Z3
-	VPADDQ      9088(AX), Z0, Z0
-	VPADDQ      9088(AX), Z1, Z1
-	VPADDQ      9088(AX), Z2, Z2
-	VANDPD      9216(AX), Z3, Z4
-	VANDPD      9216(AX), Z0, Z5
-	VANDPD      9216(AX), Z1, Z6
-	VANDPD      9216(AX), Z2, Z7
-	VPADDQ      9344(AX), Z4, Z4
-	VPADDQ      9344(AX), Z5, Z5
-	VPADDQ      9344(AX), Z6, Z6
-	VPADDQ      9344(AX), Z7, Z7
-	VSUBPD      4736(AX), Z4, Z4
-	VSUBPD      4736(AX), Z5, Z5
-	VSUBPD      4736(AX), Z6, Z6
-	VSUBPD      4736(AX), Z7, Z7
-	VADDPD      7424(AX), Z4, Z8
-	VADDPD      7424(AX), Z5, Z9
-	VADDPD      7424(AX), Z6, Z10
-	VADDPD      7424(AX), Z7, Z11
+	VPADDQ      11264(AX), Z4, Z3
+	VPADDQ      11264(AX), Z0, Z0
+	VPADDQ      11264(AX), Z1, Z1
+	VPADDQ      11264(AX), Z2, Z2
+	VANDPD      11392(AX), Z3, Z4
+	VANDPD      11392(AX), Z0, Z5
+	VANDPD      11392(AX), Z1, Z6
+	VANDPD      11392(AX), Z2, Z7
+	VPADDQ      11520(AX), Z4, Z4
+	VPADDQ      11520(AX), Z5, Z5
+	VPADDQ      11520(AX), Z6, Z6
+	VPADDQ      11520(AX), Z7, Z7
+	VSUBPD      6912(AX), Z4, Z4
+	VSUBPD      6912(AX), Z5, Z5
+	VSUBPD      6912(AX), Z6, Z6
+	VSUBPD      6912(AX), Z7, Z7
+	VPSRLQ      $0x34, Z3, Z3
+	VPSRLQ      $0x34, Z0, Z0
+	VPSRLQ      $0x34, Z1, Z1
+	VPSRLQ      $0x34, Z2, Z2
+	VORPD       11648(AX), Z3, Z3
+	VORPD       11648(AX), Z0, Z0
+	VORPD       11648(AX), Z1, Z1
+	VORPD       11648(AX), Z2, Z2
+	VSUBPD      11776(AX), Z3, Z3
+	VSUBPD      11776(AX), Z0, Z0
+	VSUBPD      11776(AX), Z1, Z1
+	VSUBPD      11776(AX), Z2, Z2
+	VADDPD      9600(AX), Z4, Z8
+	VADDPD      9600(AX), Z5, Z9
+	VADDPD      9600(AX), Z6, Z10
+	VADDPD      9600(AX), Z7, Z11
 	VDIVPD      Z8, Z4, Z8
 	VDIVPD      Z9, Z5, Z9
 	VDIVPD      Z10, Z6, Z10
@@ -43347,54 +44804,54 @@ l2710:
 	VMULPD      Z9, Z9, Z13
 	VMULPD      Z10, Z10, Z14
 	VMULPD      Z11, Z11, Z15
-	VMOVUPD     7552(AX), Z16
-	VFMADD213PD 7680(AX), Z12, Z16
-	VMOVUPD     7552(AX), Z17
-	VFMADD213PD 7680(AX), Z13, Z17
-	VMOVUPD     7552(AX), Z18
-	VFMADD213PD 7680(AX), Z14, Z18
-	VMOVUPD     7552(AX), Z19
-	VFMADD213PD 7680(AX), Z15, Z19
-	VFMADD213PD 7808(AX), Z12, Z16
-	VFMADD213PD 7808(AX), Z13, Z17
-	VFMADD213PD 7808(AX), Z14, Z18
-	VFMADD213PD 7808(AX), Z15, Z19
-	VFMADD213PD 7936(AX), Z12, Z16
-	VFMADD213PD 7936(AX), Z13, Z17
-	VFMADD213PD 7936(AX), Z14, Z18
-	VFMADD213PD 7936(AX), Z15, Z19
-	VFMADD213PD 8064(AX), Z12, Z16
-	VFMADD213PD 8064(AX), Z13, Z17
-	VFMADD213PD 8064(AX), Z14, Z18
-	VFMADD213PD 8064(AX), Z15, Z19
-	VFMADD213PD 8192(AX), Z12, Z16
-	VFMADD213PD 8192(AX), Z13, Z17
-	VFMADD213PD 8192(AX), Z14, Z18
-	VFMADD213PD 8192(AX), Z15, Z19
-	VFMADD213PD 8320(AX), Z12, Z16
-	VFMADD213PD 8320(AX), Z13, Z17
-	VFMADD213PD 8320(AX), Z14, Z18
-	VFMADD213PD 8320(AX), Z15, Z19
-	VFMADD213PD 8448(AX), Z12, Z16
-	VFMADD213PD 8448(AX), Z13, Z17
-	VFMADD213PD 8448(AX), Z14, Z18
-	VFMADD213PD 8448(AX), Z15, Z19
-	VFMADD213PD 8576(AX), Z12, Z16
-	VFMADD213PD 8576(AX), Z13, Z17
-	VFMADD213PD 8576(AX), Z14, Z18
-	VFMADD213PD 8576(AX), Z15, Z19
-	VFMADD213PD 8704(AX), Z12, Z16
-	VFMADD213PD 8704(AX), Z13, Z17
-	VFMADD213PD 8704(AX), Z14, Z18
-	VFMADD213PD 8704(AX), Z15, Z19
+	VMOVUPD     9728(AX), Z16
+	VFMADD213PD 9856(AX), Z12, Z16
+	VMOVUPD     9728(AX), Z17
+	VFMADD213PD 9856(AX), Z13, Z17
+	VMOVUPD     9728(AX), Z18
+	VFMADD213PD 9856(AX), Z14, Z18
+	VMOVUPD     9728(AX), Z19
+	VFMADD213PD 9856(AX), Z15, Z19
+	VFMADD213PD 9984(AX), Z12, Z16
+	VFMADD213PD 9984(AX), Z13, Z17
+	VFMADD213PD 9984(AX), Z14, Z18
+	VFMADD213PD 9984(AX), Z15, Z19
+	VFMADD213PD 10112(AX), Z12, Z16
+	VFMADD213PD 10112(AX), Z13, Z17
+	VFMADD213PD 10112(AX), Z14, Z18
+	VFMADD213PD 10112(AX), Z15, Z19
+	VFMADD213PD 10240(AX), Z12, Z16
+	VFMADD213PD 10240(AX), Z13, Z17
+	VFMADD213PD 10240(AX), Z14, Z18
+	VFMADD213PD 10240(AX), Z15, Z19
+	VFMADD213PD 10368(AX), Z12, Z16
+	VFMADD213PD 10368(AX), Z13, Z17
+	VFMADD213PD 10368(AX), Z14, Z18
+	VFMADD213PD 10368(AX), Z15, Z19
+	VFMADD213PD 10496(AX), Z12, Z16
+	VFMADD213PD 10496(AX), Z13, Z17
+	VFMADD213PD 10496(AX), Z14, Z18
+	VFMADD213PD 10496(AX), Z15, Z19
+	VFMADD213PD 10624(AX), Z12, Z16
+	VFMADD213PD 10624(AX), Z13, Z17
+	VFMADD213PD 10624(AX), Z14, Z18
+	VFMADD213PD 10624(AX), Z15, Z19
+	VFMADD213PD 10752(AX), Z12, Z16
+	VFMADD213PD 10752(AX), Z13, Z17
+	VFMADD213PD 10752(AX), Z14, Z18
+	VFMADD213PD 10752(AX), Z15, Z19
+	VFMADD213PD 10880(AX), Z12, Z16
+	VFMADD213PD 10880(AX), Z13, Z17
+	VFMADD213PD 10880(AX), Z14, Z18
+	VFMADD213PD 10880(AX), Z15, Z19
 	VFMADD213PD Z4, Z12, Z16
 	VFMADD213PD Z5, Z13, Z17
 	VFMADD213PD Z6, Z14, Z18
 	VFMADD213PD Z7, Z15, Z19
-	VXORPD      6912(AX), Z8, Z8
-	VXORPD      6912(AX), Z9, Z9
-	VXORPD      6912(AX), Z10, Z10
-	VXORPD      6912(AX), Z11, Z11
+	VXORPD      9088(AX), Z8, Z8
+	VXORPD      9088(AX), Z9, Z9
+	VXORPD      9088(AX), Z10, Z10
+	VXORPD      9088(AX), Z11, Z11
 	VFMADD213PD Z4, Z8, Z16
 	VFMADD213PD Z5, Z9, Z17
 	VFMADD213PD Z6, Z10, Z18
@@ -43403,98 +44860,86 @@ l2710:
 	VADDPD      128(AX), Z17, Z5
 	VADDPD      128(AX), Z18, Z6
 	VADDPD      128(AX), Z19, Z7
-	VPSRLQ      $0x34, Z3, Z3
-	VPSRLQ      $0x34, Z0, Z0
-	VPSRLQ      $0x34, Z1, Z1
-	VPSRLQ      $0x34, Z2, Z2
-	VORPD       9472(AX), Z3, Z3
-	VORPD       9472(AX), Z0, Z0
-	VORPD       9472(AX), Z1, Z1
-	VORPD       9472(AX), Z2, Z2
-	VSUBPD      9600(AX), Z3, Z3
-	VSUBPD      9600(AX), Z0, Z0
-	VSUBPD      9600(AX), Z1, Z1
-	VSUBPD      9600(AX), Z2, Z2
 	VMOVUPD     (R8), Z8
-	VCMPPD      $0x01, 8832(AX), Z8, K1
-	VMOVUPD.Z   9728(AX), K1, Z8
+	VCMPPD      $0x01, 11008(AX), Z8, K1
+	VMOVUPD.Z   11904(AX), K1, Z8
 	VMOVUPD     64(R8), Z9
-	VCMPPD      $0x01, 8832(AX), Z9, K1
-	VMOVUPD.Z   9728(AX), K1, Z9
+	VCMPPD      $0x01, 11008(AX), Z9, K1
+	VMOVUPD.Z   11904(AX), K1, Z9
 	VMOVUPD     128(R8), Z10
-	VCMPPD      $0x01, 8832(AX), Z10, K1
-	VMOVUPD.Z   9728(AX), K1, Z10
+	VCMPPD      $0x01, 11008(AX), Z10, K1
+	VMOVUPD.Z   11904(AX), K1, Z10
 	VMOVUPD     192(R8), Z11
-	VCMPPD      $0x01, 8832(AX), Z11, K1
-	VMOVUPD.Z   9728(AX), K1, Z11
+	VCMPPD      $0x01, 11008(AX), Z11, K1
+	VMOVUPD.Z   11904(AX), K1, Z11
 	VSUBPD      Z8, Z3, Z3
 	VSUBPD      Z9, Z0, Z0
 	VSUBPD      Z10, Z1, Z1
 	VSUBPD      Z11, Z2, Z2
-	VMOVUPD     9984(AX), Z8
+	VMOVUPD     12160(AX), Z8
 	VFMADD213PD Z4, Z3, Z8
-	VMOVUPD     9984(AX), Z4
+	VMOVUPD     12160(AX), Z4
 	VFMADD213PD Z5, Z0, Z4
-	VMOVUPD     9984(AX), Z5
+	VMOVUPD     12160(AX), Z5
 	VFMADD213PD Z6, Z1, Z5
-	VMOVUPD     9984(AX), Z6
+	VMOVUPD     12160(AX), Z6
 	VFMADD213PD Z7, Z2, Z6
-	VMOVUPD     9856(AX), Z7
+	VMOVUPD     12032(AX), Z7
 	VFMADD213PD Z8, Z3, Z7
-	VMOVUPD     9856(AX), Z3
+	VMOVUPD     12032(AX), Z3
 	VFMADD213PD Z4, Z0, Z3
-	VMOVUPD     9856(AX), Z0
+	VMOVUPD     12032(AX), Z0
 	VFMADD213PD Z5, Z1, Z0
-	VMOVUPD     9856(AX), Z1
+	VMOVUPD     12032(AX), Z1
 	VFMADD213PD Z6, Z2, Z1
 	VMOVUPD     (R8), Z2
-	VCMPPD      $0x05, 10112(AX), Z2, K1
+	VCMPPD      $0x05, 12288(AX), Z2, K1
 	VMOVUPD     Z7, Z2
 	VMOVUPD     (R8), K1, Z2
 	VMOVUPD     64(R8), Z4
-	VCMPPD      $0x05, 10112(AX), Z4, K1
+	VCMPPD      $0x05, 12288(AX), Z4, K1
 	VMOVUPD     Z3, Z3
 	VMOVUPD     64(R8), K1, Z3
 	VMOVUPD     128(R8), Z4
-	VCMPPD      $0x05, 10112(AX), Z4, K1
+	VCMPPD      $0x05, 12288(AX), Z4, K1
 	VMOVUPD     Z0, Z0
 	VMOVUPD     128(R8), K1, Z0
 	VMOVUPD     192(R8), Z4
-	VCMPPD      $0x05, 10112(AX), Z4, K1
+	VCMPPD      $0x05, 12288(AX), Z4, K1
 	VMOVUPD     Z1, Z1
 	VMOVUPD     192(R8), K1, Z1
 	VMOVUPD     (R8), Z4
 	VCMPPD      $0x00, 128(AX), Z4, K1
 	VMOVUPD     Z2, Z2
-	VMOVUPD     10240(AX), K1, Z2
+	VMOVUPD     12416(AX), K1, Z2
 	VMOVUPD     64(R8), Z4
 	VCMPPD      $0x00, 128(AX), Z4, K1
 	VMOVUPD     Z3, Z3
-	VMOVUPD     10240(AX), K1, Z3
+	VMOVUPD     12416(AX), K1, Z3
 	VMOVUPD     128(R8), Z4
 	VCMPPD      $0x00, 128(AX), Z4, K1
 	VMOVUPD     Z0, Z0
-	VMOVUPD     10240(AX), K1, Z0
+	VMOVUPD     12416(AX), K1, Z0
 	VMOVUPD     192(R8), Z4
 	VCMPPD      $0x00, 128(AX), Z4, K1
 	VMOVUPD     Z1, Z1
-	VMOVUPD     10240(AX), K1, Z1
+	VMOVUPD     12416(AX), K1, Z1
 	VMOVUPD     (R8), Z4
 	VCMPPD      $0x01, 128(AX), Z4, K1
 	VMOVUPD     Z2, Z2
-	VMOVUPD     10368(AX), K1, Z2
+	VMOVUPD     12544(AX), K1, Z2
 	VMOVUPD     64(R8), Z4
 	VCMPPD      $0x01, 128(AX), Z4, K1
 	VMOVUPD     Z3, Z3
-	VMOVUPD     10368(AX), K1, Z3
+	VMOVUPD     12544(AX), K1, Z3
 	VMOVUPD     128(R8), Z4
 	VCMPPD      $0x01, 128(AX), Z4, K1
 	VMOVUPD     Z0, Z0
-	VMOVUPD     10368(AX), K1, Z0
+	VMOVUPD     12544(AX), K1, Z0
 	VMOVUPD     192(R8), Z4
 	VCMPPD      $0x01, 128(AX), Z4, K1
 	VMOVUPD     Z1, Z1
-	VMOVUPD     10368(AX), K1, Z1
+	VMOVUPD     12544(AX), K1, Z1
 	VMOVUPD     Z2, (DI)
 	VMOVUPD     Z3, 64(DI)
 	VMOVUPD     Z0, 128(DI)
@@ -43502,140 +44947,135 @@ l2710:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2710
+	JGE         l2809
 
-l2711:
-	NOP
+l2810:
 	ADDQ $0x00000020, R9
-	JZ   l2709
+	JZ   l2808
 	SUBQ $0x00000008, R9
-	JL   l2713
+	JL   l2812
 
-l2712:
-	NOP
+l2811:
 	VMOVUPD     (R8), Z0
-	VMULPD      8960(AX), Z0, Z0
+	VMULPD      11136(AX), Z0, Z0
 	VMOVUPD     (R8), Z1
-	VCMPPD      $0x01, 8832(AX), Z1, K1
+	VCMPPD      $0x01, 11008(AX), Z1, K1
 	VMOVUPD     (R8), Z1
 	VMOVUPD     Z0, K1, Z1
-	VPADDQ      9088(AX), Z1, Z0
-	VANDPD      9216(AX), Z0, Z1
-	VPADDQ      9344(AX), Z1, Z1
-	VSUBPD      4736(AX), Z1, Z1
-	VADDPD      7424(AX), Z1, Z2
+	VPADDQ      11264(AX), Z1, Z0
+	VANDPD      11392(AX), Z0, Z1
+	VPADDQ      11520(AX), Z1, Z1
+	VSUBPD      6912(AX), Z1, Z1
+	VPSRLQ      $0x34, Z0, Z0
+	VORPD       11648(AX), Z0, Z0
+	VSUBPD      11776(AX), Z0, Z0
+	VADDPD      9600(AX), Z1, Z2
 	VDIVPD      Z2, Z1, Z2
 	VMULPD      Z2, Z2, Z3
-	VMOVUPD     7552(AX), Z4
-	VFMADD213PD 7680(AX), Z3, Z4
-	VFMADD213PD 7808(AX), Z3, Z4
-	VFMADD213PD 7936(AX), Z3, Z4
-	VFMADD213PD 8064(AX), Z3, Z4
-	VFMADD213PD 8192(AX), Z3, Z4
-	VFMADD213PD 8320(AX), Z3, Z4
-	VFMADD213PD 8448(AX), Z3, Z4
-	VFMADD213PD 8576(AX), Z3, Z4
-	VFMADD213PD 8704(AX), Z3, Z4
+	VMOVUPD     9728(AX), Z4
+	VFMADD213PD 9856(AX), Z3, Z4
+	VFMADD213PD 9984(AX), Z3, Z4
+	VFMADD213PD 10112(AX), Z3, Z4
+	VFMADD213PD 10240(AX), Z3, Z4
+	VFMADD213PD 10368(AX), Z3, Z4
+	VFMADD213PD 10496(AX), Z3, Z4
+	VFMADD213PD 10624(AX), Z3, Z4
+	VFMADD213PD 10752(AX), Z3, Z4
+	VFMADD213PD 10880(AX), Z3, Z4
 	VFMADD213PD Z1, Z3, Z4
-	VXORPD      6912(AX), Z2, Z2
+	VXORPD      9088(AX), Z2, Z2
 	VFMADD213PD Z1, Z2, Z4
 	VADDPD      128(AX), Z4, Z1
-	VPSRLQ      $0x34, Z0, Z0
-	VORPD       9472(AX), Z0, Z0
-	VSUBPD      9600(AX), Z0, Z0
 	VMOVUPD     (R8), Z2
-	VCMPPD      $0x01, 8832(AX), Z2, K1
-	VMOVUPD.Z   9728(AX), K1, Z2
+	VCMPPD      $0x01, 11008(AX), Z2, K1
+	VMOVUPD.Z   11904(AX), K1, Z2
 	VSUBPD      Z2, Z0, Z0
-	VMOVUPD     9984(AX), Z2
+	VMOVUPD     12160(AX), Z2
 	VFMADD213PD Z1, Z0, Z2
-	VMOVUPD     9856(AX), Z1
+	VMOVUPD     12032(AX), Z1
 	VFMADD213PD Z2, Z0, Z1
 	VMOVUPD     (R8), Z0
-	VCMPPD      $0x05, 10112(AX), Z0, K1
+	VCMPPD      $0x05, 12288(AX), Z0, K1
 	VMOVUPD     Z1, Z0
 	VMOVUPD     (R8), K1, Z0
 	VMOVUPD     (R8), Z1
 	VCMPPD      $0x00, 128(AX), Z1, K1
 	VMOVUPD     Z0, Z0
-	VMOVUPD     10240(AX), K1, Z0
+	VMOVUPD     12416(AX), K1, Z0
 	VMOVUPD     (R8), Z1
 	VCMPPD      $0x01, 128(AX), Z1, K1
 	VMOVUPD     Z0, Z0
-	VMOVUPD     10368(AX), K1, Z0
+	VMOVUPD     12544(AX), K1, Z0
 	VMOVUPD     Z0, (DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2712
+	JGE         l2811
 
-l2713:
-	NOP
+l2812:
 	ADDQ        $0x00000008, R9
-	JZ          l2709
+	JZ          l2808
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     (R10)(R9*8), Z0
 	VPMOVQ2M    Z0, K1
 	VMOVUPD.Z   (R8), K1, Z0
-	VMULPD      8960(AX), Z0, Z1
-	VCMPPD      $0x01, 8832(AX), Z0, K2
+	VMULPD      11136(AX), Z0, Z1
+	VCMPPD      $0x01, 11008(AX), Z0, K2
 	VMOVUPD     Z0, Z2
 	VMOVUPD     Z1, K2, Z2
-	VPADDQ      9088(AX), Z2, Z1
-	VANDPD      9216(AX), Z1, Z2
-	VPADDQ      9344(AX), Z2, Z2
-	VSUBPD      4736(AX), Z2, Z2
-	VADDPD      7424(AX), Z2, Z3
+	VPADDQ      11264(AX), Z2, Z1
+	VANDPD      11392(AX), Z1, Z2
+	VPADDQ      11520(AX), Z2, Z2
+	VSUBPD      6912(AX), Z2, Z2
+	VPSRLQ      $0x34, Z1, Z1
+	VORPD       11648(AX), Z1, Z1
+	VSUBPD      11776(AX), Z1, Z1
+	VADDPD      9600(AX), Z2, Z3
 	VDIVPD      Z3, Z2, Z3
 	VMULPD      Z3, Z3, Z4
-	VMOVUPD     7552(AX), Z5
-	VFMADD213PD 7680(AX), Z4, Z5
-	VFMADD213PD 7808(AX), Z4, Z5
-	VFMADD213PD 7936(AX), Z4, Z5
-	VFMADD213PD 8064(AX), Z4, Z5
-	VFMADD213PD 8192(AX), Z4, Z5
-	VFMADD213PD 8320(AX), Z4, Z5
-	VFMADD213PD 8448(AX), Z4, Z5
-	VFMADD213PD 8576(AX), Z4, Z5
-	VFMADD213PD 8704(AX), Z4, Z5
+	VMOVUPD     9728(AX), Z5
+	VFMADD213PD 9856(AX), Z4, Z5
+	VFMADD213PD 9984(AX), Z4, Z5
+	VFMADD213PD 10112(AX), Z4, Z5
+	VFMADD213PD 10240(AX), Z4, Z5
+	VFMADD213PD 10368(AX), Z4, Z5
+	VFMADD213PD 10496(AX), Z4, Z5
+	VFMADD213PD 10624(AX), Z4, Z5
+	VFMADD213PD 10752(AX), Z4, Z5
+	VFMADD213PD 10880(AX), Z4, Z5
 	VFMADD213PD Z2, Z4, Z5
-	VXORPD      6912(AX), Z3, Z3
+	VXORPD      9088(AX), Z3, Z3
 	VFMADD213PD Z2, Z3, Z5
 	VADDPD      128(AX), Z5, Z2
-	VPSRLQ      $0x34, Z1, Z1
-	VORPD       9472(AX), Z1, Z1
-	VSUBPD      9600(AX), Z1, Z1
-	VCMPPD      $0x01, 8832(AX), Z0, K2
-	VMOVUPD.Z   9728(AX), K2, Z3
+	VCMPPD      $0x01, 11008(AX), Z0, K2
+	VMOVUPD.Z   11904(AX), K2, Z3
 	VSUBPD      Z3, Z1, Z1
-	VMOVUPD     9984(AX), Z3
+	VMOVUPD     12160(AX), Z3
 	VFMADD213PD Z2, Z1, Z3
-	VMOVUPD     9856(AX), Z2
+	VMOVUPD     12032(AX), Z2
 	VFMADD213PD Z3, Z1, Z2
-	VCMPPD      $0x05, 10112(AX), Z0, K2
+	VCMPPD      $0x05, 12288(AX), Z0, K2
 	VMOVUPD     Z2, Z1
 	VMOVUPD     Z0, K2, Z1
 	VCMPPD      $0x00, 128(AX), Z0, K2
 	VMOVUPD     Z1, Z1
-	VMOVUPD     10240(AX), K2, Z1
+	VMOVUPD     12416(AX), K2, Z1
 	VCMPPD      $0x01, 128(AX), Z0, K2
 	VMOVUPD     Z1, Z0
-	VMOVUPD     10368(AX), K2, Z0
+	VMOVUPD     12544(AX), K2, Z0
 	VMOVUPD     Z0, K1, (DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2709:
-	NOP
+l2808:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2707
+	JGE  l2806
 
-l2708:
-	NOP
+l2807:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -43650,30 +45090,28 @@ TEXT ·log1pFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2715
+	JL   l2814
 
-l2714:
-	NOP
+l2813:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l2718
+	JL   l2817
 
-l2717:
-	NOP
+l2816:
 	VMOVUPD     (R8), Z0
-	VADDPD      4736(AX), Z0, Z0
+	VADDPD      6912(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
-	VADDPD      4736(AX), Z1, Z1
+	VADDPD      6912(AX), Z1, Z1
 	VMOVUPD     128(R8), Z2
-	VADDPD      4736(AX), Z2, Z2
+	VADDPD      6912(AX), Z2, Z2
 	VMOVUPD     192(R8), Z3
-	VADDPD      4736(AX), Z3, Z3
-	VSUBPD      4736(AX), Z0, Z4
-	VSUBPD      4736(AX), Z1, Z5
-	VSUBPD      4736(AX), Z2, Z6
-	VSUBPD      4736(AX), Z3, Z7
+	VADDPD      6912(AX), Z3, Z3
+	VSUBPD      6912(AX), Z0, Z4
+	VSUBPD      6912(AX), Z1, Z5
+	VSUBPD      6912(AX), Z2, Z6
+	VSUBPD      6912(AX), Z3, Z7
 	VMOVUPD     (R8), Z8
 	VSUBPD      Z4, Z8, Z4
 	VMOVUPD     64(R8), Z8
@@ -43686,42 +45124,54 @@ l2717:
 	VDIVPD      Z1, Z5, Z5
 	VDIVPD      Z2, Z6, Z6
 	VDIVPD      Z3, Z7, Z7
-	VMULPD      8960(AX), Z0, Z8
-	VMULPD      8960(AX), Z1, Z9
-	VMULPD      8960(AX), Z2, Z10
-	VMULPD      8960(AX), Z3, Z11
-	VCMPPD      $0x01, 8832(AX), Z0, K1
+	VMULPD      11136(AX), Z0, Z8
+	VMULPD      11136(AX), Z1, Z9
+	VMULPD      11136(AX), Z2, Z10
+	VMULPD      11136(AX), Z3, Z11
+	VCMPPD      $0x01, 11008(AX), Z0, K1
 	VMOVUPD     Z0, Z12
 	VMOVUPD     Z8, K1, Z12
-	VCMPPD      $0x01, 8832(AX), Z1, K1
+	VCMPPD      $0x01, 11008(AX), Z1, K1
 	VMOVUPD     Z1, Z8
 	VMOVUPD     Z9, K1, Z8
-	VCMPPD      $0x01, 8832(AX), Z2, K1
+	VCMPPD      $0x01, 11008(AX), Z2, K1
 	VMOVUPD     Z2, Z9
 	VMOVUPD     Z10, K1, Z9
-	VCMPPD      $0x01, 8832(AX), Z3, K1
+	VCMPPD      $0x01, 11008(AX), Z3, K1
 	VMOVUPD     Z3, Z10
 	VMOVUPD     Z11, K1, Z10
-	VPADDQ      9088(AX), Z12, Z11
-	VPADDQ      9088(AX), Z8, Z8
-	VPADDQ      9088(AX), Z9, Z9
-	VPADDQ      9088(AX), Z10, Z10
-	VANDPD      9216(AX), Z11, Z12
-	VANDPD      9216(AX), Z8, Z13
-	VANDPD      9216(AX), Z9, Z14
-	VANDPD      9216(AX), Z10, Z15
-	VPADDQ      9344(AX), Z12, Z12
-	VPADDQ      9344(AX), Z13, Z13
-	VPADDQ      9344(AX), Z14, Z14
-	VPADDQ      9344(AX), Z15, Z15
-	VSUBPD      4736(AX), Z12, Z12
-	VSUBPD      4736(AX), Z13, Z13
-	VSUBPD      4736(AX), Z14, Z14
-	VSUBPD      4736(AX), Z15, Z15
-	VADDPD      7424(AX), Z12, Z16
-	VADDPD      7424(AX), Z13, Z17
-	VADDPD      7424(AX), Z14, Z18
-	VADDPD      7424(AX), Z15, Z19
+	VPADDQ      11264(AX), Z12, Z11
+	VPADDQ      11264(AX), Z8, Z8
+	VPADDQ      11264(AX), Z9, Z9
+	VPADDQ      11264(AX), Z10, Z10
+	VANDPD      11392(AX), Z11, Z12
+	VANDPD      11392(AX), Z8, Z13
+	VANDPD      11392(AX), Z9, Z14
+	VANDPD      11392(AX), Z10, Z15
+	VPADDQ      11520(AX), Z12, Z12
+	VPADDQ      11520(AX), Z13, Z13
+	VPADDQ      11520(AX), Z14, Z14
+	VPADDQ      11520(AX), Z15, Z15
+	VSUBPD      6912(AX), Z12, Z12
+	VSUBPD      6912(AX), Z13, Z13
+	VSUBPD      6912(AX), Z14, Z14
+	VSUBPD      6912(AX), Z15, Z15
+	VPSRLQ      $0x34, Z11, Z11
+	VPSRLQ      $0x34, Z8, Z8
+	VPSRLQ      $0x34, Z9, Z9
+	VPSRLQ      $0x34, Z10, Z10
+	VORPD       11648(AX), Z11, Z11
+	VORPD       11648(AX), Z8, Z8
+	VORPD       11648(AX), Z9, Z9
+	VORPD       11648(AX), Z10, Z10
+	VSUBPD      11776(AX), Z11, Z11
+	VSUBPD      11776(AX), Z8, Z8
+	VSUBPD      11776(AX), Z9, Z9
+	VSUBPD      11776(AX), Z10, Z10
+	VADDPD      9600(AX), Z12, Z16
+	VADDPD      9600(AX), Z13, Z17
+	VADDPD      9600(AX), Z14, Z18
+	VADDPD      9600(AX), Z15, Z19
 	VDIVPD      Z16, Z12, Z16
 	VDIVPD      Z17, Z13, Z17
 	VDIVPD      Z18, Z14, Z18
@@ -43730,54 +45180,54 @@ l2717:
 	VMULPD      Z17, Z17, Z21
 	VMULPD      Z18, Z18, Z22
 	VMULPD      Z19, Z19, Z23
-	VMOVUPD     7552(AX), Z24
-	VFMADD213PD 7680(AX), Z20, Z24
-	VMOVUPD     7552(AX), Z25
-	VFMADD213PD 7680(AX), Z21, Z25
-	VMOVUPD     7552(AX), Z26
-	VFMADD213PD 7680(AX), Z22, Z26
-	VMOVUPD     7552(AX), Z27
-	VFMADD213PD 7680(AX), Z23, Z27
-	VFMADD213PD 7808(AX), Z20, Z24
-	VFMADD213PD 7808(AX), Z21, Z25
-	VFMADD213PD 7808(AX), Z22, Z26
-	VFMADD213PD 7808(AX), Z23, Z27
-	VFMADD213PD 7936(AX), Z20, Z24
-	VFMADD213PD 7936(AX), Z21, Z25
-	VFMADD213PD 7936(AX), Z22, Z26
-	VFMADD213PD 7936(AX), Z23, Z27
-	VFMADD213PD 8064(AX), Z20, Z24
-	VFMADD213PD 8064(AX), Z21, Z25
-	VFMADD213PD 8064(AX), Z22, Z26
-	VFMADD213PD 8064(AX), Z23, Z27
-	VFMADD213PD 8192(AX), Z20, Z24
-	VFMADD213PD 8192(AX), Z21, Z25
-	VFMADD213PD 8192(AX), Z22, Z26
-	VFMADD213PD 8192(AX), Z23, Z27
-	VFMADD213PD 8320(AX), Z20, Z24
-	VFMADD213PD 8320(AX), Z21, Z25
-	VFMADD213PD 8320(AX), Z22, Z26
-	VFMADD213PD 8320(AX), Z23, Z27
-	VFMADD213PD 8448(AX), Z20, Z24
-	VFMADD213PD 8448(AX), Z21, Z25
-	VFMADD213PD 8448(AX), Z22, Z26
-	VFMADD213PD 8448(AX), Z23, Z27
-	VFMADD213PD 8576(AX), Z20, Z24
-	VFMADD213PD 8576(AX), Z21, Z25
-	VFMADD213PD 8576(AX), Z22, Z26
-	VFMADD213PD 8576(AX), Z23, Z27
-	VFMADD213PD 8704(AX), Z20, Z24
-	VFMADD213PD 8704(AX), Z21, Z25
-	VFMADD213PD 8704(AX), Z22, Z26
-	VFMADD213PD 8704(AX), Z23, Z27
+	VMOVUPD     9728(AX), Z24
+	VFMADD213PD 9856(AX), Z20, Z24
+	VMOVUPD     9728(AX), Z25
+	VFMADD213PD 9856(AX), Z21, Z25
+	VMOVUPD     9728(AX), Z26
+	VFMADD213PD 9856(AX), Z22, Z26
+	VMOVUPD     9728(AX), Z27
+	VFMADD213PD 9856(AX), Z23, Z27
+	VFMADD213PD 9984(AX), Z20, Z24
+	VFMADD213PD 9984(AX), Z21, Z25
+	VFMADD213PD 9984(AX), Z22, Z26
+	VFMADD213PD 9984(AX), Z23, Z27
+	VFMADD213PD 10112(AX), Z20, Z24
+	VFMADD213PD 10112(AX), Z21, Z25
+	VFMADD213PD 10112(AX), Z22, Z26
+	VFMADD213PD 10112(AX), Z23, Z27
+	VFMADD213PD 10240(AX), Z20, Z24
+	VFMADD213PD 10240(AX), Z21, Z25
+	VFMADD213PD 10240(AX), Z22, Z26
+	VFMADD213PD 10240(AX), Z23, Z27
+	VFMADD213PD 10368(AX), Z20, Z24
+	VFMADD213PD 10368(AX), Z21, Z25
+	VFMADD213PD 10368(AX), Z22, Z26
+	VFMADD213PD 10368(AX), Z23, Z27
+	VFMADD213PD 10496(AX), Z20, Z24
+	VFMADD213PD 10496(AX), Z21, Z25
+	VFMADD213PD 10496(AX), Z22, Z26
+	VFMADD213PD 10496(AX), Z23, Z27
+	VFMADD213PD 10624(AX), Z20, Z24
+	VFMADD213PD 10624(AX), Z21, Z25
+	VFMADD213PD 10624(AX), Z22, Z26
+	VFMADD213PD 10624(AX), Z23, Z27
+	VFMADD213PD 10752(AX), Z20, Z24
+	VFMADD213PD 10752(AX), Z21, Z25
+	VFMADD213PD 10752(AX), Z22, Z26
+	VFMADD213PD 10752(AX), Z23, Z27
+	VFMADD213PD 10880(AX), Z20, Z24
+	VFMADD213PD 10880(AX), Z21, Z25
+	VFMADD213PD 10880(AX), Z22, Z26
+	VFMADD213PD 10880(AX), Z23, Z27
 	VFMADD213PD Z12, Z20, Z24
 	VFMADD213PD Z13, Z21, Z25
 	VFMADD213PD Z14, Z22, Z26
 	VFMADD213PD Z15, Z23, Z27
-	VXORPD      6912(AX), Z16, Z16
-	VXORPD      6912(AX), Z17, Z17
-	VXORPD      6912(AX), Z18, Z18
-	VXORPD      6912(AX), Z19, Z19
+	VXORPD      9088(AX), Z16, Z16
+	VXORPD      9088(AX), Z17, Z17
+	VXORPD      9088(AX), Z18, Z18
+	VXORPD      9088(AX), Z19, Z19
 	VFMADD213PD Z12, Z16, Z24
 	VFMADD213PD Z13, Z17, Z25
 	VFMADD213PD Z14, Z18, Z26
@@ -43786,82 +45236,70 @@ l2717:
 	VADDPD      Z5, Z25, Z5
 	VADDPD      Z6, Z26, Z6
 	VADDPD      Z7, Z27, Z7
-	VPSRLQ      $0x34, Z11, Z11
-	VPSRLQ      $0x34, Z8, Z8
-	VPSRLQ      $0x34, Z9, Z9
-	VPSRLQ      $0x34, Z10, Z10
-	VORPD       9472(AX), Z11, Z11
-	VORPD       9472(AX), Z8, Z8
-	VORPD       9472(AX), Z9, Z9
-	VORPD       9472(AX), Z10, Z10
-	VSUBPD      9600(AX), Z11, Z11
-	VSUBPD      9600(AX), Z8, Z8
-	VSUBPD      9600(AX), Z9, Z9
-	VSUBPD      9600(AX), Z10, Z10
-	VCMPPD      $0x01, 8832(AX), Z0, K1
-	VMOVUPD.Z   9728(AX), K1, Z12
-	VCMPPD      $0x01, 8832(AX), Z1, K1
-	VMOVUPD.Z   9728(AX), K1, Z13
-	VCMPPD      $0x01, 8832(AX), Z2, K1
-	VMOVUPD.Z   9728(AX), K1, Z14
-	VCMPPD      $0x01, 8832(AX), Z3, K1
-	VMOVUPD.Z   9728(AX), K1, Z15
+	VCMPPD      $0x01, 11008(AX), Z0, K1
+	VMOVUPD.Z   11904(AX), K1, Z12
+	VCMPPD      $0x01, 11008(AX), Z1, K1
+	VMOVUPD.Z   11904(AX), K1, Z13
+	VCMPPD      $0x01, 11008(AX), Z2, K1
+	VMOVUPD.Z   11904(AX), K1, Z14
+	VCMPPD      $0x01, 11008(AX), Z3, K1
+	VMOVUPD.Z   11904(AX), K1, Z15
 	VSUBPD      Z12, Z11, Z11
 	VSUBPD      Z13, Z8, Z8
 	VSUBPD      Z14, Z9, Z9
 	VSUBPD      Z15, Z10, Z10
-	VMOVUPD     9984(AX), Z12
+	VMOVUPD     12160(AX), Z12
 	VFMADD213PD Z4, Z11, Z12
-	VMOVUPD     9984(AX), Z4
+	VMOVUPD     12160(AX), Z4
 	VFMADD213PD Z5, Z8, Z4
-	VMOVUPD     9984(AX), Z5
+	VMOVUPD     12160(AX), Z5
 	VFMADD213PD Z6, Z9, Z5
-	VMOVUPD     9984(AX), Z6
+	VMOVUPD     12160(AX), Z6
 	VFMADD213PD Z7, Z10, Z6
-	VMOVUPD     9856(AX), Z7
+	VMOVUPD     12032(AX), Z7
 	VFMADD213PD Z12, Z11, Z7
-	VMOVUPD     9856(AX), Z11
+	VMOVUPD     12032(AX), Z11
 	VFMADD213PD Z4, Z8, Z11
-	VMOVUPD     9856(AX), Z4
+	VMOVUPD     12032(AX), Z4
 	VFMADD213PD Z5, Z9, Z4
-	VMOVUPD     9856(AX), Z5
+	VMOVUPD     12032(AX), Z5
 	VFMADD213PD Z6, Z10, Z5
-	VCMPPD      $0x05, 10112(AX), Z0, K1
+	VCMPPD      $0x05, 12288(AX), Z0, K1
 	VMOVUPD     Z7, Z6
 	VMOVUPD     Z0, K1, Z6
-	VCMPPD      $0x05, 10112(AX), Z1, K1
+	VCMPPD      $0x05, 12288(AX), Z1, K1
 	VMOVUPD     Z11, Z7
 	VMOVUPD     Z1, K1, Z7
-	VCMPPD      $0x05, 10112(AX), Z2, K1
+	VCMPPD      $0x05, 12288(AX), Z2, K1
 	VMOVUPD     Z4, Z4
 	VMOVUPD     Z2, K1, Z4
-	VCMPPD      $0x05, 10112(AX), Z3, K1
+	VCMPPD      $0x05, 12288(AX), Z3, K1
 	VMOVUPD     Z5, Z5
 	VMOVUPD     Z3, K1, Z5
 	VCMPPD      $0x00, 128(AX), Z0, K1
 	VMOVUPD     Z6, Z6
-	VMOVUPD     10240(AX), K1, Z6
+	VMOVUPD     12416(AX), K1, Z6
 	VCMPPD      $0x00, 128(AX), Z1, K1
 	VMOVUPD     Z7, Z7
-	VMOVUPD     10240(AX), K1, Z7
+	VMOVUPD     12416(AX), K1, Z7
 	VCMPPD      $0x00, 128(AX), Z2, K1
 	VMOVUPD     Z4, Z4
-	VMOVUPD     10240(AX), K1, Z4
+	VMOVUPD     12416(AX), K1, Z4
 	VCMPPD      $0x00, 128(AX), Z3, K1
 	VMOVUPD     Z5, Z5
-	VMOVUPD     10240(AX), K1, Z5
+	VMOVUPD     12416(AX), K1, Z5
 	VCMPPD      $0x01, 128(AX), Z0, K1
 	VMOVUPD     Z6, Z0
-	VMOVUPD     10368(AX), K1, Z0
+	VMOVUPD     12544(AX), K1, Z0
 	VCMPPD      $0x01, 128(AX), Z1, K1
 	VMOVUPD     Z7, Z1
-	VMOVUPD     10368(AX), K1, Z1
+	VMOVUPD     12544(AX), K1, Z1
 	VCMPPD      $0x01, 128(AX), Z2, K1
 	VMOVUPD     Z4, Z2
-	VMOVUPD     10368(AX), K1, Z2
+	VMOVUPD     12544(AX), K1, Z2
 	VCMPPD      $0x01, 128(AX), Z3, K1
 	VMOVUPD     Z5, Z3
-	VMOVUPD     10368(AX), K1, Z3
+	VMOVUPD     12544(AX), K1, Z3
 	VMOVUPD     Z0, (DI)
 	VMOVUPD     Z1, 64(DI)
 	VMOVUPD     Z2, 128(DI)
@@ -43869,145 +45307,2181 @@ l2717:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2717
+	JGE         l2816
 
-l2718:
-	NOP
+l2817:
 	ADDQ $0x00000020, R9
-	JZ   l2716
+	JZ   l2815
 	SUBQ $0x00000008, R9
-	JL   l2720
+	JL   l2819
 
-l2719:
-	NOP
+l2818:
 	VMOVUPD     (R8), Z0
-	VADDPD      4736(AX), Z0, Z0
-	VSUBPD      4736(AX), Z0, Z1
+	VADDPD      6912(AX), Z0, Z0
+	VSUBPD      6912(AX), Z0, Z1
 	VMOVUPD     (R8), Z2
 	VSUBPD      Z1, Z2, Z1
 	VDIVPD      Z0, Z1, Z1
-	VMULPD      8960(AX), Z0, Z2
-	VCMPPD      $0x01, 8832(AX), Z0, K1
+	VMULPD      11136(AX), Z0, Z2
+	VCMPPD      $0x01, 11008(AX), Z0, K1
 	VMOVUPD     Z0, Z3
 	VMOVUPD     Z2, K1, Z3
-	VPADDQ      9088(AX), Z3, Z2
-	VANDPD      9216(AX), Z2, Z3
-	VPADDQ      9344(AX), Z3, Z3
-	VSUBPD      4736(AX), Z3, Z3
-	VADDPD      7424(AX), Z3, Z4
+	VPADDQ      11264(AX), Z3, Z2
+	VANDPD      11392(AX), Z2, Z3
+	VPADDQ      11520(AX), Z3, Z3
+	VSUBPD      6912(AX), Z3, Z3
+	VPSRLQ      $0x34, Z2, Z2
+	VORPD       11648(AX), Z2, Z2
+	VSUBPD      11776(AX), Z2, Z2
+	VADDPD      9600(AX), Z3, Z4
 	VDIVPD      Z4, Z3, Z4
 	VMULPD      Z4, Z4, Z5
-	VMOVUPD     7552(AX), Z6
-	VFMADD213PD 7680(AX), Z5, Z6
-	VFMADD213PD 7808(AX), Z5, Z6
-	VFMADD213PD 7936(AX), Z5, Z6
-	VFMADD213PD 8064(AX), Z5, Z6
-	VFMADD213PD 8192(AX), Z5, Z6
-	VFMADD213PD 8320(AX), Z5, Z6
-	VFMADD213PD 8448(AX), Z5, Z6
-	VFMADD213PD 8576(AX), Z5, Z6
-	VFMADD213PD 8704(AX), Z5, Z6
+	VMOVUPD     9728(AX), Z6
+	VFMADD213PD 9856(AX), Z5, Z6
+	VFMADD213PD 9984(AX), Z5, Z6
+	VFMADD213PD 10112(AX), Z5, Z6
+	VFMADD213PD 10240(AX), Z5, Z6
+	VFMADD213PD 10368(AX), Z5, Z6
+	VFMADD213PD 10496(AX), Z5, Z6
+	VFMADD213PD 10624(AX), Z5, Z6
+	VFMADD213PD 10752(AX), Z5, Z6
+	VFMADD213PD 10880(AX), Z5, Z6
 	VFMADD213PD Z3, Z5, Z6
-	VXORPD      6912(AX), Z4, Z4
+	VXORPD      9088(AX), Z4, Z4
 	VFMADD213PD Z3, Z4, Z6
 	VADDPD      Z1, Z6, Z1
-	VPSRLQ      $0x34, Z2, Z2
-	VORPD       9472(AX), Z2, Z2
-	VSUBPD      9600(AX), Z2, Z2
-	VCMPPD      $0x01, 8832(AX), Z0, K1
-	VMOVUPD.Z   9728(AX), K1, Z3
+	VCMPPD      $0x01, 11008(AX), Z0, K1
+	VMOVUPD.Z   11904(AX), K1, Z3
 	VSUBPD      Z3, Z2, Z2
-	VMOVUPD     9984(AX), Z3
+	VMOVUPD     12160(AX), Z3
 	VFMADD213PD Z1, Z2, Z3
-	VMOVUPD     9856(AX), Z1
+	VMOVUPD     12032(AX), Z1
 	VFMADD213PD Z3, Z2, Z1
-	VCMPPD      $0x05, 10112(AX), Z0, K1
+	VCMPPD      $0x05, 12288(AX), Z0, K1
 	VMOVUPD     Z1, Z1
 	VMOVUPD     Z0, K1, Z1
 	VCMPPD      $0x00, 128(AX), Z0, K1
 	VMOVUPD     Z1, Z1
-	VMOVUPD     10240(AX), K1, Z1
+	VMOVUPD     12416(AX), K1, Z1
 	VCMPPD      $0x01, 128(AX), Z0, K1
 	VMOVUPD     Z1, Z0
-	VMOVUPD     10368(AX), K1, Z0
+	VMOVUPD     12544(AX), K1, Z0
 	VMOVUPD     Z0, (DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2719
+	JGE         l2818
 
-l2720:
-	NOP
+l2819:
 	ADDQ        $0x00000008, R9
-	JZ          l2716
+	JZ          l2815
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
 	VMOVUPD     (R10)(R9*8), Z0
 	VPMOVQ2M    Z0, K1
 	VMOVUPD.Z   (R8), K1, Z0
-	VADDPD      4736(AX), Z0, Z1
-	VSUBPD      4736(AX), Z1, Z2
+	VADDPD      6912(AX), Z0, Z1
+	VSUBPD      6912(AX), Z1, Z2
 	VSUBPD      Z2, Z0, Z0
 	VDIVPD      Z1, Z0, Z0
-	VMULPD      8960(AX), Z1, Z2
-	VCMPPD      $0x01, 8832(AX), Z1, K2
+	VMULPD      11136(AX), Z1, Z2
+	VCMPPD      $0x01, 11008(AX), Z1, K2
 	VMOVUPD     Z1, Z3
 	VMOVUPD     Z2, K2, Z3
-	VPADDQ      9088(AX), Z3, Z2
-	VANDPD      9216(AX), Z2, Z3
-	VPADDQ      9344(AX), Z3, Z3
-	VSUBPD      4736(AX), Z3, Z3
-	VADDPD      7424(AX), Z3, Z4
+	VPADDQ      11264(AX), Z3, Z2
+	VANDPD      11392(AX), Z2, Z3
+	VPADDQ      11520(AX), Z3, Z3
+	VSUBPD      6912(AX), Z3, Z3
+	VPSRLQ      $0x34, Z2, Z2
+	VORPD       11648(AX), Z2, Z2
+	VSUBPD      11776(AX), Z2, Z2
+	VADDPD      9600(AX), Z3, Z4
 	VDIVPD      Z4, Z3, Z4
 	VMULPD      Z4, Z4, Z5
-	VMOVUPD     7552(AX), Z6
-	VFMADD213PD 7680(AX), Z5, Z6
-	VFMADD213PD 7808(AX), Z5, Z6
-	VFMADD213PD 7936(AX), Z5, Z6
-	VFMADD213PD 8064(AX), Z5, Z6
-	VFMADD213PD 8192(AX), Z5, Z6
-	VFMADD213PD 8320(AX), Z5, Z6
-	VFMADD213PD 8448(AX), Z5, Z6
-	VFMADD213PD 8576(AX), Z5, Z6
-	VFMADD213PD 8704(AX), Z5, Z6
+	VMOVUPD     9728(AX), Z6
+	VFMADD213PD 9856(AX), Z5, Z6
+	VFMADD213PD 9984(AX), Z5, Z6
+	VFMADD213PD 10112(AX), Z5, Z6
+	VFMADD213PD 10240(AX), Z5, Z6
+	VFMADD213PD 10368(AX), Z5, Z6
+	VFMADD213PD 10496(AX), Z5, Z6
+	VFMADD213PD 10624(AX), Z5, Z6
+	VFMADD213PD 10752(AX), Z5, Z6
+	VFMADD213PD 10880(AX), Z5, Z6
 	VFMADD213PD Z3, Z5, Z6
-	VXORPD      6912(AX), Z4, Z4
+	VXORPD      9088(AX), Z4, Z4
 	VFMADD213PD Z3, Z4, Z6
 	VADDPD      Z0, Z6, Z0
-	VPSRLQ      $0x34, Z2, Z2
-	VORPD       9472(AX), Z2, Z2
-	VSUBPD      9600(AX), Z2, Z2
-	VCMPPD      $0x01, 8832(AX), Z1, K2
-	VMOVUPD.Z   9728(AX), K2, Z3
+	VCMPPD      $0x01, 11008(AX), Z1, K2
+	VMOVUPD.Z   11904(AX), K2, Z3
 	VSUBPD      Z3, Z2, Z2
-	VMOVUPD     9984(AX), Z3
+	VMOVUPD     12160(AX), Z3
 	VFMADD213PD Z0, Z2, Z3
-	VMOVUPD     9856(AX), Z0
+	VMOVUPD     12032(AX), Z0
 	VFMADD213PD Z3, Z2, Z0
-	VCMPPD      $0x05, 10112(AX), Z1, K2
+	VCMPPD      $0x05, 12288(AX), Z1, K2
 	VMOVUPD     Z0, Z0
 	VMOVUPD     Z1, K2, Z0
 	VCMPPD      $0x00, 128(AX), Z1, K2
 	VMOVUPD     Z0, Z0
-	VMOVUPD     10240(AX), K2, Z0
+	VMOVUPD     12416(AX), K2, Z0
 	VCMPPD      $0x01, 128(AX), Z1, K2
 	VMOVUPD     Z0, Z0
-	VMOVUPD     10368(AX), K2, Z0
+	VMOVUPD     12544(AX), K2, Z0
 	VMOVUPD     Z0, K1, (DI)
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2716:
-	NOP
+l2815:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2714
+	JGE  l2813
 
-l2715:
-	NOP
+l2814:
 	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func sinFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sinFloat64AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2821
+
+l2820:
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ BX, R9
+	SUBQ $0x00000020, R9
+	JL   l2824
+
+l2823:
+	VMOVUPD     12672(AX), Z0
+	VMOVUPD     (R8), Z1
+	VFMADD213PD 12800(AX), Z1, Z0
+	VMOVUPD     12672(AX), Z1
+	VMOVUPD     64(R8), Z2
+	VFMADD213PD 12800(AX), Z2, Z1
+	VMOVUPD     12672(AX), Z2
+	VMOVUPD     128(R8), Z3
+	VFMADD213PD 12800(AX), Z3, Z2
+	VMOVUPD     12672(AX), Z3
+	VMOVUPD     192(R8), Z4
+	VFMADD213PD 12800(AX), Z4, Z3
+	VSUBPD      12800(AX), Z0, Z4
+	VSUBPD      12800(AX), Z1, Z5
+	VSUBPD      12800(AX), Z2, Z6
+	VSUBPD      12800(AX), Z3, Z7
+	VMOVUPD     12928(AX), Z8
+	VFMADD213PD (R8), Z4, Z8
+	VMOVUPD     12928(AX), Z9
+	VFMADD213PD 64(R8), Z5, Z9
+	VMOVUPD     12928(AX), Z10
+	VFMADD213PD 128(R8), Z6, Z10
+	VMOVUPD     12928(AX), Z11
+	VFMADD213PD 192(R8), Z7, Z11
+	VMOVUPD     13056(AX), Z12
+	VFMADD213PD Z8, Z4, Z12
+	VMOVUPD     13056(AX), Z8
+	VFMADD213PD Z9, Z5, Z8
+	VMOVUPD     13056(AX), Z9
+	VFMADD213PD Z10, Z6, Z9
+	VMOVUPD     13056(AX), Z10
+	VFMADD213PD Z11, Z7, Z10
+	VMOVUPD     13184(AX), Z11
+	VFMADD213PD Z12, Z4, Z11
+	VMOVUPD     13184(AX), Z4
+	VFMADD213PD Z8, Z5, Z4
+	VMOVUPD     13184(AX), Z5
+	VFMADD213PD Z9, Z6, Z5
+	VMOVUPD     13184(AX), Z6
+	VFMADD213PD Z10, Z7, Z6
+	VMULPD      Z11, Z11, Z7
+	VMULPD      Z4, Z4, Z8
+	VMULPD      Z5, Z5, Z9
+	VMULPD      Z6, Z6, Z10
+	VMOVUPD     13312(AX), Z12
+	VFMADD213PD 13440(AX), Z7, Z12
+	VMOVUPD     13312(AX), Z13
+	VFMADD213PD 13440(AX), Z8, Z13
+	VMOVUPD     13312(AX), Z14
+	VFMADD213PD 13440(AX), Z9, Z14
+	VMOVUPD     13312(AX), Z15
+	VFMADD213PD 13440(AX), Z10, Z15
+	VFMADD213PD 13568(AX), Z7, Z12
+	VFMADD213PD 13568(AX), Z8, Z13
+	VFMADD213PD 13568(AX), Z9, Z14
+	VFMADD213PD 13568(AX), Z10, Z15
+	VFMADD213PD 13696(AX), Z7, Z12
+	VFMADD213PD 13696(AX), Z8, Z13
+	VFMADD213PD 13696(AX), Z9, Z14
+	VFMADD213PD 13696(AX), Z10, Z15
+	VFMADD213PD 13824(AX), Z7, Z12
+	VFMADD213PD 13824(AX), Z8, Z13
+	VFMADD213PD 13824(AX), Z9, Z14
+	VFMADD213PD 13824(AX), Z10, Z15
+	VFMADD213PD 13952(AX), Z7, Z12
+	VFMADD213PD 13952(AX), Z8, Z13
+	VFMADD213PD 13952(AX), Z9, Z14
+	VFMADD213PD 13952(AX), Z10, Z15
+	VFMADD213PD 14080(AX), Z7, Z12
+	VFMADD213PD 14080(AX), Z8, Z13
+	VFMADD213PD 14080(AX), Z9, Z14
+	VFMADD213PD 14080(AX), Z10, Z15
+	VFMADD213PD 14208(AX), Z7, Z12
+	VFMADD213PD 14208(AX), Z8, Z13
+	VFMADD213PD 14208(AX), Z9, Z14
+	VFMADD213PD 14208(AX), Z10, Z15
+	VMULPD      Z7, Z12, Z12
+	VMULPD      Z8, Z13, Z13
+	VMULPD      Z9, Z14, Z14
+	VMULPD      Z10, Z15, Z15
+	VFMADD213PD Z11, Z11, Z12
+	VFMADD213PD Z4, Z4, Z13
+	VFMADD213PD Z5, Z5, Z14
+	VFMADD213PD Z6, Z6, Z15
+	VMOVUPD     14336(AX), Z4
+	VFMADD213PD 14464(AX), Z7, Z4
+	VMOVUPD     14336(AX), Z5
+	VFMADD213PD 14464(AX), Z8, Z5
+	VMOVUPD     14336(AX), Z6
+	VFMADD213PD 14464(AX), Z9, Z6
+	VMOVUPD     14336(AX), Z11
+	VFMADD213PD 14464(AX), Z10, Z11
+	VFMADD213PD 14592(AX), Z7, Z4
+	VFMADD213PD 14592(AX), Z8, Z5
+	VFMADD213PD 14592(AX), Z9, Z6
+	VFMADD213PD 14592(AX), Z10, Z11
+	VFMADD213PD 14720(AX), Z7, Z4
+	VFMADD213PD 14720(AX), Z8, Z5
+	VFMADD213PD 14720(AX), Z9, Z6
+	VFMADD213PD 14720(AX), Z10, Z11
+	VFMADD213PD 14848(AX), Z7, Z4
+	VFMADD213PD 14848(AX), Z8, Z5
+	VFMADD213PD 14848(AX), Z9, Z6
+	VFMADD213PD 14848(AX), Z10, Z11
+	VFMADD213PD 14976(AX), Z7, Z4
+	VFMADD213PD 14976(AX), Z8, Z5
+	VFMADD213PD 14976(AX), Z9, Z6
+	VFMADD213PD 14976(AX), Z10, Z11
+	VFMADD213PD 15104(AX), Z7, Z4
+	VFMADD213PD 15104(AX), Z8, Z5
+	VFMADD213PD 15104(AX), Z9, Z6
+	VFMADD213PD 15104(AX), Z10, Z11
+	VFMADD213PD 9344(AX), Z7, Z4
+	VFMADD213PD 9344(AX), Z8, Z5
+	VFMADD213PD 9344(AX), Z9, Z6
+	VFMADD213PD 9344(AX), Z10, Z11
+	VFMADD213PD 6912(AX), Z7, Z4
+	VFMADD213PD 6912(AX), Z8, Z5
+	VFMADD213PD 6912(AX), Z9, Z6
+	VFMADD213PD 6912(AX), Z10, Z11
+	VADDPD      128(AX), Z0, Z0
+	VADDPD      128(AX), Z1, Z1
+	VADDPD      128(AX), Z2, Z2
+	VADDPD      128(AX), Z3, Z3
+	VANDPD      15232(AX), Z0, Z7
+	VANDPD      15232(AX), Z1, Z8
+	VANDPD      15232(AX), Z2, Z9
+	VANDPD      15232(AX), Z3, Z10
+	VPSLLQ      $0x34, Z7, Z7
+	VPSLLQ      $0x34, Z8, Z8
+	VPSLLQ      $0x34, Z9, Z9
+	VPSLLQ      $0x34, Z10, Z10
+	VANDPD      15360(AX), Z0, Z0
+	VANDPD      15360(AX), Z1, Z1
+	VANDPD      15360(AX), Z2, Z2
+	VANDPD      15360(AX), Z3, Z3
+	VPSLLQ      $0x3e, Z0, Z0
+	VPSLLQ      $0x3e, Z1, Z1
+	VPSLLQ      $0x3e, Z2, Z2
+	VPSLLQ      $0x3e, Z3, Z3
+	VMOVUPD     (R8), Z16
+	VANDPD      7040(AX), Z16, Z16
+	VMOVUPD     64(R8), Z17
+	VANDPD      7040(AX), Z17, Z17
+	VMOVUPD     128(R8), Z18
+	VANDPD      7040(AX), Z18, Z18
+	VMOVUPD     192(R8), Z19
+	VANDPD      7040(AX), Z19, Z19
+	VCMPPD      $0x00, 128(AX), Z7, K1
+	VMOVUPD     Z4, Z4
+	VMOVUPD     Z12, K1, Z4
+	VCMPPD      $0x00, 128(AX), Z8, K1
+	VMOVUPD     Z5, Z5
+	VMOVUPD     Z13, K1, Z5
+	VCMPPD      $0x00, 128(AX), Z9, K1
+	VMOVUPD     Z6, Z6
+	VMOVUPD     Z14, K1, Z6
+	VCMPPD      $0x00, 128(AX), Z10, K1
+	VMOVUPD     Z11, Z7
+	VMOVUPD     Z15, K1, Z7
+	VXORPD      Z0, Z4, Z0
+	VXORPD      Z1, Z5, Z1
+	VXORPD      Z2, Z6, Z2
+	VXORPD      Z3, Z7, Z3
+	VCMPPD      $0x01, 15488(AX), Z16, K1
+	VMOVUPD     12544(AX), Z4
+	VMOVUPD     Z0, K1, Z4
+	VCMPPD      $0x01, 15488(AX), Z17, K1
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z1, K1, Z0
+	VCMPPD      $0x01, 15488(AX), Z18, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z2, K1, Z1
+	VCMPPD      $0x01, 15488(AX), Z19, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z3, K1, Z2
+	VMOVUPD     Z4, (DI)
+	VMOVUPD     Z0, 64(DI)
+	VMOVUPD     Z1, 128(DI)
+	VMOVUPD     Z2, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, R8
+	SUBQ        $0x00000020, R9
+	JGE         l2823
+
+l2824:
+	ADDQ $0x00000020, R9
+	JZ   l2822
+	SUBQ $0x00000008, R9
+	JL   l2826
+
+l2825:
+	VMOVUPD     12672(AX), Z0
+	VMOVUPD     (R8), Z1
+	VFMADD213PD 12800(AX), Z1, Z0
+	VSUBPD      12800(AX), Z0, Z1
+	VMOVUPD     12928(AX), Z2
+	VFMADD213PD (R8), Z1, Z2
+	VMOVUPD     13056(AX), Z3
+	VFMADD213PD Z2, Z1, Z3
+	VMOVUPD     13184(AX), Z2
+	VFMADD213PD Z3, Z1, Z2
+	VMULPD      Z2, Z2, Z1
+	VMOVUPD     13312(AX), Z3
+	VFMADD213PD 13440(AX), Z1, Z3
+	VFMADD213PD 13568(AX), Z1, Z3
+	VFMADD213PD 13696(AX), Z1, Z3
+	VFMADD213PD 13824(AX), Z1, Z3
+	VFMADD213PD 13952(AX), Z1, Z3
+	VFMADD213PD 14080(AX), Z1, Z3
+	VFMADD213PD 14208(AX), Z1, Z3
+	VMULPD      Z1, Z3, Z3
+	VFMADD213PD Z2, Z2, Z3
+	VMOVUPD     14336(AX), Z2
+	VFMADD213PD 14464(AX), Z1, Z2
+	VFMADD213PD 14592(AX), Z1, Z2
+	VFMADD213PD 14720(AX), Z1, Z2
+	VFMADD213PD 14848(AX), Z1, Z2
+	VFMADD213PD 14976(AX), Z1, Z2
+	VFMADD213PD 15104(AX), Z1, Z2
+	VFMADD213PD 9344(AX), Z1, Z2
+	VFMADD213PD 6912(AX), Z1, Z2
+	VADDPD      128(AX), Z0, Z0
+	VANDPD      15232(AX), Z0, Z1
+	VPSLLQ      $0x34, Z1, Z1
+	VANDPD      15360(AX), Z0, Z0
+	VPSLLQ      $0x3e, Z0, Z0
+	VMOVUPD     (R8), Z4
+	VANDPD      7040(AX), Z4, Z4
+	VCMPPD      $0x00, 128(AX), Z1, K1
+	VMOVUPD     Z2, Z1
+	VMOVUPD     Z3, K1, Z1
+	VXORPD      Z0, Z1, Z0
+	VCMPPD      $0x01, 15488(AX), Z4, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z0, K1, Z1
+	VMOVUPD     Z1, (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000008, R9
+	JGE         l2825
+
+l2826:
+	ADDQ        $0x00000008, R9
+	JZ          l2822
+	NEGQ        R9
+	ANDQ        $0x00000007, R9
+	LEAQ        masks<>+0(SB), R10
+	VMOVUPD     (R10)(R9*8), Z0
+	VPMOVQ2M    Z0, K1
+	VMOVUPD.Z   (R8), K1, Z0
+	VMOVUPD     12672(AX), Z1
+	VFMADD213PD 12800(AX), Z0, Z1
+	VSUBPD      12800(AX), Z1, Z2
+	VMOVUPD     12928(AX), Z3
+	VFMADD213PD Z0, Z2, Z3
+	VMOVUPD     13056(AX), Z4
+	VFMADD213PD Z3, Z2, Z4
+	VMOVUPD     13184(AX), Z3
+	VFMADD213PD Z4, Z2, Z3
+	VMULPD      Z3, Z3, Z2
+	VMOVUPD     13312(AX), Z4
+	VFMADD213PD 13440(AX), Z2, Z4
+	VFMADD213PD 13568(AX), Z2, Z4
+	VFMADD213PD 13696(AX), Z2, Z4
+	VFMADD213PD 13824(AX), Z2, Z4
+	VFMADD213PD 13952(AX), Z2, Z4
+	VFMADD213PD 14080(AX), Z2, Z4
+	VFMADD213PD 14208(AX), Z2, Z4
+	VMULPD      Z2, Z4, Z4
+	VFMADD213PD Z3, Z3, Z4
+	VMOVUPD     14336(AX), Z3
+	VFMADD213PD 14464(AX), Z2, Z3
+	VFMADD213PD 14592(AX), Z2, Z3
+	VFMADD213PD 14720(AX), Z2, Z3
+	VFMADD213PD 14848(AX), Z2, Z3
+	VFMADD213PD 14976(AX), Z2, Z3
+	VFMADD213PD 15104(AX), Z2, Z3
+	VFMADD213PD 9344(AX), Z2, Z3
+	VFMADD213PD 6912(AX), Z2, Z3
+	VADDPD      128(AX), Z1, Z1
+	VANDPD      15232(AX), Z1, Z2
+	VPSLLQ      $0x34, Z2, Z2
+	VANDPD      15360(AX), Z1, Z1
+	VPSLLQ      $0x3e, Z1, Z1
+	VANDPD      7040(AX), Z0, Z0
+	VCMPPD      $0x00, 128(AX), Z2, K2
+	VMOVUPD     Z3, Z2
+	VMOVUPD     Z4, K2, Z2
+	VXORPD      Z1, Z2, Z1
+	VCMPPD      $0x01, 15488(AX), Z0, K2
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z1, K2, Z0
+	VMOVUPD     Z0, K1, (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+
+l2822:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l2820
+
+l2821:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func cosFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·cosFloat64AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2828
+
+l2827:
+	MOVQ CX, DI
+	MOVQ DX, R8
+	MOVQ BX, R9
+	SUBQ $0x00000020, R9
+	JL   l2831
+
+l2830:
+	VMOVUPD     12672(AX), Z0
+	VMOVUPD     (R8), Z1
+	VFMADD213PD 12800(AX), Z1, Z0
+	VMOVUPD     12672(AX), Z1
+	VMOVUPD     64(R8), Z2
+	VFMADD213PD 12800(AX), Z2, Z1
+	VMOVUPD     12672(AX), Z2
+	VMOVUPD     128(R8), Z3
+	VFMADD213PD 12800(AX), Z3, Z2
+	VMOVUPD     12672(AX), Z3
+	VMOVUPD     192(R8), Z4
+	VFMADD213PD 12800(AX), Z4, Z3
+	VSUBPD      12800(AX), Z0, Z4
+	VSUBPD      12800(AX), Z1, Z5
+	VSUBPD      12800(AX), Z2, Z6
+	VSUBPD      12800(AX), Z3, Z7
+	VMOVUPD     12928(AX), Z8
+	VFMADD213PD (R8), Z4, Z8
+	VMOVUPD     12928(AX), Z9
+	VFMADD213PD 64(R8), Z5, Z9
+	VMOVUPD     12928(AX), Z10
+	VFMADD213PD 128(R8), Z6, Z10
+	VMOVUPD     12928(AX), Z11
+	VFMADD213PD 192(R8), Z7, Z11
+	VMOVUPD     13056(AX), Z12
+	VFMADD213PD Z8, Z4, Z12
+	VMOVUPD     13056(AX), Z8
+	VFMADD213PD Z9, Z5, Z8
+	VMOVUPD     13056(AX), Z9
+	VFMADD213PD Z10, Z6, Z9
+	VMOVUPD     13056(AX), Z10
+	VFMADD213PD Z11, Z7, Z10
+	VMOVUPD     13184(AX), Z11
+	VFMADD213PD Z12, Z4, Z11
+	VMOVUPD     13184(AX), Z4
+	VFMADD213PD Z8, Z5, Z4
+	VMOVUPD     13184(AX), Z5
+	VFMADD213PD Z9, Z6, Z5
+	VMOVUPD     13184(AX), Z6
+	VFMADD213PD Z10, Z7, Z6
+	VMULPD      Z11, Z11, Z7
+	VMULPD      Z4, Z4, Z8
+	VMULPD      Z5, Z5, Z9
+	VMULPD      Z6, Z6, Z10
+	VMOVUPD     13312(AX), Z12
+	VFMADD213PD 13440(AX), Z7, Z12
+	VMOVUPD     13312(AX), Z13
+	VFMADD213PD 13440(AX), Z8, Z13
+	VMOVUPD     13312(AX), Z14
+	VFMADD213PD 13440(AX), Z9, Z14
+	VMOVUPD     13312(AX), Z15
+	VFMADD213PD 13440(AX), Z10, Z15
+	VFMADD213PD 13568(AX), Z7, Z12
+	VFMADD213PD 13568(AX), Z8, Z13
+	VFMADD213PD 13568(AX), Z9, Z14
+	VFMADD213PD 13568(AX), Z10, Z15
+	VFMADD213PD 13696(AX), Z7, Z12
+	VFMADD213PD 13696(AX), Z8, Z13
+	VFMADD213PD 13696(AX), Z9, Z14
+	VFMADD213PD 13696(AX), Z10, Z15
+	VFMADD213PD 13824(AX), Z7, Z12
+	VFMADD213PD 13824(AX), Z8, Z13
+	VFMADD213PD 13824(AX), Z9, Z14
+	VFMADD213PD 13824(AX), Z10, Z15
+	VFMADD213PD 13952(AX), Z7, Z12
+	VFMADD213PD 13952(AX), Z8, Z13
+	VFMADD213PD 13952(AX), Z9, Z14
+	VFMADD213PD 13952(AX), Z10, Z15
+	VFMADD213PD 14080(AX), Z7, Z12
+	VFMADD213PD 14080(AX), Z8, Z13
+	VFMADD213PD 14080(AX), Z9, Z14
+	VFMADD213PD 14080(AX), Z10, Z15
+	VFMADD213PD 14208(AX), Z7, Z12
+	VFMADD213PD 14208(AX), Z8, Z13
+	VFMADD213PD 14208(AX), Z9, Z14
+	VFMADD213PD 14208(AX), Z10, Z15
+	VMULPD      Z7, Z12, Z12
+	VMULPD      Z8, Z13, Z13
+	VMULPD      Z9, Z14, Z14
+	VMULPD      Z10, Z15, Z15
+	VFMADD213PD Z11, Z11, Z12
+	VFMADD213PD Z4, Z4, Z13
+	VFMADD213PD Z5, Z5, Z14
+	VFMADD213PD Z6, Z6, Z15
+	VMOVUPD     14336(AX), Z4
+	VFMADD213PD 14464(AX), Z7, Z4
+	VMOVUPD     14336(AX), Z5
+	VFMADD213PD 14464(AX), Z8, Z5
+	VMOVUPD     14336(AX), Z6
+	VFMADD213PD 14464(AX), Z9, Z6
+	VMOVUPD     14336(AX), Z11
+	VFMADD213PD 14464(AX), Z10, Z11
+	VFMADD213PD 14592(AX), Z7, Z4
+	VFMADD213PD 14592(AX), Z8, Z5
+	VFMADD213PD 14592(AX), Z9, Z6
+	VFMADD213PD 14592(AX), Z10, Z11
+	VFMADD213PD 14720(AX), Z7, Z4
+	VFMADD213PD 14720(AX), Z8, Z5
+	VFMADD213PD 14720(AX), Z9, Z6
+	VFMADD213PD 14720(AX), Z10, Z11
+	VFMADD213PD 14848(AX), Z7, Z4
+	VFMADD213PD 14848(AX), Z8, Z5
+	VFMADD213PD 14848(AX), Z9, Z6
+	VFMADD213PD 14848(AX), Z10, Z11
+	VFMADD213PD 14976(AX), Z7, Z4
+	VFMADD213PD 14976(AX), Z8, Z5
+	VFMADD213PD 14976(AX), Z9, Z6
+	VFMADD213PD 14976(AX), Z10, Z11
+	VFMADD213PD 15104(AX), Z7, Z4
+	VFMADD213PD 15104(AX), Z8, Z5
+	VFMADD213PD 15104(AX), Z9, Z6
+	VFMADD213PD 15104(AX), Z10, Z11
+	VFMADD213PD 9344(AX), Z7, Z4
+	VFMADD213PD 9344(AX), Z8, Z5
+	VFMADD213PD 9344(AX), Z9, Z6
+	VFMADD213PD 9344(AX), Z10, Z11
+	VFMADD213PD 6912(AX), Z7, Z4
+	VFMADD213PD 6912(AX), Z8, Z5
+	VFMADD213PD 6912(AX), Z9, Z6
+	VFMADD213PD 6912(AX), Z10, Z11
+	VADDPD      6912(AX), Z0, Z0
+	VADDPD      6912(AX), Z1, Z1
+	VADDPD      6912(AX), Z2, Z2
+	VADDPD      6912(AX), Z3, Z3
+	VANDPD      15232(AX), Z0, Z7
+	VANDPD      15232(AX), Z1, Z8
+	VANDPD      15232(AX), Z2, Z9
+	VANDPD      15232(AX), Z3, Z10
+	VPSLLQ      $0x34, Z7, Z7
+	VPSLLQ      $0x34, Z8, Z8
+	VPSLLQ      $0x34, Z9, Z9
+	VPSLLQ      $0x34, Z10, Z10
+	VANDPD      15360(AX), Z0, Z0
+	VANDPD      15360(AX), Z1, Z1
+	VANDPD      15360(AX), Z2, Z2
+	VANDPD      15360(AX), Z3, Z3
+	VPSLLQ      $0x3e, Z0, Z0
+	VPSLLQ      $0x3e, Z1, Z1
+	VPSLLQ      $0x3e, Z2, Z2
+	VPSLLQ      $0x3e, Z3, Z3
+	VMOVUPD     (R8), Z16
+	VANDPD      7040(AX), Z16, Z16
+	VMOVUPD     64(R8), Z17
+	VANDPD      7040(AX), Z17, Z17
+	VMOVUPD     128(R8), Z18
+	VANDPD      7040(AX), Z18, Z18
+	VMOVUPD     192(R8), Z19
+	VANDPD      7040(AX), Z19, Z19
+	VCMPPD      $0x00, 128(AX), Z7, K1
+	VMOVUPD     Z4, Z4
+	VMOVUPD     Z12, K1, Z4
+	VCMPPD      $0x00, 128(AX), Z8, K1
+	VMOVUPD     Z5, Z5
+	VMOVUPD     Z13, K1, Z5
+	VCMPPD      $0x00, 128(AX), Z9, K1
+	VMOVUPD     Z6, Z6
+	VMOVUPD     Z14, K1, Z6
+	VCMPPD      $0x00, 128(AX), Z10, K1
+	VMOVUPD     Z11, Z7
+	VMOVUPD     Z15, K1, Z7
+	VXORPD      Z0, Z4, Z0
+	VXORPD      Z1, Z5, Z1
+	VXORPD      Z2, Z6, Z2
+	VXORPD      Z3, Z7, Z3
+	VCMPPD      $0x01, 15488(AX), Z16, K1
+	VMOVUPD     12544(AX), Z4
+	VMOVUPD     Z0, K1, Z4
+	VCMPPD      $0x01, 15488(AX), Z17, K1
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z1, K1, Z0
+	VCMPPD      $0x01, 15488(AX), Z18, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z2, K1, Z1
+	VCMPPD      $0x01, 15488(AX), Z19, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z3, K1, Z2
+	VMOVUPD     Z4, (DI)
+	VMOVUPD     Z0, 64(DI)
+	VMOVUPD     Z1, 128(DI)
+	VMOVUPD     Z2, 192(DI)
+	ADDQ        $0x00000100, DI
+	ADDQ        $0x00000100, R8
+	SUBQ        $0x00000020, R9
+	JGE         l2830
+
+l2831:
+	ADDQ $0x00000020, R9
+	JZ   l2829
+	SUBQ $0x00000008, R9
+	JL   l2833
+
+l2832:
+	VMOVUPD     12672(AX), Z0
+	VMOVUPD     (R8), Z1
+	VFMADD213PD 12800(AX), Z1, Z0
+	VSUBPD      12800(AX), Z0, Z1
+	VMOVUPD     12928(AX), Z2
+	VFMADD213PD (R8), Z1, Z2
+	VMOVUPD     13056(AX), Z3
+	VFMADD213PD Z2, Z1, Z3
+	VMOVUPD     13184(AX), Z2
+	VFMADD213PD Z3, Z1, Z2
+	VMULPD      Z2, Z2, Z1
+	VMOVUPD     13312(AX), Z3
+	VFMADD213PD 13440(AX), Z1, Z3
+	VFMADD213PD 13568(AX), Z1, Z3
+	VFMADD213PD 13696(AX), Z1, Z3
+	VFMADD213PD 13824(AX), Z1, Z3
+	VFMADD213PD 13952(AX), Z1, Z3
+	VFMADD213PD 14080(AX), Z1, Z3
+	VFMADD213PD 14208(AX), Z1, Z3
+	VMULPD      Z1, Z3, Z3
+	VFMADD213PD Z2, Z2, Z3
+	VMOVUPD     14336(AX), Z2
+	VFMADD213PD 14464(AX), Z1, Z2
+	VFMADD213PD 14592(AX), Z1, Z2
+	VFMADD213PD 14720(AX), Z1, Z2
+	VFMADD213PD 14848(AX), Z1, Z2
+	VFMADD213PD 14976(AX), Z1, Z2
+	VFMADD213PD 15104(AX), Z1, Z2
+	VFMADD213PD 9344(AX), Z1, Z2
+	VFMADD213PD 6912(AX), Z1, Z2
+	VADDPD      6912(AX), Z0, Z0
+	VANDPD      15232(AX), Z0, Z1
+	VPSLLQ      $0x34, Z1, Z1
+	VANDPD      15360(AX), Z0, Z0
+	VPSLLQ      $0x3e, Z0, Z0
+	VMOVUPD     (R8), Z4
+	VANDPD      7040(AX), Z4, Z4
+	VCMPPD      $0x00, 128(AX), Z1, K1
+	VMOVUPD     Z2, Z1
+	VMOVUPD     Z3, K1, Z1
+	VXORPD      Z0, Z1, Z0
+	VCMPPD      $0x01, 15488(AX), Z4, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z0, K1, Z1
+	VMOVUPD     Z1, (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000008, R9
+	JGE         l2832
+
+l2833:
+	ADDQ        $0x00000008, R9
+	JZ          l2829
+	NEGQ        R9
+	ANDQ        $0x00000007, R9
+	LEAQ        masks<>+0(SB), R10
+	VMOVUPD     (R10)(R9*8), Z0
+	VPMOVQ2M    Z0, K1
+	VMOVUPD.Z   (R8), K1, Z0
+	VMOVUPD     12672(AX), Z1
+	VFMADD213PD 12800(AX), Z0, Z1
+	VSUBPD      12800(AX), Z1, Z2
+	VMOVUPD     12928(AX), Z3
+	VFMADD213PD Z0, Z2, Z3
+	VMOVUPD     13056(AX), Z4
+	VFMADD213PD Z3, Z2, Z4
+	VMOVUPD     13184(AX), Z3
+	VFMADD213PD Z4, Z2, Z3
+	VMULPD      Z3, Z3, Z2
+	VMOVUPD     13312(AX), Z4
+	VFMADD213PD 13440(AX), Z2, Z4
+	VFMADD213PD 13568(AX), Z2, Z4
+	VFMADD213PD 13696(AX), Z2, Z4
+	VFMADD213PD 13824(AX), Z2, Z4
+	VFMADD213PD 13952(AX), Z2, Z4
+	VFMADD213PD 14080(AX), Z2, Z4
+	VFMADD213PD 14208(AX), Z2, Z4
+	VMULPD      Z2, Z4, Z4
+	VFMADD213PD Z3, Z3, Z4
+	VMOVUPD     14336(AX), Z3
+	VFMADD213PD 14464(AX), Z2, Z3
+	VFMADD213PD 14592(AX), Z2, Z3
+	VFMADD213PD 14720(AX), Z2, Z3
+	VFMADD213PD 14848(AX), Z2, Z3
+	VFMADD213PD 14976(AX), Z2, Z3
+	VFMADD213PD 15104(AX), Z2, Z3
+	VFMADD213PD 9344(AX), Z2, Z3
+	VFMADD213PD 6912(AX), Z2, Z3
+	VADDPD      6912(AX), Z1, Z1
+	VANDPD      15232(AX), Z1, Z2
+	VPSLLQ      $0x34, Z2, Z2
+	VANDPD      15360(AX), Z1, Z1
+	VPSLLQ      $0x3e, Z1, Z1
+	VANDPD      7040(AX), Z0, Z0
+	VCMPPD      $0x00, 128(AX), Z2, K2
+	VMOVUPD     Z3, Z2
+	VMOVUPD     Z4, K2, Z2
+	VXORPD      Z1, Z2, Z1
+	VCMPPD      $0x01, 15488(AX), Z0, K2
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z1, K2, Z0
+	VMOVUPD     Z0, K1, (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+
+l2829:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l2827
+
+l2828:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func powFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·powFloat64AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
+	JNE  l2834
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2836
+
+l2835:
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	VBROADCASTSD (DX), Z0
+	MOVQ         SI, R10
+	SUBQ         $0x00000010, R10
+	JL           l2839
+
+l2838:
+	VPADDQ      11264(AX), Z0, Z1
+	VPADDQ      11264(AX), Z0, Z2
+	VANDPD      11392(AX), Z1, Z3
+	VANDPD      11392(AX), Z2, Z4
+	VPADDQ      11520(AX), Z3, Z3
+	VPADDQ      11520(AX), Z4, Z4
+	VSUBPD      6912(AX), Z3, Z3
+	VSUBPD      6912(AX), Z4, Z4
+	VPSRLQ      $0x34, Z1, Z1
+	VPSRLQ      $0x34, Z2, Z2
+	VORPD       11648(AX), Z1, Z1
+	VORPD       11648(AX), Z2, Z2
+	VSUBPD      11776(AX), Z1, Z1
+	VSUBPD      11776(AX), Z2, Z2
+	VADDPD      9600(AX), Z3, Z5
+	VADDPD      9600(AX), Z4, Z6
+	VDIVPD      Z5, Z3, Z7
+	VDIVPD      Z6, Z4, Z8
+	VSUBPD      9600(AX), Z5, Z9
+	VSUBPD      9600(AX), Z6, Z10
+	VSUBPD      Z3, Z9, Z9
+	VSUBPD      Z4, Z10, Z10
+	VXORPD      9088(AX), Z7, Z11
+	VXORPD      9088(AX), Z8, Z12
+	VFMADD213PD Z3, Z5, Z11
+	VFMADD213PD Z4, Z6, Z12
+	VFMADD213PD Z11, Z7, Z9
+	VFMADD213PD Z12, Z8, Z10
+	VMULPD      Z7, Z7, Z3
+	VMULPD      Z8, Z8, Z4
+	VMOVUPD     9728(AX), Z5
+	VFMADD213PD 9856(AX), Z3, Z5
+	VMOVUPD     9728(AX), Z6
+	VFMADD213PD 9856(AX), Z4, Z6
+	VFMADD213PD 9984(AX), Z3, Z5
+	VFMADD213PD 9984(AX), Z4, Z6
+	VFMADD213PD 10112(AX), Z3, Z5
+	VFMADD213PD 10112(AX), Z4, Z6
+	VFMADD213PD 10240(AX), Z3, Z5
+	VFMADD213PD 10240(AX), Z4, Z6
+	VFMADD213PD 10368(AX), Z3, Z5
+	VFMADD213PD 10368(AX), Z4, Z6
+	VFMADD213PD 10496(AX), Z3, Z5
+	VFMADD213PD 10496(AX), Z4, Z6
+	VFMADD213PD 10624(AX), Z3, Z5
+	VFMADD213PD 10624(AX), Z4, Z6
+	VFMADD213PD 10752(AX), Z3, Z5
+	VFMADD213PD 10752(AX), Z4, Z6
+	VFMADD213PD 10880(AX), Z3, Z5
+	VFMADD213PD 10880(AX), Z4, Z6
+	VMULPD      Z3, Z5, Z3
+	VMULPD      Z4, Z6, Z4
+	VXORPD      9088(AX), Z7, Z5
+	VXORPD      9088(AX), Z8, Z6
+	VADDPD      6912(AX), Z7, Z11
+	VADDPD      6912(AX), Z8, Z12
+	VDIVPD      Z11, Z9, Z9
+	VDIVPD      Z12, Z10, Z10
+	VFMADD213PD Z9, Z5, Z3
+	VFMADD213PD Z10, Z6, Z4
+	VMULPD      12032(AX), Z1, Z5
+	VMULPD      12032(AX), Z2, Z6
+	VADDPD      Z7, Z7, Z7
+	VADDPD      Z8, Z8, Z8
+	VADDPD      Z7, Z5, Z9
+	VADDPD      Z8, Z6, Z10
+	VSUBPD      Z9, Z5, Z5
+	VSUBPD      Z10, Z6, Z6
+	VADDPD      Z7, Z5, Z5
+	VADDPD      Z8, Z6, Z6
+	VMOVUPD     12160(AX), Z7
+	VFMADD213PD Z5, Z1, Z7
+	VMOVUPD     12160(AX), Z1
+	VFMADD213PD Z6, Z2, Z1
+	VADDPD      Z3, Z7, Z2
+	VADDPD      Z4, Z1, Z1
+	VADDPD      Z2, Z9, Z3
+	VADDPD      Z1, Z10, Z4
+	VSUBPD      Z3, Z9, Z5
+	VSUBPD      Z4, Z10, Z6
+	VADDPD      Z2, Z5, Z2
+	VADDPD      Z1, Z6, Z1
+	VMOVUPD     (R9), Z5
+	VMULPD      Z3, Z5, Z5
+	VMOVUPD     64(R9), Z6
+	VMULPD      Z4, Z6, Z6
+	VXORPD      9088(AX), Z5, Z7
+	VXORPD      9088(AX), Z6, Z8
+	VMOVUPD     (R9), Z9
+	VFMADD213PD Z7, Z9, Z3
+	VMOVUPD     64(R9), Z7
+	VFMADD213PD Z8, Z7, Z4
+	VMOVUPD     (R9), Z7
+	VFMADD213PD Z3, Z7, Z2
+	VMOVUPD     64(R9), Z3
+	VFMADD213PD Z4, Z3, Z1
+	VMOVUPD     7296(AX), Z3
+	VMAXPD      Z5, Z3, Z3
+	VMOVUPD     7296(AX), Z4
+	VMAXPD      Z6, Z4, Z4
+	VMOVUPD     7424(AX), Z7
+	VMINPD      Z3, Z7, Z3
+	VMOVUPD     7424(AX), Z7
+	VMINPD      Z4, Z7, Z4
+	VMOVUPD     7552(AX), Z7
+	VFMADD213PD 7680(AX), Z3, Z7
+	VMOVUPD     7552(AX), Z8
+	VFMADD213PD 7680(AX), Z4, Z8
+	VSUBPD      7680(AX), Z7, Z9
+	VSUBPD      7680(AX), Z8, Z10
+	VMOVUPD     7936(AX), Z11
+	VFMADD213PD Z3, Z9, Z11
+	VMOVUPD     7936(AX), Z3
+	VFMADD213PD Z4, Z10, Z3
+	VMOVUPD     7808(AX), Z4
+	VFMADD213PD Z11, Z9, Z4
+	VMOVUPD     7808(AX), Z9
+	VFMADD213PD Z3, Z10, Z9
+	VMULPD      Z4, Z4, Z3
+	VMULPD      Z9, Z9, Z10
+	VMOVUPD     8064(AX), Z11
+	VFMADD213PD 8192(AX), Z3, Z11
+	VMOVUPD     8064(AX), Z12
+	VFMADD213PD 8192(AX), Z10, Z12
+	VFMADD213PD 8320(AX), Z3, Z11
+	VFMADD213PD 8320(AX), Z10, Z12
+	VMULPD      Z4, Z11, Z4
+	VMULPD      Z9, Z12, Z9
+	VMOVUPD     8448(AX), Z11
+	VFMADD213PD 8576(AX), Z3, Z11
+	VMOVUPD     8448(AX), Z12
+	VFMADD213PD 8576(AX), Z10, Z12
+	VFMADD213PD 8704(AX), Z3, Z11
+	VFMADD213PD 8704(AX), Z10, Z12
+	VFMADD213PD 6912(AX), Z3, Z11
+	VFMADD213PD 6912(AX), Z10, Z12
+	VADDPD      Z4, Z4, Z3
+	VADDPD      Z9, Z9, Z10
+	VSUBPD      Z4, Z11, Z4
+	VSUBPD      Z9, Z12, Z9
+	VDIVPD      Z4, Z3, Z3
+	VDIVPD      Z9, Z10, Z4
+	VSUBPD      7680(AX), Z7, Z9
+	VSUBPD      7680(AX), Z8, Z10
+	VMOVUPD     8320(AX), Z11
+	VFMADD213PD 7680(AX), Z9, Z11
+	VMOVUPD     8320(AX), Z9
+	VFMADD213PD 7680(AX), Z10, Z9
+	VSUBPD      7680(AX), Z11, Z10
+	VSUBPD      7680(AX), Z9, Z12
+	VSUBPD      Z10, Z7, Z7
+	VSUBPD      Z12, Z8, Z8
+	VPSLLQ      $0x34, Z7, Z7
+	VPSLLQ      $0x34, Z8, Z8
+	VPSLLQ      $0x34, Z11, Z10
+	VPSLLQ      $0x34, Z9, Z9
+	VFMADD213PD Z10, Z10, Z3
+	VFMADD213PD Z9, Z9, Z4
+	VMULPD      Z7, Z3, Z3
+	VMULPD      Z8, Z4, Z4
+	VANDPD      7040(AX), Z5, Z5
+	VANDPD      7040(AX), Z6, Z6
+	VFMADD213PD Z3, Z3, Z2
+	VFMADD213PD Z4, Z4, Z1
+	VCMPPD      $0x01, 15616(AX), Z5, K1
+	VMOVUPD     12544(AX), Z3
+	VMOVUPD     Z2, K1, Z3
+	VCMPPD      $0x01, 15616(AX), Z6, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VCMPPD      $0x0d, 11008(AX), Z0, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z3, K1, Z1
+	VCMPPD      $0x0d, 11008(AX), Z0, K1
+	VMOVUPD     12544(AX), Z3
+	VMOVUPD     Z2, K1, Z3
+	VCMPPD      $0x01, 12288(AX), Z0, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VCMPPD      $0x01, 12288(AX), Z0, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z3, K1, Z1
+	VMOVUPD     (R9), Z3
+	VADDPD      (R9), Z3, Z3
+	VMOVUPD     64(R9), Z4
+	VADDPD      64(R9), Z4, Z4
+	VADDPD      12800(AX), Z3, Z5
+	VADDPD      12800(AX), Z4, Z6
+	VSUBPD      12800(AX), Z5, Z5
+	VSUBPD      12800(AX), Z6, Z6
+	VSUBPD      Z5, Z3, Z3
+	VSUBPD      Z6, Z4, Z4
+	VCMPPD      $0x04, 128(AX), Z3, K1
+	VMOVUPD     12544(AX), Z3
+	VMOVUPD     Z2, K1, Z3
+	VCMPPD      $0x04, 128(AX), Z4, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VMOVUPD     Z3, (R8)
+	VMOVUPD     Z2, 64(R8)
+	ADDQ        $0x00000080, R8
+	ADDQ        $0x00000080, R9
+	SUBQ        $0x00000010, R10
+	JGE         l2838
+
+l2839:
+	ADDQ $0x00000010, R10
+	JZ   l2837
+	SUBQ $0x00000008, R10
+	JL   l2841
+
+l2840:
+	VPADDQ      11264(AX), Z0, Z1
+	VANDPD      11392(AX), Z1, Z2
+	VPADDQ      11520(AX), Z2, Z2
+	VSUBPD      6912(AX), Z2, Z2
+	VPSRLQ      $0x34, Z1, Z1
+	VORPD       11648(AX), Z1, Z1
+	VSUBPD      11776(AX), Z1, Z1
+	VADDPD      9600(AX), Z2, Z3
+	VDIVPD      Z3, Z2, Z4
+	VSUBPD      9600(AX), Z3, Z5
+	VSUBPD      Z2, Z5, Z5
+	VXORPD      9088(AX), Z4, Z6
+	VFMADD213PD Z2, Z3, Z6
+	VFMADD213PD Z6, Z4, Z5
+	VMULPD      Z4, Z4, Z2
+	VMOVUPD     9728(AX), Z3
+	VFMADD213PD 9856(AX), Z2, Z3
+	VFMADD213PD 9984(AX), Z2, Z3
+	VFMADD213PD 10112(AX), Z2, Z3
+	VFMADD213PD 10240(AX), Z2, Z3
+	VFMADD213PD 10368(AX), Z2, Z3
+	VFMADD213PD 10496(AX), Z2, Z3
+	VFMADD213PD 10624(AX), Z2, Z3
+	VFMADD213PD 10752(AX), Z2, Z3
+	VFMADD213PD 10880(AX), Z2, Z3
+	VMULPD      Z2, Z3, Z2
+	VXORPD      9088(AX), Z4, Z3
+	VADDPD      6912(AX), Z4, Z6
+	VDIVPD      Z6, Z5, Z5
+	VFMADD213PD Z5, Z3, Z2
+	VMULPD      12032(AX), Z1, Z3
+	VADDPD      Z4, Z4, Z4
+	VADDPD      Z4, Z3, Z5
+	VSUBPD      Z5, Z3, Z3
+	VADDPD      Z4, Z3, Z3
+	VMOVUPD     12160(AX), Z4
+	VFMADD213PD Z3, Z1, Z4
+	VADDPD      Z2, Z4, Z1
+	VADDPD      Z1, Z5, Z2
+	VSUBPD      Z2, Z5, Z3
+	VADDPD      Z1, Z3, Z1
+	VMOVUPD     (R9), Z3
+	VMULPD      Z2, Z3, Z3
+	VXORPD      9088(AX), Z3, Z4
+	VMOVUPD     (R9), Z5
+	VFMADD213PD Z4, Z5, Z2
+	VMOVUPD     (R9), Z4
+	VFMADD213PD Z2, Z4, Z1
+	VMOVUPD     7296(AX), Z2
+	VMAXPD      Z3, Z2, Z2
+	VMOVUPD     7424(AX), Z4
+	VMINPD      Z2, Z4, Z2
+	VMOVUPD     7552(AX), Z4
+	VFMADD213PD 7680(AX), Z2, Z4
+	VSUBPD      7680(AX), Z4, Z5
+	VMOVUPD     7936(AX), Z6
+	VFMADD213PD Z2, Z5, Z6
+	VMOVUPD     7808(AX), Z2
+	VFMADD213PD Z6, Z5, Z2
+	VMULPD      Z2, Z2, Z5
+	VMOVUPD     8064(AX), Z6
+	VFMADD213PD 8192(AX), Z5, Z6
+	VFMADD213PD 8320(AX), Z5, Z6
+	VMULPD      Z2, Z6, Z2
+	VMOVUPD     8448(AX), Z6
+	VFMADD213PD 8576(AX), Z5, Z6
+	VFMADD213PD 8704(AX), Z5, Z6
+	VFMADD213PD 6912(AX), Z5, Z6
+	VADDPD      Z2, Z2, Z5
+	VSUBPD      Z2, Z6, Z2
+	VDIVPD      Z2, Z5, Z2
+	VSUBPD      7680(AX), Z4, Z5
+	VMOVUPD     8320(AX), Z6
+	VFMADD213PD 7680(AX), Z5, Z6
+	VSUBPD      7680(AX), Z6, Z5
+	VSUBPD      Z5, Z4, Z4
+	VPSLLQ      $0x34, Z4, Z4
+	VPSLLQ      $0x34, Z6, Z5
+	VFMADD213PD Z5, Z5, Z2
+	VMULPD      Z4, Z2, Z2
+	VANDPD      7040(AX), Z3, Z3
+	VFMADD213PD Z2, Z2, Z1
+	VCMPPD      $0x01, 15616(AX), Z3, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VCMPPD      $0x0d, 11008(AX), Z0, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z2, K1, Z1
+	VCMPPD      $0x01, 12288(AX), Z0, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VMOVUPD     (R9), Z1
+	VADDPD      (R9), Z1, Z1
+	VADDPD      12800(AX), Z1, Z3
+	VSUBPD      12800(AX), Z3, Z3
+	VSUBPD      Z3, Z1, Z1
+	VCMPPD      $0x04, 128(AX), Z1, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z2, K1, Z1
+	VMOVUPD     Z1, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	SUBQ        $0x00000008, R10
+	JGE         l2840
+
+l2841:
+	ADDQ        $0x00000008, R10
+	JZ          l2837
+	NEGQ        R10
+	ANDQ        $0x00000007, R10
+	LEAQ        masks<>+0(SB), R11
+	VMOVUPD     (R11)(R10*8), Z1
+	VPMOVQ2M    Z1, K1
+	VMOVUPD.Z   (R9), K1, Z1
+	VPADDQ      11264(AX), Z0, Z2
+	VANDPD      11392(AX), Z2, Z3
+	VPADDQ      11520(AX), Z3, Z3
+	VSUBPD      6912(AX), Z3, Z3
+	VPSRLQ      $0x34, Z2, Z2
+	VORPD       11648(AX), Z2, Z2
+	VSUBPD      11776(AX), Z2, Z2
+	VADDPD      9600(AX), Z3, Z4
+	VDIVPD      Z4, Z3, Z5
+	VSUBPD      9600(AX), Z4, Z6
+	VSUBPD      Z3, Z6, Z6
+	VXORPD      9088(AX), Z5, Z7
+	VFMADD213PD Z3, Z4, Z7
+	VFMADD213PD Z7, Z5, Z6
+	VMULPD      Z5, Z5, Z3
+	VMOVUPD     9728(AX), Z4
+	VFMADD213PD 9856(AX), Z3, Z4
+	VFMADD213PD 9984(AX), Z3, Z4
+	VFMADD213PD 10112(AX), Z3, Z4
+	VFMADD213PD 10240(AX), Z3, Z4
+	VFMADD213PD 10368(AX), Z3, Z4
+	VFMADD213PD 10496(AX), Z3, Z4
+	VFMADD213PD 10624(AX), Z3, Z4
+	VFMADD213PD 10752(AX), Z3, Z4
+	VFMADD213PD 10880(AX), Z3, Z4
+	VMULPD      Z3, Z4, Z3
+	VXORPD      9088(AX), Z5, Z4
+	VADDPD      6912(AX), Z5, Z7
+	VDIVPD      Z7, Z6, Z6
+	VFMADD213PD Z6, Z4, Z3
+	VMULPD      12032(AX), Z2, Z4
+	VADDPD      Z5, Z5, Z5
+	VADDPD      Z5, Z4, Z6
+	VSUBPD      Z6, Z4, Z4
+	VADDPD      Z5, Z4, Z4
+	VMOVUPD     12160(AX), Z5
+	VFMADD213PD Z4, Z2, Z5
+	VADDPD      Z3, Z5, Z2
+	VADDPD      Z2, Z6, Z3
+	VSUBPD      Z3, Z6, Z4
+	VADDPD      Z2, Z4, Z2
+	VMULPD      Z3, Z1, Z4
+	VXORPD      9088(AX), Z4, Z5
+	VFMADD213PD Z5, Z1, Z3
+	VFMADD213PD Z3, Z1, Z2
+	VMOVUPD     7296(AX), Z3
+	VMAXPD      Z4, Z3, Z3
+	VMOVUPD     7424(AX), Z5
+	VMINPD      Z3, Z5, Z3
+	VMOVUPD     7552(AX), Z5
+	VFMADD213PD 7680(AX), Z3, Z5
+	VSUBPD      7680(AX), Z5, Z6
+	VMOVUPD     7936(AX), Z7
+	VFMADD213PD Z3, Z6, Z7
+	VMOVUPD     7808(AX), Z3
+	VFMADD213PD Z7, Z6, Z3
+	VMULPD      Z3, Z3, Z6
+	VMOVUPD     8064(AX), Z7
+	VFMADD213PD 8192(AX), Z6, Z7
+	VFMADD213PD 8320(AX), Z6, Z7
+	VMULPD      Z3, Z7, Z3
+	VMOVUPD     8448(AX), Z7
+	VFMADD213PD 8576(AX), Z6, Z7
+	VFMADD213PD 8704(AX), Z6, Z7
+	VFMADD213PD 6912(AX), Z6, Z7
+	VADDPD      Z3, Z3, Z6
+	VSUBPD      Z3, Z7, Z3
+	VDIVPD      Z3, Z6, Z3
+	VSUBPD      7680(AX), Z5, Z6
+	VMOVUPD     8320(AX), Z7
+	VFMADD213PD 7680(AX), Z6, Z7
+	VSUBPD      7680(AX), Z7, Z6
+	VSUBPD      Z6, Z5, Z5
+	VPSLLQ      $0x34, Z5, Z5
+	VPSLLQ      $0x34, Z7, Z6
+	VFMADD213PD Z6, Z6, Z3
+	VMULPD      Z5, Z3, Z3
+	VANDPD      7040(AX), Z4, Z4
+	VFMADD213PD Z3, Z3, Z2
+	VCMPPD      $0x01, 15616(AX), Z4, K2
+	VMOVUPD     12544(AX), Z3
+	VMOVUPD     Z2, K2, Z3
+	VCMPPD      $0x0d, 11008(AX), Z0, K2
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z3, K2, Z2
+	VCMPPD      $0x01, 12288(AX), Z0, K2
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z2, K2, Z0
+	VADDPD      Z1, Z1, Z1
+	VADDPD      12800(AX), Z1, Z2
+	VSUBPD      12800(AX), Z2, Z2
+	VSUBPD      Z2, Z1, Z1
+	VCMPPD      $0x04, 128(AX), Z1, K2
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z0, K2, Z1
+	VMOVUPD     Z1, K1, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+
+l2837:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2835
+
+l2836:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l2834:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2842
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2844
+
+l2843:
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R10
+	VBROADCASTSD (BX), Z0
+	MOVQ         SI, R10
+	SUBQ         $0x00000010, R10
+	JL           l2847
+
+l2846:
+	VMOVUPD     (R9), Z1
+	VPADDQ      11264(AX), Z1, Z1
+	VMOVUPD     64(R9), Z2
+	VPADDQ      11264(AX), Z2, Z2
+	VANDPD      11392(AX), Z1, Z3
+	VANDPD      11392(AX), Z2, Z4
+	VPADDQ      11520(AX), Z3, Z3
+	VPADDQ      11520(AX), Z4, Z4
+	VSUBPD      6912(AX), Z3, Z3
+	VSUBPD      6912(AX), Z4, Z4
+	VPSRLQ      $0x34, Z1, Z1
+	VPSRLQ      $0x34, Z2, Z2
+	VORPD       11648(AX), Z1, Z1
+	VORPD       11648(AX), Z2, Z2
+	VSUBPD      11776(AX), Z1, Z1
+	VSUBPD      11776(AX), Z2, Z2
+	VADDPD      9600(AX), Z3, Z5
+	VADDPD      9600(AX), Z4, Z6
+	VDIVPD      Z5, Z3, Z7
+	VDIVPD      Z6, Z4, Z8
+	VSUBPD      9600(AX), Z5, Z9
+	VSUBPD      9600(AX), Z6, Z10
+	VSUBPD      Z3, Z9, Z9
+	VSUBPD      Z4, Z10, Z10
+	VXORPD      9088(AX), Z7, Z11
+	VXORPD      9088(AX), Z8, Z12
+	VFMADD213PD Z3, Z5, Z11
+	VFMADD213PD Z4, Z6, Z12
+	VFMADD213PD Z11, Z7, Z9
+	VFMADD213PD Z12, Z8, Z10
+	VMULPD      Z7, Z7, Z3
+	VMULPD      Z8, Z8, Z4
+	VMOVUPD     9728(AX), Z5
+	VFMADD213PD 9856(AX), Z3, Z5
+	VMOVUPD     9728(AX), Z6
+	VFMADD213PD 9856(AX), Z4, Z6
+	VFMADD213PD 9984(AX), Z3, Z5
+	VFMADD213PD 9984(AX), Z4, Z6
+	VFMADD213PD 10112(AX), Z3, Z5
+	VFMADD213PD 10112(AX), Z4, Z6
+	VFMADD213PD 10240(AX), Z3, Z5
+	VFMADD213PD 10240(AX), Z4, Z6
+	VFMADD213PD 10368(AX), Z3, Z5
+	VFMADD213PD 10368(AX), Z4, Z6
+	VFMADD213PD 10496(AX), Z3, Z5
+	VFMADD213PD 10496(AX), Z4, Z6
+	VFMADD213PD 10624(AX), Z3, Z5
+	VFMADD213PD 10624(AX), Z4, Z6
+	VFMADD213PD 10752(AX), Z3, Z5
+	VFMADD213PD 10752(AX), Z4, Z6
+	VFMADD213PD 10880(AX), Z3, Z5
+	VFMADD213PD 10880(AX), Z4, Z6
+	VMULPD      Z3, Z5, Z3
+	VMULPD      Z4, Z6, Z4
+	VXORPD      9088(AX), Z7, Z5
+	VXORPD      9088(AX), Z8, Z6
+	VADDPD      6912(AX), Z7, Z11
+	VADDPD      6912(AX), Z8, Z12
+	VDIVPD      Z11, Z9, Z9
+	VDIVPD      Z12, Z10, Z10
+	VFMADD213PD Z9, Z5, Z3
+	VFMADD213PD Z10, Z6, Z4
+	VMULPD      12032(AX), Z1, Z5
+	VMULPD      12032(AX), Z2, Z6
+	VADDPD      Z7, Z7, Z7
+	VADDPD      Z8, Z8, Z8
+	VADDPD      Z7, Z5, Z9
+	VADDPD      Z8, Z6, Z10
+	VSUBPD      Z9, Z5, Z5
+	VSUBPD      Z10, Z6, Z6
+	VADDPD      Z7, Z5, Z5
+	VADDPD      Z8, Z6, Z6
+	VMOVUPD     12160(AX), Z7
+	VFMADD213PD Z5, Z1, Z7
+	VMOVUPD     12160(AX), Z1
+	VFMADD213PD Z6, Z2, Z1
+	VADDPD      Z3, Z7, Z2
+	VADDPD      Z4, Z1, Z1
+	VADDPD      Z2, Z9, Z3
+	VADDPD      Z1, Z10, Z4
+	VSUBPD      Z3, Z9, Z5
+	VSUBPD      Z4, Z10, Z6
+	VADDPD      Z2, Z5, Z2
+	VADDPD      Z1, Z6, Z1
+	VMULPD      Z3, Z0, Z5
+	VMULPD      Z4, Z0, Z6
+	VXORPD      9088(AX), Z5, Z7
+	VXORPD      9088(AX), Z6, Z8
+	VFMADD213PD Z7, Z0, Z3
+	VFMADD213PD Z8, Z0, Z4
+	VFMADD213PD Z3, Z0, Z2
+	VFMADD213PD Z4, Z0, Z1
+	VMOVUPD     7296(AX), Z3
+	VMAXPD      Z5, Z3, Z3
+	VMOVUPD     7296(AX), Z4
+	VMAXPD      Z6, Z4, Z4
+	VMOVUPD     7424(AX), Z7
+	VMINPD      Z3, Z7, Z3
+	VMOVUPD     7424(AX), Z7
+	VMINPD      Z4, Z7, Z4
+	VMOVUPD     7552(AX), Z7
+	VFMADD213PD 7680(AX), Z3, Z7
+	VMOVUPD     7552(AX), Z8
+	VFMADD213PD 7680(AX), Z4, Z8
+	VSUBPD      7680(AX), Z7, Z9
+	VSUBPD      7680(AX), Z8, Z10
+	VMOVUPD     7936(AX), Z11
+	VFMADD213PD Z3, Z9, Z11
+	VMOVUPD     7936(AX), Z3
+	VFMADD213PD Z4, Z10, Z3
+	VMOVUPD     7808(AX), Z4
+	VFMADD213PD Z11, Z9, Z4
+	VMOVUPD     7808(AX), Z9
+	VFMADD213PD Z3, Z10, Z9
+	VMULPD      Z4, Z4, Z3
+	VMULPD      Z9, Z9, Z10
+	VMOVUPD     8064(AX), Z11
+	VFMADD213PD 8192(AX), Z3, Z11
+	VMOVUPD     8064(AX), Z12
+	VFMADD213PD 8192(AX), Z10, Z12
+	VFMADD213PD 8320(AX), Z3, Z11
+	VFMADD213PD 8320(AX), Z10, Z12
+	VMULPD      Z4, Z11, Z4
+	VMULPD      Z9, Z12, Z9
+	VMOVUPD     8448(AX), Z11
+	VFMADD213PD 8576(AX), Z3, Z11
+	VMOVUPD     8448(AX), Z12
+	VFMADD213PD 8576(AX), Z10, Z12
+	VFMADD213PD 8704(AX), Z3, Z11
+	VFMADD213PD 8704(AX), Z10, Z12
+	VFMADD213PD 6912(AX), Z3, Z11
+	VFMADD213PD 6912(AX), Z10, Z12
+	VADDPD      Z4, Z4, Z3
+	VADDPD      Z9, Z9, Z10
+	VSUBPD      Z4, Z11, Z4
+	VSUBPD      Z9, Z12, Z9
+	VDIVPD      Z4, Z3, Z3
+	VDIVPD      Z9, Z10, Z4
+	VSUBPD      7680(AX), Z7, Z9
+	VSUBPD      7680(AX), Z8, Z10
+	VMOVUPD     8320(AX), Z11
+	VFMADD213PD 7680(AX), Z9, Z11
+	VMOVUPD     8320(AX), Z9
+	VFMADD213PD 7680(AX), Z10, Z9
+	VSUBPD      7680(AX), Z11, Z10
+	VSUBPD      7680(AX), Z9, Z12
+	VSUBPD      Z10, Z7, Z7
+	VSUBPD      Z12, Z8, Z8
+	VPSLLQ      $0x34, Z7, Z7
+	VPSLLQ      $0x34, Z8, Z8
+	VPSLLQ      $0x34, Z11, Z10
+	VPSLLQ      $0x34, Z9, Z9
+	VFMADD213PD Z10, Z10, Z3
+	VFMADD213PD Z9, Z9, Z4
+	VMULPD      Z7, Z3, Z3
+	VMULPD      Z8, Z4, Z4
+	VANDPD      7040(AX), Z5, Z5
+	VANDPD      7040(AX), Z6, Z6
+	VFMADD213PD Z3, Z3, Z2
+	VFMADD213PD Z4, Z4, Z1
+	VCMPPD      $0x01, 15616(AX), Z5, K1
+	VMOVUPD     12544(AX), Z3
+	VMOVUPD     Z2, K1, Z3
+	VCMPPD      $0x01, 15616(AX), Z6, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VMOVUPD     (R9), Z1
+	VCMPPD      $0x0d, 11008(AX), Z1, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z3, K1, Z1
+	VMOVUPD     64(R9), Z3
+	VCMPPD      $0x0d, 11008(AX), Z3, K1
+	VMOVUPD     12544(AX), Z3
+	VMOVUPD     Z2, K1, Z3
+	VMOVUPD     (R9), Z2
+	VCMPPD      $0x01, 12288(AX), Z2, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VMOVUPD     64(R9), Z1
+	VCMPPD      $0x01, 12288(AX), Z1, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z3, K1, Z1
+	VADDPD      Z0, Z0, Z3
+	VADDPD      Z0, Z0, Z4
+	VADDPD      12800(AX), Z3, Z5
+	VADDPD      12800(AX), Z4, Z6
+	VSUBPD      12800(AX), Z5, Z5
+	VSUBPD      12800(AX), Z6, Z6
+	VSUBPD      Z5, Z3, Z3
+	VSUBPD      Z6, Z4, Z4
+	VCMPPD      $0x04, 128(AX), Z3, K1
+	VMOVUPD     12544(AX), Z3
+	VMOVUPD     Z2, K1, Z3
+	VCMPPD      $0x04, 128(AX), Z4, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VMOVUPD     Z3, (R8)
+	VMOVUPD     Z2, 64(R8)
+	ADDQ        $0x00000080, R8
+	ADDQ        $0x00000080, R9
+	SUBQ        $0x00000010, R10
+	JGE         l2846
+
+l2847:
+	ADDQ $0x00000010, R10
+	JZ   l2845
+	SUBQ $0x00000008, R10
+	JL   l2849
+
+l2848:
+	VMOVUPD     (R9), Z1
+	VPADDQ      11264(AX), Z1, Z1
+	VANDPD      11392(AX), Z1, Z2
+	VPADDQ      11520(AX), Z2, Z2
+	VSUBPD      6912(AX), Z2, Z2
+	VPSRLQ      $0x34, Z1, Z1
+	VORPD       11648(AX), Z1, Z1
+	VSUBPD      11776(AX), Z1, Z1
+	VADDPD      9600(AX), Z2, Z3
+	VDIVPD      Z3, Z2, Z4
+	VSUBPD      9600(AX), Z3, Z5
+	VSUBPD      Z2, Z5, Z5
+	VXORPD      9088(AX), Z4, Z6
+	VFMADD213PD Z2, Z3, Z6
+	VFMADD213PD Z6, Z4, Z5
+	VMULPD      Z4, Z4, Z2
+	VMOVUPD     9728(AX), Z3
+	VFMADD213PD 9856(AX), Z2, Z3
+	VFMADD213PD 9984(AX), Z2, Z3
+	VFMADD213PD 10112(AX), Z2, Z3
+	VFMADD213PD 10240(AX), Z2, Z3
+	VFMADD213PD 10368(AX), Z2, Z3
+	VFMADD213PD 10496(AX), Z2, Z3
+	VFMADD213PD 10624(AX), Z2, Z3
+	VFMADD213PD 10752(AX), Z2, Z3
+	VFMADD213PD 10880(AX), Z2, Z3
+	VMULPD      Z2, Z3, Z2
+	VXORPD      9088(AX), Z4, Z3
+	VADDPD      6912(AX), Z4, Z6
+	VDIVPD      Z6, Z5, Z5
+	VFMADD213PD Z5, Z3, Z2
+	VMULPD      12032(AX), Z1, Z3
+	VADDPD      Z4, Z4, Z4
+	VADDPD      Z4, Z3, Z5
+	VSUBPD      Z5, Z3, Z3
+	VADDPD      Z4, Z3, Z3
+	VMOVUPD     12160(AX), Z4
+	VFMADD213PD Z3, Z1, Z4
+	VADDPD      Z2, Z4, Z1
+	VADDPD      Z1, Z5, Z2
+	VSUBPD      Z2, Z5, Z3
+	VADDPD      Z1, Z3, Z1
+	VMULPD      Z2, Z0, Z3
+	VXORPD      9088(AX), Z3, Z4
+	VFMADD213PD Z4, Z0, Z2
+	VFMADD213PD Z2, Z0, Z1
+	VMOVUPD     7296(AX), Z2
+	VMAXPD      Z3, Z2, Z2
+	VMOVUPD     7424(AX), Z4
+	VMINPD      Z2, Z4, Z2
+	VMOVUPD     7552(AX), Z4
+	VFMADD213PD 7680(AX), Z2, Z4
+	VSUBPD      7680(AX), Z4, Z5
+	VMOVUPD     7936(AX), Z6
+	VFMADD213PD Z2, Z5, Z6
+	VMOVUPD     7808(AX), Z2
+	VFMADD213PD Z6, Z5, Z2
+	VMULPD      Z2, Z2, Z5
+	VMOVUPD     8064(AX), Z6
+	VFMADD213PD 8192(AX), Z5, Z6
+	VFMADD213PD 8320(AX), Z5, Z6
+	VMULPD      Z2, Z6, Z2
+	VMOVUPD     8448(AX), Z6
+	VFMADD213PD 8576(AX), Z5, Z6
+	VFMADD213PD 8704(AX), Z5, Z6
+	VFMADD213PD 6912(AX), Z5, Z6
+	VADDPD      Z2, Z2, Z5
+	VSUBPD      Z2, Z6, Z2
+	VDIVPD      Z2, Z5, Z2
+	VSUBPD      7680(AX), Z4, Z5
+	VMOVUPD     8320(AX), Z6
+	VFMADD213PD 7680(AX), Z5, Z6
+	VSUBPD      7680(AX), Z6, Z5
+	VSUBPD      Z5, Z4, Z4
+	VPSLLQ      $0x34, Z4, Z4
+	VPSLLQ      $0x34, Z6, Z5
+	VFMADD213PD Z5, Z5, Z2
+	VMULPD      Z4, Z2, Z2
+	VANDPD      7040(AX), Z3, Z3
+	VFMADD213PD Z2, Z2, Z1
+	VCMPPD      $0x01, 15616(AX), Z3, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VMOVUPD     (R9), Z1
+	VCMPPD      $0x0d, 11008(AX), Z1, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z2, K1, Z1
+	VMOVUPD     (R9), Z2
+	VCMPPD      $0x01, 12288(AX), Z2, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VADDPD      Z0, Z0, Z1
+	VADDPD      12800(AX), Z1, Z3
+	VSUBPD      12800(AX), Z3, Z3
+	VSUBPD      Z3, Z1, Z1
+	VCMPPD      $0x04, 128(AX), Z1, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z2, K1, Z1
+	VMOVUPD     Z1, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	SUBQ        $0x00000008, R10
+	JGE         l2848
+
+l2849:
+	ADDQ        $0x00000008, R10
+	JZ          l2845
+	NEGQ        R10
+	ANDQ        $0x00000007, R10
+	LEAQ        masks<>+0(SB), R11
+	VMOVUPD     (R11)(R10*8), Z1
+	VPMOVQ2M    Z1, K1
+	VMOVUPD.Z   (R9), K1, Z1
+	VPADDQ      11264(AX), Z1, Z2
+	VANDPD      11392(AX), Z2, Z3
+	VPADDQ      11520(AX), Z3, Z3
+	VSUBPD      6912(AX), Z3, Z3
+	VPSRLQ      $0x34, Z2, Z2
+	VORPD       11648(AX), Z2, Z2
+	VSUBPD      11776(AX), Z2, Z2
+	VADDPD      9600(AX), Z3, Z4
+	VDIVPD      Z4, Z3, Z5
+	VSUBPD      9600(AX), Z4, Z6
+	VSUBPD      Z3, Z6, Z6
+	VXORPD      9088(AX), Z5, Z7
+	VFMADD213PD Z3, Z4, Z7
+	VFMADD213PD Z7, Z5, Z6
+	VMULPD      Z5, Z5, Z3
+	VMOVUPD     9728(AX), Z4
+	VFMADD213PD 9856(AX), Z3, Z4
+	VFMADD213PD 9984(AX), Z3, Z4
+	VFMADD213PD 10112(AX), Z3, Z4
+	VFMADD213PD 10240(AX), Z3, Z4
+	VFMADD213PD 10368(AX), Z3, Z4
+	VFMADD213PD 10496(AX), Z3, Z4
+	VFMADD213PD 10624(AX), Z3, Z4
+	VFMADD213PD 10752(AX), Z3, Z4
+	VFMADD213PD 10880(AX), Z3, Z4
+	VMULPD      Z3, Z4, Z3
+	VXORPD      9088(AX), Z5, Z4
+	VADDPD      6912(AX), Z5, Z7
+	VDIVPD      Z7, Z6, Z6
+	VFMADD213PD Z6, Z4, Z3
+	VMULPD      12032(AX), Z2, Z4
+	VADDPD      Z5, Z5, Z5
+	VADDPD      Z5, Z4, Z6
+	VSUBPD      Z6, Z4, Z4
+	VADDPD      Z5, Z4, Z4
+	VMOVUPD     12160(AX), Z5
+	VFMADD213PD Z4, Z2, Z5
+	VADDPD      Z3, Z5, Z2
+	VADDPD      Z2, Z6, Z3
+	VSUBPD      Z3, Z6, Z4
+	VADDPD      Z2, Z4, Z2
+	VMULPD      Z3, Z0, Z4
+	VXORPD      9088(AX), Z4, Z5
+	VFMADD213PD Z5, Z0, Z3
+	VFMADD213PD Z3, Z0, Z2
+	VMOVUPD     7296(AX), Z3
+	VMAXPD      Z4, Z3, Z3
+	VMOVUPD     7424(AX), Z5
+	VMINPD      Z3, Z5, Z3
+	VMOVUPD     7552(AX), Z5
+	VFMADD213PD 7680(AX), Z3, Z5
+	VSUBPD      7680(AX), Z5, Z6
+	VMOVUPD     7936(AX), Z7
+	VFMADD213PD Z3, Z6, Z7
+	VMOVUPD     7808(AX), Z3
+	VFMADD213PD Z7, Z6, Z3
+	VMULPD      Z3, Z3, Z6
+	VMOVUPD     8064(AX), Z7
+	VFMADD213PD 8192(AX), Z6, Z7
+	VFMADD213PD 8320(AX), Z6, Z7
+	VMULPD      Z3, Z7, Z3
+	VMOVUPD     8448(AX), Z7
+	VFMADD213PD 8576(AX), Z6, Z7
+	VFMADD213PD 8704(AX), Z6, Z7
+	VFMADD213PD 6912(AX), Z6, Z7
+	VADDPD      Z3, Z3, Z6
+	VSUBPD      Z3, Z7, Z3
+	VDIVPD      Z3, Z6, Z3
+	VSUBPD      7680(AX), Z5, Z6
+	VMOVUPD     8320(AX), Z7
+	VFMADD213PD 7680(AX), Z6, Z7
+	VSUBPD      7680(AX), Z7, Z6
+	VSUBPD      Z6, Z5, Z5
+	VPSLLQ      $0x34, Z5, Z5
+	VPSLLQ      $0x34, Z7, Z6
+	VFMADD213PD Z6, Z6, Z3
+	VMULPD      Z5, Z3, Z3
+	VANDPD      7040(AX), Z4, Z4
+	VFMADD213PD Z3, Z3, Z2
+	VCMPPD      $0x01, 15616(AX), Z4, K2
+	VMOVUPD     12544(AX), Z3
+	VMOVUPD     Z2, K2, Z3
+	VCMPPD      $0x0d, 11008(AX), Z1, K2
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z3, K2, Z2
+	VCMPPD      $0x01, 12288(AX), Z1, K2
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z2, K2, Z1
+	VADDPD      Z0, Z0, Z0
+	VADDPD      12800(AX), Z0, Z2
+	VSUBPD      12800(AX), Z2, Z2
+	VSUBPD      Z2, Z0, Z0
+	VCMPPD      $0x04, 128(AX), Z0, K2
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z1, K2, Z0
+	VMOVUPD     Z0, K1, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+
+l2845:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2843
+
+l2844:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l2842:
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2851
+
+l2850:
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+	MOVQ SI, R11
+	SUBQ $0x00000010, R11
+	JL   l2854
+
+l2853:
+	VMOVUPD     (R9), Z0
+	VPADDQ      11264(AX), Z0, Z0
+	VMOVUPD     64(R9), Z1
+	VPADDQ      11264(AX), Z1, Z1
+	VANDPD      11392(AX), Z0, Z2
+	VANDPD      11392(AX), Z1, Z3
+	VPADDQ      11520(AX), Z2, Z2
+	VPADDQ      11520(AX), Z3, Z3
+	VSUBPD      6912(AX), Z2, Z2
+	VSUBPD      6912(AX), Z3, Z3
+	VPSRLQ      $0x34, Z0, Z0
+	VPSRLQ      $0x34, Z1, Z1
+	VORPD       11648(AX), Z0, Z0
+	VORPD       11648(AX), Z1, Z1
+	VSUBPD      11776(AX), Z0, Z0
+	VSUBPD      11776(AX), Z1, Z1
+	VADDPD      9600(AX), Z2, Z4
+	VADDPD      9600(AX), Z3, Z5
+	VDIVPD      Z4, Z2, Z6
+	VDIVPD      Z5, Z3, Z7
+	VSUBPD      9600(AX), Z4, Z8
+	VSUBPD      9600(AX), Z5, Z9
+	VSUBPD      Z2, Z8, Z8
+	VSUBPD      Z3, Z9, Z9
+	VXORPD      9088(AX), Z6, Z10
+	VXORPD      9088(AX), Z7, Z11
+	VFMADD213PD Z2, Z4, Z10
+	VFMADD213PD Z3, Z5, Z11
+	VFMADD213PD Z10, Z6, Z8
+	VFMADD213PD Z11, Z7, Z9
+	VMULPD      Z6, Z6, Z2
+	VMULPD      Z7, Z7, Z3
+	VMOVUPD     9728(AX), Z4
+	VFMADD213PD 9856(AX), Z2, Z4
+	VMOVUPD     9728(AX), Z5
+	VFMADD213PD 9856(AX), Z3, Z5
+	VFMADD213PD 9984(AX), Z2, Z4
+	VFMADD213PD 9984(AX), Z3, Z5
+	VFMADD213PD 10112(AX), Z2, Z4
+	VFMADD213PD 10112(AX), Z3, Z5
+	VFMADD213PD 10240(AX), Z2, Z4
+	VFMADD213PD 10240(AX), Z3, Z5
+	VFMADD213PD 10368(AX), Z2, Z4
+	VFMADD213PD 10368(AX), Z3, Z5
+	VFMADD213PD 10496(AX), Z2, Z4
+	VFMADD213PD 10496(AX), Z3, Z5
+	VFMADD213PD 10624(AX), Z2, Z4
+	VFMADD213PD 10624(AX), Z3, Z5
+	VFMADD213PD 10752(AX), Z2, Z4
+	VFMADD213PD 10752(AX), Z3, Z5
+	VFMADD213PD 10880(AX), Z2, Z4
+	VFMADD213PD 10880(AX), Z3, Z5
+	VMULPD      Z2, Z4, Z2
+	VMULPD      Z3, Z5, Z3
+	VXORPD      9088(AX), Z6, Z4
+	VXORPD      9088(AX), Z7, Z5
+	VADDPD      6912(AX), Z6, Z10
+	VADDPD      6912(AX), Z7, Z11
+	VDIVPD      Z10, Z8, Z8
+	VDIVPD      Z11, Z9, Z9
+	VFMADD213PD Z8, Z4, Z2
+	VFMADD213PD Z9, Z5, Z3
+	VMULPD      12032(AX), Z0, Z4
+	VMULPD      12032(AX), Z1, Z5
+	VADDPD      Z6, Z6, Z6
+	VADDPD      Z7, Z7, Z7
+	VADDPD      Z6, Z4, Z8
+	VADDPD      Z7, Z5, Z9
+	VSUBPD      Z8, Z4, Z4
+	VSUBPD      Z9, Z5, Z5
+	VADDPD      Z6, Z4, Z4
+	VADDPD      Z7, Z5, Z5
+	VMOVUPD     12160(AX), Z6
+	VFMADD213PD Z4, Z0, Z6
+	VMOVUPD     12160(AX), Z0
+	VFMADD213PD Z5, Z1, Z0
+	VADDPD      Z2, Z6, Z1
+	VADDPD      Z3, Z0, Z0
+	VADDPD      Z1, Z8, Z2
+	VADDPD      Z0, Z9, Z3
+	VSUBPD      Z2, Z8, Z4
+	VSUBPD      Z3, Z9, Z5
+	VADDPD      Z1, Z4, Z1
+	VADDPD      Z0, Z5, Z0
+	VMOVUPD     (R10), Z4
+	VMULPD      Z2, Z4, Z4
+	VMOVUPD     64(R10), Z5
+	VMULPD      Z3, Z5, Z5
+	VXORPD      9088(AX), Z4, Z6
+	VXORPD      9088(AX), Z5, Z7
+	VMOVUPD     (R10), Z8
+	VFMADD213PD Z6, Z8, Z2
+	VMOVUPD     64(R10), Z6
+	VFMADD213PD Z7, Z6, Z3
+	VMOVUPD     (R10), Z6
+	VFMADD213PD Z2, Z6, Z1
+	VMOVUPD     64(R10), Z2
+	VFMADD213PD Z3, Z2, Z0
+	VMOVUPD     7296(AX), Z2
+	VMAXPD      Z4, Z2, Z2
+	VMOVUPD     7296(AX), Z3
+	VMAXPD      Z5, Z3, Z3
+	VMOVUPD     7424(AX), Z6
+	VMINPD      Z2, Z6, Z2
+	VMOVUPD     7424(AX), Z6
+	VMINPD      Z3, Z6, Z3
+	VMOVUPD     7552(AX), Z6
+	VFMADD213PD 7680(AX), Z2, Z6
+	VMOVUPD     7552(AX), Z7
+	VFMADD213PD 7680(AX), Z3, Z7
+	VSUBPD      7680(AX), Z6, Z8
+	VSUBPD      7680(AX), Z7, Z9
+	VMOVUPD     7936(AX), Z10
+	VFMADD213PD Z2, Z8, Z10
+	VMOVUPD     7936(AX), Z2
+	VFMADD213PD Z3, Z9, Z2
+	VMOVUPD     7808(AX), Z3
+	VFMADD213PD Z10, Z8, Z3
+	VMOVUPD     7808(AX), Z8
+	VFMADD213PD Z2, Z9, Z8
+	VMULPD      Z3, Z3, Z2
+	VMULPD      Z8, Z8, Z9
+	VMOVUPD     8064(AX), Z10
+	VFMADD213PD 8192(AX), Z2, Z10
+	VMOVUPD     8064(AX), Z11
+	VFMADD213PD 8192(AX), Z9, Z11
+	VFMADD213PD 8320(AX), Z2, Z10
+	VFMADD213PD 8320(AX), Z9, Z11
+	VMULPD      Z3, Z10, Z3
+	VMULPD      Z8, Z11, Z8
+	VMOVUPD     8448(AX), Z10
+	VFMADD213PD 8576(AX), Z2, Z10
+	VMOVUPD     8448(AX), Z11
+	VFMADD213PD 8576(AX), Z9, Z11
+	VFMADD213PD 8704(AX), Z2, Z10
+	VFMADD213PD 8704(AX), Z9, Z11
+	VFMADD213PD 6912(AX), Z2, Z10
+	VFMADD213PD 6912(AX), Z9, Z11
+	VADDPD      Z3, Z3, Z2
+	VADDPD      Z8, Z8, Z9
+	VSUBPD      Z3, Z10, Z3
+	VSUBPD      Z8, Z11, Z8
+	VDIVPD      Z3, Z2, Z2
+	VDIVPD      Z8, Z9, Z3
+	VSUBPD      7680(AX), Z6, Z8
+	VSUBPD      7680(AX), Z7, Z9
+	VMOVUPD     8320(AX), Z10
+	VFMADD213PD 7680(AX), Z8, Z10
+	VMOVUPD     8320(AX), Z8
+	VFMADD213PD 7680(AX), Z9, Z8
+	VSUBPD      7680(AX), Z10, Z9
+	VSUBPD      7680(AX), Z8, Z11
+	VSUBPD      Z9, Z6, Z6
+	VSUBPD      Z11, Z7, Z7
+	VPSLLQ      $0x34, Z6, Z6
+	VPSLLQ      $0x34, Z7, Z7
+	VPSLLQ      $0x34, Z10, Z9
+	VPSLLQ      $0x34, Z8, Z8
+	VFMADD213PD Z9, Z9, Z2
+	VFMADD213PD Z8, Z8, Z3
+	VMULPD      Z6, Z2, Z2
+	VMULPD      Z7, Z3, Z3
+	VANDPD      7040(AX), Z4, Z4
+	VANDPD      7040(AX), Z5, Z5
+	VFMADD213PD Z2, Z2, Z1
+	VFMADD213PD Z3, Z3, Z0
+	VCMPPD      $0x01, 15616(AX), Z4, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VCMPPD      $0x01, 15616(AX), Z5, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z0, K1, Z1
+	VMOVUPD     (R9), Z0
+	VCMPPD      $0x0d, 11008(AX), Z0, K1
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z2, K1, Z0
+	VMOVUPD     64(R9), Z2
+	VCMPPD      $0x0d, 11008(AX), Z2, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VMOVUPD     (R9), Z1
+	VCMPPD      $0x01, 12288(AX), Z1, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z0, K1, Z1
+	VMOVUPD     64(R9), Z0
+	VCMPPD      $0x01, 12288(AX), Z0, K1
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z2, K1, Z0
+	VMOVUPD     (R10), Z2
+	VADDPD      (R10), Z2, Z2
+	VMOVUPD     64(R10), Z3
+	VADDPD      64(R10), Z3, Z3
+	VADDPD      12800(AX), Z2, Z4
+	VADDPD      12800(AX), Z3, Z5
+	VSUBPD      12800(AX), Z4, Z4
+	VSUBPD      12800(AX), Z5, Z5
+	VSUBPD      Z4, Z2, Z2
+	VSUBPD      Z5, Z3, Z3
+	VCMPPD      $0x04, 128(AX), Z2, K1
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z1, K1, Z2
+	VCMPPD      $0x04, 128(AX), Z3, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z0, K1, Z1
+	VMOVUPD     Z2, (R8)
+	VMOVUPD     Z1, 64(R8)
+	ADDQ        $0x00000080, R8
+	ADDQ        $0x00000080, R9
+	ADDQ        $0x00000080, R10
+	SUBQ        $0x00000010, R11
+	JGE         l2853
+
+l2854:
+	ADDQ $0x00000010, R11
+	JZ   l2852
+	SUBQ $0x00000008, R11
+	JL   l2856
+
+l2855:
+	VMOVUPD     (R9), Z0
+	VPADDQ      11264(AX), Z0, Z0
+	VANDPD      11392(AX), Z0, Z1
+	VPADDQ      11520(AX), Z1, Z1
+	VSUBPD      6912(AX), Z1, Z1
+	VPSRLQ      $0x34, Z0, Z0
+	VORPD       11648(AX), Z0, Z0
+	VSUBPD      11776(AX), Z0, Z0
+	VADDPD      9600(AX), Z1, Z2
+	VDIVPD      Z2, Z1, Z3
+	VSUBPD      9600(AX), Z2, Z4
+	VSUBPD      Z1, Z4, Z4
+	VXORPD      9088(AX), Z3, Z5
+	VFMADD213PD Z1, Z2, Z5
+	VFMADD213PD Z5, Z3, Z4
+	VMULPD      Z3, Z3, Z1
+	VMOVUPD     9728(AX), Z2
+	VFMADD213PD 9856(AX), Z1, Z2
+	VFMADD213PD 9984(AX), Z1, Z2
+	VFMADD213PD 10112(AX), Z1, Z2
+	VFMADD213PD 10240(AX), Z1, Z2
+	VFMADD213PD 10368(AX), Z1, Z2
+	VFMADD213PD 10496(AX), Z1, Z2
+	VFMADD213PD 10624(AX), Z1, Z2
+	VFMADD213PD 10752(AX), Z1, Z2
+	VFMADD213PD 10880(AX), Z1, Z2
+	VMULPD      Z1, Z2, Z1
+	VXORPD      9088(AX), Z3, Z2
+	VADDPD      6912(AX), Z3, Z5
+	VDIVPD      Z5, Z4, Z4
+	VFMADD213PD Z4, Z2, Z1
+	VMULPD      12032(AX), Z0, Z2
+	VADDPD      Z3, Z3, Z3
+	VADDPD      Z3, Z2, Z4
+	VSUBPD      Z4, Z2, Z2
+	VADDPD      Z3, Z2, Z2
+	VMOVUPD     12160(AX), Z3
+	VFMADD213PD Z2, Z0, Z3
+	VADDPD      Z1, Z3, Z0
+	VADDPD      Z0, Z4, Z1
+	VSUBPD      Z1, Z4, Z2
+	VADDPD      Z0, Z2, Z0
+	VMOVUPD     (R10), Z2
+	VMULPD      Z1, Z2, Z2
+	VXORPD      9088(AX), Z2, Z3
+	VMOVUPD     (R10), Z4
+	VFMADD213PD Z3, Z4, Z1
+	VMOVUPD     (R10), Z3
+	VFMADD213PD Z1, Z3, Z0
+	VMOVUPD     7296(AX), Z1
+	VMAXPD      Z2, Z1, Z1
+	VMOVUPD     7424(AX), Z3
+	VMINPD      Z1, Z3, Z1
+	VMOVUPD     7552(AX), Z3
+	VFMADD213PD 7680(AX), Z1, Z3
+	VSUBPD      7680(AX), Z3, Z4
+	VMOVUPD     7936(AX), Z5
+	VFMADD213PD Z1, Z4, Z5
+	VMOVUPD     7808(AX), Z1
+	VFMADD213PD Z5, Z4, Z1
+	VMULPD      Z1, Z1, Z4
+	VMOVUPD     8064(AX), Z5
+	VFMADD213PD 8192(AX), Z4, Z5
+	VFMADD213PD 8320(AX), Z4, Z5
+	VMULPD      Z1, Z5, Z1
+	VMOVUPD     8448(AX), Z5
+	VFMADD213PD 8576(AX), Z4, Z5
+	VFMADD213PD 8704(AX), Z4, Z5
+	VFMADD213PD 6912(AX), Z4, Z5
+	VADDPD      Z1, Z1, Z4
+	VSUBPD      Z1, Z5, Z1
+	VDIVPD      Z1, Z4, Z1
+	VSUBPD      7680(AX), Z3, Z4
+	VMOVUPD     8320(AX), Z5
+	VFMADD213PD 7680(AX), Z4, Z5
+	VSUBPD      7680(AX), Z5, Z4
+	VSUBPD      Z4, Z3, Z3
+	VPSLLQ      $0x34, Z3, Z3
+	VPSLLQ      $0x34, Z5, Z4
+	VFMADD213PD Z4, Z4, Z1
+	VMULPD      Z3, Z1, Z1
+	VANDPD      7040(AX), Z2, Z2
+	VFMADD213PD Z1, Z1, Z0
+	VCMPPD      $0x01, 15616(AX), Z2, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z0, K1, Z1
+	VMOVUPD     (R9), Z0
+	VCMPPD      $0x0d, 11008(AX), Z0, K1
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z1, K1, Z0
+	VMOVUPD     (R9), Z1
+	VCMPPD      $0x01, 12288(AX), Z1, K1
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z0, K1, Z1
+	VMOVUPD     (R10), Z0
+	VADDPD      (R10), Z0, Z0
+	VADDPD      12800(AX), Z0, Z2
+	VSUBPD      12800(AX), Z2, Z2
+	VSUBPD      Z2, Z0, Z0
+	VCMPPD      $0x04, 128(AX), Z0, K1
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z1, K1, Z0
+	VMOVUPD     Z0, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x00000008, R11
+	JGE         l2855
+
+l2856:
+	ADDQ        $0x00000008, R11
+	JZ          l2852
+	NEGQ        R11
+	ANDQ        $0x00000007, R11
+	LEAQ        masks<>+0(SB), R12
+	VMOVUPD     (R12)(R11*8), Z0
+	VPMOVQ2M    Z0, K1
+	VMOVUPD.Z   (R9), K1, Z0
+	VMOVUPD.Z   (R10), K1, Z1
+	VPADDQ      11264(AX), Z0, Z2
+	VANDPD      11392(AX), Z2, Z3
+	VPADDQ      11520(AX), Z3, Z3
+	VSUBPD      6912(AX), Z3, Z3
+	VPSRLQ      $0x34, Z2, Z2
+	VORPD       11648(AX), Z2, Z2
+	VSUBPD      11776(AX), Z2, Z2
+	VADDPD      9600(AX), Z3, Z4
+	VDIVPD      Z4, Z3, Z5
+	VSUBPD      9600(AX), Z4, Z6
+	VSUBPD      Z3, Z6, Z6
+	VXORPD      9088(AX), Z5, Z7
+	VFMADD213PD Z3, Z4, Z7
+	VFMADD213PD Z7, Z5, Z6
+	VMULPD      Z5, Z5, Z3
+	VMOVUPD     9728(AX), Z4
+	VFMADD213PD 9856(AX), Z3, Z4
+	VFMADD213PD 9984(AX), Z3, Z4
+	VFMADD213PD 10112(AX), Z3, Z4
+	VFMADD213PD 10240(AX), Z3, Z4
+	VFMADD213PD 10368(AX), Z3, Z4
+	VFMADD213PD 10496(AX), Z3, Z4
+	VFMADD213PD 10624(AX), Z3, Z4
+	VFMADD213PD 10752(AX), Z3, Z4
+	VFMADD213PD 10880(AX), Z3, Z4
+	VMULPD      Z3, Z4, Z3
+	VXORPD      9088(AX), Z5, Z4
+	VADDPD      6912(AX), Z5, Z7
+	VDIVPD      Z7, Z6, Z6
+	VFMADD213PD Z6, Z4, Z3
+	VMULPD      12032(AX), Z2, Z4
+	VADDPD      Z5, Z5, Z5
+	VADDPD      Z5, Z4, Z6
+	VSUBPD      Z6, Z4, Z4
+	VADDPD      Z5, Z4, Z4
+	VMOVUPD     12160(AX), Z5
+	VFMADD213PD Z4, Z2, Z5
+	VADDPD      Z3, Z5, Z2
+	VADDPD      Z2, Z6, Z3
+	VSUBPD      Z3, Z6, Z4
+	VADDPD      Z2, Z4, Z2
+	VMULPD      Z3, Z1, Z4
+	VXORPD      9088(AX), Z4, Z5
+	VFMADD213PD Z5, Z1, Z3
+	VFMADD213PD Z3, Z1, Z2
+	VMOVUPD     7296(AX), Z3
+	VMAXPD      Z4, Z3, Z3
+	VMOVUPD     7424(AX), Z5
+	VMINPD      Z3, Z5, Z3
+	VMOVUPD     7552(AX), Z5
+	VFMADD213PD 7680(AX), Z3, Z5
+	VSUBPD      7680(AX), Z5, Z6
+	VMOVUPD     7936(AX), Z7
+	VFMADD213PD Z3, Z6, Z7
+	VMOVUPD     7808(AX), Z3
+	VFMADD213PD Z7, Z6, Z3
+	VMULPD      Z3, Z3, Z6
+	VMOVUPD     8064(AX), Z7
+	VFMADD213PD 8192(AX), Z6, Z7
+	VFMADD213PD 8320(AX), Z6, Z7
+	VMULPD      Z3, Z7, Z3
+	VMOVUPD     8448(AX), Z7
+	VFMADD213PD 8576(AX), Z6, Z7
+	VFMADD213PD 8704(AX), Z6, Z7
+	VFMADD213PD 6912(AX), Z6, Z7
+	VADDPD      Z3, Z3, Z6
+	VSUBPD      Z3, Z7, Z3
+	VDIVPD      Z3, Z6, Z3
+	VSUBPD      7680(AX), Z5, Z6
+	VMOVUPD     8320(AX), Z7
+	VFMADD213PD 7680(AX), Z6, Z7
+	VSUBPD      7680(AX), Z7, Z6
+	VSUBPD      Z6, Z5, Z5
+	VPSLLQ      $0x34, Z5, Z5
+	VPSLLQ      $0x34, Z7, Z6
+	VFMADD213PD Z6, Z6, Z3
+	VMULPD      Z5, Z3, Z3
+	VANDPD      7040(AX), Z4, Z4
+	VFMADD213PD Z3, Z3, Z2
+	VCMPPD      $0x01, 15616(AX), Z4, K2
+	VMOVUPD     12544(AX), Z3
+	VMOVUPD     Z2, K2, Z3
+	VCMPPD      $0x0d, 11008(AX), Z0, K2
+	VMOVUPD     12544(AX), Z2
+	VMOVUPD     Z3, K2, Z2
+	VCMPPD      $0x01, 12288(AX), Z0, K2
+	VMOVUPD     12544(AX), Z0
+	VMOVUPD     Z2, K2, Z0
+	VADDPD      Z1, Z1, Z1
+	VADDPD      12800(AX), Z1, Z2
+	VSUBPD      12800(AX), Z2, Z2
+	VSUBPD      Z2, Z1, Z1
+	VCMPPD      $0x04, 128(AX), Z1, K2
+	VMOVUPD     12544(AX), Z1
+	VMOVUPD     Z0, K2, Z1
+	VMOVUPD     Z1, K1, (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
+
+l2852:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2850
+
+l2851:
+	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
@@ -44017,10 +47491,9 @@ TEXT ·transposeFloat64AVX2(SB), NOSPLIT, $0-48
 	MOVQ aStride+40(FP), AX
 	MOVQ cStride+32(FP), CX
 	SUBQ $0x00000004, cols+24(FP)
-	JL   l2722
+	JL   l2858
 
-l2721:
-	NOP
+l2857:
 	MOVQ   a+8(FP), DX
 	LEAQ   (DX)(AX*2), BX
 	ADDQ   AX, BX
@@ -44033,10 +47506,9 @@ l2721:
 	ADDQ   R9, R8
 	MOVQ   rows+16(FP), R9
 	SUBQ   $0x00000004, R9
-	JL     l2724
+	JL     l2860
 
-l2723:
-	NOP
+l2859:
 	PREFETCHT1  8192(R8)
 	PREFETCHT1  8256(R8)
 	ADDQ        $0x00000080, R8
@@ -44061,20 +47533,18 @@ l2723:
 	LEAQ        (SI)(CX*4), SI
 	LEAQ        (DI)(CX*4), DI
 	SUBQ        $0x00000004, R9
-	JGE         l2723
+	JGE         l2859
 
-l2724:
-	NOP
+l2860:
 	ADDQ   $0x00000004, R9
 	MOVQ   AX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, a+8(FP)
 	ADDQ   $0x00000020, c+0(FP)
 	SUBQ   $0x00000004, cols+24(FP)
-	JGE    l2721
+	JGE    l2857
 
-l2722:
-	NOP
+l2858:
 	ADDQ $0x00000004, cols+24(FP)
 	VZEROUPPER
 	RET
@@ -44086,20 +47556,18 @@ TEXT ·compensatedFloat64AVX2(SB), NOSPLIT, $0-56
 	MOVQ x+24(FP), CX
 	MOVQ cols+40(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2726
+	JL   l2862
 
-l2725:
-	NOP
+l2861:
 	VBROADCASTSD (CX), Y0
 	MOVQ         hi+0(FP), BX
 	MOVQ         lo+8(FP), SI
 	MOVQ         AX, DI
 	MOVQ         rows+32(FP), R8
 	SUBQ         $0x00000004, R8
-	JL           l2729
+	JL           l2865
 
-l2728:
-	NOP
+l2864:
 	VMOVUPD     (BX), Y1
 	VMOVUPD     (DI), Y2
 	VMULPD      Y0, Y2, Y3
@@ -44119,12 +47587,11 @@ l2728:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x00000004, R8
-	JGE         l2728
+	JGE         l2864
 
-l2729:
-	NOP
+l2865:
 	ADDQ        $0x00000004, R8
-	JZ          l2727
+	JZ          l2863
 	NEGQ        R8
 	ANDQ        $0x00000003, R8
 	LEAQ        masks<>+0(SB), R9
@@ -44148,15 +47615,13 @@ l2729:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, DI
 
-l2727:
-	NOP
+l2863:
 	ADDQ aStride+48(FP), AX
 	ADDQ $0x00000008, CX
 	SUBQ $0x00000001, DX
-	JGE  l2725
+	JGE  l2861
 
-l2726:
-	NOP
+l2862:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -44168,20 +47633,18 @@ TEXT ·compensatedFloat64AVX512(SB), NOSPLIT, $0-56
 	MOVQ x+24(FP), CX
 	MOVQ cols+40(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2731
+	JL   l2867
 
-l2730:
-	NOP
+l2866:
 	VBROADCASTSD (CX), Z0
 	MOVQ         hi+0(FP), BX
 	MOVQ         lo+8(FP), SI
 	MOVQ         AX, DI
 	MOVQ         rows+32(FP), R8
 	SUBQ         $0x00000008, R8
-	JL           l2734
+	JL           l2870
 
-l2733:
-	NOP
+l2869:
 	VMOVUPD     (BX), Z1
 	VMOVUPD     (DI), Z2
 	VMULPD      Z0, Z2, Z3
@@ -44201,12 +47664,11 @@ l2733:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x00000008, R8
-	JGE         l2733
+	JGE         l2869
 
-l2734:
-	NOP
+l2870:
 	ADDQ        $0x00000008, R8
-	JZ          l2732
+	JZ          l2868
 	NEGQ        R8
 	ANDQ        $0x00000007, R8
 	LEAQ        masks<>+0(SB), R9
@@ -44231,15 +47693,13 @@ l2734:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 
-l2732:
-	NOP
+l2868:
 	ADDQ aStride+48(FP), AX
 	ADDQ $0x00000008, CX
 	SUBQ $0x00000001, DX
-	JGE  l2730
+	JGE  l2866
 
-l2731:
-	NOP
+l2867:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -44836,724 +48296,1380 @@ DATA constants<>+4704(SB)/8, $0x7fc000007fc00000
 DATA constants<>+4712(SB)/8, $0x7fc000007fc00000
 DATA constants<>+4720(SB)/8, $0x7fc000007fc00000
 DATA constants<>+4728(SB)/8, $0x7fc000007fc00000
-DATA constants<>+4736(SB)/8, $0x3ff0000000000000
-DATA constants<>+4744(SB)/8, $0x3ff0000000000000
-DATA constants<>+4752(SB)/8, $0x3ff0000000000000
-DATA constants<>+4760(SB)/8, $0x3ff0000000000000
-DATA constants<>+4768(SB)/8, $0x3ff0000000000000
-DATA constants<>+4776(SB)/8, $0x3ff0000000000000
-DATA constants<>+4784(SB)/8, $0x3ff0000000000000
-DATA constants<>+4792(SB)/8, $0x3ff0000000000000
-DATA constants<>+4800(SB)/8, $0x3ff0000000000000
-DATA constants<>+4808(SB)/8, $0x3ff0000000000000
-DATA constants<>+4816(SB)/8, $0x3ff0000000000000
-DATA constants<>+4824(SB)/8, $0x3ff0000000000000
-DATA constants<>+4832(SB)/8, $0x3ff0000000000000
-DATA constants<>+4840(SB)/8, $0x3ff0000000000000
-DATA constants<>+4848(SB)/8, $0x3ff0000000000000
-DATA constants<>+4856(SB)/8, $0x3ff0000000000000
-DATA constants<>+4864(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4872(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4880(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4888(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4896(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4904(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4912(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4920(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4928(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4936(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4944(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4952(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4960(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4968(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4976(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4984(SB)/8, $0x7fffffffffffffff
-DATA constants<>+4992(SB)/8, $0xbff0000000000000
-DATA constants<>+5000(SB)/8, $0xbff0000000000000
-DATA constants<>+5008(SB)/8, $0xbff0000000000000
-DATA constants<>+5016(SB)/8, $0xbff0000000000000
-DATA constants<>+5024(SB)/8, $0xbff0000000000000
-DATA constants<>+5032(SB)/8, $0xbff0000000000000
-DATA constants<>+5040(SB)/8, $0xbff0000000000000
-DATA constants<>+5048(SB)/8, $0xbff0000000000000
-DATA constants<>+5056(SB)/8, $0xbff0000000000000
-DATA constants<>+5064(SB)/8, $0xbff0000000000000
-DATA constants<>+5072(SB)/8, $0xbff0000000000000
-DATA constants<>+5080(SB)/8, $0xbff0000000000000
-DATA constants<>+5088(SB)/8, $0xbff0000000000000
-DATA constants<>+5096(SB)/8, $0xbff0000000000000
-DATA constants<>+5104(SB)/8, $0xbff0000000000000
-DATA constants<>+5112(SB)/8, $0xbff0000000000000
-DATA constants<>+5120(SB)/8, $0xc087500000000000
-DATA constants<>+5128(SB)/8, $0xc087500000000000
-DATA constants<>+5136(SB)/8, $0xc087500000000000
-DATA constants<>+5144(SB)/8, $0xc087500000000000
-DATA constants<>+5152(SB)/8, $0xc087500000000000
-DATA constants<>+5160(SB)/8, $0xc087500000000000
-DATA constants<>+5168(SB)/8, $0xc087500000000000
-DATA constants<>+5176(SB)/8, $0xc087500000000000
-DATA constants<>+5184(SB)/8, $0xc087500000000000
-DATA constants<>+5192(SB)/8, $0xc087500000000000
-DATA constants<>+5200(SB)/8, $0xc087500000000000
-DATA constants<>+5208(SB)/8, $0xc087500000000000
-DATA constants<>+5216(SB)/8, $0xc087500000000000
-DATA constants<>+5224(SB)/8, $0xc087500000000000
-DATA constants<>+5232(SB)/8, $0xc087500000000000
-DATA constants<>+5240(SB)/8, $0xc087500000000000
-DATA constants<>+5248(SB)/8, $0x4086300000000000
-DATA constants<>+5256(SB)/8, $0x4086300000000000
-DATA constants<>+5264(SB)/8, $0x4086300000000000
-DATA constants<>+5272(SB)/8, $0x4086300000000000
-DATA constants<>+5280(SB)/8, $0x4086300000000000
-DATA constants<>+5288(SB)/8, $0x4086300000000000
-DATA constants<>+5296(SB)/8, $0x4086300000000000
-DATA constants<>+5304(SB)/8, $0x4086300000000000
-DATA constants<>+5312(SB)/8, $0x4086300000000000
-DATA constants<>+5320(SB)/8, $0x4086300000000000
-DATA constants<>+5328(SB)/8, $0x4086300000000000
-DATA constants<>+5336(SB)/8, $0x4086300000000000
-DATA constants<>+5344(SB)/8, $0x4086300000000000
-DATA constants<>+5352(SB)/8, $0x4086300000000000
-DATA constants<>+5360(SB)/8, $0x4086300000000000
-DATA constants<>+5368(SB)/8, $0x4086300000000000
-DATA constants<>+5376(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5384(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5392(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5400(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5408(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5416(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5424(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5432(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5440(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5448(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5456(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5464(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5472(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5480(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5488(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5496(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+5504(SB)/8, $0x43380000000003ff
-DATA constants<>+5512(SB)/8, $0x43380000000003ff
-DATA constants<>+5520(SB)/8, $0x43380000000003ff
-DATA constants<>+5528(SB)/8, $0x43380000000003ff
-DATA constants<>+5536(SB)/8, $0x43380000000003ff
-DATA constants<>+5544(SB)/8, $0x43380000000003ff
-DATA constants<>+5552(SB)/8, $0x43380000000003ff
-DATA constants<>+5560(SB)/8, $0x43380000000003ff
-DATA constants<>+5568(SB)/8, $0x43380000000003ff
-DATA constants<>+5576(SB)/8, $0x43380000000003ff
-DATA constants<>+5584(SB)/8, $0x43380000000003ff
-DATA constants<>+5592(SB)/8, $0x43380000000003ff
-DATA constants<>+5600(SB)/8, $0x43380000000003ff
-DATA constants<>+5608(SB)/8, $0x43380000000003ff
-DATA constants<>+5616(SB)/8, $0x43380000000003ff
-DATA constants<>+5624(SB)/8, $0x43380000000003ff
-DATA constants<>+5632(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5640(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5648(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5656(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5664(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5672(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5680(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5688(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5696(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5704(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5712(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5720(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5728(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5736(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5744(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5752(SB)/8, $0xbe1f473de6af278f
-DATA constants<>+5760(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5768(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5776(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5784(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5792(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5800(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5808(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5816(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5824(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5832(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5840(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5848(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5856(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5864(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5872(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5880(SB)/8, $0xbfe62e42fe000000
-DATA constants<>+5888(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5896(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5904(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5912(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5920(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5928(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5936(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5944(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5952(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5960(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5968(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5976(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5984(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+5992(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+6000(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+6008(SB)/8, $0x3f108cabb37565e2
-DATA constants<>+6016(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6024(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6032(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6040(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6048(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6056(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6064(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6072(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6080(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6088(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6096(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6104(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6112(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6120(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6128(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6136(SB)/8, $0x3f8f07c1f07c1f08
-DATA constants<>+6144(SB)/8, $0x3fe0000000000000
-DATA constants<>+6152(SB)/8, $0x3fe0000000000000
-DATA constants<>+6160(SB)/8, $0x3fe0000000000000
-DATA constants<>+6168(SB)/8, $0x3fe0000000000000
-DATA constants<>+6176(SB)/8, $0x3fe0000000000000
-DATA constants<>+6184(SB)/8, $0x3fe0000000000000
-DATA constants<>+6192(SB)/8, $0x3fe0000000000000
-DATA constants<>+6200(SB)/8, $0x3fe0000000000000
-DATA constants<>+6208(SB)/8, $0x3fe0000000000000
-DATA constants<>+6216(SB)/8, $0x3fe0000000000000
-DATA constants<>+6224(SB)/8, $0x3fe0000000000000
-DATA constants<>+6232(SB)/8, $0x3fe0000000000000
-DATA constants<>+6240(SB)/8, $0x3fe0000000000000
-DATA constants<>+6248(SB)/8, $0x3fe0000000000000
-DATA constants<>+6256(SB)/8, $0x3fe0000000000000
-DATA constants<>+6264(SB)/8, $0x3fe0000000000000
-DATA constants<>+6272(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6280(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6288(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6296(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6304(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6312(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6320(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6328(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6336(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6344(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6352(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6360(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6368(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6376(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6384(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6392(SB)/8, $0x3eb937e11175f095
-DATA constants<>+6400(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6408(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6416(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6424(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6432(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6440(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6448(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6456(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6464(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6472(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6480(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6488(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6496(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6504(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6512(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6520(SB)/8, $0x3f54afd6a052bf5b
-DATA constants<>+6528(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6536(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6544(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6552(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6560(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6568(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6576(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6584(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6592(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6600(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6608(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6616(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6624(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6632(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6640(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6648(SB)/8, $0x3fbd1745d1745d17
-DATA constants<>+6656(SB)/8, $0xc044000000000000
-DATA constants<>+6664(SB)/8, $0xc044000000000000
-DATA constants<>+6672(SB)/8, $0xc044000000000000
-DATA constants<>+6680(SB)/8, $0xc044000000000000
-DATA constants<>+6688(SB)/8, $0xc044000000000000
-DATA constants<>+6696(SB)/8, $0xc044000000000000
-DATA constants<>+6704(SB)/8, $0xc044000000000000
-DATA constants<>+6712(SB)/8, $0xc044000000000000
-DATA constants<>+6720(SB)/8, $0xc044000000000000
-DATA constants<>+6728(SB)/8, $0xc044000000000000
-DATA constants<>+6736(SB)/8, $0xc044000000000000
-DATA constants<>+6744(SB)/8, $0xc044000000000000
-DATA constants<>+6752(SB)/8, $0xc044000000000000
-DATA constants<>+6760(SB)/8, $0xc044000000000000
-DATA constants<>+6768(SB)/8, $0xc044000000000000
-DATA constants<>+6776(SB)/8, $0xc044000000000000
-DATA constants<>+6784(SB)/8, $0x4034000000000000
-DATA constants<>+6792(SB)/8, $0x4034000000000000
-DATA constants<>+6800(SB)/8, $0x4034000000000000
-DATA constants<>+6808(SB)/8, $0x4034000000000000
-DATA constants<>+6816(SB)/8, $0x4034000000000000
-DATA constants<>+6824(SB)/8, $0x4034000000000000
-DATA constants<>+6832(SB)/8, $0x4034000000000000
-DATA constants<>+6840(SB)/8, $0x4034000000000000
-DATA constants<>+6848(SB)/8, $0x4034000000000000
-DATA constants<>+6856(SB)/8, $0x4034000000000000
-DATA constants<>+6864(SB)/8, $0x4034000000000000
-DATA constants<>+6872(SB)/8, $0x4034000000000000
-DATA constants<>+6880(SB)/8, $0x4034000000000000
-DATA constants<>+6888(SB)/8, $0x4034000000000000
-DATA constants<>+6896(SB)/8, $0x4034000000000000
-DATA constants<>+6904(SB)/8, $0x4034000000000000
-DATA constants<>+6912(SB)/8, $0x8000000000000000
-DATA constants<>+6920(SB)/8, $0x8000000000000000
-DATA constants<>+6928(SB)/8, $0x8000000000000000
-DATA constants<>+6936(SB)/8, $0x8000000000000000
-DATA constants<>+6944(SB)/8, $0x8000000000000000
-DATA constants<>+6952(SB)/8, $0x8000000000000000
-DATA constants<>+6960(SB)/8, $0x8000000000000000
-DATA constants<>+6968(SB)/8, $0x8000000000000000
-DATA constants<>+6976(SB)/8, $0x8000000000000000
-DATA constants<>+6984(SB)/8, $0x8000000000000000
-DATA constants<>+6992(SB)/8, $0x8000000000000000
-DATA constants<>+7000(SB)/8, $0x8000000000000000
-DATA constants<>+7008(SB)/8, $0x8000000000000000
-DATA constants<>+7016(SB)/8, $0x8000000000000000
-DATA constants<>+7024(SB)/8, $0x8000000000000000
-DATA constants<>+7032(SB)/8, $0x8000000000000000
-DATA constants<>+7040(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7048(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7056(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7064(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7072(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7080(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7088(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7096(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7104(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7112(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7120(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7128(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7136(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7144(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7152(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7160(SB)/8, $0x3fda827999fcef32
-DATA constants<>+7168(SB)/8, $0xbfe0000000000000
-DATA constants<>+7176(SB)/8, $0xbfe0000000000000
-DATA constants<>+7184(SB)/8, $0xbfe0000000000000
-DATA constants<>+7192(SB)/8, $0xbfe0000000000000
-DATA constants<>+7200(SB)/8, $0xbfe0000000000000
-DATA constants<>+7208(SB)/8, $0xbfe0000000000000
-DATA constants<>+7216(SB)/8, $0xbfe0000000000000
-DATA constants<>+7224(SB)/8, $0xbfe0000000000000
-DATA constants<>+7232(SB)/8, $0xbfe0000000000000
-DATA constants<>+7240(SB)/8, $0xbfe0000000000000
-DATA constants<>+7248(SB)/8, $0xbfe0000000000000
-DATA constants<>+7256(SB)/8, $0xbfe0000000000000
-DATA constants<>+7264(SB)/8, $0xbfe0000000000000
-DATA constants<>+7272(SB)/8, $0xbfe0000000000000
-DATA constants<>+7280(SB)/8, $0xbfe0000000000000
-DATA constants<>+7288(SB)/8, $0xbfe0000000000000
-DATA constants<>+7296(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7304(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7312(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7320(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7328(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7336(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7344(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7352(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7360(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7368(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7376(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7384(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7392(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7400(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7408(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7416(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+7424(SB)/8, $0x4000000000000000
-DATA constants<>+7432(SB)/8, $0x4000000000000000
-DATA constants<>+7440(SB)/8, $0x4000000000000000
-DATA constants<>+7448(SB)/8, $0x4000000000000000
-DATA constants<>+7456(SB)/8, $0x4000000000000000
-DATA constants<>+7464(SB)/8, $0x4000000000000000
-DATA constants<>+7472(SB)/8, $0x4000000000000000
-DATA constants<>+7480(SB)/8, $0x4000000000000000
-DATA constants<>+7488(SB)/8, $0x4000000000000000
-DATA constants<>+7496(SB)/8, $0x4000000000000000
-DATA constants<>+7504(SB)/8, $0x4000000000000000
-DATA constants<>+7512(SB)/8, $0x4000000000000000
-DATA constants<>+7520(SB)/8, $0x4000000000000000
-DATA constants<>+7528(SB)/8, $0x4000000000000000
-DATA constants<>+7536(SB)/8, $0x4000000000000000
-DATA constants<>+7544(SB)/8, $0x4000000000000000
-DATA constants<>+7552(SB)/8, $0xbfb8618618618618
-DATA constants<>+7560(SB)/8, $0xbfb8618618618618
-DATA constants<>+7568(SB)/8, $0xbfb8618618618618
-DATA constants<>+7576(SB)/8, $0xbfb8618618618618
-DATA constants<>+7584(SB)/8, $0xbfb8618618618618
-DATA constants<>+7592(SB)/8, $0xbfb8618618618618
-DATA constants<>+7600(SB)/8, $0xbfb8618618618618
-DATA constants<>+7608(SB)/8, $0xbfb8618618618618
-DATA constants<>+7616(SB)/8, $0xbfb8618618618618
-DATA constants<>+7624(SB)/8, $0xbfb8618618618618
-DATA constants<>+7632(SB)/8, $0xbfb8618618618618
-DATA constants<>+7640(SB)/8, $0xbfb8618618618618
-DATA constants<>+7648(SB)/8, $0xbfb8618618618618
-DATA constants<>+7656(SB)/8, $0xbfb8618618618618
-DATA constants<>+7664(SB)/8, $0xbfb8618618618618
-DATA constants<>+7672(SB)/8, $0xbfb8618618618618
-DATA constants<>+7680(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7688(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7696(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7704(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7712(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7720(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7728(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7736(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7744(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7752(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7760(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7768(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7776(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7784(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7792(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7800(SB)/8, $0xbfbaf286bca1af28
-DATA constants<>+7808(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7816(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7824(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7832(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7840(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7848(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7856(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7864(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7872(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7880(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7888(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7896(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7904(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7912(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7920(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7928(SB)/8, $0xbfbe1e1e1e1e1e1e
-DATA constants<>+7936(SB)/8, $0xbfc1111111111111
-DATA constants<>+7944(SB)/8, $0xbfc1111111111111
-DATA constants<>+7952(SB)/8, $0xbfc1111111111111
-DATA constants<>+7960(SB)/8, $0xbfc1111111111111
-DATA constants<>+7968(SB)/8, $0xbfc1111111111111
-DATA constants<>+7976(SB)/8, $0xbfc1111111111111
-DATA constants<>+7984(SB)/8, $0xbfc1111111111111
-DATA constants<>+7992(SB)/8, $0xbfc1111111111111
-DATA constants<>+8000(SB)/8, $0xbfc1111111111111
-DATA constants<>+8008(SB)/8, $0xbfc1111111111111
-DATA constants<>+8016(SB)/8, $0xbfc1111111111111
-DATA constants<>+8024(SB)/8, $0xbfc1111111111111
-DATA constants<>+8032(SB)/8, $0xbfc1111111111111
-DATA constants<>+8040(SB)/8, $0xbfc1111111111111
-DATA constants<>+8048(SB)/8, $0xbfc1111111111111
-DATA constants<>+8056(SB)/8, $0xbfc1111111111111
-DATA constants<>+8064(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8072(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8080(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8088(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8096(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8104(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8112(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8120(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8128(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8136(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8144(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8152(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8160(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8168(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8176(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8184(SB)/8, $0xbfc3b13b13b13b14
-DATA constants<>+8192(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8200(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8208(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8216(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8224(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8232(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8240(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8248(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8256(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8264(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8272(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8280(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8288(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8296(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8304(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8312(SB)/8, $0xbfc745d1745d1746
-DATA constants<>+8320(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8328(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8336(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8344(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8352(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8360(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8368(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8376(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8384(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8392(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8400(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8408(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8416(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8424(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8432(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8440(SB)/8, $0xbfcc71c71c71c71c
-DATA constants<>+8448(SB)/8, $0xbfd2492492492492
-DATA constants<>+8456(SB)/8, $0xbfd2492492492492
-DATA constants<>+8464(SB)/8, $0xbfd2492492492492
-DATA constants<>+8472(SB)/8, $0xbfd2492492492492
-DATA constants<>+8480(SB)/8, $0xbfd2492492492492
-DATA constants<>+8488(SB)/8, $0xbfd2492492492492
-DATA constants<>+8496(SB)/8, $0xbfd2492492492492
-DATA constants<>+8504(SB)/8, $0xbfd2492492492492
-DATA constants<>+8512(SB)/8, $0xbfd2492492492492
-DATA constants<>+8520(SB)/8, $0xbfd2492492492492
-DATA constants<>+8528(SB)/8, $0xbfd2492492492492
-DATA constants<>+8536(SB)/8, $0xbfd2492492492492
-DATA constants<>+8544(SB)/8, $0xbfd2492492492492
-DATA constants<>+8552(SB)/8, $0xbfd2492492492492
-DATA constants<>+8560(SB)/8, $0xbfd2492492492492
-DATA constants<>+8568(SB)/8, $0xbfd2492492492492
-DATA constants<>+8576(SB)/8, $0xbfd999999999999a
-DATA constants<>+8584(SB)/8, $0xbfd999999999999a
-DATA constants<>+8592(SB)/8, $0xbfd999999999999a
-DATA constants<>+8600(SB)/8, $0xbfd999999999999a
-DATA constants<>+8608(SB)/8, $0xbfd999999999999a
-DATA constants<>+8616(SB)/8, $0xbfd999999999999a
-DATA constants<>+8624(SB)/8, $0xbfd999999999999a
-DATA constants<>+8632(SB)/8, $0xbfd999999999999a
-DATA constants<>+8640(SB)/8, $0xbfd999999999999a
-DATA constants<>+8648(SB)/8, $0xbfd999999999999a
-DATA constants<>+8656(SB)/8, $0xbfd999999999999a
-DATA constants<>+8664(SB)/8, $0xbfd999999999999a
-DATA constants<>+8672(SB)/8, $0xbfd999999999999a
-DATA constants<>+8680(SB)/8, $0xbfd999999999999a
-DATA constants<>+8688(SB)/8, $0xbfd999999999999a
-DATA constants<>+8696(SB)/8, $0xbfd999999999999a
-DATA constants<>+8704(SB)/8, $0xbfe5555555555555
-DATA constants<>+8712(SB)/8, $0xbfe5555555555555
-DATA constants<>+8720(SB)/8, $0xbfe5555555555555
-DATA constants<>+8728(SB)/8, $0xbfe5555555555555
-DATA constants<>+8736(SB)/8, $0xbfe5555555555555
-DATA constants<>+8744(SB)/8, $0xbfe5555555555555
-DATA constants<>+8752(SB)/8, $0xbfe5555555555555
-DATA constants<>+8760(SB)/8, $0xbfe5555555555555
-DATA constants<>+8768(SB)/8, $0xbfe5555555555555
-DATA constants<>+8776(SB)/8, $0xbfe5555555555555
-DATA constants<>+8784(SB)/8, $0xbfe5555555555555
-DATA constants<>+8792(SB)/8, $0xbfe5555555555555
-DATA constants<>+8800(SB)/8, $0xbfe5555555555555
-DATA constants<>+8808(SB)/8, $0xbfe5555555555555
-DATA constants<>+8816(SB)/8, $0xbfe5555555555555
-DATA constants<>+8824(SB)/8, $0xbfe5555555555555
-DATA constants<>+8832(SB)/8, $0x0010000000000000
-DATA constants<>+8840(SB)/8, $0x0010000000000000
-DATA constants<>+8848(SB)/8, $0x0010000000000000
-DATA constants<>+8856(SB)/8, $0x0010000000000000
-DATA constants<>+8864(SB)/8, $0x0010000000000000
-DATA constants<>+8872(SB)/8, $0x0010000000000000
-DATA constants<>+8880(SB)/8, $0x0010000000000000
-DATA constants<>+8888(SB)/8, $0x0010000000000000
-DATA constants<>+8896(SB)/8, $0x0010000000000000
-DATA constants<>+8904(SB)/8, $0x0010000000000000
-DATA constants<>+8912(SB)/8, $0x0010000000000000
-DATA constants<>+8920(SB)/8, $0x0010000000000000
-DATA constants<>+8928(SB)/8, $0x0010000000000000
-DATA constants<>+8936(SB)/8, $0x0010000000000000
-DATA constants<>+8944(SB)/8, $0x0010000000000000
-DATA constants<>+8952(SB)/8, $0x0010000000000000
-DATA constants<>+8960(SB)/8, $0x4350000000000000
-DATA constants<>+8968(SB)/8, $0x4350000000000000
-DATA constants<>+8976(SB)/8, $0x4350000000000000
-DATA constants<>+8984(SB)/8, $0x4350000000000000
-DATA constants<>+8992(SB)/8, $0x4350000000000000
-DATA constants<>+9000(SB)/8, $0x4350000000000000
-DATA constants<>+9008(SB)/8, $0x4350000000000000
-DATA constants<>+9016(SB)/8, $0x4350000000000000
-DATA constants<>+9024(SB)/8, $0x4350000000000000
-DATA constants<>+9032(SB)/8, $0x4350000000000000
-DATA constants<>+9040(SB)/8, $0x4350000000000000
-DATA constants<>+9048(SB)/8, $0x4350000000000000
-DATA constants<>+9056(SB)/8, $0x4350000000000000
-DATA constants<>+9064(SB)/8, $0x4350000000000000
-DATA constants<>+9072(SB)/8, $0x4350000000000000
-DATA constants<>+9080(SB)/8, $0x4350000000000000
-DATA constants<>+9088(SB)/8, $0x00095f619980c433
-DATA constants<>+9096(SB)/8, $0x00095f619980c433
-DATA constants<>+9104(SB)/8, $0x00095f619980c433
-DATA constants<>+9112(SB)/8, $0x00095f619980c433
-DATA constants<>+9120(SB)/8, $0x00095f619980c433
-DATA constants<>+9128(SB)/8, $0x00095f619980c433
-DATA constants<>+9136(SB)/8, $0x00095f619980c433
-DATA constants<>+9144(SB)/8, $0x00095f619980c433
-DATA constants<>+9152(SB)/8, $0x00095f619980c433
-DATA constants<>+9160(SB)/8, $0x00095f619980c433
-DATA constants<>+9168(SB)/8, $0x00095f619980c433
-DATA constants<>+9176(SB)/8, $0x00095f619980c433
-DATA constants<>+9184(SB)/8, $0x00095f619980c433
-DATA constants<>+9192(SB)/8, $0x00095f619980c433
-DATA constants<>+9200(SB)/8, $0x00095f619980c433
-DATA constants<>+9208(SB)/8, $0x00095f619980c433
-DATA constants<>+9216(SB)/8, $0x000fffffffffffff
-DATA constants<>+9224(SB)/8, $0x000fffffffffffff
-DATA constants<>+9232(SB)/8, $0x000fffffffffffff
-DATA constants<>+9240(SB)/8, $0x000fffffffffffff
-DATA constants<>+9248(SB)/8, $0x000fffffffffffff
-DATA constants<>+9256(SB)/8, $0x000fffffffffffff
-DATA constants<>+9264(SB)/8, $0x000fffffffffffff
-DATA constants<>+9272(SB)/8, $0x000fffffffffffff
-DATA constants<>+9280(SB)/8, $0x000fffffffffffff
-DATA constants<>+9288(SB)/8, $0x000fffffffffffff
-DATA constants<>+9296(SB)/8, $0x000fffffffffffff
-DATA constants<>+9304(SB)/8, $0x000fffffffffffff
-DATA constants<>+9312(SB)/8, $0x000fffffffffffff
-DATA constants<>+9320(SB)/8, $0x000fffffffffffff
-DATA constants<>+9328(SB)/8, $0x000fffffffffffff
-DATA constants<>+9336(SB)/8, $0x000fffffffffffff
-DATA constants<>+9344(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9352(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9360(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9368(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9376(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9384(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9392(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9400(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9408(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9416(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9424(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9432(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9440(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9448(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9456(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9464(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+9472(SB)/8, $0x4330000000000000
-DATA constants<>+9480(SB)/8, $0x4330000000000000
-DATA constants<>+9488(SB)/8, $0x4330000000000000
-DATA constants<>+9496(SB)/8, $0x4330000000000000
-DATA constants<>+9504(SB)/8, $0x4330000000000000
-DATA constants<>+9512(SB)/8, $0x4330000000000000
-DATA constants<>+9520(SB)/8, $0x4330000000000000
-DATA constants<>+9528(SB)/8, $0x4330000000000000
-DATA constants<>+9536(SB)/8, $0x4330000000000000
-DATA constants<>+9544(SB)/8, $0x4330000000000000
-DATA constants<>+9552(SB)/8, $0x4330000000000000
-DATA constants<>+9560(SB)/8, $0x4330000000000000
-DATA constants<>+9568(SB)/8, $0x4330000000000000
-DATA constants<>+9576(SB)/8, $0x4330000000000000
-DATA constants<>+9584(SB)/8, $0x4330000000000000
-DATA constants<>+9592(SB)/8, $0x4330000000000000
-DATA constants<>+9600(SB)/8, $0x43300000000003ff
-DATA constants<>+9608(SB)/8, $0x43300000000003ff
-DATA constants<>+9616(SB)/8, $0x43300000000003ff
-DATA constants<>+9624(SB)/8, $0x43300000000003ff
-DATA constants<>+9632(SB)/8, $0x43300000000003ff
-DATA constants<>+9640(SB)/8, $0x43300000000003ff
-DATA constants<>+9648(SB)/8, $0x43300000000003ff
-DATA constants<>+9656(SB)/8, $0x43300000000003ff
-DATA constants<>+9664(SB)/8, $0x43300000000003ff
-DATA constants<>+9672(SB)/8, $0x43300000000003ff
-DATA constants<>+9680(SB)/8, $0x43300000000003ff
-DATA constants<>+9688(SB)/8, $0x43300000000003ff
-DATA constants<>+9696(SB)/8, $0x43300000000003ff
-DATA constants<>+9704(SB)/8, $0x43300000000003ff
-DATA constants<>+9712(SB)/8, $0x43300000000003ff
-DATA constants<>+9720(SB)/8, $0x43300000000003ff
-DATA constants<>+9728(SB)/8, $0x404b000000000000
-DATA constants<>+9736(SB)/8, $0x404b000000000000
-DATA constants<>+9744(SB)/8, $0x404b000000000000
-DATA constants<>+9752(SB)/8, $0x404b000000000000
-DATA constants<>+9760(SB)/8, $0x404b000000000000
-DATA constants<>+9768(SB)/8, $0x404b000000000000
-DATA constants<>+9776(SB)/8, $0x404b000000000000
-DATA constants<>+9784(SB)/8, $0x404b000000000000
-DATA constants<>+9792(SB)/8, $0x404b000000000000
-DATA constants<>+9800(SB)/8, $0x404b000000000000
-DATA constants<>+9808(SB)/8, $0x404b000000000000
-DATA constants<>+9816(SB)/8, $0x404b000000000000
-DATA constants<>+9824(SB)/8, $0x404b000000000000
-DATA constants<>+9832(SB)/8, $0x404b000000000000
-DATA constants<>+9840(SB)/8, $0x404b000000000000
-DATA constants<>+9848(SB)/8, $0x404b000000000000
-DATA constants<>+9856(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9864(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9872(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9880(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9888(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9896(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9904(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9912(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9920(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9928(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9936(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9944(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9952(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9960(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9968(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9976(SB)/8, $0x3fe62e42fe000000
-DATA constants<>+9984(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+9992(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10000(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10008(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10016(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10024(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10032(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10040(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10048(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10056(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10064(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10072(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10080(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10088(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10096(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10104(SB)/8, $0x3e1f473de6af278f
-DATA constants<>+10112(SB)/8, $0x7ff0000000000000
-DATA constants<>+10120(SB)/8, $0x7ff0000000000000
-DATA constants<>+10128(SB)/8, $0x7ff0000000000000
-DATA constants<>+10136(SB)/8, $0x7ff0000000000000
-DATA constants<>+10144(SB)/8, $0x7ff0000000000000
-DATA constants<>+10152(SB)/8, $0x7ff0000000000000
-DATA constants<>+10160(SB)/8, $0x7ff0000000000000
-DATA constants<>+10168(SB)/8, $0x7ff0000000000000
-DATA constants<>+10176(SB)/8, $0x7ff0000000000000
-DATA constants<>+10184(SB)/8, $0x7ff0000000000000
-DATA constants<>+10192(SB)/8, $0x7ff0000000000000
-DATA constants<>+10200(SB)/8, $0x7ff0000000000000
-DATA constants<>+10208(SB)/8, $0x7ff0000000000000
-DATA constants<>+10216(SB)/8, $0x7ff0000000000000
-DATA constants<>+10224(SB)/8, $0x7ff0000000000000
-DATA constants<>+10232(SB)/8, $0x7ff0000000000000
-DATA constants<>+10240(SB)/8, $0xfff0000000000000
-DATA constants<>+10248(SB)/8, $0xfff0000000000000
-DATA constants<>+10256(SB)/8, $0xfff0000000000000
-DATA constants<>+10264(SB)/8, $0xfff0000000000000
-DATA constants<>+10272(SB)/8, $0xfff0000000000000
-DATA constants<>+10280(SB)/8, $0xfff0000000000000
-DATA constants<>+10288(SB)/8, $0xfff0000000000000
-DATA constants<>+10296(SB)/8, $0xfff0000000000000
-DATA constants<>+10304(SB)/8, $0xfff0000000000000
-DATA constants<>+10312(SB)/8, $0xfff0000000000000
-DATA constants<>+10320(SB)/8, $0xfff0000000000000
-DATA constants<>+10328(SB)/8, $0xfff0000000000000
-DATA constants<>+10336(SB)/8, $0xfff0000000000000
-DATA constants<>+10344(SB)/8, $0xfff0000000000000
-DATA constants<>+10352(SB)/8, $0xfff0000000000000
-DATA constants<>+10360(SB)/8, $0xfff0000000000000
-DATA constants<>+10368(SB)/8, $0x7ff8000000000001
-DATA constants<>+10376(SB)/8, $0x7ff8000000000001
-DATA constants<>+10384(SB)/8, $0x7ff8000000000001
-DATA constants<>+10392(SB)/8, $0x7ff8000000000001
-DATA constants<>+10400(SB)/8, $0x7ff8000000000001
-DATA constants<>+10408(SB)/8, $0x7ff8000000000001
-DATA constants<>+10416(SB)/8, $0x7ff8000000000001
-DATA constants<>+10424(SB)/8, $0x7ff8000000000001
-DATA constants<>+10432(SB)/8, $0x7ff8000000000001
-DATA constants<>+10440(SB)/8, $0x7ff8000000000001
-DATA constants<>+10448(SB)/8, $0x7ff8000000000001
-DATA constants<>+10456(SB)/8, $0x7ff8000000000001
-DATA constants<>+10464(SB)/8, $0x7ff8000000000001
-DATA constants<>+10472(SB)/8, $0x7ff8000000000001
-DATA constants<>+10480(SB)/8, $0x7ff8000000000001
-DATA constants<>+10488(SB)/8, $0x7ff8000000000001
-GLOBL constants<>(SB), RODATA|NOPTR, $10496
+DATA constants<>+4736(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4744(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4752(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4760(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4768(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4776(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4784(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4792(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4800(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4808(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4816(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4824(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4832(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4840(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4848(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4856(SB)/8, $0x3f22f9833f22f983
+DATA constants<>+4864(SB)/8, $0x4b4000004b400000
+DATA constants<>+4872(SB)/8, $0x4b4000004b400000
+DATA constants<>+4880(SB)/8, $0x4b4000004b400000
+DATA constants<>+4888(SB)/8, $0x4b4000004b400000
+DATA constants<>+4896(SB)/8, $0x4b4000004b400000
+DATA constants<>+4904(SB)/8, $0x4b4000004b400000
+DATA constants<>+4912(SB)/8, $0x4b4000004b400000
+DATA constants<>+4920(SB)/8, $0x4b4000004b400000
+DATA constants<>+4928(SB)/8, $0x4b4000004b400000
+DATA constants<>+4936(SB)/8, $0x4b4000004b400000
+DATA constants<>+4944(SB)/8, $0x4b4000004b400000
+DATA constants<>+4952(SB)/8, $0x4b4000004b400000
+DATA constants<>+4960(SB)/8, $0x4b4000004b400000
+DATA constants<>+4968(SB)/8, $0x4b4000004b400000
+DATA constants<>+4976(SB)/8, $0x4b4000004b400000
+DATA constants<>+4984(SB)/8, $0x4b4000004b400000
+DATA constants<>+4992(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5000(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5008(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5016(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5024(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5032(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5040(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5048(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5056(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5064(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5072(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5080(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5088(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5096(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5104(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5112(SB)/8, $0xbfc90fdbbfc90fdb
+DATA constants<>+5120(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5128(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5136(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5144(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5152(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5160(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5168(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5176(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5184(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5192(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5200(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5208(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5216(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5224(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5232(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5240(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+5248(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5256(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5264(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5272(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5280(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5288(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5296(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5304(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5312(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5320(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5328(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5336(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5344(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5352(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5360(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5368(SB)/8, $0x26f72ced26f72ced
+DATA constants<>+5376(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5384(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5392(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5400(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5408(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5416(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5424(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5432(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5440(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5448(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5456(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5464(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5472(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5480(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5488(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5496(SB)/8, $0xb2d7322bb2d7322b
+DATA constants<>+5504(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5512(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5520(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5528(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5536(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5544(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5552(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5560(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5568(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5576(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5584(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5592(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5600(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5608(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5616(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5624(SB)/8, $0x3638ef1d3638ef1d
+DATA constants<>+5632(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5640(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5648(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5656(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5664(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5672(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5680(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5688(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5696(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5704(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5712(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5720(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5728(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5736(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5744(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5752(SB)/8, $0xb9500d01b9500d01
+DATA constants<>+5760(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5768(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5776(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5784(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5792(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5800(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5808(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5816(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5824(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5832(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5840(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5848(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5856(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5864(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5872(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5880(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+5888(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5896(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5904(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5912(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5920(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5928(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5936(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5944(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5952(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5960(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5968(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5976(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5984(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+5992(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+6000(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+6008(SB)/8, $0xb493f27eb493f27e
+DATA constants<>+6016(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6024(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6032(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6040(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6048(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6056(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6064(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6072(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6080(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6088(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6096(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6104(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6112(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6120(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6128(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6136(SB)/8, $0x37d00d0137d00d01
+DATA constants<>+6144(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6152(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6160(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6168(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6176(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6184(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6192(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6200(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6208(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6216(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6224(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6232(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6240(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6248(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6256(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6264(SB)/8, $0xbab60b61bab60b61
+DATA constants<>+6272(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6280(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6288(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6296(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6304(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6312(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6320(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6328(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6336(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6344(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6352(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6360(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6368(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6376(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6384(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6392(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constants<>+6400(SB)/8, $0x0000000100000001
+DATA constants<>+6408(SB)/8, $0x0000000100000001
+DATA constants<>+6416(SB)/8, $0x0000000100000001
+DATA constants<>+6424(SB)/8, $0x0000000100000001
+DATA constants<>+6432(SB)/8, $0x0000000100000001
+DATA constants<>+6440(SB)/8, $0x0000000100000001
+DATA constants<>+6448(SB)/8, $0x0000000100000001
+DATA constants<>+6456(SB)/8, $0x0000000100000001
+DATA constants<>+6464(SB)/8, $0x0000000100000001
+DATA constants<>+6472(SB)/8, $0x0000000100000001
+DATA constants<>+6480(SB)/8, $0x0000000100000001
+DATA constants<>+6488(SB)/8, $0x0000000100000001
+DATA constants<>+6496(SB)/8, $0x0000000100000001
+DATA constants<>+6504(SB)/8, $0x0000000100000001
+DATA constants<>+6512(SB)/8, $0x0000000100000001
+DATA constants<>+6520(SB)/8, $0x0000000100000001
+DATA constants<>+6528(SB)/8, $0x0000000200000002
+DATA constants<>+6536(SB)/8, $0x0000000200000002
+DATA constants<>+6544(SB)/8, $0x0000000200000002
+DATA constants<>+6552(SB)/8, $0x0000000200000002
+DATA constants<>+6560(SB)/8, $0x0000000200000002
+DATA constants<>+6568(SB)/8, $0x0000000200000002
+DATA constants<>+6576(SB)/8, $0x0000000200000002
+DATA constants<>+6584(SB)/8, $0x0000000200000002
+DATA constants<>+6592(SB)/8, $0x0000000200000002
+DATA constants<>+6600(SB)/8, $0x0000000200000002
+DATA constants<>+6608(SB)/8, $0x0000000200000002
+DATA constants<>+6616(SB)/8, $0x0000000200000002
+DATA constants<>+6624(SB)/8, $0x0000000200000002
+DATA constants<>+6632(SB)/8, $0x0000000200000002
+DATA constants<>+6640(SB)/8, $0x0000000200000002
+DATA constants<>+6648(SB)/8, $0x0000000200000002
+DATA constants<>+6656(SB)/8, $0x4700000047000000
+DATA constants<>+6664(SB)/8, $0x4700000047000000
+DATA constants<>+6672(SB)/8, $0x4700000047000000
+DATA constants<>+6680(SB)/8, $0x4700000047000000
+DATA constants<>+6688(SB)/8, $0x4700000047000000
+DATA constants<>+6696(SB)/8, $0x4700000047000000
+DATA constants<>+6704(SB)/8, $0x4700000047000000
+DATA constants<>+6712(SB)/8, $0x4700000047000000
+DATA constants<>+6720(SB)/8, $0x4700000047000000
+DATA constants<>+6728(SB)/8, $0x4700000047000000
+DATA constants<>+6736(SB)/8, $0x4700000047000000
+DATA constants<>+6744(SB)/8, $0x4700000047000000
+DATA constants<>+6752(SB)/8, $0x4700000047000000
+DATA constants<>+6760(SB)/8, $0x4700000047000000
+DATA constants<>+6768(SB)/8, $0x4700000047000000
+DATA constants<>+6776(SB)/8, $0x4700000047000000
+DATA constants<>+6784(SB)/8, $0x4220000042200000
+DATA constants<>+6792(SB)/8, $0x4220000042200000
+DATA constants<>+6800(SB)/8, $0x4220000042200000
+DATA constants<>+6808(SB)/8, $0x4220000042200000
+DATA constants<>+6816(SB)/8, $0x4220000042200000
+DATA constants<>+6824(SB)/8, $0x4220000042200000
+DATA constants<>+6832(SB)/8, $0x4220000042200000
+DATA constants<>+6840(SB)/8, $0x4220000042200000
+DATA constants<>+6848(SB)/8, $0x4220000042200000
+DATA constants<>+6856(SB)/8, $0x4220000042200000
+DATA constants<>+6864(SB)/8, $0x4220000042200000
+DATA constants<>+6872(SB)/8, $0x4220000042200000
+DATA constants<>+6880(SB)/8, $0x4220000042200000
+DATA constants<>+6888(SB)/8, $0x4220000042200000
+DATA constants<>+6896(SB)/8, $0x4220000042200000
+DATA constants<>+6904(SB)/8, $0x4220000042200000
+DATA constants<>+6912(SB)/8, $0x3ff0000000000000
+DATA constants<>+6920(SB)/8, $0x3ff0000000000000
+DATA constants<>+6928(SB)/8, $0x3ff0000000000000
+DATA constants<>+6936(SB)/8, $0x3ff0000000000000
+DATA constants<>+6944(SB)/8, $0x3ff0000000000000
+DATA constants<>+6952(SB)/8, $0x3ff0000000000000
+DATA constants<>+6960(SB)/8, $0x3ff0000000000000
+DATA constants<>+6968(SB)/8, $0x3ff0000000000000
+DATA constants<>+6976(SB)/8, $0x3ff0000000000000
+DATA constants<>+6984(SB)/8, $0x3ff0000000000000
+DATA constants<>+6992(SB)/8, $0x3ff0000000000000
+DATA constants<>+7000(SB)/8, $0x3ff0000000000000
+DATA constants<>+7008(SB)/8, $0x3ff0000000000000
+DATA constants<>+7016(SB)/8, $0x3ff0000000000000
+DATA constants<>+7024(SB)/8, $0x3ff0000000000000
+DATA constants<>+7032(SB)/8, $0x3ff0000000000000
+DATA constants<>+7040(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7048(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7056(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7064(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7072(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7080(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7088(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7096(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7104(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7112(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7120(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7128(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7136(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7144(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7152(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7160(SB)/8, $0x7fffffffffffffff
+DATA constants<>+7168(SB)/8, $0xbff0000000000000
+DATA constants<>+7176(SB)/8, $0xbff0000000000000
+DATA constants<>+7184(SB)/8, $0xbff0000000000000
+DATA constants<>+7192(SB)/8, $0xbff0000000000000
+DATA constants<>+7200(SB)/8, $0xbff0000000000000
+DATA constants<>+7208(SB)/8, $0xbff0000000000000
+DATA constants<>+7216(SB)/8, $0xbff0000000000000
+DATA constants<>+7224(SB)/8, $0xbff0000000000000
+DATA constants<>+7232(SB)/8, $0xbff0000000000000
+DATA constants<>+7240(SB)/8, $0xbff0000000000000
+DATA constants<>+7248(SB)/8, $0xbff0000000000000
+DATA constants<>+7256(SB)/8, $0xbff0000000000000
+DATA constants<>+7264(SB)/8, $0xbff0000000000000
+DATA constants<>+7272(SB)/8, $0xbff0000000000000
+DATA constants<>+7280(SB)/8, $0xbff0000000000000
+DATA constants<>+7288(SB)/8, $0xbff0000000000000
+DATA constants<>+7296(SB)/8, $0xc087500000000000
+DATA constants<>+7304(SB)/8, $0xc087500000000000
+DATA constants<>+7312(SB)/8, $0xc087500000000000
+DATA constants<>+7320(SB)/8, $0xc087500000000000
+DATA constants<>+7328(SB)/8, $0xc087500000000000
+DATA constants<>+7336(SB)/8, $0xc087500000000000
+DATA constants<>+7344(SB)/8, $0xc087500000000000
+DATA constants<>+7352(SB)/8, $0xc087500000000000
+DATA constants<>+7360(SB)/8, $0xc087500000000000
+DATA constants<>+7368(SB)/8, $0xc087500000000000
+DATA constants<>+7376(SB)/8, $0xc087500000000000
+DATA constants<>+7384(SB)/8, $0xc087500000000000
+DATA constants<>+7392(SB)/8, $0xc087500000000000
+DATA constants<>+7400(SB)/8, $0xc087500000000000
+DATA constants<>+7408(SB)/8, $0xc087500000000000
+DATA constants<>+7416(SB)/8, $0xc087500000000000
+DATA constants<>+7424(SB)/8, $0x4086300000000000
+DATA constants<>+7432(SB)/8, $0x4086300000000000
+DATA constants<>+7440(SB)/8, $0x4086300000000000
+DATA constants<>+7448(SB)/8, $0x4086300000000000
+DATA constants<>+7456(SB)/8, $0x4086300000000000
+DATA constants<>+7464(SB)/8, $0x4086300000000000
+DATA constants<>+7472(SB)/8, $0x4086300000000000
+DATA constants<>+7480(SB)/8, $0x4086300000000000
+DATA constants<>+7488(SB)/8, $0x4086300000000000
+DATA constants<>+7496(SB)/8, $0x4086300000000000
+DATA constants<>+7504(SB)/8, $0x4086300000000000
+DATA constants<>+7512(SB)/8, $0x4086300000000000
+DATA constants<>+7520(SB)/8, $0x4086300000000000
+DATA constants<>+7528(SB)/8, $0x4086300000000000
+DATA constants<>+7536(SB)/8, $0x4086300000000000
+DATA constants<>+7544(SB)/8, $0x4086300000000000
+DATA constants<>+7552(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7560(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7568(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7576(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7584(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7592(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7600(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7608(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7616(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7624(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7632(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7640(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7648(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7656(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7664(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7672(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+7680(SB)/8, $0x43380000000003ff
+DATA constants<>+7688(SB)/8, $0x43380000000003ff
+DATA constants<>+7696(SB)/8, $0x43380000000003ff
+DATA constants<>+7704(SB)/8, $0x43380000000003ff
+DATA constants<>+7712(SB)/8, $0x43380000000003ff
+DATA constants<>+7720(SB)/8, $0x43380000000003ff
+DATA constants<>+7728(SB)/8, $0x43380000000003ff
+DATA constants<>+7736(SB)/8, $0x43380000000003ff
+DATA constants<>+7744(SB)/8, $0x43380000000003ff
+DATA constants<>+7752(SB)/8, $0x43380000000003ff
+DATA constants<>+7760(SB)/8, $0x43380000000003ff
+DATA constants<>+7768(SB)/8, $0x43380000000003ff
+DATA constants<>+7776(SB)/8, $0x43380000000003ff
+DATA constants<>+7784(SB)/8, $0x43380000000003ff
+DATA constants<>+7792(SB)/8, $0x43380000000003ff
+DATA constants<>+7800(SB)/8, $0x43380000000003ff
+DATA constants<>+7808(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7816(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7824(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7832(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7840(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7848(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7856(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7864(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7872(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7880(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7888(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7896(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7904(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7912(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7920(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7928(SB)/8, $0xbe1f473de6af278f
+DATA constants<>+7936(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+7944(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+7952(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+7960(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+7968(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+7976(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+7984(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+7992(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+8000(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+8008(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+8016(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+8024(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+8032(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+8040(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+8048(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+8056(SB)/8, $0xbfe62e42fe000000
+DATA constants<>+8064(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8072(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8080(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8088(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8096(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8104(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8112(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8120(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8128(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8136(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8144(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8152(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8160(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8168(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8176(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8184(SB)/8, $0x3f108cabb37565e2
+DATA constants<>+8192(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8200(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8208(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8216(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8224(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8232(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8240(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8248(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8256(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8264(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8272(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8280(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8288(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8296(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8304(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8312(SB)/8, $0x3f8f07c1f07c1f08
+DATA constants<>+8320(SB)/8, $0x3fe0000000000000
+DATA constants<>+8328(SB)/8, $0x3fe0000000000000
+DATA constants<>+8336(SB)/8, $0x3fe0000000000000
+DATA constants<>+8344(SB)/8, $0x3fe0000000000000
+DATA constants<>+8352(SB)/8, $0x3fe0000000000000
+DATA constants<>+8360(SB)/8, $0x3fe0000000000000
+DATA constants<>+8368(SB)/8, $0x3fe0000000000000
+DATA constants<>+8376(SB)/8, $0x3fe0000000000000
+DATA constants<>+8384(SB)/8, $0x3fe0000000000000
+DATA constants<>+8392(SB)/8, $0x3fe0000000000000
+DATA constants<>+8400(SB)/8, $0x3fe0000000000000
+DATA constants<>+8408(SB)/8, $0x3fe0000000000000
+DATA constants<>+8416(SB)/8, $0x3fe0000000000000
+DATA constants<>+8424(SB)/8, $0x3fe0000000000000
+DATA constants<>+8432(SB)/8, $0x3fe0000000000000
+DATA constants<>+8440(SB)/8, $0x3fe0000000000000
+DATA constants<>+8448(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8456(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8464(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8472(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8480(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8488(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8496(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8504(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8512(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8520(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8528(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8536(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8544(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8552(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8560(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8568(SB)/8, $0x3eb937e11175f095
+DATA constants<>+8576(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8584(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8592(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8600(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8608(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8616(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8624(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8632(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8640(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8648(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8656(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8664(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8672(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8680(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8688(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8696(SB)/8, $0x3f54afd6a052bf5b
+DATA constants<>+8704(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8712(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8720(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8728(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8736(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8744(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8752(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8760(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8768(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8776(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8784(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8792(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8800(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8808(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8816(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8824(SB)/8, $0x3fbd1745d1745d17
+DATA constants<>+8832(SB)/8, $0xc044000000000000
+DATA constants<>+8840(SB)/8, $0xc044000000000000
+DATA constants<>+8848(SB)/8, $0xc044000000000000
+DATA constants<>+8856(SB)/8, $0xc044000000000000
+DATA constants<>+8864(SB)/8, $0xc044000000000000
+DATA constants<>+8872(SB)/8, $0xc044000000000000
+DATA constants<>+8880(SB)/8, $0xc044000000000000
+DATA constants<>+8888(SB)/8, $0xc044000000000000
+DATA constants<>+8896(SB)/8, $0xc044000000000000
+DATA constants<>+8904(SB)/8, $0xc044000000000000
+DATA constants<>+8912(SB)/8, $0xc044000000000000
+DATA constants<>+8920(SB)/8, $0xc044000000000000
+DATA constants<>+8928(SB)/8, $0xc044000000000000
+DATA constants<>+8936(SB)/8, $0xc044000000000000
+DATA constants<>+8944(SB)/8, $0xc044000000000000
+DATA constants<>+8952(SB)/8, $0xc044000000000000
+DATA constants<>+8960(SB)/8, $0x4034000000000000
+DATA constants<>+8968(SB)/8, $0x4034000000000000
+DATA constants<>+8976(SB)/8, $0x4034000000000000
+DATA constants<>+8984(SB)/8, $0x4034000000000000
+DATA constants<>+8992(SB)/8, $0x4034000000000000
+DATA constants<>+9000(SB)/8, $0x4034000000000000
+DATA constants<>+9008(SB)/8, $0x4034000000000000
+DATA constants<>+9016(SB)/8, $0x4034000000000000
+DATA constants<>+9024(SB)/8, $0x4034000000000000
+DATA constants<>+9032(SB)/8, $0x4034000000000000
+DATA constants<>+9040(SB)/8, $0x4034000000000000
+DATA constants<>+9048(SB)/8, $0x4034000000000000
+DATA constants<>+9056(SB)/8, $0x4034000000000000
+DATA constants<>+9064(SB)/8, $0x4034000000000000
+DATA constants<>+9072(SB)/8, $0x4034000000000000
+DATA constants<>+9080(SB)/8, $0x4034000000000000
+DATA constants<>+9088(SB)/8, $0x8000000000000000
+DATA constants<>+9096(SB)/8, $0x8000000000000000
+DATA constants<>+9104(SB)/8, $0x8000000000000000
+DATA constants<>+9112(SB)/8, $0x8000000000000000
+DATA constants<>+9120(SB)/8, $0x8000000000000000
+DATA constants<>+9128(SB)/8, $0x8000000000000000
+DATA constants<>+9136(SB)/8, $0x8000000000000000
+DATA constants<>+9144(SB)/8, $0x8000000000000000
+DATA constants<>+9152(SB)/8, $0x8000000000000000
+DATA constants<>+9160(SB)/8, $0x8000000000000000
+DATA constants<>+9168(SB)/8, $0x8000000000000000
+DATA constants<>+9176(SB)/8, $0x8000000000000000
+DATA constants<>+9184(SB)/8, $0x8000000000000000
+DATA constants<>+9192(SB)/8, $0x8000000000000000
+DATA constants<>+9200(SB)/8, $0x8000000000000000
+DATA constants<>+9208(SB)/8, $0x8000000000000000
+DATA constants<>+9216(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9224(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9232(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9240(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9248(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9256(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9264(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9272(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9280(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9288(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9296(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9304(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9312(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9320(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9328(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9336(SB)/8, $0x3fda827999fcef32
+DATA constants<>+9344(SB)/8, $0xbfe0000000000000
+DATA constants<>+9352(SB)/8, $0xbfe0000000000000
+DATA constants<>+9360(SB)/8, $0xbfe0000000000000
+DATA constants<>+9368(SB)/8, $0xbfe0000000000000
+DATA constants<>+9376(SB)/8, $0xbfe0000000000000
+DATA constants<>+9384(SB)/8, $0xbfe0000000000000
+DATA constants<>+9392(SB)/8, $0xbfe0000000000000
+DATA constants<>+9400(SB)/8, $0xbfe0000000000000
+DATA constants<>+9408(SB)/8, $0xbfe0000000000000
+DATA constants<>+9416(SB)/8, $0xbfe0000000000000
+DATA constants<>+9424(SB)/8, $0xbfe0000000000000
+DATA constants<>+9432(SB)/8, $0xbfe0000000000000
+DATA constants<>+9440(SB)/8, $0xbfe0000000000000
+DATA constants<>+9448(SB)/8, $0xbfe0000000000000
+DATA constants<>+9456(SB)/8, $0xbfe0000000000000
+DATA constants<>+9464(SB)/8, $0xbfe0000000000000
+DATA constants<>+9472(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9480(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9488(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9496(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9504(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9512(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9520(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9528(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9536(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9544(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9552(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9560(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9568(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9576(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9584(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9592(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+9600(SB)/8, $0x4000000000000000
+DATA constants<>+9608(SB)/8, $0x4000000000000000
+DATA constants<>+9616(SB)/8, $0x4000000000000000
+DATA constants<>+9624(SB)/8, $0x4000000000000000
+DATA constants<>+9632(SB)/8, $0x4000000000000000
+DATA constants<>+9640(SB)/8, $0x4000000000000000
+DATA constants<>+9648(SB)/8, $0x4000000000000000
+DATA constants<>+9656(SB)/8, $0x4000000000000000
+DATA constants<>+9664(SB)/8, $0x4000000000000000
+DATA constants<>+9672(SB)/8, $0x4000000000000000
+DATA constants<>+9680(SB)/8, $0x4000000000000000
+DATA constants<>+9688(SB)/8, $0x4000000000000000
+DATA constants<>+9696(SB)/8, $0x4000000000000000
+DATA constants<>+9704(SB)/8, $0x4000000000000000
+DATA constants<>+9712(SB)/8, $0x4000000000000000
+DATA constants<>+9720(SB)/8, $0x4000000000000000
+DATA constants<>+9728(SB)/8, $0xbfb8618618618618
+DATA constants<>+9736(SB)/8, $0xbfb8618618618618
+DATA constants<>+9744(SB)/8, $0xbfb8618618618618
+DATA constants<>+9752(SB)/8, $0xbfb8618618618618
+DATA constants<>+9760(SB)/8, $0xbfb8618618618618
+DATA constants<>+9768(SB)/8, $0xbfb8618618618618
+DATA constants<>+9776(SB)/8, $0xbfb8618618618618
+DATA constants<>+9784(SB)/8, $0xbfb8618618618618
+DATA constants<>+9792(SB)/8, $0xbfb8618618618618
+DATA constants<>+9800(SB)/8, $0xbfb8618618618618
+DATA constants<>+9808(SB)/8, $0xbfb8618618618618
+DATA constants<>+9816(SB)/8, $0xbfb8618618618618
+DATA constants<>+9824(SB)/8, $0xbfb8618618618618
+DATA constants<>+9832(SB)/8, $0xbfb8618618618618
+DATA constants<>+9840(SB)/8, $0xbfb8618618618618
+DATA constants<>+9848(SB)/8, $0xbfb8618618618618
+DATA constants<>+9856(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9864(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9872(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9880(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9888(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9896(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9904(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9912(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9920(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9928(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9936(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9944(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9952(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9960(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9968(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9976(SB)/8, $0xbfbaf286bca1af28
+DATA constants<>+9984(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+9992(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10000(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10008(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10016(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10024(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10032(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10040(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10048(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10056(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10064(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10072(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10080(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10088(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10096(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10104(SB)/8, $0xbfbe1e1e1e1e1e1e
+DATA constants<>+10112(SB)/8, $0xbfc1111111111111
+DATA constants<>+10120(SB)/8, $0xbfc1111111111111
+DATA constants<>+10128(SB)/8, $0xbfc1111111111111
+DATA constants<>+10136(SB)/8, $0xbfc1111111111111
+DATA constants<>+10144(SB)/8, $0xbfc1111111111111
+DATA constants<>+10152(SB)/8, $0xbfc1111111111111
+DATA constants<>+10160(SB)/8, $0xbfc1111111111111
+DATA constants<>+10168(SB)/8, $0xbfc1111111111111
+DATA constants<>+10176(SB)/8, $0xbfc1111111111111
+DATA constants<>+10184(SB)/8, $0xbfc1111111111111
+DATA constants<>+10192(SB)/8, $0xbfc1111111111111
+DATA constants<>+10200(SB)/8, $0xbfc1111111111111
+DATA constants<>+10208(SB)/8, $0xbfc1111111111111
+DATA constants<>+10216(SB)/8, $0xbfc1111111111111
+DATA constants<>+10224(SB)/8, $0xbfc1111111111111
+DATA constants<>+10232(SB)/8, $0xbfc1111111111111
+DATA constants<>+10240(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10248(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10256(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10264(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10272(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10280(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10288(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10296(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10304(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10312(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10320(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10328(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10336(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10344(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10352(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10360(SB)/8, $0xbfc3b13b13b13b14
+DATA constants<>+10368(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10376(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10384(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10392(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10400(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10408(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10416(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10424(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10432(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10440(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10448(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10456(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10464(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10472(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10480(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10488(SB)/8, $0xbfc745d1745d1746
+DATA constants<>+10496(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10504(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10512(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10520(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10528(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10536(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10544(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10552(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10560(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10568(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10576(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10584(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10592(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10600(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10608(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10616(SB)/8, $0xbfcc71c71c71c71c
+DATA constants<>+10624(SB)/8, $0xbfd2492492492492
+DATA constants<>+10632(SB)/8, $0xbfd2492492492492
+DATA constants<>+10640(SB)/8, $0xbfd2492492492492
+DATA constants<>+10648(SB)/8, $0xbfd2492492492492
+DATA constants<>+10656(SB)/8, $0xbfd2492492492492
+DATA constants<>+10664(SB)/8, $0xbfd2492492492492
+DATA constants<>+10672(SB)/8, $0xbfd2492492492492
+DATA constants<>+10680(SB)/8, $0xbfd2492492492492
+DATA constants<>+10688(SB)/8, $0xbfd2492492492492
+DATA constants<>+10696(SB)/8, $0xbfd2492492492492
+DATA constants<>+10704(SB)/8, $0xbfd2492492492492
+DATA constants<>+10712(SB)/8, $0xbfd2492492492492
+DATA constants<>+10720(SB)/8, $0xbfd2492492492492
+DATA constants<>+10728(SB)/8, $0xbfd2492492492492
+DATA constants<>+10736(SB)/8, $0xbfd2492492492492
+DATA constants<>+10744(SB)/8, $0xbfd2492492492492
+DATA constants<>+10752(SB)/8, $0xbfd999999999999a
+DATA constants<>+10760(SB)/8, $0xbfd999999999999a
+DATA constants<>+10768(SB)/8, $0xbfd999999999999a
+DATA constants<>+10776(SB)/8, $0xbfd999999999999a
+DATA constants<>+10784(SB)/8, $0xbfd999999999999a
+DATA constants<>+10792(SB)/8, $0xbfd999999999999a
+DATA constants<>+10800(SB)/8, $0xbfd999999999999a
+DATA constants<>+10808(SB)/8, $0xbfd999999999999a
+DATA constants<>+10816(SB)/8, $0xbfd999999999999a
+DATA constants<>+10824(SB)/8, $0xbfd999999999999a
+DATA constants<>+10832(SB)/8, $0xbfd999999999999a
+DATA constants<>+10840(SB)/8, $0xbfd999999999999a
+DATA constants<>+10848(SB)/8, $0xbfd999999999999a
+DATA constants<>+10856(SB)/8, $0xbfd999999999999a
+DATA constants<>+10864(SB)/8, $0xbfd999999999999a
+DATA constants<>+10872(SB)/8, $0xbfd999999999999a
+DATA constants<>+10880(SB)/8, $0xbfe5555555555555
+DATA constants<>+10888(SB)/8, $0xbfe5555555555555
+DATA constants<>+10896(SB)/8, $0xbfe5555555555555
+DATA constants<>+10904(SB)/8, $0xbfe5555555555555
+DATA constants<>+10912(SB)/8, $0xbfe5555555555555
+DATA constants<>+10920(SB)/8, $0xbfe5555555555555
+DATA constants<>+10928(SB)/8, $0xbfe5555555555555
+DATA constants<>+10936(SB)/8, $0xbfe5555555555555
+DATA constants<>+10944(SB)/8, $0xbfe5555555555555
+DATA constants<>+10952(SB)/8, $0xbfe5555555555555
+DATA constants<>+10960(SB)/8, $0xbfe5555555555555
+DATA constants<>+10968(SB)/8, $0xbfe5555555555555
+DATA constants<>+10976(SB)/8, $0xbfe5555555555555
+DATA constants<>+10984(SB)/8, $0xbfe5555555555555
+DATA constants<>+10992(SB)/8, $0xbfe5555555555555
+DATA constants<>+11000(SB)/8, $0xbfe5555555555555
+DATA constants<>+11008(SB)/8, $0x0010000000000000
+DATA constants<>+11016(SB)/8, $0x0010000000000000
+DATA constants<>+11024(SB)/8, $0x0010000000000000
+DATA constants<>+11032(SB)/8, $0x0010000000000000
+DATA constants<>+11040(SB)/8, $0x0010000000000000
+DATA constants<>+11048(SB)/8, $0x0010000000000000
+DATA constants<>+11056(SB)/8, $0x0010000000000000
+DATA constants<>+11064(SB)/8, $0x0010000000000000
+DATA constants<>+11072(SB)/8, $0x0010000000000000
+DATA constants<>+11080(SB)/8, $0x0010000000000000
+DATA constants<>+11088(SB)/8, $0x0010000000000000
+DATA constants<>+11096(SB)/8, $0x0010000000000000
+DATA constants<>+11104(SB)/8, $0x0010000000000000
+DATA constants<>+11112(SB)/8, $0x0010000000000000
+DATA constants<>+11120(SB)/8, $0x0010000000000000
+DATA constants<>+11128(SB)/8, $0x0010000000000000
+DATA constants<>+11136(SB)/8, $0x4350000000000000
+DATA constants<>+11144(SB)/8, $0x4350000000000000
+DATA constants<>+11152(SB)/8, $0x4350000000000000
+DATA constants<>+11160(SB)/8, $0x4350000000000000
+DATA constants<>+11168(SB)/8, $0x4350000000000000
+DATA constants<>+11176(SB)/8, $0x4350000000000000
+DATA constants<>+11184(SB)/8, $0x4350000000000000
+DATA constants<>+11192(SB)/8, $0x4350000000000000
+DATA constants<>+11200(SB)/8, $0x4350000000000000
+DATA constants<>+11208(SB)/8, $0x4350000000000000
+DATA constants<>+11216(SB)/8, $0x4350000000000000
+DATA constants<>+11224(SB)/8, $0x4350000000000000
+DATA constants<>+11232(SB)/8, $0x4350000000000000
+DATA constants<>+11240(SB)/8, $0x4350000000000000
+DATA constants<>+11248(SB)/8, $0x4350000000000000
+DATA constants<>+11256(SB)/8, $0x4350000000000000
+DATA constants<>+11264(SB)/8, $0x00095f619980c433
+DATA constants<>+11272(SB)/8, $0x00095f619980c433
+DATA constants<>+11280(SB)/8, $0x00095f619980c433
+DATA constants<>+11288(SB)/8, $0x00095f619980c433
+DATA constants<>+11296(SB)/8, $0x00095f619980c433
+DATA constants<>+11304(SB)/8, $0x00095f619980c433
+DATA constants<>+11312(SB)/8, $0x00095f619980c433
+DATA constants<>+11320(SB)/8, $0x00095f619980c433
+DATA constants<>+11328(SB)/8, $0x00095f619980c433
+DATA constants<>+11336(SB)/8, $0x00095f619980c433
+DATA constants<>+11344(SB)/8, $0x00095f619980c433
+DATA constants<>+11352(SB)/8, $0x00095f619980c433
+DATA constants<>+11360(SB)/8, $0x00095f619980c433
+DATA constants<>+11368(SB)/8, $0x00095f619980c433
+DATA constants<>+11376(SB)/8, $0x00095f619980c433
+DATA constants<>+11384(SB)/8, $0x00095f619980c433
+DATA constants<>+11392(SB)/8, $0x000fffffffffffff
+DATA constants<>+11400(SB)/8, $0x000fffffffffffff
+DATA constants<>+11408(SB)/8, $0x000fffffffffffff
+DATA constants<>+11416(SB)/8, $0x000fffffffffffff
+DATA constants<>+11424(SB)/8, $0x000fffffffffffff
+DATA constants<>+11432(SB)/8, $0x000fffffffffffff
+DATA constants<>+11440(SB)/8, $0x000fffffffffffff
+DATA constants<>+11448(SB)/8, $0x000fffffffffffff
+DATA constants<>+11456(SB)/8, $0x000fffffffffffff
+DATA constants<>+11464(SB)/8, $0x000fffffffffffff
+DATA constants<>+11472(SB)/8, $0x000fffffffffffff
+DATA constants<>+11480(SB)/8, $0x000fffffffffffff
+DATA constants<>+11488(SB)/8, $0x000fffffffffffff
+DATA constants<>+11496(SB)/8, $0x000fffffffffffff
+DATA constants<>+11504(SB)/8, $0x000fffffffffffff
+DATA constants<>+11512(SB)/8, $0x000fffffffffffff
+DATA constants<>+11520(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11528(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11536(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11544(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11552(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11560(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11568(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11576(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11584(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11592(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11600(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11608(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11616(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11624(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11632(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11640(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+11648(SB)/8, $0x4330000000000000
+DATA constants<>+11656(SB)/8, $0x4330000000000000
+DATA constants<>+11664(SB)/8, $0x4330000000000000
+DATA constants<>+11672(SB)/8, $0x4330000000000000
+DATA constants<>+11680(SB)/8, $0x4330000000000000
+DATA constants<>+11688(SB)/8, $0x4330000000000000
+DATA constants<>+11696(SB)/8, $0x4330000000000000
+DATA constants<>+11704(SB)/8, $0x4330000000000000
+DATA constants<>+11712(SB)/8, $0x4330000000000000
+DATA constants<>+11720(SB)/8, $0x4330000000000000
+DATA constants<>+11728(SB)/8, $0x4330000000000000
+DATA constants<>+11736(SB)/8, $0x4330000000000000
+DATA constants<>+11744(SB)/8, $0x4330000000000000
+DATA constants<>+11752(SB)/8, $0x4330000000000000
+DATA constants<>+11760(SB)/8, $0x4330000000000000
+DATA constants<>+11768(SB)/8, $0x4330000000000000
+DATA constants<>+11776(SB)/8, $0x43300000000003ff
+DATA constants<>+11784(SB)/8, $0x43300000000003ff
+DATA constants<>+11792(SB)/8, $0x43300000000003ff
+DATA constants<>+11800(SB)/8, $0x43300000000003ff
+DATA constants<>+11808(SB)/8, $0x43300000000003ff
+DATA constants<>+11816(SB)/8, $0x43300000000003ff
+DATA constants<>+11824(SB)/8, $0x43300000000003ff
+DATA constants<>+11832(SB)/8, $0x43300000000003ff
+DATA constants<>+11840(SB)/8, $0x43300000000003ff
+DATA constants<>+11848(SB)/8, $0x43300000000003ff
+DATA constants<>+11856(SB)/8, $0x43300000000003ff
+DATA constants<>+11864(SB)/8, $0x43300000000003ff
+DATA constants<>+11872(SB)/8, $0x43300000000003ff
+DATA constants<>+11880(SB)/8, $0x43300000000003ff
+DATA constants<>+11888(SB)/8, $0x43300000000003ff
+DATA constants<>+11896(SB)/8, $0x43300000000003ff
+DATA constants<>+11904(SB)/8, $0x404b000000000000
+DATA constants<>+11912(SB)/8, $0x404b000000000000
+DATA constants<>+11920(SB)/8, $0x404b000000000000
+DATA constants<>+11928(SB)/8, $0x404b000000000000
+DATA constants<>+11936(SB)/8, $0x404b000000000000
+DATA constants<>+11944(SB)/8, $0x404b000000000000
+DATA constants<>+11952(SB)/8, $0x404b000000000000
+DATA constants<>+11960(SB)/8, $0x404b000000000000
+DATA constants<>+11968(SB)/8, $0x404b000000000000
+DATA constants<>+11976(SB)/8, $0x404b000000000000
+DATA constants<>+11984(SB)/8, $0x404b000000000000
+DATA constants<>+11992(SB)/8, $0x404b000000000000
+DATA constants<>+12000(SB)/8, $0x404b000000000000
+DATA constants<>+12008(SB)/8, $0x404b000000000000
+DATA constants<>+12016(SB)/8, $0x404b000000000000
+DATA constants<>+12024(SB)/8, $0x404b000000000000
+DATA constants<>+12032(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12040(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12048(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12056(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12064(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12072(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12080(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12088(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12096(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12104(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12112(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12120(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12128(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12136(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12144(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12152(SB)/8, $0x3fe62e42fe000000
+DATA constants<>+12160(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12168(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12176(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12184(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12192(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12200(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12208(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12216(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12224(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12232(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12240(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12248(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12256(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12264(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12272(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12280(SB)/8, $0x3e1f473de6af278f
+DATA constants<>+12288(SB)/8, $0x7ff0000000000000
+DATA constants<>+12296(SB)/8, $0x7ff0000000000000
+DATA constants<>+12304(SB)/8, $0x7ff0000000000000
+DATA constants<>+12312(SB)/8, $0x7ff0000000000000
+DATA constants<>+12320(SB)/8, $0x7ff0000000000000
+DATA constants<>+12328(SB)/8, $0x7ff0000000000000
+DATA constants<>+12336(SB)/8, $0x7ff0000000000000
+DATA constants<>+12344(SB)/8, $0x7ff0000000000000
+DATA constants<>+12352(SB)/8, $0x7ff0000000000000
+DATA constants<>+12360(SB)/8, $0x7ff0000000000000
+DATA constants<>+12368(SB)/8, $0x7ff0000000000000
+DATA constants<>+12376(SB)/8, $0x7ff0000000000000
+DATA constants<>+12384(SB)/8, $0x7ff0000000000000
+DATA constants<>+12392(SB)/8, $0x7ff0000000000000
+DATA constants<>+12400(SB)/8, $0x7ff0000000000000
+DATA constants<>+12408(SB)/8, $0x7ff0000000000000
+DATA constants<>+12416(SB)/8, $0xfff0000000000000
+DATA constants<>+12424(SB)/8, $0xfff0000000000000
+DATA constants<>+12432(SB)/8, $0xfff0000000000000
+DATA constants<>+12440(SB)/8, $0xfff0000000000000
+DATA constants<>+12448(SB)/8, $0xfff0000000000000
+DATA constants<>+12456(SB)/8, $0xfff0000000000000
+DATA constants<>+12464(SB)/8, $0xfff0000000000000
+DATA constants<>+12472(SB)/8, $0xfff0000000000000
+DATA constants<>+12480(SB)/8, $0xfff0000000000000
+DATA constants<>+12488(SB)/8, $0xfff0000000000000
+DATA constants<>+12496(SB)/8, $0xfff0000000000000
+DATA constants<>+12504(SB)/8, $0xfff0000000000000
+DATA constants<>+12512(SB)/8, $0xfff0000000000000
+DATA constants<>+12520(SB)/8, $0xfff0000000000000
+DATA constants<>+12528(SB)/8, $0xfff0000000000000
+DATA constants<>+12536(SB)/8, $0xfff0000000000000
+DATA constants<>+12544(SB)/8, $0x7ff8000000000001
+DATA constants<>+12552(SB)/8, $0x7ff8000000000001
+DATA constants<>+12560(SB)/8, $0x7ff8000000000001
+DATA constants<>+12568(SB)/8, $0x7ff8000000000001
+DATA constants<>+12576(SB)/8, $0x7ff8000000000001
+DATA constants<>+12584(SB)/8, $0x7ff8000000000001
+DATA constants<>+12592(SB)/8, $0x7ff8000000000001
+DATA constants<>+12600(SB)/8, $0x7ff8000000000001
+DATA constants<>+12608(SB)/8, $0x7ff8000000000001
+DATA constants<>+12616(SB)/8, $0x7ff8000000000001
+DATA constants<>+12624(SB)/8, $0x7ff8000000000001
+DATA constants<>+12632(SB)/8, $0x7ff8000000000001
+DATA constants<>+12640(SB)/8, $0x7ff8000000000001
+DATA constants<>+12648(SB)/8, $0x7ff8000000000001
+DATA constants<>+12656(SB)/8, $0x7ff8000000000001
+DATA constants<>+12664(SB)/8, $0x7ff8000000000001
+DATA constants<>+12672(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12680(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12688(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12696(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12704(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12712(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12720(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12728(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12736(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12744(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12752(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12760(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12768(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12776(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12784(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12792(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+12800(SB)/8, $0x4338000000000000
+DATA constants<>+12808(SB)/8, $0x4338000000000000
+DATA constants<>+12816(SB)/8, $0x4338000000000000
+DATA constants<>+12824(SB)/8, $0x4338000000000000
+DATA constants<>+12832(SB)/8, $0x4338000000000000
+DATA constants<>+12840(SB)/8, $0x4338000000000000
+DATA constants<>+12848(SB)/8, $0x4338000000000000
+DATA constants<>+12856(SB)/8, $0x4338000000000000
+DATA constants<>+12864(SB)/8, $0x4338000000000000
+DATA constants<>+12872(SB)/8, $0x4338000000000000
+DATA constants<>+12880(SB)/8, $0x4338000000000000
+DATA constants<>+12888(SB)/8, $0x4338000000000000
+DATA constants<>+12896(SB)/8, $0x4338000000000000
+DATA constants<>+12904(SB)/8, $0x4338000000000000
+DATA constants<>+12912(SB)/8, $0x4338000000000000
+DATA constants<>+12920(SB)/8, $0x4338000000000000
+DATA constants<>+12928(SB)/8, $0xbff921fb54442d18
+DATA constants<>+12936(SB)/8, $0xbff921fb54442d18
+DATA constants<>+12944(SB)/8, $0xbff921fb54442d18
+DATA constants<>+12952(SB)/8, $0xbff921fb54442d18
+DATA constants<>+12960(SB)/8, $0xbff921fb54442d18
+DATA constants<>+12968(SB)/8, $0xbff921fb54442d18
+DATA constants<>+12976(SB)/8, $0xbff921fb54442d18
+DATA constants<>+12984(SB)/8, $0xbff921fb54442d18
+DATA constants<>+12992(SB)/8, $0xbff921fb54442d18
+DATA constants<>+13000(SB)/8, $0xbff921fb54442d18
+DATA constants<>+13008(SB)/8, $0xbff921fb54442d18
+DATA constants<>+13016(SB)/8, $0xbff921fb54442d18
+DATA constants<>+13024(SB)/8, $0xbff921fb54442d18
+DATA constants<>+13032(SB)/8, $0xbff921fb54442d18
+DATA constants<>+13040(SB)/8, $0xbff921fb54442d18
+DATA constants<>+13048(SB)/8, $0xbff921fb54442d18
+DATA constants<>+13056(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13064(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13072(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13080(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13088(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13096(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13104(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13112(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13120(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13128(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13136(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13144(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13152(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13160(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13168(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13176(SB)/8, $0xbc91a62633145c07
+DATA constants<>+13184(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13192(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13200(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13208(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13216(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13224(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13232(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13240(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13248(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13256(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13264(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13272(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13280(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13288(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13296(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13304(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+13312(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13320(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13328(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13336(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13344(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13352(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13360(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13368(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13376(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13384(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13392(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13400(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13408(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13416(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13424(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13432(SB)/8, $0x3ce952c77030ad4b
+DATA constants<>+13440(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13448(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13456(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13464(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13472(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13480(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13488(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13496(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13504(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13512(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13520(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13528(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13536(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13544(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13552(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13560(SB)/8, $0xbd6ae7f3e733b820
+DATA constants<>+13568(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13576(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13584(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13592(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13600(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13608(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13616(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13624(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13632(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13640(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13648(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13656(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13664(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13672(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13680(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13688(SB)/8, $0x3de6124613a86d0a
+DATA constants<>+13696(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13704(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13712(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13720(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13728(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13736(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13744(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13752(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13760(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13768(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13776(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13784(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13792(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13800(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13808(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13816(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+13824(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13832(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13840(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13848(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13856(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13864(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13872(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13880(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13888(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13896(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13904(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13912(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13920(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13928(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13936(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13944(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+13952(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+13960(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+13968(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+13976(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+13984(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+13992(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14000(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14008(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14016(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14024(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14032(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14040(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14048(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14056(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14064(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14072(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+14080(SB)/8, $0x3f81111111111111
+DATA constants<>+14088(SB)/8, $0x3f81111111111111
+DATA constants<>+14096(SB)/8, $0x3f81111111111111
+DATA constants<>+14104(SB)/8, $0x3f81111111111111
+DATA constants<>+14112(SB)/8, $0x3f81111111111111
+DATA constants<>+14120(SB)/8, $0x3f81111111111111
+DATA constants<>+14128(SB)/8, $0x3f81111111111111
+DATA constants<>+14136(SB)/8, $0x3f81111111111111
+DATA constants<>+14144(SB)/8, $0x3f81111111111111
+DATA constants<>+14152(SB)/8, $0x3f81111111111111
+DATA constants<>+14160(SB)/8, $0x3f81111111111111
+DATA constants<>+14168(SB)/8, $0x3f81111111111111
+DATA constants<>+14176(SB)/8, $0x3f81111111111111
+DATA constants<>+14184(SB)/8, $0x3f81111111111111
+DATA constants<>+14192(SB)/8, $0x3f81111111111111
+DATA constants<>+14200(SB)/8, $0x3f81111111111111
+DATA constants<>+14208(SB)/8, $0xbfc5555555555555
+DATA constants<>+14216(SB)/8, $0xbfc5555555555555
+DATA constants<>+14224(SB)/8, $0xbfc5555555555555
+DATA constants<>+14232(SB)/8, $0xbfc5555555555555
+DATA constants<>+14240(SB)/8, $0xbfc5555555555555
+DATA constants<>+14248(SB)/8, $0xbfc5555555555555
+DATA constants<>+14256(SB)/8, $0xbfc5555555555555
+DATA constants<>+14264(SB)/8, $0xbfc5555555555555
+DATA constants<>+14272(SB)/8, $0xbfc5555555555555
+DATA constants<>+14280(SB)/8, $0xbfc5555555555555
+DATA constants<>+14288(SB)/8, $0xbfc5555555555555
+DATA constants<>+14296(SB)/8, $0xbfc5555555555555
+DATA constants<>+14304(SB)/8, $0xbfc5555555555555
+DATA constants<>+14312(SB)/8, $0xbfc5555555555555
+DATA constants<>+14320(SB)/8, $0xbfc5555555555555
+DATA constants<>+14328(SB)/8, $0xbfc5555555555555
+DATA constants<>+14336(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14344(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14352(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14360(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14368(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14376(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14384(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14392(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14400(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14408(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14416(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14424(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14432(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14440(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14448(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14456(SB)/8, $0x3d2ae7f3e733b81e
+DATA constants<>+14464(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14472(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14480(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14488(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14496(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14504(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14512(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14520(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14528(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14536(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14544(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14552(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14560(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14568(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14576(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14584(SB)/8, $0xbda93974a8c07c9c
+DATA constants<>+14592(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14600(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14608(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14616(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14624(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14632(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14640(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14648(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14656(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14664(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14672(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14680(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14688(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14696(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14704(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14712(SB)/8, $0x3e21eed8eff8d897
+DATA constants<>+14720(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14728(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14736(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14744(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14752(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14760(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14768(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14776(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14784(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14792(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14800(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14808(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14816(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14824(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14832(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14840(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+14848(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14856(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14864(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14872(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14880(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14888(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14896(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14904(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14912(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14920(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14928(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14936(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14944(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14952(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14960(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14968(SB)/8, $0x3efa01a01a01a019
+DATA constants<>+14976(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+14984(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+14992(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15000(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15008(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15016(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15024(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15032(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15040(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15048(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15056(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15064(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15072(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15080(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15088(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15096(SB)/8, $0xbf56c16c16c16c16
+DATA constants<>+15104(SB)/8, $0x3fa5555555555555
+DATA constants<>+15112(SB)/8, $0x3fa5555555555555
+DATA constants<>+15120(SB)/8, $0x3fa5555555555555
+DATA constants<>+15128(SB)/8, $0x3fa5555555555555
+DATA constants<>+15136(SB)/8, $0x3fa5555555555555
+DATA constants<>+15144(SB)/8, $0x3fa5555555555555
+DATA constants<>+15152(SB)/8, $0x3fa5555555555555
+DATA constants<>+15160(SB)/8, $0x3fa5555555555555
+DATA constants<>+15168(SB)/8, $0x3fa5555555555555
+DATA constants<>+15176(SB)/8, $0x3fa5555555555555
+DATA constants<>+15184(SB)/8, $0x3fa5555555555555
+DATA constants<>+15192(SB)/8, $0x3fa5555555555555
+DATA constants<>+15200(SB)/8, $0x3fa5555555555555
+DATA constants<>+15208(SB)/8, $0x3fa5555555555555
+DATA constants<>+15216(SB)/8, $0x3fa5555555555555
+DATA constants<>+15224(SB)/8, $0x3fa5555555555555
+DATA constants<>+15232(SB)/8, $0x0000000000000001
+DATA constants<>+15240(SB)/8, $0x0000000000000001
+DATA constants<>+15248(SB)/8, $0x0000000000000001
+DATA constants<>+15256(SB)/8, $0x0000000000000001
+DATA constants<>+15264(SB)/8, $0x0000000000000001
+DATA constants<>+15272(SB)/8, $0x0000000000000001
+DATA constants<>+15280(SB)/8, $0x0000000000000001
+DATA constants<>+15288(SB)/8, $0x0000000000000001
+DATA constants<>+15296(SB)/8, $0x0000000000000001
+DATA constants<>+15304(SB)/8, $0x0000000000000001
+DATA constants<>+15312(SB)/8, $0x0000000000000001
+DATA constants<>+15320(SB)/8, $0x0000000000000001
+DATA constants<>+15328(SB)/8, $0x0000000000000001
+DATA constants<>+15336(SB)/8, $0x0000000000000001
+DATA constants<>+15344(SB)/8, $0x0000000000000001
+DATA constants<>+15352(SB)/8, $0x0000000000000001
+DATA constants<>+15360(SB)/8, $0x0000000000000002
+DATA constants<>+15368(SB)/8, $0x0000000000000002
+DATA constants<>+15376(SB)/8, $0x0000000000000002
+DATA constants<>+15384(SB)/8, $0x0000000000000002
+DATA constants<>+15392(SB)/8, $0x0000000000000002
+DATA constants<>+15400(SB)/8, $0x0000000000000002
+DATA constants<>+15408(SB)/8, $0x0000000000000002
+DATA constants<>+15416(SB)/8, $0x0000000000000002
+DATA constants<>+15424(SB)/8, $0x0000000000000002
+DATA constants<>+15432(SB)/8, $0x0000000000000002
+DATA constants<>+15440(SB)/8, $0x0000000000000002
+DATA constants<>+15448(SB)/8, $0x0000000000000002
+DATA constants<>+15456(SB)/8, $0x0000000000000002
+DATA constants<>+15464(SB)/8, $0x0000000000000002
+DATA constants<>+15472(SB)/8, $0x0000000000000002
+DATA constants<>+15480(SB)/8, $0x0000000000000002
+DATA constants<>+15488(SB)/8, $0x41c0000000000000
+DATA constants<>+15496(SB)/8, $0x41c0000000000000
+DATA constants<>+15504(SB)/8, $0x41c0000000000000
+DATA constants<>+15512(SB)/8, $0x41c0000000000000
+DATA constants<>+15520(SB)/8, $0x41c0000000000000
+DATA constants<>+15528(SB)/8, $0x41c0000000000000
+DATA constants<>+15536(SB)/8, $0x41c0000000000000
+DATA constants<>+15544(SB)/8, $0x41c0000000000000
+DATA constants<>+15552(SB)/8, $0x41c0000000000000
+DATA constants<>+15560(SB)/8, $0x41c0000000000000
+DATA constants<>+15568(SB)/8, $0x41c0000000000000
+DATA constants<>+15576(SB)/8, $0x41c0000000000000
+DATA constants<>+15584(SB)/8, $0x41c0000000000000
+DATA constants<>+15592(SB)/8, $0x41c0000000000000
+DATA constants<>+15600(SB)/8, $0x41c0000000000000
+DATA constants<>+15608(SB)/8, $0x41c0000000000000
+DATA constants<>+15616(SB)/8, $0x4044000000000000
+DATA constants<>+15624(SB)/8, $0x4044000000000000
+DATA constants<>+15632(SB)/8, $0x4044000000000000
+DATA constants<>+15640(SB)/8, $0x4044000000000000
+DATA constants<>+15648(SB)/8, $0x4044000000000000
+DATA constants<>+15656(SB)/8, $0x4044000000000000
+DATA constants<>+15664(SB)/8, $0x4044000000000000
+DATA constants<>+15672(SB)/8, $0x4044000000000000
+DATA constants<>+15680(SB)/8, $0x4044000000000000
+DATA constants<>+15688(SB)/8, $0x4044000000000000
+DATA constants<>+15696(SB)/8, $0x4044000000000000
+DATA constants<>+15704(SB)/8, $0x4044000000000000
+DATA constants<>+15712(SB)/8, $0x4044000000000000
+DATA constants<>+15720(SB)/8, $0x4044000000000000
+DATA constants<>+15728(SB)/8, $0x4044000000000000
+DATA constants<>+15736(SB)/8, $0x4044000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $15744

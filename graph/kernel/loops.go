@@ -30,7 +30,7 @@ func portableLoops[T Float]() map[string]loop[T] {
 		// of the sigmoid where their value is x.
 		"if>0":     func(c, a, b []T) { each(c, a, b, func(x, y T) T { return T(indicator(x > 0)) * y }) },
 		"if>=0":    func(c, a, b []T) { each(c, a, b, func(x, y T) T { return T(indicator(x >= 0)) * y }) },
-		"dtanh":    func(c, a, b []T) { each(c, a, b, func(x, y T) T { return (1 - T(x*x)) * y }) },
+		"dtanh":    func(c, a, b []T) { each(c, a, b, func(x, y T) T { return (1 - x*x) * y }) },
 		"dsigmoid": func(c, a, b []T) { each(c, a, b, func(x, y T) T { return (1 - x) * x * y }) },
 
 		"copy":     func(c, a, _ []T) { copy(c, a) },
@@ -55,14 +55,14 @@ func portableLoops[T Float]() map[string]loop[T] {
 // each, binary and unary apply f to each element. The compiler inlines them, and
 // then f. A mask of 0 repeats an operand.
 func each[T Float](c, a, b []T, f func(x, y T) T) {
-	aMask, bMask := (1-len(a))>>63, (1-len(b))>>63
+	aMask, bMask := -min(len(a)-1, 1), -min(len(b)-1, 1)
 	for i := range c {
 		c[i] = f(a[i&aMask], b[i&bMask])
 	}
 }
 
 func binary[T Float](c, a, b []T, f func(x, y float64) float64) {
-	aMask, bMask := (1-len(a))>>63, (1-len(b))>>63
+	aMask, bMask := -min(len(a)-1, 1), -min(len(b)-1, 1)
 	for i := range c {
 		c[i] = T(f(float64(a[i&aMask]), float64(b[i&bMask])))
 	}

@@ -33,6 +33,9 @@ var loopsFloat32AVX2 = map[string]vectorLoop{
 	"softplus": softplusFloat32AVX2,
 	"ln":       logFloat32AVX2,
 	"log1p":    log1pFloat32AVX2,
+	"sin":      sinFloat32AVX2,
+	"cos":      cosFloat32AVX2,
+	"^":        powFloat32AVX2,
 }
 
 var loopsFloat32AVX512 = map[string]vectorLoop{
@@ -64,6 +67,9 @@ var loopsFloat32AVX512 = map[string]vectorLoop{
 	"softplus": softplusFloat32AVX512,
 	"ln":       logFloat32AVX512,
 	"log1p":    log1pFloat32AVX512,
+	"sin":      sinFloat32AVX512,
+	"cos":      cosFloat32AVX512,
+	"^":        powFloat32AVX512,
 }
 
 var loopsFloat64AVX2 = map[string]vectorLoop{
@@ -95,6 +101,9 @@ var loopsFloat64AVX2 = map[string]vectorLoop{
 	"softplus": softplusFloat64AVX2,
 	"ln":       logFloat64AVX2,
 	"log1p":    log1pFloat64AVX2,
+	"sin":      sinFloat64AVX2,
+	"cos":      cosFloat64AVX2,
+	"^":        powFloat64AVX2,
 }
 
 var loopsFloat64AVX512 = map[string]vectorLoop{
@@ -126,4 +135,7 @@ var loopsFloat64AVX512 = map[string]vectorLoop{
 	"softplus": softplusFloat64AVX512,
 	"ln":       logFloat64AVX512,
 	"log1p":    log1pFloat64AVX512,
+	"sin":      sinFloat64AVX512,
+	"cos":      cosFloat64AVX512,
+	"^":        powFloat64AVX512,
 }

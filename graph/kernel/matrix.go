@@ -1,13 +1,17 @@
 // Package kernel holds the vector loops that the fused machine and the
-// least-squares solver spend their time in. Each has a portable Go form and, on
-// amd64, generated AVX2 and AVX-512 forms. None allocates or starts a
-// goroutine, and all panic on operands whose sizes do not fit.
+// least-squares solver spend their time in, for float32 and float64. Each has a
+// portable Go form and, on amd64, generated AVX2 and AVX-512 forms. None starts a
+// goroutine or allocates, though some borrow 32 KiB from a [sync.Pool]. All panic
+// on operands whose sizes do not fit.
 //
 // Build with the tag noasm, or set GODEBUG=cpu.avx512f=off or cpu.avx2=off, to
 // run a lesser set.
 package kernel
 
-import "unsafe"
+import (
+	"sync"
+	"unsafe"
+)
 
 //go:generate go run -C _gen . -out ../kernel_gen_amd64.s -stubs ../kernel_gen_amd64.go -pkg kernel
 
@@ -79,4 +83,14 @@ func mustFit(ok bool) {
 	if !ok {
 		panic("kernel: the operands' sizes do not fit")
 	}
+}
+
+// A room is memory that a kernel borrows for one call. The runtime starts so
+// large an object on a page.
+type room [panelBytes]byte
+
+var rooms = sync.Pool{New: func() any { return new(room) }}
+
+func numbersIn[T Float](r *room) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(r)), len(r)/sizeOf[T]())
 }

@@ -1,10 +1,5 @@
 package kernel
 
-import (
-	"sync"
-	"unsafe"
-)
-
 // A Form says which product to take. The zero Form sets c = a·b.
 type Form uint8
 
@@ -49,8 +44,8 @@ func Product[T Float](c, a, b *Dense[T], form Form) {
 		}
 		dots(c, a, b)
 	case form.has(TransposeA):
-		room := rooms.Get().(*[panelBytes]byte)
-		byPanels(c, a, b, depth, form, unsafe.Slice((*T)(unsafe.Pointer(room)), panelBytes/sizeOf[T]()))
+		room := rooms.Get().(*room)
+		byPanels(c, a, b, depth, form, numbersIn[T](room))
 		rooms.Put(room)
 	case outgrowsCache(a, cols):
 		byPanels(c, a, b, depth, form, nil)
@@ -58,9 +53,6 @@ func Product[T Float](c, a, b *Dense[T], form Form) {
 		mul(c, a, b, form)
 	}
 }
-
-// rooms holds memory for panels. The runtime starts so large an object on a page.
-var rooms = sync.Pool{New: func() any { return new([panelBytes]byte) }}
 
 // dotsAreCheaper reports whether aᵀ·b is less work as dot products than with a
 // turned over. The costs are measured, in multiply-adds: a dot product is an eighth

@@ -49,6 +49,9 @@ var elementwise = []op{
 	{"softplus", "softplus", 3, group.softplus, nil},
 	{"ln", "log", 2, func(g group, x value) value { return g.log(x, g.num(0)) }, nil},
 	{"log1p", "log1p", 2, group.log1p, nil},
+	{"sin", "sin", 2, group.sin, nil},
+	{"cos", "cos", 2, group.cos, nil},
+	{"^", "pow", 1, nil, group.pow},
 }
 
 func comparison(predicate uint8) func(g group, a, b value) value {

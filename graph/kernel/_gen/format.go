@@ -17,6 +17,10 @@ type format struct {
 	even, odd []float64
 	// atanhTerms are the terms of atanh's series, after the first, that a logarithm needs.
 	atanhTerms int
+	// waveTerms are those that the series of sine and cosine need up to π/4.
+	waveTerms int
+	// largestAngle is how far three numbers' worth of π can reduce an angle.
+	largestAngle float64
 }
 
 var (
@@ -24,13 +28,13 @@ var (
 		size: 4, mantissa: 23, bias: 127,
 		ln2High: 0x1.62e4p-1, underflow: -104, overflow: 89,
 		even: []float64{1.0 / 10, 1}, odd: []float64{1.0 / 120, 1.0 / 2},
-		atanhTerms: 4,
+		atanhTerms: 4, waveTerms: 5, largestAngle: 0x1p15,
 	}
 	float64Format = &format{
 		size: 8, mantissa: 52, bias: 1023,
 		ln2High: 0x1.62e42fep-1, underflow: -746, overflow: 710,
 		even: []float64{1.0 / 665280, 1.0 / 792, 5.0 / 44, 1}, odd: []float64{1.0 / 15840, 1.0 / 66, 1.0 / 2},
-		atanhTerms: 10,
+		atanhTerms: 10, waveTerms: 8, largestAngle: 0x1p29,
 	}
 )
 
@@ -57,6 +61,16 @@ func (f *format) whole() float64 { return math.Ldexp(1, f.mantissa) }
 // rounder, added to a small number, rounds it to a whole n and leaves the
 // exponent of 2ⁿ in the low bits, where a shift turns it into 2ⁿ.
 func (f *format) rounder() float64 { return 1.5*f.whole() + f.bias }
+
+func (f *format) smallestNormal() float64 { return math.Exp2(1 - f.bias) }
+
+// atanhSeries returns the terms in s² of (2s − 2·atanh s)/s³, highest first.
+func (f *format) atanhSeries() (terms []float64) {
+	for k := f.atanhTerms; k > 0; k-- {
+		terms = append(terms, -2/float64(2*k+1))
+	}
+	return terms
+}
 
 // ln2Low returns what ln2High leaves of ln 2.
 func (f *format) ln2Low() float64 {

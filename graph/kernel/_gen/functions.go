@@ -65,25 +65,24 @@ func (g group) softplus(x value) value {
 func (g group) logNearOne(f value) value {
 	s := g.div(f, g.add(f, g.num(2)))
 	z := g.mul(s, s)
-	var terms []float64
-	for k := g.atanhTerms; k > 0; k-- {
-		terms = append(terms, -2/float64(2*k+1))
-	}
-	series := g.polynomial(z, terms...)
+	series := g.polynomial(z, g.atanhSeries()...)
 	return g.fma(g.fma(series, z, f), g.neg(s), f)
+}
+
+// split returns k and f for a normal x = 2ᵏ·(1+f), with 1+f between √½ and √2.
+func (g group) split(x value) (k, f value) {
+	// Offsetting the bits makes the exponent turn over at √½, not at 1.
+	sqrtHalf := g.bitsOf(math.Sqrt2 / 2)
+	bits := g.addBits(x, g.bits(g.bitsOf(1)-sqrtHalf))
+	f = g.sub(g.addBits(g.and(bits, g.bits(1<<g.mantissa-1)), g.bits(sqrtHalf)), g.num(1))
+	return g.sub(g.or(g.fromExponent(bits), g.num(g.whole())), g.num(g.whole()+g.bias)), f
 }
 
 // log returns log(x) + correction, or without it where log(x) is not finite.
 func (g group) log(x, correction value) value {
-	smallestNormal := math.Exp2(1 - g.bias)
-	// Offsetting the bits makes the exponent turn over at √½, not at 1.
-	sqrtHalf := g.bitsOf(math.Sqrt2 / 2)
-	normal := g.choose(x, less, g.num(smallestNormal), g.mul(x, g.num(0x1p54)), x)
-	bits := g.addBits(normal, g.bits(g.bitsOf(1)-sqrtHalf))
-	f := g.sub(g.addBits(g.and(bits, g.bits(1<<g.mantissa-1)), g.bits(sqrtHalf)), g.num(1))
+	k, f := g.split(g.choose(x, less, g.num(g.smallestNormal()), g.mul(x, g.num(0x1p54)), x))
 	small := g.add(g.logNearOne(f), correction)
-	k := g.sub(g.or(g.fromExponent(bits), g.num(g.whole())), g.num(g.whole()+g.bias))
-	k = g.sub(k, g.choose(x, less, g.num(smallestNormal), g.num(54), nil))
+	k = g.sub(k, g.choose(x, less, g.num(g.smallestNormal()), g.num(54), nil))
 	y := g.fma(g.num(g.ln2High), k, g.fma(g.num(g.ln2Low()), k, small))
 	y = g.choose(x, notLess, g.num(math.Inf(1)), x, y)
 	y = g.choose(x, equal, g.num(0), g.num(math.Inf(-1)), y)

@@ -226,7 +226,6 @@ func label() operand.LabelRef {
 // place puts a label here. avo wants an instruction between two labels.
 func place(l operand.LabelRef) {
 	asm.Label(string(l))
-	asm.NOP()
 }
 
 var tables = map[string]operand.Mem{}
