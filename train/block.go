@@ -19,24 +19,47 @@ import (
 // overwritten between runs. It runs on its caller's thread alone.
 type block struct {
 	*graph.Graph
-	design, targets *tensor.Dense
-	loss            graph.SplitLoss // its Rows is nil if the loss cannot be split
+	rows            int
+	design, targets []float64
+	loss            graph.SplitLoss // its Rows is nil if the loss is not wanted, or cannot be split
 	evaluator       *fused.Evaluator
 }
 
-func (p *Predictor) newBlock(rows int, options ...fused.Option) (b *block, err error) {
-	b = &block{design: zeros(rows, len(p.names())), targets: zeros(rows, 1)}
-	if b.Graph, err = p.build(p.dataOf(b.design, b.targets), append(options, fused.Threads(1))...); err != nil {
+const (
+	// batchNumbers is how many inputs or outputs stay in a core's cache.
+	batchNumbers = 1 << 16
+	// A block has enough rows to fill a vector, and not so many that much is wasted
+	// on the end of a batch, which it computes in full.
+	leastBlockRows, mostBlockRows = 16, 128
+)
+
+// blockRows returns the size of block that suits many rows.
+func (p *Predictor) blockRows() int {
+	widest := max(len(p.scaler.Scale), len(p.schema.Target.Levels), p.outputs())
+	return max(leastBlockRows, min(mostBlockRows, batchNumbers/widest))
+}
+
+// A block gives the predictions, and may give the loss of each row.
+const withLosses, withoutLosses = true, false
+
+func (p *Predictor) newBlock(rows int, losses bool, options ...fused.Option) (*block, error) {
+	design, targets := zeros(rows, len(p.names())), zeros(rows, 1)
+	options = append(slices.Clip(options), fused.Threads(1))
+	g, err := p.build(p.dataOf(design, targets), options...)
+	if err != nil {
 		return nil, err
 	}
-	if err := p.checkShape(b.Graph, rows); err != nil {
+	if err := p.checkShape(g, rows); err != nil {
 		return nil, err
 	}
-	outputs := G.Nodes{b.Prediction}
-	if loss, err := b.SplitLoss(); err == nil {
-		b.loss, outputs = loss, append(outputs, loss.Rows)
+	b := &block{Graph: g, rows: rows, design: design.Float64s(), targets: targets.Float64s()}
+	outputs := G.Nodes{g.Prediction}
+	if losses {
+		if loss, err := g.SplitLoss(); err == nil {
+			b.loss, outputs = loss, append(outputs, loss.Rows)
+		}
 	}
-	b.evaluator, err = b.Evaluator(outputs...)
+	b.evaluator, err = fused.NewEvaluator(outputs, append(options, fused.Fixed(g.Params...))...)
 	return b, err
 }
 
@@ -47,9 +70,6 @@ func zeros(rows, cols int) *tensor.Dense {
 // run returns the predictions for the first so many rows and, if the loss can be
 // split, their losses before its factor.
 func (b *block) run(rows int) (predicted, losses []float64, err error) {
-	if err := b.Bind(b.design, b.targets); err != nil {
-		return nil, nil, err
-	}
 	outputs, err := b.evaluator.Run()
 	if err != nil {
 		return nil, nil, err
@@ -57,7 +77,7 @@ func (b *block) run(rows int) (predicted, losses []float64, err error) {
 	if b.loss.Rows != nil {
 		losses = outputs[1][:rows]
 	}
-	return outputs[0][:rows*len(outputs[0])/b.design.Shape()[0]], losses, nil
+	return outputs[0][:rows*len(outputs[0])/b.rows], losses, nil
 }
 
 // A reduction says how the losses of the rows make up the loss.
@@ -69,44 +89,51 @@ const (
 	totalOf
 )
 
-// tryBlocks reports whether the model can be applied a block at a time, and how
-// its loss then adds up. The graph shows most ways in which rows can be pooled,
+// A trial says whether a model can be applied a block at a time, and how its loss then adds up.
+type trial struct {
+	byRow     bool
+	reduction reduction
+}
+
+// tryBlocks makes one. The graph shows most ways in which rows can be pooled,
 // but not that a number in it is the count of rows, or an input their places. So
 // this also puts the same rows in blocks of two sizes, at different places.
-func (p *Predictor) tryBlocks() (byRow bool, r reduction, err error) {
+func (p *Predictor) tryBlocks() (t trial, err error) {
 	const few, more = 5, 8
-	small, smallErr := p.newBlock(few)
-	large, largeErr := p.newBlock(more)
+	small, smallErr := p.newBlock(few, withLosses)
+	large, largeErr := p.newBlock(more, withLosses)
 	if err := cmp.Or(smallErr, largeErr); err != nil {
-		return false, pooled, err
+		return t, err
 	}
 	random := rand.New(rand.NewPCG(0, 0))
-	design, targets := large.design.Float64s(), large.targets.Float64s()
+	design, targets := large.design, large.targets
 	for i := range design {
-		design[i] = random.NormFloat64()
+		if design[i] = random.NormFloat64(); large.Form == graph.Raw {
+			design[i] = float64(random.IntN(2)) // an id of any embedding
+		}
 	}
 	for i := range targets {
 		targets[i] = float64(i % 2) // a class of any classifier
 	}
-	copy(small.design.Float64s(), design[len(design)/more*(more-few):])
-	copy(small.targets.Float64s(), targets[more-few:])
+	copy(small.design, design[len(design)/more*(more-few):])
+	copy(small.targets, targets[len(targets)/more*(more-few):])
 
 	predicted, losses, smallErr := small.run(few)
 	allPredicted, allLosses, largeErr := large.run(more)
 	if err := cmp.Or(smallErr, largeErr); err != nil {
-		return false, pooled, err
+		return t, err
 	}
-	byRow = small.PredictsByRow() && agree(predicted, allPredicted[len(allPredicted)-len(predicted):], 1)
+	t.byRow = small.PredictsByRow() && agree(predicted, allPredicted[len(allPredicted)-len(predicted):], 1)
 	ratio := large.loss.Factor / small.loss.Factor
 	switch {
 	case losses == nil || allLosses == nil || small.loss.Rest != large.loss.Rest:
 	case !slices.ContainsFunc(losses, func(loss float64) bool { return basic.Positive(math.Abs(loss)) }): // the trial shows nothing
 	case agree(losses, allLosses[more-few:], ratio*more/few):
-		r = meanOf
+		t.reduction = meanOf
 	case agree(losses, allLosses[more-few:], ratio):
-		r = totalOf
+		t.reduction = totalOf
 	}
-	return byRow, r, nil
+	return t, nil
 }
 
 // agree reports whether a is factor times b, but for rounding.

@@ -147,7 +147,7 @@ func (f *modelFile) decode(text []byte) error {
 
 // predictor returns all of it but the model.
 func (f *modelFile) predictor() *Predictor {
-	p := &Predictor{schema: f.Schema, scaler: f.Scaler, deviation: f.Deviation, weights: f.Weights, status: f.Status, relations: f.Relations}
+	p := Predictor{schema: f.Schema, scaler: f.Scaler, deviation: f.Deviation, status: f.Status, relations: f.Relations}.with(f.Weights)
 	if f.TargetUnits != nil {
 		p.units, p.structure.TargetUnits = *f.TargetUnits, true
 	}

@@ -92,7 +92,7 @@ func (f *modelFile) checkModel(p *Predictor) error {
 	}
 	p.structure.Network, p.structure.TargetUnits = g.Network, g.TargetUnits
 	p.structure.ByColumns, p.structure.Predicts, p.structure.Estimates = g.ByColumns, g.Predicts, g.Estimates
-	p.structure.Columns = g.Columns
+	p.structure.Columns, p.structure.Outputs, p.structure.Form = g.Columns, g.Outputs, g.Form
 
 	// Format 1 has target_units where they are of no use, and lacks them if the
 	// features are as they came.

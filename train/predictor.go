@@ -1,12 +1,10 @@
 package train
 
 import (
-	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/datasets"
@@ -27,18 +25,13 @@ type Predictor struct {
 	weights   []float64 // as trained
 	status    Status    // of the run that gave them
 	relations []relation
+	server    *server // for these weights alone: see with
 }
 
-// Predictions has an entry for each row of a set.
-type Predictions struct {
-	// Values are the predicted numbers or, for a classifier, the index of the
-	// likeliest class among the schema's target levels.
-	Values []float64
-	// Probabilities has a column for each class. It is nil but for a classifier.
-	Probabilities *mat.Dense
-	// Outside lists, in order, the rows whose predictions the training data does
-	// not determine.
-	Outside []Breach
+// with returns the predictor that p becomes with these weights. It keeps their memory.
+func (p Predictor) with(weights []float64) *Predictor {
+	p.weights, p.server = weights, &server{trial: sync.OnceValues(p.tryBlocks)}
+	return &p
 }
 
 // Schema says which columns the model needs. The table package reads a file to
@@ -51,31 +44,19 @@ func (p *Predictor) Unconverged() bool {
 	return p.status == Interrupted || p.status == StepLimit && !p.structure.Network
 }
 
-// Predict applies the model to set's features, which it matches by name. It
-// does not look at the targets. For more rows than memory holds, see [Predictor.Stream].
-func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
-	if set == nil || set.X == nil || set.X.Dims() != 2 {
-		return nil, errors.New("the set has no matrix of features")
-	}
-	unlabelled := *set
-	unlabelled.Y, unlabelled.Weights = zeros(set.Rows(), 1), nil
-	g, set, err := p.graphOn(&unlabelled, false)
+// graphOn builds the fitted model on set, which it also returns as matched.
+func (p *Predictor) graphOn(set *datasets.Set, classify bool) (*graph.Graph, *datasets.Set, error) {
+	set, err := p.match(set, classify)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if err := p.checkShape(g, set.Rows()); err != nil {
-		return nil, err
-	}
-	outputs, err := g.Eval(g.Prediction)
-	if err != nil {
-		return nil, err
-	}
-	return p.predictions(outputs, set)
+	g, err := p.build(p.data(set))
+	return g, set, err
 }
 
-// graphOn builds the fitted model on set. It also returns set with the features
-// in the model's order, and if classify is set the targets as its classes.
-func (p *Predictor) graphOn(set *datasets.Set, classify bool) (*graph.Graph, *datasets.Set, error) {
+// match returns set with the features in the model's order, and if classify is set the
+// targets as its classes.
+func (p *Predictor) match(set *datasets.Set, classify bool) (*datasets.Set, error) {
 	err := set.Check()
 	if err == nil {
 		set, err = set.Select(p.schema.Inputs)
@@ -83,11 +64,7 @@ func (p *Predictor) graphOn(set *datasets.Set, classify bool) (*graph.Graph, *da
 	if err == nil && classify {
 		set, err = set.Classes(p.schema.Target.Levels)
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	g, err := p.build(p.data(set))
-	return g, set, err
+	return set, err
 }
 
 // build returns the fitted model's graph on data.
@@ -96,10 +73,9 @@ func (p *Predictor) build(data graph.Data, options ...fused.Option) (*graph.Grap
 	if err != nil {
 		return nil, err
 	}
-	if len(g.Weights) != len(p.weights) {
-		return nil, fmt.Errorf("the model needs %d weights, and there are %d", len(g.Weights), len(p.weights))
+	if err := g.SetWeights(p.weights); err != nil {
+		return nil, err
 	}
-	copy(g.Weights, p.weights)
 	return g, nil
 }
 
@@ -107,40 +83,17 @@ func (p *Predictor) build(data graph.Data, options ...fused.Option) (*graph.Grap
 func (p *Predictor) checkShape(g *graph.Graph, rows int) error {
 	shape, classes := append(g.Prediction.Shape(), 1, 1), len(p.schema.Target.Levels)
 	columns := shape[1]
-	if g.Prediction.Dims() > 2 || shape[0] != rows || columns != max(classes, 1) && (columns != 1 || classes != 2) {
-		return fmt.Errorf("the prediction has shape %v: it needs one number for each row, or for a classifier one for each row and class", g.Prediction.Shape())
+	switch {
+	case shape[0] != rows:
+		return fmt.Errorf("the prediction has shape %v: its first axis must run over the %d rows", g.Prediction.Shape(), rows)
+	case classes > 0 && (g.Prediction.Dims() > 2 || columns != classes && (columns != 1 || classes != 2)):
+		return fmt.Errorf("the prediction has shape %v: a classifier needs one number for each row and class, or with two classes for each row", g.Prediction.Shape())
 	}
 	return nil
 }
 
-var errNotProbabilities = errors.New("a classifier must predict probabilities, and these are not between 0 and 1: apply a sigmoid or a softmax")
-
-// isProbability allows for rounding, and for the NaN of a run that has diverged.
-func isProbability(p float64) bool { return !(p < 0 || p > 1+1e-9) }
-
-// predictions interprets the model's outputs for set, and may keep their memory.
-func (p *Predictor) predictions(outputs []float64, set *datasets.Set) (*Predictions, error) {
-	rows, classes := set.Rows(), len(p.schema.Target.Levels)
-	out := &Predictions{Values: outputs, Outside: p.breaches(set)}
-	if classes == 0 {
-		return out, nil
-	}
-	if len(outputs) == rows {
-		second := outputs
-		outputs = make([]float64, 0, 2*rows)
-		for _, probability := range second {
-			outputs = append(outputs, 1-probability, probability)
-		}
-	}
-	if slices.ContainsFunc(outputs, func(p float64) bool { return !isProbability(p) }) {
-		return nil, errNotProbabilities
-	}
-	out.Values, out.Probabilities = make([]float64, rows), mat.NewDense(rows, classes, outputs)
-	for i := range out.Values {
-		out.Values[i] = float64(floats.MaxIdx(out.Probabilities.RawRowView(i)))
-	}
-	return out, nil
-}
+// outputs returns how many numbers the model predicts for each row.
+func (p *Predictor) outputs() int { return max(1, tensor.Shape(p.structure.Outputs).TotalSize()) }
 
 func (p *Predictor) data(set *datasets.Set) graph.Data {
 	data := p.dataOf(p.scaler.Design(set.X), set.Y)

@@ -20,9 +20,8 @@ func (p *problem) newRun(method Method, status Status, weights []float64) *Run {
 		run.Rank = p.squares.solution.Rank
 	}
 	if status != Diverged {
-		predictor := p.blank
-		predictor.weights, predictor.status = slices.Clone(weights), status
-		run.Predictor = &predictor
+		run.Predictor = p.blank.with(slices.Clone(weights))
+		run.Predictor.status = status
 	}
 	return run
 }

@@ -44,6 +44,9 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss float64) (Scor
 	if err := p.checkShape(g, s.Rows); err != nil {
 		return Score{}, err
 	}
+	if !p.model.Classifier && p.outputs() > 1 {
+		return s, nil
+	}
 	sums, err := p.sumScores(g, set)
 	switch {
 	case err != nil:

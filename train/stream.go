@@ -21,37 +21,28 @@ type Stream struct {
 	tally     tally
 }
 
-const (
-	// batchNumbers is how many inputs or probabilities stay in a core's cache.
-	batchNumbers = 1 << 16
-	// A block has enough rows to fill a vector, and not so many that much is wasted
-	// on the end of a batch, which it computes in full.
-	leastBlockRows, mostBlockRows = 16, 128
-)
-
 var errPoolsRows = errors.New("the model's prediction for a row may depend on other rows, or on their number, so it must be given them all at once: use Predictor.Predict")
 
 // Stream starts a pass over some rows. It refuses a model whose prediction for a row
 // is not shown to depend on that row alone. Long computations end with ctx.
 func (p *Predictor) Stream(ctx context.Context) (*Stream, error) {
-	byRow, reduction, err := p.tryBlocks()
+	trial, err := p.server.trial()
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the model cannot be applied to a block of rows: %w", err)
-	case !byRow:
+	case !trial.byRow:
 		return nil, errPoolsRows
 	}
-	widest := max(len(p.scaler.Scale), len(p.schema.Target.Levels))
 	return &Stream{
 		predictor: p, options: []fused.Option{fused.Until(ctx)},
-		blockRows: max(leastBlockRows, min(mostBlockRows, batchNumbers/widest)),
-		tally:     tally{predictor: p, reduction: reduction},
+		blockRows: p.blockRows(),
+		tally:     tally{predictor: p, reduction: trial.reduction},
 	}, nil
 }
 
 // BatchRows returns a number of rows for a batch whose predictions take little memory.
 func (s *Stream) BatchRows() int {
-	outputs := max(1, len(s.predictor.schema.Target.Levels))
+	outputs := max(s.predictor.outputs(), len(s.predictor.schema.Target.Levels))
 	return s.blockRows * max(1, batchNumbers/outputs/s.blockRows)
 }
 
@@ -89,7 +80,7 @@ func (w *Worker) Predict(set *datasets.Set) (_ *Predictions, err error) {
 		return nil, err
 	}
 	if w.block == nil {
-		if w.block, err = p.newBlock(s.blockRows, s.options...); err != nil {
+		if w.block, err = p.newBlock(s.blockRows, withLosses, s.options...); err != nil {
 			return nil, err
 		}
 	}
@@ -108,8 +99,8 @@ func (w *Worker) Predict(set *datasets.Set) (_ *Predictions, err error) {
 }
 
 func (w *Worker) runBlock(x, y []float64) error {
-	w.stream.predictor.scaler.DesignTo(w.block.design.Float64s(), x)
-	targets := w.block.targets.Float64s()
+	w.stream.predictor.scaler.DesignTo(w.block.design, x)
+	targets := w.block.targets
 	for i, target := range y {
 		if math.IsNaN(target) {
 			target = 0 // any class will do, since its loss is not counted

@@ -47,7 +47,7 @@ func (t *tally) add(set *datasets.Set, predicted []float64) {
 func (t *tally) addLosses(set *datasets.Set, losses []float64, b *block) {
 	factor := b.loss.Factor
 	if t.reduction == meanOf {
-		factor *= float64(b.design.Shape()[0])
+		factor *= float64(b.rows)
 	}
 	y := set.Y.Float64s()
 	for i, loss := range losses {
@@ -78,7 +78,7 @@ func (t *tally) score() (Score, error) {
 	}
 	if p.model.Classifier {
 		s.Accuracy = float64(t.right) / rows
-	} else if p.structure.Estimates || p.structure.Spec.Kind == "" {
+	} else if p.outputs() == 1 && (p.structure.Estimates || p.structure.Spec.Kind == "") {
 		s.R2 = explained(t.squaredErrors/rows, t.variation.Value(p.shifts()))
 	}
 	return s, nil

@@ -14,10 +14,9 @@ import (
 
 // An output prints the predictions that its workers make, and counts them.
 type output struct {
-	predictor *train.Predictor
-	stream    *train.Stream
-	columns   []string // the names of its own
-	labels    [][]byte // each class as a cell
+	stream  *train.Stream
+	columns []string // the names of its own
+	labels  [][]byte // each class as a cell
 
 	started              bool
 	rows, empty, outside int
@@ -29,7 +28,7 @@ type output struct {
 const mostBreaches = 3
 
 func newOutput(predictor *train.Predictor, stream *train.Stream) *output {
-	o := &output{predictor: predictor, stream: stream, columns: []string{"prediction"}}
+	o := &output{stream: stream, columns: []string{"prediction"}}
 	for _, class := range predictor.Schema().Target.Levels {
 		o.columns = append(o.columns, "p("+class+")")
 		o.labels = append(o.labels, appendText(nil, []byte(class)))
@@ -116,15 +115,7 @@ func (w *worker) predict(b *table.Batch) (*train.Predictions, error) {
 	if b.Set == nil {
 		return new(train.Predictions), nil
 	}
-	predictions, err := w.model.Predict(b.Set)
-	if err == nil && b.Whole && b.Set.Rows() == 1 {
-		// A graph of one row adds up in another order. This keeps even the last digit
-		// that a saved model has always given for such a file.
-		if alone, err := w.predictor.Predict(b.Set); err == nil { // a loss may need more rows
-			return alone, nil
-		}
-	}
-	return predictions, err
+	return w.model.Predict(b.Set)
 }
 
 func (w *worker) appendEmpty() {

@@ -36,8 +36,6 @@ type Batch struct {
 	Set *datasets.Set
 	// Kept has the file's own names for the columns of [ScanOptions.Keep].
 	Kept []string
-	// Whole says that the batch is known to be the file's only one.
-	Whole bool
 
 	block *block // nil if the rows are empty
 	first int    // the row of the block at which the batch starts
@@ -176,9 +174,6 @@ func (s *scanner) finishRound(ctx context.Context) (Report, error) {
 	}
 	if len(spans) == 0 && !s.started {
 		spans = []span{{}}
-	}
-	for _, b := range s.batches {
-		b.Whole = !s.started && g.in.done() && len(spans) == 1
 	}
 	s.started = true
 	return report, s.work(ctx, p, spans)

@@ -1,0 +1,169 @@
+package train
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic"
+)
+
+// A server holds what a predictor has compiled, for any goroutine to borrow.
+type server struct {
+	blocks [mostBlockRows + 1]sync.Pool // by their number of rows
+	trial  func() (trial, error)        // it is made once
+}
+
+// Predictions has an entry for each row of a set.
+type Predictions struct {
+	// Values are the predicted numbers, row by row, or for a classifier the index of
+	// the likeliest class among the schema's target levels.
+	Values []float64
+	// Shape is that of each row's Values. It is empty if a row has just one.
+	Shape []int
+	// Probabilities has a column for each class. It is nil but for a classifier.
+	Probabilities *mat.Dense
+	// Outside lists, in order, the rows whose predictions the training data does
+	// not determine.
+	Outside []Breach
+}
+
+// PredictRow appends to dst the prediction for one row: its numbers or, for a
+// classifier, the probability of each class. The features are in their own units, and
+// in the order of the schema's Features.
+//
+// The first call compiles a machine, which is kept for as long as it is in use. Later
+// calls allocate nothing if dst has room, and many goroutines may make them at once.
+func (p *Predictor) PredictRow(dst, features []float64) ([]float64, error) {
+	if len(features) != len(p.scaler.Scale) {
+		return dst, fmt.Errorf("the row has %d features, and the model needs %d: see Predictor.Schema", len(features), len(p.scaler.Scale))
+	}
+	if j := slices.IndexFunc(features, func(x float64) bool { return !basic.Finite(x) }); j >= 0 {
+		return dst, fmt.Errorf("the feature %q is %v: give it a finite value", p.schema.Features()[j], features[j])
+	}
+	extended, err := p.appendOutputs(dst, features)
+	if err != nil {
+		return dst, err
+	}
+	if p.model.Classifier && len(extended) == len(dst)+1 {
+		second := extended[len(dst)]
+		extended = append(extended[:len(dst)], 1-second, second)
+	}
+	if p.model.Classifier && !areProbabilities(extended[len(dst):]) {
+		return dst, errNotProbabilities
+	}
+	return extended, nil
+}
+
+// Predict applies the model to set's features, which it matches by name. It
+// does not look at the targets. For more rows than memory holds, see [Predictor.Stream].
+func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
+	if set == nil || set.X == nil || set.X.Dims() != 2 {
+		return nil, errors.New("the set has no matrix of features")
+	}
+	unlabelled := *set
+	unlabelled.Y, unlabelled.Weights = zeros(set.Rows(), 1), nil
+	set, err := p.match(&unlabelled, false)
+	if err != nil {
+		return nil, err
+	}
+	var outputs []float64
+	switch {
+	case set.Rows() <= p.blockRows():
+		outputs, err = p.appendOutputs(nil, set.X.Float64s())
+	case p.structure.Network && p.predictsByRow(): // its layers could take far more memory than the set
+		outputs, err = p.outputsByBlocks(set)
+	default:
+		outputs, err = p.outputsAtOnce(set)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.predictions(outputs, set)
+}
+
+// appendOutputs borrows a block for just the rows of features that are given.
+func (p *Predictor) appendOutputs(dst, features []float64) (_ []float64, err error) {
+	rows := len(features) / len(p.scaler.Scale)
+	pool := &p.server.blocks[rows]
+	b, ok := pool.Get().(*block)
+	if !ok {
+		if b, err = p.newBlock(rows, withoutLosses); err != nil {
+			return nil, err
+		}
+	}
+	defer pool.Put(b)
+	p.scaler.DesignTo(b.design, features)
+	outputs, _, err := b.run(rows)
+	return append(dst, outputs...), err
+}
+
+func (p *Predictor) predictsByRow() bool {
+	t, err := p.server.trial()
+	return err == nil && t.byRow
+}
+
+func (p *Predictor) outputsByBlocks(set *datasets.Set) ([]float64, error) {
+	x, d, size := set.X.Float64s(), set.Cols(), p.blockRows()
+	parts := make([][]float64, basic.CountChunks(set.Rows(), size))
+	errs := make([]error, len(parts))
+	basic.InChunks(set.Rows(), size, func(lo, hi int) {
+		// The last block reaches back to be full, so that one machine serves for all.
+		outputs, err := p.appendOutputs(nil, x[(hi-size)*d:hi*d])
+		parts[lo/size], errs[lo/size] = outputs[len(outputs)/size*(size-(hi-lo)):], err
+	})
+	return slices.Concat(parts...), cmp.Or(errs...)
+}
+
+func (p *Predictor) outputsAtOnce(set *datasets.Set) ([]float64, error) {
+	g, err := p.build(p.data(set))
+	if err != nil {
+		return nil, err
+	}
+	if err := p.checkShape(g, set.Rows()); err != nil {
+		return nil, err
+	}
+	return g.Eval(g.Prediction)
+}
+
+var errNotProbabilities = errors.New("a classifier must predict probabilities, and these are not between 0 and 1: apply a sigmoid or a softmax")
+
+// isProbability allows for rounding, and for the NaN of a run that has diverged.
+func isProbability(p float64) bool { return !(p < 0 || p > 1+1e-9) }
+
+func areProbabilities(numbers []float64) bool {
+	return !slices.ContainsFunc(numbers, func(p float64) bool { return !isProbability(p) })
+}
+
+// predictions interprets the model's outputs for set, and may keep their memory.
+func (p *Predictor) predictions(outputs []float64, set *datasets.Set) (*Predictions, error) {
+	rows, classes := set.Rows(), len(p.schema.Target.Levels)
+	out := &Predictions{Values: outputs, Outside: p.breaches(set)}
+	if classes == 0 {
+		if len(outputs) > rows {
+			out.Shape = slices.Clone(p.structure.Outputs)
+		}
+		return out, nil
+	}
+	if len(outputs) == rows {
+		second := outputs
+		outputs = make([]float64, 0, 2*rows)
+		for _, probability := range second {
+			outputs = append(outputs, 1-probability, probability)
+		}
+	}
+	if !areProbabilities(outputs) {
+		return nil, errNotProbabilities
+	}
+	out.Values, out.Probabilities = make([]float64, rows), mat.NewDense(rows, classes, outputs)
+	for i := range out.Values {
+		out.Values[i] = float64(floats.MaxIdx(out.Probabilities.RawRowView(i)))
+	}
+	return out, nil
+}
