@@ -2,6 +2,7 @@ package nn_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/gradcheck"
 	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/nn"
 )
 
 const referenceRows = 3
@@ -70,16 +72,20 @@ func TestLayersAgreeWithPyTorch(t *testing.T) {
 	})
 }
 
+func runOnTape(t *testing.T, g *graph.Graph) (prediction, loss G.Value) {
+	_, err := g.Derivatives()
+	check(t, err)
+	G.Read(g.Prediction, &prediction)
+	G.Read(g.Loss, &loss)
+	machine := G.NewTapeMachine(g.Loss.Graph(), G.BindDualValues(g.Params...))
+	defer machine.Close()
+	check(t, machine.RunAll())
+	return prediction, loss
+}
+
 func TestLayersRunOnTheTapeMachine(t *testing.T) {
 	eachCase(t, func(t *testing.T, g *graph.Graph, want reference, tolerance float64) {
-		_, err := g.Derivatives()
-		check(t, err)
-		var prediction, loss G.Value
-		G.Read(g.Prediction, &prediction)
-		G.Read(g.Loss, &loss)
-		machine := G.NewTapeMachine(g.Loss.Graph(), G.BindDualValues(g.Params...))
-		defer machine.Close()
-		check(t, machine.RunAll())
+		prediction, loss := runOnTape(t, g)
 		compare(t, "the prediction", ops.Float64s(prediction), want.Prediction, tolerance)
 		compare(t, "the loss", ops.Float64s(loss), want.Loss, tolerance)
 		compare(t, "the gradient", gradient(t, g), want.Gradient, tolerance)
@@ -133,5 +139,40 @@ func TestARowOfWeightTwoCountsTwice(t *testing.T) {
 			}
 			compare(t, "the gradient and the loss", results(weighted), results(repeated), 1e-12)
 		})
+	}
+}
+
+// gorgonia takes an axis of length 1 for none in many places.
+func TestLayersTakeAxesOfAnyLength(t *testing.T) {
+	sequences := func(s *graph.Scope, x *G.Node) *G.Node {
+		size := x.Shape()[2]
+		h := nn.Positions(s, "positions", nn.LSTM(s, "lstm", x, size))
+		h = nn.Add(nn.CausalAttention(s, "causal", h, size), nn.Attention(s, "full", nn.LayerNorm(s, "norm", h), 1))
+		return nn.Dense(s, "out", nn.Step(nn.Add(h, x), 0), 1)
+	}
+	images := func(s *graph.Scope, x *G.Node) *G.Node {
+		h := nn.BatchNorm(s, "norm", nn.Conv(s, "conv", x, x.Shape()[3], 3))
+		h = nn.Add(nn.MaxPool(h, x.Shape()[1]), nn.MeanPool(nn.Dropout(s, x, 0.3), x.Shape()[1]))
+		return nn.Dense(s, "out", nn.Flatten(h), 1)
+	}
+	for lengths := range 8 {
+		rows, side, features := 1+lengths&1, 1+lengths&2, 1+lengths>>2
+		for _, c := range []testCase{
+			{name: "sequences", shape: []int{side, features}, targets: 1, layer: sequences},
+			{name: "images", shape: []int{features, side, side}, targets: 1, layer: images},
+		} {
+			t.Run(fmt.Sprint(c.name, rows, c.shape), func(t *testing.T) {
+				gradcheck.TestOn(t, c.model(), c.data(rows))
+				g, taped := c.graph(t, c.data(rows)), c.graph(t, c.data(rows))
+				_, err := g.Backward()
+				check(t, err)
+				runOnTape(t, taped)
+				compare(t, "the gradient on the tape machine", gradient(t, taped), g.Gradient, 1e-9)
+				check(t, g.HessianTimes(g.Gradient, g.Weights))
+				if c.predicting = true; !c.graph(t, c.data(rows)).PredictsByRow() {
+					t.Error("the rows are not seen to be apart")
+				}
+			})
+		}
 	}
 }
