@@ -95,6 +95,9 @@ func (f *fitted) add(name string, color Color, set *datasets.Set) (err error) {
 	if p.Predictions, err = f.Predictor.Predict(set); err != nil {
 		return err
 	}
+	if p.Shape != nil {
+		return errors.New("the model predicts several numbers for each row, so there is no one fit to draw: draw the losses")
+	}
 	set, err = set.Select(f.Predictor.Schema().Inputs)
 	if err == nil && f.target.Levels != nil {
 		set, err = set.Classes(f.target.Levels)
