@@ -43,12 +43,12 @@ func portableLoops[T Float]() map[string]loop[T] {
 		"cos":      func(c, a, _ []T) { unary(c, a, math.Cos) },
 		"exp":      exps[T],
 		"expm1":    func(c, a, _ []T) { unary(c, a, math.Expm1) },
-		"ln":       func(c, a, _ []T) { unary(c, a, log) },
+		"ln":       logs[T],
 		"log2":     func(c, a, _ []T) { unary(c, a, math.Log2) },
 		"log1p":    func(c, a, _ []T) { unary(c, a, math.Log1p) },
 		"tanh":     tanhs[T],
 		"sigmoid":  sigmoids[T],
-		"softplus": func(c, a, _ []T) { unary(c, a, softplus) },
+		"softplus": softpluses[T],
 	}
 }
 
