@@ -119,7 +119,8 @@ func softpluses[T Float](c, a, _ []T) {
 	}
 }
 
-// tanhs uses tanh(p+r) = (tanh p + tanh r) / (1 + tanh p·tanh r).
+// tanhs uses the formula for tanh(p+r), written as a small change to tanh p, which
+// keeps rounding from making the flat tails ragged.
 func tanhs[T Float](c, a, _ []T) {
 	// Adding offset rounds x to a point, and leaves its index in the low bits.
 	const offset = rounder/tanhSteps + saturated
@@ -134,7 +135,7 @@ func tanhs[T Float](c, a, _ []T) {
 		r := x - (rounded - offset)
 		s := r * r
 		far, near := points[uint32(math.Float64bits(rounded))], r+r*s*(-1.0/3+s*(2.0/15+s*(-17.0/315)))
-		c[i] = T((far + near) / (1 + far*near))
+		c[i] = T(far + near*(1-far*far)/(1+far*near))
 	}
 }
 

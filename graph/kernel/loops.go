@@ -3,7 +3,7 @@ package kernel
 import "math"
 
 // A loop sets each c[i] from a[i] and b[i]. One of the two may be a single number,
-// which is repeated. A loop with one operand is given it twice.
+// which is repeated. A loop with one operand ignores b, and repeats nothing.
 type loop[T Float] func(c, a, b []T)
 
 // portableLoops lists the element-wise operations, under gorgonia's names where

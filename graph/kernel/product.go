@@ -59,8 +59,8 @@ func Product[T Float](c, a, b *Dense[T], form Form) {
 // slower, and must then add up its lanes; turning an element over costs as much as
 // using it for some more columns; and short columns waste lanes.
 func dotsAreCheaper[T Float](c *Dense[T], depth int) bool {
-	if vectorBytes == 0 { // then it has no lanes to add up, and only needs to be longer than its setting up
-		const shortest = 16
+	if vectorBytes == 0 {
+		const shortest = 16 // to repay the setting up of a portable loop
 		return depth >= min(shortest, c.Rows)
 	}
 	const perLane, turning = 2, 16
