@@ -14,19 +14,22 @@ type Evaluator struct {
 	numbers [][]float64
 }
 
-// NewEvaluator compiles the nodes, which hold float64s.
-func NewEvaluator(nodes G.Nodes, opts ...Option) (*Evaluator, error) {
-	e := &Evaluator{numbers: make([][]float64, len(nodes))}
-	var err error
-	e.machine, err = compile(opts, func(l *lowering) ([]*value, []step, error) {
-		for _, n := range nodes {
-			if n.Dtype() != G.Float64 {
-				return nil, nil, fmt.Errorf("cannot evaluate %s: it holds %v, not float64", n.Name(), n.Dtype())
-			}
-			e.outputs = append(e.outputs, l.result(n))
+// NewEvaluator compiles the nodes, which all hold float64s or all hold float32s. It
+// leaves the graph's mode as it is.
+func NewEvaluator(nodes G.Nodes, opts ...Option) (e *Evaluator, err error) {
+	for _, n := range nodes {
+		if dtype := n.Dtype(); dtype != nodes[0].Dtype() || dtype != G.Float64 && dtype != G.Float32 {
+			return nil, fmt.Errorf("cannot evaluate %s: it holds %v, and the nodes must all hold float64 or all float32", n.Name(), dtype)
 		}
-		return e.outputs, nil, nil
-	})
+	}
+	e = &Evaluator{outputs: make([]*value, len(nodes)), numbers: make([][]float64, len(nodes))}
+	e.machine, err = newMachine(opts, func(o *options) (*lowering, []*value) {
+		l := newLowering(o, nodes)
+		for i, n := range nodes {
+			e.outputs[i] = l.dense(l.view(n)).of
+		}
+		return l, e.outputs
+	}).compiled()
 	return e, err
 }
 
@@ -37,7 +40,14 @@ func (e *Evaluator) Run() ([][]float64, error) {
 		return nil, err
 	}
 	for i, v := range e.outputs {
-		e.numbers[i] = floats(v.boxed)
+		if v.float32s == nil {
+			e.numbers[i] = v.float64s
+			continue
+		}
+		e.numbers[i] = e.numbers[i][:0]
+		for _, x := range v.float32s {
+			e.numbers[i] = append(e.numbers[i], float64(x))
+		}
 	}
 	return e.numbers, nil
 }

@@ -1,192 +1,167 @@
 package fused
 
 import (
-	"context"
 	"math"
-	"slices"
 
-	"golang.org/x/sys/cpu"
-	vec "gonum.org/v1/gonum/floats"
-
+	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/kernel"
 )
 
-// A frame is one thread's copy of a pass: its kernel calls, and the tiles that
-// they read and write.
-type frame struct {
-	rows, tile   int
-	instructions []instruction
-	buffers      []*kernel.Matrix
-	windows      []window
-	loads        []window
-	sums         []sum
-	height       int // of the last tile run
-
-	headers []kernel.Matrix // the memory of every tile's description
-	_       cpu.CacheLinePad
+// A frame is a list of kernel calls for one thread.
+type frame[T kernel.Float] struct {
+	instructions []instruction[T]
+	windows      []window[T]
+	err          error
 }
 
-// A window shows one tile of a stored matrix.
-type window struct {
-	view, whole *kernel.Matrix
-	step        int // from one tile's data to the next's
-}
-
-// A sum shows the current chunk's partial result of a reduction.
-type sum struct {
-	view     *kernel.Matrix
-	partials []kernel.Matrix
-	kind     kind
-}
-
-type instruction struct {
-	kind    kind
+// An instruction is a kernel call, with the loops that go around it.
+type instruction[T kernel.Float] struct {
+	routine routine
+	form    kernel.Form
 	op      *kernel.Op
+	c, a, b kernel.Dense[T]
+	outer   nest
 	folder  *folder
-	columns *[]int
-	c, a, b *kernel.Matrix
 }
 
-func newFrame(p *pass, packed map[*value]bool) *frame {
-	f := &frame{rows: p.rows, tile: p.tile}
-	// Headers change with each tile, so they must not share a cache line with
-	// another thread's. A value needs three at most.
-	const margin = 3
-	f.headers = make([]kernel.Matrix, 3*len(p.values)+2*margin)[margin:]
-	for _, width := range p.widths {
-		f.buffers = append(f.buffers, f.keep(kernel.New(p.stride(), width)))
-	}
-	tiles := map[*value]*kernel.Matrix{}
-	tileOf := func(v *value) *kernel.Matrix {
-		if b, ok := p.buffers[v]; ok {
-			return f.buffers[b]
-		}
-		if tiles[v] == nil {
-			w := window{f.keep(kernel.Matrix{Cols: v.cols, Stride: v.whole.Stride}), &v.whole, p.tile}
-			if packed[v] {
-				w.step = v.whole.Stride * v.cols
-			}
-			tiles[v], f.windows = w.view, append(f.windows, w)
-		}
-		return tiles[v]
-	}
-	for _, v := range p.values {
-		var operands [2]*kernel.Matrix
-		for i, operand := range []*value{v.a, v.b} {
-			switch {
-			case operand == nil:
-			case v.streams(i):
-				operands[i] = tileOf(operand)
-			case v.kind == load || v.kind == transpose: // a tile of rows comes from a tile of columns
-				operands[i] = f.keep(kernel.Matrix{Rows: operand.rows, Stride: operand.rows})
-				f.loads = append(f.loads, window{operands[i], &operand.whole, p.tile * operand.rows})
-			default:
-				operands[i] = &operand.whole
-			}
-		}
-		in := instruction{kind: v.kind, op: v.op, folder: v.folder, columns: v.columns, a: operands[0], b: operands[1]}
-		if v.reduces() {
-			in.c = f.keep(kernel.Matrix{Rows: v.rows, Cols: v.cols, Stride: v.rows})
-			f.sums = append(f.sums, sum{in.c, p.partials[v], v.kind})
-		} else {
-			in.c = tileOf(v)
-		}
-		if _, buffered := p.buffers[v]; buffered && v.kind == ones {
-			fill(in.c.Data, 1) // once is enough: it shares its buffer with nothing
-		} else {
-			f.instructions = append(f.instructions, in)
-		}
-	}
-	return f
+// A window aims one matrix of an instruction at each tile in turn, or at memory that
+// may have moved.
+type window[T kernel.Float] struct {
+	data, memory *[]T
+	offset, step int
 }
 
-func (f *frame) keep(m kernel.Matrix) *kernel.Matrix {
-	header := &f.headers[0]
-	*header, f.headers = m, f.headers[1:]
-	return header
+func (in *instruction[T]) matrices() [slots]*kernel.Dense[T] {
+	return [...]*kernel.Dense[T]{&in.c, &in.a, &in.b}
 }
 
-// run computes one chunk: the tiles from first up to end. It gives up if ctx ends.
-func (f *frame) run(ctx context.Context, chunk, first, end int) {
-	for _, s := range f.sums {
-		s.view.Data = s.partials[chunk].Data
-		if s.kind == maxima {
-			fill(s.view.Data, math.Inf(-1))
+// run computes one tile.
+func (f *frame[T]) run(tile int) {
+	for i := range f.windows {
+		w := &f.windows[i]
+		*w.data = (*w.memory)[w.offset+tile*w.step:]
+	}
+	for i := range f.instructions {
+		if in := &f.instructions[i]; len(in.outer) == 0 {
+			in.call(in.form)
 		} else {
-			clear(s.view.Data)
+			f.repeat(in, in.outer, in.form)
 		}
 	}
-	for t := first; t < end; t++ {
-		if ctx != nil && ctx.Err() != nil {
+}
+
+// runOnce runs a frame that has no tiles.
+func (f *frame[T]) runOnce() error {
+	f.run(0)
+	return f.fault()
+}
+
+// fault returns what has gone wrong since it was last asked.
+func (f *frame[T]) fault() error {
+	err := f.err
+	if err != nil {
+		f.err = nil
+	}
+	return err
+}
+
+func (f *frame[T]) repeat(in *instruction[T], loops nest, form kernel.Form) {
+	l, c, a, b := &loops[0], in.c.Data, in.a.Data, in.b.Data
+	first, end := 0, l.size
+	if l.indexed {
+		id := float64(b[0])
+		if !(0 <= id && id < float64(l.size)) || id != math.Trunc(id) {
+			f.err = ops.BadID(id, l.size)
 			return
 		}
-		if height := min(f.tile, f.rows-t*f.tile); height != f.height {
-			f.resize(height)
+		first, end = int(id), int(id)+1
+	}
+	for i := first; i < end; i++ {
+		in.c.Data, in.a.Data, in.b.Data = c[i*l.stride[result]:], a[i*l.stride[left]:], b[i*l.stride[right]:]
+		if len(loops) == 1 {
+			in.call(form)
+		} else {
+			f.repeat(in, loops[1:], form)
 		}
-		for _, w := range f.windows {
-			w.view.Data = w.whole.Data[t*w.step:]
+		if l.stride[result] == 0 {
+			form |= kernel.Add
 		}
-		for _, w := range f.loads {
-			w.view.Data = w.whole.Data[t*w.step:]
+	}
+	in.c.Data, in.a.Data, in.b.Data = c, a, b
+}
+
+func (in *instruction[T]) call(form kernel.Form) {
+	switch c, a, b := &in.c, &in.a, &in.b; in.routine {
+	case applying:
+		kernel.Apply(in.op, c, a, b)
+	case combining:
+		kernel.Apply(in.op, c, c, a)
+	case copying:
+		kernel.Apply(copied, c, a, a)
+	case transposing:
+		kernel.Transpose(c, a)
+	case maximising:
+		kernel.ColumnMax(c.Data[:a.Cols], a)
+	case multiplying:
+		kernel.Product(c, a, b, form)
+	case dotting:
+		if form&kernel.Add == 0 {
+			for j := range c.Cols {
+				clear(c.Col(j))
+			}
 		}
-		execute(f.instructions)
+		kernel.DotsAdd(c, a, b)
+	case folding:
+		in.folder.add(any(c).(*kernel.Matrix).Data[:c.Rows], any(a).(*kernel.Matrix), any(b).(*kernel.Matrix))
 	}
 }
 
-func (f *frame) resize(height int) {
-	f.height = height
-	for _, b := range f.buffers {
-		b.Rows = height
+// newInstruction returns the instruction for a term with the given loops, and the
+// slot that each of its matrices shows. They have yet to be given memory.
+func newInstruction[T kernel.Float](t *term, loops nest, lanes int) (in instruction[T], shows [slots]int) {
+	c := callFor(t, loops, lanes)
+	in = instruction[T]{routine: c.routine, form: c.form, op: t.op, folder: t.folder, outer: c.around(loops)}
+	if t.adds {
+		in.form |= kernel.Add
 	}
-	for _, w := range f.windows {
-		w.view.Rows = height
+	a, b := left, right
+	if c.swapped {
+		a, b = b, a
 	}
-	for _, w := range f.loads {
-		w.view.Cols = height
+	for i, l := range in.outer {
+		in.outer[i].stride = [...]int{l.stride[result], l.stride[a], l.stride[b]}
 	}
-}
-
-func execute(instructions []instruction) {
-	for i := range instructions {
-		switch in := &instructions[i]; in.kind {
-		case apply:
-			in.op.Apply(in.c, in.a, in.b)
-		case mul:
-			kernel.Mul(in.c, in.a, in.b)
-		case dots:
-			kernel.DotsAdd(in.c, in.a, in.b)
-		case fold:
-			in.folder.add(in.c.Data, in.a, in.b)
-		case transpose, load:
-			kernel.Transpose(in.c, in.a)
-		case ones:
-			fill(in.c.Col(0), 1)
-		case maxima:
-			for j := range in.a.Cols {
-				in.c.Data[j] = max(in.c.Data[j], slices.Max(in.a.Col(j)))
+	matrix := func(slot int, down, across loop) kernel.Dense[T] {
+		if across.size == 1 {
+			across.stride[slot] = down.size
+		}
+		return kernel.Dense[T]{Rows: down.size, Cols: across.size, Stride: across.stride[slot]}
+	}
+	repeated := func(slot int, down, across loop) kernel.Dense[T] {
+		for _, l := range []*loop{&down, &across} {
+			if l.stride[slot] == 0 {
+				l.size = 1
 			}
-		case take:
-			for to, from := range *in.columns {
-				copy(in.c.Col(to), in.a.Col(from))
-			}
-		case spread:
-			for j := range in.c.Cols {
-				clear(in.c.Col(j))
-			}
-			for from, to := range *in.columns {
-				vec.Add(in.c.Col(to), in.a.Col(from))
-			}
-		case across:
-			copy(in.c.Col(0), in.a.Col(0))
-			// With no stride, every column of the result is the same one.
-			running := kernel.Matrix{Data: in.c.Data, Rows: in.a.Rows, Cols: in.a.Cols}
-			largest.Apply(&running, &running, in.a)
+		}
+		return matrix(slot, down, across)
+	}
+	rows, cols, depth := loops.at(c.rows), loops.at(c.cols), loops.at(c.depth)
+	in.c = matrix(result, rows, cols)
+	switch c.routine {
+	case applying, combining, copying:
+		in.a, in.b = repeated(a, rows, cols), repeated(b, rows, cols)
+	case transposing:
+		in.a = matrix(a, cols, rows)
+	case maximising, dotting, folding:
+		in.a, in.b = matrix(a, depth, rows), matrix(b, depth, cols)
+	case multiplying:
+		in.a, in.b = matrix(a, rows, depth), matrix(b, depth, cols)
+		if c.form&kernel.TransposeB != 0 {
+			in.b = matrix(b, cols, depth)
 		}
 	}
-}
-
-func fill(data []float64, x float64) {
-	for i := range data {
-		data[i] = x
+	if c.routine == folding {
+		in.c = matrix(result, loop{size: t.at[result].of.size}, loop{size: 1})
 	}
+	return in, [...]int{result, a, b}
 }

@@ -5,123 +5,171 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/internal/node"
 	"github.com/descent/descent/graph/kernel"
 )
 
-// A lowering translates gorgonia's nodes into values. It starts from the
-// outputs, so the gradients that nobody asked for are never visited.
+// A lowering translates gorgonia's nodes into values. It takes only what the outputs
+// need, so the gradients that nobody asked for are never visited.
 type lowering struct {
-	algebra
-	options
-	values map[*G.Node]*value
+	*builder
+	*options
+	uses    map[*G.Node]int
+	primals map[*G.Node]G.Nodes // what each node is the gradient of
+	lowered map[*G.Node]tensorOrSum
+	calls   map[*G.Node]*value // of the ops that have no kernel
+	gated   map[*G.Node]view   // x·(x > 0), for each x that has it
+	layers
+
+	before, after []step        // in each run
+	assumptions   []func() bool // the graph must be compiled again if one fails
 }
 
-// lower returns n as a matrix if its op has a kernel, and otherwise as a
-// gorgonia value. A matrix may have one row or column where n repeats it.
-func (l *lowering) lower(n *G.Node) *value {
-	if l.values[n] != nil {
-		return l.values[n]
+// A tensorOrSum is what a node lowers to. The zero one stands for an op without a kernel.
+type tensorOrSum struct {
+	view
+	sum *sum
+}
+
+func tensorOf(v view) tensorOrSum { return tensorOrSum{view: v} }
+
+func pending(s *sum) tensorOrSum { return tensorOrSum{sum: s} }
+
+// newLowering lowers all that the outputs need, in the first type of float among it.
+func newLowering(o *options, outputs G.Nodes) *lowering {
+	l := &lowering{options: o, uses: map[*G.Node]int{}, primals: map[*G.Node]G.Nodes{}, calls: map[*G.Node]*value{}}
+	l.gated = map[*G.Node]view{}
+	l.poolings, l.norms = map[pooled]pooling{}, map[*G.BatchNormOp]normalised{}
+	var nodes G.Nodes
+	var visit func(n *G.Node)
+	visit = func(n *G.Node) {
+		if l.uses[n]++; l.uses[n] > 1 {
+			return
+		}
+		nodes = append(nodes, n)
+		if gradient := n.Deriv(); gradient != nil {
+			l.primals[gradient] = append(l.primals[gradient], n)
+		}
+		if substitute := o.substitutes[n]; substitute != nil {
+			visit(substitute)
+		}
+		for _, operand := range node.Inputs(n) {
+			visit(operand)
+		}
 	}
-	var v *value
-	op := node.Decode(n)
-	switch {
+	for _, n := range outputs {
+		visit(n)
+	}
+	l.builder, l.lowered = newBuilder(precisionOf(nodes)), make(map[*G.Node]tensorOrSum, len(nodes))
+	// In the order of their making, tensors get their layouts before their gradients do.
+	slices.SortStableFunc(nodes, func(a, b *G.Node) int { return cmp.Compare(a.ID(), b.ID()) })
+	for _, n := range nodes {
+		l.lower(n)
+	}
+	return l
+}
+
+func (l *lowering) lower(n *G.Node) tensorOrSum {
+	t, ok := l.lowered[n]
+	if ok {
+		return t
+	}
+	switch op := node.Decode(n); {
 	case l.substitutes[n] != nil:
-		v = l.lower(l.substitutes[n])
-	case op.Kind == node.Number && isMatrix(n):
-		v = l.number(op.Number)
+		t.view = l.stretch(l.view(l.substitutes[n]), size(n))
+	case (op.Kind == node.Number || op.Kind == node.Size) && n.Dtype() == l.dtype():
+		t.view = l.number(op.Number)
 	case op.Kind == node.Input:
-		v = &value{recipe: recipe{kind: input}, node: n, invariant: slices.Contains(l.fixed, n)}
-	case op.Kind == node.Constant || op.Kind == node.Number:
-		v = &value{recipe: recipe{kind: input}, node: n, invariant: true}
-	case isMatrix(n) && !slices.ContainsFunc(op.Operands, func(arg *G.Node) bool { return !isMatrix(arg) }):
-		v = l.translate(n, op)
+		t.view = l.input(n, slices.Contains(l.fixed, n))
+	case op.Kind == node.Number, op.Kind == node.Constant:
+		t.view = l.input(n, true)
+	case l.canTranslate(n, op):
+		t = l.translate(n, op)
 	}
-	if v == nil {
-		v = &value{recipe: recipe{kind: call}, node: n} // never invariant: the op may be random
-		for _, arg := range op.Operands {
-			v.args = append(v.args, l.boxed(arg))
+	if t.of == nil && t.sum == nil {
+		t.view = whole(l.call(n))
+	}
+	if t.sum != nil {
+		l.findModel(t.sum, n)
+	}
+	l.lowered[n] = t
+	return t
+}
+
+// view returns n's numbers.
+func (l *lowering) view(n *G.Node) view {
+	t := l.lower(n)
+	if t.sum != nil {
+		t = tensorOf(l.store(t.sum))
+		l.lowered[n] = t
+	}
+	t.of.borrowed = t.of.borrowed || t.of.node != nil
+	return t.view
+}
+
+// findModel gives s the tensor that n is the gradient of, if that has a layout.
+func (l *lowering) findModel(s *sum, n *G.Node) {
+	for _, primal := range l.primals[n] {
+		if v := l.lowered[primal].view; v.of != nil && v.size() == s.size {
+			s.model = v
 		}
 	}
-	l.values[n] = v
-	return v
 }
 
-// matrix returns n as a matrix that may have a lone row or column to repeat.
-func (l *lowering) matrix(n *G.Node) *value {
-	v := l.lower(n)
-	if v.kind != input && v.kind != call {
-		return v
-	}
-	rows, cols := dims(v.node) // which is not n if it is a substitute
-	return l.transpose(l.make(recipe{kind: unbox, rows: cols, cols: rows, a: v}))
-}
-
-// full returns n as a matrix of its own size.
-func (l *lowering) full(n *G.Node) *value {
-	rows, cols := dims(n)
-	return l.expand(l.matrix(n), rows, cols)
-}
-
-// boxed returns n as a gorgonia value.
-func (l *lowering) boxed(n *G.Node) *value {
-	if v := l.lower(n); v.kind == input || v.kind == call {
-		return v
-	}
-	return l.result(n)
-}
-
-// result is like boxed, but gives a matrix exactly n's shape, which op.Do does not.
-func (l *lowering) result(n *G.Node) *value {
-	if !isMatrix(n) {
-		return l.lower(n)
-	}
-	v := l.full(n)
-	if min(v.rows, v.cols) > 1 {
-		v = l.transpose(v)
-	}
-	return &value{recipe: recipe{kind: box, a: v}, node: n, invariant: v.invariant}
-}
-
-// translate returns nil for an op, or a use of one, that has no kernel.
-func (l *lowering) translate(n *G.Node, op node.Op) *value {
-	switch args := op.Operands; op.Kind {
-	case node.Unary:
-		return l.unary(op)
-	case node.Binary:
-		return l.binary(n, op)
-	case node.MatMul, node.Dot, node.Outer:
-		return l.shaped(n, l.product(op))
-	case node.Sum:
-		return l.shaped(n, reduce(op.Axes, l.full(args[0]), l.sums, func(a *value) *value { return l.mul(a, l.ones(a.cols)) }))
-	case node.Max:
-		return l.shaped(n, reduce(op.Axes, l.full(args[0]), l.maxima, l.rowMaxima))
-	case node.Size:
-		return l.number(op.Number)
-	case node.Repeat:
-		rows, cols := dims(n)
-		if r, c := dims(args[0]); (r == rows || r == 1) && (c == cols || c == 1) {
-			return l.matrix(args[0])
-		}
-	case node.Reshape:
-		rows, cols := dims(n)
-		if r, c := dims(args[0]); r == rows && c == cols {
-			return l.matrix(args[0])
-		} else if r == cols && c == rows && min(r, c) == 1 {
-			return l.transpose(l.matrix(args[0]))
-		}
-	case node.Take:
-		return l.pick(take, n, op)
-	case node.Spread:
-		return l.pick(spread, n, op)
-	case node.Transpose:
-		if slices.Equal(op.Axes, []int{1, 0}) {
-			return l.shaped(n, l.transpose(l.full(args[0])))
-		}
+// claim returns n as a sum that its one user may add to, or nil.
+func (l *lowering) claim(n *G.Node) *sum {
+	if s := l.lower(n).sum; l.uses[n] == 1 {
+		return s
 	}
 	return nil
+}
+
+// canTranslate reports whether n's types suit the machine, which holds everything as
+// floats: truth values too, and the integers that serve as indices.
+func (l *lowering) canTranslate(n *G.Node, op node.Op) bool {
+	for _, x := range op.Operands {
+		if dtype := x.Dtype(); size(x) == 0 || dtype != l.dtype() && (dtype != G.Int || op.Kind == node.Binary) {
+			return false
+		}
+	}
+	switch n.Dtype() {
+	case l.dtype():
+		return size(n) > 0
+	case G.Bool:
+		return op.Kind == node.Binary
+	case G.Int:
+		return op.Kind == node.Reshape || node.DecodeLayer(n).Name == "slice"
+	}
+	return false
+}
+
+func (l *lowering) translate(n *G.Node, op node.Op) tensorOrSum {
+	switch x := op.Operands; op.Kind {
+	case node.Unary:
+		return tensorOf(l.lowerUnary(op))
+	case node.Binary:
+		return l.lowerBinary(n, op)
+	case node.MatMul, node.BatchedMatMul, node.Dot, node.Outer:
+		return pending(l.lowerProduct(n, op))
+	case node.Sum, node.Max:
+		return pending(l.lowerReduction(n, op))
+	case node.Repeat:
+		outer, length, inner := around(node.Shape(x[0]), op.Axes[0])
+		return tensorOf(l.pick(l.view(x[0]), 0, axis{outer * length, inner}, axis{size(n) / size(x[0]), 0}, axis{inner, 1}))
+	case node.Reshape:
+		if s := l.claim(x[0]); s != nil {
+			return pending(s)
+		}
+		return tensorOf(l.view(x[0]))
+	case node.Transpose:
+		return tensorOf(l.transpose(l.view(x[0]), node.Shape(x[0]), op.Axes...))
+	case node.Take:
+		return l.take(l.view(x[0]), l.listed(node.Shape(x[0]), op.Axes[0], op.Indices))
+	case node.Spread:
+		return l.spread(l.view(x[0]), l.listed(node.Shape(n), op.Axes[0], op.Indices))
+	}
+	return l.lowerLayer(n, node.DecodeLayer(n))
 }
 
 // powers holds the unary ops that need no kernel of their own.
@@ -130,104 +178,131 @@ var powers = map[string]float64{"square": 2, "cube": 3, "inv": -1, "invSqrt": -0
 // kernelOf returns nil for a function that has none.
 func kernelOf(op node.Op) *kernel.Op { return cmp.Or(op.Kernel, kernel.Lookup(op.Function)) }
 
-func (l *lowering) unary(op node.Op) *value {
-	x := l.matrix(op.Operands[0])
+func (l *lowering) lowerUnary(op node.Op) view {
+	x := op.Operands[0]
 	if p, ok := powers[op.Function]; ok {
-		return l.power(x, p)
+		return l.power(l.view(x), p)
 	}
 	if op.Function == "neg" {
-		return l.apply(times, x, l.number(-1))
+		return l.scale(l.view(x), -1)
 	}
 	if k := kernelOf(op); k != nil {
-		return l.apply(k, x, nil)
+		return l.unary(k, l.view(x))
 	}
-	return nil
+	return view{}
 }
 
-func (l *lowering) binary(n *G.Node, op node.Op) *value {
-	if op.Function == "gate" { // it changes only a gradient
-		return l.matrix(op.Operands[1])
-	}
-	k := kernelOf(op)
-	rows, cols := dims(n)
-	for _, arg := range op.Operands {
-		if r, c := dims(arg); k == nil || r*c > 1 && (r != rows || c != cols) {
-			return nil
+func (l *lowering) lowerBinary(n *G.Node, op node.Op) tensorOrSum {
+	k, a, b := kernelOf(op), op.Operands[0], op.Operands[1]
+	switch fits := func(x *G.Node) bool { return size(x) == 1 || size(x) == size(n) }; {
+	case op.Function == "gate": // it changes only a gradient
+		return tensorOf(l.stretch(l.view(b), size(n)))
+	case k == nil || !fits(a) || !fits(b):
+		return tensorOrSum{}
+	case k == times && size(a) == size(b):
+		if v := cmp.Or(l.idiom(a, b), l.idiom(b, a)); v != nil {
+			return tensorOf(*v)
+		}
+	case k == plus:
+		if s := l.joinSums(size(n), a, b); s != nil {
+			return pending(s)
 		}
 	}
-	a, b := l.matrix(op.Operands[0]), l.matrix(op.Operands[1])
-	if p, ok := b.known(); ok && op.Function == "^" {
-		if v := l.power(a, p); v != nil {
-			return v
+	x, y := l.view(a), l.view(b)
+	if p, ok := y.known(); ok && op.Function == "^" && byMultiplying(p) {
+		return tensorOf(l.stretch(l.power(x, p), size(n)))
+	}
+	return tensorOf(l.apply(k, x, y))
+}
+
+// joinSums returns a + b as one sum, or nil unless one of them is a sum to add to.
+func (l *lowering) joinSums(size int, a, b *G.Node) *sum {
+	open := func(n *G.Node) *sum {
+		if s := l.claim(n); s != nil && s.size == size && s.start == 0 && s.factor == 0 {
+			return s
 		}
+		return nil
 	}
-	return l.apply(k, a, b)
-}
-
-// pick lowers a take or a spread. Of columns, it stays within a tile.
-func (l *lowering) pick(kind kind, n *G.Node, op node.Op) *value {
-	rows, cols := dims(n)
-	a := l.full(op.Operands[0])
-	if op.Axes[0] == 1 {
-		return l.make(recipe{kind: kind, rows: rows, cols: cols, a: a, columns: &op.Indices})
+	first, second := open(a), open(b)
+	if first == nil || second != nil && len(second.terms) > len(first.terms) {
+		first, second, b = second, first, a
 	}
-	return l.transpose(l.make(recipe{kind: kind, rows: cols, cols: rows, a: l.transpose(a), columns: &op.Indices}))
-}
-
-func (l *lowering) product(op node.Op) *value {
-	a, b := l.factor(op.Operands[0]), l.factor(op.Operands[1])
-	if op.Kind == node.Outer || op.Transposed[1] {
-		b = l.transpose(b)
-	}
-	switch transposed := op.Kind == node.Dot || op.Transposed[0]; {
-	case transposed && a.rows == b.rows:
-		return l.dots(a, b)
-	case !transposed && a.cols == b.rows:
-		return l.mul(a, b)
-	}
-	return nil
-}
-
-// factor is like full, but any vector counts as a column.
-func (l *lowering) factor(n *G.Node) *value {
-	v := l.full(n)
-	if n.IsVector() && v.rows == 1 {
-		return l.transpose(v)
-	}
-	return v
-}
-
-func reduce(axes []int, a *value, down, across func(*value) *value) *value {
 	switch {
-	case slices.Equal(axes, []int{0}):
-		return down(a)
-	case slices.Equal(axes, []int{1}):
-		return across(a)
-	case slices.Equal(axes, []int{0, 1}), slices.Equal(axes, []int{1, 0}):
-		return down(across(a))
+	case second != nil:
+		first.terms = append(first.terms, second.terms...)
+	case first != nil:
+		l.add(first, l.view(b))
 	}
-	return nil
+	return first
 }
 
-// shaped turns a vector the way that n has it. It returns nil if v is not n's size.
-func (l *lowering) shaped(n *G.Node, v *value) *value {
-	switch rows, cols := dims(n); {
-	case v == nil || v.rows == rows && v.cols == cols:
-		return v
-	case v.rows == cols && v.cols == rows && min(rows, cols) == 1:
-		return l.transpose(v)
+// lowerProduct returns nil if the shapes do not fit.
+func (l *lowering) lowerProduct(n *G.Node, op node.Op) *sum {
+	const batch, rows, cols, depth = 0, 1, 2, 3
+	transposed := [...]bool{op.Transposed[0] || op.Kind == node.Dot, op.Transposed[1] || op.Kind == node.Outer}
+	order := [...][]int{{batch, rows, depth}, {batch, depth, cols}}
+	loops := grid(0, 0, 0, 0)
+	for i, x := range op.Operands {
+		if transposed[i] {
+			slices.Reverse(order[i][1:])
+		}
+		for j, length := range matrices(x, op.Kind) {
+			if old := loops[order[i][j]].size; old != 0 && old != length {
+				return nil
+			}
+			loops[order[i][j]].size = length
+		}
 	}
-	return nil
+	loops.spanning(result, batch, rows, cols).spanning(left, order[0]...).spanning(right, order[1]...)
+	if loops.touched(result) != size(n) {
+		return nil
+	}
+	return l.multiply(loops, l.view(op.Operands[0]), l.view(op.Operands[1]))
 }
 
-func isMatrix(n *G.Node) bool {
-	rows, cols := dims(n)
-	return n.Dtype() == tensor.Float64 && len(node.Shape(n)) <= 2 && rows*cols > 0
+// matrices returns the number of matrices in a factor, and their rows and columns. A
+// vector is a column.
+func matrices(x *G.Node, kind node.Kind) [3]int {
+	shape := node.Shape(x)
+	if len(shape) < 2 || x.IsVector() || kind == node.Dot || kind == node.Outer {
+		return [...]int{1, size(x), 1}
+	}
+	batch, rows, cols := around(shape, len(shape)-2)
+	return [...]int{batch, rows, cols}
 }
 
-// dims returns n's size as a matrix, a vector being a column.
-func dims(n *G.Node) (rows, cols int) {
-	shape := [2]int{1, 1}
-	copy(shape[:], node.Shape(n))
-	return shape[0], shape[1]
+// lowerReduction returns nil if the axes are not the operand's.
+func (l *lowering) lowerReduction(n *G.Node, op node.Op) *sum {
+	loops := grid(node.Shape(op.Operands[0])...)
+	var kept []int
+	for i := range loops {
+		if !slices.Contains(op.Axes, i) {
+			kept = append(kept, i)
+		}
+	}
+	switch loops.spanning(result, kept...); {
+	case loops.touched(result) != size(n):
+		return nil
+	case op.Kind == node.Max:
+		return l.maximum(loops, l.view(op.Operands[0]))
+	}
+	return l.total(loops, l.view(op.Operands[0]))
+}
+
+func size(n *G.Node) int { return volume(node.Shape(n)) }
+
+func volume(shape []int) int {
+	product := 1
+	for _, length := range shape {
+		product *= length
+	}
+	return product
+}
+
+// around returns a shape as three axes, with the given one in the middle.
+func around(shape []int, axis int) (outer, length, inner int) {
+	if axis >= len(shape) {
+		return volume(shape), 1, 1
+	}
+	return volume(shape[:axis]), shape[axis], volume(shape[axis+1:])
 }

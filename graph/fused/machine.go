@@ -3,157 +3,120 @@
 //
 // It cuts the rows of the data into tiles that stay in cache, and runs the
 // whole graph, forward and backward, on one tile before the next. It knows
-// nothing of models: it runs whatever ops the graph holds, and calls op.Do for
-// those without a kernel and for anything but float64 scalars, vectors and
-// matrices. Results are the same on any number of cores.
+// nothing of models: it runs whatever ops the graph holds, in float32 or float64
+// and on tensors of any rank, and calls op.Do for those without a kernel.
+// Results are the same on any number of cores.
 package fused
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
-
-	"github.com/descent/descent/graph/internal/node"
 )
 
 // A Machine runs one graph, for one goroutine at a time.
 type Machine struct {
+	options options
+	lower   func(*options) (l *lowering, outputs []*value)
+	crew    *crew
+
 	setup, steps []step
-	crew         *crew
+	assumptions  []func() bool
+	stale        bool
+	fallbacks    G.Nodes
 }
 
 var _ G.VM = (*Machine)(nil)
 
-// An Option configures a machine.
-type Option func(*options)
-
-type options struct {
-	fixed       G.Nodes
-	threads     int
-	substitutes map[*G.Node]*G.Node
-	noCopies    bool
-	ctx         context.Context
-}
-
-// Fixed promises that these inputs will not change after the first run, so the
-// machine may keep a copy in the layout that suits it. Any other input, changed
-// in place or by [G.Let], is seen by the next run.
-func Fixed(nodes ...*G.Node) Option {
-	return func(o *options) { o.fixed = append(o.fixed, nodes...) }
-}
-
-// NoCopies overrules [Fixed], so that the machine keeps no copy of any input.
-func NoCopies() Option {
-	return func(o *options) { o.noCopies = true }
-}
-
-// Substitute makes the machine compute a node, which may be of another graph,
-// wherever it needs the given input.
-func Substitute(input, node *G.Node) Option {
-	return func(o *options) { o.substitutes[input] = node }
-}
-
-// Until makes a long run give up once ctx has ended, and return the cause of that.
-func Until(ctx context.Context) Option {
-	return func(o *options) { o.ctx = ctx }
-}
-
-// Threads limits the machine to n threads. The default is GOMAXPROCS.
-func Threads(n int) Option {
-	return func(o *options) { o.threads = max(1, min(n, o.threads)) }
-}
-
 // New compiles the part of a graph that gives loss, its gradients for params,
 // and whatever [G.Read] asks for. Call [G.Grad] first. With no params the
 // machine only evaluates, and loss may have any shape.
+//
+// Like [G.NewTapeMachine], it puts the graph's dropout and batch norm into
+// training mode, which resets the running statistics, unless it is given [EvalMode].
 func New(loss *G.Node, params G.Nodes, opts ...Option) (*Machine, error) {
 	if loss == nil || loss.Graph() == nil {
 		return nil, errors.New("the loss is not part of a graph")
 	}
-	return compile(opts, func(l *lowering) ([]*value, []step, error) { return l.deliveries(loss, params) })
-}
-
-// Gradients is like [New], for a machine that computes the gradients alone.
-func Gradients(params G.Nodes, opts ...Option) (*Machine, error) {
-	return compile(opts, func(l *lowering) ([]*value, []step, error) { return l.deliveries(nil, params) })
-}
-
-// compile returns the machine that computes the outputs that lower gives, and
-// then takes its steps.
-func compile(opts []Option, lower func(*lowering) (outputs []*value, after []step, err error)) (m *Machine, err error) {
-	defer func() { // gorgonia's accessors panic on a malformed node
-		if cause := recover(); cause != nil {
-			m, err = nil, fmt.Errorf("compiling the graph: %v", cause)
-		}
-	}()
-	o := options{threads: runtime.GOMAXPROCS(0), substitutes: map[*G.Node]*G.Node{}}
-	for _, opt := range opts {
-		opt(&o)
-	}
-	if o.noCopies {
-		o.fixed = nil
-	}
-	outputs, after, err := lower(&lowering{algebra: algebra{}, options: o, values: map[*G.Node]*value{}})
-	if err != nil {
+	if err := checkGradients(loss, params); err != nil {
 		return nil, err
 	}
-	m = &Machine{crew: newCrew(o.threads)}
-	m.setup, m.steps = schedule(o.ctx, outputs, m.crew)
-	m.steps = append(m.steps, after...)
+	m := newMachine(opts, func(o *options) (*lowering, []*value) { return deliveries(o, loss, params) })
+	for _, n := range loss.Graph().AllNodes() {
+		if op, ok := n.Op().(G.TrainModeOp); ok {
+			if err := op.SetTraining(!m.options.evalMode); err != nil {
+				return nil, fmt.Errorf("setting the mode of %v: %w", op, err)
+			}
+		}
+	}
+	return m.compiled()
+}
+
+// Gradients is like [New], for a machine that computes the gradients alone. It leaves
+// the graph's mode as it is.
+func Gradients(params G.Nodes, opts ...Option) (*Machine, error) {
+	if err := checkGradients(nil, params); err != nil {
+		return nil, err
+	}
+	return newMachine(opts, func(o *options) (*lowering, []*value) { return deliveries(o, nil, params) }).compiled()
+}
+
+func newMachine(opts []Option, lower func(*options) (*lowering, []*value)) *Machine {
+	m := &Machine{lower: lower, options: options{threads: runtime.GOMAXPROCS(0), substitutes: map[*G.Node]*G.Node{}}}
+	for _, opt := range opts {
+		opt(&m.options)
+	}
+	if m.options.noCopies {
+		m.options.fixed = nil
+	}
+	m.crew = newCrew(m.options.threads)
+	return m
+}
+
+// compiled returns m, having compiled the graph as it now is.
+func (m *Machine) compiled() (_ *Machine, err error) {
+	defer func() { // gorgonia's accessors panic on a malformed node
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("compiling the graph: %v", cause)
+		}
+	}()
+	l, outputs := m.lower(&m.options)
+	p := newPlan(append(outputs, l.kept...), l.lanes())
+	setup, run := l.assemble(m.options.ctx, p, m.crew)
+	m.setup, m.steps = setup, slices.Concat(l.before, run, l.after)
+	m.assumptions, m.stale, m.fallbacks = l.assumptions, false, nil
+	for _, v := range p.values {
+		if l.calls[v.node] == v {
+			m.fallbacks = append(m.fallbacks, v.node)
+		}
+	}
 	return m, nil
 }
 
-// deliveries returns the values of the loss, if there is one, the gradients and
-// the Reads, and the steps that hand them over.
-func (l *lowering) deliveries(loss *G.Node, params G.Nodes) (outputs []*value, steps []step, err error) {
-	deliver := func(n *G.Node, to func(G.Value) error) {
-		v := l.result(n)
-		outputs = append(outputs, v)
-		steps = append(steps, func() error { return to(v.boxed) })
-	}
-	var everyNode G.Nodes
-	if loss != nil {
-		var value G.Value // a copy, since the caller may feed it back in as an input
-		keep := copier(&value)
-		deliver(loss, func(v G.Value) error { return cmp.Or(keep(v), setValue(loss, value)) })
-		everyNode = loss.Graph().AllNodes()
-	}
-	for _, p := range params {
-		if p == nil || p.Deriv() == nil {
-			return nil, nil, fmt.Errorf("parameter %v has no gradient: call gorgonia.Grad(loss, params...) first", p)
-		}
-		deliver(p.Deriv(), func(v G.Value) error { return setGradient(p, v) })
-	}
-	for _, n := range everyNode {
-		if op := node.Decode(n); op.Kind == node.Read {
-			deliver(op.Operands[0], copier(op.Into))
-		}
-	}
-	return outputs, steps, nil
-}
+// assume has the graph compiled again before any run at which holds fails.
+func (l *lowering) assume(holds func() bool) { l.assumptions = append(l.assumptions, holds) }
 
 // RunAll computes the loss's value and overwrites each parameter's gradient.
 // The next run reuses the memory of both, so copy what you keep. If every op
 // has a kernel, runs after the first allocate nothing.
 func (m *Machine) RunAll() error {
+	for _, holds := range m.assumptions {
+		m.stale = m.stale || !holds()
+	}
+	if m.stale {
+		m.options.started = true
+		if _, err := m.compiled(); err != nil {
+			return err
+		}
+	}
 	if err := runSteps(m.setup); err != nil {
 		return err
 	}
 	m.setup = nil
 	return runSteps(m.steps)
-}
-
-// Reset does nothing, since every run starts afresh.
-func (m *Machine) Reset() {}
-
-// Close waits for the machine's goroutines to end.
-func (m *Machine) Close() error {
-	m.crew.dismiss()
-	return nil
 }
 
 func runSteps(steps []step) error {
@@ -165,39 +128,29 @@ func runSteps(steps []step) error {
 	return nil
 }
 
-func setValue(n *G.Node, v G.Value) error {
-	if n.Op() == nil || n.Value() == v {
-		return nil
-	}
-	return G.UnsafeLet(n, v)
+// Let is like [G.Let], but may also be given an input that is [Fixed].
+func (m *Machine) Let(n *G.Node, value any) error {
+	m.stale = m.stale || m.setup == nil && slices.Contains(m.options.fixed, n)
+	return G.Let(n, value)
 }
 
-// setGradient copies v into memory of the parameter's own, because solvers
-// overwrite the gradients that they are given.
-func setGradient(param *G.Node, v G.Value) error {
-	gradient, err := param.Grad()
-	if err != nil || gradient == param.Deriv().Value() {
-		if param.Value() == nil {
-			return fmt.Errorf("parameter %s has no value: give it one with Let", param.Name())
-		}
-		if gradient, err = G.CloneValue(dense(param.Value())); err != nil {
-			return err
-		}
-		G.WithGrad(gradient)(param)
+// Set makes the input a share the value of b.
+func (m *Machine) Set(a, b *G.Node) error {
+	if b.Value() == nil {
+		return fmt.Errorf("%s has no value: only inputs, the loss and the nodes given to gorgonia.Read get one", b.Name())
 	}
-	return assign(gradient, v)
+	return m.Let(a, b.Value())
 }
 
-// copier returns a function that copies values into a variable.
-func copier(into *G.Value) func(G.Value) error {
-	var own G.Value
-	return func(v G.Value) (err error) {
-		if own == nil {
-			own, err = G.CloneValue(v)
-		} else {
-			err = assign(own, v)
-		}
-		*into = own
-		return err
-	}
+// Fallbacks returns the nodes that the machine computes by their op's own Do, at
+// gorgonia's speed and with its allocations.
+func (m *Machine) Fallbacks() G.Nodes { return slices.Clone(m.fallbacks) }
+
+// Reset does nothing, since every run starts afresh.
+func (m *Machine) Reset() {}
+
+// Close waits for the machine's goroutines to end.
+func (m *Machine) Close() error {
+	m.crew.dismiss()
+	return nil
 }

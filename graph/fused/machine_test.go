@@ -79,7 +79,7 @@ func TestChangedInputsAreSeen(t *testing.T) {
 			t.Errorf("%s: the loss did not change", name)
 		}
 		known := map[*G.Node]G.Value{n.x: n.x.Value().(*tensor.Dense).Materialize()}
-		agree(t, got, numbers(interpret(n.loss, known)), 1e-13)
+		agree(t, got, numbers(interpret(n.loss, known, exactly)), 1e-13)
 	}
 }
 

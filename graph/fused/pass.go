@@ -1,14 +1,11 @@
 package fused
 
 import (
-	"context"
 	"math/bits"
 	"slices"
-
-	"github.com/descent/descent/graph/kernel"
 )
 
-// A pass walks once over some number of rows and computes all its values on one
+// A pass walks once over some number of rows and computes all its terms on one
 // tile of them before it goes on to the next.
 //
 // Runs of tiles form chunks, each with partial sums of its own. The chunks
@@ -16,199 +13,228 @@ import (
 // same whichever thread takes which.
 type pass struct {
 	rows, tile int
-	invariant  bool
-	values     []*value // operands first
-	targets    []*value
-	partials   map[*value][]kernel.Matrix // of a reduction, for each chunk
-	buffers    map[*value]int             // an index into widths, for each value that lives for one tile
-	widths     []int
+	terms      []*term
+	work       int // multiply-adds
 
-	ctx    context.Context // nil unless the pass may be cut short
-	crew   *crew
-	job    job
-	merges []instruction
+	local   map[*value]int // an index into buffers, for each value that lives for one tile
+	buffers []extent
 }
+
+// An extent is the size of a value's tile: so many runs, of so many numbers for each row.
+type extent struct{ runs, perRow int }
 
 const (
 	tileUnit    = 16        // rows: a whole number of vectors and of cache lines
-	tileFloats  = 3500      // what a tile may use of the first-level cache
+	tileVectors = 440       // what a tile may use of the first-level cache
 	chunkWork   = 40_000    // multiply-adds worth handing to another thread
 	briefWork   = 2_000_000 // multiply-adds that take about a tenth of a millisecond
-	maxPartials = 8 << 20   // floats
+	maxPartials = 8 << 20   // numbers
 	maxChunks   = 64
 )
 
-// add appends v, after the operands that must be computed tile by tile for it.
-func (p *pass) add(v *value, done map[*value]bool) {
-	if done[v] || v.pass == p {
-		return
-	}
-	v.pass = p
-	v.operands(func(operand *value, _ bool) { p.add(operand, done) })
-	p.values = append(p.values, v)
+func (p *pass) add(t *term) {
+	t.pass, p.terms, p.work = p, append(p.terms, t), p.work+t.work()
 }
 
-// work estimates the pass's cost in multiply-adds.
-func (p *pass) work() (work int) {
-	for _, v := range p.values {
-		switch v.kind {
-		case mul, dots:
-			work += v.a.cols * v.b.cols
-		case fold:
-			work += v.folder.work
-		default:
-			work += 2 * v.cols
-		}
+func (p *pass) tiles() int { return ceilDiv(p.rows, p.tile) }
+
+func (p *pass) extent(v *value) extent { return extent{v.size / v.period, v.period / p.rows} }
+
+// span returns how far apart the runs of a tile lie, which keeps them aligned.
+func (p *pass) span(e extent, lanes int) int {
+	if span := e.perRow * p.tile; span < lanes || e.runs == 1 {
+		return span
 	}
-	return work * p.rows
+	return roundUp(e.perRow*p.tile, lanes)
 }
 
-// bestTile returns as many rows as stay in the first-level cache. A large
-// matrix product cannot stay there, and does better to read its other operand
-// less often.
-func (p *pass) bestTile() int {
-	width, least := 0, tileUnit
-	for _, w := range p.widths {
-		width += w
-	}
-	counted := map[*value]bool{}
-	for _, v := range p.values {
-		counted[v] = true // it has a buffer, or is a target
-		v.operands(func(operand *value, streamed bool) {
-			if streamed && !counted[operand] {
-				counted[operand] = true
-				width += operand.cols
+func (p *pass) usesPacked() bool {
+	return slices.ContainsFunc(p.terms, func(t *term) bool {
+		return slices.ContainsFunc(t.at[:], func(at place) bool { return at.of != nil && at.of.packed })
+	})
+}
+
+// complete keeps the terms whose results are stored, and adds all that those need.
+// repeats counts the passes that have computed each other value.
+func (p *pass) complete(repeats map[*value]int) {
+	// A value is stored after all once so many passes have computed it. Otherwise a
+	// long chain of sums would take time as its square.
+	const maxRepeats = 5
+	stored := slices.DeleteFunc(p.terms, func(t *term) bool { return !t.at[result].of.stored })
+	p.terms, p.work, p.local = nil, 0, map[*value]int{}
+	var take func(t *term)
+	take = func(t *term) {
+		p.add(t)
+		t.operands(func(v *value, _ bool) {
+			if _, taken := p.local[v]; taken || v.stored {
+				return
+			}
+			if repeats[v]++; repeats[v] == maxRepeats {
+				v.stored = true
+			} else {
+				p.local[v] = none
+			}
+			for _, t := range v.terms {
+				take(t)
 			}
 		})
-		switch {
-		case v.kind == fold: // its caller pays for each call, and for each sum in it
-			least = 17 * tileUnit // odd, or all the columns would compete for a few sets of the cache
-		case v.kind != mul && v.kind != dots:
-		case min(v.a.cols, v.b.cols) >= 16:
-			least = max(least, 6*tileUnit)
-		case v.a.cols < 512: // beyond that, such a tile would not fit the second level either
-			least = max(least, 2*tileUnit)
-		}
 	}
-	return max(least, tileFloats/max(width, 1)&^(2*tileUnit-1))
+	for _, t := range stored {
+		take(t)
+	}
+	slices.SortFunc(p.terms, func(a, b *term) int { return a.order - b.order })
 }
 
-// shareBuffers gives each value that lives for one tile a buffer, reusing those
-// whose values are no longer needed.
+// shareBuffers gives each local value a buffer, reusing those whose values are no
+// longer needed.
 func (p *pass) shareBuffers() {
-	lastUse := map[*value]*value{}
-	for _, v := range p.values {
-		v.operands(func(operand *value, _ bool) { lastUse[operand] = v })
+	lastUse := make(map[*value]*term, len(p.local))
+	for _, t := range p.terms {
+		t.operands(func(v *value, _ bool) { lastUse[v] = t })
 	}
-	buffers := map[*value]int{}
-	var widths, free []int
-	for _, v := range p.values {
-		release := func(operand *value, _ bool) {
-			if b, ok := buffers[operand]; ok && lastUse[operand] == v && operand.kind != ones && !slices.Contains(free, b) {
-				free = append(free, b)
+	free := map[extent][]int{}
+	for _, t := range p.terms {
+		release := func(v *value, _ bool) {
+			if b, ok := p.local[v]; ok && lastUse[v] == t {
+				free[p.buffers[b]], lastUse[v] = append(free[p.buffers[b]], b), nil
 			}
 		}
-		if v.kind == apply { // it may overwrite its operand
-			v.operands(release)
-		}
-		if !slices.Contains(p.targets, v) {
-			buffers[v] = len(widths)
-			for i, b := range slices.Backward(free) {
-				if widths[b] == v.cols && v.kind != ones {
-					buffers[v], free = b, slices.Delete(free, i, i+1)
-					break
-				}
+		t.operands(func(v *value, streamed bool) {
+			if t.mayOverwrite(v) {
+				release(v, streamed)
 			}
-			if buffers[v] == len(widths) {
-				widths = append(widths, v.cols)
+		})
+		if v := t.at[result].of; p.local[v] == none {
+			e := p.extent(v)
+			if last := len(free[e]) - 1; last >= 0 {
+				p.local[v], free[e] = free[e][last], free[e][:last]
+			} else {
+				p.local[v], p.buffers = len(p.buffers), append(p.buffers, e)
 			}
 		}
-		if v.kind != apply {
-			v.operands(release)
-		}
-	}
-	p.buffers, p.widths = buffers, widths
-}
-
-// prepare allocates all that the pass will ever need.
-func (p *pass) prepare(tile int, packed map[*value]bool) {
-	p.tile = min(tile, p.rows)
-	tiles, sums := (p.rows+p.tile-1)/p.tile, 1
-	for _, v := range p.targets {
-		if v.reduces() {
-			sums += v.rows * v.cols
-		}
-		if packed[v] {
-			v.whole = kernel.New(p.stride(), tiles*v.cols)
-		}
-	}
-	work := p.work()
-	chunks := countChunks(tiles, work, sums, p.roomForSums())
-	if work < briefWork { // it will end sooner than anyone could notice
-		p.ctx = nil
-	}
-
-	p.partials = map[*value][]kernel.Matrix{}
-	for _, v := range p.targets {
-		if !v.reduces() {
-			continue
-		}
-		partials := make([]kernel.Matrix, chunks)
-		partials[0] = v.whole
-		for c := 1; c < chunks; c++ {
-			partials[c] = kernel.New(v.rows, v.cols)
-			merge := map[kind]*kernel.Op{dots: plus, fold: plus, maxima: largest}[v.kind]
-			p.merges = append(p.merges, instruction{kind: apply, op: merge, c: &v.whole, a: &v.whole, b: &partials[c]})
-		}
-		p.partials[v] = partials
-	}
-	frames := make([]*frame, min(chunks, p.crew.size()))
-	for i := range frames {
-		frames[i] = newFrame(p, packed)
-	}
-	p.job.workers, p.job.claims, p.job.brief = len(frames), make([]claim, chunks), work < briefWork
-	p.job.do = func(worker, chunk int) {
-		frames[worker].run(p.ctx, chunk, chunk*tiles/chunks, (chunk+1)*tiles/chunks)
+		t.operands(release)
 	}
 }
 
-// roomForSums returns how many floats all the chunks' sums may take. A fold's can
-// be as many as the square of the data's width, and must stay small beside the data.
-func (p *pass) roomForSums() int {
-	const share = 16
-	for _, v := range p.targets {
-		if v.kind == fold {
-			return min(maxPartials, p.rows*v.a.cols/share)
+// mayOverwrite reports whether t reads each number of v just where it writes.
+func (t *term) mayOverwrite(v *value) bool {
+	for slot := left; slot < slots; slot++ {
+		elsewhere := func(l loop) bool { return l.stride[slot] != l.stride[result] }
+		if at := t.at[slot]; at.of == v && (at.offset != t.at[result].offset || slices.ContainsFunc(t.loops, elsewhere)) {
+			return false
 		}
 	}
-	return maxPartials
+	return t.kind == apply && !t.at[result].of.cleared
 }
 
-// countChunks returns a power of two, which shares out evenly between cores.
-func countChunks(tiles, work, sums, room int) int {
+// bestTile returns as many rows as stay in the first-level cache. A large matrix
+// product cannot stay there, and does better to go through what its tiles share less
+// often.
+func (p *pass) bestTile(lanes int) int {
+	const manyUses = 16 // of each number that tiles share, by one row
+	width, shared, least, unit := 0, 1, 1, 1
+	for _, e := range p.buffers {
+		width += e.runs * e.perRow
+	}
+	counted := map[*value]bool{}
+	for _, t := range p.terms {
+		cut := t.loops.at(t.cut)
+		for slot, at := range t.at {
+			if _, local := p.local[at.of]; cut.stride[slot] != 0 && !local && !counted[at.of] {
+				counted[at.of] = true
+				width += min(at.of.size, t.loops.touched(slot)) / p.rows
+			}
+			if cut.stride[slot] == 1 && cut.size == p.rows && t.loops.touched(slot) > p.rows { // vectors run down the rows
+				unit = tileUnit
+			}
+		}
+		least = max(least, t.leastTile(p.rows, lanes))
+		if t.kind != fold && cut.group() != slots && t.at[cut.group()].of != nil {
+			shared += t.loops.touched(cut.group())
+		}
+	}
+	// Where a row is much work, as an image is, lesser products must make do with few.
+	if uses := p.work / p.rows / shared; uses >= manyUses && p.terms[len(p.terms)-1].kind != fold {
+		least = min(least, ceilDiv(3*tileUnit, uses))
+	}
+	tile := max(least, tileVectors*lanes/max(width, 1))
+	if tile >= 2*tileUnit {
+		tile = max(least, tile&^(2*tileUnit-1))
+	}
+	// A few tiles must be an even number, and alike, to keep two threads busy.
+	if tiles := ceilDiv(p.rows, tile); tiles < maxChunks/4 && (tiles > 1 || p.chunks(2) == 2) {
+		tile = ceilDiv(p.rows, roundUp(tiles, 2))
+		if tile > 4*tileUnit {
+			unit = tileUnit
+		}
+	}
+	if tile < tileUnit/2 {
+		return tile
+	}
+	return min(p.rows, roundUp(tile, unit))
+}
+
+// leastTile returns the fewest rows on which t's kernel works well.
+func (t *term) leastTile(rows, lanes int) int {
+	cut := t.loops.at(t.cut)
+	shared := cut.group()
+	switch {
+	case t.kind == fold: // its caller pays for each call, and for each sum in it
+		return 17 * tileUnit // odd, or all the columns would compete for a few sets of the cache
+	case t.kind != product || shared == slots || t.cut == none:
+		return 1
+	}
+	uses := t.loops.volume() / t.loops.touched(shared) / rows // of each shared number, by one row
+	var widths []int
+	for slot := range slots {
+		if slot != shared {
+			widths = append(widths, t.loops.touched(slot)/(uses*rows))
+		}
+	}
+	switch vertical := slices.Contains(cut.stride[:], 1); {
+	case slices.Min(widths) >= tileUnit && vertical:
+		return ceilDiv(max(6*tileUnit, 8*lanes), uses)
+	case slices.Min(widths) >= tileUnit:
+		return ceilDiv(4*tileUnit, uses)
+	case slices.Max(widths) < 512: // beyond that, such a tile would not fit the second level either
+		return ceilDiv(2*tileUnit, uses)
+	}
+	return ceilDiv(tileUnit, uses)
+}
+
+// sums returns the values that the pass adds up over its rows, each by its first term.
+func (p *pass) sums() (first []*term) {
+	seen := map[*value]bool{}
+	for _, t := range p.terms {
+		if v := t.at[result].of; t.reduces() && !seen[v] {
+			seen[v], first = true, append(first, t)
+		}
+	}
+	return first
+}
+
+// chunks returns into how many the given tiles go: a power of two, which shares out
+// evenly between cores.
+func (p *pass) chunks(tiles int) int {
 	// Each chunk has sums of its own, to keep and to add up. These are the
 	// multiply-adds that it must do for each: far fewer for the first two, since
 	// they keep a second core from idling.
 	const perSum, perSumOfTwo = 1000, 32
-	affordable := min(work/(perSum*sums), room/sums)
-	affordable = max(affordable, min(2, work/(perSumOfTwo*sums)))
-	chunks := max(1, min(tiles, maxChunks, work/chunkWork, affordable))
+	// A fold's sums can be as many as the square of the data's width, and must stay
+	// this many times smaller than the data.
+	const foldShare = 16
+	if p.work < 2*chunkWork {
+		return 1
+	}
+	sums, room := 1, maxPartials
+	for _, t := range p.sums() {
+		sums += t.at[result].of.size
+		if t.kind == fold {
+			room = min(room, t.loops.touched(left)/foldShare)
+		}
+	}
+	affordable := min(p.work/perSum/sums, room/sums)
+	affordable = max(affordable, min(2, p.work/perSumOfTwo/sums))
+	chunks := max(1, min(tiles, maxChunks, p.work/chunkWork, affordable))
 	return 1 << (bits.Len(uint(chunks)) - 1)
-}
-
-// stride keeps the columns of a tile aligned.
-func (p *pass) stride() int {
-	if p.tile < 8 {
-		return p.tile
-	}
-	return (p.tile + 7) &^ 7
-}
-
-func (p *pass) run() error {
-	p.crew.run(&p.job)
-	execute(p.merges)
-	if p.ctx != nil {
-		return context.Cause(p.ctx)
-	}
-	return nil
 }

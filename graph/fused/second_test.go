@@ -20,7 +20,7 @@ func TestSecondDerivativesOfRandomGraphs(t *testing.T) {
 	const graphs = 300
 	compared := 0
 	for seed := range uint64(graphs) {
-		loss, params, _ := randomGraph(seed)
+		loss, params, _ := randomGraph(2*seed, G.Float64)
 		if loss == nil {
 			continue
 		}

@@ -1,101 +1,159 @@
 package fused
 
 import (
-	"math"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/kernel"
 )
 
-// A value is a node of the machine's own, much smaller, language. Most are
-// float64 matrices; input, call and box are gorgonia values of any type.
+// A value is an array of numbers, with the terms that compute it. It has no shape:
+// views give it one.
 type value struct {
-	recipe
-	invariant bool // the same in every run
+	id        int // values are numbered as they are made
+	size      int
+	terms     []*term // none for a number
+	start     float64 // the number, or what the terms add to
+	cleared   bool    // it must be filled with start before its first term
+	invariant bool    // the same in every run
+	outer     bool    // it is made of smaller values repeated, as a one-hot matrix is
+	borrowed  bool    // its memory is a tensor's, which may move between runs
+	shown     bool    // a tensor shows its memory, which therefore may not move
 
-	node *G.Node  // for input, call and box
-	args []*value // for call
+	node  *G.Node // of an input, or of an op that has no kernel
+	boxed G.Value // as gorgonia sees it, if something needs that
 
-	pass *pass // the last one that was offered it
+	period int  // tiles cut each run of so many numbers alike; 0 if it has no tiles
+	stored bool // it has memory of its own, and does not only live for a tile
+	packed bool // that memory holds one tile after another
 
-	// A value has memory of its own only if something needs all of it at once.
-	whole kernel.Matrix
-	boxed G.Value
+	float32s []float32
+	float64s []float64
 }
 
-// A recipe says how to compute a value. Equal recipes share one value.
-type recipe struct {
-	kind       kind
-	rows, cols int
-	op         *kernel.Op
-	a, b       *value
-	bits       uint64 // of a number
-	folder     *folder
-	columns    *[]int // of a take or a spread
+// memory returns where v keeps its numbers.
+func memory[T kernel.Float](v *value) *[]T {
+	if numbers, ok := any(&v.float32s).(*[]T); ok {
+		return numbers
+	}
+	return any(&v.float64s).(*[]T)
+}
+
+func (v *value) isNumber() bool { return v.terms == nil }
+
+// computed reports whether kernels make v.
+func (v *value) computed() bool { return v.terms != nil && v.terms[0].kind != host }
+
+// A term is a nest of loops that writes a result from one or two operands. It is
+// the only statement of the machine's language.
+type term struct {
+	kind  kind
+	op    *kernel.Op
+	adds  bool // it combines with the result by op, and does not overwrite it
+	loops nest
+	at    [slots]place
+	order int // terms run in this order where they can
+
+	folder *folder  // of a fold
+	step   step     // of a host term
+	needs  []*value // likewise
+
+	class   *class // of the terms that must be cut into the same rows
+	cut     int    // the loop that tiles cut, or none
+	streams [slots]bool
+	pass    *pass // the last that took it
 }
 
 type kind int
 
 const (
-	number    kind = iota // 1×1, known while compiling
-	ones                  // a column of them
-	apply                 // op on each element, repeating an operand's lone row or column
-	mul                   // a·b
-	dots                  // aᵀ·b
-	maxima                // the largest element of each of a's columns, as a column
-	fold                  // whatever a folder adds up over the rows of a and b
-	across                // the largest element of each of a's rows
-	take                  // some of a's columns
-	spread                // zeros, with a's columns added to some
-	transpose             // aᵀ
-	load                  // aᵀ where a is an unbox: the data as the graph sees it
-	unbox                 // a's numbers in place: being stored by rows, they read as its transpose
-	box                   // the reverse of unbox
-	input                 // a leaf of the graph
-	call                  // an op without a kernel
+	apply   kind = iota // result = op(left, right)
+	move                // result = left; right holds the ids of an indexed loop
+	product             // result = Σ left·right, over the loops that the result ignores
+	fold                // whatever a folder adds up over the rows of left and right
+	host                // a step that runs on the caller's goroutine
 )
 
-var (
-	plus    = kernel.Lookup("+")
-	times   = kernel.Lookup("⊙")
-	over    = kernel.Lookup("÷")
-	largest = kernel.Lookup("max")
-	root    = kernel.Lookup("sqrt")
+// A term's result and its operands each have a slot.
+const (
+	result = iota
+	left
+	right
+	slots
 )
 
-// reduces reports whether v folds the rows of its operands into one result.
-func (v *value) reduces() bool { return v.kind == dots || v.kind == maxima || v.kind == fold }
-
-// tiled reports whether a pass computes v.
-func (v *value) tiled() bool { return v.kind > number && v.kind <= load }
-
-// height returns the number of rows that the pass computing v loops over.
-func (v *value) height() int {
-	if v.reduces() {
-		return v.a.rows
-	}
-	return v.rows
+// A place is where a term's loops start in a value.
+type place struct {
+	of     *value // nil for an unused slot
+	offset int
 }
 
-// operands calls visit with each operand, saying whether v reads it a tile at a
-// time or needs it whole.
-func (v *value) operands(visit func(operand *value, streamed bool)) {
-	for _, arg := range v.args {
-		visit(arg, false)
+// operands calls visit with each value that t reads, saying whether a tile of it
+// will do for a tile of t.
+func (t *term) operands(visit func(operand *value, streamed bool)) {
+	for _, v := range t.needs {
+		visit(v, false)
 	}
-	for i, operand := range []*value{v.a, v.b} {
-		if operand != nil {
-			visit(operand, v.streams(i))
+	for slot := left; slot < slots; slot++ {
+		if v := t.at[slot].of; v != nil {
+			visit(v, t.streams[slot])
 		}
 	}
 }
 
-func (v *value) streams(i int) bool {
-	if v.kind == apply {
-		return []*value{v.a, v.b}[i].rows == v.rows
+// work estimates t's cost in multiply-adds.
+func (t *term) work() int {
+	const perElement = 2
+	switch t.kind {
+	case product:
+		return t.loops.volume()
+	case fold:
+		return t.folder.work * t.loops[0].size
 	}
-	return v.reduces() || v.kind == across || v.columns != nil || v.kind == mul && i == 0
+	return perElement * t.loops.volume()
 }
 
-func (v *value) known() (x float64, ok bool) { return math.Float64frombits(v.bits), v.kind == number }
+// A view is a tensor: the numbers of a value that its axes visit, the last axis
+// moving fastest. The axes need not be those of any node's shape, so a reshape
+// changes nothing.
+type view struct {
+	of     *value
+	offset int
+	axes   []axis
+}
+
+// An axis with a stride of 0 repeats what it shows.
+type axis struct{ size, stride int }
+
+// whole returns the view of v's numbers in their own order.
+func whole(v *value) view { return view{of: v, axes: []axis{{v.size, 1}}} }
+
+func (v view) size() int {
+	size := 1
+	for _, a := range v.axes {
+		size *= a.size
+	}
+	return size
+}
+
+func (v view) repeats() bool {
+	return slices.ContainsFunc(v.axes, func(a axis) bool { return a.stride == 0 && a.size > 1 })
+}
+
+func (v view) isWhole() bool {
+	return v.size() == v.of.size && (v.of.size == 1 || len(v.axes) == 1 && v.axes[0].stride == 1)
+}
+
+// known returns the number that v repeats, if it does.
+func (v view) known() (x float64, ok bool) { return v.of.start, v.of.isNumber() }
+
+var (
+	plus    = kernel.Lookup("+")
+	minus   = kernel.Lookup("-")
+	times   = kernel.Lookup("⊙")
+	over    = kernel.Lookup("÷")
+	largest = kernel.Lookup("max")
+	root    = kernel.Lookup("sqrt")
+	copied  = kernel.Lookup("copy")
+)

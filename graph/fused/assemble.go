@@ -1,0 +1,265 @@
+package fused
+
+import (
+	"context"
+	"slices"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A step is one stage of a run.
+type step func() error
+
+// An assembler turns a plan into steps, and allocates all that they will ever need.
+type assembler[T kernel.Float] struct {
+	*floats[T]
+	ctx     context.Context
+	crew    *crew
+	room    int   // the most that one pass needs for its local values
+	scratch [][]T // that much for each thread
+
+	steps  []step
+	serial []statement[T] // what the caller is to run next, and no step holds yet
+}
+
+// A statement is an instruction, with where each of its matrices lies.
+type statement[T kernel.Float] struct {
+	instruction[T]
+	sources [slots]source[T]
+}
+
+// A source is a place in a value's memory, or in the scratch of a thread.
+type source[T kernel.Float] struct {
+	of           *value
+	memory       *[]T // nil for scratch
+	offset, step int
+}
+
+func (f *floats[T]) assemble(ctx context.Context, p *plan, crew *crew) (setup, run []step) {
+	a := &assembler[T]{floats: f, ctx: ctx, crew: crew, scratch: make([][]T, crew.size())}
+	for _, ps := range slices.Concat(p.setup, p.run) {
+		a.room = max(a.room, slices.Max(a.placeBuffers(ps)))
+		for _, t := range ps.terms {
+			a.allocate(ps, t.at[result].of)
+		}
+	}
+	return a.passes(p.setup), a.passes(p.run)
+}
+
+// allocate gives v memory if it needs some and has none. A step sees to its own.
+func (a *assembler[T]) allocate(p *pass, v *value) {
+	if _, local := p.local[v]; local || v.borrowed || !v.computed() || *memory[T](v) != nil {
+		return
+	}
+	size := v.size
+	if v.packed {
+		e := p.extent(v)
+		size = p.tiles() * e.runs * p.span(e, a.lanes())
+	}
+	*memory[T](v) = aligned[T](size)
+}
+
+func aligned[T kernel.Float](size int) []T { return kernel.NewDense[T](size, 1).Data }
+
+// placeBuffers returns where each of a pass's buffers starts, and where the last ends.
+func (a *assembler[T]) placeBuffers(p *pass) []int {
+	starts := make([]int, len(p.buffers)+1)
+	for i, e := range p.buffers {
+		starts[i+1] = starts[i] + roundUp(e.runs*p.span(e, a.lanes()), a.lanes())
+	}
+	return starts
+}
+
+func (a *assembler[T]) passes(passes []*pass) []step {
+	a.steps = nil
+	for _, p := range passes {
+		switch {
+		case len(p.terms) == 0:
+		case p.terms[0].kind == host:
+			a.emit(p.terms[0].step)
+		case p.tiles() == 1:
+			a.clearStored(p)
+			a.serial = append(a.serial, a.statements(p, p.rows)...)
+		default:
+			a.clearStored(p)
+			a.tiled(p)
+		}
+	}
+	a.emit()
+	return a.steps
+}
+
+// emit appends steps, after one for the statements that wait.
+func (a *assembler[T]) emit(steps ...step) {
+	if len(a.serial) > 0 {
+		a.steps, a.serial = append(a.steps, a.frame(a.serial, 0, nil).runOnce), nil
+	}
+	a.steps = append(a.steps, steps...)
+}
+
+// clearStored fills the values that p starts to add to, but not tile by tile.
+func (a *assembler[T]) clearStored(p *pass) {
+	for _, t := range p.terms {
+		v := t.at[result].of
+		if t.reduces() && p.tiles() > 1 && !t.adds {
+			t.adds, v.cleared = true, true
+		}
+		if t == v.terms[0] && v.cleared && v.period == 0 {
+			a.serial = append(a.serial, a.statement(p, filling(v), 1, nil))
+		}
+	}
+}
+
+// filling returns the term that fills v with what its terms add to.
+func filling(v *value) *term {
+	t := &term{kind: move, cut: none, at: [slots]place{{of: v}, {of: &value{size: 1, start: v.start}}}}
+	t.loops = grid(v.size).spanningAll(result)
+	t.follow(result, v.period)
+	return t
+}
+
+// statements returns what p does to a tile of the given height.
+func (a *assembler[T]) statements(p *pass, height int) []statement[T] {
+	starts, statements := a.placeBuffers(p), make([]statement[T], 0, len(p.terms))
+	for _, t := range p.terms {
+		if v := t.at[result].of; t == v.terms[0] && v.cleared && v.period != 0 {
+			statements = append(statements, a.statement(p, filling(v), height, starts))
+		}
+		statements = append(statements, a.statement(p, t, height, starts))
+	}
+	return statements
+}
+
+func (a *assembler[T]) statement(p *pass, t *term, height int, starts []int) (s statement[T]) {
+	loops := slices.Clone(t.loops)
+	var sources [slots]source[T]
+	for slot, at := range t.at {
+		if at.of != nil {
+			sources[slot] = a.locate(p, t, slot, loops, starts)
+		}
+	}
+	if t.cut != none {
+		loops[t.cut].size = loops[t.cut].size / p.rows * height
+	}
+	if t.kind != fold {
+		loops = loops.merged()
+	}
+	var shows [slots]int
+	s.instruction, shows = newInstruction[T](t, loops, a.lanes())
+	for i, slot := range shows {
+		s.sources[i] = sources[slot]
+		if v := t.at[slot].of; v != nil && v.isNumber() {
+			m := s.matrices()[i]
+			s.sources[i].memory = new(filled(aligned[T](max(1, m.Rows*m.Cols)), T(v.start)))
+		}
+	}
+	return s
+}
+
+// locate returns where a slot's first tile lies, and gives the loops its strides there.
+func (a *assembler[T]) locate(p *pass, t *term, slot int, loops nest, starts []int) source[T] {
+	v, cut := t.at[slot].of, t.loops.at(t.cut)
+	s := source[T]{of: v, memory: memory[T](v), offset: t.at[slot].offset, step: cut.size / p.rows * p.tile * cut.stride[slot]}
+	buffer, local := p.local[v]
+	if !local && !v.packed {
+		return s
+	}
+	e := p.extent(v)
+	span := p.span(e, a.lanes())
+	inTile := func(i int) int { return i/v.period*span + i%v.period }
+	for i := range loops {
+		loops[i].stride[slot] = inTile(loops[i].stride[slot])
+	}
+	if local {
+		return source[T]{of: v, offset: starts[buffer] + inTile(s.offset)}
+	}
+	s.offset, s.step = inTile(s.offset), e.runs*span
+	return s
+}
+
+// frame returns a thread's own copy of some statements. It writes the values in sums
+// wherever those point at the time.
+func (a *assembler[T]) frame(statements []statement[T], thread int, sums map[*value]*[]T) *frame[T] {
+	if a.scratch[thread] == nil {
+		a.scratch[thread] = aligned[T](a.room + 1)
+	}
+	// Instructions change with each tile, so they must not share a cache line with
+	// another thread's.
+	f := &frame[T]{instructions: make([]instruction[T], len(statements)+2)[1 : len(statements)+1]}
+	for i, s := range statements {
+		f.instructions[i] = s.instruction
+		for j, m := range f.instructions[i].matrices() {
+			switch from := s.sources[j]; {
+			case from.of == nil:
+			case from.memory == nil:
+				m.Data = a.scratch[thread][from.offset:]
+			case j == result && sums[from.of] != nil:
+				f.windows = append(f.windows, window[T]{&m.Data, sums[from.of], from.offset, 0})
+			case from.of.borrowed || from.step != 0 && sums != nil:
+				f.windows = append(f.windows, window[T]{&m.Data, from.memory, from.offset, from.step})
+			default:
+				m.Data = (*from.memory)[from.offset:]
+			}
+		}
+	}
+	return f
+}
+
+// tiled emits a pass of several tiles, and leaves the adding up of its sums to follow.
+func (a *assembler[T]) tiled(p *pass) {
+	chunks := p.chunks(p.tiles())
+	r := &tiledPass[T]{crew: a.crew, tiles: p.tiles()}
+	if p.work >= briefWork { // otherwise it will end sooner than anyone could notice
+		r.ctx = a.ctx
+	}
+	a.emit(r.run)
+	sums := p.sums()
+	for _, t := range sums {
+		v := t.at[result].of
+		s := partials[T]{total: memory[T](v), start: T(v.start)}
+		for range chunks - 1 {
+			s.chunks = append(s.chunks, aligned[T](v.size))
+			a.serial = append(a.serial, merging(t, &s.chunks[len(s.chunks)-1]))
+		}
+		r.sums = append(r.sums, s)
+	}
+	full, last := a.statements(p, p.tile), []statement[T](nil)
+	if height := p.rows % p.tile; height != 0 {
+		last = a.statements(p, height)
+	}
+	for thread := range min(chunks, a.crew.size()) {
+		w := worker[T]{sums: make([][]T, len(sums), len(sums)+3)} // padded to a cache line
+		current := map[*value]*[]T{}
+		for i, t := range sums {
+			current[t.at[result].of] = &w.sums[i]
+		}
+		w.full = a.frame(full, thread, current)
+		if w.last = w.full; last != nil {
+			w.last = a.frame(last, thread, current)
+		}
+		r.workers = append(r.workers, w)
+	}
+	r.job.workers, r.job.claims, r.job.brief = len(r.workers), make([]claim, chunks), p.work < briefWork
+	r.job.do = r.runChunk
+}
+
+// merging returns the statement that combines one chunk's sums with t's result.
+func merging[T kernel.Float](t *term, partial *[]T) statement[T] {
+	v := t.at[result].of
+	column := kernel.Dense[T]{Rows: v.size, Cols: 1, Stride: v.size}
+	return statement[T]{
+		instruction[T]{routine: combining, op: t.op, c: column, a: column},
+		[slots]source[T]{{of: v, memory: memory[T](v)}, {of: new(value), memory: partial}},
+	}
+}
+
+func filled[T kernel.Float](numbers []T, x T) []T {
+	if x == 0 && 1/x > 0 {
+		clear(numbers)
+		return numbers
+	}
+	for i := range numbers {
+		numbers[i] = x
+	}
+	return numbers
+}

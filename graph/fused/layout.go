@@ -1,0 +1,189 @@
+package fused
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// This file chooses how values lie in memory. Vectors want long runs of neighbours,
+// so tall data is best kept column by column and wide data row by row. Costs are
+// rough counts of cycles, the same on every processor.
+
+// layout returns the axes that s will have.
+func (b *builder) layout(s *sum) []axis {
+	model := s.model
+	usable := model.of != nil && !model.repeats()
+	if usable && s.size <= model.of.size {
+		return toward(model.axes).packed(result, like(result)).axes(result)
+	}
+	t := slices.MaxFunc(s.terms, func(a, b *term) int { return cmp.Compare(a.work(), b.work()) })
+	if t.kind != product || t.at[right].of.isNumber() {
+		return t.loops.digits(s.size).packed(result, like(t.source())).axes(result)
+	}
+	loops := t.loops
+	if usable { // windows that overlap: no layout, but the order within one
+		if ordered, _, ok := loops.through(result, 0, model); ok {
+			loops = ordered
+		}
+	}
+	return b.productLayout(t, loops)
+}
+
+// source returns the slot that t takes most of its numbers from.
+func (t *term) source() int {
+	if t.kind == apply {
+		return t.leader()
+	}
+	return left
+}
+
+// digits returns loops over all of a result of the given size, which n may write
+// only in part. Each stands for one of n's, and keeps its other strides.
+func (n nest) digits(size int) (digits nest) {
+	loops := n.moving(result)
+	slices.SortStableFunc(loops, func(a, b loop) int { return cmp.Or(b.stride[result]-a.stride[result], b.size-a.size) })
+	for _, l := range append(loops, loop{stride: [slots]int{result: 1}}) {
+		if stride := l.stride[result]; stride < size && size%stride == 0 {
+			l.size, size = size/stride, stride
+			digits = append(digits, l)
+		}
+	}
+	return digits
+}
+
+// The loops of a product fall into groups by the slot that ignores them. Those that
+// none ignores are its batch.
+func (l loop) group() int {
+	if slot := slices.Index(l.stride[:], 0); slot >= 0 {
+		return slot
+	}
+	return slots
+}
+
+// grouped ranks one group of a product's loops innermost, and its batch outermost.
+// The loops that it sums over are ordered as in the given slot, and the rest as in
+// the result.
+func grouped(inner, summed int) rank {
+	return func(l loop) [2]int {
+		within := cmp.Or(l.stride[result], l.stride[summed])
+		switch l.group() {
+		case inner:
+			return [2]int{0, within}
+		case slots:
+			return [2]int{2, within}
+		}
+		return [2]int{1, within}
+	}
+}
+
+// productLayout lays a product out by rows or by columns, whichever costs less.
+func (b *builder) productLayout(t *term, loops nest) []axis {
+	const manyChannels = 8
+	groups := []int{left, right}
+	if x := t.at[left].of; loops.touched(left) > x.size && loops.volume() >= manyChannels*loops.touched(left) {
+		groups = groups[:1] // a convolution, after which a window may skip pixels
+	}
+	var best nest
+	least := math.Inf(1)
+	for _, inner := range groups {
+		trial := *t
+		trial.loops = loops.packed(result, grouped(inner, left))
+		_, cost := b.bestCopies(&trial)
+		if cost += b.costOfUse(trial.loops, inner); cost < least {
+			best, least = trial.loops, cost
+		}
+	}
+	return best.moving(result).axes(result)
+}
+
+// costOfUse prices the few ops on elements that tend to follow a product.
+func (b *builder) costOfUse(loops nest, inner int) float64 {
+	const perVector, perShortRun = 4, 8
+	run := 1
+	for _, l := range loops {
+		if l.group() == inner {
+			run *= l.size
+		}
+	}
+	cost := 1 + perVector*ceilDiv(run, b.lanes())
+	if run < b.lanes() {
+		cost += perShortRun
+	}
+	return float64(cost) * float64(loops.touched(result)/run)
+}
+
+// chooseCopies makes a product read copies of its operands, where that pays.
+func (b *builder) chooseCopies(t *term) {
+	copies, _ := b.bestCopies(t)
+	for slot := left; slot < slots; slot++ {
+		for _, c := range b.copies(t, slot)[1:] {
+			b.wanted[c.recipe]++
+		}
+	}
+	for slot := left; slot < slots; slot++ {
+		if copies[slot].recipe != (recipe{}) {
+			b.readCopy(t, slot, copies[slot].loops)
+		}
+	}
+}
+
+// A candidate is one way for a product to read an operand.
+type candidate struct {
+	loops  nest   // with the operand's strides
+	recipe recipe // of the copy, if it is one
+	cost   float64
+}
+
+func (b *builder) bestCopies(t *term) (best [slots]candidate, least float64) {
+	least = math.Inf(1)
+	loops, rights := slices.Clone(t.loops), b.copies(t, right)
+	for _, x := range b.copies(t, left) {
+		for _, y := range rights {
+			if x.cost+y.cost >= least {
+				continue
+			}
+			for i := range loops {
+				loops[i].stride[left], loops[i].stride[right] = x.loops[i].stride[left], y.loops[i].stride[right]
+			}
+			if cost := x.cost + y.cost + productCall(t, loops.merged(), b.lanes()).cost; cost < least {
+				best, least = [slots]candidate{left: x, right: y}, cost
+			}
+		}
+	}
+	return best, least
+}
+
+// copies returns the candidates for an operand, the first being no copy.
+func (b *builder) copies(t *term, slot int) []candidate {
+	const (
+		once      = 0.02 // the share of its cost that each run bears, for a copy of what never changes
+		coldCache = 0.3  // for each number read from the original, when its copy is being read anyway
+	)
+	operand, candidates := t.at[slot].of, []candidate{{loops: t.loops}}
+	if operand.isNumber() {
+		return candidates
+	}
+	larger := left
+	if t.loops.touched(right) > t.loops.touched(left) {
+		larger = right
+	}
+	for _, inner := range []int{result, left + right - slot} {
+		loops := t.loops.packed(slot, grouped(inner, larger))
+		if slices.ContainsFunc(candidates, func(c candidate) bool { return slices.Equal(c.loops, loops) }) {
+			continue
+		}
+		copying := t.relayout(slot, loops)
+		c := candidate{loops, copying.recipe(), moveCall(copying, copying.loops, b.lanes()).cost}
+		switch {
+		case b.values[c.recipe] != nil:
+			c.cost, candidates[0].cost = 0, coldCache*float64(min(operand.size, loops.touched(slot)))
+		case operand.invariant:
+			c.cost *= once
+		default:
+			c.cost /= float64(1 + b.wanted[c.recipe])
+		}
+		candidates = append(candidates, c)
+	}
+	return candidates
+}
