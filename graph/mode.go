@@ -38,8 +38,8 @@ func (s *Scope) Training() bool {
 	return s.data.Training
 }
 
-// Noise returns an input of numbers that are uniform in [0, 1), and are drawn anew
-// for each training step. They depend only on the data's seed.
+// Noise returns an input of numbers that are uniform between 0 and 1, to 16 bits, and
+// are drawn anew for each training step. They depend only on the data's seed.
 func (s *Scope) Noise(shape ...int) *G.Node {
 	m := &s.mode
 	if m.random == nil {
@@ -123,17 +123,16 @@ func (m *mode) draw(node *G.Node) {
 	drawUniform(ops.Memory[float64](node.Value()), m.random)
 }
 
-// drawUniform makes two numbers of each draw, with so few bits that they are the
-// same in either type.
+// drawUniform makes four numbers of each draw, since drawing is most of dropout's cost.
+// They are the same in either type.
 func drawUniform[T kernel.Float](numbers []T, random *rand.PCG) {
-	const bits = 24
-	var drawn uint64
+	fraction := func(bits uint64) T { return (T(uint16(bits)) + 0.5) / (1 << 16) }
+	for ; len(numbers) >= 4; numbers = numbers[4:] {
+		bits := random.Uint64()
+		numbers[0], numbers[1], numbers[2], numbers[3] = fraction(bits), fraction(bits>>16), fraction(bits>>32), fraction(bits>>48)
+	}
 	for i := range numbers {
-		if i%2 == 0 {
-			drawn = random.Uint64()
-		}
-		numbers[i] = T(int32(drawn%(1<<bits))) / (1 << bits)
-		drawn >>= bits
+		numbers[i] = fraction(random.Uint64())
 	}
 }
 

@@ -219,3 +219,14 @@ func BenchmarkBuild(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkAdvance times the drawing of a mask for 200,000 numbers.
+func BenchmarkAdvance(b *testing.B) {
+	c := testCase{shape: []int{2000}, targets: 2000, layer: halfDropped}
+	d := c.data(100)
+	d.Float32 = true
+	g := build(b, c.model(), d)
+	for b.Loop() {
+		g.Advance()
+	}
+}
