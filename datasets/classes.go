@@ -20,6 +20,9 @@ const maxClasses = 1000
 // to number a test set's classes in the same way. Labels that are numbers match
 // by value, so that "1.0" is class "1".
 func (s *Set) Classes(levels []string) (*Set, error) {
+	if s.Targets() != 1 {
+		return nil, fmt.Errorf("the rows have %d targets, but a classifier takes one: the class", s.Targets())
+	}
 	if levels == nil {
 		var err error
 		if levels, err = s.ownLevels(); err != nil {
@@ -52,6 +55,9 @@ func (s *Set) Classes(levels []string) (*Set, error) {
 
 // LooksLikeClasses reports whether the target has levels, or just two values.
 func (s *Set) LooksLikeClasses() bool {
+	if s.Targets() != 1 {
+		return false
+	}
 	values := 0
 	for range distinct(s.Y.Float64s()) {
 		if values++; values > 2 {

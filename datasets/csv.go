@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"encoding/csv"
+	"errors"
 	"io"
 	"strconv"
 	"strings"
@@ -13,6 +14,9 @@ import (
 // WriteCSV writes a header and the rows of s, with the target last. Numbers
 // keep every digit, and a target with levels is written as its labels.
 func (s *Set) WriteCSV(w io.Writer) error {
+	if s.Targets() != 1 || s.Weights != nil {
+		return errors.New("only a set with one target and no weights can be written as CSV")
+	}
 	if _, err := io.WriteString(w, textRecord(append(s.Features(), s.Target.Name)...)); err != nil {
 		return err
 	}

@@ -44,6 +44,19 @@ func NewScaler(s *Set, standardize, intercept bool) Scaler {
 	return sc
 }
 
+// NewSharedScaler returns the scaler that standardises all the features together, as
+// the pixels of an image should be. It has no intercept.
+func NewSharedScaler(s *Set) Scaler {
+	var all moments
+	for _, m := range columnMoments(s.X.Float64s(), s.Cols(), s.Weights) {
+		all = all.merge(m)
+	}
+	if all.constant() {
+		all.deviation = 1
+	}
+	return Scaler{Center: slices.Repeat([]float64{all.mean}, s.Cols()), Scale: slices.Repeat([]float64{all.deviation}, s.Cols())}
+}
+
 // Design returns the design matrix for the features x, which is x itself if
 // the scaler changes nothing.
 func (sc Scaler) Design(x *tensor.Dense) *tensor.Dense {

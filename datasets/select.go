@@ -72,8 +72,8 @@ func (s *Set) Take(rows []int) *Set {
 		})
 		return taken
 	}
-	d := s.Cols()
-	taken := &Set{X: matrix(gather(s.X.Float64s(), d), d), Y: matrix(gather(s.Y.Float64s(), 1), 1), Schema: s.Schema}
+	d, k := s.Cols(), s.Targets()
+	taken := &Set{X: matrix(gather(s.X.Float64s(), d), d), Y: matrix(gather(s.targets(), k), k), Schema: s.Schema}
 	if s.Weights != nil {
 		taken.Weights = gather(s.Weights, 1)
 	}

@@ -5,8 +5,10 @@
 package datasets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
@@ -21,7 +23,7 @@ const chunkRows = 512
 // A Set is N examples of d features. Sets share memory freely, so treat their
 // tensors as read-only.
 type Set struct {
-	X, Y *tensor.Dense // float64 and row-major, N×d and N×1
+	X, Y *tensor.Dense // float64 and row-major, N×d and N×k; Y is nil if there are no targets
 	// Weights, if set, says how many times each row counts. They need not be whole.
 	Weights []float64
 	Schema
@@ -30,13 +32,20 @@ type Set struct {
 // New returns the set with targets y and row-major inputs x, copying neither.
 // The target is named "y". The inputs are x0, x1, … unless names gives one
 // name for each.
-func New(x, y []float64, names ...string) (*Set, error) {
-	if len(y) == 0 {
+func New(x, y []float64, names ...string) (*Set, error) { return FromRows(len(y), x, y, names...) }
+
+// FromRows is like [New], for rows that have any number of targets. Both x and y are
+// row-major, and y is nil if there are none.
+func FromRows(rows int, x, y []float64, names ...string) (*Set, error) {
+	if rows < 1 {
 		return nil, errors.New("the data has no rows")
 	}
-	d := len(x) / len(y)
-	if d == 0 || len(x) != d*len(y) {
-		return nil, fmt.Errorf("%d input values do not make %d equal rows, one for each target", len(x), len(y))
+	d := len(x) / rows
+	if d == 0 || len(x) != d*rows {
+		return nil, fmt.Errorf("%d input values do not make %d equal rows", len(x), rows)
+	}
+	if len(y)%rows != 0 {
+		return nil, fmt.Errorf("%d targets do not make %d equal rows", len(y), rows)
 	}
 	if len(names) != 0 && len(names) != d {
 		return nil, fmt.Errorf("%d names for %d input columns: give one for each, or none", len(names), d)
@@ -48,10 +57,14 @@ func New(x, y []float64, names ...string) (*Set, error) {
 	for j, name := range names {
 		inputs[j].Name = name
 	}
-	return &Set{X: matrix(x, d), Y: matrix(y, 1), Schema: Schema{Inputs: inputs, Target: Column{Name: "y"}}}, nil
+	return &Set{X: matrix(x, d), Y: matrix(y, len(y)/rows), Schema: Schema{Inputs: inputs, Target: Column{Name: "y"}}}, nil
 }
 
+// matrix returns nil for no columns.
 func matrix(data []float64, cols int) *tensor.Dense {
+	if cols == 0 {
+		return nil
+	}
 	return tensor.New(tensor.WithShape(len(data)/cols, cols), tensor.WithBacking(data))
 }
 
@@ -60,6 +73,22 @@ func (s *Set) Rows() int { return s.X.Shape()[0] }
 
 // Cols returns d, the number of features.
 func (s *Set) Cols() int { return s.X.Shape()[1] }
+
+// Targets returns k, the number of targets in each row.
+func (s *Set) Targets() int {
+	if s.Y == nil {
+		return 0
+	}
+	return s.Y.Shape()[1]
+}
+
+// targets returns the numbers of Y.
+func (s *Set) targets() []float64 {
+	if s.Y == nil {
+		return nil
+	}
+	return s.Y.Float64s()
+}
 
 // Check reports what, if anything, makes s unfit for training.
 // The other methods assume a set that passes.
@@ -70,12 +99,6 @@ func (s *Set) Check() error {
 	if err := checkLayout("X", s.X); err != nil {
 		return err
 	}
-	if err := checkLayout("Y", s.Y); err != nil {
-		return err
-	}
-	if shape := s.Y.Shape(); shape[0] != s.Rows() || shape[1] != 1 {
-		return fmt.Errorf("tensor Y is %d×%d, but must be %d×1 to match the rows of X", shape[0], shape[1], s.Rows())
-	}
 	features := s.Features()
 	if len(features) != s.Cols() {
 		return fmt.Errorf("the schema names %d features, but X has %d columns: build the set with datasets.New", len(features), s.Cols())
@@ -83,17 +106,32 @@ func (s *Set) Check() error {
 	if err := checkFinite(s.X.Float64s(), features); err != nil {
 		return err
 	}
-	if err := checkFinite(s.Y.Float64s(), []string{s.Target.Name}); err != nil {
+	return cmp.Or(s.checkTargets(), s.checkWeights())
+}
+
+func (s *Set) checkTargets() error {
+	levels := len(s.Target.Levels)
+	if s.Y == nil && levels == 0 {
+		return nil
+	}
+	if err := checkLayout("Y", s.Y); err != nil {
 		return err
 	}
-	if k := len(s.Target.Levels); k > 0 {
-		for i, v := range s.Y.Float64s() {
-			if !s.Target.isLevel(v) {
-				return fmt.Errorf("row %d: the target is %v, but must be the index of one of its %d levels", i+1, v, k)
-			}
+	if rows := s.Y.Shape()[0]; rows != s.Rows() {
+		return fmt.Errorf("tensor Y is %d×%d, but must be %d×%[2]d to match the rows of X", rows, s.Targets(), s.Rows())
+	}
+	if err := checkFinite(s.targets(), slices.Repeat([]string{s.Target.Name}, s.Targets())); err != nil || levels == 0 {
+		return err
+	}
+	if s.Targets() > 1 {
+		return fmt.Errorf("tensor Y has %d columns, but a target with levels has one", s.Targets())
+	}
+	for i, v := range s.targets() {
+		if !s.Target.isLevel(v) {
+			return fmt.Errorf("row %d: the target is %v, but must be the index of one of its %d levels", i+1, v, levels)
 		}
 	}
-	return s.checkWeights()
+	return nil
 }
 
 func checkLayout(name string, t *tensor.Dense) error {
@@ -137,5 +175,5 @@ func checkFinite(data []float64, names []string) error {
 // row and at most all of them.
 func (s *Set) Head(n int) *Set {
 	n, d := min(max(n, 1), s.Rows()), s.Cols()
-	return &Set{matrix(s.X.Float64s()[:n*d], d), matrix(s.Y.Float64s()[:n], 1), s.Weights[:min(n, len(s.Weights))], s.Schema}
+	return &Set{matrix(s.X.Float64s()[:n*d], d), matrix(s.targets()[:n*s.Targets()], s.Targets()), s.Weights[:min(n, len(s.Weights))], s.Schema}
 }

@@ -61,7 +61,6 @@ func TestCheck(t *testing.T) {
 		return tensor.New(tensor.Of(dtype), tensor.WithShape(shape...))
 	}
 	for part, spoil := range map[string]func(*datasets.Set){
-		"Y is nil":                 func(s *datasets.Set) { s.Y = nil },
 		"holds float32":            func(s *datasets.Set) { s.X = zeros(tensor.Float32, n, 2) },
 		"must be a matrix":         func(s *datasets.Set) { s.Y = zeros(tensor.Float64, n) },
 		"must be 2000×1":           func(s *datasets.Set) { s.Y = zeros(tensor.Float64, 3, 1) },

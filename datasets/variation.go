@@ -6,20 +6,30 @@ import "slices"
 // That is the variance of the target if the model can shift its predictions, by
 // an intercept or a constant feature. Otherwise it is the mean square, as in
 // NIST's certified results.
-func (s *Set) Variation(intercept bool) float64 {
-	y, count := s.Y.Float64s(), s.Count()
+//
+// With several targets it is the mean of theirs.
+func (s *Set) Variation(intercept bool) (variation float64) {
+	shifts := intercept || s.hasConstant()
+	for j := range s.Targets() {
+		variation += s.variationOf(j, shifts) / float64(s.Targets())
+	}
+	return variation
+}
+
+func (s *Set) variationOf(target int, shifts bool) float64 {
+	y, k, count := s.targets()[target:], s.Targets(), s.Count()
 	// Measuring from the first target makes a constant's variance exactly zero.
 	var first, shift, sum float64
-	if intercept || s.hasConstant() {
+	if shifts {
 		first = y[0]
-		for i, v := range y {
-			shift += s.Weight(i) * (v - first)
+		for i := range s.Rows() {
+			shift += s.Weight(i) * (y[i*k] - first)
 		}
 		shift /= count
 	}
 	share := 1 / count // taken first, so that the sum overflows no sooner than the mean
-	for i, v := range y {
-		v = v - first - shift
+	for i := range s.Rows() {
+		v := y[i*k] - first - shift
 		sum += v * (share * s.Weight(i)) * v
 	}
 	return sum

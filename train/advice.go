@@ -36,8 +36,11 @@ func (t *trainer) advice(run *Run, o outcome) string {
 	if o.reason == minimize.Stalled {
 		text = fmt.Sprintf("Not converged: after step %d no step lowers the loss, yet it cannot be shown to be the least", s.Step)
 	}
-	targets := outliersOf(t.train.Y, []string{t.train.Target.Name}, troublesome)
-	if found := append(outliers(t.train, troublesome), targets...); len(found) > 0 {
+	found := outliers(t.train, troublesome)
+	if t.train.Targets() == 1 {
+		found = append(found, outliersOf(t.train.Y, []string{t.train.Target.Name}, troublesome)...)
+	}
+	if len(found) > 0 {
 		return fmt.Sprintf("%s. One value may be the cause: %v. If it is a mistake or a code, correct it or leave the row out.", text, found[0])
 	}
 	if gap := o.verdict.Gap; basic.Positive(gap) && o.reason == minimize.Stalled {

@@ -7,47 +7,68 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/train/internal/minimize"
 )
 
-// batches is a graph of a few rows, which moves on through the training rows. They
-// are shuffled anew for each pass, and a batch runs on from one pass into the next.
+// batches is the model as it is trained, on a few rows at a time. The rows are
+// shuffled anew for each pass, and a batch runs on from one pass into the next.
 type batches struct {
 	*graph.Graph
-	stepper *minimize.Stepper[float64]
-	from    graph.Data
-	factor  float64 // makes a batch's total stand for all the rows'
+	stepper interface{ Step(rate float64) error }
 
-	random *rand.Rand
-	order  []int
-	taken  int // of order
-	rows   []int
+	all, some rowsOfData // in the graph's own type; none if one batch has all the rows
+	random    *rand.Rand
+	order     []int
+	taken     int   // of order
+	rows      []int // of this batch
 }
 
 // newBatches returns batches of the given size from some of the training rows.
 func (t *trainer) newBatches(rows []int, size int, solver minimize.NewSolver) (b *batches, err error) {
-	b = &batches{from: t.trainData, factor: 1, random: rand.New(rand.NewPCG(t.Seed, 5)), order: rows, taken: len(rows), rows: make([]int, size)}
-	data := take(b.from, rows[:size])
-	if t.blank.structure.RowWise && t.blank.takesTotal(b.from) {
-		b.factor = float64(len(rows)) / float64(size)
-		data.Weights = make([]float64, size)
+	b = &batches{random: rand.New(rand.NewPCG(t.Seed, 5)), order: rows, taken: len(rows), rows: make([]int, size)}
+	data := t.trainData
+	if size < t.train.Rows() {
+		data.Weights = t.batchFactors(float64(len(rows)) / float64(size))
+		b.all = rowsOf(data).as(t.Float32)
+		data = take(data, rows[:size])
+		b.some = rowsOf(data).as(t.Float32)
 	}
-	if b.Graph, err = graph.New(t.blank.model, data, t.options...); err == nil && len(b.Weights) != t.size() {
-		err = fmt.Errorf("it then has %d weights, not %d", len(b.Weights), t.size())
+	data.Float32, data.Training = t.Float32, true
+	if b.Graph, err = graph.New(t.blank.model, data, t.options...); err == nil {
+		err = b.restore(slices.Concat(t.plain.start, t.plain.State()))
 	}
-	if err != nil {
-		return nil, fmt.Errorf("the model cannot be built on a batch of %d rows (%w): use Settings.Method = Descent, without Settings.Batch", size, err)
+	switch {
+	case err != nil && t.Float32:
+		return nil, fmt.Errorf("the model cannot be built in float32 on %d rows; it must use Scope.Constant and Scope.Type: %w", size, err)
+	case err != nil:
+		return nil, fmt.Errorf("the model cannot be trained on a batch of %d rows (%w): use Settings.Method = Descent, without Settings.Batch", size, err)
+	case t.Float32:
+		b.stepper = minimize.NewStepper(b.Weights32, b.Gradient32, solver)
+	default:
+		b.stepper = minimize.NewStepper(b.Weights, b.Gradient, solver)
 	}
-	copy(b.Weights, t.plain.start)
-	b.stepper = minimize.NewStepper(b.Weights, b.Gradient, solver)
 	return b, b.advance()
+}
+
+// batchFactors returns what multiplies each training row's loss in a batch, so that
+// the batch stands for all of so many.
+func (t *trainer) batchFactors(batches float64) []float64 {
+	if !t.blank.structure.RowWise || !t.blank.takesTotal(t.trainData) {
+		return t.trainData.Weights
+	}
+	factors := make([]float64, t.train.Rows())
+	for i := range factors {
+		factors[i] = batches * t.train.Weight(i)
+	}
+	return factors
 }
 
 // advance moves the graph to the next batch.
 func (b *batches) advance() error {
+	if b.all.x == nil {
+		return nil
+	}
 	for filled := 0; filled < len(b.rows); {
 		if b.taken == len(b.order) {
 			b.random.Shuffle(len(b.order), func(i, j int) { b.order[i], b.order[j] = b.order[j], b.order[i] })
@@ -56,15 +77,8 @@ func (b *batches) advance() error {
 		n := copy(b.rows[filled:], b.order[b.taken:])
 		filled, b.taken = filled+n, b.taken+n
 	}
-	data := b.Data()
-	if b.from.Weights == nil {
-		for i := range data.Weights {
-			data.Weights[i] = 1
-		}
-	}
-	gather(data, b.from, b.rows)
-	floats.Scale(b.factor, data.Weights)
-	return b.Bind(data.X, data.Y)
+	b.some.gather(b.all, b.rows)
+	return b.Bind(b.some.x, b.some.y)
 }
 
 // step returns the loss of one batch, steps on it, and moves to the next.
@@ -72,22 +86,48 @@ func (b *batches) step(rate float64) (loss float64, err error) {
 	if loss, err = b.Backward(); err != nil {
 		return 0, err
 	}
+	b.Advance()
 	return loss, cmp.Or(b.stepper.Step(rate), b.advance())
+}
+
+// snapshot returns the weights, and after them any state.
+func (b *batches) snapshot() []float64 { return append(b.CopyWeights(), b.State()...) }
+
+func (b *batches) restore(snapshot []float64) error { return restore(b.Graph, snapshot) }
+
+// restore gives any graph of the model the numbers of a snapshot.
+func restore(g *graph.Graph, snapshot []float64) error {
+	weights := len(snapshot) - len(g.State())
+	return cmp.Or(g.SetWeights(snapshot[:weights]), g.SetState(snapshot[weights:]))
+}
+
+// newState returns that of the present batch at the weights w.
+func (b *batches) newState(ctx context.Context, w []float64) *minimize.State {
+	return minimize.NewState(ctx, minimize.Function{Eval: func(gradient, w []float64) (float64, error) {
+		if err := b.SetWeights(w); err != nil {
+			return 0, err
+		}
+		loss, err := b.Backward()
+		copy(gradient, b.Gradient)
+		for j, slope := range b.Gradient32 {
+			gradient[j] = float64(slope)
+		}
+		return loss, err
+	}}, w)
 }
 
 // firstRate returns one that suits a solver on these batches: half of the best for a
 // first step, on the batch that allows the least.
 func (b *batches) firstRate(ctx context.Context, solver minimize.NewSolver) (rate float64, err error) {
 	const tries = 3
-	o := newObjective(b.Graph)
-	defer copy(b.Weights, o.start)
+	start := b.CopyWeights()
 	var rates []float64
 	for range tries {
-		s := minimize.NewState(ctx, minimize.Function{Eval: o.eval}, o.start)
+		s := b.newState(ctx, start)
 		rates = append(rates, s.BestFirstRate(solver)/2)
 		if err := cmp.Or(s.Err(), b.advance()); err != nil {
 			return 0, err
 		}
 	}
-	return slices.Min(rates), nil
+	return slices.Min(rates), b.SetWeights(start)
 }

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats/scalar"
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
@@ -43,7 +42,7 @@ func (p *Predictor) blockRows() int {
 const withLosses, withoutLosses = true, false
 
 func (p *Predictor) newBlock(rows int, losses bool, options ...fused.Option) (*block, error) {
-	design, targets := zeros(rows, len(p.names())), zeros(rows, 1)
+	design, targets := zeros(rows, len(p.names())), zeros(rows, p.targets)
 	options = append(slices.Clip(options), fused.Threads(1))
 	g, err := p.build(p.dataOf(design, targets), options...)
 	if err != nil {
@@ -52,7 +51,10 @@ func (p *Predictor) newBlock(rows int, losses bool, options ...fused.Option) (*b
 	if err := p.checkShape(g, rows); err != nil {
 		return nil, err
 	}
-	b := &block{Graph: g, rows: rows, design: design.Float64s(), targets: targets.Float64s()}
+	b := &block{Graph: g, rows: rows, design: design.Float64s()}
+	if targets != nil {
+		b.targets = targets.Float64s()
+	}
 	outputs := G.Nodes{g.Prediction}
 	if losses {
 		if loss, err := g.SplitLoss(); err == nil {
@@ -61,10 +63,6 @@ func (p *Predictor) newBlock(rows int, losses bool, options ...fused.Option) (*b
 	}
 	b.evaluator, err = fused.NewEvaluator(outputs, append(options, fused.Fixed(g.Params...))...)
 	return b, err
-}
-
-func zeros(rows, cols int) *tensor.Dense {
-	return tensor.New(tensor.WithShape(rows, cols), tensor.Of(tensor.Float64))
 }
 
 // run returns the predictions for the first so many rows and, if the loss can be

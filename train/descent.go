@@ -9,7 +9,7 @@ import (
 
 // descend makes a run of gradient descent, at a rate that adapts if rate is zero.
 func (t *trainer) descend(ctx context.Context, rate float64, b bounds, progress func(Progress)) (outcome, error) {
-	s := minimize.NewState(ctx, t.function(ctx, t.plain), t.plain.start)
+	s := t.begin(ctx, t.plain)
 	rule := t.rateRule(s, rate)
 	o := outcome{bounds: b, method: Descent, state: s, firstRate: rule.Rate()}
 

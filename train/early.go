@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 
@@ -63,10 +64,12 @@ func (t *trainer) earlySchedule() (s schedule, err error) {
 	}
 	s.steps = t.affordable(max(passes*pass, leastSteps), batch)
 	s.plateau = &minimize.Plateau{Rate: adamRate(t.plain.Layout), Patience: max(idleRounds, idleSteps/s.round), Cuts: cuts, Gain: worthwhileGain}
-	if s.watched, err = graph.New(t.blank.unpenalised(), take(t.trainData, held), t.options...); err != nil {
-		return s, err
+	watch := take(t.trainData, held)
+	watch.Float32 = t.Float32
+	if s.watched, err = graph.New(t.blank.unpenalised(), watch, t.options...); err != nil {
+		return s, fmt.Errorf("the model cannot be built on the %d rows that are held out (%w): use Settings.Method = Descent", len(held), err)
 	}
-	loss, err := lossAt(s.watched, t.plain.start)
+	loss, err := lossAt(s.watched, slices.Concat(t.plain.start, t.plain.State()))
 	if err == nil {
 		s.batches, err = t.newBatches(rows, batch, unitlessAdam(loss))
 	}

@@ -30,11 +30,13 @@ type modelFile struct {
 	Status Status     `json:"status,omitempty"` // required from format 2
 	Seed   *uint64    `json:"seed,omitempty"`   // of any random inputs; required from format 2
 	datasets.Schema
+	Targets     *int            `json:"targets,omitempty"` // in each row, unless there is one
 	Scaler      datasets.Scaler `json:"scaler"`
 	TargetUnits *graph.Units    `json:"target_units,omitempty"` // required if the model uses them
 	Deviation   float64         `json:"deviation,omitempty"`    // likewise
 	Relations   []relation      `json:"relations,omitzero"`     // required from format 2
 	Weights     []float64       `json:"weights"`
+	State       []float64       `json:"state,omitempty"` // required if the model has any
 }
 
 // unknownStatus is that of a model from format 1, which did not record it.
@@ -70,7 +72,10 @@ func (p *Predictor) Save(path string) error {
 	}
 	file := modelFile{
 		Format: format, Name: p.model.Name, Model: p.structure.Spec, Status: p.status, Seed: &p.seed, Schema: p.schema,
-		Scaler: p.scaler, Deviation: p.deviation, Relations: append([]relation{}, p.relations...), Weights: p.weights,
+		Scaler: p.scaler, Deviation: p.deviation, Relations: append([]relation{}, p.relations...), Weights: p.weights, State: p.state,
+	}
+	if p.targets != 1 {
+		file.Targets = &p.targets
 	}
 	if p.structure.TargetUnits {
 		file.TargetUnits = new(cmp.Or(p.units, graph.Units{Scale: 1}))
@@ -147,7 +152,11 @@ func (f *modelFile) decode(text []byte) error {
 
 // predictor returns all of it but the model.
 func (f *modelFile) predictor() *Predictor {
-	p := Predictor{schema: f.Schema, scaler: f.Scaler, deviation: f.Deviation, status: f.Status, relations: f.Relations}.with(f.Weights)
+	targets := 1
+	if f.Targets != nil {
+		targets = *f.Targets
+	}
+	p := Predictor{schema: f.Schema, scaler: f.Scaler, deviation: f.Deviation, status: f.Status, relations: f.Relations, targets: targets}.with(f.Weights, f.State)
 	if f.TargetUnits != nil {
 		p.units, p.structure.TargetUnits = *f.TargetUnits, true
 	}

@@ -10,6 +10,9 @@ import (
 	"github.com/descent/descent/datasets"
 )
 
+// maxTargets keeps a damaged file from asking for a huge block of them.
+const maxTargets = 1 << 24
+
 // check reports a field that Save could not have written, whatever the model.
 func (f *modelFile) check() error {
 	if err := cmp.Or(f.checkFormat(), f.checkSchema(), f.checkScaler()); err != nil {
@@ -17,6 +20,9 @@ func (f *modelFile) check() error {
 	}
 	if f.TargetUnits != nil && f.TargetUnits.Scale <= 0 {
 		return fmt.Errorf("the scale of target_units is %v", f.TargetUnits.Scale)
+	}
+	if f.Targets != nil && (*f.Targets < 0 || *f.Targets > maxTargets || f.Target.Levels != nil) {
+		return fmt.Errorf("it has %d targets", *f.Targets)
 	}
 	for _, r := range f.Relations {
 		if err := r.check(len(f.Scaler.Scale)); err != nil {
@@ -31,7 +37,7 @@ func (f *modelFile) checkFormat() error {
 	isNew := func(c datasets.Column) bool {
 		return !reflect.DeepEqual(c, datasets.Column{Name: c.Name, Levels: c.Levels, Baseline: c.Baseline})
 	}
-	newKeys := f.Status != "" || f.Seed != nil || f.Relations != nil || f.NA != nil || f.Deviation != 0
+	newKeys := f.Status != "" || f.Seed != nil || f.Relations != nil || f.NA != nil || f.Deviation != 0 || f.Targets != nil || f.State != nil
 	newFormula := f.Model.Params != nil || f.Model.Givens != nil || f.Model.Language != 0 ||
 		f.Model.Predict != "" || f.Model.Target != "" || f.Model.Columns != nil
 	switch {
@@ -69,11 +75,16 @@ func (f *modelFile) checkScaler() error {
 		switch {
 		case sc.Scale[j] < 0:
 			return fmt.Errorf("the scale of %q is negative", name)
-		case !sc.Intercept && (sc.Scale[j] == 0 || sc.Center[j] != 0):
+		case !sc.Intercept && (sc.Scale[j] == 0 || sc.Center[j] != 0 && !f.sharesScale()):
 			return fmt.Errorf("the scaler shifts %q, and has no intercept", name)
 		}
 	}
 	return nil
+}
+
+// sharesScale reports whether the scaler may be that of a grid, which no built-in model takes.
+func (f *modelFile) sharesScale() bool {
+	return f.Model.Kind == "" && slices.Min(f.Scaler.Center) == slices.Max(f.Scaler.Center)
 }
 
 // checkModel builds the model of p, which came from f, and compares the two.
@@ -83,7 +94,7 @@ func (f *modelFile) checkModel(p *Predictor) error {
 	}
 	const rows = 2
 	builtIn := p.structure.Spec.Kind != ""
-	g, err := p.build(p.dataOf(zeros(rows, len(p.names())), zeros(rows, 1)))
+	g, err := p.build(p.dataOf(zeros(rows, len(p.names())), zeros(rows, p.targets)))
 	if err != nil && builtIn {
 		return err
 	}
@@ -92,6 +103,7 @@ func (f *modelFile) checkModel(p *Predictor) error {
 	}
 	p.structure.Network, p.structure.TargetUnits = g.Network, g.TargetUnits
 	p.structure.ByColumns, p.structure.Predicts, p.structure.Estimates = g.ByColumns, g.Predicts, g.Estimates
+	p.structure.Form = g.Form
 	p.structure.Columns, p.structure.Outputs, p.structure.Form = g.Columns, g.Outputs, g.Form
 
 	// Format 1 has target_units where they are of no use, and lacks them if the

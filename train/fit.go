@@ -107,7 +107,7 @@ func (t *trainer) run(ctx context.Context, b bounds) (o outcome, err error) {
 	switch {
 	case t.stopsEarly():
 		s, err = t.earlySchedule()
-	case t.inBatches():
+	case t.inRounds():
 		s, err = t.askedSchedule(ctx, b)
 	case t.descends():
 		return t.descend(ctx, t.firstRate(), b, t.Progress)
@@ -122,8 +122,8 @@ func (t *trainer) run(ctx context.Context, b bounds) (o outcome, err error) {
 
 // descends reports whether the method is descent, as asked for or as Auto's choice.
 func (p *problem) descends() bool {
-	if p.Method != Auto {
-		return p.Method == Descent
+	if p.Method != Auto || p.inRounds() {
+		return p.Method == Descent || p.Method == Auto
 	}
 	if s := p.blank.structure; s.ByColumns && s.Squares > 0 {
 		return p.Rate != 0 || p.Solver != nil || p.Batch != 0

@@ -111,7 +111,7 @@ func (p *problem) exact(ctx context.Context) (*Run, error) {
 		return nil, err
 	}
 	solution := p.squares.solution
-	run := p.newRun(Exact, Solved, solution.Weights)
+	run := p.newRun(Exact, Solved, solution.Weights, nil)
 	run.OK = true
 	run.Train = Score{Rows: p.train.Rows(), Loss: solution.Loss, R2: solution.R2, Accuracy: math.NaN()}
 	last := Point{Train: run.Train.Loss, Test: math.NaN(), HeldOut: math.NaN()}

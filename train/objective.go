@@ -2,16 +2,11 @@ package train
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/descent/descent/graph"
-	"github.com/descent/descent/graph/formula"
-	"github.com/descent/descent/graph/fused"
-	"github.com/descent/descent/graph/gradcheck"
 	"github.com/descent/descent/graph/kernel"
 	"github.com/descent/descent/train/internal/minimize"
 )
@@ -22,6 +17,8 @@ type objective struct {
 	start []float64 // the weights that every run begins with
 	basis           // which its weights are in
 
+	first *minimize.State // at start, until a run takes it
+
 	lastHessian   *mat.SymDense
 	lastHessianAt []float64
 	residuals     *minimize.Squares // kept for its memory, which is as large as the Jacobian
@@ -29,46 +26,6 @@ type objective struct {
 
 func newObjective(g *graph.Graph) *objective {
 	return &objective{Graph: g, basis: designBasis{}, start: slices.Clone(g.Weights)}
-}
-
-// verify refuses a model that any method would be led astray by.
-func (t *trainer) verify(ctx context.Context, o *objective) error {
-	start := minimize.NewState(ctx, t.function(ctx, o), o.start)
-	switch {
-	case start.Err() != nil:
-		return start.Err()
-	case !start.Finite():
-		copy(o.Weights, o.start)
-		return o.undefined()
-	case o.Spec.Kind != "": // our own models use only ops that are known to be sound
-		return nil
-	}
-	return gradcheck.Verify(ctx, o.smallTwin(t.blank.model), t.Seed)
-}
-
-// undefined returns the error for a loss or a gradient that is not finite.
-func (o *objective) undefined() error {
-	const problem = "the loss or its gradient is not finite at the starting weights"
-	if cause := formula.Undefined(o.Graph); cause != "" {
-		return fmt.Errorf("%s: %s. Change Model.Start or the formula, or leave out the rows where it is undefined", problem, cause)
-	}
-	return errors.New(problem + ": look for a log, root or norm of zero, a division by zero, or data too large to square")
-}
-
-// smallTwin returns the model's graph on a sample of the rows, at the same weights,
-// if they are many. A wrong op is as wrong there.
-func (o *objective) smallTwin(model graph.Model) *graph.Graph {
-	const rows, worthwhile = 500, 1 << 20 // numbers
-	data := o.Data()
-	if data.X.Size() < worthwhile || data.X.Shape()[0] < 10*rows {
-		return o.Graph
-	}
-	twin, err := graph.New(model, sample(data, rows), fused.Threads(1))
-	if err != nil || len(twin.Weights) != len(o.Weights) { // it is tied to its rows
-		return o.Graph
-	}
-	copy(twin.Weights, o.Weights)
-	return twin
 }
 
 // function returns the objective in the form that package minimize takes.

@@ -57,7 +57,7 @@ func (t *trainer) stages() []stage {
 
 // optimize makes a run of Newton's method, of L-BFGS, or of each in its turn.
 func (t *trainer) optimize(ctx context.Context, b bounds, progress func(Progress)) (outcome, error) {
-	s := minimize.NewState(ctx, t.function(ctx, t.better), t.better.start)
+	s := t.begin(ctx, t.better)
 	o := outcome{bounds: b, state: s, firstRate: math.NaN(), lastRate: math.NaN()}
 	journal := t.newJournal(t.better, Progress{}, progress)
 	journal.interval = 1

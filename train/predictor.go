@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -22,15 +23,18 @@ type Predictor struct {
 	units     graph.Units
 	deviation float64 // of the residuals, if the model is robust
 	seed      uint64
+	targets   int       // in each row
 	weights   []float64 // as trained
+	state     []float64 // see [graph.Scope.State]
 	status    Status    // of the run that gave them
 	relations []relation
 	server    *server // for these weights alone: see with
 }
 
-// with returns the predictor that p becomes with these weights. It keeps their memory.
-func (p Predictor) with(weights []float64) *Predictor {
-	p.weights, p.server = weights, &server{trial: sync.OnceValues(p.tryBlocks)}
+// with returns the predictor that p becomes with these weights and state. It keeps their memory.
+func (p Predictor) with(weights, state []float64) *Predictor {
+	p.weights, p.state = weights, state
+	p.server = &server{trial: sync.OnceValues(p.tryBlocks)}
 	return &p
 }
 
@@ -61,7 +65,13 @@ func (p *Predictor) match(set *datasets.Set, classify bool) (*datasets.Set, erro
 	if err == nil {
 		set, err = set.Select(p.schema.Inputs)
 	}
-	if err == nil && classify {
+	switch {
+	case err != nil:
+	case p.targets == 0: // it has no use for any
+		set = &datasets.Set{X: set.X, Weights: set.Weights, Schema: p.schema}
+	case set.Targets() != p.targets:
+		err = fmt.Errorf("the rows have %d targets, and the model was fitted to %d", set.Targets(), p.targets)
+	case classify:
 		set, err = set.Classes(p.schema.Target.Levels)
 	}
 	return set, err
@@ -73,7 +83,7 @@ func (p *Predictor) build(data graph.Data, options ...fused.Option) (*graph.Grap
 	if err != nil {
 		return nil, err
 	}
-	if err := g.SetWeights(p.weights); err != nil {
+	if err := cmp.Or(g.SetWeights(p.weights), g.SetState(p.state)); err != nil {
 		return nil, err
 	}
 	return g, nil

@@ -6,12 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
-	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/train/internal/minimize"
 	"github.com/descent/descent/train/lstsq"
@@ -61,63 +57,49 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 		train, _ = datasets.New([]float64{1}, []float64{0})
 		p.NoStandardize, p.NoIntercept = true, true
 	}
-	if model.MayClassify && !model.Classifier && train.Check() == nil {
-		model.Classifier = train.LooksLikeClasses()
+	if err := p.takeSets(model, train, test); err != nil {
+		return nil, err
 	}
-	if p.train, err = conform(model, train, nil); err != nil {
-		return nil, fmt.Errorf("training set: %w", err)
-	}
-	if test != nil {
-		if p.test, err = conform(model, test, p.train); err != nil {
-			return nil, fmt.Errorf("test set: %w", err)
-		}
-	}
-	p.blank = Predictor{model: model, seed: s.Seed, schema: p.train.Schema}
-	p.blank.structure = outline(model, p.train.Schema, p.Settings)
-	if p.blank.structure.ByColumns {
-		p.NoStandardize, p.NoIntercept = true, true
-	}
-	p.blank.scaler = datasets.NewScaler(p.train, !p.NoStandardize, !p.NoIntercept)
+	p.blank.structure = p.outline()
+	p.choosePreprocessing()
 	switch {
 	case s.Method == Exact && !p.isRidge():
 		return nil, ErrNotLeastSquares
-	case p.blank.structure.LeastSquares:
-		return p, nil
-	case p.blank.structure.Robust:
-		p.blank.deviation = targetDeviation(p.train)
-	}
-	if !p.NoStandardize {
-		centreOnTheBulk(&p.blank.scaler, p.train)
-	}
-	if !model.Classifier && (!p.NoStandardize || p.stopsEarly()) {
-		p.blank.units = targetUnits(p.train)
+	case p.blank.structure.Modal && s.Method != Auto && s.Method != Descent:
+		return nil, errors.New("a model with dropout or batch norm is no fixed function of its weights, so it can only descend: leave out Settings.Method")
 	}
 	return p, nil
 }
 
-// outline returns the model's structure on a few rows of zeros, or none if it cannot
-// be built on those. That decides what becomes of the real data. It says least
-// squares only if that holds on any number of rows, since compression changes it,
-// and from a start at zero, which forecasts assume.
-func outline(model graph.Model, schema datasets.Schema, settings Settings) (s graph.Structure) {
-	data := graph.Data{Intercept: !settings.NoIntercept, Classes: schema.Target.Levels}
-	data.Features = datasets.Scaler{Intercept: data.Intercept}.Names(schema.Features())
-	if model.Classifier && model.L1 != Validated && model.L2 != Validated { // nothing yet depends on it
-		return s
+// takeSets checks the sets, and makes a blank of the model for them.
+func (p *problem) takeSets(model graph.Model, train, test *datasets.Set) (err error) {
+	switch {
+	case p.From != nil:
+		model.Classifier = model.Classifier || model.MayClassify && p.From.model.Classifier
+		train, err = p.From.match(train, model.Classifier)
+	case model.MayClassify && !model.Classifier && train.Check() == nil:
+		model.Classifier = train.LooksLikeClasses()
 	}
-	for _, rows := range []int{2, 3} {
-		data.X, data.Y = zeros(rows, len(data.Features)), zeros(rows, 1)
-		g, err := graph.New(model, data)
-		if err != nil {
-			return graph.Structure{}
-		}
-		s = g.Structure
-		s.LeastSquares = s.LeastSquares && floats.Norm(g.Weights, 1) == 0 && !settings.RandomStart
-		if !s.LeastSquares || s.Spec.Kind == "linear" { // the built-in model needs no second look
-			break
-		}
+	if err == nil {
+		p.train, err = conform(model, train, nil)
 	}
-	return s
+	if err != nil {
+		return fmt.Errorf("training set: %w", err)
+	}
+	if test != nil && p.From != nil {
+		test, err = p.From.match(test, model.Classifier)
+	}
+	if test != nil && err == nil {
+		p.test, err = conform(model, test, p.train)
+	}
+	if err != nil {
+		return fmt.Errorf("test set: %w", err)
+	}
+	p.blank = Predictor{model: model, seed: p.Seed, schema: p.train.Schema, targets: p.train.Targets()}
+	if p.From != nil {
+		p.blank.schema = p.From.schema
+	}
+	return nil
 }
 
 // conform checks set, and for a classifier numbers its classes as like does.
@@ -131,6 +113,9 @@ func conform(model graph.Model, set, like *datasets.Set) (*datasets.Set, error) 
 		if !slices.Equal(set.Features(), like.Features()) {
 			return nil, errors.New("its features differ from the training set's: give it the same, in the same order")
 		}
+		if set.Targets() != like.Targets() {
+			return nil, fmt.Errorf("its rows have %d targets, and the training set's %d", set.Targets(), like.Targets())
+		}
 		classes = like.Target.Levels
 	}
 	if model.Classifier {
@@ -140,14 +125,6 @@ func conform(model graph.Model, set, like *datasets.Set) (*datasets.Set, error) 
 		return nil, fmt.Errorf("the target %q holds labels, not numbers: use the logistic or the softmax model", set.Target.Name)
 	}
 	return set, nil
-}
-
-func targetUnits(set *datasets.Set) graph.Units {
-	center, scale := stat.PopMeanStdDev(set.Y.Float64s(), set.Weights)
-	if !basic.Positive(scale) {
-		scale = 1
-	}
-	return graph.Units{Center: center, Scale: scale}
 }
 
 // prepareData makes the data that the graphs are built on: for least squares, a

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train/lstsq"
 )
@@ -90,7 +91,7 @@ const mostTerms = 10_000
 // learnRelations gives the model the constants and the dependent columns of the
 // training data.
 func (p *problem) learnRelations(ctx context.Context) error {
-	if p.derived {
+	if p.derived || p.blank.structure.Form != graph.Table {
 		return nil
 	}
 	relations := p.blank.scaledAway()

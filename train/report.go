@@ -11,7 +11,7 @@ import (
 	"github.com/descent/descent/train/internal/minimize"
 )
 
-func (p *problem) newRun(method Method, status Status, weights []float64) *Run {
+func (p *problem) newRun(method Method, status Status, weights, state []float64) *Run {
 	run := &Run{Method: method, Status: status, Rate: math.NaN(), MaxRate: p.maxRate(), Rank: -1, Notes: slices.Concat(p.notes, p.tuningNotes())}
 	run.L1, run.L2 = p.blank.model.Penalties()
 	run.Validations, run.Deviation = p.validations, p.blank.deviation
@@ -20,7 +20,7 @@ func (p *problem) newRun(method Method, status Status, weights []float64) *Run {
 		run.Rank = p.squares.solution.Rank
 	}
 	if status != Diverged {
-		run.Predictor = p.blank.with(slices.Clone(weights))
+		run.Predictor = p.blank.with(slices.Clone(weights), state)
 		run.Predictor.status = status
 	}
 	return run
@@ -47,7 +47,7 @@ func (t *trainer) report(ctx context.Context, o outcome) (run *Run, err error) {
 	if o.method != Descent && o.status() != Diverged {
 		weights = t.centreClasses(o, weights)
 	}
-	run = t.newRun(o.method, o.status(), weights)
+	run = t.newRun(o.method, o.status(), weights, t.plain.State())
 	run.Steps, run.Rate, run.History, run.StepTime = o.state.Step, o.lastRate, o.history, o.elapsed
 	run.Kept, run.Batch, run.HeldOut = o.kept, o.batch, o.heldOut
 	run.Weights = named(t.names, t.blank.reported(weights))
@@ -83,6 +83,8 @@ func (t *trainer) explain(run *Run, o outcome) {
 		}
 	case o.heldOut > 0:
 		run.note("%d of the training rows were held out. The model has the weights of step %d, which did best on them.", o.heldOut, o.kept)
+	case o.batch == t.train.Rows() && !network:
+		run.note("Float32 has too few digits to show that a run has converged. To reach the optimum, leave out Settings.Float32.")
 	case o.batch > 0 && !network:
 		run.note("The noise of batches keeps a run from settling on the optimum. To reach that, leave out Settings.Batch.")
 	case o.verdict.Escape != nil || t.unstable(o.lastRate) || !network && o.tol != None:
@@ -117,7 +119,7 @@ func (p *problem) annotate(run *Run) {
 	if run.Status == Diverged {
 		return
 	}
-	if p.blank.structure.Estimates && !p.blank.model.Classifier && math.IsNaN(run.Train.R2) {
+	if p.blank.hasR2() && math.IsNaN(run.Train.R2) {
 		run.note("R² is undefined, because the target does not vary.")
 	}
 	s := p.columns.solution

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,57 +12,14 @@ import (
 	"github.com/descent/descent/train/internal/minimize"
 )
 
-// A schedule is a run of descent on batches. It goes in rounds, and watches the loss
-// of a whole graph after each.
-type schedule struct {
-	batches *batches
-	round   int // steps
-	bounds
-
-	watched *graph.Graph
-	heldOut int     // the rows of watched, if the batches lack them
-	floor   float64 // below which their loss counts as no better
-
-	rate    float64           // unless there is a plateau
-	plateau *minimize.Plateau // nil if the rate is fixed
-}
-
-// leastRound is the fewest steps in a round, so that its noise is not that of one batch.
-const leastRound = 20
-
-// inBatches reports whether the caller has asked for batches smaller than the data.
-func (p *problem) inBatches() bool { return p.Batch > 0 && p.Batch < p.train.Rows() }
-
-// askedSchedule returns the schedule for [Settings.Batch].
-func (t *trainer) askedSchedule(ctx context.Context, b bounds) (s schedule, err error) {
-	const passes, leastSteps = 200, 2000
-	rows := make([]int, t.train.Rows())
-	for i := range rows {
-		rows[i] = i
-	}
-	s = schedule{bounds: b, watched: t.plain.Graph, rate: t.Rate}
-	pass := basic.CountChunks(len(rows), t.Batch)
-	s.round = pass * basic.CountChunks(leastRound, pass)
-	if t.Steps == 0 {
-		s.steps = t.affordable(max(leastSteps, passes*pass), t.Batch)
-	}
-	if s.batches, err = t.newBatches(rows, t.Batch, t.solver()); err != nil || s.rate != 0 {
-		return s, err
-	}
-	s.plateau = &minimize.Plateau{Patience: 6, Cuts: 8, Gain: 1e-4}
-	s.plateau.Rate, err = s.batches.firstRate(ctx, t.solver())
-	return s, err
-}
-
-// affordable cuts a number of steps on batches down to a fixed amount of arithmetic.
-func (t *trainer) affordable(steps, batch int) int {
-	const (
-		work     = 5e11 // multiply-adds
-		overhead = 5e4  // of a step, however small
-		least    = 1000
-	)
-	cost := float64(batch)*t.stepCost(t.size())/float64(t.train.Rows()) + overhead
-	return min(steps, max(least, int(work/cost)))
+// rounds is a schedule under way.
+type rounds struct {
+	schedule
+	*journal
+	state *minimize.State // its loss is that of the training rows, or of the last batches
+	// now is the snapshot that the state stands for, and best the one with the least watched loss.
+	now  []float64
+	best Waypoint
 }
 
 // follow makes the run that a schedule describes.
@@ -72,48 +28,47 @@ func (t *trainer) follow(ctx context.Context, s schedule, progress func(Progress
 	if s.heldOut > 0 {
 		defer s.watched.Close()
 	}
-	r := rounds{schedule: s, journal: t.newJournal(t.plain, Progress{Total: s.steps}, progress)}
-	r.state = minimize.NewState(ctx, minimize.Function{Eval: newObjective(s.batches.Graph).eval}, t.plain.start)
+	r := rounds{schedule: s, now: s.batches.snapshot(), state: s.batches.newState(ctx, t.plain.start)}
+	if err := cmp.Or(t.verifyStart(ctx, s.batches.Graph, r.state), s.batches.restore(r.now)); err != nil {
+		return o, err
+	}
+	r.journal = t.newJournal(t.plain, Progress{Total: s.steps}, progress)
 	o = outcome{bounds: s.bounds, method: Descent, state: r.state, firstRate: r.currentRate(), batch: len(s.batches.rows), heldOut: s.heldOut}
 	if o.reason, err = r.run(ctx); unlessInterrupted(ctx, err) != nil {
 		return o, err
 	}
 	o.lastRate = r.currentRate()
-	if o, err = r.journal.close(ctx, o); err != nil || s.heldOut == 0 {
+	if o, err = r.journal.close(ctx, o); err != nil || s.watched == t.plain.Graph {
 		return o, err
 	}
-	o.kept = r.best.Step
-	o.state.W = r.best.Weights
-	o.end, err = t.lossesAt(r.best.Weights)
+	if s.heldOut > 0 {
+		o.kept, r.now = r.best.Step, r.best.Weights
+	}
+	copy(o.state.W, r.now)
+	o.end, err = t.lossesAt(r.now)
 	return o, unlessInterrupted(ctx, err)
 }
 
-// lossesAt returns the losses of some weights on all the training and the test rows.
-func (t *trainer) lossesAt(w []float64) (end Point, err error) {
+// lossesAt returns the losses of a snapshot on all the training and the test rows.
+func (t *trainer) lossesAt(snapshot []float64) (end Point, err error) {
 	end = Point{Test: math.NaN()}
-	if end.Train, err = lossAt(t.plain.Graph, w); err != nil || t.testGraph == nil {
+	if end.Train, err = lossAt(t.plain.Graph, snapshot); err != nil || t.testGraph == nil {
 		return end, err
 	}
-	end.Test, err = lossAt(t.testGraph, w)
+	end.Test, err = lossAt(t.testGraph, snapshot)
 	return end, err
 }
 
 // lossAt is NaN if it fails.
-func lossAt(g *graph.Graph, w []float64) (float64, error) {
-	copy(g.Weights, w)
+func lossAt(g *graph.Graph, snapshot []float64) (float64, error) {
+	if err := restore(g, snapshot); err != nil {
+		return math.NaN(), err
+	}
 	loss, err := g.Forward()
 	if err != nil {
 		return math.NaN(), err
 	}
 	return loss, nil
-}
-
-// rounds is a schedule under way.
-type rounds struct {
-	schedule
-	journal *journal
-	state   *minimize.State // its loss is that of the training rows
-	best    Waypoint        // by the watched loss
 }
 
 func (r *rounds) currentRate() float64 {
@@ -144,43 +99,51 @@ func (r *rounds) takeRound(ctx context.Context) error {
 	if r.plateau != nil {
 		parts = min(length, snapshots)
 	}
-	var total float64
-	clear(s.W)
+	total, mean := 0.0, make([]float64, len(r.now))
 	for part := 1; part <= parts; part++ {
 		for ; s.Step < first+length*part/parts && ctx.Err() == nil; s.Step++ {
 			loss, err := r.batches.step(r.currentRate())
 			if err != nil {
-				copy(s.W, r.batches.Weights)
 				return err
 			}
 			total += loss
 		}
-		floats.AddScaled(s.W, 1/float64(parts), r.batches.Weights)
+		floats.AddScaled(mean, 1/float64(parts), r.batches.snapshot())
 	}
-	s.Loss = total / float64(s.Step-first)
+	r.now, s.Loss = mean, total/float64(s.Step-first)
+	copy(s.W, mean)
 	return nil
+}
+
+// watch returns the loss that steers the run, and gives the journal what it records.
+func (r *rounds) watch() (loss float64, err error) {
+	if r.testGraph != nil {
+		err = restore(r.testGraph, r.now)
+	}
+	if r.watched == nil || err != nil {
+		return r.state.Loss, err
+	}
+	loss, err = lossAt(r.watched, r.now)
+	if r.heldOut == 0 {
+		r.state.Loss = loss
+		return loss, err
+	}
+	r.heldOutLoss = loss
+	return max(loss, r.floor), err
 }
 
 // review looks at the state between two rounds.
 func (r *rounds) review(ctx context.Context) (minimize.Reason, error) {
 	s := r.state
-	loss, err := lossAt(r.watched, s.W)
-	if err != nil {
-		return minimize.Interrupted, err
-	}
-	if r.heldOut == 0 {
-		s.Loss = loss
-	} else {
-		r.journal.heldOut, loss = loss, max(loss, r.floor)
-	}
+	loss, err := r.watch()
 	if s.Step == 0 {
 		s.Start = s.Loss
 	}
 	if s.Step == 0 || loss < r.best.Loss {
-		r.best = Waypoint{s.Step, loss, slices.Clone(s.W)}
+		r.best = Waypoint{s.Step, loss, r.now}
 	}
-	if r.journal.Check(s) != minimize.Continue || ctx.Err() != nil {
-		return minimize.Interrupted, ctx.Err()
+	if err != nil || r.journal.Check(s) != minimize.Continue || ctx.Err() != nil {
+		return minimize.Interrupted, cmp.Or(err, ctx.Err())
 	}
 	if r.converged(ctx) {
 		return minimize.Converged, nil
@@ -189,29 +152,30 @@ func (r *rounds) review(ctx context.Context) (minimize.Reason, error) {
 	if r.plateau != nil {
 		back, reason = r.plateau.Observe(loss)
 	}
-	settles := reason == minimize.Settled && r.journal.Steps == 0 && r.tol != None
 	last := s.Step >= r.steps
 	switch {
-	case settles:
+	case reason == minimize.Settled && r.Steps == 0 && r.tol != None:
 		return reason, nil
-	case !back && !basic.Finite(loss), last && r.heldOut == 0 && loss > s.Start:
+	case r.heldOut == 0 && !basic.Finite(loss) && (last || !back), r.heldOut == 0 && last && r.exceedsStart(loss):
 		return minimize.Diverged, nil
 	case last:
 		return minimize.OutOfSteps, nil
 	case back:
-		copy(r.batches.Weights, r.best.Weights)
+		return minimize.Continue, r.batches.restore(r.best.Weights)
 	}
 	return minimize.Continue, nil
 }
 
+// exceedsStart reports whether a loss is above the first by more than the batches' noise.
+func (r *rounds) exceedsStart(loss float64) bool { return loss-r.state.Start > math.Abs(r.state.Start) }
+
 // converged puts the usual test to all the rows, if the caller has set a tolerance.
 // Noisy steps seldom meet the default one.
 func (r *rounds) converged(ctx context.Context) bool {
-	t := r.journal.trainer
-	if t.Tol <= 0 {
+	if r.Tol <= 0 || r.blank.structure.Modal {
 		return false
 	}
-	whole := minimize.NewState(ctx, t.function(ctx, t.plain), r.state.W)
+	whole := minimize.NewState(ctx, r.function(ctx, r.plain), r.state.W)
 	whole.Step, whole.Start = r.state.Step, r.state.Start
-	return t.newOptimum(ctx, t.plain, t.Tol, true).Check(whole) == minimize.Converged
+	return r.newOptimum(ctx, r.plain, r.Tol, true).Check(whole) == minimize.Converged
 }

@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"slices"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
@@ -44,7 +45,7 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss float64) (Scor
 	if err := p.checkShape(g, s.Rows); err != nil {
 		return Score{}, err
 	}
-	if !p.model.Classifier && p.outputs() > 1 {
+	if !p.model.Classifier && !matchesTargets(g.Structure, set.Targets()) {
 		return s, nil
 	}
 	sums, err := p.sumScores(g, set)
@@ -56,7 +57,7 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss float64) (Scor
 	case p.model.Classifier:
 		s.Accuracy = sums[0] / set.Count()
 	default:
-		s.R2 = explained(sums[0]/set.Count(), set.Variation(p.shifts()))
+		s.R2 = explained(sums[0]/set.Count()/float64(set.Targets()), set.Variation(p.shifts()))
 	}
 	return s, nil
 }
@@ -64,27 +65,42 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss float64) (Scor
 // sumScores adds up the squared errors or the right classes, and then counts the
 // predictions that are no probabilities.
 func (p *Predictor) sumScores(g *graph.Graph, set *datasets.Set) (_ []float64, err error) {
-	keys, y := g.Targets(), set.Y.Float64s()
-	if set.Weights != nil {
+	y, k := set.Y.Float64s(), set.Targets()
+	// The plain case needs no more of a row than its target, and is spared the numbers.
+	keys, plain := g.Targets(), set.Weights == nil && k == 1
+	if !plain {
 		if keys, err = g.RowNumbers(); err != nil {
 			return nil, err
 		}
 	}
 	return g.SumOverRows(g.Prediction, keys, 2, func(sums []float64, predicted, keys *kernel.Matrix) {
 		for i, key := range keys.Col(0) {
-			target, weight := key, 1.0
-			if set.Weights != nil {
-				target, weight = y[int(key)], set.Weights[int(key)]
+			targets, weight := keys.Data[i:i+1], 1.0
+			if !plain {
+				targets, weight = y[int(key)*k:][:k], set.Weight(int(key))
 			}
-			if !p.model.Classifier {
-				sums[0] += weight * (predicted.Data[i] - target) * (predicted.Data[i] - target)
+			if p.model.Classifier {
+				class, sound := likeliest(predicted, i)
+				sums[0] += weight * float64(basic.OneIf(class == int(targets[0])))
+				sums[1] += float64(basic.OneIf(!sound))
 				continue
 			}
-			class, sound := likeliest(predicted, i)
-			sums[0] += weight * float64(basic.OneIf(class == int(target)))
-			sums[1] += float64(basic.OneIf(!sound))
+			for j, target := range targets {
+				miss := predicted.Data[i+j*predicted.Stride] - target
+				sums[0] += weight * miss * miss
+			}
 		}
 	})
+}
+
+// matchesTargets reports whether a model predicts a number for each of so many targets.
+func matchesTargets(s graph.Structure, targets int) bool {
+	return len(s.Outputs) == 0 && targets == 1 || slices.Equal(s.Outputs, []int{targets})
+}
+
+// hasR2 reports whether the model is scored by that.
+func (p *Predictor) hasR2() bool {
+	return p.structure.Estimates && !p.model.Classifier && matchesTargets(p.structure, p.targets)
 }
 
 // likeliest returns that class of row i, and whether all its numbers are probabilities.
@@ -105,8 +121,10 @@ func likeliest(probabilities *kernel.Matrix, i int) (class int, sound bool) {
 }
 
 // shifts reports whether the model can move all its predictions at once, so that R²
-// is about the target's mean. A curve is taken to.
-func (p *Predictor) shifts() bool { return p.scaler.Intercept || p.structure.ByColumns }
+// is about the target's mean. A curve is taken to, and so is a network on a grid or raw inputs.
+func (p *Predictor) shifts() bool {
+	return p.scaler.Intercept || p.structure.ByColumns || p.structure.Form != graph.Table
+}
 
 // explained returns R² for a mean squared error.
 func explained(mse, variation float64) float64 {

@@ -68,7 +68,7 @@ func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
 		return nil, errors.New("the set has no matrix of features")
 	}
 	unlabelled := *set
-	unlabelled.Y, unlabelled.Weights = zeros(set.Rows(), 1), nil
+	unlabelled.Y, unlabelled.Weights, unlabelled.Target.Levels = zeros(set.Rows(), p.targets), nil, nil
 	set, err := p.match(&unlabelled, false)
 	if err != nil {
 		return nil, err

@@ -47,6 +47,13 @@ type Settings struct {
 	// Folds, if set, also scores the fit by cross-validation, in [Run.CV].
 	Folds int
 
+	// Float32 takes the steps in that type, which is about twice as fast for a network.
+	// Scores and predictions are still in float64.
+	Float32 bool
+	// From is a fitted model to go on from. The run keeps its scaler and its classes, and
+	// starts at its weights.
+	From *Predictor
+
 	// NoCompress makes least squares step on all the rows, not on their triangle.
 	NoCompress bool
 	// NoHistory saves the time that it takes to record the losses.
@@ -116,6 +123,10 @@ func (s Settings) Check() error {
 		return fmt.Errorf("Settings.Folds is %d: it must be from 2 to %d", s.Folds, maxFolds)
 	case s.Batch != 0 && s.Method != Auto && s.Method != Descent:
 		return fmt.Errorf("the %s method uses all the rows at once: leave out Settings.Batch", s.Method)
+	case s.Float32 && s.Method != Auto && s.Method != Descent:
+		return fmt.Errorf("the %s method needs the digits of float64: leave out Settings.Float32", s.Method)
+	case s.From != nil && s.Folds != 0:
+		return errors.New("the model to go on from may have seen the rows of every fold: leave out Settings.Folds")
 	case s.Method == Exact && s.steersDescent():
 		return errors.New("the exact method takes no steps: leave out Settings.Rate, Settings.Steps, Settings.Tol and Settings.Solver")
 	case (s.Method == Newton || s.Method == LBFGS) && (s.Rate != 0 || s.Solver != nil):

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,6 +14,12 @@ import (
 // chooseStart settles the weights that every run begins with. The model's own
 // values stand. The rest are zero, unless that will not do.
 func (t *trainer) chooseStart(ctx context.Context) (start []float64, err error) {
+	if t.From != nil {
+		if err := restore(t.plain.Graph, slices.Concat(t.From.weights, t.From.state)); err != nil {
+			return nil, fmt.Errorf("Settings.From is another model: %w", err)
+		}
+		return slices.Clone(t.From.weights), nil
+	}
 	start = slices.Clone(t.plain.Weights)
 	open := slices.DeleteFunc(slices.Clone(t.plain.Layout), func(p graph.Param) bool {
 		_, given := t.blank.model.Start[p.Name]

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/descent/descent/datasets"
@@ -52,7 +51,7 @@ func (s *Stream) Score() (Score, error) { return s.tally.score() }
 // TooManyForLoss reports whether the score's loss is NaN because it is neither a
 // sum nor a mean over rows, and they have been too many to keep.
 func (s *Stream) TooManyForLoss() bool {
-	return s.tally.reduction == pooled && len(s.tally.y) < s.tally.rows
+	return s.tally.reduction == pooled && s.tally.kept < s.tally.rows
 }
 
 // A Worker does a stream's work on one batch at a time. Each goroutine needs its own.
@@ -84,10 +83,8 @@ func (w *Worker) Predict(set *datasets.Set) (_ *Predictions, err error) {
 			return nil, err
 		}
 	}
-	x, y, d := set.X.Float64s(), set.Y.Float64s(), set.Cols()
-	for lo := 0; lo < len(y); lo += s.blockRows {
-		hi := min(lo+s.blockRows, len(y))
-		if err := w.runBlock(x[lo*d:hi*d], y[lo:hi]); err != nil {
+	for lo := 0; lo < set.Rows(); lo += s.blockRows {
+		if err := w.runBlock(set, lo, min(lo+s.blockRows, set.Rows())); err != nil {
 			return nil, err
 		}
 	}
@@ -98,16 +95,14 @@ func (w *Worker) Predict(set *datasets.Set) (_ *Predictions, err error) {
 	return w.predictions, nil
 }
 
-func (w *Worker) runBlock(x, y []float64) error {
-	w.stream.predictor.scaler.DesignTo(w.block.design, x)
-	targets := w.block.targets
-	for i, target := range y {
-		if math.IsNaN(target) {
-			target = 0 // any class will do, since its loss is not counted
-		}
-		targets[i] = target
+func (w *Worker) runBlock(set *datasets.Set, lo, hi int) error {
+	p, d := w.stream.predictor, set.Cols()
+	p.scaler.DesignTo(w.block.design, set.X.Float64s()[lo*d:hi*d])
+	clear(w.block.targets) // any class will do for one that is unknown, since its loss is not counted
+	for row, y := range p.knownTargets(set, lo, hi) {
+		copy(w.block.targets[(row-lo)*len(y):], y)
 	}
-	outputs, losses, err := w.block.run(len(y))
+	outputs, losses, err := w.block.run(hi - lo)
 	w.outputs, w.losses = append(w.outputs, outputs...), append(w.losses, losses...)
 	return err
 }
@@ -124,8 +119,8 @@ func (w *Worker) Tally() {
 
 // checkSchema is cheap enough to repeat for each batch.
 func (p *Predictor) checkSchema(set *datasets.Set) error {
-	if set == nil || set.X == nil || set.Y == nil || set.X.Dims() != 2 || set.Y.Size() != set.Rows() {
-		return errors.New("the set needs a matrix of features, and a target for each row")
+	if set == nil || set.X == nil || set.X.Dims() != 2 || set.Y != nil && (set.Y.Dims() != 2 || set.Y.Shape()[0] != set.Rows()) {
+		return errors.New("the set needs a matrix of features, and any targets must match its rows")
 	}
 	same := func(a, b datasets.Column) bool { return a.Name == b.Name && slices.Equal(a.Levels, b.Levels) }
 	if set.Cols() != len(p.scaler.Scale) || !slices.EqualFunc(set.Inputs, p.schema.Inputs, same) || !same(set.Target, p.schema.Target) {

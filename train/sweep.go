@@ -48,8 +48,6 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 	switch {
 	case s.Rate != 0 || s.Method != Auto && s.Method != Descent:
 		return nil, errors.New("a sweep descends at each of its rates: leave out Settings.Rate and Settings.Method")
-	case s.Batch != 0 || s.Folds != 0:
-		return nil, errors.New("a sweep steps on all the training rows: leave out Settings.Batch and Settings.Folds")
 	case len(rates) > maxRates:
 		return nil, fmt.Errorf("%d rates are too many: the most is %d", len(rates), maxRates)
 	case slices.ContainsFunc(rates, func(rate float64) bool { return !basic.Positive(rate) }):
@@ -59,6 +57,9 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 	p, err := newProblem(model, train, test, s)
 	if err != nil {
 		return nil, err
+	}
+	if p.inRounds() || s.Batch != 0 || s.Folds != 0 {
+		return nil, errors.New("a sweep takes plain steps on all the rows: leave out Settings.Batch, Settings.Folds and Settings.Float32, and any dropout or batch norm")
 	}
 	if err := p.prepare(ctx); err != nil {
 		return nil, err

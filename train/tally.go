@@ -1,7 +1,9 @@
 package train
 
 import (
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph/basic"
@@ -15,30 +17,53 @@ type tally struct {
 	rows          int
 	right         int // classes
 	squaredErrors float64
-	variation     datasets.RunningVariation
+	variations    []datasets.RunningVariation // of each target
 
 	losses, rest float64
 	// x and y keep the rows for a pooled loss, until there are too many.
 	x, y []float64
+	kept int
 }
 
 // mostToKeep is how many numbers, 16 MB, a tally keeps for a pooled loss.
 const mostToKeep = 1 << 21
 
-// add counts the rows of set that have a target.
-func (t *tally) add(set *datasets.Set, predicted []float64) {
-	x, d := set.X.Float64s(), set.Cols()
-	for i, y := range set.Y.Float64s() {
-		if math.IsNaN(y) {
-			continue
+// knownTargets yields the rows of set, from lo up to hi, that have all the targets that
+// the model was fitted to.
+func (p *Predictor) knownTargets(set *datasets.Set, lo, hi int) iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) {
+		var all []float64
+		switch k := p.targets; {
+		case k > 0 && set.Targets() != k:
+			return
+		case k > 0:
+			all = set.Y.Float64s()
 		}
+		for row := lo; row < hi; row++ {
+			if y := all[row*p.targets:][:p.targets]; !slices.ContainsFunc(y, math.IsNaN) && !yield(row, y) {
+				return
+			}
+		}
+	}
+}
+
+// add counts the rows of set that have their targets.
+func (t *tally) add(set *datasets.Set, predicted []float64) {
+	p, x, d := t.predictor, set.X.Float64s(), set.Cols()
+	if t.variations == nil && (p.model.Classifier || matchesTargets(p.structure, p.targets)) {
+		t.variations = make([]datasets.RunningVariation, p.targets)
+	}
+	for i, y := range p.knownTargets(set, 0, set.Rows()) {
 		row := x[i*d:][:d]
 		t.rows++
-		t.right += basic.OneIf(predicted[i] == y)
-		t.squaredErrors += (predicted[i] - y) * (predicted[i] - y)
-		t.variation.Add(row, y)
-		if t.reduction == pooled && t.rows*(d+1) <= mostToKeep {
-			t.x, t.y = append(t.x, row...), append(t.y, y)
+		for j := range t.variations {
+			miss := predicted[i*len(y)+j] - y[j]
+			t.right += basic.OneIf(miss == 0)
+			t.squaredErrors += miss * miss
+			t.variations[j].Add(row, y[j])
+		}
+		if t.reduction == pooled && t.rows*(d+len(y)) <= mostToKeep {
+			t.x, t.y, t.kept = append(t.x, row...), append(t.y, y...), t.rows
 		}
 	}
 }
@@ -49,11 +74,8 @@ func (t *tally) addLosses(set *datasets.Set, losses []float64, b *block) {
 	if t.reduction == meanOf {
 		factor *= float64(b.rows)
 	}
-	y := set.Y.Float64s()
-	for i, loss := range losses {
-		if !math.IsNaN(y[i]) {
-			t.losses += factor * loss
-		}
+	for i := range t.predictor.knownTargets(set, 0, len(losses)) {
+		t.losses += factor * losses[i]
 	}
 	t.rest = b.loss.Rest
 }
@@ -68,8 +90,8 @@ func (t *tally) score() (Score, error) {
 		s.Loss = t.losses/rows + t.rest
 	case t.reduction == totalOf:
 		s.Loss = t.losses + t.rest
-	case len(t.y) == t.rows:
-		set, err := datasets.New(t.x, t.y)
+	case t.kept == t.rows:
+		set, err := datasets.FromRows(t.rows, t.x, t.y)
 		if err != nil {
 			return s, err
 		}
@@ -78,8 +100,12 @@ func (t *tally) score() (Score, error) {
 	}
 	if p.model.Classifier {
 		s.Accuracy = float64(t.right) / rows
-	} else if p.outputs() == 1 && (p.structure.Estimates || p.structure.Spec.Kind == "") {
-		s.R2 = explained(t.squaredErrors/rows, t.variation.Value(p.shifts()))
+	} else if p.structure.Estimates || p.structure.Spec.Kind == "" {
+		variation := 0.0
+		for _, v := range t.variations {
+			variation += v.Value(p.shifts())
+		}
+		s.R2 = explained(t.squaredErrors/rows, variation)
 	}
 	return s, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/descent/descent/graph"
@@ -73,8 +74,8 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t 
 		return nil, err
 	}
 	p.blank.adopt(g.Structure)
-	if g.Robust && p.blank.deviation == 0 {
-		return nil, errNoResiduals
+	if err := p.verifyOutputs(g); err != nil {
+		return nil, err
 	}
 	if err := p.examineColumns(ctx, g); err != nil {
 		return nil, err
@@ -91,15 +92,34 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t 
 		return nil, err
 	}
 	t.startAt(p.start)
-	stepped := t.better
-	if p.descends() {
-		stepped = t.plain
-	}
-	if err := t.verify(ctx, stepped); err != nil {
+	if err := t.verify(ctx); err != nil {
 		t.close()
 		return nil, err
 	}
 	return t, nil
+}
+
+// verify checks the graph that will be stepped on. Batches have one of their own.
+func (t *trainer) verify(ctx context.Context) error {
+	o := t.better
+	switch {
+	case t.inRounds():
+		return nil
+	case t.descends():
+		o = t.plain
+	}
+	o.first = minimize.NewState(ctx, t.function(ctx, o), o.start)
+	return t.verifyStart(ctx, o.Graph, o.first)
+}
+
+// begin returns the state at the start of a run on o. The first run has the one that
+// was verified.
+func (t *trainer) begin(ctx context.Context, o *objective) *minimize.State {
+	if s := o.first; s != nil && slices.Equal(s.W, o.start) && !t.derived {
+		o.first = nil
+		return s
+	}
+	return minimize.NewState(ctx, t.function(ctx, o), o.start)
 }
 
 // afterGrace returns a context that ends a little after ctx does, and for the same
@@ -139,7 +159,7 @@ func (p *problem) newTrainer(g *graph.Graph) (t *trainer, err error) {
 	if t.testGraph, err = graph.New(p.blank.unpenalised(), p.testData, p.options...); err != nil {
 		return nil, err
 	}
-	if len(t.testGraph.Weights) != t.size() {
+	if t.testGraph.Size() != t.size() {
 		return nil, errors.New("the model's parameters depend on the number of rows, so it cannot have a test set")
 	}
 	return t, nil
@@ -230,11 +250,11 @@ type journal struct {
 	objective *objective
 	began     time.Time
 
-	heldOut    float64 // the latest loss of any rows that are held out
-	history    []Point
-	nextRecord int
-	recorder   pathRecorder
-	err        error
+	heldOutLoss float64 // the latest loss of any rows that are held out
+	history     []Point
+	nextRecord  int
+	recorder    pathRecorder
+	err         error
 
 	outlook              Progress
 	progress             func(Progress)
@@ -244,7 +264,7 @@ type journal struct {
 func (t *trainer) newJournal(o *objective, outlook Progress, progress func(Progress)) *journal {
 	const millisecond, overhead = 2e6, 1e4 // in multiply-adds
 	interval := int(max(1, millisecond/(t.stepCost(t.size())+overhead)))
-	return &journal{trainer: t, objective: o, began: time.Now(), heldOut: math.NaN(), recorder: t.newPathRecorder(), outlook: outlook, progress: progress, interval: interval}
+	return &journal{trainer: t, objective: o, began: time.Now(), heldOutLoss: math.NaN(), recorder: t.newPathRecorder(), outlook: outlook, progress: progress, interval: interval}
 }
 
 func (j *journal) Check(s *minimize.State) minimize.Reason {
@@ -266,7 +286,7 @@ func (j *journal) Check(s *minimize.State) minimize.Reason {
 }
 
 func (j *journal) record(s *minimize.State) {
-	point := Point{Step: s.Step, Train: s.Loss, Test: math.NaN(), HeldOut: j.heldOut}
+	point := Point{Step: s.Step, Train: s.Loss, Test: math.NaN(), HeldOut: j.heldOutLoss}
 	if j.testGraph != nil && j.err == nil {
 		copy(j.testGraph.Weights, j.objective.onDesign(s.W))
 		if point.Test, j.err = j.testGraph.Forward(); j.err != nil {

@@ -23,53 +23,64 @@ const (
 type network struct {
 	model graph.Model
 	data  graph.Data
+	size  int // of its hidden layers, or its first channels
 }
 
-func networks() []network { return []network{perceptron(), convnet(), lstm(), transformer()} }
+func networks() []network {
+	return []network{perceptron(128, 256), convnet(64, 16), lstm(32, 128), transformer(16, 64)}
+}
 
-func perceptron() network {
+// otherShapes are the same networks, smaller and larger.
+func otherShapes() []network {
+	return []network{
+		perceptron(8, 300), perceptron(500, 1000), convnet(10, 6), convnet(100, 32),
+		lstm(5, 50), lstm(64, 256), transformer(3, 40), transformer(32, 128),
+	}
+}
+
+func perceptron(rows, size int) network {
 	var r splitMix
-	n := classifier("mlp", &r, 128, func(s *graph.Scope) (prediction, loss *G.Node) {
-		h := nn.ReLU(nn.Dense(s, "hidden", s.X, 256))
+	n := classifier("mlp", &r, rows, size, func(s *graph.Scope) (prediction, loss *G.Node) {
+		h := nn.ReLU(nn.Dense(s, "hidden", s.X, size))
 		return nn.CrossEntropy(s, nn.Dense(s, "out", h, digits))
 	})
-	n.startLayer(&r, "hidden", 784, 256)
-	n.startLayer(&r, "out", 256, digits)
+	n.startLayer(&r, "hidden", 784, size)
+	n.startLayer(&r, "out", size, digits)
 	return n
 }
 
-func convnet() network {
+func convnet(rows, size int) network {
 	var r splitMix
-	n := classifier("convnet", &r, 64, func(s *graph.Scope) (prediction, loss *G.Node) {
+	n := classifier("convnet", &r, rows, size, func(s *graph.Scope) (prediction, loss *G.Node) {
 		h := nn.Image(s.X, 1, 28, 28)
-		h = nn.MaxPool(nn.ReLU(nn.Conv(s, "conv1", h, 16, 3)), 2)
-		h = nn.MaxPool(nn.ReLU(nn.Conv(s, "conv2", h, 32, 3)), 2)
+		h = nn.MaxPool(nn.ReLU(nn.Conv(s, "conv1", h, size, 3)), 2)
+		h = nn.MaxPool(nn.ReLU(nn.Conv(s, "conv2", h, 2*size, 3)), 2)
 		return nn.CrossEntropy(s, nn.Dense(s, "out", nn.Flatten(h), digits))
 	})
-	n.startLayer(&r, "conv1", 3*3, 16)
-	n.startLayer(&r, "conv2", 3*3*16, 32)
-	n.startLayer(&r, "out", 7*7*32, digits)
+	n.startLayer(&r, "conv1", 3*3, size)
+	n.startLayer(&r, "conv2", 3*3*size, 2*size)
+	n.startLayer(&r, "out", 7*7*2*size, digits)
 	return n
 }
 
-func lstm() network {
+func lstm(rows, size int) network {
 	var r splitMix
-	n := language("lstm", &r, 32, 32, func(s *graph.Scope) (prediction, loss *G.Node) {
-		h := nn.LSTM(s, "lstm", nn.Embedding(s, "embed", s.X, characters, 32), 128)
+	n := language("lstm", &r, 32, rows, size, func(s *graph.Scope) (prediction, loss *G.Node) {
+		h := nn.LSTM(s, "lstm", nn.Embedding(s, "embed", s.X, characters, 32), size)
 		return nn.CrossEntropy(s, nn.Dense(s, "out", h, characters))
 	})
 	n.data.X, n.data.Y = transposed(n.data.X), transposed(n.data.Y) // the peers have time first
 	n.model.Start["embed.W"] = r.floats(characters*32, 1)
-	n.startLayer(&r, "lstm.input", 32, 4*128)
-	n.startLayer(&r, "lstm.state", 128, 4*128)
-	n.startLayer(&r, "out", 128, characters)
+	n.startLayer(&r, "lstm.input", 32, 4*size)
+	n.startLayer(&r, "lstm.state", size, 4*size)
+	n.startLayer(&r, "out", size, characters)
 	return n
 }
 
-func transformer() network {
-	const tokens, size = 64, 64
+func transformer(rows, size int) network {
+	const tokens = 64
 	var r splitMix
-	n := language("transformer", &r, 16, tokens, func(s *graph.Scope) (prediction, loss *G.Node) {
+	n := language("transformer", &r, rows, tokens, size, func(s *graph.Scope) (prediction, loss *G.Node) {
 		h := nn.Positions(s, "positions", nn.Embedding(s, "embed", s.X, characters, size))
 		h = nn.Add(h, nn.CausalAttention(s, "attention", nn.LayerNorm(s, "norm1", h), 4))
 		up := nn.ReLU(nn.Dense(s, "up", nn.LayerNorm(s, "norm2", h), 4*size))
@@ -87,8 +98,8 @@ func transformer() network {
 }
 
 // classifier returns a network on random images of digits.
-func classifier(name string, r *splitMix, rows int, build func(*graph.Scope) (_, _ *G.Node)) network {
-	n := newNetwork(name, build, matrix(r.floats(rows*28*28, 1), rows), matrix(r.ints(rows, digits), rows))
+func classifier(name string, r *splitMix, rows, size int, build func(*graph.Scope) (_, _ *G.Node)) network {
+	n := newNetwork(name, size, build, matrix(r.floats(rows*28*28, 1), rows), matrix(r.ints(rows, digits), rows))
 	n.model.Classifier = true
 	for digit := range digits {
 		n.data.Classes = append(n.data.Classes, strconv.Itoa(digit))
@@ -97,14 +108,15 @@ func classifier(name string, r *splitMix, rows int, build func(*graph.Scope) (_,
 }
 
 // language returns a network on random sequences of characters, with a target for each.
-func language(name string, r *splitMix, rows, steps int, build func(*graph.Scope) (_, _ *G.Node)) network {
-	return newNetwork(name, build, matrix(r.ints(rows*steps, characters), rows), matrix(r.ints(rows*steps, characters), rows))
+func language(name string, r *splitMix, rows, steps, size int, build func(*graph.Scope) (_, _ *G.Node)) network {
+	return newNetwork(name, size, build, matrix(r.ints(rows*steps, characters), rows), matrix(r.ints(rows*steps, characters), rows))
 }
 
-func newNetwork(name string, build func(*graph.Scope) (_, _ *G.Node), x, y *tensor.Dense) network {
+func newNetwork(name string, size int, build func(*graph.Scope) (_, _ *G.Node), x, y *tensor.Dense) network {
 	return network{
 		graph.Model{Name: name, Build: build, Raw: true, Start: map[string][]float64{}},
 		graph.Data{X: x, Y: y, Float32: true, Training: true},
+		size,
 	}
 }
 

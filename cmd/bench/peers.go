@@ -1,7 +1,8 @@
 package main
 
 import (
-	_ "embed"
+	"cmp"
+	"embed"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -12,8 +13,8 @@ import (
 	"github.com/descent/descent/datasets"
 )
 
-//go:embed peers.py
-var peersScript []byte
+//go:embed peers.py nets.py
+var peerScripts embed.FS
 
 // peers has the Python side do a job on the same numbers, from the same weights.
 func (b *bench) peers(kind string, p problem, set *datasets.Set, weights []float64) (map[string]timing, error) {
@@ -42,7 +43,7 @@ func (b *bench) share(name string, numbers ...[]float64) (path string, err error
 }
 
 func (b *bench) ask(job map[string]any) (timings map[string]timing, err error) {
-	answer, err := b.runScript(job)
+	answer, err := b.runScript("peers.py", nil, job)
 	if err == nil && answer != nil {
 		err = json.Unmarshal(answer, &timings)
 	}
@@ -50,22 +51,20 @@ func (b *bench) ask(job map[string]any) (timings map[string]timing, err error) {
 }
 
 func (b *bench) printVersions() error {
-	versions, err := b.runScript(map[string]any{"kind": "versions"})
+	versions, err := b.runScript("peers.py", nil, map[string]any{"kind": "versions"})
 	fmt.Printf("%s", versions)
 	return err
 }
 
-func (b *bench) runScript(job map[string]any) ([]byte, error) {
+func (b *bench) runScript(name string, env []string, job map[string]any) ([]byte, error) {
 	if b.python == "" {
 		return nil, nil
 	}
-	script := filepath.Join(b.dir, "peers.py")
+	source, readErr := peerScripts.ReadFile(name)
 	request, err := json.Marshal(job)
-	if err == nil {
-		err = os.WriteFile(script, peersScript, 0o600)
-	}
-	if err != nil {
+	script := filepath.Join(b.dir, name)
+	if err := cmp.Or(readErr, err, os.WriteFile(script, source, 0o600)); err != nil {
 		return nil, err
 	}
-	return b.output(nil, b.python, script, string(request))
+	return b.output(env, b.python, script, string(request))
 }

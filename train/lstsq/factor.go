@@ -40,6 +40,9 @@ func New(ctx context.Context, set *datasets.Set, sc datasets.Scaler) (*Factor, e
 	if err := set.Check(); err != nil {
 		return nil, err
 	}
+	if set.Targets() != 1 {
+		return nil, fmt.Errorf("least squares takes one target, and the rows have %d", set.Targets())
+	}
 	if err := checkScaler(sc, set.Cols()); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,137 @@
+package train_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/nn"
+	"github.com/descent/descent/train"
+)
+
+func savedAndLoaded(t *testing.T, p *train.Predictor, m graph.Model) *train.Predictor {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "model.json")
+	if err := p.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	return ok(train.Load(path, m))
+}
+
+var normalised = graph.Model{Name: "normalised", Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+	h := nn.Dropout(s, nn.ReLU(nn.BatchNorm(s, "norm", nn.Dense(s, "in", s.X, 16))), 0.1)
+	return nn.MSE(s, nn.Dense(s, "out", h, s.Targets()))
+}}
+
+// twoTargets returns a noisy set, with a second target that has no noise.
+func twoTargets(seed uint64, rows int) *datasets.Set {
+	set := noisy(seed, rows, 3, identity)
+	var y []float64
+	for i, first := range set.Y.Float64s() {
+		y = append(y, first, 2*set.X.Float64s()[3*i])
+	}
+	return ok(datasets.FromRows(rows, set.X.Float64s(), y))
+}
+
+func TestSeveralTargetsAreFittedAsEachAloneIs(t *testing.T) {
+	set := twoTargets(1, 100)
+	run := fit(t, graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+		return nn.MSE(s, G.Must(G.Mul(s.X, s.Param("W", s.Features(), s.Targets()))))
+	}}, set, train.Settings{}, train.Converged)
+	w := values(run)
+	first := fit(t, graph.Linear(), noisy(1, 100, 3, identity), train.Settings{Method: train.Exact}, train.Solved)
+	near(t, "weights", 1e-9, []float64{w[0], w[2], w[4], w[6], w[3]}, append(values(first), 2)...)
+
+	var variances float64
+	for j := range 2 {
+		column := make([]float64, 100)
+		for i := range column {
+			column[i] = set.Y.Float64s()[2*i+j]
+		}
+		variances += stat.PopVariance(column, nil)
+	}
+	stream := ok(run.Predictor.Stream(t.Context()))
+	worker := stream.Worker()
+	ok(worker.Predict(set))
+	worker.Tally()
+	want := 1 - first.Train.Loss/variances
+	near(t, "R²", 1e-9, []float64{run.Train.R2, ok(stream.Score()).R2}, want, want)
+}
+
+func TestRunningStatisticsAreKeptScoredAndSaved(t *testing.T) {
+	set, test := twoTargets(1, 300), twoTargets(2, 200)
+	for _, s := range []train.Settings{{}, {Float32: true, Batch: 32, Steps: 500, Solver: train.Adam}, {Rate: 0.05, Steps: 200}} {
+		run := ok(train.Fit(t.Context(), normalised, set, test, s))
+		if !run.OK || run.Test.R2 < 0.8 {
+			t.Errorf("%+v: R² %v: %s", s, run.Test.R2, said(run))
+		}
+		model := savedAndLoaded(t, run.Predictor, normalised)
+		near(t, "losses", 1e-12, []float64{ok(model.Score(set)).Loss, ok(model.Score(test)).Loss}, run.Train.Loss, run.Test.Loss)
+		near(t, "one row", 1e-12, ok(model.PredictRow(nil, test.X.Float64s()[:3])), ok(run.Predictor.Predict(test)).Values[:2]...)
+	}
+}
+
+func TestFloat32FollowsFloat64(t *testing.T) {
+	set, _ := weightedAndRepeated(noisy(1, 200, 4, threeClasses))
+	network := penalised(graph.MLP(graph.Tanh, 8), 0.01)
+	network.Classifier = true
+	for _, m := range []graph.Model{graph.Linear(), graph.Softmax(), graph.Huber(0), network} {
+		for _, batch := range []int{0, 16} {
+			s := train.Settings{Rate: 0.1, Steps: 40, Batch: batch, Tol: train.None}
+			want := values(fit(t, m, set, s, train.StepLimit))
+			s.Float32 = true
+			got := values(fit(t, m, set, s, train.StepLimit))
+			if near(t, m.Name, 1e-4, got, want...); slices.Equal(got, want) {
+				t.Errorf("%s: float32 gave every digit of float64", m.Name)
+			}
+		}
+	}
+}
+
+func TestARunGoesOnFromASavedModel(t *testing.T) {
+	set, shifted := noisy(1, 100, 3, identity), noisy(2, 50, 3, func(z float64) float64 { return z + 5 })
+	for _, m := range []graph.Model{graph.Linear(), graph.MLP(graph.Tanh, 4)} {
+		s := train.Settings{Rate: 0.02, Steps: 30, Tol: train.None}
+		whole := fit(t, m, set, s, train.StepLimit)
+		s.Steps = 15
+		s.From = reloaded(t, fit(t, m, set, s, train.StepLimit).Predictor)
+		near(t, "weights", 1e-12, values(fit(t, m, set, s, train.StepLimit)), values(whole)...)
+		near(t, "first loss on other rows", 1e-12, []float64{fit(t, m, shifted, s, train.StepLimit).History[0].Train}, ok(s.From.Score(shifted)).Loss)
+
+		_, err := train.Fit(t.Context(), graph.MLP(graph.Tanh, 9), set, nil, s)
+		mentions(t, fmt.Sprint(err), "Settings.From is another model")
+	}
+}
+
+func TestWhatCannotBeScoredIsRefusedBeforeTheFirstStep(t *testing.T) {
+	classes := noisy(1, 40, 2, twoClasses)
+	unlabelled := ok(datasets.FromRows(40, classes.X.Float64s(), nil))
+	predicting := func(classifier bool, change func(z *G.Node) *G.Node) graph.Model {
+		return graph.Model{Classifier: classifier, Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+			z := G.Must(G.Mul(s.X, s.Param("w", s.Features())))
+			return change(z), s.MeanSquare(G.Must(G.Sub(z, s.Y)))
+		}}
+	}
+	for want, c := range map[string]struct {
+		model graph.Model
+		set   *datasets.Set
+		train.Settings
+	}{
+		"first axis":        {model: predicting(false, func(z *G.Node) *G.Node { return G.Must(G.Sum(z)) }), set: classes},
+		"probabilities":     {model: predicting(true, func(z *G.Node) *G.Node { return z }), set: classes},
+		"targets":           {model: graph.Linear(), set: unlabelled},
+		"takes one":         {model: graph.Softmax(), set: twoTargets(1, 40)},
+		"can only descend":  {normalised, twoTargets(1, 40), train.Settings{Method: train.LBFGS}},
+		"digits of float64": {graph.Linear(), classes, train.Settings{Method: train.Newton, Float32: true}},
+	} {
+		c.Progress = func(train.Progress) { t.Errorf("%s: training began", want) }
+		_, err := train.Fit(t.Context(), c.model, c.set, nil, c.Settings)
+		mentions(t, fmt.Sprint(err), want)
+	}
+}
