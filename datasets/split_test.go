@@ -37,3 +37,13 @@ func TestFoldsAreSeededEvenAndStratified(t *testing.T) {
 		t.Error("there were more folds than rows that can be held out")
 	}
 }
+
+func TestASplitLeavesTrainingEveryClass(t *testing.T) {
+	set, _ := datasets.New(make([]float64, 8), []float64{0, 0, 0, 1, 1, 1, 1, 2})
+	set.Target.Levels = []string{"a", "b", "lone"}
+	for seed := range uint64(20) {
+		if train, _, err := set.Split(0.5, seed); err != nil || !slices.Contains(train.Y.Float64s(), 2) || !slices.Contains(train.Y.Float64s(), 0) {
+			t.Errorf("seed %d: trains on %v (%v)", seed, train.Y, err)
+		}
+	}
+}

@@ -24,7 +24,7 @@ type Model struct {
 
 	// L1 adds L1·‖w‖₁ to the loss and L2 adds L2·‖w‖², sparing the intercept and the
 	// biases. Either may be [None] or [Validated]. For a sum of squares that ends in
-	// [Scope.InTargetUnits], L2 is multiplied by the target's variance.
+	// [Scope.InTargetUnits], they are multiplied by the target's deviation and variance.
 	L1, L2 float64
 
 	// Hand is the gradient as derived by hand. Training never uses it.

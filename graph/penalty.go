@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -54,27 +55,25 @@ func checkStrength(name string, strength float64) error {
 
 // penalise adds the model's penalties to the loss.
 func (g *Graph) penalise(m Model) {
-	s := g.scope
+	s, unit := g.scope, 1.0
+	if g.TargetUnits && g.Squares > 0 {
+		// These weights lack the target's unit, which a linear model's have.
+		unit = cmp.Or(s.data.Units.Scale, 1)
+	}
 	if m.HasL1() {
-		g.addPenalty(s.strength("l1", m.L1, &s.tuning.L1), G.Abs)
+		g.addPenalty(s.strength("l1", m.L1, &s.tuning.L1, unit), G.Abs)
 	}
-	if !m.HasL2() {
-		return
+	if m.HasL2() {
+		g.addPenalty(s.strength("l2", m.L2, &s.tuning.L2, unit*unit), G.Square)
 	}
-	strength := s.strength("l2", m.L2, &s.tuning.L2)
-	if scale := s.data.Units.Scale; g.TargetUnits && g.Squares > 0 && scale != 0 {
-		// These weights have no units, and the loss has the target's, squared.
-		strength = G.Must(G.Mul(strength, s.Constant(scale*scale)))
-	}
-	g.addPenalty(strength, G.Square)
 }
 
-// strength returns the node for a penalty's: a constant, or else the tuned number.
-func (s *Scope) strength(name string, fixed float64, tuned *float64) *G.Node {
+// strength returns the node for a factor times a penalty's, fixed or else tuned.
+func (s *Scope) strength(name string, fixed float64, tuned *float64, factor float64) *G.Node {
 	if fixed == Validated {
-		return s.dial(name+" strength", tuned)
+		return G.Must(G.Mul(s.dial(name+" strength", tuned), s.Constant(factor)))
 	}
-	return s.Constant(fixed)
+	return s.Constant(fixed * factor)
 }
 
 func (g *Graph) addPenalty(strength *G.Node, size func(*G.Node) (*G.Node, error)) {

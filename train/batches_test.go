@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/descent/descent/datasets"
@@ -143,6 +144,17 @@ func TestDefaultsDoWellOnTheTextbookTables(t *testing.T) {
 		}
 		if scores = slices.Sorted(slices.Values(slices.DeleteFunc(scores, math.IsNaN))); scores[2] < c.least {
 			t.Errorf("the mlp on %s scores %v", name, scores)
+		}
+	}
+}
+
+func TestANetworkThatLearnsNothingIsTheBestConstant(t *testing.T) {
+	set := noisy(1, 40, 200, identity)
+	copy(set.Y.Float64s(), noisy(2, 40, 1, identity).Y.Float64s())
+	for seed := range uint64(4) {
+		run := fit(t, graph.MLP(graph.Tanh, 16), set, train.Settings{Seed: seed}, train.EarlyStop)
+		if run.Train.R2 < -1e-9 || run.Kept == 0 != strings.Contains(said(run), "Nothing was learnt") {
+			t.Errorf("R² %v at step %d: %s", run.Train.R2, run.Kept, said(run))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -26,9 +25,6 @@ type CrossValidation struct {
 
 // crossValidate adds the score of [Settings.Folds] to a run of the given model.
 func (p *problem) crossValidate(ctx context.Context, model graph.Model, run *Run) error {
-	if model.NoData {
-		return errors.New("the loss uses no data, so there is nothing to cross-validate: leave out Settings.Folds")
-	}
 	folds, err := p.train.Folds(p.Folds, p.Seed)
 	if err != nil {
 		return fmt.Errorf("%w: lower Settings.Folds", err)
@@ -38,6 +34,9 @@ func (p *problem) crossValidate(ctx context.Context, model graph.Model, run *Run
 	group.SetLimit(p.workers())
 	for k := range scores {
 		group.Go(func() error {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
 			train, held := folds.Split(k)
 			own, err := Fit(ctx, model, train, held, p.quiet())
 			if err != nil {

@@ -23,9 +23,13 @@ const (
 // byResiduals reports whether the curvature is best taken from the Jacobian of the
 // residuals. A model that is linear in X has a cheaper Hessian.
 func (t *trainer) byResiduals() bool {
+	return t.hasJacobian() && !t.blank.model.HasPenalty()
+}
+
+func (t *trainer) hasJacobian() bool {
 	s := t.blank.structure
 	fits := t.size() <= maxJacobianColumns && t.size()*t.train.Rows() <= maxJacobianSize
-	return s.Squares > 0 && !s.Linear && !s.Network && !t.blank.model.HasPenalty() && fits && t.plain.TwiceDifferentiable()
+	return s.Squares > 0 && !s.Linear && !s.Network && fits && t.plain.TwiceDifferentiable()
 }
 
 // isCurve reports whether the model is least squares on named columns.
@@ -38,8 +42,8 @@ const searchRows = 1000
 // returns the other minima that it came upon.
 func (t *trainer) search(ctx context.Context, start []float64) (others []minimize.End, err error) {
 	o, data := t.plain, sample(t.trainData, searchRows)
-	if data.X != t.trainData.X {
-		g, err := graph.New(t.blank.model, data, t.options...)
+	if data.X != t.trainData.X || t.blank.model.HasPenalty() {
+		g, err := graph.New(t.blank.unpenalised(), data, t.options...)
 		if err != nil {
 			return nil, err
 		}

@@ -49,6 +49,9 @@ func (t *trainer) earlySchedule() (s schedule, err error) {
 		idleRounds, idleSteps = 15, 1000 // a network can rest that long before it finds a feature
 		cuts, worthwhileGain  = 2, 1e-3
 	)
+	if t.blank.structure.Spec.Kind == "mlp" && t.From == nil && t.blank.model.Start == nil && !t.RandomStart {
+		t.startAtAConstant()
+	}
 	rows, held, err := t.holdOut()
 	if err != nil {
 		return s, err
@@ -56,12 +59,7 @@ func (t *trainer) earlySchedule() (s schedule, err error) {
 	batch := min(len(rows), max(leastBatch, min(len(rows)/stepsInPass&^(leastBatch-1), mostBatch)))
 	pass := basic.CountChunks(len(rows), batch)
 	s = schedule{heldOut: len(held), round: max(leastRound, min(pass, longestRound))}
-	s.floor = math.Inf(-1)
-	if t.blank.model.Classifier {
-		// If all these rows are right, more confidence always lowers their loss. But they
-		// cannot show that mistakes are rarer than one in so many.
-		s.floor = 1 / float64(len(held))
-	}
+	s.floor = t.leastTellable(len(held))
 	s.steps = t.affordable(max(passes*pass, leastSteps), batch)
 	s.plateau = &minimize.Plateau{Rate: adamRate(t.plain.Layout), Patience: max(idleRounds, idleSteps/s.round), Cuts: cuts, Gain: worthwhileGain}
 	watch := take(t.trainData, held)
@@ -74,6 +72,25 @@ func (t *trainer) earlySchedule() (s schedule, err error) {
 		s.batches, err = t.newBatches(rows, batch, unitlessAdam(loss))
 	}
 	return s, err
+}
+
+// startAtAConstant makes the mlp's last layer predict the mean target, or the classes'
+// shares. If nothing does better on the rows held out, that is then the model.
+func (t *trainer) startAtAConstant() {
+	layout := t.plain.Layout
+	weights, biases := layout[len(layout)-2], layout[len(layout)-1]
+	clear(t.start[weights.Offset:][:weights.Size])
+	if t.blank.model.Classifier {
+		meanWeight := t.train.Count() / float64(t.train.Rows())
+		counts := slices.Repeat([]float64{0.5}, biases.Size) // none may be zero
+		for i, class := range t.train.Y.Float64s() {
+			counts[int(class)] += t.train.Weight(i) / meanWeight
+		}
+		for k, count := range counts {
+			t.start[biases.Offset+k] = math.Log(count)
+		}
+	}
+	t.startAt(t.start)
 }
 
 // unitlessAdam returns Adam for a loss of about the given size. Its steps are then the

@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -68,16 +69,20 @@ func (p *problem) prepare(ctx context.Context) error {
 
 // fitWithPenalty fits a classifier again, that was found to have no minimum without one.
 func (p *problem) fitWithPenalty(ctx context.Context, finding string) (*Run, error) {
-	model := p.blank.model
-	model.L2 = Validated
-	penalised, err := newProblem(model, p.train, p.test, p.Settings)
-	if err != nil {
-		return nil, err
+	with := func(l2 float64, note string) (*Run, error) {
+		model := p.blank.model
+		model.L2 = l2
+		penalised, err := newProblem(model, p.train, p.test, p.Settings)
+		if err != nil {
+			return nil, err
+		}
+		penalised.notes = append(penalised.notes, finding+" So it gets an L2 penalty"+note+". Model.L2 = None forbids that.")
+		return penalised.fit(ctx)
 	}
-	penalised.notes = append(penalised.notes, finding+" So it gets an L2 penalty. Model.L2 = None forbids that.")
-	run, err := penalised.fit(ctx)
-	if err != nil && ctx.Err() == nil {
-		return nil, fmt.Errorf("%s Also, %w", finding, err)
+	run, err := with(Validated, "")
+	if errors.Is(err, errTooFewRows) {
+		l2 := 0.5 / p.train.Count() // as if each weight had a standard-normal prior
+		return with(l2, fmt.Sprintf(", of %.3g, since the rows are too few to choose one by", l2))
 	}
 	return run, err
 }
@@ -99,7 +104,10 @@ func (p *problem) iterate(ctx context.Context) (*Run, error) {
 		return nil, err
 	}
 	p.annotate(run)
-	return run, t.addErrors(ctx, run, o)
+	if err := t.addErrors(ctx, run, o); err != nil {
+		return nil, err
+	}
+	return run, unlessInterrupted(ctx, t.noteDispersion(run, o))
 }
 
 func (t *trainer) run(ctx context.Context, b bounds) (o outcome, err error) {

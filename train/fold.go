@@ -3,10 +3,8 @@ package train
 import (
 	"cmp"
 	"context"
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
+	"errors"
+	"fmt"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
@@ -22,21 +20,28 @@ type fold struct {
 
 	refitter  *refitter                  // nil while it is closed
 	ridgePath func(l2 float64) []float64 // nil unless the model is least squares
-	weights   []float64                  // of the last fit
-	covered   []float64                  // 1 for each that is penalised
+	path      [][]float64                // the weights of each fit
 }
 
-// mostToKeepOpen is the size of data, in numbers, past which only one fold at a time has
-// its copy of it.
-const mostToKeepOpen = 1 << 23
+// tuningFolds is how many folds choose a penalty.
+const tuningFolds = 5
+
+// reopensFolds reports whether the data is so large that only one fold at a time may
+// have its copy.
+func (p *problem) reopensFolds() bool { return p.train.X.Size() > 1<<23 }
 
 // foldTol is far finer than the difference between two strengths.
 const foldTol = 1e-6
 
+var errTooFewRows = errors.New("too few rows can be held out to choose")
+
 func (p *problem) newFolds(kind penalty) (folds []*fold, err error) {
-	dealt, err := p.train.Folds(min(tuningFolds, p.train.Rows()), p.Seed)
+	dealt, err := p.train.Folds(tuningFolds, p.Seed)
+	for fewer := tuningFolds - 1; err != nil && fewer > 1; fewer-- {
+		dealt, err = p.train.Folds(fewer, p.Seed)
+	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w the %s penalty: give Model.%[2]s a number", errTooFewRows, kind.name)
 	}
 	for k := range dealt.Len {
 		folds = append(folds, &fold{whole: p, kind: kind, split: func() (_, _ *datasets.Set) { return dealt.Split(k) }})
@@ -59,10 +64,7 @@ func (f *fold) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	f.refitter, f.covered = r, corners(r.plain.Penalised(), 1)
-	if f.weights != nil {
-		r.startAt(f.weights)
-	}
+	f.refitter = r
 	if r.factor != nil && !model.HasL1() {
 		f.ridgePath, err = r.factor.RidgePath(ctx)
 	}
@@ -81,7 +83,7 @@ func (f *fold) strongest(ctx context.Context) (float64, error) {
 	if f.whole.blank.structure.Network {
 		const flattening = 0.1 // of a loss that starts at about 1
 		units := cmp.Or(f.whole.blank.units.Scale, 1)
-		return *f.kind.of(&graph.Tuning{L1: flattening * units * units, L2: flattening}), nil
+		return *f.kind.of(&graph.Tuning{L1: flattening * units, L2: flattening}), nil
 	}
 	if err := f.open(ctx); err != nil {
 		return 0, err
@@ -103,7 +105,7 @@ func (f *fold) losses(ctx context.Context, strengths []float64) (losses []float6
 		}
 		losses = append(losses, loss)
 	}
-	if r := f.refitter; r != nil && f.whole.train.X.Size() > mostToKeepOpen && !r.compresses(r.train) {
+	if r := f.refitter; r != nil && f.whole.reopensFolds() && !r.compresses(r.train) {
 		f.close()
 	}
 	return losses, nil
@@ -115,14 +117,31 @@ func (f *fold) refitted(ctx context.Context, strength float64) (loss float64, er
 	}
 	tuning := graph.Tuning{Deviation: f.whole.blank.deviation}
 	*f.kind.of(&tuning) = strength
-	if f.ridgePath != nil {
-		f.weights = f.ridgePath(strength)
-	} else if f.weights, err = f.refitter.refit(ctx, tuning, foldTol); err != nil {
+	weights, err := f.fit(ctx, strength, tuning)
+	if err != nil {
 		return 0, err
 	}
-	copy(f.refitter.testGraph.Weights, f.weights)
-	return f.refitter.testGraph.Forward()
+	f.path = append(f.path, weights)
+	return lossAt(f.refitter.testGraph, weights)
 }
+
+// fit starts from the last weights if the model is linear. Any other might never find its
+// way back from where a strong penalty left it.
+func (f *fold) fit(ctx context.Context, strength float64, tuning graph.Tuning) ([]float64, error) {
+	r := f.refitter
+	switch {
+	case f.ridgePath != nil:
+		return f.ridgePath(strength), nil
+	case r.blank.structure.Linear && len(f.path) > 0:
+		r.better.start = r.better.fromDesign(f.path[len(f.path)-1])
+	default:
+		r.better.start = r.better.fromDesign(r.start)
+	}
+	return r.refit(ctx, tuning, foldTol)
+}
+
+// rewind makes the next fit follow on from an earlier one.
+func (f *fold) rewind(fit int) { f.path = f.path[:fit+1] }
 
 // trainedAfresh suits a network, which cannot recover from a strong penalty.
 func (f *fold) trainedAfresh(ctx context.Context, strength float64) (float64, error) {
@@ -134,15 +153,4 @@ func (f *fold) trainedAfresh(ctx context.Context, strength float64) (float64, er
 		return 0, err
 	}
 	return run.Test.Loss, nil
-}
-
-// movedFrom returns how far the penalised weights are from earlier ones, as a share
-// of their length.
-func (f *fold) movedFrom(before []float64) float64 {
-	now := floats.MulTo(slices.Clone(f.weights), f.weights, f.covered)
-	before = floats.MulTo(slices.Clone(before), before, f.covered)
-	if length := floats.Norm(now, 2); length > 0 {
-		return floats.Distance(now, before, 2) / length
-	}
-	return math.Inf(1)
 }

@@ -2,6 +2,7 @@ package train_test
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/datasets/table"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/nn"
 	"github.com/descent/descent/train"
@@ -105,7 +107,7 @@ func TestARunGoesOnFromASavedModel(t *testing.T) {
 		near(t, "first loss on other rows", 1e-12, []float64{fit(t, m, shifted, s, train.StepLimit).History[0].Train}, ok(s.From.Score(shifted)).Loss)
 
 		_, err := train.Fit(t.Context(), graph.MLP(graph.Tanh, 9), set, nil, s)
-		mentions(t, fmt.Sprint(err), "Settings.From is another model")
+		mentions(t, fmt.Sprint(err), "is a different one")
 	}
 }
 
@@ -133,5 +135,22 @@ func TestWhatCannotBeScoredIsRefusedBeforeTheFirstStep(t *testing.T) {
 		c.Progress = func(train.Progress) { t.Errorf("%s: training began", want) }
 		_, err := train.Fit(t.Context(), c.model, c.set, nil, c.Settings)
 		mentions(t, fmt.Sprint(err), want)
+	}
+}
+
+func TestAConvnetReadsTheTextbookDigits(t *testing.T) {
+	set, test := classic(t, "digits", table.Options{})
+	convnet := graph.Model{Name: "digits", Classifier: true, Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+		h := nn.ReLU(nn.Conv(s, "conv1", nn.Image(s.X, 1, 8, 8), 16, 3))
+		h = nn.MaxPool(nn.ReLU(nn.Conv(s, "conv2", h, 32, 3)), 2)
+		return nn.CrossEntropy(s, nn.Dense(s, "out", nn.Dropout(s, nn.Flatten(h), 0.2), s.Classes()))
+	}}
+	for _, s := range []train.Settings{{}, {Batch: 64}, {Seed: 1}, {Batch: 64, Seed: 1}} {
+		s.Float32, s.NoHistory = true, true
+		run := ok(train.Fit(t.Context(), convnet, set, test, s))
+		t.Log(s.Batch, run.Test, run.Steps, run.Time, run.Rate)
+		if again := ok(savedAndLoaded(t, run.Predictor, convnet).Score(test)); run.Test.Accuracy < 0.98 || math.Abs(again.Loss-run.Test.Loss) > 1e-12 {
+			t.Errorf("batch %d: %+v, and once saved %+v", s.Batch, *run.Test, again)
+		}
 	}
 }

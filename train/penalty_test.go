@@ -1,14 +1,19 @@
 package train_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
@@ -141,6 +146,7 @@ func TestNothingDependsOnTheUnitsOfTheTarget(t *testing.T) {
 		"validated huber": {model: penalised(graph.Huber(0), train.Validated)},
 		"mlp":             {model: network},
 		"penalised mlp":   {model: penalised(network, 0.01)},
+		"sparse mlp":      {sparse(network, train.Validated), train.Settings{Steps: 10}},
 		"raw mlp":         {network, train.Settings{NoStandardize: true}},
 		"mlp, by descent": {penalised(network, 0.01), train.Settings{Steps: 30}},
 		"mlp, in batches": {network, train.Settings{Batch: 16, Steps: 100}},
@@ -190,6 +196,80 @@ func TestHuberCopesWithResidualsThatAreMostlyZero(t *testing.T) {
 		run := ok(train.Fit(t.Context(), graph.Huber(0), set, nil, train.Settings{}))
 		if got := ok(run.Predictor.Predict(set)).Values[1]; !run.OK || math.Abs(got-y[1]) > 1e-4 {
 			t.Errorf("%s: predicted %v, want %v: %s", name, got, y[1], said(run))
+		}
+	}
+}
+
+func TestTheSearchReachesWhatOnlyAWeakPenaltyLetsThrough(t *testing.T) {
+	set := noisy(1, 300, 2, identity)
+	x, y := set.X.Float64s(), set.Y.Float64s()
+	for i := range y { // the columns differ by a thousandth, and that is all that matters
+		y[i] = x[2*i+1] - x[2*i]
+		x[2*i+1] = x[2*i] + y[i]/1000
+	}
+	for seed := range uint64(4) {
+		s := train.Settings{Seed: seed}
+		for _, m := range []graph.Model{penalised(graph.Linear(), train.Validated), sparse(graph.Linear(), train.Validated)} {
+			if run := ok(train.Fit(t.Context(), m, set, nil, s)); run.Train.R2 < 0.99 {
+				t.Errorf("R² %v: %s", run.Train.R2, said(run))
+			}
+		}
+		if run := ok(train.Fit(t.Context(), graph.Logistic(), set.Binned(0), nil, s)); !run.OK || run.Train.Accuracy < 0.97 {
+			t.Errorf("accuracy %v: %s", run.Train.Accuracy, said(run))
+		}
+	}
+}
+
+func TestAClassifierAnswersHoweverFewItsRows(t *testing.T) {
+	for _, y := range [][]float64{{0, 1}, {0, 1, 2}, {0, 0, 0, 0, 1}, append(make([]float64, 199), 1)} {
+		x := make([]float64, len(y))
+		floats.Span(x, 0, 1)
+		for _, s := range []train.Settings{{}, {Seed: 1}, {Batch: 1}} {
+			run := ok(train.Fit(t.Context(), graph.Softmax(), ok(datasets.New(x, y)), nil, s))
+			if !run.OK || run.L2 == 0 && run.Train.Accuracy == 1 {
+				t.Errorf("%d rows, %+v: L2 %v: %s", len(y), s, run.L2, said(run))
+			}
+		}
+	}
+}
+
+func TestACurveIsSearchedForUnderAPenaltyAndInBatches(t *testing.T) {
+	set := sampled(200, 100, 0.05, func(dose float64) float64 { return 4 * math.Exp(-math.Pow((dose-60)/5, 2)) })
+	peak := curve("y = a * exp(-((dose - m) / s)**2)", set)
+	for _, c := range []struct {
+		model graph.Model
+		batch int
+	}{{penalised(peak, train.Validated), 0}, {sparse(peak, 1e-9), 0}, {peak, 32}} {
+		if run := ok(train.Fit(t.Context(), c.model, set, nil, train.Settings{Batch: c.batch})); !run.OK || run.Train.R2 < 0.99 {
+			t.Errorf("R² %v: %s", run.Train.R2, said(run))
+		}
+	}
+}
+
+func TestAnInterruptedSearchIsAnError(t *testing.T) {
+	set, m := noisy(1, 100, 5, identity), sparse(penalised(graph.Huber(0), train.Validated), train.Validated)
+	for reports := range 6 {
+		ctx, cancel := context.WithCancel(t.Context())
+		left := 9 * reports
+		run, err := train.Fit(ctx, m, set, nil, train.Settings{Progress: func(train.Progress) {
+			if left--; left < 0 {
+				cancel()
+			}
+		}})
+		if cancel(); !errors.Is(err, context.Canceled) && run.Status != train.Interrupted {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestPoissonSaysWhenCountsVaryTooMuch(t *testing.T) {
+	for factor, warned := range map[float64]bool{1: false, 20: true} {
+		set, counts := noisy(1, 300, 1, identity), distuv.Poisson{Lambda: 5, Src: rand.NewPCG(1, 1)}
+		for i := range set.Rows() {
+			set.Y.Float64s()[i] = factor * counts.Rand()
+		}
+		if notes := said(fit(t, graph.Poisson(), set, train.Settings{}, train.Converged)); strings.Contains(notes, "times too small") != warned {
+			t.Errorf("times %v: %s", factor, notes)
 		}
 	}
 }

@@ -52,6 +52,9 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 		return nil, err
 	}
 	p = &problem{Settings: s}
+	if model.NoData && (s.Batch != 0 || s.Folds != 0) {
+		return nil, errors.New("the loss uses no data: leave out Settings.Batch and Settings.Folds")
+	}
 	if model.NoData { // one row stands in for it
 		test = nil
 		train, _ = datasets.New([]float64{1}, []float64{0})

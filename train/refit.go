@@ -101,12 +101,15 @@ func (r *refitter) overwhelming(ctx context.Context) (graph.Tuning, error) {
 	s.Run(new(minimize.QuasiNewton), &minimize.Limits{Steps: steps})
 
 	s = minimize.NewState(ctx, free, s.W)
-	slopes := floats.MulTo(make([]float64, len(start)), s.Gradient, corners(penalised, 1))
+	covered := corners(penalised, 1)
+	slopes := floats.MulTo(make([]float64, len(start)), s.Gradient, covered)
 	curvature := s.HighestCurvature()
 	if curvature == 0 { // a parabola with this slope that touches zero has some
 		curvature = floats.Dot(slopes, slopes) / math.Abs(s.Loss)
 	}
-	return graph.Tuning{L1: floats.Norm(slopes, math.Inf(1)), L2: margin * curvature}, s.Err()
+	floats.Mul(start, covered)
+	steepest := max(floats.Norm(slopes, math.Inf(1)), curvature*floats.Norm(start, math.Inf(1)))
+	return graph.Tuning{L1: steepest, L2: margin * curvature}, s.Err()
 }
 
 // corners returns a strength for each weight that is penalised, and 0 for the rest.

@@ -78,13 +78,17 @@ func (t *trainer) explain(run *Run, o outcome) {
 	case run.Status == Converged:
 	case !run.OK:
 		run.Advice = t.advice(run, o)
-		if m := t.blank.model; m.Classifier && m.L2 == 0 && !m.HasL1() && o.verdict.Escape != nil && run.Status == StepLimit {
+		if t.mayPenalise() && o.verdict.Escape != nil && run.Status == StepLimit {
 			run.unbounded, _ = t.separation(o.verdict.Escape, run.Train.Accuracy)
 		}
+	case o.heldOut > 0 && o.kept == 0:
+		run.note("Nothing was learnt: no step did better than the start on the %d training rows that were held out. Try a linear model, or more rows.", o.heldOut)
 	case o.heldOut > 0:
 		run.note("%d of the training rows were held out. The model has the weights of step %d, which did best on them.", o.heldOut, o.kept)
 	case o.batch == t.train.Rows() && !network:
-		run.note("Float32 has too few digits to show that a run has converged. To reach the optimum, leave out Settings.Float32.")
+		run.note("Steps in float32 have too few digits to show that a run has converged. To reach the optimum, take them in float64.")
+	case o.batch > 0 && !network && t.mayPenalise() && t.Steps == 0 && run.Train.Accuracy == 1:
+		run.unbounded = "The classes are perfectly separable, so the loss has no minimum."
 	case o.batch > 0 && !network:
 		run.note("The noise of batches keeps a run from settling on the optimum. To reach that, leave out Settings.Batch.")
 	case o.verdict.Escape != nil || t.unstable(o.lastRate) || !network && o.tol != None:
@@ -92,9 +96,18 @@ func (t *trainer) explain(run *Run, o outcome) {
 	case network:
 		run.note("A network has no optimum to reach, so the run ends where it was told to. No rows were held out to say when it began to overfit.")
 	}
+	if network && t.Method == Auto && !t.steersDescent() && o.heldOut == 0 && !t.blank.model.NoData {
+		run.note("With under %d rows none is held out, so the network may only have memorised them.", leastToHoldOut)
+	}
 	if o.method == Descent && o.lastRate != o.firstRate {
 		run.note("The automatic rate began at %.3g and adapted on the way.", o.firstRate)
 	}
+}
+
+// mayPenalise reports whether the model is to get a penalty if it has no minimum.
+func (p *problem) mayPenalise() bool {
+	m := p.blank.model
+	return m.Classifier && m.L2 == 0 && !m.HasL1()
 }
 
 func (r *Run) note(format string, args ...any) {
@@ -110,8 +123,8 @@ func (p *problem) annotate(run *Run) {
 	if levels := p.train.Target.Levels; len(levels) == 2 && !run.Network && len(run.Weights) == len(p.blank.names()) {
 		run.note("A positive weight favours %q over %q.", levels[1], levels[0])
 	}
-	if p.blank.model.HasPenalty() && p.test != nil {
-		run.note("The training loss includes the penalty, and the test loss does not.")
+	if p.blank.model.HasPenalty() && !p.blank.model.NoData {
+		run.note("The training loss includes the penalty. A test loss never does.")
 	}
 	if p.train.Weights != nil {
 		run.note("By their weights, the %d training rows count as %.6g.", p.train.Rows(), p.train.Count())
@@ -147,7 +160,7 @@ func (p *problem) tuningNotes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("Cross-validation on %d folds of the training rows chose Model.%s = %.6g.", v.Folds, v.Penalty, v.Chosen))
 	}
 	if deviation := p.blank.deviation; p.blank.structure.Spec.Kind == "huber" && deviation > 0 {
-		notes = append(notes, fmt.Sprintf("Delta is %.6g, which is %v robust deviations of the residuals.", graph.HuberDeviations*deviation, graph.HuberDeviations))
+		notes = append(notes, fmt.Sprintf("Delta is %.6g, from the spread of the residuals.", graph.HuberDeviations*deviation))
 	}
 	return notes
 }

@@ -20,6 +20,9 @@ func (t *trainer) noMinimum(escape []float64, accuracy float64) string {
 	if cause != nil {
 		return fmt.Sprintf("No minimum was found, and one value is the likely cause: %v. If it is a mistake or a code, correct it or leave the row out.", cause)
 	}
+	if t.blank.model.HasL2() {
+		return "The loss has no minimum, even with a penalty, which spares the intercept. Check that the target varies, and has rows of every class."
+	}
 	cure := "Add a penalty with Model.L2 = Validated"
 	if accuracy != 1 && t.blank.structure.Linear {
 		cure += ", or leave out or merge what is named"

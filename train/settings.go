@@ -124,7 +124,7 @@ func (s Settings) Check() error {
 	case s.Batch != 0 && s.Method != Auto && s.Method != Descent:
 		return fmt.Errorf("the %s method uses all the rows at once: leave out Settings.Batch", s.Method)
 	case s.Float32 && s.Method != Auto && s.Method != Descent:
-		return fmt.Errorf("the %s method needs the digits of float64: leave out Settings.Float32", s.Method)
+		return fmt.Errorf("the %s method needs the digits of float64: only descent takes float32", s.Method)
 	case s.From != nil && s.Folds != 0:
 		return errors.New("the model to go on from may have seen the rows of every fold: leave out Settings.Folds")
 	case s.Method == Exact && s.steersDescent():

@@ -16,7 +16,7 @@ import (
 func (t *trainer) chooseStart(ctx context.Context) (start []float64, err error) {
 	if t.From != nil {
 		if err := restore(t.plain.Graph, slices.Concat(t.From.weights, t.From.state)); err != nil {
-			return nil, fmt.Errorf("Settings.From is another model: %w", err)
+			return nil, fmt.Errorf("the model to go on from is a different one: %w", err)
 		}
 		return slices.Clone(t.From.weights), nil
 	}
@@ -30,7 +30,7 @@ func (t *trainer) chooseStart(ctx context.Context) (start []float64, err error) 
 	case len(open) == 0:
 	case t.RandomStart:
 		draw(open, false)
-	case t.isCurve() && !t.descends():
+	case t.blank.structure.ByColumns && t.hasJacobian() && (!t.descends() || t.inRounds()):
 		fill(start, open, func(int) float64 { return math.NaN() })
 		if t.rivals, err = t.search(ctx, start); t.rivals == nil {
 			draw(open, true) // to show what is undefined

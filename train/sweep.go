@@ -59,7 +59,7 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 		return nil, err
 	}
 	if p.inRounds() || s.Batch != 0 || s.Folds != 0 {
-		return nil, errors.New("a sweep takes plain steps on all the rows: leave out Settings.Batch, Settings.Folds and Settings.Float32, and any dropout or batch norm")
+		return nil, errors.New("a sweep takes plain steps on all the rows, in float64: leave out Settings.Batch and Settings.Folds, and any dropout or batch norm")
 	}
 	if err := p.prepare(ctx); err != nil {
 		return nil, err

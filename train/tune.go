@@ -63,11 +63,11 @@ type penalty struct {
 	name string
 	in   func(*graph.Model) *float64
 	of   func(*graph.Tuning) *float64
-	// The strengths fall by even steps, so many to each power of ten.
+	// The strengths span so many powers of ten, with so many steps to each near the best.
 	perDecade, decades int
 }
 
 var (
-	lasso = penalty{"L1", func(m *graph.Model) *float64 { return &m.L1 }, func(t *graph.Tuning) *float64 { return &t.L1 }, 8, 6}
-	ridge = penalty{"L2", func(m *graph.Model) *float64 { return &m.L2 }, func(t *graph.Tuning) *float64 { return &t.L2 }, 4, 12}
+	lasso = penalty{"L1", func(m *graph.Model) *float64 { return &m.L1 }, func(t *graph.Tuning) *float64 { return &t.L1 }, 8, 10}
+	ridge = penalty{"L2", func(m *graph.Model) *float64 { return &m.L2 }, func(t *graph.Tuning) *float64 { return &t.L2 }, 4, 14}
 )

@@ -107,6 +107,8 @@ func (t *trainer) obstacleToErrors(o outcome) string {
 		return "many quite different weights give the same network"
 	case t.blank.model.HasPenalty() || s.Penalty || s.Linear && !s.Invariant:
 		return "a penalty biases the weights"
+	case t.train.Count() <= float64(t.size()) && t.train.Rows() > t.size():
+		return "the rows' weights count as rows, and add up to too few: scale them to the number of observations"
 	case !s.RowWise:
 		return "the loss does not add up a loss for each row"
 	case !t.better.TwiceDifferentiable():

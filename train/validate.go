@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,7 +10,6 @@ import (
 	"strconv"
 
 	"golang.org/x/sync/errgroup"
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/descent/descent/graph/basic"
@@ -30,88 +30,131 @@ type Trial struct {
 	Loss, StdError float64
 }
 
-// tuningFolds is how many folds choose a penalty.
-const tuningFolds = 5
+// A search looks for the best strength of a penalty: first a power of ten at a time,
+// and then more finely around the best of those.
+type search struct {
+	*problem
+	Validation
+	kind  penalty
+	folds []*fold
+	top   float64 // a strength that all but flattens the model
+}
 
-// validate tries ever weaker strengths of a penalty on each fold, a power of ten at
-// a time, until weaker ones can do no better.
-func (p *problem) validate(ctx context.Context, kind penalty) (Validation, error) {
-	folds, err := p.newFolds(kind)
-	if err != nil {
-		return Validation{}, fmt.Errorf("cannot choose the %s penalty by cross-validation (%w): give Model.%[1]s a number", kind.name, err)
+// validate makes one.
+func (p *problem) validate(ctx context.Context, kind penalty) (_ Validation, err error) {
+	s := search{problem: p, kind: kind}
+	if s.folds, err = p.newFolds(kind); err != nil {
+		return s.Validation, err
 	}
 	defer func() {
-		for _, f := range folds {
+		for _, f := range s.folds {
 			f.close()
 		}
 	}()
-	v := Validation{Penalty: kind.name, Folds: len(folds)}
-	top, err := folds[0].strongest(ctx)
-	if err != nil {
-		return v, err
+	s.Penalty, s.Validation.Folds = kind.name, len(s.folds)
+	if s.top, err = s.folds[0].strongest(ctx); err != nil {
+		return s.Validation, err
 	}
+	if err := s.scan(ctx); err != nil {
+		return s.Validation, err
+	}
+	if math.IsInf(s.Trials[s.best()].Loss, 1) {
+		return s.Validation, fmt.Errorf("no %s penalty gives a finite loss on rows that are held out: give Model.%[1]s a number", kind.name)
+	}
+	if !p.blank.structure.Network { // or each trial is a whole run
+		err = s.refine(ctx)
+	}
+	s.Chosen = s.Trials[s.best()].Strength
+	return s.Validation, err
+}
+
+// scan tries each power of ten. A slight rise is no reason to stop, since what the
+// target follows may lie in a faint direction, which only a weak penalty lets through.
+func (s *search) scan(ctx context.Context) error {
+	const overfitted = 0.25 // of the best loss
+	decades, atOnce := s.kind.decades, 1
 	switch {
-	case p.blank.structure.Network: // each trial is a whole run
-		kind.perDecade, kind.decades = 1, 5
-	case p.isLarge(): // so many rows make the curve flat around its best
-		kind.perDecade /= 2
+	case s.blank.structure.Network:
+		decades = 5
+	case s.NoStandardize: // the columns' units may span as many again
+		decades *= 2
 	}
-	for decade := range kind.decades {
-		trials, moved, err := p.try(ctx, folds, kind.strengths(top, decade))
-		if err != nil {
-			return v, err
+	if s.reopensFolds() {
+		atOnce = 6
+	}
+	for first := 0; first < decades; first += atOnce {
+		var depths []float64
+		for decade := first; decade < min(first+atOnce, decades); decade++ {
+			depths = append(depths, float64(decade))
 		}
-		v.Trials = append(v.Trials, trials...)
-		if p.Progress != nil {
-			p.Progress(Progress{Done: decade + 1, Total: kind.decades})
+		if err := s.try(ctx, depths); err != nil {
+			return err
 		}
-		if v.pastBest(kind.perDecade) || !moved && decade > 0 {
+		if s.Progress != nil {
+			s.Progress(Progress{Done: len(s.Trials), Total: decades})
+		}
+		best, last := s.Trials[s.best()], s.Trials[len(s.Trials)-1]
+		if last.Loss <= s.leastTellable() || last.Loss > best.Loss+max(best.StdError, overfitted*math.Abs(best.Loss)) {
 			break
 		}
 	}
-	if v.Chosen = v.best().Strength; math.IsInf(v.best().Loss, 1) {
-		return v, fmt.Errorf("no %s penalty gives a finite loss on rows that are held out: give Model.%[1]s a number", kind.name)
-	}
-	return v, nil
+	return nil
 }
 
-// strengths returns those of one decade below top. L1's have the target's units, so
-// they follow top exactly. L2's have none, and are short enough to type again.
-func (kind penalty) strengths(top float64, decade int) (strengths []float64) {
+// refine tries the strengths between the best power of ten and its neighbours.
+func (s *search) refine(ctx context.Context) error {
+	best := s.best()
+	from, to := max(best-1, 0), min(best+1, len(s.Trials)-1)
+	steps := s.kind.perDecade
+	if s.isLarge() { // so many rows make the curve flat around its best
+		steps /= 2
+	}
+	var depths []float64
+	for k := from * steps; k < to*steps; k++ {
+		if k%steps != 0 {
+			depths = append(depths, float64(k)/float64(steps))
+		}
+	}
+	for _, f := range s.folds {
+		f.rewind(from)
+	}
+	err := s.try(ctx, depths)
+	slices.SortFunc(s.Trials, func(a, b Trial) int { return cmp.Compare(b.Strength, a.Strength) })
+	return err
+}
+
+// strength returns the one that lies so many powers of ten below the top. L1's have the
+// target's units, so they follow it exactly. L2's have none, and are short enough to type.
+func (s *search) strength(depth float64) float64 {
+	top := s.top
 	if !basic.Positive(top) { // no weight has any slope, so all are alike
 		top = 1
 	}
-	for k := range kind.perDecade {
-		down := float64(decade) + float64(k)/float64(kind.perDecade)
-		strength := top * math.Pow(10, -down)
-		if kind.name == ridge.name {
-			strength = math.Pow(10, math.Ceil(math.Log10(top)-1e-6)-down)
-			strength, _ = strconv.ParseFloat(fmt.Sprintf("%.2g", strength), 64)
-		}
-		strengths = append(strengths, strength)
+	if s.kind.name == lasso.name {
+		return top * math.Pow(10, -depth)
 	}
-	return strengths
+	const rounding = 1e-6
+	short, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", math.Pow(10, math.Ceil(math.Log10(top)-rounding)-depth)), 64)
+	return short
 }
 
-// try returns a trial of each strength, and whether the weights still moved.
-func (p *problem) try(ctx context.Context, folds []*fold, strengths []float64) (trials []Trial, moved bool, err error) {
-	const still = 0.01 // of the weights' length, in a decade
-	losses, moves := make([][]float64, len(folds)), make([]float64, len(folds))
+// try adds a trial for each depth.
+func (s *search) try(ctx context.Context, depths []float64) error {
+	var strengths []float64
+	for _, depth := range depths {
+		strengths = append(strengths, s.strength(depth))
+	}
+	losses := make([][]float64, len(s.folds))
 	var group errgroup.Group
-	group.SetLimit(p.workers())
-	for k, f := range folds {
+	group.SetLimit(s.workers())
+	for k, f := range s.folds {
 		group.Go(func() (err error) {
-			before := f.weights
 			losses[k], err = f.losses(ctx, strengths)
-			moves[k] = math.Inf(1)
-			if before != nil {
-				moves[k] = f.movedFrom(before)
-			}
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, false, err
+		return err
 	}
 	for i, strength := range strengths {
 		var each []float64
@@ -122,9 +165,30 @@ func (p *problem) try(ctx context.Context, folds []*fold, strengths []float64) (
 		if !basic.Finite(mean) {
 			mean = math.Inf(1)
 		}
-		trials = append(trials, Trial{strength, mean, stat.StdErr(deviation, float64(len(each)))})
+		s.Trials = append(s.Trials, Trial{strength, mean, stat.StdErr(deviation, float64(len(each)))})
 	}
-	return trials, floats.Max(moves) > still, nil
+	return nil
+}
+
+// best returns the place of the trial with the least loss or, of those that all but tie
+// with it, the strongest.
+func (s *search) best() int {
+	const tie = 0.01 // standard errors
+	least := slices.MinFunc(s.Trials, func(a, b Trial) int { return cmp.Compare(a.Loss, b.Loss) })
+	enough := max(least.Loss+tie*least.StdError, s.leastTellable())
+	return slices.IndexFunc(s.Trials, func(t Trial) bool { return !(t.Loss > enough) })
+}
+
+func (s *search) leastTellable() float64 { return s.problem.leastTellable(s.train.Rows()) }
+
+// leastTellable returns the loss below which so many held-out rows cannot tell one model
+// from a better. If a classifier gets them all right, more confidence always lowers their
+// loss, but they cannot show that mistakes are rarer than one in so many.
+func (p *problem) leastTellable(rows int) float64 {
+	if p.blank.model.Classifier {
+		return 1 / float64(rows)
+	}
+	return math.Inf(-1)
 }
 
 // workers returns how many runs may go at once. One to a core is fastest, but gives
@@ -138,23 +202,3 @@ func (p *problem) workers() int {
 
 // isLarge reports whether copies of the data are to be avoided.
 func (p *problem) isLarge() bool { return p.train.X.Size() > 2_000_000 }
-
-// best returns the trial with the least loss or, of those that all but tie with it,
-// the strongest.
-func (v *Validation) best() Trial {
-	const tie = 0.01 // standard errors
-	least := v.Trials[0]
-	for _, t := range v.Trials {
-		if t.Loss < least.Loss {
-			least = t
-		}
-	}
-	return v.Trials[slices.IndexFunc(v.Trials, func(t Trial) bool { return !(t.Loss > least.Loss+tie*least.StdError) })]
-}
-
-// pastBest reports whether the last trial is clearly worse than the best, which lies
-// at least so many before it.
-func (v *Validation) pastBest(since int) bool {
-	best, last := v.best(), len(v.Trials)-1
-	return slices.Index(v.Trials, best) <= last-since && v.Trials[last].Loss > best.Loss+best.StdError
-}

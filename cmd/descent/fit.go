@@ -19,7 +19,7 @@ type fitCommand struct {
 	modelFlags   `group:"Model"`
 	Method       string  `group:"Training" enum:"auto,descent,newton,lbfgs,exact" default:"auto" help:"Or descent, newton, lbfgs, exact. Auto picks what suits the model."`
 	Rate         *string `group:"Training" placeholder:"auto" help:"Step size of descent."`
-	Batch        *count  `group:"Training" placeholder:"N" help:"Rows in each step of descent (default: all, or 256 for a network)."`
+	Batch        *count  `group:"Training" placeholder:"N" help:"Rows in each step of descent (default: all, or 64 to 256 for a network)."`
 	descentFlags `group:"Training"`
 	CV           *count `group:"Output" name:"cv" placeholder:"K" help:"Also score the fit by K-fold cross-validation."`
 
@@ -64,7 +64,7 @@ func (f *fitCommand) Run(c *console) error {
 	}
 
 	run.Notes = append(j.notes, run.Notes...)
-	failure := f.writeFiles(run) // the result is still printed
+	failure := f.writeFiles(run, c.Err() != nil) // the result is still printed
 	failure = cmp.Or(failure, drawFit(f.PlotFit, run, j.train, j.test), c.drawPaths(f.PlotPath, run))
 	cards, scoreErr := scorecards(run, j.source)
 	if f.JSON {
@@ -83,7 +83,10 @@ func (f *fitCommand) settings(c *console, bar *progress) (train.Settings, error)
 	s, err := f.descentFlags.settings(c, bar)
 	s.NoHistory, s.KeepPath = f.Plot+f.History == "", f.PlotPath != ""
 	s.Batch, s.Folds = int(or(f.Batch, 0)), int(or(f.CV, 0))
-	err = cmp.Or(err, checkNumber("--batch", float64(or(f.Batch, 1)), false), checkNumber("--cv", float64(or(f.CV, 1)), false))
+	err = cmp.Or(err, checkNumber("--batch", float64(or(f.Batch, 1)), false))
+	if f.CV != nil && s.Folds == 0 {
+		err = cmp.Or(err, usagef("--cv is 0: give 2 or more folds, or leave it out"))
+	}
 	if f.Method != "auto" {
 		s.Method = train.Method(f.Method)
 	} else if f.Rate != nil || f.Solver != nil { // even as "auto" or "vanilla", these ask for descent
@@ -101,8 +104,8 @@ func (f *fitCommand) settings(c *console, bar *progress) (train.Settings, error)
 	return s, nil
 }
 
-func (f *fitCommand) writeFiles(run *train.Run) (err error) {
-	if f.Save != "" && (run.Status == train.Diverged || run.Status == train.Interrupted) {
+func (f *fitCommand) writeFiles(run *train.Run, interrupted bool) (err error) {
+	if f.Save != "" && (run.Status == train.Diverged || interrupted) {
 		run.Notes = append(run.Notes, fmt.Sprintf("The model was not saved to %s, because the run did not finish well.", f.Save))
 	} else if f.Save != "" {
 		err = run.Predictor.Save(f.Save)

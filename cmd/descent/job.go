@@ -43,6 +43,8 @@ func (j *job) readModel(m *modelFlags) (err error) {
 
 func (j *job) readData(c *console, name string, m *modelFlags, d *dataFlags) (err error) {
 	switch {
+	case j.model.NoData && d.Weights != "":
+		err = usagef("the loss uses no data: leave out --weights")
 	case j.model.NoData && name != "":
 		j.notes = []string{fmt.Sprintf("The loss uses no data, so %s was not read.", name)}
 	case j.model.NoData:

@@ -37,7 +37,7 @@ func headline(run *train.Run) string {
 	}
 	text := fmt.Sprintf("%s at step %d with rate %.4g", outcome, run.Steps, run.Rate)
 	if run.Batch > 0 {
-		text += fmt.Sprintf(", on batches of %d rows", run.Batch)
+		text += fmt.Sprintf(", in batches of %d", run.Batch)
 	}
 	if !math.IsNaN(run.MaxRate) {
 		text += fmt.Sprintf(" (stable below %.4g)", run.MaxRate)
