@@ -53,13 +53,18 @@ func checkStrength(name string, strength float64) error {
 	return fmt.Errorf("the %s penalty is %v: it must be zero or more, and finite", name, strength)
 }
 
+// PenaltyUnit returns what L1 is multiplied by, and L2 twice. That is 1, unless the loss
+// has the square of the target's unit and the weights, unlike a linear model's, have none.
+func (g *Graph) PenaltyUnit() float64 {
+	if g.TargetUnits && g.Squares > 0 {
+		return cmp.Or(g.scope.data.Units.Scale, 1)
+	}
+	return 1
+}
+
 // penalise adds the model's penalties to the loss.
 func (g *Graph) penalise(m Model) {
-	s, unit := g.scope, 1.0
-	if g.TargetUnits && g.Squares > 0 {
-		// These weights lack the target's unit, which a linear model's have.
-		unit = cmp.Or(s.data.Units.Scale, 1)
-	}
+	s, unit := g.scope, g.PenaltyUnit()
 	if m.HasL1() {
 		g.addPenalty(s.strength("l1", m.L1, &s.tuning.L1, unit), G.Abs)
 	}

@@ -190,7 +190,7 @@ func TestMLPLearnsACurveInAnyUnits(t *testing.T) {
 			x, y = append(x, float64(i)), append(y, scale*(5+math.Sin(float64(i)/8)))
 		}
 		for _, activation := range []graph.Activation{graph.Tanh, graph.ReLU} {
-			run := ok(train.Fit(t.Context(), graph.MLP(activation, 16, 8), ok(datasets.New(x, y)), nil, train.Settings{Steps: 1000}))
+			run := ok(train.Fit(t.Context(), graph.MLP(activation, 16, 8), ok(datasets.New(x, y)), nil, train.Settings{}))
 			if !(run.Train.R2 > 0.95) {
 				t.Errorf("%s at scale %v: R² is %v", activation, scale, run.Train.R2)
 			}

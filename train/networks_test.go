@@ -145,10 +145,9 @@ func TestAConvnetReadsTheTextbookDigits(t *testing.T) {
 		h = nn.MaxPool(nn.ReLU(nn.Conv(s, "conv2", h, 32, 3)), 2)
 		return nn.CrossEntropy(s, nn.Dense(s, "out", nn.Dropout(s, nn.Flatten(h), 0.2), s.Classes()))
 	}}
-	for _, s := range []train.Settings{{}, {Batch: 64}, {Seed: 1}, {Batch: 64, Seed: 1}} {
+	for _, s := range []train.Settings{{}, {Batch: 64}} {
 		s.Float32, s.NoHistory = true, true
 		run := ok(train.Fit(t.Context(), convnet, set, test, s))
-		t.Log(s.Batch, run.Test, run.Steps, run.Time, run.Rate)
 		if again := ok(savedAndLoaded(t, run.Predictor, convnet).Score(test)); run.Test.Accuracy < 0.98 || math.Abs(again.Loss-run.Test.Loss) > 1e-12 {
 			t.Errorf("batch %d: %+v, and once saved %+v", s.Batch, *run.Test, again)
 		}

@@ -202,7 +202,7 @@ func (t *trainer) function(ctx context.Context, o *objective) minimize.Function 
 		f.Eval = nil
 	}
 	if t.blank.model.HasL1() {
-		f.Corners = corners(o.Penalised(), t.l1())
+		f.Corners = corners(o.Penalised(), t.l1()*o.PenaltyUnit())
 	} else if o == t.plain && t.columns.gram != nil { // it would mix weights that corners hold with the others
 		f.Precondition = func(v []float64) { copy(v, o.MapFeatures(v, t.columns.decorrelate)) }
 	}
