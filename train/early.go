@@ -49,9 +49,6 @@ func (t *trainer) earlySchedule() (s schedule, err error) {
 		idleRounds, idleSteps = 15, 1000 // a network can rest that long before it finds a feature
 		cuts, worthwhileGain  = 2, 1e-3
 	)
-	if t.blank.structure.Spec.Kind == "mlp" && t.From == nil && t.blank.model.Start == nil && !t.RandomStart {
-		t.startAtAConstant()
-	}
 	rows, held, err := t.holdOut()
 	if err != nil {
 		return s, err
@@ -59,6 +56,9 @@ func (t *trainer) earlySchedule() (s schedule, err error) {
 	batch := min(len(rows), max(leastBatch, min(len(rows)/stepsInPass&^(leastBatch-1), mostBatch)))
 	pass := basic.CountChunks(len(rows), batch)
 	s = schedule{heldOut: len(held), round: max(leastRound, min(pass, longestRound))}
+	if t.blank.structure.Spec.Kind == "mlp" && t.From == nil {
+		s.toBeat = t.bestConstant()
+	}
 	s.floor = t.leastTellable(len(held))
 	s.steps = t.affordable(max(passes*pass, leastSteps), batch)
 	s.plateau = &minimize.Plateau{Rate: adamRate(t.plain.Layout), Patience: max(idleRounds, idleSteps/s.round), Cuts: cuts, Gain: worthwhileGain}
@@ -74,12 +74,13 @@ func (t *trainer) earlySchedule() (s schedule, err error) {
 	return s, err
 }
 
-// startAtAConstant makes the mlp's last layer predict the mean target, or the classes'
-// shares. If nothing does better on the rows held out, that is then the model.
-func (t *trainer) startAtAConstant() {
+// bestConstant returns weights with which the mlp predicts the mean target, or the
+// classes' shares.
+func (t *trainer) bestConstant() []float64 {
+	w := slices.Clone(t.start)
 	layout := t.plain.Layout
 	weights, biases := layout[len(layout)-2], layout[len(layout)-1]
-	clear(t.start[weights.Offset:][:weights.Size])
+	clear(w[weights.Offset:])
 	if t.blank.model.Classifier {
 		meanWeight := t.train.Count() / float64(t.train.Rows())
 		counts := slices.Repeat([]float64{0.5}, biases.Size) // none may be zero
@@ -87,10 +88,10 @@ func (t *trainer) startAtAConstant() {
 			counts[int(class)] += t.train.Weight(i) / meanWeight
 		}
 		for k, count := range counts {
-			t.start[biases.Offset+k] = math.Log(count)
+			w[biases.Offset+k] = math.Log(count)
 		}
 	}
-	t.startAt(t.start)
+	return w
 }
 
 // unitlessAdam returns Adam for a loss of about the given size. Its steps are then the

@@ -82,7 +82,7 @@ func (t *trainer) explain(run *Run, o outcome) {
 			run.unbounded, _ = t.separation(o.verdict.Escape, run.Train.Accuracy)
 		}
 	case o.heldOut > 0 && o.kept == 0:
-		run.note("Nothing was learnt: no step did better than the start on the %d training rows that were held out. Try a linear model, or more rows.", o.heldOut)
+		run.note("Nothing was learnt: no step did better than step 0 on the %d training rows that were held out. Try a linear model, or more rows.", o.heldOut)
 	case o.heldOut > 0:
 		run.note("%d of the training rows were held out. The model has the weights of step %d, which did best on them.", o.heldOut, o.kept)
 	case o.batch == t.train.Rows() && !network:

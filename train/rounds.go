@@ -32,6 +32,9 @@ func (t *trainer) follow(ctx context.Context, s schedule, progress func(Progress
 	if err := cmp.Or(t.verifyStart(ctx, s.batches.Graph, r.state), s.batches.restore(r.now)); err != nil {
 		return o, err
 	}
+	if s.toBeat != nil {
+		r.now = s.toBeat
+	}
 	r.journal = t.newJournal(t.plain, Progress{Total: s.steps}, progress)
 	o = outcome{bounds: s.bounds, method: Descent, state: r.state, firstRate: r.currentRate(), batch: len(s.batches.rows), heldOut: s.heldOut}
 	if o.reason, err = r.run(ctx); unlessInterrupted(ctx, err) != nil {

@@ -20,6 +20,8 @@ type schedule struct {
 	heldOut int          // the rows of watched, if the batches lack them
 	floor   float64      // below which their loss counts as no better
 
+	toBeat []float64 // weights that stand for step 0 there, if not those of the start
+
 	rate    float64           // unless there is a plateau
 	plateau *minimize.Plateau // nil if the rate is fixed
 }
