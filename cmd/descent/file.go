@@ -22,6 +22,11 @@ type formatFlags struct {
 	NA        []string `name:"na" placeholder:"TEXT" help:"Further codes for a missing value, such as --na=-200,n.d."`
 }
 
+// describeAFile reports whether a flag is set that built-in data has no use for.
+func (f *formatFlags) describeAFile() bool {
+	return f.Separator+f.Decimal+f.Encoding != "" || f.Header != nil || f.Skip != 0
+}
+
 // A reader is one of the table package's ways to read.
 type reader func(io.Reader, table.Format) (*datasets.Set, table.Report, error)
 

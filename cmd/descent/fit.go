@@ -36,6 +36,7 @@ func (*fitCommand) Help() string {
 
 	descent fit synthetic --plot loss.png
 	descent fit my.csv --target price --holdout 0.2 --save model.json
+	descent fit my.csv --target sold --model logistic --l1 auto --cv 5
 	descent fit housing --model mlp --hidden 64,32
 	descent fit housing --loss 'mean(log1p((X @ w - y)**2))'
 	descent fit assay.csv --curve 'rate = top * dose / (half + dose)'
@@ -55,6 +56,9 @@ func (f *fitCommand) Run(c *console) error {
 	}
 	if j.model.NoData && f.PlotFit != "" {
 		return usagef("--plot-fit draws data, and this loss uses none: use --plot-path")
+	}
+	if f.Method == "exact" && len(f.Start) > 0 {
+		return usagef("the exact method has no start: leave out --start")
 	}
 	j.model.Start = start
 	run, err := train.Fit(c, j.model, j.train, j.test, f.prepare(f.Data, settings))

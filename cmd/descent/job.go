@@ -24,9 +24,13 @@ type job struct {
 
 // newJob reads the named data, if the model needs any. The name may be empty.
 func newJob(c *console, name string, m *modelFlags, d *dataFlags) (j job, err error) {
-	if err = j.readModel(m); err == nil {
-		err = j.readData(c, name, m, d)
+	if err := j.readModel(m); err != nil {
+		return j, err
 	}
+	if j.model.NoData && d.given() {
+		return j, usagef("the loss uses no data: leave out the flags for data and for its format, except --seed")
+	}
+	err = j.readData(c, name, m, d)
 	return j, err
 }
 
@@ -43,8 +47,6 @@ func (j *job) readModel(m *modelFlags) (err error) {
 
 func (j *job) readData(c *console, name string, m *modelFlags, d *dataFlags) (err error) {
 	switch {
-	case j.model.NoData && d.Weights != "":
-		err = usagef("the loss uses no data: leave out --weights")
 	case j.model.NoData && name != "":
 		j.notes = []string{fmt.Sprintf("The loss uses no data, so %s was not read.", name)}
 	case j.model.NoData:

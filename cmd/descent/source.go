@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -51,6 +52,11 @@ func or[T any](flag *T, fallback T) T {
 	return fallback
 }
 
+// given reports whether any flag but the seed has been set.
+func (f dataFlags) given() bool {
+	return !reflect.DeepEqual(f, dataFlags{Missing: "drop", seedFlag: f.seedFlag})
+}
+
 // prepare adds the settings that concern the named data to s.
 func (f *dataFlags) prepare(name string, s train.Settings) train.Settings {
 	usual := name != "synthetic" // which has its own column of ones
@@ -82,6 +88,8 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 		return s, usagef("--holdout is %v: it must be a share, at least 0 and below 1", holdout)
 	case name != "synthetic" && (f.Rows != nil || f.TestRows != nil):
 		return s, usagef("--rows and --test-rows are only for synthetic: use --holdout or --test")
+	case (name == "synthetic" || name == "housing") && f.Test == "" && f.describeAFile():
+		return s, usagef("%s is no file: leave out --separator, --decimal, --header, --skip and --encoding", name)
 	case name == "-" && f.Test == "-":
 		return s, usagef("standard input cannot be both the data and --test: put one in a file")
 	case name == "synthetic":

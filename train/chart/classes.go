@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 
+	"golang.org/x/text/number"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/graph/basic"
@@ -83,7 +85,7 @@ func (f *fitted) shares(part, class int) (shares, misses Series) {
 	forecast := func(row int) (probability float64, hit bool) {
 		return p.Probabilities.At(row, class), int(p.actual[row]) == class
 	}
-	for _, g := range groups(p.input, f.input.Levels != nil, forecast) {
+	for _, g := range p.groups(p.input, f.input.Levels != nil, forecast) {
 		shares.Add(g.at+f.aside(class), g.share)
 		misses.Add(g.at+f.aside(class), g.share-g.probability)
 	}
@@ -113,7 +115,7 @@ func (f *fitted) calibration() Figure {
 			probabilities[row], _ = forecast(row)
 		}
 		shares := Series{Name: part.name, Style: Linked, Color: part.color}
-		for _, g := range groups(probabilities, false, forecast) {
+		for _, g := range part.groups(probabilities, false, forecast) {
 			shares.Add(g.at, g.share)
 		}
 		p.Series = append(p.Series, shares)
@@ -128,9 +130,9 @@ func (f *fitted) calibration() Figure {
 // confusion counts the rows of each class that were taken for each.
 func (f *fitted) confusion(p part) Panel {
 	classes := len(f.target.Levels)
-	counts := make([]int, classes*classes)
+	counts := make([]float64, classes*classes)
 	for i, actual := range p.actual {
-		counts[int(actual)*classes+int(p.Values[i])]++
+		counts[int(actual)*classes+int(p.Values[i])] += p.weight(i)
 	}
 	right, wrong := Series{Style: Cells, Color: Blue}, Series{Style: Cells, Color: Red}
 	for cell, n := range counts {
@@ -140,7 +142,7 @@ func (f *fitted) confusion(p part) Panel {
 		}
 		if n > 0 {
 			s.Add(float64(actual), float64(predicted))
-			s.Labels = append(s.Labels, english.Sprint(n))
+			s.Labels = append(s.Labels, english.Sprint(number.Decimal(n, number.MaxFractionDigits(2))))
 		}
 	}
 	return Panel{
@@ -150,12 +152,12 @@ func (f *fitted) confusion(p part) Panel {
 	}
 }
 
-// A group is rows with like keys. It has their means.
+// A group is rows with like keys. It has their means, by any weights.
 type group struct{ at, probability, share float64 }
 
 // groups returns one for each key if they are levels, and otherwise several of about
 // equal size. Equal keys are never parted.
-func groups(keys []float64, levels bool, forecast func(row int) (probability float64, hit bool)) (all []group) {
+func (p part) groups(keys []float64, levels bool, forecast func(row int) (probability float64, hit bool)) (all []group) {
 	const most = 20
 	sorted := slices.Sorted(slices.Values(keys))
 	n := min(most, int(math.Ceil(math.Sqrt(float64(len(keys))/2))))
@@ -171,8 +173,9 @@ func groups(keys []float64, levels bool, forecast func(row int) (probability flo
 	for row, key := range keys {
 		k := max(0, sort.Search(len(starts), func(k int) bool { return starts[k] > key })-1)
 		probability, hit := forecast(row)
-		sums[k] = group{sums[k].at + key, sums[k].probability + probability, sums[k].share + float64(basic.OneIf(hit))}
-		sizes[k]++
+		w := p.weight(row)
+		sums[k] = group{sums[k].at + w*key, sums[k].probability + w*probability, sums[k].share + w*float64(basic.OneIf(hit))}
+		sizes[k] += w
 	}
 	for k, sum := range sums {
 		all = append(all, group{sum.at / sizes[k], sum.probability / sizes[k], sum.share / sizes[k]})

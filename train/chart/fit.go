@@ -56,6 +56,7 @@ type part struct {
 	name  string
 	color Color
 	*train.Predictions
+	weight func(row int) float64
 	actual []float64
 	input  []float64 // the only input's number, or the index of its level
 	row    []float64 // any one, for the inputs that the model ignores
@@ -91,7 +92,8 @@ func fitsAnAxis(c datasets.Column) bool {
 }
 
 func (f *fitted) add(name string, color Color, set *datasets.Set) (err error) {
-	p := part{name: name, color: color}
+	set = set.Counted()
+	p := part{name: name, color: color, weight: set.Weight}
 	if p.Predictions, err = f.Predictor.Predict(set); err != nil {
 		return err
 	}
