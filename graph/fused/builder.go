@@ -49,8 +49,9 @@ func (b *builder) value(size int, terms ...*term) *value {
 	// What never changes is kept, unless it is larger than this and than what it is made from.
 	worthKeeping := 64 << 10
 	v := &value{id: b.next(), size: size, terms: terms, invariant: true}
+	var previous *term
 	for _, t := range terms {
-		t.at[result].of = v
+		t.at[result].of, t.previous, previous = v, previous, t
 		t.operands(func(operand *value, _ bool) {
 			v.invariant, worthKeeping = v.invariant && operand.invariant, max(worthKeeping, operand.size)
 		})
@@ -159,21 +160,24 @@ func (t *term) relayout(slot int, loops nest) *term {
 
 // readCopy makes t read a copy of an operand, with the strides that loops give it.
 func (b *builder) readCopy(t *term, slot int, loops nest) {
-	t.at[slot] = place{of: b.shared(b.remake(t.relayout(slot, loops)))}
+	copying := t.relayout(slot, loops)
+	if t.at[slot].of.outer { // quicker to compute than to transpose
+		b.recompute(copying)
+	}
+	t.at[slot] = place{of: b.shared(copying)}
 	for i := range t.loops {
 		t.loops[i].stride[slot] = loops[i].stride[slot]
 	}
 }
 
-// remake returns a term that does what a copy does. Where it can, it computes an outer
-// value afresh, which is quicker than transposing it.
-func (b *builder) remake(copying *term) *term {
+// recompute makes a copy compute its numbers afresh, if one op on elements gave them.
+func (b *builder) recompute(copying *term) {
 	from := copying.at[left]
-	if !from.of.outer {
-		return copying
+	if !from.of.computed() || len(from.of.terms) > 1 || from.of.terms[0].kind != apply || from.of.cleared {
+		return
 	}
-	maker := from.of.terms[0]
-	t := &term{kind: apply, op: maker.op, loops: slices.Clone(copying.loops), order: copying.order}
+	maker, t := from.of.terms[0], *copying
+	t.kind, t.op, t.loops = apply, maker.op, slices.Clone(t.loops)
 	for i, l := range t.loops {
 		t.loops[i].stride[right] = l.stride[left]
 	}
@@ -181,12 +185,12 @@ func (b *builder) remake(copying *term) *term {
 		at := maker.at[slot]
 		loops, offset, ok := t.loops.through(slot, from.offset, view{at.of, at.offset, maker.loops.axes(slot)})
 		if !ok {
-			return copying
+			return
 		}
 		t.loops, t.at[slot] = loops, place{at.of, offset}
 	}
-	b.align(t)
-	return t
+	*copying = t
+	b.align(copying)
 }
 
 // align copies those operands of a term on elements that a vector could not read

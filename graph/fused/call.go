@@ -33,7 +33,7 @@ const (
 	perCall       = 40
 	perVector     = 2   // of a copy
 	perColumn     = 2   // likewise
-	perTransposed = 1 // each number of a transposition that vectors can do
+	perTransposed = 1   // each number of a transposition that vectors can do
 	perScalar     = 3   // each number that they cannot
 	perMulAdd     = 0.5 // of vectors, if each is loaded for several
 	mulAddLatency = 4

@@ -97,6 +97,10 @@ func (in *instruction[T]) call(form kernel.Form) {
 	case combining:
 		kernel.Apply(in.op, c, c, a)
 	case copying:
+		if c.Cols == 1 && c.Rows == a.Rows {
+			copy(c.Data[:c.Rows], a.Data)
+			return
+		}
 		kernel.Apply(copied, c, a, a)
 	case transposing:
 		kernel.Transpose(c, a)

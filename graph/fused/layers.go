@@ -35,7 +35,7 @@ func (l *lowering) lowerLayer(n *G.Node, op node.Layer) tensorOrSum {
 		}
 	case "unslice":
 		if s, ok := l.sliced(op, size(op.Operands[0])); ok {
-			return l.spread(operand(0), s)
+			return l.spread(op.Operands[0], s)
 		}
 	case "gather":
 		if s := byIDs(node.Shape(op.Operands[0]), op.Axis, operand(1)); s.length <= mostIDs && s.outer*s.ids.size()*s.inner == size(n) {
@@ -43,7 +43,7 @@ func (l *lowering) lowerLayer(n *G.Node, op node.Layer) tensorOrSum {
 		}
 	case "scatter":
 		if s := byIDs(shape, op.Axis, operand(1)); s.length <= mostIDs && s.outer*s.ids.size()*s.inner == size(op.Operands[0]) {
-			return l.spread(operand(0), s)
+			return l.spread(op.Operands[0], s)
 		}
 	case "patches":
 		return tensorOf(l.patches(operand(0), op.Window))

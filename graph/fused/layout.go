@@ -12,22 +12,45 @@ import (
 
 // layout returns the axes that s will have.
 func (b *builder) layout(s *sum) []axis {
+	t := heaviest(s.terms)
+	multiplies := t.kind == product && !t.at[right].of.isNumber()
 	model := s.model
-	usable := model.of != nil && !model.repeats()
-	if usable && s.size <= model.of.size {
-		return toward(model.axes).packed(result, like(result)).axes(result)
-	}
-	t := slices.MaxFunc(s.terms, func(a, b *term) int { return cmp.Compare(a.work(), b.work()) })
-	if t.kind != product || t.at[right].of.isNumber() {
+	if model.of == nil || model.repeats() {
+		if multiplies {
+			axes, _ := b.productLayout(t, t.loops)
+			return axes
+		}
 		return t.loops.digits(s.size).packed(result, like(t.source())).axes(result)
 	}
-	loops := t.loops
-	if usable { // windows that overlap: no layout, but the order within one
-		if ordered, _, ok := loops.through(result, 0, model); ok {
-			loops = ordered
-		}
+	modelled := toward(model.axes).packed(result, like(result)).axes(result)
+	if !multiplies {
+		return modelled
 	}
-	return b.productLayout(t, loops)
+	if s.size > model.of.size { // windows that overlap have no layout, but an order within one
+		if ordered, _, ok := t.loops.through(result, 0, model); ok {
+			modelled, _ = b.productLayout(t, ordered)
+		}
+		return modelled
+	}
+	return b.unlessWasteful(t, modelled)
+}
+
+// unlessWasteful returns a product's layout, or another if its rows are so short that
+// vectors would waste more than a transposition costs.
+func (b *builder) unlessWasteful(t *term, layout []axis) []axis {
+	const manyMulAdds = 200_000
+	trial, ok := *t, t.work() > manyMulAdds
+	if ok {
+		trial.loops, _, ok = t.loops.through(result, 0, view{axes: layout})
+	}
+	if !ok || trial.loops.at(trial.loops.innermost(result)).size >= b.lanes() {
+		return layout
+	}
+	_, cost := b.bestCopies(&trial)
+	if other, least := b.productLayout(t, t.loops); least+perTransposed*float64(t.loops.touched(result)) < cost {
+		return other
+	}
+	return layout
 }
 
 // source returns the slot that t takes most of its numbers from.
@@ -78,14 +101,14 @@ func grouped(inner, summed int) rank {
 }
 
 // productLayout lays a product out by rows or by columns, whichever costs less.
-func (b *builder) productLayout(t *term, loops nest) []axis {
+func (b *builder) productLayout(t *term, loops nest) (axes []axis, least float64) {
 	const manyChannels = 8
 	groups := []int{left, right}
 	if x := t.at[left].of; loops.touched(left) > x.size && loops.volume() >= manyChannels*loops.touched(left) {
 		groups = groups[:1] // a convolution, after which a window may skip pixels
 	}
 	var best nest
-	least := math.Inf(1)
+	least = math.Inf(1)
 	for _, inner := range groups {
 		trial := *t
 		trial.loops = loops.packed(result, grouped(inner, left))
@@ -94,7 +117,7 @@ func (b *builder) productLayout(t *term, loops nest) []axis {
 			best, least = trial.loops, cost
 		}
 	}
-	return best.moving(result).axes(result)
+	return best.moving(result).axes(result), least
 }
 
 // costOfUse prices the few ops on elements that tend to follow a product.

@@ -167,7 +167,7 @@ func (l *lowering) translate(n *G.Node, op node.Op) tensorOrSum {
 	case node.Take:
 		return l.take(l.view(x[0]), l.listed(node.Shape(x[0]), op.Axes[0], op.Indices))
 	case node.Spread:
-		return l.spread(l.view(x[0]), l.listed(node.Shape(n), op.Axes[0], op.Indices))
+		return l.spread(x[0], l.listed(node.Shape(n), op.Axes[0], op.Indices))
 	}
 	return l.lowerLayer(n, node.DecodeLayer(n))
 }

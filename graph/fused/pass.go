@@ -154,7 +154,9 @@ func (p *pass) bestTile(lanes int) int {
 		}
 	}
 	// Where a row is much work, as an image is, lesser products must make do with few.
-	if uses := p.work / p.rows / shared; uses >= manyUses && p.terms[len(p.terms)-1].kind != fold {
+	uses := p.work / p.rows / shared
+	heavy := uses >= manyUses && slices.ContainsFunc(p.terms, func(t *term) bool { return t.kind == product })
+	if heavy && !slices.ContainsFunc(p.terms, func(t *term) bool { return t.kind == fold }) {
 		least = min(least, ceilDiv(3*tileUnit, uses))
 	}
 	tile := max(least, tileVectors*lanes/max(width, 1))
@@ -168,7 +170,7 @@ func (p *pass) bestTile(lanes int) int {
 			unit = tileUnit
 		}
 	}
-	if tile < tileUnit/2 {
+	if tile < tileUnit/2 && heavy {
 		return tile
 	}
 	return min(p.rows, roundUp(tile, unit))

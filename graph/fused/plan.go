@@ -25,7 +25,8 @@ func newPlan(outputs []*value, lanes int) *plan {
 			varying = append(varying, t)
 		}
 	}
-	p.setup, p.run = schedule(invariant), schedule(varying)
+	p.setup = schedule(invariant)
+	p.run = schedule(varying)
 	p.chooseStorage(outputs)
 	repeats := map[*value]int{}
 	for _, ps := range slices.Concat(p.setup, p.run) {
@@ -58,109 +59,30 @@ func needed(outputs []*value) (values []*value) {
 }
 
 // inOrder numbers the values' terms in the order of their making, except that each
-// comes after those that it waits for.
-func inOrder(values []*value) (ordered []*term) {
+// comes after those that it needs.
+func inOrder(values []*value) []*term {
 	var terms []*term
 	for _, v := range values {
 		terms = append(terms, v.terms...)
 	}
 	slices.SortStableFunc(terms, func(a, b *term) int { return a.order - b.order })
-	placed := make(map[*value]int, len(values)) // how many of its terms are
-	var place func(v *value, last *term)
-	place = func(v *value, last *term) {
-		for placed[v] < len(v.terms) && (placed[v] == 0 || v.terms[placed[v]-1] != last) {
-			t := v.terms[placed[v]]
-			t.operands(func(operand *value, _ bool) { place(operand, nil) })
-			placed[v]++
-			ordered = append(ordered, t)
+	for _, t := range terms {
+		t.order = none
+	}
+	ordered := make([]*term, 0, len(terms))
+	var place func(t *term)
+	place = func(t *term) {
+		if t == nil || t.order != none {
+			return
 		}
+		place(t.previous)
+		t.operands(func(v *value, _ bool) { place(v.last()) })
+		t.order, ordered = len(ordered), append(ordered, t)
 	}
 	for _, t := range terms {
-		place(t.at[result].of, t)
-	}
-	for i, t := range ordered {
-		t.order = i
+		place(t)
 	}
 	return ordered
-}
-
-// schedule groups terms into passes. A term joins the open pass over its rows as soon
-// as the tiles that it needs are to be had there. When none can, the cheapest pass is
-// closed, so that the costly ones each do as much as possible at once.
-func schedule(terms []*term) (passes []*pass) {
-	w := newWaits(terms)
-	var open []*pass
-	for len(w.ready) > 0 || len(open) > 0 {
-		var closed *pass
-		if len(w.ready) == 0 {
-			closed = slices.MinFunc(open, func(a, b *pass) int { return cmp.Compare(a.work, b.work) })
-			open = slices.DeleteFunc(open, func(p *pass) bool { return p == closed })
-		} else if t := w.next(); t.kind == host {
-			closed = &pass{rows: 1}
-			closed.add(t)
-		} else {
-			i := slices.IndexFunc(open, func(p *pass) bool { return p.rows == t.rows() })
-			if i < 0 {
-				i, open = len(open), append(open, &pass{rows: t.rows()})
-			}
-			open[i].add(t)
-			w.release(w.forTile[t])
-			continue
-		}
-		passes = append(passes, closed)
-		for _, t := range closed.terms {
-			w.release(w.forAll[t])
-		}
-	}
-	return passes
-}
-
-// waits records which terms wait for which.
-type waits struct {
-	forTile, forAll map[*term][]*term // those that wait for one tile of a term, or all of it
-	count           map[*term]int
-	ready           []*term
-}
-
-func newWaits(terms []*term) *waits {
-	w := &waits{forTile: map[*term][]*term{}, forAll: map[*term][]*term{}, count: make(map[*term]int, len(terms))}
-	latest := make(map[*value]*term, len(terms))
-	for _, t := range terms {
-		wait := func(v *value, streamed bool) {
-			switch earlier := latest[v]; {
-			case earlier == nil:
-				return
-			case streamed:
-				w.forTile[earlier] = append(w.forTile[earlier], t)
-			default:
-				w.forAll[earlier] = append(w.forAll[earlier], t)
-			}
-			w.count[t]++
-		}
-		t.operands(wait)
-		v := t.at[result].of
-		if earlier := latest[v]; earlier != nil {
-			wait(v, v.period != 0 || t.reduces() && earlier.reduces() && t.rows() == earlier.rows())
-		}
-		if latest[v] = t; w.count[t] == 0 {
-			w.ready = append(w.ready, t)
-		}
-	}
-	return w
-}
-
-func (w *waits) next() *term {
-	t := w.ready[0]
-	w.ready = w.ready[1:]
-	return t
-}
-
-func (w *waits) release(terms []*term) {
-	for _, t := range terms {
-		if w.count[t]--; w.count[t] == 0 {
-			w.ready = append(w.ready, t)
-		}
-	}
 }
 
 // chooseStorage decides which values get memory of their own. Those of tall data are

@@ -74,15 +74,19 @@ func (b *builder) take(x view, s selection) tensorOrSum {
 }
 
 // spread returns zeros, with x added to the selected part.
-func (b *builder) spread(x view, s selection) tensorOrSum {
-	whole := &sum{size: s.outer * s.length * s.inner}
+func (l *lowering) spread(x *G.Node, s selection) tensorOrSum {
+	return pending(&sum{size: s.outer * s.length * s.inner, terms: []*term{l.insert(x, s)}})
+}
+
+// insert returns the term that adds x to the selected part.
+func (l *lowering) insert(x *G.Node, s selection) (t *term) {
 	if s.ids.of == nil {
-		whole.terms = []*term{b.put(x, s.offset(), s.axes()...)}
-		return pending(whole)
+		t = l.put(l.view(x), s.offset(), s.axes()...)
+	} else {
+		t = l.term(move, plus, s.indexed(left, result), l.view(x), l.distinct(s.ids))
 	}
-	t := b.term(move, plus, s.indexed(left, result), x, b.distinct(s.ids))
-	t.adds, whole.terms = true, []*term{t}
-	return pending(whole)
+	t.adds, t.final = true, l.uses[x] == 1
+	return t
 }
 
 func (b *builder) transpose(x view, shape []int, order ...int) view {
@@ -97,7 +101,7 @@ func (l *lowering) concat(n *G.Node, op node.Layer) tensorOrSum {
 	joined, s := &sum{size: size(n)}, along(node.Shape(n), op.Axis, 0, 0, 1)
 	for _, x := range op.Operands {
 		s.start, s.count = s.start+s.count, size(x)/(s.outer*s.inner)
-		joined.terms = append(joined.terms, l.put(l.view(x), s.offset(), s.axes()...))
+		joined.terms = append(joined.terms, l.insert(x, s))
 	}
 	return pending(joined)
 }

@@ -85,6 +85,10 @@ func (b *builder) maximum(loops nest, x view) *sum {
 // store gives s a layout.
 func (b *builder) store(s *sum) view {
 	slices.SortStableFunc(s.terms, func(a, b *term) int { return a.order - b.order })
+	if t := s.terms; len(t) > 1 && t[0].kind == product && t[1].kind == move && t[1].loops.touched(left) < t[1].loops.volume() {
+		t[0], t[1] = t[1], t[0] // a bias is cheaper to copy than to add
+		t[1].order = t[0].order
+	}
 	layout := view{axes: b.layout(s)}
 	fits := func(t *term) bool {
 		_, _, ok := t.loops.through(result, t.at[result].offset, layout)
@@ -157,6 +161,8 @@ func (b *builder) prepare(t *term) {
 		b.spill(t)
 	case t.kind == apply || t.adds:
 		b.align(t)
+	case t.final && t.at[right].of == nil && t.loops.innermost(result) != none && t.loops.innermost(result) == t.loops.innermost(left):
+		b.recompute(t)
 	}
 	t.loops = t.loops.merged()
 }

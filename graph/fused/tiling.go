@@ -10,6 +10,7 @@ import "slices"
 type class struct {
 	parent *class
 	rows   int // divides the cut loop of each
+	work   int // of them all
 }
 
 func (c *class) root() *class {
@@ -31,7 +32,7 @@ func (c *class) join(other *class) bool {
 		return false
 	}
 	if a != b {
-		a.rows, b.parent = rows, a
+		a.rows, a.work, b.parent = rows, a.work+b.work, a
 	}
 	return true
 }
@@ -42,17 +43,25 @@ func (t *term) rows() int { return t.class.root().rows }
 // reduces reports whether every tile of t writes the same numbers.
 func (t *term) reduces() bool { return t.cut != none && t.loops[t.cut].stride[result] == 0 }
 
-// cutValue chooses the tiles of v's terms, having done so for their operands.
+// cutValue chooses the tiles of v's terms, having done so for their operands. The one
+// with the most work leads.
 func cutValue(v *value) {
-	for i, t := range v.terms {
+	if v.isNumber() {
+		return
+	}
+	lead := heaviest(v.terms)
+	for _, t := range slices.Concat([]*term{lead}, v.terms) {
+		if t.class != nil {
+			continue
+		}
 		t.cut = none
 		if t.kind != host {
 			t.chooseCut(v)
 		}
-		t.class = &class{rows: t.loops.at(t.cut).size}
-		if i == 0 {
+		t.class = &class{rows: t.loops.at(t.cut).size, work: t.work()}
+		if t == lead {
 			v.period = t.period(result)
-		} else if t.period(result) != v.period || v.period != 0 && !t.class.join(v.terms[0].class) {
+		} else if t.period(result) != v.period || v.period != 0 && !t.class.join(lead.class) {
 			v.period = 0
 		}
 		for slot := left; slot < slots; slot++ {

@@ -1,6 +1,7 @@
 package fused
 
 import (
+	"cmp"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
@@ -42,18 +43,28 @@ func memory[T kernel.Float](v *value) *[]T {
 
 func (v *value) isNumber() bool { return v.terms == nil }
 
+// last returns the term that finishes v, or nil for a number.
+func (v *value) last() *term {
+	if v.isNumber() {
+		return nil
+	}
+	return v.terms[len(v.terms)-1]
+}
+
 // computed reports whether kernels make v.
 func (v *value) computed() bool { return v.terms != nil && v.terms[0].kind != host }
 
 // A term is a nest of loops that writes a result from one or two operands. It is
 // the only statement of the machine's language.
 type term struct {
-	kind  kind
-	op    *kernel.Op
-	adds  bool // it combines with the result by op, and does not overwrite it
-	loops nest
-	at    [slots]place
-	order int // terms run in this order where they can
+	kind     kind
+	op       *kernel.Op
+	adds     bool // it combines with the result by op, and does not overwrite it
+	final    bool // nothing else reads its operand
+	loops    nest
+	at       [slots]place
+	previous *term // of the same value
+	order    int   // terms run in this order where they can
 
 	folder *folder  // of a fold
 	step   step     // of a host term
@@ -62,7 +73,9 @@ type term struct {
 	class   *class // of the terms that must be cut into the same rows
 	cut     int    // the loop that tiles cut, or none
 	streams [slots]bool
-	pass    *pass // the last that took it
+	pass    *pass  // the last that took it
+	waits   []wait // for it
+	waiting int    // for how many others
 }
 
 type kind int
@@ -112,6 +125,11 @@ func (t *term) work() int {
 		return t.folder.work * t.loops[0].size
 	}
 	return perElement * t.loops.volume()
+}
+
+// heaviest returns the first of the terms with the most work.
+func heaviest(terms []*term) *term {
+	return slices.MaxFunc(terms, func(a, b *term) int { return cmp.Compare(a.work(), b.work()) })
 }
 
 // A view is a tensor: the numbers of a value that its axes visit, the last axis
