@@ -19,7 +19,7 @@ type assembler[T kernel.Float] struct {
 	scratch [][]T // that much for each thread
 
 	steps  []step
-	serial []statement[T] // what the caller is to run next, and no step holds yet
+	serial [][]statement[T] // what the caller is to run next, and no step holds yet
 }
 
 // A statement is an instruction, with where each of its matrices lies.
@@ -59,6 +59,7 @@ func (a *assembler[T]) allocate(p *pass, v *value) {
 	*memory[T](v) = aligned[T](size)
 }
 
+// aligned returns zeros that start on a cache line, and share none with other memory.
 func aligned[T kernel.Float](size int) []T { return kernel.NewDense[T](size, 1).Data }
 
 // placeBuffers returns where each of a pass's buffers starts, and where the last ends.
@@ -79,7 +80,7 @@ func (a *assembler[T]) passes(passes []*pass) []step {
 			a.emit(p.terms[0].step)
 		case p.tiles() == 1:
 			a.clearStored(p)
-			a.serial = append(a.serial, a.statements(p, p.rows)...)
+			a.serial = append(a.serial, a.statements(p, p.rows))
 		default:
 			a.clearStored(p)
 			a.tiled(p)
@@ -92,7 +93,7 @@ func (a *assembler[T]) passes(passes []*pass) []step {
 // emit appends steps, after one for the statements that wait.
 func (a *assembler[T]) emit(steps ...step) {
 	if len(a.serial) > 0 {
-		a.steps, a.serial = append(a.steps, a.frame(a.serial, 0, nil).runOnce), nil
+		a.steps, a.serial = append(a.steps, a.frame(slices.Concat(a.serial...), 0, nil).runOnce), nil
 	}
 	a.steps = append(a.steps, steps...)
 }
@@ -105,7 +106,7 @@ func (a *assembler[T]) clearStored(p *pass) {
 			t.adds, v.cleared = true, true
 		}
 		if t == v.terms[0] && v.cleared && v.period == 0 {
-			a.serial = append(a.serial, a.statement(p, filling(v), 1, nil))
+			a.serial = append(a.serial, []statement[T]{a.statement(p, filling(v), 1, nil)})
 		}
 	}
 }
@@ -131,7 +132,7 @@ func (a *assembler[T]) statements(p *pass, height int) []statement[T] {
 }
 
 func (a *assembler[T]) statement(p *pass, t *term, height int, starts []int) (s statement[T]) {
-	loops := slices.Clone(t.loops)
+	loops := append(make(nest, 0, usualLoops), t.loops...)
 	var sources [slots]source[T]
 	for slot, at := range t.at {
 		if at.of != nil {
@@ -142,7 +143,7 @@ func (a *assembler[T]) statement(p *pass, t *term, height int, starts []int) (s 
 		loops[t.cut].size = loops[t.cut].size / p.rows * height
 	}
 	if t.kind != fold {
-		loops = loops.merged()
+		loops = loops.merge()
 	}
 	var shows [slots]int
 	s.instruction, shows = newInstruction[T](t, loops, a.lanes())
@@ -150,7 +151,9 @@ func (a *assembler[T]) statement(p *pass, t *term, height int, starts []int) (s 
 		s.sources[i] = sources[slot]
 		if v := t.at[slot].of; v != nil && v.isNumber() {
 			m := s.matrices()[i]
-			s.sources[i].memory = new(filled(aligned[T](max(1, m.Rows*m.Cols)), T(v.start)))
+			if numbers := memory[T](v); len(*numbers) < m.Rows*m.Cols {
+				*numbers = filled(make([]T, m.Rows*m.Cols), T(v.start))
+			}
 		}
 	}
 	return s
@@ -214,15 +217,17 @@ func (a *assembler[T]) tiled(p *pass) {
 	}
 	a.emit(r.run)
 	sums := p.sums()
+	merges := make([]statement[T], 0, len(sums)*(chunks-1))
 	for _, t := range sums {
 		v := t.at[result].of
 		s := partials[T]{total: memory[T](v), start: T(v.start)}
 		for range chunks - 1 {
 			s.chunks = append(s.chunks, aligned[T](v.size))
-			a.serial = append(a.serial, merging(t, &s.chunks[len(s.chunks)-1]))
+			merges = append(merges, merging(t, &s.chunks[len(s.chunks)-1]))
 		}
 		r.sums = append(r.sums, s)
 	}
+	a.serial = append(a.serial, merges)
 	full, last := a.statements(p, p.tile), []statement[T](nil)
 	if height := p.rows % p.tile; height != 0 {
 		last = a.statements(p, height)

@@ -62,7 +62,7 @@ func (b *builder) value(size int, terms ...*term) *value {
 
 // shared returns the value that t, or a term like it, writes once throughout.
 func (b *builder) shared(t *term) *value {
-	t.loops = t.loops.merged()
+	t.loops = t.loops.merge()
 	r := t.recipe()
 	if b.values[r] == nil {
 		v := b.value(t.loops.volume(), t)
@@ -155,7 +155,7 @@ func (t *term) relayout(slot int, loops nest) *term {
 			copying = append(copying, loop{size: l.size, stride: [slots]int{result: loops[i].stride[slot], left: l.stride[slot]}})
 		}
 	}
-	return &term{kind: move, loops: copying.merged(), at: [slots]place{left: t.at[slot]}, order: t.order}
+	return &term{kind: move, loops: copying.merge(), at: [slots]place{left: t.at[slot]}, order: t.order}
 }
 
 // readCopy makes t read a copy of an operand, with the strides that loops give it.

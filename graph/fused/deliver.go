@@ -53,8 +53,8 @@ func possibleReads(o *options, loss *G.Node, required G.Nodes) (reads []node.Op,
 	}
 	var read G.Nodes
 	for _, n := range loss.Graph().AllNodes() {
-		if op := node.Decode(n); op.Kind == node.Read {
-			reads, read = append(reads, op), append(read, op.Operands[0])
+		if node.IsRead(n) {
+			reads, read = append(reads, node.Decode(n)), append(read, node.Operands(n)[0])
 		}
 	}
 	if len(reads) == 0 {

@@ -15,6 +15,9 @@ func (b *builder) layout(s *sum) []axis {
 	t := heaviest(s.terms)
 	multiplies := t.kind == product && !t.at[right].of.isNumber()
 	model := s.model
+	if axes := t.loops.moving(result); len(axes) <= 1 && axes.touched(result) == s.size && model.of == nil {
+		return []axis{{s.size, 1}} // a vector lies one way
+	}
 	if model.of == nil || model.repeats() {
 		if multiplies {
 			axes, _ := b.productLayout(t, t.loops)
@@ -46,7 +49,7 @@ func (b *builder) unlessWasteful(t *term, layout []axis) []axis {
 	if !ok || trial.loops.at(trial.loops.innermost(result)).size >= b.lanes() {
 		return layout
 	}
-	_, cost := b.bestCopies(&trial)
+	_, cost := b.bestCopies(&trial, false)
 	if other, least := b.productLayout(t, t.loops); least+perTransposed*float64(t.loops.touched(result)) < cost {
 		return other
 	}
@@ -112,7 +115,7 @@ func (b *builder) productLayout(t *term, loops nest) (axes []axis, least float64
 	for _, inner := range groups {
 		trial := *t
 		trial.loops = loops.packed(result, grouped(inner, left))
-		_, cost := b.bestCopies(&trial)
+		_, cost := b.bestCopies(&trial, false)
 		if cost += b.costOfUse(trial.loops, inner); cost < least {
 			best, least = trial.loops, cost
 		}
@@ -138,14 +141,9 @@ func (b *builder) costOfUse(loops nest, inner int) float64 {
 
 // chooseCopies makes a product read copies of its operands, where that pays.
 func (b *builder) chooseCopies(t *term) {
-	copies, _ := b.bestCopies(t)
+	copies, _ := b.bestCopies(t, true)
 	for slot := left; slot < slots; slot++ {
-		for _, c := range b.copies(t, slot)[1:] {
-			b.wanted[c.recipe]++
-		}
-	}
-	for slot := left; slot < slots; slot++ {
-		if copies[slot].recipe != (recipe{}) {
+		if copies[slot].isCopy {
 			b.readCopy(t, slot, copies[slot].loops)
 		}
 	}
@@ -153,23 +151,31 @@ func (b *builder) chooseCopies(t *term) {
 
 // A candidate is one way for a product to read an operand.
 type candidate struct {
-	loops  nest   // with the operand's strides
-	recipe recipe // of the copy, if it is one
+	loops  nest // with the operand's strides
+	isCopy bool
 	cost   float64
 }
 
-func (b *builder) bestCopies(t *term) (best [slots]candidate, least float64) {
-	least = math.Inf(1)
-	loops, rights := slices.Clone(t.loops), b.copies(t, right)
-	for _, x := range b.copies(t, left) {
+// bestCopies returns how a product had best read its operands, and what it then costs.
+func (b *builder) bestCopies(t *term, inEarnest bool) (best [slots]candidate, least float64) {
+	loops := t.loops.merged()
+	least = productCall(t, loops, b.lanes()).cost
+	if least < 4*perCall || t.at[right].of.isNumber() && least < perVector*float64(loops.volume()/b.lanes()) {
+		return best, least // no copy costs less than that
+	}
+	lefts, rights := b.copies(t, left, inEarnest), b.copies(t, right, inEarnest)
+	least += lefts[0].cost + rights[0].cost
+	arithmetic := perMulAdd * float64(loops.volume()/b.lanes())
+	for _, x := range lefts {
 		for _, y := range rights {
-			if x.cost+y.cost >= least {
+			if !x.isCopy && !y.isCopy || x.cost+y.cost+arithmetic >= least {
 				continue
 			}
+			loops = append(loops[:0], t.loops...)
 			for i := range loops {
 				loops[i].stride[left], loops[i].stride[right] = x.loops[i].stride[left], y.loops[i].stride[right]
 			}
-			if cost := x.cost + y.cost + productCall(t, loops.merged(), b.lanes()).cost; cost < least {
+			if cost := x.cost + y.cost + productCall(t, loops.merge(), b.lanes()).cost; cost < least {
 				best, least = [slots]candidate{left: x, right: y}, cost
 			}
 		}
@@ -177,36 +183,40 @@ func (b *builder) bestCopies(t *term) (best [slots]candidate, least float64) {
 	return best, least
 }
 
-// copies returns the candidates for an operand, the first being no copy.
-func (b *builder) copies(t *term, slot int) []candidate {
+// copies returns the candidates for an operand, the first being no copy. The more
+// products have asked in earnest for the same copy, the less each is taken to pay for it.
+func (b *builder) copies(t *term, slot int, inEarnest bool) []candidate {
 	const (
 		once      = 0.02 // the share of its cost that each run bears, for a copy of what never changes
 		coldCache = 0.3  // for each number read from the original, when its copy is being read anyway
 	)
-	operand, candidates := t.at[slot].of, []candidate{{loops: t.loops}}
-	if operand.isNumber() {
+	operand, candidates := t.at[slot].of, append(make([]candidate, 0, 3), candidate{loops: t.loops})
+	if t.loops.touched(slot) == 1 {
 		return candidates
 	}
 	larger := left
 	if t.loops.touched(right) > t.loops.touched(left) {
 		larger = right
 	}
-	for _, inner := range []int{result, left + right - slot} {
+	for _, inner := range [...]int{result, left + right - slot} {
 		loops := t.loops.packed(slot, grouped(inner, larger))
 		if slices.ContainsFunc(candidates, func(c candidate) bool { return slices.Equal(c.loops, loops) }) {
 			continue
 		}
 		copying := t.relayout(slot, loops)
-		c := candidate{loops, copying.recipe(), moveCall(copying, copying.loops, b.lanes()).cost}
+		recipe, cost := copying.recipe(), moveCall(copying, copying.loops, b.lanes()).cost
 		switch {
-		case b.values[c.recipe] != nil:
-			c.cost, candidates[0].cost = 0, coldCache*float64(min(operand.size, loops.touched(slot)))
+		case b.values[recipe] != nil:
+			cost, candidates[0].cost = 0, coldCache*float64(min(operand.size, loops.touched(slot)))
 		case operand.invariant:
-			c.cost *= once
+			cost *= once
 		default:
-			c.cost /= float64(1 + b.wanted[c.recipe])
+			cost /= float64(1 + b.wanted[recipe])
+			if inEarnest {
+				b.wanted[recipe]++
+			}
 		}
-		candidates = append(candidates, c)
+		candidates = append(candidates, candidate{loops, true, cost})
 	}
 	return candidates
 }

@@ -16,7 +16,6 @@ type lowering struct {
 	*builder
 	*options
 	uses    map[*G.Node]int
-	primals map[*G.Node]G.Nodes // what each node is the gradient of
 	lowered map[*G.Node]tensorOrSum
 	calls   map[*G.Node]*value // of the ops that have no kernel
 	gated   map[*G.Node]view   // x·(x > 0), for each x that has it
@@ -38,7 +37,8 @@ func pending(s *sum) tensorOrSum { return tensorOrSum{sum: s} }
 
 // newLowering lowers all that the outputs need, in the first type of float among it.
 func newLowering(o *options, outputs G.Nodes) *lowering {
-	l := &lowering{options: o, uses: map[*G.Node]int{}, primals: map[*G.Node]G.Nodes{}, calls: map[*G.Node]*value{}}
+	const usualNodes = 48
+	l := &lowering{options: o, uses: make(map[*G.Node]int, usualNodes), calls: map[*G.Node]*value{}}
 	l.gated = map[*G.Node]view{}
 	l.poolings, l.norms = map[pooled]pooling{}, map[*G.BatchNormOp]normalised{}
 	var nodes G.Nodes
@@ -48,9 +48,6 @@ func newLowering(o *options, outputs G.Nodes) *lowering {
 			return
 		}
 		nodes = append(nodes, n)
-		if gradient := n.Deriv(); gradient != nil {
-			l.primals[gradient] = append(l.primals[gradient], n)
-		}
 		if substitute := o.substitutes[n]; substitute != nil {
 			visit(substitute)
 		}
@@ -110,7 +107,7 @@ func (l *lowering) view(n *G.Node) view {
 
 // findModel gives s the tensor that n is the gradient of, if that has a layout.
 func (l *lowering) findModel(s *sum, n *G.Node) {
-	for _, primal := range l.primals[n] {
+	for _, primal := range node.Primals(n) {
 		if v := l.lowered[primal].view; v.of != nil && v.size() == s.size {
 			s.model = v
 		}

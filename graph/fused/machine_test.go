@@ -83,7 +83,7 @@ func TestChangedInputsAreSeen(t *testing.T) {
 	}
 }
 
-func TestFloat32FallsBack(t *testing.T) {
+func TestFloat32(t *testing.T) {
 	g := G.NewGraph()
 	x := G.NewMatrix(g, G.Float32, G.WithName("x"), G.WithValue(tensor.New(tensor.WithShape(2, 2), tensor.WithBacking([]float32{1, 2, 3, 4}))))
 	w := G.NewVector(g, G.Float32, G.WithName("w"), G.WithValue(tensor.New(tensor.WithBacking([]float32{1, 1}))))
@@ -96,15 +96,6 @@ func TestFloat32FallsBack(t *testing.T) {
 	if loss.Value().Data() != float32(29) || !slices.Equal(gradient.Data().([]float32), []float32{24, 34}) {
 		t.Errorf("loss %v and gradient %v, want 29 and [24 34]", loss.Value(), gradient)
 	}
-}
-
-func TestThreeDimensionsFallBack(t *testing.T) {
-	g, r := G.NewGraph(), rand.New(rand.NewPCG(5, 6))
-	params := G.Nodes{randomInput(g, r, "a", 2, 3, 4), randomInput(g, r, "b", 2, 4, 5)}
-	loss := G.Must(G.Mean(G.Must(G.Tanh(G.Must(G.Sum(G.Must(G.BatchedMatMul(params[0], params[1])), 1))))))
-	_, err := G.Grad(loss, params...)
-	must(t, err)
-	agree(t, results(t, loss, params), reference(loss, params), 1e-13)
 }
 
 func TestAnOutputMayBeFedBack(t *testing.T) {

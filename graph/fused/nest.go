@@ -16,8 +16,10 @@ type loop struct {
 // A nest is loops within loops, the outermost first.
 type nest []loop
 
-// none is the index of a loop that does not exist.
-const none = -1
+const (
+	none       = -1 // the index of a loop that does not exist
+	usualLoops = 8  // so many fit on the stack
+)
 
 // grid returns the loops over a shape, with every stride 0.
 func grid(shape ...int) nest {
@@ -86,13 +88,13 @@ func (l loop) split(size int) (outer, inner loop) {
 // v in order. It returns loops that count in the memory of v's value, split where
 // they cross from one of v's axes to the next. That fails if they do so unevenly.
 func (n nest) through(slot, offset int, v view) (loops nest, start int, ok bool) {
-	reach := make([]int, len(v.axes)) // the furthest that the loops go along each axis
+	reach := append(make([]int, 0, usualLoops), make([]int, len(v.axes))...) // the furthest that the loops go along each axis
 	start = v.offset
 	for i, a := range slices.Backward(v.axes) {
 		reach[i], offset = offset%a.size, offset/a.size
 		start += reach[i] * a.stride
 	}
-	loops = make(nest, 0, len(n)+1)
+	loops = make(nest, 0, len(n))
 	for _, l := range n {
 		first := len(loops)
 		for l.size > 1 && l.stride[slot] != 0 {
@@ -150,15 +152,14 @@ func like(slot int) rank {
 // packed returns the loops with the strides that a slot would have if the numbers
 // that they visit there lay side by side.
 func (n nest) packed(slot int, by rank) nest {
-	loops := slices.Clone(n)
-	for i, l := range n {
-		if l.stride[slot] == 0 {
-			continue
-		}
-		stride, own := 1, by(l)
+	loops, ranks := slices.Clone(n), make([][2]int, 0, usualLoops)
+	for _, l := range n {
+		ranks = append(ranks, by(l))
+	}
+	for i := range n {
+		stride := min(n[i].stride[slot], 1)
 		for j, other := range n {
-			theirs := by(other)
-			if other.stride[slot] != 0 && cmp.Or(slices.Compare(theirs[:], own[:]), i-j) < 0 {
+			if other.stride[slot] != 0 && cmp.Or(ranks[j][0]-ranks[i][0], cmp.Compare(ranks[j][1], ranks[i][1]), i-j) < 0 {
 				stride *= other.size
 			}
 		}
@@ -175,8 +176,11 @@ func (n nest) covers(slot, size int) bool {
 }
 
 // merged returns as few loops as do the same, in the order of the result's memory.
-func (n nest) merged() nest {
-	loops := slices.DeleteFunc(slices.Clone(n), func(l loop) bool { return l.size == 1 && !l.indexed })
+func (n nest) merged() nest { return slices.Clone(n).merge() }
+
+// merge is like merged, but reuses n's memory.
+func (n nest) merge() nest {
+	loops := slices.DeleteFunc(n, func(l loop) bool { return l.size == 1 && !l.indexed })
 	slices.SortStableFunc(loops, func(a, b loop) int { return slices.Compare(b.stride[:], a.stride[:]) })
 	for i := len(loops) - 1; i >= 0; i-- {
 		for j := i + 1; j < len(loops); j++ {

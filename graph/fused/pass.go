@@ -24,8 +24,6 @@ type pass struct {
 type extent struct{ runs, perRow int }
 
 const (
-	tileUnit    = 16        // rows: a whole number of vectors and of cache lines
-	tileVectors = 440       // what a tile may use of the first-level cache
 	chunkWork   = 40_000    // multiply-adds worth handing to another thread
 	briefWork   = 2_000_000 // multiply-adds that take about a tenth of a millisecond
 	maxPartials = 8 << 20   // numbers
@@ -61,7 +59,7 @@ func (p *pass) complete(repeats map[*value]int) {
 	// long chain of sums would take time as its square.
 	const maxRepeats = 5
 	stored := slices.DeleteFunc(p.terms, func(t *term) bool { return !t.at[result].of.stored })
-	p.terms, p.work, p.local = nil, 0, map[*value]int{}
+	p.terms, p.work, p.local = make([]*term, 0, len(p.terms)), 0, make(map[*value]int, len(p.terms)-len(stored))
 	var take func(t *term)
 	take = func(t *term) {
 		p.add(t)
@@ -125,83 +123,6 @@ func (t *term) mayOverwrite(v *value) bool {
 		}
 	}
 	return t.kind == apply && !t.at[result].of.cleared
-}
-
-// bestTile returns as many rows as stay in the first-level cache. A large matrix
-// product cannot stay there, and does better to go through what its tiles share less
-// often.
-func (p *pass) bestTile(lanes int) int {
-	const manyUses = 16 // of each number that tiles share, by one row
-	width, shared, least, unit := 0, 1, 1, 1
-	for _, e := range p.buffers {
-		width += e.runs * e.perRow
-	}
-	counted := map[*value]bool{}
-	for _, t := range p.terms {
-		cut := t.loops.at(t.cut)
-		for slot, at := range t.at {
-			if _, local := p.local[at.of]; cut.stride[slot] != 0 && !local && !counted[at.of] {
-				counted[at.of] = true
-				width += min(at.of.size, t.loops.touched(slot)) / p.rows
-			}
-			if cut.stride[slot] == 1 && cut.size == p.rows && t.loops.touched(slot) > p.rows { // vectors run down the rows
-				unit = tileUnit
-			}
-		}
-		least = max(least, t.leastTile(p.rows, lanes))
-		if t.kind != fold && cut.group() != slots && t.at[cut.group()].of != nil {
-			shared += t.loops.touched(cut.group())
-		}
-	}
-	// Where a row is much work, as an image is, lesser products must make do with few.
-	uses := p.work / p.rows / shared
-	heavy := uses >= manyUses && slices.ContainsFunc(p.terms, func(t *term) bool { return t.kind == product })
-	if heavy && !slices.ContainsFunc(p.terms, func(t *term) bool { return t.kind == fold }) {
-		least = min(least, ceilDiv(3*tileUnit, uses))
-	}
-	tile := max(least, tileVectors*lanes/max(width, 1))
-	if tile >= 2*tileUnit {
-		tile = max(least, tile&^(2*tileUnit-1))
-	}
-	// A few tiles must be an even number, and alike, to keep two threads busy.
-	if tiles := ceilDiv(p.rows, tile); tiles < maxChunks/4 && (tiles > 1 || p.chunks(2) == 2) {
-		tile = ceilDiv(p.rows, roundUp(tiles, 2))
-		if tile > 4*tileUnit {
-			unit = tileUnit
-		}
-	}
-	if tile < tileUnit/2 && heavy {
-		return tile
-	}
-	return min(p.rows, roundUp(tile, unit))
-}
-
-// leastTile returns the fewest rows on which t's kernel works well.
-func (t *term) leastTile(rows, lanes int) int {
-	cut := t.loops.at(t.cut)
-	shared := cut.group()
-	switch {
-	case t.kind == fold: // its caller pays for each call, and for each sum in it
-		return 17 * tileUnit // odd, or all the columns would compete for a few sets of the cache
-	case t.kind != product || shared == slots || t.cut == none:
-		return 1
-	}
-	uses := t.loops.volume() / t.loops.touched(shared) / rows // of each shared number, by one row
-	var widths []int
-	for slot := range slots {
-		if slot != shared {
-			widths = append(widths, t.loops.touched(slot)/(uses*rows))
-		}
-	}
-	switch vertical := slices.Contains(cut.stride[:], 1); {
-	case slices.Min(widths) >= tileUnit && vertical:
-		return ceilDiv(max(6*tileUnit, 8*lanes), uses)
-	case slices.Min(widths) >= tileUnit:
-		return ceilDiv(4*tileUnit, uses)
-	case slices.Max(widths) < 512: // beyond that, such a tile would not fit the second level either
-		return ceilDiv(2*tileUnit, uses)
-	}
-	return ceilDiv(tileUnit, uses)
 }
 
 // sums returns the values that the pass adds up over its rows, each by its first term.

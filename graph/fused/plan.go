@@ -30,6 +30,9 @@ func newPlan(outputs []*value, lanes int) *plan {
 	p.chooseStorage(outputs)
 	repeats := map[*value]int{}
 	for _, ps := range slices.Concat(p.setup, p.run) {
+		if ps.terms[0].kind == host {
+			continue
+		}
 		ps.complete(repeats)
 		ps.shareBuffers()
 		ps.tile = ps.bestTile(lanes)
@@ -40,13 +43,12 @@ func newPlan(outputs []*value, lanes int) *plan {
 
 // needed returns the outputs and all that they are computed from, operands first.
 func needed(outputs []*value) (values []*value) {
-	seen := map[*value]bool{}
 	var visit func(v *value, _ bool)
 	visit = func(v *value, _ bool) {
-		if seen[v] {
+		if v.needed {
 			return
 		}
-		seen[v] = true
+		v.needed = true
 		for _, t := range v.terms {
 			t.operands(visit)
 		}

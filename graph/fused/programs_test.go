@@ -52,8 +52,12 @@ var programs = []struct {
 	{"batchnorm", func(p *program) *G.Node { return p.convnet(p.batchNorm) }},
 }
 
+func blank(dtype tensor.Dtype) *program {
+	return &program{Rand: rand.New(rand.NewPCG(1, 2)), g: G.NewGraph(), dtype: dtype, next: func() {}}
+}
+
 func newProgram(tb testing.TB, dtype tensor.Dtype, build func(*program) *G.Node) *program {
-	p := &program{Rand: rand.New(rand.NewPCG(1, 2)), g: G.NewGraph(), dtype: dtype, next: func() {}}
+	p := blank(dtype)
 	p.loss = build(p)
 	if _, err := G.Grad(p.loss, p.params...); err != nil {
 		tb.Fatal(err)
@@ -232,7 +236,7 @@ func needsNothingMore(t *testing.T, m *fused.Machine) {
 	if fallbacks := m.Fallbacks(); len(fallbacks) > 0 {
 		t.Errorf("no kernel for %v", fallbacks[0].Op())
 	}
-	if allocations := testing.AllocsPerRun(2, func() { must(t, m.RunAll()) }); allocations > 0 {
+	if allocations := testing.AllocsPerRun(5, func() { must(t, m.RunAll()) }); allocations > 0 {
 		t.Errorf("%v allocations a run", allocations)
 	}
 }
@@ -272,7 +276,7 @@ func BenchmarkCompile(b *testing.B) {
 }
 
 func BenchmarkOneRow(b *testing.B) {
-	p := &program{Rand: rand.New(rand.NewPCG(1, 2)), g: G.NewGraph(), dtype: G.Float64}
+	p := blank(G.Float64)
 	h := p.data(1, 2)
 	for range 2 {
 		h = G.Must(G.Tanh(p.dense(h, 32)))

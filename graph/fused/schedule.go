@@ -69,7 +69,7 @@ func (t *term) listWaits() {
 func (s *scheduler) place(t *term) {
 	const slightShare = 64
 	if t.kind == host {
-		alone := &pass{rows: 1}
+		alone := &pass{rows: 1, tile: 1}
 		alone.add(t)
 		s.close(alone)
 		return

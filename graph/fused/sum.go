@@ -99,7 +99,7 @@ func (b *builder) store(s *sum) view {
 	}
 	for _, t := range s.terms {
 		t.loops, t.at[result].offset, _ = t.loops.through(result, t.at[result].offset, layout)
-		t.loops = t.loops.merged()
+		t.loops = t.loops.merge()
 	}
 	overwriting := s.overwriting()
 	for i, t := range s.terms {
@@ -164,7 +164,7 @@ func (b *builder) prepare(t *term) {
 	case t.final && t.at[right].of == nil && t.loops.innermost(result) != none && t.loops.innermost(result) == t.loops.innermost(left):
 		b.recompute(t)
 	}
-	t.loops = t.loops.merged()
+	t.loops = t.loops.merge()
 }
 
 // spill turns t into a move from a value of its own, for kernels that work on

@@ -50,24 +50,28 @@ func cutValue(v *value) {
 		return
 	}
 	lead := heaviest(v.terms)
-	for _, t := range slices.Concat([]*term{lead}, v.terms) {
-		if t.class != nil {
+	lead.cutUp()
+	v.period = lead.period(result)
+	for _, t := range v.terms {
+		if t == lead {
 			continue
 		}
-		t.cut = none
-		if t.kind != host {
-			t.chooseCut(v)
-		}
-		t.class = &class{rows: t.loops.at(t.cut).size, work: t.work()}
-		if t == lead {
-			v.period = t.period(result)
-		} else if t.period(result) != v.period || v.period != 0 && !t.class.join(lead.class) {
+		if t.cutUp(); t.period(result) != v.period || v.period != 0 && !t.class.join(&lead.class) {
 			v.period = 0
 		}
-		for slot := left; slot < slots; slot++ {
-			x := t.at[slot].of
-			t.streams[slot] = x != nil && x.period != 0 && x.period == t.period(slot) && t.class.join(x.terms[0].class)
-		}
+	}
+}
+
+// cutUp chooses t's cut, and which of its operands it can take a tile at a time.
+func (t *term) cutUp() {
+	t.cut = none
+	if t.kind != host {
+		t.chooseCut(t.at[result].of)
+	}
+	t.class = class{rows: t.loops.at(t.cut).size, work: t.work()}
+	for slot := left; slot < slots; slot++ {
+		x := t.at[slot].of
+		t.streams[slot] = x != nil && x.period != 0 && x.period == t.period(slot) && t.class.join(&x.terms[0].class)
 	}
 }
 

@@ -25,6 +25,7 @@ type value struct {
 	node  *G.Node // of an input, or of an op that has no kernel
 	boxed G.Value // as gorgonia sees it, if something needs that
 
+	needed bool // by the outputs
 	period int  // tiles cut each run of so many numbers alike; 0 if it has no tiles
 	stored bool // it has memory of its own, and does not only live for a tile
 	packed bool // that memory holds one tile after another
@@ -70,8 +71,8 @@ type term struct {
 	step   step     // of a host term
 	needs  []*value // likewise
 
-	class   *class // of the terms that must be cut into the same rows
-	cut     int    // the loop that tiles cut, or none
+	class   class // of the terms that must be cut into the same rows
+	cut     int   // the loop that tiles cut, or none
 	streams [slots]bool
 	pass    *pass  // the last that took it
 	waits   []wait // for it

@@ -103,13 +103,22 @@ func DecodeLayer(n *G.Node) Layer {
 	return Layer{Operands: x}
 }
 
+// The types of two ops, by which they are known sooner than by decoding.
+var sizeType, readType = func() (size, read reflect.Type) {
+	x := G.NewVector(G.NewGraph(), G.Float64, G.WithShape(2))
+	return reflect.TypeOf(G.Must(G.SizeOf(0, x)).Op()), reflect.TypeOf(G.Read(x, new(G.Value)).Op())
+}()
+
 // Inputs is like [Operands], but has none for a node that takes only its operand's size.
 func Inputs(n *G.Node) G.Nodes {
-	if n.Op() == nil || reflect.TypeOf(n.Op()).Name() == "sizeOp" && !IsCustom(n) {
+	if reflect.TypeOf(n.Op()) == sizeType {
 		return nil
 	}
 	return Operands(n)
 }
+
+// IsRead reports whether n is of the kind Read.
+func IsRead(n *G.Node) bool { return reflect.TypeOf(n.Op()) == readType }
 
 // IsCustom reports whether n's op is neither gorgonia's nor one of package ops.
 func IsCustom(n *G.Node) bool {

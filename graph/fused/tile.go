@@ -1,0 +1,105 @@
+package fused
+
+import (
+	"slices"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+const (
+	tileUnit    = 16  // rows: a whole number of vectors and of cache lines
+	tileVectors = 440 // what a tile may use of the first-level cache
+)
+
+// bestTile returns as many rows as stay in the first-level cache. A large matrix
+// product cannot stay there, and does better to go through what its tiles share less
+// often.
+func (p *pass) bestTile(lanes int) int {
+	least, heavy := p.leastTile(lanes)
+	tile := min(tileVectors*lanes/p.width(), p.rows/p.chunks(p.rows))
+	if tile >= 2*tileUnit && tile < p.rows {
+		tile &^= 2*tileUnit - 1
+	}
+	tile = max(tile, least)
+	// A few tiles must be an even number, and alike, to keep two threads busy.
+	if tiles := ceilDiv(p.rows, tile); tiles < maxChunks/4 && (tiles > 1 || p.chunks(2) == 2) {
+		tile = ceilDiv(p.rows, roundUp(tiles, 2))
+	}
+	if tile > 4*tileUnit || !heavy && slices.ContainsFunc(p.terms, (*term).vertical) {
+		tile = roundUp(tile, tileUnit)
+	}
+	return min(tile, p.rows)
+}
+
+// width returns how many numbers each row keeps in cache from one term to another.
+func (p *pass) width() int {
+	width := 1
+	for _, e := range p.buffers {
+		width += e.runs * e.perRow
+	}
+	uses := map[*value]int{}
+	for _, t := range p.terms {
+		for slot, at := range t.at {
+			if _, local := p.local[at.of]; local || t.loops.at(t.cut).stride[slot] == 0 {
+				continue
+			}
+			if uses[at.of]++; uses[at.of] == 2 || uses[at.of] == 1 && t.kind == fold {
+				width += min(at.of.size, t.loops.touched(slot)) / p.rows
+			}
+		}
+	}
+	return width
+}
+
+// vertical reports whether vectors run down the rows of a matrix that t works on.
+func (t *term) vertical() bool {
+	for slot, stride := range t.loops.at(t.cut).stride {
+		if stride == 1 && t.loops[t.cut].size == t.rows() && t.loops.touched(slot) > t.rows() {
+			return true
+		}
+	}
+	return false
+}
+
+// leastTile returns the fewest rows on which the pass's kernels work well, and whether
+// one row is so much work, as an image is, that lesser products must make do with few.
+func (p *pass) leastTile(lanes int) (least int, heavy bool) {
+	const manyUses = 16 // of each number that tiles share, by one row
+	least, shared := 1, 0
+	for _, t := range p.terms {
+		switch group := t.loops.at(t.cut).group(); {
+		case t.kind == fold: // its caller pays for each call, and for each sum in it
+			return 17 * tileUnit, false // odd, or all the columns would compete for a few sets of the cache
+		case t.kind == product && t.cut != none && group != slots:
+			least, shared = max(least, t.leastTile(lanes)), shared+t.loops.touched(group)
+		}
+	}
+	if uses := p.work / p.rows / max(shared, 1); shared > 1 && uses >= manyUses && p.work/p.rows >= chunkWork {
+		return min(least, ceilDiv(3*tileUnit, uses)), true
+	}
+	return least, false
+}
+
+// leastTile returns the fewest rows that repay a product for going through the operand,
+// or the result, that all of them share.
+func (t *term) leastTile(lanes int) int {
+	const (
+		wide    = 16  // columns, from which a product is bound by arithmetic and not by loads
+		tooWide = 512 // for more than a few rows to fit the second-level cache
+	)
+	shared := t.loops[t.cut].group()
+	matrixRows := t.loops.volume() / t.loops.touched(shared)
+	first, second := t.loops.touched((shared+1)%slots)/matrixRows, t.loops.touched((shared+2)%slots)/matrixRows
+	least := tileUnit
+	switch {
+	case kernel.VectorBytes() == 0 && max(first, second) < tooWide: // scalar code does not wait for the cache
+		least = 8 * tileUnit
+	case min(first, second) >= wide && t.vertical():
+		least = max(6*tileUnit, 8*lanes)
+	case min(first, second) >= wide:
+		least = 4 * tileUnit
+	case max(first, second) < tooWide:
+		least = 2 * tileUnit
+	}
+	return ceilDiv(least, max(1, matrixRows/t.rows()))
+}
