@@ -164,6 +164,9 @@ func (w *grower) imageOp(a *G.Node) (*G.Node, error) {
 	case 3:
 		return ops.Patches(shape, square).Apply(a), nil
 	case 4:
+		if w.IntN(2) == 0 {
+			a = times(a, G.Must(G.Gt(a, w.constant(0), true)))
+		}
 		return ops.Pool(shape, square).Apply(a, pick(w.Rand, a, w.like(shape...))), nil
 	}
 	normal, _, _, _, err := G.BatchNorm(a, w.like(1, shape[1], 1, 1), w.like(1, shape[1], 1, 1), 0.9, 0.1)

@@ -45,6 +45,10 @@ func (l *lowering) idiom(factor, x *G.Node) *view {
 // wherePositive returns (z > 0)·x. Once there is a z·(z > 0), it serves for z, which
 // then need not be kept.
 func (l *lowering) wherePositive(z, x *G.Node) view {
+	if op := node.DecodeLayer(x); op.Name == "unpool" && rectified(op.Operands[0]) == z { // there are fewer maxima to test
+		p := l.pooling(z, op.Window)
+		return l.unpool(p, l.apply(ifPositive, l.apply(ifPositive, p.maxima, p.maxima), l.view(op.Operands[1])))
+	}
 	test, ok := l.gated[z]
 	if !ok {
 		test = l.view(z)
@@ -54,6 +58,20 @@ func (l *lowering) wherePositive(z, x *G.Node) view {
 		l.gated[z] = product
 	}
 	return product
+}
+
+// rectified returns z if n is z·(z > 0), and otherwise nil.
+func rectified(n *G.Node) *G.Node {
+	op := node.Decode(n)
+	if op.Function != "⊙" {
+		return nil
+	}
+	for i, z := range op.Operands {
+		if test := node.Decode(op.Operands[1-i]); test.Function == ">" && test.Operands[0] == z && isNumber(test.Operands[1], 0) {
+			return z
+		}
+	}
+	return nil
 }
 
 func isNumber(n *G.Node, x float64) bool {

@@ -52,7 +52,7 @@ func (l *lowering) lowerLayer(n *G.Node, op node.Layer) tensorOrSum {
 	case "pool":
 		return tensorOf(l.pool(op))
 	case "unpool":
-		return tensorOf(l.unpool(op))
+		return tensorOf(l.unpool(l.pooling(op.Operands[0], op.Window), operand(1)))
 	case "average":
 		pixels := size(op.Operands[0]) / size(n)
 		return tensorOf(l.scale(l.store(l.total(grid(size(n), pixels).spanning(result, 0), operand(0))), 1/float64(pixels)))

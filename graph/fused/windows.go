@@ -98,23 +98,21 @@ type pooling struct {
 type round struct {
 	from   view
 	places []selection
-	// For each place but the first: 1 where it beats all those before, or where it does not.
-	wins, loses []view
+	wins   []view // for each place but the first: 1 where it beats all those before, and else 0
 }
 
 var (
 	greater = kernel.Lookup(">")
-	atMost  = kernel.Lookup("<=")
+	unless  = oneLessSquare // (1 − a)·b, for an a of 0 or 1
 )
 
-func (l *lowering) pooling(op node.Layer) pooling {
-	w := op.Window
-	key := pooled{op.Operands[0], w.Size, w.Stride, w.Pad, w.Places}
+func (l *lowering) pooling(x *G.Node, w node.Window) pooling {
+	key := pooled{x, w.Size, w.Stride, w.Pad, w.Places}
 	if p, ok := l.poolings[key]; ok {
 		return p
 	}
 	p := pooling{canvas: newCanvas(w)}
-	p.maxima = l.pad(l.view(op.Operands[0]), p.canvas, math.Inf(-1))
+	p.maxima = l.pad(l.view(x), p.canvas, math.Inf(-1))
 	shape := slices.Clone(p.shape)
 	for i := range p.rounds {
 		r, side := &p.rounds[i], 1-i
@@ -124,7 +122,7 @@ func (l *lowering) pooling(op node.Layer) pooling {
 			r.places = append(r.places, s)
 			next := l.take(r.from, s).view
 			if start > 0 {
-				r.wins, r.loses = append(r.wins, l.apply(greater, next, p.maxima)), append(r.loses, l.apply(atMost, next, p.maxima))
+				r.wins = append(r.wins, l.apply(greater, next, p.maxima))
 				next = l.apply(largest, p.maxima, next)
 			}
 			p.maxima = next
@@ -137,8 +135,13 @@ func (l *lowering) pooling(op node.Layer) pooling {
 
 // pool returns its second operand where its first has the first maximum of each window.
 func (l *lowering) pool(op node.Layer) view {
-	p := l.pooling(op)
-	if op.Operands[0] == op.Operands[1] {
+	x := op.Operands[0]
+	if z := rectified(x); z != nil && x == op.Operands[1] { // there are fewer maxima to rectify
+		maxima := l.pooling(z, op.Window).maxima
+		return l.apply(ifPositive, maxima, maxima)
+	}
+	p := l.pooling(x, op.Window)
+	if x == op.Operands[1] {
 		return p.maxima
 	}
 	picked := l.pad(l.view(op.Operands[1]), p.canvas, 0)
@@ -146,27 +149,30 @@ func (l *lowering) pool(op node.Layer) view {
 		from := picked
 		picked = l.take(from, r.places[0]).view
 		for i, s := range r.places[1:] {
-			picked = l.apply(plus, l.apply(times, r.loses[i], picked), l.apply(times, r.wins[i], l.take(from, s).view))
+			picked = l.apply(plus, l.apply(unless, r.wins[i], picked), l.apply(times, r.wins[i], l.take(from, s).view))
 		}
 	}
 	return picked
 }
 
 // unpool is the transpose of pool.
-func (l *lowering) unpool(op node.Layer) view {
-	p, gradient := l.pooling(op), l.view(op.Operands[1])
+func (b *builder) unpool(p pooling, gradient view) view {
 	for _, r := range slices.Backward(p.rounds[:]) {
 		spread := &sum{size: r.from.size(), model: r.from}
-		give := func(share view, s selection) {
-			spread.terms = append(spread.terms, l.putApplied(times, share, gradient, s.offset(), s.axes()...))
+		for i, s := range slices.Backward(r.places) {
+			switch {
+			case len(r.places) == 1:
+				spread.terms = append(spread.terms, b.put(gradient, s.offset(), s.axes()...))
+			case i == 0:
+				spread.terms = append(spread.terms, b.putApplied(unless, r.wins[0], gradient, s.offset(), s.axes()...))
+			default:
+				spread.terms = append(spread.terms, b.putApplied(times, r.wins[i-1], gradient, s.offset(), s.axes()...))
+			}
+			if i > 1 {
+				gradient = b.apply(unless, r.wins[i-1], gradient)
+			}
 		}
-		first := l.stretch(l.number(1), gradient.size())
-		for i, s := range slices.Backward(r.places[1:]) {
-			gradient, first = l.apply(times, first, gradient), r.loses[i]
-			give(r.wins[i], s)
-		}
-		give(first, r.places[0])
-		gradient = l.store(spread)
+		gradient = b.store(spread)
 	}
-	return l.crop(gradient, p.canvas)
+	return b.crop(gradient, p.canvas)
 }

@@ -55,6 +55,8 @@ type Window struct {
 func DecodeLayer(n *G.Node) Layer {
 	op, x := n.Op(), Operands(n)
 	switch own := op.(type) {
+	case nil:
+		return Layer{}
 	case *ops.Op:
 		return ownLayer(n, own)
 	case sliceGradient:
