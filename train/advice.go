@@ -7,6 +7,45 @@ import (
 	"github.com/descent/descent/train/internal/minimize"
 )
 
+// explain says whether the run did what was asked and, if not, why.
+func (t *trainer) explain(run *Run, o outcome) {
+	asked := t.Steps != 0 || o.tol == None || run.Network || o.batch > 0
+	run.OK = run.Status == Converged || run.Status == EarlyStop || run.Status == StepLimit && asked
+	if !run.OK {
+		run.Advice = t.advice(run, o)
+	} else if ending := t.ending(run, o); ending != "" {
+		run.Notes = append(run.Notes, ending)
+	}
+	if o.method == Descent && o.lastRate != o.firstRate {
+		run.note("The automatic rate began at %.3g and adapted on the way.", o.firstRate)
+	}
+}
+
+// ending says how to take a run that did what was asked, if that needs saying.
+func (t *trainer) ending(run *Run, o outcome) string {
+	switch {
+	case o.heldOut > 0 && o.kept == 0:
+		return fmt.Sprintf("Nothing was learnt: no step did better than step 0 on the %d training rows that were held out. Try a linear model, or more rows.", o.heldOut)
+	case o.heldOut > 0:
+		return fmt.Sprintf("%d of the training rows were held out. The model has the weights of step %d, which did best on them.", o.heldOut, o.kept)
+	case run.Network && t.Method == Auto && !t.steersDescent():
+		return fmt.Sprintf("With under %d rows none is held out, so the network may only have memorised them.", leastToHoldOut)
+	case run.Status == Converged:
+		return ""
+	case o.verdict.Escape != nil || t.unstable(o.lastRate):
+		return t.advice(run, o)
+	case run.Network:
+		return "No rows were held out, so nothing says whether the network has overfitted. By default it would stop early."
+	case o.batch == t.train.Rows():
+		return "Steps in float32 have too few digits to show that a run has converged. To reach the optimum, take them in float64."
+	case o.batch > 0:
+		return "The noise of batches keeps a run from settling on the optimum. To reach that, leave out Settings.Batch."
+	case o.tol != None:
+		return t.advice(run, o)
+	}
+	return ""
+}
+
 // advice says why a run did not converge, and what to change. It never suggests a
 // change that alters the optimum, unless there is none.
 func (t *trainer) advice(run *Run, o outcome) string {

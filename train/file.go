@@ -14,7 +14,6 @@ import (
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic/atomicfile"
-	"github.com/descent/descent/graph/formula"
 )
 
 // format is the version of the model file that Save writes. Every version ever
@@ -41,27 +40,6 @@ type modelFile struct {
 
 // unknownStatus is that of a model from format 1, which did not record it.
 const unknownStatus Status = "unknown"
-
-// BuiltIn returns the model that spec describes.
-func BuiltIn(spec graph.Spec) (graph.Model, error) {
-	switch spec.Kind {
-	case "linear":
-		return graph.Linear(), nil
-	case "huber":
-		return graph.Huber(spec.Delta), nil
-	case "logistic":
-		return graph.Logistic(), nil
-	case "softmax":
-		return graph.Softmax(), nil
-	case "poisson":
-		return graph.Poisson(), nil
-	case "mlp":
-		return graph.MLP(spec.Activation, spec.Hidden...), nil
-	case "formula":
-		return formula.FromSpec(spec)
-	}
-	return graph.Model{}, fmt.Errorf("there is no model %q: use linear, huber, logistic, softmax, poisson or mlp", spec.Kind)
-}
 
 var errPredictsNothing = errors.New("the model predicts nothing, so there is nothing to save: use formula.Predict to say what it predicts")
 

@@ -3,8 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/descent/descent/datasets"
@@ -29,13 +27,12 @@ func Fit(ctx context.Context, model graph.Model, train, test *datasets.Set, s Se
 	if err != nil {
 		return nil, err
 	}
-	if run, err = p.fit(ctx); err != nil {
-		return nil, err
+	run, err = p.fit(ctx)
+	if err == nil && p.separated != "" {
+		run, err = p.fitWithPenalty(ctx, p.separated)
 	}
-	if run.unbounded != "" {
-		if run, err = p.fitWithPenalty(ctx, run.unbounded); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return nil, err
 	}
 	if s.Folds > 0 && run.Predictor != nil {
 		if err := p.crossValidate(ctx, model, run); err != nil {
@@ -67,26 +64,6 @@ func (p *problem) prepare(ctx context.Context) error {
 	return p.solve(ctx)
 }
 
-// fitWithPenalty fits a classifier again, that was found to have no minimum without one.
-func (p *problem) fitWithPenalty(ctx context.Context, finding string) (*Run, error) {
-	with := func(l2 float64, note string) (*Run, error) {
-		model := p.blank.model
-		model.L2 = l2
-		penalised, err := newProblem(model, p.train, p.test, p.Settings)
-		if err != nil {
-			return nil, err
-		}
-		penalised.notes = append(penalised.notes, finding+" So it gets an L2 penalty"+note+". Model.L2 = None forbids that.")
-		return penalised.fit(ctx)
-	}
-	run, err := with(Validated, "")
-	if errors.Is(err, errTooFewRows) {
-		l2 := 0.5 / p.train.Count() // as if each weight had a standard-normal prior
-		return with(l2, fmt.Sprintf(", of %.3g, since the rows are too few to choose one by", l2))
-	}
-	return run, err
-}
-
 // iterate fits by any method that takes steps.
 func (p *problem) iterate(ctx context.Context) (*Run, error) {
 	t, err := p.firstTrainer(ctx)
@@ -103,6 +80,7 @@ func (p *problem) iterate(ctx context.Context) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.separated = t.separable(run, o)
 	p.annotate(run)
 	if err := t.addErrors(ctx, run, o); err != nil {
 		return nil, err
@@ -130,13 +108,16 @@ func (t *trainer) run(ctx context.Context, b bounds) (o outcome, err error) {
 
 // descends reports whether the method is descent, as asked for or as Auto's choice.
 func (p *problem) descends() bool {
-	if p.Method != Auto || p.inRounds() {
-		return p.Method == Descent || p.Method == Auto
+	switch s := p.blank.structure; {
+	case p.Method != Auto:
+		return p.Method == Descent
+	case p.Rate != 0 || p.Solver != nil || p.Batch != 0 || p.inRounds():
+		return true
+	case s.ByColumns && s.Squares > 0: // for a curve, Steps and Tol only bound Newton
+		return false
+	default:
+		return p.steersDescent() || s.Network || p.isRidge() && !p.derived
 	}
-	if s := p.blank.structure; s.ByColumns && s.Squares > 0 {
-		return p.Rate != 0 || p.Solver != nil || p.Batch != 0
-	}
-	return p.steersDescent() || p.isRidge() && !p.derived || p.blank.structure.Network
 }
 
 // firstRate returns the rate of a fit by descent, or zero for one that adapts.

@@ -42,7 +42,7 @@ func NewLandscape(ctx context.Context, runs ...*Run) (*Landscape, error) {
 	}
 	late, release := afterGrace(ctx)
 	defer release()
-	v, err := runs[0].surface.newSurvey(late, len(runs[0].Weights))
+	v, err := runs[0].surface.newSampler(late, len(runs[0].Weights))
 	if err != nil {
 		return nil, err
 	}

@@ -7,54 +7,6 @@ import (
 	"github.com/descent/descent/train/internal/minimize"
 )
 
-// A stage is a method, and how many steps it may take before the next takes over.
-type stage struct {
-	name   Method
-	method minimize.Method
-	steps  int
-}
-
-const (
-	// Where these methods suit a loss, they need far fewer steps than this.
-	newtonSteps, limitedSteps = 50, 50
-	// Without the whole Hessian, one of Newton's steps costs dozens of L-BFGS's.
-	patientSteps = 150
-	// maxNewtonSteps is Newton's cap when it is all that was asked for.
-	maxNewtonSteps = 10000
-
-	// Up to this many multiply-adds, a Hessian in every step costs less than the
-	// extra steps that L-BFGS takes.
-	cheapHessian = 5e7
-)
-
-// stages returns the methods to try in turn.
-func (t *trainer) stages() []stage {
-	limited := stage{LBFGS, new(minimize.QuasiNewton), limitedSteps}
-	newton := stage{Newton, new(minimize.Newton), newtonSteps}
-	last := stage{LBFGS, &minimize.QuasiNewton{Kinks: t.blank.structure.Piecewise}, math.MaxInt32}
-	if t.byResiduals() {
-		newton.method, newton.steps = new(minimize.Marquardt), maxNewtonSteps
-	}
-	switch {
-	case t.Method == Newton && t.Steps != 0:
-		newton.steps = t.Steps
-		return []stage{newton}
-	case t.Method == Newton:
-		newton.steps = maxNewtonSteps
-		return []stage{newton}
-	case t.Method == LBFGS:
-		return []stage{limited, last}
-	case t.byResiduals():
-		return []stage{newton, last}
-	case !t.wholeHessian():
-		limited.steps = patientSteps
-		return []stage{limited, newton, last}
-	case float64(t.train.Rows())*math.Pow(float64(t.size()), 2) > cheapHessian:
-		return []stage{limited, newton, last}
-	}
-	return []stage{newton, last}
-}
-
 // optimize makes a run of Newton's method, of L-BFGS, or of each in its turn.
 func (t *trainer) optimize(ctx context.Context, b bounds, progress func(Progress)) (outcome, error) {
 	s := t.begin(ctx, t.better)

@@ -34,6 +34,8 @@ type problem struct {
 	tuning      graph.Tuning // of those that are being tried
 	derived     bool         // it serves another problem, which reports nothing of it
 
+	separated string // the finding, once a classifier is known to need a penalty
+
 	runs int // in a sweep: they share the memory for histories and paths
 }
 

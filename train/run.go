@@ -72,7 +72,6 @@ type Run struct {
 	StepTime time.Duration // in taking steps
 	Time     time.Duration // in all
 
-	unbounded  string     // the finding, if a classifier has no minimum and may be given a penalty
 	surface    *surface   // nil without a path
 	covariance covariance // nil if there can be no band
 	reach      float64    // of a 95% interval, in standard errors

@@ -2,6 +2,8 @@ package train
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -12,6 +14,46 @@ import (
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph/basic"
 )
+
+// mayPenalise reports whether the model is to get a penalty if it has no minimum.
+func (p *problem) mayPenalise() bool {
+	m := p.blank.model
+	return m.Classifier && m.L2 == 0 && !m.HasL1()
+}
+
+// fitWithPenalty fits a classifier again, that was found to have no minimum without one.
+func (p *problem) fitWithPenalty(ctx context.Context, finding string) (*Run, error) {
+	with := func(l2 float64, note string) (*Run, error) {
+		model := p.blank.model
+		model.L2 = l2
+		penalised, err := newProblem(model, p.train, p.test, p.Settings)
+		if err != nil {
+			return nil, err
+		}
+		penalised.notes = append(penalised.notes, finding+" So it gets an L2 penalty"+note+". Model.L2 = None forbids that.")
+		return penalised.fit(ctx)
+	}
+	run, err := with(Validated, "")
+	if errors.Is(err, errTooFewRows) {
+		l2 := 0.5 / p.train.Count() // as if each weight had a standard-normal prior
+		return with(l2, fmt.Sprintf(", of %.3g, since the rows are too few to choose one by", l2))
+	}
+	return run, err
+}
+
+// separable returns the finding that a classifier has no minimum, if it may then get a penalty.
+func (t *trainer) separable(run *Run, o outcome) (finding string) {
+	switch {
+	case !t.mayPenalise() || run.Status != StepLimit:
+	case !run.OK && o.verdict.Escape != nil:
+		finding, _ = t.separation(o.verdict.Escape, run.Train.Accuracy)
+	case o.batch > 0 && t.Steps == 0 && !run.Network && run.Train.Accuracy == 1: // batches give no verdict
+		finding = perfectlySeparable + "."
+	}
+	return finding
+}
+
+const perfectlySeparable = "The classes are perfectly separable, so the loss has no minimum"
 
 // noMinimum words the finding that the loss falls for ever along some direction, and
 // its cure.
@@ -45,7 +87,7 @@ func (t *trainer) separation(escape []float64, accuracy float64) (finding string
 	finding = "The loss has no minimum: it goes on falling as the weights grow without end"
 	switch {
 	case accuracy == 1:
-		finding = "The classes are perfectly separable, so the loss has no minimum"
+		finding = perfectlySeparable
 	case t.blank.model.Classifier:
 		finding = "Some rows are perfectly separable from the other classes, so the loss has no minimum"
 	}

@@ -9,7 +9,6 @@ package train
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	G "gorgonia.org/gorgonia"
 
@@ -74,29 +73,6 @@ type Progress struct {
 	Warning     string // says so if a fit is forecast not to converge
 }
 
-// A Method is a way to fit.
-type Method string
-
-// The methods.
-const (
-	// Auto descends if Solver, Rate, Steps, Tol or Batch is set. A network otherwise
-	// takes Adam's steps on batches, until rows that it holds out stop improving. For
-	// least squares it descends too, unless that is forecast not to converge within
-	// the cap: then it gives the exact solution and says why. For any other model
-	// it uses Newton, LBFGS or each in turn, whichever should be done soonest.
-	// For a curve, Steps and Tol only bound Newton.
-	Auto Method = ""
-	// Descent lets the Solver take the steps.
-	Descent Method = "descent"
-	// Newton steps by the Hessian, which autodiff gives. It suits a smooth loss.
-	// On residuals that are not linear it is the method of Levenberg and Marquardt.
-	Newton Method = "newton"
-	// LBFGS learns the curvature from the gradients. It copes with kinks too.
-	LBFGS Method = "lbfgs"
-	// Exact solves least squares directly.
-	Exact Method = "exact"
-)
-
 // Momentum returns gorgonia's solver with a momentum of 0.9.
 func Momentum(rate float64) G.Solver { return G.NewMomentum(G.WithLearnRate(rate)) }
 
@@ -109,8 +85,8 @@ var ErrNotLeastSquares = errors.New("only the linear model has an exact solution
 // Check reports what is wrong with s. [Fit] and [Sweep] call it too.
 func (s Settings) Check() error {
 	switch {
-	case !slices.Contains([]Method{Auto, Descent, Newton, LBFGS, Exact}, s.Method):
-		return fmt.Errorf("there is no method %q: use descent, newton, lbfgs or exact", s.Method)
+	case s.Method.entry().Method != s.Method:
+		return fmt.Errorf("there is no method %q: use %s", s.Method, basic.List(Methods(), "or"))
 	case s.Rate != 0 && !basic.Positive(s.Rate):
 		return fmt.Errorf("the rate is %v: it must be positive and finite", s.Rate)
 	case s.Steps < None:
@@ -129,7 +105,7 @@ func (s Settings) Check() error {
 		return errors.New("the model to go on from may have seen the rows of every fold: leave out Settings.Folds")
 	case s.Method == Exact && s.steersDescent():
 		return errors.New("the exact method takes no steps: leave out Settings.Rate, Settings.Steps, Settings.Tol and Settings.Solver")
-	case (s.Method == Newton || s.Method == LBFGS) && (s.Rate != 0 || s.Solver != nil):
+	case s.Method.entry().stages != nil && (s.Rate != 0 || s.Solver != nil):
 		return fmt.Errorf("the %s method sizes its own steps: leave out Settings.Rate and Settings.Solver", s.Method)
 	}
 	return nil

@@ -1,10 +1,8 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"time"
 
@@ -99,19 +97,6 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t 
 	return t, nil
 }
 
-// verify checks the graph that will be stepped on. Batches have one of their own.
-func (t *trainer) verify(ctx context.Context) error {
-	o := t.better
-	switch {
-	case t.inRounds():
-		return nil
-	case t.descends():
-		o = t.plain
-	}
-	o.first = minimize.NewState(ctx, t.function(ctx, o), o.start)
-	return t.verifyStart(ctx, o.Graph, o.first)
-}
-
 // begin returns the state at the start of a run on o. The first run has the one that
 // was verified.
 func (t *trainer) begin(ctx context.Context, o *objective) *minimize.State {
@@ -120,25 +105,6 @@ func (t *trainer) begin(ctx context.Context, o *objective) *minimize.State {
 		return s
 	}
 	return minimize.NewState(ctx, t.function(ctx, o), o.start)
-}
-
-// afterGrace returns a context that ends a little after ctx does, and for the same
-// cause. That leaves an interrupted run time to finish its step and be scored,
-// unless a pass over the data is so long that the user would be kept waiting.
-func afterGrace(ctx context.Context) (late context.Context, release func() bool) {
-	const grace = 500 * time.Millisecond
-	late, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	return late, context.AfterFunc(ctx, func() {
-		time.AfterFunc(grace, func() { cancel(ctx.Err()) })
-	})
-}
-
-// unlessInterrupted drops an error that only says that ctx has ended.
-func unlessInterrupted(ctx context.Context, err error) error {
-	if errors.Is(err, ctx.Err()) {
-		return nil
-	}
-	return err
 }
 
 // newTrainer returns the trainer whose plain graph is g.
@@ -207,104 +173,4 @@ func (t *trainer) function(ctx context.Context, o *objective) minimize.Function 
 		f.Precondition = func(v []float64) { copy(v, o.MapFeatures(v, t.columns.decorrelate)) }
 	}
 	return f
-}
-
-// The most weights for which the whole Hessian is formed.
-const (
-	maxHessian        = 2500 // 50 MB, factored in a tenth of a second
-	maxNetworkHessian = 50   // it takes a product for each weight, and is seldom needed
-)
-
-// maxHessianWork is the most multiply-adds that a whole Hessian may cost: about a
-// quarter of a minute on two cores.
-const maxHessianWork = 2e12
-
-// hessianWork estimates those of a model that is linear in the columns. Each pair
-// of its outputs, such as classes, takes a second derivative of every row's loss.
-func (t *trainer) hessianWork() float64 {
-	const perDerivative = 250 // measured on softmax, beside the speed of a matrix product
-	weights := float64(t.size())
-	outputs := weights / float64(t.trainData.X.Shape()[1])
-	return float64(t.trainData.X.Shape()[0]) * (weights*weights/2 + perDerivative*outputs*outputs)
-}
-
-// wholeHessian reports whether Newton's equations are best solved with the whole
-// Hessian, rather than with its products.
-func (t *trainer) wholeHessian() bool {
-	const worthwhile = 200 // weights: conjugate gradients would cost no less
-	switch {
-	case !t.better.TwiceDifferentiable(), t.hessianWork() > maxHessianWork:
-		return false
-	case t.blank.structure.Network:
-		return t.size() <= maxNetworkHessian
-	case t.blank.model.HasPenalty() || t.size() > t.train.Rows(): // no standard errors will need it
-		return t.size() <= worthwhile
-	}
-	return t.size() <= maxHessian
-}
-
-// A journal is the [minimize.Stopper] that never stops a run, but keeps its history
-// and reports its progress.
-type journal struct {
-	*trainer
-	objective *objective
-	began     time.Time
-
-	heldOutLoss float64 // the latest loss of any rows that are held out
-	history     []Point
-	nextRecord  int
-	recorder    pathRecorder
-	err         error
-
-	outlook              Progress
-	progress             func(Progress)
-	interval, nextReport int
-}
-
-func (t *trainer) newJournal(o *objective, outlook Progress, progress func(Progress)) *journal {
-	const millisecond, overhead = 2e6, 1e4 // in multiply-adds
-	interval := int(max(1, millisecond/(t.stepCost(t.size())+overhead)))
-	return &journal{trainer: t, objective: o, began: time.Now(), heldOutLoss: math.NaN(), recorder: t.newPathRecorder(), outlook: outlook, progress: progress, interval: interval}
-}
-
-func (j *journal) Check(s *minimize.State) minimize.Reason {
-	if s.Step >= j.nextRecord && !j.NoHistory {
-		j.record(s)
-	}
-	if j.recorder.due(s.Step) {
-		j.recorder.keep(s.Step, s.Loss, j.objective.onDesign(s.W))
-	}
-	if s.Step >= j.nextReport && j.progress != nil {
-		j.nextReport = s.Step + j.interval
-		j.outlook.Done, j.outlook.Total = s.Step, max(s.Step, j.outlook.Total)
-		j.progress(j.outlook)
-	}
-	if j.err != nil {
-		return minimize.Interrupted
-	}
-	return minimize.Continue
-}
-
-func (j *journal) record(s *minimize.State) {
-	point := Point{Step: s.Step, Train: s.Loss, Test: math.NaN(), HeldOut: j.heldOutLoss}
-	if j.testGraph != nil && j.err == nil {
-		copy(j.testGraph.Weights, j.objective.onDesign(s.W))
-		if point.Test, j.err = j.testGraph.Forward(); j.err != nil {
-			point.Test = math.NaN()
-		}
-	}
-	j.history, j.nextRecord = append(j.history, point), nextRecorded(s.Step, j.runs > maxFullHistories)
-}
-
-// close completes the outcome of a run. A cancelled one is no error.
-func (j *journal) close(ctx context.Context, o outcome) (outcome, error) {
-	if len(j.history) == 0 || j.history[len(j.history)-1].Step != o.state.Step {
-		j.record(o.state)
-	}
-	if j.KeepPath {
-		j.recorder.keep(o.state.Step, o.state.Loss, j.objective.onDesign(o.state.W))
-	}
-	o.kept, o.end = o.state.Step, j.history[len(j.history)-1]
-	o.objective, o.history, o.path, o.elapsed = j.objective, j.history, j.recorder.path, time.Since(j.began)
-	return o, cmp.Or(unlessInterrupted(ctx, o.state.Err()), unlessInterrupted(ctx, j.err))
 }

@@ -13,6 +13,19 @@ import (
 	"github.com/descent/descent/train/internal/minimize"
 )
 
+// verify checks the graph that will be stepped on. Batches have one of their own.
+func (t *trainer) verify(ctx context.Context) error {
+	o := t.better
+	switch {
+	case t.inRounds():
+		return nil
+	case t.descends():
+		o = t.plain
+	}
+	o.first = minimize.NewState(ctx, t.function(ctx, o), o.start)
+	return t.verifyStart(ctx, o.Graph, o.first)
+}
+
 // verifyStart refuses a model that any method would be led astray by. s is the start
 // of a run on g.
 func (t *trainer) verifyStart(ctx context.Context, g *graph.Graph, s *minimize.State) error {

@@ -46,6 +46,3 @@ func (p *Predictor) takesTotal(data graph.Data) bool {
 	twice := lossOf(slices.Concat(rows, rows), 1)
 	return math.Abs(twice-lossOf(rows, 2)) < math.Abs(twice-lossOf(rows, 1))
 }
-
-// isBuiltIn reports whether spec is one of package graph's models.
-func isBuiltIn(spec graph.Spec) bool { return spec.Kind != "" && spec.Kind != "formula" }

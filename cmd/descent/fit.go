@@ -17,7 +17,7 @@ type fitCommand struct {
 
 	dataFlags    `group:"Data"`
 	modelFlags   `group:"Model"`
-	Method       string  `group:"Training" enum:"auto,descent,newton,lbfgs,exact" default:"auto" help:"Or descent, newton, lbfgs, exact. Auto picks what suits the model."`
+	Method       string  `group:"Training" enum:"auto, ${methods}" default:"auto" help:"Or ${methods}. Auto picks what suits the model."`
 	Rate         *string `group:"Training" placeholder:"auto" help:"Step size of descent."`
 	Batch        *count  `group:"Training" placeholder:"N" help:"Rows in each step of descent (default: all, or 64 to 256 for a network)."`
 	descentFlags `group:"Training"`

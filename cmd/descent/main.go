@@ -1,4 +1,4 @@
-// Command descent trains models by gradient descent and checks their gradients.
+// Command descent fits models and checks their gradients.
 // It only turns flags into library calls and results into text: see
 // docs/commands.md, or run descent --help.
 package main
@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"reflect"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -34,7 +35,7 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
-const description = `A gradient-descent workbench.
+const description = `An autodiff and gradient-descent workbench.
 
 Examples:
 
@@ -77,7 +78,7 @@ func run(c *console, args []string) error {
 		kong.WithHyphenPrefixedParameters(true), // a formula may begin with a minus
 		kong.KindMapper(reflect.Int, decimal), kong.KindMapper(reflect.Uint64, decimal),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: basic.LineWidth}),
-		kong.Vars{"version": "descent " + version()})
+		kong.Vars{"version": "descent " + version(), "models": strings.Join(train.Kinds(), ", "), "methods": strings.Join(train.Methods(), ", ")})
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

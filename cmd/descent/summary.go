@@ -27,13 +27,11 @@ func headline(run *train.Run) string {
 	case train.EarlyStop:
 		outcome = "stopped early"
 	}
-	switch run.Method {
-	case train.Exact:
+	if run.Method == train.Exact {
 		return fmt.Sprintf("solved exactly; rank %d of %d", run.Rank, len(run.Weights))
-	case train.Newton:
-		return fmt.Sprintf("%s at step %d of Newton's method", outcome, run.Steps)
-	case train.LBFGS:
-		return fmt.Sprintf("%s at step %d of L-BFGS", outcome, run.Steps)
+	}
+	if run.Method != train.Descent {
+		return fmt.Sprintf("%s at step %d of %s", outcome, run.Steps, run.Method.Title())
 	}
 	text := fmt.Sprintf("%s at step %d with rate %.4g", outcome, run.Steps, run.Rate)
 	if run.Batch > 0 {

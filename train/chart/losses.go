@@ -10,11 +10,13 @@ import (
 )
 
 func methodName(run *train.Run) string {
-	names := map[train.Method]string{train.Newton: "Newton's method", train.LBFGS: "L-BFGS"}
 	if run.Batch > 0 {
 		return "descent on batches of " + count(run.Batch, "row")
 	}
-	return cmp.Or(names[run.Method], "gradient descent")
+	if run.Method == train.Exact || run.Method == train.Auto { // it has no steps of its own to show
+		return train.Descent.Title()
+	}
+	return run.Method.Title()
 }
 
 // Losses shows a run's losses against the step, and the validation curve of each

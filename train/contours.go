@@ -31,8 +31,8 @@ const (
 	leastRows = 200
 )
 
-// A survey makes landscapes. After an error, it finds only NaN.
-type survey struct {
+// A sampler finds the loss on grids, to make landscapes. After an error, it finds only NaN.
+type sampler struct {
 	ctx     context.Context
 	graph   *graph.Graph
 	side    int // of the grid that it can afford
@@ -41,7 +41,7 @@ type survey struct {
 	err     error
 }
 
-func (s *surface) newSurvey(ctx context.Context, weights int) (v *survey, err error) {
+func (s *surface) newSampler(ctx context.Context, weights int) (v *sampler, err error) {
 	// Multiply-adds, beyond one for each weight. Any formula may hold a slow power or two.
 	const perBuiltInRow, perOtherRow = 40, 600
 	rowCost := float64(weights + perOtherRow)
@@ -49,7 +49,7 @@ func (s *surface) newSurvey(ctx context.Context, weights int) (v *survey, err er
 		rowCost = float64(weights + perBuiltInRow)
 	}
 	rows := max(leastRows, int(gridWork/(adequate*adequate)/rowCost))
-	v = &survey{ctx: ctx}
+	v = &sampler{ctx: ctx}
 	v.graph, v.sample, err = s.graphOf(ctx, rows)
 	if v.sample > 0 && (err != nil || len(v.graph.Weights) != weights) { // the model is tied to its rows
 		v.graph, v.sample, err = s.graphOf(ctx, s.train.Rows())
@@ -81,7 +81,7 @@ func (s *surface) graphOf(ctx context.Context, rows int) (g *graph.Graph, sample
 	return g, sampled, err
 }
 
-func (v *survey) landscape(runs []*Run) *Landscape {
+func (v *sampler) landscape(runs []*Run) *Landscape {
 	paths := pathsInView(runs)
 	points := slices.Concat(paths...)
 	lowest := slices.MinFunc(points, func(a, b Waypoint) int { return cmp.Compare(a.Loss, b.Loss) })
@@ -99,7 +99,7 @@ func (v *survey) landscape(runs []*Run) *Landscape {
 	return l
 }
 
-func (v *survey) lossAt(l *Landscape, place [2]float64) float64 {
+func (v *sampler) lossAt(l *Landscape, place [2]float64) float64 {
 	if v.err = cmp.Or(v.err, context.Cause(v.ctx)); v.err != nil {
 		return math.NaN()
 	}
@@ -110,7 +110,7 @@ func (v *survey) lossAt(l *Landscape, place [2]float64) float64 {
 }
 
 // frame chooses the grid: around the points, with a margin.
-func (v *survey) frame(l *Landscape, points []Waypoint, lowest Waypoint) {
+func (v *sampler) frame(l *Landscape, points []Waypoint, lowest Waypoint) {
 	const (
 		margin  = 1.3
 		similar = 5 // sides within this ratio are made equal, so that angles are true
@@ -150,7 +150,7 @@ func (l *Landscape) extent(points []Waypoint, k int) (low, high float64) {
 
 // widen returns half the width of the view along an axis. Where the paths are too
 // short to show a shape, that is as far as it takes for the loss to rise clearly.
-func (v *survey) widen(l *Landscape, half float64, k int, first, lowest Waypoint) float64 {
+func (v *sampler) widen(l *Landscape, half float64, k int, first, lowest Waypoint) float64 {
 	const (
 		faint     = 1e-7 // a change in the loss, as a share of it
 		narrowest = 1e-4 // as a share of the weight, or of 1 if that is zero

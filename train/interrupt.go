@@ -1,0 +1,26 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// afterGrace returns a context that ends a little after ctx does, and for the same
+// cause. That leaves an interrupted run time to finish its step and be scored,
+// unless a pass over the data is so long that the user would be kept waiting.
+func afterGrace(ctx context.Context) (late context.Context, release func() bool) {
+	const grace = 500 * time.Millisecond
+	late, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	return late, context.AfterFunc(ctx, func() {
+		time.AfterFunc(grace, func() { cancel(ctx.Err()) })
+	})
+}
+
+// unlessInterrupted drops an error that only says that ctx has ended.
+func unlessInterrupted(ctx context.Context, err error) error {
+	if errors.Is(err, ctx.Err()) {
+		return nil
+	}
+	return err
+}
