@@ -87,6 +87,9 @@ func cases() []testCase {
 		{name: "MAE", shape: row, targets: 1, loss: nn.MAE, layer: func(s *graph.Scope, x *G.Node) *G.Node {
 			return nn.Tanh(nn.Dense(s, "layer", x, 1))
 		}},
+		{name: "Huber", shape: row, targets: 4, layer: same, loss: func(s *graph.Scope, x *G.Node) (prediction, loss *G.Node) {
+			return nn.Huber(s, x, 0.5)
+		}},
 		{name: "CrossEntropy", shape: []int{idCount}, targets: 1, layer: same, loss: nn.CrossEntropy, y: ids},
 		{name: "CrossEntropy of sequences", shape: []int{2, idCount}, targets: 2, layer: same, loss: nn.CrossEntropy, y: ids},
 		{name: "BinaryCrossEntropy", shape: []int{2}, targets: 2, layer: same, loss: nn.BinaryCrossEntropy, y: shares},

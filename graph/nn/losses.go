@@ -6,6 +6,8 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // Each loss compares with s.Y, and returns what a model's Build does. A model that has
@@ -34,8 +36,7 @@ func CrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) 
 // returns their sigmoid, and the mean cross-entropy.
 func BinaryCrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) {
 	z, y := withTargets("BinaryCrossEntropy", s, logits)
-	// The textbook's log(sigmoid(z)) is infinite for large z; this is not.
-	return Sigmoid(z), mean(G.Must(G.Sub(G.Must(G.Softplus(z)), times(y, z))))
+	return Sigmoid(z), mean(ops.BinaryCrossEntropy(z, y))
 }
 
 // MSE returns its prediction of the targets, and the mean squared error.
@@ -48,6 +49,16 @@ func MSE(s *graph.Scope, x *G.Node) (prediction, loss *G.Node) {
 func MAE(s *graph.Scope, x *G.Node) (prediction, loss *G.Node) {
 	prediction, y := withTargets("MAE", s, x)
 	return prediction, mean(G.Must(G.Abs(G.Must(G.Sub(prediction, y)))))
+}
+
+// Huber returns its prediction of the targets, and the mean of a loss that is r²/2 for
+// an error r within delta of zero and grows in a straight line beyond.
+func Huber(s *graph.Scope, x *G.Node, delta float64) (prediction, loss *G.Node) {
+	if !basic.Positive(delta) {
+		refuse("Huber", "", "delta is %v: make it positive and finite", delta)
+	}
+	prediction, y := withTargets("Huber", s, x)
+	return prediction, mean(ops.Huber(G.Must(G.Sub(prediction, y)), s.Constant(delta)))
 }
 
 // OneHot returns, along a new last axis, a one at each of the ids and zeros at the

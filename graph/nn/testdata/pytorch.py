@@ -133,6 +133,7 @@ def binary_cross_entropy(logits: Tensor) -> tuple[Tensor, Tensor]:
 
 MODELS: dict[str, Model] = {name: with_loss(layer, F.mse_loss) for name, layer in LAYERS.items()} | {
     "MAE": with_loss(lambda s: s.dense(s.x(4), 1).tanh(), F.l1_loss),
+    "Huber": with_loss(lambda s: s.x(4), lambda a, b: F.huber_loss(a, b, delta=0.5)),
     "CrossEntropy": lambda s: cross_entropy(s.x(IDS)),
     "CrossEntropy of sequences": lambda s: cross_entropy(s.x(2, IDS)),
     "BinaryCrossEntropy": lambda s: binary_cross_entropy(s.x(2)),
