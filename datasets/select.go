@@ -2,7 +2,6 @@ package datasets
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/descent/descent/graph/basic"
@@ -30,24 +29,6 @@ func (s *Set) Select(inputs []Column) (*Set, error) {
 		}
 	}
 	return &Set{matrix(x, len(want)), s.Y, s.Weights, schema}, nil
-}
-
-// Labelled returns the rows whose target is known, which is to say not NaN, or
-// nil if there are none.
-func (s *Set) Labelled() *Set {
-	y, known := s.Y.Float64s(), 0
-	for _, v := range y {
-		if !math.IsNaN(v) {
-			known++
-		}
-	}
-	switch known {
-	case 0:
-		return nil
-	case len(y):
-		return s
-	}
-	return s.subset(func(i int) bool { return !math.IsNaN(y[i]) })
 }
 
 // subset copies the rows to keep.

@@ -1,7 +1,6 @@
 package datasets_test
 
 import (
-	"math"
 	"slices"
 	"testing"
 )
@@ -14,12 +13,9 @@ func TestVariation(t *testing.T) {
 	}
 }
 
-func TestLabelledAndBinned(t *testing.T) {
-	s := newSet(t, []float64{1, 2, 3, 4}, []float64{-2, math.NaN(), 0, 2}).Labelled().Binned(-1, 1)
+func TestBinned(t *testing.T) {
+	s := newSet(t, []float64{1, 3, 4}, []float64{-2, 0, 2}).Binned(-1, 1)
 	if x, y := s.X.Float64s(), s.Y.Float64s(); !slices.Equal(x, []float64{1, 3, 4}) || !slices.Equal(y, []float64{0, 1, 2}) {
 		t.Errorf("X is %v and Y %v", x, y)
-	}
-	if s := newSet(t, []float64{1}, []float64{math.NaN()}).Labelled(); s != nil {
-		t.Errorf("%d rows are labelled", s.Rows())
 	}
 }

@@ -3,7 +3,6 @@ package graph
 import (
 	"fmt"
 
-	"gonum.org/v1/gonum/mat"
 	G "gorgonia.org/gorgonia"
 )
 
@@ -40,19 +39,5 @@ func Linear() Model {
 			Formula:  "2/N * X.T @ (X @ w - y)",
 			Gradient: chainRule(func(z, y float64) float64 { return 2 * (z - y) }),
 		},
-	}
-}
-
-// chainRule returns the gradient of a mean of row losses that depend on
-// z = X·w, given the slope of one row's loss in z.
-func chainRule(slope func(z, y float64) float64) func(*mat.Dense, []float64, []float64) []float64 {
-	return func(x *mat.Dense, y, w []float64) []float64 {
-		var z, gradient mat.VecDense
-		z.MulVec(x, mat.NewVecDense(len(w), w))
-		for i := range y {
-			z.SetVec(i, slope(z.AtVec(i), y[i])/float64(len(y)))
-		}
-		gradient.MulVec(x.T(), &z)
-		return gradient.RawVector().Data
 	}
 }

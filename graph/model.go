@@ -3,7 +3,6 @@
 package graph
 
 import (
-	"gonum.org/v1/gonum/mat"
 	G "gorgonia.org/gorgonia"
 )
 
@@ -51,13 +50,4 @@ type Model struct {
 	// Hides lists those of the names X and y that the model takes for a parameter
 	// or an input of its own.
 	Hides []string
-}
-
-// A Derivation is the gradient of a model's loss, without the penalties.
-type Derivation struct {
-	// Formula is the gradient in NumPy's notation, for people to read.
-	Formula string
-	// Gradient computes it. The weights and the result are laid out as
-	// [Graph.Weights] is.
-	Gradient func(x *mat.Dense, y, w []float64) []float64
 }

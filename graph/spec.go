@@ -5,7 +5,7 @@ import G "gorgonia.org/gorgonia"
 // A Spec describes a built-in model as plain data, so that a saved one can be
 // built again.
 type Spec struct {
-	Kind       string     `json:"kind,omitempty"` // linear, huber, logistic, softmax, poisson, mlp or formula
+	Kind       string     `json:"kind,omitempty"` // the name of a built-in model, or "formula"
 	Delta      float64    `json:"delta,omitempty"`
 	Hidden     []int      `json:"hidden,omitempty"`
 	Activation Activation `json:"activation,omitempty"`

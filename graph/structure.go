@@ -41,11 +41,11 @@ type Structure struct {
 	Outputs []int
 	// Form says how the model wants its features.
 	Form Form
-	// Modal says that the model asks [Scope.Training], so it has two graphs.
-	Modal bool
+	// HasTrainingMode says that the model asks [Scope.Training], so it has two graphs.
+	HasTrainingMode bool
 
-	// Network says that a hidden layer feeds another, or that the model is Modal. Such
-	// a model is not expected to settle at an optimum.
+	// Network says that a hidden layer feeds another, or that the model has a training
+	// mode. Such a model is not expected to settle at an optimum.
 	Network bool
 	// Linear says that the model is no network, and sees X only through products
 	// X·W with its parameters. So they can be given in the data's own units.
@@ -78,8 +78,8 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	s.Spec = v.scope.specOf(prediction, loss)
 	s.Layout, s.TargetUnits = v.layout(), v.scope.usesUnits
 	s.Robust = v.scope.deviation != nil
-	s.Supervised, s.Modal = v.facts[v.scope.y] != nil, v.scope.mode.asked
-	s.Network = s.Network || s.Modal
+	s.Supervised, s.HasTrainingMode = v.facts[v.scope.y] != nil, v.scope.mode.asked
+	s.Network = s.Network || s.HasTrainingMode
 	s.Predicts = prediction != loss
 	if prediction.Dims() > 1 {
 		s.Outputs = prediction.Shape()[1:]

@@ -35,7 +35,7 @@ func (p *problem) outlineOn(rows int, intercept bool) (graph.Structure, error) {
 	}
 	// Forecasts are of plain descent in float64, from zero.
 	fromZero := floats.Norm(g.Weights, 1) == 0 && !p.RandomStart && p.From == nil
-	g.LeastSquares = g.LeastSquares && fromZero && !g.Modal && !p.Float32
+	g.LeastSquares = g.LeastSquares && fromZero && !g.HasTrainingMode && !p.Float32
 	return g.Structure, nil
 }
 

@@ -70,7 +70,7 @@ func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *pr
 	switch {
 	case s.Method == Exact && !p.isRidge():
 		return nil, ErrNotLeastSquares
-	case p.blank.structure.Modal && s.Method != Auto && s.Method != Descent:
+	case p.blank.structure.HasTrainingMode && s.Method != Auto && s.Method != Descent:
 		return nil, errors.New("a model with dropout or batch norm is no fixed function of its weights, so it can only descend: leave out Settings.Method")
 	}
 	return p, nil

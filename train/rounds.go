@@ -175,7 +175,7 @@ func (r *rounds) exceedsStart(loss float64) bool { return loss-r.state.Start > m
 // converged puts the usual test to all the rows, if the caller has set a tolerance.
 // Noisy steps seldom meet the default one.
 func (r *rounds) converged(ctx context.Context) bool {
-	if r.Tol <= 0 || r.blank.structure.Modal {
+	if r.Tol <= 0 || r.blank.structure.HasTrainingMode {
 		return false
 	}
 	whole := minimize.NewState(ctx, r.function(ctx, r.plain), r.state.W)

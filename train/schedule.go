@@ -34,7 +34,7 @@ func (p *problem) inBatches() bool { return p.Batch > 0 && p.Batch < p.train.Row
 
 // inRounds reports whether the run follows a schedule.
 func (p *problem) inRounds() bool {
-	return !p.derived && (p.inBatches() || p.stopsEarly() || p.Float32 || p.blank.structure.Modal)
+	return !p.derived && (p.inBatches() || p.stopsEarly() || p.Float32 || p.blank.structure.HasTrainingMode)
 }
 
 // askedSchedule returns the schedule of a run that does not stop early.

@@ -48,10 +48,15 @@ func TestAStreamAgreesWithTheWholeSet(t *testing.T) {
 		for _, noIntercept := range []bool{false, true} {
 			p := ok(train.Fit(t.Context(), m, noisy(1, 60, 3, twoClasses), nil, train.Settings{Steps: 5, NoIntercept: noIntercept})).Predictor
 			set := noisy(2, 300, 3, twoClasses)
-			for i := 0; i < 300; i += 7 {
-				set.Y.Float64s()[i] = math.NaN()
+			var labelled []int
+			for i := range set.Rows() {
+				if i%7 == 0 {
+					set.Y.Float64s()[i] = math.NaN()
+				} else {
+					labelled = append(labelled, i)
+				}
 			}
-			want := ok(p.Score(set.Labelled()))
+			want := ok(p.Score(set.Take(labelled)))
 			for _, size := range []int{1, 37, 300} {
 				values, stream := streamed(t, p, set, size)
 				got, what := ok(stream.Score()), fmt.Sprintf("%s in batches of %d", m.Name, size)

@@ -49,7 +49,7 @@ func Test(t TB, m graph.Model) {
 func TestOn(t TB, m graph.Model, d graph.Data) {
 	t.Helper()
 	modes := []bool{false}
-	if g, err := graph.New(m, d); err == nil && g.Modal {
+	if g, err := graph.New(m, d); err == nil && g.HasTrainingMode {
 		modes = append(modes, true)
 	}
 	for _, d.Training = range modes {

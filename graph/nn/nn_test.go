@@ -42,7 +42,7 @@ func TestDropout(t *testing.T) {
 	}
 	d.Training = false
 	compare(t, "when predicting", predict(t, build(t, c.model(), d)), x, 0)
-	if !g.Modal || !g.Network || !g.RowWise {
+	if !g.HasTrainingMode || !g.Network || !g.RowWise {
 		t.Errorf("the structure is %+v", g.Structure)
 	}
 }
@@ -142,7 +142,7 @@ func TestStructure(t *testing.T) {
 			}
 			return nn.MSE(s, h)
 		}}
-		if g := build(t, m, c.data(2)); g.Form != want.Form || !slices.Equal(g.Outputs, want.Outputs) || g.Network != want.Network || g.Modal || !g.Supervised {
+		if g := build(t, m, c.data(2)); g.Form != want.Form || !slices.Equal(g.Outputs, want.Outputs) || g.Network != want.Network || g.HasTrainingMode || !g.Supervised {
 			t.Errorf("%s: the structure is %+v", name, g.Structure)
 		}
 	}
