@@ -92,6 +92,15 @@ dc = 2 * mean(t1)
 	}
 }
 
+func TestExplainClassifyingPerceptron(t *testing.T) {
+	m := graph.MLP(graph.Tanh, 4)
+	m.Classifier = true
+	const want = "mean(logsumexp(h @ V + c, axis=1) - sum(Y * (h @ V + c), axis=1))"
+	if got := explain(t, build(t, m, withClasses(20, 5, 3))).Loss; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestExplanationsStayShort(t *testing.T) {
 	const depth = 40
 	repeated := model(t, "a = X @ w"+strings.Repeat("; a = sin(a) * cos(a)", depth)+"; mean(a)")

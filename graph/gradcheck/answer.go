@@ -12,7 +12,7 @@ import (
 // to look and what to try, so any part may be missing, as with a custom op.
 type answer struct {
 	lossText    string         // as typed, if it was
-	losses      []*syntax.Node // as typed, and as explained with any L2 penalty
+	losses      []*syntax.Node // as typed, and as explained with any penalties
 	derivatives []*syntax.Node // for each parameter
 }
 

@@ -134,7 +134,7 @@ func (c *checker) prepare(r *Report) (hand derivation, err error) {
 		for i := range c.given.g.Layout {
 			c.parts = append(c.parts, part{param: i})
 		}
-		hand, r.Formula = c.ownGradient, c.given.ownFormula()
+		hand, r.Formula = c.modelGradient, c.given.modelFormula()
 	default:
 		return nil, nil
 	}

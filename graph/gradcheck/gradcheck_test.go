@@ -13,7 +13,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/datasets"
@@ -105,6 +107,32 @@ func TestBuiltInModels(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestPenaltiesInTheTargetsUnits(t *testing.T) {
+	d := sample(50, 100, 1, 1)
+	d.Units = graph.Units{Center: 5, Scale: 100}
+	m := graph.Model{L1: 0.3, L2: 0.2}
+	m.Build = func(s *graph.Scope) (prediction, loss *G.Node) {
+		prediction = s.InTargetUnits(G.Must(G.Mul(s.X, s.Param("w", s.Features()))))
+		return prediction, G.Must(graph.MSE(s.Y, prediction))
+	}
+	m.Hand.Formula = "200/N * X.T @ (100 * X @ w + 5 - y)"
+	m.Hand.Gradient = func(x *mat.Dense, y, w []float64) []float64 {
+		gradient := make([]float64, len(w))
+		for i := range y {
+			row := x.RawRowView(i)
+			floats.AddScaled(gradient, 200*(100*floats.Dot(row, w)+5-y[i])/float64(len(y)), row)
+		}
+		return gradient
+	}
+	r := check(t, m, d, gradcheck.Settings{})
+	if r.OK {
+		r = check(t, m, d, gradcheck.Settings{Hand: r.Formula})
+	}
+	if !r.OK {
+		t.Error(r)
 	}
 }
 

@@ -11,6 +11,10 @@ func (a *Algebra) Sum(x Array, axis int) Array {
 			return sum
 		}
 	}
+	if varying, shift := a.withoutShift(x.Term, axis); shift != nil {
+		sum := a.Sum(Array{varying, x.Shape}, axis)
+		return Array{a.Add(sum.Term, shift), sum.Shape}
+	}
 	total := func(t *Term) *Term { return a.total(Array{t, x.Shape}, axis) }
 	best := a.lightest(total(x.Term), x.Term, func(parts []*Term) *Term { return a.Add(mapped(parts, total)...) })
 	return Array{best, reduced(x.Shape, axis)}

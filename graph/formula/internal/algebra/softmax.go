@@ -93,3 +93,25 @@ func (a *Algebra) softmax(odds, totals *Term) *Term {
 	}
 	return nil
 }
+
+// withoutShift splits Y·(z + shift) into Y·z and the shift's vector, if Y is one-hot
+// along the axis and the shift is constant along it. Otherwise the shift is nil.
+func (a *Algebra) withoutShift(t *Term, axis int) (varying, shift *Term) {
+	shares, rest := t.product().split(func(f factor) bool { return f.power == 1 && f.base.op == "variable" && f.base.sumsToOne(axis) })
+	sum := a.multiply(rest)
+	if len(shares.factors) != 1 || sum.op != "+" {
+		return nil, nil
+	}
+	var moving, constant []*Term
+	for _, summand := range sum.args {
+		if summand.runsAlong(axis, 2) {
+			moving = append(moving, summand)
+		} else {
+			constant = append(constant, a.ravel(summand))
+		}
+	}
+	if constant == nil {
+		return nil, nil
+	}
+	return a.Mul(a.multiply(shares), a.Add(moving...)), a.Mul(a.Number(shares.coefficient), a.Add(constant...))
+}
