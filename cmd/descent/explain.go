@@ -60,6 +60,7 @@ func (e *explainCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
+	data.Units = graph.Units{} // a formula is for any data, and gradcheck takes it so
 	g, err := graph.New(j.model, data)
 	if err != nil {
 		return err

@@ -151,12 +151,15 @@ func (f *dataFlags) generate(model graph.Model, notes *[]string) (sets [2]*datas
 	if sets[0], sets[1], err = synthetic.Pair(int(or(f.Rows, 1000)), testRows, f.Seed); err != nil {
 		return sets, usageError{err}
 	}
-	if model.Classifier && f.Target == "" {
-		cuts := []float64{0}
-		if model.Name != "logistic" {
-			cuts = []float64{-1, 1}
+	if (model.Classifier || model.Name == "poisson") && f.Target == "" {
+		cuts, into := []float64{-1, 1}, "classes"
+		switch model.Name {
+		case "logistic":
+			cuts = []float64{0}
+		case "poisson":
+			into = "counts"
 		}
-		*notes = append(*notes, fmt.Sprintf("The synthetic target was cut into classes at %v.", cuts))
+		*notes = append(*notes, fmt.Sprintf("The synthetic target was cut into %s at %v.", into, cuts))
 		for i, set := range sets {
 			if set != nil {
 				sets[i] = set.Binned(cuts...)
