@@ -27,7 +27,12 @@ func (t *trainer) ending(run *Run, o outcome) string {
 	case o.heldOut > 0 && o.kept == 0:
 		return fmt.Sprintf("Nothing was learnt: no step did better than step 0 on the %d training rows that were held out. Try a linear model, or more rows.", o.heldOut)
 	case o.heldOut > 0:
-		return fmt.Sprintf("%d of the training rows were held out. The model has the weights of step %d, which did best on them.", o.heldOut, o.kept)
+		const few = 50
+		text := fmt.Sprintf("%d of the training rows were held out for validation. The model has the weights of step %d, which did best on them.", o.heldOut, o.kept)
+		if o.heldOut < few {
+			text += " So few are a rough guide: compare a run of a set number of Settings.Steps, which uses every row."
+		}
+		return text
 	case run.Network && t.Method == Auto && !t.steersDescent():
 		return fmt.Sprintf("With under %d rows none is held out, so the network may only have memorised them.", leastToHoldOut)
 	case run.Status == Converged:

@@ -96,7 +96,7 @@ func (t *trainer) curveErrors(run *Run, o outcome) {
 	}
 	spare := rows - float64(spectrum.Rank)
 	if spare <= 0 || t.train.Rows() <= spectrum.Rank {
-		run.note("There are no standard errors, because they need more rows than parameters.")
+		run.note("There are no standard errors, because they need more rows than parameters, and the rows count as %.6g.", rows)
 		return
 	}
 	// The rows' factors are in the Jacobian too, so the variance is that of a row whose factor is 1.
@@ -142,30 +142,4 @@ func (t *trainer) undetermined(spectrum *minimize.Spectrum) (names []string) {
 		}
 	}
 	return names
-}
-
-// noteRival says so if the search found quite different parameters that the data
-// cannot tell from the fitted ones.
-func (t *trainer) noteRival(run *Run, errs []float64, variance float64) {
-	const (
-		tie   = 3.84 // variances: the 95% point of χ² with one degree of freedom
-		apart = 5    // standard errors
-	)
-	for _, rival := range t.rivals {
-		if rival.Loss > t.rivals[0].Loss+tie*variance/float64(t.train.Rows())+1e-6*t.rivals[0].Loss {
-			return
-		}
-		// The search may have seen only some rows, and so be less precise.
-		slack := apart * math.Sqrt(max(1, float64(t.train.Rows())/searchRows))
-		var values []string
-		for j, w := range run.Weights {
-			if distance := math.Abs(rival.W[j] - w.Value); distance > slack*errs[j] && distance > 0.01*math.Abs(w.Value) {
-				values = append(values, fmt.Sprintf("%s = %.4g", w.Name, rival.W[j]))
-			}
-		}
-		if len(values) > 0 {
-			run.note("Quite different parameters fit as well, such as %s. Choose between them with Model.Start.", basic.List(values, "and"))
-			return
-		}
-	}
 }

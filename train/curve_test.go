@@ -105,7 +105,7 @@ func TestACurveSaysWhatTheDataLeavesOpen(t *testing.T) {
 	square := curve(func(a, b, dose *G.Node) *G.Node { return G.Must(G.Add(G.Must(G.Mul(a, dose)), G.Must(G.Square(b)))) })
 	run = fit(t, square, set, train.Settings{}, train.Converged)
 	near(t, "the positive root", 0.05, values(run), 3, 2)
-	mentions(t, strings.Join(run.Notes, " "), "fit as well, such as b = -")
+	mentions(t, strings.Join(run.Notes, " "), "other values, such as b = -")
 
 	// A saturating curve gets ever closer to a convex one as it straightens.
 	run = ok(train.Fit(t.Context(), graph.Model{Build: saturation, Start: map[string][]float64{"top": {1}, "half": {1}}},
@@ -130,4 +130,18 @@ func TestBadStartsAreRefused(t *testing.T) {
 		_, err := train.Fit(t.Context(), graph.Model{Build: saturation, Start: start}, sampled(5, 1, 0, math.Sqrt), nil, train.Settings{})
 		mentions(t, fmt.Sprint(err), want)
 	}
+}
+
+func TestOnlyADifferentCurveIsARival(t *testing.T) {
+	peak := sampled(60, 100, 0.05, func(dose float64) float64 { return 4 * math.Exp(-math.Pow((dose-60)/9, 2)) })
+	if run := fit(t, curve("y = a * exp(-((dose - m) / s)**2)", peak), peak, train.Settings{}, train.Converged); strings.Contains(said(run), "Quite different") {
+		t.Errorf("the sign of s changes nothing: %s", said(run))
+	}
+	// At even steps, a wave cannot be told from its faster aliases.
+	var x, y []float64
+	for i := range 12 {
+		x, y = append(x, float64(i)), append(y, math.Sin(2*float64(i))+0.01*math.Cos(float64(i*i)))
+	}
+	wave := ok(datasets.New(x, y, "t"))
+	mentions(t, said(fit(t, curve("y = a * sin(f * t)", wave), wave, train.Settings{}, train.Converged)), "Quite different")
 }

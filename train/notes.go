@@ -3,6 +3,7 @@ package train
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/descent/descent/graph"
@@ -20,9 +21,7 @@ func (p *problem) annotate(run *Run) {
 	if p.blank.model.HasPenalty() && !p.blank.model.NoData {
 		run.note("The training loss includes the penalty. A test loss never does.")
 	}
-	if p.train.Weights != nil {
-		run.note("By their weights, the %d training rows count as %.6g.", p.train.Rows(), p.train.Count())
-	}
+	p.noteWeights(run)
 	if run.Status == Diverged {
 		return
 	}
@@ -46,6 +45,21 @@ func (p *problem) annotate(run *Run) {
 	if relations := s.NearRelations(); len(relations) > 0 {
 		run.note("Nearly dependent columns, whose weights are very sensitive to the data: %s.", strings.Join(relations, "; "))
 	}
+}
+
+// noteWeights says what the rows' weights do to the standard errors, if anything.
+func (p *problem) noteWeights(run *Run) {
+	const rounding = 1e-9
+	rows, count := p.train.Rows(), p.train.Count()
+	if math.Abs(count/float64(rows)-1) < rounding {
+		return
+	}
+	text := fmt.Sprintf("By their weights, the %d training rows count as %.6g.", rows, count)
+	if slices.ContainsFunc(p.train.Weights, func(w float64) bool { return w != math.Trunc(w) }) {
+		text += fmt.Sprintf(" If the weights are no counts, but say how precise each row is, any standard errors are wrong: "+
+			"scale them to add up to %d.", rows)
+	}
+	run.Notes = append(run.Notes, text)
 }
 
 // tuningNotes says what was chosen from the data.

@@ -125,7 +125,7 @@ func (r *Run) WriteHistory(w io.Writer) error {
 		return strconv.FormatFloat(x, 'g', -1, 64)
 	}
 	columns := 3 + min(1, r.HeldOut)
-	rows := [][]string{[]string{"step", "train_loss", "test_loss", "held_out_loss"}[:columns]}
+	rows := [][]string{[]string{"step", "train_loss", "test_loss", "validation_loss"}[:columns]}
 	for _, p := range r.History {
 		rows = append(rows, []string{strconv.Itoa(p.Step), cell(p.Train), cell(p.Test), cell(p.HeldOut)}[:columns])
 	}

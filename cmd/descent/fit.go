@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/descent/descent/graph/basic/atomicfile"
@@ -67,7 +68,7 @@ func (f *fitCommand) Run(c *console) error {
 		return err
 	}
 
-	run.Notes = append(j.notes, run.Notes...)
+	run.Notes = slices.Concat(j.notes, run.Notes, chiSquared(run, j.precision))
 	failure := f.writeFiles(run, c.Err() != nil) // the result is still printed
 	failure = cmp.Or(failure, drawFit(f.PlotFit, run, j.train, j.test), c.drawPaths(f.PlotPath, run))
 	cards, scoreErr := scorecards(run, j.source)

@@ -30,8 +30,25 @@ func newJob(c *console, name string, m *modelFlags, d *dataFlags) (j job, err er
 	if j.model.NoData && d.given() {
 		return j, usagef("the loss uses no data: leave out the flags for data and for its format, except --seed")
 	}
-	err = j.readData(c, name, m, d)
+	if d.Sigma != "" && (m.Loss != nil || or(m.Model, "linear") != "linear") {
+		return j, usagef("--sigma needs a curve or the linear model: for any other, use --weights")
+	}
+	if err = j.readData(c, name, m, d); err == nil && j.model.MayClassify {
+		j.suggestClasses()
+	}
 	return j, err
+}
+
+// suggestClasses notes a target that will be taken for a quantity, and may not be one.
+func (j *job) suggestClasses() {
+	const most = 10
+	if j.train.LooksLikeClasses() {
+		return
+	}
+	classes, err := j.train.Classes(nil)
+	if err == nil && len(classes.Target.Levels) <= min(most, j.train.Rows()/2) {
+		j.notes = append(j.notes, fmt.Sprintf("The target has only %d values, and is taken for a quantity. If they are classes, use --classify.", len(classes.Target.Levels)))
+	}
 }
 
 func (j *job) readModel(m *modelFlags) (err error) {
@@ -78,8 +95,8 @@ func (j *job) loadCurve(c *console, name string, m *modelFlags, d dataFlags) (er
 // newInspection is like newJob, for a command that only looks at the model's graph.
 // Without a name the data is synthetic or, for a curve, a stand-in.
 func newInspection(c *console, name string, m *modelFlags, d *dataFlags) (j job, data graph.Data, err error) {
-	if or(m.L1, 0) == auto || or(m.L2, 0) == auto || or(m.Delta, 0) == auto || d.Weights != "" {
-		return j, data, usagef("only fit and sweep take auto or --weights: give --l1, --l2 and --delta as numbers, and leave out --weights")
+	if or(m.L1, 0) == auto || or(m.L2, 0) == auto || or(m.Delta, 0) == auto || d.Weights+d.Sigma != "" {
+		return j, data, usagef("only fit and sweep take auto, --weights or --sigma: leave those two out, and give --l1, --l2 and --delta as numbers")
 	}
 	if or(m.Model, "") == "huber" && m.Delta == nil { // there are no residuals to go by
 		m.Delta = new(strength(1))

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -21,7 +23,8 @@ type dataFlags struct {
 	Features    []string `placeholder:"A,B" help:"Columns to use (default: all that are usable)."`
 	Drop        []string `placeholder:"A,B" help:"Columns to leave out."`
 	Categorical []string `placeholder:"A,B" help:"Columns to treat as categories."`
-	Weights     string   `placeholder:"NAME" help:"Column that says how many times each row counts."`
+	Weights     string   `placeholder:"NAME" xor:"weights" help:"Column that says how many times each row counts."`
+	Sigma       string   `placeholder:"NAME" xor:"weights" help:"Column of error bars, for a curve or the linear model."`
 	Missing     string   `enum:"drop,fill" default:"drop" help:"Or fill: a missing number costs its row, or becomes the median."`
 	Holdout     *float64 `placeholder:"SHARE" xor:"test" help:"Random share of rows to test on (default: 0.2 for housing, else 0)."`
 	Test        string   `placeholder:"FILE" xor:"test" help:"File of rows to test on."`
@@ -43,6 +46,7 @@ type seedFlag struct {
 type source struct {
 	train, test *datasets.Set
 	notes       []string
+	precision   float64 // the sum of 1/σ² over the training rows, if they have error bars
 }
 
 func or[T any](flag *T, fallback T) T {
@@ -67,7 +71,7 @@ func (f *dataFlags) prepare(name string, s train.Settings) train.Settings {
 func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, err error) {
 	holdout := or(f.Holdout, 0)
 	options := table.Options{
-		Target: f.Target, Features: f.Features, Pick: f.pick, Drop: f.Drop, Categorical: f.Categorical, Weights: f.Weights,
+		Target: f.Target, Features: f.Features, Pick: f.pick, Drop: f.Drop, Categorical: f.Categorical, Weights: f.Weights + f.Sigma,
 		Intercept: !f.prepare(name, train.Settings{}).NoIntercept, Labels: model.Classifier || model.MayClassify,
 	}
 	if f.Missing == "fill" {
@@ -111,7 +115,15 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 	} else if err == nil && holdout > 0 {
 		err = s.split(holdout, f.Seed)
 	}
-	return s, err
+	switch {
+	case f.Sigma != "" && strings.Contains(fmt.Sprint(err), "Options.Weights"): // the error bars are read as weights
+		return s, errors.New(strings.ReplaceAll(err.Error(), "Options.Weights", "--sigma"))
+	case f.Sigma == "" || err != nil:
+		return s, err
+	}
+	_, testErr := weighByPrecision(s.test)
+	s.precision, err = weighByPrecision(s.train)
+	return s, cmp.Or(err, testErr)
 }
 
 // split holds out test rows, and notes the levels that only they have.
@@ -177,7 +189,7 @@ func loadHousing(ctx context.Context) (*datasets.Set, error) {
 
 // choose applies the column flags to a built-in set, as they would to its file.
 func (f *dataFlags) choose(set *datasets.Set, read reader) (*datasets.Set, error) {
-	if f.Target+f.Weights == "" && len(f.Features)+len(f.Drop)+len(f.Categorical)+len(f.NA) == 0 && f.Missing != "fill" {
+	if f.Target+f.Weights+f.Sigma == "" && len(f.Features)+len(f.Drop)+len(f.Categorical)+len(f.NA) == 0 && f.Missing != "fill" {
 		return set, nil
 	}
 	set, _, err := reread(set, read)

@@ -141,13 +141,13 @@ func (f *fitted) confusion(p part) Panel {
 			s = &right
 		}
 		if n > 0 {
-			s.Add(float64(actual), float64(predicted))
+			s.Add(float64(predicted), float64(actual))
 			s.Labels = append(s.Labels, english.Sprint(number.Decimal(n, number.MaxFractionDigits(2))))
 		}
 	}
 	return Panel{
 		Title: "Rows of each kind (" + p.name + ")",
-		X:     Axis{Label: "actual", Names: f.target.Levels}, Y: Axis{Label: "predicted", Names: f.target.Levels},
+		X:     Axis{Label: "predicted", Names: f.target.Levels}, Y: Axis{Label: "actual", Names: f.target.Levels},
 		Series: []Series{right, wrong}, NoGrid: true,
 	}
 }

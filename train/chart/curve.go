@@ -26,10 +26,17 @@ func (f *fitted) inputAxis() Axis {
 	if f.input.Levels != nil {
 		return Axis{Label: f.input.Name, Names: f.input.Levels}
 	}
-	values := f.inputs()
-	low, high := extent(values)
-	near := floats.Count(func(v float64) bool { return v < crowded*high }, values)
-	return Axis{Label: f.input.Name, Log: low > 0 && 2*near >= len(values), Min: nonzero(low), Max: nonzero(high)}
+	low, high := extent(f.inputs())
+	positive := f.positiveInputs()
+	near := floats.Count(func(v float64) bool { return v < crowded*high }, positive)
+	if low >= 0 && near > 0 && 2*near >= len(positive) { // a control at zero gets a place of its own
+		return Axis{Label: f.input.Name, Log: true, Min: low, Max: high}
+	}
+	return Axis{Label: f.input.Name, Min: nonzero(low), Max: nonzero(high)}
+}
+
+func (f *fitted) positiveInputs() []float64 {
+	return slices.DeleteFunc(slices.Clone(f.inputs()), func(v float64) bool { return v <= 0 })
 }
 
 // line returns the fitted value, or the probability of a class, along the only input.
@@ -98,7 +105,11 @@ func (f *fitted) evenInputs(log bool) []float64 {
 	const points = 401
 	low, high := extent(f.inputs())
 	if log {
-		return floats.LogSpan(make([]float64, points), low, high)
+		xs := floats.LogSpan(make([]float64, points), slices.Min(f.positiveInputs()), high)
+		if low == 0 {
+			return append([]float64{0}, xs...)
+		}
+		return xs
 	}
 	return slices.Compact(floats.Span(make([]float64, points), low, high))
 }

@@ -24,7 +24,7 @@ func methodName(run *train.Run) string {
 func Losses(run *train.Run) Figure {
 	panel := lossPanel(Curves(run))
 	if run.HeldOut > 0 {
-		held := Series{Name: "held-out loss", Color: Green}
+		held := Series{Name: "validation loss", Color: Green}
 		for _, p := range run.History {
 			held.Add(float64(p.Step), p.HeldOut)
 		}

@@ -143,7 +143,7 @@ func TestFitShowsAClassifiersSharesAndMistakes(t *testing.T) {
 	if diff := cmp.Diff([]string{"8", "6", "2", "4"}, slices.Concat(right.Labels, wrong.Labels)); diff != "" {
 		t.Error(diff)
 	}
-	checkNumbers(t, "actual classes of the mistakes", wrong.X, 0, 1)
+	checkNumbers(t, "actual classes of the mistakes", wrong.Y, 0, 1)
 }
 
 func TestManyRowsAreSampledButAnOutlierStays(t *testing.T) {
