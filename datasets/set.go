@@ -173,7 +173,14 @@ func checkFinite(data []float64, names []string) error {
 
 // Head returns the first n rows, sharing their memory. It returns at least one
 // row and at most all of them.
-func (s *Set) Head(n int) *Set {
-	n, d := min(max(n, 1), s.Rows()), s.Cols()
-	return &Set{matrix(s.X.Float64s()[:n*d], d), matrix(s.targets()[:n*s.Targets()], s.Targets()), s.Weights[:min(n, len(s.Weights))], s.Schema}
+func (s *Set) Head(n int) *Set { return s.Slice(0, min(max(n, 1), s.Rows())) }
+
+// Slice returns the rows from lo up to hi, of which there must be some, sharing their memory.
+func (s *Set) Slice(lo, hi int) *Set {
+	d, k := s.Cols(), s.Targets()
+	part := &Set{X: matrix(s.X.Float64s()[lo*d:hi*d], d), Y: matrix(s.targets()[lo*k:hi*k], k), Schema: s.Schema}
+	if s.Weights != nil {
+		part.Weights = s.Weights[lo:hi]
+	}
+	return part
 }

@@ -6,14 +6,15 @@ import "slices"
 // That is the variance of the target if the model can shift its predictions, by
 // an intercept or a constant feature. Otherwise it is the mean square, as in
 // NIST's certified results.
-//
-// With several targets it is the mean of theirs.
-func (s *Set) Variation(intercept bool) (variation float64) {
+func (s *Set) Variation(intercept bool) float64 { return s.Variations(intercept)[0] }
+
+// Variations is like [Set.Variation], for each of several targets.
+func (s *Set) Variations(intercept bool) (variations []float64) {
 	shifts := intercept || s.hasConstant()
 	for j := range s.Targets() {
-		variation += s.variationOf(j, shifts) / float64(s.Targets())
+		variations = append(variations, s.variationOf(j, shifts))
 	}
-	return variation
+	return variations
 }
 
 func (s *Set) variationOf(target int, shifts bool) float64 {

@@ -2,6 +2,7 @@ package train
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train/internal/minimize"
@@ -16,14 +17,32 @@ func (t *trainer) explain(run *Run, o outcome) {
 	} else if ending := t.ending(run, o); ending != "" {
 		run.Notes = append(run.Notes, ending)
 	}
+	if run.OK && run.Network && o.kept > 0 && t.noBetterThanConstant(run.Train) {
+		run.note("The network does no better than a constant, even on the training rows. Check its rate, its loss, and that its layers start at random.")
+	}
 	if o.method == Descent && o.lastRate != o.firstRate {
 		run.note("The automatic rate began at %.3g and adapted on the way.", o.firstRate)
 	}
 }
 
+func (p *problem) noBetterThanConstant(s Score) bool {
+	const margin = 0.02
+	if !p.blank.model.Classifier {
+		return s.R2 < margin
+	}
+	counts := make([]float64, len(p.train.Target.Levels))
+	for i, class := range p.train.Y.Float64s() {
+		counts[int(class)] += p.train.Weight(i)
+	}
+	commonest := slices.Max(counts) / p.train.Count()
+	return s.Accuracy < commonest+margin*(1-commonest)
+}
+
 // ending says how to take a run that did what was asked, if that needs saying.
 func (t *trainer) ending(run *Run, o outcome) string {
 	switch {
+	case o.heldOut > 0 && o.kept == 0 && t.From != nil:
+		return fmt.Sprintf("The model is unchanged: no step did better on the %d training rows that were held out.", o.heldOut)
 	case o.heldOut > 0 && o.kept == 0:
 		return fmt.Sprintf("Nothing was learnt: no step did better than step 0 on the %d training rows that were held out. Try a linear model, or more rows.", o.heldOut)
 	case o.heldOut > 0:

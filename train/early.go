@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -16,10 +17,11 @@ import (
 // leastToHoldOut is the fewest training rows of which some can be spared.
 const leastToHoldOut = 20
 
-// stopsEarly reports whether the run is a network's by default: Adam on batches, until
+// stopsEarly reports whether the run is a network's usual one: Adam on batches, until
 // the loss of some rows that are held out from them stops falling.
 func (p *problem) stopsEarly() bool {
-	return p.blank.structure.Network && p.Method == Auto && !p.steersDescent() && !p.derived && p.train.Rows() >= leastToHoldOut
+	wanted := p.EarlyStop || p.Method == Auto && !p.steersDescent()
+	return p.blank.structure.Network && wanted && !p.derived && p.train.Rows() >= leastToHoldOut
 }
 
 // holdOut shares the training rows between the batches and the watch.
@@ -40,7 +42,7 @@ func (t *trainer) holdOut() (rows, held []int, err error) {
 }
 
 // earlySchedule returns the schedule of a network that [problem.stopsEarly].
-func (t *trainer) earlySchedule() (s schedule, err error) {
+func (t *trainer) earlySchedule(ctx context.Context) (s schedule, err error) {
 	const (
 		stepsInPass           = 100     // the batch grows with the data to keep to this,
 		leastBatch, mostBatch = 64, 256 // between a size that fills the vectors and one past which little is gained
@@ -53,23 +55,31 @@ func (t *trainer) earlySchedule() (s schedule, err error) {
 	if err != nil {
 		return s, err
 	}
-	batch := min(len(rows), max(leastBatch, min(len(rows)/stepsInPass&^(leastBatch-1), mostBatch)))
+	usual := max(leastBatch, min(len(rows)/stepsInPass&^(leastBatch-1), mostBatch))
+	batch := min(len(rows), cmp.Or(t.Batch, usual))
 	pass := basic.CountChunks(len(rows), batch)
 	s = schedule{heldOut: len(held), round: max(leastRound, min(pass, longestRound))}
 	if t.blank.structure.Spec.Kind == "mlp" && t.From == nil {
 		s.toBeat = t.bestConstant()
 	}
 	s.floor = t.leastTellable(len(held))
-	s.steps = t.affordable(max(passes*pass, leastSteps), batch)
-	s.plateau = &minimize.Plateau{Rate: adamRate(t.plain.Layout), Patience: max(idleRounds, idleSteps/s.round), Cuts: cuts, Gain: worthwhileGain}
+	s.steps = max(0, cmp.Or(t.Steps, t.affordable(max(passes*pass, leastSteps), batch)))
+	s.plateau = &minimize.Plateau{Rate: cmp.Or(t.Rate, adamRate(t.plain.Layout)), Patience: max(idleRounds, idleSteps/s.round), Cuts: cuts, Gain: worthwhileGain}
 	watch := take(t.trainData, held)
 	watch.Float32 = t.Float32
 	if s.watched, err = graph.New(t.blank.unpenalised(), watch, t.options...); err != nil {
 		return s, fmt.Errorf("the model cannot be built on the %d rows that are held out (%w): use Settings.Method = Descent", len(held), err)
 	}
 	loss, err := lossAt(s.watched, slices.Concat(t.plain.start, t.plain.State()))
-	if err == nil {
-		s.batches, err = t.newBatches(rows, batch, unitlessAdam(loss))
+	if err != nil {
+		return s, err
+	}
+	solver := unitlessAdam(loss)
+	if t.Solver != nil {
+		solver = t.Solver
+	}
+	if s.batches, err = t.newBatches(rows, batch, solver); err == nil && t.Solver != nil && t.Rate == 0 {
+		s.plateau.Rate, err = s.batches.firstRate(ctx, solver)
 	}
 	return s, err
 }

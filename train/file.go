@@ -36,6 +36,7 @@ type modelFile struct {
 	Relations   []relation      `json:"relations,omitzero"`     // required from format 2
 	Weights     []float64       `json:"weights"`
 	State       []float64       `json:"state,omitempty"` // required if the model has any
+	Probe       *probe          `json:"probe,omitempty"` // only of a model in Go
 }
 
 // unknownStatus is that of a model from format 1, which did not record it.
@@ -51,6 +52,9 @@ func (p *Predictor) Save(path string) error {
 	file := modelFile{
 		Format: format, Name: p.model.Name, Model: p.structure.Spec, Status: p.status, Seed: &p.seed, Schema: p.schema,
 		Scaler: p.scaler, Deviation: p.deviation, Relations: append([]relation{}, p.relations...), Weights: p.weights, State: p.state,
+	}
+	if p.structure.Spec.Kind == "" {
+		file.Probe = p.probe()
 	}
 	if p.targets != 1 {
 		file.Targets = &p.targets
@@ -103,6 +107,9 @@ func Load(path string, own ...graph.Model) (*Predictor, error) {
 	p.model.Classifier = p.model.Classifier || p.model.MayClassify && file.Target.Levels != nil
 	if err := file.checkModel(p); err != nil {
 		return nil, damaged(err)
+	}
+	if err := file.Probe.check(p); err != nil {
+		return nil, fmt.Errorf("%s holds the model %q, but %w", path, file.Name, err)
 	}
 	return p, nil
 }

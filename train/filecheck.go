@@ -37,7 +37,7 @@ func (f *modelFile) checkFormat() error {
 	isNew := func(c datasets.Column) bool {
 		return !reflect.DeepEqual(c, datasets.Column{Name: c.Name, Levels: c.Levels, Baseline: c.Baseline})
 	}
-	newKeys := f.Status != "" || f.Seed != nil || f.Relations != nil || f.NA != nil || f.Deviation != 0 || f.Targets != nil || f.State != nil
+	newKeys := f.Status != "" || f.Seed != nil || f.Relations != nil || f.NA != nil || f.Deviation != 0 || f.Targets != nil || f.State != nil || f.Probe != nil
 	newFormula := f.Model.Params != nil || f.Model.Givens != nil || f.Model.Language != 0 ||
 		f.Model.Predict != "" || f.Model.Target != "" || f.Model.Columns != nil
 	switch {
@@ -103,7 +103,6 @@ func (f *modelFile) checkModel(p *Predictor) error {
 	}
 	p.structure.Network, p.structure.TargetUnits = g.Network, g.TargetUnits
 	p.structure.ByColumns, p.structure.Predicts, p.structure.Estimates = g.ByColumns, g.Predicts, g.Estimates
-	p.structure.Form = g.Form
 	p.structure.Columns, p.structure.Outputs, p.structure.Form = g.Columns, g.Outputs, g.Form
 
 	// Format 1 has target_units where they are of no use, and lacks them if the

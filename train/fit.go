@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/descent/descent/datasets"
@@ -91,8 +92,10 @@ func (p *problem) iterate(ctx context.Context) (*Run, error) {
 func (t *trainer) run(ctx context.Context, b bounds) (o outcome, err error) {
 	var s schedule
 	switch {
+	case t.EarlyStop && !t.stopsEarly():
+		return o, fmt.Errorf("only a network stops early, and on %d rows or more: leave out Settings.EarlyStop", leastToHoldOut)
 	case t.stopsEarly():
-		s, err = t.earlySchedule()
+		s, err = t.earlySchedule(ctx)
 	case t.inRounds():
 		s, err = t.askedSchedule(ctx, b)
 	case t.descends():

@@ -16,11 +16,12 @@ type journal struct {
 	objective *objective
 	began     time.Time
 
-	heldOutLoss float64 // the latest loss of any rows that are held out
-	history     []Point
-	nextRecord  int
-	recorder    pathRecorder
-	err         error
+	heldOutLoss         float64 // the latest loss of any rows that are held out
+	history             []Point
+	nextRecord          int
+	testEvery, nextTest int // in steps, if scoring the test rows at every point would cost too much
+	recorder            pathRecorder
+	err                 error
 
 	outlook              Progress
 	progress             func(Progress)
@@ -43,6 +44,7 @@ func (j *journal) Check(s *minimize.State) minimize.Reason {
 	if s.Step >= j.nextReport && j.progress != nil {
 		j.nextReport = s.Step + j.interval
 		j.outlook.Done, j.outlook.Total = s.Step, max(s.Step, j.outlook.Total)
+		j.outlook.Loss = s.Loss
 		j.progress(j.outlook)
 	}
 	if j.err != nil {
@@ -53,7 +55,8 @@ func (j *journal) Check(s *minimize.State) minimize.Reason {
 
 func (j *journal) record(s *minimize.State) {
 	point := Point{Step: s.Step, Train: s.Loss, Test: math.NaN(), HeldOut: j.heldOutLoss}
-	if j.testGraph != nil && j.err == nil {
+	if j.testGraph != nil && j.err == nil && s.Step >= j.nextTest {
+		j.nextTest = s.Step + j.testEvery
 		copy(j.testGraph.Weights, j.objective.onDesign(s.W))
 		if point.Test, j.err = j.testGraph.Forward(); j.err != nil {
 			point.Test = math.NaN()
@@ -70,7 +73,7 @@ func (j *journal) close(ctx context.Context, o outcome) (outcome, error) {
 	if j.KeepPath {
 		j.recorder.keep(o.state.Step, o.state.Loss, j.objective.onDesign(o.state.W))
 	}
-	o.kept, o.end = o.state.Step, j.history[len(j.history)-1]
+	o.kept = o.state.Step
 	o.objective, o.history, o.path, o.elapsed = j.objective, j.history, j.recorder.path, time.Since(j.began)
 	return o, cmp.Or(unlessInterrupted(ctx, o.state.Err()), unlessInterrupted(ctx, j.err))
 }

@@ -11,6 +11,8 @@ import (
 // be built on those. That decides what becomes of the real data.
 func (p *problem) outline() graph.Structure {
 	const rows = 2
+	// A model without targets compares its inputs with themselves, and the ones are no input.
+	p.NoIntercept = p.NoIntercept || p.blank.model.Raw || p.train.Y == nil
 	s, err := p.outlineOn(rows, !p.NoIntercept)
 	if !p.NoIntercept && (err != nil || s.Form != graph.Table) { // the column of ones may be the trouble
 		if bare, err := p.outlineOn(rows, false); err == nil && bare.Form != graph.Table {
@@ -42,7 +44,7 @@ func (p *problem) outlineOn(rows int, intercept bool) (graph.Structure, error) {
 // choosePreprocessing gives the model its scaler and its target's units.
 func (p *problem) choosePreprocessing() {
 	s := p.blank.structure
-	if s.ByColumns || s.Form == graph.Raw {
+	if s.ByColumns || s.Form == graph.Raw || p.blank.model.Raw {
 		p.NoStandardize = true
 	}
 	if s.ByColumns || s.Form != graph.Table {

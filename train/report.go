@@ -1,11 +1,14 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/train/internal/minimize"
 )
 
@@ -41,7 +44,7 @@ func (o outcome) status() Status {
 
 // report describes the run that has just ended.
 func (t *trainer) report(ctx context.Context, o outcome) (run *Run, err error) {
-	last, weights := o.end, o.objective.onDesign(o.state.W)
+	weights := o.objective.onDesign(o.state.W)
 	if o.method != Descent && o.status() != Diverged {
 		weights = t.centreClasses(o, weights)
 	}
@@ -51,20 +54,36 @@ func (t *trainer) report(ctx context.Context, o outcome) (run *Run, err error) {
 	run.Weights = named(t.names, t.blank.reported(weights))
 	t.keepPath(run, o.path)
 
-	copy(o.objective.Weights, o.state.W)
-	if run.Train, err = t.blank.score(o.objective.Graph, t.train, last.Train); unlessInterrupted(ctx, err) != nil {
+	if err := t.addScores(run, o, weights); unlessInterrupted(ctx, err) != nil {
 		return nil, err
-	}
-	if t.testGraph != nil {
-		copy(t.testGraph.Weights, weights)
-		score, err := t.blank.score(t.testGraph, t.test, last.Test)
-		if unlessInterrupted(ctx, err) != nil {
-			return nil, err
-		}
-		run.Test = &score
+	} else if err != nil {
+		run.note("The run was interrupted before it was scored in full.")
 	}
 	t.explain(run, o)
 	return run, nil
+}
+
+// addScores leaves NaN for what an error keeps it from finding.
+func (t *trainer) addScores(run *Run, o outcome, weights []float64) error {
+	copy(o.objective.Weights, o.state.W)
+	last := o.history[len(o.history)-1]
+	score := t.blank.score
+	if o.batch > 0 && run.Network { // its history has only the losses of batches
+		fitted := t.blank.with(weights, t.plain.State())
+		score = func(g *graph.Graph, set *datasets.Set, _ float64) (Score, error) {
+			s, err := fitted.scoreMatched(set, t.options...)
+			s.Loss += penaltyOf(g)
+			return s, err
+		}
+	}
+	var trainErr, testErr error
+	run.Train, trainErr = score(o.objective.Graph, t.train, last.Train)
+	if t.testGraph != nil {
+		copy(t.testGraph.Weights, weights)
+		run.Test = new(Score)
+		*run.Test, testErr = score(t.testGraph, t.test, last.Test)
+	}
+	return cmp.Or(trainErr, testErr)
 }
 
 func (r *Run) note(format string, args ...any) {

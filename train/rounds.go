@@ -36,30 +36,22 @@ func (t *trainer) follow(ctx context.Context, s schedule, progress func(Progress
 		r.now = s.toBeat
 	}
 	r.journal = t.newJournal(t.plain, Progress{Total: s.steps}, progress)
+	if t.test != nil && t.blank.structure.Network {
+		r.testEvery = t.test.Rows() / len(s.batches.rows)
+	}
 	o = outcome{bounds: s.bounds, method: Descent, state: r.state, firstRate: r.currentRate(), batch: len(s.batches.rows), heldOut: s.heldOut}
 	if o.reason, err = r.run(ctx); unlessInterrupted(ctx, err) != nil {
 		return o, err
 	}
 	o.lastRate = r.currentRate()
-	if o, err = r.journal.close(ctx, o); err != nil || s.watched == t.plain.Graph {
+	if o, err = r.journal.close(ctx, o); err != nil {
 		return o, err
 	}
 	if s.heldOut > 0 {
 		o.kept, r.now = r.best.Step, r.best.Weights
 	}
 	copy(o.state.W, r.now)
-	o.end, err = t.lossesAt(r.now)
-	return o, unlessInterrupted(ctx, err)
-}
-
-// lossesAt returns the losses of a snapshot on all the training and the test rows.
-func (t *trainer) lossesAt(snapshot []float64) (end Point, err error) {
-	end = Point{Test: math.NaN()}
-	if end.Train, err = lossAt(t.plain.Graph, snapshot); err != nil || t.testGraph == nil {
-		return end, err
-	}
-	end.Test, err = lossAt(t.testGraph, snapshot)
-	return end, err
+	return o, restore(t.plain.Graph, r.now)
 }
 
 // lossAt is NaN if it fails.
@@ -157,7 +149,7 @@ func (r *rounds) review(ctx context.Context) (minimize.Reason, error) {
 	}
 	last := s.Step >= r.steps
 	switch {
-	case reason == minimize.Settled && r.Steps == 0 && r.tol != None:
+	case reason == minimize.Settled && (r.heldOut > 0 || r.Steps == 0 && r.tol != None):
 		return reason, nil
 	case r.heldOut == 0 && !basic.Finite(loss) && (last || !back), r.heldOut == 0 && last && r.exceedsStart(loss):
 		return minimize.Diverged, nil

@@ -39,7 +39,11 @@ func (p *problem) inRounds() bool {
 
 // askedSchedule returns the schedule of a run that does not stop early.
 func (t *trainer) askedSchedule(ctx context.Context, b bounds) (s schedule, err error) {
-	const passes, leastSteps = 200, 2000
+	const (
+		passes, leastSteps = 200, 2000
+		points             = 100 // of history, where they cost nothing
+		idleRounds         = 6
+	)
 	rows := make([]int, t.train.Rows())
 	for i := range rows {
 		rows[i] = i
@@ -50,14 +54,18 @@ func (t *trainer) askedSchedule(ctx context.Context, b bounds) (s schedule, err 
 	}
 	batch := min(cmp.Or(t.Batch, len(rows)), len(rows))
 	pass := basic.CountChunks(len(rows), batch)
-	s.round = pass * basic.CountChunks(leastRound, pass)
 	if t.Steps == 0 {
 		s.steps = t.affordable(max(leastSteps, passes*pass), batch)
+	}
+	s.round = pass * basic.CountChunks(leastRound, pass)
+	patience := idleRounds
+	if short := max(leastRound, s.steps/points); s.watched == nil && short < s.round {
+		s.round, patience = short, idleRounds*s.round/short
 	}
 	if s.batches, err = t.newBatches(rows, batch, t.solver()); err != nil || s.rate != 0 {
 		return s, err
 	}
-	s.plateau = &minimize.Plateau{Patience: 6, Cuts: 8, Gain: 1e-4}
+	s.plateau = &minimize.Plateau{Patience: patience, Cuts: 8, Gain: 1e-4}
 	s.plateau.Rate, err = s.batches.firstRate(ctx, t.solver())
 	return s, err
 }

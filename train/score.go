@@ -7,33 +7,62 @@ import (
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/kernel"
 )
 
 // Score returns the loss, without any penalty, and the R² or accuracy on set.
 func (p *Predictor) Score(set *datasets.Set) (Score, error) {
-	g, set, err := p.graphOn(set, p.model.Classifier)
+	set, err := p.match(set, p.model.Classifier)
+	if err != nil {
+		return Score{}, err
+	}
+	return p.scoreMatched(set)
+}
+
+// scoreMatched scores a set in the model's own schema. The options reach the machines.
+func (p *Predictor) scoreMatched(set *datasets.Set, options ...fused.Option) (Score, error) {
+	if p.structure.Network && set.Weights == nil && set.Rows() > mostBlockRows {
+		// One pass then gives both the loss and the predictions, in little memory.
+		if t, err := p.server.trial(); err == nil && t.byRow && t.reduction != pooled {
+			return p.newStream(t, options...).scoreAll(set)
+		}
+	}
+	g, err := p.build(p.data(set), options...)
 	if err != nil {
 		return Score{}, err
 	}
 	loss, err := g.Eval(g.Loss)
 	if err != nil {
-		return Score{}, err
+		return unscored(set), err
 	}
 	return p.score(g, set, loss[0])
 }
 
+func unscored(set *datasets.Set) Score {
+	return Score{Rows: set.Rows(), Loss: math.NaN(), R2: math.NaN(), Accuracy: math.NaN()}
+}
+
+// penaltyOf returns the part of g's loss that its penalties make.
+func penaltyOf(g *graph.Graph) (penalty float64) {
+	l1, l2 := g.Model().Penalties()
+	if !g.Model().HasPenalty() {
+		return 0
+	}
+	for i, penalised := range g.Penalised() {
+		if w := g.PenaltyUnit() * g.Weights[i]; penalised {
+			penalty += l1*math.Abs(w) + l2*w*w
+		}
+	}
+	return penalty
+}
+
 // score judges g, a graph of set whose loss is given.
 func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss float64) (Score, error) {
-	s := Score{Rows: set.Rows(), Loss: loss, R2: math.NaN(), Accuracy: math.NaN()}
+	s := unscored(set)
+	s.Loss = loss
 	if g.LeastSquares { // its graph may be compressed, and its loss is all that it takes
-		l1, l2 := g.Model().Penalties()
-		for i, penalised := range g.Penalised() {
-			if penalised {
-				loss -= l1*math.Abs(g.Weights[i]) + l2*g.Weights[i]*g.Weights[i]
-			}
-		}
-		s.R2 = explained(loss, set.Variation(p.shifts()))
+		s.R2 = explained(loss-penaltyOf(g), set.Variation(p.shifts()))
 		return s, nil
 	}
 	if p.model.NoData {
@@ -52,18 +81,21 @@ func (p *Predictor) score(g *graph.Graph, set *datasets.Set, loss float64) (Scor
 	switch {
 	case err != nil:
 		return s, err
-	case sums[1] > 0:
+	case p.model.Classifier && sums[1] > 0:
 		return Score{}, errNotProbabilities
 	case p.model.Classifier:
 		s.Accuracy = sums[0] / set.Count()
 	default:
-		s.R2 = explained(sums[0]/set.Count()/float64(set.Targets()), set.Variation(p.shifts()))
+		s.R2 = 0
+		for j, variation := range set.Variations(p.shifts()) {
+			s.R2 += explained(sums[j]/set.Count(), variation) / float64(set.Targets())
+		}
 	}
 	return s, nil
 }
 
-// sumScores adds up the squared errors or the right classes, and then counts the
-// predictions that are no probabilities.
+// sumScores adds up the squared errors of each target. For a classifier it counts the right
+// classes, and then the predictions that are no probabilities.
 func (p *Predictor) sumScores(g *graph.Graph, set *datasets.Set) (_ []float64, err error) {
 	y, k := set.Y.Float64s(), set.Targets()
 	// The plain case needs no more of a row than its target, and is spared the numbers.
@@ -73,7 +105,7 @@ func (p *Predictor) sumScores(g *graph.Graph, set *datasets.Set) (_ []float64, e
 			return nil, err
 		}
 	}
-	return g.SumOverRows(g.Prediction, keys, 2, func(sums []float64, predicted, keys *kernel.Matrix) {
+	return g.SumOverRows(g.Prediction, keys, max(2, k), func(sums []float64, predicted, keys *kernel.Matrix) {
 		for i, key := range keys.Col(0) {
 			targets, weight := keys.Data[i:i+1], 1.0
 			if !plain {
@@ -87,7 +119,7 @@ func (p *Predictor) sumScores(g *graph.Graph, set *datasets.Set) (_ []float64, e
 			}
 			for j, target := range targets {
 				miss := predicted.Data[i+j*predicted.Stride] - target
-				sums[0] += weight * miss * miss
+				sums[j] += weight * miss * miss
 			}
 		}
 	})

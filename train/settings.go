@@ -43,6 +43,9 @@ type Settings struct {
 	// Batch is the number of rows in each step of descent, shuffled by the seed. The
 	// default is all of them, except for a network that stops early.
 	Batch int
+	// EarlyStop keeps a network stopping early although Solver, Rate, Steps or Batch is
+	// set. Each then replaces only its own part of the default.
+	EarlyStop bool
 	// Folds, if set, also scores the fit by cross-validation, in [Run.CV].
 	Folds int
 
@@ -69,8 +72,9 @@ type Settings struct {
 
 // Progress counts steps: a fit's, or those of all a sweep's runs.
 type Progress struct {
-	Done, Total int    // Total is a forecast for least squares, and otherwise a cap
-	Warning     string // says so if a fit is forecast not to converge
+	Done, Total int     // Total is a forecast for least squares, and otherwise a cap
+	Loss        float64 // of a fit: on the training rows, or the mean of the last batches
+	Warning     string  // says so if a fit is forecast not to converge
 }
 
 // Momentum returns gorgonia's solver with a momentum of 0.9.
@@ -101,6 +105,8 @@ func (s Settings) Check() error {
 		return fmt.Errorf("the %s method uses all the rows at once: leave out Settings.Batch", s.Method)
 	case s.Float32 && s.Method != Auto && s.Method != Descent:
 		return fmt.Errorf("the %s method needs the digits of float64: only descent takes float32", s.Method)
+	case s.EarlyStop && (s.Method != Auto && s.Method != Descent || s.Tol != 0):
+		return errors.New("Settings.EarlyStop goes by rows that are held out from descent: leave out Settings.Method and Settings.Tol")
 	case s.From != nil && s.Folds != 0:
 		return errors.New("the model to go on from may have seen the rows of every fold: leave out Settings.Folds")
 	case s.Method == Exact && s.steersDescent():

@@ -1,12 +1,15 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
 )
 
@@ -32,11 +35,35 @@ func (p *Predictor) Stream(ctx context.Context) (*Stream, error) {
 	case !trial.byRow:
 		return nil, errPoolsRows
 	}
-	return &Stream{
-		predictor: p, options: []fused.Option{fused.Until(ctx)},
-		blockRows: p.blockRows(),
-		tally:     tally{predictor: p, reduction: trial.reduction},
-	}, nil
+	return p.newStream(trial, fused.Until(ctx)), nil
+}
+
+func (p *Predictor) newStream(t trial, options ...fused.Option) *Stream {
+	return &Stream{predictor: p, options: options, blockRows: p.blockRows(), tally: tally{predictor: p, reduction: t.reduction}}
+}
+
+// scoreAll tallies the whole of a set, on all cores.
+func (s *Stream) scoreAll(set *datasets.Set) (Score, error) {
+	const blocksAtOnce = 4
+	workers, errs := make([]*Worker, runtime.GOMAXPROCS(0)), make([]error, runtime.GOMAXPROCS(0))
+	for i := range workers {
+		workers[i] = s.Worker()
+	}
+	size := blocksAtOnce * s.blockRows
+	for first := 0; first < set.Rows(); first += size * len(workers) {
+		basic.InChunks(min(size*len(workers), set.Rows()-first), size, func(lo, hi int) {
+			part := set.Slice(first+lo, first+hi)
+			part.Schema = s.predictor.schema
+			_, errs[lo/size] = workers[lo/size].Predict(part)
+		})
+		if err := cmp.Or(errs...); err != nil {
+			return unscored(set), err
+		}
+		for _, w := range workers {
+			w.Tally()
+		}
+	}
+	return s.Score()
 }
 
 // BatchRows returns a number of rows for a batch whose predictions take little memory.

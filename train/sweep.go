@@ -58,7 +58,7 @@ func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, ra
 	if err != nil {
 		return nil, err
 	}
-	if p.inRounds() || s.Batch != 0 || s.Folds != 0 {
+	if p.inRounds() || s.EarlyStop || s.Batch != 0 || s.Folds != 0 {
 		return nil, errors.New("a sweep takes plain steps on all the rows, in float64: leave out Settings.Batch and Settings.Folds, and any dropout or batch norm")
 	}
 	if err := p.prepare(ctx); err != nil {

@@ -15,8 +15,8 @@ type tally struct {
 	reduction reduction
 
 	rows          int
-	right         int // classes
-	squaredErrors float64
+	right         int                         // classes
+	squaredErrors []float64                   // of each target
 	variations    []datasets.RunningVariation // of each target
 
 	losses, rest float64
@@ -51,7 +51,7 @@ func (p *Predictor) knownTargets(set *datasets.Set, lo, hi int) iter.Seq2[int, [
 func (t *tally) add(set *datasets.Set, predicted []float64) {
 	p, x, d := t.predictor, set.X.Float64s(), set.Cols()
 	if t.variations == nil && (p.model.Classifier || matchesTargets(p.structure, p.targets)) {
-		t.variations = make([]datasets.RunningVariation, p.targets)
+		t.squaredErrors, t.variations = make([]float64, p.targets), make([]datasets.RunningVariation, p.targets)
 	}
 	for i, y := range p.knownTargets(set, 0, set.Rows()) {
 		row := x[i*d:][:d]
@@ -59,7 +59,7 @@ func (t *tally) add(set *datasets.Set, predicted []float64) {
 		for j := range t.variations {
 			miss := predicted[i*len(y)+j] - y[j]
 			t.right += basic.OneIf(miss == 0)
-			t.squaredErrors += miss * miss
+			t.squaredErrors[j] += miss * miss
 			t.variations[j].Add(row, y[j])
 		}
 		if t.reduction == pooled && t.rows*(d+len(y)) <= mostToKeep {
@@ -100,12 +100,11 @@ func (t *tally) score() (Score, error) {
 	}
 	if p.model.Classifier {
 		s.Accuracy = float64(t.right) / rows
-	} else if p.structure.Estimates || p.structure.Spec.Kind == "" {
-		variation := 0.0
-		for _, v := range t.variations {
-			variation += v.Value(p.shifts())
+	} else if len(t.variations) > 0 && (p.structure.Estimates || p.structure.Spec.Kind == "") {
+		s.R2 = 0
+		for j, v := range t.variations {
+			s.R2 += explained(t.squaredErrors[j]/rows, v.Value(p.shifts())) / float64(p.targets)
 		}
-		s.R2 = explained(t.squaredErrors/rows, variation)
 	}
 	return s, nil
 }

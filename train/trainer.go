@@ -42,9 +42,8 @@ type outcome struct {
 	path                []Waypoint
 	elapsed             time.Duration
 
-	kept           int   // the step whose weights the run ends with
-	end            Point // their losses
-	batch, heldOut int   // rows, if it went in batches
+	kept           int // the step whose weights the run ends with
+	batch, heldOut int // rows, if it went in batches
 }
 
 // mostToCopyTwice is the size of design, in numbers, past which the machine may not
@@ -69,7 +68,7 @@ func (p *problem) firstTrainer(ctx context.Context, options ...fused.Option) (t 
 	p.options = append([]fused.Option{fused.Until(late)}, options...)
 	g, err := graph.New(p.blank.model, p.trainData, p.options...)
 	if err != nil {
-		return nil, err
+		return nil, p.clarify(err)
 	}
 	p.blank.adopt(g.Structure)
 	if err := p.verifyOutputs(g); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/graph/fused"
@@ -67,6 +68,20 @@ func smallTwin(g *graph.Graph, w []float64) (*graph.Graph, error) {
 		}
 	}
 	return g, g.SetWeights(w)
+}
+
+// clarify returns the error that best says why a model could not be built. One that takes
+// images or sequences was given the column of ones only because it has some other fault.
+func (p *problem) clarify(err error) error {
+	if !p.blank.scaler.Intercept || errors.As(err, new(*formula.Error)) {
+		return err
+	}
+	bare := p.blank
+	bare.scaler = datasets.NewScaler(p.train, false, false)
+	if _, bareErr := graph.New(bare.model, bare.data(p.train)); bareErr != nil {
+		return bareErr
+	}
+	return fmt.Errorf("%w (X begins with a column of ones, which Settings.NoIntercept leaves out)", err)
 }
 
 // verifyOutputs refuses a model that could be trained, but then neither scored nor served.

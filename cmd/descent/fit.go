@@ -1,6 +1,8 @@
 package main
 
 import (
+	G "gorgonia.org/gorgonia"
+
 	"bytes"
 	"cmp"
 	"errors"
@@ -21,6 +23,7 @@ type fitCommand struct {
 	Method       string  `group:"Training" enum:"auto, ${methods}" default:"auto" help:"Or ${methods}. Auto picks what suits the model."`
 	Rate         *string `group:"Training" placeholder:"auto" help:"Step size of descent."`
 	Batch        *count  `group:"Training" placeholder:"N" help:"Rows in each step of descent (default: all, or 64 to 256 for a network)."`
+	EarlyStop    bool    `group:"Training" help:"Let a network stop early even with --rate, --batch, --solver or --steps."`
 	descentFlags `group:"Training"`
 	CV           *count `group:"Output" name:"cv" placeholder:"K" help:"Also score the fit by K-fold cross-validation."`
 
@@ -87,6 +90,7 @@ func (f *fitCommand) Run(c *console) error {
 func (f *fitCommand) settings(c *console, bar *progress) (train.Settings, error) {
 	s, err := f.descentFlags.settings(c, bar)
 	s.NoHistory, s.KeepPath = f.Plot+f.History == "", f.PlotPath != ""
+	s.EarlyStop = f.EarlyStop
 	s.Batch, s.Folds = int(or(f.Batch, 0)), int(or(f.CV, 0))
 	err = cmp.Or(err, checkNumber("--batch", float64(or(f.Batch, 1)), false))
 	if f.CV != nil && s.Folds == 0 {
@@ -96,6 +100,9 @@ func (f *fitCommand) settings(c *console, bar *progress) (train.Settings, error)
 		s.Method = train.Method(f.Method)
 	} else if f.Rate != nil || f.Solver != nil { // even as "auto" or "vanilla", these ask for descent
 		s.Method = train.Descent
+	}
+	if f.EarlyStop && or(f.Solver, "") == "vanilla" { // or the network would get its usual Adam
+		s.Solver = func(rate float64) G.Solver { return G.NewVanillaSolver(G.WithLearnRate(rate)) }
 	}
 	if text := or(f.Rate, "auto"); text != "auto" && err == nil {
 		if s.Rate, err = strconv.ParseFloat(text, 64); err != nil {

@@ -11,6 +11,8 @@ var inFlags = strings.NewReplacer(
 	"Settings.Method = Exact", "--method exact",
 	"Settings.Method", "--method",
 	"Settings.NoStandardize = false", "--standardize",
+	"Settings.NoIntercept", "--no-intercept",
+	"Settings.EarlyStop", "--early-stop",
 	"Settings.Rate", "--rate",
 	"Settings.Solver", "--solver",
 	"Settings.Steps", "--steps",

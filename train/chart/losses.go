@@ -60,7 +60,7 @@ func Curves(run *train.Run) (training, test Series) {
 	training, test = Series{Name: "training loss", Color: Blue}, Series{Name: "test loss", Color: Orange}
 	for _, p := range run.History {
 		training.Add(float64(p.Step), p.Train)
-		if run.Test != nil || !math.IsNaN(p.Test) {
+		if run.Test != nil && run.Batch == 0 || !math.IsNaN(p.Test) { // batches leave gaps
 			test.Add(float64(p.Step), p.Test)
 		}
 	}
@@ -76,6 +76,9 @@ func outcome(run *train.Run) string {
 		return "was solved exactly, without any steps"
 	}
 	ending := map[train.Status]string{train.Converged: "converged", train.Diverged: "diverged", train.EarlyStop: "stopped early", train.Interrupted: "was interrupted"}
+	if run.OK {
+		ending[train.StepLimit] = "ended"
+	}
 	steps := english.Sprint(run.Steps)
 	text := fmt.Sprintf("%s at step %s", cmp.Or(ending[run.Status], "stopped without converging"), steps)
 	if math.IsNaN(run.Rate) {
