@@ -16,30 +16,33 @@ type op struct {
 	binary        func(g group, a, b value) value
 }
 
+// cheap is the unrolling of an operation that takes only a few instructions.
+const cheap = 4
+
 var elementwise = []op{
-	{"+", "add", 4, nil, group.add},
-	{"-", "sub", 4, nil, group.sub},
-	{"⊙", "times", 4, nil, group.mul},
-	{"÷", "div", 4, nil, group.div},
-	{"<", "less", 4, nil, comparison(less)},
-	{"<=", "lessEqual", 4, nil, comparison(lessEqual)},
-	{">", "greater", 4, nil, comparison(greater)},
-	{">=", "greaterEqual", 4, nil, comparison(greaterEqual)},
-	{"==", "equal", 4, nil, comparison(equal)},
-	{"!=", "notEqual", 4, nil, comparison(notEqual)},
-	{"max", "max", 4, nil, group.larger},
-	{"min", "min", 4, nil, group.smaller},
-	{"if>0", "ifPositive", 4, nil, gate(greater)},
-	{"if>=0", "ifNotNegative", 4, nil, gate(greaterEqual)},
-	{"dtanh", "dtanh", 4, nil, func(g group, y, x value) value { return g.mul(g.sub(g.num(1), g.mul(y, y)), x) }},
-	{"dsigmoid", "dsigmoid", 4, nil, func(g group, y, x value) value { return g.mul(g.mul(g.sub(g.num(1), y), y), x) }},
-	{"keep", "keep", 4, nil, func(g group, share, x value) value {
+	{"+", "add", cheap, nil, group.add},
+	{"-", "sub", cheap, nil, group.sub},
+	{"⊙", "times", cheap, nil, group.mul},
+	{"÷", "div", cheap, nil, group.div},
+	{"<", "less", cheap, nil, comparison(less)},
+	{"<=", "lessEqual", cheap, nil, comparison(lessEqual)},
+	{">", "greater", cheap, nil, comparison(greater)},
+	{">=", "greaterEqual", cheap, nil, comparison(greaterEqual)},
+	{"==", "equal", cheap, nil, comparison(equal)},
+	{"!=", "notEqual", cheap, nil, comparison(notEqual)},
+	{"max", "max", cheap, nil, group.larger},
+	{"min", "min", cheap, nil, group.smaller},
+	{"if>0", "ifPositive", cheap, nil, gate(greater)},
+	{"if>=0", "ifNotNegative", cheap, nil, gate(greaterEqual)},
+	{"dtanh", "dtanh", cheap, nil, func(g group, y, x value) value { return g.mul(g.sub(g.num(1), g.mul(y, y)), x) }},
+	{"dsigmoid", "dsigmoid", cheap, nil, func(g group, y, x value) value { return g.mul(g.mul(g.sub(g.num(1), y), y), x) }},
+	{"keep", "keep", cheap, nil, func(g group, share, x value) value {
 		return g.choose(share, notEqual, g.num(0), g.mul(share, x), nil)
 	}},
-	{"copy", "copy", 4, group.inRegisters, nil},
-	{"abs", "abs", 4, group.abs, nil},
-	{"sqrt", "sqrt", 4, group.sqrt, nil},
-	{"sign", "sign", 4, func(g group, x value) value {
+	{"copy", "copy", cheap, group.inRegisters, nil},
+	{"abs", "abs", cheap, group.abs, nil},
+	{"sqrt", "sqrt", cheap, group.sqrt, nil},
+	{"sign", "sign", cheap, func(g group, x value) value {
 		return g.choose(x, less, g.num(0), g.num(-1), g.choose(x, greater, g.num(0), g.num(1), x))
 	}, nil},
 	{"exp", "exp", 3, group.exp, nil},
@@ -94,41 +97,57 @@ func (s isa) overColumns(op op, single int) {
 	for _, name := range names {
 		tops = append(tops, copyOf(arg(name)))
 	}
+	// compute does some vectors of the column whose operands are at the pointers.
+	compute := func(g group, pointers []reg.Register, repeated value, mask reg.Register) {
+		input := func(i int) value {
+			if i == single {
+				return slices.Repeat(repeated, g.vectors)
+			}
+			if mask == nil { // left in memory, it takes up no register
+				return g.each(func(k int) operand.Op { return at(pointers[i], k*s.bytes) })
+			}
+			return g.read(pointers[i], mask)
+		}
+		if op.unary != nil {
+			g.write(op.unary(g, input(1)), pointers[0], mask)
+		} else {
+			g.write(op.binary(g, input(1), input(2)), pointers[0], mask)
+		}
+	}
+	eachColumn := func(body func(repeated value)) {
+		countDown(copyOf(arg("cols")), 1, func() {
+			var repeated value
+			if single > 0 {
+				repeated = value{s.broadcast(at(tops[single], 0))}
+			}
+			body(repeated)
+			for i, name := range names {
+				asm.ADDQ(arg(name+"Stride"), tops[i])
+			}
+		})
+		end()
+	}
 	rows := copyOf(arg("rows"))
-	countDown(copyOf(arg("cols")), 1, func() {
+	if op.unroll == cheap { // going down a column of one vector would cost more than the operation
+		other := label()
+		asm.CMPQ(rows, imm(s.lanes()))
+		asm.JNE(other)
+		eachColumn(func(repeated value) { compute(group{s, 1}, tops, repeated, nil) })
+		place(other)
+	}
+	eachColumn(func(repeated value) {
 		var pointers []reg.Register
 		for _, top := range tops {
 			pointers = append(pointers, copyOf(top))
 		}
-		var repeated value
-		if single > 0 {
-			repeated = value{s.broadcast(at(tops[single], 0))}
-		}
-		s.downColumn(rows, min(4, op.unroll*s.registers()/16), func(vectors int, mask reg.Register) {
+		s.downColumn(rows, min(cheap, op.unroll*s.registers()/16), func(vectors int, mask reg.Register) {
 			g := group{s, vectors}
-			input := func(i int) value {
-				if i == single {
-					return slices.Repeat(repeated, vectors)
-				}
-				if mask == nil { // left in memory, it takes up no register
-					return g.each(func(k int) operand.Op { return at(pointers[i], k*s.bytes) })
-				}
-				return g.read(pointers[i], mask)
-			}
-			if op.unary != nil {
-				g.write(op.unary(g, input(1)), pointers[0], mask)
-			} else {
-				g.write(op.binary(g, input(1), input(2)), pointers[0], mask)
-			}
+			compute(g, pointers, repeated, mask)
 			for i, pointer := range pointers {
 				if i == 0 || i != single {
 					g.advance(pointer)
 				}
 			}
 		})
-		for i, name := range names {
-			asm.ADDQ(arg(name+"Stride"), tops[i])
-		}
 	})
-	end()
 }

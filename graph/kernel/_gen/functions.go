@@ -16,13 +16,20 @@ func (g group) reduce(x value) (rounded, even, odd value) {
 // excess returns (even+odd)/(even−odd) − 1.
 func (g group) excess(even, odd value) value { return g.div(g.add(odd, odd), g.sub(even, odd)) }
 
+// halves returns two factors of 2ⁿ, which may itself be out of range where eˣ is not.
+// The second is 0 where eˣ underflows, since a product that underflows is slow.
+func (g group) halves(rounded value) (first, second value) {
+	half := g.fma(g.num(0.5), g.sub(rounded, g.num(g.rounder())), g.num(g.rounder()))
+	rest := g.toExponent(g.sub(rounded, g.sub(half, g.num(g.rounder()))))
+	least := g.num(math.Round(g.underflow*math.Log2E) + g.rounder())
+	rest = g.choose(rounded, notEqual, least, rest, nil)
+	return g.toExponent(half), rest
+}
+
 func (g group) exp(x value) value {
 	rounded, even, odd := g.reduce(g.atMost(g.atLeast(x, g.underflow), g.overflow))
 	excess := g.excess(even, odd)
-	// 2ⁿ may be out of range where the result is not, so apply it in two halves.
-	half := g.fma(g.num(0.5), g.sub(rounded, g.num(g.rounder())), g.num(g.rounder()))
-	rest := g.toExponent(g.sub(rounded, g.sub(half, g.num(g.rounder()))))
-	scale := g.toExponent(half)
+	scale, rest := g.halves(rounded)
 	return g.mul(g.fma(excess, scale, scale), rest)
 }
 
@@ -48,9 +55,14 @@ func (g group) tanh(x value) value {
 // decay returns e^−|x|.
 func (g group) decay(x value) value { return g.exp(g.or(x, g.bits(g.signBit()))) }
 
+// sigmoid is 1/(1+e) or e/(1+e), for e = e^−|x|, with the approximant's division
+// folded into that one.
 func (g group) sigmoid(x value) value {
-	e := g.decay(x)
-	return g.div(g.choose(x, less, g.num(0), e, g.num(1)), g.add(e, g.num(1)))
+	rounded, even, odd := g.reduce(g.atLeast(g.or(x, g.bits(g.signBit())), g.underflow))
+	sum, gap := g.add(even, odd), g.sub(even, odd)
+	scale, rest := g.halves(rounded)
+	e := g.mul(g.mul(sum, scale), rest)
+	return g.div(g.choose(x, less, g.num(0), e, gap), g.add(e, gap))
 }
 
 // softplus is max(x, 0) + log(1+e), with 1+e = 2ᵏ·(1+f) found without rounding 1+e.

@@ -57,10 +57,15 @@ func (s isa) mul() {
 func (s isa) mulBlock(c, top, aStride, bStride reg.Register, vectors, cols int, mask reg.Register) {
 	masks := make([]reg.Register, vectors)
 	masks[vectors-1] = mask
-	sums := s.zeros(vectors * cols)
+	// A block of one or two vectors keeps several sums for each, to hide their latency.
+	cells, copies := vectors*cols, 1
+	if cols == 1 && vectors <= 2 {
+		copies = 4
+	}
+	sums := s.zeros(copies * cells)
 	a, b := copyOf(top), newColumns(arg("b"), bStride, cols)
-	bStep := copyOf(arg("bStep"))
-	countDown(copyOf(arg("depth")), 1, func() {
+	bStep, depth := copyOf(arg("bStep")), copyOf(arg("depth"))
+	step := func(sums []reg.VecVirtual) {
 		loaded := make([]reg.VecVirtual, vectors)
 		for j := range cols {
 			factor := s.broadcast(b.at(j, 0))
@@ -73,7 +78,18 @@ func (s isa) mulBlock(c, top, aStride, bStride reg.Register, vectors, cols int, 
 		}
 		asm.ADDQ(aStride, a)
 		b.advance(bStep)
-	})
+	}
+	if copies > 1 {
+		countDown(depth, copies, func() {
+			for k := range copies {
+				step(sums[k*cells:])
+			}
+		})
+	}
+	countDown(depth, 1, func() { step(sums) })
+	for i := cells; i < len(sums); i++ {
+		s.increase(sums[i%cells], sums[i])
+	}
 	each := func(do func(sum reg.VecVirtual, cell operand.Mem, mask reg.Register)) {
 		column := copyOf(c)
 		for j := range cols {
