@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/floats"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -30,10 +30,10 @@ type basis struct {
 func (f *Factor) newBasis(ctx context.Context, r *kernel.Matrix) (*basis, error) {
 	a, d := *r, f.cols
 	a.Data = slices.Clone(r.Data)
-	b := &basis{order: make([]int, d), length: make([]float64, d), noise: make([]float64, d)}
+	b := &basis{order: indices(d), length: make([]float64, d), noise: make([]float64, d)}
 	for j := range d {
 		length := norm(a.Col(j))
-		b.order[j], b.length[j] = j, math.Hypot(length, f.offset(j))
+		b.length[j] = math.Hypot(length, f.offset(j))
 		// The factorisation errs in proportion to the centred column, but the
 		// data was rounded before it was centred.
 		b.noise[j] = max(float64(max(f.set.Rows(), d)+64)*eps*length+2*eps*b.length[j], 0x1p-1022)
@@ -45,7 +45,7 @@ func (f *Factor) newBasis(ctx context.Context, r *kernel.Matrix) (*basis, error)
 // the dependent ones are never large multiples of them.
 func (b *basis) longest(ctx context.Context) (*basis, error) {
 	d := len(b.order)
-	if b.rank == d || b.rank == 0 {
+	if b.rank == d || b.rank == 0 || b.evenNoise() {
 		return b, nil
 	}
 	a := kernel.New(b.rank, d+1)
@@ -57,6 +57,19 @@ func (b *basis) longest(ctx context.Context) (*basis, error) {
 	return long, long.factor(ctx, a, b.noise)
 }
 
+// evenNoise reports whether the columns other than zeros have much the same noise, as
+// standardised ones do. The most independent are then the longest too.
+func (b *basis) evenNoise() bool {
+	const spread = 2
+	least, most := math.Inf(1), 0.0
+	for j, noise := range b.noise {
+		if b.length[j] > 0 {
+			least, most = min(least, noise), max(most, noise)
+		}
+	}
+	return most <= spread*least
+}
+
 // factor fills in b from a, whose columns are those of b.order and then the target.
 //
 // A column is independent if what the chosen ones leave of it exceeds its noise.
@@ -64,71 +77,47 @@ func (b *basis) longest(ctx context.Context) (*basis, error) {
 // later one has ten times the merit. So later columns tend to depend on earlier
 // ones, as a reader expects, and a sound triangle costs almost nothing.
 func (b *basis) factor(ctx context.Context, a kernel.Matrix, worth []float64) error {
-	// The ratio for each column, squared, and the same when it was last measured
-	// rather than estimated.
-	d := len(b.order)
-	left := make([]float64, d)
-	for p, j := range b.order {
-		left[j] = square(norm(a.Col(p)) / b.noise[j])
-	}
-	measured := slices.Clone(left)
-
-	work := make([]float64, a.Rows+a.Cols)
-	for k := range min(a.Rows, d) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		merits := work[:d-k]
-		for p, j := range b.order[k:] {
-			if merits[p] = 0; left[j] > 1 {
-				merits[p] = math.Sqrt(left[j]) * worth[j]
-			}
-		}
-		best := floats.Max(merits)
-		if !(best > 0) {
+	d, m := len(b.order), newMerits(b, &a, worth)
+	pending, col := newPanel(0, a.Rows), make([]float64, a.Rows)
+	for b.rank < min(a.Rows, d) && ctx.Err() == nil {
+		first := b.rank
+		p, enough := m.choose(first)
+		if p < 0 {
 			break
 		}
-		p := k + slices.IndexFunc(merits, func(merit float64) bool { return merit >= best/10 })
-		b.promote(&a, k, p, work)
-		b.rank++
-
-		col := a.Col(k)
-		end := len(col)
-		for end > k+1 && col[end-1] == 0 {
-			end--
-		}
-		rest := a.Block(k, k, end-k, a.Cols-k)
-		col[k], _ = eliminate(&rest, work)
-		clear(col[k+1 : end])
-
-		for p := k + 1; p < d; p++ {
-			j := b.order[p]
-			if left[j] <= 1 {
-				continue
+		copy(col, a.Col(p))
+		// Merits only fall. So for as long as each next column has what is enough
+		// now, it is the choice, and the others need not be kept up to date.
+		for pending.restart(first); ; {
+			pending.eliminate(col, b.rank)
+			b.take(&a, p, col)
+			if p = m.next(b.rank); p < 0 || b.rank == min(a.Rows, first+panelColumns) {
+				break
 			}
-			left[j] -= square(a.Col(p)[k] / b.noise[j])
-			if left[j] < 1e-8*measured[j] { // the subtractions have used up half the digits
-				left[j] = square(norm(a.Col(p)[k+1:]) / b.noise[j])
-				measured[j] = left[j]
+			copy(col, a.Col(p))
+			pending.apply(kernel.Column(col), forward)
+			if m.of(b.order[p], m.measure(b.order[p], col[b.rank:])) < enough {
+				break
 			}
 		}
+		rest := a.Block(0, b.rank, a.Rows, a.Cols-b.rank)
+		pending.apply(&rest, forward)
+		m.update(&a, first, b.rank)
 	}
 	b.t, b.target = a, a.Col(d)[:b.rank]
 	b.t.Rows, b.t.Cols = b.rank, d
-	return nil
+	return ctx.Err()
 }
 
-// promote moves column p of a back to position k, keeping the others in order.
-func (b *basis) promote(a *kernel.Matrix, k, p int, work []float64) {
-	if p == k {
-		return
-	}
-	j := b.order[p]
-	copy(work, a.Col(p))
+// take replaces the column at position p of a by col, and makes it the next
+// independent one, keeping the others in order.
+func (b *basis) take(a *kernel.Matrix, p int, col []float64) {
+	k, j := b.rank, b.order[p]
 	copy(a.Data[(k+1)*a.Stride:], a.Data[k*a.Stride:p*a.Stride])
 	copy(b.order[k+1:], b.order[k:p])
-	copy(a.Col(k), work)
+	copy(a.Col(k), col)
 	b.order[k] = j
+	b.rank++
 }
 
 // independence returns the share of the column at position k that the columns
@@ -137,56 +126,59 @@ func (b *basis) independence(k int) float64 {
 	return math.Abs(b.t.Col(k)[k]) / b.length[b.order[k]]
 }
 
-// express overwrites each column of c, a leading part of a column of b.t or of
-// the identity, with its coefficients in as many of the first columns. Terms
-// that change column j by no more than noise[j] are exactly zero.
+// express overwrites each row of c, a leading part of a column of b.t or of the
+// identity, with its coefficients in as many of the first columns. Terms that
+// change row i by no more than noise[i] are exactly zero.
 func (b *basis) express(c *kernel.Matrix, noise []float64) {
-	const block = 8 // rows solved one by one; the rest of the work is a product
-	minus := kernel.New(block, c.Cols)
-	for end := c.Rows; end > 0; end -= block {
-		start := max(0, end-block)
-		for k := end - 1; k >= start; k-- {
-			col := b.t.Col(k)[start : k+1]
-			for j := range c.Cols {
-				x, coefficient := c.Data[start+j*c.Stride:][:len(col)], 0.0
-				if v := x[k-start]; math.Abs(v) > noise[j] {
-					coefficient = v / col[k-start]
-				}
-				for i, v := range col {
-					x[i] -= coefficient * v
-				}
-				x[k-start], minus.Data[k-start+j*block] = coefficient, -coefficient
+	const block = 8 // columns solved one by one; the rest of the work is a product
+	minus := newTile(c.Rows, block)
+	defer tiles.Put(minus)
+	// subtract takes the terms for n columns, from k on, out of the columns from lo up to k.
+	subtract := func(lo, k, n int) {
+		left, solved, t := c.Block(0, lo, c.Rows, k-lo), minus.Block(0, k%block, c.Rows, n), b.t.Block(lo, k, k-lo, n)
+		kernel.Product(&left, &solved, &t, kernel.Add|kernel.TransposeB)
+	}
+	for k := c.Cols - 1; k >= 0; k-- {
+		x, negated, pivot := c.Col(k), minus.Col(k%block), b.t.Col(k)[k]
+		for i, v := range x {
+			coefficient := 0.0
+			if math.Abs(v) > noise[i] {
+				coefficient = v / pivot
 			}
+			x[i], negated[i] = coefficient, -coefficient
 		}
-		above, t, solved := c.Block(0, 0, start, c.Cols), b.t.Block(0, start, start, end-start), minus.Block(0, 0, end-start, c.Cols)
-		kernel.MulAdd(&above, &t, &solved)
+		if k%block == 0 {
+			subtract(0, k, min(block, c.Cols-k))
+		} else {
+			subtract(k-k%block, k, 1)
+		}
 	}
 }
 
-// dependence expresses each dependent column in the independent ones.
+// expressRows is how many rows are expressed at a time: whole vectors, which stay in cache.
+const expressRows = 64
+
+// dependence has a row for each dependent column, in terms of the independent ones.
 func (b *basis) dependence() kernel.Matrix {
-	c, noise := kernel.New(b.rank, len(b.order)-b.rank), gather(b.noise, b.order[b.rank:])
-	for j := range c.Cols {
-		copy(c.Col(j), b.t.Col(b.rank+j))
-	}
-	for j := 0; j < c.Cols; j += stripColumns {
-		strip := c.Block(0, j, c.Rows, min(stripColumns, c.Cols-j))
-		b.express(&strip, noise[j:])
-	}
+	c, noise := kernel.New(len(b.order)-b.rank, b.rank), gather(b.noise, b.order[b.rank:])
+	basic.InChunks(c.Rows, expressRows, func(lo, hi int) {
+		strip, columns := c.Block(lo, 0, hi-lo, b.rank), b.t.Block(0, b.rank+lo, b.rank, hi-lo)
+		kernel.Transpose(&strip, &columns)
+		b.express(&strip, noise[lo:])
+	})
 	return c
 }
 
-// inverse returns the inverse of the independent columns' triangle.
+// inverse returns the transposed inverse of the independent columns' triangle.
 func (b *basis) inverse() kernel.Matrix {
-	inverse := kernel.New(b.rank, b.rank)
+	inverse, noise := kernel.New(b.rank, b.rank), make([]float64, expressRows)
 	for k := range b.rank {
 		inverse.Col(k)[k] = 1
 	}
-	for j := 0; j < b.rank; j += stripColumns {
-		end := min(j+stripColumns, b.rank)
-		strip := inverse.Block(0, j, end, end-j)
-		b.express(&strip, make([]float64, strip.Cols))
-	}
+	basic.InChunks(b.rank, expressRows, func(lo, hi int) {
+		strip := inverse.Block(lo, 0, hi-lo, hi)
+		b.express(&strip, noise)
+	})
 	return inverse
 }
 

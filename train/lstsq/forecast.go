@@ -44,8 +44,8 @@ func (s *Solution) Forecast(ctx context.Context) (*Forecast, error) {
 		f.Eigenvalues[i] = 2 * square(value)
 		f.modes = append(f.modes, mode{f.Eigenvalues[i], square(found.target[i])})
 	}
-	for i := len(f.modes); i < s.system.rank; i++ {
-		f.Eigenvalues[i] = 2 * s.l2 // only the penalty bears on these directions
+	for i := len(f.modes); i < s.system.curved(); i++ {
+		f.Eigenvalues[i] = 2 * s.system.l2 // only the penalty bears on these directions
 	}
 	slices.Sort(f.Eigenvalues)
 	slices.Reverse(f.Eigenvalues)
@@ -68,7 +68,7 @@ func (f *Forecast) MaxRate() float64 { return 2 / f.Eigenvalues[0] }
 // the least nonzero eigenvalue, but at most 0.9 of [Forecast.MaxRate].
 // It is 1 if the design is all zeros.
 func (f *Forecast) AutoRate() float64 {
-	rank := f.solution.system.rank
+	rank := f.solution.system.curved()
 	if rank == 0 {
 		return 1
 	}

@@ -2,13 +2,18 @@ package lstsq
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/graph/kernel"
 )
 
-type gapScratch struct{ offset, image []float64 }
+type gapScratch struct{ offset, ordered, image []float64 }
+
+func newGapScratch(s *system) *gapScratch {
+	return &gapScratch{make([]float64, s.cols), make([]float64, len(s.order)), make([]float64, s.rank)}
+}
 
 // Gap returns how far the loss at the design weights w lies above s.Loss. It is
 // taken as ‖R·(w − s.Weights)‖², so it stays accurate far below the rounding
@@ -16,26 +21,28 @@ type gapScratch struct{ offset, image []float64 }
 // unless w is as long as s.Weights.
 func (s *Solution) Gap(w []float64) float64 {
 	b := s.system
-	if len(w) != len(b.order) {
+	if len(w) != b.cols {
 		panic("lstsq: wrong number of weights")
 	}
 	if b.rank == 0 {
 		return 0
 	}
 	scratch := s.scratch.Get().(*gapScratch)
-	offset, image := scratch.offset, scratch.image
+	offset, ordered, image := scratch.offset, scratch.ordered, scratch.image
+	b.rotation.apply(kernel.Column(floats.SubTo(offset, w, s.Weights)))
 	for k, j := range b.order {
-		offset[k] = w[j] - s.Weights[j]
+		ordered[k] = offset[j]
 	}
 	clear(image)
 	// Going by strips skips most of the zeros below the diagonal.
 	const width = 32
-	for j := 0; j < len(offset); j += width {
-		end := min(j+width, len(offset))
+	for j := 0; j < len(ordered); j += width {
+		end := min(j+width, len(ordered))
 		strip := b.t.Block(0, j, min(end, b.rank), end-j)
-		kernel.MulAdd(kernel.Column(image[:strip.Rows]), &strip, kernel.Column(offset[j:end]))
+		kernel.MulAdd(kernel.Column(image[:strip.Rows]), &strip, kernel.Column(ordered[j:end]))
 	}
-	gap := dot(image, image)
+	beyond := offset[len(ordered):]
+	gap := dot(image, image) + b.l2*dot(beyond, beyond)
 	s.scratch.Put(scratch)
 	return gap
 }
@@ -78,12 +85,13 @@ func (s *Solution) blur() float64 {
 // by ‖R·(w − w*)‖ ≈ ε·‖R‖²·‖R⁻ᵀw‖ / 4f, where the signs of w are arbitrary.
 func (s *Solution) stallGap() float64 {
 	const slowest = 1.0 / 64 // the least f allowed for
-	b := s.system
-	w, inverse, size := gather(s.Weights, b.order[:b.rank]), b.inverse(), spectralNorm(&b.t)
+	b, rotated := s.system, slices.Clone(s.Weights)
+	b.rotation.apply(kernel.Column(rotated))
+	w, inverse, size := gather(rotated, b.order[:b.rank]), b.inverse(), spectralNorm(&b.t)
 	sum := 0.0
 	for k := range b.rank {
-		for i, v := range inverse.Col(k)[:k+1] {
-			sum += square(eps / (4 * slowest) * (size * v) * (size * w[i]))
+		for _, v := range inverse.Col(k)[k:] {
+			sum += square(eps / (4 * slowest) * (size * v) * (size * w[k]))
 		}
 	}
 	if math.IsNaN(sum) { // an overflow met a zero

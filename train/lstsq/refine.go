@@ -19,10 +19,6 @@ const maxRefinements = 10
 // equations). A well-conditioned problem needs one round.
 func (s *Solution) refine(ctx context.Context) error {
 	f, b, w := s.factor, s.system, s.Unscaled
-	condition := 1.0
-	for k := range b.rank {
-		condition = max(condition, 1/b.independence(k))
-	}
 	// A weight's effect is its size times the length of its raw column.
 	effect := func(w []float64, j int) float64 { return math.Abs(w[j] * f.scale(j) * b.length[j]) }
 
@@ -37,13 +33,11 @@ func (s *Solution) refine(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		z := gather(downhill, b.order[:b.rank])
-		solveTransposed(&b.t, z)
-		// The step lowers the loss by ‖z‖².
-		if s.Loss = loss - square(norm(z)); s.Loss < 64*eps*loss {
+		step, fall := b.newton(downhill)
+		if s.Loss = loss - fall; s.Loss < 64*eps*loss {
 			s.Loss = 0
 		}
-		step := f.scaler.Unscale(s.space.shortest(b.weights(z)))
+		step = f.scaler.Unscale(step)
 		size := 0.0
 		for j := range step {
 			size = max(size, effect(step, j))
@@ -56,7 +50,7 @@ func (s *Solution) refine(ctx context.Context) error {
 		addExactly(w, rest, step)
 
 		// The step itself is in error by about this much.
-		doubt, settled := 64*eps*condition*size, true
+		doubt, settled := 64*eps*b.condition*size, true
 		for j := range w {
 			if effect(w, j) <= negligible {
 				w[j] = 0
@@ -106,8 +100,8 @@ func (s *Solution) measure(ctx context.Context, w, rest []float64) (loss float64
 		downhill[j] = (sum.hi[j] + sum.lo[j]) / f.scale(j) / n * unit
 		if j >= f.first {
 			weight := w[j] * f.scale(j)
-			downhill[j] -= s.l2 * weight
-			loss += s.l2 * weight * weight
+			downhill[j] -= s.system.l2 * weight
+			loss += s.system.l2 * weight * weight
 		}
 	}
 	return loss, downhill, nil

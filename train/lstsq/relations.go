@@ -146,7 +146,7 @@ func (s *Solution) relation(p, n int, noise float64) relation {
 	r := relation{column: b.order[p]}
 	c := make([]float64, n)
 	copy(c, b.t.Col(p))
-	b.express(kernel.Column(c), []float64{noise})
+	b.express(kernel.Row(c), []float64{noise})
 
 	// Rounding leaves each factor a little in doubt, and earlier columns make up
 	// for the error with tiny terms of their own, which would only confuse.

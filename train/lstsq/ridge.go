@@ -14,34 +14,42 @@ import (
 // Rotations change neither the loss nor the penalty, and leave the features as a
 // bidiagonal matrix B, for which each penalty takes one sweep (Eldén's method).
 func (f *Factor) RidgePath(ctx context.Context) (func(l2 float64) []float64, error) {
-	r := kernel.New(max(f.r.Rows, 2), f.r.Cols) // a row of zeros changes nothing
-	for j := range r.Cols {
-		copy(r.Col(j), f.r.Col(j))
+	var rotation rotation
+	r := f.r
+	if f.wide() {
+		var err error
+		if rotation, r, err = f.narrow(ctx); err != nil {
+			return nil, err
+		}
 	}
+	r = padded(&r, max(r.Rows, 2)) // a row of zeros changes nothing
+	y := r.Col(r.Cols - 1)
 	// The intercept is not penalised. It can meet one equation exactly, once it has no other.
 	var pivot float64
 	if f.scaler.Intercept {
 		pivot, _ = eliminate(&r, make([]float64, r.Cols))
 	}
-	rows, d := r.Rows-f.first, f.set.Cols()
+	rows, d := r.Rows-f.first, r.Cols-1-f.first
 	features, a := r.Block(f.first, f.first, rows, d), kernel.New(max(rows, d), rows)
 	transposed := a.Block(0, 0, d, rows)
 	kernel.Transpose(&transposed, &features)
-	b := spectrum{values: make([]float64, rows), target: slices.Clone(r.Col(f.cols)[f.first:])}
+	b := spectrum{values: make([]float64, rows), target: slices.Clone(y[f.first:])}
 	below, taus, err := b.bidiagonalise(ctx, &a)
 	if err != nil {
 		return nil, err
 	}
 	return func(l2 float64) []float64 {
-		rotated := unreflect(kernel.Column(bidiagonalRidge(b.values, below, b.target, l2)), 0, &a, taus)
-		w := append(make([]float64, f.first), rotated.Data[:d]...)
+		z := unreflect(kernel.Column(bidiagonalRidge(b.values, below, b.target, l2)), &a, taus)
+		w := make([]float64, f.cols)
+		copy(w[f.first:], z.Data[:d])
 		if f.scaler.Intercept {
-			rest := r.Col(f.cols)[0]
-			for j := 1; j < f.cols; j++ {
+			rest := y[0]
+			for j := 1; j <= d; j++ {
 				rest -= r.Col(j)[0] * w[j]
 			}
 			w[0] = rest / pivot
 		}
+		rotation.undo(kernel.Column(w))
 		return w
 	}, nil
 }

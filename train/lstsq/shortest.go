@@ -13,13 +13,13 @@ import (
 // ones. Descent from zero never leaves the space that they lie in.
 type rowSpace struct {
 	order []int         // the independent columns, then the dependent ones
-	c     kernel.Matrix // the dependent columns in terms of the others
-	r     kernel.Matrix // RᵀR = I + c·cᵀ
+	c     kernel.Matrix // a row for each dependent column, in terms of the others
+	r     kernel.Matrix // RᵀR = I + cᵀ·c
 }
 
-// newRowSpace needs a basis of long columns, to keep I + c·cᵀ well conditioned.
-func newRowSpace(ctx context.Context, b *basis) (*rowSpace, error) {
-	s := &rowSpace{order: b.order, c: b.dependence()}
+// newRowSpace needs a basis of long columns, to keep I + cᵀ·c well conditioned.
+func newRowSpace(ctx context.Context, b *basis) (rowSpace, error) {
+	s := rowSpace{order: b.order, c: b.dependence()}
 	if len(s.c.Data) == 0 {
 		return s, nil
 	}
@@ -28,10 +28,7 @@ func newRowSpace(ctx context.Context, b *basis) (*rowSpace, error) {
 		t.r.Col(k)[k] = 1
 	}
 	s.r = t.r
-	return s, t.absorb(ctx, 0, s.c.Cols, func(tile *kernel.Matrix, lo int) {
-		part := s.c.Block(0, lo, b.rank, tile.Rows)
-		kernel.Transpose(tile, &part)
-	})
+	return s, t.absorb(ctx, 0, s.c.Rows, rowsOf(&s.c))
 }
 
 // shortest returns the projection of w on the space.
@@ -40,18 +37,15 @@ func (s *rowSpace) shortest(w []float64) []float64 {
 		return w
 	}
 	w = gather(w, s.order)
-	independent, dependent := w[:s.c.Rows], w[s.c.Rows:]
-	// The predictions depend only on independent + c·dependent.
-	kernel.MulAdd(kernel.Column(independent), &s.c, kernel.Column(dependent))
+	independent, dependent := w[:s.c.Cols], w[s.c.Cols:]
+	// The predictions depend only on independent + cᵀ·dependent.
+	kernel.DotsAdd(kernel.Column(independent), &s.c, kernel.Column(dependent))
 	u := slices.Clone(independent)
 	solveTransposed(&s.r, u)
 	solve(&s.r, u)
-	for k := range dependent {
-		dependent[k] = floats.Dot(s.c.Col(k), u)
-	}
+	kernel.Mul(kernel.Column(dependent), &s.c, kernel.Column(u))
 	// What remains is u again, but subtracting keeps u's error out of the predictions.
-	for k, v := range dependent {
-		floats.AddScaled(independent, -v, s.c.Col(k))
-	}
+	kernel.Product(kernel.Column(u), &s.c, kernel.Column(dependent), kernel.TransposeA)
+	floats.Sub(independent, u)
 	return scatter(w, s.order)
 }

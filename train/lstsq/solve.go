@@ -4,13 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/graph/basic"
-	"github.com/descent/descent/graph/kernel"
 )
 
 // A Solution is the optimum of a least-squares problem. Its methods are safe
@@ -33,10 +31,8 @@ type Solution struct {
 	Rank int
 
 	factor   *Factor
-	l2       float64
-	design   *basis // of the design alone
-	system   *basis // of the design and the penalty together
-	space    *rowSpace
+	design   *basis // without the penalty
+	system   *system
 	variance float64
 	stall    func() float64
 	scratch  sync.Pool
@@ -62,23 +58,11 @@ func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Solution{Rank: design.rank, factor: f, l2: l2, design: design, system: design}
-	if l2 > 0 {
-		r, err := f.penalise(ctx, &f.r, l2)
-		if err != nil {
-			return nil, err
-		}
-		if s.system, err = f.newBasis(ctx, r); err != nil {
-			return nil, err
-		}
-	}
-	if s.system, err = s.system.longest(ctx); err != nil {
+	system, err := f.newSystem(ctx, design, l2)
+	if err != nil {
 		return nil, err
 	}
-	if s.space, err = newRowSpace(ctx, s.system); err != nil {
-		return nil, err
-	}
-	s.Weights = s.space.shortest(s.system.weights(s.system.target))
+	s := &Solution{Weights: system.weights(system.target, nil), Rank: design.rank, factor: f, design: design, system: system}
 	s.Unscaled = f.scaler.Unscale(s.Weights)
 	if err := s.refine(ctx); err != nil {
 		return nil, err
@@ -98,22 +82,6 @@ func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
 		s.R2 = 1 - s.MSE/variation
 	}
 	s.stall = sync.OnceValue(s.stallGap)
-	s.scratch.New = func() any { return &gapScratch{make([]float64, f.cols), make([]float64, s.system.rank)} }
+	s.scratch.New = func() any { return newGapScratch(system) }
 	return s, nil
-}
-
-// weights returns weights with t·w = z that use only the independent columns.
-func (b *basis) weights(z []float64) []float64 {
-	w := slices.Clone(z)
-	solve(&b.t, w)
-	return scatter(w, b.order)
-}
-
-// penalise returns the triangle of r with a row added for each feature's penalty.
-func (f *Factor) penalise(ctx context.Context, r *kernel.Matrix, l2 float64) (*kernel.Matrix, error) {
-	t := newTriangle(r.Cols)
-	for j := f.first; j < r.Cols-1; j++ {
-		t.r.Col(j)[j] = math.Sqrt(l2)
-	}
-	return &t.r, t.absorb(ctx, 0, r.Rows, rowsOf(r))
 }

@@ -21,52 +21,20 @@ type spectrum struct {
 }
 
 // spectrum covers at least the directions that descent from zero moves in.
-func (s *Solution) spectrum(ctx context.Context, withVectors bool) (*spectrum, error) {
+func (s *Solution) spectrum(ctx context.Context, withVectors bool) (modes *spectrum, err error) {
 	f, b := s.factor, s.system
-	if s.l2 > 0 && b.rank == f.cols && f.set.Cols() > f.set.Rows() {
-		return f.wideRidgeSpectrum(ctx, s.l2, withVectors)
+	if b.l2 > 0 && f.wide() && b.rank == f.cols {
+		// The penalty was too weak to solve for in a rotation, but eigenvalues need less.
+		if b, err = f.narrowSystem(ctx, b.l2); err != nil {
+			return nil, err
+		}
 	}
-	modes, err := decompose(ctx, &b.t, b.target, withVectors)
-	if err != nil {
+	if modes, err = decompose(ctx, &b.t, b.target, withVectors); err != nil {
 		return nil, err
 	}
 	scatterRows(&modes.vectors, b.order)
-	return modes, nil
-}
-
-// wideRidgeSpectrum avoids the cube of the columns. The penalty is the same in
-// any rotation of the features' weights, and one rotation leaves the data with
-// only as many features as rows. Descent never moves the other weights.
-func (f *Factor) wideRidgeSpectrum(ctx context.Context, l2 float64, withVectors bool) (*spectrum, error) {
-	n, d := f.set.Rows(), f.set.Cols()
-	features, a := f.r.Block(0, f.first, n, d), kernel.New(d, n)
-	kernel.Transpose(&a, &features)
-	narrow := kernel.New(n, f.first+n+1)
-	copy(narrow.Data, f.r.Data[:f.first*n])
-	copy(narrow.Col(f.first+n), f.r.Col(f.cols))
-	taus, work := make([]float64, n), make([]float64, n)
-	for k := range n {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		rest, feature := a.Block(k, k, d-k, n-k), narrow.Col(f.first+k)
-		feature[k], taus[k] = eliminate(&rest, work)
-		for i := k + 1; i < n; i++ {
-			feature[i] = a.Col(i)[k]
-		}
-	}
-
-	r, err := f.penalise(ctx, &narrow, l2)
-	if err != nil {
-		return nil, err
-	}
-	m := r.Cols - 1
-	t := r.Block(0, 0, m, m)
-	modes, err := decompose(ctx, &t, r.Col(m)[:m], withVectors)
-	if err != nil || !withVectors {
-		return modes, err
-	}
-	modes.vectors = unreflect(&modes.vectors, f.first, &a, taus)
+	modes.vectors = padded(&modes.vectors, f.cols)
+	b.rotation.undo(&modes.vectors)
 	return modes, nil
 }
 
@@ -79,9 +47,9 @@ func decompose(ctx context.Context, t *kernel.Matrix, target []float64, withVect
 		return s, nil
 	}
 	// With the long columns first, mixed units cost the small values few digits.
-	order, lengths := make([]int, d), make([]float64, d)
-	for j := range order {
-		order[j], lengths[j] = j, norm(t.Col(j))
+	order, lengths := indices(d), make([]float64, d)
+	for j := range lengths {
+		lengths[j] = norm(t.Col(j))
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(lengths[j], lengths[i]) })
 	a := kernel.New(d, n)
@@ -105,7 +73,7 @@ func decompose(ctx context.Context, t *kernel.Matrix, target []float64, withVect
 		return nil, errors.New("the spectrum of the Hessian could not be found: standardise the features")
 	}
 	if withVectors {
-		s.vectors = unreflect(&s.vectors, 0, &a, taus)
+		s.vectors = unreflect(&s.vectors, &a, taus)
 		scatterRows(&s.vectors, order)
 	}
 	return s, nil
@@ -140,18 +108,23 @@ func (s *spectrum) bidiagonalise(ctx context.Context, a *kernel.Matrix) (off, ta
 	return off, taus, nil
 }
 
-// unreflect pads v with rows of zeros and undoes, on its rows from first on, the
-// reflections that eliminate left in the columns of a.
-func unreflect(v *kernel.Matrix, first int, a *kernel.Matrix, taus []float64) kernel.Matrix {
-	padded, work := kernel.New(first+a.Rows, v.Cols), make([]float64, v.Cols)
-	for j := range v.Cols {
-		copy(padded.Col(j), v.Col(j))
-	}
+// unreflect pads v and undoes the reflections that eliminate left in the columns of a.
+func unreflect(v, a *kernel.Matrix, taus []float64) kernel.Matrix {
+	whole, work := padded(v, a.Rows), make([]float64, v.Cols)
 	for k, tau := range slices.Backward(taus) {
-		rest := padded.Block(first+k, 0, a.Rows-k, v.Cols)
+		rest := whole.Block(k, 0, a.Rows-k, v.Cols)
 		reflectRows(&rest, a.Col(k)[k:], tau, work)
 	}
-	return padded
+	return whole
+}
+
+// padded returns a copy of a with zeros below it, up to so many rows.
+func padded(a *kernel.Matrix, rows int) kernel.Matrix {
+	taller := kernel.New(rows, a.Cols)
+	for j := range a.Cols {
+		copy(taller.Col(j), a.Col(j))
+	}
+	return taller
 }
 
 // scatterRows moves each row k of a to order[k].

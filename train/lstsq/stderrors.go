@@ -11,7 +11,7 @@ import (
 // there are none at all.
 func (s *Solution) StdErrors() ([]float64, error) {
 	f, b := s.factor, s.design
-	if s.l2 > 0 {
+	if s.system.l2 > 0 {
 		return nil, errors.New("a ridge penalty biases the weights, which leaves their standard errors undefined")
 	}
 	spare := f.set.Count() - float64(b.rank)
@@ -27,10 +27,7 @@ func (s *Solution) StdErrors() ([]float64, error) {
 	errs := make([]float64, f.cols)
 	inverse, a := b.inverse(), make([]float64, b.rank)
 	for k, j := range b.order[:b.rank] {
-		for i := k; i < b.rank; i++ {
-			a[i] = inverse.Col(i)[k]
-		}
-		errs[j] = sigma * (norm(a[k:]) / math.Abs(f.scale(j)))
+		errs[j] = sigma * (norm(inverse.Col(k)[k:]) / math.Abs(f.scale(j)))
 	}
 	if f.scaler.Intercept {
 		// Undoing the centring brings every weight into the intercept.

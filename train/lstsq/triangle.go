@@ -97,14 +97,7 @@ func (t *reflector) reflectPanel(panel *kernel.Matrix, start int) {
 		// The products with earlier columns extend mix; the rest update later ones.
 		clear(dots)
 		kernel.DotsAdd(kernel.Column(dots), panel, kernel.Column(v))
-		for i := range j {
-			sum := 0.0
-			for k, m := range t.mix.Col(i)[i:j] {
-				sum += m * dots[i+k]
-			}
-			t.mix.Col(i)[j] = -tau * sum
-		}
-		t.mix.Col(j)[j] = -tau
+		extendMix(&t.mix, dots[:j], tau)
 		for k := j + 1; k < panel.Cols; k++ {
 			dots[k] = -tau * (top.Col(k)[j] + dots[k])
 			top.Col(k)[j] += dots[k]

@@ -41,7 +41,7 @@ func (s *Solution) Whitening() kernel.Matrix {
 // Unwhiten returns T·u: the shortest weights on the design that predict as u does
 // on X·T. It ignores any elements of u beyond the rank.
 func (s *Solution) Unwhiten(u []float64) []float64 {
-	return s.space.shortest(s.system.weights(u[:s.system.rank]))
+	return s.system.weights(u[:s.system.rank], nil)
 }
 
 // Whiten returns the weights on X·T that predict as w does on the design, padded
