@@ -60,7 +60,8 @@ func (s *Set) LooksLikeClasses() bool {
 	}
 	values := 0
 	for range distinct(s.Y.Float64s()) {
-		if values++; values > 2 {
+		values++
+		if values > 2 {
 			break
 		}
 	}
@@ -98,7 +99,8 @@ func (s *Set) ownLevels() ([]string, error) {
 	levels := s.Target.Levels
 	if len(levels) == 0 {
 		// Classes repeat, so a target that seldom does is a quantity.
-		limit := min(maxClasses, max(20, s.Rows()/2))
+		const alwaysFew = 20
+		limit := min(maxClasses, max(alwaysFew, s.Rows()/2))
 		var values []float64
 		for v := range distinct(s.Y.Float64s()) {
 			values = append(values, v)
@@ -115,4 +117,18 @@ func (s *Set) ownLevels() ([]string, error) {
 		return nil, fmt.Errorf("the target %q is %q in every row, but a classifier needs at least two classes", s.Target.Name, levels[0])
 	}
 	return levels, nil
+}
+
+// Binned returns the set with each target replaced by the number of cuts below
+// it, which makes classes of a numeric target. X is shared.
+func (s *Set) Binned(cuts ...float64) *Set {
+	bins := make([]float64, s.Rows())
+	for i, y := range s.Y.Float64s() {
+		for _, cut := range cuts {
+			if cut < y {
+				bins[i]++
+			}
+		}
+	}
+	return &Set{s.X, matrix(bins, 1), s.Weights, s.Schema}
 }

@@ -27,7 +27,8 @@ func (s *Set) WriteCSV(w io.Writer) error {
 
 	// Spelling numbers is the slow part, so all cores do it, a batch at a time.
 	x, y, d := s.X.Float64s(), s.Y.Float64s(), s.Cols()
-	texts := make([][]byte, 16)
+	const batchChunks = 16
+	texts := make([][]byte, batchChunks)
 	for len(y) > 0 {
 		rows := min(len(y), len(texts)*chunkRows)
 		basic.InChunks(rows, chunkRows, func(lo, hi int) {

@@ -14,7 +14,10 @@ import (
 type moments struct{ n, mean, deviation float64 }
 
 // constant reports whether the values differ by no more than rounding.
-func (m moments) constant() bool { return m.deviation <= 0x1p-50*math.Abs(m.mean) }
+func (m moments) constant() bool {
+	const rounding = 0x1p-50 // a few units in the last place
+	return m.deviation <= rounding*math.Abs(m.mean)
+}
 
 // merge returns the moments of both groups together (Chan, Golub and LeVeque).
 func (m moments) merge(o moments) moments {
@@ -60,7 +63,7 @@ func chunkMoments(dst []moments, x, weights []float64) {
 	}
 	for j, s := range shiftedSums(x, weights) {
 		unit := 1.0
-		if !(s.squares > 1e-250 && s.squares < 1e250) {
+		if !basic.SafeSquares(s.squares) {
 			// The squares may have left the range of float64: change the unit.
 			column := make([]float64, len(x)/d)
 			for i := range column {

@@ -122,12 +122,7 @@ func (sc Scaler) Unscale(w []float64) []float64 {
 }
 
 // first returns the column of the design that holds the first feature.
-func (sc Scaler) first() int {
-	if sc.Intercept {
-		return 1
-	}
-	return 0
-}
+func (sc Scaler) first() int { return basic.OneIf(sc.Intercept) }
 
 func (sc Scaler) identity() bool {
 	for j, scale := range sc.Scale {

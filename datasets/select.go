@@ -61,16 +61,16 @@ func (s *Set) Take(rows []int) *Set {
 	return taken
 }
 
-// Binned returns the set with each target replaced by the number of cuts below
-// it, which makes classes of a numeric target. X is shared.
-func (s *Set) Binned(cuts ...float64) *Set {
-	bins := make([]float64, s.Rows())
-	for i, y := range s.Y.Float64s() {
-		for _, cut := range cuts {
-			if cut < y {
-				bins[i]++
-			}
-		}
+// Head returns the first n rows, sharing their memory. It returns at least one
+// row and at most all of them.
+func (s *Set) Head(n int) *Set { return s.Slice(0, min(max(n, 1), s.Rows())) }
+
+// Slice returns the rows from lo up to hi, of which there must be some, sharing their memory.
+func (s *Set) Slice(lo, hi int) *Set {
+	d, k := s.Cols(), s.Targets()
+	part := &Set{X: matrix(s.X.Float64s()[lo*d:hi*d], d), Y: matrix(s.targets()[lo*k:hi*k], k), Schema: s.Schema}
+	if s.Weights != nil {
+		part.Weights = s.Weights[lo:hi]
 	}
-	return &Set{s.X, matrix(bins, 1), s.Weights, s.Schema}
+	return part
 }

@@ -1,13 +1,9 @@
 package datasets
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/descent/descent/graph/basic"
 )
 
 // Weight returns how many times a row counts.
@@ -32,22 +28,4 @@ func (s *Set) Counted() *Set {
 		return s
 	}
 	return s.subset(func(i int) bool { return s.Weights[i] > 0 })
-}
-
-func (s *Set) checkWeights() error {
-	if s.Weights == nil {
-		return nil
-	}
-	if len(s.Weights) != s.Rows() {
-		return fmt.Errorf("there are %d weights for %d rows: give one for each, or none", len(s.Weights), s.Rows())
-	}
-	for i, w := range s.Weights {
-		if w != 0 && !basic.Positive(w) {
-			return fmt.Errorf("row %d has the weight %v: it must be finite, and zero or more", i+1, w)
-		}
-	}
-	if !basic.Positive(s.Count()) {
-		return errors.New("the weights add up to zero, or to too much: rescale them")
-	}
-	return nil
 }

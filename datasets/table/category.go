@@ -65,10 +65,10 @@ func (c *column) usualSpellings(report *Report) map[string]bool {
 			continue
 		}
 		levels[levelName(word)] = true
-		if other, ok := similar[withoutSlips(word)]; ok && !c.isText {
+		if other, ok := similar[withoutTypos(word)]; ok && !c.isText {
 			apart = append(apart, quote(word)+" apart from "+quote(other))
 		}
-		similar[withoutSlips(word)] = word
+		similar[withoutTypos(word)] = word
 	}
 	if len(merged) > 0 {
 		report.notef("In %s, read %s (Options.Categorical keeps them apart).", quote(c.name), list(merged, strings.Clone))
@@ -94,17 +94,17 @@ func withBlanks(levels, blanks []string) []string {
 	return append(levels, added...)
 }
 
-// loose is withoutSlips, except for a short code such as Aa, where they are likely to be meant.
+// loose is withoutTypos, except for a short code such as Aa, where they are likely to be meant.
 func loose(word string) string {
 	if len(word) <= 2 && !strings.EqualFold(word, "no") {
 		return word
 	}
-	return withoutSlips(word)
+	return withoutTypos(word)
 }
 
-// withoutSlips removes the slips of typing from a word: its case, full-width
+// withoutTypos removes the usual typos from a word: its case, full-width
 // letters and a final full stop.
-func withoutSlips(word string) string {
+func withoutTypos(word string) string {
 	if strings.Contains(word, `\"`) { // R's escapes, where the top of a file did not show them
 		word = strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(word, `"`), `"`), `\"`, `"`)
 	}

@@ -128,13 +128,17 @@ func (s *sample) countsFromZero(r record) bool {
 // namesYears reports whether the numbers of record i are several years in
 // order, where no later record starts with a year.
 func (s *sample) namesYears(i int) bool {
+	const firstYear, lastYear = 1900, 2100
 	years := func(r record) (years []int) {
 		for j, c := range r.cells[:min(len(r.cells), s.width)] {
-			if year, err := strconv.Atoi(string(c)); s.numeric[j] && (err != nil || year < 1900 || year > 2100) {
-				return years
-			} else if s.numeric[j] {
-				years = append(years, year)
+			if !s.numeric[j] {
+				continue
 			}
+			year, err := strconv.Atoi(string(c))
+			if err != nil || year < firstYear || year > lastYear {
+				break
+			}
+			years = append(years, year)
 		}
 		return years
 	}

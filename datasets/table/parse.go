@@ -16,14 +16,14 @@ type block struct {
 	parser               *parser
 	err                  error
 
-	values  []value // row-major
-	offsets []int32 // each row's line, counted from firstLine
-	solid   int     // how many rows it has without the empty ones at its end
-	total   bool    // the last of those is labelled as a total
-	leftOut []bool  // for each row; set by a plan
+	values     []value // row-major
+	offsets    []int32 // each row's line, counted from firstLine
+	filledRows int     // how many rows it has without the empty ones at its end
+	total      bool    // the last of those is labelled as a total
+	leftOut    []bool  // for each row; set by a plan
 
-	asides lineList // lines that are not data: captions, or the header again
-	merged lineList // rows that seem to have swallowed others
+	captions lineList // lines that are not data: text across the table, or the header again
+	merged   lineList // rows that seem to have swallowed others
 
 	// The cells that are kept as text, row-major: the i-th lies between ends i and i+1.
 	copies   []byte
@@ -74,7 +74,7 @@ func (p *parser) parse(b *block) (err error) {
 		}
 		switch kind {
 		case dataRow:
-			b.solid, lastData = b.rows()+1, i
+			b.filledRows, lastData = b.rows()+1, i
 			if lines > 1 && p.looksLikeRows(text[i:next]) {
 				b.merged.add(line)
 			}
@@ -82,12 +82,12 @@ func (p *parser) parse(b *block) (err error) {
 		case emptyRow:
 			b.offsets = append(b.offsets, int32(line-b.firstLine))
 			p.copyCells(b, i)
-		case aside:
-			b.asides.add(line)
+		case caption:
+			b.captions.add(line)
 		}
 		i, line = next, line+lines
 	}
-	b.total = b.solid > 0 && p.isTotal(text, lastData)
+	b.total = b.filledRows > 0 && p.isTotal(text, lastData)
 	return nil
 }
 
@@ -126,10 +126,13 @@ func (p *parser) row(row []value, text []byte, i, line int) (next, lines int, re
 		if r != nil && !r.isText {
 			var n int
 			n, i, last = p.plainNumbers(row, p.at[j:], text, i)
-			if j, numbers = j+n, numbers || n > 0; last {
+			j += n
+			numbers = numbers || n > 0
+			if last {
 				return i, lines, j == len(p.at)
 			}
-			if r = nil; j < len(p.at) {
+			r = nil
+			if j < len(p.at) {
 				r = p.at[j]
 			}
 		}
@@ -144,7 +147,8 @@ func (p *parser) row(row []value, text []byte, i, line int) (next, lines int, re
 			row[r.slot] = r.read(content, line)
 			numbers = numbers || !row[r.slot].isWord()
 		}
-		if i = next; last {
+		i = next
+		if last {
 			trailingSeparator := j == len(p.at) && len(content) == 0
 			return next, lines, numbers && (j+1 == len(p.at) || trailingSeparator)
 		}
@@ -171,7 +175,8 @@ func (p *parser) plainNumbers(row []value, readers []*columnReader, text []byte,
 			return n, i, false
 		}
 		row[r.slot] = numberValue(v)
-		if end += basic.OneIf(quoted); text[end] == p.sep.char && p.sep.char != blanks {
+		end += basic.OneIf(quoted)
+		if text[end] == p.sep.char && p.sep.char != blanks {
 			i = end + 1
 			continue
 		}
@@ -179,7 +184,8 @@ func (p *parser) plainNumbers(row []value, readers []*columnReader, text []byte,
 		if !ok {
 			return n, i, false
 		}
-		if i = next; last {
+		i = next
+		if last {
 			return n + 1, i, true
 		}
 	}

@@ -16,7 +16,7 @@ const (
 	dataRow   role = iota
 	emptyRow       // bare separators: a row with every value missing
 	blankLine      // nothing at all
-	aside
+	caption
 )
 
 // review looks again at a record that is not regular.
@@ -31,7 +31,7 @@ func (p *parser) review(text []byte, i, line int) (role, error) {
 	case len(cells) == 0:
 		return emptyRow, nil
 	case p.isCaption(cells, len(p.cells)) || p.isHeader(cells):
-		return aside, nil
+		return caption, nil
 	case len(p.cells) < width || len(cells) > width:
 		return 0, fmt.Errorf("line %d has %s, but the table has %s: correct the line, or check Format.Separator (now %q) and Format.Skip",
 			line, count(len(p.cells), "cell"), count(width, "column"), p.sep.char)

@@ -86,7 +86,8 @@ func newSample(head []byte, line int, sep separator, na codes) *sample {
 			continue
 		}
 		n := len(cells)
-		if widths[n]++; widths[n] > widths[s.width] || widths[n] == widths[s.width] && n > s.width {
+		widths[n]++
+		if widths[n] > widths[s.width] || widths[n] == widths[s.width] && n > s.width {
 			s.width = n
 		}
 	}
@@ -184,4 +185,31 @@ func (r record) matches(names nameSet) int {
 		}
 	}
 	return len(found)
+}
+
+// reachesData reports whether s ends in what is surely a row of the expected table,
+// so that its layout need not wait for more lines.
+func (s *sample) reachesData(expected nameSet) bool {
+	if len(s.records) == 0 {
+		return false
+	}
+	inputs := max(1, len(expected)-1) // the target may be absent
+	last := s.records[len(s.records)-1]
+	numbers, _ := tally(last.cells...)
+	if len(last.cells) != s.width || s.width < inputs {
+		return false
+	}
+	for j, cell := range last.cells {
+		if number.Is(cell) && !s.numeric[j] { // the lines above the table still outweigh it
+			return false
+		}
+	}
+	for i, r := range s.records {
+		if r.matches(expected) >= inputs && len(r.cells) == s.width {
+			below := len(s.records) - 1 - i
+			return below > 1 || below == 1 && numbers > 0 // one row of words may be units
+		}
+	}
+	unnamed := expected["1"] || expected["2"]
+	return unnamed && numbers > 0 && last.matches(expected) == 0
 }

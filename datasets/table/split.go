@@ -91,7 +91,8 @@ func (s separator) escaped(text []byte, i int) bool { return s.escapes && i > 0 
 func (s separator) record(cells [][]byte, text []byte, i int) (_ [][]byte, next int) {
 	for last := false; !last; {
 		var content []byte
-		if content, i, last = s.cell(text, i); len(cells) <= maxColumns {
+		content, i, last = s.cell(text, i)
+		if len(cells) <= maxColumns {
 			cells = append(cells, content)
 		}
 	}

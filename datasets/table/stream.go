@@ -45,7 +45,8 @@ func (s *stream) fill(text []byte) ([]byte, error) {
 			return nil, readError(err)
 		}
 	}
-	if s.size += int64(len(text) - start); s.size > maxFileBytes && !s.unlimited {
+	s.size += int64(len(text) - start)
+	if s.size > maxFileBytes && !s.unlimited {
 		return nil, fmt.Errorf("the file holds more than %d GiB of text: use a sample of its rows", maxFileBytes>>30)
 	}
 	if s.ended && !bytes.HasSuffix(text, newline) {

@@ -19,3 +19,15 @@ func AllFinite(x []float64) bool {
 
 // Positive reports whether x is finite and above zero.
 func Positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
+
+// SafeSquares reports whether a sum of squares is so far inside the range of float64
+// that none which matters can have overflowed or underflowed.
+func SafeSquares(sum float64) bool { return 1e-250 < sum && sum < 1e250 }
+
+// OneIf returns 1 if the condition holds, and otherwise 0. It compiles to no branch.
+func OneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

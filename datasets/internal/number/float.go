@@ -68,7 +68,8 @@ func scanLongFloat(text []byte, start int, mark byte) (v float64, end int) {
 			mantissa = mantissa*powersOfTen[n] + sumDigits(w, n)
 		}
 	}
-	if digits += places; digits == 0 {
+	digits += places
+	if digits == 0 {
 		return 0, start
 	}
 	digits -= basic.OneIf(text[start+negative] == '0') // a leading zero takes no room
