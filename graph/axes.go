@@ -6,6 +6,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // axes knows which axes of a graph's nodes run over the same things, such as the
@@ -24,13 +25,7 @@ type axis struct {
 func (a axis) length() int { return node.Shape(a.node)[a.index] }
 
 // outer returns the product of the lengths of the axes before a.
-func (a axis) outer() int {
-	product := 1
-	for _, length := range node.Shape(a.node)[:a.index] {
-		product *= length
-	}
-	return product
-}
+func (a axis) outer() int { return ops.Size(node.Shape(a.node)[:a.index]) }
 
 // root returns the axis that stands for all those equal to a.
 func (t axes) root(a axis) axis {

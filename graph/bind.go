@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	vec "gonum.org/v1/gonum/floats"
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/ops"
 )
 
@@ -71,65 +69,4 @@ func feed(input *G.Node, t, old *tensor.Dense) error {
 		return G.Let(input, ops.Part(t, 0, input.Shape()))
 	}
 	return G.Let(input, ops.Value(t.Float64s(), input.Shape(), input.Dtype()))
-}
-
-// Evaluator compiles nodes for many runs, each of which sees the weights and the
-// rows of the moment.
-func (g *Graph) Evaluator(nodes ...*G.Node) (*fused.Evaluator, error) {
-	return fused.NewEvaluator(nodes, g.options...)
-}
-
-// PredictsByRow reports whether the graph shows that no row's prediction depends
-// on another row.
-func (g *Graph) PredictsByRow() bool {
-	return newSurvey(g.scope, g.Prediction, g.Loss).perRow(g.Prediction)
-}
-
-// A SplitLoss is a loss as Factor times the sum of Rows, plus Rest.
-type SplitLoss struct {
-	Rows   *G.Node // a vector, each of whose elements depends on its own row alone
-	Factor float64
-	Rest   float64 // at the current weights; it depends on no row
-}
-
-// SplitLoss takes a RowWise loss apart, so that a caller can add up the rows that
-// it chooses. It fails if the loss has a term in the data alone.
-func (g *Graph) SplitLoss() (SplitLoss, error) {
-	if !g.RowWise {
-		return SplitLoss{}, errNotRowWise
-	}
-	split := SplitLoss{Rows: g.rows.vector, Factor: g.rows.factor}
-	v := newSurvey(g.scope, g.Prediction, g.Loss)
-	for _, t := range v.terms(g.Loss, 1) {
-		onRows := slices.ContainsFunc(t.nodes, func(n *G.Node) bool { return v.facts[n].onRows })
-		learned := slices.ContainsFunc(t.nodes, func(n *G.Node) bool { return v.facts[n].learned })
-		switch {
-		case onRows && learned:
-			continue
-		case onRows:
-			return SplitLoss{}, errors.New("the loss has a term in the data alone")
-		}
-		value, err := g.termValue(t)
-		if err != nil {
-			return SplitLoss{}, err
-		}
-		split.Rest += value
-	}
-	return split, nil
-}
-
-func (g *Graph) termValue(t term) (float64, error) {
-	e, err := g.Evaluator(t.nodes...)
-	if err != nil {
-		return 0, err
-	}
-	defer e.Close()
-	values, err := e.Run()
-	switch {
-	case err != nil:
-		return 0, err
-	case len(values) == 2:
-		return t.factor * vec.Dot(values[0], values[1]), nil
-	}
-	return t.factor * vec.Sum(values[0]), nil
 }

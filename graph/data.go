@@ -69,7 +69,7 @@ func (d Data) magnitudes() []float64 {
 	}
 	for j, squares := range norms {
 		norm := math.Sqrt(squares)
-		if !(1e-250 < squares && squares < 1e250) { // they may have left the range of float64
+		if !basic.SafeSquares(squares) {
 			norm = blas64.Nrm2(blas64.Vector{N: count, Data: x[j:], Inc: step * cols})
 		}
 		norms[j] = 1

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -63,28 +62,4 @@ func (s *Scope) RandomParam(name string, shape ...int) *G.Node {
 	}
 	ops.Assign(node.Value(), start)
 	return node
-}
-
-// Penalised returns a node shaped like the model's first parameter other than a
-// bias, with a zero for each weight that an L2 penalty spares and a one for the rest.
-// If that has as many rows as X has columns, this declares them to be the features.
-func (s *Scope) Penalised() *G.Node {
-	first := slices.IndexFunc(s.params, func(p Param) bool { return !p.bias })
-	if first < 0 {
-		panic(errors.New("there is nothing to penalise yet: ask for a parameter with Param first"))
-	}
-	return s.PenalisedOf(s.params[first].Name)
-}
-
-// PenalisedOf is like Penalised, for the parameter of the given name.
-func (s *Scope) PenalisedOf(name string) *G.Node {
-	i := slices.IndexFunc(s.params, func(p Param) bool { return p.Name == name })
-	if i < 0 {
-		panic(fmt.Errorf("there is no parameter %q to penalise: ask for it with Param first", name))
-	}
-	p := &s.params[i]
-	if len(p.Shape) > 0 && p.Shape[0] == s.Features() {
-		p.FeatureAxis = 0
-	}
-	return s.mask(*p)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/kernel"
@@ -137,5 +136,5 @@ func drawUniform[T kernel.Float](numbers []T, random *rand.PCG) {
 }
 
 func filled(x float64, shape []int) []float64 {
-	return slices.Repeat([]float64{x}, max(1, tensor.Shape(shape).TotalSize()))
+	return slices.Repeat([]float64{x}, ops.Size(shape))
 }

@@ -1,5 +1,17 @@
 // Package graph turns a model, which is an ordinary function, into a
 // differentiated gorgonia graph that runs on the fused machine.
+//
+// A [Model]'s Build asks a [Scope] for the data and for parameters, and returns a
+// prediction and a loss. [Linear], [Huber], [Logistic], [Softmax], [Poisson] and
+// [MLP] are built in, package nn has layers, and package formula makes a model of text.
+//
+// To fit one, give it to train.Fit. To work with it yourself, [New] builds it on some
+// [Data]. Set the [Graph]'s Weights, and then call:
+//
+//   - [Graph.Forward] for the loss, or [Graph.Backward] for the gradient too;
+//   - [Graph.Hessian] or [Graph.HessianTimes] for second derivatives;
+//   - [Graph.Eval] for the numbers of any node, such as the prediction;
+//   - [Graph.Bind] to move to other rows.
 package graph
 
 import (
@@ -29,7 +41,7 @@ type Model struct {
 	// Hand is the gradient as derived by hand. Training never uses it.
 	Hand Derivation
 
-	// Linear is overruled by the graph, from which [Structure.Linear] is read.
+	// Linear has no effect: [Structure.Linear] is read from the graph.
 	Linear bool
 
 	// Classifier says that the targets are classes, and that the prediction is

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // A Param describes one of a model's parameters.
@@ -44,17 +46,11 @@ func (v *survey) layout() []Param {
 }
 
 // stride returns the distance between neighbours along an axis.
-func (p Param) stride(axis int) int {
-	stride := 1
-	for _, length := range p.Shape[axis+1:] {
-		stride *= length
-	}
-	return stride
-}
+func (p Param) stride(axis int) int { return ops.Size(p.Shape[axis+1:]) }
 
-// Feature returns the column of X that the parameter's i-th weight belongs to,
+// feature returns the column of X that the parameter's i-th weight belongs to,
 // or -1.
-func (p Param) Feature(i int) int {
+func (p Param) feature(i int) int {
 	if p.FeatureAxis < 0 {
 		return -1
 	}
@@ -63,7 +59,7 @@ func (p Param) Feature(i int) int {
 
 // Penalised reports whether a penalty covers the parameter's i-th weight. It
 // spares the biases and the weights of the intercept.
-func (p Param) Penalised(i int) bool { return !p.bias && (!p.intercept || p.Feature(i) != 0) }
+func (p Param) Penalised(i int) bool { return !p.bias && (!p.intercept || p.feature(i) != 0) }
 
 // MapFeatures returns the weights of a model with each vector that runs over the
 // features replaced by what change makes of it. The rest are copied.
@@ -76,7 +72,7 @@ func (s Structure) MapFeatures(weights []float64, change func([]float64) []float
 		own, stride := mapped[p.Offset:], p.stride(p.FeatureAxis)
 		vector := make([]float64, p.Shape[p.FeatureAxis])
 		for i := range p.Size {
-			if p.Feature(i) != 0 {
+			if p.feature(i) != 0 {
 				continue
 			}
 			for j := range vector {
@@ -122,7 +118,7 @@ func (g *Graph) Names() []string {
 		}
 		named := p.FeatureAxis >= 0 && len(features) == g.scope.Features()
 		if named {
-			place[p.FeatureAxis] = features[p.Feature(i)]
+			place[p.FeatureAxis] = features[p.feature(i)]
 		}
 		switch {
 		case len(p.Shape) == 0:
@@ -143,7 +139,7 @@ func (g *Graph) Scales() []float64 {
 	return eachWeight(g, func(p Param, i int) float64 {
 		switch {
 		case p.FeatureAxis >= 0:
-			return 1 / math.Sqrt(float64(len(magnitudes))) / magnitudes[p.Feature(i)]
+			return 1 / math.Sqrt(float64(len(magnitudes))) / magnitudes[p.feature(i)]
 		case len(p.Shape) > 0:
 			return 1 / math.Sqrt(float64(p.Shape[0]))
 		}

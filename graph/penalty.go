@@ -2,8 +2,10 @@ package graph
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 
@@ -18,21 +20,6 @@ const (
 	// Validated lets training choose the strength by cross-validation.
 	Validated = -2
 )
-
-// A Tuning holds the numbers that training may settle between runs. They are inputs
-// of the graph, so changing them takes no new one.
-type Tuning struct {
-	L1, L2    float64 // each counts only if the model's is [Validated]
-	Deviation float64 // what [Scope.Deviation] gives
-}
-
-// Tune sets those numbers for all later runs.
-func (g *Graph) Tune(t Tuning) {
-	g.scope.tuning = t
-	for _, d := range g.scope.dials {
-		ops.Assign(d.node.Value(), []float64{*d.value})
-	}
-}
 
 // Penalties returns the strengths that m fixes. One that it does not is zero.
 func (m Model) Penalties() (l1, l2 float64) { return max(0, m.L1), max(0, m.L2) }
@@ -76,7 +63,7 @@ func (g *Graph) penalise(m Model) {
 // strength returns the node for a factor times a penalty's, fixed or else tuned.
 func (s *Scope) strength(name string, fixed float64, tuned *float64, factor float64) *G.Node {
 	if fixed == Validated {
-		return G.Must(G.Mul(s.dial(name+" strength", tuned), s.Constant(factor)))
+		return G.Must(G.Mul(s.tunable(name+" strength", tuned), s.Constant(factor)))
 	}
 	return s.Constant(fixed * factor)
 }
@@ -120,4 +107,28 @@ func (s *Scope) fillMasks(layout []Param) {
 		}
 		ops.Assign(s.masks[p.Name].Value(), mask)
 	}
+}
+
+// Penalised returns a node shaped like the model's first parameter other than a
+// bias, with a zero for each weight that an L2 penalty spares and a one for the rest.
+// If that has as many rows as X has columns, this declares them to be the features.
+func (s *Scope) Penalised() *G.Node {
+	first := slices.IndexFunc(s.params, func(p Param) bool { return !p.bias })
+	if first < 0 {
+		panic(errors.New("there is nothing to penalise yet: ask for a parameter with Param first"))
+	}
+	return s.PenalisedOf(s.params[first].Name)
+}
+
+// PenalisedOf is like Penalised, for the parameter of the given name.
+func (s *Scope) PenalisedOf(name string) *G.Node {
+	i := slices.IndexFunc(s.params, func(p Param) bool { return p.Name == name })
+	if i < 0 {
+		panic(fmt.Errorf("there is no parameter %q to penalise: ask for it with Param first", name))
+	}
+	p := &s.params[i]
+	if len(p.Shape) > 0 && p.Shape[0] == s.Features() {
+		p.FeatureAxis = 0
+	}
+	return s.mask(*p)
 }

@@ -130,3 +130,23 @@ func (g *Graph) TypicalLoss() (float64, error) {
 	}
 	return math.Abs(g.rows.factor) * rows * math.Float64frombits(uint64(exponent)<<fractionBits), nil
 }
+
+// PredictsByRow reports whether the graph shows that no row's prediction depends
+// on another row.
+func (g *Graph) PredictsByRow() bool {
+	return newSurvey(g.scope, g.Prediction, g.Loss).perRow(g.Prediction)
+}
+
+// RowNumbers returns the node for the vector 0, 1, … N−1. With it, a caller of
+// [Graph.SumOverRows] can look up whatever else it knows of a row.
+func (g *Graph) RowNumbers() (numbers *G.Node, err error) {
+	const name = "numbers of the rows"
+	err = exclusively(func() error {
+		if numbers = g.scope.Lookup(name); numbers == nil {
+			rows := g.scope.Rows()
+			numbers = g.scope.input(name, ops.Counting(rows), []int{rows})
+		}
+		return nil
+	})
+	return numbers, err
+}

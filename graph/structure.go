@@ -76,9 +76,11 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 		s.Network = s.Network || v.isHiddenLayer(f)
 	}
 	s.Spec = v.scope.specOf(prediction, loss)
-	s.Layout, s.TargetUnits = v.layout(), v.scope.usesUnits
+	s.Layout = v.layout()
+	s.TargetUnits = v.scope.usesUnits
 	s.Robust = v.scope.deviation != nil
-	s.Supervised, s.HasTrainingMode = v.facts[v.scope.y] != nil, v.scope.mode.asked
+	s.Supervised = v.facts[v.scope.y] != nil
+	s.HasTrainingMode = v.scope.mode.asked
 	s.Network = s.Network || s.HasTrainingMode
 	s.Predicts = prediction != loss
 	if prediction.Dims() > 1 {
@@ -86,7 +88,8 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	}
 	assumed := s.Spec.Kind == "formula" && s.Spec.Predict == ""
 	s.Estimates = s.Predicts && (!assumed || v.onlyInResiduals(prediction))
-	s.ByColumns, s.Columns = v.byColumns(), slices.Sorted(maps.Keys(v.scope.columns))
+	s.ByColumns = v.byColumns()
+	s.Columns = slices.Sorted(maps.Keys(v.scope.columns))
 	s.Linear = !s.Network && v.linear(s.Layout)
 	s.Invariant = s.Linear && !slices.ContainsFunc(s.Layout, func(p Param) bool {
 		return p.FeatureAxis >= 0 && !v.onlyInProducts(p.node)
@@ -95,16 +98,14 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	terms := v.terms(loss, 1)
 	for _, t := range terms {
 		switch {
-		case t.factor == 0, !slices.ContainsFunc(t.nodes, func(n *G.Node) bool { return v.facts[n].learned }):
-		case !slices.ContainsFunc(t.nodes, func(n *G.Node) bool { return v.facts[n].onRows }):
+		case t.factor == 0, !v.isLearned(t):
+		case !v.isOnRows(t):
 			s.Penalty = true
 		default:
 			rowTerms = append(rowTerms, t)
 		}
 	}
-	s.RowWise = len(rowTerms) > 0 && !slices.ContainsFunc(rowTerms, func(t term) bool {
-		return !v.perRow(t.nodes[0]) || !v.perRow(t.nodes[len(t.nodes)-1])
-	})
+	s.RowWise = len(rowTerms) > 0 && !slices.ContainsFunc(rowTerms, func(t term) bool { return !v.addsRows(t) })
 	if !s.RowWise {
 		return s, nil, nil
 	}
@@ -169,7 +170,8 @@ func (v *survey) isMSE(t term, prediction *G.Node) bool {
 		return false
 	}
 	difference := v.facts[residual]
-	isMean := math.Abs(t.factor*float64(v.scope.Rows())-1) < 1e-15
+	const rounding = 1e-15 // of 1/N, times N
+	isMean := math.Abs(t.factor*float64(v.scope.Rows())-1) < rounding
 	return isMean && difference.Function == "-" &&
 		slices.Contains(difference.Operands, prediction) && slices.Contains(difference.Operands, v.scope.y)
 }

@@ -95,68 +95,6 @@ func (v *survey) rowAxes(n *G.Node) []int { return v.axes.matching(n, axis{v.sco
 // depends on no other row.
 func (v *survey) perRow(n *G.Node) bool { return v.facts[n].onRows && !v.facts[n].pooled }
 
-// A term is a factor times the sum of the elements of a node, or of the product
-// of two.
-type term struct {
-	factor float64
-	nodes  G.Nodes
-}
-
-// terms splits factor times the sum of n's elements as far as it goes.
-func (v *survey) terms(n *G.Node, factor float64) []term {
-	f := v.facts[n]
-	if len(node.Shape(n)) > 0 && !f.pooled {
-		return []term{{factor, G.Nodes{n}}}
-	}
-	switch scalar := len(node.Shape(n)) == 0; {
-	case f.Kind == node.Sum:
-		return v.terms(f.Operands[0], factor)
-	case f.Kind == node.Dot:
-		return []term{{factor, f.Operands}}
-	case f.Function == "neg":
-		return v.terms(f.Operands[0], -factor)
-	case f.Function == "+" && scalar && f.onRows:
-		return append(v.terms(f.Operands[0], factor), v.terms(f.Operands[1], factor)...)
-	case f.Function == "-" && scalar && f.onRows:
-		return append(v.terms(f.Operands[0], factor), v.terms(f.Operands[1], -factor)...)
-	}
-	if inner, by := v.unscaled(n); inner != n {
-		return v.terms(inner, factor*by)
-	}
-	return []term{{factor, G.Nodes{n}}}
-}
-
-// unscaled returns what n is a known multiple of, which may be n itself.
-func (v *survey) unscaled(n *G.Node) (inner *G.Node, factor float64) {
-	f := v.facts[n]
-	known := func(i int) bool { return !math.IsNaN(v.facts[f.Operands[i]].number) }
-	switch {
-	case f.Function == "⊙" && known(0):
-		return f.Operands[1], v.facts[f.Operands[0]].number
-	case f.Function == "⊙" && known(1):
-		return f.Operands[0], v.facts[f.Operands[1]].number
-	case f.Function == "÷" && known(1):
-		return f.Operands[0], 1 / v.facts[f.Operands[1]].number
-	}
-	return n, 1
-}
-
-// squared returns the node that a term adds up the squares of, or nil.
-func (v *survey) squared(t term) *G.Node {
-	factors := t.nodes
-	switch f := v.facts[factors[0]]; {
-	case len(factors) == 2:
-	case f.Function == "square", f.Function == "^" && v.facts[f.Operands[1]].number == 2:
-		return f.Operands[0]
-	case f.Function == "⊙":
-		factors = f.Operands
-	}
-	if len(factors) == 2 && factors[0] == factors[1] {
-		return factors[0]
-	}
-	return nil
-}
-
 // weightsOnX returns the parameter W and its axis of features if n is X·W,
 // however it is transposed. Otherwise the axis has no node.
 func (v *survey) weightsOnX(n *G.Node) axis {

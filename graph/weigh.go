@@ -2,7 +2,6 @@ package graph
 
 import (
 	"errors"
-	"slices"
 
 	G "gorgonia.org/gorgonia"
 )
@@ -20,7 +19,7 @@ func (g *Graph) weigh(v *survey) error {
 	for _, t := range v.terms(g.Loss, 1) {
 		part := t.nodes[0]
 		switch {
-		case !slices.ContainsFunc(t.nodes, func(n *G.Node) bool { return !v.perRow(n) }):
+		case v.addsRows(t):
 			part = G.Must(G.HadamardProd(weights, v.byRow(t)))
 		case len(t.nodes) == 2:
 			part = G.Must(G.HadamardProd(part, t.nodes[1]))
@@ -43,22 +42,4 @@ func (g *Graph) weigh(v *survey) error {
 		g.rows.residual = G.Must(G.HadamardProd(G.Must(G.Sqrt(weights)), r))
 	}
 	return nil
-}
-
-// RowNumbers returns the node for the vector 0, 1, … N−1. With it, a caller of
-// [Graph.SumOverRows] can look up whatever else it knows of a row.
-func (g *Graph) RowNumbers() (numbers *G.Node, err error) {
-	const name = "numbers of the rows"
-	err = exclusively(func() error {
-		if numbers = g.scope.Lookup(name); numbers != nil {
-			return nil
-		}
-		values := make([]float64, g.scope.Rows())
-		for i := range values {
-			values[i] = float64(i)
-		}
-		numbers = g.scope.input(name, values, []int{len(values)})
-		return nil
-	})
-	return numbers, err
 }

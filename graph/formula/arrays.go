@@ -144,7 +144,7 @@ func steps(start, count, step int) []int {
 
 // take returns x at the indices along an axis.
 func (b *builder) take(x *expr, axis int, indices []int) *expr {
-	b.spend(len(indices))
+	b.countIndices(len(indices))
 	e := b.fromOp(ops.Take(x.shape.lengths(), axis, indices), x.shape.with(axis, size{n: len(indices)}), x)
 	e.stored = axis == 0
 	return e
@@ -152,15 +152,15 @@ func (b *builder) take(x *expr, axis int, indices []int) *expr {
 
 // spread puts x at the indices along an axis of zeros of the given length.
 func (b *builder) spread(x *expr, axis int, indices []int, length size) *expr {
-	b.spend(len(indices))
+	b.countIndices(len(indices))
 	s := x.shape.with(axis, length)
 	e := b.fromOp(ops.Spread(s.lengths(), axis, indices), s, x)
 	e.stored = axis == 0
 	return e
 }
 
-// spend counts indices, which are the only memory that an expr holds.
-func (b *builder) spend(indices int) {
+// countIndices counts indices, which are the only memory that an expr holds.
+func (b *builder) countIndices(indices int) {
 	b.indices += indices
 	if b.indices > maxElements {
 		panic(b.at.Errorf("the formula's indices and slices pick more than %d places, which is the limit: use smaller arrays", maxElements))

@@ -30,7 +30,7 @@ func (b *builder) complement(share *expr) *expr { return b.apply(minus, b.number
 // choose returns share·x + (1 − share)·y, where share is 0, 1 or, at a tie, ½.
 func (b *builder) choose(share, x, y *expr) *expr {
 	branch := func(part, e *expr) *expr {
-		if e.fragile && e.sloped {
+		if e.fragile && e.differentiable {
 			taken := part
 			if !share.boolean {
 				taken = b.compare(">", part, b.number(0))
@@ -56,7 +56,7 @@ func (b *builder) guard(e, taken *expr) *expr {
 	}
 	var guarded *expr
 	switch {
-	case !e.sloped:
+	case !e.differentiable:
 		guarded = e
 	case e.isSequence():
 		guarded = b.sequence(e.form, parts(e.items, taken)...)

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// A machine works out the numbers of exprs, with no help from gorgonia. It
+// A calculator works out the numbers of exprs, with no help from gorgonia. It
 // remembers them, so that a formula that differs little from the last costs little.
-type machine struct {
+type calculator struct {
 	fixed  memory // what does not depend on the weights
 	points []*point
 	held   int // numbers in all of those
@@ -26,13 +26,13 @@ const (
 )
 
 // run returns the numbers of e, which must not be changed.
-func (m *machine) run(e *expr, weights []float64) []float64 {
-	at := m.at(weights)
+func (c *calculator) run(e *expr, weights []float64) []float64 {
+	at := c.at(weights)
 	memoryOf := func(e *expr) memory {
 		if e.learned {
 			return at.values
 		}
-		return m.fixed
+		return c.fixed
 	}
 	missing := e.needs(func(e *expr) bool { return memoryOf(e)[e] != nil })
 	lastUse := map[*expr]*expr{}
@@ -48,10 +48,10 @@ func (m *machine) run(e *expr, weights []float64) []float64 {
 		}
 		values := step.compute(operands...)
 		memoryOf(step)[step] = values
-		m.held += step.footprint()
+		c.held += step.footprint()
 		for _, x := range step.operands {
-			if x = x.expanded(); m.held > maxRemembered && lastUse[x] == step && memoryOf(x)[x] != nil {
-				m.held -= x.footprint()
+			if x = x.expanded(); c.held > maxRemembered && lastUse[x] == step && memoryOf(x)[x] != nil {
+				c.held -= x.footprint()
 				delete(memoryOf(x), x)
 			}
 		}
@@ -68,15 +68,15 @@ func (e *expr) footprint() int {
 }
 
 // at returns the memory for some weights, having forgotten all if that is full.
-func (m *machine) at(weights []float64) *point {
-	i := slices.IndexFunc(m.points, func(p *point) bool { return slices.Equal(p.weights, weights) })
-	if m.fixed == nil || m.held > maxRemembered || i < 0 && len(m.points) == maxPoints {
-		*m, i = machine{fixed: memory{}}, -1
+func (c *calculator) at(weights []float64) *point {
+	i := slices.IndexFunc(c.points, func(p *point) bool { return slices.Equal(p.weights, weights) })
+	if c.fixed == nil || c.held > maxRemembered || i < 0 && len(c.points) == maxPoints {
+		*c, i = calculator{fixed: memory{}}, -1
 	}
 	if i < 0 {
-		i, m.points = len(m.points), append(m.points, &point{slices.Clone(weights), memory{}})
+		i, c.points = len(c.points), append(c.points, &point{slices.Clone(weights), memory{}})
 	}
-	return m.points[i]
+	return c.points[i]
 }
 
 // values returns the numbers of an expr that is known.
@@ -85,7 +85,7 @@ func (b *builder) values(e *expr) []float64 {
 		return []float64{*e.number}
 	}
 	b.checkRoom(e, false)
-	return new(machine).run(e, nil)
+	return new(calculator).run(e, nil)
 }
 
 // checkRoom refuses e if it needs too large an array. In a graph, which is run a

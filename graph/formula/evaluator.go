@@ -1,11 +1,8 @@
 package formula
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-
-	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
@@ -17,12 +14,12 @@ import (
 // its data, parameters and inputs by name, the definitions of a typed loss, and the
 // names that [Explain] prints. It serves one goroutine at a time.
 type Evaluator struct {
-	graph     *graph.Graph
-	scope     *scope
-	inputs    map[string]binding // the scope's names before the loss defined any
-	machine   machine
-	loss      *Program
-	explained bool
+	graph      *graph.Graph
+	scope      *scope
+	inputs     map[string]binding // the scope's names before the loss defined any
+	calculator calculator
+	loss       *Program
+	explained  bool
 }
 
 // NewEvaluator returns the evaluator for g.
@@ -153,75 +150,4 @@ func (ev *Evaluator) array(e *expr) (a Array, ok bool) {
 		return Array{}, false
 	}
 	return Array{ev, ev.scope.array(e)}, true
-}
-
-// A Program is a compiled formula.
-type Program struct {
-	Statements []syntax.Statement
-
-	evaluator *Evaluator
-	in        *interpreter
-	last      *expr
-}
-
-// Last returns the value of the last statement.
-func (p *Program) Last() Array { return Array{p.evaluator, p.last} }
-
-// Names returns those that the formula itself defines, in order.
-func (p *Program) Names() []string { return p.in.defined }
-
-// Defined returns the last value of one of [Program.Names].
-func (p *Program) Defined(name string) (Array, bool) {
-	if !slices.Contains(p.in.defined, name) {
-		return Array{}, false
-	}
-	return p.evaluator.array(p.in.names[name].expr)
-}
-
-// Of returns the value of a node of the Statements.
-func (p *Program) Of(n *syntax.Node) (Array, bool) { return p.evaluator.array(p.in.read[n]) }
-
-// An Array is a number, a vector or a matrix that may depend on the weights.
-type Array struct {
-	evaluator *Evaluator
-	expr      *expr
-}
-
-// Shape returns the length of each axis.
-func (a Array) Shape() []int { return a.expr.shape.lengths() }
-
-// Sizes is like Shape, with N, d and K where those apply.
-func (a Array) Sizes() []string { return a.expr.shape.symbols() }
-
-// SameShape reports whether the shapes agree, and not by the accident that N equals d.
-func (a Array) SameShape(other Array) bool { return a.expr.shape.fits(other.expr.shape) }
-
-// At returns the numbers row by row, for weights that are laid out as the graph's
-// are. They are remembered, and must not be changed.
-func (a Array) At(weights []float64) (values []float64, err error) {
-	defer syntax.Recover(&err)
-	ev := a.evaluator
-	if len(weights) != ev.graph.Size() {
-		return nil, fmt.Errorf("there are %d weights, and the model has %d: give one for each", len(weights), ev.graph.Size())
-	}
-	ev.scope.checkRoom(a.expr, false)
-	return ev.machine.run(a.expr, weights), nil
-}
-
-// Model returns the graph's model with a as its whole loss, which must be one number.
-func (a Array) Model() graph.Model {
-	whole := a.evaluator.graph.Model()
-	build := func(s *graph.Scope) (prediction, loss *G.Node) {
-		prediction, _ = whole.Build(s)
-		m := newEmitter(s.X, s)
-		loss = m.node(a.evaluator.scope.asLoss(a.expr))
-		sloped := each(a.expr.slopedIn(), m.node)
-		for _, p := range a.evaluator.graph.Layout {
-			if n := s.Lookup(p.Name); !slices.Contains(sloped, n) { // gorgonia would refuse to differentiate
-				loss = plus.node(loss, times.node(m.number(0), G.Must(G.Sum(n))))
-			}
-		}
-		return prediction, loss
-	}
-	return graph.Model{Name: whole.Name, Build: build, Classifier: whole.Classifier, NoData: whole.NoData, Hides: whole.Hides}
 }

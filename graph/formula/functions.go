@@ -26,19 +26,35 @@ const reducing = "x, axis=None, *, keepdims=False"
 
 func init() { // the definitions refer back to the table
 	functions = map[string]function{
-		"+": arithmetic(plus), "-": arithmetic(minus), "*": arithmetic(times), "/": arithmetic(over),
-		"**": {"x, p", power, true}, "neg": {"x", negative, true},
-		"<": comparison("<", G.Lt), "<=": comparison("<=", G.Lte), "==": comparison("==", G.Eq),
-		">": comparison(">", G.Gt), ">=": comparison(">=", G.Gte), "!=": comparison("!=", G.Ne),
-		"&": logical("a, b", "a * b"), "|": logical("a, b", "a > -1.0 * b"), "~": logical("a", "1 - a"),
+		"+":   arithmetic(plus),
+		"-":   arithmetic(minus),
+		"*":   arithmetic(times),
+		"/":   arithmetic(over),
+		"**":  {"x, p", power, true},
+		"neg": {"x", negative, true},
+		"<":   comparison("<", G.Lt),
+		"<=":  comparison("<=", G.Lte),
+		"==":  comparison("==", G.Eq),
+		">":   comparison(">", G.Gt),
+		">=":  comparison(">=", G.Gte),
+		"!=":  comparison("!=", G.Ne),
+		"&":   logical("a, b", "a * b"),
+		"|":   logical("a, b", "a > -1.0 * b"),
+		"~":   logical("a", "1 - a"),
 
 		// gorgonia has these, with their derivatives.
-		"abs": {"x", absolute, true}, "sign": builtIn("sign", G.Sign, flat),
-		"sqrt": builtIn("sqrt", G.Sqrt, fragile),
-		"exp":  builtIn("exp", G.Exp, fragile), "expm1": builtIn("expm1", G.Expm1, fragile),
-		"log": builtIn("ln", G.Log, fragile), "log1p": builtIn("log1p", G.Log1p, fragile),
-		"sin": builtIn("sin", G.Sin, safe), "cos": builtIn("cos", G.Cos, safe), "tanh": builtIn("tanh", G.Tanh, safe),
-		"sigmoid": builtIn("sigmoid", G.Sigmoid, safe), "softplus": builtIn("softplus", G.Softplus, safe),
+		"abs":      {"x", absolute, true},
+		"sign":     fromGorgonia("sign", G.Sign, flat),
+		"sqrt":     fromGorgonia("sqrt", G.Sqrt, fragile),
+		"exp":      fromGorgonia("exp", G.Exp, fragile),
+		"expm1":    fromGorgonia("expm1", G.Expm1, fragile),
+		"log":      fromGorgonia("ln", G.Log, fragile),
+		"log1p":    fromGorgonia("log1p", G.Log1p, fragile),
+		"sin":      fromGorgonia("sin", G.Sin, safe),
+		"cos":      fromGorgonia("cos", G.Cos, safe),
+		"tanh":     fromGorgonia("tanh", G.Tanh, safe),
+		"sigmoid":  fromGorgonia("sigmoid", G.Sigmoid, safe),
+		"softplus": fromGorgonia("softplus", G.Softplus, safe),
 
 		// It lacks these, so each comes with its derivative.
 		"tan":       smooth("tan", math.Tan, "1 + tan(x)**2"),
@@ -54,18 +70,23 @@ func init() { // the definitions refer back to the table
 		"erfc":      smooth("erfc", math.Erfc, "-2 / sqrt(pi) * exp(-x**2)"),
 		"logaddexp": smoothPair("logaddexp", logAddExp, "sigmoid(a - b)", "sigmoid(b - a)"),
 
-		"square":      onEach("x**2"),
-		"log2":        onEach("log(x) / log(2)"), // gorgonia's has a wrong gradient
-		"log10":       onEach("log(x) / log(10)"),
-		"log_sigmoid": onEach("-softplus(-1.0 * x)"),
+		"square":      writtenForEach("x**2"),
+		"log2":        writtenForEach("log(x) / log(2)"), // gorgonia's has a wrong gradient
+		"log10":       writtenForEach("log(x) / log(10)"),
+		"log_sigmoid": writtenForEach("-softplus(-1.0 * x)"),
 
 		"where":   {"condition, a, b", where, true},
-		"maximum": extreme(">", "<"), "minimum": extreme("<", ">"),
-		"relu": onEach("maximum(x, 0)"),
-		"clip": {"x, min=None, max=None", clip, true},
+		"maximum": extreme(">", "<"),
+		"minimum": extreme("<", ">"),
+		"relu":    writtenForEach("maximum(x, 0)"),
+		"clip":    {"x, min=None, max=None", clip, true},
 
-		"sum": reduction(total), "mean": reduction(mean), "prod": reduction(productAlong),
-		"max": reduction(largest), "min": reduction(smallest), "logsumexp": reduction(logSumExp),
+		"sum":         reduction(total),
+		"mean":        reduction(mean),
+		"prod":        reduction(productAlong),
+		"max":         reduction(largest),
+		"min":         reduction(smallest),
+		"logsumexp":   reduction(logSumExp),
 		"var":         {signature: reducing + ", ddof=0", define: variance},
 		"std":         {signature: reducing + ", ddof=0", define: deviation},
 		"norm":        {signature: "x, ord=None, axis=None, keepdims=False", define: norm},
@@ -81,7 +102,8 @@ func init() { // the definitions refer back to the table
 		"solve":   {signature: "a, b", define: solve},
 		"det":     ofSquare(ops.Det),
 		"slogdet": written("x", "(detsign(x), logdet(x))"),
-		"detsign": ofSquare(ops.DetSign), "logdet": ofSquare(ops.LogDet),
+		"detsign": ofSquare(ops.DetSign),
+		"logdet":  ofSquare(ops.LogDet),
 
 		"array":       {signature: "items, dtype=None", define: newArray},
 		"stack":       {signature: "items, axis=0", define: stack},
@@ -105,8 +127,8 @@ func init() { // the definitions refer back to the table
 		"size":   {signature: "x, axis=None", define: func(b *builder, x ...*expr) *expr { return b.elements(x[0], b.axis(x[0], x[1])) }},
 		"len":    written("x", "size(x, 0)"),
 		"astype": {"x, dtype", convert, true},
-		"float":  onEach("astype(x, float)"),
-		"copy":   onEach("x"),
+		"float":  writtenForEach("astype(x, float)"),
+		"copy":   writtenForEach("x"),
 	}
 }
 

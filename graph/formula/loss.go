@@ -8,6 +8,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/internal/node"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -135,9 +136,10 @@ func (t typedLoss) build(gs *graph.Scope) (prediction, loss *G.Node) {
 	}
 	m := newEmitter(gs.X, gs)
 	loss = m.node(result)
+	notes := gs.Notes()
 	for _, name := range in.defined {
 		if e := in.names[name].expr; m.nodes[e] != nil || m.hasLogits(e) {
-			gs.Define(name, m.node(e))
+			notes.Definitions = append(notes.Definitions, node.Definition{Name: name, Node: m.node(e)})
 		}
 	}
 	if predicted := t.prediction(s, in, l); predicted != nil {
@@ -157,9 +159,9 @@ func (b *builder) asLoss(e *expr) *expr {
 }
 
 func (t typedLoss) checkSlopes(s *scope, loss *expr) {
-	sloped := loss.slopedIn()
+	differentiable := loss.differentiableIn()
 	for _, v := range t.variables {
-		if v.isParam && !slices.Contains(sloped, s.names[v.name].expr) {
+		if v.isParam && !slices.Contains(differentiable, s.names[v.name].expr) {
 			panic(s.at.Errorf("the loss has no slope in %s: use %[1]s, and not only inside a comparison or sign", v.name))
 		}
 	}

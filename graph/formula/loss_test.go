@@ -169,8 +169,8 @@ func TestCallsAreNoted(t *testing.T) {
 	}
 	for _, text := range texts {
 		g := declare(t, "r = "+text+"; sum(r) + sum(W) + sum(b)", []string{"W:d,K", "b:2"})
-		r := g.Definitions()[0]
-		call, _ := g.Call(r.Node)
+		r := g.Notes().Definitions[0]
+		call, _ := g.Notes().Calls[r.Node]
 		var names []any
 		for _, n := range call.Operands {
 			names = append(names, nameOf(n))

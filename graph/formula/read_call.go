@@ -7,7 +7,6 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula/internal/algebra"
 	"github.com/descent/descent/graph/internal/node"
 	"github.com/descent/descent/graph/internal/syntax"
@@ -24,25 +23,17 @@ var reductions = []string{"var", "std", "norm", "log_softmax"}
 // placeholder stands for an operand in the tree of a call.
 const placeholder = "operand"
 
-// callTree returns the tree of a call's format, or nil if it is no formula.
-func callTree(call graph.Call) *syntax.Node {
-	statements, err := syntax.Parse(strings.ReplaceAll(call.Format, "%s", placeholder))
-	if err != nil {
-		return nil
-	}
-	return statements[0].Value
-}
-
 // byName reads n as the result of the function that its author called. It is not
 // ok if there is none, or if n's own op says as much.
 func (r *reader) byName(n *G.Node) (x algebra.Array, ok bool) {
-	call, noted := r.graph.Call(n)
+	call, noted := r.graph.Notes().Calls[n]
 	op := node.Decode(n)
 	isOwnOp := (op.Kind == node.Unary || op.Kind == node.Matrix || op.Function == call.Function) && slices.Equal(op.Operands, call.Operands)
 	if !noted || call.Function == "" || isOwnOp || slices.Contains(transparent, call.Function) {
 		return x, false
 	}
-	tree, args := callTree(call), each(call.Operands, r.read)
+	args := each(call.Operands, r.read)
+	tree := syntax.Expression(strings.ReplaceAll(call.Format, "%s", placeholder))
 	if tree == nil {
 		return x, false
 	}
@@ -107,25 +98,4 @@ func (r *reader) list(n *syntax.Node, args *[]algebra.Array) algebra.Array {
 	x := (*args)[0]
 	*args = (*args)[1:]
 	return x
-}
-
-// matrixFunction reads a function of a whole square matrix.
-func (r *reader) matrixFunction(name string, args []algebra.Array) algebra.Array {
-	a := args[0]
-	switch name {
-	case "inv":
-		return r.Inverse(a)
-	case "solve":
-		return r.Solve(a, args[1])
-	case "cofactors", "cofactorSlope":
-		b := r.Transpose(r.Inverse(a))
-		if name == "cofactorSlope" {
-			g := args[1]
-			inner := r.Sum(algebra.Array{Term: r.Mul(g.Term, b.Term), Shape: a.Shape}, algebra.AllAxes)
-			b.Term = r.Sub(r.Mul(inner.Term, b.Term), r.MatMul(r.MatMul(b, r.Transpose(g)), b).Term)
-		}
-		b.Term = r.Mul(r.OfMatrix("det", a), b.Term)
-		return b
-	}
-	return algebra.Whole(r.OfMatrix(name, a))
 }

@@ -61,10 +61,7 @@ func readGradient(g *graph.Graph) (*reader, []line, error) {
 // withPlainProducts builds a loss again if it has a prod. The one that runs is a tree
 // that grows with the data, so its gradient is no formula. That of exp(sum(log(x))) is.
 func withPlainProducts(g *graph.Graph) (*graph.Graph, error) {
-	isProd := func(n *G.Node) bool {
-		call, _ := g.Call(n)
-		return call.Function == "prod"
-	}
+	isProd := func(n *G.Node) bool { return g.Notes().Calls[n].Function == "prod" }
 	if g.Spec.Kind != "formula" || !slices.ContainsFunc(node.Sorted(g.Loss), isProd) {
 		return g, nil
 	}

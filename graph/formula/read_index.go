@@ -33,7 +33,7 @@ func (r *reader) noteIndex(n *G.Node, index *syntax.Node, shape algebra.Shape) b
 	if dots := slices.IndexFunc(items, func(item *syntax.Node) bool { return item.Op == "..." }); dots >= 0 {
 		items = slices.Replace(items, dots, dots+1, make([]*syntax.Node, len(shape)-len(items)+1)...)
 	}
-	call, _ := r.graph.Call(n)
+	call := r.graph.Notes().Calls[n]
 	for ; n != call.Operands[0]; n = node.Operands(n)[0] {
 		op := node.Decode(n)
 		switch {

@@ -29,7 +29,7 @@ func (r *reader) size(symbol string) *algebra.Term {
 // shapeOf returns the shape that was noted for n or, failing that, guesses which
 // of its axes are the data's.
 func (r *reader) shapeOf(n *G.Node) algebra.Shape {
-	if call, noted := r.graph.Call(n); noted && len(call.Sizes) == n.Dims() {
+	if call, noted := r.graph.Notes().Calls[n]; noted && len(call.Sizes) == n.Dims() {
 		return each(call.Sizes, r.size)
 	}
 	data, shape := r.graph.Data(), algebra.Shape(each(n.Shape(), r.Count))
@@ -62,7 +62,7 @@ func (r *reader) shapeOf(n *G.Node) algebra.Shape {
 // input reads data, a parameter, or a constant whose name is a formula for it.
 func (r *reader) input(n *G.Node) algebra.Array {
 	name, shape := n.Name(), r.shapeOf(n)
-	if _, typed := r.graph.Call(n); typed {
+	if _, typed := r.graph.Notes().Calls[n]; typed {
 		switch function, _, _ := strings.Cut(name, "("); {
 		case function == name:
 		case function == "ones":
@@ -81,7 +81,7 @@ func (r *reader) input(n *G.Node) algebra.Array {
 // the name of an input, as in y = 2*y - 1, of a function or of a result gets another.
 func (r *reader) nameDefinitions(results []string) {
 	unchanged := map[string]bool{}
-	for _, d := range r.graph.Definitions() {
+	for _, d := range r.graph.Notes().Definitions {
 		x := r.read(d.Node)
 		name, term := d.Name, r.Fill(x)
 		unchanged[name] = term == r.Size(name) || d.Node.Op() == nil && d.Node.Name() == name

@@ -109,16 +109,16 @@ func mean(b *builder, x *expr, axis int) *expr {
 	return b.along(x, axis, G.Mean, func(line []float64) float64 { return floats.Sum(line) / float64(len(line)) })
 }
 
-// peak is gorgonia's Max, which gives each tie the whole gradient.
-func peak(b *builder, x *expr, axis int) *expr { return b.along(x, axis, G.Max, slices.Max) }
+// plainMax is gorgonia's Max, which gives each tie the whole gradient.
+func plainMax(b *builder, x *expr, axis int) *expr { return b.along(x, axis, G.Max, slices.Max) }
 
 // largest shares the gradient evenly between ties.
 func largest(b *builder, x *expr, axis int) *expr {
-	if x.sloped {
-		ties := total(b, b.compare("==", x, b.against(peak(b, x, axis), x, axis)), axis)
+	if x.differentiable {
+		ties := total(b, b.compare("==", x, b.against(plainMax(b, x, axis), x, axis)), axis)
 		x = b.apply(gate, b.against(b.apply(over, b.number(1), ties), x, axis), x)
 	}
-	return asBoolean(peak(b, x, axis), x.boolean)
+	return asBoolean(plainMax(b, x, axis), x.boolean)
 }
 
 func smallest(b *builder, x *expr, axis int) *expr {
@@ -150,7 +150,7 @@ func productAlong(b *builder, x *expr, axis int) *expr {
 
 // shifted returns x less its largest element along the axis, and that element.
 func (b *builder) shifted(x *expr, axis int) (lowered, shift *expr) {
-	shift = b.apply(offset, peak(b, x, axis))
+	shift = b.apply(offset, plainMax(b, x, axis))
 	return b.apply(minus, x, b.against(shift, x, axis)), shift
 }
 

@@ -57,7 +57,7 @@ func oneHot(y []float64, classes int) []float64 {
 // addParam adds the parameter whose weights begin at offset.
 func (s *scope) addParam(name string, sh shape, offset int) {
 	e := s.input(name, sh, nil)
-	e.learned, e.sloped = true, true
+	e.learned, e.differentiable = true, true
 	e.compute = func(weights ...[]float64) []float64 { return weights[0][offset:][:int(sh.count())] }
 	s.set(name, e)
 }

@@ -2,7 +2,6 @@ package formula
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -130,39 +129,4 @@ func (s shape) predicate(others ...size) string {
 		return "is one number"
 	}
 	return "has shape " + s.describe(others...)
-}
-
-// mismatch returns the error for two operands that do not fit together.
-func (b *builder) mismatch(op string, x, y *expr) *Error {
-	left, right := b.quote(x), b.quote(y)
-	cure := remedy(op, x.shape, y.shape)
-	if strings.Contains(cure, "%") {
-		cure = fmt.Sprintf("did you mean "+cure+"?", left, right)
-	}
-	return b.shapeErrorf("%s is %s and %s is %s: %s", left, x.shape.describe(y.shape...), right, y.shape.describe(x.shape...), cure)
-}
-
-// remedy returns advice, or the format of a small change that makes x and y fit.
-func remedy(op string, x, y shape) string {
-	multiplies := func(a, b shape) bool { _, ok := product(a, b); return ok }
-	switch matrix := op == "@"; {
-	case matrix && (len(x) == 0 || len(y) == 0):
-		return "%s * %s"
-	case !matrix && crossed(x, y):
-		return "NumPy would make a square matrix of them, so flatten the column with .ravel(), or make the vector a row with [None, :]"
-	case op == "*" && multiplies(x, y), matrix && multiplies(x, y):
-		return "%s @ %s"
-	case op == "*" && len(y) == 1 && multiplies(x.transposed(), y):
-		return "%[1]s.T @ %[2]s, or %[1]s * %[2]s[:, None]"
-	case !matrix && len(x) == 2 && len(y) == 1 && x[0].fits(y[0]):
-		return "to go row by row, keep the axis with keepdims=True or add one with [:, None]"
-	case !matrix && op != "*":
-	case multiplies(x.transposed(), y):
-		return "%s.T @ %s"
-	case multiplies(x, y.transposed()):
-		return "%s @ %s.T"
-	case matrix:
-		return "the last size of the one must be the first of the other"
-	}
-	return "working element by element needs the same sizes"
 }

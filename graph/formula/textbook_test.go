@@ -68,6 +68,7 @@ func TestLaTeX(t *testing.T) {
 		{"h = sigmoid(X @ w); -sum(log(h))", "w:d", `X^{\top} \operatorname{diag}(h \odot (1 - h)) X`},
 		{"x[0]**2 * x[1]", "x:2", `\begin{bmatrix} 2\,x_{1} & 2\,x_{0} \\ 2\,x_{0} & 0 \end{bmatrix}`},
 		{"sum(tanh(X @ W1 + b1))", "W1:d,3 b1:3", `\tanh(X W_{1} + \mathbf{1}\,b_{1}^{\top})`},
+		{"sum(log10(x) + log_sigmoid(x))", "x:2", `\log_{10}(x) + \operatorname{log\_sigmoid}(x)`},
 		{"sum(A**3) * 1e-7", "A:2,2", `3 \cdot 10^{-7}\,A^{\odot 2}`},
 		{"sin(theta * λ * rate_2_b)", "theta λ rate_2_b", `\sin({\theta}\,{\lambda}\,\text{rate\_2\_b})`},
 	} {

@@ -79,7 +79,7 @@ func (u *undefined) blameSlope() (text string) {
 				return
 			}
 			base, ok := u.loss.Of(n.Args[0])
-			if _, _, whole := u.firstBad(n.Args[len(n.Args)-1], -1, func(p float64) bool { return p >= 1 }); !ok || !base.expr.sloped || whole && len(n.Args) == 2 {
+			if _, _, whole := u.firstBad(n.Args[len(n.Args)-1], -1, func(p float64) bool { return p >= 1 }); !ok || !base.expr.differentiable || whole && len(n.Args) == 2 {
 				return
 			}
 			if at, _, found := u.firstBad(n.Args[0], -1, func(v float64) bool { return v == 0 }); found {

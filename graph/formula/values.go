@@ -28,7 +28,7 @@ func Values(text string) (values map[string][]float64, err error) {
 	for _, name := range in.defined {
 		e := s.array(in.names[name].expr)
 		s.checkRoom(e, false)
-		values[name] = slices.Clone(new(machine).run(e, nil))
+		values[name] = slices.Clone(new(calculator).run(e, nil))
 	}
 	return values, nil
 }

@@ -24,7 +24,7 @@ func (c *checker) newAnswer() answer {
 		a.losses = append(a.losses, standalone(a.lossText))
 	}
 	explain := formula.Explain
-	if c.second {
+	if c.ofHessian {
 		explain = formula.ExplainHessian
 	}
 	e, err := explain(v.g)
@@ -37,7 +37,7 @@ func (c *checker) newAnswer() answer {
 	}
 	a.losses = append(a.losses, standalone(whole(e.Loss)))
 	switch {
-	case !c.second:
+	case !c.ofHessian:
 		for i, gradient := range e.Gradients {
 			a.derivatives[i] = standalone(whole(gradient))
 		}
@@ -60,7 +60,7 @@ func (c *checker) inliner() func(text string) *syntax.Node {
 			last = phrase{substituted(s.Value, func(n *syntax.Node) (phrase, bool) {
 				meaning, ok := meanings[n.Op]
 				return meaning, ok && n.Kind == syntax.Name
-			}), binding(s.Value)}
+			}), precedence(s.Value)}
 			if len(last.text) > syntax.MaxLength {
 				return nil
 			}
@@ -70,7 +70,7 @@ func (c *checker) inliner() func(text string) *syntax.Node {
 				}
 			}
 		}
-		return parsed(last.text)
+		return syntax.Expression(last.text)
 	}
 }
 

@@ -30,13 +30,13 @@ func chainOf(n *syntax.Node) (c chain, negated bool) {
 	switch {
 	case isNegation(n):
 		inner := n.Args[0]
-		if binding(ungrouped(inner)) == multiplying {
+		if precedence(ungrouped(inner)) == multiplying {
 			inner = ungrouped(inner)
 		}
 		c, negated = chainOf(inner)
 		return c, !negated
-	case binding(n) != multiplying:
-		return chain{{"", phrase{n.Text(), binding(n)}.within(multiplying), n}}, false
+	case precedence(n) != multiplying:
+		return chain{{"", phrase{n.Text(), precedence(n)}.within(multiplying), n}}, false
 	}
 	left, right := n.Args[0], n.Args[1]
 	c, negated = chainOf(left)
@@ -114,7 +114,7 @@ func (c chain) times(f factor) chain {
 }
 
 // scaled returns the changes that multiply a whole product by f.
-func (s spot) scaled(f factor) (changes []change) {
+func (s site) scaled(f factor) (changes []change) {
 	c, negated := chainOf(s.Node)
 	switch {
 	case f.size > 0:
@@ -124,7 +124,7 @@ func (s spot) scaled(f factor) (changes []change) {
 		negated = !negated
 	}
 	text := c.times(f).String()
-	if negated && c[0].node != nil && binding(ungrouped(c[0].node)) == loose && strings.HasPrefix(text, c[0].text) {
+	if negated && c[0].node != nil && precedence(ungrouped(c[0].node)) == loose && strings.HasPrefix(text, c[0].text) {
 		text = "1.0 * " + text // NumPy does not negate a condition
 	}
 	if negated {
@@ -134,7 +134,7 @@ func (s spot) scaled(f factor) (changes []change) {
 }
 
 // removed returns the change that takes a term out of its sum.
-func (s spot) removed() change {
+func (s site) removed() change {
 	left, right := s.parent.Args[0], s.parent.Args[1]
 	switch {
 	case s.follows():
@@ -143,4 +143,19 @@ func (s spot) removed() change {
 		return change{s.From, right.From, "-"}
 	}
 	return change{s.From, right.From, ""}
+}
+
+// pairs returns the last factor of a product times each of the few before it: the
+// derivative of sigmoid, for one, is two factors.
+func pairs(n *syntax.Node) (products []phrase) {
+	if n.Kind != syntax.Binary || n.Op != "*" {
+		return nil
+	}
+	links, _ := chainOf(n.Args[0])
+	for _, l := range links[max(0, len(links)-mostSlips):] {
+		if l.op() == "*" && l.node.Kind != syntax.Number {
+			products = append(products, product(phraseOf(l.node), "*", phraseOf(n.Args[1])))
+		}
+	}
+	return products
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 const (
@@ -50,7 +51,7 @@ func (c *checker) compare(ctx context.Context, points []*point, r *Report) (show
 func (c *checker) fails(ctx context.Context, p *point) (bool, error) {
 	coordinates, err := c.judgeEntries(ctx, p, p.worst(maxSuspects))
 	failed := slices.ContainsFunc(coordinates, Coordinate.fails)
-	if err != nil || failed || p.extra || c.second {
+	if err != nil || failed || p.extra || c.ofHessian {
 		return failed, err
 	}
 	along, err := c.judge(ctx, p, p.direction(c.random, 0, len(p.w)))
@@ -65,15 +66,11 @@ func (p *point) worst(count int) []int {
 
 // table returns the slopes at p that a report shows.
 func (c *checker) table(ctx context.Context, p *point) ([]Coordinate, error) {
-	entries := make([]int, min(len(p.autodiff), maxCoordinates))
-	for i := range entries {
-		entries[i] = i
-	}
 	switch {
-	case c.second:
+	case c.ofHessian:
 		return c.judgeEntries(ctx, p, p.hessianEntries())
 	case len(p.w) <= maxCoordinates:
-		return c.judgeEntries(ctx, p, entries)
+		return c.judgeEntries(ctx, p, ops.Range(0, len(p.w)))
 	}
 	// A direction within each parameter, so that a small one is not drowned.
 	var coordinates []Coordinate
@@ -93,7 +90,7 @@ func (c *checker) table(ctx context.Context, p *point) ([]Coordinate, error) {
 func (c *checker) judgeEntries(ctx context.Context, p *point, entries []int) (coordinates []Coordinate, err error) {
 	for _, entry := range entries {
 		on, i := p, entry
-		if c.second {
+		if c.ofHessian {
 			if on, err = p.row(entry / len(p.w)); err != nil {
 				return nil, err
 			}
@@ -116,7 +113,7 @@ func (c *checker) judge(ctx context.Context, p *point, v direction) (Coordinate,
 	case coordinate.AutodiffOK:
 	case p.extra: // differences are less sure there, and may not accuse
 		coordinate.AutodiffOK, coordinate.HandOK = true, true
-	case basic.Finite(coordinate.Autodiff) && c.unitsBlurDifferences(ctx):
+	case basic.Finite(coordinate.Autodiff) && c.unitsSpoilDifferences(ctx):
 		coordinate.AutodiffOK, coordinate.HandOK = true, p.suspects(v.from, len(v.along)) == nil
 	}
 	if c.partOf(v.from) < 0 {
@@ -125,11 +122,11 @@ func (c *checker) judge(ctx context.Context, p *point, v direction) (Coordinate,
 	return coordinate, err
 }
 
-// unitsBlurDifferences reports whether autodiff is confirmed on rescaled data. Beside
+// unitsSpoilDifferences reports whether autodiff is confirmed on rescaled data. Beside
 // a loss of 1e9, a step that is long enough to show a small slope crosses kinks.
-func (c *checker) unitsBlurDifferences(ctx context.Context) bool {
+func (c *checker) unitsSpoilDifferences(ctx context.Context) bool {
 	v := c.version(rescaledData)
-	if v == nil || c.second {
+	if v == nil || c.ofHessian {
 		return false
 	}
 	points, err := c.usual(ctx, v)
@@ -151,7 +148,7 @@ func (c *checker) entryName(entry int) string {
 	if c.names == nil {
 		c.names = c.given.g.Names()
 	}
-	if c.second {
+	if c.ofHessian {
 		return c.names[entry/len(c.names)] + ", " + c.names[entry%len(c.names)]
 	}
 	return c.names[entry]

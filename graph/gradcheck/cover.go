@@ -12,14 +12,17 @@ import (
 
 const (
 	usualPoints = 3
-	// plain is the share of a slope, or of the rows, at which a slip in a term or
-	// a branch is a thousand times the tolerance. Below faint it could pass.
-	plain, faint = 1e3 * tolerance, 10 * tolerance
-	// The search goes to radii of ratio to the power of ±farthest, which is 3e9.
-	ratio, farthest = 3, 20
+	// clearShare is the share of a slope, or of the rows, at which a slip in a term
+	// or a branch is a thousand times the tolerance. Below faintShare it could pass.
+	clearShare = 1e3 * tolerance
+	faintShare = 10 * tolerance
+	// The search goes to radii of radiusRatio to the power of ±farthest, which is 3e9.
+	radiusRatio = 3
+	farthest    = 20
 	// On more numbers than manyNumbers it takes every seventh try, which still
 	// goes through both directions and all the signs.
-	manyNumbers, sparseStride = 1 << 20, 7
+	manyNumbers  = 1 << 20
+	sparseStride = 7
 )
 
 // points returns a few usual points, and those that it takes for each goal to
@@ -48,7 +51,7 @@ func (c *checker) points(ctx context.Context, goals []*goal) (points []*point, n
 			c.meet(goals, p)
 			p.extra = kind != givenData
 		}
-		hidden = slices.ContainsFunc(goals, func(g *goal) bool { return g.term != nil && g.share < plain })
+		hidden = slices.ContainsFunc(goals, func(g *goal) bool { return g.term != nil && g.share < clearShare })
 		if err := c.explore(ctx, v, goals); err != nil {
 			return nil, nil, err
 		}
@@ -105,7 +108,7 @@ func tries(stride int) iter.Seq2[float64, float64] {
 		perPower := len(signs) * len(ways)
 		for i := 0; i < farthest*perPower; i += stride {
 			power := float64(1+i/perPower) * ways[i/len(signs)%len(ways)]
-			if !yield(math.Pow(ratio, power), signs[i%len(signs)]) {
+			if !yield(math.Pow(radiusRatio, power), signs[i%len(signs)]) {
 				return
 			}
 		}
@@ -119,7 +122,7 @@ func (c *checker) explore(ctx context.Context, v *version, goals []*goal) error 
 		stride = sparseStride
 	}
 	for radius, sign := range tries(stride) {
-		goals = slices.DeleteFunc(slices.Clone(goals), func(g *goal) bool { return g.share >= plain })
+		goals = slices.DeleteFunc(slices.Clone(goals), func(g *goal) bool { return g.share >= clearShare })
 		if len(goals) == 0 || ctx.Err() != nil {
 			break
 		}

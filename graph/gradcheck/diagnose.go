@@ -90,16 +90,6 @@ func (f findings) evidence(keep func(entry) bool) evidence {
 	return slices.DeleteFunc(e, func(x entry) bool { return !keep(x) })
 }
 
-// multiple returns c if the hand is c times the truth in all of e.
-func (e evidence) multiple() (c float64, ok bool) {
-	hand := e.column(0, handOf)
-	multiples, ok := e.fit(hand, hand, e.truth())
-	if !ok || len(e) < 2 {
-		return 0, false
-	}
-	return multiples[0], true
-}
-
 // whole describes a hand derivative that is a multiple of the true one.
 func (f findings) whole() string {
 	c, ok := f.evidence(func(entry) bool { return true }).multiple()
@@ -197,11 +187,11 @@ func (f findings) describe(failed *point) (sentences []string) {
 	if c, ok := f.evidence(isWrong).multiple(); ok {
 		return append(sentences, opening+". There it "+f.offBy(c, true)+".")
 	}
-	crooked := func(p *point) bool {
+	noMultiple := func(p *point) bool {
 		_, ok := f.evidence(func(x entry) bool { return x.point == p && isWrong(x) }).multiple()
 		return !ok
 	}
-	if !slices.ContainsFunc(f.points, crooked) {
+	if !slices.ContainsFunc(f.points, noMultiple) {
 		return append(sentences, "It points the right way, but is off by a factor that changes with the weights: "+
 			"the derivative of an outer function, such as a root or a log, is missing or wrong.")
 	}
@@ -239,7 +229,7 @@ func (f findings) list(entries []int) string {
 	var names []string
 	for _, i := range entries[:min(len(entries), most)] {
 		name := f.entryName(i)
-		if f.second {
+		if f.ofHessian {
 			name = "(" + name + ")"
 		}
 		names = append(names, name)

@@ -79,21 +79,26 @@ func (p *point) estimate(ctx context.Context, v direction, enough func(differenc
 // the loss. That is at least its last few bits. It is far more if the loss has
 // cancellations or jumps, and shows as disagreement among the shorter steps.
 func best(ladder []difference, loss float64) estimate {
-	const epsilon, margin = 0x1p-52, 20
+	const (
+		epsilon = 0x1p-52
+		margin  = 20   // times the noise that has shown, for what has not
+		leap    = 1000 // times the rounding: a first move so large is no slope
+		settled = 3    // rungs, by which the noise has shown
+	)
 	e := estimate{slope: math.NaN(), uncertainty: math.Inf(1)}
 	noise := epsilon * math.Abs(loss)
 	moves := func(d difference) float64 { return (math.Abs(d.slope) + d.bend) * d.step }
-	if i := slices.IndexFunc(ladder, func(d difference) bool { return moves(d) > 0 }); i > 0 && moves(ladder[i]) > 1000*noise {
+	if i := slices.IndexFunc(ladder, func(d difference) bool { return moves(d) > 0 }); i > 0 && moves(ladder[i]) > leap*noise {
 		return e // the loss stands still and then leaps: it has cancelled its digits
 	}
 	for i := 1; i < len(ladder); i++ {
 		short, d := ladder[i-1], ladder[i]
 		noise = max(noise, math.Abs(d.slope-short.slope)*short.step)
-		blur := margin * noise / d.step
-		if i >= min(3, len(ladder)-1) && d.bend+blur < e.uncertainty { // by now the noise has shown
-			e.slope, e.uncertainty = d.slope, d.bend+blur
+		noiseError := margin * noise / d.step
+		if i >= min(settled, len(ladder)-1) && d.bend+noiseError < e.uncertainty {
+			e.slope, e.uncertainty = d.slope, d.bend+noiseError
 			// A curve's bend shrinks with the step, and a kink's does not.
-			e.kink = d.bend > blur && short.bend > d.bend/2
+			e.kink = d.bend > noiseError && short.bend > d.bend/2
 		}
 	}
 	return e

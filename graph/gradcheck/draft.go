@@ -11,8 +11,8 @@ import (
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
-// maxSpots is more nodes than an exercise has, and as many as a search has time for.
-const maxSpots = 300
+// maxSites is more nodes than an exercise has, and as many as a search has time for.
+const maxSites = 300
 
 // A draft is a formula, with how it fares at every point.
 type draft struct {
@@ -53,16 +53,6 @@ func (s *search) draft(text string) *draft {
 	return d
 }
 
-// wrongEntries returns those in which values are not autodiff's: all, if there are none.
-func (p *point) wrongEntries(values []float64) (wrong []int) {
-	for i := range p.autodiff {
-		if values == nil || p.differs(values, i) {
-			wrong = append(wrong, i)
-		}
-	}
-	return wrong
-}
-
 func (d *draft) edited(changes ...change) string {
 	return changed(syntax.Span{Source: d.text, To: len(d.text)}, changes...)
 }
@@ -87,7 +77,7 @@ func (d *draft) wrongParts() []part {
 }
 
 // suspects returns the nodes that feed a wrong part, and nothing that is right.
-func (d *draft) suspects() (all []spot) {
+func (d *draft) suspects() (all []site) {
 	accused, cleared := map[*syntax.Node]bool{}, map[*syntax.Node]bool{}
 	for _, part := range d.parts {
 		values := feeding(d.statements[:definition(d.statements, part.name)+1])
@@ -104,10 +94,10 @@ func (d *draft) suspects() (all []spot) {
 	}
 	for _, s := range d.statements {
 		if accused[s.Value] && !cleared[s.Value] {
-			all = append(all, spots(s.Value)...)
+			all = append(all, sites(s.Value)...)
 		}
 	}
-	return all[:min(len(all), maxSpots)]
+	return all[:min(len(all), maxSites)]
 }
 
 // isRightStep reports whether a statement defines dH as the gradient in one of the
@@ -141,14 +131,14 @@ func (d *draft) isRightStep(s syntax.Statement) bool {
 }
 
 // subject names the node at s in a message.
-func (d *draft) subject(s spot) string {
+func (d *draft) subject(s site) string {
 	i := slices.IndexFunc(d.statements, func(statement syntax.Statement) bool { return statement.Value == s.Node })
 	switch {
 	case i >= 0 && d.statements[i].Op == "=":
 		return d.statements[i].Target.Text()
 	case i >= 0 && d.statements[i].Op == "":
 		return "the whole " + d.noun()
-	case s.parent != nil && binding(s.parent) == adding:
+	case s.parent != nil && precedence(s.parent) == adding:
 		return "the term " + quote(s.Node)
 	}
 	return quote(s.Node)
@@ -178,64 +168,21 @@ func (d *draft) varies(n *syntax.Node) bool {
 	return false
 }
 
-// abbreviated returns a piece of the true formulas in the student's own names: any
-// part with the value of a definition that comes before an offset becomes its name.
-func (d *draft) abbreviated(p phrase, offset int) phrase {
-	earlier := slices.IndexFunc(d.statements, func(s syntax.Statement) bool { return s.To >= offset })
-	key := abbreviation{p, earlier}
-	if short, ok := d.abbreviations[key]; ok {
-		return short
-	}
-	v, before := d.worst.on, d.text[:d.statements[earlier].From]
-	statements := d.statements[:earlier]
-	if loss := v.evaluator.Loss(); loss != nil {
-		statements = slices.Concat(loss.Statements, statements)
-	}
-	known := map[string]formula.Array{}
-	for _, s := range statements {
-		for _, name := range s.Assigned() {
-			if x, ok := v.array(before + name); ok {
-				known[name] = x
-			}
-		}
-	}
-	names := slices.Sorted(maps.Keys(known))
-	text := substituted(parsed(p.text), func(n *syntax.Node) (phrase, bool) {
-		x, ok := v.array(n.Text())
-		if !ok || len(n.Args) == 0 {
-			return phrase{}, false
-		}
-		for _, name := range names {
-			if d.same(x, known[name]) {
-				return phrase{name, atomic}, true
-			}
-		}
-		return phrase{}, false
-	})
-	d.abbreviations[key] = phraseOf(parsed(text))
-	return d.abbreviations[key]
-}
-
-// An abbreviation is a phrase, for use after some number of statements.
-type abbreviation struct {
-	phrase
-	statements int
-}
-
-// same reports whether two arrays are equal at all the points on one version of the data.
-func (d *draft) same(a, b formula.Array) bool {
-	for p := range d.values {
-		if p.on != d.worst.on {
+// feeding returns the statements, up to the last, that the last one needs.
+func feeding(statements []syntax.Statement) map[*syntax.Node]bool {
+	values := map[*syntax.Node]bool{}
+	needed := map[string]bool{}
+	for i, s := range slices.Backward(statements) {
+		if i < len(statements)-1 && !slices.ContainsFunc(s.Assigned(), func(name string) bool { return needed[name] }) {
 			continue
 		}
-		if !a.SameShape(b) {
-			return false
+		values[s.Value] = true
+		for _, name := range s.Assigned() {
+			needed[name] = s.Op != "=" || s.Target.Kind == syntax.Index
 		}
-		x, _ := a.At(p.w)
-		y, _ := b.At(p.w)
-		if !slices.EqualFunc(x, y, near) {
-			return false
+		for _, name := range syntax.Names(s.Value) {
+			needed[name] = true
 		}
 	}
-	return true
+	return values
 }

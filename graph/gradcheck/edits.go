@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/descent/descent/graph/internal/syntax"
 )
@@ -22,14 +21,6 @@ func (s *search) localEdits(d *draft) [][]edit {
 
 func quote(n *syntax.Node) string { return ungrouped(n).Quote() }
 
-// newEdit begins a reason that begins with "the" with a capital: any other word is a name.
-func newEdit(at int, why string, changes ...change) edit {
-	if rest, ok := strings.CutPrefix(why, "the "); ok {
-		why = "The " + rest
-	}
-	return edit{changes: changes, at: at, why: why}
-}
-
 // confusions are sets of operators and of functions that get taken for one another.
 var confusions = [][]string{
 	{"+", "-"}, {"*", "/"}, {"*", "@"}, {"*", "+"}, {">", "<", ">=", "<="}, {"==", "!="}, {"&", "|"},
@@ -39,7 +30,7 @@ var confusions = [][]string{
 
 // swaps puts another operator, function or whole number in place of the one at s. Any
 // function may stand for one of those given.
-func swaps(s spot, functions []string) (edits []edit) {
+func swaps(s site, functions []string) (edits []edit) {
 	if n, err := strconv.Atoi(s.Op); err == nil && s.Kind == syntax.Number && !s.isFactor() {
 		for _, other := range []int{n - 1, n + 1} {
 			why := fmt.Sprintf("%s should be %d, not %d.", s.role(), other, n)
@@ -64,10 +55,8 @@ func swaps(s spot, functions []string) (edits []edit) {
 	return edits
 }
 
-func (s spot) isFactor() bool { return s.parent != nil && binding(s.parent) == multiplying }
-
 // role says what a whole number is for.
-func (s spot) role() string {
+func (s site) role() string {
 	switch {
 	case s.parent == nil:
 	case s.Label != "":
@@ -82,7 +71,7 @@ func (s spot) role() string {
 	return "The number"
 }
 
-func whySwap(s spot, other string) string {
+func whySwap(s site, other string) string {
 	switch {
 	case s.Op == "mean" && other == "sum":
 		return "This should be a sum: the mean also divides by the count."
@@ -90,7 +79,7 @@ func whySwap(s spot, other string) string {
 		return "This should be a mean: the sum is not divided by the count."
 	case opposites[s.Op] != "":
 		return fmt.Sprintf("The comparison %s picks the wrong cases: write %s for %s.", s.Quote(), other, s.Op)
-	case binding(s.Node) == adding && other != "*":
+	case precedence(s.Node) == adding && other != "*":
 		return fmt.Sprintf("The term %s has the wrong sign.", quote(s.Args[1]))
 	case s.Op == "*" && other == "/":
 		return fmt.Sprintf("Divide by %s, where you multiply.", quote(s.Args[1]))
@@ -105,15 +94,15 @@ func whySwap(s spot, other string) string {
 }
 
 // reorderings exchanges the operands at s, and transposes those of a matrix product.
-func reorderings(s spot) (edits []edit) {
+func reorderings(s site) (edits []edit) {
 	if s.Kind != syntax.Binary {
 		return nil
 	}
-	left, right := spot{s.Args[0], s.Node}, spot{s.Args[1], s.Node}
+	left, right := site{s.Args[0], s.Node}, site{s.Args[1], s.Node}
 	put := func(why string, a, b phrase) {
 		e := newEdit(s.At, why, left.replacedBy(a), right.replacedBy(b))
 		if s.Op == "@" {
-			e.detour = len(".T.T") // X @ r is more likely X.T @ r than r @ X
+			e.unlikeliness = len(".T.T") // X @ r is more likely X.T @ r than r @ X
 		}
 		edits = append(edits, e)
 	}
@@ -143,8 +132,8 @@ func transposed(n *syntax.Node) phrase {
 }
 
 // omissions leaves out something at s: a function, a term, or one or two factors.
-func omissions(s spot) (edits []edit) {
-	if s.parent != nil && binding(s.parent) == adding {
+func omissions(s site) (edits []edit) {
+	if s.parent != nil && precedence(s.parent) == adding {
 		why := "The term " + quote(s.Node) + " does not belong: remove it."
 		removal := newEdit(s.From, why, s.removed())
 		removal.removesTerm = true
@@ -156,7 +145,7 @@ func omissions(s spot) (edits []edit) {
 	case isCall(s.Node) && len(s.Args) > 0, s.Op == "**":
 		why := fmt.Sprintf("This should be %s itself, not %s.", quote(s.Args[0]), s.Quote())
 		edits = append(edits, newEdit(s.At, why, s.replacedBy(phraseOf(s.Args[0]))))
-	case binding(s.Node) == multiplying && s.isProduct():
+	case precedence(s.Node) == multiplying && s.isProduct():
 		c, negated := chainOf(s.Node)
 		for from := range c {
 			for to := from + 1; to <= min(from+2, len(c)) && to-from < len(c); to++ {
@@ -180,8 +169,8 @@ func omissions(s spot) (edits []edit) {
 
 // regroupings puts parentheses round a sum that a product has split: a * b + c
 // becomes a * (b + c), and a + b * c becomes (a + b) * c.
-func regroupings(s spot) (edits []edit) {
-	if binding(s.Node) != adding {
+func regroupings(s site) (edits []edit) {
+	if precedence(s.Node) != adding {
 		return nil
 	}
 	group := func(from, to int) {
@@ -201,7 +190,7 @@ func regroupings(s spot) (edits []edit) {
 }
 
 // wrappings applies something to the value at s, as far as its shape allows.
-func (d *draft) wrappings(s spot) (edits []edit) {
+func (d *draft) wrappings(s site) (edits []edit) {
 	x, known := d.array(s.Node)
 	misshapen := !known || d.misshapen
 	if s.Kind == syntax.Number || s.parent != nil && s.parent.Kind == syntax.Group || known && len(x.Shape()) == 0 && !d.varies(s.Node) {
@@ -220,7 +209,7 @@ func (d *draft) wrappings(s spot) (edits []edit) {
 	if s.least() < atomic {
 		wrap("%s**2", name+" should be squared.")
 	}
-	if s.isFactor() && inner.binding == atomic {
+	if s.isFactor() && inner.precedence == atomic {
 		wrap("(1 - %s)", "This should be 1 - "+name+", not "+name+".")
 		wrap("(%s - 1)", "This should be "+name+" - 1, not "+name+".")
 	}

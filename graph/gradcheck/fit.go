@@ -136,3 +136,13 @@ func near(fitted, exact float64) bool { return math.Abs(fitted-exact) <= toleran
 
 // vanishes reports whether a fitted multiple of something is none of it.
 func vanishes(multiple float64) bool { return math.Abs(multiple) < negligible*maxEquations }
+
+// multiple returns c if the hand is c times the truth in all of e.
+func (e evidence) multiple() (c float64, ok bool) {
+	hand := e.column(0, handOf)
+	multiples, ok := e.fit(hand, hand, e.truth())
+	if !ok || len(e) < 2 {
+		return 0, false
+	}
+	return multiples[0], true
+}

@@ -97,10 +97,10 @@ func conditions(n *syntax.Node) (cases []string) {
 	return cases
 }
 
-// meet records how far each goal shows at p, unless it is plain already.
+// meet records how far each goal shows at p, unless it is clear already.
 func (c *checker) meet(goals []*goal, p *point) {
 	for _, g := range goals {
-		if g.share >= plain {
+		if g.share >= clearShare {
 			continue
 		}
 		if share := c.share(g, p); share > g.share {
@@ -129,7 +129,7 @@ func unmet(goals []*goal) (notes []string) {
 	const most = 3 // of each kind
 	missed := map[bool][]string{}
 	for _, g := range goals {
-		if g.most < faint && !g.quiet && len(missed[g.term != nil]) < most {
+		if g.most < faintShare && !g.quiet && len(missed[g.term != nil]) < most {
 			missed[g.term != nil] = append(missed[g.term != nil], syntax.Span{Source: g.name, To: len(g.name)}.Quote())
 		}
 	}

@@ -58,7 +58,7 @@ func Check(ctx context.Context, m graph.Model, d graph.Data, s Settings) (*Repor
 		return r, err
 	}
 	s.Steps = false
-	r.Hessian, err = (&checker{subject: subject, random: random, text: s.Hessian, second: true}).check(ctx, s)
+	r.Hessian, err = (&checker{subject: subject, random: random, text: s.Hessian, ofHessian: true}).check(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -71,16 +71,16 @@ func Check(ctx context.Context, m graph.Model, d graph.Data, s Settings) (*Repor
 // A checker checks the gradient or the Hessian.
 type checker struct {
 	*subject
-	random *rand.Rand
-	second bool   // it is the Hessian
-	text   string // the typed formula, if there is one
-	parts  []part // none if there is no hand derivative
-	answer answer
-	names  []string // of the weights, once they are needed
+	random    *rand.Rand
+	ofHessian bool   // it is the Hessian
+	text      string // the typed formula, if there is one
+	parts     []part // none if there is no hand derivative
+	answer    answer
+	names     []string // of the weights, once they are needed
 }
 
 func (c *checker) noun() string {
-	if c.second {
+	if c.ofHessian {
 		return "Hessian"
 	}
 	return "gradient"
@@ -169,8 +169,8 @@ func (c *checker) visit(ctx context.Context, v *version, w []float64, stretch fl
 		return nil, err
 	}
 	p.on = v
-	if c.second {
-		err = p.curve(ctx)
+	if c.ofHessian {
+		err = p.useHessian(ctx)
 	}
 	return p, err
 }

@@ -55,7 +55,7 @@ func (c *checker) findParts(text string) (parts []part, err error) {
 		}
 	}
 	switch {
-	case len(layout) == 1 && (parts == nil || last.Target == nil || c.second):
+	case len(layout) == 1 && (parts == nil || last.Target == nil || c.ofHessian):
 		return []part{{}}, nil
 	case parts == nil:
 		return nil, last.Value.Errorf("the model has several parameters, so name each gradient: define any of %s, as in %s = …", basic.List(wanted, "and"), wanted[0])
@@ -87,7 +87,7 @@ func (c *checker) uncovered() (params []string) {
 // entries returns where the derivative for a parameter lies among a point's.
 func (c *checker) entries(param int) (from, to int) {
 	p := c.given.g.Layout[param]
-	if c.second {
+	if c.ofHessian {
 		return 0, p.Size * p.Size
 	}
 	return p.Offset, p.Offset + p.Size
@@ -159,7 +159,7 @@ func (r reading) compute(p *point) (values []float64, fault error) {
 func (c *checker) checkShape(program *formula.Program, part part, got []int) error {
 	p := c.given.g.Layout[part.param]
 	want, like := p.Shape, p.Name+" is"
-	if c.second {
+	if c.ofHessian {
 		want, like = slices.Concat(want, want), "it must be"
 	}
 	trimmed := func(shape []int) []int { // a row will do for a vector, as in NumPy's w -= dw

@@ -31,9 +31,9 @@ func checkHasHessian(g *graph.Graph) error {
 	return nil
 }
 
-// curve puts the Hessian, row by row, in place of p's gradient. Each entry's scale
+// useHessian puts the Hessian, row by row, in place of p's gradient. Each entry's scale
 // is the product of those of its two weights.
-func (p *point) curve(ctx context.Context) error {
+func (p *point) useHessian(ctx context.Context) error {
 	hessian, err := p.g.Hessian(ctx)
 	if err != nil {
 		return err

@@ -15,13 +15,13 @@ import (
 const secantSteps = 12
 
 // multiplied returns the change that multiplies the value at s by any number.
-func (s spot) multiplied(by float64) change {
+func (s site) multiplied(by float64) change {
 	return change{s.From, s.To, fmt.Sprintf("(%v * (%s))", by, s.Text())}
 }
 
 // rescaling looks for a multiple of the product at s that mends the entries which
 // it affects. The secant method finds it in one step where they are linear in it.
-func (s *search) rescaling(d *draft, at spot) []edit {
+func (s *search) rescaling(d *draft, at site) []edit {
 	p := d.worst
 	if _, ok := d.array(at.Node); !ok || !at.isProduct() || at.Label != "" || at.Kind == syntax.List {
 		return nil
@@ -64,7 +64,7 @@ func secant(p *point, last, values []float64) (step, misfit, left float64) {
 }
 
 // rescaled returns the edit that multiplies a product by a number, in its simplest form.
-func (s *search) rescaled(d *draft, at spot, by float64) edit {
+func (s *search) rescaled(d *draft, at site, by float64) edit {
 	f := nameFactor(by, s.constants)
 	subject := d.subject(at)
 	why := fmt.Sprintf("%s needs a factor of %v.", subject, f)
@@ -101,7 +101,7 @@ func (s *search) fittedEdits(d *draft) (tries [][]edit) {
 	if hand == nil || !basic.AllFinite(hand) || floats.Norm(hand, 1) == 0 {
 		return nil
 	}
-	whole := spot{Node: d.statements[definition(d.statements, part.name)].Value}
+	whole := site{Node: d.statements[definition(d.statements, part.name)].Value}
 	own := whole.summands()
 	own = own[:min(len(own), maxTerms/2)]
 	var columns []column
@@ -119,7 +119,7 @@ func (s *search) fittedEdits(d *draft) (tries [][]edit) {
 			switch m := multiples[k]; {
 			case j < len(own) && !near(m, -1) && !vanishes(m):
 				edits = append(edits, s.rescaled(d, own[j], 1+m))
-			case j >= len(own) && math.Abs(m-1) < plain:
+			case j >= len(own) && math.Abs(m-1) < clearShare:
 				edits = append(edits, s.added(d, whole, terms[j-len(own)], part))
 			}
 		}
@@ -134,7 +134,7 @@ func (s *search) fittedEdits(d *draft) (tries [][]edit) {
 }
 
 // added returns the edit that adds a true term to the end of a part.
-func (s *search) added(d *draft, whole spot, t term, part part) edit {
+func (s *search) added(d *draft, whole site, t term, part part) edit {
 	text, negated := strings.CutPrefix(d.abbreviated(t.phrase, whole.From).within(multiplying), "-")
 	cure, sign := "add", " + "
 	if negated != t.negative {

@@ -169,3 +169,13 @@ func (p *point) relativeError(a, b, unit float64) float64 {
 	}
 	return tolerance * p.misfit(a, b, unit)
 }
+
+// wrongEntries returns those in which values are not autodiff's: all, if there are none.
+func (p *point) wrongEntries(values []float64) (wrong []int) {
+	for i := range p.autodiff {
+		if values == nil || p.differs(values, i) {
+			wrong = append(wrong, i)
+		}
+	}
+	return wrong
+}

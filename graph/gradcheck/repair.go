@@ -15,39 +15,13 @@ const (
 	searchRows = 61
 	// maxTrials bounds the edited formulas of one search, and maxWork the bytes in
 	// all of them, or the like in arithmetic: each about a second's worth.
-	maxTrials, maxWork = 4000, 2_000_000
+	maxTrials = 4000
+	maxWork   = 2_000_000
 	// numbersPerByte of the data are computed with in the time that it takes to read one.
 	numbersPerByte = 200
 	// maxLeads is how many edits that may be half a cure are followed up.
 	maxLeads = 3
 )
-
-// An edit is one small change to a formula, with the slip that it would mend.
-type edit struct {
-	changes []change
-	at      int // where the caret goes
-	why     string
-
-	removesTerm bool
-	detour      int // bytes that it counts as, over its size, for being a less likely slip
-}
-
-func (e edit) growth() (bytes int) {
-	for _, c := range e.changes {
-		bytes += len(c.text) - (c.to - c.from)
-	}
-	return bytes
-}
-
-// before returns where an offset in the edited text was before the edit.
-func (e edit) before(offset int) int {
-	for _, c := range e.changes {
-		if offset > c.from {
-			offset = max(c.from, offset+c.to-c.from-len(c.text))
-		}
-	}
-	return offset
-}
 
 // A repair is a formula that passes, and the edits that led to it. Their carets
 // point into the first text.
@@ -79,7 +53,7 @@ func (c *checker) countsRows() (counts bool) {
 	rows := float64(c.given.data.X.Shape()[0])
 	statements, _ := syntax.Parse(c.text)
 	for _, s := range statements {
-		for _, at := range spots(s.Value) {
+		for _, at := range sites(s.Value) {
 			x, err := strconv.ParseFloat(at.Op, 64)
 			counts = counts || err == nil && at.isFactor() && slices.Contains([]float64{rows, 2 * rows, rows / 2}, x)
 		}
@@ -106,7 +80,7 @@ type search struct {
 	done      func() bool
 	points    []*point
 	constants []constant
-	loans     map[*version][]loan
+	snippets  map[*version][]snippet
 	verify    func(text string) bool
 	trials    int
 	work      int
@@ -116,7 +90,7 @@ type search struct {
 func (c *checker) newSearch(ctx context.Context, on *subject, verify func(string) bool) *search {
 	own := *c
 	own.subject = on
-	s := &search{checker: &own, verify: verify, loans: map[*version][]loan{}}
+	s := &search{checker: &own, verify: verify, snippets: map[*version][]snippet{}}
 	s.done = func() bool { return s.trials > maxTrials || s.work > maxWork || ctx.Err() != nil }
 	var err error
 	if s.points, _, err = own.points(ctx, own.goals(c.text)); err != nil || s.draft(c.text).faults == 0 {
@@ -152,7 +126,7 @@ func (s *search) mend(d *draft, steps int) *repair {
 		return nil
 	}
 	var partial, leads [][]edit
-	for _, kind := range []func(*draft) [][]edit{s.localEdits, s.chainRuleEdits, s.fittedEdits, s.borrowedEdits} {
+	for _, kind := range []func(*draft) [][]edit{s.localEdits, s.chainRuleEdits, s.fittedEdits, s.snippetEdits} {
 		for _, edits := range kind(d) {
 			switch next := s.promising(d, edits); {
 			case next == nil:
@@ -195,17 +169,6 @@ func (s *search) follow(d *draft, edits []edit, steps int) *repair {
 	return found
 }
 
-// together returns the first edit with the changes of them all, in order.
-func together(edits []edit) edit {
-	all := edits[0]
-	all.changes = nil
-	for _, e := range edits {
-		all.changes = append(all.changes, e.changes...)
-	}
-	slices.SortStableFunc(all.changes, func(a, b change) int { return a.from - b.from })
-	return all
-}
-
 // promising returns the edited draft, unless one point shows that it is no better.
 func (s *search) promising(d *draft, edits []edit) *draft {
 	changes := together(edits).changes
@@ -240,8 +203,8 @@ func (s *search) hasTheTermsAt(d *draft, points ...*point) bool {
 }
 
 // everywhere returns the edits of a piece that recurs, made at each of its places.
-func everywhere(edits []edit, at spot, suspects []spot) (repeated []edit) {
-	twins := slices.DeleteFunc(slices.Clone(suspects), func(s spot) bool { return s.Text() != at.Text() })
+func everywhere(edits []edit, at site, suspects []site) (repeated []edit) {
+	twins := slices.DeleteFunc(slices.Clone(suspects), func(s site) bool { return s.Text() != at.Text() })
 	if len(twins) < 2 || twins[0].Node != at.Node {
 		return nil
 	}
@@ -250,7 +213,7 @@ func everywhere(edits []edit, at spot, suspects []spot) (repeated []edit) {
 			continue
 		}
 		c := e.changes[0]
-		e.changes, e.why, e.detour = nil, e.why+" The same goes wherever it recurs.", len(at.Source)
+		e.changes, e.why, e.unlikeliness = nil, e.why+" The same goes wherever it recurs.", len(at.Source)
 		for _, twin := range twins {
 			e.changes = append(e.changes, change{c.from + twin.From - at.From, c.to + twin.From - at.From, c.text})
 		}
@@ -261,6 +224,6 @@ func everywhere(edits []edit, at spot, suspects []spot) (repeated []edit) {
 
 // leastFirst makes each edit a try of its own, in the order of their sizes.
 func leastFirst(edits []edit, size func(edit) int) (tries [][]edit) {
-	slices.SortStableFunc(edits, func(a, b edit) int { return size(a) + a.detour - size(b) - b.detour })
+	slices.SortStableFunc(edits, func(a, b edit) int { return size(a) + a.unlikeliness - size(b) - b.unlikeliness })
 	return slices.Collect(slices.Chunk(edits, 1))
 }

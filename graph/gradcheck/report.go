@@ -115,7 +115,10 @@ func (r *Report) String() string {
 }
 
 func (r *Report) table(noun string) (paragraphs []string) {
-	const shown, row = 8, "%-20s %14s %14s %14s %8s %s"
+	const (
+		shown = 8 // coordinates
+		row   = "%-20s %14s %14s %14s %8s %s"
+	)
 	if text := strings.TrimSpace(r.Formula); strings.Contains(text, "\n") {
 		paragraphs = append(paragraphs, "Hand "+noun+":\n"+indented(text))
 	} else if text != "" {

@@ -36,7 +36,7 @@ func outerTerms(n *syntax.Node) (terms []term) {
 	if n == nil {
 		return nil
 	}
-	for _, s := range (spot{Node: n}).summands() {
+	for _, s := range (site{Node: n}).summands() {
 		terms = append(terms, term{phraseOf(s.Node), s.subtracted()})
 	}
 	return terms
@@ -49,7 +49,7 @@ func split(n *syntax.Node) (terms []term) {
 		return nil
 	}
 	n = ungrouped(n)
-	if binding(n) == adding {
+	if precedence(n) == adding {
 		return outerTerms(n)
 	}
 	for _, arg := range linearOperands(n) {
@@ -57,7 +57,7 @@ func split(n *syntax.Node) (terms []term) {
 			if t.text == "1" && n.Op == "*" {
 				t.phrase = phraseOf(n.Args[basic.OneIf(arg == n.Args[0])])
 			} else {
-				t.phrase = phrase{changed(n.Span, spot{arg, n}.replacedBy(t.phrase)), binding(n)}
+				t.phrase = phrase{changed(n.Span, site{arg, n}.replacedBy(t.phrase)), precedence(n)}
 			}
 			terms = append(terms, t)
 		}
@@ -83,7 +83,7 @@ func linearOperands(n *syntax.Node) []*syntax.Node {
 func allTerms(n *syntax.Node) []term {
 	terms := outerTerms(n)
 	for i := 0; i < len(terms) && len(terms) < maxTerms; i++ {
-		for _, t := range split(parsed(terms[i].text)) {
+		for _, t := range split(syntax.Expression(terms[i].text)) {
 			terms = append(terms, term{t.phrase, t.negative != terms[i].negative})
 		}
 	}
@@ -106,7 +106,7 @@ func (c *checker) origin(t term, part part, p *point) string {
 	const step, near = 1e-5, 1e-3
 	layout := p.on.g.Layout[part.param]
 	gradient := c.termAt(t, part.param, p)
-	if len(gradient) != layout.Size || c.second {
+	if len(gradient) != layout.Size || c.ofHessian {
 		return ""
 	}
 	up, down, rise := slices.Clone(p.w), slices.Clone(p.w), 0.0
@@ -138,7 +138,7 @@ func isPenalty(t term, v *version) bool {
 	if !v.g.Penalty && !v.model.HasPenalty() || v.model.NoData {
 		return false
 	}
-	return !slices.ContainsFunc(syntax.Names(parsed(t.text)), func(name string) bool {
+	return !slices.ContainsFunc(syntax.Names(syntax.Expression(t.text)), func(name string) bool {
 		x, ok := v.evaluator.Lookup(name)
 		return ok && slices.Contains(x.Sizes(), "N")
 	})

@@ -24,7 +24,8 @@ func Test(t TB, m graph.Model) {
 	random := rand.New(rand.NewPCG(0, 3))
 	x, y := make([]float64, rows*cols), make([]float64, rows)
 	for i := range x {
-		if x[i] = random.NormFloat64(); i%cols == 0 {
+		x[i] = random.NormFloat64()
+		if i%cols == 0 {
 			x[i] = 1
 		}
 	}

@@ -49,7 +49,8 @@ func Verify(ctx context.Context, g *graph.Graph, seed uint64) error {
 	}
 	// With no op to blame, suspect the differences, unless they disagree grossly
 	// and time after time around zero, where the weights have all their digits.
-	for range 3 {
+	const repeats = 3
+	for range repeats {
 		if gross, err := v.grosslyWrong(ctx); err != nil || !gross {
 			return err
 		}
@@ -103,12 +104,16 @@ func (v verifier) grosslyWrong(ctx context.Context) (bool, error) {
 	if p == nil {
 		return false, err
 	}
+	const (
+		grossShare = 0.01 // of the slope: a smaller error may be the differences' own
+		margin     = 100  // times their uncertainty
+	)
 	autodiff, near := along.slope(p.autodiff), false
 	e, err := p.estimate(ctx, along, func(d difference) bool {
-		near = math.Abs(d.slope-autodiff) <= 0.01*math.Abs(autodiff)+tolerance
+		near = math.Abs(d.slope-autodiff) <= grossShare*math.Abs(autodiff)+tolerance
 		return near
 	})
-	return !near && math.Abs(e.slope-autodiff) > 100*e.uncertainty, err
+	return !near && math.Abs(e.slope-autodiff) > margin*e.uncertainty, err
 }
 
 func refusal(fault string, err error) error {

@@ -67,11 +67,7 @@ func OneHot(s *graph.Scope, ids *G.Node, count int) *G.Node {
 	needPositive("OneHot", "", "the count of ids", count)
 	name := fmt.Sprint("the numbers below ", count)
 	if s.Lookup(name) == nil {
-		numbers := make([]float64, count)
-		for i := range numbers {
-			numbers[i] = float64(i)
-		}
-		s.Input(name, numbers, count, 1)
+		s.Input(name, ops.Counting(count), count, 1)
 	}
 	checked := asMatrix(Gather(s.Lookup(name), ids))
 	hot := G.Must(G.BroadcastEq(checked, Reshape(s.Lookup(name), 1, count), true, acrossColumns, downRows))

@@ -2,9 +2,7 @@ package node
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	G "gorgonia.org/gorgonia"
 )
@@ -70,7 +68,7 @@ func JacobianTimes(vector *G.Node, params G.Nodes, directions []G.Value) (produc
 // to a fresh graph, and differentiates that in the copies of inputs. It returns the
 // copy of each node.
 func gradOfSlope(cost *G.Node, params G.Nodes, directions []G.Value, inputs G.Nodes) (map[*G.Node]*G.Node, error) {
-	if err := gradWhereSloped(cost, params); err != nil {
+	if err := gradUnlessFlat(cost, params); err != nil {
 		return nil, err
 	}
 	var r replay
@@ -86,7 +84,7 @@ func gradOfSlope(cost *G.Node, params G.Nodes, directions []G.Value, inputs G.No
 	if err := checkSecondDerivatives(slope, inputs, cost); err != nil {
 		return nil, err
 	}
-	return r.copies, gradWhereSloped(slope, inputs)
+	return r.copies, gradUnlessFlat(slope, inputs)
 }
 
 // copiesOf has nil for each node that was not copied.
@@ -123,88 +121,4 @@ func (r *replay) slopeAlong(params G.Nodes, directions []G.Value) (*G.Node, erro
 		terms = append(terms, G.Must(G.Sum(G.Must(G.HadamardProd(gradient, direction)))))
 	}
 	return G.ReduceAdd(terms)
-}
-
-// gradWhereSloped is [Grad] without the parameters in which the cost is flat,
-// which gorgonia refuses.
-func gradWhereSloped(cost *G.Node, params G.Nodes) error {
-	sloped := Sloped(cost, params)
-	params = slices.DeleteFunc(slices.Clone(params), func(p *G.Node) bool { return !slices.Contains(sloped, p) })
-	if len(params) == 0 {
-		return nil
-	}
-	_, err := Grad(cost, params...)
-	return err
-}
-
-// Sloped returns the nodes through which a gradient flows from the cost to the
-// parameters, operands first.
-func Sloped(cost *G.Node, params G.Nodes) G.Nodes {
-	var nodes G.Nodes
-	known := map[*G.Node]bool{}
-	var sloped func(n *G.Node) bool
-	sloped = func(n *G.Node) bool {
-		if is, ok := known[n]; ok {
-			return is
-		}
-		is := slices.Contains(params, n)
-		for i, operand := range Operands(n) {
-			is = passesGradient(n, i) && sloped(operand) || is
-		}
-		known[n] = is
-		if is {
-			nodes = append(nodes, n)
-		}
-		return is
-	}
-	sloped(cost)
-	return nodes
-}
-
-// passesGradient reports whether n's op says that it has a derivative in operand i.
-func passesGradient(n *G.Node, i int) bool {
-	op, ok := n.Op().(G.SDOp)
-	if !ok {
-		return false
-	}
-	differentiable := op.DiffWRT(len(Operands(n)))
-	return i < len(differentiable) && differentiable[i]
-}
-
-// checkSecondDerivatives refuses the ops that Grad would take for constants. An op
-// that serves only in a gradient often has no derivative of its own, or a stub.
-// What the loss itself uses has been differentiated once, and is taken at its word.
-func checkSecondDerivatives(slope *G.Node, params G.Nodes, loss *G.Node) error {
-	inLoss := map[uint32]bool{}
-	for _, n := range Sorted(loss) {
-		if Decode(n).Kind == Other {
-			inLoss[n.Op().Hashcode()] = true
-		}
-	}
-	moves := map[*G.Node]bool{}
-	for _, n := range Sorted(slope) {
-		moves[n] = slices.Contains(params, n)
-		for i, operand := range Operands(n) {
-			if !moves[operand] {
-				continue
-			}
-			if Decode(n).Kind == Other && !differentiable(n, i, inLoss[n.Op().Hashcode()]) {
-				return fmt.Errorf("the gradient uses the op %q, which has no derivative of its own: give it a SymDiff for every operand, or build the loss from other ops", n.Op())
-			}
-			moves[n] = moves[n] || passesGradient(n, i)
-		}
-	}
-	return nil
-}
-
-// differentiable reports whether Grad will be right about operand i of an op of kind Other.
-func differentiable(n *G.Node, i int, inLoss bool) bool {
-	if _, mended := n.Op().(sliceGradient); mended {
-		return true
-	}
-	// gorgonia's own embed the op whose gradient they are, and so inherit its SymDiff.
-	if name, _ := private(n.Op()); strings.HasSuffix(name, "DiffOp") || name == "col2imOp" {
-		return false
-	}
-	return inLoss || passesGradient(n, i)
 }

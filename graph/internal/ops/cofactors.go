@@ -16,7 +16,7 @@ import (
 // cofactors gives the gradient of the determinant: det(A)·A⁻ᵀ, if A has an inverse.
 func cofactors(n int) *Op {
 	return &Op{
-		Name: "cofactors", Shape: []int{n, n}, sloped: []bool{true},
+		Name: "cofactors", Shape: []int{n, n}, differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
 			// The usual form keeps its digits better when the columns differ in scale.
 			var usual mat.Dense
@@ -37,7 +37,7 @@ func cofactors(n int) *Op {
 // cofactorSlope, of A and a direction, gives the determinant's Hessian times that.
 func cofactorSlope(n int) *Op {
 	return &Op{
-		Name: "cofactorSlope", Shape: []int{n, n}, sloped: []bool{true, true},
+		Name: "cofactorSlope", Shape: []int{n, n}, differentiable: []bool{true, true},
 		Compute: func(x ...[]float64) []float64 {
 			return atDiagonal(n, x[0], func(result, u, v *mat.Dense, sigma []float64) {
 				var direction mat.Dense

@@ -12,16 +12,16 @@ import (
 // A Function works on each element of one operand or two. Two must have the same
 // shape, unless one is a scalar.
 type Function struct {
-	Name   string
-	Kernel *kernel.Op
-	Sloped []bool // for each operand, whether a gradient flows to it
-	Derive Derivative
+	Name           string
+	Kernel         *kernel.Op
+	Differentiable []bool // for each operand, whether a gradient flows to it
+	Derive         Derivative
 }
 
 // Apply returns the node for f's result.
 func (f Function) Apply(operands ...*G.Node) *G.Node {
 	shape := slices.MaxFunc(operands, func(a, b *G.Node) int { return a.Dims() - b.Dims() }).Shape()
-	op := Op{Name: f.Name, Shape: shape, Kernel: f.Kernel, sloped: f.Sloped, derive: f.Derive}
+	op := Op{Name: f.Name, Shape: shape, Kernel: f.Kernel, differentiable: f.Differentiable, derive: f.Derive}
 	op.Compute = func(x ...[]float64) []float64 {
 		result := make([]float64, max(len(x[0]), len(x[len(x)-1])))
 		f.Kernel.Apply(kernel.Column(result), kernel.Column(x[0]), kernel.Column(x[len(x)-1]))

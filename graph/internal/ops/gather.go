@@ -13,7 +13,7 @@ import (
 // the table's row for each id, along a new last axis.
 func Gather(rows, width int, ids []int) *Op {
 	return &Op{
-		Name: "gather", Shape: append(slices.Clone(ids), width), sloped: []bool{true, false}, check: idsBelow(rows),
+		Name: "gather", Shape: append(slices.Clone(ids), width), differentiable: []bool{true, false}, check: idsBelow(rows),
 		Compute: func(x ...[]float64) []float64 {
 			picked := make([]float64, 0, len(x[1])*width)
 			for _, id := range x[1] {
@@ -31,7 +31,7 @@ func Gather(rows, width int, ids []int) *Op {
 // table of zeros, at that row's id.
 func scatter(rows, width int, ids []int) *Op {
 	return &Op{
-		Name: "scatter", Shape: []int{rows, width}, sloped: []bool{true, false}, check: idsBelow(rows),
+		Name: "scatter", Shape: []int{rows, width}, differentiable: []bool{true, false}, check: idsBelow(rows),
 		Compute: func(x ...[]float64) []float64 {
 			table := make([]float64, rows*width)
 			for i, id := range x[1] {

@@ -13,7 +13,7 @@ import (
 // Solve gives A⁻¹B, for an n×n matrix A and an n×cols matrix B. It is NaN if A is singular.
 func Solve(n, cols int) *Op {
 	return &Op{
-		Name: "solve", Shape: []int{n, cols}, sloped: []bool{true, true},
+		Name: "solve", Shape: []int{n, cols}, differentiable: []bool{true, true},
 		Compute: func(x ...[]float64) []float64 { return factor(n, x[0]).solve(slices.Clone(x[1])) },
 		derive: func(x G.Nodes, result, gradient *G.Node) G.Nodes {
 			b := Solve(n, cols).Apply(transposed(x[0]), gradient)
@@ -25,7 +25,7 @@ func Solve(n, cols int) *Op {
 // Inverse gives that of an n×n matrix. It is NaN if the matrix is singular.
 func Inverse(n int) *Op {
 	return &Op{
-		Name: "inv", Shape: []int{n, n}, sloped: []bool{true},
+		Name: "inv", Shape: []int{n, n}, differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
 			identity := make([]float64, n*n)
 			for i := range n {
@@ -43,7 +43,7 @@ func Inverse(n int) *Op {
 // Det gives the determinant of an n×n matrix.
 func Det(n int) *Op {
 	return &Op{
-		Name: "det", sloped: []bool{true},
+		Name: "det", differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
 			fraction, exponent := factor(n, x[0]).det()
 			return []float64{math.Ldexp(fraction, exponent)}
@@ -57,7 +57,7 @@ func Det(n int) *Op {
 // LogDet gives the logarithm of the determinant's size.
 func LogDet(n int) *Op {
 	return &Op{
-		Name: "logdet", sloped: []bool{true},
+		Name: "logdet", differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
 			fraction, exponent := factor(n, x[0]).det()
 			return []float64{math.Log(math.Abs(fraction)) + float64(exponent)*math.Ln2}
@@ -71,7 +71,7 @@ func LogDet(n int) *Op {
 // DetSign gives the determinant's sign, even where its size underflows.
 func DetSign(n int) *Op {
 	return &Op{
-		Name: "detsign", sloped: []bool{false},
+		Name: "detsign", differentiable: []bool{false},
 		Compute: func(x ...[]float64) []float64 {
 			fraction, _ := factor(n, x[0]).det()
 			if fraction != 0 {

@@ -32,10 +32,10 @@ type Op struct {
 	dtype tensor.Dtype // of the operands and the result
 	// uniform says that the operands have the result's type. Inferring them takes time
 	// that grows as the square of their number.
-	uniform bool
-	check   func(operands ...[]float64) error // refuses what Compute cannot take; optional
-	sloped  []bool                            // for each operand, whether a gradient flows to it
-	derive  Derivative
+	uniform        bool
+	check          func(operands ...[]float64) error // refuses what Compute cannot take; optional
+	differentiable []bool                            // for each operand, whether a gradient flows to it
+	derive         Derivative
 }
 
 // A Derivative returns the gradient of each operand, given that of the result.
@@ -51,7 +51,7 @@ func (op *Op) Apply(operands ...*G.Node) *G.Node {
 }
 
 // Arity implements [G.Op].
-func (op *Op) Arity() int { return len(op.sloped) }
+func (op *Op) Arity() int { return len(op.differentiable) }
 
 // Type implements [G.Op].
 func (op *Op) Type() hm.Type {
@@ -128,7 +128,7 @@ func (op *Op) Hashcode() uint32 {
 func (op *Op) String() string { return op.Name }
 
 // DiffWRT implements [G.SDOp].
-func (op *Op) DiffWRT(int) []bool { return op.sloped }
+func (op *Op) DiffWRT(int) []bool { return op.differentiable }
 
 // SymDiff implements [G.SDOp].
 func (op *Op) SymDiff(operands G.Nodes, result, gradient *G.Node) (G.Nodes, error) {

@@ -15,7 +15,7 @@ var perRow = []byte{1}
 // Softmax gives that of each row of a matrix.
 func Softmax(rows, cols int) *Op {
 	return &Op{
-		Name: "softmax", Shape: []int{rows, cols}, sloped: []bool{true},
+		Name: "softmax", Shape: []int{rows, cols}, differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
 			result := logSoftmax(x[0], cols)
 			for i, logarithm := range result {
@@ -34,7 +34,7 @@ func Softmax(rows, cols int) *Op {
 // LogSoftmax gives the logarithm of [Softmax], even where that underflows.
 func LogSoftmax(rows, cols int) *Op {
 	return &Op{
-		Name: "logsoftmax", Shape: []int{rows, cols}, sloped: []bool{true},
+		Name: "logsoftmax", Shape: []int{rows, cols}, differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 { return logSoftmax(x[0], cols) },
 		derive: func(_ G.Nodes, result, gradient *G.Node) G.Nodes {
 			shares := G.Must(G.BroadcastHadamardProd(G.Must(G.Exp(result)), G.Must(G.Sum(gradient, 1)), nil, perRow))

@@ -11,9 +11,9 @@ import (
 func Take(from []int, axis int, indices []int) *Op {
 	to := withLength(from, axis, len(indices))
 	return &Op{
-		Name: "take", Shape: to, Axis: axis, Indices: indices, sloped: []bool{true},
+		Name: "take", Shape: to, Axis: axis, Indices: indices, differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
-			part := make([]float64, size(to))
+			part := make([]float64, Size(to))
 			pair(part, x[0], from, axis, indices, func(part, whole []float64) { copy(part, whole) })
 			return part
 		},
@@ -27,9 +27,9 @@ func Take(from []int, axis int, indices []int) *Op {
 // shape, at the indices along an axis.
 func Spread(to []int, axis int, indices []int) *Op {
 	return &Op{
-		Name: "spread", Shape: to, Axis: axis, Indices: indices, sloped: []bool{true},
+		Name: "spread", Shape: to, Axis: axis, Indices: indices, differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
-			whole := make([]float64, size(to))
+			whole := make([]float64, Size(to))
 			pair(x[0], whole, to, axis, indices, func(part, whole []float64) { floats.Add(whole, part) })
 			return whole
 		},
@@ -48,9 +48,9 @@ func Concat(axis int, shapes ...[]int) *Op {
 	}
 	to := withLength(shapes[0], axis, length)
 	return &Op{
-		Name: "concat", Shape: to, Axis: axis, uniform: true, sloped: slices.Repeat([]bool{true}, len(shapes)),
+		Name: "concat", Shape: to, Axis: axis, uniform: true, differentiable: slices.Repeat([]bool{true}, len(shapes)),
 		Compute: func(parts ...[]float64) []float64 {
-			whole := make([]float64, size(to))
+			whole := make([]float64, Size(to))
 			for i, part := range parts {
 				pair(part, whole, to, axis, places[i], func(part, whole []float64) { copy(whole, part) })
 			}
@@ -69,39 +69,16 @@ func Concat(axis int, shapes ...[]int) *Op {
 // memory, which TapeMachine then lets the next op overwrite.
 func Reshape(to []int) *Op {
 	return &Op{
-		Name: "reshape", Shape: to, sloped: []bool{true},
+		Name: "reshape", Shape: to, differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 { return slices.Clone(x[0]) },
 		derive:  func(x G.Nodes, _, gradient *G.Node) G.Nodes { return G.Nodes{Reshape(x[0].Shape()).Apply(gradient)} },
 	}
 }
 
-// Range returns the indices from start up to, but without, end.
-func Range(start, end int) []int {
-	indices := make([]int, end-start)
-	for i := range indices {
-		indices[i] = start + i
-	}
-	return indices
-}
-
-func size(shape []int) int {
-	product := 1
-	for _, length := range shape {
-		product *= length
-	}
-	return product
-}
-
-func withLength(shape []int, axis, length int) []int {
-	shape = slices.Clone(shape)
-	shape[axis] = length
-	return shape
-}
-
 // pair visits each run of numbers in part with its place in whole, which has the
 // given shape.
 func pair(part, whole []float64, shape []int, axis int, indices []int, visit func(part, whole []float64)) {
-	run := size(shape[axis+1:])
+	run := Size(shape[axis+1:])
 	for block := range slices.Chunk(whole, run*shape[axis]) {
 		for _, i := range indices {
 			visit(part[:run], block[i*run:][:run])

@@ -41,9 +41,9 @@ func View[T kernel.Float](numbers []T, shape []int) G.Value {
 // Part returns a view, with the given shape, of v's numbers from offset on.
 func Part(v G.Value, offset int, shape []int) G.Value {
 	if narrow := Memory[float32](v); narrow != nil {
-		return View(narrow[offset:][:size(shape)], shape)
+		return View(narrow[offset:][:Size(shape)], shape)
 	}
-	return View(Memory[float64](v)[offset:][:size(shape)], shape)
+	return View(Memory[float64](v)[offset:][:Size(shape)], shape)
 }
 
 // Constant returns a node for x in the given type of float.

@@ -41,9 +41,9 @@ func (w Window) each(images []int, visit func(place, within, pixel int)) {
 func Patches(images []int, w Window) *Op {
 	to := []int{images[0] * w.Places(images[1]) * w.Places(images[2]), w.Size * w.Size * images[3]}
 	return &Op{
-		Name: "patches", Shape: to, Window: w, sloped: []bool{true},
+		Name: "patches", Shape: to, Window: w, differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
-			patches := make([]float64, size(to))
+			patches := make([]float64, Size(to))
 			w.pairPixels(patches, x[0], images, func(copied, pixel []float64) { copy(copied, pixel) })
 			return patches
 		},
@@ -54,9 +54,9 @@ func Patches(images []int, w Window) *Op {
 // unpatches is the transpose of [Patches]. It adds each patch to its place.
 func unpatches(images []int, w Window) *Op {
 	return &Op{
-		Name: "unpatches", Shape: images, Window: w, sloped: []bool{true},
+		Name: "unpatches", Shape: images, Window: w, differentiable: []bool{true},
 		Compute: func(x ...[]float64) []float64 {
-			pixels := make([]float64, size(images))
+			pixels := make([]float64, Size(images))
 			w.pairPixels(x[0], pixels, images, func(copied, pixel []float64) { floats.Add(pixel, copied) })
 			return pixels
 		},
@@ -78,9 +78,9 @@ func (w Window) pairPixels(patches, pixels []float64, images []int, visit func(c
 func Pool(images []int, w Window) *Op {
 	to := []int{images[0], w.Places(images[1]), w.Places(images[2]), images[3]}
 	return &Op{
-		Name: "pool", Shape: to, Window: w, sloped: []bool{false, true},
+		Name: "pool", Shape: to, Window: w, differentiable: []bool{false, true},
 		Compute: func(x ...[]float64) []float64 {
-			pooled := make([]float64, size(to))
+			pooled := make([]float64, Size(to))
 			for i, at := range w.maxima(x[0], images) {
 				pooled[i] = x[1][at]
 			}
@@ -95,9 +95,9 @@ func Pool(images []int, w Window) *Op {
 // unpool is the transpose of [Pool] in its second operand.
 func unpool(images []int, w Window) *Op {
 	return &Op{
-		Name: "unpool", Shape: images, Window: w, sloped: []bool{false, true},
+		Name: "unpool", Shape: images, Window: w, differentiable: []bool{false, true},
 		Compute: func(x ...[]float64) []float64 {
-			pixels := make([]float64, size(images))
+			pixels := make([]float64, Size(images))
 			for i, at := range w.maxima(x[0], images) {
 				pixels[at] += x[1][i]
 			}

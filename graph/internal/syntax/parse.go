@@ -23,6 +23,15 @@ func Parse(source string) ([]Statement, error) { return parse(source, false) }
 // ParseEquation is like [Parse], but the last statement's Target may be any expression.
 func ParseEquation(source string) ([]Statement, error) { return parse(source, true) }
 
+// Expression returns the tree of a formula's first statement, or nil if it has a fault.
+func Expression(source string) *Node {
+	statements, err := Parse(source)
+	if err != nil {
+		return nil
+	}
+	return statements[0].Value
+}
+
 func parse(source string, equation bool) (statements []Statement, err error) {
 	if len(source) > MaxLength {
 		end := Span{Source: source, At: MaxLength}
@@ -83,13 +92,15 @@ func (p *parser) statements() (all []Statement) {
 }
 
 func (p *parser) statement() Statement {
-	if t := p.peek(); p.at("def", "for", "if", "while", "import", "from") && p.tokens[p.next+1].kind == nameToken {
+	t := p.peek()
+	if p.at("def", "for", "if", "while", "import", "from") && p.tokens[p.next+1].kind == nameToken {
 		panic(t.Errorf("there is no %s: write only definitions and a result, on whole arrays, as in r = X @ w - y; mean(r**2)", t.Text()))
 	}
 	p.accept("return")
 	s := Statement{Value: p.tuple()}
 	s.Span = s.Value.Span
-	if t := p.peek(); p.at("=", "+=", "-=", "*=", "/=", "**=", "@=") && (p.equation || assignable(s.Value, t.Text())) {
+	t = p.peek()
+	if p.at("=", "+=", "-=", "*=", "/=", "**=", "@=") && (p.equation || assignable(s.Value, t.Text())) {
 		s.Target, s.Op = s.Value, p.take().Text()
 		s.Value = p.tuple()
 		s.Span = p.since(s.From, t)

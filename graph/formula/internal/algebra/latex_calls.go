@@ -1,6 +1,8 @@
 package algebra
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,6 +15,13 @@ var latexFunctions = map[string]string{
 }
 
 var latexConstants = map[string]string{"pi": `\pi`, "eye": "I", "ones": `\mathbf{1}`, "zeros": `\mathbf{0}`}
+
+// plainName leaves out the names of custom ops that LaTeX might take for commands.
+var plainName = regexp.MustCompile(`^\w+$`)
+
+func latexOperator(function string) string {
+	return cmp.Or(latexFunctions[function], `\operatorname{`+strings.ReplaceAll(function, "_", `\_`)+"}")
+}
 
 func latexFunction(t *Term) text {
 	if symbol := latexConstants[t.op]; symbol != "" {
@@ -31,7 +40,7 @@ func latexFunction(t *Term) text {
 		}
 		return latex(arg).string
 	}), ", ")
-	name := latexFunctions[t.op]
+	name := latexOperator(t.op)
 	switch {
 	case t.op == "sqrt":
 		return text{`\sqrt{` + args + "}", scriptLevel}
@@ -49,8 +58,6 @@ func latexFunction(t *Term) text {
 		name = `\operatorname{sign}\det`
 	case t.op == "diagonal":
 		name = `\operatorname{diag}`
-	case name == "":
-		name = `\operatorname{` + strings.ReplaceAll(t.op, "_", `\_`) + "}"
 	}
 	if t.hasAxis() && t.axis() != AllAxes {
 		name += `_{\text{` + []string{"columns", "rows"}[t.axis()] + "}}"
@@ -62,6 +69,9 @@ func latexFunction(t *Term) text {
 func latexCall(t *Term) text {
 	if index, ok := strings.CutPrefix(t.name, "%s["); ok {
 		return latexIndex(&Term{name: strings.TrimSuffix(index, "]"), args: t.args})
+	}
+	if name, ok := strings.CutSuffix(t.name, "(%s)"); ok && plainName.MatchString(name) {
+		return text{latexOperator(name) + bracket("(", latex(t.args[0]).string, ")"), scriptLevel}
 	}
 	return text{fill(t, plainText, func(arg *Term, _ bool) string { return latex(arg).string }), scriptLevel}
 }

@@ -10,7 +10,8 @@ const (
 	// maxWeight is the most that is written on one line.
 	maxWeight = 40
 	// A page of up to shortPage repeats its parts of up to smallPart, and names the others.
-	shortPage, smallPart = 64, 7
+	shortPage = 64
+	smallPart = 7
 )
 
 // Reserve keeps a name from being given to anything else.

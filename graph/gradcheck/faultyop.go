@@ -12,6 +12,7 @@ import (
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/ops"
 )
 
 // cures has the names and replacements of the ops that gorgonia is known to get
@@ -34,7 +35,7 @@ const unexplained = "each op is right on its own, so look for ties in a Max, whi
 // only functions of one number, which costs next to nothing.
 func faultyOp(ctx context.Context, g *graph.Graph, thorough bool) (string, error) {
 	tested := map[string]bool{} // functions of one number
-	nodes := node.Sloped(g.Loss, g.Params)
+	nodes := node.GradientPath(g.Loss, g.Params)
 	for _, n := range nodes {
 		op := node.Decode(n)
 		pointwise := op.Kind == node.Unary
@@ -69,8 +70,8 @@ func explainFailure(ctx context.Context, g *graph.Graph, err error) error {
 }
 
 // alone returns a model whose loss is a random mix of the results of n's op. The
-// operands that are among the sloped nodes become its parameters.
-func alone(n *G.Node, sloped G.Nodes, pointwise bool) graph.Model {
+// operands that are on the gradient's path become its parameters.
+func alone(n *G.Node, path G.Nodes, pointwise bool) graph.Model {
 	random := rand.New(rand.NewPCG(0, 0))
 	return graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
 		var args G.Nodes
@@ -79,16 +80,16 @@ func alone(n *G.Node, sloped G.Nodes, pointwise bool) graph.Model {
 			if pointwise && !arg.IsScalar() {
 				shape = slices.Repeat([]int{2}, arg.Dims())
 			}
-			if slices.Contains(sloped, arg) {
+			if slices.Contains(path, arg) {
 				args = append(args, s.Param(name, shape...))
 			} else if data, ok := arg.Value().(*tensor.Dense); ok {
 				args = append(args, s.Input(name, data.Float64s(), shape...))
 			} else {
-				args = append(args, s.Input(name, benign(random, size(arg)), shape...))
+				args = append(args, s.Input(name, benign(random, ops.Size(arg.Shape())), shape...))
 			}
 		}
 		result := G.Must(G.ApplyOp(n.Op(), args...))
-		mix := s.Input("mix", benign(random, size(result)), result.Shape()...)
+		mix := s.Input("mix", benign(random, ops.Size(result.Shape())), result.Shape()...)
 		return result, G.Must(G.Sum(G.Must(G.HadamardProd(mix, result))))
 	}}
 }
@@ -120,5 +121,3 @@ func benign(random *rand.Rand, n int) []float64 {
 	}
 	return numbers
 }
-
-func size(n *G.Node) int { return max(1, n.Shape().TotalSize()) }

@@ -1,0 +1,71 @@
+package gradcheck
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/internal/syntax"
+)
+
+// abbreviated returns a piece of the true formulas in the student's own names: any
+// part with the value of a definition that comes before an offset becomes its name.
+func (d *draft) abbreviated(p phrase, offset int) phrase {
+	earlier := slices.IndexFunc(d.statements, func(s syntax.Statement) bool { return s.To >= offset })
+	key := abbreviation{p, earlier}
+	if short, ok := d.abbreviations[key]; ok {
+		return short
+	}
+	v, before := d.worst.on, d.text[:d.statements[earlier].From]
+	statements := d.statements[:earlier]
+	if loss := v.evaluator.Loss(); loss != nil {
+		statements = slices.Concat(loss.Statements, statements)
+	}
+	known := map[string]formula.Array{}
+	for _, s := range statements {
+		for _, name := range s.Assigned() {
+			if x, ok := v.array(before + name); ok {
+				known[name] = x
+			}
+		}
+	}
+	names := slices.Sorted(maps.Keys(known))
+	text := substituted(syntax.Expression(p.text), func(n *syntax.Node) (phrase, bool) {
+		x, ok := v.array(n.Text())
+		if !ok || len(n.Args) == 0 {
+			return phrase{}, false
+		}
+		for _, name := range names {
+			if d.same(x, known[name]) {
+				return phrase{name, atomic}, true
+			}
+		}
+		return phrase{}, false
+	})
+	d.abbreviations[key] = phraseOf(syntax.Expression(text))
+	return d.abbreviations[key]
+}
+
+// An abbreviation is a phrase, for use after some number of statements.
+type abbreviation struct {
+	phrase
+	statements int
+}
+
+// same reports whether two arrays are equal at all the points on one version of the data.
+func (d *draft) same(a, b formula.Array) bool {
+	for p := range d.values {
+		if p.on != d.worst.on {
+			continue
+		}
+		if !a.SameShape(b) {
+			return false
+		}
+		x, _ := a.At(p.w)
+		y, _ := b.At(p.w)
+		if !slices.EqualFunc(x, y, near) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,69 @@
+package graph
+
+import (
+	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph/internal/ops"
+)
+
+// Input returns a node for numbers that never change, given row by row. Use it
+// in place of a tensor [G.NewConstant], which gorgonia may merge with another.
+func (s *Scope) Input(name string, values []float64, shape ...int) *G.Node {
+	node := s.input(name, values, shape)
+	s.fixed = append(s.fixed, node)
+	return node
+}
+
+// RandomInput is like Input, for standard-normal numbers that depend only on the
+// name and the data's seed.
+func (s *Scope) RandomInput(name string, shape ...int) *G.Node {
+	random := rand.New(rand.NewPCG(s.data.Seed, uint64(crc32.ChecksumIEEE([]byte(name)))))
+	values := make([]float64, tensor.Shape(shape).TotalSize())
+	for i := range values {
+		values[i] = random.NormFloat64()
+	}
+	return s.Input(name, values, shape...)
+}
+
+// Lookup returns the parameter or input of the given name, or nil.
+func (s *Scope) Lookup(name string) *G.Node {
+	return s.inputs[name]
+}
+
+// OneHot returns the N×K matrix that has a one at each row's class. It is a
+// comparison of Y with the classes, so the machine never stores it.
+func (s *Scope) OneHot() *G.Node {
+	if s.oneHot == nil {
+		indices := ops.Counting(s.Classes())
+		column := G.Must(G.Reshape(s.y, tensor.Shape{s.Rows(), 1}))
+		y, classes, err := G.Broadcast(column, s.Input("class indices", indices, 1, len(indices)), G.NewBroadcastPattern([]byte{1}, []byte{0}))
+		if err != nil {
+			panic(err)
+		}
+		s.oneHot = G.Must(G.Eq(y, classes, true))
+		G.WithName("Y")(s.oneHot)
+	}
+	return s.oneHot
+}
+
+// input returns a new leaf. Reach its memory through the node from then on: that is
+// not always values, even in float64, since a graph may be built several times.
+func (s *Scope) input(name string, values []float64, shape []int) *G.Node {
+	if name == "" || s.Lookup(name) != nil {
+		panic(fmt.Errorf("the name %q is empty or taken: give each parameter and input a name of its own", name))
+	}
+	var node *G.Node
+	value := G.WithValue(ops.Value(values, shape, s.Type()))
+	if len(shape) == 0 {
+		node = G.NewScalar(s.expr, s.Type(), G.WithName(name), value)
+	} else {
+		node = G.NewTensor(s.expr, s.Type(), len(shape), G.WithName(name), G.WithShape(shape...), value)
+	}
+	s.inputs[name] = node
+	return node
+}

@@ -1,0 +1,56 @@
+package graph
+
+import (
+	"errors"
+
+	vec "gonum.org/v1/gonum/floats"
+
+	G "gorgonia.org/gorgonia"
+)
+
+// A SplitLoss is a loss as Factor times the sum of Rows, plus Rest.
+type SplitLoss struct {
+	Rows   *G.Node // a vector, each of whose elements depends on its own row alone
+	Factor float64
+	Rest   float64 // at the current weights; it depends on no row
+}
+
+// SplitLoss takes a RowWise loss apart, so that a caller can add up the rows that
+// it chooses. It fails if the loss has a term in the data alone.
+func (g *Graph) SplitLoss() (SplitLoss, error) {
+	if !g.RowWise {
+		return SplitLoss{}, errNotRowWise
+	}
+	split := SplitLoss{Rows: g.rows.vector, Factor: g.rows.factor}
+	v := newSurvey(g.scope, g.Prediction, g.Loss)
+	for _, t := range v.terms(g.Loss, 1) {
+		switch {
+		case v.isOnRows(t) && v.isLearned(t):
+			continue
+		case v.isOnRows(t):
+			return SplitLoss{}, errors.New("the loss has a term in the data alone")
+		}
+		value, err := g.termValue(t)
+		if err != nil {
+			return SplitLoss{}, err
+		}
+		split.Rest += value
+	}
+	return split, nil
+}
+
+func (g *Graph) termValue(t term) (float64, error) {
+	e, err := g.Evaluator(t.nodes...)
+	if err != nil {
+		return 0, err
+	}
+	defer e.Close()
+	values, err := e.Run()
+	switch {
+	case err != nil:
+		return 0, err
+	case len(values) == 2:
+		return t.factor * vec.Dot(values[0], values[1]), nil
+	}
+	return t.factor * vec.Sum(values[0]), nil
+}
