@@ -74,6 +74,9 @@ func possibleReads(o *options, loss *G.Node, required G.Nodes) (reads []node.Op,
 // copy, since the caller may feed it back in as an input.
 func (l *lowering) deliver(n *G.Node, into *G.Value) *value {
 	v := l.boxed(n)
+	if n.Op() == nil && n.Dtype() == l.dtype() { // another delivery may overwrite an input
+		v = l.box(l.view(n), node.Shape(n), n.Dtype())
+	}
 	var bound G.Value
 	l.after = append(l.after, func() (err error) {
 		if *into == nil {

@@ -106,8 +106,11 @@ func (b *builder) box(x view, shape []int, dtype tensor.Dtype) *value {
 // much of gorgonia ignores strides.
 func rowMajor(v G.Value) G.Value {
 	t, ok := v.(*tensor.Dense)
-	if !ok || isRowMajor(t) {
+	switch {
+	case !ok || isRowMajor(t):
 		return v
+	case t.IsMaterializable() && !t.DataOrder().IsColMajor():
+		return t.Materialize()
 	}
 	ordered, it := tensor.New(tensor.Of(t.Dtype()), tensor.WithShape(t.Shape()...)), t.Iterator()
 	for to := range t.Size() {

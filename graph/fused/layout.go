@@ -87,6 +87,17 @@ func (l loop) group() int {
 	return slots
 }
 
+// run returns how often the loops of a group go round.
+func (n nest) run(group int) int {
+	run := 1
+	for _, l := range n {
+		if l.group() == group {
+			run *= l.size
+		}
+	}
+	return run
+}
+
 // grouped ranks one group of a product's loops innermost, and its batch outermost.
 // The loops that it sums over are ordered as in the given slot, and the rest as in
 // the result.
@@ -126,12 +137,7 @@ func (b *builder) productLayout(t *term, loops nest) (axes []axis, least float64
 // costOfUse prices the few ops on elements that tend to follow a product.
 func (b *builder) costOfUse(loops nest, inner int) float64 {
 	const perVector, perShortRun = 4, 8
-	run := 1
-	for _, l := range loops {
-		if l.group() == inner {
-			run *= l.size
-		}
-	}
+	run := loops.run(inner)
 	cost := 1 + perVector*ceilDiv(run, b.lanes())
 	if run < b.lanes() {
 		cost += perShortRun

@@ -74,6 +74,11 @@ func (n nest) touched(slot int) int {
 	return count
 }
 
+// ignore reports whether any of the loops comes back to the same numbers of a slot.
+func (n nest) ignore(slot int) bool {
+	return slices.ContainsFunc(n, func(l loop) bool { return l.stride[slot] == 0 && l.size > 1 && !l.indexed })
+}
+
 // split returns l as two loops, the inner of the given size.
 func (l loop) split(size int) (outer, inner loop) {
 	outer, inner = l, l

@@ -85,7 +85,7 @@ func (b *builder) maximum(loops nest, x view) *sum {
 // store gives s a layout.
 func (b *builder) store(s *sum) view {
 	slices.SortStableFunc(s.terms, func(a, b *term) int { return a.order - b.order })
-	if t := s.terms; len(t) > 1 && t[0].kind == product && t[1].kind == move && t[1].loops.touched(left) < t[1].loops.volume() {
+	if t := s.terms; len(t) > 1 && t[0].kind == product && t[1].kind == move && t[1].loops.ignore(left) {
 		t[0], t[1] = t[1], t[0] // a bias is cheaper to copy than to add
 		t[1].order = t[0].order
 	}
@@ -118,7 +118,7 @@ func (b *builder) store(s *sum) view {
 // them, and so need nothing to add to.
 func (s *sum) overwriting() int {
 	first := s.terms[0]
-	if first.kind != product && first.loops.touched(result) != first.loops.volume() {
+	if first.kind != product && first.loops.ignore(result) {
 		return 0
 	}
 	pieces := s.size / first.loops.touched(result)
@@ -150,9 +150,8 @@ func (s *sum) overwriting() int {
 
 // prepare puts t, whose result has its layout, into a form that kernels can run.
 func (b *builder) prepare(t *term) {
-	reduces := t.loops.touched(result) < t.loops.volume()
 	switch {
-	case t.kind == product && (reduces || t.adds):
+	case t.kind == product && (t.loops.ignore(result) || t.adds):
 		b.chooseCopies(t)
 	case t.kind == product:
 		t.kind, t.op = apply, times

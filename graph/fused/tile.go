@@ -88,8 +88,7 @@ func (t *term) leastTile(lanes int) int {
 		tooWide = 512 // for more than a few rows to fit the second-level cache
 	)
 	shared := t.loops[t.cut].group()
-	matrixRows := t.loops.volume() / t.loops.touched(shared)
-	first, second := t.loops.touched((shared+1)%slots)/matrixRows, t.loops.touched((shared+2)%slots)/matrixRows
+	matrixRows, first, second := t.loops.run(shared), t.loops.run((shared+1)%slots), t.loops.run((shared+2)%slots)
 	least := tileUnit
 	switch {
 	case kernel.VectorBytes() == 0 && max(first, second) < tooWide: // scalar code does not wait for the cache
