@@ -75,7 +75,7 @@ func (p *pass) leastTile(lanes int) (least int, heavy bool) {
 		}
 	}
 	if uses := p.work / p.rows / max(shared, 1); shared > 1 && uses >= manyUses && p.work/p.rows >= chunkWork {
-		return min(least, ceilDiv(3*tileUnit, uses)), true
+		return min(least, ceilDiv(4*tileUnit, uses)), true
 	}
 	return least, false
 }
