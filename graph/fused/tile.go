@@ -20,15 +20,17 @@ func (p *pass) bestTile(lanes int) int {
 	if tile >= 2*tileUnit && tile < p.rows {
 		tile &^= 2*tileUnit - 1
 	}
-	tile = max(tile, least)
-	// A few tiles must be an even number, and alike, to keep two threads busy.
-	if tiles := ceilDiv(p.rows, tile); tiles < maxChunks/4 && (tiles > 1 || p.chunks(2) == 2) {
-		tile = ceilDiv(p.rows, roundUp(tiles, 2))
+	tile = min(max(tile, least), p.rows)
+	// A few tiles must be alike, and share out evenly, to keep all threads busy.
+	if tiles := ceilDiv(p.rows, tile); tiles < maxChunks/4 {
+		tile = ceilDiv(p.rows, roundUp(tiles, p.chunks(tiles+1)))
 	}
-	if tile > 4*tileUnit || !heavy && slices.ContainsFunc(p.terms, (*term).vertical) {
-		tile = roundUp(tile, tileUnit)
+	for _, t := range p.terms {
+		if !heavy && t.vertical(lanes) && (tile > 4*tileUnit || t.loops.volume() > p.rows) {
+			return min(roundUp(tile, tileUnit), p.rows)
+		}
 	}
-	return min(tile, p.rows)
+	return tile
 }
 
 // width returns how many numbers each row keeps in cache from one term to another.
@@ -51,14 +53,16 @@ func (p *pass) width() int {
 	return width
 }
 
-// vertical reports whether vectors run down the rows of a matrix that t works on.
-func (t *term) vertical() bool {
-	for slot, stride := range t.loops.at(t.cut).stride {
-		if stride == 1 && t.loops[t.cut].size == t.rows() && t.loops.touched(slot) > t.rows() {
-			return true
-		}
+// vertical reports whether t's vectors run down the rows, one row to a lane.
+func (t *term) vertical(lanes int) bool {
+	if t.cut == none || t.loops[t.cut].size != t.rows() || !slices.Contains(t.loops[t.cut].stride[:], 1) {
+		return false
 	}
-	return false
+	c := callFor(t, t.loops, lanes)
+	if c.routine == dotting || c.routine == folding {
+		return c.depth == t.cut
+	}
+	return c.rows == t.cut || c.routine == transposing
 }
 
 // leastTile returns the fewest rows on which the pass's kernels work well, and whether
@@ -93,7 +97,7 @@ func (t *term) leastTile(lanes int) int {
 	switch {
 	case kernel.VectorBytes() == 0 && max(first, second) < tooWide: // scalar code does not wait for the cache
 		least = 8 * tileUnit
-	case min(first, second) >= wide && t.vertical():
+	case min(first, second) >= wide && t.vertical(lanes):
 		least = max(6*tileUnit, 8*lanes)
 	case min(first, second) >= wide:
 		least = 4 * tileUnit
