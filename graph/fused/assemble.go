@@ -148,7 +148,9 @@ func (a *assembler[T]) statement(p *pass, t *term, height int, starts []int) (s 
 	var shows [slots]int
 	s.instruction, shows = newInstruction[T](t, loops, a.lanes())
 	for i, slot := range shows {
-		s.sources[i] = sources[slot]
+		if s.sources[i] = sources[slot]; p.tiles() == 1 {
+			s.sources[i].step = 0
+		}
 		if v := t.at[slot].of; v != nil && v.isNumber() {
 			m := s.matrices()[i]
 			if numbers := memory[T](v); len(*numbers) < m.Rows*m.Cols {
@@ -197,9 +199,11 @@ func (a *assembler[T]) frame(statements []statement[T], thread int, sums map[*va
 			case from.memory == nil:
 				m.Data = a.scratch[thread][from.offset:]
 			case j == result && sums[from.of] != nil:
-				f.windows = append(f.windows, window[T]{&m.Data, sums[from.of], from.offset, 0})
-			case from.of.borrowed || from.step != 0 && sums != nil:
-				f.windows = append(f.windows, window[T]{&m.Data, from.memory, from.offset, from.step})
+				f.fixed = append(f.fixed, window[T]{&m.Data, sums[from.of], from.offset, 0})
+			case from.step != 0:
+				f.tiled = append(f.tiled, window[T]{&m.Data, from.memory, from.offset, from.step})
+			case from.of.borrowed:
+				f.fixed = append(f.fixed, window[T]{&m.Data, from.memory, from.offset, 0})
 			default:
 				m.Data = (*from.memory)[from.offset:]
 			}

@@ -10,7 +10,8 @@ import (
 // A frame is a list of kernel calls for one thread.
 type frame[T kernel.Float] struct {
 	instructions []instruction[T]
-	windows      []window[T]
+	tiled        []window[T] // these move with each tile
+	fixed        []window[T] // and these only between chunks
 	err          error
 }
 
@@ -35,12 +36,16 @@ func (in *instruction[T]) matrices() [slots]*kernel.Dense[T] {
 	return [...]*kernel.Dense[T]{&in.c, &in.a, &in.b}
 }
 
-// run computes one tile.
-func (f *frame[T]) run(tile int) {
-	for i := range f.windows {
-		w := &f.windows[i]
+func aim[T kernel.Float](windows []window[T], tile int) {
+	for i := range windows {
+		w := &windows[i]
 		*w.data = (*w.memory)[w.offset+tile*w.step:]
 	}
+}
+
+// run computes one tile.
+func (f *frame[T]) run(tile int) {
+	aim(f.tiled, tile)
 	for i := range f.instructions {
 		if in := &f.instructions[i]; len(in.outer) == 0 {
 			in.call(in.form)
@@ -52,6 +57,7 @@ func (f *frame[T]) run(tile int) {
 
 // runOnce runs a frame that has no tiles.
 func (f *frame[T]) runOnce() error {
+	aim(f.fixed, 0)
 	f.run(0)
 	return f.fault()
 }

@@ -6,17 +6,24 @@ import (
 	"github.com/descent/descent/graph/kernel"
 )
 
-const (
-	tileUnit    = 16  // rows: a whole number of vectors and of cache lines
-	tileVectors = 440 // what a tile may use of the first-level cache
-)
+// tileUnit rows are a whole number of vectors and of cache lines.
+const tileUnit = 16
+
+// tileLines returns how many lines of the first-level cache a tile may use. That has
+// 32 KB, or mostly 48 KB on processors with the widest vectors.
+func tileLines() int {
+	if kernel.VectorBytes() == 64 {
+		return 680
+	}
+	return 440
+}
 
 // bestTile returns as many rows as stay in the first-level cache. A large matrix
 // product cannot stay there, and does better to go through what its tiles share less
 // often.
 func (p *pass) bestTile(lanes int) int {
 	least, heavy := p.leastTile(lanes)
-	tile := min(tileVectors*lanes/p.width(), p.rows/p.chunks(p.rows))
+	tile := min(tileLines()*lanes/p.width(), p.rows/p.chunks(p.rows))
 	if tile >= 2*tileUnit && tile < p.rows {
 		tile &^= 2*tileUnit - 1
 	}
@@ -99,7 +106,7 @@ func (t *term) leastTile(lanes int) int {
 		least = 8 * tileUnit
 	case min(first, second) >= wide && t.vertical(lanes):
 		least = max(6*tileUnit, 8*lanes)
-	case min(first, second) >= wide:
+	case min(first, second) >= wide/2:
 		least = 4 * tileUnit
 	case max(first, second) < tooWide:
 		least = 2 * tileUnit

@@ -50,14 +50,18 @@ func (p *tiledPass[T]) runChunk(thread, chunk int) {
 			w.sums[i] = filled(s.chunks[chunk-1], s.start)
 		}
 	}
-	for tile := chunk * p.tiles / chunks; tile < (chunk+1)*p.tiles/chunks; tile++ {
-		switch {
-		case p.ctx != nil && p.ctx.Err() != nil:
-			return
-		case tile < p.tiles-1:
-			w.full.run(tile)
-		default:
-			w.last.run(tile)
-		}
+	first, end := chunk*p.tiles/chunks, (chunk+1)*p.tiles/chunks
+	if end < p.tiles {
+		p.runTiles(w.full, first, end)
+	} else {
+		p.runTiles(w.full, first, end-1)
+		p.runTiles(w.last, end-1, end)
+	}
+}
+
+func (p *tiledPass[T]) runTiles(f *frame[T], first, end int) {
+	aim(f.fixed, 0)
+	for tile := first; tile < end && (p.ctx == nil || p.ctx.Err() == nil); tile++ {
+		f.run(tile)
 	}
 }
