@@ -24,13 +24,9 @@ const (
 	transposing                // c = aᵀ
 	maximising                 // c = max(c, the largest of each of a's columns)
 	multiplying                // c = a·b, with vectors down the rows
-	summing                    // c = a·b for a b of ones, where a's columns are too short to keep a kernel busy
 	dotting                    // c = aᵀ·b, with vectors down the depth
 	folding
 )
-
-// Summing takes so many columns at once, of at most so many rows.
-const abreast, maxSummed = 4, 32
 
 // Rough costs, in cycles.
 const (
@@ -137,9 +133,6 @@ func multiplyCall(loops nest, a, b int, constant bool, lanes int) call {
 	}
 	if loops.at(c.depth).stride[b] > 1 {
 		c.form = kernel.TransposeB
-	}
-	if rows, depth := loops.at(c.rows), loops.at(c.depth); constant && rows.size <= maxSummed && depth.stride[a] == rows.size && depth.size >= 16*abreast && depth.size%abreast == 0 {
-		c.routine = summing
 	}
 	vectors, cols := float64(ceilDiv(loops.at(c.rows).size, lanes)), float64(loops.at(c.cols).size)
 	loads := vectors*(1+cols/6) + cols*(1+vectors/6) // a block of sums is some six registers each way

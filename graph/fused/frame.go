@@ -114,8 +114,6 @@ func (in *instruction[T]) call(form kernel.Form) {
 		kernel.ColumnMax(c.Data[:a.Cols], a)
 	case multiplying:
 		kernel.Product(c, a, b, form)
-	case summing:
-		sumShortColumns(c, a, b, form)
 	case dotting:
 		if form&kernel.Add == 0 {
 			for j := range c.Cols {
@@ -126,13 +124,6 @@ func (in *instruction[T]) call(form kernel.Form) {
 	case folding:
 		in.folder.add(any(c).(*kernel.Matrix).Data[:c.Rows], any(a).(*kernel.Matrix), any(b).(*kernel.Matrix))
 	}
-}
-
-func sumShortColumns[T kernel.Float](c, a, ones *kernel.Dense[T], form kernel.Form) {
-	var sums [abreast * maxSummed]T
-	long := kernel.Dense[T]{Data: a.Data, Rows: abreast * a.Rows, Cols: a.Cols / abreast, Stride: abreast * a.Rows}
-	kernel.Mul(kernel.Column(sums[:long.Rows]), &long, kernel.Column(ones.Data[:long.Cols]))
-	kernel.Product(c, &kernel.Dense[T]{Data: sums[:], Rows: a.Rows, Cols: abreast, Stride: a.Rows}, kernel.Column(ones.Data[:abreast]), form)
 }
 
 // newInstruction returns the instruction for a term with the given loops, and the
@@ -173,7 +164,7 @@ func newInstruction[T kernel.Float](t *term, loops nest, lanes int) (in instruct
 		in.a = matrix(a, cols, rows)
 	case maximising, dotting, folding:
 		in.a, in.b = matrix(a, depth, rows), matrix(b, depth, cols)
-	case multiplying, summing:
+	case multiplying:
 		in.a, in.b = matrix(a, rows, depth), matrix(b, depth, cols)
 		if c.form&kernel.TransposeB != 0 {
 			in.b = matrix(b, cols, depth)

@@ -25,7 +25,7 @@ func (p *pass) bestTile(lanes int) int {
 	least, heavy := p.leastTile(lanes)
 	tile := min(tileLines()*lanes/p.width(), p.rows/p.chunks(p.rows))
 	if tile >= 2*tileUnit && tile < p.rows {
-		tile &^= 2*tileUnit - 1
+		tile = (tile + tileUnit/2) &^ (2*tileUnit - 1) // a kernel's blocks are that tall
 	}
 	tile = min(max(tile, least), p.rows)
 	// A few tiles must be alike, and share out evenly, to keep all threads busy.
@@ -106,7 +106,7 @@ func (t *term) leastTile(lanes int) int {
 		least = 8 * tileUnit
 	case min(first, second) >= wide && t.vertical(lanes):
 		least = max(6*tileUnit, 8*lanes)
-	case min(first, second) >= wide/2:
+	case min(first, second) >= wide:
 		least = 4 * tileUnit
 	case max(first, second) < tooWide:
 		least = 2 * tileUnit
