@@ -28,7 +28,7 @@ func (b *builder) apply(op *kernel.Op, x, y view) view {
 	}
 	t.loops = t.loops.packed(result, like(t.leader()))
 	axes := t.loops.axes(result)
-	t.loops = t.loops.moving(result)
+	t.loops = t.loops.writing()
 	b.align(t)
 	return view{of: b.shared(t), axes: axes}
 }

@@ -103,17 +103,20 @@ func (c call) priced(loops nest, each float64) call {
 // stands for as many of it as the kernel needs, side by side.
 func productCall(t *term, loops nest, lanes int) call {
 	constant := t.at[right].of.isNumber()
-	calls := [...]call{
-		multiplyCall(loops, left, right, constant, lanes), dotCall(loops, left, right, constant, lanes),
-		multiplyCall(loops, right, left, false, lanes), dotCall(loops, right, left, false, lanes),
+	best := cheaper(multiplyCall(loops, left, right, constant, lanes), dotCall(loops, left, right, constant, lanes))
+	if constant {
+		return best
 	}
-	best := calls[0]
-	for i, c := range calls {
-		if c.swapped = i >= 2; c.cost < best.cost && !(constant && c.swapped) {
-			best = c
-		}
+	swapped := cheaper(multiplyCall(loops, right, left, false, lanes), dotCall(loops, right, left, false, lanes))
+	swapped.swapped = true
+	return cheaper(best, swapped)
+}
+
+func cheaper(a, b call) call {
+	if b.cost < a.cost {
+		return b
 	}
-	return best
+	return a
 }
 
 // multiplyCall takes vectors from slot a and single numbers from slot b.

@@ -3,6 +3,7 @@ package fused
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -122,11 +123,11 @@ func rowMajor(v G.Value) G.Value {
 
 func isRowMajor(t *tensor.Dense) bool {
 	shape, strides, size := t.Shape(), t.Strides(), 1
-	for i := len(shape) - 1; i >= 0; i-- {
-		if len(strides) == len(shape) && shape[i] > 1 && strides[i] != size {
+	for i, length := range slices.Backward(shape) {
+		if len(strides) == len(shape) && length > 1 && strides[i] != size {
 			return false
 		}
-		size *= shape[i]
+		size *= length
 	}
 	return size == 1 || t.DataSize() == size
 }

@@ -12,10 +12,10 @@ import (
 
 // layout returns the axes that s will have.
 func (b *builder) layout(s *sum) []axis {
-	t := heaviest(s.terms)
+	t := leading(s.terms)
 	multiplies := t.kind == product && !t.at[right].of.isNumber()
 	model := s.model
-	if axes := t.loops.moving(result); len(axes) <= 1 && axes.touched(result) == s.size && model.of == nil {
+	if axes := t.loops.writing(); len(axes) <= 1 && axes.touched(result) == s.size && model.of == nil {
 		return []axis{{s.size, 1}} // a vector lies one way
 	}
 	if model.of == nil || model.repeats() {
@@ -67,7 +67,7 @@ func (t *term) source() int {
 // digits returns loops over all of a result of the given size, which n may write
 // only in part. Each stands for one of n's, and keeps its other strides.
 func (n nest) digits(size int) (digits nest) {
-	loops := n.moving(result)
+	loops := n.writing()
 	slices.SortStableFunc(loops, func(a, b loop) int { return cmp.Or(b.stride[result]-a.stride[result], b.size-a.size) })
 	for _, l := range append(loops, loop{stride: [slots]int{result: 1}}) {
 		if stride := l.stride[result]; stride < size && size%stride == 0 {
@@ -131,7 +131,7 @@ func (b *builder) productLayout(t *term, loops nest) (axes []axis, least float64
 			best, least = trial.loops, cost
 		}
 	}
-	return best.moving(result).axes(result), least
+	return best.writing().axes(result), least
 }
 
 // costOfUse prices the few ops on elements that tend to follow a product.

@@ -141,9 +141,9 @@ func (n nest) axes(slot int) []axis {
 	return axes
 }
 
-// moving returns the loops that move through a slot.
-func (n nest) moving(slot int) nest {
-	return slices.DeleteFunc(slices.Clone(n), func(l loop) bool { return l.stride[slot] == 0 })
+// writing returns the loops that move through the result.
+func (n nest) writing() nest {
+	return slices.DeleteFunc(slices.Clone(n), func(l loop) bool { return l.stride[result] == 0 })
 }
 
 // A rank orders loops in memory: the lowest lies innermost.
@@ -187,7 +187,7 @@ func (n nest) merged() nest { return slices.Clone(n).merge() }
 func (n nest) merge() nest {
 	loops := slices.DeleteFunc(n, func(l loop) bool { return l.size == 1 && !l.indexed })
 	slices.SortStableFunc(loops, func(a, b loop) int { return slices.Compare(b.stride[:], a.stride[:]) })
-	for i := len(loops) - 1; i >= 0; i-- {
+	for i := range slices.Backward(loops) {
 		for j := i + 1; j < len(loops); j++ {
 			if next, _ := loops[j].split(loops[j].size); next.stride == loops[i].stride && !next.indexed && !loops[i].indexed {
 				loops[j].size *= loops[i].size

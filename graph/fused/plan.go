@@ -90,7 +90,6 @@ func inOrder(values []*value) []*term {
 // chooseStorage decides which values get memory of their own. Those of tall data are
 // computed again by each pass that needs them, so that nothing of its size is stored.
 func (p *plan) chooseStorage(outputs []*value) {
-	const tall = 4096 // rows
 	for _, v := range p.values {
 		v.stored = v.period == 0 || slices.ContainsFunc(v.terms, func(t *term) bool { return t.pass != v.terms[0].pass })
 		v.packed = v.invariant && v.period != 0 && v.period < v.size

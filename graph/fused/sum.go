@@ -125,7 +125,7 @@ func (s *sum) overwriting() int {
 	if pieces == 0 || pieces > len(s.terms) {
 		return 0
 	}
-	axes, offsets := first.loops.moving(result).axes(result), make([]int, pieces)
+	axes, offsets := first.loops.writing().axes(result), make([]int, pieces)
 	for i, t := range s.terms[:pieces] {
 		if i > 0 && (t.loops.volume() != first.loops.volume() || !slices.Equal(t.loops.axes(result), axes)) {
 			return 0

@@ -6,6 +6,9 @@ import "slices"
 // rows of the batch. A tile is the same share of each such loop, so the loops of a
 // pass need only have a common divisor: 64 images, 64·784 pixels, 64·784·16 numbers.
 
+// Data with so many rows is tall: nothing that is computed from it may be stored whole.
+const tall = 4096
+
 // A class is a set of terms that hand each other tiles.
 type class struct {
 	parent *class
@@ -43,13 +46,12 @@ func (t *term) rows() int { return t.class.root().rows }
 // reduces reports whether every tile of t writes the same numbers.
 func (t *term) reduces() bool { return t.cut != none && t.loops[t.cut].stride[result] == 0 }
 
-// cutValue chooses the tiles of v's terms, having done so for their operands. The one
-// with the most work leads.
+// cutValue chooses the tiles of v's terms, having done so for their operands.
 func cutValue(v *value) {
 	if v.isNumber() {
 		return
 	}
-	lead := heaviest(v.terms)
+	lead := leading(v.terms)
 	lead.cutUp()
 	v.period = lead.period(result)
 	for _, t := range v.terms {
@@ -110,8 +112,10 @@ func (t *term) chooseCut(v *value) {
 	if !t.follow(slot, t.at[slot].of.period) {
 		t.cut = t.loops.outermost(slot)
 	}
-	if t.cut == none {
-		t.cut = t.loops.outermost(result)
+	// Rows that only repeat an operand are rows all the same.
+	repeating := t.loops.find(func(l loop) bool { return l.stride[slot] == 0 })
+	if t.cut == none || t.kind != product && t.loops.at(repeating).size >= tall && t.loops[t.cut].size < tall {
+		t.cut = repeating
 	}
 	t.spareLargeOperands(len(v.terms))
 	if t.cut != none && !t.reduces() && t.period(result) == 0 { // tiles would write over each other

@@ -128,9 +128,11 @@ func (t *term) work() int {
 	return perElement * t.loops.volume()
 }
 
-// heaviest returns the first of the terms with the most work.
-func heaviest(terms []*term) *term {
-	return slices.MaxFunc(terms, func(a, b *term) int { return cmp.Compare(a.work(), b.work()) })
+// leading returns the term whose layout and tiles the others of a sum follow: the first
+// of those that read the most.
+func leading(terms []*term) *term {
+	reads := func(t *term) int { return t.loops.touched(left) + t.loops.touched(right) }
+	return slices.MaxFunc(terms, func(a, b *term) int { return cmp.Compare(reads(a), reads(b)) })
 }
 
 // A view is a tensor: the numbers of a value that its axes visit, the last axis
