@@ -243,3 +243,12 @@ func TestSave(t *testing.T) {
 		t.Errorf("the folder holds %v", entries)
 	}
 }
+
+func TestAnAxisMarksTheTicksAskedFor(t *testing.T) {
+	rows := []float64{1000, 250, 50}
+	panel := Panel{X: Axis{Log: true, Ticks: rows}, Series: []Series{{X: rows, Y: []float64{1, 2, 3}}}}
+	got := texts(t, Figure{Panels: []Panel{panel}})
+	if !slices.Contains(got, "50") || !slices.Contains(got, "250") || !slices.Contains(got, "1000") || slices.Contains(got, "100") {
+		t.Errorf("the labels are %q", got)
+	}
+}

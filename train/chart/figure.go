@@ -34,6 +34,8 @@ type Axis struct {
 	Log bool
 	// Min and Max are the ends of the axis. An end that is zero follows the data.
 	Min, Max float64
+	// Ticks, if set, are the values to mark, in place of round ones.
+	Ticks []float64
 	// Names, if set, makes an axis of categories, at 0, 1, 2 and so on.
 	Names []string
 	// Rules are lines across the panel, at values on this axis.

@@ -34,6 +34,9 @@ func Paths(l *train.Landscape) Figure {
 	return f
 }
 
+// Path returns the landscape's runs as one small panel, to set beside others in a square figure.
+func Path(l *train.Landscape) Panel { return newTerrain(l, true).panel(l.Runs) }
+
 func (t terrain) single(run *train.Run) Figure {
 	f := Figure{
 		Title:    "The path of " + methodName(run),

@@ -14,10 +14,11 @@ func drawable(v float64) bool { return math.Abs(v) < 1e300 }
 // under any uneven Normalizer gonum makes room for the label in the wrong place.
 type scale struct {
 	log       bool
-	low, high float64 // the ends, as logarithms if log is set
-	hasZero   bool    // a log scale has a place for zero
-	zero      float64 // that place, in the units of low
-	least     float64 // no tick but zero lies below this
+	low, high float64   // the ends, as logarithms if log is set
+	hasZero   bool      // a log scale has a place for zero
+	zero      float64   // that place, in the units of low
+	least     float64   // no tick but zero lies below this
+	marks     []float64 // the ticks that were asked for, in order
 }
 
 // axisMargin is what a scale adds at each end, as a share of its length.
@@ -67,7 +68,7 @@ func newScale(a Axis, values []float64) scale {
 	if len(values) == 0 {
 		values = []float64{0, 1}
 	}
-	s := scale{low: slices.Min(values), high: slices.Max(values)}
+	s := scale{low: slices.Min(values), high: slices.Max(values), marks: slices.Sorted(slices.Values(a.Ticks))}
 	if s.log = a.Log && s.low >= 0 && s.high > 0; s.log {
 		s.hasZero = s.low == 0
 		least := slices.Min(slices.DeleteFunc(values, func(v float64) bool { return v == 0 }))

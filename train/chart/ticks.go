@@ -36,6 +36,12 @@ func (s scale) ticks(n float64) (ticks plot.ConstantTicks) {
 			ticks = append(ticks, plot.Tick{Value: at, Label: label})
 		}
 	}
+	if len(s.marks) > 0 {
+		for _, v := range s.marks {
+			add(v, label(v, true))
+		}
+		return ticks
+	}
 	low, high := max(s.low, s.least), s.high
 	if s.hasZero {
 		ticks = append(ticks, plot.Tick{Value: s.zero, Label: "0"})

@@ -1,6 +1,10 @@
 package study
 
 import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/descent/descent/train/chart"
 )
 
@@ -11,14 +15,15 @@ func logAxis(label string, rules ...chart.Rule) chart.Axis {
 }
 
 // rateCurves returns each run's training loss less floor: solid and in cool
-// colours, or dashed and in warm ones if it diverged.
+// colours, or dashed and in warm ones if its rate is unstable. The runs are in order of rate.
 func rateCurves(runs []outcome, floor float64) (curves []chart.Series) {
-	cool := []chart.Color{chart.Sky, chart.Blue, chart.Purple, chart.Green, chart.Black, chart.Grey}
+	cool := []chart.Color{chart.Sky, chart.Blue, chart.Purple, chart.Green}
 	warm := []chart.Color{chart.Orange, chart.Red, chart.Black, chart.Grey}
 	stable := 0
 	for i, o := range runs {
 		curve := excess(o, floor)
-		if curve.Name = "rate " + digits(4, o.Rate); o.ShareOfLimit > 1 {
+		curve.Name = "rate " + digits(4, o.Rate)
+		if o.ShareOfLimit > 1 {
 			curve.Style, curve.Color = chart.Dashed, warm[(i-stable)%len(warm)]
 		} else {
 			curve.Color = cool[stable%len(cool)]
@@ -62,4 +67,13 @@ func indexed(name string, style chart.Style, color chart.Color, first int, value
 		s.Add(float64(first+i), v)
 	}
 	return s
+}
+
+// logSteps returns n whole numbers of steps, evenly spaced on a log axis.
+func logSteps(n int, from, to float64) []float64 {
+	steps := floats.LogSpan(make([]float64, n), max(from, 1), max(to, 1))
+	for i := range steps {
+		steps[i] = math.Round(steps[i])
+	}
+	return steps
 }

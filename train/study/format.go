@@ -19,6 +19,7 @@ var functions = map[string]any{
 	"ratio":   func(a, b any) float64 { return float(a) / float(b) },
 	"minus":   func(a, b any) float64 { return float(a) - float(b) },
 	"abs":     math.Abs,
+	"listing": newListing,
 	"list":    func(items ...any) []any { return items },
 }
 

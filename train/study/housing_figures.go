@@ -13,6 +13,7 @@ func (s *housingStudy) figures() map[string]chart.Figure {
 	return map[string]chart.Figure{
 		"predictions": s.predictionsFigure(),
 		"convergence": s.convergenceFigure(),
+		"paths":       s.pathsFigure(),
 		"steps":       s.stepsFigure(),
 		"scaling":     s.scalingFigure(),
 	}
@@ -52,9 +53,37 @@ func (s *housingStudy) convergenceFigure() chart.Figure {
 		Title:    "The loss after every step",
 		Subtitle: "Standardised features, whose stable limit is " + digits(4, s.Standardised.Spectrum.StableLimit),
 		Panels: []chart.Panel{
-			{Title: "Training loss", X: stepAxis, Y: loss, Series: rateCurves(s.Rates, 0)},
-			{Title: "What is left to gain", X: stepAxis, Y: gap, Series: rateCurves(s.Rates, least)},
+			{Title: "Training loss", X: stepAxis, Y: loss, Series: s.rateCurves(0)},
+			{Title: "What is left to gain", X: stepAxis, Y: gap, Series: s.rateCurves(least)},
 		},
+	}
+}
+
+// rateCurves draws the fastest run last, since its neighbours would hide it, and marks its end.
+func (s *housingStudy) rateCurves(floor float64) []chart.Series {
+	if !s.Fastest.Converged() {
+		return rateCurves(s.Rates, floor)
+	}
+	others := slices.DeleteFunc(slices.Clone(s.Rates), func(o outcome) bool { return o.run == s.Fastest.run })
+	fastest := excess(s.Fastest, floor)
+	fastest.Name, fastest.Color = "rate "+digits(4, s.Fastest.Rate)+", the fastest", chart.Black
+	end := chart.Series{Name: "where it converges, at step " + count(s.Fastest.Steps), Style: chart.Discs, Color: chart.Black}
+	end.Add(float64(s.Fastest.Steps), fastest.Y[len(fastest.Y)-1])
+	return append(rateCurves(others, floor), fastest, end)
+}
+
+func (s *housingStudy) pathsFigure() chart.Figure {
+	panel := func(name string, of scaling) chart.Panel {
+		p := chart.Path(of.landscape)
+		p.Title = name + ": " + count(of.Run.Steps) + " steps"
+		if !of.Run.Converged() {
+			p.Title += ", cut short"
+		}
+		return p
+	}
+	return chart.Figure{
+		Title: "The path of descent over the contours of the loss", Subtitle: "Each at 90% of its own stable limit",
+		Panels: []chart.Panel{panel("Raw", s.Raw), panel("Standardised", s.Standardised)}, Square: true,
 	}
 }
 

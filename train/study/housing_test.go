@@ -40,7 +40,9 @@ func TestHousingOnKnownData(t *testing.T) {
 	if !s.Gradient.OK || s.Raw.Run.Converged() || !s.Standardised.Run.Converged() {
 		t.Errorf("gradient OK: %v; raw: %s; standardised: %s", s.Gradient.OK, s.Raw.Run.Status, s.Standardised.Run.Status)
 	}
-	if page := checkPage(t, r, "H1", "H2", "H3", "H4", "H5"); strings.Contains(page, `<b>"rooms"`) || !strings.Contains(page, "&lt;b&gt;") {
+	page := checkPage(t, r, "error", "gradient", "normal-equations", "exact-fit", "splits", "descent", "tolerance")
+	checkListings(t, page, "normalEquations", "gradientDescent")
+	if strings.Contains(page, `<b>"rooms"`) || !strings.Contains(page, "&lt;b&gt;") {
 		t.Error("a column's name was not kept as text")
 	}
 }
@@ -85,6 +87,7 @@ func TestCaliforniaMediansMatchNumPy(t *testing.T) {
 		found.add("validation error", s.Normal.Validation.MSE, 0.497, 0.593)
 		found.add("fewest steps", float64(s.Fastest.Steps), 108, 114)
 		found.add("fewest raw steps", s.Raw.Spectrum.FewestSteps, 1.64e11, 1.73e11)
+		found.add("median gap over splits", s.Splits.Gap.Median, 0.004, 0.013) // NumPy: 0.006 to 0.010
 		// NumPy found 0.476 to 0.481, and 0.70, on one split.
 		found.add("fastest rate", s.Fastest.Rate, 0.47, 0.49)
 		found.add("raw excess at a small change", s.Raw.Stopping.SmallChange.Excess, 0.6, 0.8)

@@ -2,7 +2,6 @@ package study
 
 import (
 	"context"
-	"math"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
@@ -64,6 +63,11 @@ func (p *problem) rates(shares ...float64) (rates []float64) {
 	return rates
 }
 
+// safeRate is nearly the fastest rate, with room to spare below the limit.
+func (p *problem) safeRate() float64 { return p.rates(0.9)[0] }
+
+func targets(set *datasets.Set) *mat.VecDense { return mat.NewVecDense(set.Rows(), set.Y.Float64s()) }
+
 // design returns the matrix X for the rows of set.
 func (p *problem) design(set *datasets.Set) *mat.Dense {
 	x := p.scaler.Design(set.X)
@@ -96,55 +100,4 @@ func (p *problem) spectrum() spectrum {
 	s.Condition, s.FastestRate = s.Largest/s.Smallest, f.FastestRate(tolerance)
 	s.FewestSteps = f.Steps(s.FastestRate, tolerance)
 	return s
-}
-
-// An outcome sums up a real run.
-type outcome struct {
-	Rate, ShareOfLimit  float64
-	Status              string
-	Steps               int
-	ForecastSteps       float64 // to converge
-	FirstRise           int     // the step at which the training loss rose, or 0
-	TrainLoss, TestLoss float64
-
-	run *train.Run
-}
-
-func (p *problem) outcome(run *train.Run) outcome {
-	return outcome{
-		Rate: run.Rate, ShareOfLimit: run.Rate / run.MaxRate, Status: string(run.Status),
-		Steps: run.Steps, ForecastSteps: p.forecast.Steps(run.Rate, tolerance), FirstRise: firstRise(run),
-		TrainLoss: run.Train.Loss, TestLoss: run.Test.Loss, run: run,
-	}
-}
-
-func (o outcome) Converged() bool { return o.run.Status == train.Converged }
-func (o outcome) Diverged() bool  { return o.run.Status == train.Diverged }
-
-// firstRise returns the first recorded step at which the training loss went up
-// by more than rounding could explain, or 0 if it never did.
-func firstRise(run *train.Run) int {
-	for i, point := range run.History[1:] {
-		if point.Train > run.History[i].Train*(1+1e-10) {
-			return point.Step
-		}
-	}
-	return 0
-}
-
-// logSteps returns n whole numbers of steps, evenly spaced on a log axis.
-func logSteps(n int, from, to float64) []float64 {
-	steps := floats.LogSpan(make([]float64, n), max(from, 1), max(to, 1))
-	for i := range steps {
-		steps[i] = math.Round(steps[i])
-	}
-	return steps
-}
-
-func weights(run *train.Run) []float64 {
-	w := make([]float64, len(run.Weights))
-	for i, weight := range run.Weights {
-		w[i] = weight.Value
-	}
-	return w
 }

@@ -1,52 +1,13 @@
 package study
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
-	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/datasets/synthetic"
-	"github.com/descent/descent/train"
 )
-
-// A curve is a real run on some of the training rows, and where it is heading.
-type curve struct {
-	Rows, Rank int
-	Run        outcome
-	LowestTest train.Point
-	// These belong to the exact solution, which is descent's limit.
-	TrainLimit, TestLimit, WeightError float64
-
-	problem *problem
-}
-
-func newCurve(ctx context.Context, training, test *datasets.Set, steps int) (curve, error) {
-	p, err := newProblem(ctx, training, test, asGenerated)
-	if err != nil {
-		return curve{}, err
-	}
-	run, err := p.descend(ctx, p.rates(0.9)[0], steps)
-	if err != nil {
-		return curve{}, err
-	}
-	return curve{
-		Rows: training.Rows(), Rank: p.solution.Rank, Run: p.outcome(run),
-		LowestTest:  slices.MinFunc(run.History, func(a, b train.Point) int { return cmp.Compare(a.Test, b.Test) }),
-		TrainLimit:  p.solution.Loss,
-		TestLimit:   p.loss(test, p.solution.Weights),
-		WeightError: floats.Distance(p.solution.Weights, synthetic.TrueWeights(), 2),
-		problem:     p,
-	}, nil
-}
-
-func (c curve) stops() stops { return c.problem.stops(c.Run.Rate) }
-
-// Curve returns the run on one of the exercise's numbers of rows.
-func (s *syntheticStudy) Curve(rows int) curve { return s.Curves[slices.Index(curveRows, rows)] }
 
 // trialRows has the exercise's sizes, and more around the rank.
 var trialRows = []int{25, 50, 65, 75, 85, 91, 100, 115, 150, 250, 500, trainRows}
@@ -109,15 +70,6 @@ func bestRate(limit float64, cost func(rate float64) float64) float64 {
 		costs[i] = cost(share * limit)
 	}
 	return shares[floats.MinIdx(costs)] * limit
-}
-
-// A spread is the median of many draws, between their 10th and 90th percentiles.
-type spread struct{ Low, Median, High float64 }
-
-func newSpread(values []float64) spread {
-	slices.Sort(values)
-	at := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, values, nil) }
-	return spread{at(0.1), at(0.5), at(0.9)}
 }
 
 type size struct {

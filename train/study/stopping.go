@@ -12,7 +12,7 @@ type stop struct {
 	Excess float64 // how far the loss is above the least, as a share of the least
 }
 
-// stops compares the usual rules for ending descent with the one in use.
+// stops compares the usual rules for ending descent with the one that knows the least loss.
 type stops struct {
 	SmallChange, SmallRelativeChange     stop
 	SmallGradient, SmallRelativeGradient stop
@@ -20,7 +20,11 @@ type stops struct {
 }
 
 // The thresholds of the usual rules.
-const smallChange, smallGradient = 1e-6, 1e-3
+const (
+	smallChange   = 1e-6
+	smallGradient = 1e-3
+	smallShare    = 1e-6 // for the relative rules
+)
 
 // stops forecasts where each rule fires, since some would take years to.
 func (p *problem) stops(rate float64) stops {
@@ -40,9 +44,21 @@ func (p *problem) stops(rate float64) stops {
 	start := gradient(0)
 	return stops{
 		SmallChange:           first(func(t float64) bool { return change(t) < smallChange }),
-		SmallRelativeChange:   first(func(t float64) bool { return change(t) < smallChange*(p.solution.Loss+gap(t)) }),
+		SmallRelativeChange:   first(func(t float64) bool { return change(t) < smallShare*(p.solution.Loss+gap(t)) }),
 		SmallGradient:         first(func(t float64) bool { return gradient(t) < smallGradient }),
-		SmallRelativeGradient: first(func(t float64) bool { return gradient(t) < smallChange*start }),
+		SmallRelativeGradient: first(func(t float64) bool { return gradient(t) < smallShare*start }),
 		Gap:                   at(p.forecast.Steps(rate, tolerance)),
 	}
+}
+
+// commandTolerance is the default of [train.Fit], and so of the command "descent fit".
+const commandTolerance = 1e-12
+
+// A commandFit is the forecast for "descent fit" with its defaults. Readers compare
+// its steps with the report's.
+type commandFit struct{ Rate, Steps float64 }
+
+func (p *problem) commandFit() commandFit {
+	rate := p.forecast.AutoRate()
+	return commandFit{rate, p.forecast.Steps(rate, commandTolerance)}
 }

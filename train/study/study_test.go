@@ -71,7 +71,7 @@ func checkPage(t *testing.T, r *Report, questions ...string) string {
 			t.Errorf("figure %s has no caption", name)
 		}
 	}
-	if fault := regexp.MustCompile(`NaN|[+-]Inf|%!|ZgotmplZ|no value|src=|href="[^#]|url\(|<script`).FindString(page); fault != "" {
+	if fault := regexp.MustCompile(`NaN|[+-]Inf|%!|ZgotmplZ|no value|src=|href="[^#]|url\(|<script|>[SH][1-5]<`).FindString(page); fault != "" {
 		t.Errorf("the page contains %q", fault)
 	}
 	decoder := xml.NewDecoder(strings.NewReader(regexp.MustCompile(`<meta.*>`).ReplaceAllString(page, "")))
@@ -101,7 +101,7 @@ func TestWriteLeavesOtherFilesAlone(t *testing.T) {
 	for _, entry := range must(os.ReadDir(dir)) {
 		names = append(names, entry.Name())
 	}
-	want := []string{"convergence.png", "notes.txt", "predictions.png", "report.html", "results.json", "scaling.png", "steps.png"}
+	want := []string{"convergence.png", "notes.txt", "paths.png", "predictions.png", "report.html", "results.json", "scaling.png", "steps.png"}
 	if diff := cmp.Diff(want, names); diff != "" {
 		t.Error(diff)
 	}

@@ -21,20 +21,24 @@ var asGenerated = train.Settings{NoStandardize: true, NoIntercept: true}
 
 // A syntheticStudy holds the findings, in the order of the exercise.
 type syntheticStudy struct {
-	Seed       uint64
-	NoiseFloor float64
-	Columns    int
-	Spectrum   spectrum
-	Model      modelCheck
-	Stopping   struct{ Rows1000, Rows100 stops }
-	Rates      []outcome
-	Boundary   boundary
-	Fit        fit
-	Weights    weightErrors
-	Relations  []string
-	Twins      []twin
-	Curves     []curve
-	Sizes      sizes
+	Seed           uint64
+	NoiseFloor     float64
+	Columns        int
+	Spectrum       spectrum
+	Model          modelCheck
+	Stopping       struct{ Rows1000, Rows100 stops }
+	Loop           loopRun
+	Command        commandFit
+	Rates          []outcome
+	Boundary       boundary
+	Fit            fit
+	Weights        weightErrors
+	Relations      []string
+	Twins          []twin
+	Curves         []curve
+	Upsets         []upset
+	TrainLossFalls bool // at every cut in the rows
+	Sizes          sizes
 
 	problem *problem
 }
@@ -67,6 +71,10 @@ func Synthetic(ctx context.Context, o Options) (*Report, error) {
 			return err
 		})
 	}
+	parts = append(parts, func(ctx context.Context) (err error) {
+		s.Loop, err = p.runLoop(ctx, steps)
+		return err
+	})
 	rates := p.rates(0.3, 0.6, 0.999, 1.001, 1.01, 1.1, 3)
 	s.Rates = make([]outcome, len(rates))
 	for i, rate := range rates {
@@ -92,6 +100,8 @@ func Synthetic(ctx context.Context, o Options) (*Report, error) {
 	}
 
 	s.Sizes = summarise(draws)
+	s.compareCurves(draws)
+	s.Command = p.commandFit()
 	s.Stopping.Rows1000, s.Stopping.Rows100 = s.Curve(1000).stops(), s.Curve(100).stops()
 	return newReport("synthetic", s, s.figures())
 }
@@ -148,38 +158,4 @@ func (s *syntheticStudy) findBoundary(ctx context.Context) error {
 	}
 	s.Boundary = b
 	return nil
-}
-
-// A fit follows the run on all the rows.
-type fit struct {
-	Milestones       []train.Point
-	WithinOnePercent float64 // the step at which the training loss is so near the least
-	TestR2           float64
-	TrueTestLoss     float64 // of the true weights
-	// These are averages over all data sets of this size.
-	ExpectedTrainLoss, ExpectedTestLoss float64
-}
-
-func (s *syntheticStudy) fitToConvergence(ctx context.Context) (err error) {
-	p := s.problem
-	if s.Curves[0], err = newCurve(ctx, p.training, p.test, 0); err != nil {
-		return err
-	}
-	run, rank := s.Curves[0].Run.run, float64(p.solution.Rank)
-	s.Fit = fit{
-		WithinOnePercent:  p.forecast.Steps(run.Rate, 0.01),
-		TestR2:            run.Test.R2,
-		TrueTestLoss:      p.loss(p.test, synthetic.TrueWeights()),
-		ExpectedTrainLoss: synthetic.NoiseFloor * (1 - rank/trainRows),
-		ExpectedTestLoss:  synthetic.NoiseFloor * (1 + rank/(trainRows-rank-1)),
-	}
-	for _, point := range run.History {
-		switch point.Step {
-		case 0, 10, 100, 1000, 10_000, run.Steps:
-			s.Fit.Milestones = append(s.Fit.Milestones, point)
-		}
-	}
-	s.Twins = twins(p, weights(run))
-	s.Weights, err = compareWeights(ctx, p, weights(run))
-	return err
 }

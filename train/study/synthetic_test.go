@@ -2,6 +2,7 @@ package study
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +23,13 @@ func TestSynthetic(t *testing.T) {
 		run := s.Curve(1000).Run
 		within(t, "steps over forecast", float64(run.Steps)/run.ForecastSteps, 0.9999, 1.0001)
 		within(t, "loss over least", run.TrainLoss/s.Curve(1000).TrainLimit, 1, 1+2*tolerance)
+	})
+
+	t.Run("every final loss has a place and a tick", func(t *testing.T) {
+		panel := s.finalLossesPanel()
+		if panel.Y.Min != 0 || panel.Y.Max != 0 || panel.Series[0].Y[4] != 0 || !slices.Equal(panel.X.Ticks, panel.Series[0].X) {
+			t.Errorf("the panel is %+v", panel)
+		}
 	})
 
 	t.Run("twins differ but predict alike", func(t *testing.T) {
@@ -65,8 +73,9 @@ func TestSynthetic(t *testing.T) {
 	})
 
 	t.Run("sentences follow the numbers", func(t *testing.T) {
-		claims := []string{"It is learning", "some gap is to be expected", "close but not equal", "Most of it is the noise", "They part", "Hardly at all", "So more data can"}
-		page := checkPage(t, r, "S1", "S2", "S3", "S4a", "S4b", "S4c", "S4d", "S4e", "S5a", "S5b")
+		claims := []string{"It is learning", "ends 34% higher", "close but not equal", "Most of it is the noise", "They part", "Hardly at all", "So more data can"}
+		page := checkPage(t, r, "data", "model", "stopping", "tolerance", "rates", "learning", "generalising", "weights", "best-weights", "overfitting", "best-rate")
+		checkListings(t, page, "generate", "fillRow", "Predict", "MSE", "gradientDescent")
 		for i := range s.Sizes.All {
 			s.Sizes.All[i].Over.TestLimit.Median = 1
 		}
@@ -79,6 +88,8 @@ func TestSynthetic(t *testing.T) {
 			}
 		}
 	})
+
+	t.Run("findings on fewer rows follow each seed", func(t *testing.T) { checkFewerRows(t, r) })
 }
 
 func TestSyntheticMediansMatchNumPy(t *testing.T) {

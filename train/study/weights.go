@@ -23,6 +23,7 @@ type weightErrors struct {
 	Unfinished float64 // how far descent stopped from the optimum
 
 	ExpectedNoise  float64 // the root of the mean of Noise² over all noise
+	NoiseLuck      float64 // how many standard errors Noise² lies above that mean
 	FlatDirections int     // the fewest that account for 90% of that mean
 }
 
@@ -49,12 +50,12 @@ func compareWeights(ctx context.Context, p *problem, fitted []float64) (weightEr
 		}
 	}
 
-	var variance float64 // of the optimum, summed from the flattest direction up
-	var sums []float64
+	var variances []float64 // of the optimum, from the flattest direction up
 	for _, eigenvalue := range slices.Backward(p.forecast.Eigenvalues[:p.solution.Rank]) {
-		variance += 2 * synthetic.NoiseFloor / (float64(p.training.Rows()) * eigenvalue)
-		sums = append(sums, variance)
+		variances = append(variances, 2*synthetic.NoiseFloor/(float64(p.training.Rows())*eigenvalue))
 	}
+	variance, sums := floats.Sum(variances), floats.CumSum(make([]float64, len(variances)), variances)
+	e.NoiseLuck = luck(e.Noise*e.Noise, variance, variance*variance/floats.Dot(variances, variances))
 	below, _ := slices.BinarySearch(sums, 0.9*variance)
 	e.ExpectedNoise, e.FlatDirections = math.Sqrt(variance), below+1
 	return e, nil

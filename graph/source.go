@@ -1,0 +1,8 @@
+package graph
+
+import _ "embed"
+
+// LinearSource is the text of linear.go, from which the studies quote [Predict] and [MSE].
+//
+//go:embed linear.go
+var LinearSource string
