@@ -12,7 +12,7 @@ type explainCommand struct {
 	Data string `arg:"" optional:"" help:"Data, for its sizes or a curve's columns (default: synthetic)."`
 
 	modelFlags `group:"Model"`
-	Intercept  bool `group:"Model" negatable:"" help:"X has an intercept, which --l2 spares."`
+	Intercept  *bool `group:"Model" negatable:"" help:"X has an intercept, which penalties spare (default: yes, unless DATA is synthetic)."`
 
 	Hessian bool    `group:"Output" help:"Print the Hessian too: as a matrix if it has a formula, or else its product with v."`
 	LaTeX   bool    `group:"Output" name:"latex" help:"Print the formulas as LaTeX."`
@@ -52,10 +52,7 @@ func (e *explainCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	flags := dataFlags{seedFlag: seedFlag{1}}
-	if e.Curve == nil || e.Intercept {
-		flags.Intercept = &e.Intercept
-	}
+	flags := dataFlags{seedFlag: seedFlag{1}, Intercept: e.Intercept}
 	j, data, err := newInspection(c, e.Data, &e.modelFlags, &flags)
 	if err != nil {
 		return err
