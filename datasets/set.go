@@ -1,7 +1,8 @@
 // Package datasets holds data for training: inputs and targets as tensors, the
 // names that go with them, seeded splits and standardisation.
 //
-// The packages below it are the sources of data.
+// [New] makes a [Set] of slices. The packages below are the other sources of data: table
+// reads files, housing loads a public set, and synthetic generates one.
 package datasets
 
 import (

@@ -17,8 +17,8 @@ import (
 // takes float64s. The cheapest way is to overwrite the tensors that are bound, and
 // any [Data.Weights], and then bind them again. y is nil if the data had no targets.
 //
-// From the first call on, the machines for the loss and the gradient, and any
-// [Graph.Evaluator], are kept. Those for Hessians and Jacobians are compiled anew.
+// From the first call on, the machines for the loss and the gradient are kept.
+// Those for Hessians and Jacobians are compiled anew.
 func (g *Graph) Bind(x, y *tensor.Dense) error {
 	s := g.scope
 	if err := cmp.Or(s.checkLike("X", x, s.data.X), s.checkLike("Y", y, s.data.Y)); err != nil {

@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/fused"
 )
 
 func TestABoundGraphAgreesWithAFreshOne(t *testing.T) {
@@ -53,7 +55,7 @@ func TestABoundGraphAgreesWithAFreshOne(t *testing.T) {
 		for i := range g.Weights {
 			g.Weights[i] = random.NormFloat64()
 		}
-		evaluator, err := g.Evaluator(g.Prediction)
+		evaluator, err := fused.NewEvaluator(G.Nodes{g.Prediction})
 		noError(err)
 		defer evaluator.Close()
 		results(g)

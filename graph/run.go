@@ -82,12 +82,6 @@ func (g *Graph) Eval(node *G.Node) ([]float64, error) {
 	return ops.Float64s(node.Value()), nil
 }
 
-// Evaluator compiles nodes for many runs, each of which sees the weights and the
-// rows of the moment.
-func (g *Graph) Evaluator(nodes ...*G.Node) (*fused.Evaluator, error) {
-	return fused.NewEvaluator(nodes, g.options...)
-}
-
 // Close releases the threads of the graph's machines.
 func (g *Graph) Close() error {
 	err := errors.Join(g.hessian.close(), g.productHessian.close(), g.jacobian.close())

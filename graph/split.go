@@ -5,6 +5,8 @@ import (
 
 	vec "gonum.org/v1/gonum/floats"
 
+	"github.com/descent/descent/graph/fused"
+
 	G "gorgonia.org/gorgonia"
 )
 
@@ -40,7 +42,7 @@ func (g *Graph) SplitLoss() (SplitLoss, error) {
 }
 
 func (g *Graph) termValue(t term) (float64, error) {
-	e, err := g.Evaluator(t.nodes...)
+	e, err := fused.NewEvaluator(t.nodes, g.options...)
 	if err != nil {
 		return 0, err
 	}

@@ -9,6 +9,10 @@
 // It may begin with definitions, as in "r = X @ w - y; mean(r**2)", and may have
 // other parameters than w: see [Param]. The whole language is described in
 // docs/formulas.md.
+//
+// [Model] makes a model of a loss, and [ParseCurve] of an equation. [Explain] writes
+// the loss and the gradient of any graph, and [DOT] draws them. An [Evaluator] works
+// out further formulas beside a loss, such as a gradient derived by hand.
 package formula
 
 import (
