@@ -53294,155 +53294,309 @@ l3546:
 // func compensatedFloat64AVX2(hi *float64, lo *float64, a *byte, x *float64, rows int, cols int, aStride int)
 // Requires: AVX, FMA3
 TEXT ·compensatedFloat64AVX2(SB), NOSPLIT, $0-56
-	MOVQ a+16(FP), AX
-	MOVQ x+24(FP), CX
-	MOVQ cols+40(FP), DX
-	SUBQ $0x00000001, DX
-	JL   l3550
-
-l3549:
-	VBROADCASTSD (CX), Y0
-	MOVQ         hi+0(FP), BX
-	MOVQ         lo+8(FP), SI
-	MOVQ         AX, DI
-	MOVQ         rows+32(FP), R8
-	SUBQ         $0x00000004, R8
-	JL           l3553
-
-l3552:
-	VMOVUPD     (BX), Y1
-	VMOVUPD     (DI), Y2
-	VMULPD      Y0, Y2, Y3
-	VFMSUB213PD Y3, Y0, Y2
-	VADDPD      Y3, Y1, Y4
-	VSUBPD      Y1, Y4, Y5
-	VSUBPD      Y5, Y4, Y6
-	VSUBPD      Y6, Y1, Y1
-	VSUBPD      Y5, Y3, Y3
-	VADDPD      Y3, Y1, Y1
-	VMOVUPD     Y4, (BX)
-	VMOVUPD     (SI), Y3
-	VADDPD      Y1, Y2, Y1
-	VADDPD      Y1, Y3, Y1
-	VMOVUPD     Y1, (SI)
-	ADDQ        $0x00000020, BX
-	ADDQ        $0x00000020, SI
-	ADDQ        $0x00000020, DI
-	SUBQ        $0x00000004, R8
-	JGE         l3552
-
-l3553:
-	ADDQ        $0x00000004, R8
-	JZ          l3551
-	NEGQ        R8
-	ANDQ        $0x00000003, R8
-	LEAQ        masks<>+0(SB), R9
-	VMOVUPD     32(R9)(R8*8), Y1
-	VMASKMOVPD  (BX), Y1, Y2
-	VMASKMOVPD  (DI), Y1, Y3
-	VMULPD      Y0, Y3, Y4
-	VFMSUB213PD Y4, Y0, Y3
-	VADDPD      Y4, Y2, Y0
-	VSUBPD      Y2, Y0, Y5
-	VSUBPD      Y5, Y0, Y6
-	VSUBPD      Y6, Y2, Y2
-	VSUBPD      Y5, Y4, Y4
-	VADDPD      Y4, Y2, Y2
-	VMASKMOVPD  Y0, Y1, (BX)
-	VMASKMOVPD  (SI), Y1, Y0
-	VADDPD      Y2, Y3, Y2
-	VADDPD      Y2, Y0, Y0
-	VMASKMOVPD  Y0, Y1, (SI)
-	ADDQ        $0x00000020, BX
-	ADDQ        $0x00000020, SI
-	ADDQ        $0x00000020, DI
-
-l3551:
-	ADDQ aStride+48(FP), AX
-	ADDQ $0x00000008, CX
-	SUBQ $0x00000001, DX
-	JGE  l3549
+	MOVQ hi+0(FP), AX
+	MOVQ lo+8(FP), CX
+	MOVQ a+16(FP), DX
+	MOVQ rows+32(FP), BX
+	SUBQ $0x00000008, BX
+	JL   l3551
 
 l3550:
-	ADDQ $0x00000001, DX
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD (CX), Y2
+	VMOVUPD 32(CX), Y3
+	MOVQ    DX, SI
+	MOVQ    x+24(FP), DI
+	MOVQ    cols+40(FP), R8
+	SUBQ    $0x00000001, R8
+	JL      l3553
+
+l3552:
+	VBROADCASTSD (DI), Y4
+	VMOVUPD      (SI), Y5
+	VMULPD       Y4, Y5, Y6
+	VFMSUB213PD  Y6, Y4, Y5
+	VADDPD       Y6, Y0, Y7
+	VSUBPD       Y0, Y7, Y8
+	VSUBPD       Y8, Y7, Y9
+	VSUBPD       Y9, Y0, Y0
+	VSUBPD       Y8, Y6, Y6
+	VADDPD       Y6, Y0, Y6
+	VMOVUPD      Y7, Y0
+	VADDPD       Y6, Y5, Y5
+	VADDPD       Y5, Y2, Y2
+	VMOVUPD      32(SI), Y5
+	VMULPD       Y4, Y5, Y6
+	VFMSUB213PD  Y6, Y4, Y5
+	VADDPD       Y6, Y1, Y4
+	VSUBPD       Y1, Y4, Y7
+	VSUBPD       Y7, Y4, Y8
+	VSUBPD       Y8, Y1, Y1
+	VSUBPD       Y7, Y6, Y6
+	VADDPD       Y6, Y1, Y6
+	VMOVUPD      Y4, Y1
+	VADDPD       Y6, Y5, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         aStride+48(FP), SI
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x00000001, R8
+	JGE          l3552
+
+l3553:
+	ADDQ    $0x00000001, R8
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, (CX)
+	VMOVUPD Y3, 32(CX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, BX
+	JGE     l3550
+
+l3551:
+	ADDQ $0x00000008, BX
+	JZ   l3549
+	SUBQ $0x00000004, BX
+	JL   l3555
+
+l3554:
+	VMOVUPD (AX), Y0
+	VMOVUPD (CX), Y1
+	MOVQ    DX, SI
+	MOVQ    x+24(FP), DI
+	MOVQ    cols+40(FP), R8
+	SUBQ    $0x00000001, R8
+	JL      l3557
+
+l3556:
+	VBROADCASTSD (DI), Y2
+	VMOVUPD      (SI), Y3
+	VMULPD       Y2, Y3, Y4
+	VFMSUB213PD  Y4, Y2, Y3
+	VADDPD       Y4, Y0, Y2
+	VSUBPD       Y0, Y2, Y5
+	VSUBPD       Y5, Y2, Y6
+	VSUBPD       Y6, Y0, Y0
+	VSUBPD       Y5, Y4, Y4
+	VADDPD       Y4, Y0, Y4
+	VMOVUPD      Y2, Y0
+	VADDPD       Y4, Y3, Y2
+	VADDPD       Y2, Y1, Y1
+	ADDQ         aStride+48(FP), SI
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x00000001, R8
+	JGE          l3556
+
+l3557:
+	ADDQ    $0x00000001, R8
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, (CX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000004, BX
+	JGE     l3554
+
+l3555:
+	ADDQ       $0x00000004, BX
+	JZ         l3549
+	NEGQ       BX
+	ANDQ       $0x00000003, BX
+	LEAQ       masks<>+0(SB), SI
+	VMOVUPD    32(SI)(BX*8), Y0
+	VMASKMOVPD (AX), Y0, Y1
+	VMASKMOVPD (CX), Y0, Y2
+	MOVQ       DX, BX
+	MOVQ       x+24(FP), SI
+	MOVQ       cols+40(FP), DI
+	SUBQ       $0x00000001, DI
+	JL         l3559
+
+l3558:
+	VBROADCASTSD (SI), Y3
+	VMASKMOVPD   (BX), Y0, Y4
+	VMULPD       Y3, Y4, Y5
+	VFMSUB213PD  Y5, Y3, Y4
+	VADDPD       Y5, Y1, Y3
+	VSUBPD       Y1, Y3, Y6
+	VSUBPD       Y6, Y3, Y7
+	VSUBPD       Y7, Y1, Y1
+	VSUBPD       Y6, Y5, Y5
+	VADDPD       Y5, Y1, Y5
+	VMOVUPD      Y3, Y1
+	VADDPD       Y5, Y4, Y3
+	VADDPD       Y3, Y2, Y2
+	ADDQ         aStride+48(FP), BX
+	ADDQ         $0x00000008, SI
+	SUBQ         $0x00000001, DI
+	JGE          l3558
+
+l3559:
+	ADDQ       $0x00000001, DI
+	VMASKMOVPD Y1, Y0, (AX)
+	VMASKMOVPD Y2, Y0, (CX)
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000020, DX
+
+l3549:
 	VZEROUPPER
 	RET
 
 // func compensatedFloat64AVX512(hi *float64, lo *float64, a *byte, x *float64, rows int, cols int, aStride int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·compensatedFloat64AVX512(SB), NOSPLIT, $0-56
-	MOVQ a+16(FP), AX
-	MOVQ x+24(FP), CX
-	MOVQ cols+40(FP), DX
-	SUBQ $0x00000001, DX
-	JL   l3555
+	MOVQ hi+0(FP), AX
+	MOVQ lo+8(FP), CX
+	MOVQ a+16(FP), DX
+	MOVQ rows+32(FP), BX
+	SUBQ $0x00000010, BX
+	JL   l3562
 
-l3554:
-	VBROADCASTSD (CX), Z0
-	MOVQ         hi+0(FP), BX
-	MOVQ         lo+8(FP), SI
-	MOVQ         AX, DI
-	MOVQ         rows+32(FP), R8
-	SUBQ         $0x00000008, R8
-	JL           l3558
+l3561:
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD (CX), Z2
+	VMOVUPD 64(CX), Z3
+	MOVQ    DX, SI
+	MOVQ    x+24(FP), DI
+	MOVQ    cols+40(FP), R8
+	SUBQ    $0x00000001, R8
+	JL      l3564
 
-l3557:
-	VMOVUPD     (BX), Z1
-	VMOVUPD     (DI), Z2
-	VMULPD      Z0, Z2, Z3
-	VFMSUB213PD Z3, Z0, Z2
-	VADDPD      Z3, Z1, Z4
-	VSUBPD      Z1, Z4, Z5
-	VSUBPD      Z5, Z4, Z6
-	VSUBPD      Z6, Z1, Z1
-	VSUBPD      Z5, Z3, Z3
-	VADDPD      Z3, Z1, Z1
-	VMOVUPD     Z4, (BX)
-	VMOVUPD     (SI), Z3
-	VADDPD      Z1, Z2, Z1
-	VADDPD      Z1, Z3, Z1
-	VMOVUPD     Z1, (SI)
-	ADDQ        $0x00000040, BX
-	ADDQ        $0x00000040, SI
-	ADDQ        $0x00000040, DI
-	SUBQ        $0x00000008, R8
-	JGE         l3557
+l3563:
+	VBROADCASTSD (DI), Z4
+	VMOVUPD      (SI), Z5
+	VMULPD       Z4, Z5, Z6
+	VFMSUB213PD  Z6, Z4, Z5
+	VADDPD       Z6, Z0, Z7
+	VSUBPD       Z0, Z7, Z8
+	VSUBPD       Z8, Z7, Z9
+	VSUBPD       Z9, Z0, Z0
+	VSUBPD       Z8, Z6, Z6
+	VADDPD       Z6, Z0, Z6
+	VMOVUPD      Z7, Z0
+	VADDPD       Z6, Z5, Z5
+	VADDPD       Z5, Z2, Z2
+	VMOVUPD      64(SI), Z5
+	VMULPD       Z4, Z5, Z6
+	VFMSUB213PD  Z6, Z4, Z5
+	VADDPD       Z6, Z1, Z4
+	VSUBPD       Z1, Z4, Z7
+	VSUBPD       Z7, Z4, Z8
+	VSUBPD       Z8, Z1, Z1
+	VSUBPD       Z7, Z6, Z6
+	VADDPD       Z6, Z1, Z6
+	VMOVUPD      Z4, Z1
+	VADDPD       Z6, Z5, Z4
+	VADDPD       Z4, Z3, Z3
+	ADDQ         aStride+48(FP), SI
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x00000001, R8
+	JGE          l3563
 
-l3558:
-	ADDQ        $0x00000008, R8
-	JZ          l3556
-	NEGQ        R8
-	ANDQ        $0x00000007, R8
-	LEAQ        masks<>+0(SB), R9
-	VMOVUPD     (R9)(R8*8), Z1
-	VPMOVQ2M    Z1, K1
-	VMOVUPD.Z   (BX), K1, Z1
-	VMOVUPD.Z   (DI), K1, Z2
-	VMULPD      Z0, Z2, Z3
-	VFMSUB213PD Z3, Z0, Z2
-	VADDPD      Z3, Z1, Z0
-	VSUBPD      Z1, Z0, Z4
-	VSUBPD      Z4, Z0, Z5
-	VSUBPD      Z5, Z1, Z1
-	VSUBPD      Z4, Z3, Z3
-	VADDPD      Z3, Z1, Z1
-	VMOVUPD     Z0, K1, (BX)
-	VMOVUPD.Z   (SI), K1, Z0
-	VADDPD      Z1, Z2, Z1
-	VADDPD      Z1, Z0, Z0
-	VMOVUPD     Z0, K1, (SI)
-	ADDQ        $0x00000040, BX
-	ADDQ        $0x00000040, SI
-	ADDQ        $0x00000040, DI
+l3564:
+	ADDQ    $0x00000001, R8
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, (CX)
+	VMOVUPD Z3, 64(CX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000010, BX
+	JGE     l3561
 
-l3556:
-	ADDQ aStride+48(FP), AX
-	ADDQ $0x00000008, CX
-	SUBQ $0x00000001, DX
-	JGE  l3554
+l3562:
+	ADDQ $0x00000010, BX
+	JZ   l3560
+	SUBQ $0x00000008, BX
+	JL   l3566
 
-l3555:
-	ADDQ $0x00000001, DX
+l3565:
+	VMOVUPD (AX), Z0
+	VMOVUPD (CX), Z1
+	MOVQ    DX, SI
+	MOVQ    x+24(FP), DI
+	MOVQ    cols+40(FP), R8
+	SUBQ    $0x00000001, R8
+	JL      l3568
+
+l3567:
+	VBROADCASTSD (DI), Z2
+	VMOVUPD      (SI), Z3
+	VMULPD       Z2, Z3, Z4
+	VFMSUB213PD  Z4, Z2, Z3
+	VADDPD       Z4, Z0, Z2
+	VSUBPD       Z0, Z2, Z5
+	VSUBPD       Z5, Z2, Z6
+	VSUBPD       Z6, Z0, Z0
+	VSUBPD       Z5, Z4, Z4
+	VADDPD       Z4, Z0, Z4
+	VMOVUPD      Z2, Z0
+	VADDPD       Z4, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         aStride+48(FP), SI
+	ADDQ         $0x00000008, DI
+	SUBQ         $0x00000001, R8
+	JGE          l3567
+
+l3568:
+	ADDQ    $0x00000001, R8
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, (CX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, BX
+	JGE     l3565
+
+l3566:
+	ADDQ      $0x00000008, BX
+	JZ        l3560
+	NEGQ      BX
+	ANDQ      $0x00000007, BX
+	LEAQ      masks<>+0(SB), SI
+	VMOVUPD   (SI)(BX*8), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD.Z (AX), K1, Z0
+	VMOVUPD.Z (CX), K1, Z1
+	MOVQ      DX, BX
+	MOVQ      x+24(FP), SI
+	MOVQ      cols+40(FP), DI
+	SUBQ      $0x00000001, DI
+	JL        l3570
+
+l3569:
+	VBROADCASTSD (SI), Z2
+	VMOVUPD.Z    (BX), K1, Z3
+	VMULPD       Z2, Z3, Z4
+	VFMSUB213PD  Z4, Z2, Z3
+	VADDPD       Z4, Z0, Z2
+	VSUBPD       Z0, Z2, Z5
+	VSUBPD       Z5, Z2, Z6
+	VSUBPD       Z6, Z0, Z0
+	VSUBPD       Z5, Z4, Z4
+	VADDPD       Z4, Z0, Z4
+	VMOVUPD      Z2, Z0
+	VADDPD       Z4, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         aStride+48(FP), BX
+	ADDQ         $0x00000008, SI
+	SUBQ         $0x00000001, DI
+	JGE          l3569
+
+l3570:
+	ADDQ    $0x00000001, DI
+	VMOVUPD Z0, K1, (AX)
+	VMOVUPD Z1, K1, (CX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+
+l3560:
 	VZEROUPPER
 	RET
 

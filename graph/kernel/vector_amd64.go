@@ -76,10 +76,14 @@ func dots[T Float](c, a, b *Dense[T]) {
 
 // vectorCompensated reports whether the processor let it do the work.
 func vectorCompensated(hi, lo []float64, a *Matrix, x []float64) bool {
-	if avx512 {
-		compensatedFloat64AVX512(&hi[0], &lo[0], a.first(), &x[0], a.Rows, a.Cols, 8*a.Stride)
-	} else if avx2 {
-		compensatedFloat64AVX2(&hi[0], &lo[0], a.first(), &x[0], a.Rows, a.Cols, 8*a.Stride)
+	const streams = 16 // columns read side by side, which the prefetcher can still follow
+	for j := 0; avx2 && j < a.Cols; j += streams {
+		part := a.Block(0, j, a.Rows, min(streams, a.Cols-j))
+		if avx512 {
+			compensatedFloat64AVX512(&hi[0], &lo[0], part.first(), &x[j], a.Rows, part.Cols, 8*a.Stride)
+		} else {
+			compensatedFloat64AVX2(&hi[0], &lo[0], part.first(), &x[j], a.Rows, part.Cols, 8*a.Stride)
+		}
 	}
 	return avx2
 }

@@ -99,7 +99,7 @@ func (f *Factor) reduce(ctx context.Context) (err error) {
 	return err
 }
 
-var subtract, multiply, squareRoot = kernel.Lookup("-"), kernel.Lookup("⊙"), kernel.Lookup("sqrt")
+var fill, subtract, multiply, squareRoot = kernel.Lookup("copy"), kernel.Lookup("-"), kernel.Lookup("⊙"), kernel.Lookup("sqrt")
 
 // load fills tile with the centred rows of [X y] that start at row lo, each times
 // the root of its weight.
@@ -108,9 +108,7 @@ func (f *Factor) load(tile *kernel.Matrix, lo int) {
 	kernel.Transpose(&features, &raw)
 	subtract.Apply(&features, &features, kernel.Row(f.scaler.Center))
 	if f.scaler.Intercept {
-		for i := 0; i < tile.Rows; i += len(ones) {
-			copy(tile.Col(0)[i:], ones)
-		}
+		fill.Apply(kernel.Column(tile.Col(0)), kernel.Column(ones[:1]), nil)
 	}
 	copy(tile.Col(f.cols), f.set.Y.Float64s()[lo:])
 	if f.set.Weights != nil {

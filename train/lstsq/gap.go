@@ -54,7 +54,7 @@ func (s *Solution) Gap(w []float64) float64 {
 func (s *Solution) Goal(tol float64) float64 {
 	size := s.Loss
 	if noiseless := square(1e3 * eps * norm(s.system.target)); size <= noiseless {
-		size = max(size, 1e-6*s.variance)
+		size = max(size, 1e-6*s.variance())
 	}
 	goal := max(tol*size, s.blur())
 	// Badly scaled descent can stall anywhere. That is not convergence, so
@@ -63,7 +63,7 @@ func (s *Solution) Goal(tol float64) float64 {
 	switch {
 	case goal >= excusable:
 		return goal
-	case s.variance == 0: // there is nothing finer to learn
+	case s.variance() == 0: // there is nothing finer to learn
 		return excusable
 	}
 	return max(goal, min(excusable, s.stall()))

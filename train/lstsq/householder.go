@@ -9,14 +9,15 @@ import (
 )
 
 // householder finds the reflection I − tau·u·uᵀ that takes (head, tail) to
-// (beta, 0), where u is (1, v). It overwrites tail with v.
-func householder(head float64, tail []float64) (beta, tau float64) {
+// (beta, 0), where u is (1, v). It overwrites tail with v. work needs one element.
+func householder(head float64, tail, work []float64) (beta, tau float64) {
 	length := norm(tail)
 	if length < 0x1p-1022 {
 		return head, 0
 	}
 	beta = -math.Copysign(math.Hypot(head, length), head)
-	floats.Scale(1/(head-beta), tail)
+	work[0] = 1 / (head - beta)
+	multiply.Apply(kernel.Column(tail), kernel.Column(tail), kernel.Column(work[:1]))
 	return beta, (beta - head) / beta
 }
 
@@ -25,7 +26,7 @@ func householder(head float64, tail []float64) (beta, tau float64) {
 // work needs an element for each column.
 func eliminate(a *kernel.Matrix, work []float64) (beta, tau float64) {
 	u := a.Col(0)
-	beta, tau = householder(u[0], u[1:])
+	beta, tau = householder(u[0], u[1:], work)
 	u[0] = 1
 	rest := a.Block(0, 1, a.Rows, a.Cols-1)
 	reflectRows(&rest, u, tau, work)

@@ -10,10 +10,17 @@ import (
 	"github.com/descent/descent/graph/kernel"
 )
 
-// tileRows is how many rows are worked on at a time.
-const tileRows = 256
+// The limits on how many rows are worked on at a time.
+const shortestTile, tallestTile = 256, 1024
 
-var ones = slices.Repeat([]float64{1}, tileRows)
+// tileRows returns how many rows of so many columns are worked on at a time: those that
+// fill the first-level cache, unless they are too few to repay calling a kernel.
+func tileRows(cols int) int {
+	const cached = 4096 // numbers
+	return max(shortestTile, min(tallestTile, cached/cols&^63))
+}
+
+var ones = slices.Repeat([]float64{1}, tallestTile)
 
 // tiles holds spare tiles, which would be most of the garbage of a small fit.
 var tiles sync.Pool
@@ -21,7 +28,7 @@ var tiles sync.Pool
 // newTile returns room, not cleared, for a tile of the given rows. The padding
 // keeps the columns from competing for the same few lines of the cache.
 func newTile(rows, cols int) *kernel.Matrix {
-	rows = min(rows, tileRows) + 8
+	rows += 8
 	tile, _ := tiles.Get().(*kernel.Matrix)
 	if tile == nil || len(tile.Data) < rows*cols {
 		return new(kernel.New(rows, cols))

@@ -116,7 +116,8 @@ type residualSums struct {
 // sumResiduals sums over rows lo to hi, where r = yScale·y + X·(w + rest).
 func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64, yScale float64) (residualSums, error) {
 	sum := residualSums{hi: make([]float64, f.cols+8), lo: make([]float64, f.cols+8)}
-	buffer := newTile(hi-lo, f.cols+5)
+	height := min(tileRows(f.cols+5), hi-lo)
+	buffer := newTile(height, f.cols+5)
 	defer tiles.Put(buffer)
 	if f.scaler.Intercept {
 		copy(buffer.Col(0), ones)
@@ -125,8 +126,8 @@ func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64
 	totalHi, totalLo := buffer.Col(f.cols+3), buffer.Col(f.cols+4)
 	clear(totalHi)
 	clear(totalLo)
-	for ; lo < hi && ctx.Err() == nil; lo += tileRows {
-		rows := min(tileRows, hi-lo)
+	for ; lo < hi && ctx.Err() == nil; lo += height {
+		rows := min(height, hi-lo)
 		raw, features := f.rawRows(lo, rows), buffer.Block(0, f.first, rows, f.set.Cols())
 		kernel.Transpose(&features, &raw)
 
@@ -154,8 +155,7 @@ func (f *Factor) sumResiduals(ctx context.Context, lo, hi int, w, rest []float64
 		sum.squares += dot(rHi, carry)
 	}
 	if f.scaler.Intercept {
-		rows := min(tileRows, len(totalHi))
-		kernel.CompensatedMulAdd(sum.hi, sum.lo, kernel.Row(totalHi[:rows]), ones[:rows])
+		kernel.CompensatedMulAdd(sum.hi, sum.lo, kernel.Row(totalHi[:height]), ones[:height])
 		sum.lo[0] += floats.Sum(totalLo)
 	}
 	return sum, ctx.Err()

@@ -45,7 +45,7 @@ func (p *panel) eliminate(col []float64, k int) {
 	p.u.Rows, p.u.Cols = max(p.u.Rows, end-p.top), n+1
 	u := p.u.Col(n)[k-p.top:]
 	copy(u, col[k:end])
-	beta, tau := householder(u[0], u[1:])
+	beta, tau := householder(u[0], u[1:], col[k:])
 	u[0], col[k] = 1, beta
 	clear(col[k+1 : end])
 

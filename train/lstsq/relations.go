@@ -64,9 +64,11 @@ type Dependence struct {
 func (s *Solution) Dependences() iter.Seq[Dependence] {
 	names, first := s.names(), s.factor.first
 	spell := func(r relation, equals string) Dependence {
-		d := Dependence{r.format(names, equals), []int{r.column - first}, []float64{1}}
-		for _, t := range r.terms {
-			d.Features, d.Factors = append(d.Features, t.column-first), append(d.Factors, -t.factor)
+		n := 1 + len(r.terms)
+		d := Dependence{r.format(names, equals), make([]int, n), make([]float64, n)}
+		d.Features[0], d.Factors[0] = r.column-first, 1
+		for i, t := range r.terms {
+			d.Features[i+1], d.Factors[i+1] = t.column-first, -t.factor
 		}
 		return d
 	}
@@ -104,7 +106,7 @@ func (s *Solution) names() []string { return s.factor.scaler.Names(s.factor.set.
 type relation struct {
 	column   int
 	constant float64
-	terms    []term // the most important first
+	terms    []term
 }
 
 type term struct {
@@ -143,7 +145,7 @@ func (s *Solution) nearRelations() iter.Seq2[relation, float64] {
 // columns, leaving out what changes it by no more than noise.
 func (s *Solution) relation(p, n int, noise float64) relation {
 	f, b := s.factor, s.design
-	r := relation{column: b.order[p]}
+	r := relation{column: b.order[p], terms: make([]term, 0, n)}
 	c := make([]float64, n)
 	copy(c, b.t.Col(p))
 	b.express(kernel.Row(c), []float64{noise})
@@ -170,13 +172,26 @@ func (s *Solution) relation(p, n int, noise float64) relation {
 	if f.scaler.Intercept && math.Abs(sum) > constantDoubt {
 		r.constant = sum * scale
 	}
-	slices.SortStableFunc(r.terms, func(a, b term) int { return cmp.Compare(b.importance, a.importance) })
 	return r
+}
+
+// leading returns the terms that are important enough to spell out.
+func (r relation) leading() []term {
+	best := make([]term, 0, maxTerms+1)
+	for _, t := range r.terms {
+		place := len(best)
+		for place > 0 && best[place-1].importance < t.importance {
+			place--
+		}
+		best = slices.Insert(best, place, t)
+		best = best[:min(len(best), maxTerms)]
+	}
+	return best
 }
 
 // format spells r as an equation with the given sign of equality.
 func (r relation) format(names []string, equals string) string {
-	shown := slices.Clone(r.terms[:min(len(r.terms), maxTerms)])
+	shown := r.leading()
 	slices.SortFunc(shown, func(a, b term) int { return cmp.Compare(a.column, b.column) })
 	var parts []string
 	for _, t := range shown {

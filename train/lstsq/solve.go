@@ -33,7 +33,7 @@ type Solution struct {
 	factor   *Factor
 	design   *basis // without the penalty
 	system   *system
-	variance float64
+	variance func() float64
 	stall    func() float64
 	scratch  sync.Pool
 }
@@ -72,11 +72,13 @@ func (f *Factor) Solve(ctx context.Context, l2 float64) (*Solution, error) {
 	}
 
 	s.MSE = max(0, s.Loss-square(math.Sqrt(l2)*norm(s.Weights[f.first:])))
-	s.variance = f.set.Variation(true)
-	variation := s.variance
-	if !f.scaler.Intercept {
-		variation = f.set.Variation(false)
-	}
+	variation := f.set.Variation(f.scaler.Intercept)
+	s.variance = sync.OnceValue(func() float64 {
+		if f.scaler.Intercept {
+			return variation
+		}
+		return f.set.Variation(true)
+	})
 	s.R2 = math.NaN()
 	if variation > 0 {
 		s.R2 = 1 - s.MSE/variation

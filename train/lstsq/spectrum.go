@@ -99,7 +99,7 @@ func (s *spectrum) bidiagonalise(ctx context.Context, a *kernel.Matrix) (off, ta
 		for j := range v {
 			v[j] = rest.Col(j + 1)[0]
 		}
-		beta, tau := householder(v[0], v[1:])
+		beta, tau := householder(v[0], v[1:], work)
 		off[k], v[0] = beta, 1
 		rest = rest.Block(1, 1, rest.Rows-1, len(v))
 		reflectColumns(&rest, v, tau, work)

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -34,9 +35,10 @@ func newTriangle(n int) *triangle { return &triangle{kernel.New(n, n)} }
 // tiles in turn and each keeps a panel behind the one before, which changes no bit.
 func (t *triangle) absorb(ctx context.Context, lo, hi int, load func(tile *kernel.Matrix, lo int)) error {
 	n := t.r.Cols
+	height := min(tileRows(n), hi-lo)
 	// Wider panels pass over the other columns less often, but are slower to make.
 	width := 4 * min(6, 1+n/80)
-	threads := max(1, min(runtime.GOMAXPROCS(0), n/128, (hi-lo+tileRows-1)/tileRows))
+	threads := max(1, min(runtime.GOMAXPROCS(0), n/128, basic.CountChunks(hi-lo, height)))
 	// A token in turns[i] says that the tile before thread i's is done with a panel.
 	turns := make([]chan struct{}, threads)
 	for i := range turns {
@@ -44,10 +46,10 @@ func (t *triangle) absorb(ctx context.Context, lo, hi int, load func(tile *kerne
 	}
 	work := func(thread int) {
 		r := reflector{&t.r, kernel.New(width, width), kernel.New(width, stripColumns), kernel.New(width, stripColumns)}
-		buffer := newTile(hi-lo, n)
+		buffer := newTile(height, n)
 		defer tiles.Put(buffer)
-		for from := lo + thread*tileRows; from < hi; from += threads * tileRows {
-			tile := buffer.Block(0, 0, min(tileRows, hi-from), n)
+		for from := lo + thread*height; from < hi; from += threads * height {
+			tile := buffer.Block(0, 0, min(height, hi-from), n)
 			if ctx.Err() == nil {
 				load(&tile, from)
 			}
@@ -91,7 +93,7 @@ func (t *reflector) reflectPanel(panel *kernel.Matrix, start int) {
 	dots := t.dots.Data[:panel.Cols]
 	for j := range panel.Cols {
 		v := panel.Col(j)
-		beta, tau := householder(top.Col(j)[j], v)
+		beta, tau := householder(top.Col(j)[j], v, dots)
 		top.Col(j)[j] = beta
 
 		// The products with earlier columns extend mix; the rest update later ones.

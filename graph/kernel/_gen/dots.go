@@ -141,24 +141,30 @@ func (s isa) addFourTotals(v []reg.VecVirtual, cells operand.Mem) {
 // compensated writes hi+lo += a·x, step for step as the portable addProduct.
 func (s isa) compensated() {
 	s.begin("compensated", "func(hi, lo *float64, a *byte, x *float64, rows, cols, aStride int)")
-	column, x := copyOf(arg("a")), copyOf(arg("x"))
-	countDown(copyOf(arg("cols")), 1, func() {
-		factor := s.broadcast(at(x, 0))
-		hi, lo, a := copyOf(arg("hi")), copyOf(arg("lo")), copyOf(column)
-		s.downColumn(arg("rows"), 1, func(_ int, mask reg.Register) {
-			g := group{s, 1}
-			old, v := g.read(hi, mask), g.read(a, mask)
-			product := g.mul(v, value{factor})
-			asm.VFMSUB213PD(product[0], factor, v[0]) // v is now the product's error
-			sum := g.add(old, product)
-			z := g.sub(sum, old)
-			lost := g.add(g.sub(old, g.sub(sum, z)), g.sub(product, z))
-			g.write(sum, hi, mask)
-			g.write(g.add(g.read(lo, mask), g.add(v, lost)), lo, mask)
-			g.advance(hi, lo, a)
+	hi, lo, top := copyOf(arg("hi")), copyOf(arg("lo")), copyOf(arg("a"))
+	s.downColumn(arg("rows"), 2, func(vectors int, mask reg.Register) {
+		g := group{s, vectors}
+		sums, errors := g.read(hi, mask), g.read(lo, mask)
+		a, x := copyOf(top), copyOf(arg("x"))
+		countDown(copyOf(arg("cols")), 1, func() {
+			factor := s.broadcast(at(x, 0))
+			for i := range vectors {
+				g, old := group{s, 1}, sums[i:i+1]
+				v := value{s.load(at(a, i*s.bytes), mask)}
+				product := g.mul(v, value{factor})
+				asm.VFMSUB213PD(product[0], factor, v[0]) // v is now the product's error
+				sum := g.add(old, product)
+				z := g.sub(sum, old)
+				lost := g.add(g.sub(old, g.sub(sum, z)), g.sub(product, z))
+				asm.VMOVUPD(sum[0], old[0])
+				asm.VADDPD(g.add(v, lost)[0], errors[i], errors[i])
+			}
+			asm.ADDQ(arg("aStride"), a)
+			asm.ADDQ(imm(8), x)
 		})
-		asm.ADDQ(arg("aStride"), column)
-		asm.ADDQ(imm(8), x)
+		g.write(sums, hi, mask)
+		g.write(errors, lo, mask)
+		g.advance(hi, lo, top)
 	})
 	end()
 }
