@@ -10,51 +10,51 @@ import (
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
 	"github.com/descent/descent/graph/internal/ops"
-	"github.com/descent/descent/graph/kernel"
 )
 
 var errNoResiduals = errors.New("the loss is not a sum of the squares of one residual for each row")
 
-// A jacobian computes the residuals and their slopes: all of those in one run or,
-// if it has a direction, the slopes along that.
+// A jacobian computes the residuals, and those beside their slopes: all of the slopes
+// in one run or, if it has a direction, the slopes along that.
 type jacobian struct {
 	residuals, slopes *fused.Evaluator
 	direction         []float64
+	columns           [][]float64 // keeps the runs along each direction
 }
 
-// Residuals sets r to the residuals at the current weights, if the loss is
-// [Structure.Squares].
-func (g *Graph) Residuals(r []float64) error {
+// Residuals returns the residuals at the current weights, if the loss is
+// [Structure.Squares]. The next call reuses their memory, so do not write to it.
+func (g *Graph) Residuals() ([]float64, error) {
 	if err := g.compileJacobian(); err != nil {
-		return err
+		return nil, err
 	}
-	return runInto(kernel.Column(r), g.jacobian.residuals)
+	outputs, err := g.jacobian.residuals.Run()
+	if err != nil {
+		return nil, err
+	}
+	return outputs[0], nil
 }
 
-// Jacobian sets each column of j to the slopes of the residuals in one weight.
-func (g *Graph) Jacobian(j *kernel.Matrix) error {
+// Jacobian returns a column of the residuals' slopes for each weight, and then one of
+// the residuals. The next call reuses their memory, so do not write to it.
+func (g *Graph) Jacobian() ([][]float64, error) {
 	if err := g.compileJacobian(); err != nil {
-		return err
+		return nil, err
 	}
-	if g.jacobian.direction == nil {
-		return runInto(j, g.jacobian.slopes)
+	j := g.jacobian
+	if j.direction == nil {
+		return j.slopes.Run()
 	}
-	for k := range j.Cols {
-		clear(g.jacobian.direction)
-		g.jacobian.direction[k] = 1
-		if err := runInto(kernel.Column(j.Col(k)), g.jacobian.slopes); err != nil {
-			return err
+	for k := range j.direction {
+		clear(j.direction)
+		j.direction[k] = 1
+		outputs, err := j.slopes.Run()
+		if err != nil {
+			return nil, err
 		}
+		j.columns[k], j.columns[len(j.direction)] = append(j.columns[k][:0], outputs[0]...), outputs[1]
 	}
-	return nil
-}
-
-func runInto(m *kernel.Matrix, e *fused.Evaluator) error {
-	columns, err := e.Run()
-	for k, column := range columns {
-		copy(m.Col(k), column)
-	}
-	return err
+	return j.columns, nil
 }
 
 func (g *Graph) compileJacobian() error {
@@ -71,7 +71,7 @@ func (g *Graph) compileJacobian() error {
 	err := exclusively(func() error {
 		wide, err := node.RowSlopes(g.rows.residual, g.Params)
 		if errors.Is(err, node.ErrNotElementwise) {
-			j.direction = make([]float64, g.Size())
+			j.direction, j.columns = make([]float64, g.Size()), make([][]float64, g.Size()+1)
 			slope, mix, err := node.JacobianTimes(g.rows.residual, g.Params, g.split(ops.View(j.direction, []int{g.Size()})))
 			slopes, options = G.Nodes{slope}, append(options, fused.Substitute(mix, G.NewConstant(1.0)))
 			return err
@@ -87,7 +87,7 @@ func (g *Graph) compileJacobian() error {
 	if j.residuals, err = fused.NewEvaluator(G.Nodes{g.rows.residual}, g.options...); err != nil {
 		return err
 	}
-	if j.slopes, err = fused.NewEvaluator(slopes, options...); err != nil {
+	if j.slopes, err = fused.NewEvaluator(append(slopes, g.rows.residual), options...); err != nil {
 		return err
 	}
 	g.jacobian = j

@@ -138,15 +138,15 @@ func (p *Predictor) slopes(set *datasets.Set, class int) ([]float64, *kernel.Mat
 		return nil, nil, err
 	}
 	defer g.Close()
-	values, slopes := make([]float64, set.Rows()), kernel.New(set.Rows(), len(p.weights))
-	sloped := g.Jacobian(&slopes) == nil
-	if !sloped {
+	columns, err := g.Jacobian()
+	if sloped := err == nil; !sloped {
 		return nil, nil, nil
 	}
-	if err := g.Residuals(values); err != nil {
-		return nil, nil, err
+	slopes := kernel.New(set.Rows(), len(p.weights))
+	for j := range slopes.Cols {
+		copy(slopes.Col(j), columns[j])
 	}
-	return values, &slopes, nil
+	return columns[slopes.Cols], &slopes, nil
 }
 
 // Estimates reports whether the model's prediction is one of its target. That of a

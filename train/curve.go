@@ -50,7 +50,7 @@ func (t *trainer) search(ctx context.Context, start []float64) (others []minimiz
 		defer g.Close()
 		o = newObjective(g)
 	}
-	search := minimize.Search{Function: minimize.Function{Squares: o.squares(data.X.Shape()[0])}, Start: start, Seed: t.Seed}
+	search := minimize.Search{Function: minimize.Function{Squares: o.squares()}, Start: start, Seed: t.Seed}
 	x, cols := data.X.Float64s(), data.X.Shape()[1]
 	search.Samples = make([][]float64, cols)
 	for i, v := range x {

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/descent/descent/graph"
-	"github.com/descent/descent/graph/kernel"
 	"github.com/descent/descent/train/internal/minimize"
 )
 
@@ -21,7 +20,7 @@ type objective struct {
 
 	lastHessian   *mat.SymDense
 	lastHessianAt []float64
-	residuals     *minimize.Squares // kept for its memory, which is as large as the Jacobian
+	residuals     *minimize.Squares // kept, since it remembers the last Jacobian
 }
 
 func newObjective(g *graph.Graph) *objective {
@@ -44,19 +43,19 @@ func (o *objective) function(ctx context.Context, wholeHessian bool) minimize.Fu
 }
 
 // squares returns the loss as residuals, if it is [graph.Structure.Squares].
-func (o *objective) squares(rows int) *minimize.Squares {
+func (o *objective) squares() *minimize.Squares {
 	if o.residuals != nil {
 		return o.residuals
 	}
 	o.residuals = &minimize.Squares{
-		Rows: rows, Factor: o.Squares,
-		Residuals: func(r, w []float64) error {
+		Factor: o.Squares,
+		Residuals: func(w []float64) ([]float64, error) {
 			copy(o.Weights, w)
-			return o.Residuals(r)
+			return o.Residuals()
 		},
-		Jacobian: func(j *kernel.Matrix, w []float64) error {
+		Jacobian: func(w []float64) ([][]float64, error) {
 			copy(o.Weights, w)
-			return o.Jacobian(j)
+			return o.Jacobian()
 		},
 	}
 	return o.residuals

@@ -161,7 +161,7 @@ func (t *trainer) function(ctx context.Context, o *objective) minimize.Function 
 	f := o.function(ctx, t.wholeHessian())
 	f.Exact = t.blank.model.NoData
 	if t.byResiduals() {
-		f.Squares = o.squares(t.train.Rows())
+		f.Squares = o.squares()
 	}
 	if t.byResiduals() && !t.descends() { // the Jacobian gives the gradient too
 		f.Eval = nil

@@ -1,7 +1,6 @@
 package formula_test
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula"
-	"github.com/descent/descent/graph/kernel"
 )
 
 func TestACurveSaysHowItReadsItsNames(t *testing.T) {
@@ -87,20 +85,29 @@ func TestACurvesJacobianAgreesWithDifferences(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		jacobian := kernel.New(rows, 2)
-		if err := g.Jacobian(&jacobian); err != nil {
+		jacobian, err := g.Jacobian()
+		if err != nil {
 			t.Fatal(equation, err)
 		}
+		residuals := func() []float64 {
+			r, err := g.Residuals()
+			if err != nil {
+				t.Fatal(equation, err)
+			}
+			return slices.Clone(r)
+		}
+		if want := residuals(); !floats.EqualApprox(jacobian[2], want, 1e-14) {
+			t.Errorf("%s: the last column is %v, want the residuals %v", equation, jacobian[2], want)
+		}
 		for k, at := range slices.Clone(g.Weights) {
-			above, below := make([]float64, rows), make([]float64, rows)
 			g.Weights[k] = at + h
-			err := g.Residuals(above)
+			want := residuals()
 			g.Weights[k] = at - h
-			err = errors.Join(err, g.Residuals(below))
+			floats.Sub(want, residuals())
 			g.Weights[k] = at
-			floats.Scale(1/(2*h), floats.SubTo(above, above, below))
-			if err != nil || !floats.EqualApprox(jacobian.Col(k), above, 1e-7) {
-				t.Errorf("%s: column %d is %v, want %v (%v)", equation, k, jacobian.Col(k), above, err)
+			floats.Scale(1/(2*h), want)
+			if !floats.EqualApprox(jacobian[k], want, 1e-7) {
+				t.Errorf("%s: column %d is %v, want %v", equation, k, jacobian[k], want)
 			}
 		}
 	}

@@ -6,9 +6,13 @@ import (
 	"github.com/descent/descent/graph/kernel"
 )
 
-// Triangle returns the square R of the QR factorisation of a.
-func Triangle(ctx context.Context, a *kernel.Matrix) (kernel.Matrix, error) {
-	return reduceRows(ctx, a.Rows, a.Cols, rowsOf(a))
+// Triangle returns the square R of the QR factorisation of a matrix with the given columns.
+func Triangle(ctx context.Context, columns [][]float64) (kernel.Matrix, error) {
+	return reduceRows(ctx, len(columns[0]), len(columns), func(tile *kernel.Matrix, lo int) {
+		for j, column := range columns {
+			copy(tile.Col(j), column[lo:])
+		}
+	})
 }
 
 // reduceRows returns the triangle of a matrix whose rows load gives a tile at a time.

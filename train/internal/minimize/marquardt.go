@@ -4,8 +4,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/descent/descent/graph/kernel"
 )
 
 // Marquardt is the [Method] of Levenberg and Marquardt, for a function with
@@ -15,6 +13,8 @@ import (
 type Marquardt struct {
 	lengths []float64 // the longest that each of the Jacobian's columns has lately been
 	damping float64
+	// curving is the last acceleration's length over the square of its step's.
+	curving float64
 	trial   Point
 }
 
@@ -34,6 +34,7 @@ func (m *Marquardt) Step(s *State) bool {
 	}
 	if m.lengths == nil {
 		m.lengths, m.damping, m.trial = make([]float64, len(s.W)), firstDamping, newPoint(len(s.W))
+		m.curving = math.Inf(1)
 	}
 	for j, length := range l.lengths {
 		m.lengths[j] = max(fading*m.lengths[j], length)
@@ -49,6 +50,7 @@ func (m *Marquardt) Step(s *State) bool {
 			return true
 		}
 		m.damping *= growth
+		m.curving = math.Inf(1)
 	}
 	m.lengths = nil
 	return false
@@ -56,7 +58,7 @@ func (m *Marquardt) Step(s *State) bool {
 
 // try reports whether a step is worth keeping.
 func (m *Marquardt) try(s *State, step []float64) bool {
-	if s.clearlyHigher(floats.AddTo(m.trial.W, s.W, step)) || floats.Equal(m.trial.W, s.W) {
+	if floats.Equal(floats.AddTo(m.trial.W, s.W, step), s.W) {
 		return false
 	}
 	s.evaluate(&m.trial)
@@ -78,21 +80,32 @@ func (m *Marquardt) relax(visible bool, share float64) {
 // for. It reports false if that is too much for the step to be trusted.
 func (m *Marquardt) accelerate(s *State, sp *Spectrum, step []float64) bool {
 	const (
-		h     = 0.1  // the share of the step over which the difference is taken
-		limit = 0.75 // of the step's length
+		h      = 0.1  // the share of the step over which the difference is taken
+		limit  = 0.75 // of the step's length
+		slight = 0.01 // of it: not worth a pass over the rows
 	)
-	q, n := s.function.Squares, len(step)
-	jacobian, residuals := s.tabulate(s.W)
-	bend := q.spare()
-	s.fail(q.Residuals(bend, floats.AddScaledTo(m.trial.W, s.W, h, step)))
-	floats.Sub(bend, residuals)
-	kernel.MulAdd(kernel.Column(bend), &jacobian, kernel.Column(floats.ScaleTo(m.trial.W, -h, step)))
-
-	pull, acceleration := project(&jacobian, bend), make([]float64, n)
+	length := sp.length(step)
+	if m.curving*length < slight {
+		return true
+	}
+	q := s.function.Squares
+	t, err := q.tabulate(s.ctx, s.W)
+	if err != nil {
+		s.fail(err)
+		return false
+	}
+	short := floats.ScaleTo(make([]float64, len(step)), h, step)
+	moved, err := q.Residuals(floats.AddTo(m.trial.W, s.W, short))
+	if err != nil {
+		s.fail(err)
+		return false
+	}
+	pull, acceleration := t.bend(moved, short), make([]float64, len(step))
 	for k, direction := range sp.Directions {
 		floats.AddScaled(acceleration, -2/(h*h)*floats.Dot(direction, pull)/(sp.Values[k]*sp.Values[k]+m.damping), direction)
 	}
-	if !(sp.length(acceleration) <= limit*sp.length(step)) {
+	m.curving = sp.length(acceleration) / length / length
+	if !(m.curving*length <= limit) {
 		return false
 	}
 	floats.AddScaled(step, 0.5, acceleration)
