@@ -25,7 +25,7 @@ func (s *Solution) refine(ctx context.Context) error {
 	// Even twice the precision cannot tell a smaller effect from none.
 	negligible := 1024 * eps * eps * norm(b.target)
 
-	limit := math.Inf(1)
+	lastSize, lastFall := math.Inf(1), math.Inf(1)
 	// The weights are w + rest, or their own rounding would limit the steps.
 	rest := make([]float64, len(w))
 	for range maxRefinements {
@@ -42,7 +42,9 @@ func (s *Solution) refine(ctx context.Context) error {
 		for j := range step {
 			size = max(size, effect(step, j))
 		}
-		if size > limit { // only rounding error is left
+		// A step that mends the predictions can leave the next one more to do for the
+		// weights. Once neither halves, only rounding error is left.
+		if size > lastSize/2 && fall > lastFall/4 {
 			break
 		}
 		floats.Add(step, rest)
@@ -61,7 +63,7 @@ func (s *Solution) refine(ctx context.Context) error {
 		if settled {
 			break
 		}
-		limit = size / 2
+		lastSize, lastFall = size, fall
 	}
 	return nil
 }

@@ -60,7 +60,8 @@ func TestRefinementReachesTheLastDigit(t *testing.T) {
 	for _, c := range []struct {
 		rows, degree  int
 		offset, noise float64
-	}{{30, 5, 0, 1e6}, {40, 8, 3, 1}, {30, 2, 1e4, 1e-3}, {600, 1, 1e9, 1e-6}, {17000, 1, 5, 1e3}} {
+	}{{30, 5, 0, 1e6}, {40, 8, 3, 1}, {30, 2, 1e4, 1e-3}, {600, 1, 1e9, 1e-6}, {17000, 1, 5, 1e3},
+		{200, 1, 1e9, 1e-6}, {300, 1, 1e9, 1e-6}, {400, 1, 1e10, 1e-6}, {500, 1, 1e8, 1e-6}} {
 		var x, y []float64
 		for range c.rows {
 			at, total := c.offset+4*rng.Float64(), 1+c.noise*rng.NormFloat64()
