@@ -12118,17 +12118,268 @@ l870:
 	ADDQ $0x00000009, cols+32(FP)
 
 l863:
+	CMPQ rows+24(FP), $0x00000010
+	JLE  l874
+	CMPQ rows+24(FP), $0x00000020
+	JG   l874
+	SUBQ $0x00000009, cols+32(FP)
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l875
+	JL   l876
+
+l875:
+	MOVQ   c+0(FP), DX
+	MOVQ   a+8(FP), BX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVQ   b+16(FP), SI
+	LEAQ   (SI)(CX*2), DI
+	ADDQ   CX, DI
+	MOVQ   bStep+64(FP), R8
+	MOVQ   depth+40(FP), R9
+	SUBQ   $0x00000001, R9
+	JL     l878
+
+l877:
+	VBROADCASTSS (SI), Z12
+	VMOVUPD      (BX), Z13
+	VFMADD231PS  Z13, Z12, Z0
+	VMOVUPS.Z    64(BX), K1, Z14
+	VFMADD231PS  Z14, Z12, Z1
+	VBROADCASTSS (SI)(CX*1), Z12
+	VFMADD231PS  Z13, Z12, Z2
+	VFMADD231PS  Z14, Z12, Z3
+	VBROADCASTSS (SI)(CX*2), Z12
+	VFMADD231PS  Z13, Z12, Z4
+	VFMADD231PS  Z14, Z12, Z5
+	VBROADCASTSS (DI), Z12
+	VFMADD231PS  Z13, Z12, Z6
+	VFMADD231PS  Z14, Z12, Z7
+	VBROADCASTSS (DI)(CX*1), Z12
+	VFMADD231PS  Z13, Z12, Z8
+	VFMADD231PS  Z14, Z12, Z9
+	VBROADCASTSS (DI)(CX*2), Z12
+	VFMADD231PS  Z13, Z12, Z10
+	VFMADD231PS  Z14, Z12, Z11
+	ADDQ         AX, BX
+	ADDQ         R8, SI
+	ADDQ         R8, DI
+	SUBQ         $0x00000001, R9
+	JGE          l877
+
+l878:
+	ADDQ      $0x00000001, R9
+	CMPQ      add+80(FP), $0x00000000
+	JE        l879
+	MOVQ      DX, BX
+	VADDPS    (BX), Z0, Z0
+	VMOVUPS.Z 64(BX), K1, Z12
+	VADDPS    Z12, Z1, Z1
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z2, Z2
+	VMOVUPS.Z 64(BX), K1, Z12
+	VADDPS    Z12, Z3, Z3
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z4, Z4
+	VMOVUPS.Z 64(BX), K1, Z12
+	VADDPS    Z12, Z5, Z5
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z6, Z6
+	VMOVUPS.Z 64(BX), K1, Z12
+	VADDPS    Z12, Z7, Z7
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z8, Z8
+	VMOVUPS.Z 64(BX), K1, Z12
+	VADDPS    Z12, Z9, Z9
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z10, Z10
+	VMOVUPS.Z 64(BX), K1, Z12
+	VADDPS    Z12, Z11, Z11
+	ADDQ      cStride+48(FP), BX
+
+l879:
+	VMOVUPD Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z8, (DX)
+	VMOVUPS Z9, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z10, (DX)
+	VMOVUPS Z11, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	MOVQ    CX, DX
+	IMUL3Q  $0x00000006, DX, DX
+	ADDQ    DX, b+16(FP)
+	MOVQ    cStride+48(FP), DX
+	IMUL3Q  $0x00000006, DX, DX
+	ADDQ    DX, c+0(FP)
+	SUBQ    $0x00000006, cols+32(FP)
+	JGE     l875
+
+l876:
+	ADDQ $0x00000006, cols+32(FP)
+	ADDQ $0x00000009, cols+32(FP)
+	CMPQ cols+32(FP), $0x0000000d
+	JL   l874
+	SUBQ $0x00000007, cols+32(FP)
+	JL   l881
+
+l880:
+	MOVQ   c+0(FP), DX
+	MOVQ   a+8(FP), BX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	MOVQ   b+16(FP), SI
+	LEAQ   (SI)(CX*2), DI
+	ADDQ   CX, DI
+	LEAQ   (DI)(CX*2), R8
+	ADDQ   CX, R8
+	MOVQ   bStep+64(FP), R9
+	MOVQ   depth+40(FP), R10
+	SUBQ   $0x00000001, R10
+	JL     l883
+
+l882:
+	VBROADCASTSS (SI), Z14
+	VMOVUPD      (BX), Z15
+	VFMADD231PS  Z15, Z14, Z0
+	VMOVUPS.Z    64(BX), K1, Z16
+	VFMADD231PS  Z16, Z14, Z1
+	VBROADCASTSS (SI)(CX*1), Z14
+	VFMADD231PS  Z15, Z14, Z2
+	VFMADD231PS  Z16, Z14, Z3
+	VBROADCASTSS (SI)(CX*2), Z14
+	VFMADD231PS  Z15, Z14, Z4
+	VFMADD231PS  Z16, Z14, Z5
+	VBROADCASTSS (DI), Z14
+	VFMADD231PS  Z15, Z14, Z6
+	VFMADD231PS  Z16, Z14, Z7
+	VBROADCASTSS (DI)(CX*1), Z14
+	VFMADD231PS  Z15, Z14, Z8
+	VFMADD231PS  Z16, Z14, Z9
+	VBROADCASTSS (DI)(CX*2), Z14
+	VFMADD231PS  Z15, Z14, Z10
+	VFMADD231PS  Z16, Z14, Z11
+	VBROADCASTSS (R8), Z14
+	VFMADD231PS  Z15, Z14, Z12
+	VFMADD231PS  Z16, Z14, Z13
+	ADDQ         AX, BX
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	SUBQ         $0x00000001, R10
+	JGE          l882
+
+l883:
+	ADDQ      $0x00000001, R10
+	CMPQ      add+80(FP), $0x00000000
+	JE        l884
+	MOVQ      DX, BX
+	VADDPS    (BX), Z0, Z0
+	VMOVUPS.Z 64(BX), K1, Z14
+	VADDPS    Z14, Z1, Z1
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z2, Z2
+	VMOVUPS.Z 64(BX), K1, Z14
+	VADDPS    Z14, Z3, Z3
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z4, Z4
+	VMOVUPS.Z 64(BX), K1, Z14
+	VADDPS    Z14, Z5, Z5
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z6, Z6
+	VMOVUPS.Z 64(BX), K1, Z14
+	VADDPS    Z14, Z7, Z7
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z8, Z8
+	VMOVUPS.Z 64(BX), K1, Z14
+	VADDPS    Z14, Z9, Z9
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z10, Z10
+	VMOVUPS.Z 64(BX), K1, Z14
+	VADDPS    Z14, Z11, Z11
+	ADDQ      cStride+48(FP), BX
+	VADDPS    (BX), Z12, Z12
+	VMOVUPS.Z 64(BX), K1, Z14
+	VADDPS    Z14, Z13, Z13
+	ADDQ      cStride+48(FP), BX
+
+l884:
+	VMOVUPD Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z8, (DX)
+	VMOVUPS Z9, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z10, (DX)
+	VMOVUPS Z11, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z12, (DX)
+	VMOVUPS Z13, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	MOVQ    CX, DX
+	IMUL3Q  $0x00000007, DX, DX
+	ADDQ    DX, b+16(FP)
+	MOVQ    cStride+48(FP), DX
+	IMUL3Q  $0x00000007, DX, DX
+	ADDQ    DX, c+0(FP)
+	SUBQ    $0x00000007, cols+32(FP)
+	JGE     l880
+
+l881:
+	ADDQ $0x00000007, cols+32(FP)
 
 l874:
+	SUBQ $0x00000006, cols+32(FP)
+	JL   l886
+
+l885:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l877
+	JL   l888
 
-l876:
+l887:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12160,9 +12411,9 @@ l876:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l879
+	JL     l890
 
-l878:
+l889:
 	VBROADCASTSS (R8), Z24
 	VMOVUPD      (DI), Z25
 	VFMADD231PS  Z25, Z24, Z0
@@ -12201,12 +12452,12 @@ l878:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l878
+	JGE          l889
 
-l879:
+l890:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l880
+	JE     l891
 	MOVQ   DX, DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
@@ -12239,7 +12490,7 @@ l879:
 	VADDPS 192(DI), Z23, Z23
 	ADDQ   cStride+48(FP), DI
 
-l880:
+l891:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -12274,13 +12525,13 @@ l880:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l876
+	JGE     l887
 
-l877:
+l888:
 	ADDQ   $0x00000040, SI
-	JZ     l881
+	JZ     l892
 	CMPQ   SI, $0x00000010
-	JG     l882
+	JG     l893
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12293,9 +12544,9 @@ l877:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l884
+	JL     l895
 
-l883:
+l894:
 	VBROADCASTSS (SI), Z6
 	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -12313,12 +12564,12 @@ l883:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l883
+	JGE          l894
 
-l884:
+l895:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l885
+	JE        l896
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z6
 	VADDPS    Z6, Z0, Z0
@@ -12339,7 +12590,7 @@ l884:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l885:
+l896:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z1, K1, (DX)
@@ -12352,11 +12603,11 @@ l885:
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z5, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l881
+	JMP     l892
 
-l882:
+l893:
 	CMPQ   SI, $0x00000020
-	JG     l886
+	JG     l897
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12375,9 +12626,9 @@ l882:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l888
+	JL     l899
 
-l887:
+l898:
 	VBROADCASTSS (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -12402,12 +12653,12 @@ l887:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l887
+	JGE          l898
 
-l888:
+l899:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l889
+	JE        l900
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z12
@@ -12434,7 +12685,7 @@ l888:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l889:
+l900:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -12453,11 +12704,11 @@ l889:
 	VMOVUPD Z10, (DX)
 	VMOVUPS Z11, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l881
+	JMP     l892
 
-l886:
+l897:
 	CMPQ   SI, $0x00000030
-	JG     l890
+	JG     l901
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12482,9 +12733,9 @@ l886:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l892
+	JL     l903
 
-l891:
+l902:
 	VBROADCASTSS (SI), Z18
 	VMOVUPD      (BX), Z19
 	VFMADD231PS  Z19, Z18, Z0
@@ -12516,12 +12767,12 @@ l891:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l891
+	JGE          l902
 
-l892:
+l903:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l893
+	JE        l904
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -12554,7 +12805,7 @@ l892:
 	VADDPS    Z18, Z17, Z17
 	ADDQ      cStride+48(FP), BX
 
-l893:
+l904:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -12579,11 +12830,11 @@ l893:
 	VMOVUPD Z16, 64(DX)
 	VMOVUPS Z17, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l881
+	JMP     l892
 
-l890:
+l901:
 	CMPQ   SI, $0x00000040
-	JG     l894
+	JG     l905
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12614,9 +12865,9 @@ l890:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l896
+	JL     l907
 
-l895:
+l906:
 	VBROADCASTSS (SI), Z24
 	VMOVUPD      (BX), Z25
 	VFMADD231PS  Z25, Z24, Z0
@@ -12655,12 +12906,12 @@ l895:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l895
+	JGE          l906
 
-l896:
+l907:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l897
+	JE        l908
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -12699,7 +12950,7 @@ l896:
 	VADDPS    Z24, Z23, Z23
 	ADDQ      cStride+48(FP), BX
 
-l897:
+l908:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -12730,10 +12981,10 @@ l897:
 	VMOVUPD Z22, 128(DX)
 	VMOVUPS Z23, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l881
+	JMP     l892
 
-l894:
-l881:
+l905:
+l892:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -12741,21 +12992,21 @@ l881:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l874
+	JGE    l885
 
-l875:
+l886:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000004, cols+32(FP)
-	JL   l899
+	JL   l910
 
-l898:
+l909:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l901
+	JL   l912
 
-l900:
+l911:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12779,9 +13030,9 @@ l900:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l903
+	JL     l914
 
-l902:
+l913:
 	VBROADCASTSS (R8), Z16
 	VMOVUPD      (DI), Z17
 	VFMADD231PS  Z17, Z16, Z0
@@ -12810,12 +13061,12 @@ l902:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l902
+	JGE          l913
 
-l903:
+l914:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l904
+	JE     l915
 	MOVQ   DX, DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
@@ -12838,7 +13089,7 @@ l903:
 	VADDPS 192(DI), Z15, Z15
 	ADDQ   cStride+48(FP), DI
 
-l904:
+l915:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -12863,13 +13114,13 @@ l904:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l900
+	JGE     l911
 
-l901:
+l912:
 	ADDQ   $0x00000040, SI
-	JZ     l905
+	JZ     l916
 	CMPQ   SI, $0x00000010
-	JG     l906
+	JG     l917
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12880,9 +13131,9 @@ l901:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l908
+	JL     l919
 
-l907:
+l918:
 	VBROADCASTSS (SI), Z4
 	VMOVUPS.Z    (BX), K1, Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -12896,12 +13147,12 @@ l907:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l907
+	JGE          l918
 
-l908:
+l919:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l909
+	JE        l920
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z4
 	VADDPS    Z4, Z0, Z0
@@ -12916,7 +13167,7 @@ l908:
 	VADDPS    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l909:
+l920:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z1, K1, (DX)
@@ -12925,11 +13176,11 @@ l909:
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z3, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l905
+	JMP     l916
 
-l906:
+l917:
 	CMPQ   SI, $0x00000020
-	JG     l910
+	JG     l921
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12944,9 +13195,9 @@ l906:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l912
+	JL     l923
 
-l911:
+l922:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -12965,12 +13216,12 @@ l911:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l911
+	JGE          l922
 
-l912:
+l923:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l913
+	JE        l924
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z8
@@ -12989,7 +13240,7 @@ l912:
 	VADDPS    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l913:
+l924:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -13002,11 +13253,11 @@ l913:
 	VMOVUPD Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l905
+	JMP     l916
 
-l910:
+l921:
 	CMPQ   SI, $0x00000030
-	JG     l914
+	JG     l925
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13025,9 +13276,9 @@ l910:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l916
+	JL     l927
 
-l915:
+l926:
 	VBROADCASTSS (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -13051,12 +13302,12 @@ l915:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l915
+	JGE          l926
 
-l916:
+l927:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l917
+	JE        l928
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -13079,7 +13330,7 @@ l916:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l917:
+l928:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -13096,11 +13347,11 @@ l917:
 	VMOVUPD Z10, 64(DX)
 	VMOVUPS Z11, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l905
+	JMP     l916
 
-l914:
+l925:
 	CMPQ   SI, $0x00000040
-	JG     l918
+	JG     l929
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13123,9 +13374,9 @@ l914:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l920
+	JL     l931
 
-l919:
+l930:
 	VBROADCASTSS (SI), Z16
 	VMOVUPD      (BX), Z17
 	VFMADD231PS  Z17, Z16, Z0
@@ -13154,12 +13405,12 @@ l919:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l919
+	JGE          l930
 
-l920:
+l931:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l921
+	JE        l932
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -13186,7 +13437,7 @@ l920:
 	VADDPS    Z16, Z15, Z15
 	ADDQ      cStride+48(FP), BX
 
-l921:
+l932:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -13207,10 +13458,10 @@ l921:
 	VMOVUPD Z14, 128(DX)
 	VMOVUPS Z15, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l905
+	JMP     l916
 
-l918:
-l905:
+l929:
+l916:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -13218,21 +13469,21 @@ l905:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000004, cols+32(FP)
-	JGE    l898
+	JGE    l909
 
-l899:
+l910:
 	ADDQ $0x00000004, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l923
+	JL   l934
 
-l922:
+l933:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l925
+	JL   l936
 
-l924:
+l935:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13250,9 +13501,9 @@ l924:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l927
+	JL     l938
 
-l926:
+l937:
 	VBROADCASTSS (R8), Z12
 	VMOVUPD      (DI), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -13275,12 +13526,12 @@ l926:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l926
+	JGE          l937
 
-l927:
+l938:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l928
+	JE     l939
 	MOVQ   DX, DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
@@ -13298,7 +13549,7 @@ l927:
 	VADDPS 192(DI), Z11, Z11
 	ADDQ   cStride+48(FP), DI
 
-l928:
+l939:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -13318,13 +13569,13 @@ l928:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l924
+	JGE     l935
 
-l925:
+l936:
 	ADDQ   $0x00000040, SI
-	JZ     l929
+	JZ     l940
 	CMPQ   SI, $0x00000010
-	JG     l930
+	JG     l941
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13332,9 +13583,9 @@ l925:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l932
+	JL     l943
 
-l931:
+l942:
 	VBROADCASTSS (SI), Z3
 	VMOVUPS.Z    (BX), K1, Z4
 	VFMADD231PS  Z4, Z3, Z0
@@ -13345,12 +13596,12 @@ l931:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l931
+	JGE          l942
 
-l932:
+l943:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l933
+	JE        l944
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z3
 	VADDPS    Z3, Z0, Z0
@@ -13362,18 +13613,18 @@ l932:
 	VADDPS    Z3, Z2, Z2
 	ADDQ      cStride+48(FP), BX
 
-l933:
+l944:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z1, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z2, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l929
+	JMP     l940
 
-l930:
+l941:
 	CMPQ   SI, $0x00000020
-	JG     l934
+	JG     l945
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13384,9 +13635,9 @@ l930:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l936
+	JL     l947
 
-l935:
+l946:
 	VBROADCASTSS (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -13401,12 +13652,12 @@ l935:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l935
+	JGE          l946
 
-l936:
+l947:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l937
+	JE        l948
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z6
@@ -13421,7 +13672,7 @@ l936:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l937:
+l948:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -13431,11 +13682,11 @@ l937:
 	VMOVUPD Z4, (DX)
 	VMOVUPS Z5, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l929
+	JMP     l940
 
-l934:
+l945:
 	CMPQ   SI, $0x00000030
-	JG     l938
+	JG     l949
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13449,9 +13700,9 @@ l934:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l940
+	JL     l951
 
-l939:
+l950:
 	VBROADCASTSS (SI), Z9
 	VMOVUPD      (BX), Z10
 	VFMADD231PS  Z10, Z9, Z0
@@ -13470,12 +13721,12 @@ l939:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l939
+	JGE          l950
 
-l940:
+l951:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l941
+	JE        l952
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -13493,7 +13744,7 @@ l940:
 	VADDPS    Z9, Z8, Z8
 	ADDQ      cStride+48(FP), BX
 
-l941:
+l952:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -13506,11 +13757,11 @@ l941:
 	VMOVUPD Z7, 64(DX)
 	VMOVUPS Z8, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l929
+	JMP     l940
 
-l938:
+l949:
 	CMPQ   SI, $0x00000040
-	JG     l942
+	JG     l953
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13527,9 +13778,9 @@ l938:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l944
+	JL     l955
 
-l943:
+l954:
 	VBROADCASTSS (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -13552,12 +13803,12 @@ l943:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l943
+	JGE          l954
 
-l944:
+l955:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l945
+	JE        l956
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -13578,7 +13829,7 @@ l944:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l945:
+l956:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -13594,10 +13845,10 @@ l945:
 	VMOVUPD Z10, 128(DX)
 	VMOVUPS Z11, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l929
+	JMP     l940
 
-l942:
-l929:
+l953:
+l940:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -13605,21 +13856,21 @@ l929:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l922
+	JGE    l933
 
-l923:
+l934:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l947
+	JL   l958
 
-l946:
+l957:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l949
+	JL   l960
 
-l948:
+l959:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13633,9 +13884,9 @@ l948:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l951
+	JL     l962
 
-l950:
+l961:
 	VBROADCASTSS (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -13653,12 +13904,12 @@ l950:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l950
+	JGE          l961
 
-l951:
+l962:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l952
+	JE     l963
 	MOVQ   DX, DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
@@ -13671,7 +13922,7 @@ l951:
 	VADDPS 192(DI), Z7, Z7
 	ADDQ   cStride+48(FP), DI
 
-l952:
+l963:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -13686,22 +13937,22 @@ l952:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l948
+	JGE     l959
 
-l949:
+l960:
 	ADDQ   $0x00000040, SI
-	JZ     l953
+	JZ     l964
 	CMPQ   SI, $0x00000010
-	JG     l954
+	JG     l965
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l956
+	JL     l967
 
-l955:
+l966:
 	VBROADCASTSS (SI), Z2
 	VMOVUPS.Z    (BX), K1, Z3
 	VFMADD231PS  Z3, Z2, Z0
@@ -13710,12 +13961,12 @@ l955:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l955
+	JGE          l966
 
-l956:
+l967:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l957
+	JE        l968
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z2
 	VADDPS    Z2, Z0, Z0
@@ -13724,16 +13975,16 @@ l956:
 	VADDPS    Z2, Z1, Z1
 	ADDQ      cStride+48(FP), BX
 
-l957:
+l968:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPS Z1, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l953
+	JMP     l964
 
-l954:
+l965:
 	CMPQ   SI, $0x00000020
-	JG     l958
+	JG     l969
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13742,9 +13993,9 @@ l954:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l960
+	JL     l971
 
-l959:
+l970:
 	VBROADCASTSS (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -13756,12 +14007,12 @@ l959:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l959
+	JGE          l970
 
-l960:
+l971:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l961
+	JE        l972
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z4
@@ -13772,18 +14023,18 @@ l960:
 	VADDPS    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l961:
+l972:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l953
+	JMP     l964
 
-l958:
+l969:
 	CMPQ   SI, $0x00000030
-	JG     l962
+	JG     l973
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13794,9 +14045,9 @@ l958:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l964
+	JL     l975
 
-l963:
+l974:
 	VBROADCASTSS (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -13811,12 +14062,12 @@ l963:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l963
+	JGE          l974
 
-l964:
+l975:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l965
+	JE        l976
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -13829,7 +14080,7 @@ l964:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l965:
+l976:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -13838,11 +14089,11 @@ l965:
 	VMOVUPD Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l953
+	JMP     l964
 
-l962:
+l973:
 	CMPQ   SI, $0x00000040
-	JG     l966
+	JG     l977
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13855,9 +14106,9 @@ l962:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l968
+	JL     l979
 
-l967:
+l978:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -13875,12 +14126,12 @@ l967:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l967
+	JGE          l978
 
-l968:
+l979:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l969
+	JE        l980
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -13895,7 +14146,7 @@ l968:
 	VADDPS    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l969:
+l980:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -13906,10 +14157,10 @@ l969:
 	VMOVUPD Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l953
+	JMP     l964
 
-l966:
-l953:
+l977:
+l964:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -13917,21 +14168,21 @@ l953:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l946
+	JGE    l957
 
-l947:
+l958:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l971
+	JL   l982
 
-l970:
+l981:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000080, SI
-	JL   l973
+	JL   l984
 
-l972:
+l983:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13945,9 +14196,9 @@ l972:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l975
+	JL     l986
 
-l974:
+l985:
 	VBROADCASTSS (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -13968,12 +14219,12 @@ l974:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l974
+	JGE          l985
 
-l975:
+l986:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l976
+	JE     l987
 	MOVQ   DX, DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
@@ -13985,7 +14236,7 @@ l975:
 	VADDPS 448(DI), Z7, Z7
 	ADDQ   cStride+48(FP), DI
 
-l976:
+l987:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -13999,13 +14250,13 @@ l976:
 	ADDQ    $0x00000200, BX
 	ADDQ    $0x00000200, DX
 	SUBQ    $0x00000080, SI
-	JGE     l972
+	JGE     l983
 
-l973:
+l984:
 	ADDQ   $0x00000080, SI
-	JZ     l977
+	JZ     l988
 	CMPQ   SI, $0x00000010
-	JG     l978
+	JG     l989
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14014,9 +14265,9 @@ l973:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000004, R8
-	JL     l980
+	JL     l991
 
-l979:
+l990:
 	VBROADCASTSS (SI), Z4
 	VMOVUPS.Z    (BX), K1, Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -14038,42 +14289,42 @@ l979:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l979
+	JGE          l990
 
-l980:
+l991:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l982
+	JL   l993
 
-l981:
+l992:
 	VBROADCASTSS (SI), Z4
 	VMOVUPS.Z    (BX), K1, Z5
 	VFMADD231PS  Z5, Z4, Z0
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l981
+	JGE          l992
 
-l982:
+l993:
 	ADDQ      $0x00000001, R8
 	VADDPS    Z1, Z0, Z0
 	VADDPS    Z2, Z0, Z0
 	VADDPS    Z3, Z0, Z0
 	CMPQ      add+80(FP), $0x00000000
-	JE        l983
+	JE        l994
 	MOVQ      DX, BX
 	VMOVUPS.Z (BX), K1, Z1
 	VADDPS    Z1, Z0, Z0
 	ADDQ      cStride+48(FP), BX
 
-l983:
+l994:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l977
+	JMP     l988
 
-l978:
+l989:
 	CMPQ   SI, $0x00000020
-	JG     l984
+	JG     l995
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14086,9 +14337,9 @@ l978:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000004, R8
-	JL     l986
+	JL     l997
 
-l985:
+l996:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -14118,14 +14369,14 @@ l985:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l985
+	JGE          l996
 
-l986:
+l997:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l988
+	JL   l999
 
-l987:
+l998:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -14134,9 +14385,9 @@ l987:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l987
+	JGE          l998
 
-l988:
+l999:
 	ADDQ      $0x00000001, R8
 	VADDPS    Z2, Z0, Z0
 	VADDPS    Z3, Z1, Z1
@@ -14145,22 +14396,22 @@ l988:
 	VADDPS    Z6, Z0, Z0
 	VADDPS    Z7, Z1, Z1
 	CMPQ      add+80(FP), $0x00000000
-	JE        l989
+	JE        l1000
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z2
 	VADDPS    Z2, Z1, Z1
 	ADDQ      cStride+48(FP), BX
 
-l989:
+l1000:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l977
+	JMP     l988
 
-l984:
+l995:
 	CMPQ   SI, $0x00000030
-	JG     l990
+	JG     l1001
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14168,9 +14419,9 @@ l984:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l992
+	JL     l1003
 
-l991:
+l1002:
 	VBROADCASTSS (SI), Z3
 	VMOVUPD      (BX), Z4
 	VFMADD231PS  Z4, Z3, Z0
@@ -14181,12 +14432,12 @@ l991:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l991
+	JGE          l1002
 
-l992:
+l1003:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l993
+	JE        l1004
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -14194,16 +14445,16 @@ l992:
 	VADDPS    Z3, Z2, Z2
 	ADDQ      cStride+48(FP), BX
 
-l993:
+l1004:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l977
+	JMP     l988
 
-l990:
+l1001:
 	CMPQ   SI, $0x00000040
-	JG     l994
+	JG     l1005
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14212,9 +14463,9 @@ l990:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l996
+	JL     l1007
 
-l995:
+l1006:
 	VBROADCASTSS (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -14227,12 +14478,12 @@ l995:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l995
+	JGE          l1006
 
-l996:
+l1007:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l997
+	JE        l1008
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -14241,17 +14492,17 @@ l996:
 	VADDPS    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l997:
+l1008:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l977
+	JMP     l988
 
-l994:
+l1005:
 	CMPQ   SI, $0x00000050
-	JG     l998
+	JG     l1009
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14261,9 +14512,9 @@ l994:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1000
+	JL     l1011
 
-l999:
+l1010:
 	VBROADCASTSS (SI), Z5
 	VMOVUPD      (BX), Z6
 	VFMADD231PS  Z6, Z5, Z0
@@ -14278,12 +14529,12 @@ l999:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l999
+	JGE          l1010
 
-l1000:
+l1011:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l1001
+	JE        l1012
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -14293,18 +14544,18 @@ l1000:
 	VADDPS    Z5, Z4, Z4
 	ADDQ      cStride+48(FP), BX
 
-l1001:
+l1012:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, 192(DX)
 	VMOVUPS Z4, K1, 256(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l977
+	JMP     l988
 
-l998:
+l1009:
 	CMPQ   SI, $0x00000060
-	JG     l1002
+	JG     l1013
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14315,9 +14566,9 @@ l998:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1004
+	JL     l1015
 
-l1003:
+l1014:
 	VBROADCASTSS (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -14334,12 +14585,12 @@ l1003:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1003
+	JGE          l1014
 
-l1004:
+l1015:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l1005
+	JE        l1016
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -14350,7 +14601,7 @@ l1004:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l1005:
+l1016:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -14358,11 +14609,11 @@ l1005:
 	VMOVUPD Z4, 256(DX)
 	VMOVUPS Z5, K1, 320(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l977
+	JMP     l988
 
-l1002:
+l1013:
 	CMPQ   SI, $0x00000070
-	JG     l1006
+	JG     l1017
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14374,9 +14625,9 @@ l1002:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1008
+	JL     l1019
 
-l1007:
+l1018:
 	VBROADCASTSS (SI), Z7
 	VMOVUPD      (BX), Z8
 	VFMADD231PS  Z8, Z7, Z0
@@ -14395,12 +14646,12 @@ l1007:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1007
+	JGE          l1018
 
-l1008:
+l1019:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l1009
+	JE        l1020
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -14412,7 +14663,7 @@ l1008:
 	VADDPS    Z7, Z6, Z6
 	ADDQ      cStride+48(FP), BX
 
-l1009:
+l1020:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -14421,11 +14672,11 @@ l1009:
 	VMOVUPD Z5, 320(DX)
 	VMOVUPS Z6, K1, 384(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l977
+	JMP     l988
 
-l1006:
+l1017:
 	CMPQ   SI, $0x00000080
-	JG     l1010
+	JG     l1021
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14438,9 +14689,9 @@ l1006:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1012
+	JL     l1023
 
-l1011:
+l1022:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -14461,12 +14712,12 @@ l1011:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1011
+	JGE          l1022
 
-l1012:
+l1023:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l1013
+	JE        l1024
 	MOVQ      DX, BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
@@ -14479,7 +14730,7 @@ l1012:
 	VADDPS    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l1013:
+l1024:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -14489,10 +14740,10 @@ l1013:
 	VMOVUPD Z6, 384(DX)
 	VMOVUPS Z7, K1, 448(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l977
+	JMP     l988
 
-l1010:
-l977:
+l1021:
+l988:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -14500,9 +14751,9 @@ l977:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l970
+	JGE    l981
 
-l971:
+l982:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -14513,16 +14764,16 @@ TEXT ·dotsFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l1015
+	JL   l1026
 
-l1014:
+l1025:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1017
+	JL   l1028
 
-l1016:
+l1027:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -14555,9 +14806,9 @@ l1016:
 	VXORPD Z23, Z23, Z23
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000020, R11
-	JL     l1020
+	JL     l1031
 
-l1019:
+l1030:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -14631,15 +14882,15 @@ l1019:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000020, R11
-	JGE         l1019
+	JGE         l1030
 
-l1020:
+l1031:
 	ADDQ $0x00000020, R11
-	JZ   l1018
+	JZ   l1029
 	SUBQ $0x00000010, R11
-	JL   l1022
+	JL   l1033
 
-l1021:
+l1032:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -14679,11 +14930,11 @@ l1021:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R11
-	JGE         l1021
+	JGE         l1032
 
-l1022:
+l1033:
 	ADDQ        $0x00000010, R11
-	JZ          l1018
+	JZ          l1029
 	NEGQ        R11
 	ANDQ        $0x0000000f, R11
 	LEAQ        masks<>+0(SB), R12
@@ -14766,7 +15017,7 @@ l1022:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l1018:
+l1029:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z24
 	VUNPCKHPS     Z1, Z0, Z0
@@ -14869,14 +15120,14 @@ l1018:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l1016
+	JGE           l1027
 
-l1017:
+l1028:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1024
+	JL   l1035
 
-l1023:
+l1034:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
@@ -14889,9 +15140,9 @@ l1023:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l1027
+	JL     l1038
 
-l1026:
+l1037:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -14922,15 +15173,15 @@ l1026:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1026
+	JGE         l1037
 
-l1027:
+l1038:
 	ADDQ $0x00000020, R10
-	JZ   l1025
+	JZ   l1036
 	SUBQ $0x00000010, R10
-	JL   l1029
+	JL   l1040
 
-l1028:
+l1039:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -14948,11 +15199,11 @@ l1028:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1028
+	JGE         l1039
 
-l1029:
+l1040:
 	ADDQ        $0x00000010, R10
-	JZ          l1025
+	JZ          l1036
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -14980,7 +15231,7 @@ l1029:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1025:
+l1036:
 	MOVQ          BX, DI
 	VEXTRACTF64X4 $0x01, Z0, Y6
 	VADDPS        Y6, Y0, Y0
@@ -15053,9 +15304,9 @@ l1025:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l1023
+	JGE           l1034
 
-l1024:
+l1035:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
@@ -15064,21 +15315,21 @@ l1024:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l1014
+	JGE    l1025
 
-l1015:
+l1026:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l1031
+	JL   l1042
 
-l1030:
+l1041:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1033
+	JL   l1044
 
-l1032:
+l1043:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -15097,9 +15348,9 @@ l1032:
 	VXORPD Z11, Z11, Z11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l1036
+	JL     l1047
 
-l1035:
+l1046:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -15142,15 +15393,15 @@ l1035:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1035
+	JGE         l1046
 
-l1036:
+l1047:
 	ADDQ $0x00000020, R10
-	JZ   l1034
+	JZ   l1045
 	SUBQ $0x00000010, R10
-	JL   l1038
+	JL   l1049
 
-l1037:
+l1048:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -15174,11 +15425,11 @@ l1037:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1037
+	JGE         l1048
 
-l1038:
+l1049:
 	ADDQ        $0x00000010, R10
-	JZ          l1034
+	JZ          l1045
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -15224,7 +15475,7 @@ l1038:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1034:
+l1045:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z12
 	VUNPCKHPS     Z1, Z0, Z0
@@ -15279,14 +15530,14 @@ l1034:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l1032
+	JGE           l1043
 
-l1033:
+l1044:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1040
+	JL   l1051
 
-l1039:
+l1050:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -15297,9 +15548,9 @@ l1039:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l1043
+	JL     l1054
 
-l1042:
+l1053:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -15317,15 +15568,15 @@ l1042:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000020, R9
-	JGE         l1042
+	JGE         l1053
 
-l1043:
+l1054:
 	ADDQ $0x00000020, R9
-	JZ   l1041
+	JZ   l1052
 	SUBQ $0x00000010, R9
-	JL   l1045
+	JL   l1056
 
-l1044:
+l1055:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -15336,11 +15587,11 @@ l1044:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1044
+	JGE         l1055
 
-l1045:
+l1056:
 	ADDQ        $0x00000010, R9
-	JZ          l1041
+	JZ          l1052
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -15358,7 +15609,7 @@ l1045:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1041:
+l1052:
 	VADDPS        Z3, Z0, Z0
 	VADDPS        Z4, Z1, Z1
 	VADDPS        Z5, Z2, Z2
@@ -15401,9 +15652,9 @@ l1041:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l1039
+	JGE           l1050
 
-l1040:
+l1051:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -15412,21 +15663,21 @@ l1040:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l1030
+	JGE    l1041
 
-l1031:
+l1042:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l1047
+	JL   l1058
 
-l1046:
+l1057:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1049
+	JL   l1060
 
-l1048:
+l1059:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -15441,9 +15692,9 @@ l1048:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l1052
+	JL     l1063
 
-l1051:
+l1062:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -15476,15 +15727,15 @@ l1051:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1051
+	JGE         l1062
 
-l1052:
+l1063:
 	ADDQ $0x00000020, R10
-	JZ   l1050
+	JZ   l1061
 	SUBQ $0x00000010, R10
-	JL   l1054
+	JL   l1065
 
-l1053:
+l1064:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -15503,11 +15754,11 @@ l1053:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1053
+	JGE         l1064
 
-l1054:
+l1065:
 	ADDQ        $0x00000010, R10
-	JZ          l1050
+	JZ          l1061
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -15541,7 +15792,7 @@ l1054:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1050:
+l1061:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z8
 	VUNPCKHPS     Z1, Z0, Z0
@@ -15580,14 +15831,14 @@ l1050:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l1048
+	JGE           l1059
 
-l1049:
+l1060:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1056
+	JL   l1067
 
-l1055:
+l1066:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -15600,9 +15851,9 @@ l1055:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000040, R9
-	JL     l1059
+	JL     l1070
 
-l1058:
+l1069:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -15626,15 +15877,15 @@ l1058:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1058
+	JGE         l1069
 
-l1059:
+l1070:
 	ADDQ $0x00000040, R9
-	JZ   l1057
+	JZ   l1068
 	SUBQ $0x00000010, R9
-	JL   l1061
+	JL   l1072
 
-l1060:
+l1071:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -15643,11 +15894,11 @@ l1060:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1060
+	JGE         l1071
 
-l1061:
+l1072:
 	ADDQ        $0x00000010, R9
-	JZ          l1057
+	JZ          l1068
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -15662,7 +15913,7 @@ l1061:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1057:
+l1068:
 	VADDPS        Z2, Z0, Z0
 	VADDPS        Z3, Z1, Z1
 	VADDPS        Z4, Z0, Z0
@@ -15697,9 +15948,9 @@ l1057:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l1055
+	JGE           l1066
 
-l1056:
+l1067:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -15708,21 +15959,21 @@ l1056:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l1046
+	JGE    l1057
 
-l1047:
+l1058:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l1063
+	JL   l1074
 
-l1062:
+l1073:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1065
+	JL   l1076
 
-l1064:
+l1075:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -15739,9 +15990,9 @@ l1064:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000020, R11
-	JL     l1068
+	JL     l1079
 
-l1067:
+l1078:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -15781,15 +16032,15 @@ l1067:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000020, R11
-	JGE         l1067
+	JGE         l1078
 
-l1068:
+l1079:
 	ADDQ $0x00000020, R11
-	JZ   l1066
+	JZ   l1077
 	SUBQ $0x00000010, R11
-	JL   l1070
+	JL   l1081
 
-l1069:
+l1080:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -15812,11 +16063,11 @@ l1069:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R11
-	JGE         l1069
+	JGE         l1080
 
-l1070:
+l1081:
 	ADDQ        $0x00000010, R11
-	JZ          l1066
+	JZ          l1077
 	NEGQ        R11
 	ANDQ        $0x0000000f, R11
 	LEAQ        masks<>+0(SB), R12
@@ -15851,7 +16102,7 @@ l1070:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l1066:
+l1077:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z8
 	VUNPCKHPS     Z1, Z0, Z0
@@ -15889,14 +16140,14 @@ l1066:
 	ADDQ          DI, DX
 	ADDQ          $0x00000020, BX
 	SUBQ          $0x00000008, SI
-	JGE           l1064
+	JGE           l1075
 
-l1065:
+l1076:
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l1072
+	JL   l1083
 
-l1071:
+l1082:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -15911,9 +16162,9 @@ l1071:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l1075
+	JL     l1086
 
-l1074:
+l1085:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -15936,15 +16187,15 @@ l1074:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1074
+	JGE         l1085
 
-l1075:
+l1086:
 	ADDQ $0x00000020, R10
-	JZ   l1073
+	JZ   l1084
 	SUBQ $0x00000010, R10
-	JL   l1077
+	JL   l1088
 
-l1076:
+l1087:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -15958,11 +16209,11 @@ l1076:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1076
+	JGE         l1087
 
-l1077:
+l1088:
 	ADDQ        $0x00000010, R10
-	JZ          l1073
+	JZ          l1084
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -15984,7 +16235,7 @@ l1077:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1073:
+l1084:
 	VADDPS        Z4, Z0, Z0
 	VADDPS        Z5, Z1, Z1
 	VADDPS        Z6, Z2, Z2
@@ -16011,14 +16262,14 @@ l1073:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l1071
+	JGE           l1082
 
-l1072:
+l1083:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1079
+	JL   l1090
 
-l1078:
+l1089:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -16027,9 +16278,9 @@ l1078:
 	VXORPD Z3, Z3, Z3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000040, R9
-	JL     l1082
+	JL     l1093
 
-l1081:
+l1092:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PS Z5, Z4, Z0
@@ -16045,26 +16296,26 @@ l1081:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1081
+	JGE         l1092
 
-l1082:
+l1093:
 	ADDQ $0x00000040, R9
-	JZ   l1080
+	JZ   l1091
 	SUBQ $0x00000010, R9
-	JL   l1084
+	JL   l1095
 
-l1083:
+l1094:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PS Z5, Z4, Z0
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1083
+	JGE         l1094
 
-l1084:
+l1095:
 	ADDQ        $0x00000010, R9
-	JZ          l1080
+	JZ          l1091
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -16076,7 +16327,7 @@ l1084:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1080:
+l1091:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z2, Z0, Z0
 	VADDPS        Z3, Z0, Z0
@@ -16097,9 +16348,9 @@ l1080:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l1078
+	JGE           l1089
 
-l1079:
+l1090:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -16108,9 +16359,9 @@ l1079:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l1062
+	JGE    l1073
 
-l1063:
+l1074:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -16122,16 +16373,16 @@ TEXT ·columnMaxFloat32AVX512(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), CX
 	MOVQ cols+24(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1086
+	JL   l1097
 
-l1085:
+l1096:
 	VBROADCASTSS (AX), Z0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
 	SUBQ         $0x00000010, SI
-	JL           l1089
+	JL           l1100
 
-l1088:
+l1099:
 	VMOVUPD (BX), Z1
 	VMAXPS  Z0, Z1, Z0
 	VCMPPS  $0x03, Z1, Z1, K1
@@ -16140,11 +16391,11 @@ l1088:
 	VMOVUPD Z0, Z0
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JGE     l1088
+	JGE     l1099
 
-l1089:
+l1100:
 	ADDQ      $0x00000010, SI
-	JZ        l1087
+	JZ        l1098
 	NEGQ      SI
 	ANDQ      $0x0000000f, SI
 	LEAQ      masks<>+0(SB), DI
@@ -16160,7 +16411,7 @@ l1089:
 	VMOVUPD   Z0, Z0
 	ADDQ      $0x00000040, BX
 
-l1087:
+l1098:
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VMAXPS     Z0, Z1, Z0
 	VCMPPS     $0x03, Z1, Z1, K1
@@ -16189,9 +16440,9 @@ l1087:
 	ADDQ       aStride+32(FP), CX
 	ADDQ       $0x00000004, AX
 	SUBQ       $0x00000001, DX
-	JGE        l1085
+	JGE        l1096
 
-l1086:
+l1097:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -16202,102 +16453,6 @@ TEXT ·addFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1090
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	CMPQ BX, $0x00000010
-	JNE  l1091
-	MOVQ cols+32(FP), BX
-	SUBQ $0x00000001, BX
-	JL   l1093
-
-l1092:
-	VBROADCASTSS (CX), Z0
-	VADDPS       (DX), Z0, Z0
-	VMOVUPD      Z0, (AX)
-	ADDQ         cStride+40(FP), AX
-	ADDQ         aStride+48(FP), CX
-	ADDQ         bStride+56(FP), DX
-	SUBQ         $0x00000001, BX
-	JGE          l1092
-
-l1093:
-	ADDQ $0x00000001, BX
-	VZEROUPPER
-	RET
-
-l1091:
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1095
-
-l1094:
-	VBROADCASTSS (CX), Z0
-	MOVQ         AX, DI
-	MOVQ         CX, R8
-	MOVQ         DX, R8
-	MOVQ         BX, R9
-	SUBQ         $0x00000040, R9
-	JL           l1098
-
-l1097:
-	VADDPS  (R8), Z0, Z1
-	VADDPS  64(R8), Z0, Z2
-	VADDPS  128(R8), Z0, Z3
-	VADDPS  192(R8), Z0, Z4
-	VMOVUPD Z1, (DI)
-	VMOVUPD Z2, 64(DI)
-	VMOVUPD Z3, 128(DI)
-	VMOVUPD Z4, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, R8
-	SUBQ    $0x00000040, R9
-	JGE     l1097
-
-l1098:
-	ADDQ $0x00000040, R9
-	JZ   l1096
-	SUBQ $0x00000010, R9
-	JL   l1100
-
-l1099:
-	VADDPS  (R8), Z0, Z1
-	VMOVUPD Z1, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, R8
-	SUBQ    $0x00000010, R9
-	JGE     l1099
-
-l1100:
-	ADDQ      $0x00000010, R9
-	JZ        l1096
-	NEGQ      R9
-	ANDQ      $0x0000000f, R9
-	LEAQ      masks<>+0(SB), R10
-	VMOVUPD   (R10)(R9*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (R8), K1, Z1
-	VADDPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, R8
-
-l1096:
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l1094
-
-l1095:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l1090:
-	CMPQ single+64(FP), $0x00000002
 	JNE  l1101
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
@@ -16310,9 +16465,8 @@ l1090:
 	JL   l1104
 
 l1103:
-	VBROADCASTSS (DX), Z0
-	VMOVUPD      (CX), Z1
-	VADDPS       Z0, Z1, Z0
+	VBROADCASTSS (CX), Z0
+	VADDPS       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
@@ -16331,23 +16485,19 @@ l1102:
 	JL   l1106
 
 l1105:
-	VBROADCASTSS (DX), Z0
+	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
-	MOVQ         DX, R9
+	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
 	JL           l1109
 
 l1108:
-	VMOVUPD (R8), Z1
-	VADDPS  Z0, Z1, Z1
-	VMOVUPD 64(R8), Z2
-	VADDPS  Z0, Z2, Z2
-	VMOVUPD 128(R8), Z3
-	VADDPS  Z0, Z3, Z3
-	VMOVUPD 192(R8), Z4
-	VADDPS  Z0, Z4, Z4
+	VADDPS  (R8), Z0, Z1
+	VADDPS  64(R8), Z0, Z2
+	VADDPS  128(R8), Z0, Z3
+	VADDPS  192(R8), Z0, Z4
 	VMOVUPD Z1, (DI)
 	VMOVUPD Z2, 64(DI)
 	VMOVUPD Z3, 128(DI)
@@ -16364,8 +16514,7 @@ l1109:
 	JL   l1111
 
 l1110:
-	VMOVUPD (R8), Z1
-	VADDPS  Z0, Z1, Z1
+	VADDPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -16381,7 +16530,7 @@ l1111:
 	VMOVUPD   (R10)(R9*4), Z1
 	VPMOVD2M  Z1, K1
 	VMOVUPS.Z (R8), K1, Z1
-	VADDPS    Z0, Z1, Z0
+	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -16399,17 +16548,119 @@ l1106:
 	RET
 
 l1101:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1112
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1112
+	JNE  l1113
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1114
+	JL   l1115
+
+l1114:
+	VBROADCASTSS (DX), Z0
+	VMOVUPD      (CX), Z1
+	VADDPS       Z0, Z1, Z0
+	VMOVUPD      Z0, (AX)
+	ADDQ         cStride+40(FP), AX
+	ADDQ         aStride+48(FP), CX
+	ADDQ         bStride+56(FP), DX
+	SUBQ         $0x00000001, BX
+	JGE          l1114
+
+l1115:
+	ADDQ $0x00000001, BX
+	VZEROUPPER
+	RET
 
 l1113:
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1117
+
+l1116:
+	VBROADCASTSS (DX), Z0
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	SUBQ         $0x00000040, R9
+	JL           l1120
+
+l1119:
+	VMOVUPD (R8), Z1
+	VADDPS  Z0, Z1, Z1
+	VMOVUPD 64(R8), Z2
+	VADDPS  Z0, Z2, Z2
+	VMOVUPD 128(R8), Z3
+	VADDPS  Z0, Z3, Z3
+	VMOVUPD 192(R8), Z4
+	VADDPS  Z0, Z4, Z4
+	VMOVUPD Z1, (DI)
+	VMOVUPD Z2, 64(DI)
+	VMOVUPD Z3, 128(DI)
+	VMOVUPD Z4, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, R8
+	SUBQ    $0x00000040, R9
+	JGE     l1119
+
+l1120:
+	ADDQ $0x00000040, R9
+	JZ   l1118
+	SUBQ $0x00000010, R9
+	JL   l1122
+
+l1121:
+	VMOVUPD (R8), Z1
+	VADDPS  Z0, Z1, Z1
+	VMOVUPD Z1, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000010, R9
+	JGE     l1121
+
+l1122:
+	ADDQ      $0x00000010, R9
+	JZ        l1118
+	NEGQ      R9
+	ANDQ      $0x0000000f, R9
+	LEAQ      masks<>+0(SB), R10
+	VMOVUPD   (R10)(R9*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (R8), K1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+
+l1118:
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l1116
+
+l1117:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1112:
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	CMPQ BX, $0x00000010
+	JNE  l1123
+	MOVQ cols+32(FP), BX
+	SUBQ $0x00000001, BX
+	JL   l1125
+
+l1124:
 	VMOVUPD (CX), Z0
 	VADDPS  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -16417,27 +16668,27 @@ l1113:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1113
+	JGE     l1124
 
-l1114:
+l1125:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1112:
+l1123:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1116
+	JL   l1127
 
-l1115:
+l1126:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1119
+	JL   l1130
 
-l1118:
+l1129:
 	VMOVUPD (R8), Z0
 	VADDPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -16454,15 +16705,15 @@ l1118:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1118
+	JGE     l1129
 
-l1119:
+l1130:
 	ADDQ $0x00000040, R10
-	JZ   l1117
+	JZ   l1128
 	SUBQ $0x00000010, R10
-	JL   l1121
+	JL   l1132
 
-l1120:
+l1131:
 	VMOVUPD (R8), Z0
 	VADDPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -16470,11 +16721,11 @@ l1120:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1120
+	JGE     l1131
 
-l1121:
+l1132:
 	ADDQ      $0x00000010, R10
-	JZ        l1117
+	JZ        l1128
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -16488,106 +16739,6 @@ l1121:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1117:
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l1115
-
-l1116:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-// func subFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·subFloat32AVX512(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l1122
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	CMPQ BX, $0x00000010
-	JNE  l1123
-	MOVQ cols+32(FP), BX
-	SUBQ $0x00000001, BX
-	JL   l1125
-
-l1124:
-	VBROADCASTSS (CX), Z0
-	VSUBPS       (DX), Z0, Z0
-	VMOVUPD      Z0, (AX)
-	ADDQ         cStride+40(FP), AX
-	ADDQ         aStride+48(FP), CX
-	ADDQ         bStride+56(FP), DX
-	SUBQ         $0x00000001, BX
-	JGE          l1124
-
-l1125:
-	ADDQ $0x00000001, BX
-	VZEROUPPER
-	RET
-
-l1123:
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1127
-
-l1126:
-	VBROADCASTSS (CX), Z0
-	MOVQ         AX, DI
-	MOVQ         CX, R8
-	MOVQ         DX, R8
-	MOVQ         BX, R9
-	SUBQ         $0x00000040, R9
-	JL           l1130
-
-l1129:
-	VSUBPS  (R8), Z0, Z1
-	VSUBPS  64(R8), Z0, Z2
-	VSUBPS  128(R8), Z0, Z3
-	VSUBPS  192(R8), Z0, Z4
-	VMOVUPD Z1, (DI)
-	VMOVUPD Z2, 64(DI)
-	VMOVUPD Z3, 128(DI)
-	VMOVUPD Z4, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, R8
-	SUBQ    $0x00000040, R9
-	JGE     l1129
-
-l1130:
-	ADDQ $0x00000040, R9
-	JZ   l1128
-	SUBQ $0x00000010, R9
-	JL   l1132
-
-l1131:
-	VSUBPS  (R8), Z0, Z1
-	VMOVUPD Z1, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, R8
-	SUBQ    $0x00000010, R9
-	JGE     l1131
-
-l1132:
-	ADDQ      $0x00000010, R9
-	JZ        l1128
-	NEGQ      R9
-	ANDQ      $0x0000000f, R9
-	LEAQ      masks<>+0(SB), R10
-	VMOVUPD   (R10)(R9*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (R8), K1, Z1
-	VSUBPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, R8
-
 l1128:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
@@ -16600,8 +16751,12 @@ l1127:
 	VZEROUPPER
 	RET
 
-l1122:
-	CMPQ single+64(FP), $0x00000002
+// func subFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·subFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l1133
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
@@ -16614,9 +16769,8 @@ l1122:
 	JL   l1136
 
 l1135:
-	VBROADCASTSS (DX), Z0
-	VMOVUPD      (CX), Z1
-	VSUBPS       Z0, Z1, Z0
+	VBROADCASTSS (CX), Z0
+	VSUBPS       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
@@ -16635,23 +16789,19 @@ l1134:
 	JL   l1138
 
 l1137:
-	VBROADCASTSS (DX), Z0
+	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
-	MOVQ         DX, R9
+	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
 	JL           l1141
 
 l1140:
-	VMOVUPD (R8), Z1
-	VSUBPS  Z0, Z1, Z1
-	VMOVUPD 64(R8), Z2
-	VSUBPS  Z0, Z2, Z2
-	VMOVUPD 128(R8), Z3
-	VSUBPS  Z0, Z3, Z3
-	VMOVUPD 192(R8), Z4
-	VSUBPS  Z0, Z4, Z4
+	VSUBPS  (R8), Z0, Z1
+	VSUBPS  64(R8), Z0, Z2
+	VSUBPS  128(R8), Z0, Z3
+	VSUBPS  192(R8), Z0, Z4
 	VMOVUPD Z1, (DI)
 	VMOVUPD Z2, 64(DI)
 	VMOVUPD Z3, 128(DI)
@@ -16668,8 +16818,7 @@ l1141:
 	JL   l1143
 
 l1142:
-	VMOVUPD (R8), Z1
-	VSUBPS  Z0, Z1, Z1
+	VSUBPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -16685,7 +16834,7 @@ l1143:
 	VMOVUPD   (R10)(R9*4), Z1
 	VPMOVD2M  Z1, K1
 	VMOVUPS.Z (R8), K1, Z1
-	VSUBPS    Z0, Z1, Z0
+	VSUBPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -16703,17 +16852,119 @@ l1138:
 	RET
 
 l1133:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1144
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1144
+	JNE  l1145
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1146
+	JL   l1147
+
+l1146:
+	VBROADCASTSS (DX), Z0
+	VMOVUPD      (CX), Z1
+	VSUBPS       Z0, Z1, Z0
+	VMOVUPD      Z0, (AX)
+	ADDQ         cStride+40(FP), AX
+	ADDQ         aStride+48(FP), CX
+	ADDQ         bStride+56(FP), DX
+	SUBQ         $0x00000001, BX
+	JGE          l1146
+
+l1147:
+	ADDQ $0x00000001, BX
+	VZEROUPPER
+	RET
 
 l1145:
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1149
+
+l1148:
+	VBROADCASTSS (DX), Z0
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	SUBQ         $0x00000040, R9
+	JL           l1152
+
+l1151:
+	VMOVUPD (R8), Z1
+	VSUBPS  Z0, Z1, Z1
+	VMOVUPD 64(R8), Z2
+	VSUBPS  Z0, Z2, Z2
+	VMOVUPD 128(R8), Z3
+	VSUBPS  Z0, Z3, Z3
+	VMOVUPD 192(R8), Z4
+	VSUBPS  Z0, Z4, Z4
+	VMOVUPD Z1, (DI)
+	VMOVUPD Z2, 64(DI)
+	VMOVUPD Z3, 128(DI)
+	VMOVUPD Z4, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, R8
+	SUBQ    $0x00000040, R9
+	JGE     l1151
+
+l1152:
+	ADDQ $0x00000040, R9
+	JZ   l1150
+	SUBQ $0x00000010, R9
+	JL   l1154
+
+l1153:
+	VMOVUPD (R8), Z1
+	VSUBPS  Z0, Z1, Z1
+	VMOVUPD Z1, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000010, R9
+	JGE     l1153
+
+l1154:
+	ADDQ      $0x00000010, R9
+	JZ        l1150
+	NEGQ      R9
+	ANDQ      $0x0000000f, R9
+	LEAQ      masks<>+0(SB), R10
+	VMOVUPD   (R10)(R9*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (R8), K1, Z1
+	VSUBPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+
+l1150:
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l1148
+
+l1149:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1144:
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	CMPQ BX, $0x00000010
+	JNE  l1155
+	MOVQ cols+32(FP), BX
+	SUBQ $0x00000001, BX
+	JL   l1157
+
+l1156:
 	VMOVUPD (CX), Z0
 	VSUBPS  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -16721,27 +16972,27 @@ l1145:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1145
+	JGE     l1156
 
-l1146:
+l1157:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1144:
+l1155:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1148
+	JL   l1159
 
-l1147:
+l1158:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1151
+	JL   l1162
 
-l1150:
+l1161:
 	VMOVUPD (R8), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -16758,15 +17009,15 @@ l1150:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1150
+	JGE     l1161
 
-l1151:
+l1162:
 	ADDQ $0x00000040, R10
-	JZ   l1149
+	JZ   l1160
 	SUBQ $0x00000010, R10
-	JL   l1153
+	JL   l1164
 
-l1152:
+l1163:
 	VMOVUPD (R8), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -16774,11 +17025,11 @@ l1152:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1152
+	JGE     l1163
 
-l1153:
+l1164:
 	ADDQ      $0x00000010, R10
-	JZ        l1149
+	JZ        l1160
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -16792,106 +17043,6 @@ l1153:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1149:
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l1147
-
-l1148:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-// func timesFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·timesFloat32AVX512(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l1154
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	CMPQ BX, $0x00000010
-	JNE  l1155
-	MOVQ cols+32(FP), BX
-	SUBQ $0x00000001, BX
-	JL   l1157
-
-l1156:
-	VBROADCASTSS (CX), Z0
-	VMULPS       (DX), Z0, Z0
-	VMOVUPD      Z0, (AX)
-	ADDQ         cStride+40(FP), AX
-	ADDQ         aStride+48(FP), CX
-	ADDQ         bStride+56(FP), DX
-	SUBQ         $0x00000001, BX
-	JGE          l1156
-
-l1157:
-	ADDQ $0x00000001, BX
-	VZEROUPPER
-	RET
-
-l1155:
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1159
-
-l1158:
-	VBROADCASTSS (CX), Z0
-	MOVQ         AX, DI
-	MOVQ         CX, R8
-	MOVQ         DX, R8
-	MOVQ         BX, R9
-	SUBQ         $0x00000040, R9
-	JL           l1162
-
-l1161:
-	VMULPS  (R8), Z0, Z1
-	VMULPS  64(R8), Z0, Z2
-	VMULPS  128(R8), Z0, Z3
-	VMULPS  192(R8), Z0, Z4
-	VMOVUPD Z1, (DI)
-	VMOVUPD Z2, 64(DI)
-	VMOVUPD Z3, 128(DI)
-	VMOVUPD Z4, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, R8
-	SUBQ    $0x00000040, R9
-	JGE     l1161
-
-l1162:
-	ADDQ $0x00000040, R9
-	JZ   l1160
-	SUBQ $0x00000010, R9
-	JL   l1164
-
-l1163:
-	VMULPS  (R8), Z0, Z1
-	VMOVUPD Z1, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, R8
-	SUBQ    $0x00000010, R9
-	JGE     l1163
-
-l1164:
-	ADDQ      $0x00000010, R9
-	JZ        l1160
-	NEGQ      R9
-	ANDQ      $0x0000000f, R9
-	LEAQ      masks<>+0(SB), R10
-	VMOVUPD   (R10)(R9*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (R8), K1, Z1
-	VMULPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, R8
-
 l1160:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
@@ -16904,8 +17055,12 @@ l1159:
 	VZEROUPPER
 	RET
 
-l1154:
-	CMPQ single+64(FP), $0x00000002
+// func timesFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·timesFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l1165
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
@@ -16918,9 +17073,8 @@ l1154:
 	JL   l1168
 
 l1167:
-	VBROADCASTSS (DX), Z0
-	VMOVUPD      (CX), Z1
-	VMULPS       Z0, Z1, Z0
+	VBROADCASTSS (CX), Z0
+	VMULPS       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
@@ -16939,23 +17093,19 @@ l1166:
 	JL   l1170
 
 l1169:
-	VBROADCASTSS (DX), Z0
+	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
-	MOVQ         DX, R9
+	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
 	JL           l1173
 
 l1172:
-	VMOVUPD (R8), Z1
-	VMULPS  Z0, Z1, Z1
-	VMOVUPD 64(R8), Z2
-	VMULPS  Z0, Z2, Z2
-	VMOVUPD 128(R8), Z3
-	VMULPS  Z0, Z3, Z3
-	VMOVUPD 192(R8), Z4
-	VMULPS  Z0, Z4, Z4
+	VMULPS  (R8), Z0, Z1
+	VMULPS  64(R8), Z0, Z2
+	VMULPS  128(R8), Z0, Z3
+	VMULPS  192(R8), Z0, Z4
 	VMOVUPD Z1, (DI)
 	VMOVUPD Z2, 64(DI)
 	VMOVUPD Z3, 128(DI)
@@ -16972,8 +17122,7 @@ l1173:
 	JL   l1175
 
 l1174:
-	VMOVUPD (R8), Z1
-	VMULPS  Z0, Z1, Z1
+	VMULPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -16989,7 +17138,7 @@ l1175:
 	VMOVUPD   (R10)(R9*4), Z1
 	VPMOVD2M  Z1, K1
 	VMOVUPS.Z (R8), K1, Z1
-	VMULPS    Z0, Z1, Z0
+	VMULPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -17007,17 +17156,119 @@ l1170:
 	RET
 
 l1165:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1176
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1176
+	JNE  l1177
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1178
+	JL   l1179
+
+l1178:
+	VBROADCASTSS (DX), Z0
+	VMOVUPD      (CX), Z1
+	VMULPS       Z0, Z1, Z0
+	VMOVUPD      Z0, (AX)
+	ADDQ         cStride+40(FP), AX
+	ADDQ         aStride+48(FP), CX
+	ADDQ         bStride+56(FP), DX
+	SUBQ         $0x00000001, BX
+	JGE          l1178
+
+l1179:
+	ADDQ $0x00000001, BX
+	VZEROUPPER
+	RET
 
 l1177:
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1181
+
+l1180:
+	VBROADCASTSS (DX), Z0
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	SUBQ         $0x00000040, R9
+	JL           l1184
+
+l1183:
+	VMOVUPD (R8), Z1
+	VMULPS  Z0, Z1, Z1
+	VMOVUPD 64(R8), Z2
+	VMULPS  Z0, Z2, Z2
+	VMOVUPD 128(R8), Z3
+	VMULPS  Z0, Z3, Z3
+	VMOVUPD 192(R8), Z4
+	VMULPS  Z0, Z4, Z4
+	VMOVUPD Z1, (DI)
+	VMOVUPD Z2, 64(DI)
+	VMOVUPD Z3, 128(DI)
+	VMOVUPD Z4, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, R8
+	SUBQ    $0x00000040, R9
+	JGE     l1183
+
+l1184:
+	ADDQ $0x00000040, R9
+	JZ   l1182
+	SUBQ $0x00000010, R9
+	JL   l1186
+
+l1185:
+	VMOVUPD (R8), Z1
+	VMULPS  Z0, Z1, Z1
+	VMOVUPD Z1, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000010, R9
+	JGE     l1185
+
+l1186:
+	ADDQ      $0x00000010, R9
+	JZ        l1182
+	NEGQ      R9
+	ANDQ      $0x0000000f, R9
+	LEAQ      masks<>+0(SB), R10
+	VMOVUPD   (R10)(R9*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (R8), K1, Z1
+	VMULPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+
+l1182:
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l1180
+
+l1181:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1176:
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	CMPQ BX, $0x00000010
+	JNE  l1187
+	MOVQ cols+32(FP), BX
+	SUBQ $0x00000001, BX
+	JL   l1189
+
+l1188:
 	VMOVUPD (CX), Z0
 	VMULPS  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -17025,27 +17276,27 @@ l1177:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1177
+	JGE     l1188
 
-l1178:
+l1189:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1176:
+l1187:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1180
+	JL   l1191
 
-l1179:
+l1190:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1183
+	JL   l1194
 
-l1182:
+l1193:
 	VMOVUPD (R8), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -17062,15 +17313,15 @@ l1182:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1182
+	JGE     l1193
 
-l1183:
+l1194:
 	ADDQ $0x00000040, R10
-	JZ   l1181
+	JZ   l1192
 	SUBQ $0x00000010, R10
-	JL   l1185
+	JL   l1196
 
-l1184:
+l1195:
 	VMOVUPD (R8), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -17078,11 +17329,11 @@ l1184:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1184
+	JGE     l1195
 
-l1185:
+l1196:
 	ADDQ      $0x00000010, R10
-	JZ        l1181
+	JZ        l1192
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17096,106 +17347,6 @@ l1185:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1181:
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l1179
-
-l1180:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-// func divFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·divFloat32AVX512(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l1186
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	CMPQ BX, $0x00000010
-	JNE  l1187
-	MOVQ cols+32(FP), BX
-	SUBQ $0x00000001, BX
-	JL   l1189
-
-l1188:
-	VBROADCASTSS (CX), Z0
-	VDIVPS       (DX), Z0, Z0
-	VMOVUPD      Z0, (AX)
-	ADDQ         cStride+40(FP), AX
-	ADDQ         aStride+48(FP), CX
-	ADDQ         bStride+56(FP), DX
-	SUBQ         $0x00000001, BX
-	JGE          l1188
-
-l1189:
-	ADDQ $0x00000001, BX
-	VZEROUPPER
-	RET
-
-l1187:
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1191
-
-l1190:
-	VBROADCASTSS (CX), Z0
-	MOVQ         AX, DI
-	MOVQ         CX, R8
-	MOVQ         DX, R8
-	MOVQ         BX, R9
-	SUBQ         $0x00000040, R9
-	JL           l1194
-
-l1193:
-	VDIVPS  (R8), Z0, Z1
-	VDIVPS  64(R8), Z0, Z2
-	VDIVPS  128(R8), Z0, Z3
-	VDIVPS  192(R8), Z0, Z4
-	VMOVUPD Z1, (DI)
-	VMOVUPD Z2, 64(DI)
-	VMOVUPD Z3, 128(DI)
-	VMOVUPD Z4, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, R8
-	SUBQ    $0x00000040, R9
-	JGE     l1193
-
-l1194:
-	ADDQ $0x00000040, R9
-	JZ   l1192
-	SUBQ $0x00000010, R9
-	JL   l1196
-
-l1195:
-	VDIVPS  (R8), Z0, Z1
-	VMOVUPD Z1, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, R8
-	SUBQ    $0x00000010, R9
-	JGE     l1195
-
-l1196:
-	ADDQ      $0x00000010, R9
-	JZ        l1192
-	NEGQ      R9
-	ANDQ      $0x0000000f, R9
-	LEAQ      masks<>+0(SB), R10
-	VMOVUPD   (R10)(R9*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (R8), K1, Z1
-	VDIVPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, R8
-
 l1192:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
@@ -17208,8 +17359,12 @@ l1191:
 	VZEROUPPER
 	RET
 
-l1186:
-	CMPQ single+64(FP), $0x00000002
+// func divFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·divFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l1197
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
@@ -17222,9 +17377,8 @@ l1186:
 	JL   l1200
 
 l1199:
-	VBROADCASTSS (DX), Z0
-	VMOVUPD      (CX), Z1
-	VDIVPS       Z0, Z1, Z0
+	VBROADCASTSS (CX), Z0
+	VDIVPS       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
@@ -17243,23 +17397,19 @@ l1198:
 	JL   l1202
 
 l1201:
-	VBROADCASTSS (DX), Z0
+	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
-	MOVQ         DX, R9
+	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
 	JL           l1205
 
 l1204:
-	VMOVUPD (R8), Z1
-	VDIVPS  Z0, Z1, Z1
-	VMOVUPD 64(R8), Z2
-	VDIVPS  Z0, Z2, Z2
-	VMOVUPD 128(R8), Z3
-	VDIVPS  Z0, Z3, Z3
-	VMOVUPD 192(R8), Z4
-	VDIVPS  Z0, Z4, Z4
+	VDIVPS  (R8), Z0, Z1
+	VDIVPS  64(R8), Z0, Z2
+	VDIVPS  128(R8), Z0, Z3
+	VDIVPS  192(R8), Z0, Z4
 	VMOVUPD Z1, (DI)
 	VMOVUPD Z2, 64(DI)
 	VMOVUPD Z3, 128(DI)
@@ -17276,8 +17426,7 @@ l1205:
 	JL   l1207
 
 l1206:
-	VMOVUPD (R8), Z1
-	VDIVPS  Z0, Z1, Z1
+	VDIVPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
@@ -17293,7 +17442,7 @@ l1207:
 	VMOVUPD   (R10)(R9*4), Z1
 	VPMOVD2M  Z1, K1
 	VMOVUPS.Z (R8), K1, Z1
-	VDIVPS    Z0, Z1, Z0
+	VDIVPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (DI)
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
@@ -17311,17 +17460,119 @@ l1202:
 	RET
 
 l1197:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1208
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1208
+	JNE  l1209
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1210
+	JL   l1211
+
+l1210:
+	VBROADCASTSS (DX), Z0
+	VMOVUPD      (CX), Z1
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPD      Z0, (AX)
+	ADDQ         cStride+40(FP), AX
+	ADDQ         aStride+48(FP), CX
+	ADDQ         bStride+56(FP), DX
+	SUBQ         $0x00000001, BX
+	JGE          l1210
+
+l1211:
+	ADDQ $0x00000001, BX
+	VZEROUPPER
+	RET
 
 l1209:
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1213
+
+l1212:
+	VBROADCASTSS (DX), Z0
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	SUBQ         $0x00000040, R9
+	JL           l1216
+
+l1215:
+	VMOVUPD (R8), Z1
+	VDIVPS  Z0, Z1, Z1
+	VMOVUPD 64(R8), Z2
+	VDIVPS  Z0, Z2, Z2
+	VMOVUPD 128(R8), Z3
+	VDIVPS  Z0, Z3, Z3
+	VMOVUPD 192(R8), Z4
+	VDIVPS  Z0, Z4, Z4
+	VMOVUPD Z1, (DI)
+	VMOVUPD Z2, 64(DI)
+	VMOVUPD Z3, 128(DI)
+	VMOVUPD Z4, 192(DI)
+	ADDQ    $0x00000100, DI
+	ADDQ    $0x00000100, R8
+	SUBQ    $0x00000040, R9
+	JGE     l1215
+
+l1216:
+	ADDQ $0x00000040, R9
+	JZ   l1214
+	SUBQ $0x00000010, R9
+	JL   l1218
+
+l1217:
+	VMOVUPD (R8), Z1
+	VDIVPS  Z0, Z1, Z1
+	VMOVUPD Z1, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000010, R9
+	JGE     l1217
+
+l1218:
+	ADDQ      $0x00000010, R9
+	JZ        l1214
+	NEGQ      R9
+	ANDQ      $0x0000000f, R9
+	LEAQ      masks<>+0(SB), R10
+	VMOVUPD   (R10)(R9*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (R8), K1, Z1
+	VDIVPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, R8
+
+l1214:
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l1212
+
+l1213:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1208:
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	CMPQ BX, $0x00000010
+	JNE  l1219
+	MOVQ cols+32(FP), BX
+	SUBQ $0x00000001, BX
+	JL   l1221
+
+l1220:
 	VMOVUPD (CX), Z0
 	VDIVPS  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -17329,27 +17580,27 @@ l1209:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1209
+	JGE     l1220
 
-l1210:
+l1221:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1208:
+l1219:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1212
+	JL   l1223
 
-l1211:
+l1222:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1215
+	JL   l1226
 
-l1214:
+l1225:
 	VMOVUPD (R8), Z0
 	VDIVPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -17366,15 +17617,15 @@ l1214:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1214
+	JGE     l1225
 
-l1215:
+l1226:
 	ADDQ $0x00000040, R10
-	JZ   l1213
+	JZ   l1224
 	SUBQ $0x00000010, R10
-	JL   l1217
+	JL   l1228
 
-l1216:
+l1227:
 	VMOVUPD (R8), Z0
 	VDIVPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -17382,11 +17633,11 @@ l1216:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1216
+	JGE     l1227
 
-l1217:
+l1228:
 	ADDQ      $0x00000010, R10
-	JZ        l1213
+	JZ        l1224
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17400,14 +17651,14 @@ l1217:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1213:
+l1224:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1211
+	JGE  l1222
 
-l1212:
+l1223:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -17418,109 +17669,6 @@ TEXT ·lessFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1218
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000010
-	JNE  l1219
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1221
-
-l1220:
-	VBROADCASTSS (DX), Z0
-	VCMPPS       $0x01, (BX), Z0, K1
-	VMOVUPS.Z    (AX), K1, Z0
-	VMOVUPD      Z0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l1220
-
-l1221:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l1219:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l1223
-
-l1222:
-	VBROADCASTSS (DX), Z0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000040, R10
-	JL           l1226
-
-l1225:
-	VCMPPS    $0x01, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VCMPPS    $0x01, 64(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z2
-	VCMPPS    $0x01, 128(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z3
-	VCMPPS    $0x01, 192(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z4
-	VMOVUPD   Z1, (R8)
-	VMOVUPD   Z2, 64(R8)
-	VMOVUPD   Z3, 128(R8)
-	VMOVUPD   Z4, 192(R8)
-	ADDQ      $0x00000100, R8
-	ADDQ      $0x00000100, R9
-	SUBQ      $0x00000040, R10
-	JGE       l1225
-
-l1226:
-	ADDQ $0x00000040, R10
-	JZ   l1224
-	SUBQ $0x00000010, R10
-	JL   l1228
-
-l1227:
-	VCMPPS    $0x01, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VMOVUPD   Z1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-	SUBQ      $0x00000010, R10
-	JGE       l1227
-
-l1228:
-	ADDQ      $0x00000010, R10
-	JZ        l1224
-	NEGQ      R10
-	ANDQ      $0x0000000f, R10
-	LEAQ      masks<>+0(SB), R11
-	VMOVUPD   (R11)(R10*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (R9), K1, Z1
-	VCMPPS    $0x01, Z1, Z0, K2
-	VMOVUPS.Z (AX), K2, Z0
-	VMOVUPS   Z0, K1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-
-l1224:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l1222
-
-l1223:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-l1218:
-	CMPQ single+64(FP), $0x00000002
 	JNE  l1229
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -17533,9 +17681,8 @@ l1218:
 	JL   l1232
 
 l1231:
-	VBROADCASTSS (BX), Z0
-	VMOVUPD      (DX), Z1
-	VCMPPS       $0x01, Z0, Z1, K1
+	VBROADCASTSS (DX), Z0
+	VCMPPS       $0x01, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
 	VMOVUPD      Z0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -17555,15 +17702,119 @@ l1230:
 	JL   l1234
 
 l1233:
+	VBROADCASTSS (DX), Z0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000040, R10
+	JL           l1237
+
+l1236:
+	VCMPPS    $0x01, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VCMPPS    $0x01, 64(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z2
+	VCMPPS    $0x01, 128(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z3
+	VCMPPS    $0x01, 192(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z4
+	VMOVUPD   Z1, (R8)
+	VMOVUPD   Z2, 64(R8)
+	VMOVUPD   Z3, 128(R8)
+	VMOVUPD   Z4, 192(R8)
+	ADDQ      $0x00000100, R8
+	ADDQ      $0x00000100, R9
+	SUBQ      $0x00000040, R10
+	JGE       l1236
+
+l1237:
+	ADDQ $0x00000040, R10
+	JZ   l1235
+	SUBQ $0x00000010, R10
+	JL   l1239
+
+l1238:
+	VCMPPS    $0x01, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VMOVUPD   Z1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+	SUBQ      $0x00000010, R10
+	JGE       l1238
+
+l1239:
+	ADDQ      $0x00000010, R10
+	JZ        l1235
+	NEGQ      R10
+	ANDQ      $0x0000000f, R10
+	LEAQ      masks<>+0(SB), R11
+	VMOVUPD   (R11)(R10*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (R9), K1, Z1
+	VCMPPS    $0x01, Z1, Z0, K2
+	VMOVUPS.Z (AX), K2, Z0
+	VMOVUPS   Z0, K1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+
+l1235:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l1233
+
+l1234:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l1229:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1240
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000010
+	JNE  l1241
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1243
+
+l1242:
+	VBROADCASTSS (BX), Z0
+	VMOVUPD      (DX), Z1
+	VCMPPS       $0x01, Z0, Z1, K1
+	VMOVUPS.Z    (AX), K1, Z0
+	VMOVUPD      Z0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l1242
+
+l1243:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1241:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l1245
+
+l1244:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1237
+	JL           l1248
 
-l1236:
+l1247:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x01, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -17583,15 +17834,15 @@ l1236:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1236
+	JGE       l1247
 
-l1237:
+l1248:
 	ADDQ $0x00000040, R10
-	JZ   l1235
+	JZ   l1246
 	SUBQ $0x00000010, R10
-	JL   l1239
+	JL   l1250
 
-l1238:
+l1249:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x01, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -17599,11 +17850,11 @@ l1238:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1238
+	JGE       l1249
 
-l1239:
+l1250:
 	ADDQ      $0x00000010, R10
-	JZ        l1235
+	JZ        l1246
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17616,30 +17867,30 @@ l1239:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1235:
+l1246:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1233
+	JGE  l1244
 
-l1234:
+l1245:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1229:
+l1240:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1240
+	JNE  l1251
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1242
+	JL   l1253
 
-l1241:
+l1252:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x01, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -17648,27 +17899,27 @@ l1241:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1241
+	JGE       l1252
 
-l1242:
+l1253:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1240:
+l1251:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1244
+	JL   l1255
 
-l1243:
+l1254:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1247
+	JL   l1258
 
-l1246:
+l1257:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x01, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -17689,15 +17940,15 @@ l1246:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1246
+	JGE       l1257
 
-l1247:
+l1258:
 	ADDQ $0x00000040, R11
-	JZ   l1245
+	JZ   l1256
 	SUBQ $0x00000010, R11
-	JL   l1249
+	JL   l1260
 
-l1248:
+l1259:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x01, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -17706,11 +17957,11 @@ l1248:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1248
+	JGE       l1259
 
-l1249:
+l1260:
 	ADDQ      $0x00000010, R11
-	JZ        l1245
+	JZ        l1256
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -17725,113 +17976,6 @@ l1249:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1245:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l1243
-
-l1244:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-// func lessEqualFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·lessEqualFloat32AVX512(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l1250
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000010
-	JNE  l1251
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1253
-
-l1252:
-	VBROADCASTSS (DX), Z0
-	VCMPPS       $0x02, (BX), Z0, K1
-	VMOVUPS.Z    (AX), K1, Z0
-	VMOVUPD      Z0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l1252
-
-l1253:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l1251:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l1255
-
-l1254:
-	VBROADCASTSS (DX), Z0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000040, R10
-	JL           l1258
-
-l1257:
-	VCMPPS    $0x02, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VCMPPS    $0x02, 64(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z2
-	VCMPPS    $0x02, 128(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z3
-	VCMPPS    $0x02, 192(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z4
-	VMOVUPD   Z1, (R8)
-	VMOVUPD   Z2, 64(R8)
-	VMOVUPD   Z3, 128(R8)
-	VMOVUPD   Z4, 192(R8)
-	ADDQ      $0x00000100, R8
-	ADDQ      $0x00000100, R9
-	SUBQ      $0x00000040, R10
-	JGE       l1257
-
-l1258:
-	ADDQ $0x00000040, R10
-	JZ   l1256
-	SUBQ $0x00000010, R10
-	JL   l1260
-
-l1259:
-	VCMPPS    $0x02, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VMOVUPD   Z1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-	SUBQ      $0x00000010, R10
-	JGE       l1259
-
-l1260:
-	ADDQ      $0x00000010, R10
-	JZ        l1256
-	NEGQ      R10
-	ANDQ      $0x0000000f, R10
-	LEAQ      masks<>+0(SB), R11
-	VMOVUPD   (R11)(R10*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (R9), K1, Z1
-	VCMPPS    $0x02, Z1, Z0, K2
-	VMOVUPS.Z (AX), K2, Z0
-	VMOVUPS   Z0, K1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-
 l1256:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
@@ -17844,8 +17988,12 @@ l1255:
 	VZEROUPPER
 	RET
 
-l1250:
-	CMPQ single+64(FP), $0x00000002
+// func lessEqualFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·lessEqualFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l1261
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -17858,9 +18006,8 @@ l1250:
 	JL   l1264
 
 l1263:
-	VBROADCASTSS (BX), Z0
-	VMOVUPD      (DX), Z1
-	VCMPPS       $0x02, Z0, Z1, K1
+	VBROADCASTSS (DX), Z0
+	VCMPPS       $0x02, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
 	VMOVUPD      Z0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -17880,15 +18027,119 @@ l1262:
 	JL   l1266
 
 l1265:
+	VBROADCASTSS (DX), Z0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000040, R10
+	JL           l1269
+
+l1268:
+	VCMPPS    $0x02, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VCMPPS    $0x02, 64(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z2
+	VCMPPS    $0x02, 128(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z3
+	VCMPPS    $0x02, 192(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z4
+	VMOVUPD   Z1, (R8)
+	VMOVUPD   Z2, 64(R8)
+	VMOVUPD   Z3, 128(R8)
+	VMOVUPD   Z4, 192(R8)
+	ADDQ      $0x00000100, R8
+	ADDQ      $0x00000100, R9
+	SUBQ      $0x00000040, R10
+	JGE       l1268
+
+l1269:
+	ADDQ $0x00000040, R10
+	JZ   l1267
+	SUBQ $0x00000010, R10
+	JL   l1271
+
+l1270:
+	VCMPPS    $0x02, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VMOVUPD   Z1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+	SUBQ      $0x00000010, R10
+	JGE       l1270
+
+l1271:
+	ADDQ      $0x00000010, R10
+	JZ        l1267
+	NEGQ      R10
+	ANDQ      $0x0000000f, R10
+	LEAQ      masks<>+0(SB), R11
+	VMOVUPD   (R11)(R10*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (R9), K1, Z1
+	VCMPPS    $0x02, Z1, Z0, K2
+	VMOVUPS.Z (AX), K2, Z0
+	VMOVUPS   Z0, K1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+
+l1267:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l1265
+
+l1266:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l1261:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1272
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000010
+	JNE  l1273
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1275
+
+l1274:
+	VBROADCASTSS (BX), Z0
+	VMOVUPD      (DX), Z1
+	VCMPPS       $0x02, Z0, Z1, K1
+	VMOVUPS.Z    (AX), K1, Z0
+	VMOVUPD      Z0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l1274
+
+l1275:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1273:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l1277
+
+l1276:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1269
+	JL           l1280
 
-l1268:
+l1279:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x02, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -17908,15 +18159,15 @@ l1268:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1268
+	JGE       l1279
 
-l1269:
+l1280:
 	ADDQ $0x00000040, R10
-	JZ   l1267
+	JZ   l1278
 	SUBQ $0x00000010, R10
-	JL   l1271
+	JL   l1282
 
-l1270:
+l1281:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x02, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -17924,11 +18175,11 @@ l1270:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1270
+	JGE       l1281
 
-l1271:
+l1282:
 	ADDQ      $0x00000010, R10
-	JZ        l1267
+	JZ        l1278
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17941,30 +18192,30 @@ l1271:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1267:
+l1278:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1265
+	JGE  l1276
 
-l1266:
+l1277:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1261:
+l1272:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1272
+	JNE  l1283
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1274
+	JL   l1285
 
-l1273:
+l1284:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x02, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -17973,27 +18224,27 @@ l1273:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1273
+	JGE       l1284
 
-l1274:
+l1285:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1272:
+l1283:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1276
+	JL   l1287
 
-l1275:
+l1286:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1279
+	JL   l1290
 
-l1278:
+l1289:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x02, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18014,15 +18265,15 @@ l1278:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1278
+	JGE       l1289
 
-l1279:
+l1290:
 	ADDQ $0x00000040, R11
-	JZ   l1277
+	JZ   l1288
 	SUBQ $0x00000010, R11
-	JL   l1281
+	JL   l1292
 
-l1280:
+l1291:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x02, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18031,11 +18282,11 @@ l1280:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1280
+	JGE       l1291
 
-l1281:
+l1292:
 	ADDQ      $0x00000010, R11
-	JZ        l1277
+	JZ        l1288
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -18050,113 +18301,6 @@ l1281:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1277:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l1275
-
-l1276:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-// func greaterFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·greaterFloat32AVX512(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l1282
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000010
-	JNE  l1283
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1285
-
-l1284:
-	VBROADCASTSS (DX), Z0
-	VCMPPS       $0x0e, (BX), Z0, K1
-	VMOVUPS.Z    (AX), K1, Z0
-	VMOVUPD      Z0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l1284
-
-l1285:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l1283:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l1287
-
-l1286:
-	VBROADCASTSS (DX), Z0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000040, R10
-	JL           l1290
-
-l1289:
-	VCMPPS    $0x0e, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VCMPPS    $0x0e, 64(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z2
-	VCMPPS    $0x0e, 128(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z3
-	VCMPPS    $0x0e, 192(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z4
-	VMOVUPD   Z1, (R8)
-	VMOVUPD   Z2, 64(R8)
-	VMOVUPD   Z3, 128(R8)
-	VMOVUPD   Z4, 192(R8)
-	ADDQ      $0x00000100, R8
-	ADDQ      $0x00000100, R9
-	SUBQ      $0x00000040, R10
-	JGE       l1289
-
-l1290:
-	ADDQ $0x00000040, R10
-	JZ   l1288
-	SUBQ $0x00000010, R10
-	JL   l1292
-
-l1291:
-	VCMPPS    $0x0e, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VMOVUPD   Z1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-	SUBQ      $0x00000010, R10
-	JGE       l1291
-
-l1292:
-	ADDQ      $0x00000010, R10
-	JZ        l1288
-	NEGQ      R10
-	ANDQ      $0x0000000f, R10
-	LEAQ      masks<>+0(SB), R11
-	VMOVUPD   (R11)(R10*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (R9), K1, Z1
-	VCMPPS    $0x0e, Z1, Z0, K2
-	VMOVUPS.Z (AX), K2, Z0
-	VMOVUPS   Z0, K1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-
 l1288:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
@@ -18169,8 +18313,12 @@ l1287:
 	VZEROUPPER
 	RET
 
-l1282:
-	CMPQ single+64(FP), $0x00000002
+// func greaterFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·greaterFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l1293
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -18183,9 +18331,8 @@ l1282:
 	JL   l1296
 
 l1295:
-	VBROADCASTSS (BX), Z0
-	VMOVUPD      (DX), Z1
-	VCMPPS       $0x0e, Z0, Z1, K1
+	VBROADCASTSS (DX), Z0
+	VCMPPS       $0x0e, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
 	VMOVUPD      Z0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -18205,15 +18352,119 @@ l1294:
 	JL   l1298
 
 l1297:
+	VBROADCASTSS (DX), Z0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000040, R10
+	JL           l1301
+
+l1300:
+	VCMPPS    $0x0e, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VCMPPS    $0x0e, 64(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z2
+	VCMPPS    $0x0e, 128(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z3
+	VCMPPS    $0x0e, 192(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z4
+	VMOVUPD   Z1, (R8)
+	VMOVUPD   Z2, 64(R8)
+	VMOVUPD   Z3, 128(R8)
+	VMOVUPD   Z4, 192(R8)
+	ADDQ      $0x00000100, R8
+	ADDQ      $0x00000100, R9
+	SUBQ      $0x00000040, R10
+	JGE       l1300
+
+l1301:
+	ADDQ $0x00000040, R10
+	JZ   l1299
+	SUBQ $0x00000010, R10
+	JL   l1303
+
+l1302:
+	VCMPPS    $0x0e, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VMOVUPD   Z1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+	SUBQ      $0x00000010, R10
+	JGE       l1302
+
+l1303:
+	ADDQ      $0x00000010, R10
+	JZ        l1299
+	NEGQ      R10
+	ANDQ      $0x0000000f, R10
+	LEAQ      masks<>+0(SB), R11
+	VMOVUPD   (R11)(R10*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (R9), K1, Z1
+	VCMPPS    $0x0e, Z1, Z0, K2
+	VMOVUPS.Z (AX), K2, Z0
+	VMOVUPS   Z0, K1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+
+l1299:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l1297
+
+l1298:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l1293:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1304
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000010
+	JNE  l1305
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1307
+
+l1306:
+	VBROADCASTSS (BX), Z0
+	VMOVUPD      (DX), Z1
+	VCMPPS       $0x0e, Z0, Z1, K1
+	VMOVUPS.Z    (AX), K1, Z0
+	VMOVUPD      Z0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l1306
+
+l1307:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1305:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l1309
+
+l1308:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1301
+	JL           l1312
 
-l1300:
+l1311:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18233,15 +18484,15 @@ l1300:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1300
+	JGE       l1311
 
-l1301:
+l1312:
 	ADDQ $0x00000040, R10
-	JZ   l1299
+	JZ   l1310
 	SUBQ $0x00000010, R10
-	JL   l1303
+	JL   l1314
 
-l1302:
+l1313:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18249,11 +18500,11 @@ l1302:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1302
+	JGE       l1313
 
-l1303:
+l1314:
 	ADDQ      $0x00000010, R10
-	JZ        l1299
+	JZ        l1310
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18266,30 +18517,30 @@ l1303:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1299:
+l1310:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1297
+	JGE  l1308
 
-l1298:
+l1309:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1293:
+l1304:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1304
+	JNE  l1315
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1306
+	JL   l1317
 
-l1305:
+l1316:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x0e, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18298,27 +18549,27 @@ l1305:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1305
+	JGE       l1316
 
-l1306:
+l1317:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1304:
+l1315:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1308
+	JL   l1319
 
-l1307:
+l1318:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1311
+	JL   l1322
 
-l1310:
+l1321:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18339,15 +18590,15 @@ l1310:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1310
+	JGE       l1321
 
-l1311:
+l1322:
 	ADDQ $0x00000040, R11
-	JZ   l1309
+	JZ   l1320
 	SUBQ $0x00000010, R11
-	JL   l1313
+	JL   l1324
 
-l1312:
+l1323:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18356,11 +18607,11 @@ l1312:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1312
+	JGE       l1323
 
-l1313:
+l1324:
 	ADDQ      $0x00000010, R11
-	JZ        l1309
+	JZ        l1320
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -18375,113 +18626,6 @@ l1313:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1309:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l1307
-
-l1308:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-// func greaterEqualFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·greaterEqualFloat32AVX512(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l1314
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000010
-	JNE  l1315
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1317
-
-l1316:
-	VBROADCASTSS (DX), Z0
-	VCMPPS       $0x0d, (BX), Z0, K1
-	VMOVUPS.Z    (AX), K1, Z0
-	VMOVUPD      Z0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l1316
-
-l1317:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l1315:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l1319
-
-l1318:
-	VBROADCASTSS (DX), Z0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000040, R10
-	JL           l1322
-
-l1321:
-	VCMPPS    $0x0d, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VCMPPS    $0x0d, 64(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z2
-	VCMPPS    $0x0d, 128(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z3
-	VCMPPS    $0x0d, 192(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z4
-	VMOVUPD   Z1, (R8)
-	VMOVUPD   Z2, 64(R8)
-	VMOVUPD   Z3, 128(R8)
-	VMOVUPD   Z4, 192(R8)
-	ADDQ      $0x00000100, R8
-	ADDQ      $0x00000100, R9
-	SUBQ      $0x00000040, R10
-	JGE       l1321
-
-l1322:
-	ADDQ $0x00000040, R10
-	JZ   l1320
-	SUBQ $0x00000010, R10
-	JL   l1324
-
-l1323:
-	VCMPPS    $0x0d, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VMOVUPD   Z1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-	SUBQ      $0x00000010, R10
-	JGE       l1323
-
-l1324:
-	ADDQ      $0x00000010, R10
-	JZ        l1320
-	NEGQ      R10
-	ANDQ      $0x0000000f, R10
-	LEAQ      masks<>+0(SB), R11
-	VMOVUPD   (R11)(R10*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (R9), K1, Z1
-	VCMPPS    $0x0d, Z1, Z0, K2
-	VMOVUPS.Z (AX), K2, Z0
-	VMOVUPS   Z0, K1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-
 l1320:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
@@ -18494,8 +18638,12 @@ l1319:
 	VZEROUPPER
 	RET
 
-l1314:
-	CMPQ single+64(FP), $0x00000002
+// func greaterEqualFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·greaterEqualFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l1325
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -18508,9 +18656,8 @@ l1314:
 	JL   l1328
 
 l1327:
-	VBROADCASTSS (BX), Z0
-	VMOVUPD      (DX), Z1
-	VCMPPS       $0x0d, Z0, Z1, K1
+	VBROADCASTSS (DX), Z0
+	VCMPPS       $0x0d, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
 	VMOVUPD      Z0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -18530,15 +18677,119 @@ l1326:
 	JL   l1330
 
 l1329:
+	VBROADCASTSS (DX), Z0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000040, R10
+	JL           l1333
+
+l1332:
+	VCMPPS    $0x0d, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VCMPPS    $0x0d, 64(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z2
+	VCMPPS    $0x0d, 128(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z3
+	VCMPPS    $0x0d, 192(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z4
+	VMOVUPD   Z1, (R8)
+	VMOVUPD   Z2, 64(R8)
+	VMOVUPD   Z3, 128(R8)
+	VMOVUPD   Z4, 192(R8)
+	ADDQ      $0x00000100, R8
+	ADDQ      $0x00000100, R9
+	SUBQ      $0x00000040, R10
+	JGE       l1332
+
+l1333:
+	ADDQ $0x00000040, R10
+	JZ   l1331
+	SUBQ $0x00000010, R10
+	JL   l1335
+
+l1334:
+	VCMPPS    $0x0d, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VMOVUPD   Z1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+	SUBQ      $0x00000010, R10
+	JGE       l1334
+
+l1335:
+	ADDQ      $0x00000010, R10
+	JZ        l1331
+	NEGQ      R10
+	ANDQ      $0x0000000f, R10
+	LEAQ      masks<>+0(SB), R11
+	VMOVUPD   (R11)(R10*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (R9), K1, Z1
+	VCMPPS    $0x0d, Z1, Z0, K2
+	VMOVUPS.Z (AX), K2, Z0
+	VMOVUPS   Z0, K1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+
+l1331:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l1329
+
+l1330:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l1325:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1336
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000010
+	JNE  l1337
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1339
+
+l1338:
+	VBROADCASTSS (BX), Z0
+	VMOVUPD      (DX), Z1
+	VCMPPS       $0x0d, Z0, Z1, K1
+	VMOVUPS.Z    (AX), K1, Z0
+	VMOVUPD      Z0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l1338
+
+l1339:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1337:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l1341
+
+l1340:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1333
+	JL           l1344
 
-l1332:
+l1343:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18558,15 +18809,15 @@ l1332:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1332
+	JGE       l1343
 
-l1333:
+l1344:
 	ADDQ $0x00000040, R10
-	JZ   l1331
+	JZ   l1342
 	SUBQ $0x00000010, R10
-	JL   l1335
+	JL   l1346
 
-l1334:
+l1345:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18574,11 +18825,11 @@ l1334:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1334
+	JGE       l1345
 
-l1335:
+l1346:
 	ADDQ      $0x00000010, R10
-	JZ        l1331
+	JZ        l1342
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18591,30 +18842,30 @@ l1335:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1331:
+l1342:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1329
+	JGE  l1340
 
-l1330:
+l1341:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1325:
+l1336:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1336
+	JNE  l1347
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1338
+	JL   l1349
 
-l1337:
+l1348:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x0d, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18623,27 +18874,27 @@ l1337:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1337
+	JGE       l1348
 
-l1338:
+l1349:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1336:
+l1347:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1340
+	JL   l1351
 
-l1339:
+l1350:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1343
+	JL   l1354
 
-l1342:
+l1353:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18664,15 +18915,15 @@ l1342:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1342
+	JGE       l1353
 
-l1343:
+l1354:
 	ADDQ $0x00000040, R11
-	JZ   l1341
+	JZ   l1352
 	SUBQ $0x00000010, R11
-	JL   l1345
+	JL   l1356
 
-l1344:
+l1355:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18681,11 +18932,11 @@ l1344:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1344
+	JGE       l1355
 
-l1345:
+l1356:
 	ADDQ      $0x00000010, R11
-	JZ        l1341
+	JZ        l1352
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -18700,113 +18951,6 @@ l1345:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1341:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l1339
-
-l1340:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-// func equalFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·equalFloat32AVX512(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l1346
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000010
-	JNE  l1347
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1349
-
-l1348:
-	VBROADCASTSS (DX), Z0
-	VCMPPS       $0x00, (BX), Z0, K1
-	VMOVUPS.Z    (AX), K1, Z0
-	VMOVUPD      Z0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l1348
-
-l1349:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l1347:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l1351
-
-l1350:
-	VBROADCASTSS (DX), Z0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000040, R10
-	JL           l1354
-
-l1353:
-	VCMPPS    $0x00, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VCMPPS    $0x00, 64(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z2
-	VCMPPS    $0x00, 128(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z3
-	VCMPPS    $0x00, 192(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z4
-	VMOVUPD   Z1, (R8)
-	VMOVUPD   Z2, 64(R8)
-	VMOVUPD   Z3, 128(R8)
-	VMOVUPD   Z4, 192(R8)
-	ADDQ      $0x00000100, R8
-	ADDQ      $0x00000100, R9
-	SUBQ      $0x00000040, R10
-	JGE       l1353
-
-l1354:
-	ADDQ $0x00000040, R10
-	JZ   l1352
-	SUBQ $0x00000010, R10
-	JL   l1356
-
-l1355:
-	VCMPPS    $0x00, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VMOVUPD   Z1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-	SUBQ      $0x00000010, R10
-	JGE       l1355
-
-l1356:
-	ADDQ      $0x00000010, R10
-	JZ        l1352
-	NEGQ      R10
-	ANDQ      $0x0000000f, R10
-	LEAQ      masks<>+0(SB), R11
-	VMOVUPD   (R11)(R10*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (R9), K1, Z1
-	VCMPPS    $0x00, Z1, Z0, K2
-	VMOVUPS.Z (AX), K2, Z0
-	VMOVUPS   Z0, K1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-
 l1352:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
@@ -18819,8 +18963,12 @@ l1351:
 	VZEROUPPER
 	RET
 
-l1346:
-	CMPQ single+64(FP), $0x00000002
+// func equalFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·equalFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l1357
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -18833,9 +18981,8 @@ l1346:
 	JL   l1360
 
 l1359:
-	VBROADCASTSS (BX), Z0
-	VMOVUPD      (DX), Z1
-	VCMPPS       $0x00, Z0, Z1, K1
+	VBROADCASTSS (DX), Z0
+	VCMPPS       $0x00, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
 	VMOVUPD      Z0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -18855,15 +19002,119 @@ l1358:
 	JL   l1362
 
 l1361:
+	VBROADCASTSS (DX), Z0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000040, R10
+	JL           l1365
+
+l1364:
+	VCMPPS    $0x00, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VCMPPS    $0x00, 64(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z2
+	VCMPPS    $0x00, 128(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z3
+	VCMPPS    $0x00, 192(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z4
+	VMOVUPD   Z1, (R8)
+	VMOVUPD   Z2, 64(R8)
+	VMOVUPD   Z3, 128(R8)
+	VMOVUPD   Z4, 192(R8)
+	ADDQ      $0x00000100, R8
+	ADDQ      $0x00000100, R9
+	SUBQ      $0x00000040, R10
+	JGE       l1364
+
+l1365:
+	ADDQ $0x00000040, R10
+	JZ   l1363
+	SUBQ $0x00000010, R10
+	JL   l1367
+
+l1366:
+	VCMPPS    $0x00, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VMOVUPD   Z1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+	SUBQ      $0x00000010, R10
+	JGE       l1366
+
+l1367:
+	ADDQ      $0x00000010, R10
+	JZ        l1363
+	NEGQ      R10
+	ANDQ      $0x0000000f, R10
+	LEAQ      masks<>+0(SB), R11
+	VMOVUPD   (R11)(R10*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (R9), K1, Z1
+	VCMPPS    $0x00, Z1, Z0, K2
+	VMOVUPS.Z (AX), K2, Z0
+	VMOVUPS   Z0, K1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+
+l1363:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l1361
+
+l1362:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l1357:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1368
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000010
+	JNE  l1369
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1371
+
+l1370:
+	VBROADCASTSS (BX), Z0
+	VMOVUPD      (DX), Z1
+	VCMPPS       $0x00, Z0, Z1, K1
+	VMOVUPS.Z    (AX), K1, Z0
+	VMOVUPD      Z0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l1370
+
+l1371:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1369:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l1373
+
+l1372:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1365
+	JL           l1376
 
-l1364:
+l1375:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x00, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18883,15 +19134,15 @@ l1364:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1364
+	JGE       l1375
 
-l1365:
+l1376:
 	ADDQ $0x00000040, R10
-	JZ   l1363
+	JZ   l1374
 	SUBQ $0x00000010, R10
-	JL   l1367
+	JL   l1378
 
-l1366:
+l1377:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x00, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18899,11 +19150,11 @@ l1366:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1366
+	JGE       l1377
 
-l1367:
+l1378:
 	ADDQ      $0x00000010, R10
-	JZ        l1363
+	JZ        l1374
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18916,30 +19167,30 @@ l1367:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1363:
+l1374:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1361
+	JGE  l1372
 
-l1362:
+l1373:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1357:
+l1368:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1368
+	JNE  l1379
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1370
+	JL   l1381
 
-l1369:
+l1380:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x00, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18948,27 +19199,27 @@ l1369:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1369
+	JGE       l1380
 
-l1370:
+l1381:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1368:
+l1379:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1372
+	JL   l1383
 
-l1371:
+l1382:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1375
+	JL   l1386
 
-l1374:
+l1385:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x00, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18989,15 +19240,15 @@ l1374:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1374
+	JGE       l1385
 
-l1375:
+l1386:
 	ADDQ $0x00000040, R11
-	JZ   l1373
+	JZ   l1384
 	SUBQ $0x00000010, R11
-	JL   l1377
+	JL   l1388
 
-l1376:
+l1387:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x00, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19006,11 +19257,11 @@ l1376:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1376
+	JGE       l1387
 
-l1377:
+l1388:
 	ADDQ      $0x00000010, R11
-	JZ        l1373
+	JZ        l1384
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -19025,113 +19276,6 @@ l1377:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1373:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l1371
-
-l1372:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-// func notEqualFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·notEqualFloat32AVX512(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l1378
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000010
-	JNE  l1379
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1381
-
-l1380:
-	VBROADCASTSS (DX), Z0
-	VCMPPS       $0x04, (BX), Z0, K1
-	VMOVUPS.Z    (AX), K1, Z0
-	VMOVUPD      Z0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l1380
-
-l1381:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l1379:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l1383
-
-l1382:
-	VBROADCASTSS (DX), Z0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000040, R10
-	JL           l1386
-
-l1385:
-	VCMPPS    $0x04, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VCMPPS    $0x04, 64(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z2
-	VCMPPS    $0x04, 128(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z3
-	VCMPPS    $0x04, 192(R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z4
-	VMOVUPD   Z1, (R8)
-	VMOVUPD   Z2, 64(R8)
-	VMOVUPD   Z3, 128(R8)
-	VMOVUPD   Z4, 192(R8)
-	ADDQ      $0x00000100, R8
-	ADDQ      $0x00000100, R9
-	SUBQ      $0x00000040, R10
-	JGE       l1385
-
-l1386:
-	ADDQ $0x00000040, R10
-	JZ   l1384
-	SUBQ $0x00000010, R10
-	JL   l1388
-
-l1387:
-	VCMPPS    $0x04, (R9), Z0, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VMOVUPD   Z1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-	SUBQ      $0x00000010, R10
-	JGE       l1387
-
-l1388:
-	ADDQ      $0x00000010, R10
-	JZ        l1384
-	NEGQ      R10
-	ANDQ      $0x0000000f, R10
-	LEAQ      masks<>+0(SB), R11
-	VMOVUPD   (R11)(R10*4), Z1
-	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (R9), K1, Z1
-	VCMPPS    $0x04, Z1, Z0, K2
-	VMOVUPS.Z (AX), K2, Z0
-	VMOVUPS   Z0, K1, (R8)
-	ADDQ      $0x00000040, R8
-	ADDQ      $0x00000040, R9
-
 l1384:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
@@ -19144,8 +19288,12 @@ l1383:
 	VZEROUPPER
 	RET
 
-l1378:
-	CMPQ single+64(FP), $0x00000002
+// func notEqualFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·notEqualFloat32AVX512(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l1389
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -19158,9 +19306,8 @@ l1378:
 	JL   l1392
 
 l1391:
-	VBROADCASTSS (BX), Z0
-	VMOVUPD      (DX), Z1
-	VCMPPS       $0x04, Z0, Z1, K1
+	VBROADCASTSS (DX), Z0
+	VCMPPS       $0x04, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
 	VMOVUPD      Z0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -19180,15 +19327,119 @@ l1390:
 	JL   l1394
 
 l1393:
+	VBROADCASTSS (DX), Z0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000040, R10
+	JL           l1397
+
+l1396:
+	VCMPPS    $0x04, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VCMPPS    $0x04, 64(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z2
+	VCMPPS    $0x04, 128(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z3
+	VCMPPS    $0x04, 192(R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z4
+	VMOVUPD   Z1, (R8)
+	VMOVUPD   Z2, 64(R8)
+	VMOVUPD   Z3, 128(R8)
+	VMOVUPD   Z4, 192(R8)
+	ADDQ      $0x00000100, R8
+	ADDQ      $0x00000100, R9
+	SUBQ      $0x00000040, R10
+	JGE       l1396
+
+l1397:
+	ADDQ $0x00000040, R10
+	JZ   l1395
+	SUBQ $0x00000010, R10
+	JL   l1399
+
+l1398:
+	VCMPPS    $0x04, (R9), Z0, K1
+	VMOVUPS.Z (AX), K1, Z1
+	VMOVUPD   Z1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+	SUBQ      $0x00000010, R10
+	JGE       l1398
+
+l1399:
+	ADDQ      $0x00000010, R10
+	JZ        l1395
+	NEGQ      R10
+	ANDQ      $0x0000000f, R10
+	LEAQ      masks<>+0(SB), R11
+	VMOVUPD   (R11)(R10*4), Z1
+	VPMOVD2M  Z1, K1
+	VMOVUPS.Z (R9), K1, Z1
+	VCMPPS    $0x04, Z1, Z0, K2
+	VMOVUPS.Z (AX), K2, Z0
+	VMOVUPS   Z0, K1, (R8)
+	ADDQ      $0x00000040, R8
+	ADDQ      $0x00000040, R9
+
+l1395:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l1393
+
+l1394:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l1389:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1400
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000010
+	JNE  l1401
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1403
+
+l1402:
+	VBROADCASTSS (BX), Z0
+	VMOVUPD      (DX), Z1
+	VCMPPS       $0x04, Z0, Z1, K1
+	VMOVUPS.Z    (AX), K1, Z0
+	VMOVUPD      Z0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l1402
+
+l1403:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1401:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l1405
+
+l1404:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1397
+	JL           l1408
 
-l1396:
+l1407:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x04, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -19208,15 +19459,15 @@ l1396:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1396
+	JGE       l1407
 
-l1397:
+l1408:
 	ADDQ $0x00000040, R10
-	JZ   l1395
+	JZ   l1406
 	SUBQ $0x00000010, R10
-	JL   l1399
+	JL   l1410
 
-l1398:
+l1409:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x04, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -19224,11 +19475,11 @@ l1398:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1398
+	JGE       l1409
 
-l1399:
+l1410:
 	ADDQ      $0x00000010, R10
-	JZ        l1395
+	JZ        l1406
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -19241,30 +19492,30 @@ l1399:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1395:
+l1406:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1393
+	JGE  l1404
 
-l1394:
+l1405:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1389:
+l1400:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1400
+	JNE  l1411
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1402
+	JL   l1413
 
-l1401:
+l1412:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x04, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19273,27 +19524,27 @@ l1401:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1401
+	JGE       l1412
 
-l1402:
+l1413:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1400:
+l1411:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1404
+	JL   l1415
 
-l1403:
+l1414:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1407
+	JL   l1418
 
-l1406:
+l1417:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x04, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19314,15 +19565,15 @@ l1406:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1406
+	JGE       l1417
 
-l1407:
+l1418:
 	ADDQ $0x00000040, R11
-	JZ   l1405
+	JZ   l1416
 	SUBQ $0x00000010, R11
-	JL   l1409
+	JL   l1420
 
-l1408:
+l1419:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x04, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19331,11 +19582,11 @@ l1408:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1408
+	JGE       l1419
 
-l1409:
+l1420:
 	ADDQ      $0x00000010, R11
-	JZ        l1405
+	JZ        l1416
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -19350,14 +19601,14 @@ l1409:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1405:
+l1416:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1403
+	JGE  l1414
 
-l1404:
+l1415:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -19368,18 +19619,18 @@ TEXT ·maxFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1410
+	JNE  l1421
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1411
+	JNE  l1422
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1413
+	JL   l1424
 
-l1412:
+l1423:
 	VBROADCASTSS (CX), Z0
 	VMAXPS       (DX), Z0, Z1
 	VCMPPS       $0x03, Z0, Z0, K1
@@ -19390,28 +19641,28 @@ l1412:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1412
+	JGE          l1423
 
-l1413:
+l1424:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1411:
+l1422:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1415
+	JL   l1426
 
-l1414:
+l1425:
 	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1418
+	JL           l1429
 
-l1417:
+l1428:
 	VMAXPS  (R8), Z0, Z1
 	VMAXPS  64(R8), Z0, Z2
 	VMAXPS  128(R8), Z0, Z3
@@ -19435,15 +19686,15 @@ l1417:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1417
+	JGE     l1428
 
-l1418:
+l1429:
 	ADDQ $0x00000040, R9
-	JZ   l1416
+	JZ   l1427
 	SUBQ $0x00000010, R9
-	JL   l1420
+	JL   l1431
 
-l1419:
+l1430:
 	VMAXPS  (R8), Z0, Z1
 	VCMPPS  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -19452,11 +19703,11 @@ l1419:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1419
+	JGE     l1430
 
-l1420:
+l1431:
 	ADDQ      $0x00000010, R9
-	JZ        l1416
+	JZ        l1427
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -19471,32 +19722,32 @@ l1420:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1416:
+l1427:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1414
+	JGE  l1425
 
-l1415:
+l1426:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1410:
+l1421:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1421
+	JNE  l1432
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1422
+	JNE  l1433
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1424
+	JL   l1435
 
-l1423:
+l1434:
 	VBROADCASTSS (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMAXPS       Z0, Z1, Z0
@@ -19509,28 +19760,28 @@ l1423:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1423
+	JGE          l1434
 
-l1424:
+l1435:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1422:
+l1433:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1426
+	JL   l1437
 
-l1425:
+l1436:
 	VBROADCASTSS (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1429
+	JL           l1440
 
-l1428:
+l1439:
 	VMOVUPD (R8), Z1
 	VMAXPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -19562,15 +19813,15 @@ l1428:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1428
+	JGE     l1439
 
-l1429:
+l1440:
 	ADDQ $0x00000040, R9
-	JZ   l1427
+	JZ   l1438
 	SUBQ $0x00000010, R9
-	JL   l1431
+	JL   l1442
 
-l1430:
+l1441:
 	VMOVUPD (R8), Z1
 	VMAXPS  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -19581,11 +19832,11 @@ l1430:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1430
+	JGE     l1441
 
-l1431:
+l1442:
 	ADDQ      $0x00000010, R9
-	JZ        l1427
+	JZ        l1438
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -19600,30 +19851,30 @@ l1431:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1427:
+l1438:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1425
+	JGE  l1436
 
-l1426:
+l1437:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1421:
+l1432:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1432
+	JNE  l1443
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1434
+	JL   l1445
 
-l1433:
+l1444:
 	VMOVUPD (CX), Z0
 	VMAXPS  (DX), Z0, Z0
 	VMOVUPD (CX), Z1
@@ -19635,27 +19886,27 @@ l1433:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1433
+	JGE     l1444
 
-l1434:
+l1445:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1432:
+l1443:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1436
+	JL   l1447
 
-l1435:
+l1446:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1439
+	JL   l1450
 
-l1438:
+l1449:
 	VMOVUPD (R8), Z0
 	VMAXPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -19688,15 +19939,15 @@ l1438:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1438
+	JGE     l1449
 
-l1439:
+l1450:
 	ADDQ $0x00000040, R10
-	JZ   l1437
+	JZ   l1448
 	SUBQ $0x00000010, R10
-	JL   l1441
+	JL   l1452
 
-l1440:
+l1451:
 	VMOVUPD (R8), Z0
 	VMAXPS  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -19708,11 +19959,11 @@ l1440:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1440
+	JGE     l1451
 
-l1441:
+l1452:
 	ADDQ      $0x00000010, R10
-	JZ        l1437
+	JZ        l1448
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -19729,14 +19980,14 @@ l1441:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1437:
+l1448:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1435
+	JGE  l1446
 
-l1436:
+l1447:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -19747,18 +19998,18 @@ TEXT ·minFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1442
+	JNE  l1453
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1443
+	JNE  l1454
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1445
+	JL   l1456
 
-l1444:
+l1455:
 	VBROADCASTSS (CX), Z0
 	VMINPS       (DX), Z0, Z1
 	VCMPPS       $0x03, Z0, Z0, K1
@@ -19769,28 +20020,28 @@ l1444:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1444
+	JGE          l1455
 
-l1445:
+l1456:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1443:
+l1454:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1447
+	JL   l1458
 
-l1446:
+l1457:
 	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1450
+	JL           l1461
 
-l1449:
+l1460:
 	VMINPS  (R8), Z0, Z1
 	VMINPS  64(R8), Z0, Z2
 	VMINPS  128(R8), Z0, Z3
@@ -19814,15 +20065,15 @@ l1449:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1449
+	JGE     l1460
 
-l1450:
+l1461:
 	ADDQ $0x00000040, R9
-	JZ   l1448
+	JZ   l1459
 	SUBQ $0x00000010, R9
-	JL   l1452
+	JL   l1463
 
-l1451:
+l1462:
 	VMINPS  (R8), Z0, Z1
 	VCMPPS  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -19831,11 +20082,11 @@ l1451:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1451
+	JGE     l1462
 
-l1452:
+l1463:
 	ADDQ      $0x00000010, R9
-	JZ        l1448
+	JZ        l1459
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -19850,32 +20101,32 @@ l1452:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1448:
+l1459:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1446
+	JGE  l1457
 
-l1447:
+l1458:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1442:
+l1453:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1453
+	JNE  l1464
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1454
+	JNE  l1465
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1456
+	JL   l1467
 
-l1455:
+l1466:
 	VBROADCASTSS (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMINPS       Z0, Z1, Z0
@@ -19888,28 +20139,28 @@ l1455:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1455
+	JGE          l1466
 
-l1456:
+l1467:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1454:
+l1465:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1458
+	JL   l1469
 
-l1457:
+l1468:
 	VBROADCASTSS (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1461
+	JL           l1472
 
-l1460:
+l1471:
 	VMOVUPD (R8), Z1
 	VMINPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -19941,15 +20192,15 @@ l1460:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1460
+	JGE     l1471
 
-l1461:
+l1472:
 	ADDQ $0x00000040, R9
-	JZ   l1459
+	JZ   l1470
 	SUBQ $0x00000010, R9
-	JL   l1463
+	JL   l1474
 
-l1462:
+l1473:
 	VMOVUPD (R8), Z1
 	VMINPS  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -19960,11 +20211,11 @@ l1462:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1462
+	JGE     l1473
 
-l1463:
+l1474:
 	ADDQ      $0x00000010, R9
-	JZ        l1459
+	JZ        l1470
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -19979,30 +20230,30 @@ l1463:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1459:
+l1470:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1457
+	JGE  l1468
 
-l1458:
+l1469:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1453:
+l1464:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1464
+	JNE  l1475
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1466
+	JL   l1477
 
-l1465:
+l1476:
 	VMOVUPD (CX), Z0
 	VMINPS  (DX), Z0, Z0
 	VMOVUPD (CX), Z1
@@ -20014,27 +20265,27 @@ l1465:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1465
+	JGE     l1476
 
-l1466:
+l1477:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1464:
+l1475:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1468
+	JL   l1479
 
-l1467:
+l1478:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1471
+	JL   l1482
 
-l1470:
+l1481:
 	VMOVUPD (R8), Z0
 	VMINPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -20067,15 +20318,15 @@ l1470:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1470
+	JGE     l1481
 
-l1471:
+l1482:
 	ADDQ $0x00000040, R10
-	JZ   l1469
+	JZ   l1480
 	SUBQ $0x00000010, R10
-	JL   l1473
+	JL   l1484
 
-l1472:
+l1483:
 	VMOVUPD (R8), Z0
 	VMINPS  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -20087,11 +20338,11 @@ l1472:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1472
+	JGE     l1483
 
-l1473:
+l1484:
 	ADDQ      $0x00000010, R10
-	JZ        l1469
+	JZ        l1480
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20108,14 +20359,14 @@ l1473:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1469:
+l1480:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1467
+	JGE  l1478
 
-l1468:
+l1479:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -20126,18 +20377,18 @@ TEXT ·ifPositiveFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1474
+	JNE  l1485
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1475
+	JNE  l1486
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1477
+	JL   l1488
 
-l1476:
+l1487:
 	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
@@ -20147,28 +20398,28 @@ l1476:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1476
+	JGE          l1487
 
-l1477:
+l1488:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1475:
+l1486:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1479
+	JL   l1490
 
-l1478:
+l1489:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1482
+	JL           l1493
 
-l1481:
+l1492:
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x0e, 128(AX), Z0, K1
@@ -20188,15 +20439,15 @@ l1481:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1481
+	JGE       l1492
 
-l1482:
+l1493:
 	ADDQ $0x00000040, R10
-	JZ   l1480
+	JZ   l1491
 	SUBQ $0x00000010, R10
-	JL   l1484
+	JL   l1495
 
-l1483:
+l1494:
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMULPS    (R9), Z1, Z1
@@ -20204,11 +20455,11 @@ l1483:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1483
+	JGE       l1494
 
-l1484:
+l1495:
 	ADDQ      $0x00000010, R10
-	JZ        l1480
+	JZ        l1491
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20222,32 +20473,32 @@ l1484:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1480:
+l1491:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1478
+	JGE  l1489
 
-l1479:
+l1490:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1474:
+l1485:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1485
+	JNE  l1496
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1486
+	JNE  l1497
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1488
+	JL   l1499
 
-l1487:
+l1498:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPS       $0x0e, 128(AX), Z1, K1
@@ -20258,28 +20509,28 @@ l1487:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1487
+	JGE          l1498
 
-l1488:
+l1499:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1486:
+l1497:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1490
+	JL   l1501
 
-l1489:
+l1500:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1493
+	JL           l1504
 
-l1492:
+l1503:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -20303,15 +20554,15 @@ l1492:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1492
+	JGE       l1503
 
-l1493:
+l1504:
 	ADDQ $0x00000040, R10
-	JZ   l1491
+	JZ   l1502
 	SUBQ $0x00000010, R10
-	JL   l1495
+	JL   l1506
 
-l1494:
+l1505:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -20320,11 +20571,11 @@ l1494:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1494
+	JGE       l1505
 
-l1495:
+l1506:
 	ADDQ      $0x00000010, R10
-	JZ        l1491
+	JZ        l1502
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20338,30 +20589,30 @@ l1495:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1491:
+l1502:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1489
+	JGE  l1500
 
-l1490:
+l1501:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1485:
+l1496:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1496
+	JNE  l1507
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1498
+	JL   l1509
 
-l1497:
+l1508:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -20371,27 +20622,27 @@ l1497:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1497
+	JGE       l1508
 
-l1498:
+l1509:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1496:
+l1507:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1500
+	JL   l1511
 
-l1499:
+l1510:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1503
+	JL   l1514
 
-l1502:
+l1513:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -20416,15 +20667,15 @@ l1502:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1502
+	JGE       l1513
 
-l1503:
+l1514:
 	ADDQ $0x00000040, R11
-	JZ   l1501
+	JZ   l1512
 	SUBQ $0x00000010, R11
-	JL   l1505
+	JL   l1516
 
-l1504:
+l1515:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -20434,11 +20685,11 @@ l1504:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1504
+	JGE       l1515
 
-l1505:
+l1516:
 	ADDQ      $0x00000010, R11
-	JZ        l1501
+	JZ        l1512
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -20454,14 +20705,14 @@ l1505:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1501:
+l1512:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1499
+	JGE  l1510
 
-l1500:
+l1511:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -20472,18 +20723,18 @@ TEXT ·ifNotNegativeFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1506
+	JNE  l1517
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1507
+	JNE  l1518
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1509
+	JL   l1520
 
-l1508:
+l1519:
 	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
@@ -20493,28 +20744,28 @@ l1508:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1508
+	JGE          l1519
 
-l1509:
+l1520:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1507:
+l1518:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1511
+	JL   l1522
 
-l1510:
+l1521:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1514
+	JL           l1525
 
-l1513:
+l1524:
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x0d, 128(AX), Z0, K1
@@ -20534,15 +20785,15 @@ l1513:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1513
+	JGE       l1524
 
-l1514:
+l1525:
 	ADDQ $0x00000040, R10
-	JZ   l1512
+	JZ   l1523
 	SUBQ $0x00000010, R10
-	JL   l1516
+	JL   l1527
 
-l1515:
+l1526:
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMULPS    (R9), Z1, Z1
@@ -20550,11 +20801,11 @@ l1515:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1515
+	JGE       l1526
 
-l1516:
+l1527:
 	ADDQ      $0x00000010, R10
-	JZ        l1512
+	JZ        l1523
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20568,32 +20819,32 @@ l1516:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1512:
+l1523:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1510
+	JGE  l1521
 
-l1511:
+l1522:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1506:
+l1517:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1517
+	JNE  l1528
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1518
+	JNE  l1529
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1520
+	JL   l1531
 
-l1519:
+l1530:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPS       $0x0d, 128(AX), Z1, K1
@@ -20604,28 +20855,28 @@ l1519:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1519
+	JGE          l1530
 
-l1520:
+l1531:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1518:
+l1529:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1522
+	JL   l1533
 
-l1521:
+l1532:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1525
+	JL           l1536
 
-l1524:
+l1535:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -20649,15 +20900,15 @@ l1524:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1524
+	JGE       l1535
 
-l1525:
+l1536:
 	ADDQ $0x00000040, R10
-	JZ   l1523
+	JZ   l1534
 	SUBQ $0x00000010, R10
-	JL   l1527
+	JL   l1538
 
-l1526:
+l1537:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -20666,11 +20917,11 @@ l1526:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1526
+	JGE       l1537
 
-l1527:
+l1538:
 	ADDQ      $0x00000010, R10
-	JZ        l1523
+	JZ        l1534
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20684,30 +20935,30 @@ l1527:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1523:
+l1534:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1521
+	JGE  l1532
 
-l1522:
+l1533:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1517:
+l1528:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1528
+	JNE  l1539
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1530
+	JL   l1541
 
-l1529:
+l1540:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -20717,27 +20968,27 @@ l1529:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1529
+	JGE       l1540
 
-l1530:
+l1541:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1528:
+l1539:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1532
+	JL   l1543
 
-l1531:
+l1542:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1535
+	JL   l1546
 
-l1534:
+l1545:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -20762,15 +21013,15 @@ l1534:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1534
+	JGE       l1545
 
-l1535:
+l1546:
 	ADDQ $0x00000040, R11
-	JZ   l1533
+	JZ   l1544
 	SUBQ $0x00000010, R11
-	JL   l1537
+	JL   l1548
 
-l1536:
+l1547:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -20780,11 +21031,11 @@ l1536:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1536
+	JGE       l1547
 
-l1537:
+l1548:
 	ADDQ      $0x00000010, R11
-	JZ        l1533
+	JZ        l1544
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -20800,14 +21051,14 @@ l1537:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1533:
+l1544:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1531
+	JGE  l1542
 
-l1532:
+l1543:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -20818,18 +21069,18 @@ TEXT ·dtanhFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1538
+	JNE  l1549
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1539
+	JNE  l1550
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1541
+	JL   l1552
 
-l1540:
+l1551:
 	VBROADCASTSS (DX), Z0
 	VMULPS       Z0, Z0, Z0
 	VMOVUPD      (AX), Z1
@@ -20840,28 +21091,28 @@ l1540:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1540
+	JGE          l1551
 
-l1541:
+l1552:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1539:
+l1550:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1543
+	JL   l1554
 
-l1542:
+l1553:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1546
+	JL           l1557
 
-l1545:
+l1556:
 	VMULPS  Z0, Z0, Z1
 	VMULPS  Z0, Z0, Z2
 	VMULPS  Z0, Z0, Z3
@@ -20885,15 +21136,15 @@ l1545:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1545
+	JGE     l1556
 
-l1546:
+l1557:
 	ADDQ $0x00000040, R10
-	JZ   l1544
+	JZ   l1555
 	SUBQ $0x00000010, R10
-	JL   l1548
+	JL   l1559
 
-l1547:
+l1558:
 	VMULPS  Z0, Z0, Z1
 	VMOVUPD (AX), Z2
 	VSUBPS  Z1, Z2, Z1
@@ -20902,11 +21153,11 @@ l1547:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1547
+	JGE     l1558
 
-l1548:
+l1559:
 	ADDQ      $0x00000010, R10
-	JZ        l1544
+	JZ        l1555
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20921,32 +21172,32 @@ l1548:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1544:
+l1555:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1542
+	JGE  l1553
 
-l1543:
+l1554:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1538:
+l1549:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1549
+	JNE  l1560
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1550
+	JNE  l1561
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1552
+	JL   l1563
 
-l1551:
+l1562:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VMULPS       (DX), Z1, Z1
@@ -20958,28 +21209,28 @@ l1551:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1551
+	JGE          l1562
 
-l1552:
+l1563:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1550:
+l1561:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1554
+	JL   l1565
 
-l1553:
+l1564:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1557
+	JL           l1568
 
-l1556:
+l1567:
 	VMOVUPD (R9), Z1
 	VMULPS  (R9), Z1, Z1
 	VMOVUPD 64(R9), Z2
@@ -21007,15 +21258,15 @@ l1556:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1556
+	JGE     l1567
 
-l1557:
+l1568:
 	ADDQ $0x00000040, R10
-	JZ   l1555
+	JZ   l1566
 	SUBQ $0x00000010, R10
-	JL   l1559
+	JL   l1570
 
-l1558:
+l1569:
 	VMOVUPD (R9), Z1
 	VMULPS  (R9), Z1, Z1
 	VMOVUPD (AX), Z2
@@ -21025,11 +21276,11 @@ l1558:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1558
+	JGE     l1569
 
-l1559:
+l1570:
 	ADDQ      $0x00000010, R10
-	JZ        l1555
+	JZ        l1566
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -21044,30 +21295,30 @@ l1559:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1555:
+l1566:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1553
+	JGE  l1564
 
-l1554:
+l1565:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1549:
+l1560:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1560
+	JNE  l1571
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1562
+	JL   l1573
 
-l1561:
+l1572:
 	VMOVUPD (DX), Z0
 	VMULPS  (DX), Z0, Z0
 	VMOVUPD (AX), Z1
@@ -21078,27 +21329,27 @@ l1561:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l1561
+	JGE     l1572
 
-l1562:
+l1573:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1560:
+l1571:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1564
+	JL   l1575
 
-l1563:
+l1574:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1567
+	JL   l1578
 
-l1566:
+l1577:
 	VMOVUPD (R9), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD 64(R9), Z1
@@ -21127,15 +21378,15 @@ l1566:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000040, R11
-	JGE     l1566
+	JGE     l1577
 
-l1567:
+l1578:
 	ADDQ $0x00000040, R11
-	JZ   l1565
+	JZ   l1576
 	SUBQ $0x00000010, R11
-	JL   l1569
+	JL   l1580
 
-l1568:
+l1579:
 	VMOVUPD (R9), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD (AX), Z1
@@ -21146,11 +21397,11 @@ l1568:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1568
+	JGE     l1579
 
-l1569:
+l1580:
 	ADDQ      $0x00000010, R11
-	JZ        l1565
+	JZ        l1576
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -21167,14 +21418,14 @@ l1569:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1565:
+l1576:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1563
+	JGE  l1574
 
-l1564:
+l1575:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -21185,18 +21436,18 @@ TEXT ·dsigmoidFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1570
+	JNE  l1581
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1571
+	JNE  l1582
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1573
+	JL   l1584
 
-l1572:
+l1583:
 	VBROADCASTSS (DX), Z0
 	VMOVUPD      (AX), Z1
 	VSUBPS       Z0, Z1, Z1
@@ -21207,28 +21458,28 @@ l1572:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1572
+	JGE          l1583
 
-l1573:
+l1584:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1571:
+l1582:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1575
+	JL   l1586
 
-l1574:
+l1585:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1578
+	JL           l1589
 
-l1577:
+l1588:
 	VMOVUPD (AX), Z1
 	VSUBPS  Z0, Z1, Z1
 	VMOVUPD (AX), Z2
@@ -21252,15 +21503,15 @@ l1577:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1577
+	JGE     l1588
 
-l1578:
+l1589:
 	ADDQ $0x00000040, R10
-	JZ   l1576
+	JZ   l1587
 	SUBQ $0x00000010, R10
-	JL   l1580
+	JL   l1591
 
-l1579:
+l1590:
 	VMOVUPD (AX), Z1
 	VSUBPS  Z0, Z1, Z1
 	VMULPS  Z0, Z1, Z1
@@ -21269,11 +21520,11 @@ l1579:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1579
+	JGE     l1590
 
-l1580:
+l1591:
 	ADDQ      $0x00000010, R10
-	JZ        l1576
+	JZ        l1587
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -21288,32 +21539,32 @@ l1580:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1576:
+l1587:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1574
+	JGE  l1585
 
-l1575:
+l1586:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1570:
+l1581:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1581
+	JNE  l1592
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1582
+	JNE  l1593
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1584
+	JL   l1595
 
-l1583:
+l1594:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (AX), Z1
 	VSUBPS       (DX), Z1, Z1
@@ -21324,28 +21575,28 @@ l1583:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1583
+	JGE          l1594
 
-l1584:
+l1595:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1582:
+l1593:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1586
+	JL   l1597
 
-l1585:
+l1596:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1589
+	JL           l1600
 
-l1588:
+l1599:
 	VMOVUPD (AX), Z1
 	VSUBPS  (R9), Z1, Z1
 	VMOVUPD (AX), Z2
@@ -21369,15 +21620,15 @@ l1588:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1588
+	JGE     l1599
 
-l1589:
+l1600:
 	ADDQ $0x00000040, R10
-	JZ   l1587
+	JZ   l1598
 	SUBQ $0x00000010, R10
-	JL   l1591
+	JL   l1602
 
-l1590:
+l1601:
 	VMOVUPD (AX), Z1
 	VSUBPS  (R9), Z1, Z1
 	VMULPS  (R9), Z1, Z1
@@ -21386,11 +21637,11 @@ l1590:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1590
+	JGE     l1601
 
-l1591:
+l1602:
 	ADDQ      $0x00000010, R10
-	JZ        l1587
+	JZ        l1598
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -21405,30 +21656,30 @@ l1591:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1587:
+l1598:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1585
+	JGE  l1596
 
-l1586:
+l1597:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1581:
+l1592:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1592
+	JNE  l1603
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1594
+	JL   l1605
 
-l1593:
+l1604:
 	VMOVUPD (AX), Z0
 	VSUBPS  (DX), Z0, Z0
 	VMULPS  (DX), Z0, Z0
@@ -21438,27 +21689,27 @@ l1593:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l1593
+	JGE     l1604
 
-l1594:
+l1605:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1592:
+l1603:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1596
+	JL   l1607
 
-l1595:
+l1606:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1599
+	JL   l1610
 
-l1598:
+l1609:
 	VMOVUPD (AX), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMOVUPD (AX), Z1
@@ -21483,15 +21734,15 @@ l1598:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000040, R11
-	JGE     l1598
+	JGE     l1609
 
-l1599:
+l1610:
 	ADDQ $0x00000040, R11
-	JZ   l1597
+	JZ   l1608
 	SUBQ $0x00000010, R11
-	JL   l1601
+	JL   l1612
 
-l1600:
+l1611:
 	VMOVUPD (AX), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMULPS  (R9), Z0, Z0
@@ -21501,11 +21752,11 @@ l1600:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1600
+	JGE     l1611
 
-l1601:
+l1612:
 	ADDQ      $0x00000010, R11
-	JZ        l1597
+	JZ        l1608
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -21522,14 +21773,14 @@ l1601:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1597:
+l1608:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1595
+	JGE  l1606
 
-l1596:
+l1607:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -21540,18 +21791,18 @@ TEXT ·keepFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1602
+	JNE  l1613
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1603
+	JNE  l1614
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1605
+	JL   l1616
 
-l1604:
+l1615:
 	VBROADCASTSS (DX), Z0
 	VMULPS       (BX), Z0, Z1
 	VCMPPS       $0x04, 128(AX), Z0, K1
@@ -21561,28 +21812,28 @@ l1604:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1604
+	JGE          l1615
 
-l1605:
+l1616:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1603:
+l1614:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1607
+	JL   l1618
 
-l1606:
+l1617:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1610
+	JL           l1621
 
-l1609:
+l1620:
 	VMULPS    (R9), Z0, Z1
 	VMULPS    64(R9), Z0, Z2
 	VMULPS    128(R9), Z0, Z3
@@ -21602,15 +21853,15 @@ l1609:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1609
+	JGE       l1620
 
-l1610:
+l1621:
 	ADDQ $0x00000040, R10
-	JZ   l1608
+	JZ   l1619
 	SUBQ $0x00000010, R10
-	JL   l1612
+	JL   l1623
 
-l1611:
+l1622:
 	VMULPS    (R9), Z0, Z1
 	VCMPPS    $0x04, 128(AX), Z0, K1
 	VMOVUPS.Z Z1, K1, Z1
@@ -21618,11 +21869,11 @@ l1611:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1611
+	JGE       l1622
 
-l1612:
+l1623:
 	ADDQ      $0x00000010, R10
-	JZ        l1608
+	JZ        l1619
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -21636,32 +21887,32 @@ l1612:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1608:
+l1619:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1606
+	JGE  l1617
 
-l1607:
+l1618:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1602:
+l1613:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1613
+	JNE  l1624
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1614
+	JNE  l1625
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1616
+	JL   l1627
 
-l1615:
+l1626:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VMULPS       Z0, Z1, Z0
@@ -21673,28 +21924,28 @@ l1615:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1615
+	JGE          l1626
 
-l1616:
+l1627:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1614:
+l1625:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1618
+	JL   l1629
 
-l1617:
+l1628:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1621
+	JL           l1632
 
-l1620:
+l1631:
 	VMOVUPD   (R9), Z1
 	VMULPS    Z0, Z1, Z1
 	VMOVUPD   64(R9), Z2
@@ -21722,15 +21973,15 @@ l1620:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1620
+	JGE       l1631
 
-l1621:
+l1632:
 	ADDQ $0x00000040, R10
-	JZ   l1619
+	JZ   l1630
 	SUBQ $0x00000010, R10
-	JL   l1623
+	JL   l1634
 
-l1622:
+l1633:
 	VMOVUPD   (R9), Z1
 	VMULPS    Z0, Z1, Z1
 	VMOVUPD   (R9), Z2
@@ -21740,11 +21991,11 @@ l1622:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1622
+	JGE       l1633
 
-l1623:
+l1634:
 	ADDQ      $0x00000010, R10
-	JZ        l1619
+	JZ        l1630
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -21758,30 +22009,30 @@ l1623:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1619:
+l1630:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1617
+	JGE  l1628
 
-l1618:
+l1629:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1613:
+l1624:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1624
+	JNE  l1635
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1626
+	JL   l1637
 
-l1625:
+l1636:
 	VMOVUPD   (DX), Z0
 	VMULPS    (BX), Z0, Z0
 	VMOVUPD   (DX), Z1
@@ -21792,27 +22043,27 @@ l1625:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1625
+	JGE       l1636
 
-l1626:
+l1637:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1624:
+l1635:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1628
+	JL   l1639
 
-l1627:
+l1638:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1631
+	JL   l1642
 
-l1630:
+l1641:
 	VMOVUPD   (R9), Z0
 	VMULPS    (R10), Z0, Z0
 	VMOVUPD   64(R9), Z1
@@ -21841,15 +22092,15 @@ l1630:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1630
+	JGE       l1641
 
-l1631:
+l1642:
 	ADDQ $0x00000040, R11
-	JZ   l1629
+	JZ   l1640
 	SUBQ $0x00000010, R11
-	JL   l1633
+	JL   l1644
 
-l1632:
+l1643:
 	VMOVUPD   (R9), Z0
 	VMULPS    (R10), Z0, Z0
 	VMOVUPD   (R9), Z1
@@ -21860,11 +22111,11 @@ l1632:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1632
+	JGE       l1643
 
-l1633:
+l1644:
 	ADDQ      $0x00000010, R11
-	JZ        l1629
+	JZ        l1640
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -21880,14 +22131,14 @@ l1633:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1629:
+l1640:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1627
+	JGE  l1638
 
-l1628:
+l1639:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -21898,66 +22149,66 @@ TEXT ·copyFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1634
+	JNE  l1645
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000010
-	JNE  l1635
+	JNE  l1646
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1637
+	JL   l1648
 
-l1636:
+l1647:
 	VBROADCASTSS (CX), Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
 	SUBQ         $0x00000001, DX
-	JGE          l1636
+	JGE          l1647
 
-l1637:
+l1648:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l1635:
+l1646:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1639
+	JL   l1650
 
-l1638:
+l1649:
 	VBROADCASTSS (CX), Z0
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	MOVQ         DX, DI
 	SUBQ         $0x00000040, DI
-	JL           l1642
+	JL           l1653
 
-l1641:
+l1652:
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z0, 64(SI)
 	VMOVUPD Z0, 128(SI)
 	VMOVUPD Z0, 192(SI)
 	ADDQ    $0x00000100, SI
 	SUBQ    $0x00000040, DI
-	JGE     l1641
+	JGE     l1652
 
-l1642:
+l1653:
 	ADDQ $0x00000040, DI
-	JZ   l1640
+	JZ   l1651
 	SUBQ $0x00000010, DI
-	JL   l1644
+	JL   l1655
 
-l1643:
+l1654:
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x00000010, DI
-	JGE     l1643
+	JGE     l1654
 
-l1644:
+l1655:
 	ADDQ     $0x00000010, DI
-	JZ       l1640
+	JZ       l1651
 	NEGQ     DI
 	ANDQ     $0x0000000f, DI
 	LEAQ     masks<>+0(SB), R8
@@ -21966,53 +22217,53 @@ l1644:
 	VMOVUPS  Z0, K1, (SI)
 	ADDQ     $0x00000040, SI
 
-l1640:
+l1651:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1638
+	JGE  l1649
 
-l1639:
+l1650:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1634:
+l1645:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000010
-	JNE  l1645
+	JNE  l1656
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1647
+	JL   l1658
 
-l1646:
+l1657:
 	VMOVUPD (CX), Z0
 	VMOVUPD Z0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l1646
+	JGE     l1657
 
-l1647:
+l1658:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l1645:
+l1656:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1649
+	JL   l1660
 
-l1648:
+l1659:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000040, R8
-	JL   l1652
+	JL   l1663
 
-l1651:
+l1662:
 	VMOVUPD (DI), Z0
 	VMOVUPD 64(DI), Z1
 	VMOVUPD 128(DI), Z2
@@ -22024,25 +22275,25 @@ l1651:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000040, R8
-	JGE     l1651
+	JGE     l1662
 
-l1652:
+l1663:
 	ADDQ $0x00000040, R8
-	JZ   l1650
+	JZ   l1661
 	SUBQ $0x00000010, R8
-	JL   l1654
+	JL   l1665
 
-l1653:
+l1664:
 	VMOVUPD (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000010, R8
-	JGE     l1653
+	JGE     l1664
 
-l1654:
+l1665:
 	ADDQ      $0x00000010, R8
-	JZ        l1650
+	JZ        l1661
 	NEGQ      R8
 	ANDQ      $0x0000000f, R8
 	LEAQ      masks<>+0(SB), R9
@@ -22053,13 +22304,13 @@ l1654:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l1650:
+l1661:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1648
+	JGE  l1659
 
-l1649:
+l1660:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -22073,38 +22324,38 @@ TEXT ·absFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1655
+	JNE  l1666
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1657
+	JL   l1668
 
-l1656:
+l1667:
 	VMOVUPD (DX), Z0
 	VANDPS  256(AX), Z0, Z0
 	VMOVUPD Z0, (CX)
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1656
+	JGE     l1667
 
-l1657:
+l1668:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1655:
+l1666:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1659
+	JL   l1670
 
-l1658:
+l1669:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1662
+	JL   l1673
 
-l1661:
+l1672:
 	VMOVUPD (R8), Z0
 	VANDPS  256(AX), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -22120,26 +22371,26 @@ l1661:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1661
+	JGE     l1672
 
-l1662:
+l1673:
 	ADDQ $0x00000040, R9
-	JZ   l1660
+	JZ   l1671
 	SUBQ $0x00000010, R9
-	JL   l1664
+	JL   l1675
 
-l1663:
+l1674:
 	VMOVUPD (R8), Z0
 	VANDPS  256(AX), Z0, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1663
+	JGE     l1674
 
-l1664:
+l1675:
 	ADDQ      $0x00000010, R9
-	JZ        l1660
+	JZ        l1671
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -22151,13 +22402,13 @@ l1664:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1660:
+l1671:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1658
+	JGE  l1669
 
-l1659:
+l1670:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -22171,37 +22422,37 @@ TEXT ·sqrtFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000010
-	JNE  l1665
+	JNE  l1676
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1667
+	JL   l1678
 
-l1666:
+l1677:
 	VSQRTPS (CX), Z0
 	VMOVUPD Z0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l1666
+	JGE     l1677
 
-l1667:
+l1678:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l1665:
+l1676:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1669
+	JL   l1680
 
-l1668:
+l1679:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000040, R8
-	JL   l1672
+	JL   l1683
 
-l1671:
+l1682:
 	VSQRTPS (DI), Z0
 	VSQRTPS 64(DI), Z1
 	VSQRTPS 128(DI), Z2
@@ -22213,25 +22464,25 @@ l1671:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000040, R8
-	JGE     l1671
+	JGE     l1682
 
-l1672:
+l1683:
 	ADDQ $0x00000040, R8
-	JZ   l1670
+	JZ   l1681
 	SUBQ $0x00000010, R8
-	JL   l1674
+	JL   l1685
 
-l1673:
+l1684:
 	VSQRTPS (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000010, R8
-	JGE     l1673
+	JGE     l1684
 
-l1674:
+l1685:
 	ADDQ      $0x00000010, R8
-	JZ        l1670
+	JZ        l1681
 	NEGQ      R8
 	ANDQ      $0x0000000f, R8
 	LEAQ      masks<>+0(SB), R9
@@ -22243,13 +22494,13 @@ l1674:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l1670:
+l1681:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1668
+	JGE  l1679
 
-l1669:
+l1680:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -22263,12 +22514,12 @@ TEXT ·signFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1675
+	JNE  l1686
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1677
+	JL   l1688
 
-l1676:
+l1687:
 	VMOVUPD (DX), Z0
 	VCMPPS  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (DX), Z0
@@ -22281,26 +22532,26 @@ l1676:
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1676
+	JGE     l1687
 
-l1677:
+l1688:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1675:
+l1686:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1679
+	JL   l1690
 
-l1678:
+l1689:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1682
+	JL   l1693
 
-l1681:
+l1692:
 	VMOVUPD (R8), Z0
 	VCMPPS  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
@@ -22340,15 +22591,15 @@ l1681:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1681
+	JGE     l1692
 
-l1682:
+l1693:
 	ADDQ $0x00000040, R9
-	JZ   l1680
+	JZ   l1691
 	SUBQ $0x00000010, R9
-	JL   l1684
+	JL   l1695
 
-l1683:
+l1694:
 	VMOVUPD (R8), Z0
 	VCMPPS  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
@@ -22361,11 +22612,11 @@ l1683:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1683
+	JGE     l1694
 
-l1684:
+l1695:
 	ADDQ      $0x00000010, R9
-	JZ        l1680
+	JZ        l1691
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -22382,13 +22633,13 @@ l1684:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1680:
+l1691:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1678
+	JGE  l1689
 
-l1679:
+l1690:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -22403,16 +22654,16 @@ TEXT ·expFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1686
+	JL   l1697
 
-l1685:
+l1696:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1689
+	JL   l1700
 
-l1688:
+l1699:
 	VMOVUPD     512(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     512(AX), Z1
@@ -22544,15 +22795,15 @@ l1688:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1688
+	JGE         l1699
 
-l1689:
+l1700:
 	ADDQ $0x00000040, R9
-	JZ   l1687
+	JZ   l1698
 	SUBQ $0x00000010, R9
-	JL   l1691
+	JL   l1702
 
-l1690:
+l1701:
 	VMOVUPD     512(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     640(AX), Z1
@@ -22588,11 +22839,11 @@ l1690:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1690
+	JGE         l1701
 
-l1691:
+l1702:
 	ADDQ        $0x00000010, R9
-	JZ          l1687
+	JZ          l1698
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -22634,13 +22885,13 @@ l1691:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1687:
+l1698:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1685
+	JGE  l1696
 
-l1686:
+l1697:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -22655,16 +22906,16 @@ TEXT ·expm1Float32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1693
+	JL   l1704
 
-l1692:
+l1703:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1696
+	JL   l1707
 
-l1695:
+l1706:
 	VMOVUPD     1792(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     1792(AX), Z1
@@ -22772,15 +23023,15 @@ l1695:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1695
+	JGE         l1706
 
-l1696:
+l1707:
 	ADDQ $0x00000040, R9
-	JZ   l1694
+	JZ   l1705
 	SUBQ $0x00000010, R9
-	JL   l1698
+	JL   l1709
 
-l1697:
+l1708:
 	VMOVUPD     1792(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     640(AX), Z1
@@ -22810,11 +23061,11 @@ l1697:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1697
+	JGE         l1708
 
-l1698:
+l1709:
 	ADDQ        $0x00000010, R9
-	JZ          l1694
+	JZ          l1705
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -22850,13 +23101,13 @@ l1698:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1694:
+l1705:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1692
+	JGE  l1703
 
-l1693:
+l1704:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -22871,16 +23122,16 @@ TEXT ·tanhFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1700
+	JL   l1711
 
-l1699:
+l1710:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1703
+	JL   l1714
 
-l1702:
+l1713:
 	VMOVUPD     (R8), Z0
 	VANDPS      256(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -23004,15 +23255,15 @@ l1702:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1702
+	JGE         l1713
 
-l1703:
+l1714:
 	ADDQ $0x00000040, R9
-	JZ   l1701
+	JZ   l1712
 	SUBQ $0x00000010, R9
-	JL   l1705
+	JL   l1716
 
-l1704:
+l1715:
 	VMOVUPD     (R8), Z0
 	VANDPS      256(AX), Z0, Z0
 	VMOVUPD     1920(AX), Z1
@@ -23046,11 +23297,11 @@ l1704:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1704
+	JGE         l1715
 
-l1705:
+l1716:
 	ADDQ        $0x00000010, R9
-	JZ          l1701
+	JZ          l1712
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -23088,13 +23339,13 @@ l1705:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1701:
+l1712:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1699
+	JGE  l1710
 
-l1700:
+l1711:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -23109,16 +23360,16 @@ TEXT ·sigmoidFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1707
+	JL   l1718
 
-l1706:
+l1717:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1710
+	JL   l1721
 
-l1709:
+l1720:
 	VMOVUPD     (R8), Z0
 	VORPS       2048(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -23270,15 +23521,15 @@ l1709:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1709
+	JGE         l1720
 
-l1710:
+l1721:
 	ADDQ $0x00000040, R9
-	JZ   l1708
+	JZ   l1719
 	SUBQ $0x00000010, R9
-	JL   l1712
+	JL   l1723
 
-l1711:
+l1722:
 	VMOVUPD     (R8), Z0
 	VORPS       2048(AX), Z0, Z0
 	VMOVUPD     512(AX), Z1
@@ -23319,11 +23570,11 @@ l1711:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1711
+	JGE         l1722
 
-l1712:
+l1723:
 	ADDQ        $0x00000010, R9
-	JZ          l1708
+	JZ          l1719
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -23368,13 +23619,13 @@ l1712:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1708:
+l1719:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1706
+	JGE  l1717
 
-l1707:
+l1718:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -23389,16 +23640,16 @@ TEXT ·softplusFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1714
+	JL   l1725
 
-l1713:
+l1724:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1717
+	JL   l1728
 
-l1716:
+l1727:
 	VMOVUPD     (R8), Z0
 	VORPS       2048(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -23626,15 +23877,15 @@ l1716:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1716
+	JGE         l1727
 
-l1717:
+l1728:
 	ADDQ $0x00000040, R9
-	JZ   l1715
+	JZ   l1726
 	SUBQ $0x00000010, R9
-	JL   l1719
+	JL   l1730
 
-l1718:
+l1729:
 	VMOVUPD     (R8), Z0
 	VORPS       2048(AX), Z0, Z0
 	VMOVUPD     512(AX), Z1
@@ -23694,11 +23945,11 @@ l1718:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1718
+	JGE         l1729
 
-l1719:
+l1730:
 	ADDQ        $0x00000010, R9
-	JZ          l1715
+	JZ          l1726
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -23763,13 +24014,13 @@ l1719:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1715:
+l1726:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1713
+	JGE  l1724
 
-l1714:
+l1725:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -23784,16 +24035,16 @@ TEXT ·logFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1721
+	JL   l1732
 
-l1720:
+l1731:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1724
+	JL   l1735
 
-l1723:
+l1734:
 	VMOVUPD     (R8), Z0
 	VMULPS      3328(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -23977,15 +24228,15 @@ l1723:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1723
+	JGE         l1734
 
-l1724:
+l1735:
 	ADDQ $0x00000040, R9
-	JZ   l1722
+	JZ   l1733
 	SUBQ $0x00000010, R9
-	JL   l1726
+	JL   l1737
 
-l1725:
+l1736:
 	VMOVUPD     (R8), Z0
 	VMULPS      3328(AX), Z0, Z0
 	VMOVUPD     (R8), Z1
@@ -24034,11 +24285,11 @@ l1725:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1725
+	JGE         l1736
 
-l1726:
+l1737:
 	ADDQ        $0x00000010, R9
-	JZ          l1722
+	JZ          l1733
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -24087,13 +24338,13 @@ l1726:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1722:
+l1733:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1720
+	JGE  l1731
 
-l1721:
+l1732:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -24108,16 +24359,16 @@ TEXT ·log1pFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1728
+	JL   l1739
 
-l1727:
+l1738:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1731
+	JL   l1742
 
-l1730:
+l1741:
 	VMOVUPD     (R8), Z0
 	VADDPS      (AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -24301,15 +24552,15 @@ l1730:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1730
+	JGE         l1741
 
-l1731:
+l1742:
 	ADDQ $0x00000040, R9
-	JZ   l1729
+	JZ   l1740
 	SUBQ $0x00000010, R9
-	JL   l1733
+	JL   l1744
 
-l1732:
+l1743:
 	VMOVUPD     (R8), Z0
 	VADDPS      (AX), Z0, Z0
 	VSUBPS      (AX), Z0, Z1
@@ -24358,11 +24609,11 @@ l1732:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1732
+	JGE         l1743
 
-l1733:
+l1744:
 	ADDQ        $0x00000010, R9
-	JZ          l1729
+	JZ          l1740
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -24415,13 +24666,13 @@ l1733:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1729:
+l1740:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1727
+	JGE  l1738
 
-l1728:
+l1739:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -24436,16 +24687,16 @@ TEXT ·sinFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1735
+	JL   l1746
 
-l1734:
+l1745:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1738
+	JL   l1749
 
-l1737:
+l1748:
 	VMOVUPD     4864(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PS 4992(AX), Z1, Z0
@@ -24605,15 +24856,15 @@ l1737:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1737
+	JGE         l1748
 
-l1738:
+l1749:
 	ADDQ $0x00000040, R9
-	JZ   l1736
+	JZ   l1747
 	SUBQ $0x00000010, R9
-	JL   l1740
+	JL   l1751
 
-l1739:
+l1750:
 	VMOVUPD     4864(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PS 4992(AX), Z1, Z0
@@ -24656,11 +24907,11 @@ l1739:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1739
+	JGE         l1750
 
-l1740:
+l1751:
 	ADDQ        $0x00000010, R9
-	JZ          l1736
+	JZ          l1747
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -24707,13 +24958,13 @@ l1740:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1736:
+l1747:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1734
+	JGE  l1745
 
-l1735:
+l1746:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -24728,16 +24979,16 @@ TEXT ·cosFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1742
+	JL   l1753
 
-l1741:
+l1752:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1745
+	JL   l1756
 
-l1744:
+l1755:
 	VMOVUPD     4864(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PS 4992(AX), Z1, Z0
@@ -24897,15 +25148,15 @@ l1744:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1744
+	JGE         l1755
 
-l1745:
+l1756:
 	ADDQ $0x00000040, R9
-	JZ   l1743
+	JZ   l1754
 	SUBQ $0x00000010, R9
-	JL   l1747
+	JL   l1758
 
-l1746:
+l1757:
 	VMOVUPD     4864(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PS 4992(AX), Z1, Z0
@@ -24948,11 +25199,11 @@ l1746:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1746
+	JGE         l1757
 
-l1747:
+l1758:
 	ADDQ        $0x00000010, R9
-	JZ          l1743
+	JZ          l1754
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -24999,13 +25250,13 @@ l1747:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1743:
+l1754:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1741
+	JGE  l1752
 
-l1742:
+l1753:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -25016,25 +25267,25 @@ TEXT ·powFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1748
+	JNE  l1759
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1750
+	JL   l1761
 
-l1749:
+l1760:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l1753
+	JL           l1764
 
-l1752:
+l1763:
 	VPADDD      3456(AX), Z0, Z1
 	VPADDD      3456(AX), Z0, Z2
 	VANDPS      3584(AX), Z1, Z3
@@ -25224,15 +25475,15 @@ l1752:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1752
+	JGE         l1763
 
-l1753:
+l1764:
 	ADDQ $0x00000020, R10
-	JZ   l1751
+	JZ   l1762
 	SUBQ $0x00000010, R10
-	JL   l1755
+	JL   l1766
 
-l1754:
+l1765:
 	VPADDD      3456(AX), Z0, Z1
 	VANDPS      3584(AX), Z1, Z2
 	VPADDD      3712(AX), Z2, Z2
@@ -25329,11 +25580,11 @@ l1754:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1754
+	JGE         l1765
 
-l1755:
+l1766:
 	ADDQ        $0x00000010, R10
-	JZ          l1751
+	JZ          l1762
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -25432,39 +25683,39 @@ l1755:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1751:
+l1762:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1749
+	JGE  l1760
 
-l1750:
+l1761:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1748:
+l1759:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1756
+	JNE  l1767
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1758
+	JL   l1769
 
-l1757:
+l1768:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l1761
+	JL           l1772
 
-l1760:
+l1771:
 	VMOVUPD     (R9), Z1
 	VPADDD      3456(AX), Z1, Z1
 	VMOVUPD     64(R9), Z2
@@ -25652,15 +25903,15 @@ l1760:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1760
+	JGE         l1771
 
-l1761:
+l1772:
 	ADDQ $0x00000020, R10
-	JZ   l1759
+	JZ   l1770
 	SUBQ $0x00000010, R10
-	JL   l1763
+	JL   l1774
 
-l1762:
+l1773:
 	VMOVUPD     (R9), Z1
 	VPADDD      3456(AX), Z1, Z1
 	VANDPS      3584(AX), Z1, Z2
@@ -25756,11 +26007,11 @@ l1762:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1762
+	JGE         l1773
 
-l1763:
+l1774:
 	ADDQ        $0x00000010, R10
-	JZ          l1759
+	JZ          l1770
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -25859,36 +26110,36 @@ l1763:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1759:
+l1770:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1757
+	JGE  l1768
 
-l1758:
+l1769:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1756:
+l1767:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1765
+	JL   l1776
 
-l1764:
+l1775:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l1768
+	JL   l1779
 
-l1767:
+l1778:
 	VMOVUPD     (R9), Z0
 	VPADDD      3456(AX), Z0, Z0
 	VMOVUPD     64(R9), Z1
@@ -26085,15 +26336,15 @@ l1767:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000020, R11
-	JGE         l1767
+	JGE         l1778
 
-l1768:
+l1779:
 	ADDQ $0x00000020, R11
-	JZ   l1766
+	JZ   l1777
 	SUBQ $0x00000010, R11
-	JL   l1770
+	JL   l1781
 
-l1769:
+l1780:
 	VMOVUPD     (R9), Z0
 	VPADDD      3456(AX), Z0, Z0
 	VANDPS      3584(AX), Z0, Z1
@@ -26194,11 +26445,11 @@ l1769:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R11
-	JGE         l1769
+	JGE         l1780
 
-l1770:
+l1781:
 	ADDQ        $0x00000010, R11
-	JZ          l1766
+	JZ          l1777
 	NEGQ        R11
 	ANDQ        $0x0000000f, R11
 	LEAQ        masks<>+0(SB), R12
@@ -26299,14 +26550,14 @@ l1770:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l1766:
+l1777:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1764
+	JGE  l1775
 
-l1765:
+l1776:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -26317,9 +26568,9 @@ TEXT ·transposeFloat32AVX2(SB), NOSPLIT, $0-48
 	MOVQ aStride+40(FP), AX
 	MOVQ cStride+32(FP), CX
 	SUBQ $0x00000008, cols+24(FP)
-	JL   l1772
+	JL   l1783
 
-l1771:
+l1782:
 	MOVQ   a+8(FP), DX
 	LEAQ   (DX)(AX*2), BX
 	ADDQ   AX, BX
@@ -26334,9 +26585,9 @@ l1771:
 	ADDQ   R10, R9
 	MOVQ   rows+16(FP), R10
 	SUBQ   $0x00000004, R10
-	JL     l1774
+	JL     l1785
 
-l1773:
+l1784:
 	PREFETCHT1  8192(R9)
 	PREFETCHT1  8256(R9)
 	ADDQ        $0x00000080, R9
@@ -26366,18 +26617,18 @@ l1773:
 	LEAQ        (DI)(CX*4), DI
 	LEAQ        (R8)(CX*4), R8
 	SUBQ        $0x00000004, R10
-	JGE         l1773
+	JGE         l1784
 
-l1774:
+l1785:
 	ADDQ   $0x00000004, R10
 	MOVQ   AX, DX
 	IMUL3Q $0x00000008, DX, DX
 	ADDQ   DX, a+8(FP)
 	ADDQ   $0x00000020, c+0(FP)
 	SUBQ   $0x00000008, cols+24(FP)
-	JGE    l1771
+	JGE    l1782
 
-l1772:
+l1783:
 	ADDQ $0x00000008, cols+24(FP)
 	VZEROUPPER
 	RET
@@ -26393,11 +26644,11 @@ TEXT ·mulFloat64AVX2(SB), NOSPLIT, $0-88
 	LEAQ    masks<>+0(SB), BX
 	VMOVUPD 32(BX)(DX*8), Y0
 	CMPQ    rows+24(FP), $0x00000004
-	JG      l1775
+	JG      l1786
 	SUBQ    $0x0000000c, cols+32(FP)
-	JL      l1777
+	JL      l1788
 
-l1776:
+l1787:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Y1, Y1, Y1
@@ -26422,9 +26673,9 @@ l1776:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l1779
+	JL     l1790
 
-l1778:
+l1789:
 	VBROADCASTSD (SI), Y13
 	VMASKMOVPD   (BX), Y0, Y14
 	VFMADD231PD  Y14, Y13, Y1
@@ -26456,12 +26707,12 @@ l1778:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l1778
+	JGE          l1789
 
-l1779:
+l1790:
 	ADDQ       $0x00000001, R11
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1780
+	JE         l1791
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y1, Y1
@@ -26500,7 +26751,7 @@ l1779:
 	VADDPD     Y13, Y12, Y12
 	ADDQ       cStride+48(FP), BX
 
-l1780:
+l1791:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -26532,14 +26783,14 @@ l1780:
 	IMUL3Q     $0x0000000c, DX, DX
 	ADDQ       DX, c+0(FP)
 	SUBQ       $0x0000000c, cols+32(FP)
-	JGE        l1776
+	JGE        l1787
 
-l1777:
+l1788:
 	ADDQ $0x0000000c, cols+32(FP)
 	SUBQ $0x00000009, cols+32(FP)
-	JL   l1782
+	JL   l1793
 
-l1781:
+l1792:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Y1, Y1, Y1
@@ -26559,9 +26810,9 @@ l1781:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l1784
+	JL     l1795
 
-l1783:
+l1794:
 	VBROADCASTSD (SI), Y10
 	VMASKMOVPD   (BX), Y0, Y11
 	VFMADD231PD  Y11, Y10, Y1
@@ -26586,12 +26837,12 @@ l1783:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1783
+	JGE          l1794
 
-l1784:
+l1795:
 	ADDQ       $0x00000001, R10
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1785
+	JE         l1796
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y1, Y1
@@ -26621,7 +26872,7 @@ l1784:
 	VADDPD     Y10, Y9, Y9
 	ADDQ       cStride+48(FP), BX
 
-l1785:
+l1796:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -26647,23 +26898,23 @@ l1785:
 	IMUL3Q     $0x00000009, DX, DX
 	ADDQ       DX, c+0(FP)
 	SUBQ       $0x00000009, cols+32(FP)
-	JGE        l1781
+	JGE        l1792
 
-l1782:
+l1793:
 	ADDQ $0x00000009, cols+32(FP)
 
-l1775:
-	SUBQ $0x00000006, cols+32(FP)
-	JL   l1787
-
 l1786:
+	SUBQ $0x00000006, cols+32(FP)
+	JL   l1798
+
+l1797:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1789
+	JL   l1800
 
-l1788:
+l1799:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -26683,9 +26934,9 @@ l1788:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l1791
+	JL     l1802
 
-l1790:
+l1801:
 	VBROADCASTSD (R8), Y13
 	VMOVUPD      (DI), Y14
 	VFMADD231PD  Y14, Y13, Y1
@@ -26710,12 +26961,12 @@ l1790:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l1790
+	JGE          l1801
 
-l1791:
+l1802:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l1792
+	JE     l1803
 	MOVQ   DX, DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
@@ -26736,7 +26987,7 @@ l1791:
 	VADDPD 32(DI), Y12, Y12
 	ADDQ   cStride+48(FP), DI
 
-l1792:
+l1803:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -26759,13 +27010,13 @@ l1792:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
-	JGE     l1788
+	JGE     l1799
 
-l1789:
+l1800:
 	ADDQ   $0x00000008, SI
-	JZ     l1793
+	JZ     l1804
 	CMPQ   SI, $0x00000004
-	JG     l1794
+	JG     l1805
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -26778,9 +27029,9 @@ l1789:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l1796
+	JL     l1807
 
-l1795:
+l1806:
 	VBROADCASTSD (SI), Y7
 	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -26798,12 +27049,12 @@ l1795:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1795
+	JGE          l1806
 
-l1796:
+l1807:
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1797
+	JE         l1808
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y7
 	VADDPD     Y7, Y1, Y1
@@ -26824,7 +27075,7 @@ l1796:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       cStride+48(FP), BX
 
-l1797:
+l1808:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -26837,11 +27088,11 @@ l1797:
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y6, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1793
+	JMP        l1804
 
-l1794:
+l1805:
 	CMPQ   SI, $0x00000008
-	JG     l1798
+	JG     l1809
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -26860,9 +27111,9 @@ l1794:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l1800
+	JL     l1811
 
-l1799:
+l1810:
 	VBROADCASTSD (SI), Y13
 	VMOVUPD      (BX), Y14
 	VFMADD231PD  Y14, Y13, Y1
@@ -26887,12 +27138,12 @@ l1799:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1799
+	JGE          l1810
 
-l1800:
+l1811:
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1801
+	JE         l1812
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y13
@@ -26919,7 +27170,7 @@ l1800:
 	VADDPD     Y13, Y12, Y12
 	ADDQ       cStride+48(FP), BX
 
-l1801:
+l1812:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
@@ -26938,10 +27189,10 @@ l1801:
 	VMOVUPD    Y11, (DX)
 	VMASKMOVPD Y12, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1793
+	JMP        l1804
 
-l1798:
-l1793:
+l1809:
+l1804:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -26949,21 +27200,21 @@ l1793:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l1786
+	JGE    l1797
 
-l1787:
+l1798:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000004, cols+32(FP)
-	JL   l1803
+	JL   l1814
 
-l1802:
+l1813:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1805
+	JL   l1816
 
-l1804:
+l1815:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -26979,9 +27230,9 @@ l1804:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l1807
+	JL     l1818
 
-l1806:
+l1817:
 	VBROADCASTSD (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -27000,12 +27251,12 @@ l1806:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l1806
+	JGE          l1817
 
-l1807:
+l1818:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l1808
+	JE     l1819
 	MOVQ   DX, DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
@@ -27020,7 +27271,7 @@ l1807:
 	VADDPD 32(DI), Y8, Y8
 	ADDQ   cStride+48(FP), DI
 
-l1808:
+l1819:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -27037,13 +27288,13 @@ l1808:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
-	JGE     l1804
+	JGE     l1815
 
-l1805:
+l1816:
 	ADDQ   $0x00000008, SI
-	JZ     l1809
+	JZ     l1820
 	CMPQ   SI, $0x00000004
-	JG     l1810
+	JG     l1821
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27054,9 +27305,9 @@ l1805:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l1812
+	JL     l1823
 
-l1811:
+l1822:
 	VBROADCASTSD (SI), Y5
 	VMASKMOVPD   (BX), Y0, Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -27070,12 +27321,12 @@ l1811:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1811
+	JGE          l1822
 
-l1812:
+l1823:
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1813
+	JE         l1824
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y5
 	VADDPD     Y5, Y1, Y1
@@ -27090,7 +27341,7 @@ l1812:
 	VADDPD     Y5, Y4, Y4
 	ADDQ       cStride+48(FP), BX
 
-l1813:
+l1824:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -27099,11 +27350,11 @@ l1813:
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y4, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1809
+	JMP        l1820
 
-l1810:
+l1821:
 	CMPQ   SI, $0x00000008
-	JG     l1814
+	JG     l1825
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27118,9 +27369,9 @@ l1810:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l1816
+	JL     l1827
 
-l1815:
+l1826:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -27139,12 +27390,12 @@ l1815:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1815
+	JGE          l1826
 
-l1816:
+l1827:
 	ADDQ       $0x00000001, R9
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1817
+	JE         l1828
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y9
@@ -27163,7 +27414,7 @@ l1816:
 	VADDPD     Y9, Y8, Y8
 	ADDQ       cStride+48(FP), BX
 
-l1817:
+l1828:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
@@ -27176,10 +27427,10 @@ l1817:
 	VMOVUPD    Y7, (DX)
 	VMASKMOVPD Y8, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1809
+	JMP        l1820
 
-l1814:
-l1809:
+l1825:
+l1820:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -27187,21 +27438,21 @@ l1809:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000004, cols+32(FP)
-	JGE    l1802
+	JGE    l1813
 
-l1803:
+l1814:
 	ADDQ $0x00000004, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l1819
+	JL   l1830
 
-l1818:
+l1829:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1821
+	JL   l1832
 
-l1820:
+l1831:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27213,9 +27464,9 @@ l1820:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l1823
+	JL     l1834
 
-l1822:
+l1833:
 	VBROADCASTSD (R8), Y7
 	VMOVUPD      (DI), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -27230,12 +27481,12 @@ l1822:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1822
+	JGE          l1833
 
-l1823:
+l1834:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l1824
+	JE     l1835
 	MOVQ   DX, DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
@@ -27247,7 +27498,7 @@ l1823:
 	VADDPD 32(DI), Y6, Y6
 	ADDQ   cStride+48(FP), DI
 
-l1824:
+l1835:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -27261,13 +27512,13 @@ l1824:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
-	JGE     l1820
+	JGE     l1831
 
-l1821:
+l1832:
 	ADDQ   $0x00000008, SI
-	JZ     l1825
+	JZ     l1836
 	CMPQ   SI, $0x00000004
-	JG     l1826
+	JG     l1837
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27275,9 +27526,9 @@ l1821:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1828
+	JL     l1839
 
-l1827:
+l1838:
 	VBROADCASTSD (SI), Y4
 	VMASKMOVPD   (BX), Y0, Y5
 	VFMADD231PD  Y5, Y4, Y1
@@ -27288,12 +27539,12 @@ l1827:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1827
+	JGE          l1838
 
-l1828:
+l1839:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1829
+	JE         l1840
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y4
 	VADDPD     Y4, Y1, Y1
@@ -27305,18 +27556,18 @@ l1828:
 	VADDPD     Y4, Y3, Y3
 	ADDQ       cStride+48(FP), BX
 
-l1829:
+l1840:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y3, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1825
+	JMP        l1836
 
-l1826:
+l1837:
 	CMPQ   SI, $0x00000008
-	JG     l1830
+	JG     l1841
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27327,9 +27578,9 @@ l1826:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1832
+	JL     l1843
 
-l1831:
+l1842:
 	VBROADCASTSD (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -27344,12 +27595,12 @@ l1831:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1831
+	JGE          l1842
 
-l1832:
+l1843:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1833
+	JE         l1844
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y7
@@ -27364,7 +27615,7 @@ l1832:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       cStride+48(FP), BX
 
-l1833:
+l1844:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
@@ -27374,10 +27625,10 @@ l1833:
 	VMOVUPD    Y5, (DX)
 	VMASKMOVPD Y6, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1825
+	JMP        l1836
 
-l1830:
-l1825:
+l1841:
+l1836:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -27385,21 +27636,21 @@ l1825:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l1818
+	JGE    l1829
 
-l1819:
+l1830:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l1835
+	JL   l1846
 
-l1834:
+l1845:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000010, SI
-	JL   l1837
+	JL   l1848
 
-l1836:
+l1847:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27413,9 +27664,9 @@ l1836:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l1839
+	JL     l1850
 
-l1838:
+l1849:
 	VBROADCASTSD (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -27433,12 +27684,12 @@ l1838:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1838
+	JGE          l1849
 
-l1839:
+l1850:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l1840
+	JE     l1851
 	MOVQ   DX, DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
@@ -27451,7 +27702,7 @@ l1839:
 	VADDPD 96(DI), Y8, Y8
 	ADDQ   cStride+48(FP), DI
 
-l1840:
+l1851:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -27466,22 +27717,22 @@ l1840:
 	ADDQ    $0x00000080, BX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000010, SI
-	JGE     l1836
+	JGE     l1847
 
-l1837:
+l1848:
 	ADDQ   $0x00000010, SI
-	JZ     l1841
+	JZ     l1852
 	CMPQ   SI, $0x00000004
-	JG     l1842
+	JG     l1853
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1844
+	JL     l1855
 
-l1843:
+l1854:
 	VBROADCASTSD (SI), Y3
 	VMASKMOVPD   (BX), Y0, Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -27490,12 +27741,12 @@ l1843:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1843
+	JGE          l1854
 
-l1844:
+l1855:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1845
+	JE         l1856
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y3
 	VADDPD     Y3, Y1, Y1
@@ -27504,16 +27755,16 @@ l1844:
 	VADDPD     Y3, Y2, Y2
 	ADDQ       cStride+48(FP), BX
 
-l1845:
+l1856:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1841
+	JMP        l1852
 
-l1842:
+l1853:
 	CMPQ   SI, $0x00000008
-	JG     l1846
+	JG     l1857
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27522,9 +27773,9 @@ l1842:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1848
+	JL     l1859
 
-l1847:
+l1858:
 	VBROADCASTSD (SI), Y5
 	VMOVUPD      (BX), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -27536,12 +27787,12 @@ l1847:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1847
+	JGE          l1858
 
-l1848:
+l1859:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1849
+	JE         l1860
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y5
@@ -27552,18 +27803,18 @@ l1848:
 	VADDPD     Y5, Y4, Y4
 	ADDQ       cStride+48(FP), BX
 
-l1849:
+l1860:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPD Y4, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1841
+	JMP        l1852
 
-l1846:
+l1857:
 	CMPQ   SI, $0x0000000c
-	JG     l1850
+	JG     l1861
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27574,9 +27825,9 @@ l1846:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1852
+	JL     l1863
 
-l1851:
+l1862:
 	VBROADCASTSD (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -27591,12 +27842,12 @@ l1851:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1851
+	JGE          l1862
 
-l1852:
+l1863:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1853
+	JE         l1864
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -27609,7 +27860,7 @@ l1852:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       cStride+48(FP), BX
 
-l1853:
+l1864:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPD Y3, Y0, 64(DX)
@@ -27618,11 +27869,11 @@ l1853:
 	VMOVUPD    Y5, 32(DX)
 	VMASKMOVPD Y6, Y0, 64(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1841
+	JMP        l1852
 
-l1850:
+l1861:
 	CMPQ   SI, $0x00000010
-	JG     l1854
+	JG     l1865
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27635,9 +27886,9 @@ l1850:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1856
+	JL     l1867
 
-l1855:
+l1866:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -27655,12 +27906,12 @@ l1855:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1855
+	JGE          l1866
 
-l1856:
+l1867:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1857
+	JE         l1868
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -27675,7 +27926,7 @@ l1856:
 	VADDPD     Y9, Y8, Y8
 	ADDQ       cStride+48(FP), BX
 
-l1857:
+l1868:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -27686,10 +27937,10 @@ l1857:
 	VMOVUPD    Y7, 64(DX)
 	VMASKMOVPD Y8, Y0, 96(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1841
+	JMP        l1852
 
-l1854:
-l1841:
+l1865:
+l1852:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -27697,21 +27948,21 @@ l1841:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l1834
+	JGE    l1845
 
-l1835:
+l1846:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l1859
+	JL   l1870
 
-l1858:
+l1869:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l1861
+	JL   l1872
 
-l1860:
+l1871:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27725,9 +27976,9 @@ l1860:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l1863
+	JL     l1874
 
-l1862:
+l1873:
 	VBROADCASTSD (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -27748,12 +27999,12 @@ l1862:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1862
+	JGE          l1873
 
-l1863:
+l1874:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l1864
+	JE     l1875
 	MOVQ   DX, DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
@@ -27765,7 +28016,7 @@ l1863:
 	VADDPD 224(DI), Y8, Y8
 	ADDQ   cStride+48(FP), DI
 
-l1864:
+l1875:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -27779,13 +28030,13 @@ l1864:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l1860
+	JGE     l1871
 
-l1861:
+l1872:
 	ADDQ   $0x00000020, SI
-	JZ     l1865
+	JZ     l1876
 	CMPQ   SI, $0x00000004
-	JG     l1866
+	JG     l1877
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27794,9 +28045,9 @@ l1861:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000004, R8
-	JL     l1868
+	JL     l1879
 
-l1867:
+l1878:
 	VBROADCASTSD (SI), Y5
 	VMASKMOVPD   (BX), Y0, Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -27818,42 +28069,42 @@ l1867:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l1867
+	JGE          l1878
 
-l1868:
+l1879:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l1870
+	JL   l1881
 
-l1869:
+l1880:
 	VBROADCASTSD (SI), Y5
 	VMASKMOVPD   (BX), Y0, Y6
 	VFMADD231PD  Y6, Y5, Y1
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1869
+	JGE          l1880
 
-l1870:
+l1881:
 	ADDQ       $0x00000001, R8
 	VADDPD     Y2, Y1, Y1
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y4, Y1, Y1
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1871
+	JE         l1882
 	MOVQ       DX, BX
 	VMASKMOVPD (BX), Y0, Y2
 	VADDPD     Y2, Y1, Y1
 	ADDQ       cStride+48(FP), BX
 
-l1871:
+l1882:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1865
+	JMP        l1876
 
-l1866:
+l1877:
 	CMPQ   SI, $0x00000008
-	JG     l1872
+	JG     l1883
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27866,9 +28117,9 @@ l1866:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000004, R8
-	JL     l1874
+	JL     l1885
 
-l1873:
+l1884:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -27898,14 +28149,14 @@ l1873:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l1873
+	JGE          l1884
 
-l1874:
+l1885:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l1876
+	JL   l1887
 
-l1875:
+l1886:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -27914,9 +28165,9 @@ l1875:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1875
+	JGE          l1886
 
-l1876:
+l1887:
 	ADDQ       $0x00000001, R8
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y4, Y2, Y2
@@ -27925,22 +28176,22 @@ l1876:
 	VADDPD     Y7, Y1, Y1
 	VADDPD     Y8, Y2, Y2
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1877
+	JE         l1888
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y3
 	VADDPD     Y3, Y2, Y2
 	ADDQ       cStride+48(FP), BX
 
-l1877:
+l1888:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1865
+	JMP        l1876
 
-l1872:
+l1883:
 	CMPQ   SI, $0x0000000c
-	JG     l1878
+	JG     l1889
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27948,9 +28199,9 @@ l1872:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1880
+	JL     l1891
 
-l1879:
+l1890:
 	VBROADCASTSD (SI), Y4
 	VMOVUPD      (BX), Y5
 	VFMADD231PD  Y5, Y4, Y1
@@ -27961,12 +28212,12 @@ l1879:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1879
+	JGE          l1890
 
-l1880:
+l1891:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1881
+	JE         l1892
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -27974,16 +28225,16 @@ l1880:
 	VADDPD     Y4, Y3, Y3
 	ADDQ       cStride+48(FP), BX
 
-l1881:
+l1892:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPD Y3, Y0, 64(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1865
+	JMP        l1876
 
-l1878:
+l1889:
 	CMPQ   SI, $0x00000010
-	JG     l1882
+	JG     l1893
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27992,9 +28243,9 @@ l1878:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1884
+	JL     l1895
 
-l1883:
+l1894:
 	VBROADCASTSD (SI), Y5
 	VMOVUPD      (BX), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -28007,12 +28258,12 @@ l1883:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1883
+	JGE          l1894
 
-l1884:
+l1895:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1885
+	JE         l1896
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -28021,17 +28272,17 @@ l1884:
 	VADDPD     Y5, Y4, Y4
 	ADDQ       cStride+48(FP), BX
 
-l1885:
+l1896:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMASKMOVPD Y4, Y0, 96(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1865
+	JMP        l1876
 
-l1882:
+l1893:
 	CMPQ   SI, $0x00000014
-	JG     l1886
+	JG     l1897
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28041,9 +28292,9 @@ l1882:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1888
+	JL     l1899
 
-l1887:
+l1898:
 	VBROADCASTSD (SI), Y6
 	VMOVUPD      (BX), Y7
 	VFMADD231PD  Y7, Y6, Y1
@@ -28058,12 +28309,12 @@ l1887:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1887
+	JGE          l1898
 
-l1888:
+l1899:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1889
+	JE         l1900
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -28073,18 +28324,18 @@ l1888:
 	VADDPD     Y6, Y5, Y5
 	ADDQ       cStride+48(FP), BX
 
-l1889:
+l1900:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMOVUPD    Y4, 96(DX)
 	VMASKMOVPD Y5, Y0, 128(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1865
+	JMP        l1876
 
-l1886:
+l1897:
 	CMPQ   SI, $0x00000018
-	JG     l1890
+	JG     l1901
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28095,9 +28346,9 @@ l1886:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1892
+	JL     l1903
 
-l1891:
+l1902:
 	VBROADCASTSD (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -28114,12 +28365,12 @@ l1891:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1891
+	JGE          l1902
 
-l1892:
+l1903:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1893
+	JE         l1904
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -28130,7 +28381,7 @@ l1892:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       cStride+48(FP), BX
 
-l1893:
+l1904:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -28138,11 +28389,11 @@ l1893:
 	VMOVUPD    Y5, 128(DX)
 	VMASKMOVPD Y6, Y0, 160(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1865
+	JMP        l1876
 
-l1890:
+l1901:
 	CMPQ   SI, $0x0000001c
-	JG     l1894
+	JG     l1905
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28154,9 +28405,9 @@ l1890:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1896
+	JL     l1907
 
-l1895:
+l1906:
 	VBROADCASTSD (SI), Y8
 	VMOVUPD      (BX), Y9
 	VFMADD231PD  Y9, Y8, Y1
@@ -28175,12 +28426,12 @@ l1895:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1895
+	JGE          l1906
 
-l1896:
+l1907:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1897
+	JE         l1908
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -28192,7 +28443,7 @@ l1896:
 	VADDPD     Y8, Y7, Y7
 	ADDQ       cStride+48(FP), BX
 
-l1897:
+l1908:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -28201,11 +28452,11 @@ l1897:
 	VMOVUPD    Y6, 160(DX)
 	VMASKMOVPD Y7, Y0, 192(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1865
+	JMP        l1876
 
-l1894:
+l1905:
 	CMPQ   SI, $0x00000020
-	JG     l1898
+	JG     l1909
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28218,9 +28469,9 @@ l1894:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l1900
+	JL     l1911
 
-l1899:
+l1910:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -28241,12 +28492,12 @@ l1899:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1899
+	JGE          l1910
 
-l1900:
+l1911:
 	ADDQ       $0x00000001, R8
 	CMPQ       add+80(FP), $0x00000000
-	JE         l1901
+	JE         l1912
 	MOVQ       DX, BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
@@ -28259,7 +28510,7 @@ l1900:
 	VADDPD     Y9, Y8, Y8
 	ADDQ       cStride+48(FP), BX
 
-l1901:
+l1912:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -28269,10 +28520,10 @@ l1901:
 	VMOVUPD    Y7, 192(DX)
 	VMASKMOVPD Y8, Y0, 224(DX)
 	ADDQ       cStride+48(FP), DX
-	JMP        l1865
+	JMP        l1876
 
-l1898:
-l1865:
+l1909:
+l1876:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -28280,9 +28531,9 @@ l1865:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l1858
+	JGE    l1869
 
-l1859:
+l1870:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -28293,16 +28544,16 @@ TEXT ·dotsFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l1903
+	JL   l1914
 
-l1902:
+l1913:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1905
+	JL   l1916
 
-l1904:
+l1915:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -28321,9 +28572,9 @@ l1904:
 	VXORPD Y11, Y11, Y11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000008, R10
-	JL     l1908
+	JL     l1919
 
-l1907:
+l1918:
 	VMOVUPD     (R9), Y12
 	VMOVUPD     (R9)(CX*1), Y13
 	VMOVUPD     (R9)(CX*2), Y14
@@ -28366,15 +28617,15 @@ l1907:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l1907
+	JGE         l1918
 
-l1908:
+l1919:
 	ADDQ $0x00000008, R10
-	JZ   l1906
+	JZ   l1917
 	SUBQ $0x00000004, R10
-	JL   l1910
+	JL   l1921
 
-l1909:
+l1920:
 	VMOVUPD     (R9), Y12
 	VMOVUPD     (R9)(CX*1), Y13
 	VMOVUPD     (R9)(CX*2), Y14
@@ -28398,11 +28649,11 @@ l1909:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l1909
+	JGE         l1920
 
-l1910:
+l1921:
 	ADDQ        $0x00000004, R10
-	JZ          l1906
+	JZ          l1917
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -28447,7 +28698,7 @@ l1910:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l1906:
+l1917:
 	MOVQ       BX, DI
 	VUNPCKLPD  Y1, Y0, Y12
 	VUNPCKHPD  Y1, Y0, Y0
@@ -28490,14 +28741,14 @@ l1906:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l1904
+	JGE        l1915
 
-l1905:
+l1916:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1912
+	JL   l1923
 
-l1911:
+l1922:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -28508,9 +28759,9 @@ l1911:
 	VXORPD Y5, Y5, Y5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000008, R9
-	JL     l1915
+	JL     l1926
 
-l1914:
+l1925:
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R8)(CX*1), Y7
 	VMOVUPD     (R8)(CX*2), Y8
@@ -28528,15 +28779,15 @@ l1914:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l1914
+	JGE         l1925
 
-l1915:
+l1926:
 	ADDQ $0x00000008, R9
-	JZ   l1913
+	JZ   l1924
 	SUBQ $0x00000004, R9
-	JL   l1917
+	JL   l1928
 
-l1916:
+l1927:
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R8)(CX*1), Y7
 	VMOVUPD     (R8)(CX*2), Y8
@@ -28547,11 +28798,11 @@ l1916:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1916
+	JGE         l1927
 
-l1917:
+l1928:
 	ADDQ        $0x00000004, R9
-	JZ          l1913
+	JZ          l1924
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -28568,7 +28819,7 @@ l1917:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1913:
+l1924:
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y4, Y1, Y1
 	VADDPD       Y5, Y2, Y2
@@ -28599,9 +28850,9 @@ l1913:
 	ADDQ         DI, DX
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
-	JGE          l1911
+	JGE          l1922
 
-l1912:
+l1923:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -28610,21 +28861,21 @@ l1912:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l1902
+	JGE    l1913
 
-l1903:
+l1914:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l1919
+	JL   l1930
 
-l1918:
+l1929:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1921
+	JL   l1932
 
-l1920:
+l1931:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -28639,9 +28890,9 @@ l1920:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000008, R10
-	JL     l1924
+	JL     l1935
 
-l1923:
+l1934:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (R9)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -28674,15 +28925,15 @@ l1923:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l1923
+	JGE         l1934
 
-l1924:
+l1935:
 	ADDQ $0x00000008, R10
-	JZ   l1922
+	JZ   l1933
 	SUBQ $0x00000004, R10
-	JL   l1926
+	JL   l1937
 
-l1925:
+l1936:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (R9)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -28701,11 +28952,11 @@ l1925:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l1925
+	JGE         l1936
 
-l1926:
+l1937:
 	ADDQ        $0x00000004, R10
-	JZ          l1922
+	JZ          l1933
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -28738,7 +28989,7 @@ l1926:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l1922:
+l1933:
 	MOVQ       BX, DI
 	VUNPCKLPD  Y1, Y0, Y8
 	VUNPCKHPD  Y1, Y0, Y0
@@ -28769,14 +29020,14 @@ l1922:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l1920
+	JGE        l1931
 
-l1921:
+l1932:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1928
+	JL   l1939
 
-l1927:
+l1938:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -28789,9 +29040,9 @@ l1927:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l1931
+	JL     l1942
 
-l1930:
+l1941:
 	VMOVUPD     (R8), Y8
 	VMOVUPD     (R8)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -28815,15 +29066,15 @@ l1930:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1930
+	JGE         l1941
 
-l1931:
+l1942:
 	ADDQ $0x00000010, R9
-	JZ   l1929
+	JZ   l1940
 	SUBQ $0x00000004, R9
-	JL   l1933
+	JL   l1944
 
-l1932:
+l1943:
 	VMOVUPD     (R8), Y8
 	VMOVUPD     (R8)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -28832,11 +29083,11 @@ l1932:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1932
+	JGE         l1943
 
-l1933:
+l1944:
 	ADDQ        $0x00000004, R9
-	JZ          l1929
+	JZ          l1940
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -28850,7 +29101,7 @@ l1933:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1929:
+l1940:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y4, Y0, Y0
@@ -28877,9 +29128,9 @@ l1929:
 	ADDQ         DI, DX
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
-	JGE          l1927
+	JGE          l1938
 
-l1928:
+l1939:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -28888,21 +29139,21 @@ l1928:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l1918
+	JGE    l1929
 
-l1919:
+l1930:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l1935
+	JL   l1946
 
-l1934:
+l1945:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1937
+	JL   l1948
 
-l1936:
+l1947:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -28919,9 +29170,9 @@ l1936:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000008, R11
-	JL     l1940
+	JL     l1951
 
-l1939:
+l1950:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -28961,15 +29212,15 @@ l1939:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l1939
+	JGE         l1950
 
-l1940:
+l1951:
 	ADDQ $0x00000008, R11
-	JZ   l1938
+	JZ   l1949
 	SUBQ $0x00000004, R11
-	JL   l1942
+	JL   l1953
 
-l1941:
+l1952:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -28992,11 +29243,11 @@ l1941:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000004, R11
-	JGE         l1941
+	JGE         l1952
 
-l1942:
+l1953:
 	ADDQ        $0x00000004, R11
-	JZ          l1938
+	JZ          l1949
 	NEGQ        R11
 	ANDQ        $0x00000003, R11
 	LEAQ        masks<>+0(SB), R12
@@ -29030,7 +29281,7 @@ l1942:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 
-l1938:
+l1949:
 	MOVQ       BX, DI
 	VUNPCKLPD  Y1, Y0, Y8
 	VUNPCKHPD  Y1, Y0, Y0
@@ -29060,14 +29311,14 @@ l1938:
 	ADDQ       DI, DX
 	ADDQ       $0x00000040, BX
 	SUBQ       $0x00000008, SI
-	JGE        l1936
+	JGE        l1947
 
-l1937:
+l1948:
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l1944
+	JL   l1955
 
-l1943:
+l1954:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -29082,9 +29333,9 @@ l1943:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000008, R10
-	JL     l1947
+	JL     l1958
 
-l1946:
+l1957:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -29107,15 +29358,15 @@ l1946:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l1946
+	JGE         l1957
 
-l1947:
+l1958:
 	ADDQ $0x00000008, R10
-	JZ   l1945
+	JZ   l1956
 	SUBQ $0x00000004, R10
-	JL   l1949
+	JL   l1960
 
-l1948:
+l1959:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -29129,11 +29380,11 @@ l1948:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l1948
+	JGE         l1959
 
-l1949:
+l1960:
 	ADDQ        $0x00000004, R10
-	JZ          l1945
+	JZ          l1956
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -29154,7 +29405,7 @@ l1949:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l1945:
+l1956:
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
@@ -29177,14 +29428,14 @@ l1945:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l1943
+	JGE        l1954
 
-l1944:
+l1955:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1951
+	JL   l1962
 
-l1950:
+l1961:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -29193,9 +29444,9 @@ l1950:
 	VXORPD Y3, Y3, Y3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l1954
+	JL     l1965
 
-l1953:
+l1964:
 	VMOVUPD     (R8), Y4
 	VMOVUPD     (DI), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -29211,26 +29462,26 @@ l1953:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1953
+	JGE         l1964
 
-l1954:
+l1965:
 	ADDQ $0x00000010, R9
-	JZ   l1952
+	JZ   l1963
 	SUBQ $0x00000004, R9
-	JL   l1956
+	JL   l1967
 
-l1955:
+l1966:
 	VMOVUPD     (R8), Y4
 	VMOVUPD     (DI), Y5
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1955
+	JGE         l1966
 
-l1956:
+l1967:
 	ADDQ        $0x00000004, R9
-	JZ          l1952
+	JZ          l1963
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -29241,7 +29492,7 @@ l1956:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1952:
+l1963:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -29258,9 +29509,9 @@ l1952:
 	ADDQ         DI, DX
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
-	JGE          l1950
+	JGE          l1961
 
-l1951:
+l1962:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -29269,9 +29520,9 @@ l1951:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l1934
+	JGE    l1945
 
-l1935:
+l1946:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -29283,16 +29534,16 @@ TEXT ·columnMaxFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), CX
 	MOVQ cols+24(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1958
+	JL   l1969
 
-l1957:
+l1968:
 	VBROADCASTSD (AX), Y0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
 	SUBQ         $0x00000004, SI
-	JL           l1961
+	JL           l1972
 
-l1960:
+l1971:
 	VMOVUPD   (BX), Y1
 	VMAXPD    Y0, Y1, Y0
 	VCMPPD    $0x03, Y1, Y1, Y2
@@ -29300,11 +29551,11 @@ l1960:
 	VMOVUPD   Y0, Y0
 	ADDQ      $0x00000020, BX
 	SUBQ      $0x00000004, SI
-	JGE       l1960
+	JGE       l1971
 
-l1961:
+l1972:
 	ADDQ       $0x00000004, SI
-	JZ         l1959
+	JZ         l1970
 	NEGQ       SI
 	ANDQ       $0x00000003, SI
 	LEAQ       masks<>+0(SB), DI
@@ -29317,7 +29568,7 @@ l1961:
 	VMOVUPD    Y0, Y0
 	ADDQ       $0x00000020, BX
 
-l1959:
+l1970:
 	VPERMPD   $0x4e, Y0, Y1
 	VMAXPD    Y0, Y1, Y0
 	VCMPPD    $0x03, Y1, Y1, Y2
@@ -29332,9 +29583,9 @@ l1959:
 	ADDQ      aStride+32(FP), CX
 	ADDQ      $0x00000008, AX
 	SUBQ      $0x00000001, DX
-	JGE       l1957
+	JGE       l1968
 
-l1958:
+l1969:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -29345,101 +29596,6 @@ TEXT ·addFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1962
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	CMPQ BX, $0x00000004
-	JNE  l1963
-	MOVQ cols+32(FP), BX
-	SUBQ $0x00000001, BX
-	JL   l1965
-
-l1964:
-	VBROADCASTSD (CX), Y0
-	VADDPD       (DX), Y0, Y0
-	VMOVUPD      Y0, (AX)
-	ADDQ         cStride+40(FP), AX
-	ADDQ         aStride+48(FP), CX
-	ADDQ         bStride+56(FP), DX
-	SUBQ         $0x00000001, BX
-	JGE          l1964
-
-l1965:
-	ADDQ $0x00000001, BX
-	VZEROUPPER
-	RET
-
-l1963:
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1967
-
-l1966:
-	VBROADCASTSD (CX), Y0
-	MOVQ         AX, DI
-	MOVQ         CX, R8
-	MOVQ         DX, R8
-	MOVQ         BX, R9
-	SUBQ         $0x00000010, R9
-	JL           l1970
-
-l1969:
-	VADDPD  (R8), Y0, Y1
-	VADDPD  32(R8), Y0, Y2
-	VADDPD  64(R8), Y0, Y3
-	VADDPD  96(R8), Y0, Y4
-	VMOVUPD Y1, (DI)
-	VMOVUPD Y2, 32(DI)
-	VMOVUPD Y3, 64(DI)
-	VMOVUPD Y4, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, R8
-	SUBQ    $0x00000010, R9
-	JGE     l1969
-
-l1970:
-	ADDQ $0x00000010, R9
-	JZ   l1968
-	SUBQ $0x00000004, R9
-	JL   l1972
-
-l1971:
-	VADDPD  (R8), Y0, Y1
-	VMOVUPD Y1, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, R8
-	SUBQ    $0x00000004, R9
-	JGE     l1971
-
-l1972:
-	ADDQ       $0x00000004, R9
-	JZ         l1968
-	NEGQ       R9
-	ANDQ       $0x00000003, R9
-	LEAQ       masks<>+0(SB), R10
-	VMOVUPD    32(R10)(R9*8), Y1
-	VMASKMOVPD (R8), Y1, Y2
-	VADDPD     Y2, Y0, Y0
-	VMASKMOVPD Y0, Y1, (DI)
-	ADDQ       $0x00000020, DI
-	ADDQ       $0x00000020, R8
-
-l1968:
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l1966
-
-l1967:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l1962:
-	CMPQ single+64(FP), $0x00000002
 	JNE  l1973
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
@@ -29452,9 +29608,8 @@ l1962:
 	JL   l1976
 
 l1975:
-	VBROADCASTSD (DX), Y0
-	VMOVUPD      (CX), Y1
-	VADDPD       Y0, Y1, Y0
+	VBROADCASTSD (CX), Y0
+	VADDPD       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
@@ -29473,23 +29628,19 @@ l1974:
 	JL   l1978
 
 l1977:
-	VBROADCASTSD (DX), Y0
+	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
-	MOVQ         DX, R9
+	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
 	JL           l1981
 
 l1980:
-	VMOVUPD (R8), Y1
-	VADDPD  Y0, Y1, Y1
-	VMOVUPD 32(R8), Y2
-	VADDPD  Y0, Y2, Y2
-	VMOVUPD 64(R8), Y3
-	VADDPD  Y0, Y3, Y3
-	VMOVUPD 96(R8), Y4
-	VADDPD  Y0, Y4, Y4
+	VADDPD  (R8), Y0, Y1
+	VADDPD  32(R8), Y0, Y2
+	VADDPD  64(R8), Y0, Y3
+	VADDPD  96(R8), Y0, Y4
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
 	VMOVUPD Y3, 64(DI)
@@ -29506,8 +29657,7 @@ l1981:
 	JL   l1983
 
 l1982:
-	VMOVUPD (R8), Y1
-	VADDPD  Y0, Y1, Y1
+	VADDPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
@@ -29522,7 +29672,7 @@ l1983:
 	LEAQ       masks<>+0(SB), R10
 	VMOVUPD    32(R10)(R9*8), Y1
 	VMASKMOVPD (R8), Y1, Y2
-	VADDPD     Y0, Y2, Y0
+	VADDPD     Y2, Y0, Y0
 	VMASKMOVPD Y0, Y1, (DI)
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
@@ -29540,17 +29690,118 @@ l1978:
 	RET
 
 l1973:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l1984
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l1984
+	JNE  l1985
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1986
+	JL   l1987
+
+l1986:
+	VBROADCASTSD (DX), Y0
+	VMOVUPD      (CX), Y1
+	VADDPD       Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)
+	ADDQ         cStride+40(FP), AX
+	ADDQ         aStride+48(FP), CX
+	ADDQ         bStride+56(FP), DX
+	SUBQ         $0x00000001, BX
+	JGE          l1986
+
+l1987:
+	ADDQ $0x00000001, BX
+	VZEROUPPER
+	RET
 
 l1985:
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l1989
+
+l1988:
+	VBROADCASTSD (DX), Y0
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	SUBQ         $0x00000010, R9
+	JL           l1992
+
+l1991:
+	VMOVUPD (R8), Y1
+	VADDPD  Y0, Y1, Y1
+	VMOVUPD 32(R8), Y2
+	VADDPD  Y0, Y2, Y2
+	VMOVUPD 64(R8), Y3
+	VADDPD  Y0, Y3, Y3
+	VMOVUPD 96(R8), Y4
+	VADDPD  Y0, Y4, Y4
+	VMOVUPD Y1, (DI)
+	VMOVUPD Y2, 32(DI)
+	VMOVUPD Y3, 64(DI)
+	VMOVUPD Y4, 96(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, R8
+	SUBQ    $0x00000010, R9
+	JGE     l1991
+
+l1992:
+	ADDQ $0x00000010, R9
+	JZ   l1990
+	SUBQ $0x00000004, R9
+	JL   l1994
+
+l1993:
+	VMOVUPD (R8), Y1
+	VADDPD  Y0, Y1, Y1
+	VMOVUPD Y1, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, R9
+	JGE     l1993
+
+l1994:
+	ADDQ       $0x00000004, R9
+	JZ         l1990
+	NEGQ       R9
+	ANDQ       $0x00000003, R9
+	LEAQ       masks<>+0(SB), R10
+	VMOVUPD    32(R10)(R9*8), Y1
+	VMASKMOVPD (R8), Y1, Y2
+	VADDPD     Y0, Y2, Y0
+	VMASKMOVPD Y0, Y1, (DI)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000020, R8
+
+l1990:
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l1988
+
+l1989:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l1984:
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	CMPQ BX, $0x00000004
+	JNE  l1995
+	MOVQ cols+32(FP), BX
+	SUBQ $0x00000001, BX
+	JL   l1997
+
+l1996:
 	VMOVUPD (CX), Y0
 	VADDPD  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -29558,27 +29809,27 @@ l1985:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1985
+	JGE     l1996
 
-l1986:
+l1997:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1984:
+l1995:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1988
+	JL   l1999
 
-l1987:
+l1998:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l1991
+	JL   l2002
 
-l1990:
+l2001:
 	VMOVUPD (R8), Y0
 	VADDPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -29595,15 +29846,15 @@ l1990:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1990
+	JGE     l2001
 
-l1991:
+l2002:
 	ADDQ $0x00000010, R10
-	JZ   l1989
+	JZ   l2000
 	SUBQ $0x00000004, R10
-	JL   l1993
+	JL   l2004
 
-l1992:
+l2003:
 	VMOVUPD (R8), Y0
 	VADDPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -29611,11 +29862,11 @@ l1992:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l1992
+	JGE     l2003
 
-l1993:
+l2004:
 	ADDQ       $0x00000004, R10
-	JZ         l1989
+	JZ         l2000
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -29627,105 +29878,6 @@ l1993:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
-
-l1989:
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l1987
-
-l1988:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-// func subFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX
-TEXT ·subFloat64AVX2(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l1994
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	CMPQ BX, $0x00000004
-	JNE  l1995
-	MOVQ cols+32(FP), BX
-	SUBQ $0x00000001, BX
-	JL   l1997
-
-l1996:
-	VBROADCASTSD (CX), Y0
-	VSUBPD       (DX), Y0, Y0
-	VMOVUPD      Y0, (AX)
-	ADDQ         cStride+40(FP), AX
-	ADDQ         aStride+48(FP), CX
-	ADDQ         bStride+56(FP), DX
-	SUBQ         $0x00000001, BX
-	JGE          l1996
-
-l1997:
-	ADDQ $0x00000001, BX
-	VZEROUPPER
-	RET
-
-l1995:
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l1999
-
-l1998:
-	VBROADCASTSD (CX), Y0
-	MOVQ         AX, DI
-	MOVQ         CX, R8
-	MOVQ         DX, R8
-	MOVQ         BX, R9
-	SUBQ         $0x00000010, R9
-	JL           l2002
-
-l2001:
-	VSUBPD  (R8), Y0, Y1
-	VSUBPD  32(R8), Y0, Y2
-	VSUBPD  64(R8), Y0, Y3
-	VSUBPD  96(R8), Y0, Y4
-	VMOVUPD Y1, (DI)
-	VMOVUPD Y2, 32(DI)
-	VMOVUPD Y3, 64(DI)
-	VMOVUPD Y4, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, R8
-	SUBQ    $0x00000010, R9
-	JGE     l2001
-
-l2002:
-	ADDQ $0x00000010, R9
-	JZ   l2000
-	SUBQ $0x00000004, R9
-	JL   l2004
-
-l2003:
-	VSUBPD  (R8), Y0, Y1
-	VMOVUPD Y1, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, R8
-	SUBQ    $0x00000004, R9
-	JGE     l2003
-
-l2004:
-	ADDQ       $0x00000004, R9
-	JZ         l2000
-	NEGQ       R9
-	ANDQ       $0x00000003, R9
-	LEAQ       masks<>+0(SB), R10
-	VMOVUPD    32(R10)(R9*8), Y1
-	VMASKMOVPD (R8), Y1, Y2
-	VSUBPD     Y2, Y0, Y0
-	VMASKMOVPD Y0, Y1, (DI)
-	ADDQ       $0x00000020, DI
-	ADDQ       $0x00000020, R8
 
 l2000:
 	ADDQ cStride+40(FP), AX
@@ -29739,8 +29891,12 @@ l1999:
 	VZEROUPPER
 	RET
 
-l1994:
-	CMPQ single+64(FP), $0x00000002
+// func subFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX
+TEXT ·subFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l2005
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
@@ -29753,9 +29909,8 @@ l1994:
 	JL   l2008
 
 l2007:
-	VBROADCASTSD (DX), Y0
-	VMOVUPD      (CX), Y1
-	VSUBPD       Y0, Y1, Y0
+	VBROADCASTSD (CX), Y0
+	VSUBPD       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
@@ -29774,23 +29929,19 @@ l2006:
 	JL   l2010
 
 l2009:
-	VBROADCASTSD (DX), Y0
+	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
-	MOVQ         DX, R9
+	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
 	JL           l2013
 
 l2012:
-	VMOVUPD (R8), Y1
-	VSUBPD  Y0, Y1, Y1
-	VMOVUPD 32(R8), Y2
-	VSUBPD  Y0, Y2, Y2
-	VMOVUPD 64(R8), Y3
-	VSUBPD  Y0, Y3, Y3
-	VMOVUPD 96(R8), Y4
-	VSUBPD  Y0, Y4, Y4
+	VSUBPD  (R8), Y0, Y1
+	VSUBPD  32(R8), Y0, Y2
+	VSUBPD  64(R8), Y0, Y3
+	VSUBPD  96(R8), Y0, Y4
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
 	VMOVUPD Y3, 64(DI)
@@ -29807,8 +29958,7 @@ l2013:
 	JL   l2015
 
 l2014:
-	VMOVUPD (R8), Y1
-	VSUBPD  Y0, Y1, Y1
+	VSUBPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
@@ -29823,7 +29973,7 @@ l2015:
 	LEAQ       masks<>+0(SB), R10
 	VMOVUPD    32(R10)(R9*8), Y1
 	VMASKMOVPD (R8), Y1, Y2
-	VSUBPD     Y0, Y2, Y0
+	VSUBPD     Y2, Y0, Y0
 	VMASKMOVPD Y0, Y1, (DI)
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
@@ -29841,17 +29991,118 @@ l2010:
 	RET
 
 l2005:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2016
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2016
+	JNE  l2017
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2018
+	JL   l2019
+
+l2018:
+	VBROADCASTSD (DX), Y0
+	VMOVUPD      (CX), Y1
+	VSUBPD       Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)
+	ADDQ         cStride+40(FP), AX
+	ADDQ         aStride+48(FP), CX
+	ADDQ         bStride+56(FP), DX
+	SUBQ         $0x00000001, BX
+	JGE          l2018
+
+l2019:
+	ADDQ $0x00000001, BX
+	VZEROUPPER
+	RET
 
 l2017:
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2021
+
+l2020:
+	VBROADCASTSD (DX), Y0
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	SUBQ         $0x00000010, R9
+	JL           l2024
+
+l2023:
+	VMOVUPD (R8), Y1
+	VSUBPD  Y0, Y1, Y1
+	VMOVUPD 32(R8), Y2
+	VSUBPD  Y0, Y2, Y2
+	VMOVUPD 64(R8), Y3
+	VSUBPD  Y0, Y3, Y3
+	VMOVUPD 96(R8), Y4
+	VSUBPD  Y0, Y4, Y4
+	VMOVUPD Y1, (DI)
+	VMOVUPD Y2, 32(DI)
+	VMOVUPD Y3, 64(DI)
+	VMOVUPD Y4, 96(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, R8
+	SUBQ    $0x00000010, R9
+	JGE     l2023
+
+l2024:
+	ADDQ $0x00000010, R9
+	JZ   l2022
+	SUBQ $0x00000004, R9
+	JL   l2026
+
+l2025:
+	VMOVUPD (R8), Y1
+	VSUBPD  Y0, Y1, Y1
+	VMOVUPD Y1, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, R9
+	JGE     l2025
+
+l2026:
+	ADDQ       $0x00000004, R9
+	JZ         l2022
+	NEGQ       R9
+	ANDQ       $0x00000003, R9
+	LEAQ       masks<>+0(SB), R10
+	VMOVUPD    32(R10)(R9*8), Y1
+	VMASKMOVPD (R8), Y1, Y2
+	VSUBPD     Y0, Y2, Y0
+	VMASKMOVPD Y0, Y1, (DI)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000020, R8
+
+l2022:
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l2020
+
+l2021:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l2016:
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	CMPQ BX, $0x00000004
+	JNE  l2027
+	MOVQ cols+32(FP), BX
+	SUBQ $0x00000001, BX
+	JL   l2029
+
+l2028:
 	VMOVUPD (CX), Y0
 	VSUBPD  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -29859,27 +30110,27 @@ l2017:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2017
+	JGE     l2028
 
-l2018:
+l2029:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2016:
+l2027:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2020
+	JL   l2031
 
-l2019:
+l2030:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2023
+	JL   l2034
 
-l2022:
+l2033:
 	VMOVUPD (R8), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -29896,15 +30147,15 @@ l2022:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2022
+	JGE     l2033
 
-l2023:
+l2034:
 	ADDQ $0x00000010, R10
-	JZ   l2021
+	JZ   l2032
 	SUBQ $0x00000004, R10
-	JL   l2025
+	JL   l2036
 
-l2024:
+l2035:
 	VMOVUPD (R8), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -29912,11 +30163,11 @@ l2024:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2024
+	JGE     l2035
 
-l2025:
+l2036:
 	ADDQ       $0x00000004, R10
-	JZ         l2021
+	JZ         l2032
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -29928,105 +30179,6 @@ l2025:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
-
-l2021:
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l2019
-
-l2020:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-// func timesFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX
-TEXT ·timesFloat64AVX2(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l2026
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	CMPQ BX, $0x00000004
-	JNE  l2027
-	MOVQ cols+32(FP), BX
-	SUBQ $0x00000001, BX
-	JL   l2029
-
-l2028:
-	VBROADCASTSD (CX), Y0
-	VMULPD       (DX), Y0, Y0
-	VMOVUPD      Y0, (AX)
-	ADDQ         cStride+40(FP), AX
-	ADDQ         aStride+48(FP), CX
-	ADDQ         bStride+56(FP), DX
-	SUBQ         $0x00000001, BX
-	JGE          l2028
-
-l2029:
-	ADDQ $0x00000001, BX
-	VZEROUPPER
-	RET
-
-l2027:
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l2031
-
-l2030:
-	VBROADCASTSD (CX), Y0
-	MOVQ         AX, DI
-	MOVQ         CX, R8
-	MOVQ         DX, R8
-	MOVQ         BX, R9
-	SUBQ         $0x00000010, R9
-	JL           l2034
-
-l2033:
-	VMULPD  (R8), Y0, Y1
-	VMULPD  32(R8), Y0, Y2
-	VMULPD  64(R8), Y0, Y3
-	VMULPD  96(R8), Y0, Y4
-	VMOVUPD Y1, (DI)
-	VMOVUPD Y2, 32(DI)
-	VMOVUPD Y3, 64(DI)
-	VMOVUPD Y4, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, R8
-	SUBQ    $0x00000010, R9
-	JGE     l2033
-
-l2034:
-	ADDQ $0x00000010, R9
-	JZ   l2032
-	SUBQ $0x00000004, R9
-	JL   l2036
-
-l2035:
-	VMULPD  (R8), Y0, Y1
-	VMOVUPD Y1, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, R8
-	SUBQ    $0x00000004, R9
-	JGE     l2035
-
-l2036:
-	ADDQ       $0x00000004, R9
-	JZ         l2032
-	NEGQ       R9
-	ANDQ       $0x00000003, R9
-	LEAQ       masks<>+0(SB), R10
-	VMOVUPD    32(R10)(R9*8), Y1
-	VMASKMOVPD (R8), Y1, Y2
-	VMULPD     Y2, Y0, Y0
-	VMASKMOVPD Y0, Y1, (DI)
-	ADDQ       $0x00000020, DI
-	ADDQ       $0x00000020, R8
 
 l2032:
 	ADDQ cStride+40(FP), AX
@@ -30040,8 +30192,12 @@ l2031:
 	VZEROUPPER
 	RET
 
-l2026:
-	CMPQ single+64(FP), $0x00000002
+// func timesFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX
+TEXT ·timesFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l2037
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
@@ -30054,9 +30210,8 @@ l2026:
 	JL   l2040
 
 l2039:
-	VBROADCASTSD (DX), Y0
-	VMOVUPD      (CX), Y1
-	VMULPD       Y0, Y1, Y0
+	VBROADCASTSD (CX), Y0
+	VMULPD       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
@@ -30075,23 +30230,19 @@ l2038:
 	JL   l2042
 
 l2041:
-	VBROADCASTSD (DX), Y0
+	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
-	MOVQ         DX, R9
+	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
 	JL           l2045
 
 l2044:
-	VMOVUPD (R8), Y1
-	VMULPD  Y0, Y1, Y1
-	VMOVUPD 32(R8), Y2
-	VMULPD  Y0, Y2, Y2
-	VMOVUPD 64(R8), Y3
-	VMULPD  Y0, Y3, Y3
-	VMOVUPD 96(R8), Y4
-	VMULPD  Y0, Y4, Y4
+	VMULPD  (R8), Y0, Y1
+	VMULPD  32(R8), Y0, Y2
+	VMULPD  64(R8), Y0, Y3
+	VMULPD  96(R8), Y0, Y4
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
 	VMOVUPD Y3, 64(DI)
@@ -30108,8 +30259,7 @@ l2045:
 	JL   l2047
 
 l2046:
-	VMOVUPD (R8), Y1
-	VMULPD  Y0, Y1, Y1
+	VMULPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
@@ -30124,7 +30274,7 @@ l2047:
 	LEAQ       masks<>+0(SB), R10
 	VMOVUPD    32(R10)(R9*8), Y1
 	VMASKMOVPD (R8), Y1, Y2
-	VMULPD     Y0, Y2, Y0
+	VMULPD     Y2, Y0, Y0
 	VMASKMOVPD Y0, Y1, (DI)
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
@@ -30142,17 +30292,118 @@ l2042:
 	RET
 
 l2037:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2048
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2048
+	JNE  l2049
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2050
+	JL   l2051
+
+l2050:
+	VBROADCASTSD (DX), Y0
+	VMOVUPD      (CX), Y1
+	VMULPD       Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)
+	ADDQ         cStride+40(FP), AX
+	ADDQ         aStride+48(FP), CX
+	ADDQ         bStride+56(FP), DX
+	SUBQ         $0x00000001, BX
+	JGE          l2050
+
+l2051:
+	ADDQ $0x00000001, BX
+	VZEROUPPER
+	RET
 
 l2049:
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2053
+
+l2052:
+	VBROADCASTSD (DX), Y0
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	SUBQ         $0x00000010, R9
+	JL           l2056
+
+l2055:
+	VMOVUPD (R8), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD 32(R8), Y2
+	VMULPD  Y0, Y2, Y2
+	VMOVUPD 64(R8), Y3
+	VMULPD  Y0, Y3, Y3
+	VMOVUPD 96(R8), Y4
+	VMULPD  Y0, Y4, Y4
+	VMOVUPD Y1, (DI)
+	VMOVUPD Y2, 32(DI)
+	VMOVUPD Y3, 64(DI)
+	VMOVUPD Y4, 96(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, R8
+	SUBQ    $0x00000010, R9
+	JGE     l2055
+
+l2056:
+	ADDQ $0x00000010, R9
+	JZ   l2054
+	SUBQ $0x00000004, R9
+	JL   l2058
+
+l2057:
+	VMOVUPD (R8), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, R9
+	JGE     l2057
+
+l2058:
+	ADDQ       $0x00000004, R9
+	JZ         l2054
+	NEGQ       R9
+	ANDQ       $0x00000003, R9
+	LEAQ       masks<>+0(SB), R10
+	VMOVUPD    32(R10)(R9*8), Y1
+	VMASKMOVPD (R8), Y1, Y2
+	VMULPD     Y0, Y2, Y0
+	VMASKMOVPD Y0, Y1, (DI)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000020, R8
+
+l2054:
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l2052
+
+l2053:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l2048:
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	CMPQ BX, $0x00000004
+	JNE  l2059
+	MOVQ cols+32(FP), BX
+	SUBQ $0x00000001, BX
+	JL   l2061
+
+l2060:
 	VMOVUPD (CX), Y0
 	VMULPD  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -30160,27 +30411,27 @@ l2049:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2049
+	JGE     l2060
 
-l2050:
+l2061:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2048:
+l2059:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2052
+	JL   l2063
 
-l2051:
+l2062:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2055
+	JL   l2066
 
-l2054:
+l2065:
 	VMOVUPD (R8), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -30197,15 +30448,15 @@ l2054:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2054
+	JGE     l2065
 
-l2055:
+l2066:
 	ADDQ $0x00000010, R10
-	JZ   l2053
+	JZ   l2064
 	SUBQ $0x00000004, R10
-	JL   l2057
+	JL   l2068
 
-l2056:
+l2067:
 	VMOVUPD (R8), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -30213,11 +30464,11 @@ l2056:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2056
+	JGE     l2067
 
-l2057:
+l2068:
 	ADDQ       $0x00000004, R10
-	JZ         l2053
+	JZ         l2064
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -30229,105 +30480,6 @@ l2057:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
-
-l2053:
-	ADDQ cStride+40(FP), AX
-	ADDQ aStride+48(FP), CX
-	ADDQ bStride+56(FP), DX
-	SUBQ $0x00000001, SI
-	JGE  l2051
-
-l2052:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-// func divFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX
-TEXT ·divFloat64AVX2(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l2058
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ b+16(FP), DX
-	MOVQ rows+24(FP), BX
-	CMPQ BX, $0x00000004
-	JNE  l2059
-	MOVQ cols+32(FP), BX
-	SUBQ $0x00000001, BX
-	JL   l2061
-
-l2060:
-	VBROADCASTSD (CX), Y0
-	VDIVPD       (DX), Y0, Y0
-	VMOVUPD      Y0, (AX)
-	ADDQ         cStride+40(FP), AX
-	ADDQ         aStride+48(FP), CX
-	ADDQ         bStride+56(FP), DX
-	SUBQ         $0x00000001, BX
-	JGE          l2060
-
-l2061:
-	ADDQ $0x00000001, BX
-	VZEROUPPER
-	RET
-
-l2059:
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l2063
-
-l2062:
-	VBROADCASTSD (CX), Y0
-	MOVQ         AX, DI
-	MOVQ         CX, R8
-	MOVQ         DX, R8
-	MOVQ         BX, R9
-	SUBQ         $0x00000010, R9
-	JL           l2066
-
-l2065:
-	VDIVPD  (R8), Y0, Y1
-	VDIVPD  32(R8), Y0, Y2
-	VDIVPD  64(R8), Y0, Y3
-	VDIVPD  96(R8), Y0, Y4
-	VMOVUPD Y1, (DI)
-	VMOVUPD Y2, 32(DI)
-	VMOVUPD Y3, 64(DI)
-	VMOVUPD Y4, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, R8
-	SUBQ    $0x00000010, R9
-	JGE     l2065
-
-l2066:
-	ADDQ $0x00000010, R9
-	JZ   l2064
-	SUBQ $0x00000004, R9
-	JL   l2068
-
-l2067:
-	VDIVPD  (R8), Y0, Y1
-	VMOVUPD Y1, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, R8
-	SUBQ    $0x00000004, R9
-	JGE     l2067
-
-l2068:
-	ADDQ       $0x00000004, R9
-	JZ         l2064
-	NEGQ       R9
-	ANDQ       $0x00000003, R9
-	LEAQ       masks<>+0(SB), R10
-	VMOVUPD    32(R10)(R9*8), Y1
-	VMASKMOVPD (R8), Y1, Y2
-	VDIVPD     Y2, Y0, Y0
-	VMASKMOVPD Y0, Y1, (DI)
-	ADDQ       $0x00000020, DI
-	ADDQ       $0x00000020, R8
 
 l2064:
 	ADDQ cStride+40(FP), AX
@@ -30341,8 +30493,12 @@ l2063:
 	VZEROUPPER
 	RET
 
-l2058:
-	CMPQ single+64(FP), $0x00000002
+// func divFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX
+TEXT ·divFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l2069
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
@@ -30355,9 +30511,8 @@ l2058:
 	JL   l2072
 
 l2071:
-	VBROADCASTSD (DX), Y0
-	VMOVUPD      (CX), Y1
-	VDIVPD       Y0, Y1, Y0
+	VBROADCASTSD (CX), Y0
+	VDIVPD       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
@@ -30376,23 +30531,19 @@ l2070:
 	JL   l2074
 
 l2073:
-	VBROADCASTSD (DX), Y0
+	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
-	MOVQ         DX, R9
+	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
 	JL           l2077
 
 l2076:
-	VMOVUPD (R8), Y1
-	VDIVPD  Y0, Y1, Y1
-	VMOVUPD 32(R8), Y2
-	VDIVPD  Y0, Y2, Y2
-	VMOVUPD 64(R8), Y3
-	VDIVPD  Y0, Y3, Y3
-	VMOVUPD 96(R8), Y4
-	VDIVPD  Y0, Y4, Y4
+	VDIVPD  (R8), Y0, Y1
+	VDIVPD  32(R8), Y0, Y2
+	VDIVPD  64(R8), Y0, Y3
+	VDIVPD  96(R8), Y0, Y4
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
 	VMOVUPD Y3, 64(DI)
@@ -30409,8 +30560,7 @@ l2077:
 	JL   l2079
 
 l2078:
-	VMOVUPD (R8), Y1
-	VDIVPD  Y0, Y1, Y1
+	VDIVPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
@@ -30425,7 +30575,7 @@ l2079:
 	LEAQ       masks<>+0(SB), R10
 	VMOVUPD    32(R10)(R9*8), Y1
 	VMASKMOVPD (R8), Y1, Y2
-	VDIVPD     Y0, Y2, Y0
+	VDIVPD     Y2, Y0, Y0
 	VMASKMOVPD Y0, Y1, (DI)
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
@@ -30443,17 +30593,118 @@ l2074:
 	RET
 
 l2069:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2080
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2080
+	JNE  l2081
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2082
+	JL   l2083
+
+l2082:
+	VBROADCASTSD (DX), Y0
+	VMOVUPD      (CX), Y1
+	VDIVPD       Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)
+	ADDQ         cStride+40(FP), AX
+	ADDQ         aStride+48(FP), CX
+	ADDQ         bStride+56(FP), DX
+	SUBQ         $0x00000001, BX
+	JGE          l2082
+
+l2083:
+	ADDQ $0x00000001, BX
+	VZEROUPPER
+	RET
 
 l2081:
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2085
+
+l2084:
+	VBROADCASTSD (DX), Y0
+	MOVQ         AX, DI
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	SUBQ         $0x00000010, R9
+	JL           l2088
+
+l2087:
+	VMOVUPD (R8), Y1
+	VDIVPD  Y0, Y1, Y1
+	VMOVUPD 32(R8), Y2
+	VDIVPD  Y0, Y2, Y2
+	VMOVUPD 64(R8), Y3
+	VDIVPD  Y0, Y3, Y3
+	VMOVUPD 96(R8), Y4
+	VDIVPD  Y0, Y4, Y4
+	VMOVUPD Y1, (DI)
+	VMOVUPD Y2, 32(DI)
+	VMOVUPD Y3, 64(DI)
+	VMOVUPD Y4, 96(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, R8
+	SUBQ    $0x00000010, R9
+	JGE     l2087
+
+l2088:
+	ADDQ $0x00000010, R9
+	JZ   l2086
+	SUBQ $0x00000004, R9
+	JL   l2090
+
+l2089:
+	VMOVUPD (R8), Y1
+	VDIVPD  Y0, Y1, Y1
+	VMOVUPD Y1, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	SUBQ    $0x00000004, R9
+	JGE     l2089
+
+l2090:
+	ADDQ       $0x00000004, R9
+	JZ         l2086
+	NEGQ       R9
+	ANDQ       $0x00000003, R9
+	LEAQ       masks<>+0(SB), R10
+	VMOVUPD    32(R10)(R9*8), Y1
+	VMASKMOVPD (R8), Y1, Y2
+	VDIVPD     Y0, Y2, Y0
+	VMASKMOVPD Y0, Y1, (DI)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000020, R8
+
+l2086:
+	ADDQ cStride+40(FP), AX
+	ADDQ aStride+48(FP), CX
+	ADDQ bStride+56(FP), DX
+	SUBQ $0x00000001, SI
+	JGE  l2084
+
+l2085:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l2080:
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ rows+24(FP), BX
+	CMPQ BX, $0x00000004
+	JNE  l2091
+	MOVQ cols+32(FP), BX
+	SUBQ $0x00000001, BX
+	JL   l2093
+
+l2092:
 	VMOVUPD (CX), Y0
 	VDIVPD  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -30461,27 +30712,27 @@ l2081:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2081
+	JGE     l2092
 
-l2082:
+l2093:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2080:
+l2091:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2084
+	JL   l2095
 
-l2083:
+l2094:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2087
+	JL   l2098
 
-l2086:
+l2097:
 	VMOVUPD (R8), Y0
 	VDIVPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -30498,15 +30749,15 @@ l2086:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2086
+	JGE     l2097
 
-l2087:
+l2098:
 	ADDQ $0x00000010, R10
-	JZ   l2085
+	JZ   l2096
 	SUBQ $0x00000004, R10
-	JL   l2089
+	JL   l2100
 
-l2088:
+l2099:
 	VMOVUPD (R8), Y0
 	VDIVPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -30514,11 +30765,11 @@ l2088:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2088
+	JGE     l2099
 
-l2089:
+l2100:
 	ADDQ       $0x00000004, R10
-	JZ         l2085
+	JZ         l2096
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -30531,14 +30782,14 @@ l2089:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2085:
+l2096:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2083
+	JGE  l2094
 
-l2084:
+l2095:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -30549,108 +30800,6 @@ TEXT ·lessFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2090
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000004
-	JNE  l2091
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l2093
-
-l2092:
-	VBROADCASTSD (DX), Y0
-	VCMPPD       $0x01, (BX), Y0, Y0
-	VANDPD       7040(AX), Y0, Y0
-	VMOVUPD      Y0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l2092
-
-l2093:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l2091:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l2095
-
-l2094:
-	VBROADCASTSD (DX), Y0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000010, R10
-	JL           l2098
-
-l2097:
-	VCMPPD  $0x01, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VCMPPD  $0x01, 32(R9), Y0, Y2
-	VANDPD  7040(AX), Y2, Y2
-	VCMPPD  $0x01, 64(R9), Y0, Y3
-	VANDPD  7040(AX), Y3, Y3
-	VCMPPD  $0x01, 96(R9), Y0, Y4
-	VANDPD  7040(AX), Y4, Y4
-	VMOVUPD Y1, (R8)
-	VMOVUPD Y2, 32(R8)
-	VMOVUPD Y3, 64(R8)
-	VMOVUPD Y4, 96(R8)
-	ADDQ    $0x00000080, R8
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x00000010, R10
-	JGE     l2097
-
-l2098:
-	ADDQ $0x00000010, R10
-	JZ   l2096
-	SUBQ $0x00000004, R10
-	JL   l2100
-
-l2099:
-	VCMPPD  $0x01, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VMOVUPD Y1, (R8)
-	ADDQ    $0x00000020, R8
-	ADDQ    $0x00000020, R9
-	SUBQ    $0x00000004, R10
-	JGE     l2099
-
-l2100:
-	ADDQ       $0x00000004, R10
-	JZ         l2096
-	NEGQ       R10
-	ANDQ       $0x00000003, R10
-	LEAQ       masks<>+0(SB), R11
-	VMOVUPD    32(R11)(R10*8), Y1
-	VMASKMOVPD (R9), Y1, Y2
-	VCMPPD     $0x01, Y2, Y0, Y0
-	VANDPD     7040(AX), Y0, Y0
-	VMASKMOVPD Y0, Y1, (R8)
-	ADDQ       $0x00000020, R8
-	ADDQ       $0x00000020, R9
-
-l2096:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l2094
-
-l2095:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-l2090:
-	CMPQ single+64(FP), $0x00000002
 	JNE  l2101
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -30663,9 +30812,8 @@ l2090:
 	JL   l2104
 
 l2103:
-	VBROADCASTSD (BX), Y0
-	VMOVUPD      (DX), Y1
-	VCMPPD       $0x01, Y0, Y1, Y0
+	VBROADCASTSD (DX), Y0
+	VCMPPD       $0x01, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
 	VMOVUPD      Y0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -30685,15 +30833,118 @@ l2102:
 	JL   l2106
 
 l2105:
+	VBROADCASTSD (DX), Y0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000010, R10
+	JL           l2109
+
+l2108:
+	VCMPPD  $0x01, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VCMPPD  $0x01, 32(R9), Y0, Y2
+	VANDPD  7040(AX), Y2, Y2
+	VCMPPD  $0x01, 64(R9), Y0, Y3
+	VANDPD  7040(AX), Y3, Y3
+	VCMPPD  $0x01, 96(R9), Y0, Y4
+	VANDPD  7040(AX), Y4, Y4
+	VMOVUPD Y1, (R8)
+	VMOVUPD Y2, 32(R8)
+	VMOVUPD Y3, 64(R8)
+	VMOVUPD Y4, 96(R8)
+	ADDQ    $0x00000080, R8
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x00000010, R10
+	JGE     l2108
+
+l2109:
+	ADDQ $0x00000010, R10
+	JZ   l2107
+	SUBQ $0x00000004, R10
+	JL   l2111
+
+l2110:
+	VCMPPD  $0x01, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VMOVUPD Y1, (R8)
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	SUBQ    $0x00000004, R10
+	JGE     l2110
+
+l2111:
+	ADDQ       $0x00000004, R10
+	JZ         l2107
+	NEGQ       R10
+	ANDQ       $0x00000003, R10
+	LEAQ       masks<>+0(SB), R11
+	VMOVUPD    32(R11)(R10*8), Y1
+	VMASKMOVPD (R9), Y1, Y2
+	VCMPPD     $0x01, Y2, Y0, Y0
+	VANDPD     7040(AX), Y0, Y0
+	VMASKMOVPD Y0, Y1, (R8)
+	ADDQ       $0x00000020, R8
+	ADDQ       $0x00000020, R9
+
+l2107:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2105
+
+l2106:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l2101:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2112
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000004
+	JNE  l2113
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2115
+
+l2114:
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DX), Y1
+	VCMPPD       $0x01, Y0, Y1, Y0
+	VANDPD       7040(AX), Y0, Y0
+	VMOVUPD      Y0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l2114
+
+l2115:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l2113:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2117
+
+l2116:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2109
+	JL           l2120
 
-l2108:
+l2119:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x01, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -30713,15 +30964,15 @@ l2108:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2108
+	JGE     l2119
 
-l2109:
+l2120:
 	ADDQ $0x00000010, R10
-	JZ   l2107
+	JZ   l2118
 	SUBQ $0x00000004, R10
-	JL   l2111
+	JL   l2122
 
-l2110:
+l2121:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x01, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -30729,11 +30980,11 @@ l2110:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2110
+	JGE     l2121
 
-l2111:
+l2122:
 	ADDQ       $0x00000004, R10
-	JZ         l2107
+	JZ         l2118
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -30745,30 +30996,30 @@ l2111:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2107:
+l2118:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2105
+	JGE  l2116
 
-l2106:
+l2117:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2101:
+l2112:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2112
+	JNE  l2123
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2114
+	JL   l2125
 
-l2113:
+l2124:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x01, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -30777,27 +31028,27 @@ l2113:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2113
+	JGE     l2124
 
-l2114:
+l2125:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2112:
+l2123:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2116
+	JL   l2127
 
-l2115:
+l2126:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2119
+	JL   l2130
 
-l2118:
+l2129:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x01, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -30818,15 +31069,15 @@ l2118:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2118
+	JGE     l2129
 
-l2119:
+l2130:
 	ADDQ $0x00000010, R11
-	JZ   l2117
+	JZ   l2128
 	SUBQ $0x00000004, R11
-	JL   l2121
+	JL   l2132
 
-l2120:
+l2131:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x01, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -30835,11 +31086,11 @@ l2120:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2120
+	JGE     l2131
 
-l2121:
+l2132:
 	ADDQ       $0x00000004, R11
-	JZ         l2117
+	JZ         l2128
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -30853,112 +31104,6 @@ l2121:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2117:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l2115
-
-l2116:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-// func lessEqualFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX
-TEXT ·lessEqualFloat64AVX2(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l2122
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000004
-	JNE  l2123
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l2125
-
-l2124:
-	VBROADCASTSD (DX), Y0
-	VCMPPD       $0x02, (BX), Y0, Y0
-	VANDPD       7040(AX), Y0, Y0
-	VMOVUPD      Y0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l2124
-
-l2125:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l2123:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l2127
-
-l2126:
-	VBROADCASTSD (DX), Y0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000010, R10
-	JL           l2130
-
-l2129:
-	VCMPPD  $0x02, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VCMPPD  $0x02, 32(R9), Y0, Y2
-	VANDPD  7040(AX), Y2, Y2
-	VCMPPD  $0x02, 64(R9), Y0, Y3
-	VANDPD  7040(AX), Y3, Y3
-	VCMPPD  $0x02, 96(R9), Y0, Y4
-	VANDPD  7040(AX), Y4, Y4
-	VMOVUPD Y1, (R8)
-	VMOVUPD Y2, 32(R8)
-	VMOVUPD Y3, 64(R8)
-	VMOVUPD Y4, 96(R8)
-	ADDQ    $0x00000080, R8
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x00000010, R10
-	JGE     l2129
-
-l2130:
-	ADDQ $0x00000010, R10
-	JZ   l2128
-	SUBQ $0x00000004, R10
-	JL   l2132
-
-l2131:
-	VCMPPD  $0x02, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VMOVUPD Y1, (R8)
-	ADDQ    $0x00000020, R8
-	ADDQ    $0x00000020, R9
-	SUBQ    $0x00000004, R10
-	JGE     l2131
-
-l2132:
-	ADDQ       $0x00000004, R10
-	JZ         l2128
-	NEGQ       R10
-	ANDQ       $0x00000003, R10
-	LEAQ       masks<>+0(SB), R11
-	VMOVUPD    32(R11)(R10*8), Y1
-	VMASKMOVPD (R9), Y1, Y2
-	VCMPPD     $0x02, Y2, Y0, Y0
-	VANDPD     7040(AX), Y0, Y0
-	VMASKMOVPD Y0, Y1, (R8)
-	ADDQ       $0x00000020, R8
-	ADDQ       $0x00000020, R9
-
 l2128:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
@@ -30971,8 +31116,12 @@ l2127:
 	VZEROUPPER
 	RET
 
-l2122:
-	CMPQ single+64(FP), $0x00000002
+// func lessEqualFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX
+TEXT ·lessEqualFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l2133
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -30985,9 +31134,8 @@ l2122:
 	JL   l2136
 
 l2135:
-	VBROADCASTSD (BX), Y0
-	VMOVUPD      (DX), Y1
-	VCMPPD       $0x02, Y0, Y1, Y0
+	VBROADCASTSD (DX), Y0
+	VCMPPD       $0x02, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
 	VMOVUPD      Y0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -31007,15 +31155,118 @@ l2134:
 	JL   l2138
 
 l2137:
+	VBROADCASTSD (DX), Y0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000010, R10
+	JL           l2141
+
+l2140:
+	VCMPPD  $0x02, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VCMPPD  $0x02, 32(R9), Y0, Y2
+	VANDPD  7040(AX), Y2, Y2
+	VCMPPD  $0x02, 64(R9), Y0, Y3
+	VANDPD  7040(AX), Y3, Y3
+	VCMPPD  $0x02, 96(R9), Y0, Y4
+	VANDPD  7040(AX), Y4, Y4
+	VMOVUPD Y1, (R8)
+	VMOVUPD Y2, 32(R8)
+	VMOVUPD Y3, 64(R8)
+	VMOVUPD Y4, 96(R8)
+	ADDQ    $0x00000080, R8
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x00000010, R10
+	JGE     l2140
+
+l2141:
+	ADDQ $0x00000010, R10
+	JZ   l2139
+	SUBQ $0x00000004, R10
+	JL   l2143
+
+l2142:
+	VCMPPD  $0x02, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VMOVUPD Y1, (R8)
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	SUBQ    $0x00000004, R10
+	JGE     l2142
+
+l2143:
+	ADDQ       $0x00000004, R10
+	JZ         l2139
+	NEGQ       R10
+	ANDQ       $0x00000003, R10
+	LEAQ       masks<>+0(SB), R11
+	VMOVUPD    32(R11)(R10*8), Y1
+	VMASKMOVPD (R9), Y1, Y2
+	VCMPPD     $0x02, Y2, Y0, Y0
+	VANDPD     7040(AX), Y0, Y0
+	VMASKMOVPD Y0, Y1, (R8)
+	ADDQ       $0x00000020, R8
+	ADDQ       $0x00000020, R9
+
+l2139:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2137
+
+l2138:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l2133:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2144
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000004
+	JNE  l2145
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2147
+
+l2146:
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DX), Y1
+	VCMPPD       $0x02, Y0, Y1, Y0
+	VANDPD       7040(AX), Y0, Y0
+	VMOVUPD      Y0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l2146
+
+l2147:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l2145:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2149
+
+l2148:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2141
+	JL           l2152
 
-l2140:
+l2151:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x02, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31035,15 +31286,15 @@ l2140:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2140
+	JGE     l2151
 
-l2141:
+l2152:
 	ADDQ $0x00000010, R10
-	JZ   l2139
+	JZ   l2150
 	SUBQ $0x00000004, R10
-	JL   l2143
+	JL   l2154
 
-l2142:
+l2153:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x02, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31051,11 +31302,11 @@ l2142:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2142
+	JGE     l2153
 
-l2143:
+l2154:
 	ADDQ       $0x00000004, R10
-	JZ         l2139
+	JZ         l2150
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -31067,30 +31318,30 @@ l2143:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2139:
+l2150:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2137
+	JGE  l2148
 
-l2138:
+l2149:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2133:
+l2144:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2144
+	JNE  l2155
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2146
+	JL   l2157
 
-l2145:
+l2156:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x02, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31099,27 +31350,27 @@ l2145:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2145
+	JGE     l2156
 
-l2146:
+l2157:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2144:
+l2155:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2148
+	JL   l2159
 
-l2147:
+l2158:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2151
+	JL   l2162
 
-l2150:
+l2161:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x02, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31140,15 +31391,15 @@ l2150:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2150
+	JGE     l2161
 
-l2151:
+l2162:
 	ADDQ $0x00000010, R11
-	JZ   l2149
+	JZ   l2160
 	SUBQ $0x00000004, R11
-	JL   l2153
+	JL   l2164
 
-l2152:
+l2163:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x02, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31157,11 +31408,11 @@ l2152:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2152
+	JGE     l2163
 
-l2153:
+l2164:
 	ADDQ       $0x00000004, R11
-	JZ         l2149
+	JZ         l2160
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -31175,112 +31426,6 @@ l2153:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2149:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l2147
-
-l2148:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-// func greaterFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX
-TEXT ·greaterFloat64AVX2(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l2154
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000004
-	JNE  l2155
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l2157
-
-l2156:
-	VBROADCASTSD (DX), Y0
-	VCMPPD       $0x0e, (BX), Y0, Y0
-	VANDPD       7040(AX), Y0, Y0
-	VMOVUPD      Y0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l2156
-
-l2157:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l2155:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l2159
-
-l2158:
-	VBROADCASTSD (DX), Y0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000010, R10
-	JL           l2162
-
-l2161:
-	VCMPPD  $0x0e, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VCMPPD  $0x0e, 32(R9), Y0, Y2
-	VANDPD  7040(AX), Y2, Y2
-	VCMPPD  $0x0e, 64(R9), Y0, Y3
-	VANDPD  7040(AX), Y3, Y3
-	VCMPPD  $0x0e, 96(R9), Y0, Y4
-	VANDPD  7040(AX), Y4, Y4
-	VMOVUPD Y1, (R8)
-	VMOVUPD Y2, 32(R8)
-	VMOVUPD Y3, 64(R8)
-	VMOVUPD Y4, 96(R8)
-	ADDQ    $0x00000080, R8
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x00000010, R10
-	JGE     l2161
-
-l2162:
-	ADDQ $0x00000010, R10
-	JZ   l2160
-	SUBQ $0x00000004, R10
-	JL   l2164
-
-l2163:
-	VCMPPD  $0x0e, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VMOVUPD Y1, (R8)
-	ADDQ    $0x00000020, R8
-	ADDQ    $0x00000020, R9
-	SUBQ    $0x00000004, R10
-	JGE     l2163
-
-l2164:
-	ADDQ       $0x00000004, R10
-	JZ         l2160
-	NEGQ       R10
-	ANDQ       $0x00000003, R10
-	LEAQ       masks<>+0(SB), R11
-	VMOVUPD    32(R11)(R10*8), Y1
-	VMASKMOVPD (R9), Y1, Y2
-	VCMPPD     $0x0e, Y2, Y0, Y0
-	VANDPD     7040(AX), Y0, Y0
-	VMASKMOVPD Y0, Y1, (R8)
-	ADDQ       $0x00000020, R8
-	ADDQ       $0x00000020, R9
-
 l2160:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
@@ -31293,8 +31438,12 @@ l2159:
 	VZEROUPPER
 	RET
 
-l2154:
-	CMPQ single+64(FP), $0x00000002
+// func greaterFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX
+TEXT ·greaterFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l2165
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -31307,9 +31456,8 @@ l2154:
 	JL   l2168
 
 l2167:
-	VBROADCASTSD (BX), Y0
-	VMOVUPD      (DX), Y1
-	VCMPPD       $0x0e, Y0, Y1, Y0
+	VBROADCASTSD (DX), Y0
+	VCMPPD       $0x0e, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
 	VMOVUPD      Y0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -31329,15 +31477,118 @@ l2166:
 	JL   l2170
 
 l2169:
+	VBROADCASTSD (DX), Y0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000010, R10
+	JL           l2173
+
+l2172:
+	VCMPPD  $0x0e, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VCMPPD  $0x0e, 32(R9), Y0, Y2
+	VANDPD  7040(AX), Y2, Y2
+	VCMPPD  $0x0e, 64(R9), Y0, Y3
+	VANDPD  7040(AX), Y3, Y3
+	VCMPPD  $0x0e, 96(R9), Y0, Y4
+	VANDPD  7040(AX), Y4, Y4
+	VMOVUPD Y1, (R8)
+	VMOVUPD Y2, 32(R8)
+	VMOVUPD Y3, 64(R8)
+	VMOVUPD Y4, 96(R8)
+	ADDQ    $0x00000080, R8
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x00000010, R10
+	JGE     l2172
+
+l2173:
+	ADDQ $0x00000010, R10
+	JZ   l2171
+	SUBQ $0x00000004, R10
+	JL   l2175
+
+l2174:
+	VCMPPD  $0x0e, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VMOVUPD Y1, (R8)
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	SUBQ    $0x00000004, R10
+	JGE     l2174
+
+l2175:
+	ADDQ       $0x00000004, R10
+	JZ         l2171
+	NEGQ       R10
+	ANDQ       $0x00000003, R10
+	LEAQ       masks<>+0(SB), R11
+	VMOVUPD    32(R11)(R10*8), Y1
+	VMASKMOVPD (R9), Y1, Y2
+	VCMPPD     $0x0e, Y2, Y0, Y0
+	VANDPD     7040(AX), Y0, Y0
+	VMASKMOVPD Y0, Y1, (R8)
+	ADDQ       $0x00000020, R8
+	ADDQ       $0x00000020, R9
+
+l2171:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2169
+
+l2170:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l2165:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2176
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000004
+	JNE  l2177
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2179
+
+l2178:
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DX), Y1
+	VCMPPD       $0x0e, Y0, Y1, Y0
+	VANDPD       7040(AX), Y0, Y0
+	VMOVUPD      Y0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l2178
+
+l2179:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l2177:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2181
+
+l2180:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2173
+	JL           l2184
 
-l2172:
+l2183:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31357,15 +31608,15 @@ l2172:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2172
+	JGE     l2183
 
-l2173:
+l2184:
 	ADDQ $0x00000010, R10
-	JZ   l2171
+	JZ   l2182
 	SUBQ $0x00000004, R10
-	JL   l2175
+	JL   l2186
 
-l2174:
+l2185:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31373,11 +31624,11 @@ l2174:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2174
+	JGE     l2185
 
-l2175:
+l2186:
 	ADDQ       $0x00000004, R10
-	JZ         l2171
+	JZ         l2182
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -31389,30 +31640,30 @@ l2175:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2171:
+l2182:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2169
+	JGE  l2180
 
-l2170:
+l2181:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2165:
+l2176:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2176
+	JNE  l2187
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2178
+	JL   l2189
 
-l2177:
+l2188:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x0e, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31421,27 +31672,27 @@ l2177:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2177
+	JGE     l2188
 
-l2178:
+l2189:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2176:
+l2187:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2180
+	JL   l2191
 
-l2179:
+l2190:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2183
+	JL   l2194
 
-l2182:
+l2193:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31462,15 +31713,15 @@ l2182:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2182
+	JGE     l2193
 
-l2183:
+l2194:
 	ADDQ $0x00000010, R11
-	JZ   l2181
+	JZ   l2192
 	SUBQ $0x00000004, R11
-	JL   l2185
+	JL   l2196
 
-l2184:
+l2195:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31479,11 +31730,11 @@ l2184:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2184
+	JGE     l2195
 
-l2185:
+l2196:
 	ADDQ       $0x00000004, R11
-	JZ         l2181
+	JZ         l2192
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -31497,112 +31748,6 @@ l2185:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2181:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l2179
-
-l2180:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-// func greaterEqualFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX
-TEXT ·greaterEqualFloat64AVX2(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l2186
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000004
-	JNE  l2187
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l2189
-
-l2188:
-	VBROADCASTSD (DX), Y0
-	VCMPPD       $0x0d, (BX), Y0, Y0
-	VANDPD       7040(AX), Y0, Y0
-	VMOVUPD      Y0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l2188
-
-l2189:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l2187:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l2191
-
-l2190:
-	VBROADCASTSD (DX), Y0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000010, R10
-	JL           l2194
-
-l2193:
-	VCMPPD  $0x0d, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VCMPPD  $0x0d, 32(R9), Y0, Y2
-	VANDPD  7040(AX), Y2, Y2
-	VCMPPD  $0x0d, 64(R9), Y0, Y3
-	VANDPD  7040(AX), Y3, Y3
-	VCMPPD  $0x0d, 96(R9), Y0, Y4
-	VANDPD  7040(AX), Y4, Y4
-	VMOVUPD Y1, (R8)
-	VMOVUPD Y2, 32(R8)
-	VMOVUPD Y3, 64(R8)
-	VMOVUPD Y4, 96(R8)
-	ADDQ    $0x00000080, R8
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x00000010, R10
-	JGE     l2193
-
-l2194:
-	ADDQ $0x00000010, R10
-	JZ   l2192
-	SUBQ $0x00000004, R10
-	JL   l2196
-
-l2195:
-	VCMPPD  $0x0d, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VMOVUPD Y1, (R8)
-	ADDQ    $0x00000020, R8
-	ADDQ    $0x00000020, R9
-	SUBQ    $0x00000004, R10
-	JGE     l2195
-
-l2196:
-	ADDQ       $0x00000004, R10
-	JZ         l2192
-	NEGQ       R10
-	ANDQ       $0x00000003, R10
-	LEAQ       masks<>+0(SB), R11
-	VMOVUPD    32(R11)(R10*8), Y1
-	VMASKMOVPD (R9), Y1, Y2
-	VCMPPD     $0x0d, Y2, Y0, Y0
-	VANDPD     7040(AX), Y0, Y0
-	VMASKMOVPD Y0, Y1, (R8)
-	ADDQ       $0x00000020, R8
-	ADDQ       $0x00000020, R9
-
 l2192:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
@@ -31615,8 +31760,12 @@ l2191:
 	VZEROUPPER
 	RET
 
-l2186:
-	CMPQ single+64(FP), $0x00000002
+// func greaterEqualFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX
+TEXT ·greaterEqualFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l2197
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -31629,9 +31778,8 @@ l2186:
 	JL   l2200
 
 l2199:
-	VBROADCASTSD (BX), Y0
-	VMOVUPD      (DX), Y1
-	VCMPPD       $0x0d, Y0, Y1, Y0
+	VBROADCASTSD (DX), Y0
+	VCMPPD       $0x0d, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
 	VMOVUPD      Y0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -31651,15 +31799,118 @@ l2198:
 	JL   l2202
 
 l2201:
+	VBROADCASTSD (DX), Y0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000010, R10
+	JL           l2205
+
+l2204:
+	VCMPPD  $0x0d, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VCMPPD  $0x0d, 32(R9), Y0, Y2
+	VANDPD  7040(AX), Y2, Y2
+	VCMPPD  $0x0d, 64(R9), Y0, Y3
+	VANDPD  7040(AX), Y3, Y3
+	VCMPPD  $0x0d, 96(R9), Y0, Y4
+	VANDPD  7040(AX), Y4, Y4
+	VMOVUPD Y1, (R8)
+	VMOVUPD Y2, 32(R8)
+	VMOVUPD Y3, 64(R8)
+	VMOVUPD Y4, 96(R8)
+	ADDQ    $0x00000080, R8
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x00000010, R10
+	JGE     l2204
+
+l2205:
+	ADDQ $0x00000010, R10
+	JZ   l2203
+	SUBQ $0x00000004, R10
+	JL   l2207
+
+l2206:
+	VCMPPD  $0x0d, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VMOVUPD Y1, (R8)
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	SUBQ    $0x00000004, R10
+	JGE     l2206
+
+l2207:
+	ADDQ       $0x00000004, R10
+	JZ         l2203
+	NEGQ       R10
+	ANDQ       $0x00000003, R10
+	LEAQ       masks<>+0(SB), R11
+	VMOVUPD    32(R11)(R10*8), Y1
+	VMASKMOVPD (R9), Y1, Y2
+	VCMPPD     $0x0d, Y2, Y0, Y0
+	VANDPD     7040(AX), Y0, Y0
+	VMASKMOVPD Y0, Y1, (R8)
+	ADDQ       $0x00000020, R8
+	ADDQ       $0x00000020, R9
+
+l2203:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2201
+
+l2202:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l2197:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2208
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000004
+	JNE  l2209
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2211
+
+l2210:
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DX), Y1
+	VCMPPD       $0x0d, Y0, Y1, Y0
+	VANDPD       7040(AX), Y0, Y0
+	VMOVUPD      Y0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l2210
+
+l2211:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l2209:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2213
+
+l2212:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2205
+	JL           l2216
 
-l2204:
+l2215:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31679,15 +31930,15 @@ l2204:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2204
+	JGE     l2215
 
-l2205:
+l2216:
 	ADDQ $0x00000010, R10
-	JZ   l2203
+	JZ   l2214
 	SUBQ $0x00000004, R10
-	JL   l2207
+	JL   l2218
 
-l2206:
+l2217:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31695,11 +31946,11 @@ l2206:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2206
+	JGE     l2217
 
-l2207:
+l2218:
 	ADDQ       $0x00000004, R10
-	JZ         l2203
+	JZ         l2214
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -31711,30 +31962,30 @@ l2207:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2203:
+l2214:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2201
+	JGE  l2212
 
-l2202:
+l2213:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2197:
+l2208:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2208
+	JNE  l2219
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2210
+	JL   l2221
 
-l2209:
+l2220:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x0d, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31743,27 +31994,27 @@ l2209:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2209
+	JGE     l2220
 
-l2210:
+l2221:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2208:
+l2219:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2212
+	JL   l2223
 
-l2211:
+l2222:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2215
+	JL   l2226
 
-l2214:
+l2225:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31784,15 +32035,15 @@ l2214:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2214
+	JGE     l2225
 
-l2215:
+l2226:
 	ADDQ $0x00000010, R11
-	JZ   l2213
+	JZ   l2224
 	SUBQ $0x00000004, R11
-	JL   l2217
+	JL   l2228
 
-l2216:
+l2227:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31801,11 +32052,11 @@ l2216:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2216
+	JGE     l2227
 
-l2217:
+l2228:
 	ADDQ       $0x00000004, R11
-	JZ         l2213
+	JZ         l2224
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -31819,112 +32070,6 @@ l2217:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2213:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l2211
-
-l2212:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-// func equalFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX
-TEXT ·equalFloat64AVX2(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l2218
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000004
-	JNE  l2219
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l2221
-
-l2220:
-	VBROADCASTSD (DX), Y0
-	VCMPPD       $0x00, (BX), Y0, Y0
-	VANDPD       7040(AX), Y0, Y0
-	VMOVUPD      Y0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l2220
-
-l2221:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l2219:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l2223
-
-l2222:
-	VBROADCASTSD (DX), Y0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000010, R10
-	JL           l2226
-
-l2225:
-	VCMPPD  $0x00, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VCMPPD  $0x00, 32(R9), Y0, Y2
-	VANDPD  7040(AX), Y2, Y2
-	VCMPPD  $0x00, 64(R9), Y0, Y3
-	VANDPD  7040(AX), Y3, Y3
-	VCMPPD  $0x00, 96(R9), Y0, Y4
-	VANDPD  7040(AX), Y4, Y4
-	VMOVUPD Y1, (R8)
-	VMOVUPD Y2, 32(R8)
-	VMOVUPD Y3, 64(R8)
-	VMOVUPD Y4, 96(R8)
-	ADDQ    $0x00000080, R8
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x00000010, R10
-	JGE     l2225
-
-l2226:
-	ADDQ $0x00000010, R10
-	JZ   l2224
-	SUBQ $0x00000004, R10
-	JL   l2228
-
-l2227:
-	VCMPPD  $0x00, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VMOVUPD Y1, (R8)
-	ADDQ    $0x00000020, R8
-	ADDQ    $0x00000020, R9
-	SUBQ    $0x00000004, R10
-	JGE     l2227
-
-l2228:
-	ADDQ       $0x00000004, R10
-	JZ         l2224
-	NEGQ       R10
-	ANDQ       $0x00000003, R10
-	LEAQ       masks<>+0(SB), R11
-	VMOVUPD    32(R11)(R10*8), Y1
-	VMASKMOVPD (R9), Y1, Y2
-	VCMPPD     $0x00, Y2, Y0, Y0
-	VANDPD     7040(AX), Y0, Y0
-	VMASKMOVPD Y0, Y1, (R8)
-	ADDQ       $0x00000020, R8
-	ADDQ       $0x00000020, R9
-
 l2224:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
@@ -31937,8 +32082,12 @@ l2223:
 	VZEROUPPER
 	RET
 
-l2218:
-	CMPQ single+64(FP), $0x00000002
+// func equalFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX
+TEXT ·equalFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l2229
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -31951,9 +32100,8 @@ l2218:
 	JL   l2232
 
 l2231:
-	VBROADCASTSD (BX), Y0
-	VMOVUPD      (DX), Y1
-	VCMPPD       $0x00, Y0, Y1, Y0
+	VBROADCASTSD (DX), Y0
+	VCMPPD       $0x00, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
 	VMOVUPD      Y0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -31973,15 +32121,118 @@ l2230:
 	JL   l2234
 
 l2233:
+	VBROADCASTSD (DX), Y0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000010, R10
+	JL           l2237
+
+l2236:
+	VCMPPD  $0x00, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VCMPPD  $0x00, 32(R9), Y0, Y2
+	VANDPD  7040(AX), Y2, Y2
+	VCMPPD  $0x00, 64(R9), Y0, Y3
+	VANDPD  7040(AX), Y3, Y3
+	VCMPPD  $0x00, 96(R9), Y0, Y4
+	VANDPD  7040(AX), Y4, Y4
+	VMOVUPD Y1, (R8)
+	VMOVUPD Y2, 32(R8)
+	VMOVUPD Y3, 64(R8)
+	VMOVUPD Y4, 96(R8)
+	ADDQ    $0x00000080, R8
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x00000010, R10
+	JGE     l2236
+
+l2237:
+	ADDQ $0x00000010, R10
+	JZ   l2235
+	SUBQ $0x00000004, R10
+	JL   l2239
+
+l2238:
+	VCMPPD  $0x00, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VMOVUPD Y1, (R8)
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	SUBQ    $0x00000004, R10
+	JGE     l2238
+
+l2239:
+	ADDQ       $0x00000004, R10
+	JZ         l2235
+	NEGQ       R10
+	ANDQ       $0x00000003, R10
+	LEAQ       masks<>+0(SB), R11
+	VMOVUPD    32(R11)(R10*8), Y1
+	VMASKMOVPD (R9), Y1, Y2
+	VCMPPD     $0x00, Y2, Y0, Y0
+	VANDPD     7040(AX), Y0, Y0
+	VMASKMOVPD Y0, Y1, (R8)
+	ADDQ       $0x00000020, R8
+	ADDQ       $0x00000020, R9
+
+l2235:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2233
+
+l2234:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l2229:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2240
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000004
+	JNE  l2241
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2243
+
+l2242:
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DX), Y1
+	VCMPPD       $0x00, Y0, Y1, Y0
+	VANDPD       7040(AX), Y0, Y0
+	VMOVUPD      Y0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l2242
+
+l2243:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l2241:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2245
+
+l2244:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2237
+	JL           l2248
 
-l2236:
+l2247:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x00, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -32001,15 +32252,15 @@ l2236:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2236
+	JGE     l2247
 
-l2237:
+l2248:
 	ADDQ $0x00000010, R10
-	JZ   l2235
+	JZ   l2246
 	SUBQ $0x00000004, R10
-	JL   l2239
+	JL   l2250
 
-l2238:
+l2249:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x00, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -32017,11 +32268,11 @@ l2238:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2238
+	JGE     l2249
 
-l2239:
+l2250:
 	ADDQ       $0x00000004, R10
-	JZ         l2235
+	JZ         l2246
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -32033,30 +32284,30 @@ l2239:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2235:
+l2246:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2233
+	JGE  l2244
 
-l2234:
+l2245:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2229:
+l2240:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2240
+	JNE  l2251
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2242
+	JL   l2253
 
-l2241:
+l2252:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x00, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32065,27 +32316,27 @@ l2241:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2241
+	JGE     l2252
 
-l2242:
+l2253:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2240:
+l2251:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2244
+	JL   l2255
 
-l2243:
+l2254:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2247
+	JL   l2258
 
-l2246:
+l2257:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x00, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32106,15 +32357,15 @@ l2246:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2246
+	JGE     l2257
 
-l2247:
+l2258:
 	ADDQ $0x00000010, R11
-	JZ   l2245
+	JZ   l2256
 	SUBQ $0x00000004, R11
-	JL   l2249
+	JL   l2260
 
-l2248:
+l2259:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x00, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32123,11 +32374,11 @@ l2248:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2248
+	JGE     l2259
 
-l2249:
+l2260:
 	ADDQ       $0x00000004, R11
-	JZ         l2245
+	JZ         l2256
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -32141,112 +32392,6 @@ l2249:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2245:
-	ADDQ cStride+40(FP), CX
-	ADDQ aStride+48(FP), DX
-	ADDQ bStride+56(FP), BX
-	SUBQ $0x00000001, DI
-	JGE  l2243
-
-l2244:
-	ADDQ $0x00000001, DI
-	VZEROUPPER
-	RET
-
-// func notEqualFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
-// Requires: AVX
-TEXT ·notEqualFloat64AVX2(SB), NOSPLIT, $0-72
-	LEAQ constants<>+63(SB), AX
-	ANDQ $-64, AX
-	CMPQ single+64(FP), $0x00000001
-	JNE  l2250
-	MOVQ c+0(FP), CX
-	MOVQ a+8(FP), DX
-	MOVQ b+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x00000004
-	JNE  l2251
-	MOVQ cols+32(FP), SI
-	SUBQ $0x00000001, SI
-	JL   l2253
-
-l2252:
-	VBROADCASTSD (DX), Y0
-	VCMPPD       $0x04, (BX), Y0, Y0
-	VANDPD       7040(AX), Y0, Y0
-	VMOVUPD      Y0, (CX)
-	ADDQ         cStride+40(FP), CX
-	ADDQ         aStride+48(FP), DX
-	ADDQ         bStride+56(FP), BX
-	SUBQ         $0x00000001, SI
-	JGE          l2252
-
-l2253:
-	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-l2251:
-	MOVQ cols+32(FP), DI
-	SUBQ $0x00000001, DI
-	JL   l2255
-
-l2254:
-	VBROADCASTSD (DX), Y0
-	MOVQ         CX, R8
-	MOVQ         DX, R9
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	SUBQ         $0x00000010, R10
-	JL           l2258
-
-l2257:
-	VCMPPD  $0x04, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VCMPPD  $0x04, 32(R9), Y0, Y2
-	VANDPD  7040(AX), Y2, Y2
-	VCMPPD  $0x04, 64(R9), Y0, Y3
-	VANDPD  7040(AX), Y3, Y3
-	VCMPPD  $0x04, 96(R9), Y0, Y4
-	VANDPD  7040(AX), Y4, Y4
-	VMOVUPD Y1, (R8)
-	VMOVUPD Y2, 32(R8)
-	VMOVUPD Y3, 64(R8)
-	VMOVUPD Y4, 96(R8)
-	ADDQ    $0x00000080, R8
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x00000010, R10
-	JGE     l2257
-
-l2258:
-	ADDQ $0x00000010, R10
-	JZ   l2256
-	SUBQ $0x00000004, R10
-	JL   l2260
-
-l2259:
-	VCMPPD  $0x04, (R9), Y0, Y1
-	VANDPD  7040(AX), Y1, Y1
-	VMOVUPD Y1, (R8)
-	ADDQ    $0x00000020, R8
-	ADDQ    $0x00000020, R9
-	SUBQ    $0x00000004, R10
-	JGE     l2259
-
-l2260:
-	ADDQ       $0x00000004, R10
-	JZ         l2256
-	NEGQ       R10
-	ANDQ       $0x00000003, R10
-	LEAQ       masks<>+0(SB), R11
-	VMOVUPD    32(R11)(R10*8), Y1
-	VMASKMOVPD (R9), Y1, Y2
-	VCMPPD     $0x04, Y2, Y0, Y0
-	VANDPD     7040(AX), Y0, Y0
-	VMASKMOVPD Y0, Y1, (R8)
-	ADDQ       $0x00000020, R8
-	ADDQ       $0x00000020, R9
-
 l2256:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
@@ -32259,8 +32404,12 @@ l2255:
 	VZEROUPPER
 	RET
 
-l2250:
-	CMPQ single+64(FP), $0x00000002
+// func notEqualFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
+// Requires: AVX
+TEXT ·notEqualFloat64AVX2(SB), NOSPLIT, $0-72
+	LEAQ constants<>+63(SB), AX
+	ANDQ $-64, AX
+	CMPQ single+64(FP), $0x00000001
 	JNE  l2261
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
@@ -32273,9 +32422,8 @@ l2250:
 	JL   l2264
 
 l2263:
-	VBROADCASTSD (BX), Y0
-	VMOVUPD      (DX), Y1
-	VCMPPD       $0x04, Y0, Y1, Y0
+	VBROADCASTSD (DX), Y0
+	VCMPPD       $0x04, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
 	VMOVUPD      Y0, (CX)
 	ADDQ         cStride+40(FP), CX
@@ -32295,15 +32443,118 @@ l2262:
 	JL   l2266
 
 l2265:
+	VBROADCASTSD (DX), Y0
+	MOVQ         CX, R8
+	MOVQ         DX, R9
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000010, R10
+	JL           l2269
+
+l2268:
+	VCMPPD  $0x04, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VCMPPD  $0x04, 32(R9), Y0, Y2
+	VANDPD  7040(AX), Y2, Y2
+	VCMPPD  $0x04, 64(R9), Y0, Y3
+	VANDPD  7040(AX), Y3, Y3
+	VCMPPD  $0x04, 96(R9), Y0, Y4
+	VANDPD  7040(AX), Y4, Y4
+	VMOVUPD Y1, (R8)
+	VMOVUPD Y2, 32(R8)
+	VMOVUPD Y3, 64(R8)
+	VMOVUPD Y4, 96(R8)
+	ADDQ    $0x00000080, R8
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x00000010, R10
+	JGE     l2268
+
+l2269:
+	ADDQ $0x00000010, R10
+	JZ   l2267
+	SUBQ $0x00000004, R10
+	JL   l2271
+
+l2270:
+	VCMPPD  $0x04, (R9), Y0, Y1
+	VANDPD  7040(AX), Y1, Y1
+	VMOVUPD Y1, (R8)
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	SUBQ    $0x00000004, R10
+	JGE     l2270
+
+l2271:
+	ADDQ       $0x00000004, R10
+	JZ         l2267
+	NEGQ       R10
+	ANDQ       $0x00000003, R10
+	LEAQ       masks<>+0(SB), R11
+	VMOVUPD    32(R11)(R10*8), Y1
+	VMASKMOVPD (R9), Y1, Y2
+	VCMPPD     $0x04, Y2, Y0, Y0
+	VANDPD     7040(AX), Y0, Y0
+	VMASKMOVPD Y0, Y1, (R8)
+	ADDQ       $0x00000020, R8
+	ADDQ       $0x00000020, R9
+
+l2267:
+	ADDQ cStride+40(FP), CX
+	ADDQ aStride+48(FP), DX
+	ADDQ bStride+56(FP), BX
+	SUBQ $0x00000001, DI
+	JGE  l2265
+
+l2266:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+l2261:
+	CMPQ single+64(FP), $0x00000002
+	JNE  l2272
+	MOVQ c+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x00000004
+	JNE  l2273
+	MOVQ cols+32(FP), SI
+	SUBQ $0x00000001, SI
+	JL   l2275
+
+l2274:
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DX), Y1
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VANDPD       7040(AX), Y0, Y0
+	VMOVUPD      Y0, (CX)
+	ADDQ         cStride+40(FP), CX
+	ADDQ         aStride+48(FP), DX
+	ADDQ         bStride+56(FP), BX
+	SUBQ         $0x00000001, SI
+	JGE          l2274
+
+l2275:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+l2273:
+	MOVQ cols+32(FP), DI
+	SUBQ $0x00000001, DI
+	JL   l2277
+
+l2276:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2269
+	JL           l2280
 
-l2268:
+l2279:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x04, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -32323,15 +32574,15 @@ l2268:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2268
+	JGE     l2279
 
-l2269:
+l2280:
 	ADDQ $0x00000010, R10
-	JZ   l2267
+	JZ   l2278
 	SUBQ $0x00000004, R10
-	JL   l2271
+	JL   l2282
 
-l2270:
+l2281:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x04, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -32339,11 +32590,11 @@ l2270:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2270
+	JGE     l2281
 
-l2271:
+l2282:
 	ADDQ       $0x00000004, R10
-	JZ         l2267
+	JZ         l2278
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -32355,30 +32606,30 @@ l2271:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2267:
+l2278:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2265
+	JGE  l2276
 
-l2266:
+l2277:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2261:
+l2272:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2272
+	JNE  l2283
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2274
+	JL   l2285
 
-l2273:
+l2284:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x04, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32387,27 +32638,27 @@ l2273:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2273
+	JGE     l2284
 
-l2274:
+l2285:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2272:
+l2283:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2276
+	JL   l2287
 
-l2275:
+l2286:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2279
+	JL   l2290
 
-l2278:
+l2289:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x04, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32428,15 +32679,15 @@ l2278:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2278
+	JGE     l2289
 
-l2279:
+l2290:
 	ADDQ $0x00000010, R11
-	JZ   l2277
+	JZ   l2288
 	SUBQ $0x00000004, R11
-	JL   l2281
+	JL   l2292
 
-l2280:
+l2291:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x04, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32445,11 +32696,11 @@ l2280:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2280
+	JGE     l2291
 
-l2281:
+l2292:
 	ADDQ       $0x00000004, R11
-	JZ         l2277
+	JZ         l2288
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -32463,14 +32714,14 @@ l2281:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2277:
+l2288:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2275
+	JGE  l2286
 
-l2276:
+l2287:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -32481,18 +32732,18 @@ TEXT ·maxFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2282
+	JNE  l2293
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2283
+	JNE  l2294
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2285
+	JL   l2296
 
-l2284:
+l2295:
 	VBROADCASTSD (CX), Y0
 	VMAXPD       (DX), Y0, Y1
 	VCMPPD       $0x03, Y0, Y0, Y2
@@ -32502,28 +32753,28 @@ l2284:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2284
+	JGE          l2295
 
-l2285:
+l2296:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2283:
+l2294:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2287
+	JL   l2298
 
-l2286:
+l2297:
 	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2290
+	JL           l2301
 
-l2289:
+l2300:
 	VMAXPD    (R8), Y0, Y1
 	VMAXPD    32(R8), Y0, Y2
 	VMAXPD    64(R8), Y0, Y3
@@ -32543,15 +32794,15 @@ l2289:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l2289
+	JGE       l2300
 
-l2290:
+l2301:
 	ADDQ $0x00000010, R9
-	JZ   l2288
+	JZ   l2299
 	SUBQ $0x00000004, R9
-	JL   l2292
+	JL   l2303
 
-l2291:
+l2302:
 	VMAXPD    (R8), Y0, Y1
 	VCMPPD    $0x03, Y0, Y0, Y2
 	VBLENDVPD Y2, Y0, Y1, Y1
@@ -32559,11 +32810,11 @@ l2291:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l2291
+	JGE       l2302
 
-l2292:
+l2303:
 	ADDQ       $0x00000004, R9
-	JZ         l2288
+	JZ         l2299
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -32576,32 +32827,32 @@ l2292:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2288:
+l2299:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2286
+	JGE  l2297
 
-l2287:
+l2298:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2282:
+l2293:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2293
+	JNE  l2304
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2294
+	JNE  l2305
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2296
+	JL   l2307
 
-l2295:
+l2306:
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      (CX), Y1
 	VMAXPD       Y0, Y1, Y0
@@ -32613,28 +32864,28 @@ l2295:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2295
+	JGE          l2306
 
-l2296:
+l2307:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2294:
+l2305:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2298
+	JL   l2309
 
-l2297:
+l2308:
 	VBROADCASTSD (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2301
+	JL           l2312
 
-l2300:
+l2311:
 	VMOVUPD   (R8), Y1
 	VMAXPD    Y0, Y1, Y1
 	VMOVUPD   32(R8), Y2
@@ -32662,15 +32913,15 @@ l2300:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l2300
+	JGE       l2311
 
-l2301:
+l2312:
 	ADDQ $0x00000010, R9
-	JZ   l2299
+	JZ   l2310
 	SUBQ $0x00000004, R9
-	JL   l2303
+	JL   l2314
 
-l2302:
+l2313:
 	VMOVUPD   (R8), Y1
 	VMAXPD    Y0, Y1, Y1
 	VMOVUPD   (R8), Y2
@@ -32680,11 +32931,11 @@ l2302:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l2302
+	JGE       l2313
 
-l2303:
+l2314:
 	ADDQ       $0x00000004, R9
-	JZ         l2299
+	JZ         l2310
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -32697,30 +32948,30 @@ l2303:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2299:
+l2310:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2297
+	JGE  l2308
 
-l2298:
+l2309:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2293:
+l2304:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2304
+	JNE  l2315
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2306
+	JL   l2317
 
-l2305:
+l2316:
 	VMOVUPD   (CX), Y0
 	VMAXPD    (DX), Y0, Y0
 	VMOVUPD   (CX), Y1
@@ -32731,27 +32982,27 @@ l2305:
 	ADDQ      aStride+48(FP), CX
 	ADDQ      bStride+56(FP), DX
 	SUBQ      $0x00000001, BX
-	JGE       l2305
+	JGE       l2316
 
-l2306:
+l2317:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2304:
+l2315:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2308
+	JL   l2319
 
-l2307:
+l2318:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2311
+	JL   l2322
 
-l2310:
+l2321:
 	VMOVUPD   (R8), Y0
 	VMAXPD    (R9), Y0, Y0
 	VMOVUPD   32(R8), Y1
@@ -32780,15 +33031,15 @@ l2310:
 	ADDQ      $0x00000080, R8
 	ADDQ      $0x00000080, R9
 	SUBQ      $0x00000010, R10
-	JGE       l2310
+	JGE       l2321
 
-l2311:
+l2322:
 	ADDQ $0x00000010, R10
-	JZ   l2309
+	JZ   l2320
 	SUBQ $0x00000004, R10
-	JL   l2313
+	JL   l2324
 
-l2312:
+l2323:
 	VMOVUPD   (R8), Y0
 	VMAXPD    (R9), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -32799,11 +33050,11 @@ l2312:
 	ADDQ      $0x00000020, R8
 	ADDQ      $0x00000020, R9
 	SUBQ      $0x00000004, R10
-	JGE       l2312
+	JGE       l2323
 
-l2313:
+l2324:
 	ADDQ       $0x00000004, R10
-	JZ         l2309
+	JZ         l2320
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -32818,14 +33069,14 @@ l2313:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2309:
+l2320:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2307
+	JGE  l2318
 
-l2308:
+l2319:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -32836,18 +33087,18 @@ TEXT ·minFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2314
+	JNE  l2325
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2315
+	JNE  l2326
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2317
+	JL   l2328
 
-l2316:
+l2327:
 	VBROADCASTSD (CX), Y0
 	VMINPD       (DX), Y0, Y1
 	VCMPPD       $0x03, Y0, Y0, Y2
@@ -32857,28 +33108,28 @@ l2316:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2316
+	JGE          l2327
 
-l2317:
+l2328:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2315:
+l2326:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2319
+	JL   l2330
 
-l2318:
+l2329:
 	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2322
+	JL           l2333
 
-l2321:
+l2332:
 	VMINPD    (R8), Y0, Y1
 	VMINPD    32(R8), Y0, Y2
 	VMINPD    64(R8), Y0, Y3
@@ -32898,15 +33149,15 @@ l2321:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l2321
+	JGE       l2332
 
-l2322:
+l2333:
 	ADDQ $0x00000010, R9
-	JZ   l2320
+	JZ   l2331
 	SUBQ $0x00000004, R9
-	JL   l2324
+	JL   l2335
 
-l2323:
+l2334:
 	VMINPD    (R8), Y0, Y1
 	VCMPPD    $0x03, Y0, Y0, Y2
 	VBLENDVPD Y2, Y0, Y1, Y1
@@ -32914,11 +33165,11 @@ l2323:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l2323
+	JGE       l2334
 
-l2324:
+l2335:
 	ADDQ       $0x00000004, R9
-	JZ         l2320
+	JZ         l2331
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -32931,32 +33182,32 @@ l2324:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2320:
+l2331:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2318
+	JGE  l2329
 
-l2319:
+l2330:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2314:
+l2325:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2325
+	JNE  l2336
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2326
+	JNE  l2337
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2328
+	JL   l2339
 
-l2327:
+l2338:
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      (CX), Y1
 	VMINPD       Y0, Y1, Y0
@@ -32968,28 +33219,28 @@ l2327:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2327
+	JGE          l2338
 
-l2328:
+l2339:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2326:
+l2337:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2330
+	JL   l2341
 
-l2329:
+l2340:
 	VBROADCASTSD (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2333
+	JL           l2344
 
-l2332:
+l2343:
 	VMOVUPD   (R8), Y1
 	VMINPD    Y0, Y1, Y1
 	VMOVUPD   32(R8), Y2
@@ -33017,15 +33268,15 @@ l2332:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l2332
+	JGE       l2343
 
-l2333:
+l2344:
 	ADDQ $0x00000010, R9
-	JZ   l2331
+	JZ   l2342
 	SUBQ $0x00000004, R9
-	JL   l2335
+	JL   l2346
 
-l2334:
+l2345:
 	VMOVUPD   (R8), Y1
 	VMINPD    Y0, Y1, Y1
 	VMOVUPD   (R8), Y2
@@ -33035,11 +33286,11 @@ l2334:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l2334
+	JGE       l2345
 
-l2335:
+l2346:
 	ADDQ       $0x00000004, R9
-	JZ         l2331
+	JZ         l2342
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -33052,30 +33303,30 @@ l2335:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2331:
+l2342:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2329
+	JGE  l2340
 
-l2330:
+l2341:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2325:
+l2336:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2336
+	JNE  l2347
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2338
+	JL   l2349
 
-l2337:
+l2348:
 	VMOVUPD   (CX), Y0
 	VMINPD    (DX), Y0, Y0
 	VMOVUPD   (CX), Y1
@@ -33086,27 +33337,27 @@ l2337:
 	ADDQ      aStride+48(FP), CX
 	ADDQ      bStride+56(FP), DX
 	SUBQ      $0x00000001, BX
-	JGE       l2337
+	JGE       l2348
 
-l2338:
+l2349:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2336:
+l2347:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2340
+	JL   l2351
 
-l2339:
+l2350:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2343
+	JL   l2354
 
-l2342:
+l2353:
 	VMOVUPD   (R8), Y0
 	VMINPD    (R9), Y0, Y0
 	VMOVUPD   32(R8), Y1
@@ -33135,15 +33386,15 @@ l2342:
 	ADDQ      $0x00000080, R8
 	ADDQ      $0x00000080, R9
 	SUBQ      $0x00000010, R10
-	JGE       l2342
+	JGE       l2353
 
-l2343:
+l2354:
 	ADDQ $0x00000010, R10
-	JZ   l2341
+	JZ   l2352
 	SUBQ $0x00000004, R10
-	JL   l2345
+	JL   l2356
 
-l2344:
+l2355:
 	VMOVUPD   (R8), Y0
 	VMINPD    (R9), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -33154,11 +33405,11 @@ l2344:
 	ADDQ      $0x00000020, R8
 	ADDQ      $0x00000020, R9
 	SUBQ      $0x00000004, R10
-	JGE       l2344
+	JGE       l2355
 
-l2345:
+l2356:
 	ADDQ       $0x00000004, R10
-	JZ         l2341
+	JZ         l2352
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -33173,14 +33424,14 @@ l2345:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2341:
+l2352:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2339
+	JGE  l2350
 
-l2340:
+l2351:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -33191,18 +33442,18 @@ TEXT ·ifPositiveFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2346
+	JNE  l2357
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2347
+	JNE  l2358
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2349
+	JL   l2360
 
-l2348:
+l2359:
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x0e, 128(AX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
@@ -33212,28 +33463,28 @@ l2348:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2348
+	JGE          l2359
 
-l2349:
+l2360:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2347:
+l2358:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2351
+	JL   l2362
 
-l2350:
+l2361:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2354
+	JL           l2365
 
-l2353:
+l2364:
 	VCMPPD  $0x0e, 128(AX), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VCMPPD  $0x0e, 128(AX), Y0, Y2
@@ -33253,15 +33504,15 @@ l2353:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2353
+	JGE     l2364
 
-l2354:
+l2365:
 	ADDQ $0x00000010, R10
-	JZ   l2352
+	JZ   l2363
 	SUBQ $0x00000004, R10
-	JL   l2356
+	JL   l2367
 
-l2355:
+l2366:
 	VCMPPD  $0x0e, 128(AX), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VMULPD  (R9), Y1, Y1
@@ -33269,11 +33520,11 @@ l2355:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2355
+	JGE     l2366
 
-l2356:
+l2367:
 	ADDQ       $0x00000004, R10
-	JZ         l2352
+	JZ         l2363
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -33286,32 +33537,32 @@ l2356:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2352:
+l2363:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2350
+	JGE  l2361
 
-l2351:
+l2362:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2346:
+l2357:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2357
+	JNE  l2368
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2358
+	JNE  l2369
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2360
+	JL   l2371
 
-l2359:
+l2370:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPD       $0x0e, 128(AX), Y1, Y1
@@ -33322,28 +33573,28 @@ l2359:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2359
+	JGE          l2370
 
-l2360:
+l2371:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2358:
+l2369:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2362
+	JL   l2373
 
-l2361:
+l2372:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2365
+	JL           l2376
 
-l2364:
+l2375:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, 128(AX), Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -33367,15 +33618,15 @@ l2364:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2364
+	JGE     l2375
 
-l2365:
+l2376:
 	ADDQ $0x00000010, R10
-	JZ   l2363
+	JZ   l2374
 	SUBQ $0x00000004, R10
-	JL   l2367
+	JL   l2378
 
-l2366:
+l2377:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, 128(AX), Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -33384,11 +33635,11 @@ l2366:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2366
+	JGE     l2377
 
-l2367:
+l2378:
 	ADDQ       $0x00000004, R10
-	JZ         l2363
+	JZ         l2374
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -33401,30 +33652,30 @@ l2367:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2363:
+l2374:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2361
+	JGE  l2372
 
-l2362:
+l2373:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2357:
+l2368:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2368
+	JNE  l2379
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2370
+	JL   l2381
 
-l2369:
+l2380:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x0e, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -33434,27 +33685,27 @@ l2369:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2369
+	JGE     l2380
 
-l2370:
+l2381:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2368:
+l2379:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2372
+	JL   l2383
 
-l2371:
+l2382:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2375
+	JL   l2386
 
-l2374:
+l2385:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -33479,15 +33730,15 @@ l2374:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2374
+	JGE     l2385
 
-l2375:
+l2386:
 	ADDQ $0x00000010, R11
-	JZ   l2373
+	JZ   l2384
 	SUBQ $0x00000004, R11
-	JL   l2377
+	JL   l2388
 
-l2376:
+l2387:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -33497,11 +33748,11 @@ l2376:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2376
+	JGE     l2387
 
-l2377:
+l2388:
 	ADDQ       $0x00000004, R11
-	JZ         l2373
+	JZ         l2384
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -33516,14 +33767,14 @@ l2377:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2373:
+l2384:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2371
+	JGE  l2382
 
-l2372:
+l2383:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -33534,18 +33785,18 @@ TEXT ·ifNotNegativeFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2378
+	JNE  l2389
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2379
+	JNE  l2390
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2381
+	JL   l2392
 
-l2380:
+l2391:
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x0d, 128(AX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
@@ -33555,28 +33806,28 @@ l2380:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2380
+	JGE          l2391
 
-l2381:
+l2392:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2379:
+l2390:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2383
+	JL   l2394
 
-l2382:
+l2393:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2386
+	JL           l2397
 
-l2385:
+l2396:
 	VCMPPD  $0x0d, 128(AX), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VCMPPD  $0x0d, 128(AX), Y0, Y2
@@ -33596,15 +33847,15 @@ l2385:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2385
+	JGE     l2396
 
-l2386:
+l2397:
 	ADDQ $0x00000010, R10
-	JZ   l2384
+	JZ   l2395
 	SUBQ $0x00000004, R10
-	JL   l2388
+	JL   l2399
 
-l2387:
+l2398:
 	VCMPPD  $0x0d, 128(AX), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VMULPD  (R9), Y1, Y1
@@ -33612,11 +33863,11 @@ l2387:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2387
+	JGE     l2398
 
-l2388:
+l2399:
 	ADDQ       $0x00000004, R10
-	JZ         l2384
+	JZ         l2395
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -33629,32 +33880,32 @@ l2388:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2384:
+l2395:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2382
+	JGE  l2393
 
-l2383:
+l2394:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2378:
+l2389:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2389
+	JNE  l2400
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2390
+	JNE  l2401
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2392
+	JL   l2403
 
-l2391:
+l2402:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPD       $0x0d, 128(AX), Y1, Y1
@@ -33665,28 +33916,28 @@ l2391:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2391
+	JGE          l2402
 
-l2392:
+l2403:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2390:
+l2401:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2394
+	JL   l2405
 
-l2393:
+l2404:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2397
+	JL           l2408
 
-l2396:
+l2407:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, 128(AX), Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -33710,15 +33961,15 @@ l2396:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2396
+	JGE     l2407
 
-l2397:
+l2408:
 	ADDQ $0x00000010, R10
-	JZ   l2395
+	JZ   l2406
 	SUBQ $0x00000004, R10
-	JL   l2399
+	JL   l2410
 
-l2398:
+l2409:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, 128(AX), Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -33727,11 +33978,11 @@ l2398:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2398
+	JGE     l2409
 
-l2399:
+l2410:
 	ADDQ       $0x00000004, R10
-	JZ         l2395
+	JZ         l2406
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -33744,30 +33995,30 @@ l2399:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2395:
+l2406:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2393
+	JGE  l2404
 
-l2394:
+l2405:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2389:
+l2400:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2400
+	JNE  l2411
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2402
+	JL   l2413
 
-l2401:
+l2412:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x0d, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -33777,27 +34028,27 @@ l2401:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2401
+	JGE     l2412
 
-l2402:
+l2413:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2400:
+l2411:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2404
+	JL   l2415
 
-l2403:
+l2414:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2407
+	JL   l2418
 
-l2406:
+l2417:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -33822,15 +34073,15 @@ l2406:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2406
+	JGE     l2417
 
-l2407:
+l2418:
 	ADDQ $0x00000010, R11
-	JZ   l2405
+	JZ   l2416
 	SUBQ $0x00000004, R11
-	JL   l2409
+	JL   l2420
 
-l2408:
+l2419:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -33840,11 +34091,11 @@ l2408:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2408
+	JGE     l2419
 
-l2409:
+l2420:
 	ADDQ       $0x00000004, R11
-	JZ         l2405
+	JZ         l2416
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -33859,14 +34110,14 @@ l2409:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2405:
+l2416:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2403
+	JGE  l2414
 
-l2404:
+l2415:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -33877,18 +34128,18 @@ TEXT ·dtanhFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2410
+	JNE  l2421
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2411
+	JNE  l2422
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2413
+	JL   l2424
 
-l2412:
+l2423:
 	VBROADCASTSD (DX), Y0
 	VMULPD       Y0, Y0, Y0
 	VMOVUPD      7040(AX), Y1
@@ -33899,28 +34150,28 @@ l2412:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2412
+	JGE          l2423
 
-l2413:
+l2424:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2411:
+l2422:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2415
+	JL   l2426
 
-l2414:
+l2425:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2418
+	JL           l2429
 
-l2417:
+l2428:
 	VMULPD  Y0, Y0, Y1
 	VMULPD  Y0, Y0, Y2
 	VMULPD  Y0, Y0, Y3
@@ -33944,15 +34195,15 @@ l2417:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2417
+	JGE     l2428
 
-l2418:
+l2429:
 	ADDQ $0x00000010, R10
-	JZ   l2416
+	JZ   l2427
 	SUBQ $0x00000004, R10
-	JL   l2420
+	JL   l2431
 
-l2419:
+l2430:
 	VMULPD  Y0, Y0, Y1
 	VMOVUPD 7040(AX), Y2
 	VSUBPD  Y1, Y2, Y1
@@ -33961,11 +34212,11 @@ l2419:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2419
+	JGE     l2430
 
-l2420:
+l2431:
 	ADDQ       $0x00000004, R10
-	JZ         l2416
+	JZ         l2427
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -33979,32 +34230,32 @@ l2420:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2416:
+l2427:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2414
+	JGE  l2425
 
-l2415:
+l2426:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2410:
+l2421:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2421
+	JNE  l2432
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2422
+	JNE  l2433
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2424
+	JL   l2435
 
-l2423:
+l2434:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VMULPD       (DX), Y1, Y1
@@ -34016,28 +34267,28 @@ l2423:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2423
+	JGE          l2434
 
-l2424:
+l2435:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2422:
+l2433:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2426
+	JL   l2437
 
-l2425:
+l2436:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2429
+	JL           l2440
 
-l2428:
+l2439:
 	VMOVUPD (R9), Y1
 	VMULPD  (R9), Y1, Y1
 	VMOVUPD 32(R9), Y2
@@ -34065,15 +34316,15 @@ l2428:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2428
+	JGE     l2439
 
-l2429:
+l2440:
 	ADDQ $0x00000010, R10
-	JZ   l2427
+	JZ   l2438
 	SUBQ $0x00000004, R10
-	JL   l2431
+	JL   l2442
 
-l2430:
+l2441:
 	VMOVUPD (R9), Y1
 	VMULPD  (R9), Y1, Y1
 	VMOVUPD 7040(AX), Y2
@@ -34083,11 +34334,11 @@ l2430:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2430
+	JGE     l2441
 
-l2431:
+l2442:
 	ADDQ       $0x00000004, R10
-	JZ         l2427
+	JZ         l2438
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34101,30 +34352,30 @@ l2431:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2427:
+l2438:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2425
+	JGE  l2436
 
-l2426:
+l2437:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2421:
+l2432:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2432
+	JNE  l2443
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2434
+	JL   l2445
 
-l2433:
+l2444:
 	VMOVUPD (DX), Y0
 	VMULPD  (DX), Y0, Y0
 	VMOVUPD 7040(AX), Y1
@@ -34135,27 +34386,27 @@ l2433:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2433
+	JGE     l2444
 
-l2434:
+l2445:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2432:
+l2443:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2436
+	JL   l2447
 
-l2435:
+l2446:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2439
+	JL   l2450
 
-l2438:
+l2449:
 	VMOVUPD (R9), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD 32(R9), Y1
@@ -34184,15 +34435,15 @@ l2438:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2438
+	JGE     l2449
 
-l2439:
+l2450:
 	ADDQ $0x00000010, R11
-	JZ   l2437
+	JZ   l2448
 	SUBQ $0x00000004, R11
-	JL   l2441
+	JL   l2452
 
-l2440:
+l2451:
 	VMOVUPD (R9), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD 7040(AX), Y1
@@ -34203,11 +34454,11 @@ l2440:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2440
+	JGE     l2451
 
-l2441:
+l2452:
 	ADDQ       $0x00000004, R11
-	JZ         l2437
+	JZ         l2448
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -34223,14 +34474,14 @@ l2441:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2437:
+l2448:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2435
+	JGE  l2446
 
-l2436:
+l2447:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -34241,18 +34492,18 @@ TEXT ·dsigmoidFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2442
+	JNE  l2453
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2443
+	JNE  l2454
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2445
+	JL   l2456
 
-l2444:
+l2455:
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      7040(AX), Y1
 	VSUBPD       Y0, Y1, Y1
@@ -34263,28 +34514,28 @@ l2444:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2444
+	JGE          l2455
 
-l2445:
+l2456:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2443:
+l2454:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2447
+	JL   l2458
 
-l2446:
+l2457:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2450
+	JL           l2461
 
-l2449:
+l2460:
 	VMOVUPD 7040(AX), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMOVUPD 7040(AX), Y2
@@ -34308,15 +34559,15 @@ l2449:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2449
+	JGE     l2460
 
-l2450:
+l2461:
 	ADDQ $0x00000010, R10
-	JZ   l2448
+	JZ   l2459
 	SUBQ $0x00000004, R10
-	JL   l2452
+	JL   l2463
 
-l2451:
+l2462:
 	VMOVUPD 7040(AX), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMULPD  Y0, Y1, Y1
@@ -34325,11 +34576,11 @@ l2451:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2451
+	JGE     l2462
 
-l2452:
+l2463:
 	ADDQ       $0x00000004, R10
-	JZ         l2448
+	JZ         l2459
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34343,32 +34594,32 @@ l2452:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2448:
+l2459:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2446
+	JGE  l2457
 
-l2447:
+l2458:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2442:
+l2453:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2453
+	JNE  l2464
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2454
+	JNE  l2465
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2456
+	JL   l2467
 
-l2455:
+l2466:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      7040(AX), Y1
 	VSUBPD       (DX), Y1, Y1
@@ -34379,28 +34630,28 @@ l2455:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2455
+	JGE          l2466
 
-l2456:
+l2467:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2454:
+l2465:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2458
+	JL   l2469
 
-l2457:
+l2468:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2461
+	JL           l2472
 
-l2460:
+l2471:
 	VMOVUPD 7040(AX), Y1
 	VSUBPD  (R9), Y1, Y1
 	VMOVUPD 7040(AX), Y2
@@ -34424,15 +34675,15 @@ l2460:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2460
+	JGE     l2471
 
-l2461:
+l2472:
 	ADDQ $0x00000010, R10
-	JZ   l2459
+	JZ   l2470
 	SUBQ $0x00000004, R10
-	JL   l2463
+	JL   l2474
 
-l2462:
+l2473:
 	VMOVUPD 7040(AX), Y1
 	VSUBPD  (R9), Y1, Y1
 	VMULPD  (R9), Y1, Y1
@@ -34441,11 +34692,11 @@ l2462:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2462
+	JGE     l2473
 
-l2463:
+l2474:
 	ADDQ       $0x00000004, R10
-	JZ         l2459
+	JZ         l2470
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34459,30 +34710,30 @@ l2463:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2459:
+l2470:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2457
+	JGE  l2468
 
-l2458:
+l2469:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2453:
+l2464:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2464
+	JNE  l2475
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2466
+	JL   l2477
 
-l2465:
+l2476:
 	VMOVUPD 7040(AX), Y0
 	VSUBPD  (DX), Y0, Y0
 	VMULPD  (DX), Y0, Y0
@@ -34492,27 +34743,27 @@ l2465:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2465
+	JGE     l2476
 
-l2466:
+l2477:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2464:
+l2475:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2468
+	JL   l2479
 
-l2467:
+l2478:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2471
+	JL   l2482
 
-l2470:
+l2481:
 	VMOVUPD 7040(AX), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMOVUPD 7040(AX), Y1
@@ -34537,15 +34788,15 @@ l2470:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2470
+	JGE     l2481
 
-l2471:
+l2482:
 	ADDQ $0x00000010, R11
-	JZ   l2469
+	JZ   l2480
 	SUBQ $0x00000004, R11
-	JL   l2473
+	JL   l2484
 
-l2472:
+l2483:
 	VMOVUPD 7040(AX), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMULPD  (R9), Y0, Y0
@@ -34555,11 +34806,11 @@ l2472:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2472
+	JGE     l2483
 
-l2473:
+l2484:
 	ADDQ       $0x00000004, R11
-	JZ         l2469
+	JZ         l2480
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -34575,14 +34826,14 @@ l2473:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2469:
+l2480:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2467
+	JGE  l2478
 
-l2468:
+l2479:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -34593,18 +34844,18 @@ TEXT ·keepFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2474
+	JNE  l2485
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2475
+	JNE  l2486
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2477
+	JL   l2488
 
-l2476:
+l2487:
 	VBROADCASTSD (DX), Y0
 	VMULPD       (BX), Y0, Y1
 	VCMPPD       $0x04, 128(AX), Y0, Y0
@@ -34614,28 +34865,28 @@ l2476:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2476
+	JGE          l2487
 
-l2477:
+l2488:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2475:
+l2486:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2479
+	JL   l2490
 
-l2478:
+l2489:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2482
+	JL           l2493
 
-l2481:
+l2492:
 	VMULPD  (R9), Y0, Y1
 	VMULPD  32(R9), Y0, Y2
 	VMULPD  64(R9), Y0, Y3
@@ -34655,15 +34906,15 @@ l2481:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2481
+	JGE     l2492
 
-l2482:
+l2493:
 	ADDQ $0x00000010, R10
-	JZ   l2480
+	JZ   l2491
 	SUBQ $0x00000004, R10
-	JL   l2484
+	JL   l2495
 
-l2483:
+l2494:
 	VMULPD  (R9), Y0, Y1
 	VCMPPD  $0x04, 128(AX), Y0, Y2
 	VANDPD  Y1, Y2, Y2
@@ -34671,11 +34922,11 @@ l2483:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2483
+	JGE     l2494
 
-l2484:
+l2495:
 	ADDQ       $0x00000004, R10
-	JZ         l2480
+	JZ         l2491
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34688,32 +34939,32 @@ l2484:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2480:
+l2491:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2478
+	JGE  l2489
 
-l2479:
+l2490:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2474:
+l2485:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2485
+	JNE  l2496
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2486
+	JNE  l2497
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2488
+	JL   l2499
 
-l2487:
+l2498:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VMULPD       Y0, Y1, Y0
@@ -34725,28 +34976,28 @@ l2487:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2487
+	JGE          l2498
 
-l2488:
+l2499:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2486:
+l2497:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2490
+	JL   l2501
 
-l2489:
+l2500:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2493
+	JL           l2504
 
-l2492:
+l2503:
 	VMOVUPD (R9), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD 32(R9), Y2
@@ -34774,15 +35025,15 @@ l2492:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2492
+	JGE     l2503
 
-l2493:
+l2504:
 	ADDQ $0x00000010, R10
-	JZ   l2491
+	JZ   l2502
 	SUBQ $0x00000004, R10
-	JL   l2495
+	JL   l2506
 
-l2494:
+l2505:
 	VMOVUPD (R9), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD (R9), Y2
@@ -34792,11 +35043,11 @@ l2494:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2494
+	JGE     l2505
 
-l2495:
+l2506:
 	ADDQ       $0x00000004, R10
-	JZ         l2491
+	JZ         l2502
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34809,30 +35060,30 @@ l2495:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2491:
+l2502:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2489
+	JGE  l2500
 
-l2490:
+l2501:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2485:
+l2496:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2496
+	JNE  l2507
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2498
+	JL   l2509
 
-l2497:
+l2508:
 	VMOVUPD (DX), Y0
 	VMULPD  (BX), Y0, Y0
 	VMOVUPD (DX), Y1
@@ -34843,27 +35094,27 @@ l2497:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2497
+	JGE     l2508
 
-l2498:
+l2509:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2496:
+l2507:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2500
+	JL   l2511
 
-l2499:
+l2510:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2503
+	JL   l2514
 
-l2502:
+l2513:
 	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD 32(R9), Y1
@@ -34892,15 +35143,15 @@ l2502:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2502
+	JGE     l2513
 
-l2503:
+l2514:
 	ADDQ $0x00000010, R11
-	JZ   l2501
+	JZ   l2512
 	SUBQ $0x00000004, R11
-	JL   l2505
+	JL   l2516
 
-l2504:
+l2515:
 	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD (R9), Y1
@@ -34911,11 +35162,11 @@ l2504:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2504
+	JGE     l2515
 
-l2505:
+l2516:
 	ADDQ       $0x00000004, R11
-	JZ         l2501
+	JZ         l2512
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -34930,14 +35181,14 @@ l2505:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2501:
+l2512:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2499
+	JGE  l2510
 
-l2500:
+l2511:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -34948,66 +35199,66 @@ TEXT ·copyFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2506
+	JNE  l2517
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000004
-	JNE  l2507
+	JNE  l2518
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2509
+	JL   l2520
 
-l2508:
+l2519:
 	VBROADCASTSD (CX), Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
 	SUBQ         $0x00000001, DX
-	JGE          l2508
+	JGE          l2519
 
-l2509:
+l2520:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l2507:
+l2518:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2511
+	JL   l2522
 
-l2510:
+l2521:
 	VBROADCASTSD (CX), Y0
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	MOVQ         DX, DI
 	SUBQ         $0x00000010, DI
-	JL           l2514
+	JL           l2525
 
-l2513:
+l2524:
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y0, 32(SI)
 	VMOVUPD Y0, 64(SI)
 	VMOVUPD Y0, 96(SI)
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x00000010, DI
-	JGE     l2513
+	JGE     l2524
 
-l2514:
+l2525:
 	ADDQ $0x00000010, DI
-	JZ   l2512
+	JZ   l2523
 	SUBQ $0x00000004, DI
-	JL   l2516
+	JL   l2527
 
-l2515:
+l2526:
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	SUBQ    $0x00000004, DI
-	JGE     l2515
+	JGE     l2526
 
-l2516:
+l2527:
 	ADDQ       $0x00000004, DI
-	JZ         l2512
+	JZ         l2523
 	NEGQ       DI
 	ANDQ       $0x00000003, DI
 	LEAQ       masks<>+0(SB), R8
@@ -35015,53 +35266,53 @@ l2516:
 	VMASKMOVPD Y0, Y1, (SI)
 	ADDQ       $0x00000020, SI
 
-l2512:
+l2523:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l2510
+	JGE  l2521
 
-l2511:
+l2522:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2506:
+l2517:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000004
-	JNE  l2517
+	JNE  l2528
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2519
+	JL   l2530
 
-l2518:
+l2529:
 	VMOVUPD (CX), Y0
 	VMOVUPD Y0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l2518
+	JGE     l2529
 
-l2519:
+l2530:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l2517:
+l2528:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2521
+	JL   l2532
 
-l2520:
+l2531:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000010, R8
-	JL   l2524
+	JL   l2535
 
-l2523:
+l2534:
 	VMOVUPD (DI), Y0
 	VMOVUPD 32(DI), Y1
 	VMOVUPD 64(DI), Y2
@@ -35073,25 +35324,25 @@ l2523:
 	ADDQ    $0x00000080, SI
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x00000010, R8
-	JGE     l2523
+	JGE     l2534
 
-l2524:
+l2535:
 	ADDQ $0x00000010, R8
-	JZ   l2522
+	JZ   l2533
 	SUBQ $0x00000004, R8
-	JL   l2526
+	JL   l2537
 
-l2525:
+l2536:
 	VMOVUPD (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x00000004, R8
-	JGE     l2525
+	JGE     l2536
 
-l2526:
+l2537:
 	ADDQ       $0x00000004, R8
-	JZ         l2522
+	JZ         l2533
 	NEGQ       R8
 	ANDQ       $0x00000003, R8
 	LEAQ       masks<>+0(SB), R9
@@ -35101,13 +35352,13 @@ l2526:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l2522:
+l2533:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l2520
+	JGE  l2531
 
-l2521:
+l2532:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -35121,38 +35372,38 @@ TEXT ·absFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2527
+	JNE  l2538
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2529
+	JL   l2540
 
-l2528:
+l2539:
 	VMOVUPD (DX), Y0
 	VANDPD  7168(AX), Y0, Y0
 	VMOVUPD Y0, (CX)
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2528
+	JGE     l2539
 
-l2529:
+l2540:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2527:
+l2538:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2531
+	JL   l2542
 
-l2530:
+l2541:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000010, R9
-	JL   l2534
+	JL   l2545
 
-l2533:
+l2544:
 	VMOVUPD (R8), Y0
 	VANDPD  7168(AX), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -35168,26 +35419,26 @@ l2533:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l2533
+	JGE     l2544
 
-l2534:
+l2545:
 	ADDQ $0x00000010, R9
-	JZ   l2532
+	JZ   l2543
 	SUBQ $0x00000004, R9
-	JL   l2536
+	JL   l2547
 
-l2535:
+l2546:
 	VMOVUPD (R8), Y0
 	VANDPD  7168(AX), Y0, Y0
 	VMOVUPD Y0, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l2535
+	JGE     l2546
 
-l2536:
+l2547:
 	ADDQ       $0x00000004, R9
-	JZ         l2532
+	JZ         l2543
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -35198,13 +35449,13 @@ l2536:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2532:
+l2543:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2530
+	JGE  l2541
 
-l2531:
+l2542:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -35218,37 +35469,37 @@ TEXT ·sqrtFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000004
-	JNE  l2537
+	JNE  l2548
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2539
+	JL   l2550
 
-l2538:
+l2549:
 	VSQRTPD (CX), Y0
 	VMOVUPD Y0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l2538
+	JGE     l2549
 
-l2539:
+l2550:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l2537:
+l2548:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2541
+	JL   l2552
 
-l2540:
+l2551:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000010, R8
-	JL   l2544
+	JL   l2555
 
-l2543:
+l2554:
 	VSQRTPD (DI), Y0
 	VSQRTPD 32(DI), Y1
 	VSQRTPD 64(DI), Y2
@@ -35260,25 +35511,25 @@ l2543:
 	ADDQ    $0x00000080, SI
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x00000010, R8
-	JGE     l2543
+	JGE     l2554
 
-l2544:
+l2555:
 	ADDQ $0x00000010, R8
-	JZ   l2542
+	JZ   l2553
 	SUBQ $0x00000004, R8
-	JL   l2546
+	JL   l2557
 
-l2545:
+l2556:
 	VSQRTPD (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x00000004, R8
-	JGE     l2545
+	JGE     l2556
 
-l2546:
+l2557:
 	ADDQ       $0x00000004, R8
-	JZ         l2542
+	JZ         l2553
 	NEGQ       R8
 	ANDQ       $0x00000003, R8
 	LEAQ       masks<>+0(SB), R9
@@ -35289,13 +35540,13 @@ l2546:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l2542:
+l2553:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l2540
+	JGE  l2551
 
-l2541:
+l2552:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -35309,12 +35560,12 @@ TEXT ·signFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2547
+	JNE  l2558
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2549
+	JL   l2560
 
-l2548:
+l2559:
 	VMOVUPD   (DX), Y0
 	VCMPPD    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (DX), Y1
@@ -35326,26 +35577,26 @@ l2548:
 	ADDQ      cStride+40(FP), CX
 	ADDQ      aStride+48(FP), DX
 	SUBQ      $0x00000001, BX
-	JGE       l2548
+	JGE       l2559
 
-l2549:
+l2560:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2547:
+l2558:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2551
+	JL   l2562
 
-l2550:
+l2561:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000010, R9
-	JL   l2554
+	JL   l2565
 
-l2553:
+l2564:
 	VMOVUPD   (R8), Y0
 	VCMPPD    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -35381,15 +35632,15 @@ l2553:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l2553
+	JGE       l2564
 
-l2554:
+l2565:
 	ADDQ $0x00000010, R9
-	JZ   l2552
+	JZ   l2563
 	SUBQ $0x00000004, R9
-	JL   l2556
+	JL   l2567
 
-l2555:
+l2566:
 	VMOVUPD   (R8), Y0
 	VCMPPD    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -35401,11 +35652,11 @@ l2555:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l2555
+	JGE       l2566
 
-l2556:
+l2567:
 	ADDQ       $0x00000004, R9
-	JZ         l2552
+	JZ         l2563
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -35419,13 +35670,13 @@ l2556:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2552:
+l2563:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2550
+	JGE  l2561
 
-l2551:
+l2562:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -35440,16 +35691,16 @@ TEXT ·expFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2558
+	JL   l2569
 
-l2557:
+l2568:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2561
+	JL   l2572
 
-l2560:
+l2571:
 	VMOVUPD     7424(AX), Y0
 	VMAXPD      (R8), Y0, Y0
 	VMOVUPD     7424(AX), Y1
@@ -35558,15 +35809,15 @@ l2560:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2560
+	JGE         l2571
 
-l2561:
+l2572:
 	ADDQ $0x0000000c, R9
-	JZ   l2559
+	JZ   l2570
 	SUBQ $0x00000004, R9
-	JL   l2563
+	JL   l2574
 
-l2562:
+l2573:
 	VMOVUPD     7424(AX), Y0
 	VMAXPD      (R8), Y0, Y0
 	VMOVUPD     7552(AX), Y1
@@ -35605,11 +35856,11 @@ l2562:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2562
+	JGE         l2573
 
-l2563:
+l2574:
 	ADDQ        $0x00000004, R9
-	JZ          l2559
+	JZ          l2570
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -35653,13 +35904,13 @@ l2563:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2559:
+l2570:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2557
+	JGE  l2568
 
-l2558:
+l2569:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -35674,16 +35925,16 @@ TEXT ·expm1Float64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2565
+	JL   l2576
 
-l2564:
+l2575:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2568
+	JL   l2579
 
-l2567:
+l2578:
 	VMOVUPD     9088(AX), Y0
 	VMAXPD      (R8), Y0, Y0
 	VMOVUPD     9088(AX), Y1
@@ -35774,15 +36025,15 @@ l2567:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2567
+	JGE         l2578
 
-l2568:
+l2579:
 	ADDQ $0x0000000c, R9
-	JZ   l2566
+	JZ   l2577
 	SUBQ $0x00000004, R9
-	JL   l2570
+	JL   l2581
 
-l2569:
+l2580:
 	VMOVUPD     9088(AX), Y0
 	VMAXPD      (R8), Y0, Y0
 	VMOVUPD     7552(AX), Y1
@@ -35815,11 +36066,11 @@ l2569:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2569
+	JGE         l2580
 
-l2570:
+l2581:
 	ADDQ        $0x00000004, R9
-	JZ          l2566
+	JZ          l2577
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -35857,13 +36108,13 @@ l2570:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2566:
+l2577:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2564
+	JGE  l2575
 
-l2565:
+l2576:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -35878,16 +36129,16 @@ TEXT ·tanhFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2572
+	JL   l2583
 
-l2571:
+l2582:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2575
+	JL   l2586
 
-l2574:
+l2585:
 	VMOVUPD     (R8), Y0
 	VANDPD      7168(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -35990,15 +36241,15 @@ l2574:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2574
+	JGE         l2585
 
-l2575:
+l2586:
 	ADDQ $0x0000000c, R9
-	JZ   l2573
+	JZ   l2584
 	SUBQ $0x00000004, R9
-	JL   l2577
+	JL   l2588
 
-l2576:
+l2587:
 	VMOVUPD     (R8), Y0
 	VANDPD      7168(AX), Y0, Y0
 	VMOVUPD     9216(AX), Y1
@@ -36035,11 +36286,11 @@ l2576:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2576
+	JGE         l2587
 
-l2577:
+l2588:
 	ADDQ        $0x00000004, R9
-	JZ          l2573
+	JZ          l2584
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -36079,13 +36330,13 @@ l2577:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2573:
+l2584:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2571
+	JGE  l2582
 
-l2572:
+l2583:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -36100,16 +36351,16 @@ TEXT ·sigmoidFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2579
+	JL   l2590
 
-l2578:
+l2589:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2582
+	JL   l2593
 
-l2581:
+l2592:
 	VMOVUPD     (R8), Y0
 	VORPD       9344(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -36230,15 +36481,15 @@ l2581:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2581
+	JGE         l2592
 
-l2582:
+l2593:
 	ADDQ $0x0000000c, R9
-	JZ   l2580
+	JZ   l2591
 	SUBQ $0x00000004, R9
-	JL   l2584
+	JL   l2595
 
-l2583:
+l2594:
 	VMOVUPD     (R8), Y0
 	VORPD       9344(AX), Y0, Y0
 	VMOVUPD     7424(AX), Y1
@@ -36281,11 +36532,11 @@ l2583:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2583
+	JGE         l2594
 
-l2584:
+l2595:
 	ADDQ        $0x00000004, R9
-	JZ          l2580
+	JZ          l2591
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -36331,13 +36582,13 @@ l2584:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2580:
+l2591:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2578
+	JGE  l2589
 
-l2579:
+l2590:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -36352,16 +36603,16 @@ TEXT ·softplusFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2586
+	JL   l2597
 
-l2585:
+l2596:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2589
+	JL   l2600
 
-l2588:
+l2599:
 	VMOVUPD     (R8), Y0
 	VORPD       9344(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -36557,15 +36808,15 @@ l2588:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2588
+	JGE         l2599
 
-l2589:
+l2600:
 	ADDQ $0x0000000c, R9
-	JZ   l2587
+	JZ   l2598
 	SUBQ $0x00000004, R9
-	JL   l2591
+	JL   l2602
 
-l2590:
+l2601:
 	VMOVUPD     (R8), Y0
 	VORPD       9344(AX), Y0, Y0
 	VMOVUPD     7424(AX), Y1
@@ -36633,11 +36884,11 @@ l2590:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2590
+	JGE         l2601
 
-l2591:
+l2602:
 	ADDQ        $0x00000004, R9
-	JZ          l2587
+	JZ          l2598
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -36709,13 +36960,13 @@ l2591:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2587:
+l2598:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2585
+	JGE  l2596
 
-l2586:
+l2597:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -36730,16 +36981,16 @@ TEXT ·logFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2593
+	JL   l2604
 
-l2592:
+l2603:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000008, R9
-	JL   l2596
+	JL   l2607
 
-l2595:
+l2606:
 	VMOVUPD     (R8), Y0
 	VMULPD      11392(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -36839,15 +37090,15 @@ l2595:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2595
+	JGE         l2606
 
-l2596:
+l2607:
 	ADDQ $0x00000008, R9
-	JZ   l2594
+	JZ   l2605
 	SUBQ $0x00000004, R9
-	JL   l2598
+	JL   l2609
 
-l2597:
+l2608:
 	VMOVUPD     (R8), Y0
 	VMULPD      11392(AX), Y0, Y0
 	VMOVUPD     (R8), Y1
@@ -36899,11 +37150,11 @@ l2597:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2597
+	JGE         l2608
 
-l2598:
+l2609:
 	ADDQ        $0x00000004, R9
-	JZ          l2594
+	JZ          l2605
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -36953,13 +37204,13 @@ l2598:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2594:
+l2605:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2592
+	JGE  l2603
 
-l2593:
+l2604:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -36974,16 +37225,16 @@ TEXT ·log1pFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2600
+	JL   l2611
 
-l2599:
+l2610:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000008, R9
-	JL   l2603
+	JL   l2614
 
-l2602:
+l2613:
 	VMOVUPD     (R8), Y0
 	VADDPD      7040(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -37081,15 +37332,15 @@ l2602:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2602
+	JGE         l2613
 
-l2603:
+l2614:
 	ADDQ $0x00000008, R9
-	JZ   l2601
+	JZ   l2612
 	SUBQ $0x00000004, R9
-	JL   l2605
+	JL   l2616
 
-l2604:
+l2615:
 	VMOVUPD     (R8), Y0
 	VADDPD      7040(AX), Y0, Y0
 	VSUBPD      7040(AX), Y0, Y1
@@ -37140,11 +37391,11 @@ l2604:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2604
+	JGE         l2615
 
-l2605:
+l2616:
 	ADDQ        $0x00000004, R9
-	JZ          l2601
+	JZ          l2612
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -37198,13 +37449,13 @@ l2605:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2601:
+l2612:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2599
+	JGE  l2610
 
-l2600:
+l2611:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -37219,16 +37470,16 @@ TEXT ·sinFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2607
+	JL   l2618
 
-l2606:
+l2617:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000008, R9
-	JL   l2610
+	JL   l2621
 
-l2609:
+l2620:
 	VMOVUPD     12928(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PD 13056(AX), Y1, Y0
@@ -37320,15 +37571,15 @@ l2609:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2609
+	JGE         l2620
 
-l2610:
+l2621:
 	ADDQ $0x00000008, R9
-	JZ   l2608
+	JZ   l2619
 	SUBQ $0x00000004, R9
-	JL   l2612
+	JL   l2623
 
-l2611:
+l2622:
 	VMOVUPD     12928(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PD 13056(AX), Y1, Y0
@@ -37376,11 +37627,11 @@ l2611:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2611
+	JGE         l2622
 
-l2612:
+l2623:
 	ADDQ        $0x00000004, R9
-	JZ          l2608
+	JZ          l2619
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -37431,13 +37682,13 @@ l2612:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2608:
+l2619:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2606
+	JGE  l2617
 
-l2607:
+l2618:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -37452,16 +37703,16 @@ TEXT ·cosFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2614
+	JL   l2625
 
-l2613:
+l2624:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000008, R9
-	JL   l2617
+	JL   l2628
 
-l2616:
+l2627:
 	VMOVUPD     12928(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PD 13056(AX), Y1, Y0
@@ -37553,15 +37804,15 @@ l2616:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2616
+	JGE         l2627
 
-l2617:
+l2628:
 	ADDQ $0x00000008, R9
-	JZ   l2615
+	JZ   l2626
 	SUBQ $0x00000004, R9
-	JL   l2619
+	JL   l2630
 
-l2618:
+l2629:
 	VMOVUPD     12928(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PD 13056(AX), Y1, Y0
@@ -37609,11 +37860,11 @@ l2618:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2618
+	JGE         l2629
 
-l2619:
+l2630:
 	ADDQ        $0x00000004, R9
-	JZ          l2615
+	JZ          l2626
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -37664,13 +37915,13 @@ l2619:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2615:
+l2626:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2613
+	JGE  l2624
 
-l2614:
+l2625:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -37681,25 +37932,25 @@ TEXT ·powFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2620
+	JNE  l2631
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2622
+	JL   l2633
 
-l2621:
+l2632:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000004, R10
-	JL           l2625
+	JL           l2636
 
-l2624:
+l2635:
 	VPADDQ      11520(AX), Y0, Y1
 	VANDPD      11648(AX), Y1, Y2
 	VPADDQ      11776(AX), Y2, Y2
@@ -37805,11 +38056,11 @@ l2624:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l2624
+	JGE         l2635
 
-l2625:
+l2636:
 	ADDQ        $0x00000004, R10
-	JZ          l2623
+	JZ          l2634
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -37916,39 +38167,39 @@ l2625:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l2623:
+l2634:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2621
+	JGE  l2632
 
-l2622:
+l2633:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2620:
+l2631:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2626
+	JNE  l2637
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2628
+	JL   l2639
 
-l2627:
+l2638:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000004, R10
-	JL           l2631
+	JL           l2642
 
-l2630:
+l2641:
 	VMOVUPD     (R9), Y1
 	VPADDQ      11520(AX), Y1, Y1
 	VANDPD      11648(AX), Y1, Y2
@@ -38053,11 +38304,11 @@ l2630:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l2630
+	JGE         l2641
 
-l2631:
+l2642:
 	ADDQ        $0x00000004, R10
-	JZ          l2629
+	JZ          l2640
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -38164,36 +38415,36 @@ l2631:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l2629:
+l2640:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2627
+	JGE  l2638
 
-l2628:
+l2639:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2626:
+l2637:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2633
+	JL   l2644
 
-l2632:
+l2643:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000004, R11
-	JL   l2636
+	JL   l2647
 
-l2635:
+l2646:
 	VMOVUPD     (R9), Y0
 	VPADDQ      11520(AX), Y0, Y0
 	VANDPD      11648(AX), Y0, Y1
@@ -38303,11 +38554,11 @@ l2635:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000004, R11
-	JGE         l2635
+	JGE         l2646
 
-l2636:
+l2647:
 	ADDQ        $0x00000004, R11
-	JZ          l2634
+	JZ          l2645
 	NEGQ        R11
 	ANDQ        $0x00000003, R11
 	LEAQ        masks<>+0(SB), R12
@@ -38416,14 +38667,14 @@ l2636:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 
-l2634:
+l2645:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2632
+	JGE  l2643
 
-l2633:
+l2644:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -38440,11 +38691,11 @@ TEXT ·mulFloat64AVX512(SB), NOSPLIT, $0-88
 	VMOVUPD  (BX)(DX*8), Z0
 	VPMOVQ2M Z0, K1
 	CMPQ     rows+24(FP), $0x00000008
-	JG       l2637
+	JG       l2648
 	SUBQ     $0x0000000c, cols+32(FP)
-	JL       l2639
+	JL       l2650
 
-l2638:
+l2649:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -38469,9 +38720,9 @@ l2638:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l2641
+	JL     l2652
 
-l2640:
+l2651:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD.Z    (BX), K1, Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -38503,12 +38754,12 @@ l2640:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l2640
+	JGE          l2651
 
-l2641:
+l2652:
 	ADDQ      $0x00000001, R11
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2642
+	JE        l2653
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z0, Z0
@@ -38547,7 +38798,7 @@ l2641:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l2642:
+l2653:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -38579,14 +38830,14 @@ l2642:
 	IMUL3Q  $0x0000000c, DX, DX
 	ADDQ    DX, c+0(FP)
 	SUBQ    $0x0000000c, cols+32(FP)
-	JGE     l2638
+	JGE     l2649
 
-l2639:
+l2650:
 	ADDQ $0x0000000c, cols+32(FP)
 	SUBQ $0x00000009, cols+32(FP)
-	JL   l2644
+	JL   l2655
 
-l2643:
+l2654:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -38606,9 +38857,9 @@ l2643:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l2646
+	JL     l2657
 
-l2645:
+l2656:
 	VBROADCASTSD (SI), Z9
 	VMOVUPD.Z    (BX), K1, Z10
 	VFMADD231PD  Z10, Z9, Z0
@@ -38633,12 +38884,12 @@ l2645:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2645
+	JGE          l2656
 
-l2646:
+l2657:
 	ADDQ      $0x00000001, R10
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2647
+	JE        l2658
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -38668,7 +38919,7 @@ l2646:
 	VADDPD    Z9, Z8, Z8
 	ADDQ      cStride+48(FP), BX
 
-l2647:
+l2658:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -38694,23 +38945,274 @@ l2647:
 	IMUL3Q  $0x00000009, DX, DX
 	ADDQ    DX, c+0(FP)
 	SUBQ    $0x00000009, cols+32(FP)
-	JGE     l2643
+	JGE     l2654
 
-l2644:
+l2655:
 	ADDQ $0x00000009, cols+32(FP)
 
-l2637:
-	SUBQ $0x00000006, cols+32(FP)
-	JL   l2649
-
 l2648:
+	CMPQ rows+24(FP), $0x00000008
+	JLE  l2659
+	CMPQ rows+24(FP), $0x00000010
+	JG   l2659
+	SUBQ $0x00000009, cols+32(FP)
+	SUBQ $0x00000006, cols+32(FP)
+	JL   l2661
+
+l2660:
+	MOVQ   c+0(FP), DX
+	MOVQ   a+8(FP), BX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVQ   b+16(FP), SI
+	LEAQ   (SI)(CX*2), DI
+	ADDQ   CX, DI
+	MOVQ   bStep+64(FP), R8
+	MOVQ   depth+40(FP), R9
+	SUBQ   $0x00000001, R9
+	JL     l2663
+
+l2662:
+	VBROADCASTSD (SI), Z12
+	VMOVUPD      (BX), Z13
+	VFMADD231PD  Z13, Z12, Z0
+	VMOVUPD.Z    64(BX), K1, Z14
+	VFMADD231PD  Z14, Z12, Z1
+	VBROADCASTSD (SI)(CX*1), Z12
+	VFMADD231PD  Z13, Z12, Z2
+	VFMADD231PD  Z14, Z12, Z3
+	VBROADCASTSD (SI)(CX*2), Z12
+	VFMADD231PD  Z13, Z12, Z4
+	VFMADD231PD  Z14, Z12, Z5
+	VBROADCASTSD (DI), Z12
+	VFMADD231PD  Z13, Z12, Z6
+	VFMADD231PD  Z14, Z12, Z7
+	VBROADCASTSD (DI)(CX*1), Z12
+	VFMADD231PD  Z13, Z12, Z8
+	VFMADD231PD  Z14, Z12, Z9
+	VBROADCASTSD (DI)(CX*2), Z12
+	VFMADD231PD  Z13, Z12, Z10
+	VFMADD231PD  Z14, Z12, Z11
+	ADDQ         AX, BX
+	ADDQ         R8, SI
+	ADDQ         R8, DI
+	SUBQ         $0x00000001, R9
+	JGE          l2662
+
+l2663:
+	ADDQ      $0x00000001, R9
+	CMPQ      add+80(FP), $0x00000000
+	JE        l2664
+	MOVQ      DX, BX
+	VADDPD    (BX), Z0, Z0
+	VMOVUPD.Z 64(BX), K1, Z12
+	VADDPD    Z12, Z1, Z1
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z2, Z2
+	VMOVUPD.Z 64(BX), K1, Z12
+	VADDPD    Z12, Z3, Z3
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z4, Z4
+	VMOVUPD.Z 64(BX), K1, Z12
+	VADDPD    Z12, Z5, Z5
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z6, Z6
+	VMOVUPD.Z 64(BX), K1, Z12
+	VADDPD    Z12, Z7, Z7
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z8, Z8
+	VMOVUPD.Z 64(BX), K1, Z12
+	VADDPD    Z12, Z9, Z9
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z10, Z10
+	VMOVUPD.Z 64(BX), K1, Z12
+	VADDPD    Z12, Z11, Z11
+	ADDQ      cStride+48(FP), BX
+
+l2664:
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z10, (DX)
+	VMOVUPD Z11, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	MOVQ    CX, DX
+	IMUL3Q  $0x00000006, DX, DX
+	ADDQ    DX, b+16(FP)
+	MOVQ    cStride+48(FP), DX
+	IMUL3Q  $0x00000006, DX, DX
+	ADDQ    DX, c+0(FP)
+	SUBQ    $0x00000006, cols+32(FP)
+	JGE     l2660
+
+l2661:
+	ADDQ $0x00000006, cols+32(FP)
+	ADDQ $0x00000009, cols+32(FP)
+	CMPQ cols+32(FP), $0x0000000d
+	JL   l2659
+	SUBQ $0x00000007, cols+32(FP)
+	JL   l2666
+
+l2665:
+	MOVQ   c+0(FP), DX
+	MOVQ   a+8(FP), BX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	MOVQ   b+16(FP), SI
+	LEAQ   (SI)(CX*2), DI
+	ADDQ   CX, DI
+	LEAQ   (DI)(CX*2), R8
+	ADDQ   CX, R8
+	MOVQ   bStep+64(FP), R9
+	MOVQ   depth+40(FP), R10
+	SUBQ   $0x00000001, R10
+	JL     l2668
+
+l2667:
+	VBROADCASTSD (SI), Z14
+	VMOVUPD      (BX), Z15
+	VFMADD231PD  Z15, Z14, Z0
+	VMOVUPD.Z    64(BX), K1, Z16
+	VFMADD231PD  Z16, Z14, Z1
+	VBROADCASTSD (SI)(CX*1), Z14
+	VFMADD231PD  Z15, Z14, Z2
+	VFMADD231PD  Z16, Z14, Z3
+	VBROADCASTSD (SI)(CX*2), Z14
+	VFMADD231PD  Z15, Z14, Z4
+	VFMADD231PD  Z16, Z14, Z5
+	VBROADCASTSD (DI), Z14
+	VFMADD231PD  Z15, Z14, Z6
+	VFMADD231PD  Z16, Z14, Z7
+	VBROADCASTSD (DI)(CX*1), Z14
+	VFMADD231PD  Z15, Z14, Z8
+	VFMADD231PD  Z16, Z14, Z9
+	VBROADCASTSD (DI)(CX*2), Z14
+	VFMADD231PD  Z15, Z14, Z10
+	VFMADD231PD  Z16, Z14, Z11
+	VBROADCASTSD (R8), Z14
+	VFMADD231PD  Z15, Z14, Z12
+	VFMADD231PD  Z16, Z14, Z13
+	ADDQ         AX, BX
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	SUBQ         $0x00000001, R10
+	JGE          l2667
+
+l2668:
+	ADDQ      $0x00000001, R10
+	CMPQ      add+80(FP), $0x00000000
+	JE        l2669
+	MOVQ      DX, BX
+	VADDPD    (BX), Z0, Z0
+	VMOVUPD.Z 64(BX), K1, Z14
+	VADDPD    Z14, Z1, Z1
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z2, Z2
+	VMOVUPD.Z 64(BX), K1, Z14
+	VADDPD    Z14, Z3, Z3
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z4, Z4
+	VMOVUPD.Z 64(BX), K1, Z14
+	VADDPD    Z14, Z5, Z5
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z6, Z6
+	VMOVUPD.Z 64(BX), K1, Z14
+	VADDPD    Z14, Z7, Z7
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z8, Z8
+	VMOVUPD.Z 64(BX), K1, Z14
+	VADDPD    Z14, Z9, Z9
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z10, Z10
+	VMOVUPD.Z 64(BX), K1, Z14
+	VADDPD    Z14, Z11, Z11
+	ADDQ      cStride+48(FP), BX
+	VADDPD    (BX), Z12, Z12
+	VMOVUPD.Z 64(BX), K1, Z14
+	VADDPD    Z14, Z13, Z13
+	ADDQ      cStride+48(FP), BX
+
+l2669:
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z10, (DX)
+	VMOVUPD Z11, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	VMOVUPD Z12, (DX)
+	VMOVUPD Z13, K1, 64(DX)
+	ADDQ    cStride+48(FP), DX
+	MOVQ    CX, DX
+	IMUL3Q  $0x00000007, DX, DX
+	ADDQ    DX, b+16(FP)
+	MOVQ    cStride+48(FP), DX
+	IMUL3Q  $0x00000007, DX, DX
+	ADDQ    DX, c+0(FP)
+	SUBQ    $0x00000007, cols+32(FP)
+	JGE     l2665
+
+l2666:
+	ADDQ $0x00000007, cols+32(FP)
+
+l2659:
+	SUBQ $0x00000006, cols+32(FP)
+	JL   l2671
+
+l2670:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2651
+	JL   l2673
 
-l2650:
+l2672:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -38742,9 +39244,9 @@ l2650:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l2653
+	JL     l2675
 
-l2652:
+l2674:
 	VBROADCASTSD (R8), Z24
 	VMOVUPD      (DI), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -38783,12 +39285,12 @@ l2652:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l2652
+	JGE          l2674
 
-l2653:
+l2675:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l2654
+	JE     l2676
 	MOVQ   DX, DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
@@ -38821,7 +39323,7 @@ l2653:
 	VADDPD 192(DI), Z23, Z23
 	ADDQ   cStride+48(FP), DI
 
-l2654:
+l2676:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -38856,13 +39358,13 @@ l2654:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2650
+	JGE     l2672
 
-l2651:
+l2673:
 	ADDQ   $0x00000020, SI
-	JZ     l2655
+	JZ     l2677
 	CMPQ   SI, $0x00000008
-	JG     l2656
+	JG     l2678
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -38875,9 +39377,9 @@ l2651:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2658
+	JL     l2680
 
-l2657:
+l2679:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -38895,12 +39397,12 @@ l2657:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2657
+	JGE          l2679
 
-l2658:
+l2680:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2659
+	JE        l2681
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z6
 	VADDPD    Z6, Z0, Z0
@@ -38921,7 +39423,7 @@ l2658:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l2659:
+l2681:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -38934,11 +39436,11 @@ l2659:
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z5, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2655
+	JMP     l2677
 
-l2656:
+l2678:
 	CMPQ   SI, $0x00000010
-	JG     l2660
+	JG     l2682
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -38957,9 +39459,9 @@ l2656:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2662
+	JL     l2684
 
-l2661:
+l2683:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -38984,12 +39486,12 @@ l2661:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2661
+	JGE          l2683
 
-l2662:
+l2684:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2663
+	JE        l2685
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z12
@@ -39016,7 +39518,7 @@ l2662:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l2663:
+l2685:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -39035,11 +39537,11 @@ l2663:
 	VMOVUPD Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2655
+	JMP     l2677
 
-l2660:
+l2682:
 	CMPQ   SI, $0x00000018
-	JG     l2664
+	JG     l2686
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39064,9 +39566,9 @@ l2660:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2666
+	JL     l2688
 
-l2665:
+l2687:
 	VBROADCASTSD (SI), Z18
 	VMOVUPD      (BX), Z19
 	VFMADD231PD  Z19, Z18, Z0
@@ -39098,12 +39600,12 @@ l2665:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2665
+	JGE          l2687
 
-l2666:
+l2688:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2667
+	JE        l2689
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -39136,7 +39638,7 @@ l2666:
 	VADDPD    Z18, Z17, Z17
 	ADDQ      cStride+48(FP), BX
 
-l2667:
+l2689:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -39161,11 +39663,11 @@ l2667:
 	VMOVUPD Z16, 64(DX)
 	VMOVUPD Z17, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2655
+	JMP     l2677
 
-l2664:
+l2686:
 	CMPQ   SI, $0x00000020
-	JG     l2668
+	JG     l2690
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39196,9 +39698,9 @@ l2664:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2670
+	JL     l2692
 
-l2669:
+l2691:
 	VBROADCASTSD (SI), Z24
 	VMOVUPD      (BX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -39237,12 +39739,12 @@ l2669:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2669
+	JGE          l2691
 
-l2670:
+l2692:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2671
+	JE        l2693
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -39281,7 +39783,7 @@ l2670:
 	VADDPD    Z24, Z23, Z23
 	ADDQ      cStride+48(FP), BX
 
-l2671:
+l2693:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -39312,10 +39814,10 @@ l2671:
 	VMOVUPD Z22, 128(DX)
 	VMOVUPD Z23, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2655
+	JMP     l2677
 
-l2668:
-l2655:
+l2690:
+l2677:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -39323,21 +39825,21 @@ l2655:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l2648
+	JGE    l2670
 
-l2649:
+l2671:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000004, cols+32(FP)
-	JL   l2673
+	JL   l2695
 
-l2672:
+l2694:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2675
+	JL   l2697
 
-l2674:
+l2696:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39361,9 +39863,9 @@ l2674:
 	MOVQ   bStep+64(FP), R10
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000001, R11
-	JL     l2677
+	JL     l2699
 
-l2676:
+l2698:
 	VBROADCASTSD (R8), Z16
 	VMOVUPD      (DI), Z17
 	VFMADD231PD  Z17, Z16, Z0
@@ -39392,12 +39894,12 @@ l2676:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l2676
+	JGE          l2698
 
-l2677:
+l2699:
 	ADDQ   $0x00000001, R11
 	CMPQ   add+80(FP), $0x00000000
-	JE     l2678
+	JE     l2700
 	MOVQ   DX, DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
@@ -39420,7 +39922,7 @@ l2677:
 	VADDPD 192(DI), Z15, Z15
 	ADDQ   cStride+48(FP), DI
 
-l2678:
+l2700:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -39445,13 +39947,13 @@ l2678:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2674
+	JGE     l2696
 
-l2675:
+l2697:
 	ADDQ   $0x00000020, SI
-	JZ     l2679
+	JZ     l2701
 	CMPQ   SI, $0x00000008
-	JG     l2680
+	JG     l2702
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39462,9 +39964,9 @@ l2675:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2682
+	JL     l2704
 
-l2681:
+l2703:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD.Z    (BX), K1, Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -39478,12 +39980,12 @@ l2681:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2681
+	JGE          l2703
 
-l2682:
+l2704:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2683
+	JE        l2705
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z4
 	VADDPD    Z4, Z0, Z0
@@ -39498,7 +40000,7 @@ l2682:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l2683:
+l2705:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -39507,11 +40009,11 @@ l2683:
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z3, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2679
+	JMP     l2701
 
-l2680:
+l2702:
 	CMPQ   SI, $0x00000010
-	JG     l2684
+	JG     l2706
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39526,9 +40028,9 @@ l2680:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2686
+	JL     l2708
 
-l2685:
+l2707:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -39547,12 +40049,12 @@ l2685:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2685
+	JGE          l2707
 
-l2686:
+l2708:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2687
+	JE        l2709
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z8
@@ -39571,7 +40073,7 @@ l2686:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l2687:
+l2709:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -39584,11 +40086,11 @@ l2687:
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2679
+	JMP     l2701
 
-l2684:
+l2706:
 	CMPQ   SI, $0x00000018
-	JG     l2688
+	JG     l2710
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39607,9 +40109,9 @@ l2684:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2690
+	JL     l2712
 
-l2689:
+l2711:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -39633,12 +40135,12 @@ l2689:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2689
+	JGE          l2711
 
-l2690:
+l2712:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2691
+	JE        l2713
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -39661,7 +40163,7 @@ l2690:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l2691:
+l2713:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -39678,11 +40180,11 @@ l2691:
 	VMOVUPD Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2679
+	JMP     l2701
 
-l2688:
+l2710:
 	CMPQ   SI, $0x00000020
-	JG     l2692
+	JG     l2714
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39705,9 +40207,9 @@ l2688:
 	MOVQ   bStep+64(FP), R8
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000001, R9
-	JL     l2694
+	JL     l2716
 
-l2693:
+l2715:
 	VBROADCASTSD (SI), Z16
 	VMOVUPD      (BX), Z17
 	VFMADD231PD  Z17, Z16, Z0
@@ -39736,12 +40238,12 @@ l2693:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2693
+	JGE          l2715
 
-l2694:
+l2716:
 	ADDQ      $0x00000001, R9
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2695
+	JE        l2717
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -39768,7 +40270,7 @@ l2694:
 	VADDPD    Z16, Z15, Z15
 	ADDQ      cStride+48(FP), BX
 
-l2695:
+l2717:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -39789,10 +40291,10 @@ l2695:
 	VMOVUPD Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2679
+	JMP     l2701
 
-l2692:
-l2679:
+l2714:
+l2701:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -39800,21 +40302,21 @@ l2679:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000004, cols+32(FP)
-	JGE    l2672
+	JGE    l2694
 
-l2673:
+l2695:
 	ADDQ $0x00000004, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l2697
+	JL   l2719
 
-l2696:
+l2718:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2699
+	JL   l2721
 
-l2698:
+l2720:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39832,9 +40334,9 @@ l2698:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l2701
+	JL     l2723
 
-l2700:
+l2722:
 	VBROADCASTSD (R8), Z12
 	VMOVUPD      (DI), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -39857,12 +40359,12 @@ l2700:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2700
+	JGE          l2722
 
-l2701:
+l2723:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l2702
+	JE     l2724
 	MOVQ   DX, DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
@@ -39880,7 +40382,7 @@ l2701:
 	VADDPD 192(DI), Z11, Z11
 	ADDQ   cStride+48(FP), DI
 
-l2702:
+l2724:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -39900,13 +40402,13 @@ l2702:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2698
+	JGE     l2720
 
-l2699:
+l2721:
 	ADDQ   $0x00000020, SI
-	JZ     l2703
+	JZ     l2725
 	CMPQ   SI, $0x00000008
-	JG     l2704
+	JG     l2726
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39914,9 +40416,9 @@ l2699:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2706
+	JL     l2728
 
-l2705:
+l2727:
 	VBROADCASTSD (SI), Z3
 	VMOVUPD.Z    (BX), K1, Z4
 	VFMADD231PD  Z4, Z3, Z0
@@ -39927,12 +40429,12 @@ l2705:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2705
+	JGE          l2727
 
-l2706:
+l2728:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2707
+	JE        l2729
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z3
 	VADDPD    Z3, Z0, Z0
@@ -39944,18 +40446,18 @@ l2706:
 	VADDPD    Z3, Z2, Z2
 	ADDQ      cStride+48(FP), BX
 
-l2707:
+l2729:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z2, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2703
+	JMP     l2725
 
-l2704:
+l2726:
 	CMPQ   SI, $0x00000010
-	JG     l2708
+	JG     l2730
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39966,9 +40468,9 @@ l2704:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2710
+	JL     l2732
 
-l2709:
+l2731:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -39983,12 +40485,12 @@ l2709:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2709
+	JGE          l2731
 
-l2710:
+l2732:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2711
+	JE        l2733
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z6
@@ -40003,7 +40505,7 @@ l2710:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l2711:
+l2733:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
@@ -40013,11 +40515,11 @@ l2711:
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2703
+	JMP     l2725
 
-l2708:
+l2730:
 	CMPQ   SI, $0x00000018
-	JG     l2712
+	JG     l2734
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40031,9 +40533,9 @@ l2708:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2714
+	JL     l2736
 
-l2713:
+l2735:
 	VBROADCASTSD (SI), Z9
 	VMOVUPD      (BX), Z10
 	VFMADD231PD  Z10, Z9, Z0
@@ -40052,12 +40554,12 @@ l2713:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2713
+	JGE          l2735
 
-l2714:
+l2736:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2715
+	JE        l2737
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -40075,7 +40577,7 @@ l2714:
 	VADDPD    Z9, Z8, Z8
 	ADDQ      cStride+48(FP), BX
 
-l2715:
+l2737:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -40088,11 +40590,11 @@ l2715:
 	VMOVUPD Z7, 64(DX)
 	VMOVUPD Z8, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2703
+	JMP     l2725
 
-l2712:
+l2734:
 	CMPQ   SI, $0x00000020
-	JG     l2716
+	JG     l2738
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40109,9 +40611,9 @@ l2712:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2718
+	JL     l2740
 
-l2717:
+l2739:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -40134,12 +40636,12 @@ l2717:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2717
+	JGE          l2739
 
-l2718:
+l2740:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2719
+	JE        l2741
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -40160,7 +40662,7 @@ l2718:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      cStride+48(FP), BX
 
-l2719:
+l2741:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -40176,10 +40678,10 @@ l2719:
 	VMOVUPD Z10, 128(DX)
 	VMOVUPD Z11, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2703
+	JMP     l2725
 
-l2716:
-l2703:
+l2738:
+l2725:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -40187,21 +40689,21 @@ l2703:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l2696
+	JGE    l2718
 
-l2697:
+l2719:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l2721
+	JL   l2743
 
-l2720:
+l2742:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2723
+	JL   l2745
 
-l2722:
+l2744:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40215,9 +40717,9 @@ l2722:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l2725
+	JL     l2747
 
-l2724:
+l2746:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -40235,12 +40737,12 @@ l2724:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2724
+	JGE          l2746
 
-l2725:
+l2747:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l2726
+	JE     l2748
 	MOVQ   DX, DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
@@ -40253,7 +40755,7 @@ l2725:
 	VADDPD 192(DI), Z7, Z7
 	ADDQ   cStride+48(FP), DI
 
-l2726:
+l2748:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -40268,22 +40770,22 @@ l2726:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2722
+	JGE     l2744
 
-l2723:
+l2745:
 	ADDQ   $0x00000020, SI
-	JZ     l2727
+	JZ     l2749
 	CMPQ   SI, $0x00000008
-	JG     l2728
+	JG     l2750
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2730
+	JL     l2752
 
-l2729:
+l2751:
 	VBROADCASTSD (SI), Z2
 	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z3, Z2, Z0
@@ -40292,12 +40794,12 @@ l2729:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2729
+	JGE          l2751
 
-l2730:
+l2752:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2731
+	JE        l2753
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z2
 	VADDPD    Z2, Z0, Z0
@@ -40306,16 +40808,16 @@ l2730:
 	VADDPD    Z2, Z1, Z1
 	ADDQ      cStride+48(FP), BX
 
-l2731:
+l2753:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z1, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2727
+	JMP     l2749
 
-l2728:
+l2750:
 	CMPQ   SI, $0x00000010
-	JG     l2732
+	JG     l2754
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40324,9 +40826,9 @@ l2728:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2734
+	JL     l2756
 
-l2733:
+l2755:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -40338,12 +40840,12 @@ l2733:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2733
+	JGE          l2755
 
-l2734:
+l2756:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2735
+	JE        l2757
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z4
@@ -40354,18 +40856,18 @@ l2734:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l2735:
+l2757:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2727
+	JMP     l2749
 
-l2732:
+l2754:
 	CMPQ   SI, $0x00000018
-	JG     l2736
+	JG     l2758
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40376,9 +40878,9 @@ l2732:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2738
+	JL     l2760
 
-l2737:
+l2759:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -40393,12 +40895,12 @@ l2737:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2737
+	JGE          l2759
 
-l2738:
+l2760:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2739
+	JE        l2761
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -40411,7 +40913,7 @@ l2738:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l2739:
+l2761:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -40420,11 +40922,11 @@ l2739:
 	VMOVUPD Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2727
+	JMP     l2749
 
-l2736:
+l2758:
 	CMPQ   SI, $0x00000020
-	JG     l2740
+	JG     l2762
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40437,9 +40939,9 @@ l2736:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2742
+	JL     l2764
 
-l2741:
+l2763:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -40457,12 +40959,12 @@ l2741:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2741
+	JGE          l2763
 
-l2742:
+l2764:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2743
+	JE        l2765
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -40477,7 +40979,7 @@ l2742:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l2743:
+l2765:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -40488,10 +40990,10 @@ l2743:
 	VMOVUPD Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2727
+	JMP     l2749
 
-l2740:
-l2727:
+l2762:
+l2749:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -40499,21 +41001,21 @@ l2727:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l2720
+	JGE    l2742
 
-l2721:
+l2743:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l2745
+	JL   l2767
 
-l2744:
+l2766:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l2747
+	JL   l2769
 
-l2746:
+l2768:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40527,9 +41029,9 @@ l2746:
 	MOVQ   bStep+64(FP), R9
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000001, R10
-	JL     l2749
+	JL     l2771
 
-l2748:
+l2770:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -40550,12 +41052,12 @@ l2748:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2748
+	JGE          l2770
 
-l2749:
+l2771:
 	ADDQ   $0x00000001, R10
 	CMPQ   add+80(FP), $0x00000000
-	JE     l2750
+	JE     l2772
 	MOVQ   DX, DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
@@ -40567,7 +41069,7 @@ l2749:
 	VADDPD 448(DI), Z7, Z7
 	ADDQ   cStride+48(FP), DI
 
-l2750:
+l2772:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -40581,13 +41083,13 @@ l2750:
 	ADDQ    $0x00000200, BX
 	ADDQ    $0x00000200, DX
 	SUBQ    $0x00000040, SI
-	JGE     l2746
+	JGE     l2768
 
-l2747:
+l2769:
 	ADDQ   $0x00000040, SI
-	JZ     l2751
+	JZ     l2773
 	CMPQ   SI, $0x00000008
-	JG     l2752
+	JG     l2774
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40596,9 +41098,9 @@ l2747:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000004, R8
-	JL     l2754
+	JL     l2776
 
-l2753:
+l2775:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD.Z    (BX), K1, Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -40620,42 +41122,42 @@ l2753:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l2753
+	JGE          l2775
 
-l2754:
+l2776:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l2756
+	JL   l2778
 
-l2755:
+l2777:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD.Z    (BX), K1, Z5
 	VFMADD231PD  Z5, Z4, Z0
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2755
+	JGE          l2777
 
-l2756:
+l2778:
 	ADDQ      $0x00000001, R8
 	VADDPD    Z1, Z0, Z0
 	VADDPD    Z2, Z0, Z0
 	VADDPD    Z3, Z0, Z0
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2757
+	JE        l2779
 	MOVQ      DX, BX
 	VMOVUPD.Z (BX), K1, Z1
 	VADDPD    Z1, Z0, Z0
 	ADDQ      cStride+48(FP), BX
 
-l2757:
+l2779:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2751
+	JMP     l2773
 
-l2752:
+l2774:
 	CMPQ   SI, $0x00000010
-	JG     l2758
+	JG     l2780
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40668,9 +41170,9 @@ l2752:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000004, R8
-	JL     l2760
+	JL     l2782
 
-l2759:
+l2781:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -40700,14 +41202,14 @@ l2759:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l2759
+	JGE          l2781
 
-l2760:
+l2782:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l2762
+	JL   l2784
 
-l2761:
+l2783:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -40716,9 +41218,9 @@ l2761:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2761
+	JGE          l2783
 
-l2762:
+l2784:
 	ADDQ      $0x00000001, R8
 	VADDPD    Z2, Z0, Z0
 	VADDPD    Z3, Z1, Z1
@@ -40727,22 +41229,22 @@ l2762:
 	VADDPD    Z6, Z0, Z0
 	VADDPD    Z7, Z1, Z1
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2763
+	JE        l2785
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z2
 	VADDPD    Z2, Z1, Z1
 	ADDQ      cStride+48(FP), BX
 
-l2763:
+l2785:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2751
+	JMP     l2773
 
-l2758:
+l2780:
 	CMPQ   SI, $0x00000018
-	JG     l2764
+	JG     l2786
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40750,9 +41252,9 @@ l2758:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2766
+	JL     l2788
 
-l2765:
+l2787:
 	VBROADCASTSD (SI), Z3
 	VMOVUPD      (BX), Z4
 	VFMADD231PD  Z4, Z3, Z0
@@ -40763,12 +41265,12 @@ l2765:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2765
+	JGE          l2787
 
-l2766:
+l2788:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2767
+	JE        l2789
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -40776,16 +41278,16 @@ l2766:
 	VADDPD    Z3, Z2, Z2
 	ADDQ      cStride+48(FP), BX
 
-l2767:
+l2789:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2751
+	JMP     l2773
 
-l2764:
+l2786:
 	CMPQ   SI, $0x00000020
-	JG     l2768
+	JG     l2790
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40794,9 +41296,9 @@ l2764:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2770
+	JL     l2792
 
-l2769:
+l2791:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -40809,12 +41311,12 @@ l2769:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2769
+	JGE          l2791
 
-l2770:
+l2792:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2771
+	JE        l2793
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -40823,17 +41325,17 @@ l2770:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      cStride+48(FP), BX
 
-l2771:
+l2793:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2751
+	JMP     l2773
 
-l2768:
+l2790:
 	CMPQ   SI, $0x00000028
-	JG     l2772
+	JG     l2794
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40843,9 +41345,9 @@ l2768:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2774
+	JL     l2796
 
-l2773:
+l2795:
 	VBROADCASTSD (SI), Z5
 	VMOVUPD      (BX), Z6
 	VFMADD231PD  Z6, Z5, Z0
@@ -40860,12 +41362,12 @@ l2773:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2773
+	JGE          l2795
 
-l2774:
+l2796:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2775
+	JE        l2797
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -40875,18 +41377,18 @@ l2774:
 	VADDPD    Z5, Z4, Z4
 	ADDQ      cStride+48(FP), BX
 
-l2775:
+l2797:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, 192(DX)
 	VMOVUPD Z4, K1, 256(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2751
+	JMP     l2773
 
-l2772:
+l2794:
 	CMPQ   SI, $0x00000030
-	JG     l2776
+	JG     l2798
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40897,9 +41399,9 @@ l2772:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2778
+	JL     l2800
 
-l2777:
+l2799:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -40916,12 +41418,12 @@ l2777:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2777
+	JGE          l2799
 
-l2778:
+l2800:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2779
+	JE        l2801
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -40932,7 +41434,7 @@ l2778:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      cStride+48(FP), BX
 
-l2779:
+l2801:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -40940,11 +41442,11 @@ l2779:
 	VMOVUPD Z4, 256(DX)
 	VMOVUPD Z5, K1, 320(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2751
+	JMP     l2773
 
-l2776:
+l2798:
 	CMPQ   SI, $0x00000038
-	JG     l2780
+	JG     l2802
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40956,9 +41458,9 @@ l2776:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2782
+	JL     l2804
 
-l2781:
+l2803:
 	VBROADCASTSD (SI), Z7
 	VMOVUPD      (BX), Z8
 	VFMADD231PD  Z8, Z7, Z0
@@ -40977,12 +41479,12 @@ l2781:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2781
+	JGE          l2803
 
-l2782:
+l2804:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2783
+	JE        l2805
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -40994,7 +41496,7 @@ l2782:
 	VADDPD    Z7, Z6, Z6
 	ADDQ      cStride+48(FP), BX
 
-l2783:
+l2805:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -41003,11 +41505,11 @@ l2783:
 	VMOVUPD Z5, 320(DX)
 	VMOVUPD Z6, K1, 384(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2751
+	JMP     l2773
 
-l2780:
+l2802:
 	CMPQ   SI, $0x00000040
-	JG     l2784
+	JG     l2806
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -41020,9 +41522,9 @@ l2780:
 	MOVQ   bStep+64(FP), DI
 	MOVQ   depth+40(FP), R8
 	SUBQ   $0x00000001, R8
-	JL     l2786
+	JL     l2808
 
-l2785:
+l2807:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -41043,12 +41545,12 @@ l2785:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2785
+	JGE          l2807
 
-l2786:
+l2808:
 	ADDQ      $0x00000001, R8
 	CMPQ      add+80(FP), $0x00000000
-	JE        l2787
+	JE        l2809
 	MOVQ      DX, BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
@@ -41061,7 +41563,7 @@ l2786:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      cStride+48(FP), BX
 
-l2787:
+l2809:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -41071,10 +41573,10 @@ l2787:
 	VMOVUPD Z6, 384(DX)
 	VMOVUPD Z7, K1, 448(DX)
 	ADDQ    cStride+48(FP), DX
-	JMP     l2751
+	JMP     l2773
 
-l2784:
-l2751:
+l2806:
+l2773:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -41082,9 +41584,9 @@ l2751:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l2744
+	JGE    l2766
 
-l2745:
+l2767:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -41095,16 +41597,16 @@ TEXT ·dotsFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l2789
+	JL   l2811
 
-l2788:
+l2810:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l2791
+	JL   l2813
 
-l2790:
+l2812:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -41137,9 +41639,9 @@ l2790:
 	VXORPD Z23, Z23, Z23
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000010, R11
-	JL     l2794
+	JL     l2816
 
-l2793:
+l2815:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -41213,15 +41715,15 @@ l2793:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000010, R11
-	JGE         l2793
+	JGE         l2815
 
-l2794:
+l2816:
 	ADDQ $0x00000010, R11
-	JZ   l2792
+	JZ   l2814
 	SUBQ $0x00000008, R11
-	JL   l2796
+	JL   l2818
 
-l2795:
+l2817:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -41261,11 +41763,11 @@ l2795:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l2795
+	JGE         l2817
 
-l2796:
+l2818:
 	ADDQ        $0x00000008, R11
-	JZ          l2792
+	JZ          l2814
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -41348,7 +41850,7 @@ l2796:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l2792:
+l2814:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z24
 	VUNPCKHPD  Z1, Z0, Z0
@@ -41445,14 +41947,14 @@ l2792:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2790
+	JGE        l2812
 
-l2791:
+l2813:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2798
+	JL   l2820
 
-l2797:
+l2819:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
@@ -41465,9 +41967,9 @@ l2797:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2801
+	JL     l2823
 
-l2800:
+l2822:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -41498,15 +42000,15 @@ l2800:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2800
+	JGE         l2822
 
-l2801:
+l2823:
 	ADDQ $0x00000010, R10
-	JZ   l2799
+	JZ   l2821
 	SUBQ $0x00000008, R10
-	JL   l2803
+	JL   l2825
 
-l2802:
+l2824:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -41524,11 +42026,11 @@ l2802:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2802
+	JGE         l2824
 
-l2803:
+l2825:
 	ADDQ        $0x00000008, R10
-	JZ          l2799
+	JZ          l2821
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -41556,7 +42058,7 @@ l2803:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2799:
+l2821:
 	MOVQ          BX, DI
 	VEXTRACTF64X4 $0x01, Z0, Y6
 	VADDPD        Y6, Y0, Y0
@@ -41617,9 +42119,9 @@ l2799:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2797
+	JGE           l2819
 
-l2798:
+l2820:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
@@ -41628,21 +42130,21 @@ l2798:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l2788
+	JGE    l2810
 
-l2789:
+l2811:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l2805
+	JL   l2827
 
-l2804:
+l2826:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l2807
+	JL   l2829
 
-l2806:
+l2828:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -41661,9 +42163,9 @@ l2806:
 	VXORPD Z11, Z11, Z11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2810
+	JL     l2832
 
-l2809:
+l2831:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -41706,15 +42208,15 @@ l2809:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2809
+	JGE         l2831
 
-l2810:
+l2832:
 	ADDQ $0x00000010, R10
-	JZ   l2808
+	JZ   l2830
 	SUBQ $0x00000008, R10
-	JL   l2812
+	JL   l2834
 
-l2811:
+l2833:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -41738,11 +42240,11 @@ l2811:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2811
+	JGE         l2833
 
-l2812:
+l2834:
 	ADDQ        $0x00000008, R10
-	JZ          l2808
+	JZ          l2830
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -41788,7 +42290,7 @@ l2812:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2808:
+l2830:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z12
 	VUNPCKHPD  Z1, Z0, Z0
@@ -41840,14 +42342,14 @@ l2808:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2806
+	JGE        l2828
 
-l2807:
+l2829:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2814
+	JL   l2836
 
-l2813:
+l2835:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -41858,9 +42360,9 @@ l2813:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l2817
+	JL     l2839
 
-l2816:
+l2838:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -41878,15 +42380,15 @@ l2816:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000010, R9
-	JGE         l2816
+	JGE         l2838
 
-l2817:
+l2839:
 	ADDQ $0x00000010, R9
-	JZ   l2815
+	JZ   l2837
 	SUBQ $0x00000008, R9
-	JL   l2819
+	JL   l2841
 
-l2818:
+l2840:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -41897,11 +42399,11 @@ l2818:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2818
+	JGE         l2840
 
-l2819:
+l2841:
 	ADDQ        $0x00000008, R9
-	JZ          l2815
+	JZ          l2837
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -41919,7 +42421,7 @@ l2819:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2815:
+l2837:
 	VADDPD        Z3, Z0, Z0
 	VADDPD        Z4, Z1, Z1
 	VADDPD        Z5, Z2, Z2
@@ -41956,9 +42458,9 @@ l2815:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2813
+	JGE           l2835
 
-l2814:
+l2836:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -41967,21 +42469,21 @@ l2814:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l2804
+	JGE    l2826
 
-l2805:
+l2827:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l2821
+	JL   l2843
 
-l2820:
+l2842:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l2823
+	JL   l2845
 
-l2822:
+l2844:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -41996,9 +42498,9 @@ l2822:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2826
+	JL     l2848
 
-l2825:
+l2847:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -42031,15 +42533,15 @@ l2825:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2825
+	JGE         l2847
 
-l2826:
+l2848:
 	ADDQ $0x00000010, R10
-	JZ   l2824
+	JZ   l2846
 	SUBQ $0x00000008, R10
-	JL   l2828
+	JL   l2850
 
-l2827:
+l2849:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -42058,11 +42560,11 @@ l2827:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2827
+	JGE         l2849
 
-l2828:
+l2850:
 	ADDQ        $0x00000008, R10
-	JZ          l2824
+	JZ          l2846
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -42096,7 +42598,7 @@ l2828:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2824:
+l2846:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
@@ -42133,14 +42635,14 @@ l2824:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2822
+	JGE        l2844
 
-l2823:
+l2845:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2830
+	JL   l2852
 
-l2829:
+l2851:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -42153,9 +42655,9 @@ l2829:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l2833
+	JL     l2855
 
-l2832:
+l2854:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -42179,15 +42681,15 @@ l2832:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2832
+	JGE         l2854
 
-l2833:
+l2855:
 	ADDQ $0x00000020, R9
-	JZ   l2831
+	JZ   l2853
 	SUBQ $0x00000008, R9
-	JL   l2835
+	JL   l2857
 
-l2834:
+l2856:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -42196,11 +42698,11 @@ l2834:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2834
+	JGE         l2856
 
-l2835:
+l2857:
 	ADDQ        $0x00000008, R9
-	JZ          l2831
+	JZ          l2853
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -42215,7 +42717,7 @@ l2835:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2831:
+l2853:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z4, Z0, Z0
@@ -42246,9 +42748,9 @@ l2831:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2829
+	JGE           l2851
 
-l2830:
+l2852:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -42257,21 +42759,21 @@ l2830:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l2820
+	JGE    l2842
 
-l2821:
+l2843:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l2837
+	JL   l2859
 
-l2836:
+l2858:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l2839
+	JL   l2861
 
-l2838:
+l2860:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -42288,9 +42790,9 @@ l2838:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000010, R11
-	JL     l2842
+	JL     l2864
 
-l2841:
+l2863:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -42330,15 +42832,15 @@ l2841:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000010, R11
-	JGE         l2841
+	JGE         l2863
 
-l2842:
+l2864:
 	ADDQ $0x00000010, R11
-	JZ   l2840
+	JZ   l2862
 	SUBQ $0x00000008, R11
-	JL   l2844
+	JL   l2866
 
-l2843:
+l2865:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -42361,11 +42863,11 @@ l2843:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l2843
+	JGE         l2865
 
-l2844:
+l2866:
 	ADDQ        $0x00000008, R11
-	JZ          l2840
+	JZ          l2862
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -42400,7 +42902,7 @@ l2844:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l2840:
+l2862:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
@@ -42436,14 +42938,14 @@ l2840:
 	ADDQ       DI, DX
 	ADDQ       $0x00000040, BX
 	SUBQ       $0x00000008, SI
-	JGE        l2838
+	JGE        l2860
 
-l2839:
+l2861:
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l2846
+	JL   l2868
 
-l2845:
+l2867:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -42458,9 +42960,9 @@ l2845:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2849
+	JL     l2871
 
-l2848:
+l2870:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -42483,15 +42985,15 @@ l2848:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2848
+	JGE         l2870
 
-l2849:
+l2871:
 	ADDQ $0x00000010, R10
-	JZ   l2847
+	JZ   l2869
 	SUBQ $0x00000008, R10
-	JL   l2851
+	JL   l2873
 
-l2850:
+l2872:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -42505,11 +43007,11 @@ l2850:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2850
+	JGE         l2872
 
-l2851:
+l2873:
 	ADDQ        $0x00000008, R10
-	JZ          l2847
+	JZ          l2869
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -42531,7 +43033,7 @@ l2851:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2847:
+l2869:
 	VADDPD     Z4, Z0, Z0
 	VADDPD     Z5, Z1, Z1
 	VADDPD     Z6, Z2, Z2
@@ -42557,14 +43059,14 @@ l2847:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2845
+	JGE        l2867
 
-l2846:
+l2868:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2853
+	JL   l2875
 
-l2852:
+l2874:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -42573,9 +43075,9 @@ l2852:
 	VXORPD Z3, Z3, Z3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l2856
+	JL     l2878
 
-l2855:
+l2877:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -42591,26 +43093,26 @@ l2855:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2855
+	JGE         l2877
 
-l2856:
+l2878:
 	ADDQ $0x00000020, R9
-	JZ   l2854
+	JZ   l2876
 	SUBQ $0x00000008, R9
-	JL   l2858
+	JL   l2880
 
-l2857:
+l2879:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PD Z5, Z4, Z0
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2857
+	JGE         l2879
 
-l2858:
+l2880:
 	ADDQ        $0x00000008, R9
-	JZ          l2854
+	JZ          l2876
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -42622,7 +43124,7 @@ l2858:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2854:
+l2876:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -42641,9 +43143,9 @@ l2854:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2852
+	JGE           l2874
 
-l2853:
+l2875:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -42652,9 +43154,9 @@ l2853:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l2836
+	JGE    l2858
 
-l2837:
+l2859:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -42666,16 +43168,16 @@ TEXT ·columnMaxFloat64AVX512(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), CX
 	MOVQ cols+24(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2860
+	JL   l2882
 
-l2859:
+l2881:
 	VBROADCASTSD (AX), Z0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
 	SUBQ         $0x00000008, SI
-	JL           l2863
+	JL           l2885
 
-l2862:
+l2884:
 	VMOVUPD (BX), Z1
 	VMAXPD  Z0, Z1, Z0
 	VCMPPD  $0x03, Z1, Z1, K1
@@ -42684,11 +43186,11 @@ l2862:
 	VMOVUPD Z0, Z0
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JGE     l2862
+	JGE     l2884
 
-l2863:
+l2885:
 	ADDQ      $0x00000008, SI
-	JZ        l2861
+	JZ        l2883
 	NEGQ      SI
 	ANDQ      $0x00000007, SI
 	LEAQ      masks<>+0(SB), DI
@@ -42704,7 +43206,7 @@ l2863:
 	VMOVUPD   Z0, Z0
 	ADDQ      $0x00000040, BX
 
-l2861:
+l2883:
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VMAXPD     Z0, Z1, Z0
 	VCMPPD     $0x03, Z1, Z1, K1
@@ -42727,9 +43229,9 @@ l2861:
 	ADDQ       aStride+32(FP), CX
 	ADDQ       $0x00000008, AX
 	SUBQ       $0x00000001, DX
-	JGE        l2859
+	JGE        l2881
 
-l2860:
+l2882:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -42740,18 +43242,18 @@ TEXT ·addFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2864
+	JNE  l2886
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2865
+	JNE  l2887
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2867
+	JL   l2889
 
-l2866:
+l2888:
 	VBROADCASTSD (CX), Z0
 	VADDPD       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -42759,28 +43261,28 @@ l2866:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2866
+	JGE          l2888
 
-l2867:
+l2889:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2865:
+l2887:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2869
+	JL   l2891
 
-l2868:
+l2890:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2872
+	JL           l2894
 
-l2871:
+l2893:
 	VADDPD  (R8), Z0, Z1
 	VADDPD  64(R8), Z0, Z2
 	VADDPD  128(R8), Z0, Z3
@@ -42792,25 +43294,25 @@ l2871:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2871
+	JGE     l2893
 
-l2872:
+l2894:
 	ADDQ $0x00000020, R9
-	JZ   l2870
+	JZ   l2892
 	SUBQ $0x00000008, R9
-	JL   l2874
+	JL   l2896
 
-l2873:
+l2895:
 	VADDPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2873
+	JGE     l2895
 
-l2874:
+l2896:
 	ADDQ      $0x00000008, R9
-	JZ        l2870
+	JZ        l2892
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -42822,32 +43324,32 @@ l2874:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2870:
+l2892:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2868
+	JGE  l2890
 
-l2869:
+l2891:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2864:
+l2886:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2875
+	JNE  l2897
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2876
+	JNE  l2898
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2878
+	JL   l2900
 
-l2877:
+l2899:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VADDPD       Z0, Z1, Z0
@@ -42856,28 +43358,28 @@ l2877:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2877
+	JGE          l2899
 
-l2878:
+l2900:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2876:
+l2898:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2880
+	JL   l2902
 
-l2879:
+l2901:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2883
+	JL           l2905
 
-l2882:
+l2904:
 	VMOVUPD (R8), Z1
 	VADDPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -42893,26 +43395,26 @@ l2882:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2882
+	JGE     l2904
 
-l2883:
+l2905:
 	ADDQ $0x00000020, R9
-	JZ   l2881
+	JZ   l2903
 	SUBQ $0x00000008, R9
-	JL   l2885
+	JL   l2907
 
-l2884:
+l2906:
 	VMOVUPD (R8), Z1
 	VADDPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2884
+	JGE     l2906
 
-l2885:
+l2907:
 	ADDQ      $0x00000008, R9
-	JZ        l2881
+	JZ        l2903
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -42924,30 +43426,30 @@ l2885:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2881:
+l2903:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2879
+	JGE  l2901
 
-l2880:
+l2902:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2875:
+l2897:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2886
+	JNE  l2908
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2888
+	JL   l2910
 
-l2887:
+l2909:
 	VMOVUPD (CX), Z0
 	VADDPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -42955,27 +43457,27 @@ l2887:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2887
+	JGE     l2909
 
-l2888:
+l2910:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2886:
+l2908:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2890
+	JL   l2912
 
-l2889:
+l2911:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2893
+	JL   l2915
 
-l2892:
+l2914:
 	VMOVUPD (R8), Z0
 	VADDPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -42992,15 +43494,15 @@ l2892:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2892
+	JGE     l2914
 
-l2893:
+l2915:
 	ADDQ $0x00000020, R10
-	JZ   l2891
+	JZ   l2913
 	SUBQ $0x00000008, R10
-	JL   l2895
+	JL   l2917
 
-l2894:
+l2916:
 	VMOVUPD (R8), Z0
 	VADDPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -43008,11 +43510,11 @@ l2894:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2894
+	JGE     l2916
 
-l2895:
+l2917:
 	ADDQ      $0x00000008, R10
-	JZ        l2891
+	JZ        l2913
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -43026,14 +43528,14 @@ l2895:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2891:
+l2913:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2889
+	JGE  l2911
 
-l2890:
+l2912:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -43044,18 +43546,18 @@ TEXT ·subFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2896
+	JNE  l2918
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2897
+	JNE  l2919
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2899
+	JL   l2921
 
-l2898:
+l2920:
 	VBROADCASTSD (CX), Z0
 	VSUBPD       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -43063,28 +43565,28 @@ l2898:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2898
+	JGE          l2920
 
-l2899:
+l2921:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2897:
+l2919:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2901
+	JL   l2923
 
-l2900:
+l2922:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2904
+	JL           l2926
 
-l2903:
+l2925:
 	VSUBPD  (R8), Z0, Z1
 	VSUBPD  64(R8), Z0, Z2
 	VSUBPD  128(R8), Z0, Z3
@@ -43096,25 +43598,25 @@ l2903:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2903
+	JGE     l2925
 
-l2904:
+l2926:
 	ADDQ $0x00000020, R9
-	JZ   l2902
+	JZ   l2924
 	SUBQ $0x00000008, R9
-	JL   l2906
+	JL   l2928
 
-l2905:
+l2927:
 	VSUBPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2905
+	JGE     l2927
 
-l2906:
+l2928:
 	ADDQ      $0x00000008, R9
-	JZ        l2902
+	JZ        l2924
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -43126,32 +43628,32 @@ l2906:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2902:
+l2924:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2900
+	JGE  l2922
 
-l2901:
+l2923:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2896:
+l2918:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2907
+	JNE  l2929
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2908
+	JNE  l2930
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2910
+	JL   l2932
 
-l2909:
+l2931:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VSUBPD       Z0, Z1, Z0
@@ -43160,28 +43662,28 @@ l2909:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2909
+	JGE          l2931
 
-l2910:
+l2932:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2908:
+l2930:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2912
+	JL   l2934
 
-l2911:
+l2933:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2915
+	JL           l2937
 
-l2914:
+l2936:
 	VMOVUPD (R8), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -43197,26 +43699,26 @@ l2914:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2914
+	JGE     l2936
 
-l2915:
+l2937:
 	ADDQ $0x00000020, R9
-	JZ   l2913
+	JZ   l2935
 	SUBQ $0x00000008, R9
-	JL   l2917
+	JL   l2939
 
-l2916:
+l2938:
 	VMOVUPD (R8), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2916
+	JGE     l2938
 
-l2917:
+l2939:
 	ADDQ      $0x00000008, R9
-	JZ        l2913
+	JZ        l2935
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -43228,30 +43730,30 @@ l2917:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2913:
+l2935:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2911
+	JGE  l2933
 
-l2912:
+l2934:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2907:
+l2929:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2918
+	JNE  l2940
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2920
+	JL   l2942
 
-l2919:
+l2941:
 	VMOVUPD (CX), Z0
 	VSUBPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -43259,27 +43761,27 @@ l2919:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2919
+	JGE     l2941
 
-l2920:
+l2942:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2918:
+l2940:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2922
+	JL   l2944
 
-l2921:
+l2943:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2925
+	JL   l2947
 
-l2924:
+l2946:
 	VMOVUPD (R8), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -43296,15 +43798,15 @@ l2924:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2924
+	JGE     l2946
 
-l2925:
+l2947:
 	ADDQ $0x00000020, R10
-	JZ   l2923
+	JZ   l2945
 	SUBQ $0x00000008, R10
-	JL   l2927
+	JL   l2949
 
-l2926:
+l2948:
 	VMOVUPD (R8), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -43312,11 +43814,11 @@ l2926:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2926
+	JGE     l2948
 
-l2927:
+l2949:
 	ADDQ      $0x00000008, R10
-	JZ        l2923
+	JZ        l2945
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -43330,14 +43832,14 @@ l2927:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2923:
+l2945:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2921
+	JGE  l2943
 
-l2922:
+l2944:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -43348,18 +43850,18 @@ TEXT ·timesFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2928
+	JNE  l2950
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2929
+	JNE  l2951
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2931
+	JL   l2953
 
-l2930:
+l2952:
 	VBROADCASTSD (CX), Z0
 	VMULPD       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -43367,28 +43869,28 @@ l2930:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2930
+	JGE          l2952
 
-l2931:
+l2953:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2929:
+l2951:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2933
+	JL   l2955
 
-l2932:
+l2954:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2936
+	JL           l2958
 
-l2935:
+l2957:
 	VMULPD  (R8), Z0, Z1
 	VMULPD  64(R8), Z0, Z2
 	VMULPD  128(R8), Z0, Z3
@@ -43400,25 +43902,25 @@ l2935:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2935
+	JGE     l2957
 
-l2936:
+l2958:
 	ADDQ $0x00000020, R9
-	JZ   l2934
+	JZ   l2956
 	SUBQ $0x00000008, R9
-	JL   l2938
+	JL   l2960
 
-l2937:
+l2959:
 	VMULPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2937
+	JGE     l2959
 
-l2938:
+l2960:
 	ADDQ      $0x00000008, R9
-	JZ        l2934
+	JZ        l2956
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -43430,32 +43932,32 @@ l2938:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2934:
+l2956:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2932
+	JGE  l2954
 
-l2933:
+l2955:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2928:
+l2950:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2939
+	JNE  l2961
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2940
+	JNE  l2962
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2942
+	JL   l2964
 
-l2941:
+l2963:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMULPD       Z0, Z1, Z0
@@ -43464,28 +43966,28 @@ l2941:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2941
+	JGE          l2963
 
-l2942:
+l2964:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2940:
+l2962:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2944
+	JL   l2966
 
-l2943:
+l2965:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2947
+	JL           l2969
 
-l2946:
+l2968:
 	VMOVUPD (R8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -43501,26 +44003,26 @@ l2946:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2946
+	JGE     l2968
 
-l2947:
+l2969:
 	ADDQ $0x00000020, R9
-	JZ   l2945
+	JZ   l2967
 	SUBQ $0x00000008, R9
-	JL   l2949
+	JL   l2971
 
-l2948:
+l2970:
 	VMOVUPD (R8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2948
+	JGE     l2970
 
-l2949:
+l2971:
 	ADDQ      $0x00000008, R9
-	JZ        l2945
+	JZ        l2967
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -43532,30 +44034,30 @@ l2949:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2945:
+l2967:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2943
+	JGE  l2965
 
-l2944:
+l2966:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2939:
+l2961:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2950
+	JNE  l2972
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2952
+	JL   l2974
 
-l2951:
+l2973:
 	VMOVUPD (CX), Z0
 	VMULPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -43563,27 +44065,27 @@ l2951:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2951
+	JGE     l2973
 
-l2952:
+l2974:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2950:
+l2972:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2954
+	JL   l2976
 
-l2953:
+l2975:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2957
+	JL   l2979
 
-l2956:
+l2978:
 	VMOVUPD (R8), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -43600,15 +44102,15 @@ l2956:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2956
+	JGE     l2978
 
-l2957:
+l2979:
 	ADDQ $0x00000020, R10
-	JZ   l2955
+	JZ   l2977
 	SUBQ $0x00000008, R10
-	JL   l2959
+	JL   l2981
 
-l2958:
+l2980:
 	VMOVUPD (R8), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -43616,11 +44118,11 @@ l2958:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2958
+	JGE     l2980
 
-l2959:
+l2981:
 	ADDQ      $0x00000008, R10
-	JZ        l2955
+	JZ        l2977
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -43634,14 +44136,14 @@ l2959:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2955:
+l2977:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2953
+	JGE  l2975
 
-l2954:
+l2976:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -43652,18 +44154,18 @@ TEXT ·divFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2960
+	JNE  l2982
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2961
+	JNE  l2983
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2963
+	JL   l2985
 
-l2962:
+l2984:
 	VBROADCASTSD (CX), Z0
 	VDIVPD       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -43671,28 +44173,28 @@ l2962:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2962
+	JGE          l2984
 
-l2963:
+l2985:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2961:
+l2983:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2965
+	JL   l2987
 
-l2964:
+l2986:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2968
+	JL           l2990
 
-l2967:
+l2989:
 	VDIVPD  (R8), Z0, Z1
 	VDIVPD  64(R8), Z0, Z2
 	VDIVPD  128(R8), Z0, Z3
@@ -43704,25 +44206,25 @@ l2967:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2967
+	JGE     l2989
 
-l2968:
+l2990:
 	ADDQ $0x00000020, R9
-	JZ   l2966
+	JZ   l2988
 	SUBQ $0x00000008, R9
-	JL   l2970
+	JL   l2992
 
-l2969:
+l2991:
 	VDIVPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2969
+	JGE     l2991
 
-l2970:
+l2992:
 	ADDQ      $0x00000008, R9
-	JZ        l2966
+	JZ        l2988
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -43734,32 +44236,32 @@ l2970:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2966:
+l2988:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2964
+	JGE  l2986
 
-l2965:
+l2987:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2960:
+l2982:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2971
+	JNE  l2993
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2972
+	JNE  l2994
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2974
+	JL   l2996
 
-l2973:
+l2995:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VDIVPD       Z0, Z1, Z0
@@ -43768,28 +44270,28 @@ l2973:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2973
+	JGE          l2995
 
-l2974:
+l2996:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2972:
+l2994:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2976
+	JL   l2998
 
-l2975:
+l2997:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2979
+	JL           l3001
 
-l2978:
+l3000:
 	VMOVUPD (R8), Z1
 	VDIVPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -43805,26 +44307,26 @@ l2978:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2978
+	JGE     l3000
 
-l2979:
+l3001:
 	ADDQ $0x00000020, R9
-	JZ   l2977
+	JZ   l2999
 	SUBQ $0x00000008, R9
-	JL   l2981
+	JL   l3003
 
-l2980:
+l3002:
 	VMOVUPD (R8), Z1
 	VDIVPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2980
+	JGE     l3002
 
-l2981:
+l3003:
 	ADDQ      $0x00000008, R9
-	JZ        l2977
+	JZ        l2999
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -43836,30 +44338,30 @@ l2981:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2977:
+l2999:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2975
+	JGE  l2997
 
-l2976:
+l2998:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2971:
+l2993:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2982
+	JNE  l3004
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2984
+	JL   l3006
 
-l2983:
+l3005:
 	VMOVUPD (CX), Z0
 	VDIVPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -43867,27 +44369,27 @@ l2983:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2983
+	JGE     l3005
 
-l2984:
+l3006:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2982:
+l3004:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2986
+	JL   l3008
 
-l2985:
+l3007:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2989
+	JL   l3011
 
-l2988:
+l3010:
 	VMOVUPD (R8), Z0
 	VDIVPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -43904,15 +44406,15 @@ l2988:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2988
+	JGE     l3010
 
-l2989:
+l3011:
 	ADDQ $0x00000020, R10
-	JZ   l2987
+	JZ   l3009
 	SUBQ $0x00000008, R10
-	JL   l2991
+	JL   l3013
 
-l2990:
+l3012:
 	VMOVUPD (R8), Z0
 	VDIVPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -43920,11 +44422,11 @@ l2990:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2990
+	JGE     l3012
 
-l2991:
+l3013:
 	ADDQ      $0x00000008, R10
-	JZ        l2987
+	JZ        l3009
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -43938,14 +44440,14 @@ l2991:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2987:
+l3009:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2985
+	JGE  l3007
 
-l2986:
+l3008:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -43956,18 +44458,18 @@ TEXT ·lessFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2992
+	JNE  l3014
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l2993
+	JNE  l3015
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2995
+	JL   l3017
 
-l2994:
+l3016:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x01, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -43976,28 +44478,28 @@ l2994:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2994
+	JGE          l3016
 
-l2995:
+l3017:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2993:
+l3015:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2997
+	JL   l3019
 
-l2996:
+l3018:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3000
+	JL           l3022
 
-l2999:
+l3021:
 	VCMPPD    $0x01, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x01, 64(R9), Z0, K1
@@ -44013,26 +44515,26 @@ l2999:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l2999
+	JGE       l3021
 
-l3000:
+l3022:
 	ADDQ $0x00000020, R10
-	JZ   l2998
+	JZ   l3020
 	SUBQ $0x00000008, R10
-	JL   l3002
+	JL   l3024
 
-l3001:
+l3023:
 	VCMPPD    $0x01, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3001
+	JGE       l3023
 
-l3002:
+l3024:
 	ADDQ      $0x00000008, R10
-	JZ        l2998
+	JZ        l3020
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44045,32 +44547,32 @@ l3002:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2998:
+l3020:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2996
+	JGE  l3018
 
-l2997:
+l3019:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2992:
+l3014:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3003
+	JNE  l3025
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3004
+	JNE  l3026
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3006
+	JL   l3028
 
-l3005:
+l3027:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x01, Z0, Z1, K1
@@ -44080,28 +44582,28 @@ l3005:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3005
+	JGE          l3027
 
-l3006:
+l3028:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3004:
+l3026:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3008
+	JL   l3030
 
-l3007:
+l3029:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3011
+	JL           l3033
 
-l3010:
+l3032:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x01, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -44121,15 +44623,15 @@ l3010:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3010
+	JGE       l3032
 
-l3011:
+l3033:
 	ADDQ $0x00000020, R10
-	JZ   l3009
+	JZ   l3031
 	SUBQ $0x00000008, R10
-	JL   l3013
+	JL   l3035
 
-l3012:
+l3034:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x01, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -44137,11 +44639,11 @@ l3012:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3012
+	JGE       l3034
 
-l3013:
+l3035:
 	ADDQ      $0x00000008, R10
-	JZ        l3009
+	JZ        l3031
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44154,30 +44656,30 @@ l3013:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3009:
+l3031:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3007
+	JGE  l3029
 
-l3008:
+l3030:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3003:
+l3025:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3014
+	JNE  l3036
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3016
+	JL   l3038
 
-l3015:
+l3037:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x01, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -44186,27 +44688,27 @@ l3015:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3015
+	JGE       l3037
 
-l3016:
+l3038:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3014:
+l3036:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3018
+	JL   l3040
 
-l3017:
+l3039:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3021
+	JL   l3043
 
-l3020:
+l3042:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x01, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -44227,15 +44729,15 @@ l3020:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3020
+	JGE       l3042
 
-l3021:
+l3043:
 	ADDQ $0x00000020, R11
-	JZ   l3019
+	JZ   l3041
 	SUBQ $0x00000008, R11
-	JL   l3023
+	JL   l3045
 
-l3022:
+l3044:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x01, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -44244,11 +44746,11 @@ l3022:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3022
+	JGE       l3044
 
-l3023:
+l3045:
 	ADDQ      $0x00000008, R11
-	JZ        l3019
+	JZ        l3041
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -44263,14 +44765,14 @@ l3023:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3019:
+l3041:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3017
+	JGE  l3039
 
-l3018:
+l3040:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -44281,18 +44783,18 @@ TEXT ·lessEqualFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3024
+	JNE  l3046
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3025
+	JNE  l3047
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3027
+	JL   l3049
 
-l3026:
+l3048:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x02, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -44301,28 +44803,28 @@ l3026:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3026
+	JGE          l3048
 
-l3027:
+l3049:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3025:
+l3047:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3029
+	JL   l3051
 
-l3028:
+l3050:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3032
+	JL           l3054
 
-l3031:
+l3053:
 	VCMPPD    $0x02, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x02, 64(R9), Z0, K1
@@ -44338,26 +44840,26 @@ l3031:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3031
+	JGE       l3053
 
-l3032:
+l3054:
 	ADDQ $0x00000020, R10
-	JZ   l3030
+	JZ   l3052
 	SUBQ $0x00000008, R10
-	JL   l3034
+	JL   l3056
 
-l3033:
+l3055:
 	VCMPPD    $0x02, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3033
+	JGE       l3055
 
-l3034:
+l3056:
 	ADDQ      $0x00000008, R10
-	JZ        l3030
+	JZ        l3052
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44370,32 +44872,32 @@ l3034:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3030:
+l3052:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3028
+	JGE  l3050
 
-l3029:
+l3051:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3024:
+l3046:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3035
+	JNE  l3057
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3036
+	JNE  l3058
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3038
+	JL   l3060
 
-l3037:
+l3059:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x02, Z0, Z1, K1
@@ -44405,28 +44907,28 @@ l3037:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3037
+	JGE          l3059
 
-l3038:
+l3060:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3036:
+l3058:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3040
+	JL   l3062
 
-l3039:
+l3061:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3043
+	JL           l3065
 
-l3042:
+l3064:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x02, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -44446,15 +44948,15 @@ l3042:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3042
+	JGE       l3064
 
-l3043:
+l3065:
 	ADDQ $0x00000020, R10
-	JZ   l3041
+	JZ   l3063
 	SUBQ $0x00000008, R10
-	JL   l3045
+	JL   l3067
 
-l3044:
+l3066:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x02, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -44462,11 +44964,11 @@ l3044:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3044
+	JGE       l3066
 
-l3045:
+l3067:
 	ADDQ      $0x00000008, R10
-	JZ        l3041
+	JZ        l3063
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44479,30 +44981,30 @@ l3045:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3041:
+l3063:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3039
+	JGE  l3061
 
-l3040:
+l3062:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3035:
+l3057:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3046
+	JNE  l3068
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3048
+	JL   l3070
 
-l3047:
+l3069:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x02, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -44511,27 +45013,27 @@ l3047:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3047
+	JGE       l3069
 
-l3048:
+l3070:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3046:
+l3068:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3050
+	JL   l3072
 
-l3049:
+l3071:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3053
+	JL   l3075
 
-l3052:
+l3074:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x02, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -44552,15 +45054,15 @@ l3052:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3052
+	JGE       l3074
 
-l3053:
+l3075:
 	ADDQ $0x00000020, R11
-	JZ   l3051
+	JZ   l3073
 	SUBQ $0x00000008, R11
-	JL   l3055
+	JL   l3077
 
-l3054:
+l3076:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x02, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -44569,11 +45071,11 @@ l3054:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3054
+	JGE       l3076
 
-l3055:
+l3077:
 	ADDQ      $0x00000008, R11
-	JZ        l3051
+	JZ        l3073
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -44588,14 +45090,14 @@ l3055:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3051:
+l3073:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3049
+	JGE  l3071
 
-l3050:
+l3072:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -44606,18 +45108,18 @@ TEXT ·greaterFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3056
+	JNE  l3078
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3057
+	JNE  l3079
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3059
+	JL   l3081
 
-l3058:
+l3080:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x0e, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -44626,28 +45128,28 @@ l3058:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3058
+	JGE          l3080
 
-l3059:
+l3081:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3057:
+l3079:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3061
+	JL   l3083
 
-l3060:
+l3082:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3064
+	JL           l3086
 
-l3063:
+l3085:
 	VCMPPD    $0x0e, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x0e, 64(R9), Z0, K1
@@ -44663,26 +45165,26 @@ l3063:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3063
+	JGE       l3085
 
-l3064:
+l3086:
 	ADDQ $0x00000020, R10
-	JZ   l3062
+	JZ   l3084
 	SUBQ $0x00000008, R10
-	JL   l3066
+	JL   l3088
 
-l3065:
+l3087:
 	VCMPPD    $0x0e, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3065
+	JGE       l3087
 
-l3066:
+l3088:
 	ADDQ      $0x00000008, R10
-	JZ        l3062
+	JZ        l3084
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44695,32 +45197,32 @@ l3066:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3062:
+l3084:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3060
+	JGE  l3082
 
-l3061:
+l3083:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3056:
+l3078:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3067
+	JNE  l3089
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3068
+	JNE  l3090
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3070
+	JL   l3092
 
-l3069:
+l3091:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x0e, Z0, Z1, K1
@@ -44730,28 +45232,28 @@ l3069:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3069
+	JGE          l3091
 
-l3070:
+l3092:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3068:
+l3090:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3072
+	JL   l3094
 
-l3071:
+l3093:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3075
+	JL           l3097
 
-l3074:
+l3096:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -44771,15 +45273,15 @@ l3074:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3074
+	JGE       l3096
 
-l3075:
+l3097:
 	ADDQ $0x00000020, R10
-	JZ   l3073
+	JZ   l3095
 	SUBQ $0x00000008, R10
-	JL   l3077
+	JL   l3099
 
-l3076:
+l3098:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -44787,11 +45289,11 @@ l3076:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3076
+	JGE       l3098
 
-l3077:
+l3099:
 	ADDQ      $0x00000008, R10
-	JZ        l3073
+	JZ        l3095
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44804,30 +45306,30 @@ l3077:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3073:
+l3095:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3071
+	JGE  l3093
 
-l3072:
+l3094:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3067:
+l3089:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3078
+	JNE  l3100
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3080
+	JL   l3102
 
-l3079:
+l3101:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x0e, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -44836,27 +45338,27 @@ l3079:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3079
+	JGE       l3101
 
-l3080:
+l3102:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3078:
+l3100:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3082
+	JL   l3104
 
-l3081:
+l3103:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3085
+	JL   l3107
 
-l3084:
+l3106:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -44877,15 +45379,15 @@ l3084:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3084
+	JGE       l3106
 
-l3085:
+l3107:
 	ADDQ $0x00000020, R11
-	JZ   l3083
+	JZ   l3105
 	SUBQ $0x00000008, R11
-	JL   l3087
+	JL   l3109
 
-l3086:
+l3108:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -44894,11 +45396,11 @@ l3086:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3086
+	JGE       l3108
 
-l3087:
+l3109:
 	ADDQ      $0x00000008, R11
-	JZ        l3083
+	JZ        l3105
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -44913,14 +45415,14 @@ l3087:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3083:
+l3105:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3081
+	JGE  l3103
 
-l3082:
+l3104:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -44931,18 +45433,18 @@ TEXT ·greaterEqualFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3088
+	JNE  l3110
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3089
+	JNE  l3111
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3091
+	JL   l3113
 
-l3090:
+l3112:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x0d, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -44951,28 +45453,28 @@ l3090:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3090
+	JGE          l3112
 
-l3091:
+l3113:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3089:
+l3111:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3093
+	JL   l3115
 
-l3092:
+l3114:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3096
+	JL           l3118
 
-l3095:
+l3117:
 	VCMPPD    $0x0d, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x0d, 64(R9), Z0, K1
@@ -44988,26 +45490,26 @@ l3095:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3095
+	JGE       l3117
 
-l3096:
+l3118:
 	ADDQ $0x00000020, R10
-	JZ   l3094
+	JZ   l3116
 	SUBQ $0x00000008, R10
-	JL   l3098
+	JL   l3120
 
-l3097:
+l3119:
 	VCMPPD    $0x0d, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3097
+	JGE       l3119
 
-l3098:
+l3120:
 	ADDQ      $0x00000008, R10
-	JZ        l3094
+	JZ        l3116
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45020,32 +45522,32 @@ l3098:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3094:
+l3116:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3092
+	JGE  l3114
 
-l3093:
+l3115:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3088:
+l3110:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3099
+	JNE  l3121
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3100
+	JNE  l3122
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3102
+	JL   l3124
 
-l3101:
+l3123:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x0d, Z0, Z1, K1
@@ -45055,28 +45557,28 @@ l3101:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3101
+	JGE          l3123
 
-l3102:
+l3124:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3100:
+l3122:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3104
+	JL   l3126
 
-l3103:
+l3125:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3107
+	JL           l3129
 
-l3106:
+l3128:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45096,15 +45598,15 @@ l3106:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3106
+	JGE       l3128
 
-l3107:
+l3129:
 	ADDQ $0x00000020, R10
-	JZ   l3105
+	JZ   l3127
 	SUBQ $0x00000008, R10
-	JL   l3109
+	JL   l3131
 
-l3108:
+l3130:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45112,11 +45614,11 @@ l3108:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3108
+	JGE       l3130
 
-l3109:
+l3131:
 	ADDQ      $0x00000008, R10
-	JZ        l3105
+	JZ        l3127
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45129,30 +45631,30 @@ l3109:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3105:
+l3127:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3103
+	JGE  l3125
 
-l3104:
+l3126:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3099:
+l3121:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3110
+	JNE  l3132
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3112
+	JL   l3134
 
-l3111:
+l3133:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x0d, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45161,27 +45663,27 @@ l3111:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3111
+	JGE       l3133
 
-l3112:
+l3134:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3110:
+l3132:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3114
+	JL   l3136
 
-l3113:
+l3135:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3117
+	JL   l3139
 
-l3116:
+l3138:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45202,15 +45704,15 @@ l3116:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3116
+	JGE       l3138
 
-l3117:
+l3139:
 	ADDQ $0x00000020, R11
-	JZ   l3115
+	JZ   l3137
 	SUBQ $0x00000008, R11
-	JL   l3119
+	JL   l3141
 
-l3118:
+l3140:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45219,11 +45721,11 @@ l3118:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3118
+	JGE       l3140
 
-l3119:
+l3141:
 	ADDQ      $0x00000008, R11
-	JZ        l3115
+	JZ        l3137
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -45238,14 +45740,14 @@ l3119:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3115:
+l3137:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3113
+	JGE  l3135
 
-l3114:
+l3136:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -45256,18 +45758,18 @@ TEXT ·equalFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3120
+	JNE  l3142
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3121
+	JNE  l3143
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3123
+	JL   l3145
 
-l3122:
+l3144:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x00, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -45276,28 +45778,28 @@ l3122:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3122
+	JGE          l3144
 
-l3123:
+l3145:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3121:
+l3143:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3125
+	JL   l3147
 
-l3124:
+l3146:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3128
+	JL           l3150
 
-l3127:
+l3149:
 	VCMPPD    $0x00, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x00, 64(R9), Z0, K1
@@ -45313,26 +45815,26 @@ l3127:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3127
+	JGE       l3149
 
-l3128:
+l3150:
 	ADDQ $0x00000020, R10
-	JZ   l3126
+	JZ   l3148
 	SUBQ $0x00000008, R10
-	JL   l3130
+	JL   l3152
 
-l3129:
+l3151:
 	VCMPPD    $0x00, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3129
+	JGE       l3151
 
-l3130:
+l3152:
 	ADDQ      $0x00000008, R10
-	JZ        l3126
+	JZ        l3148
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45345,32 +45847,32 @@ l3130:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3126:
+l3148:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3124
+	JGE  l3146
 
-l3125:
+l3147:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3120:
+l3142:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3131
+	JNE  l3153
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3132
+	JNE  l3154
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3134
+	JL   l3156
 
-l3133:
+l3155:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x00, Z0, Z1, K1
@@ -45380,28 +45882,28 @@ l3133:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3133
+	JGE          l3155
 
-l3134:
+l3156:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3132:
+l3154:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3136
+	JL   l3158
 
-l3135:
+l3157:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3139
+	JL           l3161
 
-l3138:
+l3160:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x00, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45421,15 +45923,15 @@ l3138:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3138
+	JGE       l3160
 
-l3139:
+l3161:
 	ADDQ $0x00000020, R10
-	JZ   l3137
+	JZ   l3159
 	SUBQ $0x00000008, R10
-	JL   l3141
+	JL   l3163
 
-l3140:
+l3162:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x00, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45437,11 +45939,11 @@ l3140:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3140
+	JGE       l3162
 
-l3141:
+l3163:
 	ADDQ      $0x00000008, R10
-	JZ        l3137
+	JZ        l3159
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45454,30 +45956,30 @@ l3141:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3137:
+l3159:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3135
+	JGE  l3157
 
-l3136:
+l3158:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3131:
+l3153:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3142
+	JNE  l3164
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3144
+	JL   l3166
 
-l3143:
+l3165:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x00, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45486,27 +45988,27 @@ l3143:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3143
+	JGE       l3165
 
-l3144:
+l3166:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3142:
+l3164:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3146
+	JL   l3168
 
-l3145:
+l3167:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3149
+	JL   l3171
 
-l3148:
+l3170:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x00, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45527,15 +46029,15 @@ l3148:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3148
+	JGE       l3170
 
-l3149:
+l3171:
 	ADDQ $0x00000020, R11
-	JZ   l3147
+	JZ   l3169
 	SUBQ $0x00000008, R11
-	JL   l3151
+	JL   l3173
 
-l3150:
+l3172:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x00, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45544,11 +46046,11 @@ l3150:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3150
+	JGE       l3172
 
-l3151:
+l3173:
 	ADDQ      $0x00000008, R11
-	JZ        l3147
+	JZ        l3169
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -45563,14 +46065,14 @@ l3151:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3147:
+l3169:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3145
+	JGE  l3167
 
-l3146:
+l3168:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -45581,18 +46083,18 @@ TEXT ·notEqualFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3152
+	JNE  l3174
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3153
+	JNE  l3175
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3155
+	JL   l3177
 
-l3154:
+l3176:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x04, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -45601,28 +46103,28 @@ l3154:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3154
+	JGE          l3176
 
-l3155:
+l3177:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3153:
+l3175:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3157
+	JL   l3179
 
-l3156:
+l3178:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3160
+	JL           l3182
 
-l3159:
+l3181:
 	VCMPPD    $0x04, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x04, 64(R9), Z0, K1
@@ -45638,26 +46140,26 @@ l3159:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3159
+	JGE       l3181
 
-l3160:
+l3182:
 	ADDQ $0x00000020, R10
-	JZ   l3158
+	JZ   l3180
 	SUBQ $0x00000008, R10
-	JL   l3162
+	JL   l3184
 
-l3161:
+l3183:
 	VCMPPD    $0x04, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3161
+	JGE       l3183
 
-l3162:
+l3184:
 	ADDQ      $0x00000008, R10
-	JZ        l3158
+	JZ        l3180
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45670,32 +46172,32 @@ l3162:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3158:
+l3180:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3156
+	JGE  l3178
 
-l3157:
+l3179:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3152:
+l3174:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3163
+	JNE  l3185
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3164
+	JNE  l3186
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3166
+	JL   l3188
 
-l3165:
+l3187:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x04, Z0, Z1, K1
@@ -45705,28 +46207,28 @@ l3165:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3165
+	JGE          l3187
 
-l3166:
+l3188:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3164:
+l3186:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3168
+	JL   l3190
 
-l3167:
+l3189:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3171
+	JL           l3193
 
-l3170:
+l3192:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x04, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45746,15 +46248,15 @@ l3170:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3170
+	JGE       l3192
 
-l3171:
+l3193:
 	ADDQ $0x00000020, R10
-	JZ   l3169
+	JZ   l3191
 	SUBQ $0x00000008, R10
-	JL   l3173
+	JL   l3195
 
-l3172:
+l3194:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x04, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45762,11 +46264,11 @@ l3172:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3172
+	JGE       l3194
 
-l3173:
+l3195:
 	ADDQ      $0x00000008, R10
-	JZ        l3169
+	JZ        l3191
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45779,30 +46281,30 @@ l3173:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3169:
+l3191:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3167
+	JGE  l3189
 
-l3168:
+l3190:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3163:
+l3185:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3174
+	JNE  l3196
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3176
+	JL   l3198
 
-l3175:
+l3197:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x04, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45811,27 +46313,27 @@ l3175:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3175
+	JGE       l3197
 
-l3176:
+l3198:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3174:
+l3196:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3178
+	JL   l3200
 
-l3177:
+l3199:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3181
+	JL   l3203
 
-l3180:
+l3202:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x04, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45852,15 +46354,15 @@ l3180:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3180
+	JGE       l3202
 
-l3181:
+l3203:
 	ADDQ $0x00000020, R11
-	JZ   l3179
+	JZ   l3201
 	SUBQ $0x00000008, R11
-	JL   l3183
+	JL   l3205
 
-l3182:
+l3204:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x04, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45869,11 +46371,11 @@ l3182:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3182
+	JGE       l3204
 
-l3183:
+l3205:
 	ADDQ      $0x00000008, R11
-	JZ        l3179
+	JZ        l3201
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -45888,14 +46390,14 @@ l3183:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3179:
+l3201:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3177
+	JGE  l3199
 
-l3178:
+l3200:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -45906,18 +46408,18 @@ TEXT ·maxFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3184
+	JNE  l3206
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3185
+	JNE  l3207
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3187
+	JL   l3209
 
-l3186:
+l3208:
 	VBROADCASTSD (CX), Z0
 	VMAXPD       (DX), Z0, Z1
 	VCMPPD       $0x03, Z0, Z0, K1
@@ -45928,28 +46430,28 @@ l3186:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l3186
+	JGE          l3208
 
-l3187:
+l3209:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3185:
+l3207:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3189
+	JL   l3211
 
-l3188:
+l3210:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l3192
+	JL           l3214
 
-l3191:
+l3213:
 	VMAXPD  (R8), Z0, Z1
 	VMAXPD  64(R8), Z0, Z2
 	VMAXPD  128(R8), Z0, Z3
@@ -45973,15 +46475,15 @@ l3191:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3191
+	JGE     l3213
 
-l3192:
+l3214:
 	ADDQ $0x00000020, R9
-	JZ   l3190
+	JZ   l3212
 	SUBQ $0x00000008, R9
-	JL   l3194
+	JL   l3216
 
-l3193:
+l3215:
 	VMAXPD  (R8), Z0, Z1
 	VCMPPD  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -45990,11 +46492,11 @@ l3193:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3193
+	JGE     l3215
 
-l3194:
+l3216:
 	ADDQ      $0x00000008, R9
-	JZ        l3190
+	JZ        l3212
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -46009,32 +46511,32 @@ l3194:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3190:
+l3212:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3188
+	JGE  l3210
 
-l3189:
+l3211:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3184:
+l3206:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3195
+	JNE  l3217
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3196
+	JNE  l3218
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3198
+	JL   l3220
 
-l3197:
+l3219:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMAXPD       Z0, Z1, Z0
@@ -46047,28 +46549,28 @@ l3197:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l3197
+	JGE          l3219
 
-l3198:
+l3220:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3196:
+l3218:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3200
+	JL   l3222
 
-l3199:
+l3221:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l3203
+	JL           l3225
 
-l3202:
+l3224:
 	VMOVUPD (R8), Z1
 	VMAXPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -46100,15 +46602,15 @@ l3202:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3202
+	JGE     l3224
 
-l3203:
+l3225:
 	ADDQ $0x00000020, R9
-	JZ   l3201
+	JZ   l3223
 	SUBQ $0x00000008, R9
-	JL   l3205
+	JL   l3227
 
-l3204:
+l3226:
 	VMOVUPD (R8), Z1
 	VMAXPD  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -46119,11 +46621,11 @@ l3204:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3204
+	JGE     l3226
 
-l3205:
+l3227:
 	ADDQ      $0x00000008, R9
-	JZ        l3201
+	JZ        l3223
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -46138,30 +46640,30 @@ l3205:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3201:
+l3223:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3199
+	JGE  l3221
 
-l3200:
+l3222:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3195:
+l3217:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3206
+	JNE  l3228
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3208
+	JL   l3230
 
-l3207:
+l3229:
 	VMOVUPD (CX), Z0
 	VMAXPD  (DX), Z0, Z0
 	VMOVUPD (CX), Z1
@@ -46173,27 +46675,27 @@ l3207:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l3207
+	JGE     l3229
 
-l3208:
+l3230:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3206:
+l3228:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3210
+	JL   l3232
 
-l3209:
+l3231:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l3213
+	JL   l3235
 
-l3212:
+l3234:
 	VMOVUPD (R8), Z0
 	VMAXPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -46226,15 +46728,15 @@ l3212:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3212
+	JGE     l3234
 
-l3213:
+l3235:
 	ADDQ $0x00000020, R10
-	JZ   l3211
+	JZ   l3233
 	SUBQ $0x00000008, R10
-	JL   l3215
+	JL   l3237
 
-l3214:
+l3236:
 	VMOVUPD (R8), Z0
 	VMAXPD  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -46246,11 +46748,11 @@ l3214:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3214
+	JGE     l3236
 
-l3215:
+l3237:
 	ADDQ      $0x00000008, R10
-	JZ        l3211
+	JZ        l3233
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -46267,14 +46769,14 @@ l3215:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3211:
+l3233:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3209
+	JGE  l3231
 
-l3210:
+l3232:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -46285,18 +46787,18 @@ TEXT ·minFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3216
+	JNE  l3238
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3217
+	JNE  l3239
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3219
+	JL   l3241
 
-l3218:
+l3240:
 	VBROADCASTSD (CX), Z0
 	VMINPD       (DX), Z0, Z1
 	VCMPPD       $0x03, Z0, Z0, K1
@@ -46307,28 +46809,28 @@ l3218:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l3218
+	JGE          l3240
 
-l3219:
+l3241:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3217:
+l3239:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3221
+	JL   l3243
 
-l3220:
+l3242:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l3224
+	JL           l3246
 
-l3223:
+l3245:
 	VMINPD  (R8), Z0, Z1
 	VMINPD  64(R8), Z0, Z2
 	VMINPD  128(R8), Z0, Z3
@@ -46352,15 +46854,15 @@ l3223:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3223
+	JGE     l3245
 
-l3224:
+l3246:
 	ADDQ $0x00000020, R9
-	JZ   l3222
+	JZ   l3244
 	SUBQ $0x00000008, R9
-	JL   l3226
+	JL   l3248
 
-l3225:
+l3247:
 	VMINPD  (R8), Z0, Z1
 	VCMPPD  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -46369,11 +46871,11 @@ l3225:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3225
+	JGE     l3247
 
-l3226:
+l3248:
 	ADDQ      $0x00000008, R9
-	JZ        l3222
+	JZ        l3244
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -46388,32 +46890,32 @@ l3226:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3222:
+l3244:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3220
+	JGE  l3242
 
-l3221:
+l3243:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3216:
+l3238:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3227
+	JNE  l3249
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3228
+	JNE  l3250
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3230
+	JL   l3252
 
-l3229:
+l3251:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMINPD       Z0, Z1, Z0
@@ -46426,28 +46928,28 @@ l3229:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l3229
+	JGE          l3251
 
-l3230:
+l3252:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3228:
+l3250:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3232
+	JL   l3254
 
-l3231:
+l3253:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l3235
+	JL           l3257
 
-l3234:
+l3256:
 	VMOVUPD (R8), Z1
 	VMINPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -46479,15 +46981,15 @@ l3234:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3234
+	JGE     l3256
 
-l3235:
+l3257:
 	ADDQ $0x00000020, R9
-	JZ   l3233
+	JZ   l3255
 	SUBQ $0x00000008, R9
-	JL   l3237
+	JL   l3259
 
-l3236:
+l3258:
 	VMOVUPD (R8), Z1
 	VMINPD  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -46498,11 +47000,11 @@ l3236:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3236
+	JGE     l3258
 
-l3237:
+l3259:
 	ADDQ      $0x00000008, R9
-	JZ        l3233
+	JZ        l3255
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -46517,30 +47019,30 @@ l3237:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3233:
+l3255:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3231
+	JGE  l3253
 
-l3232:
+l3254:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3227:
+l3249:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3238
+	JNE  l3260
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3240
+	JL   l3262
 
-l3239:
+l3261:
 	VMOVUPD (CX), Z0
 	VMINPD  (DX), Z0, Z0
 	VMOVUPD (CX), Z1
@@ -46552,27 +47054,27 @@ l3239:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l3239
+	JGE     l3261
 
-l3240:
+l3262:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3238:
+l3260:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3242
+	JL   l3264
 
-l3241:
+l3263:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l3245
+	JL   l3267
 
-l3244:
+l3266:
 	VMOVUPD (R8), Z0
 	VMINPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -46605,15 +47107,15 @@ l3244:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3244
+	JGE     l3266
 
-l3245:
+l3267:
 	ADDQ $0x00000020, R10
-	JZ   l3243
+	JZ   l3265
 	SUBQ $0x00000008, R10
-	JL   l3247
+	JL   l3269
 
-l3246:
+l3268:
 	VMOVUPD (R8), Z0
 	VMINPD  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -46625,11 +47127,11 @@ l3246:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3246
+	JGE     l3268
 
-l3247:
+l3269:
 	ADDQ      $0x00000008, R10
-	JZ        l3243
+	JZ        l3265
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -46646,14 +47148,14 @@ l3247:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3243:
+l3265:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3241
+	JGE  l3263
 
-l3242:
+l3264:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -46664,18 +47166,18 @@ TEXT ·ifPositiveFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3248
+	JNE  l3270
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3249
+	JNE  l3271
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3251
+	JL   l3273
 
-l3250:
+l3272:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -46685,28 +47187,28 @@ l3250:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3250
+	JGE          l3272
 
-l3251:
+l3273:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3249:
+l3271:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3253
+	JL   l3275
 
-l3252:
+l3274:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3256
+	JL           l3278
 
-l3255:
+l3277:
 	VCMPPD    $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x0e, 128(AX), Z0, K1
@@ -46726,15 +47228,15 @@ l3255:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3255
+	JGE       l3277
 
-l3256:
+l3278:
 	ADDQ $0x00000020, R10
-	JZ   l3254
+	JZ   l3276
 	SUBQ $0x00000008, R10
-	JL   l3258
+	JL   l3280
 
-l3257:
+l3279:
 	VCMPPD    $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMULPD    (R9), Z1, Z1
@@ -46742,11 +47244,11 @@ l3257:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3257
+	JGE       l3279
 
-l3258:
+l3280:
 	ADDQ      $0x00000008, R10
-	JZ        l3254
+	JZ        l3276
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -46760,32 +47262,32 @@ l3258:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3254:
+l3276:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3252
+	JGE  l3274
 
-l3253:
+l3275:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3248:
+l3270:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3259
+	JNE  l3281
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3260
+	JNE  l3282
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3262
+	JL   l3284
 
-l3261:
+l3283:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x0e, 128(AX), Z1, K1
@@ -46796,28 +47298,28 @@ l3261:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3261
+	JGE          l3283
 
-l3262:
+l3284:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3260:
+l3282:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3264
+	JL   l3286
 
-l3263:
+l3285:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3267
+	JL           l3289
 
-l3266:
+l3288:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, 128(AX), Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -46841,15 +47343,15 @@ l3266:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3266
+	JGE       l3288
 
-l3267:
+l3289:
 	ADDQ $0x00000020, R10
-	JZ   l3265
+	JZ   l3287
 	SUBQ $0x00000008, R10
-	JL   l3269
+	JL   l3291
 
-l3268:
+l3290:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, 128(AX), Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -46858,11 +47360,11 @@ l3268:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3268
+	JGE       l3290
 
-l3269:
+l3291:
 	ADDQ      $0x00000008, R10
-	JZ        l3265
+	JZ        l3287
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -46876,30 +47378,30 @@ l3269:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3265:
+l3287:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3263
+	JGE  l3285
 
-l3264:
+l3286:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3259:
+l3281:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3270
+	JNE  l3292
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3272
+	JL   l3294
 
-l3271:
+l3293:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46909,27 +47411,27 @@ l3271:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3271
+	JGE       l3293
 
-l3272:
+l3294:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3270:
+l3292:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3274
+	JL   l3296
 
-l3273:
+l3295:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3277
+	JL   l3299
 
-l3276:
+l3298:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46954,15 +47456,15 @@ l3276:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3276
+	JGE       l3298
 
-l3277:
+l3299:
 	ADDQ $0x00000020, R11
-	JZ   l3275
+	JZ   l3297
 	SUBQ $0x00000008, R11
-	JL   l3279
+	JL   l3301
 
-l3278:
+l3300:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46972,11 +47474,11 @@ l3278:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3278
+	JGE       l3300
 
-l3279:
+l3301:
 	ADDQ      $0x00000008, R11
-	JZ        l3275
+	JZ        l3297
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -46992,14 +47494,14 @@ l3279:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3275:
+l3297:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3273
+	JGE  l3295
 
-l3274:
+l3296:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -47010,18 +47512,18 @@ TEXT ·ifNotNegativeFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3280
+	JNE  l3302
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3281
+	JNE  l3303
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3283
+	JL   l3305
 
-l3282:
+l3304:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -47031,28 +47533,28 @@ l3282:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3282
+	JGE          l3304
 
-l3283:
+l3305:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3281:
+l3303:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3285
+	JL   l3307
 
-l3284:
+l3306:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3288
+	JL           l3310
 
-l3287:
+l3309:
 	VCMPPD    $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x0d, 128(AX), Z0, K1
@@ -47072,15 +47574,15 @@ l3287:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3287
+	JGE       l3309
 
-l3288:
+l3310:
 	ADDQ $0x00000020, R10
-	JZ   l3286
+	JZ   l3308
 	SUBQ $0x00000008, R10
-	JL   l3290
+	JL   l3312
 
-l3289:
+l3311:
 	VCMPPD    $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMULPD    (R9), Z1, Z1
@@ -47088,11 +47590,11 @@ l3289:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3289
+	JGE       l3311
 
-l3290:
+l3312:
 	ADDQ      $0x00000008, R10
-	JZ        l3286
+	JZ        l3308
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47106,32 +47608,32 @@ l3290:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3286:
+l3308:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3284
+	JGE  l3306
 
-l3285:
+l3307:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3280:
+l3302:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3291
+	JNE  l3313
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3292
+	JNE  l3314
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3294
+	JL   l3316
 
-l3293:
+l3315:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x0d, 128(AX), Z1, K1
@@ -47142,28 +47644,28 @@ l3293:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3293
+	JGE          l3315
 
-l3294:
+l3316:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3292:
+l3314:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3296
+	JL   l3318
 
-l3295:
+l3317:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3299
+	JL           l3321
 
-l3298:
+l3320:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, 128(AX), Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -47187,15 +47689,15 @@ l3298:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3298
+	JGE       l3320
 
-l3299:
+l3321:
 	ADDQ $0x00000020, R10
-	JZ   l3297
+	JZ   l3319
 	SUBQ $0x00000008, R10
-	JL   l3301
+	JL   l3323
 
-l3300:
+l3322:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, 128(AX), Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -47204,11 +47706,11 @@ l3300:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3300
+	JGE       l3322
 
-l3301:
+l3323:
 	ADDQ      $0x00000008, R10
-	JZ        l3297
+	JZ        l3319
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47222,30 +47724,30 @@ l3301:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3297:
+l3319:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3295
+	JGE  l3317
 
-l3296:
+l3318:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3291:
+l3313:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3302
+	JNE  l3324
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3304
+	JL   l3326
 
-l3303:
+l3325:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -47255,27 +47757,27 @@ l3303:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3303
+	JGE       l3325
 
-l3304:
+l3326:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3302:
+l3324:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3306
+	JL   l3328
 
-l3305:
+l3327:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3309
+	JL   l3331
 
-l3308:
+l3330:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -47300,15 +47802,15 @@ l3308:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3308
+	JGE       l3330
 
-l3309:
+l3331:
 	ADDQ $0x00000020, R11
-	JZ   l3307
+	JZ   l3329
 	SUBQ $0x00000008, R11
-	JL   l3311
+	JL   l3333
 
-l3310:
+l3332:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -47318,11 +47820,11 @@ l3310:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3310
+	JGE       l3332
 
-l3311:
+l3333:
 	ADDQ      $0x00000008, R11
-	JZ        l3307
+	JZ        l3329
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -47338,14 +47840,14 @@ l3311:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3307:
+l3329:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3305
+	JGE  l3327
 
-l3306:
+l3328:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -47356,18 +47858,18 @@ TEXT ·dtanhFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3312
+	JNE  l3334
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3313
+	JNE  l3335
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3315
+	JL   l3337
 
-l3314:
+l3336:
 	VBROADCASTSD (DX), Z0
 	VMULPD       Z0, Z0, Z0
 	VMOVUPD      7040(AX), Z1
@@ -47378,28 +47880,28 @@ l3314:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3314
+	JGE          l3336
 
-l3315:
+l3337:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3313:
+l3335:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3317
+	JL   l3339
 
-l3316:
+l3338:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3320
+	JL           l3342
 
-l3319:
+l3341:
 	VMULPD  Z0, Z0, Z1
 	VMULPD  Z0, Z0, Z2
 	VMULPD  Z0, Z0, Z3
@@ -47423,15 +47925,15 @@ l3319:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3319
+	JGE     l3341
 
-l3320:
+l3342:
 	ADDQ $0x00000020, R10
-	JZ   l3318
+	JZ   l3340
 	SUBQ $0x00000008, R10
-	JL   l3322
+	JL   l3344
 
-l3321:
+l3343:
 	VMULPD  Z0, Z0, Z1
 	VMOVUPD 7040(AX), Z2
 	VSUBPD  Z1, Z2, Z1
@@ -47440,11 +47942,11 @@ l3321:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3321
+	JGE     l3343
 
-l3322:
+l3344:
 	ADDQ      $0x00000008, R10
-	JZ        l3318
+	JZ        l3340
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47459,32 +47961,32 @@ l3322:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3318:
+l3340:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3316
+	JGE  l3338
 
-l3317:
+l3339:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3312:
+l3334:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3323
+	JNE  l3345
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3324
+	JNE  l3346
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3326
+	JL   l3348
 
-l3325:
+l3347:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VMULPD       (DX), Z1, Z1
@@ -47496,28 +47998,28 @@ l3325:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3325
+	JGE          l3347
 
-l3326:
+l3348:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3324:
+l3346:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3328
+	JL   l3350
 
-l3327:
+l3349:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3331
+	JL           l3353
 
-l3330:
+l3352:
 	VMOVUPD (R9), Z1
 	VMULPD  (R9), Z1, Z1
 	VMOVUPD 64(R9), Z2
@@ -47545,15 +48047,15 @@ l3330:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3330
+	JGE     l3352
 
-l3331:
+l3353:
 	ADDQ $0x00000020, R10
-	JZ   l3329
+	JZ   l3351
 	SUBQ $0x00000008, R10
-	JL   l3333
+	JL   l3355
 
-l3332:
+l3354:
 	VMOVUPD (R9), Z1
 	VMULPD  (R9), Z1, Z1
 	VMOVUPD 7040(AX), Z2
@@ -47563,11 +48065,11 @@ l3332:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3332
+	JGE     l3354
 
-l3333:
+l3355:
 	ADDQ      $0x00000008, R10
-	JZ        l3329
+	JZ        l3351
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47582,30 +48084,30 @@ l3333:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3329:
+l3351:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3327
+	JGE  l3349
 
-l3328:
+l3350:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3323:
+l3345:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3334
+	JNE  l3356
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3336
+	JL   l3358
 
-l3335:
+l3357:
 	VMOVUPD (DX), Z0
 	VMULPD  (DX), Z0, Z0
 	VMOVUPD 7040(AX), Z1
@@ -47616,27 +48118,27 @@ l3335:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l3335
+	JGE     l3357
 
-l3336:
+l3358:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3334:
+l3356:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3338
+	JL   l3360
 
-l3337:
+l3359:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3341
+	JL   l3363
 
-l3340:
+l3362:
 	VMOVUPD (R9), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD 64(R9), Z1
@@ -47665,15 +48167,15 @@ l3340:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000020, R11
-	JGE     l3340
+	JGE     l3362
 
-l3341:
+l3363:
 	ADDQ $0x00000020, R11
-	JZ   l3339
+	JZ   l3361
 	SUBQ $0x00000008, R11
-	JL   l3343
+	JL   l3365
 
-l3342:
+l3364:
 	VMOVUPD (R9), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD 7040(AX), Z1
@@ -47684,11 +48186,11 @@ l3342:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000008, R11
-	JGE     l3342
+	JGE     l3364
 
-l3343:
+l3365:
 	ADDQ      $0x00000008, R11
-	JZ        l3339
+	JZ        l3361
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -47705,14 +48207,14 @@ l3343:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3339:
+l3361:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3337
+	JGE  l3359
 
-l3338:
+l3360:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -47723,18 +48225,18 @@ TEXT ·dsigmoidFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3344
+	JNE  l3366
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3345
+	JNE  l3367
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3347
+	JL   l3369
 
-l3346:
+l3368:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      7040(AX), Z1
 	VSUBPD       Z0, Z1, Z1
@@ -47745,28 +48247,28 @@ l3346:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3346
+	JGE          l3368
 
-l3347:
+l3369:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3345:
+l3367:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3349
+	JL   l3371
 
-l3348:
+l3370:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3352
+	JL           l3374
 
-l3351:
+l3373:
 	VMOVUPD 7040(AX), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMOVUPD 7040(AX), Z2
@@ -47790,15 +48292,15 @@ l3351:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3351
+	JGE     l3373
 
-l3352:
+l3374:
 	ADDQ $0x00000020, R10
-	JZ   l3350
+	JZ   l3372
 	SUBQ $0x00000008, R10
-	JL   l3354
+	JL   l3376
 
-l3353:
+l3375:
 	VMOVUPD 7040(AX), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMULPD  Z0, Z1, Z1
@@ -47807,11 +48309,11 @@ l3353:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3353
+	JGE     l3375
 
-l3354:
+l3376:
 	ADDQ      $0x00000008, R10
-	JZ        l3350
+	JZ        l3372
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47826,32 +48328,32 @@ l3354:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3350:
+l3372:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3348
+	JGE  l3370
 
-l3349:
+l3371:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3344:
+l3366:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3355
+	JNE  l3377
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3356
+	JNE  l3378
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3358
+	JL   l3380
 
-l3357:
+l3379:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      7040(AX), Z1
 	VSUBPD       (DX), Z1, Z1
@@ -47862,28 +48364,28 @@ l3357:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3357
+	JGE          l3379
 
-l3358:
+l3380:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3356:
+l3378:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3360
+	JL   l3382
 
-l3359:
+l3381:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3363
+	JL           l3385
 
-l3362:
+l3384:
 	VMOVUPD 7040(AX), Z1
 	VSUBPD  (R9), Z1, Z1
 	VMOVUPD 7040(AX), Z2
@@ -47907,15 +48409,15 @@ l3362:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3362
+	JGE     l3384
 
-l3363:
+l3385:
 	ADDQ $0x00000020, R10
-	JZ   l3361
+	JZ   l3383
 	SUBQ $0x00000008, R10
-	JL   l3365
+	JL   l3387
 
-l3364:
+l3386:
 	VMOVUPD 7040(AX), Z1
 	VSUBPD  (R9), Z1, Z1
 	VMULPD  (R9), Z1, Z1
@@ -47924,11 +48426,11 @@ l3364:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3364
+	JGE     l3386
 
-l3365:
+l3387:
 	ADDQ      $0x00000008, R10
-	JZ        l3361
+	JZ        l3383
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47943,30 +48445,30 @@ l3365:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3361:
+l3383:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3359
+	JGE  l3381
 
-l3360:
+l3382:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3355:
+l3377:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3366
+	JNE  l3388
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3368
+	JL   l3390
 
-l3367:
+l3389:
 	VMOVUPD 7040(AX), Z0
 	VSUBPD  (DX), Z0, Z0
 	VMULPD  (DX), Z0, Z0
@@ -47976,27 +48478,27 @@ l3367:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l3367
+	JGE     l3389
 
-l3368:
+l3390:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3366:
+l3388:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3370
+	JL   l3392
 
-l3369:
+l3391:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3373
+	JL   l3395
 
-l3372:
+l3394:
 	VMOVUPD 7040(AX), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMOVUPD 7040(AX), Z1
@@ -48021,15 +48523,15 @@ l3372:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000020, R11
-	JGE     l3372
+	JGE     l3394
 
-l3373:
+l3395:
 	ADDQ $0x00000020, R11
-	JZ   l3371
+	JZ   l3393
 	SUBQ $0x00000008, R11
-	JL   l3375
+	JL   l3397
 
-l3374:
+l3396:
 	VMOVUPD 7040(AX), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMULPD  (R9), Z0, Z0
@@ -48039,11 +48541,11 @@ l3374:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000008, R11
-	JGE     l3374
+	JGE     l3396
 
-l3375:
+l3397:
 	ADDQ      $0x00000008, R11
-	JZ        l3371
+	JZ        l3393
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -48060,14 +48562,14 @@ l3375:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3371:
+l3393:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3369
+	JGE  l3391
 
-l3370:
+l3392:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -48078,18 +48580,18 @@ TEXT ·keepFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3376
+	JNE  l3398
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3377
+	JNE  l3399
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3379
+	JL   l3401
 
-l3378:
+l3400:
 	VBROADCASTSD (DX), Z0
 	VMULPD       (BX), Z0, Z1
 	VCMPPD       $0x04, 128(AX), Z0, K1
@@ -48099,28 +48601,28 @@ l3378:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3378
+	JGE          l3400
 
-l3379:
+l3401:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3377:
+l3399:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3381
+	JL   l3403
 
-l3380:
+l3402:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3384
+	JL           l3406
 
-l3383:
+l3405:
 	VMULPD    (R9), Z0, Z1
 	VMULPD    64(R9), Z0, Z2
 	VMULPD    128(R9), Z0, Z3
@@ -48140,15 +48642,15 @@ l3383:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3383
+	JGE       l3405
 
-l3384:
+l3406:
 	ADDQ $0x00000020, R10
-	JZ   l3382
+	JZ   l3404
 	SUBQ $0x00000008, R10
-	JL   l3386
+	JL   l3408
 
-l3385:
+l3407:
 	VMULPD    (R9), Z0, Z1
 	VCMPPD    $0x04, 128(AX), Z0, K1
 	VMOVUPD.Z Z1, K1, Z1
@@ -48156,11 +48658,11 @@ l3385:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3385
+	JGE       l3407
 
-l3386:
+l3408:
 	ADDQ      $0x00000008, R10
-	JZ        l3382
+	JZ        l3404
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -48174,32 +48676,32 @@ l3386:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3382:
+l3404:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3380
+	JGE  l3402
 
-l3381:
+l3403:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3376:
+l3398:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3387
+	JNE  l3409
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3388
+	JNE  l3410
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3390
+	JL   l3412
 
-l3389:
+l3411:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VMULPD       Z0, Z1, Z0
@@ -48211,28 +48713,28 @@ l3389:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3389
+	JGE          l3411
 
-l3390:
+l3412:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3388:
+l3410:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3392
+	JL   l3414
 
-l3391:
+l3413:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3395
+	JL           l3417
 
-l3394:
+l3416:
 	VMOVUPD   (R9), Z1
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   64(R9), Z2
@@ -48260,15 +48762,15 @@ l3394:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3394
+	JGE       l3416
 
-l3395:
+l3417:
 	ADDQ $0x00000020, R10
-	JZ   l3393
+	JZ   l3415
 	SUBQ $0x00000008, R10
-	JL   l3397
+	JL   l3419
 
-l3396:
+l3418:
 	VMOVUPD   (R9), Z1
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   (R9), Z2
@@ -48278,11 +48780,11 @@ l3396:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3396
+	JGE       l3418
 
-l3397:
+l3419:
 	ADDQ      $0x00000008, R10
-	JZ        l3393
+	JZ        l3415
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -48296,30 +48798,30 @@ l3397:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3393:
+l3415:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3391
+	JGE  l3413
 
-l3392:
+l3414:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3387:
+l3409:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3398
+	JNE  l3420
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3400
+	JL   l3422
 
-l3399:
+l3421:
 	VMOVUPD   (DX), Z0
 	VMULPD    (BX), Z0, Z0
 	VMOVUPD   (DX), Z1
@@ -48330,27 +48832,27 @@ l3399:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3399
+	JGE       l3421
 
-l3400:
+l3422:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3398:
+l3420:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3402
+	JL   l3424
 
-l3401:
+l3423:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3405
+	JL   l3427
 
-l3404:
+l3426:
 	VMOVUPD   (R9), Z0
 	VMULPD    (R10), Z0, Z0
 	VMOVUPD   64(R9), Z1
@@ -48379,15 +48881,15 @@ l3404:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3404
+	JGE       l3426
 
-l3405:
+l3427:
 	ADDQ $0x00000020, R11
-	JZ   l3403
+	JZ   l3425
 	SUBQ $0x00000008, R11
-	JL   l3407
+	JL   l3429
 
-l3406:
+l3428:
 	VMOVUPD   (R9), Z0
 	VMULPD    (R10), Z0, Z0
 	VMOVUPD   (R9), Z1
@@ -48398,11 +48900,11 @@ l3406:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3406
+	JGE       l3428
 
-l3407:
+l3429:
 	ADDQ      $0x00000008, R11
-	JZ        l3403
+	JZ        l3425
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -48418,14 +48920,14 @@ l3407:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3403:
+l3425:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3401
+	JGE  l3423
 
-l3402:
+l3424:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -48436,66 +48938,66 @@ TEXT ·copyFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3408
+	JNE  l3430
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000008
-	JNE  l3409
+	JNE  l3431
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l3411
+	JL   l3433
 
-l3410:
+l3432:
 	VBROADCASTSD (CX), Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
 	SUBQ         $0x00000001, DX
-	JGE          l3410
+	JGE          l3432
 
-l3411:
+l3433:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l3409:
+l3431:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3413
+	JL   l3435
 
-l3412:
+l3434:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	MOVQ         DX, DI
 	SUBQ         $0x00000020, DI
-	JL           l3416
+	JL           l3438
 
-l3415:
+l3437:
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z0, 64(SI)
 	VMOVUPD Z0, 128(SI)
 	VMOVUPD Z0, 192(SI)
 	ADDQ    $0x00000100, SI
 	SUBQ    $0x00000020, DI
-	JGE     l3415
+	JGE     l3437
 
-l3416:
+l3438:
 	ADDQ $0x00000020, DI
-	JZ   l3414
+	JZ   l3436
 	SUBQ $0x00000008, DI
-	JL   l3418
+	JL   l3440
 
-l3417:
+l3439:
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x00000008, DI
-	JGE     l3417
+	JGE     l3439
 
-l3418:
+l3440:
 	ADDQ     $0x00000008, DI
-	JZ       l3414
+	JZ       l3436
 	NEGQ     DI
 	ANDQ     $0x00000007, DI
 	LEAQ     masks<>+0(SB), R8
@@ -48504,53 +49006,53 @@ l3418:
 	VMOVUPD  Z0, K1, (SI)
 	ADDQ     $0x00000040, SI
 
-l3414:
+l3436:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l3412
+	JGE  l3434
 
-l3413:
+l3435:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3408:
+l3430:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000008
-	JNE  l3419
+	JNE  l3441
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l3421
+	JL   l3443
 
-l3420:
+l3442:
 	VMOVUPD (CX), Z0
 	VMOVUPD Z0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l3420
+	JGE     l3442
 
-l3421:
+l3443:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l3419:
+l3441:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3423
+	JL   l3445
 
-l3422:
+l3444:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l3426
+	JL   l3448
 
-l3425:
+l3447:
 	VMOVUPD (DI), Z0
 	VMOVUPD 64(DI), Z1
 	VMOVUPD 128(DI), Z2
@@ -48562,25 +49064,25 @@ l3425:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000020, R8
-	JGE     l3425
+	JGE     l3447
 
-l3426:
+l3448:
 	ADDQ $0x00000020, R8
-	JZ   l3424
+	JZ   l3446
 	SUBQ $0x00000008, R8
-	JL   l3428
+	JL   l3450
 
-l3427:
+l3449:
 	VMOVUPD (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000008, R8
-	JGE     l3427
+	JGE     l3449
 
-l3428:
+l3450:
 	ADDQ      $0x00000008, R8
-	JZ        l3424
+	JZ        l3446
 	NEGQ      R8
 	ANDQ      $0x00000007, R8
 	LEAQ      masks<>+0(SB), R9
@@ -48591,13 +49093,13 @@ l3428:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l3424:
+l3446:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l3422
+	JGE  l3444
 
-l3423:
+l3445:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -48611,38 +49113,38 @@ TEXT ·absFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3429
+	JNE  l3451
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3431
+	JL   l3453
 
-l3430:
+l3452:
 	VMOVUPD (DX), Z0
 	VANDPD  7168(AX), Z0, Z0
 	VMOVUPD Z0, (CX)
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l3430
+	JGE     l3452
 
-l3431:
+l3453:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3429:
+l3451:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3433
+	JL   l3455
 
-l3432:
+l3454:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3436
+	JL   l3458
 
-l3435:
+l3457:
 	VMOVUPD (R8), Z0
 	VANDPD  7168(AX), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -48658,26 +49160,26 @@ l3435:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3435
+	JGE     l3457
 
-l3436:
+l3458:
 	ADDQ $0x00000020, R9
-	JZ   l3434
+	JZ   l3456
 	SUBQ $0x00000008, R9
-	JL   l3438
+	JL   l3460
 
-l3437:
+l3459:
 	VMOVUPD (R8), Z0
 	VANDPD  7168(AX), Z0, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3437
+	JGE     l3459
 
-l3438:
+l3460:
 	ADDQ      $0x00000008, R9
-	JZ        l3434
+	JZ        l3456
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -48689,13 +49191,13 @@ l3438:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3434:
+l3456:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3432
+	JGE  l3454
 
-l3433:
+l3455:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -48709,37 +49211,37 @@ TEXT ·sqrtFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000008
-	JNE  l3439
+	JNE  l3461
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l3441
+	JL   l3463
 
-l3440:
+l3462:
 	VSQRTPD (CX), Z0
 	VMOVUPD Z0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l3440
+	JGE     l3462
 
-l3441:
+l3463:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l3439:
+l3461:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3443
+	JL   l3465
 
-l3442:
+l3464:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l3446
+	JL   l3468
 
-l3445:
+l3467:
 	VSQRTPD (DI), Z0
 	VSQRTPD 64(DI), Z1
 	VSQRTPD 128(DI), Z2
@@ -48751,25 +49253,25 @@ l3445:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000020, R8
-	JGE     l3445
+	JGE     l3467
 
-l3446:
+l3468:
 	ADDQ $0x00000020, R8
-	JZ   l3444
+	JZ   l3466
 	SUBQ $0x00000008, R8
-	JL   l3448
+	JL   l3470
 
-l3447:
+l3469:
 	VSQRTPD (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000008, R8
-	JGE     l3447
+	JGE     l3469
 
-l3448:
+l3470:
 	ADDQ      $0x00000008, R8
-	JZ        l3444
+	JZ        l3466
 	NEGQ      R8
 	ANDQ      $0x00000007, R8
 	LEAQ      masks<>+0(SB), R9
@@ -48781,13 +49283,13 @@ l3448:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l3444:
+l3466:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l3442
+	JGE  l3464
 
-l3443:
+l3465:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -48801,12 +49303,12 @@ TEXT ·signFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3449
+	JNE  l3471
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3451
+	JL   l3473
 
-l3450:
+l3472:
 	VMOVUPD (DX), Z0
 	VCMPPD  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (DX), Z0
@@ -48819,26 +49321,26 @@ l3450:
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l3450
+	JGE     l3472
 
-l3451:
+l3473:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3449:
+l3471:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3453
+	JL   l3475
 
-l3452:
+l3474:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3456
+	JL   l3478
 
-l3455:
+l3477:
 	VMOVUPD (R8), Z0
 	VCMPPD  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
@@ -48878,15 +49380,15 @@ l3455:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3455
+	JGE     l3477
 
-l3456:
+l3478:
 	ADDQ $0x00000020, R9
-	JZ   l3454
+	JZ   l3476
 	SUBQ $0x00000008, R9
-	JL   l3458
+	JL   l3480
 
-l3457:
+l3479:
 	VMOVUPD (R8), Z0
 	VCMPPD  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
@@ -48899,11 +49401,11 @@ l3457:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3457
+	JGE     l3479
 
-l3458:
+l3480:
 	ADDQ      $0x00000008, R9
-	JZ        l3454
+	JZ        l3476
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -48920,13 +49422,13 @@ l3458:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3454:
+l3476:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3452
+	JGE  l3474
 
-l3453:
+l3475:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -48941,16 +49443,16 @@ TEXT ·expFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3460
+	JL   l3482
 
-l3459:
+l3481:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3463
+	JL   l3485
 
-l3462:
+l3484:
 	VMOVUPD     7424(AX), Z0
 	VMAXPD      (R8), Z0, Z0
 	VMOVUPD     7424(AX), Z1
@@ -49094,15 +49596,15 @@ l3462:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3462
+	JGE         l3484
 
-l3463:
+l3485:
 	ADDQ $0x00000020, R9
-	JZ   l3461
+	JZ   l3483
 	SUBQ $0x00000008, R9
-	JL   l3465
+	JL   l3487
 
-l3464:
+l3486:
 	VMOVUPD     7424(AX), Z0
 	VMAXPD      (R8), Z0, Z0
 	VMOVUPD     7552(AX), Z1
@@ -49141,11 +49643,11 @@ l3464:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3464
+	JGE         l3486
 
-l3465:
+l3487:
 	ADDQ        $0x00000008, R9
-	JZ          l3461
+	JZ          l3483
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -49190,13 +49692,13 @@ l3465:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3461:
+l3483:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3459
+	JGE  l3481
 
-l3460:
+l3482:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -49211,16 +49713,16 @@ TEXT ·expm1Float64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3467
+	JL   l3489
 
-l3466:
+l3488:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3470
+	JL   l3492
 
-l3469:
+l3491:
 	VMOVUPD     9088(AX), Z0
 	VMAXPD      (R8), Z0, Z0
 	VMOVUPD     9088(AX), Z1
@@ -49340,15 +49842,15 @@ l3469:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3469
+	JGE         l3491
 
-l3470:
+l3492:
 	ADDQ $0x00000020, R9
-	JZ   l3468
+	JZ   l3490
 	SUBQ $0x00000008, R9
-	JL   l3472
+	JL   l3494
 
-l3471:
+l3493:
 	VMOVUPD     9088(AX), Z0
 	VMAXPD      (R8), Z0, Z0
 	VMOVUPD     7552(AX), Z1
@@ -49381,11 +49883,11 @@ l3471:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3471
+	JGE         l3493
 
-l3472:
+l3494:
 	ADDQ        $0x00000008, R9
-	JZ          l3468
+	JZ          l3490
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -49424,13 +49926,13 @@ l3472:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3468:
+l3490:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3466
+	JGE  l3488
 
-l3467:
+l3489:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -49445,16 +49947,16 @@ TEXT ·tanhFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3474
+	JL   l3496
 
-l3473:
+l3495:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3477
+	JL   l3499
 
-l3476:
+l3498:
 	VMOVUPD     (R8), Z0
 	VANDPD      7168(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -49590,15 +50092,15 @@ l3476:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3476
+	JGE         l3498
 
-l3477:
+l3499:
 	ADDQ $0x00000020, R9
-	JZ   l3475
+	JZ   l3497
 	SUBQ $0x00000008, R9
-	JL   l3479
+	JL   l3501
 
-l3478:
+l3500:
 	VMOVUPD     (R8), Z0
 	VANDPD      7168(AX), Z0, Z0
 	VMOVUPD     9216(AX), Z1
@@ -49635,11 +50137,11 @@ l3478:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3478
+	JGE         l3500
 
-l3479:
+l3501:
 	ADDQ        $0x00000008, R9
-	JZ          l3475
+	JZ          l3497
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -49680,13 +50182,13 @@ l3479:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3475:
+l3497:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3473
+	JGE  l3495
 
-l3474:
+l3496:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -49701,16 +50203,16 @@ TEXT ·sigmoidFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3481
+	JL   l3503
 
-l3480:
+l3502:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3484
+	JL   l3506
 
-l3483:
+l3505:
 	VMOVUPD     (R8), Z0
 	VORPD       9344(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -49874,15 +50376,15 @@ l3483:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3483
+	JGE         l3505
 
-l3484:
+l3506:
 	ADDQ $0x00000020, R9
-	JZ   l3482
+	JZ   l3504
 	SUBQ $0x00000008, R9
-	JL   l3486
+	JL   l3508
 
-l3485:
+l3507:
 	VMOVUPD     (R8), Z0
 	VORPD       9344(AX), Z0, Z0
 	VMOVUPD     7424(AX), Z1
@@ -49926,11 +50428,11 @@ l3485:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3485
+	JGE         l3507
 
-l3486:
+l3508:
 	ADDQ        $0x00000008, R9
-	JZ          l3482
+	JZ          l3504
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -49978,13 +50480,13 @@ l3486:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3482:
+l3504:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3480
+	JGE  l3502
 
-l3481:
+l3503:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -49999,16 +50501,16 @@ TEXT ·softplusFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3488
+	JL   l3510
 
-l3487:
+l3509:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3491
+	JL   l3513
 
-l3490:
+l3512:
 	VMOVUPD     (R8), Z0
 	VORPD       9344(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -50272,15 +50774,15 @@ l3490:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3490
+	JGE         l3512
 
-l3491:
+l3513:
 	ADDQ $0x00000020, R9
-	JZ   l3489
+	JZ   l3511
 	SUBQ $0x00000008, R9
-	JL   l3493
+	JL   l3515
 
-l3492:
+l3514:
 	VMOVUPD     (R8), Z0
 	VORPD       9344(AX), Z0, Z0
 	VMOVUPD     7424(AX), Z1
@@ -50349,11 +50851,11 @@ l3492:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3492
+	JGE         l3514
 
-l3493:
+l3515:
 	ADDQ        $0x00000008, R9
-	JZ          l3489
+	JZ          l3511
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -50427,13 +50929,13 @@ l3493:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3489:
+l3511:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3487
+	JGE  l3509
 
-l3488:
+l3510:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -50448,16 +50950,16 @@ TEXT ·logFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3495
+	JL   l3517
 
-l3494:
+l3516:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3498
+	JL   l3520
 
-l3497:
+l3519:
 	VMOVUPD     (R8), Z0
 	VMULPD      11392(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -50665,15 +51167,15 @@ l3497:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3497
+	JGE         l3519
 
-l3498:
+l3520:
 	ADDQ $0x00000020, R9
-	JZ   l3496
+	JZ   l3518
 	SUBQ $0x00000008, R9
-	JL   l3500
+	JL   l3522
 
-l3499:
+l3521:
 	VMOVUPD     (R8), Z0
 	VMULPD      11392(AX), Z0, Z0
 	VMOVUPD     (R8), Z1
@@ -50728,11 +51230,11 @@ l3499:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3499
+	JGE         l3521
 
-l3500:
+l3522:
 	ADDQ        $0x00000008, R9
-	JZ          l3496
+	JZ          l3518
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -50787,13 +51289,13 @@ l3500:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3496:
+l3518:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3494
+	JGE  l3516
 
-l3495:
+l3517:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -50808,16 +51310,16 @@ TEXT ·log1pFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3502
+	JL   l3524
 
-l3501:
+l3523:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3505
+	JL   l3527
 
-l3504:
+l3526:
 	VMOVUPD     (R8), Z0
 	VADDPD      7040(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -51025,15 +51527,15 @@ l3504:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3504
+	JGE         l3526
 
-l3505:
+l3527:
 	ADDQ $0x00000020, R9
-	JZ   l3503
+	JZ   l3525
 	SUBQ $0x00000008, R9
-	JL   l3507
+	JL   l3529
 
-l3506:
+l3528:
 	VMOVUPD     (R8), Z0
 	VADDPD      7040(AX), Z0, Z0
 	VSUBPD      7040(AX), Z0, Z1
@@ -51088,11 +51590,11 @@ l3506:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3506
+	JGE         l3528
 
-l3507:
+l3529:
 	ADDQ        $0x00000008, R9
-	JZ          l3503
+	JZ          l3525
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -51151,13 +51653,13 @@ l3507:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3503:
+l3525:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3501
+	JGE  l3523
 
-l3502:
+l3524:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -51172,16 +51674,16 @@ TEXT ·sinFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3509
+	JL   l3531
 
-l3508:
+l3530:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3512
+	JL   l3534
 
-l3511:
+l3533:
 	VMOVUPD     12928(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PD 13056(AX), Z1, Z0
@@ -51365,15 +51867,15 @@ l3511:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3511
+	JGE         l3533
 
-l3512:
+l3534:
 	ADDQ $0x00000020, R9
-	JZ   l3510
+	JZ   l3532
 	SUBQ $0x00000008, R9
-	JL   l3514
+	JL   l3536
 
-l3513:
+l3535:
 	VMOVUPD     12928(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PD 13056(AX), Z1, Z0
@@ -51422,11 +51924,11 @@ l3513:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3513
+	JGE         l3535
 
-l3514:
+l3536:
 	ADDQ        $0x00000008, R9
-	JZ          l3510
+	JZ          l3532
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -51479,13 +51981,13 @@ l3514:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3510:
+l3532:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3508
+	JGE  l3530
 
-l3509:
+l3531:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -51500,16 +52002,16 @@ TEXT ·cosFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3516
+	JL   l3538
 
-l3515:
+l3537:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3519
+	JL   l3541
 
-l3518:
+l3540:
 	VMOVUPD     12928(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PD 13056(AX), Z1, Z0
@@ -51693,15 +52195,15 @@ l3518:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3518
+	JGE         l3540
 
-l3519:
+l3541:
 	ADDQ $0x00000020, R9
-	JZ   l3517
+	JZ   l3539
 	SUBQ $0x00000008, R9
-	JL   l3521
+	JL   l3543
 
-l3520:
+l3542:
 	VMOVUPD     12928(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PD 13056(AX), Z1, Z0
@@ -51750,11 +52252,11 @@ l3520:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3520
+	JGE         l3542
 
-l3521:
+l3543:
 	ADDQ        $0x00000008, R9
-	JZ          l3517
+	JZ          l3539
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -51807,13 +52309,13 @@ l3521:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3517:
+l3539:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3515
+	JGE  l3537
 
-l3516:
+l3538:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -51824,25 +52326,25 @@ TEXT ·powFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3522
+	JNE  l3544
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3524
+	JL   l3546
 
-l3523:
+l3545:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l3527
+	JL           l3549
 
-l3526:
+l3548:
 	VPADDQ      11520(AX), Z0, Z1
 	VPADDQ      11520(AX), Z0, Z2
 	VANDPD      11648(AX), Z1, Z3
@@ -52050,15 +52552,15 @@ l3526:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l3526
+	JGE         l3548
 
-l3527:
+l3549:
 	ADDQ $0x00000010, R10
-	JZ   l3525
+	JZ   l3547
 	SUBQ $0x00000008, R10
-	JL   l3529
+	JL   l3551
 
-l3528:
+l3550:
 	VPADDQ      11520(AX), Z0, Z1
 	VANDPD      11648(AX), Z1, Z2
 	VPADDQ      11776(AX), Z2, Z2
@@ -52164,11 +52666,11 @@ l3528:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l3528
+	JGE         l3550
 
-l3529:
+l3551:
 	ADDQ        $0x00000008, R10
-	JZ          l3525
+	JZ          l3547
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -52276,39 +52778,39 @@ l3529:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l3525:
+l3547:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3523
+	JGE  l3545
 
-l3524:
+l3546:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3522:
+l3544:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3530
+	JNE  l3552
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3532
+	JL   l3554
 
-l3531:
+l3553:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l3535
+	JL           l3557
 
-l3534:
+l3556:
 	VMOVUPD     (R9), Z1
 	VPADDQ      11520(AX), Z1, Z1
 	VMOVUPD     64(R9), Z2
@@ -52514,15 +53016,15 @@ l3534:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l3534
+	JGE         l3556
 
-l3535:
+l3557:
 	ADDQ $0x00000010, R10
-	JZ   l3533
+	JZ   l3555
 	SUBQ $0x00000008, R10
-	JL   l3537
+	JL   l3559
 
-l3536:
+l3558:
 	VMOVUPD     (R9), Z1
 	VPADDQ      11520(AX), Z1, Z1
 	VANDPD      11648(AX), Z1, Z2
@@ -52627,11 +53129,11 @@ l3536:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l3536
+	JGE         l3558
 
-l3537:
+l3559:
 	ADDQ        $0x00000008, R10
-	JZ          l3533
+	JZ          l3555
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -52739,36 +53241,36 @@ l3537:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l3533:
+l3555:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3531
+	JGE  l3553
 
-l3532:
+l3554:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3530:
+l3552:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3539
+	JL   l3561
 
-l3538:
+l3560:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l3542
+	JL   l3564
 
-l3541:
+l3563:
 	VMOVUPD     (R9), Z0
 	VPADDQ      11520(AX), Z0, Z0
 	VMOVUPD     64(R9), Z1
@@ -52983,15 +53485,15 @@ l3541:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000010, R11
-	JGE         l3541
+	JGE         l3563
 
-l3542:
+l3564:
 	ADDQ $0x00000010, R11
-	JZ   l3540
+	JZ   l3562
 	SUBQ $0x00000008, R11
-	JL   l3544
+	JL   l3566
 
-l3543:
+l3565:
 	VMOVUPD     (R9), Z0
 	VPADDQ      11520(AX), Z0, Z0
 	VANDPD      11648(AX), Z0, Z1
@@ -53101,11 +53603,11 @@ l3543:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l3543
+	JGE         l3565
 
-l3544:
+l3566:
 	ADDQ        $0x00000008, R11
-	JZ          l3540
+	JZ          l3562
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -53215,14 +53717,14 @@ l3544:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l3540:
+l3562:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3538
+	JGE  l3560
 
-l3539:
+l3561:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -53233,9 +53735,9 @@ TEXT ·transposeFloat64AVX2(SB), NOSPLIT, $0-48
 	MOVQ aStride+40(FP), AX
 	MOVQ cStride+32(FP), CX
 	SUBQ $0x00000004, cols+24(FP)
-	JL   l3546
+	JL   l3568
 
-l3545:
+l3567:
 	MOVQ   a+8(FP), DX
 	LEAQ   (DX)(AX*2), BX
 	ADDQ   AX, BX
@@ -53248,9 +53750,9 @@ l3545:
 	ADDQ   R9, R8
 	MOVQ   rows+16(FP), R9
 	SUBQ   $0x00000004, R9
-	JL     l3548
+	JL     l3570
 
-l3547:
+l3569:
 	PREFETCHT1  8192(R8)
 	PREFETCHT1  8256(R8)
 	ADDQ        $0x00000080, R8
@@ -53275,18 +53777,18 @@ l3547:
 	LEAQ        (SI)(CX*4), SI
 	LEAQ        (DI)(CX*4), DI
 	SUBQ        $0x00000004, R9
-	JGE         l3547
+	JGE         l3569
 
-l3548:
+l3570:
 	ADDQ   $0x00000004, R9
 	MOVQ   AX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, a+8(FP)
 	ADDQ   $0x00000020, c+0(FP)
 	SUBQ   $0x00000004, cols+24(FP)
-	JGE    l3545
+	JGE    l3567
 
-l3546:
+l3568:
 	ADDQ $0x00000004, cols+24(FP)
 	VZEROUPPER
 	RET
@@ -53299,9 +53801,9 @@ TEXT ·compensatedFloat64AVX2(SB), NOSPLIT, $0-56
 	MOVQ a+16(FP), DX
 	MOVQ rows+32(FP), BX
 	SUBQ $0x00000008, BX
-	JL   l3551
+	JL   l3573
 
-l3550:
+l3572:
 	VMOVUPD (AX), Y0
 	VMOVUPD 32(AX), Y1
 	VMOVUPD (CX), Y2
@@ -53310,9 +53812,9 @@ l3550:
 	MOVQ    x+24(FP), DI
 	MOVQ    cols+40(FP), R8
 	SUBQ    $0x00000001, R8
-	JL      l3553
+	JL      l3575
 
-l3552:
+l3574:
 	VBROADCASTSD (DI), Y4
 	VMOVUPD      (SI), Y5
 	VMULPD       Y4, Y5, Y6
@@ -53341,9 +53843,9 @@ l3552:
 	ADDQ         aStride+48(FP), SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l3552
+	JGE          l3574
 
-l3553:
+l3575:
 	ADDQ    $0x00000001, R8
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
@@ -53353,24 +53855,24 @@ l3553:
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, BX
-	JGE     l3550
+	JGE     l3572
 
-l3551:
+l3573:
 	ADDQ $0x00000008, BX
-	JZ   l3549
+	JZ   l3571
 	SUBQ $0x00000004, BX
-	JL   l3555
+	JL   l3577
 
-l3554:
+l3576:
 	VMOVUPD (AX), Y0
 	VMOVUPD (CX), Y1
 	MOVQ    DX, SI
 	MOVQ    x+24(FP), DI
 	MOVQ    cols+40(FP), R8
 	SUBQ    $0x00000001, R8
-	JL      l3557
+	JL      l3579
 
-l3556:
+l3578:
 	VBROADCASTSD (DI), Y2
 	VMOVUPD      (SI), Y3
 	VMULPD       Y2, Y3, Y4
@@ -53387,9 +53889,9 @@ l3556:
 	ADDQ         aStride+48(FP), SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l3556
+	JGE          l3578
 
-l3557:
+l3579:
 	ADDQ    $0x00000001, R8
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, (CX)
@@ -53397,11 +53899,11 @@ l3557:
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000004, BX
-	JGE     l3554
+	JGE     l3576
 
-l3555:
+l3577:
 	ADDQ       $0x00000004, BX
-	JZ         l3549
+	JZ         l3571
 	NEGQ       BX
 	ANDQ       $0x00000003, BX
 	LEAQ       masks<>+0(SB), SI
@@ -53412,9 +53914,9 @@ l3555:
 	MOVQ       x+24(FP), SI
 	MOVQ       cols+40(FP), DI
 	SUBQ       $0x00000001, DI
-	JL         l3559
+	JL         l3581
 
-l3558:
+l3580:
 	VBROADCASTSD (SI), Y3
 	VMASKMOVPD   (BX), Y0, Y4
 	VMULPD       Y3, Y4, Y5
@@ -53431,9 +53933,9 @@ l3558:
 	ADDQ         aStride+48(FP), BX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l3558
+	JGE          l3580
 
-l3559:
+l3581:
 	ADDQ       $0x00000001, DI
 	VMASKMOVPD Y1, Y0, (AX)
 	VMASKMOVPD Y2, Y0, (CX)
@@ -53441,7 +53943,7 @@ l3559:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000020, DX
 
-l3549:
+l3571:
 	VZEROUPPER
 	RET
 
@@ -53453,9 +53955,9 @@ TEXT ·compensatedFloat64AVX512(SB), NOSPLIT, $0-56
 	MOVQ a+16(FP), DX
 	MOVQ rows+32(FP), BX
 	SUBQ $0x00000010, BX
-	JL   l3562
+	JL   l3584
 
-l3561:
+l3583:
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
 	VMOVUPD (CX), Z2
@@ -53464,9 +53966,9 @@ l3561:
 	MOVQ    x+24(FP), DI
 	MOVQ    cols+40(FP), R8
 	SUBQ    $0x00000001, R8
-	JL      l3564
+	JL      l3586
 
-l3563:
+l3585:
 	VBROADCASTSD (DI), Z4
 	VMOVUPD      (SI), Z5
 	VMULPD       Z4, Z5, Z6
@@ -53495,9 +53997,9 @@ l3563:
 	ADDQ         aStride+48(FP), SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l3563
+	JGE          l3585
 
-l3564:
+l3586:
 	ADDQ    $0x00000001, R8
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
@@ -53507,24 +54009,24 @@ l3564:
 	ADDQ    $0x00000080, CX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000010, BX
-	JGE     l3561
+	JGE     l3583
 
-l3562:
+l3584:
 	ADDQ $0x00000010, BX
-	JZ   l3560
+	JZ   l3582
 	SUBQ $0x00000008, BX
-	JL   l3566
+	JL   l3588
 
-l3565:
+l3587:
 	VMOVUPD (AX), Z0
 	VMOVUPD (CX), Z1
 	MOVQ    DX, SI
 	MOVQ    x+24(FP), DI
 	MOVQ    cols+40(FP), R8
 	SUBQ    $0x00000001, R8
-	JL      l3568
+	JL      l3590
 
-l3567:
+l3589:
 	VBROADCASTSD (DI), Z2
 	VMOVUPD      (SI), Z3
 	VMULPD       Z2, Z3, Z4
@@ -53541,9 +54043,9 @@ l3567:
 	ADDQ         aStride+48(FP), SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l3567
+	JGE          l3589
 
-l3568:
+l3590:
 	ADDQ    $0x00000001, R8
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, (CX)
@@ -53551,11 +54053,11 @@ l3568:
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, BX
-	JGE     l3565
+	JGE     l3587
 
-l3566:
+l3588:
 	ADDQ      $0x00000008, BX
-	JZ        l3560
+	JZ        l3582
 	NEGQ      BX
 	ANDQ      $0x00000007, BX
 	LEAQ      masks<>+0(SB), SI
@@ -53567,9 +54069,9 @@ l3566:
 	MOVQ      x+24(FP), SI
 	MOVQ      cols+40(FP), DI
 	SUBQ      $0x00000001, DI
-	JL        l3570
+	JL        l3592
 
-l3569:
+l3591:
 	VBROADCASTSD (SI), Z2
 	VMOVUPD.Z    (BX), K1, Z3
 	VMULPD       Z2, Z3, Z4
@@ -53586,9 +54088,9 @@ l3569:
 	ADDQ         aStride+48(FP), BX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l3569
+	JGE          l3591
 
-l3570:
+l3592:
 	ADDQ    $0x00000001, DI
 	VMOVUPD Z0, K1, (AX)
 	VMOVUPD Z1, K1, (CX)
@@ -53596,7 +54098,7 @@ l3570:
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 
-l3560:
+l3582:
 	VZEROUPPER
 	RET
 

@@ -28,6 +28,11 @@ func (s isa) mul() {
 		overColumns(cols, func(c, a reg.Register) { s.mulBlock(c, a, aStride, bStride, 1, cols, mask) })
 	}
 	place(taller)
+	if s.wide() {
+		s.pairsOfVectors(func(cols int) {
+			overColumns(cols, func(c, a reg.Register) { s.mulBlock(c, a, aStride, bStride, 2, cols, mask) })
+		})
+	}
 	tall := s.registers() / 8
 	for _, block := range []struct{ cols, vectors int }{{6, tall}, {4, tall}, {3, tall}, {2, 4}, {1, 8}} {
 		overColumns(block.cols, func(c, a reg.Register) {
@@ -51,6 +56,24 @@ func (s isa) mul() {
 		})
 	}
 	end()
+}
+
+// pairsOfVectors spares columns of two vectors a last block that is only one or two
+// wide, whose sums would wait on themselves: it ends 13 as 7+6, and 14 as 7+7.
+func (s isa) pairsOfVectors(blocks func(cols int)) {
+	const spared = 9
+	done := label()
+	asm.CMPQ(arg("rows"), imm(s.lanes()))
+	asm.JLE(done)
+	asm.CMPQ(arg("rows"), imm(2*s.lanes()))
+	asm.JG(done)
+	asm.SUBQ(imm(spared), arg("cols"))
+	blocks(6)
+	asm.ADDQ(imm(spared), arg("cols"))
+	asm.CMPQ(arg("cols"), imm(13))
+	asm.JL(done)
+	blocks(7)
+	place(done)
 }
 
 // mulBlock computes one block of c. The mask, if any, is for its last vector.
