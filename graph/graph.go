@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -69,15 +68,15 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 		return g.gatherParams()
 	})
 	if err != nil {
-		return nil, d.explain(err)
+		return nil, explainTypes(err)
 	}
 	return g, nil
 }
 
-// explain adds the cure to gorgonia's complaint about a constant of the wrong type.
-func (d Data) explain(err error) error {
-	if text := err.Error(); d.Float32 && strings.Contains(text, "Type inference") && strings.Contains(text, "float64") {
-		return fmt.Errorf("the graph is float32, and the model has a float64 in it: make constants with Scope.Constant: %w", err)
+// explainTypes adds the cure to gorgonia's complaint about a constant of the wrong type.
+func explainTypes(err error) error {
+	if text := err.Error(); strings.Contains(text, "Type inference") && strings.Contains(text, "float64") && strings.Contains(text, "float32") {
+		return fmt.Errorf("the model mixes float32 and float64: it is built in each, so make constants with Scope.Constant (%w)", err)
 	}
 	return err
 }
@@ -119,23 +118,3 @@ func (g *Graph) Data() Data { return g.scope.data }
 
 // Inputs returns the nodes for numbers that never change, the data among them.
 func (g *Graph) Inputs() G.Nodes { return g.scope.fixed }
-
-// gorgonia races when graphs are built at the same time, even separate ones.
-var building sync.Mutex
-
-// exclusively runs build while no other graph is being built, and turns a panic
-// into an error.
-func exclusively(build func() error) (err error) {
-	building.Lock()
-	defer building.Unlock()
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case error:
-			err = cause
-		default:
-			err = fmt.Errorf("building the model: %v", cause)
-		}
-	}()
-	return build()
-}

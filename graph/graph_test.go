@@ -1,7 +1,9 @@
 package graph_test
 
 import (
+	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -137,4 +139,15 @@ func TestGraphsCanBeBuiltAtOnce(t *testing.T) {
 
 func denseOf(x *tensor.Dense) *mat.Dense {
 	return mat.NewDense(x.Shape()[0], x.Shape()[1], x.Float64s())
+}
+
+func TestAPanicNamesTheUsersLine(t *testing.T) {
+	var line int
+	_, err := graph.New(graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+		_, _, line, _ = runtime.Caller(0)
+		return G.Must(G.Mul(s.X, s.Param("w", 99))), nil
+	}}, randomData(3, 2, 2))
+	if want := fmt.Sprintf("graph_test.go:%d: ", line+1); !strings.HasPrefix(fmt.Sprint(err), want) {
+		t.Errorf("got %v, want it to begin %q", err, want)
+	}
 }

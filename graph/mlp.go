@@ -12,8 +12,9 @@ type Activation string
 
 // The activations.
 const (
-	Tanh Activation = "tanh"
-	ReLU Activation = "relu"
+	Tanh    Activation = "tanh"
+	ReLU    Activation = "relu"
+	Sigmoid Activation = "sigmoid"
 )
 
 // MLP returns a multilayer perceptron with the given sizes of hidden layer. Its loss
@@ -22,9 +23,9 @@ func MLP(activation Activation, hidden ...int) Model {
 	return Model{
 		Name: "mlp", MayClassify: true,
 		Build: Spec{Kind: "mlp", Hidden: hidden, Activation: activation}.Describes(func(s *Scope) (prediction, loss *G.Node) {
-			activate := map[Activation]func(*G.Node) (*G.Node, error){Tanh: G.Tanh, ReLU: G.Rectify}[activation]
+			activate := map[Activation]func(*G.Node) (*G.Node, error){Tanh: G.Tanh, ReLU: G.Rectify, Sigmoid: G.Sigmoid}[activation]
 			if activate == nil {
-				panic(fmt.Errorf("there is no activation %q: use tanh or relu", activation))
+				panic(fmt.Errorf("there is no activation %q: use tanh, relu or sigmoid", activation))
 			}
 			h, width := s.X, s.Features()
 			for i, size := range hidden {

@@ -40,7 +40,7 @@ func (t *trainer) newBatches(rows []int, size int, solver minimize.NewSolver) (b
 	}
 	switch {
 	case err != nil && t.Float32:
-		return nil, fmt.Errorf("the model cannot be built in float32 on %d rows; it must use Scope.Constant and Scope.Type: %w", size, err)
+		return nil, fmt.Errorf("in float32, on %d rows: %w", size, err)
 	case err != nil:
 		return nil, fmt.Errorf("the model cannot be trained on a batch of %d rows (%w): use Settings.Method = Descent, without Settings.Batch", size, err)
 	case t.Float32:

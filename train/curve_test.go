@@ -133,7 +133,7 @@ func TestBadStartsAreRefused(t *testing.T) {
 }
 
 func TestOnlyADifferentCurveIsARival(t *testing.T) {
-	peak := sampled(60, 100, 0.05, func(dose float64) float64 { return 4 * math.Exp(-math.Pow((dose-60)/9, 2)) })
+	peak := sampled(60, 100, 0.05, func(dose float64) float64 { return 4 * math.Exp(-(dose-60)*(dose-60)/81) })
 	if run := fit(t, curve("y = a * exp(-((dose - m) / s)**2)", peak), peak, train.Settings{}, train.Converged); strings.Contains(said(run), "Quite different") {
 		t.Errorf("the sign of s changes nothing: %s", said(run))
 	}

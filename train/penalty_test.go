@@ -234,7 +234,7 @@ func TestAClassifierAnswersHoweverFewItsRows(t *testing.T) {
 }
 
 func TestACurveIsSearchedForUnderAPenaltyAndInBatches(t *testing.T) {
-	set := sampled(200, 100, 0.05, func(dose float64) float64 { return 4 * math.Exp(-math.Pow((dose-60)/5, 2)) })
+	set := sampled(200, 100, 0.05, func(dose float64) float64 { return 4 * math.Exp(-(dose-60)*(dose-60)/25) })
 	peak := curve("y = a * exp(-((dose - m) / s)**2)", set)
 	for _, c := range []struct {
 		model graph.Model

@@ -44,7 +44,7 @@ func (t *trainer) follow(ctx context.Context, s schedule, progress func(Progress
 		return o, err
 	}
 	o.lastRate = r.currentRate()
-	if o, err = r.journal.close(ctx, o); err != nil {
+	if o, err = r.close(ctx, o); err != nil {
 		return o, err
 	}
 	if s.heldOut > 0 {
@@ -137,7 +137,7 @@ func (r *rounds) review(ctx context.Context) (minimize.Reason, error) {
 	if s.Step == 0 || loss < r.best.Loss {
 		r.best = Waypoint{s.Step, loss, r.now}
 	}
-	if err != nil || r.journal.Check(s) != minimize.Continue || ctx.Err() != nil {
+	if err != nil || r.Check(s) != minimize.Continue || ctx.Err() != nil {
 		return minimize.Interrupted, cmp.Or(err, ctx.Err())
 	}
 	if r.converged(ctx) {

@@ -51,7 +51,7 @@ func (p *problem) validate(ctx context.Context, kind penalty) (_ Validation, err
 			f.close()
 		}
 	}()
-	s.Penalty, s.Validation.Folds = kind.name, len(s.folds)
+	s.Validation = Validation{Penalty: kind.name, Folds: len(s.folds)}
 	if s.top, err = s.folds[0].strongest(ctx); err != nil {
 		return s.Validation, err
 	}

@@ -20,7 +20,7 @@ type modelFlags struct {
 	Param      []string  `placeholder:"W:d,5" sep:"none" help:"A parameter of --loss, with sizes that are numbers, N, d or K; repeat it for more (default: w:d)."`
 	Given      []string  `placeholder:"A:4,4" sep:"none" help:"A constant of seeded random numbers for --loss; repeat it for more."`
 	Hidden     []int     `placeholder:"64" help:"Sizes of the mlp's hidden layers, such as 64,32."`
-	Activation *string   `enum:"tanh,relu" placeholder:"tanh" help:"Or relu, for the mlp."`
+	Activation *string   `enum:"tanh,relu,sigmoid" placeholder:"tanh" help:"Or relu or sigmoid, for the mlp."`
 	Classify   *bool     `negatable:"" help:"Whether the mlp classifies (default: if the target is text, or has two values)."`
 	Delta      *strength `placeholder:"auto" help:"Residual at which the Huber loss turns straight."`
 	L1         *strength `name:"l1" placeholder:"0" help:"Add this times the weights' sizes to the loss; or auto."`

@@ -6,6 +6,10 @@
 // nothing of models: it runs whatever ops the graph holds, in float32 or float64
 // and on tensors of any rank, and calls op.Do for those without a kernel.
 // Results are the same on any number of cores.
+//
+// To switch a program to it, call gorgonia.Grad first and then change one line:
+//
+//	vm, err := fused.New(loss, params) // was G.NewTapeMachine(g, G.BindDualValues(params...))
 package fused
 
 import (

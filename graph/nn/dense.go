@@ -16,6 +16,9 @@ func Dense(s *graph.Scope, name string, x *G.Node, outputs int) *G.Node {
 
 // SharedDense returns a [Dense] layer that can be applied many times, with the same weights.
 func SharedDense(s *graph.Scope, name string, inputs, outputs int) func(x *G.Node) *G.Node {
+	if outputs == 0 && s.Classes() == 0 {
+		refuse("Dense", name, "it has no outputs: for Scope.Classes to count any, mark the model as a Classifier")
+	}
 	needPositive("Dense", name, "the number of outputs", outputs)
 	w, b := s.RandomParam(name+".W", inputs, outputs), s.Bias(name+".b", outputs)
 	return func(x *G.Node) *G.Node {
