@@ -28,7 +28,7 @@ func (b *bench) peers(kind string, p problem, set *datasets.Set, weights []float
 	return b.ask(map[string]any{
 		"kind": kind, "path": path, "model": p.name, "rows": p.rows, "cols": p.cols,
 		"hidden": p.hidden, "rate": rate, "check_steps": checkSteps,
-		"l2": p.model.L2, "gap": answerGap,
+		"l2": p.model.L2, "gap": answerGap, "test_rows": testRows,
 	})
 }
 

@@ -24,7 +24,9 @@ import scipy.linalg
 import scipy.optimize
 import torch
 from scipy.special import logsumexp
+from sklearn import linear_model
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
+from sklearn.neural_network import MLPRegressor
 
 jax.config.update("jax_enable_x64", True)
 
@@ -223,6 +225,26 @@ def answer(job: Job) -> dict[str, Timing]:
     return timings
 
 
+def auto(job: Job) -> dict[str, Timing]:
+    """Time the estimator that makes the same choice, on standardised features. Its check is its test score."""
+    _, x, y = load(job)
+    x, n = (x - x.mean(axis=0)) / x.std(axis=0), job.rows - job.test_rows
+    warnings.simplefilter("ignore")  # of defaults that will change, and of the network's cap
+    peer = {
+        "ridge": linear_model.RidgeCV(alphas=np.geomspace(1e-3, 1e6, 20)),
+        "lasso": linear_model.LassoCV(),
+        "logistic": linear_model.LogisticRegressionCV(Cs=20, scoring="neg_log_loss"),
+        "huber": linear_model.HuberRegressor(),
+        "mlp": MLPRegressor(random_state=0),
+    }[job.model]
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 5:
+        start = time.perf_counter()
+        peer.fit(x[:n], y[:n])
+        times.append(time.perf_counter() - start)
+    return {type(peer).__name__: {"seconds": statistics.median(times), "check": peer.score(x[n:], y[n:])}}
+
+
 def fit_curve(curve: Job, method: str) -> Timing:
     """Time curve_fit at the loosest tolerance that gives six digits, or nearly as many as it ever gets."""
     *columns, y = np.split(np.fromfile(curve.path), len(curve.columns) + 1)
@@ -275,6 +297,7 @@ def main() -> None:
         return
     jobs = {
         "answer": answer,
+        "auto": auto,
         "curve": curves,
         "step": step,
         "sweep": sweep,
