@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -235,6 +236,9 @@ func needsNothingMore(t *testing.T, m *fused.Machine) {
 	t.Helper()
 	if fallbacks := m.Fallbacks(); len(fallbacks) > 0 {
 		t.Errorf("no kernel for %v", fallbacks[0].Op())
+	}
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return // the race detector empties the kernels' pools
 	}
 	if allocations := testing.AllocsPerRun(5, func() { must(t, m.RunAll()) }); allocations > 0 {
 		t.Errorf("%v allocations a run", allocations)

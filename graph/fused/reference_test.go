@@ -70,7 +70,7 @@ var inexact = map[string]func(float64) float64{
 // byDefinition returns nil for an op that it leaves to Do.
 func byDefinition(n *G.Node, args []G.Value) []float64 {
 	op, layer, x := node.Decode(n), node.DecodeLayer(n), numbers(args[0])
-	result := make([]float64, sizeOf(n))
+	result, second := make([]float64, sizeOf(n)), numbers(args[min(1, len(args)-1)])
 	switch _, own := n.Op().(*ops.Op); {
 	case own:
 		return nil
@@ -90,11 +90,11 @@ func byDefinition(n *G.Node, args []G.Value) []float64 {
 	case layer.Name == "gather":
 		eachOfPart(args[0].Shape(), layer.Axis, args[1].(*tensor.Dense).Ints(), func(part, whole int) { result[part] = x[whole] })
 	case layer.Name == "scatter":
-		eachOfPart(n.Shape(), layer.Axis, args[2].(*tensor.Dense).Ints(), func(part, whole int) { result[whole] += numbers(args[1])[part] })
+		eachOfPart(n.Shape(), layer.Axis, args[2].(*tensor.Dense).Ints(), func(part, whole int) { result[whole] += second[part] })
 	case layer.Name == "slice":
 		eachOfPart(args[0].Shape(), layer.Axis, sliced(layer, n), func(part, whole int) { result[part] = x[whole] })
 	case layer.Name == "unslice":
-		eachOfPart(n.Shape(), layer.Axis, sliced(layer, layer.Operands[0]), func(part, whole int) { result[whole] = numbers(args[1])[part] })
+		eachOfPart(n.Shape(), layer.Axis, sliced(layer, layer.Operands[0]), func(part, whole int) { result[whole] = second[part] })
 	default:
 		return nil
 	}
@@ -159,17 +159,20 @@ func batchedProduct(c []float64, args []G.Value, transposed [2]bool) {
 func softmax(result []float64, layer node.Layer, args []G.Value) {
 	x, totals := numbers(args[0]), make([]float64, len(result))
 	y, g := numbers(args[len(args)/2]), numbers(args[len(args)-1]) // of a gradient
-	eachOfLine(args[0].Shape(), []int{layer.Axis}, func(i, line int) {
-		totals[line] += map[string]float64{
-			"softmax": math.Exp(x[i]), "logsoftmax": math.Exp(x[i]), "dsoftmax": g[i] * y[i], "dlogsoftmax": g[i],
-		}[layer.Name]
-	})
-	eachOfLine(args[0].Shape(), []int{layer.Axis}, func(i, line int) {
-		result[i] = map[string]float64{
-			"softmax": math.Exp(x[i]) / totals[line], "logsoftmax": x[i] - math.Log(totals[line]),
-			"dsoftmax": y[i] * (g[i] - totals[line]), "dlogsoftmax": g[i] - math.Exp(y[i])*totals[line],
-		}[layer.Name]
-	})
+	summand := func(i int) float64 { return math.Exp(x[i]) }
+	element := func(i int, total float64) float64 { return math.Exp(x[i]) / total }
+	switch layer.Name {
+	case "logsoftmax":
+		element = func(i int, total float64) float64 { return x[i] - math.Log(total) }
+	case "dsoftmax":
+		summand = func(i int) float64 { return g[i] * y[i] }
+		element = func(i int, total float64) float64 { return y[i] * (g[i] - total) }
+	case "dlogsoftmax":
+		summand = func(i int) float64 { return g[i] }
+		element = func(i int, total float64) float64 { return g[i] - math.Exp(y[i])*total }
+	}
+	eachOfLine(args[0].Shape(), []int{layer.Axis}, func(i, line int) { totals[line] += summand(i) })
+	eachOfLine(args[0].Shape(), []int{layer.Axis}, func(i, line int) { result[i] = element(i, totals[line]) })
 }
 
 // reference returns the loss and gradients, or nil where gorgonia itself fails.
