@@ -25,7 +25,7 @@ type assembler[T kernel.Float] struct {
 // A statement is an instruction, with where each of its matrices lies.
 type statement[T kernel.Float] struct {
 	instruction[T]
-	sources [slots]source[T]
+	sources [slots + 1]source[T]
 }
 
 // A source is a place in a value's memory, or in the scratch of a thread.
@@ -122,13 +122,36 @@ func filling(v *value) *term {
 // statements returns what p does to a tile of the given height.
 func (a *assembler[T]) statements(p *pass, height int) []statement[T] {
 	starts, statements := a.placeBuffers(p), make([]statement[T], 0, len(p.terms))
-	for _, t := range p.terms {
+	for i, t := range p.terms {
 		if v := t.at[result].of; t == v.terms[0] && v.cleared && v.period != 0 {
 			statements = append(statements, a.statement(p, filling(v), height, starts))
 		}
-		statements = append(statements, a.statement(p, t, height, starts))
+		s := a.statement(p, t, height, starts)
+		if last := len(statements) - 1; i > 0 && p.terms[i-1] == t.previous && t.addsToBias() && s.absorb(&statements[last]) {
+			statements = statements[:last]
+		}
+		statements = append(statements, s)
 	}
 	return statements
+}
+
+// addsToBias reports whether t is a product that visits all that the one term before it wrote.
+func (t *term) addsToBias() bool {
+	v := t.at[result].of
+	return t.kind == product && t.previous == v.terms[0] && !v.cleared && v.period != 0 &&
+		t.previous.loops.touched(result) == v.size && t.loops.touched(result) == v.size
+}
+
+// absorb makes a product start from the column that a copy repeats, if it is one.
+func (s *statement[T]) absorb(before *statement[T]) bool {
+	column := before.a
+	misaligned := func(l loop) bool { return l.stride[result]%before.c.Stride != 0 }
+	if s.routine != multiplying || before.routine != copying || len(before.outer) > 0 || column.Cols > 1 ||
+		column.Rows != before.c.Rows || column.Rows != s.c.Rows || s.c.Stride%before.c.Stride != 0 || slices.ContainsFunc(s.outer, misaligned) {
+		return false
+	}
+	s.bias, s.sources[slots], s.form = column, before.sources[left], s.form&^kernel.Add
+	return true
 }
 
 func (a *assembler[T]) statement(p *pass, t *term, height int, starts []int) (s statement[T]) {
@@ -258,7 +281,7 @@ func merging[T kernel.Float](t *term, partial *[]T) statement[T] {
 	column := kernel.Dense[T]{Rows: v.size, Cols: 1, Stride: v.size}
 	return statement[T]{
 		instruction[T]{routine: combining, op: t.op, c: column, a: column},
-		[slots]source[T]{{of: v, memory: memory[T](v)}, {of: new(value), memory: partial}},
+		[slots + 1]source[T]{{of: v, memory: memory[T](v)}, {of: new(value), memory: partial}},
 	}
 }
 

@@ -21,6 +21,7 @@ type instruction[T kernel.Float] struct {
 	form    kernel.Form
 	op      *kernel.Op
 	c, a, b kernel.Dense[T]
+	bias    kernel.Dense[T] // a column that a product starts from, if it has rows
 	outer   nest
 	folder  *folder
 }
@@ -32,8 +33,8 @@ type window[T kernel.Float] struct {
 	offset, step int
 }
 
-func (in *instruction[T]) matrices() [slots]*kernel.Dense[T] {
-	return [...]*kernel.Dense[T]{&in.c, &in.a, &in.b}
+func (in *instruction[T]) matrices() [slots + 1]*kernel.Dense[T] {
+	return [...]*kernel.Dense[T]{&in.c, &in.a, &in.b, &in.bias}
 }
 
 func aim[T kernel.Float](windows []window[T], tile int) {
@@ -113,7 +114,11 @@ func (in *instruction[T]) call(form kernel.Form) {
 	case maximising:
 		kernel.ColumnMax(c.Data[:a.Cols], a)
 	case multiplying:
-		kernel.Product(c, a, b, form)
+		if in.bias.Rows > 0 && form&kernel.Add == 0 {
+			kernel.ProductPlus(c, a, b, &in.bias, form)
+		} else {
+			kernel.Product(c, a, b, form)
+		}
 	case dotting:
 		if form&kernel.Add == 0 {
 			for j := range c.Cols {

@@ -148,6 +148,9 @@ func (w *grower) tensorOp(a *G.Node) (*G.Node, error) {
 		return G.BatchedMatMul(a, w.like(append(shape[:last-1:last-1], small, shape[last])...), false, true)
 	case len(shape) == 2 && choice > 12:
 		product := G.Must(G.Mul(a, w.like(shape[1], shape[1])))
+		if w.IntN(2) == 0 {
+			product = G.Must(G.BroadcastAdd(product, w.like(with(axis, 1)...), nil, []byte{byte(axis)}))
+		}
 		return G.Add(G.Must(G.Add(product, G.Must(G.Mul(w.like(shape[0], small), w.like(small, shape[1]))))), a)
 	}
 	return w.matrixOp(a, w.IntN(15))

@@ -4,19 +4,19 @@
 
 #include "textflag.h"
 
-// func mulFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, add int)
+// func mulFloat32AVX2(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
 // Requires: AVX, FMA3
-TEXT ·mulFloat32AVX2(SB), NOSPLIT, $0-88
-	MOVQ    aStride+56(FP), AX
-	MOVQ    bStride+72(FP), CX
-	MOVQ    rows+24(FP), DX
+TEXT ·mulFloat32AVX2(SB), NOSPLIT, $0-96
+	MOVQ    aStride+64(FP), AX
+	MOVQ    bStride+80(FP), CX
+	MOVQ    rows+32(FP), DX
 	NEGQ    DX
 	ANDQ    $0x00000007, DX
 	LEAQ    masks<>+0(SB), BX
 	VMOVUPD 32(BX)(DX*4), Y0
-	CMPQ    rows+24(FP), $0x00000008
+	CMPQ    rows+32(FP), $0x00000008
 	JG      l1
-	SUBQ    $0x0000000c, cols+32(FP)
+	SUBQ    $0x0000000c, cols+40(FP)
 	JL      l3
 
 l2:
@@ -41,8 +41,8 @@ l2:
 	ADDQ   CX, R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l5
 
@@ -82,83 +82,88 @@ l4:
 
 l5:
 	ADDQ       $0x00000001, R11
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l6
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y5, Y5
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y7, Y7
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y9, Y9
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y10, Y10
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y11, Y11
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y13
 	VADDPS     Y13, Y12, Y12
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l6:
 	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y3, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y4, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y5, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y6, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y7, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y8, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y9, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y10, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y11, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y12, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	MOVQ       CX, DX
 	IMUL3Q     $0x0000000c, DX, DX
 	ADDQ       DX, b+16(FP)
-	MOVQ       cStride+48(FP), DX
+	MOVQ       cStride+56(FP), DX
 	IMUL3Q     $0x0000000c, DX, DX
 	ADDQ       DX, c+0(FP)
-	SUBQ       $0x0000000c, cols+32(FP)
+	MOVQ       dStride+88(FP), DX
+	IMUL3Q     $0x0000000c, DX, DX
+	ADDQ       DX, d+24(FP)
+	SUBQ       $0x0000000c, cols+40(FP)
 	JGE        l2
 
 l3:
-	ADDQ $0x0000000c, cols+32(FP)
-	SUBQ $0x00000009, cols+32(FP)
+	ADDQ $0x0000000c, cols+40(FP)
+	SUBQ $0x00000009, cols+40(FP)
 	JL   l8
 
 l7:
@@ -178,8 +183,8 @@ l7:
 	ADDQ   CX, DI
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l10
 
@@ -212,76 +217,81 @@ l9:
 
 l10:
 	ADDQ       $0x00000001, R10
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l11
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPS (BX), Y0, Y10
 	VADDPS     Y10, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y10
 	VADDPS     Y10, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y10
 	VADDPS     Y10, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y10
 	VADDPS     Y10, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y10
 	VADDPS     Y10, Y5, Y5
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y10
 	VADDPS     Y10, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y10
 	VADDPS     Y10, Y7, Y7
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y10
 	VADDPS     Y10, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y10
 	VADDPS     Y10, Y9, Y9
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l11:
 	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y3, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y4, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y5, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y6, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y7, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y8, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y9, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	MOVQ       CX, DX
 	IMUL3Q     $0x00000009, DX, DX
 	ADDQ       DX, b+16(FP)
-	MOVQ       cStride+48(FP), DX
+	MOVQ       cStride+56(FP), DX
 	IMUL3Q     $0x00000009, DX, DX
 	ADDQ       DX, c+0(FP)
-	SUBQ       $0x00000009, cols+32(FP)
+	MOVQ       dStride+88(FP), DX
+	IMUL3Q     $0x00000009, DX, DX
+	ADDQ       DX, d+24(FP)
+	SUBQ       $0x00000009, cols+40(FP)
 	JGE        l7
 
 l8:
-	ADDQ $0x00000009, cols+32(FP)
+	ADDQ $0x00000009, cols+40(FP)
 
 l1:
-	SUBQ $0x00000006, cols+32(FP)
+	SUBQ $0x00000006, cols+40(FP)
 	JL   l13
 
 l12:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000010, SI
 	JL   l15
 
@@ -302,8 +312,8 @@ l14:
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l17
 
@@ -336,48 +346,50 @@ l16:
 
 l17:
 	ADDQ   $0x00000001, R11
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l18
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPS (DI), Y1, Y1
 	VADDPS 32(DI), Y2, Y2
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y3, Y3
 	VADDPS 32(DI), Y4, Y4
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y5, Y5
 	VADDPS 32(DI), Y6, Y6
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y7, Y7
 	VADDPS 32(DI), Y8, Y8
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y9, Y9
 	VADDPS 32(DI), Y10, Y10
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y11, Y11
 	VADDPS 32(DI), Y12, Y12
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l18:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y3, (DI)
 	VMOVUPD Y4, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y5, (DI)
 	VMOVUPD Y6, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y7, (DI)
 	VMOVUPD Y8, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y9, (DI)
 	VMOVUPD Y10, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y11, (DI)
 	VMOVUPD Y12, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000010, SI
@@ -397,8 +409,8 @@ l15:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l22
 
@@ -424,41 +436,43 @@ l21:
 
 l22:
 	ADDQ       $0x00000001, R9
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l23
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPS (BX), Y0, Y7
 	VADDPS     Y7, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y7
 	VADDPS     Y7, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y7
 	VADDPS     Y7, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y7
 	VADDPS     Y7, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y7
 	VADDPS     Y7, Y5, Y5
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y7
 	VADDPS     Y7, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l23:
 	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y3, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y4, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y5, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y6, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l19
 
 l20:
@@ -479,8 +493,8 @@ l20:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l26
 
@@ -513,53 +527,55 @@ l25:
 
 l26:
 	ADDQ       $0x00000001, R9
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l27
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VMASKMOVPS 32(BX), Y0, Y13
 	VADDPS     Y13, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y3, Y3
 	VMASKMOVPS 32(BX), Y0, Y13
 	VADDPS     Y13, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y5, Y5
 	VMASKMOVPS 32(BX), Y0, Y13
 	VADDPS     Y13, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y7, Y7
 	VMASKMOVPS 32(BX), Y0, Y13
 	VADDPS     Y13, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y9, Y9
 	VMASKMOVPS 32(BX), Y0, Y13
 	VADDPS     Y13, Y10, Y10
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y11, Y11
 	VMASKMOVPS 32(BX), Y0, Y13
 	VADDPS     Y13, Y12, Y12
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l27:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPS Y4, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y5, (DX)
 	VMASKMOVPS Y6, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y7, (DX)
 	VMASKMOVPS Y8, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y9, (DX)
 	VMASKMOVPS Y10, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y11, (DX)
 	VMASKMOVPS Y12, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l19
 
 l24:
@@ -567,21 +583,24 @@ l19:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000006, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000006, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000006, cols+40(FP)
 	JGE    l12
 
 l13:
-	ADDQ $0x00000006, cols+32(FP)
-	SUBQ $0x00000004, cols+32(FP)
+	ADDQ $0x00000006, cols+40(FP)
+	SUBQ $0x00000004, cols+40(FP)
 	JL   l29
 
 l28:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000010, SI
 	JL   l31
 
@@ -598,8 +617,8 @@ l30:
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l33
 
@@ -626,36 +645,38 @@ l32:
 
 l33:
 	ADDQ   $0x00000001, R11
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l34
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPS (DI), Y1, Y1
 	VADDPS 32(DI), Y2, Y2
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y3, Y3
 	VADDPS 32(DI), Y4, Y4
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y5, Y5
 	VADDPS 32(DI), Y6, Y6
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y7, Y7
 	VADDPS 32(DI), Y8, Y8
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l34:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y3, (DI)
 	VMOVUPD Y4, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y5, (DI)
 	VMOVUPD Y6, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y7, (DI)
 	VMOVUPD Y8, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000010, SI
@@ -673,8 +694,8 @@ l31:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l38
 
@@ -696,31 +717,33 @@ l37:
 
 l38:
 	ADDQ       $0x00000001, R9
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l39
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPS (BX), Y0, Y5
 	VADDPS     Y5, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y5
 	VADDPS     Y5, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y5
 	VADDPS     Y5, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y5
 	VADDPS     Y5, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l39:
 	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y3, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y4, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l35
 
 l36:
@@ -737,8 +760,8 @@ l36:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l42
 
@@ -765,39 +788,41 @@ l41:
 
 l42:
 	ADDQ       $0x00000001, R9
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l43
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VMASKMOVPS 32(BX), Y0, Y9
 	VADDPS     Y9, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y3, Y3
 	VMASKMOVPS 32(BX), Y0, Y9
 	VADDPS     Y9, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y5, Y5
 	VMASKMOVPS 32(BX), Y0, Y9
 	VADDPS     Y9, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y7, Y7
 	VMASKMOVPS 32(BX), Y0, Y9
 	VADDPS     Y9, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l43:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPS Y4, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y5, (DX)
 	VMASKMOVPS Y6, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y7, (DX)
 	VMASKMOVPS Y8, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l35
 
 l40:
@@ -805,21 +830,24 @@ l35:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000004, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000004, cols+40(FP)
 	JGE    l28
 
 l29:
-	ADDQ $0x00000004, cols+32(FP)
-	SUBQ $0x00000003, cols+32(FP)
+	ADDQ $0x00000004, cols+40(FP)
+	SUBQ $0x00000003, cols+40(FP)
 	JL   l45
 
 l44:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000010, SI
 	JL   l47
 
@@ -832,8 +860,8 @@ l46:
 	VXORPD Y6, Y6, Y6
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l49
 
@@ -856,30 +884,32 @@ l48:
 
 l49:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l50
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPS (DI), Y1, Y1
 	VADDPS 32(DI), Y2, Y2
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y3, Y3
 	VADDPS 32(DI), Y4, Y4
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y5, Y5
 	VADDPS 32(DI), Y6, Y6
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l50:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y3, (DI)
 	VMOVUPD Y4, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y5, (DI)
 	VMOVUPD Y6, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000010, SI
@@ -894,8 +924,8 @@ l47:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l54
 
@@ -914,26 +944,28 @@ l53:
 
 l54:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l55
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPS (BX), Y0, Y4
 	VADDPS     Y4, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y4
 	VADDPS     Y4, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y4
 	VADDPS     Y4, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l55:
 	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y3, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l51
 
 l52:
@@ -946,8 +978,8 @@ l52:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l58
 
@@ -970,32 +1002,34 @@ l57:
 
 l58:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l59
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VMASKMOVPS 32(BX), Y0, Y7
 	VADDPS     Y7, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y3, Y3
 	VMASKMOVPS 32(BX), Y0, Y7
 	VADDPS     Y7, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y5, Y5
 	VMASKMOVPS 32(BX), Y0, Y7
 	VADDPS     Y7, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l59:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPS Y4, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y5, (DX)
 	VMASKMOVPS Y6, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l51
 
 l56:
@@ -1003,21 +1037,24 @@ l51:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000003, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000003, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000003, cols+40(FP)
 	JGE    l44
 
 l45:
-	ADDQ $0x00000003, cols+32(FP)
-	SUBQ $0x00000002, cols+32(FP)
+	ADDQ $0x00000003, cols+40(FP)
+	SUBQ $0x00000002, cols+40(FP)
 	JL   l61
 
 l60:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
 	JL   l63
 
@@ -1032,8 +1069,8 @@ l62:
 	VXORPD Y8, Y8, Y8
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l65
 
@@ -1059,19 +1096,21 @@ l64:
 
 l65:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l66
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPS (DI), Y1, Y1
 	VADDPS 32(DI), Y2, Y2
 	VADDPS 64(DI), Y3, Y3
 	VADDPS 96(DI), Y4, Y4
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Y5, Y5
 	VADDPS 32(DI), Y6, Y6
 	VADDPS 64(DI), Y7, Y7
 	VADDPS 96(DI), Y8, Y8
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l66:
 	MOVQ    DX, DI
@@ -1079,12 +1118,12 @@ l66:
 	VMOVUPD Y2, 32(DI)
 	VMOVUPD Y3, 64(DI)
 	VMOVUPD Y4, 96(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y5, (DI)
 	VMOVUPD Y6, 32(DI)
 	VMOVUPD Y7, 64(DI)
 	VMOVUPD Y8, 96(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000080, BX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000020, SI
@@ -1098,8 +1137,8 @@ l63:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l70
 
@@ -1116,21 +1155,23 @@ l69:
 
 l70:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l71
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPS (BX), Y0, Y3
 	VADDPS     Y3, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPS (BX), Y0, Y3
 	VADDPS     Y3, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l71:
 	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l67
 
 l68:
@@ -1141,8 +1182,8 @@ l68:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l74
 
@@ -1162,25 +1203,27 @@ l73:
 
 l74:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l75
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VMASKMOVPS 32(BX), Y0, Y5
 	VADDPS     Y5, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y3, Y3
 	VMASKMOVPS 32(BX), Y0, Y5
 	VADDPS     Y5, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l75:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPS Y4, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l67
 
 l72:
@@ -1193,8 +1236,8 @@ l72:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l78
 
@@ -1217,29 +1260,31 @@ l77:
 
 l78:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l79
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VADDPS     32(BX), Y2, Y2
 	VMASKMOVPS 64(BX), Y0, Y7
 	VADDPS     Y7, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y4, Y4
 	VADDPS     32(BX), Y5, Y5
 	VMASKMOVPS 64(BX), Y0, Y7
 	VADDPS     Y7, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l79:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPS Y3, Y0, 64(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y4, (DX)
 	VMOVUPD    Y5, 32(DX)
 	VMASKMOVPS Y6, Y0, 64(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l67
 
 l76:
@@ -1254,8 +1299,8 @@ l76:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l82
 
@@ -1281,33 +1326,35 @@ l81:
 
 l82:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l83
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VADDPS     32(BX), Y2, Y2
 	VADDPS     64(BX), Y3, Y3
 	VMASKMOVPS 96(BX), Y0, Y9
 	VADDPS     Y9, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPS     (BX), Y5, Y5
 	VADDPS     32(BX), Y6, Y6
 	VADDPS     64(BX), Y7, Y7
 	VMASKMOVPS 96(BX), Y0, Y9
 	VADDPS     Y9, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l83:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMASKMOVPS Y4, Y0, 96(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y5, (DX)
 	VMOVUPD    Y6, 32(DX)
 	VMOVUPD    Y7, 64(DX)
 	VMASKMOVPS Y8, Y0, 96(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l67
 
 l80:
@@ -1315,21 +1362,24 @@ l67:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000002, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000002, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000002, cols+40(FP)
 	JGE    l60
 
 l61:
-	ADDQ $0x00000002, cols+32(FP)
-	SUBQ $0x00000001, cols+32(FP)
+	ADDQ $0x00000002, cols+40(FP)
+	SUBQ $0x00000001, cols+40(FP)
 	JL   l85
 
 l84:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
 	JL   l87
 
@@ -1344,8 +1394,8 @@ l86:
 	VXORPD Y8, Y8, Y8
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l89
 
@@ -1374,9 +1424,11 @@ l88:
 
 l89:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l90
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPS (DI), Y1, Y1
 	VADDPS 32(DI), Y2, Y2
 	VADDPS 64(DI), Y3, Y3
@@ -1385,7 +1437,7 @@ l89:
 	VADDPS 160(DI), Y6, Y6
 	VADDPS 192(DI), Y7, Y7
 	VADDPS 224(DI), Y8, Y8
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l90:
 	MOVQ    DX, DI
@@ -1397,7 +1449,7 @@ l90:
 	VMOVUPD Y6, 160(DI)
 	VMOVUPD Y7, 192(DI)
 	VMOVUPD Y8, 224(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
@@ -1413,8 +1465,8 @@ l87:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000004, R8
 	JL     l94
 
@@ -1461,16 +1513,18 @@ l96:
 	VADDPS     Y2, Y1, Y1
 	VADDPS     Y3, Y1, Y1
 	VADDPS     Y4, Y1, Y1
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l97
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPS (BX), Y0, Y2
 	VADDPS     Y2, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l97:
 	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l91
 
 l92:
@@ -1485,8 +1539,8 @@ l92:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000004, R8
 	JL     l100
 
@@ -1546,18 +1600,20 @@ l102:
 	VADDPS     Y6, Y2, Y2
 	VADDPS     Y7, Y1, Y1
 	VADDPS     Y8, Y2, Y2
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l103
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VMASKMOVPS 32(BX), Y0, Y3
 	VADDPS     Y3, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l103:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l91
 
 l98:
@@ -1567,8 +1623,8 @@ l98:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l106
 
@@ -1587,20 +1643,22 @@ l105:
 
 l106:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l107
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VADDPS     32(BX), Y2, Y2
 	VMASKMOVPS 64(BX), Y0, Y4
 	VADDPS     Y4, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l107:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPS Y3, Y0, 64(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l91
 
 l104:
@@ -1611,8 +1669,8 @@ l104:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l110
 
@@ -1633,22 +1691,24 @@ l109:
 
 l110:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l111
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VADDPS     32(BX), Y2, Y2
 	VADDPS     64(BX), Y3, Y3
 	VMASKMOVPS 96(BX), Y0, Y5
 	VADDPS     Y5, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l111:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMASKMOVPS Y4, Y0, 96(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l91
 
 l108:
@@ -1660,8 +1720,8 @@ l108:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l114
 
@@ -1684,16 +1744,18 @@ l113:
 
 l114:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l115
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VADDPS     32(BX), Y2, Y2
 	VADDPS     64(BX), Y3, Y3
 	VADDPS     96(BX), Y4, Y4
 	VMASKMOVPS 128(BX), Y0, Y6
 	VADDPS     Y6, Y5, Y5
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l115:
 	VMOVUPD    Y1, (DX)
@@ -1701,7 +1763,7 @@ l115:
 	VMOVUPD    Y3, 64(DX)
 	VMOVUPD    Y4, 96(DX)
 	VMASKMOVPS Y5, Y0, 128(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l91
 
 l112:
@@ -1714,8 +1776,8 @@ l112:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l118
 
@@ -1740,9 +1802,11 @@ l117:
 
 l118:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l119
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VADDPS     32(BX), Y2, Y2
 	VADDPS     64(BX), Y3, Y3
@@ -1750,7 +1814,7 @@ l118:
 	VADDPS     128(BX), Y5, Y5
 	VMASKMOVPS 160(BX), Y0, Y7
 	VADDPS     Y7, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l119:
 	VMOVUPD    Y1, (DX)
@@ -1759,7 +1823,7 @@ l119:
 	VMOVUPD    Y4, 96(DX)
 	VMOVUPD    Y5, 128(DX)
 	VMASKMOVPS Y6, Y0, 160(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l91
 
 l116:
@@ -1773,8 +1837,8 @@ l116:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l122
 
@@ -1801,9 +1865,11 @@ l121:
 
 l122:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l123
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VADDPS     32(BX), Y2, Y2
 	VADDPS     64(BX), Y3, Y3
@@ -1812,7 +1878,7 @@ l122:
 	VADDPS     160(BX), Y6, Y6
 	VMASKMOVPS 192(BX), Y0, Y8
 	VADDPS     Y8, Y7, Y7
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l123:
 	VMOVUPD    Y1, (DX)
@@ -1822,7 +1888,7 @@ l123:
 	VMOVUPD    Y5, 128(DX)
 	VMOVUPD    Y6, 160(DX)
 	VMASKMOVPS Y7, Y0, 192(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l91
 
 l120:
@@ -1837,8 +1903,8 @@ l120:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l126
 
@@ -1867,9 +1933,11 @@ l125:
 
 l126:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l127
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPS     (BX), Y1, Y1
 	VADDPS     32(BX), Y2, Y2
 	VADDPS     64(BX), Y3, Y3
@@ -1879,7 +1947,7 @@ l126:
 	VADDPS     192(BX), Y7, Y7
 	VMASKMOVPS 224(BX), Y0, Y9
 	VADDPS     Y9, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l127:
 	VMOVUPD    Y1, (DX)
@@ -1890,7 +1958,7 @@ l127:
 	VMOVUPD    Y6, 160(DX)
 	VMOVUPD    Y7, 192(DX)
 	VMASKMOVPS Y8, Y0, 224(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l91
 
 l124:
@@ -1898,14 +1966,17 @@ l91:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000001, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000001, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000001, cols+40(FP)
 	JGE    l84
 
 l85:
-	ADDQ $0x00000001, cols+32(FP)
+	ADDQ $0x00000001, cols+40(FP)
 	VZEROUPPER
 	RET
 
@@ -11846,20 +11917,20 @@ l859:
 	VZEROUPPER
 	RET
 
-// func mulFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, add int)
+// func mulFloat32AVX512(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·mulFloat32AVX512(SB), NOSPLIT, $0-88
-	MOVQ     aStride+56(FP), AX
-	MOVQ     bStride+72(FP), CX
-	MOVQ     rows+24(FP), DX
+TEXT ·mulFloat32AVX512(SB), NOSPLIT, $0-96
+	MOVQ     aStride+64(FP), AX
+	MOVQ     bStride+80(FP), CX
+	MOVQ     rows+32(FP), DX
 	NEGQ     DX
 	ANDQ     $0x0000000f, DX
 	LEAQ     masks<>+0(SB), BX
 	VMOVUPD  (BX)(DX*4), Z0
 	VPMOVD2M Z0, K1
-	CMPQ     rows+24(FP), $0x00000010
+	CMPQ     rows+32(FP), $0x00000010
 	JG       l863
-	SUBQ     $0x0000000c, cols+32(FP)
+	SUBQ     $0x0000000c, cols+40(FP)
 	JL       l865
 
 l864:
@@ -11884,8 +11955,8 @@ l864:
 	ADDQ   CX, R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l867
 
@@ -11925,83 +11996,88 @@ l866:
 
 l867:
 	ADDQ      $0x00000001, R11
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l868
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z4, Z4
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z6, Z6
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z8, Z8
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z9, Z9
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z10, Z10
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z12
 	VADDPS    Z12, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l868:
 	VMOVUPS Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z2, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z3, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z4, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z5, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z6, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z7, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z8, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z9, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z10, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z11, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	MOVQ    CX, DX
 	IMUL3Q  $0x0000000c, DX, DX
 	ADDQ    DX, b+16(FP)
-	MOVQ    cStride+48(FP), DX
+	MOVQ    cStride+56(FP), DX
 	IMUL3Q  $0x0000000c, DX, DX
 	ADDQ    DX, c+0(FP)
-	SUBQ    $0x0000000c, cols+32(FP)
+	MOVQ    dStride+88(FP), DX
+	IMUL3Q  $0x0000000c, DX, DX
+	ADDQ    DX, d+24(FP)
+	SUBQ    $0x0000000c, cols+40(FP)
 	JGE     l864
 
 l865:
-	ADDQ $0x0000000c, cols+32(FP)
-	SUBQ $0x00000009, cols+32(FP)
+	ADDQ $0x0000000c, cols+40(FP)
+	SUBQ $0x00000009, cols+40(FP)
 	JL   l870
 
 l869:
@@ -12021,8 +12097,8 @@ l869:
 	ADDQ   CX, DI
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l872
 
@@ -12055,75 +12131,80 @@ l871:
 
 l872:
 	ADDQ      $0x00000001, R10
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l873
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPS.Z (BX), K1, Z9
 	VADDPS    Z9, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z9
 	VADDPS    Z9, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z9
 	VADDPS    Z9, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z9
 	VADDPS    Z9, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z9
 	VADDPS    Z9, Z4, Z4
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z9
 	VADDPS    Z9, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z9
 	VADDPS    Z9, Z6, Z6
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z9
 	VADDPS    Z9, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z9
 	VADDPS    Z9, Z8, Z8
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l873:
 	VMOVUPS Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z2, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z3, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z4, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z5, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z6, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z7, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z8, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	MOVQ    CX, DX
 	IMUL3Q  $0x00000009, DX, DX
 	ADDQ    DX, b+16(FP)
-	MOVQ    cStride+48(FP), DX
+	MOVQ    cStride+56(FP), DX
 	IMUL3Q  $0x00000009, DX, DX
 	ADDQ    DX, c+0(FP)
-	SUBQ    $0x00000009, cols+32(FP)
+	MOVQ    dStride+88(FP), DX
+	IMUL3Q  $0x00000009, DX, DX
+	ADDQ    DX, d+24(FP)
+	SUBQ    $0x00000009, cols+40(FP)
 	JGE     l869
 
 l870:
-	ADDQ $0x00000009, cols+32(FP)
+	ADDQ $0x00000009, cols+40(FP)
 
 l863:
-	CMPQ rows+24(FP), $0x00000010
+	CMPQ rows+32(FP), $0x00000010
 	JLE  l874
-	CMPQ rows+24(FP), $0x00000020
+	CMPQ rows+32(FP), $0x00000020
 	JG   l874
-	SUBQ $0x00000009, cols+32(FP)
-	SUBQ $0x00000006, cols+32(FP)
+	SUBQ $0x00000009, cols+40(FP)
+	SUBQ $0x00000006, cols+40(FP)
 	JL   l876
 
 l875:
@@ -12144,8 +12225,8 @@ l875:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l878
 
@@ -12178,68 +12259,73 @@ l877:
 
 l878:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l879
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z2, Z2
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z4, Z4
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z6, Z6
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z8, Z8
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z9, Z9
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z10, Z10
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l879:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPS Z5, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPS Z9, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z10, (DX)
 	VMOVUPS Z11, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	MOVQ    CX, DX
 	IMUL3Q  $0x00000006, DX, DX
 	ADDQ    DX, b+16(FP)
-	MOVQ    cStride+48(FP), DX
+	MOVQ    cStride+56(FP), DX
 	IMUL3Q  $0x00000006, DX, DX
 	ADDQ    DX, c+0(FP)
-	SUBQ    $0x00000006, cols+32(FP)
+	MOVQ    dStride+88(FP), DX
+	IMUL3Q  $0x00000006, DX, DX
+	ADDQ    DX, d+24(FP)
+	SUBQ    $0x00000006, cols+40(FP)
 	JGE     l875
 
 l876:
-	ADDQ $0x00000006, cols+32(FP)
-	ADDQ $0x00000009, cols+32(FP)
-	CMPQ cols+32(FP), $0x0000000d
+	ADDQ $0x00000006, cols+40(FP)
+	ADDQ $0x00000009, cols+40(FP)
+	CMPQ cols+40(FP), $0x0000000d
 	JL   l874
-	SUBQ $0x00000007, cols+32(FP)
+	SUBQ $0x00000007, cols+40(FP)
 	JL   l881
 
 l880:
@@ -12264,8 +12350,8 @@ l880:
 	ADDQ   CX, DI
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l883
 
@@ -12302,80 +12388,85 @@ l882:
 
 l883:
 	ADDQ      $0x00000001, R10
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l884
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z14
 	VADDPS    Z14, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z2, Z2
 	VMOVUPS.Z 64(BX), K1, Z14
 	VADDPS    Z14, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z4, Z4
 	VMOVUPS.Z 64(BX), K1, Z14
 	VADDPS    Z14, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z6, Z6
 	VMOVUPS.Z 64(BX), K1, Z14
 	VADDPS    Z14, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z8, Z8
 	VMOVUPS.Z 64(BX), K1, Z14
 	VADDPS    Z14, Z9, Z9
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z10, Z10
 	VMOVUPS.Z 64(BX), K1, Z14
 	VADDPS    Z14, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z12, Z12
 	VMOVUPS.Z 64(BX), K1, Z14
 	VADDPS    Z14, Z13, Z13
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l884:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPS Z5, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPS Z9, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z10, (DX)
 	VMOVUPS Z11, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z12, (DX)
 	VMOVUPS Z13, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	MOVQ    CX, DX
 	IMUL3Q  $0x00000007, DX, DX
 	ADDQ    DX, b+16(FP)
-	MOVQ    cStride+48(FP), DX
+	MOVQ    cStride+56(FP), DX
 	IMUL3Q  $0x00000007, DX, DX
 	ADDQ    DX, c+0(FP)
-	SUBQ    $0x00000007, cols+32(FP)
+	MOVQ    dStride+88(FP), DX
+	IMUL3Q  $0x00000007, DX, DX
+	ADDQ    DX, d+24(FP)
+	SUBQ    $0x00000007, cols+40(FP)
 	JGE     l880
 
 l881:
-	ADDQ $0x00000007, cols+32(FP)
+	ADDQ $0x00000007, cols+40(FP)
 
 l874:
-	SUBQ $0x00000006, cols+32(FP)
+	SUBQ $0x00000006, cols+40(FP)
 	JL   l886
 
 l885:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
 	JL   l888
 
@@ -12408,8 +12499,8 @@ l887:
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l890
 
@@ -12456,39 +12547,41 @@ l889:
 
 l890:
 	ADDQ   $0x00000001, R11
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l891
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
 	VADDPS 128(DI), Z2, Z2
 	VADDPS 192(DI), Z3, Z3
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z4, Z4
 	VADDPS 64(DI), Z5, Z5
 	VADDPS 128(DI), Z6, Z6
 	VADDPS 192(DI), Z7, Z7
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z8, Z8
 	VADDPS 64(DI), Z9, Z9
 	VADDPS 128(DI), Z10, Z10
 	VADDPS 192(DI), Z11, Z11
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z12, Z12
 	VADDPS 64(DI), Z13, Z13
 	VADDPS 128(DI), Z14, Z14
 	VADDPS 192(DI), Z15, Z15
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z16, Z16
 	VADDPS 64(DI), Z17, Z17
 	VADDPS 128(DI), Z18, Z18
 	VADDPS 192(DI), Z19, Z19
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z20, Z20
 	VADDPS 64(DI), Z21, Z21
 	VADDPS 128(DI), Z22, Z22
 	VADDPS 192(DI), Z23, Z23
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l891:
 	MOVQ    DX, DI
@@ -12496,32 +12589,32 @@ l891:
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z4, (DI)
 	VMOVUPD Z5, 64(DI)
 	VMOVUPD Z6, 128(DI)
 	VMOVUPD Z7, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z8, (DI)
 	VMOVUPD Z9, 64(DI)
 	VMOVUPD Z10, 128(DI)
 	VMOVUPD Z11, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z12, (DI)
 	VMOVUPD Z13, 64(DI)
 	VMOVUPD Z14, 128(DI)
 	VMOVUPD Z15, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z16, (DI)
 	VMOVUPD Z17, 64(DI)
 	VMOVUPD Z18, 128(DI)
 	VMOVUPD Z19, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z20, (DI)
 	VMOVUPD Z21, 64(DI)
 	VMOVUPD Z22, 128(DI)
 	VMOVUPD Z23, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
@@ -12541,8 +12634,8 @@ l888:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l895
 
@@ -12568,41 +12661,43 @@ l894:
 
 l895:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l896
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPS.Z (BX), K1, Z6
 	VADDPS    Z6, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z6
 	VADDPS    Z6, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z6
 	VADDPS    Z6, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z6
 	VADDPS    Z6, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z6
 	VADDPS    Z6, Z4, Z4
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z6
 	VADDPS    Z6, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l896:
 	VMOVUPS Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z2, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z3, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z4, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z5, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l892
 
 l893:
@@ -12623,8 +12718,8 @@ l893:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l899
 
@@ -12657,53 +12752,55 @@ l898:
 
 l899:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l900
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z2, Z2
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z4, Z4
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z6, Z6
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z8, Z8
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z9, Z9
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z10, Z10
 	VMOVUPS.Z 64(BX), K1, Z12
 	VADDPS    Z12, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l900:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPS Z5, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPS Z9, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z10, (DX)
 	VMOVUPS Z11, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l892
 
 l897:
@@ -12730,8 +12827,8 @@ l897:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l903
 
@@ -12771,65 +12868,67 @@ l902:
 
 l903:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l904
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VMOVUPS.Z 128(BX), K1, Z18
 	VADDPS    Z18, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z3, Z3
 	VADDPS    64(BX), Z4, Z4
 	VMOVUPS.Z 128(BX), K1, Z18
 	VADDPS    Z18, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z6, Z6
 	VADDPS    64(BX), Z7, Z7
 	VMOVUPS.Z 128(BX), K1, Z18
 	VADDPS    Z18, Z8, Z8
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z9, Z9
 	VADDPS    64(BX), Z10, Z10
 	VMOVUPS.Z 128(BX), K1, Z18
 	VADDPS    Z18, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z12, Z12
 	VADDPS    64(BX), Z13, Z13
 	VMOVUPS.Z 128(BX), K1, Z18
 	VADDPS    Z18, Z14, Z14
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z15, Z15
 	VADDPS    64(BX), Z16, Z16
 	VMOVUPS.Z 128(BX), K1, Z18
 	VADDPS    Z18, Z17, Z17
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l904:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, (DX)
 	VMOVUPD Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, 64(DX)
 	VMOVUPS Z8, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z9, (DX)
 	VMOVUPD Z10, 64(DX)
 	VMOVUPS Z11, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z12, (DX)
 	VMOVUPD Z13, 64(DX)
 	VMOVUPS Z14, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z15, (DX)
 	VMOVUPD Z16, 64(DX)
 	VMOVUPS Z17, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l892
 
 l901:
@@ -12862,8 +12961,8 @@ l901:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l907
 
@@ -12910,77 +13009,79 @@ l906:
 
 l907:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l908
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VADDPS    128(BX), Z2, Z2
 	VMOVUPS.Z 192(BX), K1, Z24
 	VADDPS    Z24, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z4, Z4
 	VADDPS    64(BX), Z5, Z5
 	VADDPS    128(BX), Z6, Z6
 	VMOVUPS.Z 192(BX), K1, Z24
 	VADDPS    Z24, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z8, Z8
 	VADDPS    64(BX), Z9, Z9
 	VADDPS    128(BX), Z10, Z10
 	VMOVUPS.Z 192(BX), K1, Z24
 	VADDPS    Z24, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z12, Z12
 	VADDPS    64(BX), Z13, Z13
 	VADDPS    128(BX), Z14, Z14
 	VMOVUPS.Z 192(BX), K1, Z24
 	VADDPS    Z24, Z15, Z15
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z16, Z16
 	VADDPS    64(BX), Z17, Z17
 	VADDPS    128(BX), Z18, Z18
 	VMOVUPS.Z 192(BX), K1, Z24
 	VADDPS    Z24, Z19, Z19
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z20, Z20
 	VADDPS    64(BX), Z21, Z21
 	VADDPS    128(BX), Z22, Z22
 	VMOVUPS.Z 192(BX), K1, Z24
 	VADDPS    Z24, Z23, Z23
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l908:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, 64(DX)
 	VMOVUPD Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPD Z9, 64(DX)
 	VMOVUPD Z10, 128(DX)
 	VMOVUPS Z11, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z12, (DX)
 	VMOVUPD Z13, 64(DX)
 	VMOVUPD Z14, 128(DX)
 	VMOVUPS Z15, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z16, (DX)
 	VMOVUPD Z17, 64(DX)
 	VMOVUPD Z18, 128(DX)
 	VMOVUPS Z19, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z20, (DX)
 	VMOVUPD Z21, 64(DX)
 	VMOVUPD Z22, 128(DX)
 	VMOVUPS Z23, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l892
 
 l905:
@@ -12988,21 +13089,24 @@ l892:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000006, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000006, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000006, cols+40(FP)
 	JGE    l885
 
 l886:
-	ADDQ $0x00000006, cols+32(FP)
-	SUBQ $0x00000004, cols+32(FP)
+	ADDQ $0x00000006, cols+40(FP)
+	SUBQ $0x00000004, cols+40(FP)
 	JL   l910
 
 l909:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
 	JL   l912
 
@@ -13027,8 +13131,8 @@ l911:
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l914
 
@@ -13065,29 +13169,31 @@ l913:
 
 l914:
 	ADDQ   $0x00000001, R11
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l915
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
 	VADDPS 128(DI), Z2, Z2
 	VADDPS 192(DI), Z3, Z3
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z4, Z4
 	VADDPS 64(DI), Z5, Z5
 	VADDPS 128(DI), Z6, Z6
 	VADDPS 192(DI), Z7, Z7
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z8, Z8
 	VADDPS 64(DI), Z9, Z9
 	VADDPS 128(DI), Z10, Z10
 	VADDPS 192(DI), Z11, Z11
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z12, Z12
 	VADDPS 64(DI), Z13, Z13
 	VADDPS 128(DI), Z14, Z14
 	VADDPS 192(DI), Z15, Z15
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l915:
 	MOVQ    DX, DI
@@ -13095,22 +13201,22 @@ l915:
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z4, (DI)
 	VMOVUPD Z5, 64(DI)
 	VMOVUPD Z6, 128(DI)
 	VMOVUPD Z7, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z8, (DI)
 	VMOVUPD Z9, 64(DI)
 	VMOVUPD Z10, 128(DI)
 	VMOVUPD Z11, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z12, (DI)
 	VMOVUPD Z13, 64(DI)
 	VMOVUPD Z14, 128(DI)
 	VMOVUPD Z15, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
@@ -13128,8 +13234,8 @@ l912:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l919
 
@@ -13151,31 +13257,33 @@ l918:
 
 l919:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l920
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPS.Z (BX), K1, Z4
 	VADDPS    Z4, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z4
 	VADDPS    Z4, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z4
 	VADDPS    Z4, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z4
 	VADDPS    Z4, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l920:
 	VMOVUPS Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z2, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z3, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l916
 
 l917:
@@ -13192,8 +13300,8 @@ l917:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l923
 
@@ -13220,39 +13328,41 @@ l922:
 
 l923:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l924
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z8
 	VADDPS    Z8, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z2, Z2
 	VMOVUPS.Z 64(BX), K1, Z8
 	VADDPS    Z8, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z4, Z4
 	VMOVUPS.Z 64(BX), K1, Z8
 	VADDPS    Z8, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z6, Z6
 	VMOVUPS.Z 64(BX), K1, Z8
 	VADDPS    Z8, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l924:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPS Z5, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l916
 
 l921:
@@ -13273,8 +13383,8 @@ l921:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l927
 
@@ -13306,47 +13416,49 @@ l926:
 
 l927:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l928
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VMOVUPS.Z 128(BX), K1, Z12
 	VADDPS    Z12, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z3, Z3
 	VADDPS    64(BX), Z4, Z4
 	VMOVUPS.Z 128(BX), K1, Z12
 	VADDPS    Z12, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z6, Z6
 	VADDPS    64(BX), Z7, Z7
 	VMOVUPS.Z 128(BX), K1, Z12
 	VADDPS    Z12, Z8, Z8
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z9, Z9
 	VADDPS    64(BX), Z10, Z10
 	VMOVUPS.Z 128(BX), K1, Z12
 	VADDPS    Z12, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l928:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, (DX)
 	VMOVUPD Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, 64(DX)
 	VMOVUPS Z8, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z9, (DX)
 	VMOVUPD Z10, 64(DX)
 	VMOVUPS Z11, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l916
 
 l925:
@@ -13371,8 +13483,8 @@ l925:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l931
 
@@ -13409,55 +13521,57 @@ l930:
 
 l931:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l932
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VADDPS    128(BX), Z2, Z2
 	VMOVUPS.Z 192(BX), K1, Z16
 	VADDPS    Z16, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z4, Z4
 	VADDPS    64(BX), Z5, Z5
 	VADDPS    128(BX), Z6, Z6
 	VMOVUPS.Z 192(BX), K1, Z16
 	VADDPS    Z16, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z8, Z8
 	VADDPS    64(BX), Z9, Z9
 	VADDPS    128(BX), Z10, Z10
 	VMOVUPS.Z 192(BX), K1, Z16
 	VADDPS    Z16, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z12, Z12
 	VADDPS    64(BX), Z13, Z13
 	VADDPS    128(BX), Z14, Z14
 	VMOVUPS.Z 192(BX), K1, Z16
 	VADDPS    Z16, Z15, Z15
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l932:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, 64(DX)
 	VMOVUPD Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPD Z9, 64(DX)
 	VMOVUPD Z10, 128(DX)
 	VMOVUPS Z11, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z12, (DX)
 	VMOVUPD Z13, 64(DX)
 	VMOVUPD Z14, 128(DX)
 	VMOVUPS Z15, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l916
 
 l929:
@@ -13465,21 +13579,24 @@ l916:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000004, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000004, cols+40(FP)
 	JGE    l909
 
 l910:
-	ADDQ $0x00000004, cols+32(FP)
-	SUBQ $0x00000003, cols+32(FP)
+	ADDQ $0x00000004, cols+40(FP)
+	SUBQ $0x00000003, cols+40(FP)
 	JL   l934
 
 l933:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
 	JL   l936
 
@@ -13498,8 +13615,8 @@ l935:
 	VXORPD Z11, Z11, Z11
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l938
 
@@ -13530,24 +13647,26 @@ l937:
 
 l938:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l939
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
 	VADDPS 128(DI), Z2, Z2
 	VADDPS 192(DI), Z3, Z3
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z4, Z4
 	VADDPS 64(DI), Z5, Z5
 	VADDPS 128(DI), Z6, Z6
 	VADDPS 192(DI), Z7, Z7
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z8, Z8
 	VADDPS 64(DI), Z9, Z9
 	VADDPS 128(DI), Z10, Z10
 	VADDPS 192(DI), Z11, Z11
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l939:
 	MOVQ    DX, DI
@@ -13555,17 +13674,17 @@ l939:
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z4, (DI)
 	VMOVUPD Z5, 64(DI)
 	VMOVUPD Z6, 128(DI)
 	VMOVUPD Z7, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z8, (DI)
 	VMOVUPD Z9, 64(DI)
 	VMOVUPD Z10, 128(DI)
 	VMOVUPD Z11, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
@@ -13580,8 +13699,8 @@ l936:
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l943
 
@@ -13600,26 +13719,28 @@ l942:
 
 l943:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l944
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPS.Z (BX), K1, Z3
 	VADDPS    Z3, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z3
 	VADDPS    Z3, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z3
 	VADDPS    Z3, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l944:
 	VMOVUPS Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z2, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l940
 
 l941:
@@ -13632,8 +13753,8 @@ l941:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l947
 
@@ -13656,32 +13777,34 @@ l946:
 
 l947:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l948
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z6
 	VADDPS    Z6, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z2, Z2
 	VMOVUPS.Z 64(BX), K1, Z6
 	VADDPS    Z6, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z4, Z4
 	VMOVUPS.Z 64(BX), K1, Z6
 	VADDPS    Z6, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l948:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPS Z5, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l940
 
 l945:
@@ -13697,8 +13820,8 @@ l945:
 	VXORPD Z7, Z7, Z7
 	VXORPD Z8, Z8, Z8
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l951
 
@@ -13725,38 +13848,40 @@ l950:
 
 l951:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l952
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VMOVUPS.Z 128(BX), K1, Z9
 	VADDPS    Z9, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z3, Z3
 	VADDPS    64(BX), Z4, Z4
 	VMOVUPS.Z 128(BX), K1, Z9
 	VADDPS    Z9, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z6, Z6
 	VADDPS    64(BX), Z7, Z7
 	VMOVUPS.Z 128(BX), K1, Z9
 	VADDPS    Z9, Z8, Z8
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l952:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, (DX)
 	VMOVUPD Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, 64(DX)
 	VMOVUPS Z8, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l940
 
 l949:
@@ -13775,8 +13900,8 @@ l949:
 	VXORPD Z10, Z10, Z10
 	VXORPD Z11, Z11, Z11
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l955
 
@@ -13807,44 +13932,46 @@ l954:
 
 l955:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l956
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VADDPS    128(BX), Z2, Z2
 	VMOVUPS.Z 192(BX), K1, Z12
 	VADDPS    Z12, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z4, Z4
 	VADDPS    64(BX), Z5, Z5
 	VADDPS    128(BX), Z6, Z6
 	VMOVUPS.Z 192(BX), K1, Z12
 	VADDPS    Z12, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z8, Z8
 	VADDPS    64(BX), Z9, Z9
 	VADDPS    128(BX), Z10, Z10
 	VMOVUPS.Z 192(BX), K1, Z12
 	VADDPS    Z12, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l956:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, 64(DX)
 	VMOVUPD Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPD Z9, 64(DX)
 	VMOVUPD Z10, 128(DX)
 	VMOVUPS Z11, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l940
 
 l953:
@@ -13852,21 +13979,24 @@ l940:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000003, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000003, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000003, cols+40(FP)
 	JGE    l933
 
 l934:
-	ADDQ $0x00000003, cols+32(FP)
-	SUBQ $0x00000002, cols+32(FP)
+	ADDQ $0x00000003, cols+40(FP)
+	SUBQ $0x00000002, cols+40(FP)
 	JL   l958
 
 l957:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
 	JL   l960
 
@@ -13881,8 +14011,8 @@ l959:
 	VXORPD Z7, Z7, Z7
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l962
 
@@ -13908,19 +14038,21 @@ l961:
 
 l962:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l963
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
 	VADDPS 128(DI), Z2, Z2
 	VADDPS 192(DI), Z3, Z3
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPS (DI), Z4, Z4
 	VADDPS 64(DI), Z5, Z5
 	VADDPS 128(DI), Z6, Z6
 	VADDPS 192(DI), Z7, Z7
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l963:
 	MOVQ    DX, DI
@@ -13928,12 +14060,12 @@ l963:
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z4, (DI)
 	VMOVUPD Z5, 64(DI)
 	VMOVUPD Z6, 128(DI)
 	VMOVUPD Z7, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
@@ -13947,8 +14079,8 @@ l960:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l967
 
@@ -13965,21 +14097,23 @@ l966:
 
 l967:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l968
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPS.Z (BX), K1, Z2
 	VADDPS    Z2, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPS.Z (BX), K1, Z2
 	VADDPS    Z2, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l968:
 	VMOVUPS Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l964
 
 l965:
@@ -13990,8 +14124,8 @@ l965:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l971
 
@@ -14011,25 +14145,27 @@ l970:
 
 l971:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l972
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z4
 	VADDPS    Z4, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z2, Z2
 	VMOVUPS.Z 64(BX), K1, Z4
 	VADDPS    Z4, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l972:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l964
 
 l969:
@@ -14042,8 +14178,8 @@ l969:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l975
 
@@ -14066,29 +14202,31 @@ l974:
 
 l975:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l976
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VMOVUPS.Z 128(BX), K1, Z6
 	VADDPS    Z6, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z3, Z3
 	VADDPS    64(BX), Z4, Z4
 	VMOVUPS.Z 128(BX), K1, Z6
 	VADDPS    Z6, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l976:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, (DX)
 	VMOVUPD Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l964
 
 l973:
@@ -14103,8 +14241,8 @@ l973:
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l979
 
@@ -14130,33 +14268,35 @@ l978:
 
 l979:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l980
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VADDPS    128(BX), Z2, Z2
 	VMOVUPS.Z 192(BX), K1, Z8
 	VADDPS    Z8, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPS    (BX), Z4, Z4
 	VADDPS    64(BX), Z5, Z5
 	VADDPS    128(BX), Z6, Z6
 	VMOVUPS.Z 192(BX), K1, Z8
 	VADDPS    Z8, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l980:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, 64(DX)
 	VMOVUPD Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l964
 
 l977:
@@ -14164,21 +14304,24 @@ l964:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000002, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000002, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000002, cols+40(FP)
 	JGE    l957
 
 l958:
-	ADDQ $0x00000002, cols+32(FP)
-	SUBQ $0x00000001, cols+32(FP)
+	ADDQ $0x00000002, cols+40(FP)
+	SUBQ $0x00000001, cols+40(FP)
 	JL   l982
 
 l981:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000080, SI
 	JL   l984
 
@@ -14193,8 +14336,8 @@ l983:
 	VXORPD Z7, Z7, Z7
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l986
 
@@ -14223,9 +14366,11 @@ l985:
 
 l986:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l987
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPS (DI), Z0, Z0
 	VADDPS 64(DI), Z1, Z1
 	VADDPS 128(DI), Z2, Z2
@@ -14234,7 +14379,7 @@ l986:
 	VADDPS 320(DI), Z5, Z5
 	VADDPS 384(DI), Z6, Z6
 	VADDPS 448(DI), Z7, Z7
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l987:
 	MOVQ    DX, DI
@@ -14246,7 +14391,7 @@ l987:
 	VMOVUPD Z5, 320(DI)
 	VMOVUPD Z6, 384(DI)
 	VMOVUPD Z7, 448(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000200, BX
 	ADDQ    $0x00000200, DX
 	SUBQ    $0x00000080, SI
@@ -14262,8 +14407,8 @@ l984:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000004, R8
 	JL     l991
 
@@ -14310,16 +14455,18 @@ l993:
 	VADDPS    Z1, Z0, Z0
 	VADDPS    Z2, Z0, Z0
 	VADDPS    Z3, Z0, Z0
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l994
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPS.Z (BX), K1, Z1
 	VADDPS    Z1, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l994:
 	VMOVUPS Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l988
 
 l989:
@@ -14334,8 +14481,8 @@ l989:
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000004, R8
 	JL     l997
 
@@ -14395,18 +14542,20 @@ l999:
 	VADDPS    Z5, Z1, Z1
 	VADDPS    Z6, Z0, Z0
 	VADDPS    Z7, Z1, Z1
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l1000
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VMOVUPS.Z 64(BX), K1, Z2
 	VADDPS    Z2, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l1000:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l988
 
 l995:
@@ -14416,8 +14565,8 @@ l995:
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1003
 
@@ -14436,20 +14585,22 @@ l1002:
 
 l1003:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l1004
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VMOVUPS.Z 128(BX), K1, Z3
 	VADDPS    Z3, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l1004:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l988
 
 l1001:
@@ -14460,8 +14611,8 @@ l1001:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1007
 
@@ -14482,22 +14633,24 @@ l1006:
 
 l1007:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l1008
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VADDPS    128(BX), Z2, Z2
 	VMOVUPS.Z 192(BX), K1, Z4
 	VADDPS    Z4, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l1008:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l988
 
 l1005:
@@ -14509,8 +14662,8 @@ l1005:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1011
 
@@ -14533,16 +14686,18 @@ l1010:
 
 l1011:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l1012
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VADDPS    128(BX), Z2, Z2
 	VADDPS    192(BX), Z3, Z3
 	VMOVUPS.Z 256(BX), K1, Z5
 	VADDPS    Z5, Z4, Z4
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l1012:
 	VMOVUPD Z0, (DX)
@@ -14550,7 +14705,7 @@ l1012:
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, 192(DX)
 	VMOVUPS Z4, K1, 256(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l988
 
 l1009:
@@ -14563,8 +14718,8 @@ l1009:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1015
 
@@ -14589,9 +14744,11 @@ l1014:
 
 l1015:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l1016
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VADDPS    128(BX), Z2, Z2
@@ -14599,7 +14756,7 @@ l1015:
 	VADDPS    256(BX), Z4, Z4
 	VMOVUPS.Z 320(BX), K1, Z6
 	VADDPS    Z6, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l1016:
 	VMOVUPD Z0, (DX)
@@ -14608,7 +14765,7 @@ l1016:
 	VMOVUPD Z3, 192(DX)
 	VMOVUPD Z4, 256(DX)
 	VMOVUPS Z5, K1, 320(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l988
 
 l1013:
@@ -14622,8 +14779,8 @@ l1013:
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1019
 
@@ -14650,9 +14807,11 @@ l1018:
 
 l1019:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l1020
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VADDPS    128(BX), Z2, Z2
@@ -14661,7 +14820,7 @@ l1019:
 	VADDPS    320(BX), Z5, Z5
 	VMOVUPS.Z 384(BX), K1, Z7
 	VADDPS    Z7, Z6, Z6
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l1020:
 	VMOVUPD Z0, (DX)
@@ -14671,7 +14830,7 @@ l1020:
 	VMOVUPD Z4, 256(DX)
 	VMOVUPD Z5, 320(DX)
 	VMOVUPS Z6, K1, 384(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l988
 
 l1017:
@@ -14686,8 +14845,8 @@ l1017:
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1023
 
@@ -14716,9 +14875,11 @@ l1022:
 
 l1023:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l1024
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPS    (BX), Z0, Z0
 	VADDPS    64(BX), Z1, Z1
 	VADDPS    128(BX), Z2, Z2
@@ -14728,7 +14889,7 @@ l1023:
 	VADDPS    384(BX), Z6, Z6
 	VMOVUPS.Z 448(BX), K1, Z8
 	VADDPS    Z8, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l1024:
 	VMOVUPD Z0, (DX)
@@ -14739,7 +14900,7 @@ l1024:
 	VMOVUPD Z5, 320(DX)
 	VMOVUPD Z6, 384(DX)
 	VMOVUPS Z7, K1, 448(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l988
 
 l1021:
@@ -14747,14 +14908,17 @@ l988:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000001, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000001, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000001, cols+40(FP)
 	JGE    l981
 
 l982:
-	ADDQ $0x00000001, cols+32(FP)
+	ADDQ $0x00000001, cols+40(FP)
 	VZEROUPPER
 	RET
 
@@ -26633,19 +26797,19 @@ l1783:
 	VZEROUPPER
 	RET
 
-// func mulFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, add int)
+// func mulFloat64AVX2(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
 // Requires: AVX, FMA3
-TEXT ·mulFloat64AVX2(SB), NOSPLIT, $0-88
-	MOVQ    aStride+56(FP), AX
-	MOVQ    bStride+72(FP), CX
-	MOVQ    rows+24(FP), DX
+TEXT ·mulFloat64AVX2(SB), NOSPLIT, $0-96
+	MOVQ    aStride+64(FP), AX
+	MOVQ    bStride+80(FP), CX
+	MOVQ    rows+32(FP), DX
 	NEGQ    DX
 	ANDQ    $0x00000003, DX
 	LEAQ    masks<>+0(SB), BX
 	VMOVUPD 32(BX)(DX*8), Y0
-	CMPQ    rows+24(FP), $0x00000004
+	CMPQ    rows+32(FP), $0x00000004
 	JG      l1786
-	SUBQ    $0x0000000c, cols+32(FP)
+	SUBQ    $0x0000000c, cols+40(FP)
 	JL      l1788
 
 l1787:
@@ -26670,8 +26834,8 @@ l1787:
 	ADDQ   CX, R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l1790
 
@@ -26711,83 +26875,88 @@ l1789:
 
 l1790:
 	ADDQ       $0x00000001, R11
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1791
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y5, Y5
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y7, Y7
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y9, Y9
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y10, Y10
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y11, Y11
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y13
 	VADDPD     Y13, Y12, Y12
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1791:
 	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y3, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y4, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y5, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y6, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y7, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y8, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y9, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y10, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y11, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y12, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	MOVQ       CX, DX
 	IMUL3Q     $0x0000000c, DX, DX
 	ADDQ       DX, b+16(FP)
-	MOVQ       cStride+48(FP), DX
+	MOVQ       cStride+56(FP), DX
 	IMUL3Q     $0x0000000c, DX, DX
 	ADDQ       DX, c+0(FP)
-	SUBQ       $0x0000000c, cols+32(FP)
+	MOVQ       dStride+88(FP), DX
+	IMUL3Q     $0x0000000c, DX, DX
+	ADDQ       DX, d+24(FP)
+	SUBQ       $0x0000000c, cols+40(FP)
 	JGE        l1787
 
 l1788:
-	ADDQ $0x0000000c, cols+32(FP)
-	SUBQ $0x00000009, cols+32(FP)
+	ADDQ $0x0000000c, cols+40(FP)
+	SUBQ $0x00000009, cols+40(FP)
 	JL   l1793
 
 l1792:
@@ -26807,8 +26976,8 @@ l1792:
 	ADDQ   CX, DI
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l1795
 
@@ -26841,76 +27010,81 @@ l1794:
 
 l1795:
 	ADDQ       $0x00000001, R10
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1796
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y5, Y5
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y7, Y7
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y10
 	VADDPD     Y10, Y9, Y9
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1796:
 	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y3, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y4, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y5, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y6, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y7, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y8, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y9, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	MOVQ       CX, DX
 	IMUL3Q     $0x00000009, DX, DX
 	ADDQ       DX, b+16(FP)
-	MOVQ       cStride+48(FP), DX
+	MOVQ       cStride+56(FP), DX
 	IMUL3Q     $0x00000009, DX, DX
 	ADDQ       DX, c+0(FP)
-	SUBQ       $0x00000009, cols+32(FP)
+	MOVQ       dStride+88(FP), DX
+	IMUL3Q     $0x00000009, DX, DX
+	ADDQ       DX, d+24(FP)
+	SUBQ       $0x00000009, cols+40(FP)
 	JGE        l1792
 
 l1793:
-	ADDQ $0x00000009, cols+32(FP)
+	ADDQ $0x00000009, cols+40(FP)
 
 l1786:
-	SUBQ $0x00000006, cols+32(FP)
+	SUBQ $0x00000006, cols+40(FP)
 	JL   l1798
 
 l1797:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000008, SI
 	JL   l1800
 
@@ -26931,8 +27105,8 @@ l1799:
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l1802
 
@@ -26965,48 +27139,50 @@ l1801:
 
 l1802:
 	ADDQ   $0x00000001, R11
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l1803
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y3, Y3
 	VADDPD 32(DI), Y4, Y4
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y5, Y5
 	VADDPD 32(DI), Y6, Y6
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y7, Y7
 	VADDPD 32(DI), Y8, Y8
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y9, Y9
 	VADDPD 32(DI), Y10, Y10
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y11, Y11
 	VADDPD 32(DI), Y12, Y12
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l1803:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y3, (DI)
 	VMOVUPD Y4, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y5, (DI)
 	VMOVUPD Y6, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y7, (DI)
 	VMOVUPD Y8, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y9, (DI)
 	VMOVUPD Y10, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y11, (DI)
 	VMOVUPD Y12, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
@@ -27026,8 +27202,8 @@ l1800:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l1807
 
@@ -27053,41 +27229,43 @@ l1806:
 
 l1807:
 	ADDQ       $0x00000001, R9
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1808
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPD (BX), Y0, Y7
 	VADDPD     Y7, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y7
 	VADDPD     Y7, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y7
 	VADDPD     Y7, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y7
 	VADDPD     Y7, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y7
 	VADDPD     Y7, Y5, Y5
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y7
 	VADDPD     Y7, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1808:
 	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y3, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y4, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y5, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y6, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1804
 
 l1805:
@@ -27108,8 +27286,8 @@ l1805:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l1811
 
@@ -27142,53 +27320,55 @@ l1810:
 
 l1811:
 	ADDQ       $0x00000001, R9
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1812
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y13
 	VADDPD     Y13, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y3, Y3
 	VMASKMOVPD 32(BX), Y0, Y13
 	VADDPD     Y13, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y5, Y5
 	VMASKMOVPD 32(BX), Y0, Y13
 	VADDPD     Y13, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y7, Y7
 	VMASKMOVPD 32(BX), Y0, Y13
 	VADDPD     Y13, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y9, Y9
 	VMASKMOVPD 32(BX), Y0, Y13
 	VADDPD     Y13, Y10, Y10
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y11, Y11
 	VMASKMOVPD 32(BX), Y0, Y13
 	VADDPD     Y13, Y12, Y12
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1812:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPD Y4, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y5, (DX)
 	VMASKMOVPD Y6, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y7, (DX)
 	VMASKMOVPD Y8, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y9, (DX)
 	VMASKMOVPD Y10, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y11, (DX)
 	VMASKMOVPD Y12, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1804
 
 l1809:
@@ -27196,21 +27376,24 @@ l1804:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000006, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000006, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000006, cols+40(FP)
 	JGE    l1797
 
 l1798:
-	ADDQ $0x00000006, cols+32(FP)
-	SUBQ $0x00000004, cols+32(FP)
+	ADDQ $0x00000006, cols+40(FP)
+	SUBQ $0x00000004, cols+40(FP)
 	JL   l1814
 
 l1813:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000008, SI
 	JL   l1816
 
@@ -27227,8 +27410,8 @@ l1815:
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l1818
 
@@ -27255,36 +27438,38 @@ l1817:
 
 l1818:
 	ADDQ   $0x00000001, R11
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l1819
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y3, Y3
 	VADDPD 32(DI), Y4, Y4
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y5, Y5
 	VADDPD 32(DI), Y6, Y6
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y7, Y7
 	VADDPD 32(DI), Y8, Y8
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l1819:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y3, (DI)
 	VMOVUPD Y4, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y5, (DI)
 	VMOVUPD Y6, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y7, (DI)
 	VMOVUPD Y8, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
@@ -27302,8 +27487,8 @@ l1816:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l1823
 
@@ -27325,31 +27510,33 @@ l1822:
 
 l1823:
 	ADDQ       $0x00000001, R9
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1824
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPD (BX), Y0, Y5
 	VADDPD     Y5, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y5
 	VADDPD     Y5, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y5
 	VADDPD     Y5, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y5
 	VADDPD     Y5, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1824:
 	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y3, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y4, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1820
 
 l1821:
@@ -27366,8 +27553,8 @@ l1821:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l1827
 
@@ -27394,39 +27581,41 @@ l1826:
 
 l1827:
 	ADDQ       $0x00000001, R9
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1828
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y9
 	VADDPD     Y9, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y3, Y3
 	VMASKMOVPD 32(BX), Y0, Y9
 	VADDPD     Y9, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y5, Y5
 	VMASKMOVPD 32(BX), Y0, Y9
 	VADDPD     Y9, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y7, Y7
 	VMASKMOVPD 32(BX), Y0, Y9
 	VADDPD     Y9, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1828:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPD Y4, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y5, (DX)
 	VMASKMOVPD Y6, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y7, (DX)
 	VMASKMOVPD Y8, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1820
 
 l1825:
@@ -27434,21 +27623,24 @@ l1820:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000004, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000004, cols+40(FP)
 	JGE    l1813
 
 l1814:
-	ADDQ $0x00000004, cols+32(FP)
-	SUBQ $0x00000003, cols+32(FP)
+	ADDQ $0x00000004, cols+40(FP)
+	SUBQ $0x00000003, cols+40(FP)
 	JL   l1830
 
 l1829:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000008, SI
 	JL   l1832
 
@@ -27461,8 +27653,8 @@ l1831:
 	VXORPD Y6, Y6, Y6
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l1834
 
@@ -27485,30 +27677,32 @@ l1833:
 
 l1834:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l1835
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y3, Y3
 	VADDPD 32(DI), Y4, Y4
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y5, Y5
 	VADDPD 32(DI), Y6, Y6
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l1835:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y3, (DI)
 	VMOVUPD Y4, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y5, (DI)
 	VMOVUPD Y6, 32(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
@@ -27523,8 +27717,8 @@ l1832:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1839
 
@@ -27543,26 +27737,28 @@ l1838:
 
 l1839:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1840
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPD (BX), Y0, Y4
 	VADDPD     Y4, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y4
 	VADDPD     Y4, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y4
 	VADDPD     Y4, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1840:
 	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y3, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1836
 
 l1837:
@@ -27575,8 +27771,8 @@ l1837:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1843
 
@@ -27599,32 +27795,34 @@ l1842:
 
 l1843:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1844
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y7
 	VADDPD     Y7, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y3, Y3
 	VMASKMOVPD 32(BX), Y0, Y7
 	VADDPD     Y7, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y5, Y5
 	VMASKMOVPD 32(BX), Y0, Y7
 	VADDPD     Y7, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1844:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPD Y4, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y5, (DX)
 	VMASKMOVPD Y6, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1836
 
 l1841:
@@ -27632,21 +27830,24 @@ l1836:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000003, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000003, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000003, cols+40(FP)
 	JGE    l1829
 
 l1830:
-	ADDQ $0x00000003, cols+32(FP)
-	SUBQ $0x00000002, cols+32(FP)
+	ADDQ $0x00000003, cols+40(FP)
+	SUBQ $0x00000002, cols+40(FP)
 	JL   l1846
 
 l1845:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000010, SI
 	JL   l1848
 
@@ -27661,8 +27862,8 @@ l1847:
 	VXORPD Y8, Y8, Y8
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l1850
 
@@ -27688,19 +27889,21 @@ l1849:
 
 l1850:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l1851
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
 	VADDPD 64(DI), Y3, Y3
 	VADDPD 96(DI), Y4, Y4
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Y5, Y5
 	VADDPD 32(DI), Y6, Y6
 	VADDPD 64(DI), Y7, Y7
 	VADDPD 96(DI), Y8, Y8
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l1851:
 	MOVQ    DX, DI
@@ -27708,12 +27911,12 @@ l1851:
 	VMOVUPD Y2, 32(DI)
 	VMOVUPD Y3, 64(DI)
 	VMOVUPD Y4, 96(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Y5, (DI)
 	VMOVUPD Y6, 32(DI)
 	VMOVUPD Y7, 64(DI)
 	VMOVUPD Y8, 96(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000080, BX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000010, SI
@@ -27727,8 +27930,8 @@ l1848:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1855
 
@@ -27745,21 +27948,23 @@ l1854:
 
 l1855:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1856
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPD (BX), Y0, Y3
 	VADDPD     Y3, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VMASKMOVPD (BX), Y0, Y3
 	VADDPD     Y3, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1856:
 	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1852
 
 l1853:
@@ -27770,8 +27975,8 @@ l1853:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1859
 
@@ -27791,25 +27996,27 @@ l1858:
 
 l1859:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1860
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y5
 	VADDPD     Y5, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y3, Y3
 	VMASKMOVPD 32(BX), Y0, Y5
 	VADDPD     Y5, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1860:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPD Y4, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1852
 
 l1857:
@@ -27822,8 +28029,8 @@ l1857:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1863
 
@@ -27846,29 +28053,31 @@ l1862:
 
 l1863:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1864
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
 	VMASKMOVPD 64(BX), Y0, Y7
 	VADDPD     Y7, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y4, Y4
 	VADDPD     32(BX), Y5, Y5
 	VMASKMOVPD 64(BX), Y0, Y7
 	VADDPD     Y7, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1864:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPD Y3, Y0, 64(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y4, (DX)
 	VMOVUPD    Y5, 32(DX)
 	VMASKMOVPD Y6, Y0, 64(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1852
 
 l1861:
@@ -27883,8 +28092,8 @@ l1861:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1867
 
@@ -27910,33 +28119,35 @@ l1866:
 
 l1867:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1868
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
 	VADDPD     64(BX), Y3, Y3
 	VMASKMOVPD 96(BX), Y0, Y9
 	VADDPD     Y9, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 	VADDPD     (BX), Y5, Y5
 	VADDPD     32(BX), Y6, Y6
 	VADDPD     64(BX), Y7, Y7
 	VMASKMOVPD 96(BX), Y0, Y9
 	VADDPD     Y9, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1868:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMASKMOVPD Y4, Y0, 96(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y5, (DX)
 	VMOVUPD    Y6, 32(DX)
 	VMOVUPD    Y7, 64(DX)
 	VMASKMOVPD Y8, Y0, 96(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1852
 
 l1865:
@@ -27944,21 +28155,24 @@ l1852:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000002, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000002, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000002, cols+40(FP)
 	JGE    l1845
 
 l1846:
-	ADDQ $0x00000002, cols+32(FP)
-	SUBQ $0x00000001, cols+32(FP)
+	ADDQ $0x00000002, cols+40(FP)
+	SUBQ $0x00000001, cols+40(FP)
 	JL   l1870
 
 l1869:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
 	JL   l1872
 
@@ -27973,8 +28187,8 @@ l1871:
 	VXORPD Y8, Y8, Y8
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l1874
 
@@ -28003,9 +28217,11 @@ l1873:
 
 l1874:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l1875
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPD (DI), Y1, Y1
 	VADDPD 32(DI), Y2, Y2
 	VADDPD 64(DI), Y3, Y3
@@ -28014,7 +28230,7 @@ l1874:
 	VADDPD 160(DI), Y6, Y6
 	VADDPD 192(DI), Y7, Y7
 	VADDPD 224(DI), Y8, Y8
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l1875:
 	MOVQ    DX, DI
@@ -28026,7 +28242,7 @@ l1875:
 	VMOVUPD Y6, 160(DI)
 	VMOVUPD Y7, 192(DI)
 	VMOVUPD Y8, 224(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
@@ -28042,8 +28258,8 @@ l1872:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000004, R8
 	JL     l1879
 
@@ -28090,16 +28306,18 @@ l1881:
 	VADDPD     Y2, Y1, Y1
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y4, Y1, Y1
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1882
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VMASKMOVPD (BX), Y0, Y2
 	VADDPD     Y2, Y1, Y1
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1882:
 	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1876
 
 l1877:
@@ -28114,8 +28332,8 @@ l1877:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000004, R8
 	JL     l1885
 
@@ -28175,18 +28393,20 @@ l1887:
 	VADDPD     Y6, Y2, Y2
 	VADDPD     Y7, Y1, Y1
 	VADDPD     Y8, Y2, Y2
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1888
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VMASKMOVPD 32(BX), Y0, Y3
 	VADDPD     Y3, Y2, Y2
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1888:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1876
 
 l1883:
@@ -28196,8 +28416,8 @@ l1883:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1891
 
@@ -28216,20 +28436,22 @@ l1890:
 
 l1891:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1892
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
 	VMASKMOVPD 64(BX), Y0, Y4
 	VADDPD     Y4, Y3, Y3
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1892:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPD Y3, Y0, 64(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1876
 
 l1889:
@@ -28240,8 +28462,8 @@ l1889:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1895
 
@@ -28262,22 +28484,24 @@ l1894:
 
 l1895:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1896
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
 	VADDPD     64(BX), Y3, Y3
 	VMASKMOVPD 96(BX), Y0, Y5
 	VADDPD     Y5, Y4, Y4
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1896:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMASKMOVPD Y4, Y0, 96(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1876
 
 l1893:
@@ -28289,8 +28513,8 @@ l1893:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1899
 
@@ -28313,16 +28537,18 @@ l1898:
 
 l1899:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1900
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
 	VADDPD     64(BX), Y3, Y3
 	VADDPD     96(BX), Y4, Y4
 	VMASKMOVPD 128(BX), Y0, Y6
 	VADDPD     Y6, Y5, Y5
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1900:
 	VMOVUPD    Y1, (DX)
@@ -28330,7 +28556,7 @@ l1900:
 	VMOVUPD    Y3, 64(DX)
 	VMOVUPD    Y4, 96(DX)
 	VMASKMOVPD Y5, Y0, 128(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1876
 
 l1897:
@@ -28343,8 +28569,8 @@ l1897:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1903
 
@@ -28369,9 +28595,11 @@ l1902:
 
 l1903:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1904
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
 	VADDPD     64(BX), Y3, Y3
@@ -28379,7 +28607,7 @@ l1903:
 	VADDPD     128(BX), Y5, Y5
 	VMASKMOVPD 160(BX), Y0, Y7
 	VADDPD     Y7, Y6, Y6
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1904:
 	VMOVUPD    Y1, (DX)
@@ -28388,7 +28616,7 @@ l1904:
 	VMOVUPD    Y4, 96(DX)
 	VMOVUPD    Y5, 128(DX)
 	VMASKMOVPD Y6, Y0, 160(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1876
 
 l1901:
@@ -28402,8 +28630,8 @@ l1901:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1907
 
@@ -28430,9 +28658,11 @@ l1906:
 
 l1907:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1908
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
 	VADDPD     64(BX), Y3, Y3
@@ -28441,7 +28671,7 @@ l1907:
 	VADDPD     160(BX), Y6, Y6
 	VMASKMOVPD 192(BX), Y0, Y8
 	VADDPD     Y8, Y7, Y7
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1908:
 	VMOVUPD    Y1, (DX)
@@ -28451,7 +28681,7 @@ l1908:
 	VMOVUPD    Y5, 128(DX)
 	VMOVUPD    Y6, 160(DX)
 	VMASKMOVPD Y7, Y0, 192(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1876
 
 l1905:
@@ -28466,8 +28696,8 @@ l1905:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l1911
 
@@ -28496,9 +28726,11 @@ l1910:
 
 l1911:
 	ADDQ       $0x00000001, R8
-	CMPQ       add+80(FP), $0x00000000
+	CMPQ       d+24(FP), $0x00000000
 	JE         l1912
 	MOVQ       DX, BX
+	SUBQ       c+0(FP), BX
+	ADDQ       d+24(FP), BX
 	VADDPD     (BX), Y1, Y1
 	VADDPD     32(BX), Y2, Y2
 	VADDPD     64(BX), Y3, Y3
@@ -28508,7 +28740,7 @@ l1911:
 	VADDPD     192(BX), Y7, Y7
 	VMASKMOVPD 224(BX), Y0, Y9
 	VADDPD     Y9, Y8, Y8
-	ADDQ       cStride+48(FP), BX
+	ADDQ       dStride+88(FP), BX
 
 l1912:
 	VMOVUPD    Y1, (DX)
@@ -28519,7 +28751,7 @@ l1912:
 	VMOVUPD    Y6, 160(DX)
 	VMOVUPD    Y7, 192(DX)
 	VMASKMOVPD Y8, Y0, 224(DX)
-	ADDQ       cStride+48(FP), DX
+	ADDQ       cStride+56(FP), DX
 	JMP        l1876
 
 l1909:
@@ -28527,14 +28759,17 @@ l1876:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000001, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000001, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000001, cols+40(FP)
 	JGE    l1869
 
 l1870:
-	ADDQ $0x00000001, cols+32(FP)
+	ADDQ $0x00000001, cols+40(FP)
 	VZEROUPPER
 	RET
 
@@ -38679,20 +38914,20 @@ l2644:
 	VZEROUPPER
 	RET
 
-// func mulFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, add int)
+// func mulFloat64AVX512(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·mulFloat64AVX512(SB), NOSPLIT, $0-88
-	MOVQ     aStride+56(FP), AX
-	MOVQ     bStride+72(FP), CX
-	MOVQ     rows+24(FP), DX
+TEXT ·mulFloat64AVX512(SB), NOSPLIT, $0-96
+	MOVQ     aStride+64(FP), AX
+	MOVQ     bStride+80(FP), CX
+	MOVQ     rows+32(FP), DX
 	NEGQ     DX
 	ANDQ     $0x00000007, DX
 	LEAQ     masks<>+0(SB), BX
 	VMOVUPD  (BX)(DX*8), Z0
 	VPMOVQ2M Z0, K1
-	CMPQ     rows+24(FP), $0x00000008
+	CMPQ     rows+32(FP), $0x00000008
 	JG       l2648
-	SUBQ     $0x0000000c, cols+32(FP)
+	SUBQ     $0x0000000c, cols+40(FP)
 	JL       l2650
 
 l2649:
@@ -38717,8 +38952,8 @@ l2649:
 	ADDQ   CX, R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l2652
 
@@ -38758,83 +38993,88 @@ l2651:
 
 l2652:
 	ADDQ      $0x00000001, R11
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2653
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z4, Z4
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z6, Z6
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z8, Z8
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z9, Z9
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z10, Z10
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z12
 	VADDPD    Z12, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2653:
 	VMOVUPD Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z5, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z7, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z9, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z10, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z11, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	MOVQ    CX, DX
 	IMUL3Q  $0x0000000c, DX, DX
 	ADDQ    DX, b+16(FP)
-	MOVQ    cStride+48(FP), DX
+	MOVQ    cStride+56(FP), DX
 	IMUL3Q  $0x0000000c, DX, DX
 	ADDQ    DX, c+0(FP)
-	SUBQ    $0x0000000c, cols+32(FP)
+	MOVQ    dStride+88(FP), DX
+	IMUL3Q  $0x0000000c, DX, DX
+	ADDQ    DX, d+24(FP)
+	SUBQ    $0x0000000c, cols+40(FP)
 	JGE     l2649
 
 l2650:
-	ADDQ $0x0000000c, cols+32(FP)
-	SUBQ $0x00000009, cols+32(FP)
+	ADDQ $0x0000000c, cols+40(FP)
+	SUBQ $0x00000009, cols+40(FP)
 	JL   l2655
 
 l2654:
@@ -38854,8 +39094,8 @@ l2654:
 	ADDQ   CX, DI
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l2657
 
@@ -38888,75 +39128,80 @@ l2656:
 
 l2657:
 	ADDQ      $0x00000001, R10
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2658
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z4, Z4
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z6, Z6
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z9
 	VADDPD    Z9, Z8, Z8
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2658:
 	VMOVUPD Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z5, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z7, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	MOVQ    CX, DX
 	IMUL3Q  $0x00000009, DX, DX
 	ADDQ    DX, b+16(FP)
-	MOVQ    cStride+48(FP), DX
+	MOVQ    cStride+56(FP), DX
 	IMUL3Q  $0x00000009, DX, DX
 	ADDQ    DX, c+0(FP)
-	SUBQ    $0x00000009, cols+32(FP)
+	MOVQ    dStride+88(FP), DX
+	IMUL3Q  $0x00000009, DX, DX
+	ADDQ    DX, d+24(FP)
+	SUBQ    $0x00000009, cols+40(FP)
 	JGE     l2654
 
 l2655:
-	ADDQ $0x00000009, cols+32(FP)
+	ADDQ $0x00000009, cols+40(FP)
 
 l2648:
-	CMPQ rows+24(FP), $0x00000008
+	CMPQ rows+32(FP), $0x00000008
 	JLE  l2659
-	CMPQ rows+24(FP), $0x00000010
+	CMPQ rows+32(FP), $0x00000010
 	JG   l2659
-	SUBQ $0x00000009, cols+32(FP)
-	SUBQ $0x00000006, cols+32(FP)
+	SUBQ $0x00000009, cols+40(FP)
+	SUBQ $0x00000006, cols+40(FP)
 	JL   l2661
 
 l2660:
@@ -38977,8 +39222,8 @@ l2660:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l2663
 
@@ -39011,68 +39256,73 @@ l2662:
 
 l2663:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2664
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z2, Z2
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z4, Z4
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z6, Z6
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z8, Z8
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z9, Z9
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z10, Z10
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2664:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPD Z9, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	MOVQ    CX, DX
 	IMUL3Q  $0x00000006, DX, DX
 	ADDQ    DX, b+16(FP)
-	MOVQ    cStride+48(FP), DX
+	MOVQ    cStride+56(FP), DX
 	IMUL3Q  $0x00000006, DX, DX
 	ADDQ    DX, c+0(FP)
-	SUBQ    $0x00000006, cols+32(FP)
+	MOVQ    dStride+88(FP), DX
+	IMUL3Q  $0x00000006, DX, DX
+	ADDQ    DX, d+24(FP)
+	SUBQ    $0x00000006, cols+40(FP)
 	JGE     l2660
 
 l2661:
-	ADDQ $0x00000006, cols+32(FP)
-	ADDQ $0x00000009, cols+32(FP)
-	CMPQ cols+32(FP), $0x0000000d
+	ADDQ $0x00000006, cols+40(FP)
+	ADDQ $0x00000009, cols+40(FP)
+	CMPQ cols+40(FP), $0x0000000d
 	JL   l2659
-	SUBQ $0x00000007, cols+32(FP)
+	SUBQ $0x00000007, cols+40(FP)
 	JL   l2666
 
 l2665:
@@ -39097,8 +39347,8 @@ l2665:
 	ADDQ   CX, DI
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l2668
 
@@ -39135,80 +39385,85 @@ l2667:
 
 l2668:
 	ADDQ      $0x00000001, R10
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2669
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z14
 	VADDPD    Z14, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z2, Z2
 	VMOVUPD.Z 64(BX), K1, Z14
 	VADDPD    Z14, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z4, Z4
 	VMOVUPD.Z 64(BX), K1, Z14
 	VADDPD    Z14, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z6, Z6
 	VMOVUPD.Z 64(BX), K1, Z14
 	VADDPD    Z14, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z8, Z8
 	VMOVUPD.Z 64(BX), K1, Z14
 	VADDPD    Z14, Z9, Z9
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z10, Z10
 	VMOVUPD.Z 64(BX), K1, Z14
 	VADDPD    Z14, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z12, Z12
 	VMOVUPD.Z 64(BX), K1, Z14
 	VADDPD    Z14, Z13, Z13
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2669:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPD Z9, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z12, (DX)
 	VMOVUPD Z13, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	MOVQ    CX, DX
 	IMUL3Q  $0x00000007, DX, DX
 	ADDQ    DX, b+16(FP)
-	MOVQ    cStride+48(FP), DX
+	MOVQ    cStride+56(FP), DX
 	IMUL3Q  $0x00000007, DX, DX
 	ADDQ    DX, c+0(FP)
-	SUBQ    $0x00000007, cols+32(FP)
+	MOVQ    dStride+88(FP), DX
+	IMUL3Q  $0x00000007, DX, DX
+	ADDQ    DX, d+24(FP)
+	SUBQ    $0x00000007, cols+40(FP)
 	JGE     l2665
 
 l2666:
-	ADDQ $0x00000007, cols+32(FP)
+	ADDQ $0x00000007, cols+40(FP)
 
 l2659:
-	SUBQ $0x00000006, cols+32(FP)
+	SUBQ $0x00000006, cols+40(FP)
 	JL   l2671
 
 l2670:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
 	JL   l2673
 
@@ -39241,8 +39496,8 @@ l2672:
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l2675
 
@@ -39289,39 +39544,41 @@ l2674:
 
 l2675:
 	ADDQ   $0x00000001, R11
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l2676
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
 	VADDPD 128(DI), Z2, Z2
 	VADDPD 192(DI), Z3, Z3
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z4, Z4
 	VADDPD 64(DI), Z5, Z5
 	VADDPD 128(DI), Z6, Z6
 	VADDPD 192(DI), Z7, Z7
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z8, Z8
 	VADDPD 64(DI), Z9, Z9
 	VADDPD 128(DI), Z10, Z10
 	VADDPD 192(DI), Z11, Z11
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z12, Z12
 	VADDPD 64(DI), Z13, Z13
 	VADDPD 128(DI), Z14, Z14
 	VADDPD 192(DI), Z15, Z15
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z16, Z16
 	VADDPD 64(DI), Z17, Z17
 	VADDPD 128(DI), Z18, Z18
 	VADDPD 192(DI), Z19, Z19
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z20, Z20
 	VADDPD 64(DI), Z21, Z21
 	VADDPD 128(DI), Z22, Z22
 	VADDPD 192(DI), Z23, Z23
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l2676:
 	MOVQ    DX, DI
@@ -39329,32 +39586,32 @@ l2676:
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z4, (DI)
 	VMOVUPD Z5, 64(DI)
 	VMOVUPD Z6, 128(DI)
 	VMOVUPD Z7, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z8, (DI)
 	VMOVUPD Z9, 64(DI)
 	VMOVUPD Z10, 128(DI)
 	VMOVUPD Z11, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z12, (DI)
 	VMOVUPD Z13, 64(DI)
 	VMOVUPD Z14, 128(DI)
 	VMOVUPD Z15, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z16, (DI)
 	VMOVUPD Z17, 64(DI)
 	VMOVUPD Z18, 128(DI)
 	VMOVUPD Z19, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z20, (DI)
 	VMOVUPD Z21, 64(DI)
 	VMOVUPD Z22, 128(DI)
 	VMOVUPD Z23, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
@@ -39374,8 +39631,8 @@ l2673:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l2680
 
@@ -39401,41 +39658,43 @@ l2679:
 
 l2680:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2681
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPD.Z (BX), K1, Z6
 	VADDPD    Z6, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z6
 	VADDPD    Z6, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z6
 	VADDPD    Z6, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z6
 	VADDPD    Z6, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z6
 	VADDPD    Z6, Z4, Z4
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z6
 	VADDPD    Z6, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2681:
 	VMOVUPD Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z5, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2677
 
 l2678:
@@ -39456,8 +39715,8 @@ l2678:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l2684
 
@@ -39490,53 +39749,55 @@ l2683:
 
 l2684:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2685
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z2, Z2
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z4, Z4
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z6, Z6
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z8, Z8
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z9, Z9
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z10, Z10
 	VMOVUPD.Z 64(BX), K1, Z12
 	VADDPD    Z12, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2685:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPD Z9, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2677
 
 l2682:
@@ -39563,8 +39824,8 @@ l2682:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l2688
 
@@ -39604,65 +39865,67 @@ l2687:
 
 l2688:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2689
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VMOVUPD.Z 128(BX), K1, Z18
 	VADDPD    Z18, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z3, Z3
 	VADDPD    64(BX), Z4, Z4
 	VMOVUPD.Z 128(BX), K1, Z18
 	VADDPD    Z18, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z6, Z6
 	VADDPD    64(BX), Z7, Z7
 	VMOVUPD.Z 128(BX), K1, Z18
 	VADDPD    Z18, Z8, Z8
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z9, Z9
 	VADDPD    64(BX), Z10, Z10
 	VMOVUPD.Z 128(BX), K1, Z18
 	VADDPD    Z18, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z12, Z12
 	VADDPD    64(BX), Z13, Z13
 	VMOVUPD.Z 128(BX), K1, Z18
 	VADDPD    Z18, Z14, Z14
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z15, Z15
 	VADDPD    64(BX), Z16, Z16
 	VMOVUPD.Z 128(BX), K1, Z18
 	VADDPD    Z18, Z17, Z17
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2689:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, (DX)
 	VMOVUPD Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, 64(DX)
 	VMOVUPD Z8, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z9, (DX)
 	VMOVUPD Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z12, (DX)
 	VMOVUPD Z13, 64(DX)
 	VMOVUPD Z14, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z15, (DX)
 	VMOVUPD Z16, 64(DX)
 	VMOVUPD Z17, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2677
 
 l2686:
@@ -39695,8 +39958,8 @@ l2686:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l2692
 
@@ -39743,77 +40006,79 @@ l2691:
 
 l2692:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2693
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VADDPD    128(BX), Z2, Z2
 	VMOVUPD.Z 192(BX), K1, Z24
 	VADDPD    Z24, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z4, Z4
 	VADDPD    64(BX), Z5, Z5
 	VADDPD    128(BX), Z6, Z6
 	VMOVUPD.Z 192(BX), K1, Z24
 	VADDPD    Z24, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z8, Z8
 	VADDPD    64(BX), Z9, Z9
 	VADDPD    128(BX), Z10, Z10
 	VMOVUPD.Z 192(BX), K1, Z24
 	VADDPD    Z24, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z12, Z12
 	VADDPD    64(BX), Z13, Z13
 	VADDPD    128(BX), Z14, Z14
 	VMOVUPD.Z 192(BX), K1, Z24
 	VADDPD    Z24, Z15, Z15
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z16, Z16
 	VADDPD    64(BX), Z17, Z17
 	VADDPD    128(BX), Z18, Z18
 	VMOVUPD.Z 192(BX), K1, Z24
 	VADDPD    Z24, Z19, Z19
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z20, Z20
 	VADDPD    64(BX), Z21, Z21
 	VADDPD    128(BX), Z22, Z22
 	VMOVUPD.Z 192(BX), K1, Z24
 	VADDPD    Z24, Z23, Z23
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2693:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, 64(DX)
 	VMOVUPD Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPD Z9, 64(DX)
 	VMOVUPD Z10, 128(DX)
 	VMOVUPD Z11, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z12, (DX)
 	VMOVUPD Z13, 64(DX)
 	VMOVUPD Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z16, (DX)
 	VMOVUPD Z17, 64(DX)
 	VMOVUPD Z18, 128(DX)
 	VMOVUPD Z19, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z20, (DX)
 	VMOVUPD Z21, 64(DX)
 	VMOVUPD Z22, 128(DX)
 	VMOVUPD Z23, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2677
 
 l2690:
@@ -39821,21 +40086,24 @@ l2677:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000006, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000006, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000006, cols+40(FP)
 	JGE    l2670
 
 l2671:
-	ADDQ $0x00000006, cols+32(FP)
-	SUBQ $0x00000004, cols+32(FP)
+	ADDQ $0x00000006, cols+40(FP)
+	SUBQ $0x00000004, cols+40(FP)
 	JL   l2695
 
 l2694:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
 	JL   l2697
 
@@ -39860,8 +40128,8 @@ l2696:
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
-	MOVQ   bStep+64(FP), R10
-	MOVQ   depth+40(FP), R11
+	MOVQ   bStep+72(FP), R10
+	MOVQ   depth+48(FP), R11
 	SUBQ   $0x00000001, R11
 	JL     l2699
 
@@ -39898,29 +40166,31 @@ l2698:
 
 l2699:
 	ADDQ   $0x00000001, R11
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l2700
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
 	VADDPD 128(DI), Z2, Z2
 	VADDPD 192(DI), Z3, Z3
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z4, Z4
 	VADDPD 64(DI), Z5, Z5
 	VADDPD 128(DI), Z6, Z6
 	VADDPD 192(DI), Z7, Z7
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z8, Z8
 	VADDPD 64(DI), Z9, Z9
 	VADDPD 128(DI), Z10, Z10
 	VADDPD 192(DI), Z11, Z11
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z12, Z12
 	VADDPD 64(DI), Z13, Z13
 	VADDPD 128(DI), Z14, Z14
 	VADDPD 192(DI), Z15, Z15
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l2700:
 	MOVQ    DX, DI
@@ -39928,22 +40198,22 @@ l2700:
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z4, (DI)
 	VMOVUPD Z5, 64(DI)
 	VMOVUPD Z6, 128(DI)
 	VMOVUPD Z7, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z8, (DI)
 	VMOVUPD Z9, 64(DI)
 	VMOVUPD Z10, 128(DI)
 	VMOVUPD Z11, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z12, (DI)
 	VMOVUPD Z13, 64(DI)
 	VMOVUPD Z14, 128(DI)
 	VMOVUPD Z15, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
@@ -39961,8 +40231,8 @@ l2697:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l2704
 
@@ -39984,31 +40254,33 @@ l2703:
 
 l2704:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2705
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPD.Z (BX), K1, Z4
 	VADDPD    Z4, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z4
 	VADDPD    Z4, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z4
 	VADDPD    Z4, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z4
 	VADDPD    Z4, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2705:
 	VMOVUPD Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2701
 
 l2702:
@@ -40025,8 +40297,8 @@ l2702:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l2708
 
@@ -40053,39 +40325,41 @@ l2707:
 
 l2708:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2709
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z8
 	VADDPD    Z8, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z2, Z2
 	VMOVUPD.Z 64(BX), K1, Z8
 	VADDPD    Z8, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z4, Z4
 	VMOVUPD.Z 64(BX), K1, Z8
 	VADDPD    Z8, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z6, Z6
 	VMOVUPD.Z 64(BX), K1, Z8
 	VADDPD    Z8, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2709:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2701
 
 l2706:
@@ -40106,8 +40380,8 @@ l2706:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l2712
 
@@ -40139,47 +40413,49 @@ l2711:
 
 l2712:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2713
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VMOVUPD.Z 128(BX), K1, Z12
 	VADDPD    Z12, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z3, Z3
 	VADDPD    64(BX), Z4, Z4
 	VMOVUPD.Z 128(BX), K1, Z12
 	VADDPD    Z12, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z6, Z6
 	VADDPD    64(BX), Z7, Z7
 	VMOVUPD.Z 128(BX), K1, Z12
 	VADDPD    Z12, Z8, Z8
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z9, Z9
 	VADDPD    64(BX), Z10, Z10
 	VMOVUPD.Z 128(BX), K1, Z12
 	VADDPD    Z12, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2713:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, (DX)
 	VMOVUPD Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, 64(DX)
 	VMOVUPD Z8, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z9, (DX)
 	VMOVUPD Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2701
 
 l2710:
@@ -40204,8 +40480,8 @@ l2710:
 	MOVQ   b+16(FP), SI
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
-	MOVQ   bStep+64(FP), R8
-	MOVQ   depth+40(FP), R9
+	MOVQ   bStep+72(FP), R8
+	MOVQ   depth+48(FP), R9
 	SUBQ   $0x00000001, R9
 	JL     l2716
 
@@ -40242,55 +40518,57 @@ l2715:
 
 l2716:
 	ADDQ      $0x00000001, R9
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2717
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VADDPD    128(BX), Z2, Z2
 	VMOVUPD.Z 192(BX), K1, Z16
 	VADDPD    Z16, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z4, Z4
 	VADDPD    64(BX), Z5, Z5
 	VADDPD    128(BX), Z6, Z6
 	VMOVUPD.Z 192(BX), K1, Z16
 	VADDPD    Z16, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z8, Z8
 	VADDPD    64(BX), Z9, Z9
 	VADDPD    128(BX), Z10, Z10
 	VMOVUPD.Z 192(BX), K1, Z16
 	VADDPD    Z16, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z12, Z12
 	VADDPD    64(BX), Z13, Z13
 	VADDPD    128(BX), Z14, Z14
 	VMOVUPD.Z 192(BX), K1, Z16
 	VADDPD    Z16, Z15, Z15
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2717:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, 64(DX)
 	VMOVUPD Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPD Z9, 64(DX)
 	VMOVUPD Z10, 128(DX)
 	VMOVUPD Z11, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z12, (DX)
 	VMOVUPD Z13, 64(DX)
 	VMOVUPD Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2701
 
 l2714:
@@ -40298,21 +40576,24 @@ l2701:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000004, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000004, cols+40(FP)
 	JGE    l2694
 
 l2695:
-	ADDQ $0x00000004, cols+32(FP)
-	SUBQ $0x00000003, cols+32(FP)
+	ADDQ $0x00000004, cols+40(FP)
+	SUBQ $0x00000003, cols+40(FP)
 	JL   l2719
 
 l2718:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
 	JL   l2721
 
@@ -40331,8 +40612,8 @@ l2720:
 	VXORPD Z11, Z11, Z11
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l2723
 
@@ -40363,24 +40644,26 @@ l2722:
 
 l2723:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l2724
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
 	VADDPD 128(DI), Z2, Z2
 	VADDPD 192(DI), Z3, Z3
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z4, Z4
 	VADDPD 64(DI), Z5, Z5
 	VADDPD 128(DI), Z6, Z6
 	VADDPD 192(DI), Z7, Z7
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z8, Z8
 	VADDPD 64(DI), Z9, Z9
 	VADDPD 128(DI), Z10, Z10
 	VADDPD 192(DI), Z11, Z11
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l2724:
 	MOVQ    DX, DI
@@ -40388,17 +40671,17 @@ l2724:
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z4, (DI)
 	VMOVUPD Z5, 64(DI)
 	VMOVUPD Z6, 128(DI)
 	VMOVUPD Z7, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z8, (DI)
 	VMOVUPD Z9, 64(DI)
 	VMOVUPD Z10, 128(DI)
 	VMOVUPD Z11, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
@@ -40413,8 +40696,8 @@ l2721:
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2728
 
@@ -40433,26 +40716,28 @@ l2727:
 
 l2728:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2729
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPD.Z (BX), K1, Z3
 	VADDPD    Z3, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z3
 	VADDPD    Z3, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z3
 	VADDPD    Z3, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2729:
 	VMOVUPD Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2725
 
 l2726:
@@ -40465,8 +40750,8 @@ l2726:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2732
 
@@ -40489,32 +40774,34 @@ l2731:
 
 l2732:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2733
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z6
 	VADDPD    Z6, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z2, Z2
 	VMOVUPD.Z 64(BX), K1, Z6
 	VADDPD    Z6, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z4, Z4
 	VMOVUPD.Z 64(BX), K1, Z6
 	VADDPD    Z6, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2733:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2725
 
 l2730:
@@ -40530,8 +40817,8 @@ l2730:
 	VXORPD Z7, Z7, Z7
 	VXORPD Z8, Z8, Z8
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2736
 
@@ -40558,38 +40845,40 @@ l2735:
 
 l2736:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2737
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VMOVUPD.Z 128(BX), K1, Z9
 	VADDPD    Z9, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z3, Z3
 	VADDPD    64(BX), Z4, Z4
 	VMOVUPD.Z 128(BX), K1, Z9
 	VADDPD    Z9, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z6, Z6
 	VADDPD    64(BX), Z7, Z7
 	VMOVUPD.Z 128(BX), K1, Z9
 	VADDPD    Z9, Z8, Z8
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2737:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, (DX)
 	VMOVUPD Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, 64(DX)
 	VMOVUPD Z8, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2725
 
 l2734:
@@ -40608,8 +40897,8 @@ l2734:
 	VXORPD Z10, Z10, Z10
 	VXORPD Z11, Z11, Z11
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2740
 
@@ -40640,44 +40929,46 @@ l2739:
 
 l2740:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2741
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VADDPD    128(BX), Z2, Z2
 	VMOVUPD.Z 192(BX), K1, Z12
 	VADDPD    Z12, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z4, Z4
 	VADDPD    64(BX), Z5, Z5
 	VADDPD    128(BX), Z6, Z6
 	VMOVUPD.Z 192(BX), K1, Z12
 	VADDPD    Z12, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z8, Z8
 	VADDPD    64(BX), Z9, Z9
 	VADDPD    128(BX), Z10, Z10
 	VMOVUPD.Z 192(BX), K1, Z12
 	VADDPD    Z12, Z11, Z11
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2741:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, 64(DX)
 	VMOVUPD Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z8, (DX)
 	VMOVUPD Z9, 64(DX)
 	VMOVUPD Z10, 128(DX)
 	VMOVUPD Z11, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2725
 
 l2738:
@@ -40685,21 +40976,24 @@ l2725:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000003, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000003, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000003, cols+40(FP)
 	JGE    l2718
 
 l2719:
-	ADDQ $0x00000003, cols+32(FP)
-	SUBQ $0x00000002, cols+32(FP)
+	ADDQ $0x00000003, cols+40(FP)
+	SUBQ $0x00000002, cols+40(FP)
 	JL   l2743
 
 l2742:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
 	JL   l2745
 
@@ -40714,8 +41008,8 @@ l2744:
 	VXORPD Z7, Z7, Z7
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l2747
 
@@ -40741,19 +41035,21 @@ l2746:
 
 l2747:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l2748
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
 	VADDPD 128(DI), Z2, Z2
 	VADDPD 192(DI), Z3, Z3
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 	VADDPD (DI), Z4, Z4
 	VADDPD 64(DI), Z5, Z5
 	VADDPD 128(DI), Z6, Z6
 	VADDPD 192(DI), Z7, Z7
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l2748:
 	MOVQ    DX, DI
@@ -40761,12 +41057,12 @@ l2748:
 	VMOVUPD Z1, 64(DI)
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	VMOVUPD Z4, (DI)
 	VMOVUPD Z5, 64(DI)
 	VMOVUPD Z6, 128(DI)
 	VMOVUPD Z7, 192(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
@@ -40780,8 +41076,8 @@ l2745:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2752
 
@@ -40798,21 +41094,23 @@ l2751:
 
 l2752:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2753
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPD.Z (BX), K1, Z2
 	VADDPD    Z2, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VMOVUPD.Z (BX), K1, Z2
 	VADDPD    Z2, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2753:
 	VMOVUPD Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2749
 
 l2750:
@@ -40823,8 +41121,8 @@ l2750:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2756
 
@@ -40844,25 +41142,27 @@ l2755:
 
 l2756:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2757
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z4
 	VADDPD    Z4, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z2, Z2
 	VMOVUPD.Z 64(BX), K1, Z4
 	VADDPD    Z4, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2757:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2749
 
 l2754:
@@ -40875,8 +41175,8 @@ l2754:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2760
 
@@ -40899,29 +41199,31 @@ l2759:
 
 l2760:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2761
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VMOVUPD.Z 128(BX), K1, Z6
 	VADDPD    Z6, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z3, Z3
 	VADDPD    64(BX), Z4, Z4
 	VMOVUPD.Z 128(BX), K1, Z6
 	VADDPD    Z6, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2761:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, (DX)
 	VMOVUPD Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2749
 
 l2758:
@@ -40936,8 +41238,8 @@ l2758:
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2764
 
@@ -40963,33 +41265,35 @@ l2763:
 
 l2764:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2765
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VADDPD    128(BX), Z2, Z2
 	VMOVUPD.Z 192(BX), K1, Z8
 	VADDPD    Z8, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 	VADDPD    (BX), Z4, Z4
 	VADDPD    64(BX), Z5, Z5
 	VADDPD    128(BX), Z6, Z6
 	VMOVUPD.Z 192(BX), K1, Z8
 	VADDPD    Z8, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2765:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, 64(DX)
 	VMOVUPD Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2749
 
 l2762:
@@ -40997,21 +41301,24 @@ l2749:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000002, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000002, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000002, cols+40(FP)
 	JGE    l2742
 
 l2743:
-	ADDQ $0x00000002, cols+32(FP)
-	SUBQ $0x00000001, cols+32(FP)
+	ADDQ $0x00000002, cols+40(FP)
+	SUBQ $0x00000001, cols+40(FP)
 	JL   l2767
 
 l2766:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
-	MOVQ rows+24(FP), SI
+	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
 	JL   l2769
 
@@ -41026,8 +41333,8 @@ l2768:
 	VXORPD Z7, Z7, Z7
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
-	MOVQ   bStep+64(FP), R9
-	MOVQ   depth+40(FP), R10
+	MOVQ   bStep+72(FP), R9
+	MOVQ   depth+48(FP), R10
 	SUBQ   $0x00000001, R10
 	JL     l2771
 
@@ -41056,9 +41363,11 @@ l2770:
 
 l2771:
 	ADDQ   $0x00000001, R10
-	CMPQ   add+80(FP), $0x00000000
+	CMPQ   d+24(FP), $0x00000000
 	JE     l2772
 	MOVQ   DX, DI
+	SUBQ   c+0(FP), DI
+	ADDQ   d+24(FP), DI
 	VADDPD (DI), Z0, Z0
 	VADDPD 64(DI), Z1, Z1
 	VADDPD 128(DI), Z2, Z2
@@ -41067,7 +41376,7 @@ l2771:
 	VADDPD 320(DI), Z5, Z5
 	VADDPD 384(DI), Z6, Z6
 	VADDPD 448(DI), Z7, Z7
-	ADDQ   cStride+48(FP), DI
+	ADDQ   dStride+88(FP), DI
 
 l2772:
 	MOVQ    DX, DI
@@ -41079,7 +41388,7 @@ l2772:
 	VMOVUPD Z5, 320(DI)
 	VMOVUPD Z6, 384(DI)
 	VMOVUPD Z7, 448(DI)
-	ADDQ    cStride+48(FP), DI
+	ADDQ    cStride+56(FP), DI
 	ADDQ    $0x00000200, BX
 	ADDQ    $0x00000200, DX
 	SUBQ    $0x00000040, SI
@@ -41095,8 +41404,8 @@ l2769:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000004, R8
 	JL     l2776
 
@@ -41143,16 +41452,18 @@ l2778:
 	VADDPD    Z1, Z0, Z0
 	VADDPD    Z2, Z0, Z0
 	VADDPD    Z3, Z0, Z0
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2779
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VMOVUPD.Z (BX), K1, Z1
 	VADDPD    Z1, Z0, Z0
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2779:
 	VMOVUPD Z0, K1, (DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2773
 
 l2774:
@@ -41167,8 +41478,8 @@ l2774:
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000004, R8
 	JL     l2782
 
@@ -41228,18 +41539,20 @@ l2784:
 	VADDPD    Z5, Z1, Z1
 	VADDPD    Z6, Z0, Z0
 	VADDPD    Z7, Z1, Z1
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2785
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VMOVUPD.Z 64(BX), K1, Z2
 	VADDPD    Z2, Z1, Z1
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2785:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2773
 
 l2780:
@@ -41249,8 +41562,8 @@ l2780:
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2788
 
@@ -41269,20 +41582,22 @@ l2787:
 
 l2788:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2789
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VMOVUPD.Z 128(BX), K1, Z3
 	VADDPD    Z3, Z2, Z2
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2789:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2773
 
 l2786:
@@ -41293,8 +41608,8 @@ l2786:
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2792
 
@@ -41315,22 +41630,24 @@ l2791:
 
 l2792:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2793
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VADDPD    128(BX), Z2, Z2
 	VMOVUPD.Z 192(BX), K1, Z4
 	VADDPD    Z4, Z3, Z3
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2793:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2773
 
 l2790:
@@ -41342,8 +41659,8 @@ l2790:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2796
 
@@ -41366,16 +41683,18 @@ l2795:
 
 l2796:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2797
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VADDPD    128(BX), Z2, Z2
 	VADDPD    192(BX), Z3, Z3
 	VMOVUPD.Z 256(BX), K1, Z5
 	VADDPD    Z5, Z4, Z4
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2797:
 	VMOVUPD Z0, (DX)
@@ -41383,7 +41702,7 @@ l2797:
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, 192(DX)
 	VMOVUPD Z4, K1, 256(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2773
 
 l2794:
@@ -41396,8 +41715,8 @@ l2794:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2800
 
@@ -41422,9 +41741,11 @@ l2799:
 
 l2800:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2801
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VADDPD    128(BX), Z2, Z2
@@ -41432,7 +41753,7 @@ l2800:
 	VADDPD    256(BX), Z4, Z4
 	VMOVUPD.Z 320(BX), K1, Z6
 	VADDPD    Z6, Z5, Z5
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2801:
 	VMOVUPD Z0, (DX)
@@ -41441,7 +41762,7 @@ l2801:
 	VMOVUPD Z3, 192(DX)
 	VMOVUPD Z4, 256(DX)
 	VMOVUPD Z5, K1, 320(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2773
 
 l2798:
@@ -41455,8 +41776,8 @@ l2798:
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2804
 
@@ -41483,9 +41804,11 @@ l2803:
 
 l2804:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2805
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VADDPD    128(BX), Z2, Z2
@@ -41494,7 +41817,7 @@ l2804:
 	VADDPD    320(BX), Z5, Z5
 	VMOVUPD.Z 384(BX), K1, Z7
 	VADDPD    Z7, Z6, Z6
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2805:
 	VMOVUPD Z0, (DX)
@@ -41504,7 +41827,7 @@ l2805:
 	VMOVUPD Z4, 256(DX)
 	VMOVUPD Z5, 320(DX)
 	VMOVUPD Z6, K1, 384(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2773
 
 l2802:
@@ -41519,8 +41842,8 @@ l2802:
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
-	MOVQ   bStep+64(FP), DI
-	MOVQ   depth+40(FP), R8
+	MOVQ   bStep+72(FP), DI
+	MOVQ   depth+48(FP), R8
 	SUBQ   $0x00000001, R8
 	JL     l2808
 
@@ -41549,9 +41872,11 @@ l2807:
 
 l2808:
 	ADDQ      $0x00000001, R8
-	CMPQ      add+80(FP), $0x00000000
+	CMPQ      d+24(FP), $0x00000000
 	JE        l2809
 	MOVQ      DX, BX
+	SUBQ      c+0(FP), BX
+	ADDQ      d+24(FP), BX
 	VADDPD    (BX), Z0, Z0
 	VADDPD    64(BX), Z1, Z1
 	VADDPD    128(BX), Z2, Z2
@@ -41561,7 +41886,7 @@ l2808:
 	VADDPD    384(BX), Z6, Z6
 	VMOVUPD.Z 448(BX), K1, Z8
 	VADDPD    Z8, Z7, Z7
-	ADDQ      cStride+48(FP), BX
+	ADDQ      dStride+88(FP), BX
 
 l2809:
 	VMOVUPD Z0, (DX)
@@ -41572,7 +41897,7 @@ l2809:
 	VMOVUPD Z5, 320(DX)
 	VMOVUPD Z6, 384(DX)
 	VMOVUPD Z7, K1, 448(DX)
-	ADDQ    cStride+48(FP), DX
+	ADDQ    cStride+56(FP), DX
 	JMP     l2773
 
 l2806:
@@ -41580,14 +41905,17 @@ l2773:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
-	MOVQ   cStride+48(FP), DX
+	MOVQ   cStride+56(FP), DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
-	SUBQ   $0x00000001, cols+32(FP)
+	MOVQ   dStride+88(FP), DX
+	IMUL3Q $0x00000001, DX, DX
+	ADDQ   DX, d+24(FP)
+	SUBQ   $0x00000001, cols+40(FP)
 	JGE    l2766
 
 l2767:
-	ADDQ $0x00000001, cols+32(FP)
+	ADDQ $0x00000001, cols+40(FP)
 	VZEROUPPER
 	RET
 

@@ -54,6 +54,18 @@ func Product[T Float](c, a, b *Dense[T], form Form) {
 	}
 }
 
+// ProductPlus is [Product], with a column added to each of c's in place of what c held.
+func ProductPlus[T Float](c, a, b, bias *Dense[T], form Form) {
+	depth, cols := b.size(form.has(TransposeB))
+	plain := !form.has(TransposeA) && c.Rows > 1 && c.Rows == a.Rows && depth == a.Cols && cols == c.Cols && !b.empty()
+	mustFit(bias.Rows == c.Rows && bias.Cols == 1)
+	if plain && !outgrowsCache(a, cols) && vectorMulPlus(c, a, b, bias, form) {
+		return
+	}
+	Apply(copyOp, c, bias, nil)
+	Product(c, a, b, form|Add)
+}
+
 // dotsAreCheaper reports whether aᵀ·b is less work as dot products than with a
 // turned over. The costs are measured, in multiply-adds: a dot product is an eighth
 // slower, and must then add up its lanes; turning an element over costs as much as

@@ -20,16 +20,22 @@ func checkProduct[T Float](t *testing.T, r *rand.Rand, rows, cols, depth int, fo
 	}
 	a, left := operand(rows, depth, form&TransposeA != 0)
 	b, right := operand(depth, cols, form&TransposeB != 0)
+	dot := func(i, j int) (sum float64) {
+		for k := range depth {
+			sum += left(i, k) * right(k, j)
+		}
+		return sum
+	}
 	c, intact := padded[T](t, r, rows, cols)
 	check(t, fmt.Sprintf("form %03b, depth %d", form, depth), c, func() { Product(c, a, b, form) }, func(i, j int) (sum float64) {
 		if form&Add != 0 {
 			sum = c.at(i, j)
 		}
-		for k := range depth {
-			sum += left(i, k) * right(k, j)
-		}
-		return sum
+		return sum + dot(i, j)
 	})
+	bias, _ := padded[T](t, r, rows, 1)
+	check(t, fmt.Sprintf("with a bias, form %03b, depth %d", form, depth), c, func() { ProductPlus(c, a, b, bias, form) },
+		func(i, j int) float64 { return bias.at(i, 0) + dot(i, j) })
 	intact()
 }
 

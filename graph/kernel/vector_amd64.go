@@ -37,22 +37,40 @@ func vectorLoops(name string) [2]vectorLoop {
 
 // mul takes a product in which a is not transposed.
 func mul[T Float](c, a, b *Dense[T], form Form) {
+	switch {
+	case !avx2:
+		portableMul(c, a, b, form)
+	case form.has(Add):
+		mulPlus(c, a, b, c.first(), c.Stride, form)
+	default:
+		mulPlus(c, a, b, nil, 0, form)
+	}
+}
+
+// mulPlus sets c = a·b + d, where d may be nil. It needs vectors.
+func mulPlus[T Float](c, a, b *Dense[T], d *byte, dStride int, form Form) {
 	size := sizeOf[T]()
 	to, left, right := c.first(), a.first(), b.first()
 	bStep, bStride := b.steps(form.has(TransposeB))
-	cStride, aStride, bStep, bStride, add := size*c.Stride, size*a.Stride, size*bStep, size*bStride, int(form&Add)
+	cStride, aStride, bStep, bStride, dStride := size*c.Stride, size*a.Stride, size*bStep, size*bStride, size*dStride
 	switch {
 	case avx512 && size == 4:
-		mulFloat32AVX512(to, left, right, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, add)
+		mulFloat32AVX512(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride)
 	case avx512:
-		mulFloat64AVX512(to, left, right, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, add)
-	case avx2 && size == 4:
-		mulFloat32AVX2(to, left, right, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, add)
-	case avx2:
-		mulFloat64AVX2(to, left, right, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, add)
+		mulFloat64AVX512(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride)
+	case size == 4:
+		mulFloat32AVX2(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride)
 	default:
-		portableMul(c, a, b, form)
+		mulFloat64AVX2(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride)
 	}
+}
+
+// vectorMulPlus reports whether it has set c = a·b + bias.
+func vectorMulPlus[T Float](c, a, b, bias *Dense[T], form Form) bool {
+	if avx2 {
+		mulPlus(c, a, b, bias.first(), 0, form)
+	}
+	return avx2
 }
 
 // dots adds aᵀ·b to c.

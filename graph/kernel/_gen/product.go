@@ -6,11 +6,11 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// mul writes c = a·b, or c += a·b, in blocks of c that fill the registers.
+// mul writes c = a·b + d, in blocks of c that fill the registers. d may be nil, or c.
 // Element (k, j) of b is at k·bStep + j·bStride, so b may be stored either way.
 // Here and in every routine, strides are in bytes.
 func (s isa) mul() {
-	s.begin("mul", "func(c, a, b *byte, rows, cols, depth, cStride, aStride, bStep, bStride, add int)")
+	s.begin("mul", "func(c, a, b, d *byte, rows, cols, depth, cStride, aStride, bStep, bStride, dStride int)")
 	aStride, bStride := copyOf(arg("aStride")), copyOf(arg("bStride"))
 	mask := s.lastMask(arg("rows"))
 	overColumns := func(cols int, body func(c, a reg.Register)) {
@@ -18,6 +18,7 @@ func (s isa) mul() {
 			body(copyOf(arg("c")), copyOf(arg("a")))
 			skip(arg("b"), bStride, cols)
 			skip(arg("c"), arg("cStride"), cols)
+			skip(arg("d"), arg("dStride"), cols)
 		})
 	}
 	// Columns of a single vector need a wider block, or each sum waits on itself.
@@ -113,19 +114,21 @@ func (s isa) mulBlock(c, top, aStride, bStride reg.Register, vectors, cols int, 
 	for i := cells; i < len(sums); i++ {
 		s.increase(sums[i%cells], sums[i])
 	}
-	each := func(do func(sum reg.VecVirtual, cell operand.Mem, mask reg.Register)) {
-		column := copyOf(c)
+	each := func(column reg.Register, stride operand.Op, do func(sum reg.VecVirtual, cell operand.Mem, mask reg.Register)) {
 		for j := range cols {
 			for i := range vectors {
 				do(sums[j*vectors+i], at(column, i*s.bytes), masks[i])
 			}
-			asm.ADDQ(arg("cStride"), column)
+			asm.ADDQ(stride, column)
 		}
 	}
 	store := label()
-	asm.CMPQ(arg("add"), imm(0))
+	asm.CMPQ(arg("d"), imm(0))
 	asm.JE(store)
-	each(func(sum reg.VecVirtual, cell operand.Mem, mask reg.Register) {
+	d := copyOf(c) // as far down as c is
+	asm.SUBQ(arg("c"), d)
+	asm.ADDQ(arg("d"), d)
+	each(d, arg("dStride"), func(sum reg.VecVirtual, cell operand.Mem, mask reg.Register) {
 		if mask == nil {
 			s.increase(sum, cell)
 		} else {
@@ -133,7 +136,7 @@ func (s isa) mulBlock(c, top, aStride, bStride reg.Register, vectors, cols int, 
 		}
 	})
 	place(store)
-	each(func(sum reg.VecVirtual, cell operand.Mem, mask reg.Register) { s.store(sum, cell, mask) })
+	each(copyOf(c), arg("cStride"), func(sum reg.VecVirtual, cell operand.Mem, mask reg.Register) { s.store(sum, cell, mask) })
 }
 
 func (s isa) zeros(n int) []reg.VecVirtual {
