@@ -50,7 +50,7 @@ func callFor(t *term, loops nest, lanes int) call {
 		return call{routine: folding, depth: 0, rows: 1, cols: 2}
 	}
 	rows := loops.find(func(l loop) bool { return l.stride[result] == 1 && max(l.stride[left], l.stride[right]) <= 1 })
-	return call{routine: applying, rows: rows, cols: loops.other(rows, func(loop) bool { return true }), depth: none}
+	return call{routine: applying, rows: rows, cols: loops.other(rows, always), depth: none}
 }
 
 // other is like find, but passes over one loop.
@@ -119,19 +119,27 @@ func cheaper(a, b call) call {
 	return a
 }
 
+// columns returns the longest loop of a product that slot a ignores, that suits, and
+// whose columns of the result do not overlap.
+func (n nest) columns(a, rows int, suits func(loop) bool) int {
+	return n.find(func(l loop) bool { return l.stride[a] == 0 && l.stride[result] >= n.at(rows).size && suits(l) })
+}
+
+func always(loop) bool { return true }
+
 // multiplyCall takes vectors from slot a and single numbers from slot b.
 func multiplyCall(loops nest, a, b int, constant bool, lanes int) call {
 	c := call{
 		routine: multiplying,
 		rows:    loops.find(func(l loop) bool { return l.stride[result] == 1 && l.stride[a] == 1 && l.stride[b] == 0 }),
-		cols:    loops.find(func(l loop) bool { return l.stride[result] != 0 && l.stride[a] == 0 }),
 		depth:   loops.find(func(l loop) bool { return l.stride[result] == 0 }),
 	}
+	c.cols = loops.columns(a, c.rows, always)
 	if !constant && loops.at(c.depth).stride[b] > 1 && loops.at(c.cols).stride[b] > 1 { // one of them must be 1
 		if run := loops.innermost(b); run != none && loops[run].stride[result] == 0 {
 			c.depth = run
 		} else {
-			c.cols = loops.find(func(l loop) bool { return l.stride[a] == 0 && l.stride[b] == 1 })
+			c.cols = loops.columns(a, c.rows, func(l loop) bool { return l.stride[b] == 1 })
 		}
 	}
 	if loops.at(c.depth).stride[b] > 1 {
@@ -147,11 +155,11 @@ func dotCall(loops nest, a, b int, constant bool, lanes int) call {
 	c := call{
 		routine: dotting,
 		rows:    loops.find(func(l loop) bool { return l.stride[result] == 1 && l.stride[b] == 0 }),
-		cols:    loops.find(func(l loop) bool { return l.stride[result] != 0 && l.stride[a] == 0 }),
 		depth: loops.find(func(l loop) bool {
 			return l.stride[result] == 0 && l.stride[a] == 1 && (l.stride[b] == 1 || constant)
 		}),
 	}
+	c.cols = loops.columns(a, c.rows, always)
 	rows, cols, each := loops.at(c.rows).size, loops.at(c.cols).size, perMulAdd
 	if min(rows, cols) == 1 {
 		each = 2 * perMulAdd

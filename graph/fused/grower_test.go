@@ -159,13 +159,13 @@ func (w *grower) tensorOp(a *G.Node) (*G.Node, error) {
 func (w *grower) imageOp(a *G.Node) (*G.Node, error) {
 	shape, pair := a.Shape(), func(from, to int) []int { return []int{from + w.IntN(to-from+1), from + w.IntN(to-from+1)} }
 	square := ops.Window{Size: 2 + w.IntN(2), Stride: 1 + w.IntN(2), Pad: w.IntN(2)}
-	switch size := pair(2, 3); w.IntN(6) {
+	switch size := pair(1, 3); w.IntN(6) {
 	case 0, 1:
 		return G.Conv2d(a, w.like(pick(w.Rand, w.sizes[1:]...), shape[1], size[0], size[1]), size, pair(0, 1), pair(1, 2), pair(1, 2))
 	case 2:
-		return G.MaxPool2D(a, size, pair(0, 1), pair(1, 2))
+		return G.MaxPool2D(a, size, []int{w.IntN(size[0]), w.IntN(size[1])}, pair(1, 2))
 	case 3:
-		return ops.Patches(shape, square).Apply(a), nil
+		return G.Mul(ops.Patches(shape, square).Apply(a), w.like(square.Size*square.Size*shape[3], pick(w.Rand, w.sizes[1:]...)))
 	case 4:
 		if w.IntN(2) == 0 {
 			a = times(a, G.Must(G.Gt(a, w.constant(0), true)))

@@ -48,7 +48,7 @@ func (l *lowering) lowerLayer(n *G.Node, op node.Layer) tensorOrSum {
 	case "patches":
 		return tensorOf(l.patches(operand(0), op.Window))
 	case "unpatches":
-		return tensorOf(l.unpatches(operand(0), op.Window))
+		return tensorOf(l.unpatches(op.Operands[0], op.Window))
 	case "pool":
 		return tensorOf(l.pool(op))
 	case "unpool":

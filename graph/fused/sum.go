@@ -82,6 +82,18 @@ func (b *builder) maximum(loops nest, x view) *sum {
 	return &sum{size: size, terms: []*term{t}, start: math.Inf(-1)}
 }
 
+// redirect makes a lone product add each of its elements where some axes visit a larger
+// sum, or reports that it cannot.
+func (s *sum) redirect(size int, axes []axis) bool {
+	t := s.terms[0]
+	loops, _, ok := t.loops.through(result, 0, view{axes: axes})
+	if !ok || len(s.terms) > 1 || t.kind != product || t.at[right].of.isNumber() {
+		return false
+	}
+	s.size, t.loops = size, loops
+	return true
+}
+
 // store gives s a layout.
 func (b *builder) store(s *sum) view {
 	slices.SortStableFunc(s.terms, func(a, b *term) int { return a.order - b.order })

@@ -74,9 +74,20 @@ func (b *builder) patches(x view, w node.Window) view {
 	return b.pick(b.pad(x, c, 0), 0, c.patches()...)
 }
 
-func (b *builder) unpatches(patches view, w node.Window) view {
+func (l *lowering) unpatches(patches *G.Node, w node.Window) view {
 	c := newCanvas(w)
-	return b.crop(b.store(&sum{size: volume(c.shape), terms: []*term{b.put(patches, 0, c.patches()...)}}), c)
+	s := l.claim(patches)
+	if s == nil || c.shape[c.channel] < l.lanes() || !s.redirect(volume(c.shape), c.patches()) {
+		s = &sum{size: volume(c.shape), terms: []*term{l.put(l.view(patches), 0, c.patches()...)}}
+	} else {
+		s.model = c.channelsLast()
+	}
+	return l.crop(l.store(s), c)
+}
+
+// channelsLast returns a model of the canvas in which a pixel's channels lie together.
+func (c canvas) channelsLast() view {
+	return view{of: &value{size: volume(c.shape)}, axes: grid(c.shape...).spanning(result, 0, c.sides[0], c.sides[1], c.channel).axes(result)}
 }
 
 // pooled identifies a pooling.
