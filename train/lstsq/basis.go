@@ -100,8 +100,7 @@ func (b *basis) factor(ctx context.Context, a kernel.Matrix, worth []float64) er
 				break
 			}
 		}
-		rest := a.Block(0, b.rank, a.Rows, a.Cols-b.rank)
-		pending.apply(&rest, forward)
+		pending.applyFrom(&a, b.rank)
 		m.update(&a, first, b.rank)
 	}
 	b.t, b.target = a, a.Col(d)[:b.rank]

@@ -40,8 +40,9 @@ func TestCompressedWithAnotherSetsScaler(t *testing.T) {
 
 func TestCoresChangeNoBit(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	sameOnAnyCores(t, problem{set: random(1, 30001, 12, 11)}) // in parts
-	sameOnAnyCores(t, problem{set: random(1, 800, 390, 390)}) // tile behind tile
+	sameOnAnyCores(t, problem{set: random(1, 30001, 12, 11)})           // in parts
+	sameOnAnyCores(t, problem{set: random(1, 800, 390, 390)})           // tile behind tile
+	sameOnAnyCores(t, problem{set: random(1, 30, 2500, 2500), l2: 0.1}) // by panels, and in a rotation
 }
 
 func sameOnAnyCores(t *testing.T, p problem) {

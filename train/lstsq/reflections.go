@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -45,7 +46,7 @@ func (p *panel) eliminate(col []float64, k int) {
 	p.u.Rows, p.u.Cols = max(p.u.Rows, end-p.top), n+1
 	u := p.u.Col(n)[k-p.top:]
 	copy(u, col[k:end])
-	beta, tau := householder(u[0], u[1:], col[k:])
+	beta, tau := householder(u[0], u[1:], col[k:]) // col has been copied, so it can be scratch
 	u[0], col[k] = 1, beta
 	clear(col[k+1 : end])
 
@@ -93,6 +94,18 @@ func (p *panel) apply(a *kernel.Matrix, direction kernel.Form) {
 	}
 }
 
+// applyFrom reflects the columns of a from the given one on, on all cores.
+func (p *panel) applyFrom(a *kernel.Matrix, first int) {
+	const work = 1 << 15 // numbers, to repay waking a core
+	if p.u.Cols == 0 {
+		return
+	}
+	basic.InChunks(a.Cols-first, stripColumns*basic.CountChunks(work, stripColumns*p.u.Rows), func(lo, hi int) {
+		part := a.Block(0, first+lo, a.Rows, hi-lo)
+		p.apply(&part, forward)
+	})
+}
+
 // A rotation is an orthogonal change of the weights. With no panels it is none.
 type rotation []*panel
 
@@ -127,8 +140,7 @@ func (f *Factor) narrow(ctx context.Context) (rotation, kernel.Matrix, error) {
 			p.apply(kernel.Column(a.Col(k)), forward)
 			p.eliminate(a.Col(k), f.first+k)
 		}
-		rest := a.Block(0, end, a.Rows, n-end)
-		p.apply(&rest, forward)
+		p.applyFrom(&a, end)
 		r = append(r, p)
 	}
 	narrow, kept := kernel.New(n, f.first+n+1), a.Block(0, 0, f.first+n, n)

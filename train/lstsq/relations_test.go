@@ -102,3 +102,13 @@ func TestUndefinedStdErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestLaterColumnsDependOnEarlierOnesAmongMany(t *testing.T) {
+	set := random(1, 120, 90, 90)
+	x := set.X.Float64s()
+	for row := range slices.Chunk(x, 90) {
+		row[5], row[24], row[25], row[70] = 2*row[3], row[0]+row[23], -row[1], row[30]-row[69]
+	}
+	want := []string{"x5 = 2·x3", "x24 = x0 + x23", "x25 = −x1", "x70 = x30 − x69"}
+	wantEach(t, "relations", problem{set: set}.solve(t).Relations(), want, 0)
+}

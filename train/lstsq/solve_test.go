@@ -19,7 +19,7 @@ import (
 // eachProblem runs test on every kind of shape under every choice of options.
 func eachProblem(t *testing.T, test func(t *testing.T, p problem)) {
 	for seed, shape := range [][3]int{ // rows, columns, rank
-		{1, 1, 1}, {1, 4, 4}, {2, 1, 1}, {9, 1, 1}, {5, 4, 4}, {6, 4, 4}, {7, 4, 4}, {8, 40, 40}, {12, 30, 5},
+		{1, 1, 1}, {1, 4, 4}, {2, 1, 1}, {9, 1, 1}, {5, 4, 4}, {6, 4, 4}, {7, 4, 4}, {8, 40, 40}, {12, 30, 5}, {55, 70, 70}, {60, 75, 30},
 		{40, 7, 7}, {40, 9, 1}, {257, 16, 11}, {600, 60, 57}, {9000, 7, 6},
 	} {
 		set := random(uint64(seed), shape[0], shape[1], shape[2])
