@@ -15,6 +15,9 @@
 //   - [Solution.Forecast] finds the spectrum of the Hessian, and with it the
 //     stable rates and the state of descent at any step, in closed form.
 //
+// With more features than rows, a ridge penalty is solved for in a rotation of the
+// weights that leaves only as many features as rows.
+//
 // The loss is always the mean squared error, by any weights of the rows, plus l2·‖w‖² under a ridge penalty.
 // No result depends on the number of cores.
 package lstsq

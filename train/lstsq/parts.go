@@ -11,12 +11,12 @@ import (
 )
 
 // The limits on how many rows are worked on at a time.
-const shortestTile, tallestTile = 256, 1024
+const shortestTile, tallestTile = 256, 4096
 
 // tileRows returns how many rows of so many columns are worked on at a time: those that
-// fill the first-level cache, unless they are too few to repay calling a kernel.
+// fit easily in the second-level cache, unless they are too few to repay calling a kernel.
 func tileRows(cols int) int {
-	const cached = 4096 // numbers
+	const cached = 16384 // numbers
 	return max(shortestTile, min(tallestTile, cached/cols&^63))
 }
 

@@ -118,7 +118,7 @@ var subtract = kernel.Lookup("-")
 // bend returns Jᵀ·(moved − r − J·step), where moved is the residuals after the step.
 func (t *table) bend(moved, step []float64) []float64 {
 	const (
-		tileRows  = 512     // stay in the first-level cache
+		tileRows  = 2048    // long runs for the prefetcher, whose sum stays in the first-level cache
 		chunkRows = 1 << 15 // repay waking a core
 	)
 	back := floats.ScaleTo(make([]float64, len(step)), -1, step)
