@@ -13,8 +13,8 @@ import (
 
 const (
 	testRows = 5000
-	// scoreAgreement is how far the sides' test scores may differ, since each makes its own choices.
-	scoreAgreement = 0.03
+	// scoreSlack is how far descent's test score may lie below a peer's, since each makes its own choices.
+	scoreSlack = 0.005
 )
 
 // defaults returns the benchmarks of fits that choose something from the data.
@@ -74,11 +74,16 @@ func (b *bench) chosenFit(p problem) (r row, err error) {
 	if err != nil {
 		return r, err
 	}
-	r.ours.Check, r.agreement = score.R2, scoreAgreement
+	r.ours.Check, r.agreement = score.R2, math.Inf(1)
 	if p.model.Classifier {
 		r.ours.Check = score.Accuracy
 	}
 	p.rows = all.Rows()
 	r.peers, err = b.peers("auto", p, all, nil)
+	for name, peer := range r.peers {
+		if !(r.ours.Check >= peer.Check-scoreSlack) {
+			return r, fmt.Errorf("%s scores %v, and descent only %v", name, peer.Check, r.ours.Check)
+		}
+	}
 	return r, err
 }
