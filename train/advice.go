@@ -52,7 +52,7 @@ func (t *trainer) ending(run *Run, o outcome) string {
 			text += " So few are a rough guide: compare a run of a set number of Settings.Steps, which uses every row."
 		}
 		return text
-	case run.Network && t.Method == Auto && !t.steersDescent():
+	case run.Network && t.leftToAuto():
 		return fmt.Sprintf("With under %d rows none is held out, so the network may only have memorised them.", leastToHoldOut)
 	case run.Status == Converged:
 		return ""

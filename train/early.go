@@ -20,7 +20,7 @@ const leastToHoldOut = 20
 // stopsEarly reports whether the run is a network's usual one: Adam on batches, until
 // the loss of some rows that are held out from them stops falling.
 func (p *problem) stopsEarly() bool {
-	wanted := p.EarlyStop || p.Method == Auto && !p.steersDescent()
+	wanted := p.EarlyStop || p.leftToAuto()
 	return p.blank.structure.Network && wanted && !p.derived && p.train.Rows() >= leastToHoldOut
 }
 

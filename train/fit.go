@@ -48,7 +48,7 @@ func (p *problem) fit(ctx context.Context) (*Run, error) {
 	if err := p.prepare(ctx); err != nil {
 		return nil, err
 	}
-	if p.Method == Exact || p.outOfReach() {
+	if p.solvesAtOnce() || p.outOfReach() {
 		return p.exact(ctx)
 	}
 	return p.iterate(ctx)

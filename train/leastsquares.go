@@ -45,12 +45,18 @@ func (p *problem) solve(ctx context.Context) (err error) {
 	if s.solution, err = p.factor.Solve(ctx, p.l2()); err != nil {
 		return p.unlessTooLarge(err)
 	}
-	if (p.Method == Auto || p.Method == Descent) && !p.inBatches() {
+	if (p.Method == Auto || p.Method == Descent) && !p.inBatches() && !p.endsAPath() {
 		s.forecast, err = s.solution.Forecast(ctx)
 	}
 	p.squares, p.columns.solution = s, s.solution
 	return err
 }
+
+// endsAPath reports whether a ridge penalty has been chosen from exact solutions, and
+// nothing asks for descent. The fit is then one more of those.
+func (p *problem) endsAPath() bool { return p.validations != nil && p.leftToAuto() }
+
+func (p *problem) solvesAtOnce() bool { return p.Method == Exact || p.squares != nil && p.endsAPath() }
 
 func (p *problem) compresses(set *datasets.Set) bool {
 	return p.factor != nil && !p.NoCompress && !p.inBatches() && set.Rows() > set.Cols()+2
@@ -94,7 +100,7 @@ func (p *problem) stepsNeeded(rate, tol float64) float64 {
 // outOfReach reports whether Auto should give descent's limit in place of
 // descent, and if so notes why.
 func (p *problem) outOfReach() bool {
-	if p.Method != Auto || p.steersDescent() || p.forecast() == nil {
+	if !p.leftToAuto() || p.forecast() == nil {
 		return false
 	}
 	needed, limit := p.stepsNeeded(p.forecast().AutoRate(), fitTol), p.stepCap(len(p.squares.solution.Weights))

@@ -117,6 +117,9 @@ func (s Settings) Check() error {
 	return nil
 }
 
+// leftToAuto reports whether the caller has said nothing of how to fit.
+func (s Settings) leftToAuto() bool { return s.Method == Auto && !s.steersDescent() }
+
 func (s Settings) steersDescent() bool {
 	return s.Rate != 0 || s.Steps != 0 || s.Tol != 0 || s.Solver != nil || s.Batch != 0
 }

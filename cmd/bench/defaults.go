@@ -17,17 +17,21 @@ const (
 	scoreSlack = 0.005
 )
 
-// defaults returns the benchmarks of fits that choose something from the data.
-func (b *bench) defaults() (all []benchmark) {
+// chosenFits returns the fits that choose something from the data.
+func chosenFits() []problem {
 	ridge, lasso, logistic := graph.Linear(), graph.Linear(), graph.Logistic()
 	ridge.L2, lasso.L1, logistic.L2 = train.Validated, train.Validated, train.Validated
-	for _, p := range []problem{
+	return []problem{
 		{"ridge", ridge, 1000, 100, nil}, {"ridge", ridge, 100_000, 50, nil}, {"ridge", ridge, 300, 1000, nil},
 		{"lasso", lasso, 1000, 100, nil}, {"lasso", lasso, 100_000, 50, nil}, {"lasso", lasso, 300, 1000, nil},
 		{"logistic", logistic, 1000, 100, nil}, {"logistic", logistic, 100_000, 50, nil},
 		{"huber", graph.Huber(0), 1000, 100, nil}, {"huber", graph.Huber(0), 100_000, 50, nil},
 		{"mlp", graph.MLP(graph.Tanh, 64), 10_000, 10, nil}, {"mlp", graph.MLP(graph.Tanh, 64), 1_000_000, 10, nil},
-	} {
+	}
+}
+
+func (b *bench) defaults() (all []benchmark) {
+	for _, p := range chosenFits() {
 		all = append(all, benchmark{"auto, " + p.String(), func() (row, error) { return b.chosenFit(p) }})
 	}
 	return all

@@ -49,3 +49,16 @@ func BenchmarkCurve(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkAuto(b *testing.B) {
+	for _, p := range chosenFits() {
+		b.Run(p.String(), func(b *testing.B) {
+			set := p.sparseData().Head(p.rows)
+			for b.Loop() {
+				if _, err := train.Fit(b.Context(), p.model, set, nil, train.Settings{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

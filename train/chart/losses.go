@@ -35,6 +35,9 @@ func Losses(run *train.Run) Figure {
 	if run.HeldOut > 0 {
 		f.Subtitle += ". Each cut of the rate went back to the best weights so far."
 	}
+	if run.Status == train.Solved && run.Validations != nil { // it has no steps to show
+		f.Title, f.Panels = "Choice of the penalty", nil
+	}
 	for _, v := range run.Validations {
 		f.Panels = append(f.Panels, validationPanel(v))
 	}
