@@ -2,9 +2,11 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"strings"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
@@ -82,13 +84,19 @@ func (j *job) loadCurve(c *console, name string, m *modelFlags, d dataFlags) (er
 		return usagef("a curve names its own columns, in their own units: leave out --target, --features, --drop, --categorical, --standardize and --intercept")
 	}
 	var notes []string
-	d.Target = j.curve.Target
-	d.pick = func(columns []string) (inputs []string, err error) {
+	d.Target = j.curve.Target // which helps to find the header
+	d.pick = func(columns []string) (target string, inputs []string, err error) {
+		if target, err = j.curve.TargetIn(columns); err != nil {
+			return "", nil, err
+		}
 		j.model, notes, err = m.curveModel(j.curve, columns)
-		return j.curve.Inputs(columns), err
+		return target, j.curve.Inputs(columns), err
 	}
 	j.source, err = d.load(c, name, j.model)
 	j.notes = append(notes, j.notes...)
+	if fault, ok := errors.AsType[*formula.Error](err); ok { // it is printed as it stands, so reword what leads up to it
+		return fmt.Errorf("%s%w", inFlags(strings.TrimSuffix(err.Error(), fault.Error())), fault)
+	}
 	return err
 }
 

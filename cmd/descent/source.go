@@ -35,7 +35,7 @@ type dataFlags struct {
 	seedFlag
 	formatFlags `group:"File format (guessed unless given)"`
 
-	pick func(columns []string) (features []string, err error) // for a curve
+	pick func(columns []string) (target string, features []string, err error) // for a curve
 }
 
 type seedFlag struct {
@@ -116,6 +116,8 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 		err = s.split(holdout, f.Seed)
 	}
 	switch {
+	case errors.Is(err, table.ErrErrorBars):
+		return s, fmt.Errorf("%w, and give the second to --sigma", err)
 	case f.Sigma != "" && strings.Contains(fmt.Sprint(err), "Options.Weights"): // the error bars are read as weights
 		return s, errors.New(strings.ReplaceAll(err.Error(), "Options.Weights", "--sigma"))
 	case f.Sigma == "" || err != nil:

@@ -11,6 +11,9 @@ import (
 	"github.com/descent/descent/datasets"
 )
 
+// ErrErrorBars is wrapped by the error for a target with cells such as 0.063 ± 0.004.
+var ErrErrorBars = errors.New("split the column in two, the values and their error bars")
+
 // A chooser plans a training set from the options and what the columns hold.
 type chooser struct {
 	Options
@@ -56,8 +59,8 @@ func (ch *chooser) findColumns(l *layout) error {
 	}
 	var err error
 	if ch.Pick != nil {
-		if ch.Features, err = ch.Pick(slices.Clone(l.names)); err != nil {
-			return err
+		if ch.Target, ch.Features, err = ch.Pick(slices.Clone(l.names)); err != nil {
+			return l.blameEncoding(err)
 		}
 	}
 	d := newDirectory(l)
@@ -142,6 +145,8 @@ func (ch *chooser) plan(g *grid, report *Report) (*plan, error) {
 		switch {
 		case kind == numeric && (ch.Pick != nil || !g.isTickBox(c)):
 			e, err = g.learnNumbers(c, report, ", or put the column in Options.Categorical or Options.Drop")
+		case ch.Pick != nil && reason == withErrorBars:
+			err = fmt.Errorf("column %s holds %s", quote(c.name), reason)
 		case ch.Pick != nil:
 			err = fmt.Errorf("column %s must hold numbers, and does not: use another, or recode it", quote(c.name))
 		case kind != useless:
@@ -181,17 +186,21 @@ func (ch *chooser) targetEncoder(g *grid, report *Report) (*encoder, error) {
 	const cure = "choose another with Options.Target"
 	c := ch.target
 	words, cells := c.written()
-	switch kind, reason := g.classify(c); {
+	kind, reason := g.classify(c)
+	notClasses := kind == useless && len(words) > fewLevels && (c.vocab.overflows() || 2*len(words) > cells)
+	switch {
 	case kind == numeric:
 		return g.learnNumbers(c, report, "")
 	case cells+c.numbers == 0:
 		return nil, fmt.Errorf("the target %s is empty: %s", quote(c.name), cure)
+	case mostly(words, errorBarPattern) && (!ch.Labels || notClasses):
+		return nil, fmt.Errorf("the target %s has cells such as %s: %w", quote(c.name), quote(words[0]), ErrErrorBars)
 	case !ch.Labels && mostly(words, quantityPattern):
 		return nil, c.errorAt(c.usage(words[0]).firstLine, "%s is not a plain number: remove the units from the target", quote(words[0]))
 	case !ch.Labels:
 		return nil, fmt.Errorf("the target %s holds text, such as %s on line %d: %s, or use a classifier (Options.Labels)",
 			quote(c.name), quote(words[0]), c.usage(words[0]).firstLine, cure)
-	case kind == useless && len(words) > fewLevels && (c.vocab.overflows() || 2*len(words) > cells):
+	case notClasses:
 		return nil, fmt.Errorf("the target %s does not hold classes (%s): %s", quote(c.name), reason, cure)
 	}
 	return g.learnCategory(c, datasets.Column{Name: c.name}, report)

@@ -65,11 +65,14 @@ func numberEncoder(c *column, to datasets.Column, report *Report, otherCures str
 
 func (c *column) strayWord(word, otherCures string) error {
 	line := c.usage(word).firstLine
+	shifts := c.clues.of(shiftClue)
 	switch bare := strings.ToLower(strings.TrimLeft(word, "+-")); {
 	case bare == "inf" || bare == "infinity" || bare == "∞":
 		return c.errorAt(line, "%s is not a finite number: correct it, or list it in Format.NA if it means no value", quote(word))
 	case number.Is([]byte(word)):
 		return c.errorAt(line, "%s does not have the decimal mark that Format.Decimal gives", quote(word))
+	case len(shifts) > 0 && shifts[0].line == line:
+		return c.errorAt(line, "%s is not a number, and the line is a cell short, so it seems to lack a separator: correct the line, or delete it", quote(word))
 	case line == 1:
 		return c.errorAt(line, "%s is not a number: correct it, or use Format.Header = WithHeader if the line holds names", quote(word))
 	}

@@ -25,7 +25,10 @@ const (
 	manyLevels = 100
 )
 
-const noValues = "no values"
+const (
+	noValues      = "no values"
+	withErrorBars = "numbers with error bars, which must be split off first"
+)
 
 var (
 	datePattern = regexp.MustCompile(`(?i)^(\w{3,9},? )?(` +
@@ -34,7 +37,7 @@ var (
 		`(\d{1,2}\.?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?[- ]\d{1,4}(,? .*)?` + // 31 Jan 2024
 		`)$`)
 	quantityPattern = regexp.MustCompile(`^([-+]?\d[\d.,]* ?[\pL°][\pL/²³.]*|(\pL{1,3}\p{Sc} ?|\pL{3} |[<>≤≥~] ?)\d[\d.,]*)$`) // 12 kg, USD 12, <5
-
+	errorBarPattern = regexp.MustCompile(`^\(?[-+−]?[\d.,]+([eE][-+]?\d+)? ?(±|\\xb1|\+/?-) ?[\d.,]`)                          // 0.063 ± 0.004, also in Latin-1
 )
 
 // classify returns the kind of c and, if it is useless, the reason.
@@ -68,6 +71,8 @@ func (g *grid) classify(c *column) (kind, string) {
 		return useless, "only one value"
 	case values == 1, values < filled && values <= fewLevels, 2*values <= filled && values <= manyLevels && numbers < len(words):
 		return categorical, ""
+	case mostly(words, errorBarPattern):
+		return useless, withErrorBars
 	case mostly(words, quantityPattern):
 		return useless, "numbers with units, which must be removed first"
 	case 2*values > filled || c.vocab.overflows():

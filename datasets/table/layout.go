@@ -22,6 +22,8 @@ type layout struct {
 	numeric []bool
 	na      codes
 	notUTF8 bool // the sample is not
+	// fillsLast says that the last column is seldom empty in the sample.
+	fillsLast bool
 }
 
 // unnamed reports whether column j is blank in a file that has a header.
@@ -62,6 +64,7 @@ func findLayout(in *stream, f Format, expected nameSet, report *Report) (*layout
 	if len(l.names) > maxColumns {
 		return nil, fmt.Errorf("the file has more than %d columns: it should have one row for each example", maxColumns)
 	}
+	l.fillsLast = s.fills(len(l.names) - 1)
 	copy(l.names, l.header)
 	taken := newNameSet(l.header)
 	for j, name := range l.names {

@@ -23,6 +23,7 @@ const (
 	undecidedClue                 // a number such as 1,234
 	unitClue                      // a number with a currency or percent sign
 	bracketClue                   // a negative number such as (12)
+	shiftClue                     // a word that a lost separator would explain
 )
 
 type clues []clue

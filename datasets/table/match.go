@@ -77,8 +77,8 @@ func (m *matcher) findColumns(l *layout, names []string) error {
 		}
 	}
 	if len(lacking) > 0 {
-		return fmt.Errorf("the file lacks %s %s, which the training data had; %s",
-			plural(len(lacking), "column"), list(lacking, quote), d.suggest(lacking[0], spare))
+		return l.blameEncoding(fmt.Errorf("the file lacks %s %s, which the training data had; %s",
+			plural(len(lacking), "column"), list(lacking, quote), d.suggest(lacking[0], spare)))
 	}
 	return nil
 }

@@ -82,6 +82,15 @@ func (d directory) suggest(name string, candidates []string) string {
 	return "the file has " + list(d.names, quote)
 }
 
+// blameEncoding adds a likely cause to an error about names, if some are garbled.
+func (l *layout) blameEncoding(err error) error {
+	garbled := func(name string) bool { return strings.Contains(name, `\x`) }
+	if !l.notUTF8 || !slices.ContainsFunc(l.names, garbled) {
+		return err
+	}
+	return fmt.Errorf("the header is not in UTF-8, so name its encoding, as in Format.Encoding = windows-1252; as it is, %w", err)
+}
+
 // findAll finds the columns that the user gave to an option, by name or by position.
 func (d directory) findAll(option string, names ...string) (positions []int, err error) {
 	for _, name := range names {
@@ -93,7 +102,7 @@ func (d directory) findAll(option string, names ...string) (positions []int, err
 			j = n - 1
 		}
 		if j == absent {
-			return nil, fmt.Errorf("%s: no column is named %s; %s", option, quote(clean([]byte(name))), d.suggest(name, d.names))
+			return nil, d.blameEncoding(fmt.Errorf("%s: no column is named %s; %s", option, quote(clean([]byte(name))), d.suggest(name, d.names)))
 		}
 		if !slices.Contains(positions, j) {
 			positions = append(positions, j)

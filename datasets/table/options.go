@@ -72,9 +72,9 @@ type Options struct {
 	Target string
 	// Features are the inputs. The default is every other usable column.
 	Features []string
-	// Pick, if set, is given the names of the file's columns and returns the Features,
-	// which must then hold numbers.
-	Pick func(columns []string) (features []string, err error)
+	// Pick, if set, is given the names of the file's columns and returns the Target
+	// and the Features, which must then hold numbers.
+	Pick func(columns []string) (target string, features []string, err error)
 	// Weights is a column that says how many times each row counts. It is no input.
 	Weights string
 	// Drop lists columns to leave out.

@@ -116,7 +116,7 @@ func (p *parser) copyCells(b *block, i int) {
 // and the number of lines up to it. A record is regular if it has a cell for
 // every column, a number among them.
 func (p *parser) row(row []value, text []byte, i, line int) (next, lines int, regular bool) {
-	lines, numbers := 1, false
+	start, lines, numbers, newWord := i, 1, false, false
 	for j := 0; ; j++ {
 		var r *columnReader
 		if j < len(p.at) {
@@ -144,12 +144,17 @@ func (p *parser) row(row []value, text []byte, i, line int) (next, lines int, re
 			lines += bytes.Count(text[i:next-1], newline)
 		}
 		if r != nil {
+			known := len(r.vocab.words)
 			row[r.slot] = r.read(content, line)
+			newWord = newWord || len(r.vocab.words) > known
 			numbers = numbers || !row[r.slot].isWord()
 		}
 		i = next
 		if last {
 			trailingSeparator := j == len(p.at) && len(content) == 0
+			if newWord && len(content) == 0 && p.fillsLast { // only a word's first line is ever reported
+				p.noteShifts(text, start, line)
+			}
 			return next, lines, numbers && (j+1 == len(p.at) || trailingSeparator)
 		}
 	}

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,6 +38,28 @@ func (p *parser) review(text []byte, i, line int) (role, error) {
 			line, count(len(p.cells), "cell"), count(width, "column"), p.sep.char)
 	}
 	return dataRow, nil
+}
+
+// joinedNumbers are two with no separator between them: 14.6 9, 14.6-9 or 14.69.5.
+var joinedNumbers = regexp.MustCompile(`^[-+]?\d*([.,]?\d+(\s+[-+]?|[-+])|\.\d+\.)\d[\d.,]*$`)
+
+// noteShifts gives a clue, if the record at text[i] is a cell short, to each numeric column
+// whose cell a lost separator would explain: it is two numbers, or the next column's text.
+func (p *parser) noteShifts(text []byte, i, line int) {
+	p.cells, _ = p.sep.record(p.cells[:0], text, i)
+	cells := filled(p.cells)
+	if len(cells) != len(p.names)-1 {
+		return
+	}
+	for j, cell := range cells[:min(len(cells), len(p.numeric)-1)] {
+		r := p.at[j]
+		if r == nil || !p.numeric[j] || number.Is(cell) || isPlaceholder(string(cell)) {
+			continue
+		}
+		if joinedNumbers.Match(cell) || !p.numeric[j+1] {
+			r.clues.add(shiftClue, 0, line, cell)
+		}
+	}
 }
 
 // isCaption reports whether a record of n cells is text across the table,

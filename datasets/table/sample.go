@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/descent/descent/datasets/internal/number"
+	"github.com/descent/descent/graph/basic"
 )
 
 // sampleLines is how many lines the layout is guessed from.
@@ -47,20 +48,46 @@ func bestSample(head []byte, line int, given byte, na codes, expected nameSet) *
 			candidates = append(candidates, separator{char, char != blanks})
 		}
 	}
-	var best *sample
-	bestScore := -1.0
-	for _, sep := range candidates {
+	first := newSample(head, line, candidates[0], na) // by tabs, unless the separator is known
+	best, bestScore := first, first.score(line)
+	for _, sep := range candidates[1:] {
 		s := newSample(head, line, sep, na)
-		if score := s.score(); score > bestScore {
+		if score := s.score(line); score > bestScore {
 			best, bestScore = s, score
 		}
 	}
-	// Under a lone expected name, "1,5" and "New York" are single cells.
-	named := func(r record) bool { return r.matches(expected) > 0 }
-	if rs := best.records; len(rs) > 0 && len(rs[0].cells) == 1 && named(rs[0]) && !slices.ContainsFunc(rs[1:], named) {
-		return newSample(head, line, candidates[0], na)
+	if best != first && (best.splitsLoneColumn(first, expected) || best.winsByTitles(first, expected)) {
+		return first
 	}
 	return best
+}
+
+// splitsLoneColumn reports whether s cuts up what whole shows to be one column under an
+// expected name. There "1,5", "New York" and the name "Conc (M)" are single cells.
+func (s *sample) splitsLoneColumn(whole *sample, expected nameSet) bool {
+	const mostTitles = 10 // to look further would slow the reading of wide files
+	named := func(r record) bool { return r.matches(expected) > 0 }
+	loneName := func(r record) bool { return len(r.cells) == 1 && named(r) }
+	if len(s.records) > 0 && loneName(s.records[0]) {
+		return !slices.ContainsFunc(s.records[1:], named)
+	}
+	top := whole.records[:min(len(whole.records), mostTitles+1)]
+	return slices.ContainsFunc(top, loneName) && !slices.ContainsFunc(s.records, named)
+}
+
+// winsByTitles reports whether s is cut at blanks, and beats tabs only by the lines
+// above their header. Both cut rows of numbers alike, so a few titles can tip the scales.
+func (s *sample) winsByTitles(tabs *sample, expected nameSet) bool {
+	if s.sep.char != blanks || tabs.width < 2 {
+		return false
+	}
+	i := tabs.likeliestHeader(expected)
+	if i < 0 {
+		return false
+	}
+	line := tabs.records[i].line
+	isHeader := func(r record) bool { return r.line == line && r.comment() && s.namesEachColumn(r, expected) }
+	return tabs.score(line) > s.score(line) && !slices.ContainsFunc(s.records, isHeader)
 }
 
 func newSample(head []byte, line int, sep separator, na codes) *sample {
@@ -120,15 +147,15 @@ func tally(cells ...[]byte) (numbers, words int) {
 	return numbers, words
 }
 
-// score is higher the more records have the same width and the fewer of their
-// cells are words, since the wrong separator leaves numbers stuck together.
-func (s *sample) score() float64 {
+// score is higher the more records from the given line on have the same width and the
+// fewer of their cells are words, since the wrong separator leaves numbers stuck together.
+func (s *sample) score(line int) float64 {
 	if s.width < 2 {
 		return 0
 	}
 	score := 0.0
 	for _, r := range s.records {
-		if len(r.cells) == s.width {
+		if r.line >= line && len(r.cells) == s.width {
 			numbers, words := tally(r.cells...)
 			score += 1 + float64(numbers)/float64(max(1, numbers+words))
 			if slices.ContainsFunc(r.cells, isMisquoted) {
@@ -152,6 +179,18 @@ func (s *sample) hintsAtCommas() bool {
 			return (bytes.IndexByte(c, ',') >= 0 || bytes.Count(c, []byte{'.'}) > 1) && number.Is(c)
 		})
 	})
+}
+
+// fills reports whether nearly all records as wide as the table have a cell in column j.
+func (s *sample) fills(j int) bool {
+	rows, empty := 0, 0
+	for _, r := range s.records {
+		if len(r.cells) == s.width && j < s.width {
+			rows++
+			empty += basic.OneIf(len(r.cells[j]) == 0)
+		}
+	}
+	return empty <= 1+rows/20
 }
 
 // tableWidth returns the number of columns, not counting trailing separators.

@@ -171,6 +171,9 @@ func TestHeaders(t *testing.T) {
 		{name: "commas in names", file: "mass, kg;size, m\n1,5;2,5\n", want: "mass, kg size, m | 1.5 2.5"},
 		{name: "line break in a name", file: "\"a\n\"\"b\"\"\",y\n1,2\n", want: `a "b" y | 1 2`},
 		{name: "Latin-1", file: "gr\xf6\xdfe,y\n1,2\n", want: `gr\xf6\xdfe y | 1 2`, note: "Format.Encoding"},
+		{name: "Latin-1, asked for", file: "gr\xf6\xdfe,y\n1,2\n", options: table.Options{Target: "größe"}, err: "Format.Encoding"},
+		{name: "tabs under titles", file: "Meter: GM\nBy: AB\n\nTime (s)\ty\n1\t2\n3\t4\n", want: "Time (s) y | 1 2 | 3 4", note: "Skipped 3 lines"},
+		{name: "spaces above tabs", file: "By: AB\nRun name\tfirst\nx y\n1\t2\n3\t4\n", options: table.Options{Target: "y"}, want: "x y | 1 2 | 3 4", note: "Skipped 2 lines"},
 		{name: "twins", file: "a,a,y\n1,2,3\n", err: "columns 1 and 2 are both named"},
 		{name: "one twin dropped", file: "a,a,y\n1,2,3\n", options: table.Options{Drop: []string{"2"}}, want: "a y | 1 3"},
 	})
@@ -295,5 +298,19 @@ func TestQuotes(t *testing.T) {
 		{name: "a path that ends in a backslash", file: "g,y\n\"C:\\\",1\n\"D:\\\",2\n\"C:\\\",3\n", want: `g=C:\ g=D:\ y | 1 0 1 | 0 1 2 | 1 0 3`},
 		{name: "rows inside a cell", file: "t,x,y\nbolt,1,3\n\"rod,2,5\nnut,3,7\ncap 5\",4,9\n", want: "x y | 1 3 | 4 9", note: "whole rows, from line 3"},
 		{name: "an address inside a cell", file: "t,x,y\n\"Flat 1, Low St, Ely\nUK\",1,3\n", options: table.Options{Drop: []string{"t"}}, want: "x y | 1 3"},
+	})
+}
+
+func TestAStrayWordGetsTheCureThatFits(t *testing.T) {
+	const rows, lost, code = "a,b,c,class\n1,2,3,u\n4,5,6,v\n7,8,9,u\n", "seems to lack a separator", "Format.NA"
+	labels := table.Options{Labels: true}
+	runCases(t, []readCase{
+		{name: "two numbers", file: rows + "1,2.5 9,v,\n", options: table.Options{Target: "b", Features: []string{"a"}}, err: lost},
+		{name: "run together", file: rows + "1.5,2.59.1,v,\n", options: table.Options{Target: "b", Features: []string{"a"}}, err: lost},
+		{name: "a shifted class", file: rows + "1,29,v,\n", options: labels, err: lost},
+		{name: "a full line", file: rows + "1,2,n.d.,v\n", options: labels, err: code},
+		{name: "a word that no shift explains", file: rows + "n.d.,2,3,\n", options: labels, err: code},
+		{name: "a last column of rare remarks", file: "a,y,remark\n1,2,\n3,4,\n5,6,ok\n7,n.d.,\n8,9,\n", options: table.Options{Target: "y"}, err: code},
+		{name: "error bars", file: "a,y\n1,0.06 ± 0.004\n2,1e-3+/-2e-4\n", err: "split the column"},
 	})
 }

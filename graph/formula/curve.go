@@ -18,9 +18,10 @@ import (
 //
 // Its left side is a function of one column, the target. On the right, each name is
 // a column if the data has one so called, and otherwise a scalar parameter.
-// Backticks quote odd names, and definitions may come first.
+// Backticks quote odd names, a unit in brackets may be left off a column's name, and
+// definitions may come first.
 type Curve struct {
-	// Target is the column on the left.
+	// Target is the name on the left. [Curve.TargetIn] finds its column.
 	Target string
 
 	definitions []syntax.Statement
@@ -40,6 +41,7 @@ func ParseCurve(equation string) (c *Curve, err error) {
 		return nil, last.Errorf("a curve is an equation with the target on its left, such as y = a * exp(-b * x)")
 	}
 	c = &Curve{definitions: statements[:len(statements)-1], left: last.Target, right: last.Value}
+	defer func() { suggestBackticks(err, statements) }()
 	onLeft := freeNames([]syntax.Statement{{Value: c.left}})
 	if len(onLeft) != 1 {
 		return nil, c.left.Errorf("the left side must be one column, or a function of one such as log(y): move the rest to the right")
@@ -82,30 +84,30 @@ func quoted(name string) string {
 	return "`" + name + "`"
 }
 
-// Inputs returns those of the data's columns that the right side names.
-func (c *Curve) Inputs(columns []string) (inputs []string) {
-	for _, n := range c.names {
-		if name := unquoted(n.Op); slices.Contains(columns, name) && !slices.Contains(inputs, name) {
-			inputs = append(inputs, name)
-		}
-	}
-	return inputs
-}
-
 // Model returns the curve's model for data with the given columns. Its loss is the
 // mean squared residual. It predicts the target itself if the left side can be
 // undone, and otherwise nothing. The notes say what it took for parameters.
 func (c *Curve) Model(columns []string, declarations ...Declaration) (m graph.Model, notes []string, err error) {
 	spec := graph.Spec{Kind: "formula", Language: language, Target: c.target}
 	inputs := c.Inputs(columns)
-	unused := slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return name == c.Target || slices.Contains(inputs, name) })
+	target := c.targetColumn(columns)
+	unused := slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return name == target || slices.Contains(inputs, name) })
+	var meanings []string
+	if withoutUnit(target) == c.Target {
+		meanings = append(meanings, c.target+" for "+quoted(target))
+	}
 	for _, n := range c.names {
-		switch {
-		case slices.Contains(inputs, unquoted(n.Op)):
+		switch column := c.inputColumn(n, columns); {
+		case column == unquoted(n.Op):
 			spec.Columns = append(spec.Columns, n.Op)
 			continue
+		case column != "": // a definition, so that a saved model finds it too
+			spec.Columns = append(spec.Columns, quoted(column))
+			spec.Loss += n.Op + " = " + quoted(column) + "\n"
+			meanings = append(meanings, n.Op+" for "+quoted(column))
+			continue
 		case n.Op != unquoted(n.Op):
-			return m, nil, n.Errorf("the data has no such column: it has %s", strings.Join(columns, ", "))
+			return m, nil, n.Errorf("the data has no such column: it has %s", listColumns(columns))
 		}
 		spec.Params = append(spec.Params, n.Op)
 		if doubt := doubtAbout(n.Op, unused); doubt != "" {
@@ -114,7 +116,9 @@ func (c *Curve) Model(columns []string, declarations ...Declaration) (m graph.Mo
 	}
 	switch {
 	case len(spec.Columns) == 0:
-		return m, nil, c.right.Errorf("the right side names none of the columns, which are %s: use one, spelled as it is there", strings.Join(columns, ", "))
+		side := c.right.Span
+		side.At = side.From
+		return m, nil, side.Errorf("the right side names none of the columns, which are %s: use one, spelled as it is here", listColumns(columns))
 	case len(spec.Params) == 0:
 		return m, nil, c.right.Errorf("every name here is a column, so there is nothing to fit: add a parameter")
 	}
@@ -130,7 +134,10 @@ func (c *Curve) Model(columns []string, declarations ...Declaration) (m graph.Mo
 	}
 	m, err = FromSpec(spec)
 	m.Name = "curve"
-	taken := fmt.Sprintf("Parameters: %s. Columns: %s.", strings.Join(spec.Params, ", "), strings.Join(inputs, ", "))
+	taken := fmt.Sprintf("Parameters: %s. Columns: %s.", strings.Join(spec.Params, ", "), strings.Join(each(inputs, quoted), ", "))
+	if len(meanings) > 0 {
+		taken += " Took " + strings.Join(meanings, ", ") + "."
+	}
 	return m, append([]string{taken}, notes...), err
 }
 

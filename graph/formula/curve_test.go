@@ -18,7 +18,7 @@ func TestACurveSaysHowItReadsItsNames(t *testing.T) {
 	columns := []string{"dose", "Body Mass", "time_s", "x2", "rate"}
 	for equation, want := range map[string]string{
 		"rate = top * dose / (half + dose)":      "Parameters: half, top. Columns: dose.",
-		"rate = b10 + b2 * `Body Mass`**n + pi":  "Parameters: b2, b10, n. Columns: Body Mass.",
+		"rate = b10 + b2 * `Body Mass`**n + pi":  "Parameters: b2, b10, n. Columns: `Body Mass`.",
 		"rate = w * x2 + d + X + y + N + max":    "Parameters: N, X, d, max, w, y.",
 		"u = dose / k; `rate` = u / (1 + u)":     "Parameters: k.",
 		"rate = a * Dose + x2":                   "If the column was meant, write dose.",
@@ -40,6 +40,35 @@ func TestACurveSaysHowItReadsItsNames(t *testing.T) {
 			_, notes, err = c.Model(columns)
 		}
 		if got := fmt.Sprint(notes, err); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %q", equation, got, want)
+		}
+	}
+}
+
+func TestACurveMayLeaveOutUnits(t *testing.T) {
+	columns := []string{"Time (s)", "Body Mass [kg]", "T (K)", "T (°C)", "x", "x (raw)", "Counts (1/s)", "rate", "Rate (%)"}
+	for equation, want := range map[string]string{
+		"Counts = A * exp(-Time / tau)":       "Counts (1/s)[Parameters: A, tau. Columns: `Time (s)`. Took Counts for `Counts (1/s)`, Time for `Time (s)`.]",
+		"rate = a * `Body Mass`":              "Took `Body Mass` for `Body Mass [kg]`.] <nil>",
+		"Rate = a * x":                        "rate[Parameters: a. Columns: x.]",
+		"rate = T * x":                        "Parameters: T.",
+		"rate = Time * `Time (s)`":            "Parameters: Time.",
+		"`Counts (1/s)` = Counts * x":         "Parameters: Counts.",
+		"rate = a * t":                        "which are `Time (s)`, `Body Mass [kg]`,",
+		"rate = a * Time (s)":                 "write `Time (s)`",
+		"T = a * x":                           "no column is named T",
+		"rate = x / tau; half = tau * log(2)": "the last statement must be the equation",
+	} {
+		var target string
+		var notes []string
+		c, err := formula.ParseCurve(equation)
+		if err == nil {
+			target, err = c.TargetIn(columns)
+		}
+		if err == nil {
+			_, notes, err = c.Model(columns)
+		}
+		if got := target + fmt.Sprint(notes, err); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %q", equation, got, want)
 		}
 	}

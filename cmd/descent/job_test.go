@@ -1,0 +1,20 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// A script cannot hold this file, which is not in UTF-8.
+func TestACurveOnGarbledNamesAsksForTheEncoding(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "peak.csv")
+	if err := os.WriteFile(path, []byte("x,Power (\xb5W)\n1,2\n2,4\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := newJob(&console{Context: t.Context()}, path, &modelFlags{Curve: new("`Power (µW)` = a * x")}, &dataFlags{})
+	if err == nil || !strings.Contains(err.Error(), "--encoding") || strings.Contains(inFlags(err.Error()), "--target") {
+		t.Errorf("got %v, want --encoding and no --target", err)
+	}
+}
