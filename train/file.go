@@ -34,6 +34,7 @@ type modelFile struct {
 	TargetUnits *graph.Units    `json:"target_units,omitempty"` // required if the model uses them
 	Deviation   float64         `json:"deviation,omitempty"`    // likewise
 	Relations   []relation      `json:"relations,omitzero"`     // required from format 2
+	Reach       float64         `json:"reach,omitempty"`
 	Weights     []float64       `json:"weights"`
 	State       []float64       `json:"state,omitempty"` // required if the model has any
 	Probe       *probe          `json:"probe,omitempty"` // only of a model in Go
@@ -51,7 +52,8 @@ func (p *Predictor) Save(path string) error {
 	}
 	file := modelFile{
 		Format: format, Name: p.model.Name, Model: p.structure.Spec, Status: p.status, Seed: &p.seed, Schema: p.schema,
-		Scaler: p.scaler, Deviation: p.deviation, Relations: append([]relation{}, p.relations...), Weights: p.weights, State: p.state,
+		Scaler: p.scaler, Deviation: p.deviation, Relations: append([]relation{}, p.relations...), Reach: p.reach,
+		Weights: p.weights, State: p.state,
 	}
 	if p.structure.Spec.Kind == "" {
 		file.Probe = p.probe()
@@ -141,7 +143,7 @@ func (f *modelFile) predictor() *Predictor {
 	if f.Targets != nil {
 		targets = *f.Targets
 	}
-	p := Predictor{schema: f.Schema, scaler: f.Scaler, deviation: f.Deviation, status: f.Status, relations: f.Relations, targets: targets}.with(f.Weights, f.State)
+	p := Predictor{schema: f.Schema, scaler: f.Scaler, deviation: f.Deviation, status: f.Status, relations: f.Relations, reach: f.Reach, targets: targets}.with(f.Weights, f.State)
 	if f.TargetUnits != nil {
 		p.units, p.structure.TargetUnits = *f.TargetUnits, true
 	}

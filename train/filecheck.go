@@ -24,6 +24,9 @@ func (f *modelFile) check() error {
 	if f.Targets != nil && (*f.Targets < 0 || *f.Targets > maxTargets || f.Target.Levels != nil) {
 		return fmt.Errorf("it has %d targets", *f.Targets)
 	}
+	if f.Reach < 0 {
+		return errors.New("its reach is negative")
+	}
 	for _, r := range f.Relations {
 		if err := r.check(len(f.Scaler.Scale)); err != nil {
 			return err
@@ -37,7 +40,7 @@ func (f *modelFile) checkFormat() error {
 	isNew := func(c datasets.Column) bool {
 		return !reflect.DeepEqual(c, datasets.Column{Name: c.Name, Levels: c.Levels, Baseline: c.Baseline})
 	}
-	newKeys := f.Status != "" || f.Seed != nil || f.Relations != nil || f.NA != nil || f.Deviation != 0 || f.Targets != nil || f.State != nil || f.Probe != nil
+	newKeys := f.Status != "" || f.Seed != nil || f.Relations != nil || f.Reach != 0 || f.NA != nil || f.Deviation != 0 || f.Targets != nil || f.State != nil || f.Probe != nil
 	newFormula := f.Model.Params != nil || f.Model.Givens != nil || f.Model.Language != 0 ||
 		f.Model.Predict != "" || f.Model.Target != "" || f.Model.Columns != nil
 	switch {

@@ -28,6 +28,7 @@ type Predictor struct {
 	state     []float64 // see [graph.Scope.State]
 	status    Status    // of the run that gave them
 	relations []relation
+	reach     float64 // see [Predictor.Extrapolations]; 0 if it is unknown
 	server    *server // for these weights alone: see with
 }
 

@@ -89,7 +89,7 @@ func (p *Predictor) scaledAway() (constants []relation) {
 const mostTerms = 10_000
 
 // learnRelations gives the model the constants and the dependent columns of the
-// training data.
+// training data, and its reach.
 func (p *problem) learnRelations(ctx context.Context) error {
 	if p.derived || p.blank.structure.Form != graph.Table {
 		return nil
@@ -112,7 +112,7 @@ func (p *problem) learnRelations(ctx context.Context) error {
 			}
 		}
 	}
-	p.blank.relations = relations
+	p.blank.relations, p.blank.reach = relations, p.reach()
 	return ctx.Err()
 }
 

@@ -14,21 +14,24 @@ import (
 
 // An output prints the predictions that its workers make, and counts them.
 type output struct {
-	stream  *train.Stream
-	columns []string // the names of its own
-	labels  [][]byte // each class as a cell
+	predictor *train.Predictor
+	stream    *train.Stream
+	columns   []string // the names of its own
+	labels    [][]byte // each class as a cell
 
 	started              bool
 	rows, empty, outside int
 	breaches             []train.Breach // the first of each equation, up to mostBreaches
-	err                  error          // of printing
+	far                  int            // the rows with an extrapolation
+	firstFar             train.Extrapolation
+	err                  error // of printing
 }
 
 // mostBreaches is how many equations a note spells out.
 const mostBreaches = 3
 
 func newOutput(predictor *train.Predictor, stream *train.Stream) *output {
-	o := &output{stream: stream, columns: []string{"prediction"}}
+	o := &output{predictor: predictor, stream: stream, columns: []string{"prediction"}}
 	for _, class := range predictor.Schema().Target.Levels {
 		o.columns = append(o.columns, "p("+class+")")
 		o.labels = append(o.labels, appendText(nil, []byte(class)))
@@ -69,6 +72,10 @@ func (o *output) notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("The training data does not determine the prediction for %d of %d rows. Every training row had %s.",
 			o.outside, o.rows, strings.Join(examples, "; every one had ")))
 	}
+	if e := o.firstFar; o.far > 0 {
+		notes = append(notes, fmt.Sprintf("An input lies far beyond the training data in %d of %d rows, so check its units. Row %d has %q = %s, where training had about %s ± %s.",
+			o.far, o.rows, e.Row+1, e.Column, short(e.Value), digits(e.Center, 4), digits(e.Scale, 2)))
+	}
 	return notes
 }
 
@@ -79,18 +86,19 @@ type worker struct {
 
 	batch    *table.Batch
 	text     []byte
-	breaking []train.Breach // with rows counted in the batch
+	breaking []train.Breach        // with rows counted in the batch
+	distant  []train.Extrapolation // likewise
 }
 
 func (o *output) newWorker() table.Worker { return &worker{output: o, model: o.stream.Worker()} }
 
 func (w *worker) Process(b *table.Batch) error {
-	w.batch, w.text, w.breaking = b, w.text[:0], w.breaking[:0]
+	w.batch, w.text, w.breaking, w.distant = b, w.text[:0], w.breaking[:0], nil
 	predictions, err := w.predict(b)
 	if err != nil {
 		return err
 	}
-	skipped, outside := b.Skipped, predictions.Outside
+	skipped, outside, distant := b.Skipped, predictions.Outside, w.distant
 	i := 0 // the row of the set
 	for row := range b.Rows {
 		for k := range b.Kept {
@@ -105,15 +113,21 @@ func (w *worker) Process(b *table.Batch) error {
 			w.breaking = append(w.breaking, train.Breach{Row: row, Equation: outside[0].Equation})
 			outside = outside[1:]
 		}
+		if len(distant) > 0 && distant[0].Row == i {
+			distant[0].Row, distant = row, distant[1:]
+		}
 		w.appendPrediction(predictions, i)
 		i++
 	}
 	return nil
 }
 
-func (w *worker) predict(b *table.Batch) (*train.Predictions, error) {
+func (w *worker) predict(b *table.Batch) (_ *train.Predictions, err error) {
 	if b.Set == nil {
 		return new(train.Predictions), nil
+	}
+	if w.distant, err = w.predictor.Extrapolations(b.Set); err != nil {
+		return nil, err
 	}
 	return w.model.Predict(b.Set)
 }
@@ -151,6 +165,11 @@ func (w *worker) Flush() error {
 	for _, b := range w.breaking {
 		w.addBreach(b)
 	}
+	if w.far == 0 && len(w.distant) > 0 {
+		w.firstFar = w.distant[0]
+		w.firstFar.Row += w.rows
+	}
+	w.far += len(w.distant)
 	w.rows += w.batch.Rows
 	w.empty += len(w.batch.Skipped)
 	return nil
