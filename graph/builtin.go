@@ -27,12 +27,16 @@ const HuberDeviations = 1.345
 
 // Huber returns the linear model whose loss is r²/2 for a residual r within
 // delta of zero and grows in a straight line beyond, so outliers pull less.
-// A delta of zero stands for [HuberDeviations] times [Scope.Deviation].
+// A delta of zero stands for [HuberDeviations] times [Scope.Deviation]. A
+// [Derivation] cannot see that, so the model then has no Hand.
 func Huber(delta float64) Model {
 	bound := cmp.Or(delta, HuberDeviations)
 	hand := Derivation{
 		Formula:  fmt.Sprintf("X.T @ maximum(-%v, minimum(%[1]v, X @ w - y)) / N", bound),
 		Gradient: chainRule(func(z, y float64) float64 { return max(-bound, min(bound, z-y)) }),
+	}
+	if delta == 0 {
+		hand = Derivation{}
 	}
 	return generalisedLinear(Spec{Kind: "huber", Delta: delta}, hand, func(s *Scope, z *G.Node) (prediction, losses *G.Node) {
 		if !(bound > 0) {

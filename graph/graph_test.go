@@ -50,7 +50,9 @@ func column(values ...float64) *tensor.Dense {
 }
 
 func TestBuiltInGradientsMatchTheirDerivationsAtEverySize(t *testing.T) {
-	for _, m := range []graph.Model{graph.Linear(), graph.Huber(0.5), graph.Huber(0), graph.Logistic(), graph.Softmax(), graph.Poisson()} {
+	automatic := graph.Huber(0)
+	automatic.Hand = graph.Huber(graph.HuberDeviations).Hand // the deviation is 1 by default
+	for _, m := range []graph.Model{graph.Linear(), graph.Huber(0.5), automatic, graph.Logistic(), graph.Softmax(), graph.Poisson()} {
 		for _, size := range [][2]int{{1, 1}, {1, 4}, {5, 1}, {2, 2}, {300, 7}} {
 			d := randomData(size[0], size[1], 2)
 			g := build(t, m, d)
