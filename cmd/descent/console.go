@@ -68,7 +68,8 @@ func (c *console) note(notes ...string) {
 func (c *console) complain(err error) {
 	switch {
 	case errors.As(err, new(*formula.Error)): // its lines are laid out around a caret
-		fmt.Fprintln(os.Stderr, "descent:", err)
+		message, caret, _ := strings.Cut(err.Error(), "\n")
+		fmt.Fprintf(os.Stderr, "descent: %s\n%s\n", inFlags(message), caret)
 	case onTerminal():
 		fmt.Fprintln(os.Stderr, basic.Wrap("descent: ", printable(inFlags(err.Error()))))
 	default:

@@ -17,6 +17,8 @@ var inFlags = strings.NewReplacer(
 	"Settings.Solver", "--solver",
 	"Settings.Steps", "--steps",
 	"Settings.Tol", "--tol",
+	"formula.Param", "--param",
+	"formula.Given", "--given",
 	"formula.Predict", "--predict",
 	"Model.Start", "--start",
 	"Settings.Batch", "--batch",

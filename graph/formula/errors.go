@@ -37,10 +37,13 @@ func (b *builder) wrongShape(x *expr, needed string) *Error {
 func (b *builder) mismatch(op string, x, y *expr) *Error {
 	left, right := b.quote(x), b.quote(y)
 	cure := remedy(op, x.shape, y.shape)
+	if column, transposed := strings.CutSuffix(right, ".T"); transposed && op == "@" && len(x.shape) == 1 && len(y.shape) == 1 {
+		cure, right = "outer(%s, %s)", column
+	}
 	if strings.Contains(cure, "%") {
 		cure = fmt.Sprintf("did you mean "+cure+"?", left, right)
 	}
-	return b.shapeErrorf("%s is %s and %s is %s: %s", left, x.shape.describe(y.shape...), right, y.shape.describe(x.shape...), cure)
+	return b.shapeErrorf("%s is %s and %s is %s: %s", left, x.shape.describe(y.shape...), b.quote(y), y.shape.describe(x.shape...), cure)
 }
 
 // remedy returns advice, or the format of a small change that makes x and y fit.

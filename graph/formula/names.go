@@ -124,10 +124,21 @@ func nameCure(name string, known []string) string {
 		return "write exp(x)"
 	case name == "Xw":
 		return "did you mean X @ w?"
+	case nearest != "" && strings.ContainsAny(name, "0123456789"): // W2 is near W1, and seldom a slip for it
+		return "did you mean " + nearest + "? If not, " + declarationCure(name)
 	case nearest != "":
 		return "did you mean " + nearest + "?"
 	}
-	return fmt.Sprintf("declare it as a parameter or a given, or define it first, as in %s = 0.1; …", name)
+	return declarationCure(name)
+}
+
+// declarationCure takes a name with a capital for a matrix, and any other for a vector.
+func declarationCure(name string) string {
+	sizes := "5"
+	if name != strings.ToLower(name) {
+		sizes = "d,5"
+	}
+	return fmt.Sprintf("declare it with its sizes, as in formula.Param %s:%s (or formula.Given, for a constant), or define it first, as in %[1]s = 0.1; …", name, sizes)
 }
 
 // nearestTo returns the known name that another may be a slip for, or "".

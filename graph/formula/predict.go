@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/internal/syntax"
 )
 
 // Predict declares what a typed model predicts, such as "exp(X @ w)". It sees the
@@ -33,6 +34,12 @@ func (t typedLoss) prediction(s *scope, in *interpreter, l lengths) *expr {
 	case e.shape.fits(shape{rows}), t.uses(classNames) && e.shape.fits(shape{rows, l.size("K")}):
 		s.checkRoom(e, true)
 		return e
+	case e.shape.fits(shape{unit, rows}), t.uses(classNames) && e.shape.fits(shape{l.size("K"), rows}):
+		transposed := s.at.Quote() + ".T"
+		if !syntax.IsName(s.at.Text()) {
+			transposed = "(" + s.at.Quote() + ").T"
+		}
+		panic(s.shapeErrorf("the prediction %s, with a column for each row of the data: did you mean %s?", e.shape.predicate(rows), transposed))
 	}
 	panic(s.shapeErrorf("the prediction %s: it needs one number for each row or, for classes, a probability for each row and class", e.shape.predicate(rows)))
 }
