@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/alecthomas/kong"
 
 	"github.com/descent/descent/graph"
@@ -59,6 +61,9 @@ func (e *explainCommand) Run(c *console) error {
 	}
 	data.Units = graph.Units{} // a formula is for any data, and gradcheck takes it so
 	g, err := graph.New(j.model, data)
+	if errors.Is(err, formula.ErrShape) {
+		c.note(j.describeX(e.Data, data)...)
+	}
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/graph/gradcheck"
 	"github.com/descent/descent/train/chart"
 )
@@ -29,7 +31,15 @@ func (*gradcheckCommand) Help() string {
 	descent gradcheck --hand '2/N * X.T @ (X @ w - y)'
 	descent gradcheck --loss 'sum(exp(X @ w))' --hand 'X.T @ exp(X @ w)'
 	descent gradcheck --param x:3 --loss 'x @ x' --hessian '2 * eye(3)'
-	descent gradcheck housing --model huber`
+	descent gradcheck housing --model huber
+
+A network of two layers. X is N×d, and the hand sees the loss's definitions:
+
+	descent gradcheck --param W1:d,5 --param b1:5 --param w2:5 \
+	  --loss 'H = tanh(X @ W1 + b1); r = H @ w2 - y; mean(r**2)' \
+	  --hand 'dr = 2/N * r; dw2 = H.T @ dr
+	    dZ = outer(dr, w2) * (1 - H**2)
+	    dW1 = X.T @ dZ; db1 = sum(dZ, axis=0)'`
 }
 
 func (g *gradcheckCommand) Run(c *console) error {
@@ -47,6 +57,9 @@ func (g *gradcheckCommand) Run(c *console) error {
 		data.Units = graph.Units{} // so that a network is the one that explain prints
 	}
 	report, err := gradcheck.Check(c, j.model, data, settings)
+	if errors.Is(err, formula.ErrShape) || err == nil && report.Misshapen {
+		defer c.note(j.describeX(g.Data, data)...)
+	}
 	if errors.Is(err, gradcheck.ErrNoHessian) {
 		return usageError{err}
 	}
@@ -67,6 +80,22 @@ func (g *gradcheckCommand) Run(c *console) error {
 		err = cmp.Or(err, errReported)
 	}
 	return err
+}
+
+// describeX returns a note on where the sizes in a fault of shape come from, if the
+// formula has an X. The name is the data's, or is empty.
+func (j *job) describeX(name string, data graph.Data) []string {
+	if j.model.NoData || j.curve != nil {
+		return nil
+	}
+	note := fmt.Sprintf("X has N = %d rows and d = %d columns", data.X.Shape()[0], data.X.Shape()[1])
+	if data.Intercept {
+		note += ", the first being the intercept's ones (--no-intercept leaves it out)"
+	}
+	if name == "" {
+		note += ". No data was named, so it is synthetic"
+	}
+	return []string{note + ". Write N and d in sizes, as in --param W1:d,5."}
 }
 
 func (g *gradcheckCommand) settings() (gradcheck.Settings, error) {

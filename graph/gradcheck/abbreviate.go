@@ -1,7 +1,6 @@
 package gradcheck
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/descent/descent/graph/formula"
@@ -21,15 +20,15 @@ func (d *draft) abbreviated(p phrase, offset int) phrase {
 	if loss := v.evaluator.Loss(); loss != nil {
 		statements = slices.Concat(loss.Statements, statements)
 	}
+	var names []string // of equal ones the first is the student's name for the value, and the others are copies
 	known := map[string]formula.Array{}
 	for _, s := range statements {
 		for _, name := range s.Assigned() {
 			if x, ok := v.array(before + name); ok {
-				known[name] = x
+				names, known[name] = append(names, name), x
 			}
 		}
 	}
-	names := slices.Sorted(maps.Keys(known))
 	text := substituted(syntax.Expression(p.text), func(n *syntax.Node) (phrase, bool) {
 		x, ok := v.array(n.Text())
 		if !ok || len(n.Args) == 0 {

@@ -75,6 +75,7 @@ func (c *checker) usual(ctx context.Context, v *version) (points []*point, err e
 				return nil, err
 			}
 			if basic.Finite(p.loss) {
+				p.radius = radius
 				points = append(points, p)
 			}
 			if len(points) == usualPoints {
@@ -134,7 +135,7 @@ func (c *checker) explore(ctx context.Context, v *version, goals []*goal) error 
 		if err != nil {
 			return err
 		}
-		p.extra = true
+		p.extra, p.radius = true, radius
 		gains := func(g *goal) bool { return c.share(g, p) > 2*g.share }
 		if !basic.Finite(p.loss) || !basic.AllFinite(p.autodiff) || !slices.ContainsFunc(goals, gains) {
 			continue

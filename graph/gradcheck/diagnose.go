@@ -28,11 +28,12 @@ func (c *checker) diagnose(ctx context.Context, hand derivation, failed *point, 
 	if found != nil {
 		r.Fix = found.text
 		for _, e := range found.edits {
-			sentences, r.Slips = append(sentences, e.why), append(r.Slips, e.at)
+			r.reasons, r.Slips = append(r.reasons, e.why), append(r.Slips, e.at)
 		}
-		sentences = slices.Compact(sentences)
+		sentences = slices.Compact(slices.Clone(r.reasons))
 	}
 	if fault, ok := errors.AsType[*formula.Error](misshapen); ok {
+		r.Misshapen = true
 		message := fault.Message
 		if found != nil {
 			message, _, _ = strings.Cut(message, ": ") // the repair is surer than its guess at a cure
@@ -65,6 +66,9 @@ func (c *checker) diagnose(ctx context.Context, hand derivation, failed *point, 
 func circumstances(p *point, coordinates []Coordinate) (sentences []string) {
 	if p.on.kind != givenData {
 		sentences = append(sentences, "The data's own units hide this, so the table is for rescaled data.")
+	}
+	if p.radius != 0 && p.radius != 1 {
+		sentences = append(sentences, fmt.Sprintf("The table is from a special point, with weights %.3g times the usual size.", p.radius))
 	}
 	if !p.extra && slices.ContainsFunc(coordinates, func(c Coordinate) bool { return c.Kink && c.handFails() }) {
 		sentences = append(sentences, "The loss has a kink at this point, so check at random points too.")

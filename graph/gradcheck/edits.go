@@ -13,7 +13,7 @@ func (s *search) localEdits(d *draft) [][]edit {
 	edits := s.relabellings(d)
 	suspects, functions := d.suspects(), s.answer.functions()
 	for _, at := range suspects {
-		here := slices.Concat(swaps(at, functions), reorderings(at), omissions(at), regroupings(at), d.wrappings(at))
+		here := slices.Concat(swaps(at, functions), reorderings(at), omissions(at), regroupings(at), d.rectifications(at), d.outerProducts(at), d.wrappings(at))
 		edits = append(edits, slices.Concat(s.rescaling(d, at), here, everywhere(here, at, suspects))...)
 	}
 	return leastFirst(edits, edit.growth)
@@ -187,6 +187,38 @@ func regroupings(s site) (edits []edit) {
 		}
 	}
 	return edits
+}
+
+// rectifications puts the slope of a rectifier in place of its output, as (Z > 0) for
+// the loss's A = maximum(0, Z).
+func (d *draft) rectifications(s site) []edit {
+	value := s.Node
+	if loss := d.given.evaluator.Loss(); loss != nil && s.Kind == syntax.Name {
+		if i := definition(loss.Statements, s.Op); i >= 0 {
+			value = loss.Statements[i].Value
+		}
+	}
+	cases := conditions(value)
+	if cases == nil || value.Op != "relu" && value.Op != "maximum" {
+		return nil
+	}
+	why := fmt.Sprintf("The derivative of %s is (%s), not %s.", value.Op, cases[0], s.Quote())
+	e := newEdit(s.From, why, s.replacedBy(phrase{cases[0], loose}))
+	e.unlikeliness = -e.growth() // however long, it reads better than sign(A)
+	return []edit{e}
+}
+
+// outerProducts reads a @ b.T as a textbook does, whose vectors are columns.
+func (d *draft) outerProducts(s site) []edit {
+	if !d.misshapen || s.Op != "@" {
+		return nil
+	}
+	right := ungrouped(s.Args[1])
+	if isTranspose(right) {
+		right = right.Args[0]
+	}
+	outer := fmt.Sprintf("outer(%s, %s)", phraseOf(s.Args[0]).text, phraseOf(right).text)
+	return []edit{newEdit(s.At, "A vector has no transpose, and @ of two is one number: write "+outer+".", change{s.From, s.To, outer})}
 }
 
 // wrappings applies something to the value at s, as far as its shape allows.

@@ -41,24 +41,37 @@ type Settings struct {
 // Check compares the gradients of m on d. A disagreement is a report that is
 // not OK. An error means that there was nothing to compare. The check is made in
 // float64, and with any noise, such as dropout's, held still.
+//
+// A hand derivative may leave out a typed loss's numerical guards, such as the 1e-15
+// of log(p + 1e-15). The report is then for the loss without them, and a note says so.
 func Check(ctx context.Context, m graph.Model, d graph.Data, s Settings) (*Report, error) {
 	subject, err := newSubject(ctx, m, d)
 	if err != nil {
 		return nil, err
 	}
 	defer subject.close()
-	if s.Hessian != "" {
-		if err := checkHasHessian(subject.given.g); err != nil {
+	r, err := subject.check(ctx, s)
+	if err != nil || r.OK {
+		return r, err
+	}
+	c := &checker{subject: subject, random: rand.New(rand.NewPCG(s.Seed, 1))}
+	return c.reconsider(ctx, s, r), ctx.Err()
+}
+
+// check checks the gradient, and any Hessian, of the loss just as it is.
+func (s *subject) check(ctx context.Context, settings Settings) (*Report, error) {
+	if settings.Hessian != "" {
+		if err := checkHasHessian(s.given.g); err != nil {
 			return nil, err
 		}
 	}
-	random := rand.New(rand.NewPCG(s.Seed, 1))
-	r, err := (&checker{subject: subject, random: random, text: s.Hand}).check(ctx, s)
-	if err != nil || s.Hessian == "" {
+	random := rand.New(rand.NewPCG(settings.Seed, 1))
+	r, err := (&checker{subject: s, random: random, text: settings.Hand}).check(ctx, settings)
+	if err != nil || settings.Hessian == "" {
 		return r, err
 	}
-	s.Steps = false
-	r.Hessian, err = (&checker{subject: subject, random: random, text: s.Hessian, ofHessian: true}).check(ctx, s)
+	settings.Steps = false
+	r.Hessian, err = (&checker{subject: s, random: random, text: settings.Hessian, ofHessian: true}).check(ctx, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -40,10 +40,11 @@ type point struct {
 	weightScales []float64 // if autodiff is the Hessian
 
 	on         *version
-	nudged     *point // one within rounding of it, if it is far out
-	extra      bool   // it is not a usual point on the given data
-	overflowed bool   // the hand did, and was excused
-	branch     string // the one that it was chosen to reach
+	nudged     *point  // one within rounding of it, if it is far out
+	extra      bool    // it is not a usual point on the given data
+	overflowed bool    // the hand did, and was excused
+	radius     float64 // its weights' size over the usual, or 0 if it was given
+	branch     string  // the one that it was chosen to reach
 }
 
 func visit(g *graph.Graph, run func() (float64, error), w, scales []float64) (*point, error) {

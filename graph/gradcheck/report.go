@@ -21,11 +21,15 @@ type Report struct {
 
 	// Fix is a typed Formula with the least change found that passes at fresh
 	// points, or is empty. Slips has the offsets in Formula of what is wrong.
-	Fix   string
-	Slips []int
+	Fix     string
+	Slips   []int
+	reasons []string // Diagnosis's sentence for each slip, if there is a Fix
 
-	// Notes say what the check did not cover: the parameters in Uncovered, and any
-	// branch or term that no point showed.
+	// Misshapen says that the hand derivative's shapes do not fit, so that it has no numbers.
+	Misshapen bool
+
+	// Notes say what the check did not cover: the parameters in Uncovered, any
+	// branch or term that no point showed, and any guard that was left out of the loss.
 	Notes     []string
 	Uncovered []string
 
@@ -111,7 +115,10 @@ func (r *Report) String() string {
 	if r.Hessian != nil {
 		tables, verdicts = append(tables, r.Hessian.table("Hessian")...), append(verdicts, r.Hessian.verdict("Hessian")...)
 	}
-	return strings.Join(slices.Concat(tables, []string{wrap(r.Rule)}, verdicts), "\n\n") + "\n"
+	if !r.Misshapen || r.Hessian != nil {
+		tables = append(tables, wrap(r.Rule))
+	}
+	return strings.Join(append(tables, verdicts...), "\n\n") + "\n"
 }
 
 func (r *Report) table(noun string) (paragraphs []string) {
@@ -123,6 +130,9 @@ func (r *Report) table(noun string) (paragraphs []string) {
 		paragraphs = append(paragraphs, "Hand "+noun+":\n"+indented(text))
 	} else if text != "" {
 		paragraphs = append(paragraphs, wrap("Hand "+noun+": "+text))
+	}
+	if r.Misshapen {
+		return paragraphs
 	}
 	var lines []string
 	line := func(cells ...any) { lines = append(lines, strings.TrimRight(fmt.Sprintf(row, cells...), " ")) }
@@ -140,11 +150,7 @@ func (r *Report) verdict(noun string) []string {
 	if r.OK {
 		return []string{wrap(strings.Join(append([]string{r.approval(noun)}, r.Notes...), " "))}
 	}
-	lines := []string{wrap("FAIL. " + r.Diagnosis)}
-	for _, offset := range slices.Compact(slices.Sorted(slices.Values(r.Slips))) {
-		caret := &syntax.Error{Formula: r.Formula, Offset: offset}
-		lines = append(lines, strings.TrimPrefix(caret.Error(), "\n"))
-	}
+	lines := r.failure()
 	if r.Fix != "" {
 		lines = append(lines, "This passes:", indented(r.Fix))
 	}
@@ -152,6 +158,30 @@ func (r *Report) verdict(noun string) []string {
 		return []string{strings.Join(lines, "\n"), wrap(strings.Join(r.Notes, " "))}
 	}
 	return []string{strings.Join(lines, "\n")}
+}
+
+// failure returns the diagnosis, with each slip's caret after its own sentence.
+func (r *Report) failure() (lines []string) {
+	rest := "FAIL. " + r.Diagnosis
+	say := func(length int) {
+		if length > 0 {
+			lines, rest = append(lines, wrap(rest[:length])), strings.TrimSpace(rest[length:])
+		}
+	}
+	for i, offset := range r.Slips {
+		switch {
+		case i < len(r.reasons) && strings.Contains(rest, r.reasons[i]):
+			say(strings.Index(rest, r.reasons[i]) + len(r.reasons[i]))
+		case i == 0: // one sentence covers them all
+			say(len(rest))
+		}
+		caret := strings.TrimPrefix((&syntax.Error{Formula: r.Formula, Offset: offset}).Error(), "\n")
+		if caret != lines[len(lines)-1] {
+			lines = append(lines, caret)
+		}
+	}
+	say(len(rest))
+	return lines
 }
 
 func (r *Report) approval(noun string) string {
