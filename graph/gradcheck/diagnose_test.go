@@ -59,7 +59,7 @@ func TestDiagnoses(t *testing.T) {
 		{"norm(w)", "^^2*w", "derivative of an outer function is missing", "w / norm(w)"},
 		{"log(1+w@w)", "^2*w", "derivative of an outer function is missing", "2*w / (1 + w @ w)"},
 		{"sum(y*(X@w)-exp(X@w))", "X.T@y^", "exp(X@w)) in the loss is missing", "X.T@y - X.T @ exp(X @ w)"},
-		{"p = clip(sigmoid(X @ w), 0.0000123456789, 0.9999876543211); -sum(log(p) + log(1 - p))", "X.T @ (2 * p - 1)", "right at ordinary points, but not where", ""},
+		{"z = X @ w; sum(where(z < 40, z, z**2 * sin(z) + cos(z)))", "sum(X, axis=0)", "right at ordinary points, but not where", ""},
 		{"sum(minimum(w, 1e6))", "^ones(d)", "The table is from a special point, with weights", "ones(d) * (w < 1e6)"},
 		{"r = X @ w - y; sum(r**2)", "r = y ^- X @ w; 2 * X.T @ r", "wrong sign", "r = X @ w - y; 2 * X.T @ r"},
 	} {
