@@ -28,7 +28,7 @@ type reader struct {
 	pairs      map[string][2]algebra.Array // likewise: the rows and the columns that x[rows, columns] picks
 	gatesOnly  map[*G.Node]bool
 	reshaped   map[string]algebra.Shape // the shapes that the loss reshapes, by their lengths
-	steps      map[*G.Node]string       // the names of the gradients that are read whole
+	steps      map[*G.Node]string       // the names of the layers and gradients that are read whole
 	originals  map[*G.Node]*G.Node      // of the copies among a second derivative's nodes
 }
 

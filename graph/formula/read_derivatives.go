@@ -39,8 +39,8 @@ func readGradient(g *graph.Graph) (*reader, []line, error) {
 		return nil, nil, err
 	}
 	r := newReader(g)
-	loss := r.read(r.graph.Loss).Term
-	lines := []line{{"loss", latexLoss, loss}}
+	r.read(r.graph.Loss) // to learn which names it uses
+	lines := []line{{name: "loss", latex: latexLoss}}
 	if r.used["loss"] {
 		lines[0].name = r.Fresh("loss")
 	}
@@ -49,6 +49,7 @@ func readGradient(g *graph.Graph) (*reader, []line, error) {
 		lines = append(lines, line{name: "d" + p.Name(), latex: latexGradient(p.Name())})
 	}
 	r.nameDefinitions(each(lines, func(l line) string { return l.name }))
+	lines[0].term = r.read(r.graph.Loss).Term
 	r.Authored()
 	r.backward = true
 	r.nameSteps(derivatives)
@@ -80,6 +81,9 @@ func (r *reader) readAll(nodes G.Nodes) []*algebra.Term { return each(each(nodes
 // nameSteps finds the steps of backpropagation that several others use. From then
 // on they are read whole, as dS for the gradient in the author's S, or as delta1.
 func (r *reader) nameSteps(derivatives G.Nodes) {
+	for _, n := range r.narrowingLayers() {
+		r.steps[n.Deriv()] = r.Fresh("d" + r.defined[n])
+	}
 	forward := maps.Clone(r.readings)
 	recurring := r.Recurring(r.readAll(derivatives))
 	nodes := node.Sorted(r.graph.Loss)
@@ -93,7 +97,7 @@ func (r *reader) nameSteps(derivatives G.Nodes) {
 	count := 0
 	for _, n := range nodes {
 		switch {
-		case steps[r.recurringGradient(n, recurring)] != n:
+		case steps[r.recurringGradient(n, recurring)] != n, r.steps[n.Deriv()] != "":
 		case r.defined[n] != "":
 			r.steps[n.Deriv()] = r.Fresh("d" + r.defined[n])
 		default:
@@ -104,6 +108,26 @@ func (r *reader) nameSteps(derivatives G.Nodes) {
 	if len(r.steps) > 0 {
 		r.readings = forward
 	}
+}
+
+// narrowingLayers returns the author's Z = A @ W + b of a network that ends in one
+// output. Simplifying would take those and their gradients apart, as outer products.
+func (r *reader) narrowingLayers() (layers G.Nodes) {
+	isProduct := func(n *G.Node) bool { return node.Decode(n).Kind == node.MatMul }
+	for _, d := range r.graph.Notes().Definitions {
+		op := node.Decode(d.Node)
+		isLayer := op.Function == "+" && d.Node.Deriv() != nil && slices.ContainsFunc(op.Operands, isProduct)
+		if isLayer && !slices.Contains(layers, d.Node) {
+			layers = append(layers, d.Node)
+		}
+	}
+	if len(layers) < 2 || layers[0].Dims() < 2 {
+		return nil
+	}
+	if last := layers[len(layers)-1].Shape(); len(last) == 2 && min(last[0], last[1]) > 1 {
+		return nil
+	}
+	return layers
 }
 
 func (r *reader) recurringGradient(n *G.Node, recurring func(*algebra.Term) *algebra.Term) *algebra.Term {

@@ -80,7 +80,11 @@ func (r *reader) input(n *G.Node) algebra.Array {
 // nameDefinitions lets the author's names stand for their terms. One that took over
 // the name of an input, as in y = 2*y - 1, of a function or of a result gets another.
 func (r *reader) nameDefinitions(results []string) {
-	unchanged := map[string]bool{}
+	unchanged, layers := map[string]bool{}, r.narrowingLayers()
+	if layers != nil { // read the loss again, with those whole
+		clear(r.readings)
+		r.nameColumns()
+	}
 	for _, d := range r.graph.Notes().Definitions {
 		x := r.read(d.Node)
 		name, term := d.Name, r.Fill(x)
@@ -93,6 +97,10 @@ func (r *reader) nameDefinitions(results []string) {
 		}
 		r.Name(term, name)
 		r.defined[d.Node] = name
+		if slices.Contains(layers, d.Node) {
+			r.steps[d.Node] = name
+			delete(r.readings, d.Node)
+		}
 	}
 	for _, name := range r.assigned {
 		if r.used[name] && !unchanged[name] && !slices.Contains(r.redefined, name) {
