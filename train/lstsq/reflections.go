@@ -100,9 +100,19 @@ func (p *panel) applyFrom(a *kernel.Matrix, first int) {
 	if p.u.Cols == 0 {
 		return
 	}
-	basic.InChunks(a.Cols-first, stripColumns*basic.CountChunks(work, stripColumns*p.u.Rows), func(lo, hi int) {
-		part := a.Block(0, first+lo, a.Rows, hi-lo)
-		p.apply(&part, forward)
+	// So many columns repay making mix·uᵀ, which spares them all the dot products.
+	n, rows := p.u.Cols, p.u.Rows
+	mix, mixed := p.mix.Block(0, 0, n, n), kernel.New(n, rows)
+	kernel.Product(&mixed, &mix, &p.u, kernel.TransposeB)
+	basic.InChunks(a.Cols-first, stripColumns*basic.CountChunks(work, stripColumns*rows), func(lo, hi int) {
+		room := newTile(panelColumns, stripColumns)
+		defer tiles.Put(room)
+		for j := lo; j < hi; j += stripColumns {
+			strip := a.Block(p.top, first+j, rows, min(stripColumns, hi-j))
+			update := room.Block(0, 0, n, strip.Cols)
+			kernel.Mul(&update, &mixed, &strip)
+			kernel.MulAdd(&strip, &p.u, &update)
+		}
 	})
 }
 
