@@ -161,10 +161,14 @@ func (t *term) relayout(slot int, loops nest) *term {
 // readCopy makes t read a copy of an operand, with the strides that loops give it.
 func (b *builder) readCopy(t *term, slot int, loops nest) {
 	copying := t.relayout(slot, loops)
-	if t.at[slot].of.outer { // quicker to compute than to transpose
-		b.recompute(copying)
+	r := copying.recipe()
+	if b.values[r] == nil {
+		if t.at[slot].of.outer { // quicker to compute than to transpose
+			b.recompute(copying)
+		}
+		b.values[r] = b.shared(copying)
 	}
-	t.at[slot] = place{of: b.shared(copying)}
+	t.at[slot] = place{of: b.values[r]}
 	for i := range t.loops {
 		t.loops[i].stride[slot] = loops[i].stride[slot]
 	}

@@ -129,6 +129,18 @@ func TestALongChainOfSums(t *testing.T) {
 	agree(t, results(t, loss, G.Nodes{w}), reference(loss, G.Nodes{w}), 1e-12)
 }
 
+// Each step has two uses of the one before, which must not double the compiler's work.
+func TestALongChainOnATableOfPairs(t *testing.T) {
+	g, r := G.NewGraph(), rand.New(rand.NewPCG(2, 9))
+	rows, cols := randomInput(g, r, "rows", 40, 1), randomInput(g, r, "cols", 1, 9)
+	h := G.Must(G.BroadcastAdd(rows, cols, []byte{1}, []byte{0}))
+	for range 60 {
+		h = G.Must(G.Cos(times(h, h)))
+	}
+	loss := G.Must(G.Sum(times(h, randomInput(g, r, "x", 40, 9))))
+	agree(t, results(t, loss, nil), reference(loss, nil), 1e-9)
+}
+
 // BinaryXent deletes a node, which misleads the graph's own index of operands.
 func TestGraphsThatLostANode(t *testing.T) {
 	g, r := G.NewGraph(), rand.New(rand.NewPCG(7, 8))
