@@ -21,6 +21,7 @@ const (
 	applying    routine = iota // c = op(a, b)
 	combining                  // c = op(c, a)
 	copying                    // c = a
+	striding                   // the same, for one row of numbers that lie apart
 	transposing                // c = aᵀ
 	maximising                 // c = max(c, the largest of each of a's columns)
 	multiplying                // c = a·b, with vectors down the rows
@@ -33,11 +34,11 @@ const (
 	perCall       = 40
 	perVector     = 2   // of a copy
 	perColumn     = 2   // likewise
-	perTransposed = 1   // each number of a transposition that vectors can do
-	perScalar     = 3   // each number that they cannot
+	perTransposed = 0.7 // each number of a transposition that vectors can do
+	perScalar     = 2   // each number that they cannot
 	perMulAdd     = 0.5 // of vectors, if each is loaded for several
 	mulAddLatency = 4
-	perDot        = 3 // to add up the lanes of a vector
+	perDot        = 5 // to add up the lanes of a vector
 )
 
 func callFor(t *term, loops nest, lanes int) call {
@@ -78,13 +79,16 @@ func moveCall(t *term, loops nest, lanes int) call {
 	case t.op == largest && read != none && loops[read].stride[result] == 0:
 		c.routine, c.depth = maximising, read
 		return c
-	case !aligned && !t.adds && (written != none || read != none):
+	case !aligned && !t.adds && written != none && read != none:
 		c.routine, c.cols = transposing, read
 		each := float64(perScalar)
-		if min(loops.at(written).size, loops.at(read).size) >= lanes/2 {
+		if min(loops[written].size, loops[read].size) >= lanes/2 {
 			each = perTransposed
 		}
-		return c.priced(loops, each*float64(loops.at(written).size*loops.at(read).size))
+		return c.priced(loops, each*float64(loops[written].size*loops[read].size))
+	case !aligned && !t.adds:
+		c.routine, c.rows, c.cols = striding, none, loops.find(free)
+		return c.priced(loops, perScalar*float64(loops.at(c.cols).size))
 	case !aligned:
 		c.rows = none
 	}
@@ -147,6 +151,9 @@ func multiplyCall(loops nest, a, b int, constant bool, lanes int) call {
 	}
 	vectors, cols := float64(ceilDiv(loops.at(c.rows).size, lanes)), float64(loops.at(c.cols).size)
 	loads := vectors*(1+cols/6) + cols*(1+vectors/6) // a block of sums is some six registers each way
+	if c.rows == none {                              // no vectors at all
+		loads = perScalar * cols / perMulAdd
+	}
 	each := max(perMulAdd*vectors*cols, perMulAdd*loads, mulAddLatency)
 	return c.priced(loops, each*float64(loops.at(c.depth).size)+vectors*cols)
 }
@@ -160,11 +167,15 @@ func dotCall(loops nest, a, b int, constant bool, lanes int) call {
 		}),
 	}
 	c.cols = loops.columns(a, c.rows, always)
-	rows, cols, each := loops.at(c.rows).size, loops.at(c.cols).size, perMulAdd
-	if min(rows, cols) == 1 {
-		each = 2 * perMulAdd
+	rows, cols, depth := loops.at(c.rows).size, loops.at(c.cols).size, loops.at(c.depth).size
+	each := perMulAdd * float64(ceilDiv(depth, lanes))
+	if min(rows, cols) == 1 { // each vector is loaded for one use
+		each *= 2
 	}
-	return c.priced(loops, float64(rows*cols)*(each*float64(ceilDiv(loops.at(c.depth).size, lanes))+perDot))
+	if depth < lanes { // and under a mask
+		each += perDot
+	}
+	return c.priced(loops, float64(rows*cols)*(each+perDot))
 }
 
 // around returns the loops that c leaves over, with an indexed one innermost.

@@ -109,6 +109,10 @@ func (in *instruction[T]) call(form kernel.Form) {
 			return
 		}
 		kernel.Apply(copied, c, a, a)
+	case striding:
+		for j := range c.Cols {
+			c.Data[j*c.Stride] = a.Data[j*a.Stride]
+		}
 	case transposing:
 		kernel.Transpose(c, a)
 	case maximising:
@@ -165,6 +169,8 @@ func newInstruction[T kernel.Float](t *term, loops nest, lanes int) (in instruct
 	switch c.routine {
 	case applying, combining, copying:
 		in.a, in.b = repeated(a, rows, cols), repeated(b, rows, cols)
+	case striding:
+		in.a = matrix(a, rows, cols)
 	case transposing:
 		in.a = matrix(a, cols, rows)
 	case maximising, dotting, folding:

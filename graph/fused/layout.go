@@ -136,10 +136,10 @@ func (b *builder) productLayout(t *term, loops nest) (axes []axis, least float64
 
 // costOfUse prices the few ops on elements that tend to follow a product.
 func (b *builder) costOfUse(loops nest, inner int) float64 {
-	const perVector, perShortRun = 4, 8
+	const perVector, perShortRun = 4, 40
 	run := loops.run(inner)
 	cost := 1 + perVector*ceilDiv(run, b.lanes())
-	if run < b.lanes() {
+	if run < 2*b.lanes() && run != b.lanes() {
 		cost += perShortRun
 	}
 	return float64(cost) * float64(loops.touched(result)/run)
