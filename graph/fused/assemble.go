@@ -80,7 +80,7 @@ func (a *assembler[T]) passes(passes []*pass) []step {
 // emit appends steps, after one for the statements that wait.
 func (a *assembler[T]) emit(steps ...step) {
 	if len(a.serial) > 0 {
-		a.steps, a.serial = append(a.steps, a.frame(slices.Concat(a.serial...), 0, nil).runOnce), nil
+		a.steps, a.serial = append(a.steps, a.frame(0, nil, a.serial...).runOnce), nil
 	}
 	a.steps = append(a.steps, steps...)
 }
@@ -100,32 +100,43 @@ func (a *assembler[T]) clearStored(p *pass) {
 
 // frame returns a thread's own copy of some statements. It writes the values in sums
 // wherever those point at the time.
-func (a *assembler[T]) frame(statements []statement[T], thread int, sums map[*value]*[]T) *frame[T] {
+func (a *assembler[T]) frame(thread int, sums map[*value]*[]T, lists ...[]statement[T]) *frame[T] {
 	if a.scratch[thread] == nil {
 		a.scratch[thread] = aligned[T](a.room + 1)
 	}
+	count := 0
+	for _, statements := range lists {
+		count += len(statements)
+	}
 	// Instructions change with each tile, so they must not share a cache line with
 	// another thread's.
-	f := &frame[T]{instructions: make([]instruction[T], len(statements)+2)[1 : len(statements)+1]}
-	for i, s := range statements {
-		f.instructions[i] = s.instruction
-		for j, m := range f.instructions[i].matrices() {
-			switch from := s.sources[j]; {
-			case from.of == nil:
-			case from.memory == nil:
-				m.Data = a.scratch[thread][from.offset:]
-			case j == result && sums[from.of] != nil:
-				f.fixed = append(f.fixed, window[T]{&m.Data, sums[from.of], from.offset, 0})
-			case from.step != 0:
-				f.tiled = append(f.tiled, window[T]{&m.Data, from.memory, from.offset, from.step})
-			case from.of.borrowed:
-				f.fixed = append(f.fixed, window[T]{&m.Data, from.memory, from.offset, 0})
-			default:
-				m.Data = (*from.memory)[from.offset:]
-			}
+	f := &frame[T]{instructions: make([]instruction[T], count+2)[1:1]}
+	for _, statements := range lists {
+		for i := range statements {
+			f.append(&statements[i], a.scratch[thread], sums)
 		}
 	}
 	return f
+}
+
+// append adds an instruction, for which f must have room: windows point into it.
+func (f *frame[T]) append(s *statement[T], scratch []T, sums map[*value]*[]T) {
+	f.instructions = append(f.instructions, s.instruction)
+	for i, m := range f.instructions[len(f.instructions)-1].matrices() {
+		switch from := s.sources[i]; {
+		case from.of == nil:
+		case from.memory == nil:
+			m.Data = scratch[from.offset:]
+		case i == result && sums[from.of] != nil:
+			f.fixed = append(f.fixed, window[T]{&m.Data, sums[from.of], from.offset, 0})
+		case from.step != 0:
+			f.tiled = append(f.tiled, window[T]{&m.Data, from.memory, from.offset, from.step})
+		case from.of.borrowed:
+			f.fixed = append(f.fixed, window[T]{&m.Data, from.memory, from.offset, 0})
+		default:
+			m.Data = (*from.memory)[from.offset:]
+		}
+	}
 }
 
 // tiled emits a pass of several tiles, and leaves the adding up of its sums to follow.
@@ -158,9 +169,9 @@ func (a *assembler[T]) tiled(p *pass) {
 		for i, t := range sums {
 			current[t.at[result].of] = &w.sums[i]
 		}
-		w.full = a.frame(full, thread, current)
+		w.full = a.frame(thread, current, full)
 		if w.last = w.full; last != nil {
-			w.last = a.frame(last, thread, current)
+			w.last = a.frame(thread, current, last)
 		}
 		r.workers = append(r.workers, w)
 	}
