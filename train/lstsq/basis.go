@@ -159,13 +159,20 @@ const expressRows = 64
 
 // dependence has a row for each dependent column, in terms of the independent ones.
 func (b *basis) dependence() kernel.Matrix {
-	c, noise := kernel.New(len(b.order)-b.rank, b.rank), gather(b.noise, b.order[b.rank:])
+	c := kernel.New(len(b.order)-b.rank, b.rank)
 	basic.InChunks(c.Rows, expressRows, func(lo, hi int) {
-		strip, columns := c.Block(lo, 0, hi-lo, b.rank), b.t.Block(0, b.rank+lo, b.rank, hi-lo)
-		kernel.Transpose(&strip, &columns)
-		b.express(&strip, noise[lo:])
+		strip := c.Block(lo, 0, hi-lo, b.rank)
+		b.expressFrom(&strip, b.rank+lo)
 	})
 	return c
+}
+
+// expressFrom fills the rows of c with the dependent columns from position p on, in
+// terms of the independent ones.
+func (b *basis) expressFrom(c *kernel.Matrix, p int) {
+	columns := b.t.Block(0, p, b.rank, c.Rows)
+	kernel.Transpose(c, &columns)
+	b.express(c, gather(b.noise, b.order[p:][:c.Rows]))
 }
 
 // inverse returns the transposed inverse of the independent columns' triangle.

@@ -118,9 +118,15 @@ type term struct {
 func (s *Solution) relations() iter.Seq[relation] {
 	return func(yield func(relation) bool) {
 		b := s.design
-		for p := b.rank; p < len(b.order); p++ {
-			if !yield(s.relation(p, b.rank, b.noise[b.order[p]])) {
-				return
+		for p := b.rank; p < len(b.order); p += expressRows {
+			n := min(expressRows, len(b.order)-p)
+			rows, columns := kernel.New(n, b.rank), kernel.New(b.rank, n)
+			b.expressFrom(&rows, p)
+			kernel.Transpose(&columns, &rows)
+			for i, j := range b.order[p:][:n] {
+				if !yield(s.relation(j, columns.Col(i), b.noise[j])) {
+					return
+				}
 			}
 		}
 	}
@@ -134,28 +140,31 @@ func (s *Solution) nearRelations() iter.Seq2[relation, float64] {
 		for k := range b.rank {
 			// A large offset is no sign of dependence once it is taken out.
 			left := math.Abs(b.t.Col(k)[k])
-			if share := left / norm(b.t.Col(k)); share < nearly && !yield(s.relation(k, k, left), share) {
+			share := left / norm(b.t.Col(k))
+			if share >= nearly {
+				continue
+			}
+			c := slices.Clone(b.t.Col(k)[:k])
+			b.express(kernel.Row(c), []float64{left})
+			if !yield(s.relation(b.order[k], c, left), share) {
 				return
 			}
 		}
 	}
 }
 
-// relation expresses the column at position p of the basis in the first n
-// columns, leaving out what changes it by no more than noise.
-func (s *Solution) relation(p, n int, noise float64) relation {
-	f, b := s.factor, s.design
-	r := relation{column: b.order[p], terms: make([]term, 0, n)}
-	c := make([]float64, n)
-	copy(c, b.t.Col(p))
-	b.express(kernel.Row(c), []float64{noise})
+// relation returns that for a column with the coefficients c in the first columns of
+// the basis, which leave out what changes it by no more than noise.
+func (s *Solution) relation(column int, c []float64, noise float64) relation {
+	f, b, n := s.factor, s.design, len(c)
+	r := relation{column: column, terms: make([]term, 0, n)}
 
 	// Rounding leaves each factor a little in doubt, and earlier columns make up
 	// for the error with tiny terms of their own, which would only confuse.
 	doubts, constantDoubt := make([]float64, n), noise
 	scale, sum := f.scale(r.column), f.offset(r.column)
-	for k, j := range slices.Backward(b.order[:n]) {
-		col := b.t.Col(k)
+	for k := n - 1; k >= 0; k-- {
+		j, col := b.order[k], b.t.Col(k)
 		switch {
 		case j < f.first:
 			sum += c[k]
