@@ -65,9 +65,10 @@ func (f *fitCommand) Run(c *console) error {
 		return usagef("the exact method has no start: leave out --start")
 	}
 	j.model.Start = start
-	run, err := train.Fit(c, j.model, j.train, j.test, f.prepare(f.Data, settings))
+	settings = f.prepare(f.Data, settings)
+	run, err := train.Fit(c, j.model, j.train, j.test, settings)
 	if bar.clear(); err != nil {
-		c.note(j.notes...)
+		j.noteFailure(c, f.Data, settings, err)
 		return err
 	}
 

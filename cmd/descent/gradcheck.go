@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/descent/descent/graph"
@@ -80,22 +79,6 @@ func (g *gradcheckCommand) Run(c *console) error {
 		err = cmp.Or(err, errReported)
 	}
 	return err
-}
-
-// describeX returns a note on where the sizes in a fault of shape come from, if the
-// formula has an X. The name is the data's, or is empty.
-func (j *job) describeX(name string, data graph.Data) []string {
-	if j.model.NoData || j.curve != nil {
-		return nil
-	}
-	note := fmt.Sprintf("X has N = %d rows and d = %d columns", data.X.Shape()[0], data.X.Shape()[1])
-	if data.Intercept {
-		note += ", the first being the intercept's ones (--no-intercept leaves it out)"
-	}
-	if name == "" {
-		note += ". No data was named, so it is synthetic"
-	}
-	return []string{note + ". Write N and d in sizes, as in --param W1:d,5."}
 }
 
 func (g *gradcheckCommand) settings() (gradcheck.Settings, error) {

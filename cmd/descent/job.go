@@ -156,3 +156,30 @@ func (f *modelFlags) curveModel(curve *formula.Curve, columns []string) (graph.M
 	model, notes, err := curve.Model(columns, declarations...)
 	return f.penalised(model), notes, err
 }
+
+// describeX returns a note on where the sizes in a fault of shape come from, if the
+// formula has an X. The name is the data's, or is empty.
+func (j *job) describeX(name string, data graph.Data) []string {
+	if j.model.NoData || j.curve != nil {
+		return nil
+	}
+	note := fmt.Sprintf("X has N = %d rows and d = %d columns", data.X.Shape()[0], data.X.Shape()[1])
+	if data.Intercept {
+		note += ", the first being the intercept's ones (--no-intercept leaves it out)"
+	}
+	if name == "" {
+		note += ". No data was named, so it is synthetic"
+	}
+	return []string{note + ". Write N and d in sizes, as in --param W1:d,5."}
+}
+
+// noteFailure prints the job's notes before the error that ended it.
+func (j *job) noteFailure(c *console, name string, s train.Settings, err error) {
+	c.note(j.notes...)
+	if !errors.Is(err, formula.ErrShape) {
+		return
+	}
+	if data, err := train.Data(j.model, j.train, s); err == nil {
+		c.note(j.describeX(name, data)...)
+	}
+}

@@ -45,9 +45,10 @@ func (s *sweepCommand) Run(c *console) error {
 	}
 	j.model.Start = start
 	settings.NoHistory, settings.KeepPath = s.Plot == "", s.PlotPath != ""
-	sweep, err := train.Sweep(c, j.model, j.train, j.test, s.Rates, s.prepare(s.Data, settings))
+	settings = s.prepare(s.Data, settings)
+	sweep, err := train.Sweep(c, j.model, j.train, j.test, s.Rates, settings)
 	if bar.clear(); err != nil {
-		c.note(j.notes...)
+		j.noteFailure(c, s.Data, settings, err)
 		return err
 	}
 
