@@ -83,10 +83,10 @@ func (p *Predictor) scaledAway() (constants []relation) {
 	return constants
 }
 
-// mostTerms bounds the relations that a model keeps, which cost that many
-// multiply-adds a row. Only data with far more columns than rows has more, and
-// then a few will catch nearly any new row.
-const mostTerms = 10_000
+// mostTerms bounds the relations that a model keeps, which cost that many multiply-adds
+// a row. Data with more columns than rows has ever so many, and a few of those will catch
+// nearly any new row.
+const mostTerms, mostIfWide = 10_000, 5
 
 // learnRelations gives the model the constants and the dependent columns of the
 // training data, and its reach.
@@ -102,9 +102,12 @@ func (p *problem) learnRelations(ctx context.Context) error {
 		}
 	}
 	if solution := p.factoredColumns(ctx); solution != nil {
-		terms := 0
+		terms, most := 0, mostTerms
+		if rows := p.train.Rows(); d > rows {
+			most = min(most, mostIfWide*(rows+1))
+		}
 		for dependence := range solution.Dependences() {
-			if terms += len(dependence.Features); terms > mostTerms || ctx.Err() != nil {
+			if terms += len(dependence.Features); terms > most || ctx.Err() != nil {
 				break
 			}
 			if r := measure(dependence, x, d); basic.Finite(r.Most - r.Least) {
