@@ -155,32 +155,39 @@ func (n nest) outermost(slot int) int {
 // given number of terms, which share the cost of its partial sums.
 func (t *term) spareLargeOperands(terms int) {
 	const (
-		large   = 96 << 10 // numbers: more than the second-level cache holds beside a tile
-		fewRows = 16       // too few to cut, for anything that is not small
-		small   = 8 << 10
+		large    = 96 << 10 // numbers: more than the second-level cache holds beside a tile
+		small    = 8 << 10
+		fewRows  = 16 // too few to cut, for anything that is not small
+		manyRows = 64 // enough to hide the wait for any operand
 	)
-	uncut := func(l loop) (numbers int) {
-		for slot, stride := range l.stride {
-			switch {
-			case stride != 0:
-			case slot == result:
-				numbers += 2 * t.loops.touched(slot) / terms // read and written
-			case t.kind == product:
-				numbers += t.loops.touched(slot)
-			}
-		}
-		return numbers
-	}
 	if t.cut == none {
 		return
 	}
-	now := uncut(t.loops[t.cut])
-	if now < small || now < large && t.loops[t.cut].size >= fewRows {
+	cut := t.loops[t.cut]
+	if x := t.at[left].of; cut.size >= manyRows && !t.reduces() && !x.invariant && x.period != 0 && x.period == cut.size*cut.stride[left] {
+		return // its operand comes in such tiles, and to change them would end the pass
+	}
+	now := t.uncut(cut, terms)
+	if now < small || now < large && cut.size >= fewRows {
 		return
 	}
 	for slot := range slots {
-		if i := t.loops.outermost(slot); i != none && t.loops[i].size >= fewRows && 3*uncut(t.loops[i]) < 2*now {
-			t.cut, now = i, uncut(t.loops[i])
+		if i := t.loops.outermost(slot); i != none && t.loops[i].size >= fewRows && 3*t.uncut(t.loops[i], terms) < 2*now {
+			t.cut, now = i, t.uncut(t.loops[i], terms)
 		}
 	}
+}
+
+// uncut returns how many numbers every tile goes through, if tiles cut the given loop.
+func (t *term) uncut(l loop, terms int) (numbers int) {
+	for slot, stride := range l.stride {
+		switch {
+		case stride != 0:
+		case slot == result:
+			numbers += 2 * t.loops.touched(slot) / terms // read and written
+		case t.kind == product:
+			numbers += t.loops.touched(slot)
+		}
+	}
+	return numbers
 }
