@@ -164,7 +164,8 @@ func (a *assembler[T]) tiled(p *pass) {
 		last = a.statements(p, height)
 	}
 	for thread := range min(chunks, a.crew.size()) {
-		w := worker[T]{sums: make([][]T, len(sums), len(sums)+3)} // padded to a cache line
+		const margin = 3 // slices that fill a cache line, which no other thread may share
+		w := worker[T]{sums: make([][]T, len(sums)+2*margin)[margin:][:len(sums)]}
 		current := map[*value]*[]T{}
 		for i, t := range sums {
 			current[t.at[result].of] = &w.sums[i]

@@ -75,12 +75,16 @@ func (f *floats[T]) fetch(v *value, get func() G.Value) step {
 		if t, ok := boxed.(*tensor.Dense); ok && t.IsMasked() {
 			return fmt.Errorf("%s has a mask, which this machine does not heed: use its Filled method, or multiply by 0s and 1s", v.node.Name())
 		}
-		if v.boxed = rowMajor(boxed); !v.borrowed {
+		// Here and below, a needless write would cost the other threads a cache miss.
+		if boxed = rowMajor(boxed); boxed != v.boxed {
+			v.boxed = boxed
+		}
+		if !v.borrowed {
 			return nil
 		}
 		numbers := ops.Memory[T](v.boxed)
 		if len(numbers) == v.size && sameStart(numbers, *at) {
-			return nil // a needless write would cost the other threads a cache miss
+			return nil
 		}
 		if numbers == nil || f.isGradient(numbers) {
 			own = converted(own[:0], v.boxed)
