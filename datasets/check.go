@@ -77,7 +77,7 @@ func checkLayout(name string, t *tensor.Dense) error {
 func checkFinite(data []float64, names []string) error {
 	d := len(names)
 	size := chunkRows * d
-	sums := make([]float64, basic.CountChunks(len(data), size))
+	sums := make([]float64, basic.CeilDiv(len(data), size))
 	basic.InChunks(len(data), size, func(lo, hi int) { sums[lo/size] = floats.Sum(data[lo:hi]) })
 	for c, sum := range sums {
 		// A finite sum clears a chunk. An infinite one may be only an overflow.

@@ -45,7 +45,7 @@ func (s *Set) WriteCSV(w io.Writer) error {
 			}
 			texts[lo/chunkRows] = text
 		})
-		for _, text := range texts[:basic.CountChunks(rows, chunkRows)] {
+		for _, text := range texts[:basic.CeilDiv(rows, chunkRows)] {
 			if _, err := w.Write(text); err != nil {
 				return err
 			}

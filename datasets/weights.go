@@ -22,6 +22,15 @@ func (s *Set) Count() float64 {
 	return floats.Sum(s.Weights)
 }
 
+// ClassCounts returns that number for each of the target's levels.
+func (s *Set) ClassCounts() []float64 {
+	counts := make([]float64, len(s.Target.Levels))
+	for i, class := range s.Y.Float64s() {
+		counts[int(class)] += s.Weight(i)
+	}
+	return counts
+}
+
 // Counted returns the rows whose weight is not zero.
 func (s *Set) Counted() *Set {
 	if !slices.Contains(s.Weights, 0) {

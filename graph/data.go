@@ -60,7 +60,7 @@ func (d Data) magnitudes() []float64 {
 	const sample = 500
 	x, rows, cols := d.X.Float64s(), d.X.Shape()[0], d.X.Shape()[1]
 	step := 1 + rows/max(sample, 2*cols) // a triangle of least squares may have a column in just one row
-	count := basic.CountChunks(rows, step)
+	count := basic.CeilDiv(rows, step)
 	norms := make([]float64, cols)
 	for i := 0; i < rows; i += step {
 		for j, v := range x[i*cols:][:cols] {

@@ -30,11 +30,7 @@ func (p *problem) noBetterThanConstant(s Score) bool {
 	if !p.blank.model.Classifier {
 		return s.R2 < margin
 	}
-	counts := make([]float64, len(p.train.Target.Levels))
-	for i, class := range p.train.Y.Float64s() {
-		counts[int(class)] += p.train.Weight(i)
-	}
-	commonest := slices.Max(counts) / p.train.Count()
+	commonest := slices.Max(p.train.ClassCounts()) / p.train.Count()
 	return s.Accuracy < commonest+margin*(1-commonest)
 }
 

@@ -57,7 +57,7 @@ func (t *trainer) earlySchedule(ctx context.Context) (s schedule, err error) {
 	}
 	usual := max(leastBatch, min(len(rows)/stepsInPass&^(leastBatch-1), mostBatch))
 	batch := min(len(rows), cmp.Or(t.Batch, usual))
-	pass := basic.CountChunks(len(rows), batch)
+	pass := basic.CeilDiv(len(rows), batch)
 	s = schedule{heldOut: len(held), round: max(leastRound, min(pass, longestRound))}
 	if t.blank.structure.Spec.Kind == "mlp" && t.From == nil {
 		s.toBeat = t.bestConstant()
@@ -93,12 +93,8 @@ func (t *trainer) bestConstant() []float64 {
 	clear(w[weights.Offset:])
 	if t.blank.model.Classifier {
 		meanWeight := t.train.Count() / float64(t.train.Rows())
-		counts := slices.Repeat([]float64{0.5}, biases.Size) // none may be zero
-		for i, class := range t.train.Y.Float64s() {
-			counts[int(class)] += t.train.Weight(i) / meanWeight
-		}
-		for k, count := range counts {
-			w[biases.Offset+k] = math.Log(count)
+		for k, count := range t.train.ClassCounts() {
+			w[biases.Offset+k] = math.Log(count/meanWeight + 0.5) // none may be zero
 		}
 	}
 	return w

@@ -94,12 +94,12 @@ func (f *fold) strongest(ctx context.Context) (float64, error) {
 
 // losses returns the held-out loss for each strength.
 func (f *fold) losses(ctx context.Context, strengths []float64) (losses []float64, err error) {
-	lossAt := f.refitted
+	heldOutLoss := f.refitted
 	if f.whole.blank.structure.Network {
-		lossAt = f.trainedAfresh
+		heldOutLoss = f.trainedAfresh
 	}
 	for _, strength := range strengths {
-		loss, err := lossAt(ctx, strength)
+		loss, err := heldOutLoss(ctx, strength)
 		if err != nil {
 			return nil, err
 		}

@@ -21,22 +21,14 @@ type refitter struct {
 	method minimize.QuasiNewton
 }
 
-// derive returns a problem on other rows that is to be solved by any means, quietly.
-func (p *problem) derive(model graph.Model, train, test *datasets.Set) (*problem, error) {
+// newRefitter sets a problem on other rows, which is to be solved by any means, quietly.
+func (p *problem) newRefitter(ctx context.Context, model graph.Model, train, test *datasets.Set, options ...fused.Option) (*refitter, error) {
 	s := Settings{NoStandardize: p.NoStandardize, NoIntercept: p.NoIntercept, RandomStart: p.RandomStart, Seed: p.Seed, NoHistory: true}
 	derived, err := newProblem(model, train, test, s)
 	if err != nil {
 		return nil, err
 	}
 	derived.blank.deviation, derived.derived = p.blank.deviation, true
-	return derived, nil
-}
-
-func (p *problem) newRefitter(ctx context.Context, model graph.Model, train, test *datasets.Set, options ...fused.Option) (*refitter, error) {
-	derived, err := p.derive(model, train, test)
-	if err != nil {
-		return nil, err
-	}
 	if err := derived.factorise(ctx); err != nil {
 		return nil, err
 	}

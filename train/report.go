@@ -35,9 +35,10 @@ func (o outcome) status() Status {
 		return Diverged
 	case minimize.Interrupted:
 		return Interrupted
-	}
-	if o.reason == minimize.Settled && o.heldOut > 0 {
-		return EarlyStop
+	case minimize.Settled:
+		if o.heldOut > 0 {
+			return EarlyStop
+		}
 	}
 	return StepLimit
 }

@@ -53,11 +53,11 @@ func (t *trainer) askedSchedule(ctx context.Context, b bounds) (s schedule, err 
 		s.watched = t.plain.Graph
 	}
 	batch := min(cmp.Or(t.Batch, len(rows)), len(rows))
-	pass := basic.CountChunks(len(rows), batch)
+	pass := basic.CeilDiv(len(rows), batch)
 	if t.Steps == 0 {
 		s.steps = t.affordable(max(leastSteps, passes*pass), batch)
 	}
-	s.round = pass * basic.CountChunks(leastRound, pass)
+	s.round = pass * basic.CeilDiv(leastRound, pass)
 	patience := idleRounds
 	if short := max(leastRound, s.steps/points); s.watched == nil && short < s.round {
 		s.round, patience = short, idleRounds*s.round/short

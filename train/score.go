@@ -45,10 +45,10 @@ func unscored(set *datasets.Set) Score {
 
 // penaltyOf returns the part of g's loss that its penalties make.
 func penaltyOf(g *graph.Graph) (penalty float64) {
-	l1, l2 := g.Model().Penalties()
 	if !g.Model().HasPenalty() {
 		return 0
 	}
+	l1, l2 := g.Model().Penalties()
 	for i, penalised := range g.Penalised() {
 		if w := g.PenaltyUnit() * g.Weights[i]; penalised {
 			penalty += l1*math.Abs(w) + l2*w*w

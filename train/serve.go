@@ -111,7 +111,7 @@ func (p *Predictor) predictsByRow() bool {
 
 func (p *Predictor) outputsByBlocks(set *datasets.Set) ([]float64, error) {
 	x, d, size := set.X.Float64s(), set.Cols(), p.blockRows()
-	parts := make([][]float64, basic.CountChunks(set.Rows(), size))
+	parts := make([][]float64, basic.CeilDiv(set.Rows(), size))
 	errs := make([]error, len(parts))
 	basic.InChunks(set.Rows(), size, func(lo, hi int) {
 		// The last block reaches back to be full, so that one machine serves for all.

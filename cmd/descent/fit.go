@@ -1,14 +1,14 @@
 package main
 
 import (
-	G "gorgonia.org/gorgonia"
-
 	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+
+	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/train"

@@ -29,12 +29,12 @@ func weighByPrecision(set *datasets.Set) (precision float64, err error) {
 
 // chiSquared words how the residuals of a sum of squares compare with their error bars.
 func chiSquared(run *train.Run, precision float64) []string {
+	if precision == 0 || run.Errors != train.Classical {
+		return nil
+	}
 	spare := run.Train.Rows - len(run.Weights)
 	if run.Rank >= 0 {
 		spare = run.Train.Rows - run.Rank
-	}
-	if precision == 0 || run.Errors != train.Classical {
-		return nil
 	}
 	squares := run.Train.Loss * precision
 	return []string{fmt.Sprintf("χ² is %.4g on %d degrees of freedom. The standard errors go by the scatter of the residuals; "+

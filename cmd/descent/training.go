@@ -1,11 +1,11 @@
 package main
 
 import (
-	G "gorgonia.org/gorgonia"
-
 	"cmp"
 	"slices"
 	"strings"
+
+	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/train"

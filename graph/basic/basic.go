@@ -31,3 +31,15 @@ func OneIf(condition bool) int {
 	}
 	return 0
 }
+
+// CeilDiv returns a/b rounded up, which is also how many ranges [InChunks] makes.
+func CeilDiv(a, b int) int { return (a + b - 1) / b }
+
+// Range returns the indices from start up to, but without, end.
+func Range(start, end int) []int {
+	indices := make([]int, end-start)
+	for i := range indices {
+		indices[i] = start + i
+	}
+	return indices
+}

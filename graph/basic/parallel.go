@@ -10,7 +10,7 @@ import (
 // several goroutines. The cuts do not depend on the number of cores, so neither
 // does a result that is combined in the order of lo.
 func InChunks(n, size int, do func(lo, hi int)) {
-	chunks := CountChunks(n, size)
+	chunks := CeilDiv(n, size)
 	var next atomic.Int64
 	var pending sync.WaitGroup
 	pending.Add(chunks)
@@ -31,6 +31,3 @@ func InChunks(n, size int, do func(lo, hi int)) {
 	work()
 	pending.Wait()
 }
-
-// CountChunks returns the number of ranges that [InChunks] makes.
-func CountChunks(n, size int) int { return (n + size - 1) / size }

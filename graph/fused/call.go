@@ -3,6 +3,7 @@ package fused
 import (
 	"slices"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -93,7 +94,7 @@ func moveCall(t *term, loops nest, lanes int) call {
 		c.rows = none
 	}
 	c.cols = loops.other(c.rows, free)
-	return c.priced(loops, float64(loops.at(c.cols).size*(perColumn+perVector*ceilDiv(loops.at(c.rows).size, lanes))))
+	return c.priced(loops, float64(loops.at(c.cols).size*(perColumn+perVector*basic.CeilDiv(loops.at(c.rows).size, lanes))))
 }
 
 // priced returns c with the cost of all its calls, given that of the work in one.
@@ -149,7 +150,7 @@ func multiplyCall(loops nest, a, b int, constant bool, lanes int) call {
 	if loops.at(c.depth).stride[b] > 1 {
 		c.form = kernel.TransposeB
 	}
-	vectors, cols := float64(ceilDiv(loops.at(c.rows).size, lanes)), float64(loops.at(c.cols).size)
+	vectors, cols := float64(basic.CeilDiv(loops.at(c.rows).size, lanes)), float64(loops.at(c.cols).size)
 	loads := vectors*(1+cols/6) + cols*(1+vectors/6) // a block of sums is some six registers each way
 	if c.rows == none {                              // no vectors at all
 		loads = perScalar * cols / perMulAdd
@@ -168,7 +169,7 @@ func dotCall(loops nest, a, b int, constant bool, lanes int) call {
 	}
 	c.cols = loops.columns(a, c.rows, always)
 	rows, cols, depth := loops.at(c.rows).size, loops.at(c.cols).size, loops.at(c.depth).size
-	each := perMulAdd * float64(ceilDiv(depth, lanes))
+	each := perMulAdd * float64(basic.CeilDiv(depth, lanes))
 	if min(rows, cols) == 1 { // each vector is loaded for one use
 		each *= 2
 	}

@@ -98,7 +98,7 @@ func (l *lowering) deliver(n *G.Node, into *G.Value) *value {
 
 // assign copies from into to, whose shapes may differ.
 func assign(to, from G.Value) error {
-	if to.Dtype() != from.Dtype() || volume(to.Shape()) != volume(from.Shape()) {
+	if to.Dtype() != from.Dtype() || ops.Size(to.Shape()) != ops.Size(from.Shape()) {
 		return fmt.Errorf("%v of shape %v does not fit into %v of shape %v: use a variable that is nil, or of that size",
 			from.Dtype(), from.Shape(), to.Dtype(), to.Shape())
 	}

@@ -8,6 +8,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/node"
 	"github.com/descent/descent/graph/internal/ops"
 )
@@ -140,7 +141,7 @@ func (w *grower) tensorOp(a *G.Node) (*G.Node, error) {
 		ids := tensor.New(tensor.WithBacking(w.indices(shape[axis], small+1)))
 		return G.ByIndices(a, G.NodeFromAny(w.g, ids, G.WithName(fmt.Sprint("ids", len(w.nodes)))), axis)
 	case choice == 8: // the gradient of two parts is a sum of spreads
-		first, second := w.indices(shape[axis], small), ops.Range(0, min(small, shape[axis]))
+		first, second := w.indices(shape[axis], small), basic.Range(0, min(small, shape[axis]))
 		return G.Add(ops.Take(shape, axis, first[:len(second)]).Apply(a), ops.Take(shape, axis, second).Apply(a))
 	case len(shape) == 4 && choice > 10:
 		return w.imageOp(a)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // This file chooses how values lie in memory. Vectors want long runs of neighbours,
@@ -138,7 +140,7 @@ func (b *builder) productLayout(t *term, loops nest) (axes []axis, least float64
 func (b *builder) costOfUse(loops nest, inner int) float64 {
 	const perVector, perShortRun = 4, 40
 	run := loops.run(inner)
-	cost := 1 + perVector*ceilDiv(run, b.lanes())
+	cost := 1 + perVector*basic.CeilDiv(run, b.lanes())
 	if run < 2*b.lanes() && run != b.lanes() {
 		cost += perShortRun
 	}

@@ -7,6 +7,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -233,20 +234,12 @@ func (l *lowering) joinSums(size int, a, b *G.Node) *sum {
 	return first
 }
 
-func size(n *G.Node) int { return volume(node.Shape(n)) }
-
-func volume(shape []int) int {
-	product := 1
-	for _, length := range shape {
-		product *= length
-	}
-	return product
-}
+func size(n *G.Node) int { return ops.Size(node.Shape(n)) }
 
 // around returns a shape as three axes, with the given one in the middle.
 func around(shape []int, axis int) (outer, length, inner int) {
 	if axis >= len(shape) {
-		return volume(shape), 1, 1
+		return ops.Size(shape), 1, 1
 	}
-	return volume(shape[:axis]), shape[axis], volume(shape[axis+1:])
+	return ops.Size(shape[:axis]), shape[axis], ops.Size(shape[axis+1:])
 }

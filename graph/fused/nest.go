@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // A loop moves through each slot's numbers by a stride.
@@ -107,7 +109,7 @@ func (n nest) through(slot, offset int, v view) (loops nest, start int, ok bool)
 			for i > 0 && step%v.axes[i].size == 0 {
 				i, step = i-1, step/v.axes[i].size
 			}
-			size := min(l.size, (v.axes[i].size+step-1)/step)
+			size := min(l.size, basic.CeilDiv(v.axes[i].size, step))
 			if size < l.size && (l.indexed || size*step != v.axes[i].size || l.size%size != 0) {
 				return nil, 0, false
 			}
@@ -222,6 +224,4 @@ func gcd(a, b int) int {
 	return a
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-func roundUp(a, unit int) int { return ceilDiv(a, unit) * unit }
+func roundUp(a, unit int) int { return basic.CeilDiv(a, unit) * unit }

@@ -3,6 +3,8 @@ package fused
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // A pass walks once over some number of rows and computes all its terms on one
@@ -34,7 +36,7 @@ func (p *pass) add(t *term) {
 	t.pass, p.terms, p.work = p, append(p.terms, t), p.work+t.work()
 }
 
-func (p *pass) tiles() int { return ceilDiv(p.rows, p.tile) }
+func (p *pass) tiles() int { return basic.CeilDiv(p.rows, p.tile) }
 
 func (p *pass) extent(v *value) extent { return extent{v.size / v.period, v.period / p.rows} }
 

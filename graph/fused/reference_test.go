@@ -9,6 +9,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/node"
 	"github.com/descent/descent/graph/internal/ops"
 )
@@ -131,7 +132,7 @@ func eachOfPart(shape tensor.Shape, axis int, indices []int, visit func(part, wh
 func sliced(layer node.Layer, part *G.Node) (indices []int) {
 	count, s := sizeOf(part)*layer.Source.Shape()[layer.Axis]/sizeOf(layer.Source), *layer.Slice
 	if s == nil {
-		return ops.Range(0, count)
+		return basic.Range(0, count)
 	}
 	for i := range count {
 		indices = append(indices, s.Start()+i*s.Step())

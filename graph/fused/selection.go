@@ -7,6 +7,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/node"
 )
 
@@ -153,5 +154,5 @@ func bounds(s tensor.Slice, length int) [3]int {
 // drop a last step that is partial.
 func (s selection) matches(bounds [3]int) bool {
 	start, span, step := bounds[0], bounds[1]-bounds[0], bounds[2]
-	return start >= 0 && span > 0 && step == s.step && slices.Contains([]int{span / step, ceilDiv(span, step)}, s.count)
+	return start >= 0 && span > 0 && step == s.step && slices.Contains([]int{span / step, basic.CeilDiv(span, step)}, s.count)
 }

@@ -3,6 +3,7 @@ package fused
 import (
 	"slices"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -29,8 +30,8 @@ func (p *pass) bestTile(lanes int) int {
 	}
 	tile = min(max(tile, least), p.rows)
 	// A few tiles must be alike, and share out evenly, to keep all threads busy.
-	if tiles := ceilDiv(p.rows, tile); tiles < maxChunks/4 {
-		tile = ceilDiv(p.rows, roundUp(tiles, p.chunks(tiles+1)))
+	if tiles := basic.CeilDiv(p.rows, tile); tiles < maxChunks/4 {
+		tile = basic.CeilDiv(p.rows, roundUp(tiles, p.chunks(tiles+1)))
 	}
 	for _, t := range p.terms {
 		if !heavy && t.vertical(lanes) && (tile > 4*tileUnit || t.loops.volume() > p.rows) {
@@ -86,7 +87,7 @@ func (p *pass) leastTile(lanes int) (least int, heavy bool) {
 		}
 	}
 	if uses := p.work / p.rows / max(shared, 1); shared > 1 && uses >= manyUses && p.work/p.rows >= chunkWork {
-		return min(least, ceilDiv(4*tileUnit, uses)), true
+		return min(least, basic.CeilDiv(4*tileUnit, uses)), true
 	}
 	return least, false
 }
@@ -111,5 +112,5 @@ func (t *term) leastTile(lanes int) int {
 	case max(first, second) < tooWide:
 		least = 2 * tileUnit
 	}
-	return ceilDiv(least, max(1, matrixRows/t.rows()))
+	return basic.CeilDiv(least, max(1, matrixRows/t.rows()))
 }

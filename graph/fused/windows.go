@@ -7,6 +7,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -30,7 +31,7 @@ func newCanvas(w node.Window) canvas {
 	return c
 }
 
-func (c canvas) stride(axis int) int { return volume(c.shape[axis+1:]) }
+func (c canvas) stride(axis int) int { return ops.Size(c.shape[axis+1:]) }
 
 // images returns where the images lie on the canvas.
 func (c canvas) images() (offset int, axes []axis) {
@@ -55,13 +56,13 @@ func (c canvas) patches() []axis {
 }
 
 func (b *builder) pad(x view, c canvas, with float64) view {
-	if volume(c.shape) == x.size() {
+	if ops.Size(c.shape) == x.size() {
 		return x
 	}
 	offset, axes := c.images()
 	t := b.put(x, offset, axes...)
 	t.adds = false
-	return b.store(&sum{size: volume(c.shape), terms: []*term{t}, start: with})
+	return b.store(&sum{size: ops.Size(c.shape), terms: []*term{t}, start: with})
 }
 
 func (b *builder) crop(x view, c canvas) view {
@@ -77,8 +78,8 @@ func (b *builder) patches(x view, w node.Window) view {
 func (l *lowering) unpatches(patches *G.Node, w node.Window) view {
 	c := newCanvas(w)
 	s := l.claim(patches)
-	if s == nil || c.shape[c.channel] < l.lanes() || !s.redirect(volume(c.shape), c.patches()) {
-		s = &sum{size: volume(c.shape), terms: []*term{l.put(l.view(patches), 0, c.patches()...)}}
+	if s == nil || c.shape[c.channel] < l.lanes() || !s.redirect(ops.Size(c.shape), c.patches()) {
+		s = &sum{size: ops.Size(c.shape), terms: []*term{l.put(l.view(patches), 0, c.patches()...)}}
 	} else {
 		s.model = c.channelsLast()
 	}
@@ -87,7 +88,7 @@ func (l *lowering) unpatches(patches *G.Node, w node.Window) view {
 
 // channelsLast returns a model of the canvas in which a pixel's channels lie together.
 func (c canvas) channelsLast() view {
-	return view{of: &value{size: volume(c.shape)}, axes: grid(c.shape...).spanning(result, 0, c.sides[0], c.sides[1], c.channel).axes(result)}
+	return view{of: &value{size: ops.Size(c.shape)}, axes: grid(c.shape...).spanning(result, 0, c.sides[0], c.sides[1], c.channel).axes(result)}
 }
 
 // pooled identifies a pooling.

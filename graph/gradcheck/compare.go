@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/descent/descent/graph/basic"
-	"github.com/descent/descent/graph/internal/ops"
 )
 
 const (
@@ -70,7 +69,7 @@ func (c *checker) table(ctx context.Context, p *point) ([]Coordinate, error) {
 	case c.ofHessian:
 		return c.judgeEntries(ctx, p, p.hessianEntries())
 	case len(p.w) <= maxCoordinates:
-		return c.judgeEntries(ctx, p, ops.Range(0, len(p.w)))
+		return c.judgeEntries(ctx, p, basic.Range(0, len(p.w)))
 	}
 	// A direction within each parameter, so that a small one is not drowned.
 	var coordinates []Coordinate

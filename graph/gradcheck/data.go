@@ -63,7 +63,7 @@ func rescaled(d graph.Data, classes bool) graph.Data {
 }
 
 // shrunk returns d with every feature but the intercept multiplied by a factor.
-// That leaves little of a gradient but the terms without data, however faintShare.
+// That leaves little of a gradient but the terms without data, however faint.
 func shrunk(d graph.Data, factor float64) graph.Data {
 	factors := slices.Repeat([]float64{factor}, d.X.Shape()[1])
 	if d.Intercept {

@@ -87,8 +87,8 @@ func (e evidence) fit(hand, target column, columns ...column) (multiples []float
 			weights[k] = 1 / allowance
 		}
 	}
-	stride := basic.CountChunks(len(e), maxEquations) | 1 // odd, to meet every column of most matrices
-	rows := basic.CountChunks(len(e), stride)
+	stride := basic.CeilDiv(len(e), maxEquations) | 1 // odd, to meet every column of most matrices
+	rows := basic.CeilDiv(len(e), stride)
 	if rows < len(columns) {
 		return nil, false
 	}

@@ -5,6 +5,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/ops"
 )
 
@@ -44,7 +45,7 @@ func Slice(x *G.Node, axis, start, end int) *G.Node {
 	if axis < 0 || axis >= len(shape) || start < 0 || end <= start || end > shape[axis] {
 		refuse("Slice", "", "the shape %v has no part %d:%d along axis %d: choose one that is within it, and not empty", shape, start, end, axis)
 	}
-	return ops.Take(shape, axis, ops.Range(start, end)).Apply(x)
+	return ops.Take(shape, axis, basic.Range(start, end)).Apply(x)
 }
 
 // Concat joins nodes along an axis. They must be equally long on the others.

@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // A labeller finds room for text in a panel whose axes are [spanning]. Its places
@@ -50,7 +52,7 @@ func (l *labeller) put(s *Series, text string, places plotter.XYs) {
 	width, height := float64((noteText.Width(text)/2+3)/l.side), float64(7/l.side)
 	var best plotter.XY
 	most := 1.0
-	for i := 0; i < len(places); i += ceilDiv(len(places), tries) {
+	for i := 0; i < len(places); i += basic.CeilDiv(len(places), tries) {
 		at := places[i]
 		room := min(ample, at.X/width, (1-at.X)/width, at.Y/height, (1-at.Y)/height)
 		for _, other := range l.taken {

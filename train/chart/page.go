@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // Distances, in points.
@@ -36,8 +38,8 @@ func newPage(f Figure) page {
 	p.title, p.subtitle = wrap(titleText, f.Title, room), wrap(subtitleText, f.Subtitle, room)
 	p.legend = legend(f.Panels, room)
 
-	rows := ceilDiv(len(f.Panels), int((room+gutter)/(leastPanel+gutter)))
-	columns := max(1, ceilDiv(len(f.Panels), max(1, rows)))
+	rows := basic.CeilDiv(len(f.Panels), int((room+gutter)/(leastPanel+gutter)))
+	columns := max(1, basic.CeilDiv(len(f.Panels), max(1, rows)))
 	p.tiles = draw.Tiles{Rows: rows, Cols: columns, PadX: gutter, PadY: gutter / 2, PadTop: 4}
 	tile := vg.Point{X: (room+gutter)/vg.Length(columns) - gutter}
 	tile.Y = min(0.9*tile.X, 200+0.18*tile.X)
@@ -54,8 +56,6 @@ func newPage(f Figure) page {
 	p.height = vg.Length(int(2*margin + vg.Length(lines)*lineHeight + vg.Length(rows)*(tile.Y+p.tiles.PadY)))
 	return p
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 func (p page) draw(canvas vg.CanvasSizer) {
 	c := draw.New(canvas)

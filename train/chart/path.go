@@ -22,7 +22,7 @@ func Paths(l *train.Landscape) Figure {
 		return t.single(runs[0])
 	}
 	f := Figure{Title: "The path of descent at each rate", Subtitle: t.caption(), Square: true, Width: 900}
-	for group := range slices.Chunk(runs, ceilDiv(len(runs), mostPanels)) {
+	for group := range slices.Chunk(runs, basic.CeilDiv(len(runs), mostPanels)) {
 		p := t.panel(group)
 		p.Title = groupTitle(group)
 		f.Panels = append(f.Panels, p)

@@ -30,7 +30,7 @@ type basis struct {
 func (f *Factor) newBasis(ctx context.Context, r *kernel.Matrix) (*basis, error) {
 	a, d := *r, f.cols
 	a.Data = slices.Clone(r.Data)
-	b := &basis{order: indices(d), length: make([]float64, d), noise: make([]float64, d)}
+	b := &basis{order: basic.Range(0, d), length: make([]float64, d), noise: make([]float64, d)}
 	for j := range d {
 		length := norm(a.Col(j))
 		b.length[j] = math.Hypot(length, f.offset(j))

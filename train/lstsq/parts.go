@@ -44,9 +44,9 @@ func inParts[T any](rows, width int, do func(lo, hi int) (T, error)) ([]T, error
 	// A part must repay waking a core, and dwarf the triangle made from it.
 	parts := max(1, min(32, rows*width>>15, rows/(4*width)))
 	parts = 1 << (bits.Len(uint(parts)) - 1)
-	size := (rows + parts - 1) / parts
+	size := basic.CeilDiv(rows, parts)
 
-	parts = basic.CountChunks(rows, size)
+	parts = basic.CeilDiv(rows, size)
 	results, errs := make([]T, parts), make([]error, parts)
 	basic.InChunks(rows, size, func(lo, hi int) {
 		results[lo/size], errs[lo/size] = do(lo, hi)

@@ -104,7 +104,7 @@ func (p *panel) applyFrom(a *kernel.Matrix, first int) {
 	n, rows := p.u.Cols, p.u.Rows
 	mix, mixed := p.mix.Block(0, 0, n, n), kernel.New(n, rows)
 	kernel.Product(&mixed, &mix, &p.u, kernel.TransposeB)
-	basic.InChunks(a.Cols-first, stripColumns*basic.CountChunks(work, stripColumns*rows), func(lo, hi int) {
+	basic.InChunks(a.Cols-first, stripColumns*basic.CeilDiv(work, stripColumns*rows), func(lo, hi int) {
 		room := newTile(panelColumns, stripColumns)
 		defer tiles.Put(room)
 		for j := lo; j < hi; j += stripColumns {

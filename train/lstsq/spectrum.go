@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/lapack/gonum"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -47,7 +48,7 @@ func decompose(ctx context.Context, t *kernel.Matrix, target []float64, withVect
 		return s, nil
 	}
 	// With the long columns first, mixed units cost the small values few digits.
-	order, lengths := indices(d), make([]float64, d)
+	order, lengths := basic.Range(0, d), make([]float64, d)
 	for j := range lengths {
 		lengths[j] = norm(t.Col(j))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -62,7 +63,7 @@ func (f *Factor) narrowSystem(ctx context.Context, l2 float64) (*system, error) 
 		return nil, err
 	}
 	n := r.Cols - 1
-	b := &basis{rank: n, order: indices(n), t: r.Block(0, 0, n, n), target: r.Col(n)[:n], length: make([]float64, f.cols)}
+	b := &basis{rank: n, order: basic.Range(0, n), t: r.Block(0, 0, n, n), target: r.Col(n)[:n], length: make([]float64, f.cols)}
 	for j := range b.length {
 		b.length[j] = math.Hypot(math.Hypot(norm(f.r.Col(j)), f.offset(j)), math.Sqrt(l2))
 	}

@@ -38,7 +38,7 @@ func (t *triangle) absorb(ctx context.Context, lo, hi int, load func(tile *kerne
 	height := min(tileRows(n), hi-lo)
 	// Wider panels pass over the other columns less often, but are slower to make.
 	width := 4 * min(6, 1+n/80)
-	threads := max(1, min(runtime.GOMAXPROCS(0), n/128, basic.CountChunks(hi-lo, height)))
+	threads := max(1, min(runtime.GOMAXPROCS(0), n/128, basic.CeilDiv(hi-lo, height)))
 	// A token in turns[i] says that the tile before thread i's is done with a panel.
 	turns := make([]chan struct{}, threads)
 	for i := range turns {

@@ -26,15 +26,6 @@ func dot(a, b []float64) float64 {
 	return sum[0]
 }
 
-// indices returns the numbers from 0 up to n.
-func indices(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
-
 // gather returns the elements of x that order names.
 func gather(x []float64, order []int) []float64 {
 	picked := make([]float64, len(order))

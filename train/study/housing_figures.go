@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train/chart"
 )
 
@@ -25,7 +26,7 @@ func (s *housingStudy) predictionsFigure() chart.Figure {
 	predictions, order := slices.Clone(s.Normal.predictions), make([]int, s.ValidationRows)
 	floats.ArgsortStable(predictions, order)
 	actual := chart.Series{Name: "median, and 10th to 90th percentile", Style: chart.Linked, Color: chart.Blue}
-	for rows := range slices.Chunk(order, (len(order)+groups-1)/groups) {
+	for rows := range slices.Chunk(order, basic.CeilDiv(len(order), groups)) {
 		var predicted, values []float64
 		for _, row := range rows {
 			predicted = append(predicted, s.Normal.predictions[row])

@@ -17,15 +17,6 @@ func withLength(shape []int, axis, length int) []int {
 	return shape
 }
 
-// Range returns the indices from start up to, but without, end.
-func Range(start, end int) []int {
-	indices := make([]int, end-start)
-	for i := range indices {
-		indices[i] = start + i
-	}
-	return indices
-}
-
 // Counting returns the first n whole numbers from 0, as the values of an input.
 func Counting(n int) []float64 {
 	numbers := make([]float64, n)

@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // Take picks the given indices along an axis of an operand of the given shape.
@@ -43,7 +45,7 @@ func Spread(to []int, axis int, indices []int) *Op {
 func Concat(axis int, shapes ...[]int) *Op {
 	places, length := make([][]int, len(shapes)), 0
 	for i, shape := range shapes {
-		places[i] = Range(length, length+shape[axis])
+		places[i] = basic.Range(length, length+shape[axis])
 		length += shape[axis]
 	}
 	to := withLength(shapes[0], axis, length)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // An L1 penalty gives the loss a corner wherever a weight is zero, and between those
@@ -59,7 +61,7 @@ func (s *State) pinned(j int) bool {
 }
 
 func (s *State) pinnedWeights() []int {
-	return slices.DeleteFunc(indices(len(s.function.Corners)), func(j int) bool { return !s.pinned(j) })
+	return slices.DeleteFunc(basic.Range(0, len(s.function.Corners)), func(j int) bool { return !s.pinned(j) })
 }
 
 // allowed reports whether weight j may go from one value to another: it keeps its
@@ -121,7 +123,7 @@ func (s *State) downhillFromCorners(c curvature) []float64 {
 	gradient := slices.Clone(s.Gradient)
 	for {
 		step := c.downhill(gradient)
-		held := slices.DeleteFunc(indices(len(s.function.Corners)), func(j int) bool {
+		held := slices.DeleteFunc(basic.Range(0, len(s.function.Corners)), func(j int) bool {
 			return s.W[j] != 0 || gradient[j] == 0 || s.allowed(j, 0, step[j], gradient[j])
 		})
 		whole, ok := c.(*dense)

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -67,17 +68,9 @@ func (l *linearisation) spectrum(lengths []float64, columns []int) *Spectrum {
 
 func (l *linearisation) ownSpectrum() *Spectrum {
 	if l.own == nil {
-		l.own = l.spectrum(l.lengths, indices(len(l.lengths)))
+		l.own = l.spectrum(l.lengths, basic.Range(0, len(l.lengths)))
 	}
 	return l.own
-}
-
-func indices(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }
 
 // Spectrum returns that of the Jacobian at the current point. It is nil unless the

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // Marquardt is the [Method] of Levenberg and Marquardt, for a function with
@@ -39,7 +41,7 @@ func (m *Marquardt) Step(s *State) bool {
 	for j, length := range l.lengths {
 		m.lengths[j] = max(fading*m.lengths[j], length)
 	}
-	sp := l.spectrum(m.lengths, indices(len(s.W)))
+	sp := l.spectrum(m.lengths, basic.Range(0, len(s.W)))
 	for growth := 2.0; sp != nil && m.damping < mostDamping && s.Err() == nil; growth *= 2 {
 		step, fall := sp.step(m.damping)
 		promised := l.factor * fall

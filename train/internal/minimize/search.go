@@ -95,7 +95,7 @@ func (levelled) Check(s *State) Reason {
 // changing them changes none of their columns of the Jacobian.
 func (h *Search) sortWeights() {
 	const tries, rounding = 200, 1e-9
-	all := indices(len(h.Start))
+	all := basic.Range(0, len(h.Start))
 	h.sampled = all
 	var w []float64
 	var before *linearisation

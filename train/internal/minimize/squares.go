@@ -122,7 +122,7 @@ func (t *table) bend(moved, step []float64) []float64 {
 		chunkRows = 1 << 15 // repay waking a core
 	)
 	back := floats.ScaleTo(make([]float64, len(step)), -1, step)
-	pulls := kernel.New(len(step), basic.CountChunks(len(moved), chunkRows))
+	pulls := kernel.New(len(step), basic.CeilDiv(len(moved), chunkRows))
 	basic.InChunks(len(moved), chunkRows, func(lo, hi int) {
 		pull, room := pulls.Col(lo/chunkRows), make([]float64, min(tileRows, hi-lo))
 		for ; lo < hi; lo += tileRows {
