@@ -10,8 +10,8 @@ import (
 
 // The usual words for an event and for its absence.
 var (
-	affirmative = regexp.MustCompile(`(?i)^(1|y|yes|t|true|on|pos|positive|ja|wahr|oui|vrai|s[ií]|sim|da)$`)
-	negative    = regexp.MustCompile(`(?i)^(0|-1|n|f|false|off|neg|negative|none|nein|falsch|faux|(no|not|non)([ _-].*)?)$`)
+	affirmative = regexp.MustCompile(`(?i)^(1|\+|y|yes|t|true|on|pos|positive|case|ja|wahr|oui|vrai|s[ií]|sim|da)$`)
+	negative    = regexp.MustCompile(`(?i)^(0|-1|-|n|f|false|off|neg|negative|control|none|nein|falsch|faux|(no|not|non)([ _-].*|(?-i:\p{Lu}\p{Ll}.*))?)$`)
 )
 
 // compareOutcomes orders the two classes of a target, so that the second is the one
