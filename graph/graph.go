@@ -64,6 +64,9 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 		if err := node.Build(start, func() error { return g.build(m) }); err != nil {
 			return err
 		}
+		if err := g.scope.checkForeignInputs(m); err != nil {
+			return err
+		}
 		g.scope.fillMasks(g.Layout)
 		return g.gatherParams()
 	})

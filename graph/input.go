@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
+	"reflect"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -66,4 +68,27 @@ func (s *Scope) input(name string, values []float64, shape []int) *G.Node {
 	}
 	s.inputs[name] = node
 	return node
+}
+
+// checkForeignInputs refuses an input that m made with gorgonia itself, if that gets
+// other numbers in each build. It was meant for a parameter, and would never be trained.
+func (s *Scope) checkForeignInputs(m Model) error {
+	first := s.foreignInputs()
+	if len(first) == 0 {
+		return nil
+	}
+	again := newScope(m, s.data)
+	m.Build(again)
+	same := func(a, b *G.Node) bool { return reflect.DeepEqual(a.Value().Data(), b.Value().Data()) }
+	for _, n := range again.foreignInputs() {
+		if !slices.ContainsFunc(first, func(earlier *G.Node) bool { return same(earlier, n) }) {
+			return fmt.Errorf("the model's input %q is drawn anew in each build, and would be neither trained nor saved: "+
+				"ask the scope for it with RandomParam, or with RandomInput to keep it fixed", n.Name())
+		}
+	}
+	return nil
+}
+
+func (s *Scope) foreignInputs() G.Nodes {
+	return slices.DeleteFunc(s.expr.Inputs(), func(n *G.Node) bool { return n.Value() == nil || s.inputs[n.Name()] == n })
 }

@@ -35,8 +35,8 @@ type Structure struct {
 	// Robust says that it uses [Scope.Deviation].
 	Robust bool
 
-	// Supervised says that the model uses the targets.
-	Supervised bool
+	// Supervised says that the model uses the targets, and Peeks that its prediction does.
+	Supervised, Peeks bool
 	// Outputs is the shape of the prediction after its first axis, which is the rows'.
 	Outputs []int
 	// Form says how the model wants its features.
@@ -80,6 +80,7 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	s.TargetUnits = v.scope.usesUnits
 	s.Robust = v.scope.deviation != nil
 	s.Supervised = v.facts[v.scope.y] != nil
+	s.Peeks = v.facts[prediction].peeks
 	s.HasTrainingMode = v.scope.mode.asked
 	s.Network = s.Network || s.HasTrainingMode
 	s.Predicts = prediction != loss

@@ -22,6 +22,7 @@ type facts struct {
 	number  float64 // its value if that is known, and otherwise NaN
 	learned bool    // it depends on a parameter
 	onRows  bool    // it depends on the data's rows
+	peeks   bool    // it depends on the targets
 	pooled  bool    // one of its elements depends on several rows
 }
 
@@ -53,11 +54,13 @@ func (v *survey) deduce(n *G.Node, f *facts) {
 	}
 	rowAxes := len(v.rowAxes(n))
 	f.onRows = rowAxes > 0
+	f.peeks = n == v.scope.y
 	f.pooled = rowAxes > 1 || f.learned && f.onRows // a parameter for each row ties it to its place
 	for _, operand := range f.Operands {
 		o := v.facts[operand]
 		f.learned = f.learned || o.learned
 		f.onRows = f.onRows || o.onRows
+		f.peeks = f.peeks || o.peeks
 		f.pooled = f.pooled || o.pooled || o.onRows && (rowAxes == 0 || v.mixesRows(n, operand))
 	}
 	if slices.Contains(v.scope.rowLosses, n) { // the model vouches for it

@@ -6,7 +6,7 @@ import (
 	G "gorgonia.org/gorgonia"
 )
 
-var errCannotWeigh = errors.New("rows can have weights only if the loss adds up a loss for each row, and this one pools them: leave the weights out")
+var errCannotWeigh = errors.New("rows can have weights only if the loss adds up a loss for each row, and this one pools them, as a root of a mean or batch norm does: leave the weights out")
 
 // weigh multiplies each row's part of the loss by its weight. The structure stays
 // that of the plain loss.

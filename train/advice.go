@@ -2,8 +2,14 @@ package train
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train/internal/minimize"
 )
@@ -18,7 +24,7 @@ func (t *trainer) explain(run *Run, o outcome) {
 		run.Notes = append(run.Notes, ending)
 	}
 	if run.OK && run.Network && o.kept > 0 && t.noBetterThanConstant(run.Train) {
-		run.note("The network does no better than a constant, even on the training rows. Check its rate, its loss, and that its layers start at random.")
+		run.note("The network does no better than a constant, even on the training rows. %s", t.whyNothingIsLearnt())
 	}
 	if o.method == Descent && o.lastRate != o.firstRate {
 		run.note("The automatic rate began at %.3g and adapted on the way.", o.firstRate)
@@ -30,8 +36,25 @@ func (p *problem) noBetterThanConstant(s Score) bool {
 	if !p.blank.model.Classifier {
 		return s.R2 < margin
 	}
-	commonest := slices.Max(p.train.ClassCounts()) / p.train.Count()
-	return s.Accuracy < commonest+margin*(1-commonest)
+	shares := p.train.ClassCounts()
+	floats.Scale(1/p.train.Count(), shares)
+	commonest := slices.Max(shares)
+	// A rare class may never be the likeliest, and yet be told from the rest.
+	return s.Accuracy < commonest+margin*(1-commonest) && s.Loss > (1-margin)*stat.Entropy(shares)
+}
+
+func (p *problem) whyNothingIsLearnt() string {
+	const far = 10 // from 1: more than a network's usual start and rate allow for
+	isLarge := func(m *tensor.Dense) bool { return floats.Norm(m.Float64s(), math.Inf(1)) > far }
+	switch s := p.blank.structure; {
+	case !p.blank.model.Classifier && !s.TargetUnits && isLarge(p.train.Y):
+		return "Its targets are large: end it in Scope.InTargetUnits."
+	case s.Form == graph.Raw && isLarge(p.train.X):
+		return "It takes every column as it is: scale those that are no ids."
+	case isBuiltIn(s.Spec):
+		return "The features may not tell the target, or the rate or the penalty may not suit."
+	}
+	return "Check its rate, its loss, and that its layers start at random."
 }
 
 // ending says how to take a run that did what was asked, if that needs saying.
@@ -43,9 +66,9 @@ func (t *trainer) ending(run *Run, o outcome) string {
 		return fmt.Sprintf("Nothing was learnt: no step did better than step 0 on the %d training rows that were held out. Try a linear model, or more rows.", o.heldOut)
 	case o.heldOut > 0:
 		const few = 50
-		text := fmt.Sprintf("%d of the training rows were held out for validation. The model has the weights of step %d, which did best on them.", o.heldOut, o.kept)
+		text := fmt.Sprintf("%d of the training rows were held out for validation. The model has the weights of step %d: no later ones did clearly better on them.", o.heldOut, o.kept)
 		if o.heldOut < few {
-			text += " So few are a rough guide: compare a run of a set number of Settings.Steps, which uses every row."
+			text += " So few are a rough guide: Settings.Folds tells better how good it is."
 		}
 		return text
 	case run.Network && t.leftToAuto():
@@ -55,7 +78,7 @@ func (t *trainer) ending(run *Run, o outcome) string {
 	case o.verdict.Escape != nil || t.unstable(o.lastRate):
 		return t.advice(run, o)
 	case run.Network:
-		return "No rows were held out, so nothing says whether the network has overfitted. By default it would stop early."
+		return "No rows were held out, so nothing kept the network from overfitting. Settings.EarlyStop does that."
 	case o.batch == t.train.Rows():
 		return "Steps in float32 have too few digits to show that a run has converged. To reach the optimum, take them in float64."
 	case o.batch > 0:
@@ -77,6 +100,9 @@ func (t *trainer) advice(run *Run, o outcome) string {
 		return fmt.Sprintf("The rate %.4g is above the stable limit %.3g, so descent diverges. Use a rate below that, or the automatic one.", o.lastRate, t.maxRate())
 	case o.reason == minimize.Unbounded:
 		return "The loss falls without end, so it has no minimum. Check its signs."
+	case o.reason == minimize.Diverged && t.Solver == nil && t.blank.units.Scale > 2:
+		return fmt.Sprintf("The loss grew from %.4g to %.4g: the rate %.4g is too large. The loss is in the target's units, so divide a usual rate by its variance, %.3g, or use the automatic one.",
+			s.Start, s.Loss, o.lastRate, t.blank.units.Scale*t.blank.units.Scale)
 	case o.reason == minimize.Diverged:
 		return fmt.Sprintf("The loss grew from %.4g to %.4g: the rate %.4g is too large. Use a smaller one, or the automatic one.", s.Start, s.Loss, o.lastRate)
 	case o.verdict.Escape != nil:

@@ -3,7 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -39,10 +38,8 @@ func (t *trainer) newBatches(rows []int, size int, solver minimize.NewSolver) (b
 		err = b.restore(slices.Concat(t.plain.start, t.plain.State()))
 	}
 	switch {
-	case err != nil && t.Float32:
-		return nil, fmt.Errorf("in float32, on %d rows: %w", size, err)
 	case err != nil:
-		return nil, fmt.Errorf("the model cannot be trained on a batch of %d rows (%w): use Settings.Method = Descent, without Settings.Batch", size, err)
+		return nil, t.clarifyPart(err, t.blank.model, data)
 	case t.Float32:
 		b.stepper = minimize.NewStepper(b.Weights32, b.Gradient32, solver)
 	default:

@@ -89,7 +89,8 @@ const (
 
 // A trial says whether a model can be applied a block at a time, and how its loss then adds up.
 type trial struct {
-	byRow     bool
+	byRow     bool // it is shown that no row's prediction depends on another
+	pools     bool // one was seen to
 	reduction reduction
 }
 
@@ -121,7 +122,8 @@ func (p *Predictor) tryBlocks() (t trial, err error) {
 	if err := cmp.Or(smallErr, largeErr); err != nil {
 		return t, err
 	}
-	t.byRow = small.PredictsByRow() && agree(predicted, allPredicted[len(allPredicted)-len(predicted):], 1)
+	t.pools = !agree(predicted, allPredicted[len(allPredicted)-len(predicted):], 1)
+	t.byRow = small.PredictsByRow() && !t.pools
 	ratio := large.loss.Factor / small.loss.Factor
 	switch {
 	case losses == nil || allLosses == nil || small.loss.Rest != large.loss.Rest:
@@ -137,7 +139,13 @@ func (p *Predictor) tryBlocks() (t trial, err error) {
 // agree reports whether a is factor times b, but for rounding.
 func agree(a, b []float64, factor float64) bool {
 	const rounding = 1e-9
+	var cancelled float64 // what rounding may leave of a number that should be zero
+	for _, v := range a {
+		if basic.Finite(v) {
+			cancelled = max(cancelled, 1e-12*math.Abs(v))
+		}
+	}
 	return slices.EqualFunc(a, b, func(a, b float64) bool {
-		return scalar.Same(a, factor*b) || scalar.EqualWithinRel(a, factor*b, rounding)
+		return scalar.Same(a, factor*b) || scalar.EqualWithinAbsOrRel(a, factor*b, cancelled, rounding)
 	})
 }

@@ -68,7 +68,7 @@ func (t *trainer) earlySchedule(ctx context.Context) (s schedule, err error) {
 	watch := take(t.trainData, held)
 	watch.Float32 = t.Float32
 	if s.watched, err = graph.New(t.blank.unpenalised(), watch, t.options...); err != nil {
-		return s, fmt.Errorf("the model cannot be built on the %d rows that are held out (%w): use Settings.Method = Descent", len(held), err)
+		return s, t.clarifyPart(err, t.blank.unpenalised(), watch)
 	}
 	loss, err := lossAt(s.watched, slices.Concat(t.plain.start, t.plain.State()))
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	G "gorgonia.org/gorgonia"
@@ -112,6 +113,10 @@ func TestWhatCannotBeScoredIsRefusedBeforeTheFirstStep(t *testing.T) {
 			return change(z), s.MeanSquare(G.Must(G.Sub(z, s.Y)))
 		}}
 	}
+	binary := graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+		return nn.BinaryCrossEntropy(s, nn.Dense(s, "out", s.X, 1))
+	}}
+	weighted, _ := weightedAndRepeated(noisy(1, 40, 2, identity))
 	for want, c := range map[string]struct {
 		model graph.Model
 		set   *datasets.Set
@@ -120,14 +125,57 @@ func TestWhatCannotBeScoredIsRefusedBeforeTheFirstStep(t *testing.T) {
 		"first axis":        {model: predicting(false, func(z *G.Node) *G.Node { return G.Must(G.Sum(z)) }), set: classes},
 		"probabilities":     {model: predicting(true, func(z *G.Node) *G.Node { return z }), set: classes},
 		"targets":           {model: graph.Linear(), set: unlabelled},
+		"new rows lack":     {model: smallNetwork(func(s *graph.Scope) *G.Node { return nn.Reshape(s.Y, -1, 1) }), set: classes},
+		"drawn anew":        {model: smallNetwork(withOwnWeights(G.GlorotN(1))), set: classes},
+		"between 0 and 1":   {model: binary, set: noisy(1, 40, 2, threeClasses)},
+		"batch norm does":   {model: normalised, set: weighted},
+		"Scope.Constant":    {smallNetwork(func(s *graph.Scope) *G.Node { return G.Must(G.Mul(s.X, G.NewConstant(0.5))) }), classes, train.Settings{Float32: true}},
 		"takes one":         {model: graph.Softmax(), set: twoTargets(1, 40)},
 		"can only descend":  {normalised, twoTargets(1, 40), train.Settings{Method: train.LBFGS}},
 		"digits of float64": {graph.Linear(), classes, train.Settings{Method: train.Newton, Float32: true}},
 	} {
 		c.Progress = func(train.Progress) { t.Errorf("%s: training began", want) }
 		_, err := train.Fit(t.Context(), c.model, c.set, nil, c.Settings)
-		mentions(t, fmt.Sprint(err), want)
+		if mentions(t, fmt.Sprint(err), want); strings.Contains(fmt.Sprint(err), "use Settings.Method") {
+			t.Errorf("%v: that is no cure", err)
+		}
 	}
+}
+
+// smallNetwork returns one on some inputs.
+func smallNetwork(inputs func(s *graph.Scope) *G.Node) graph.Model {
+	return graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+		return nn.MSE(s, nn.Dense(s, "out", nn.Tanh(nn.Dense(s, "in", inputs(s), 4)), 1))
+	}}
+}
+
+func withOwnWeights(init G.InitWFn) func(s *graph.Scope) *G.Node {
+	return func(s *graph.Scope) *G.Node {
+		return G.Must(G.Mul(s.X, G.NewMatrix(s.X.Graph(), s.Type(), G.WithShape(s.Features(), 3), G.WithName("own"), G.WithInit(init))))
+	}
+}
+
+func TestAnInputOfTheModelsOwnMayBeFixed(t *testing.T) {
+	set := noisy(1, 40, 2, identity)
+	run := fit(t, smallNetwork(withOwnWeights(G.RangedFrom(0))), set, train.Settings{Steps: 5}, train.StepLimit)
+	near(t, "loss", 1e-12, []float64{ok(run.Predictor.Score(set)).Loss}, run.Train.Loss)
+}
+
+func TestAModelThatMixesRowsIsNotServedOneAtATime(t *testing.T) {
+	set := noisy(1, 40, 2, identity)
+	run := fit(t, smallNetwork(func(s *graph.Scope) *G.Node {
+		return G.Must(G.BroadcastSub(s.X, nn.Reshape(G.Must(G.Mean(s.X, 0)), 1, -1), nil, []byte{0}))
+	}), set, train.Settings{Steps: 5}, train.StepLimit)
+	ok(run.Predictor.Predict(set))
+	_, err := run.Predictor.PredictRow(nil, []float64{1, 2})
+	mentions(t, fmt.Sprint(err), "use Predictor.Predict")
+}
+
+func TestANetworkThatLearnsNothingIsToldWhy(t *testing.T) {
+	dollars := noisy(1, 200, 2, func(z float64) float64 { return 3e5 + 5e4*z })
+	plain := smallNetwork(func(s *graph.Scope) *G.Node { return s.X })
+	mentions(t, said(fit(t, plain, dollars, train.Settings{EarlyStop: true, Steps: 100}, train.StepLimit)), "InTargetUnits")
+	mentions(t, said(fit(t, graph.MLP(graph.Tanh, 4), dollars, train.Settings{Rate: 0.01}, train.Diverged)), "by its variance")
 }
 
 func TestAConvnetReadsTheTextbookDigits(t *testing.T) {
@@ -161,6 +209,10 @@ func TestAChangedFunctionIsNoticedOnLoading(t *testing.T) {
 		_, err := train.Load(path, changed)
 		mentions(t, fmt.Sprint(err), "no longer predicts")
 	}
+	classifier := with(4, nn.Tanh)
+	classifier.Classifier = true
+	_, err := train.Load(path, classifier)
+	mentions(t, fmt.Sprint(err), "Classifier was false")
 }
 
 func TestTheColumnOfOnesHidesNoOtherFault(t *testing.T) {

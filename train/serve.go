@@ -36,7 +36,7 @@ type Predictions struct {
 
 // PredictRow appends to dst the prediction for one row: its numbers or, for a
 // classifier, the probability of each class. The features are in their own units, and
-// in the order of the schema's Features.
+// in the order of the schema's Features. It refuses a model that is seen to mix rows.
 //
 // The first call compiles a machine, which is kept for as long as it is in use. Later
 // calls allocate nothing if dst has room, and many goroutines may make them at once.
@@ -46,6 +46,9 @@ func (p *Predictor) PredictRow(dst, features []float64) ([]float64, error) {
 	}
 	if j := slices.IndexFunc(features, func(x float64) bool { return !basic.Finite(x) }); j >= 0 {
 		return dst, fmt.Errorf("the feature %q is %v: give it a finite value", p.schema.Features()[j], features[j])
+	}
+	if t, err := p.server.trial(); err == nil && t.pools {
+		return dst, errPoolsRows
 	}
 	extended, err := p.appendOutputs(dst, features)
 	if err != nil {

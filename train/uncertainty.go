@@ -141,7 +141,7 @@ func (t *trainer) curvatureErrors(ctx context.Context, run *Run, o outcome) (obs
 	a, factor := matrixOf(report, len(w)), cholesky.New(hessian, 0, g.Scales())
 	switch {
 	case !determined(&a, factor, g.Scales()):
-		return "the data does not determine all the weights", nil
+		return "other weights fit just as well, as when a column is redundant or a bias stands beside the column of ones", nil
 	case factor.Rank >= t.train.Rows():
 		return "they need more rows than weights", nil
 	}

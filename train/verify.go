@@ -18,7 +18,7 @@ import (
 func (t *trainer) verify(ctx context.Context) error {
 	o := t.better
 	switch {
-	case t.inRounds():
+	case t.inRounds(), t.derived && t.factor != nil && t.isRidge(): // a ridge path takes no steps
 		return nil
 	case t.descends():
 		o = t.plain
@@ -84,6 +84,17 @@ func (p *problem) clarify(err error) error {
 	return fmt.Errorf("%w (X begins with a column of ones, which Settings.NoIntercept leaves out)", err)
 }
 
+// clarifyPart returns the error that best says why a model could not be built on some of
+// the rows. It may have the same fault on all of them.
+func (p *problem) clarifyPart(err error, model graph.Model, part graph.Data) error {
+	all := p.trainData
+	all.Training, all.Float32 = part.Training, part.Float32
+	if _, allErr := graph.New(model, all); allErr != nil {
+		return allErr
+	}
+	return fmt.Errorf("the model cannot be built on %d of the rows (%w): use Settings.Method = Descent, without Settings.Batch", part.X.Shape()[0], err)
+}
+
 // verifyOutputs refuses a model that could be trained, but then neither scored nor served.
 func (p *problem) verifyOutputs(g *graph.Graph) error {
 	switch {
@@ -93,6 +104,8 @@ func (p *problem) verifyOutputs(g *graph.Graph) error {
 		return errNoResiduals
 	case !g.Estimates || isBuiltIn(g.Spec):
 		return nil
+	case g.Peeks:
+		return errors.New("the prediction depends on the targets, which new rows lack: make it of the features alone")
 	}
 	if err := p.blank.checkShape(g, g.Data().X.Shape()[0]); err != nil || !p.blank.model.Classifier {
 		return err

@@ -134,12 +134,20 @@ func runSteps(steps []step) error {
 
 // Let is like [G.Let], but may also be given an input that is [Fixed].
 func (m *Machine) Let(n *G.Node, value any) error {
+	if n == nil {
+		return errNilNode
+	}
 	m.stale = m.stale || m.setup == nil && slices.Contains(m.options.fixed, n)
 	return G.Let(n, value)
 }
 
+var errNilNode = errors.New("the node is nil")
+
 // Set makes the input a share the value of b.
 func (m *Machine) Set(a, b *G.Node) error {
+	if b == nil {
+		return errNilNode
+	}
 	if b.Value() == nil {
 		return fmt.Errorf("%s has no value: only inputs, the loss and the nodes given to gorgonia.Read get one", b.Name())
 	}

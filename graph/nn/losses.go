@@ -2,6 +2,7 @@ package nn
 
 import (
 	"fmt"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 
@@ -36,6 +37,12 @@ func CrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) 
 // returns their sigmoid, and the mean cross-entropy.
 func BinaryCrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) {
 	z, y := withTargets("BinaryCrossEntropy", s, logits)
+	if known := s.Y.Value(); known != nil {
+		if targets := ops.Float64s(known); slices.Min(targets) < 0 || slices.Max(targets) > 1 {
+			refuse("BinaryCrossEntropy", "", "the targets run from %.3g to %.3g, and must lie between 0 and 1: mark the model as a Classifier, or as Raw if they are its inputs",
+				slices.Min(targets), slices.Max(targets))
+		}
+	}
 	return Sigmoid(z), mean(ops.BinaryCrossEntropy(z, y))
 }
 
