@@ -31,10 +31,15 @@ func (s *Set) ClassCounts() []float64 {
 	return counts
 }
 
-// Counted returns the rows whose weight is not zero.
+// Counted returns the rows whose weight is not zero, without the classes that only the others have.
 func (s *Set) Counted() *Set {
 	if !slices.Contains(s.Weights, 0) {
 		return s
 	}
-	return s.subset(func(i int) bool { return s.Weights[i] > 0 })
+	counted := s.subset(func(i int) bool { return s.Weights[i] > 0 })
+	if len(s.Target.Levels) > 0 {
+		used := s.Target.learnLevels(counted.targets()).Levels
+		counted, _ = counted.Classes(used) // it has every label among those
+	}
+	return counted
 }

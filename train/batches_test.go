@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/datasets/table"
 	"github.com/descent/descent/graph"
@@ -157,4 +159,12 @@ func TestANetworkThatLearnsNothingIsTheBestConstant(t *testing.T) {
 			t.Errorf("R² %v at step %d: %s", run.Train.R2, run.Kept, said(run))
 		}
 	}
+}
+
+func TestStepZeroOfTheMLPIsTheBestConstant(t *testing.T) {
+	set, test := noisy(1, 100, 3, identity), noisy(2, 50, 3, identity)
+	run := ok(train.Fit(t.Context(), graph.MLP(graph.Tanh, 8), set, test, train.Settings{}))
+	mean, variance := stat.PopMeanVariance(test.Y.Float64s(), nil)
+	miss := mean - stat.Mean(set.Y.Float64s(), nil)
+	near(t, "first test loss", 1e-12, []float64{run.History[0].Test}, variance+miss*miss)
 }

@@ -62,9 +62,6 @@ func (p *problem) settleDeviation(ctx context.Context) error {
 		last, lastGap, now = now, gap, max(now+step, floor)
 	}
 	p.blank.deviation = math.Exp(now)
-	if p.leftToAuto() && r.blank.structure.Linear && p.From == nil && p.validations == nil {
-		p.headStart = r.better.onDesign(r.better.start)
-	}
 	return nil
 }
 

@@ -28,7 +28,9 @@ func Fit(ctx context.Context, model graph.Model, train, test *datasets.Set, s Se
 	if err != nil {
 		return nil, err
 	}
-	run, err = p.fit(ctx)
+	if err = p.foreseeSeparation(ctx); err == nil && p.separated == "" {
+		run, err = p.fit(ctx)
+	}
 	if err == nil && p.separated != "" {
 		run, err = p.fitWithPenalty(ctx, p.separated)
 	}

@@ -171,6 +171,27 @@ func TestSeparableClassesGetAPenaltyUnlessItIsForbidden(t *testing.T) {
 	}
 }
 
+func TestBatchesGetThePenaltyThatAllTheRowsWould(t *testing.T) {
+	set := parse(t, "x,y\n1,no\n2,no\n3,no\n3,yes\n4,yes\n5,yes\n") // no line gets every row right
+	want := fit(t, graph.Logistic(), set, train.Settings{}, train.Converged).L2
+	for _, s := range []train.Settings{{Batch: 2}, {Float32: true}} {
+		if got := fit(t, graph.Logistic(), set, s, train.StepLimit).L2; got != want || want == 0 {
+			t.Errorf("%+v: the penalty is %v, want %v", s, got, want)
+		}
+	}
+}
+
+func TestCountsThatAreAllZeroAreBlamed(t *testing.T) {
+	mentions(t, fit(t, graph.Poisson(), parse(t, "x,y\n1,0\n2,0\n4,0\n"), train.Settings{}, train.StepLimit).Advice, "0 in every row")
+}
+
+func TestHubersHistoryBeginsAtZero(t *testing.T) {
+	set := noisy(1, 100, 3, identity)
+	run := fit(t, graph.Huber(0), set, train.Settings{}, train.Converged)
+	atZero := fit(t, graph.Huber(graph.HuberDeviations*run.Deviation), set, train.Settings{Steps: train.None}, train.StepLimit)
+	near(t, "first loss", 1e-12, []float64{run.History[0].Train}, atZero.Train.Loss)
+}
+
 func TestAWrongGradientIsRefused(t *testing.T) {
 	logs := func(s *graph.Scope) (prediction, loss *G.Node) {
 		prediction = G.Must(G.Log2(G.Must(G.Softplus(G.Must(G.Mul(s.X, s.Param("w", s.Features())))))))

@@ -73,7 +73,7 @@ func (p *Predictor) match(set *datasets.Set, classify bool) (*datasets.Set, erro
 	case set.Targets() != p.targets:
 		err = fmt.Errorf("the rows have %d targets, and the model was fitted to %d", set.Targets(), p.targets)
 	case classify:
-		set, err = set.Classes(p.schema.Target.Levels)
+		set, err = set.Counted().Classes(p.schema.Target.Levels)
 	}
 	return set, err
 }

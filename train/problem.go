@@ -27,9 +27,8 @@ type problem struct {
 	trainData, testData graph.Data     // what the graphs are built on
 	options             []fused.Option // of their machines
 
-	headStart []float64      // weights near the optimum, if tuning has found some
-	start     []float64      // the weights that every run begins with
-	rivals    []minimize.End // where a search for them ended, the lowest first
+	start  []float64      // the weights that every run begins with
+	rivals []minimize.End // where a search for them ended, the lowest first
 
 	validations []Validation // of the penalties that have been chosen
 	tuning      graph.Tuning // of those that are being tried

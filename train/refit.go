@@ -21,10 +21,13 @@ type refitter struct {
 	method minimize.QuasiNewton
 }
 
-// newRefitter sets a problem on other rows, which is to be solved by any means, quietly.
+// byAnyMeans returns the settings that pose the same problem, and leave its solving open.
+func (s Settings) byAnyMeans() Settings {
+	return Settings{NoStandardize: s.NoStandardize, NoIntercept: s.NoIntercept, RandomStart: s.RandomStart, Seed: s.Seed, NoHistory: true}
+}
+
 func (p *problem) newRefitter(ctx context.Context, model graph.Model, train, test *datasets.Set, options ...fused.Option) (*refitter, error) {
-	s := Settings{NoStandardize: p.NoStandardize, NoIntercept: p.NoIntercept, RandomStart: p.RandomStart, Seed: p.Seed, NoHistory: true}
-	derived, err := newProblem(model, train, test, s)
+	derived, err := newProblem(model, train, test, p.byAnyMeans())
 	if err != nil {
 		return nil, err
 	}
@@ -75,24 +78,17 @@ func (r *refitter) refit(ctx context.Context, tuning graph.Tuning, tol float64) 
 // overwhelming returns strengths of each penalty that leave the weights which it
 // covers at zero, or nearly so. They go by the loss's slope and curvature there.
 func (r *refitter) overwhelming(ctx context.Context) (graph.Tuning, error) {
-	const (
-		steps  = 30
-		margin = 10 // times the curvature, which then moves a weight a twentieth of the way
-	)
+	const margin = 10 // times the curvature, which then moves a weight a twentieth of the way
 	r.better.Tune(graph.Tuning{Deviation: r.blank.deviation})
 	free, penalised := r.function(ctx, r.better), r.better.Penalised()
 	free.Corners = nil
-	held, start := free, slices.Clone(r.better.start)
-	held.Corners = corners(penalised, math.Inf(1))
+	start := slices.Clone(r.better.start)
 	for j := range start {
 		if penalised[j] && r.blank.structure.Linear {
 			start[j] = 0
 		}
 	}
-	s := minimize.NewState(ctx, held, start)
-	s.Run(new(minimize.QuasiNewton), &minimize.Limits{Steps: steps})
-
-	s = minimize.NewState(ctx, free, s.W)
+	s := minimize.NewState(ctx, free, r.fitAroundZeros(ctx, start))
 	covered := corners(penalised, 1)
 	slopes := floats.MulTo(make([]float64, len(start)), s.Gradient, covered)
 	curvature := s.HighestCurvature()
@@ -102,6 +98,24 @@ func (r *refitter) overwhelming(ctx context.Context) (graph.Tuning, error) {
 	floats.Mul(start, covered)
 	steepest := max(floats.Norm(slopes, math.Inf(1)), curvature*floats.Norm(start, math.Inf(1)))
 	return graph.Tuning{L1: steepest, L2: margin * curvature}, s.Err()
+}
+
+// fitAroundZeros roughly fits the weights, but for the penalised ones that start at zero.
+func (r *refitter) fitAroundZeros(ctx context.Context, start []float64) []float64 {
+	const steps = 30
+	penalised := r.better.Penalised()
+	held := minimize.Function{Scales: r.better.Scales(), Eval: func(gradient, w []float64) (float64, error) {
+		loss, err := r.better.eval(gradient, w)
+		for j := range gradient {
+			if penalised[j] && start[j] == 0 {
+				gradient[j] = 0
+			}
+		}
+		return loss, err
+	}}
+	s := minimize.NewState(ctx, held, start)
+	s.Run(new(minimize.QuasiNewton), &minimize.Slowing{Tol: foldTol}, &minimize.Limits{Steps: steps})
+	return s.W
 }
 
 // corners returns a strength for each weight that is penalised, and 0 for the rest.

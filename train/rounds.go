@@ -32,8 +32,12 @@ func (t *trainer) follow(ctx context.Context, s schedule, progress func(Progress
 	if err := cmp.Or(t.verifyStart(ctx, s.batches.Graph, r.state), s.batches.restore(r.now)); err != nil {
 		return o, err
 	}
-	if s.toBeat != nil {
-		r.now = s.toBeat
+	if s.toBeat != nil { // it is on record as step 0, and the steps go on from the start
+		start := r.now
+		r.now, r.state = s.toBeat, s.batches.newState(ctx, s.toBeat)
+		if err := cmp.Or(r.state.Err(), s.batches.restore(start)); err != nil {
+			return o, err
+		}
 	}
 	r.journal = t.newJournal(t.plain, Progress{Total: s.steps}, progress)
 	if t.test != nil && t.blank.structure.Network {

@@ -44,10 +44,7 @@ func (t *trainer) askedSchedule(ctx context.Context, b bounds) (s schedule, err 
 		points             = 100 // of history, where they cost nothing
 		idleRounds         = 6
 	)
-	rows := make([]int, t.train.Rows())
-	for i := range rows {
-		rows[i] = i
-	}
+	rows := basic.Range(0, t.train.Rows())
 	s = schedule{bounds: b, rate: t.Rate}
 	if !t.blank.structure.Network { // a pass over all the rows costs it little, and has no noise
 		s.watched = t.plain.Graph

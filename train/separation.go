@@ -43,21 +43,32 @@ func (p *problem) fitWithPenalty(ctx context.Context, finding string) (*Run, err
 
 // separable returns the finding that a classifier has no minimum, if it may then get a penalty.
 func (t *trainer) separable(run *Run, o outcome) (finding string) {
-	switch {
-	case !t.mayPenalise() || run.Status != StepLimit:
-	case !run.OK && o.verdict.Escape != nil:
+	if t.mayPenalise() && run.Status == StepLimit && !run.OK && o.verdict.Escape != nil {
 		finding, _ = t.separation(o.verdict.Escape, run.Train.Accuracy)
-	case o.batch > 0 && t.Steps == 0 && !run.Network && run.Train.Accuracy == 1: // batches give no verdict
-		finding = perfectlySeparable + "."
 	}
 	return finding
 }
 
-const perfectlySeparable = "The classes are perfectly separable, so the loss has no minimum"
+// foreseeSeparation makes that finding for a run on batches, which give no verdict. A fit
+// to all the rows at once does, at a small part of their cost.
+func (p *problem) foreseeSeparation(ctx context.Context) error {
+	if !p.mayPenalise() || !p.inRounds() || p.Steps != 0 || p.blank.structure.Network {
+		return nil
+	}
+	whole, err := newProblem(p.blank.model, p.train, nil, p.byAnyMeans())
+	if err == nil {
+		_, err = whole.fit(ctx)
+		p.separated = whole.separated
+	}
+	return cmp.Or(err, ctx.Err())
+}
 
 // noMinimum words the finding that the loss falls for ever along some direction, and
 // its cure.
 func (t *trainer) noMinimum(escape []float64, accuracy float64) string {
+	if t.train.Targets() == 1 && slices.Min(t.train.Y.Float64s()) == slices.Max(t.train.Y.Float64s()) && !t.blank.model.NoData {
+		return fmt.Sprintf("The loss has no minimum, and the target is %v in every row. Choose one that varies.", t.train.Y.Float64s()[0])
+	}
 	finding, cause := t.separation(escape, accuracy)
 	if cause != nil {
 		return fmt.Sprintf("No minimum was found, and one value is the likely cause: %v. If it is a mistake or a code, correct it or leave the row out.", cause)
@@ -87,7 +98,7 @@ func (t *trainer) separation(escape []float64, accuracy float64) (finding string
 	finding = "The loss has no minimum: it goes on falling as the weights grow without end"
 	switch {
 	case accuracy == 1:
-		finding = perfectlySeparable
+		finding = "The classes are perfectly separable, so the loss has no minimum"
 	case t.blank.model.Classifier:
 		finding = "Some rows are perfectly separable from the other classes, so the loss has no minimum"
 	}

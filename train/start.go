@@ -14,9 +14,6 @@ import (
 // chooseStart settles the weights that every run begins with. The model's own
 // values stand. The rest are zero, unless that will not do.
 func (t *trainer) chooseStart(ctx context.Context) (start []float64, err error) {
-	if t.headStart != nil {
-		return t.headStart, nil
-	}
 	if t.From != nil {
 		if err := restore(t.plain.Graph, slices.Concat(t.From.weights, t.From.state)); err != nil {
 			return nil, fmt.Errorf("the model to go on from is a different one: %w", err)

@@ -52,7 +52,7 @@ func (p *problem) validate(ctx context.Context, kind penalty) (_ Validation, err
 		}
 	}()
 	s.Validation = Validation{Penalty: kind.name, Folds: len(s.folds)}
-	if s.top, err = s.folds[0].strongest(ctx); err != nil {
+	if err := s.findTop(ctx); err != nil {
 		return s.Validation, err
 	}
 	if err := s.scan(ctx); err != nil {
@@ -66,6 +66,28 @@ func (p *problem) validate(ctx context.Context, kind penalty) (_ Validation, err
 	}
 	s.Chosen = s.Trials[s.best()].Strength
 	return s.Validation, err
+}
+
+// findTop asks the first fold. Meanwhile other cores ready the rest, if all may be open.
+func (s *search) findTop(ctx context.Context) error {
+	return s.forEachFold(func(k int, f *fold) (err error) {
+		switch {
+		case k == 0:
+			s.top, err = f.strongest(ctx)
+		case !s.reopensFolds() && !s.blank.structure.Network:
+			err = f.open(ctx)
+		}
+		return err
+	})
+}
+
+func (s *search) forEachFold(do func(k int, f *fold) error) error {
+	var group errgroup.Group
+	group.SetLimit(s.workers())
+	for k, f := range s.folds {
+		group.Go(func() error { return do(k, f) })
+	}
+	return group.Wait()
 }
 
 // scan tries each power of ten. A slight rise is no reason to stop, since what the
@@ -145,15 +167,11 @@ func (s *search) try(ctx context.Context, depths []float64) error {
 		strengths = append(strengths, s.strength(depth))
 	}
 	losses := make([][]float64, len(s.folds))
-	var group errgroup.Group
-	group.SetLimit(s.workers())
-	for k, f := range s.folds {
-		group.Go(func() (err error) {
-			losses[k], err = f.losses(ctx, strengths)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := s.forEachFold(func(k int, f *fold) (err error) {
+		losses[k], err = f.losses(ctx, strengths)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	for i, strength := range strengths {

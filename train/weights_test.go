@@ -80,6 +80,17 @@ func TestAWeightOfTwoIsTheRowTwice(t *testing.T) {
 	}
 }
 
+func TestAClassWithoutWeightIsAbsent(t *testing.T) {
+	const rows = "1,a\n2,c\n3,a\n4,c\n"
+	weighted, plain := parse(t, "x,y\n5,b\n"+rows), parse(t, "x,y\n"+rows)
+	weighted.Weights = []float64{0, 1, 1, 1, 1}
+	for _, m := range []graph.Model{graph.Logistic(), graph.Softmax()} {
+		got, want := ok(train.Fit(t.Context(), m, weighted, weighted, train.Settings{})), ok(train.Fit(t.Context(), m, plain, plain, train.Settings{}))
+		near(t, m.Name, 1e-9, figures(got), figures(want)...)
+		near(t, "score", 1e-9, []float64{ok(got.Predictor.Score(weighted)).Loss}, want.Train.Loss)
+	}
+}
+
 func TestWeightsThatCannotCountAreRefused(t *testing.T) {
 	set := noisy(1, 4, 1, identity)
 	for want, weights := range map[string][]float64{

@@ -35,7 +35,7 @@ func scorecards(run *train.Run, data source) (cards []scorecard, err error) {
 	}
 	for i := range cards {
 		card := &cards[i]
-		if card.confusion, err = run.Predictor.Confusion([]*datasets.Set{data.train, data.test}[i].Counted()); err != nil {
+		if card.confusion, err = run.Predictor.Confusion([]*datasets.Set{data.train, data.test}[i]); err != nil {
 			return cards, err
 		}
 		card.baseline, card.auc = card.confusion.Share(cards[0].confusion.Commonest()), card.confusion.AUC

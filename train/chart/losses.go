@@ -46,7 +46,7 @@ func Losses(run *train.Run) Figure {
 
 func validationPanel(v train.Validation) Panel {
 	curve := Series{Name: fmt.Sprintf("mean of %d folds, ± a standard error", v.Folds), Style: Linked, Color: Purple}
-	for _, t := range slices.Backward(v.Trials) {
+	for _, t := range slices.Backward(withoutFlatTail(v)) {
 		curve.Add(t.Strength, t.Loss)
 		curve.Low, curve.High = append(curve.Low, t.Loss-t.StdError), append(curve.High, t.Loss+t.StdError)
 	}
@@ -55,6 +55,21 @@ func validationPanel(v train.Validation) Panel {
 		Y:      Axis{Label: "loss on rows held out", Log: true},
 		Series: []Series{curve},
 	}
+}
+
+// withoutFlatTail drops the weakest penalties, where they differ from none too little to
+// be seen, so that the rest has room.
+func withoutFlatTail(v train.Validation) []train.Trial {
+	const shown = 2 // of the flat ones
+	trials := v.Trials
+	last := trials[len(trials)-1]
+	isFlat := func(t train.Trial) bool {
+		return t.Strength < v.Chosen && math.Abs(t.Loss-last.Loss) < 0.01*last.StdError
+	}
+	for len(trials) > shown && isFlat(trials[len(trials)-1-shown]) && isFlat(trials[len(trials)-1]) {
+		trials = trials[:len(trials)-1]
+	}
+	return trials
 }
 
 // Curves returns a run's history as two series. The second is empty if the run
