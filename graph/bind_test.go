@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/graph/fused"
 )
 
@@ -78,9 +79,7 @@ func TestABoundGraphAgreesWithAFreshOne(t *testing.T) {
 				t.Errorf("%s, round %d: got %v, want %v", m.Name, round, results(g), results(fresh))
 			}
 		}
-		if allocs := testing.AllocsPerRun(5, func() { _ = g.Bind(d.X, d.Y); _, _ = g.Backward(); _, _ = evaluator.Run() }); allocs > 0 {
-			t.Errorf("%s: a further batch takes %v allocations", m.Name, allocs)
-		}
+		memtest.NoAllocations(t, m.Name+": a further batch", func() { _ = g.Bind(d.X, d.Y); _, _ = g.Backward(); _, _ = evaluator.Run() })
 		other := newData(rows + 1)
 		if err := g.Bind(other.X, other.Y); err == nil || !strings.Contains(err.Error(), "build another") {
 			t.Errorf("%s: error %v for another shape", m.Name, err)

@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/graph/internal/ops"
 )
 
@@ -74,9 +75,7 @@ func TestFloat32AgreesWithFloat64(t *testing.T) {
 			agreesInFloat32(t, g, d, tuning)
 		}
 		for _, x := range []*tensor.Dense{d.X, narrowed(d.X)} {
-			if allocations := testing.AllocsPerRun(5, func() { _ = g.Bind(x, d.Y) }); allocations > 0 {
-				t.Errorf("%s: binding %v again takes %v allocations", m.Name, x.Dtype(), allocations)
-			}
+			memtest.NoAllocations(t, m.Name+": binding "+x.Dtype().String()+" again", func() { _ = g.Bind(x, d.Y) })
 		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/memtest"
 )
 
 // One step of Newton's method solves a least-squares problem.
@@ -266,14 +267,11 @@ func TestHessianTimesAllocatesNothingAndLeavesNothing(t *testing.T) {
 		backward(t, g)
 		weights, gradient := slices.Clone(g.Weights), slices.Clone(g.Gradient)
 		product := make([]float64, len(weights))
-		allocations := testing.AllocsPerRun(20, func() {
+		memtest.NoAllocations(t, m.Name+": a product", func() {
 			if err := g.HessianTimes(product, g.Gradient); err != nil {
 				t.Fatal(err)
 			}
 		})
-		if allocations > 0 {
-			t.Errorf("%s: %v allocations for each product", m.Name, allocations)
-		}
 		if !slices.Equal(g.Weights, weights) || !slices.Equal(g.Gradient, gradient) {
 			t.Errorf("%s: the weights or the gradient changed", m.Name)
 		}

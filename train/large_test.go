@@ -13,6 +13,7 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/train"
 )
 
@@ -26,22 +27,17 @@ func manyClasses(rows, classes int) *datasets.Set {
 }
 
 func TestNoFitStoresRowsTimesClasses(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the race detector runs the short tests, and makes a sync.Pool drop its memory")
-	}
 	const rows, classes = 4000, 50
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // each thread has tiles of its own
 	for _, method := range []train.Method{train.Auto, train.Descent} {
 		allocated := func(rows int) float64 {
 			set := manyClasses(rows, classes)
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			run := ok(train.Fit(t.Context(), graph.Softmax(), set, set, train.Settings{Method: method}))
-			runtime.ReadMemStats(&after)
+			var run *train.Run
+			bytes := memtest.Bytes(t, func() { run = ok(train.Fit(t.Context(), graph.Softmax(), set, set, train.Settings{Method: method})) })
 			if run.Errors == "" {
 				t.Fatalf("method %q: %s, with no standard errors", method, run.Status)
 			}
-			return float64(after.TotalAlloc - before.TotalAlloc)
+			return float64(bytes)
 		}
 		if perRow := (allocated(3*rows) - allocated(rows)) / (2 * rows) / 8; perRow > classes/2 {
 			t.Errorf("method %q: each further row takes %.0f numbers, with %d classes", method, perRow, classes)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/graph/nn"
 	"github.com/descent/descent/train"
 )
@@ -118,12 +119,7 @@ func TestPredictRowScalesAndAllocatesNothing(t *testing.T) {
 	row := set.X.Float64s()[2:4]
 	got := ok(p.PredictRow(nil, row))
 	near(t, "the probabilities", 1e-12, got, ok(p.Predict(set)).Probabilities.RawRowView(1)...)
-	if testing.Short() {
-		t.Skip("the race detector runs the short tests, and makes a sync.Pool drop its memory")
-	}
-	if allocations := testing.AllocsPerRun(100, func() { got, _ = p.PredictRow(got[:0], row) }); allocations > 0 {
-		t.Errorf("a row takes %v allocations", allocations)
-	}
+	memtest.NoAllocations(t, "a row", func() { got, _ = p.PredictRow(got[:0], row) })
 }
 
 func TestPredictRowRefusesBadRows(t *testing.T) {

@@ -11,8 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,6 +18,7 @@ import (
 
 	"github.com/descent/descent/datasets/synthetic"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/train"
 )
 
@@ -96,16 +95,10 @@ func TestPredictOnManyClassesStaysSmallAndStopsWhileWriting(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if peak, _ := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1])); peak > mostKB && !raceEnabled() {
+	if peak, _ := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1])); peak > mostKB && !memtest.Distorted() {
 		t.Errorf("it took %d kB", peak)
 	}
 	p.interrupt(t) // nobody reads what it is writing
-}
-
-// raceEnabled reports whether the race detector multiplies the memory.
-func raceEnabled() bool {
-	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func TestALoneRowGetsTheDigitsThatItHasAmongOthers(t *testing.T) {

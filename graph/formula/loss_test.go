@@ -3,8 +3,6 @@ package formula_test
 import (
 	"errors"
 	"fmt"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +11,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/graph/formula"
 )
 
@@ -65,19 +64,7 @@ func TestPenalisedFollowsTheFeatures(t *testing.T) {
 	checkAt(t, g, make([]float64, 9), 0, []float64{1, 0, 0, 1, 1, 1, 1, 1, 1})
 }
 
-// allocated returns the bytes that f allocates.
-func allocated(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
-
 func TestRefusalsComeBeforeAllocation(t *testing.T) {
-	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector empties regexp's pool at random, and refilling it would be counted")
-	}
 	tall := withClasses(6000, 2, 3)
 	for _, c := range []struct{ loss, params, want string }{
 		{"x", "x: ", "a size is"},
@@ -108,7 +95,7 @@ func TestRefusalsComeBeforeAllocation(t *testing.T) {
 			declarations = append(declarations, formula.Param(param))
 		}
 		var err error
-		bytes := allocated(func() {
+		bytes := memtest.Bytes(t, func() {
 			var m graph.Model
 			if m, err = formula.Model(c.loss, declarations...); err == nil {
 				_, err = graph.New(m, tall)
@@ -136,7 +123,7 @@ func TestRowWiseLossesAreNeverStored(t *testing.T) {
 	for _, loss := range rowWiseLosses {
 		m := declare(t, loss, []string{"W:d,K"}).Model()
 		var g *graph.Graph
-		bytes := allocated(func() {
+		bytes := memtest.Bytes(t, func() {
 			g = build(t, m, d)
 			if _, err := g.Backward(); err != nil {
 				t.Fatal(err)

@@ -9,6 +9,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/ops"
 )
@@ -27,9 +28,7 @@ func TestEvaluator(t *testing.T) {
 	for dtype, tolerance := range map[tensor.Dtype]float64{G.Float64: 1e-14, G.Float32: 1e-6} {
 		e := must1(fused.NewEvaluator(nodes(dtype)))
 		agree(t, slices.Concat(must1(e.Run())...), want, tolerance)
-		if allocations := testing.AllocsPerRun(10, func() { must1(e.Run()) }); allocations > 0 {
-			t.Errorf("%v: %v allocations a run", dtype, allocations)
-		}
+		memtest.NoAllocations(t, "a run in "+dtype.String(), func() { must1(e.Run()) })
 	}
 	_, err := fused.NewEvaluator(append(nodes(G.Float64), nodes(G.Float32)...))
 	wantError(t, err, "must all hold float64 or all float32")

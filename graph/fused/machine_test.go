@@ -12,6 +12,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/graph/fused"
 )
 
@@ -180,19 +181,13 @@ func TestFaultsAreErrors(t *testing.T) {
 func TestWarmRunsDoNotAllocate(t *testing.T) {
 	n := newNetwork(t, 5000)
 	m := n.machine(t, fused.Fixed(n.x))
-	if allocations := testing.AllocsPerRun(50, func() { must(t, m.RunAll()) }); allocations > 0 {
-		t.Errorf("%v allocations a run", allocations)
-	}
+	memtest.NoAllocations(t, "a run", func() { must(t, m.RunAll()) })
 }
 
 func TestMemoryStaysAtTileSize(t *testing.T) {
 	const rows = 400_000
 	n := newNetwork(t, rows)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	must(t, n.machine(t, fused.Threads(2)).RunAll())
-	runtime.ReadMemStats(&after)
-	if used := after.TotalAlloc - before.TotalAlloc; used > 8*rows/2 {
+	if used := memtest.Bytes(t, func() { must(t, n.machine(t, fused.Threads(2)).RunAll()) }); used > 8*rows/2 {
 		t.Errorf("the machine took %d bytes: over half of one column", used)
 	}
 }

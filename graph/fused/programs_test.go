@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"testing"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/ops"
 )
@@ -237,12 +237,7 @@ func needsNothingMore(t *testing.T, m *fused.Machine) {
 	if fallbacks := m.Fallbacks(); len(fallbacks) > 0 {
 		t.Errorf("no kernel for %v", fallbacks[0].Op())
 	}
-	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		return // the race detector empties the kernels' pools
-	}
-	if allocations := testing.AllocsPerRun(5, func() { must(t, m.RunAll()) }); allocations > 0 {
-		t.Errorf("%v allocations a run", allocations)
-	}
+	memtest.NoAllocations(t, "a run", func() { must(t, m.RunAll()) })
 }
 
 // BenchmarkPrograms times RunAll on both machines.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 	"unsafe"
+
+	"github.com/descent/descent/graph/basic/memtest"
 )
 
 const sentinel = 12345.678
@@ -87,7 +89,7 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 
 func testAllocations[T Float](t *testing.T) {
 	m := NewDense[T](9, 9)
-	allocations := testing.AllocsPerRun(100, func() {
+	memtest.NoAllocations(t, "a kernel", func() {
 		a, b, c := m.Block(0, 0, 3, 3), m.Block(3, 3, 3, 3), m.Block(6, 6, 3, 3)
 		var onStack [3]T
 		Mul(Row(onStack[:]), Row(m.Data[:3]), &b)
@@ -97,7 +99,4 @@ func testAllocations[T Float](t *testing.T) {
 		Transpose(&c, &a)
 		Apply(Lookup("+"), &c, &a, &b)
 	})
-	if allocations > 0 {
-		t.Errorf("%v allocations", allocations)
-	}
 }

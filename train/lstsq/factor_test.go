@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/train/lstsq"
 )
 
@@ -64,11 +65,7 @@ func sameOnAnyCores(t *testing.T, p problem) {
 
 func TestTallDataIsNotCopied(t *testing.T) {
 	p := problem{set: random(1, 200000, 8, 8)}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	p.solve(t)
-	runtime.ReadMemStats(&after)
-	if used, data := after.TotalAlloc-before.TotalAlloc, uint64(p.set.X.MemSize()); used > data/3 {
+	if used, data := memtest.Bytes(t, func() { p.solve(t) }), uint64(p.set.X.MemSize()); used > data/3 {
 		t.Errorf("allocated %d bytes for %d bytes of data", used, data)
 	}
 }

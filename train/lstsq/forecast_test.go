@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/graph/basic/memtest"
 )
 
 func TestForecastAgreesWithDescent(t *testing.T) {
@@ -161,7 +163,5 @@ func TestGapFarBelowRounding(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if allocs := testing.AllocsPerRun(100, func() { s.Gap(s.Weights) }); allocs > 0 {
-		t.Errorf("Gap allocates %v times", allocs)
-	}
+	memtest.NoAllocations(t, "Gap", func() { s.Gap(s.Weights) })
 }
