@@ -42,11 +42,11 @@ type Matrix = Dense[float64]
 // New is [NewDense] for the usual type.
 func New(rows, cols int) Matrix { return NewDense[float64](rows, cols) }
 
-// NewDense returns a matrix of zeros that starts on a cache line.
+// NewDense returns a matrix of zeros that starts on a cache line. It asks for no huge
+// pages: a virtual machine can take far longer to find those than they save.
 func NewDense[T Float](rows, cols int) Dense[T] {
 	size := sizeOf[T]()
 	data := make([]T, rows*cols+line/size-1)
-	preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&data[0])), size*len(data)))
 	start := int(-uintptr(unsafe.Pointer(&data[0]))%line) / size
 	return Dense[T]{Data: data[start:][: rows*cols : rows*cols], Rows: rows, Cols: cols, Stride: rows}
 }
