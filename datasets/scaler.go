@@ -65,7 +65,7 @@ func (sc Scaler) Design(x *tensor.Dense) *tensor.Dense {
 	}
 	features, d := x.Float64s(), len(sc.Scale)
 	n, width := len(features)/d, sc.first()+d
-	const chunkNumbers = 1 << 15 // which stay in cache between the passes of DesignTo
+	const chunkNumbers = 1 << 18 // what one page table maps, so that each core fills its own
 	design := kernel.New(width, n).Data
 	basic.InChunks(n, max(1, chunkNumbers/width), func(lo, hi int) { sc.DesignTo(design[lo*width:], features[lo*d:hi*d]) })
 	return matrix(design, width)

@@ -6,7 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/kernel"
 	"github.com/descent/descent/train/internal/minimize"
 )
 
@@ -41,11 +44,17 @@ func (t *trainer) newBatches(rows []int, size int, solver minimize.NewSolver) (b
 	case err != nil:
 		return nil, t.clarifyPart(err, t.blank.model, data)
 	case t.Float32:
-		b.stepper = minimize.NewStepper(b.Weights32, b.Gradient32, solver)
+		b.stepper = sharedStepper(b.Graph, b.Weights32, b.Gradient32, solver)
 	default:
-		b.stepper = minimize.NewStepper(b.Weights, b.Gradient, solver)
+		b.stepper = sharedStepper(b.Graph, b.Weights, b.Gradient, solver)
 	}
 	return b, b.advance()
+}
+
+func sharedStepper[T kernel.Float](g *graph.Graph, w, gradient []T, solver minimize.NewSolver) *minimize.Stepper[T] {
+	stepper := minimize.NewStepper(w, gradient, solver)
+	stepper.Share = g.ShareWeights
+	return stepper
 }
 
 // batchFactors returns what multiplies each training row's loss in a batch, so that
@@ -89,6 +98,15 @@ func (b *batches) step(rate float64) (loss float64, err error) {
 
 // snapshot returns the weights, and after them any state.
 func (b *batches) snapshot() []float64 { return append(b.CopyWeights(), b.State()...) }
+
+// addSnapshot adds a share of the snapshot to sum, without making one.
+func (b *batches) addSnapshot(sum []float64, share float64) {
+	floats.AddScaled(sum[:len(b.Weights)], share, b.Weights)
+	for j, w := range b.Weights32 {
+		sum[j] += share * float64(w)
+	}
+	floats.AddScaled(sum[b.Size():], share, b.State())
+}
 
 func (b *batches) restore(snapshot []float64) error { return restore(b.Graph, snapshot) }
 

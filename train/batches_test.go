@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -167,4 +168,16 @@ func TestStepZeroOfTheMLPIsTheBestConstant(t *testing.T) {
 	mean, variance := stat.PopMeanVariance(test.Y.Float64s(), nil)
 	miss := mean - stat.Mean(set.Y.Float64s(), nil)
 	near(t, "first test loss", 1e-12, []float64{run.History[0].Test}, variance+miss*miss)
+}
+
+func TestLargeLayersAreUpdatedAlikeOnAnyCores(t *testing.T) {
+	set := noisy(1, 24, 300, identity)
+	s := train.Settings{Solver: train.Adam, Rate: 1e-4, Batch: 8, Steps: 4}
+	weightsOn := func(cores int) []float64 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+		return values(fit(t, graph.MLP(graph.Tanh, 250, 3, 270, 250), set, s, train.StepLimit))
+	}
+	if !slices.Equal(weightsOn(3), weightsOn(1)) {
+		t.Error("the weights depend on the cores")
+	}
 }

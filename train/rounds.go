@@ -5,8 +5,6 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/train/internal/minimize"
@@ -18,8 +16,9 @@ type rounds struct {
 	*journal
 	state *minimize.State // its loss is that of the training rows, or of the last batches
 	// now is the snapshot that the state stands for, and best the one with the least watched loss.
-	now  []float64
-	best Waypoint
+	now   []float64
+	best  Waypoint
+	spare []float64 // room for the next
 }
 
 // follow makes the run that a schedule describes.
@@ -39,6 +38,7 @@ func (t *trainer) follow(ctx context.Context, s schedule, progress func(Progress
 			return o, err
 		}
 	}
+	r.spare = make([]float64, len(r.now))
 	r.journal = t.newJournal(t.plain, Progress{Total: s.steps}, progress)
 	if t.test != nil && t.blank.structure.Network {
 		r.testEvery = t.test.Rows() / len(s.batches.rows)
@@ -98,7 +98,8 @@ func (r *rounds) takeRound(ctx context.Context) error {
 	if r.plateau != nil {
 		parts = min(length, snapshots)
 	}
-	total, mean := 0.0, make([]float64, len(r.now))
+	total, mean := 0.0, r.spare
+	clear(mean)
 	for part := 1; part <= parts; part++ {
 		for ; s.Step < first+length*part/parts && ctx.Err() == nil; s.Step++ {
 			loss, err := r.batches.step(r.currentRate())
@@ -107,9 +108,10 @@ func (r *rounds) takeRound(ctx context.Context) error {
 			}
 			total += loss
 		}
-		floats.AddScaled(mean, 1/float64(parts), r.batches.snapshot())
+		r.batches.addSnapshot(mean, 1/float64(parts))
 	}
-	r.now, s.Loss = mean, total/float64(s.Step-first)
+	r.now, r.spare = mean, r.now
+	s.Loss = total / float64(s.Step-first)
 	copy(s.W, mean)
 	return nil
 }
@@ -139,7 +141,7 @@ func (r *rounds) review(ctx context.Context) (minimize.Reason, error) {
 		s.Start = s.Loss
 	}
 	if s.Step == 0 || loss < r.best.Loss {
-		r.best = Waypoint{s.Step, loss, r.now}
+		r.best = Waypoint{s.Step, loss, append(r.best.Weights[:0], r.now...)}
 	}
 	if err != nil || r.Check(s) != minimize.Continue || ctx.Err() != nil {
 		return minimize.Interrupted, cmp.Or(err, ctx.Err())

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/blas/blas32"
@@ -59,6 +61,19 @@ func BenchmarkNetwork(b *testing.B) {
 					b.Fatal(err)
 				}
 			}
+		})
+	}
+}
+
+// BenchmarkNetworkStep times whole steps, through train.Fit.
+func BenchmarkNetworkStep(b *testing.B) {
+	for _, n := range slices.Concat(networks(), otherShapes()) {
+		b.Run(fmt.Sprintf("%s of %d", n.model.Name, n.size), func(b *testing.B) {
+			t, err := n.fit(b.Context(), b.N)
+			if err != nil {
+				b.Fatal(err)
+			}
+			b.ReportMetric(1e9*t.Seconds/float64(b.N), "ns/op")
 		})
 	}
 }

@@ -158,6 +158,16 @@ func (m *Machine) Set(a, b *G.Node) error {
 // gorgonia's speed and with its allocations.
 func (m *Machine) Fallbacks() G.Nodes { return slices.Clone(m.fallbacks) }
 
+// Threads returns the most that the machine uses.
+func (m *Machine) Threads() int { return m.crew.size() }
+
+// OnEachThread returns a function that calls do with each number below Threads, between
+// runs. Each call goes to that thread if it is ready, and otherwise to another.
+func (m *Machine) OnEachThread(do func(thread int)) (run func()) {
+	j := &job{workers: m.Threads(), brief: true, claims: make([]claim, m.Threads()), do: func(_, chunk int) { do(chunk) }}
+	return func() { m.crew.run(j) }
+}
+
 // Reset does nothing, since every run starts afresh.
 func (m *Machine) Reset() {}
 

@@ -20,10 +20,15 @@ func Vanilla(rate float64) G.Solver { return G.NewVanillaSolver(G.WithLearnRate(
 // The solver sees all the weights as one vector. That is faster, and keeps clear
 // of what gorgonia's solvers get wrong for scalars.
 type Stepper[T kernel.Float] struct {
+	// Share may be replaced, to spread the arithmetic over threads. It must call prepare on
+	// ranges that cover the weights, and return a function that does all their work.
+	Share func(prepare func(lo, hi int) (work func())) (run func())
+
 	w, gradient []T
 	newSolver   NewSolver
 	recorder    *recorder
-	program     *program[T]
+	programs    []*program[T] // one for each range
+	run         func()
 
 	step func() error // of the solver that has this rate
 	rate float64
@@ -31,7 +36,8 @@ type Stepper[T kernel.Float] struct {
 
 // NewStepper returns one that works in the memory of w and gradient.
 func NewStepper[T kernel.Float](w, gradient []T, newSolver NewSolver) *Stepper[T] {
-	return &Stepper[T]{w: w, gradient: gradient, newSolver: newSolver, recorder: newRecorder()}
+	whole := func(prepare func(lo, hi int) func()) func() { return prepare(0, len(w)) }
+	return &Stepper[T]{Share: whole, w: w, gradient: gradient, newSolver: newSolver, recorder: newRecorder()}
 }
 
 // Step moves the weights, and may overwrite the gradient. A new rate takes a new
@@ -50,24 +56,24 @@ func (st *Stepper[T]) stepOf(solver G.Solver) func() error {
 		model := modelOf(vectorOf(st.w), vectorOf(st.gradient))
 		return func() error { return solver.Step(model) }
 	}
-	if st.program != nil {
-		st.program.forget()
+	for _, p := range st.programs {
+		p.forget()
 	}
 	return func() error {
 		if err := st.recorder.record(solver); err != nil {
 			return err
 		}
-		if st.program == nil || !st.program.fits(st.recorder.tape) {
+		if st.programs == nil || !st.programs[0].fits(st.recorder.tape) {
 			if err := st.compile(twin); err != nil {
 				return err
 			}
 		}
-		st.program.run(st.recorder.tape)
+		st.run()
 		return nil
 	}
 }
 
-// compile makes the program from a solver's second step, which shows what it
+// compile makes the programs from a solver's second step, which shows what it
 // remembers of the first.
 func (st *Stepper[T]) compile(solver G.Solver) error {
 	rehearsal := newRecorder()
@@ -76,8 +82,13 @@ func (st *Stepper[T]) compile(solver G.Solver) error {
 			return err
 		}
 	}
-	st.program = newProgram(rehearsal.tape, st.w, st.gradient)
-	if !st.program.fits(st.recorder.tape) {
+	st.programs = nil
+	st.run = st.Share(func(lo, hi int) func() {
+		p := newProgram(rehearsal.tape, st.w[lo:hi], st.gradient[lo:hi])
+		st.programs = append(st.programs, p)
+		return func() { p.run(st.recorder.tape) }
+	})
+	if !st.programs[0].fits(st.recorder.tape) {
 		return errors.New("the solver's options changed between steps: return a fresh solver each time, and leave it alone")
 	}
 	return nil
