@@ -79,9 +79,9 @@ const (
 	// maxNewtonSteps is Newton's cap when it is all that was asked for.
 	maxNewtonSteps = 10000
 
-	// Up to this many multiply-adds, a Hessian in every step costs less than the
-	// extra steps that L-BFGS takes.
-	cheapHessian = 5e7
+	// Up to tinyHessian multiply-adds, one in every step costs less than the extra steps
+	// that L-BFGS takes. Up to cheapHessian, one more at the end is not noticed.
+	tinyHessian, cheapHessian = 2e6, 5e7
 )
 
 // stages returns the methods to try in turn.
@@ -95,10 +95,14 @@ func (t *trainer) stages() []stage {
 		return []stage{newton, last}
 	case !t.wholeHessian():
 		return []stage{limitedStage(patientSteps), newton, last}
-	case float64(t.train.Rows())*math.Pow(float64(t.size()), 2) > cheapHessian:
+	case !t.hessianCostsUpTo(tinyHessian):
 		return []stage{limitedStage(limitedSteps), newton, last}
 	}
 	return []stage{newton, last}
+}
+
+func (t *trainer) hessianCostsUpTo(work float64) bool {
+	return t.wholeHessian() && float64(t.train.Rows())*math.Pow(float64(t.size()), 2) <= work
 }
 
 func (t *trainer) newtonStage() stage {
