@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/node"
 	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/kernel"
@@ -129,13 +130,7 @@ func (l *lowering) dropout(x view, op node.Layer) view {
 		return x
 	}
 	random, factors := newRandom(), [...]float64{0, 1 / keep}
-	mask := l.generated(x.size(), func(int) float64 {
-		kept := 0 // as an index, this compiles without a branch
-		if random.Float64() < keep {
-			kept = 1
-		}
-		return factors[kept]
-	})
+	mask := l.generated(x.size(), func(int) float64 { return factors[basic.OneIf(random.Float64() < keep)] })
 	if !x.repeats() { // any layout is as random as another
 		mask.axes = toward(x.axes).packed(result, like(result)).axes(result)
 	}

@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"github.com/descent/descent/graph/basic"
+)
 
 // A loop sets each c[i] from a[i] and b[i]. One of the two may be a single number,
 // which is repeated. A loop with one operand ignores b, and repeats nothing.
@@ -74,13 +78,7 @@ func unary[T Float](c, a []T, f func(x float64) float64) {
 	}
 }
 
-func indicator(holds bool) float64 {
-	n := 0 // as an int, this compiles without a branch
-	if holds {
-		n = 1
-	}
-	return float64(n)
-}
+func indicator(holds bool) float64 { return float64(basic.OneIf(holds)) }
 
 // keep is a product in which a share of 0 cancels even an infinity or a NaN.
 func keep(share, x float64) float64 {
