@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/datasets/internal/label"
 )
 
 // Weight returns how many times a row counts.
@@ -37,9 +39,13 @@ func (s *Set) Counted() *Set {
 		return s
 	}
 	counted := s.subset(func(i int) bool { return s.Weights[i] > 0 })
-	if len(s.Target.Levels) > 0 {
-		used := s.Target.learnLevels(counted.targets()).Levels
-		counted, _ = counted.Classes(used) // it has every label among those
+	if len(s.Target.Levels) == 0 {
+		return counted
 	}
+	used := s.Target.learnLevels(counted.targets()).Levels
+	if len(used) == 2 && len(s.Target.Levels) > 2 {
+		slices.SortFunc(used, label.CompareOutcomes)
+	}
+	counted, _ = counted.Classes(used) // it has every label among those
 	return counted
 }

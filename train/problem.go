@@ -83,7 +83,7 @@ func (p *problem) takeSets(model graph.Model, train, test *datasets.Set) (err er
 		model.Classifier = model.Classifier || model.MayClassify && p.From.model.Classifier
 		train, err = p.From.match(train, model.Classifier)
 	case model.MayClassify && !model.Classifier && train.Check() == nil:
-		model.Classifier = train.LooksLikeClasses()
+		model.Classifier = train.Counted().LooksLikeClasses()
 	}
 	if err == nil {
 		p.train, err = conform(model, train, nil)

@@ -81,13 +81,18 @@ func TestAWeightOfTwoIsTheRowTwice(t *testing.T) {
 }
 
 func TestAClassWithoutWeightIsAbsent(t *testing.T) {
-	const rows = "1,a\n2,c\n3,a\n4,c\n"
-	weighted, plain := parse(t, "x,y\n5,b\n"+rows), parse(t, "x,y\n"+rows)
+	const rows = "1,case\n2,control\n3,case\n4,control\n"
+	weighted, plain := parse(t, "x,y\n5,unknown\n"+rows), parse(t, "x,y\n"+rows)
 	weighted.Weights = []float64{0, 1, 1, 1, 1}
 	for _, m := range []graph.Model{graph.Logistic(), graph.Softmax()} {
 		got, want := ok(train.Fit(t.Context(), m, weighted, weighted, train.Settings{})), ok(train.Fit(t.Context(), m, plain, plain, train.Settings{}))
 		near(t, m.Name, 1e-9, figures(got), figures(want)...)
 		near(t, "score", 1e-9, []float64{ok(got.Predictor.Score(weighted)).Loss}, want.Train.Loss)
+	}
+	numbered := parse(t, "x,y\n5,2\n1,0\n2,1\n3,0\n4,1\n")
+	numbered.Weights = weighted.Weights
+	if run := ok(train.Fit(t.Context(), graph.MLP(graph.Tanh, 2), numbered, nil, train.Settings{Steps: 1})); math.IsNaN(run.Train.Accuracy) {
+		t.Error("the mlp took two classes for a quantity")
 	}
 }
 

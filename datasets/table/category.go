@@ -32,10 +32,9 @@ func (g *grid) learnCategory(c *column, to datasets.Column, report *Report) (*en
 		levels[label.Number(v)] = true
 	}
 	g.spellNumbers(c)
-	to.Levels = slices.SortedFunc(maps.Keys(levels), compareLevels)
-
+	to.Levels = slices.SortedFunc(maps.Keys(levels), label.Compare)
 	if c.isTarget && len(to.Levels) == 2 {
-		slices.SortFunc(to.Levels, compareOutcomes)
+		slices.SortFunc(to.Levels, label.CompareOutcomes)
 	}
 
 	blanks, _ := c.wordsWhere(isBlank)
@@ -131,17 +130,6 @@ func levelName(word string) string {
 		return word[:at]
 	}
 	return word
-}
-
-// compareLevels puts numbers first, by value, and then words.
-func compareLevels(a, b string) int {
-	key := func(level string) float64 {
-		if v, ok := number.Any([]byte(level)); ok {
-			return v
-		}
-		return math.Inf(1)
-	}
-	return cmp.Or(cmp.Compare(key(a), key(b)), strings.Compare(a, b))
 }
 
 // categoryEncoder reads the words of c as the levels of to.

@@ -1,4 +1,4 @@
-// Package label spells and matches the levels of a category.
+// Package label spells, orders and matches the levels of a category.
 package label
 
 import (
