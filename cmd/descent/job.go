@@ -170,7 +170,7 @@ func (j *job) describeX(name string, data graph.Data) []string {
 	if name == "" {
 		note += ". No data was named, so it is synthetic"
 	}
-	return []string{note + ". Write N and d in sizes, as in --param W1:d,5."}
+	return []string{note + ". Sizes may be given as N and d."}
 }
 
 // noteFailure prints the job's notes before the error that ended it.

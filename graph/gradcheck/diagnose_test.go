@@ -1,6 +1,7 @@
 package gradcheck_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -158,6 +159,16 @@ func TestNotesSayWhatIsUnchecked(t *testing.T) {
 		if r := check(t, c.model, plain, gradcheck.Settings{Hand: c.hand}); !r.OK || !strings.Contains(strings.Join(r.Notes, " "), c.want) {
 			t.Errorf("want %q:\n%v", c.want, r)
 		}
+	}
+}
+
+func TestAGradientInTheWrongLetterCaseIsNotPassedOver(t *testing.T) {
+	two := typed(t, "A**2 + b**2", formula.Param("A"), formula.Param("b"))
+	if _, err := gradcheck.Check(t.Context(), two, plain, gradcheck.Settings{Hand: "db = 2 * b; da = A"}); !strings.Contains(fmt.Sprint(err), "did you mean dA?") {
+		t.Errorf("got %v", err)
+	}
+	if r := check(t, two, plain, gradcheck.Settings{Hand: "da = 2; db = da * b"}); !r.OK {
+		t.Errorf("a name that is used was taken for a slip:\n%v", r)
 	}
 }
 

@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/graph/internal/syntax"
@@ -52,6 +54,8 @@ func (c *checker) findParts(text string) (parts []part, err error) {
 		wanted = append(wanted, name)
 		if definition(statements, name) >= 0 {
 			parts = append(parts, part{i, name})
+		} else if err := misspelt(statements, name, layout); err != nil {
+			return nil, err
 		}
 	}
 	switch {
@@ -61,6 +65,21 @@ func (c *checker) findParts(text string) (parts []part, err error) {
 		return nil, last.Value.Errorf("the model has several parameters, so name each gradient: define any of %s, as in %s = …", basic.List(wanted, "and"), wanted[0])
 	}
 	return parts, nil
+}
+
+// misspelt reports a definition that nothing uses, and that is the wanted name but for its
+// letter case. That gradient would go unchecked.
+func misspelt(statements []syntax.Statement, wanted string, layout []graph.Param) error {
+	for i, s := range statements {
+		for _, name := range s.Assigned() {
+			uses := func(later syntax.Statement) bool { return slices.Contains(syntax.Names(later.Value), name) }
+			isGradient := slices.ContainsFunc(layout, func(p graph.Param) bool { return name == "d"+p.Name })
+			if len(layout) > 1 && strings.EqualFold(name, wanted) && !isGradient && !slices.ContainsFunc(statements[i+1:], uses) {
+				return s.Target.Errorf("nothing uses %s: did you mean %s?", name, wanted)
+			}
+		}
+	}
+	return nil
 }
 
 // definition returns the index of the last statement that gives a name its value,
