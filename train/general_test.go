@@ -182,7 +182,7 @@ func TestBatchesGetThePenaltyThatAllTheRowsWould(t *testing.T) {
 }
 
 func TestCountsThatAreAllZeroAreBlamed(t *testing.T) {
-	mentions(t, fit(t, graph.Poisson(), parse(t, "x,y\n1,0\n2,0\n4,0\n"), train.Settings{}, train.StepLimit).Advice, "0 in every row")
+	mentions(t, fit(t, graph.Poisson(), parse(t, "x,y\n1,0\n2,0\n4,0\n"), train.Settings{}, train.StepLimit).Advice, "the same in every row")
 }
 
 func TestHubersHistoryBeginsAtZero(t *testing.T) {

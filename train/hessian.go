@@ -28,7 +28,7 @@ func (t *trainer) wholeHessian() bool {
 		return false
 	case t.blank.structure.Network:
 		return t.size() <= maxNetworkHessian
-	case t.blank.model.HasPenalty() || t.size() > t.train.Rows(): // no standard errors will need it
+	case t.blank.model.HasPenalty() || t.derived || t.size() > t.train.Rows(): // no standard errors will need it
 		return t.size() <= worthwhile
 	}
 	return t.size() <= maxHessian

@@ -14,6 +14,7 @@ import (
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/datasets/table"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/gradcheck"
 	"github.com/descent/descent/graph/nn"
 	"github.com/descent/descent/train"
 )
@@ -159,6 +160,14 @@ func TestAnInputOfTheModelsOwnMayBeFixed(t *testing.T) {
 	set := noisy(1, 40, 2, identity)
 	run := fit(t, smallNetwork(withOwnWeights(G.RangedFrom(0))), set, train.Settings{Steps: 5}, train.StepLimit)
 	near(t, "loss", 1e-12, []float64{ok(run.Predictor.Score(set)).Loss}, run.Train.Loss)
+}
+
+func TestOnlyTrainingTargetsMustBeProbabilities(t *testing.T) {
+	model := graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+		return nn.BinaryCrossEntropy(s, nn.Dense(s, "out", s.X, 1))
+	}}
+	gradcheck.Test(t, model)
+	ok(train.Fit(t.Context(), model, noisy(1, 40, 2, twoClasses), noisy(2, 40, 2, threeClasses), train.Settings{}))
 }
 
 func TestAModelThatMixesRowsIsNotServedOneAtATime(t *testing.T) {

@@ -50,24 +50,34 @@ func (t *trainer) separable(run *Run, o outcome) (finding string) {
 }
 
 // foreseeSeparation makes that finding for a run on batches, which give no verdict. A fit
-// to all the rows at once does, at a small part of their cost.
+// to all the rows at once does.
 func (p *problem) foreseeSeparation(ctx context.Context) error {
 	if !p.mayPenalise() || !p.inRounds() || p.Steps != 0 || p.blank.structure.Network {
 		return nil
 	}
-	whole, err := newProblem(p.blank.model, p.train, nil, p.byAnyMeans())
-	if err == nil {
-		_, err = whole.fit(ctx)
-		p.separated = whole.separated
+	r, err := p.newRefitter(ctx, p.blank.model, p.train, nil)
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, ctx.Err())
+	defer r.close()
+	o, err := r.optimize(ctx, bounds{tol: fitTol, steps: r.stepCap(r.size())}, nil)
+	if err != nil || o.verdict.Escape == nil {
+		return cmp.Or(err, ctx.Err())
+	}
+	run, err := r.report(ctx, o)
+	if err == nil {
+		p.separated = r.separable(run, o)
+	}
+	return err
 }
 
 // noMinimum words the finding that the loss falls for ever along some direction, and
 // its cure.
 func (t *trainer) noMinimum(escape []float64, accuracy float64) string {
-	if t.train.Targets() == 1 && slices.Min(t.train.Y.Float64s()) == slices.Max(t.train.Y.Float64s()) && !t.blank.model.NoData {
-		return fmt.Sprintf("The loss has no minimum, and the target is %v in every row. Choose one that varies.", t.train.Y.Float64s()[0])
+	if t.train.Targets() == 1 && !t.blank.model.NoData {
+		if y := t.train.Y.Float64s(); slices.Min(y) == slices.Max(y) {
+			return "The loss has no minimum, and the target is the same in every row. Give it rows in which that varies."
+		}
 	}
 	finding, cause := t.separation(escape, accuracy)
 	if cause != nil {

@@ -23,7 +23,7 @@ type Stream struct {
 	tally     tally
 }
 
-var errPoolsRows = errors.New("the model's prediction for a row may depend on other rows, or on their number, so it must be given them all at once: use Predictor.Predict")
+var errPoolsRows = errors.New("the model's prediction for a row may depend on other rows or their number, or on noise outside Scope.Training, so it must be given them all at once: use Predictor.Predict")
 
 // Stream starts a pass over some rows. It refuses a model whose prediction for a row
 // is not shown to depend on that row alone. Long computations end with ctx.

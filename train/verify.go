@@ -95,11 +95,13 @@ func (p *problem) clarifyPart(err error, model graph.Model, part graph.Data) err
 	return fmt.Errorf("the model cannot be built on %d of the rows (%w): use Settings.Method = Descent, without Settings.Batch", part.X.Shape()[0], err)
 }
 
-// verifyOutputs refuses a model that could be trained, but then neither scored nor served.
+// verifyOutputs refuses a model that objects to the data, or could be neither scored nor served.
 func (p *problem) verifyOutputs(g *graph.Graph) error {
 	switch {
 	case p.train.Y == nil && g.Supervised:
 		return errors.New("the model uses the targets, and the set has none")
+	case g.Objection() != nil:
+		return g.Objection()
 	case g.Robust && p.blank.deviation == 0:
 		return errNoResiduals
 	case !g.Estimates || isBuiltIn(g.Spec):

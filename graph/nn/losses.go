@@ -37,10 +37,11 @@ func CrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) 
 // returns their sigmoid, and the mean cross-entropy.
 func BinaryCrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) {
 	z, y := withTargets("BinaryCrossEntropy", s, logits)
-	if known := s.Y.Value(); known != nil {
-		if targets := ops.Float64s(known); slices.Min(targets) < 0 || slices.Max(targets) > 1 {
-			refuse("BinaryCrossEntropy", "", "the targets run from %.3g to %.3g, and must lie between 0 and 1: mark the model as a Classifier, or as Raw if they are its inputs",
-				slices.Min(targets), slices.Max(targets))
+	if given := s.Y.Value(); given != nil && s.Classes() == 0 {
+		targets := ops.Float64s(given)
+		if least, most := slices.Min(targets), slices.Max(targets); least < 0 || most > 1 {
+			s.Object(fmt.Errorf("nn.BinaryCrossEntropy: the targets run from %.3g to %.3g, and must lie between 0 and 1: "+
+				"mark the model as a Classifier if they are classes, or else rescale them, and keep them Raw if they are its inputs", least, most))
 		}
 	}
 	return Sigmoid(z), mean(ops.BinaryCrossEntropy(z, y))
