@@ -42,14 +42,15 @@ type Column struct {
 }
 
 // Features names the columns of X that c becomes.
-func (c Column) Features() []string {
+func (c Column) Features() []string { return c.appendFeatures(nil) }
+
+func (c *Column) appendFeatures(names []string) []string {
 	switch {
 	case c.Indicator:
-		return []string{c.Name, c.Name + "=missing"}
+		return append(names, c.Name, c.Name+"=missing")
 	case len(c.Levels) == 0:
-		return []string{c.Name}
+		return append(names, c.Name)
 	}
-	var names []string
 	for _, level := range c.Levels[basic.OneIf(c.Baseline):] {
 		names = append(names, c.Name+"="+level)
 	}

@@ -21,9 +21,9 @@ type Schema struct {
 
 // Features names each column of X, such as "age" or "region=northwest".
 func (s Schema) Features() []string {
-	var names []string
-	for _, c := range s.Inputs {
-		names = append(names, c.Features()...)
+	names := make([]string, 0, len(s.Inputs))
+	for i := range s.Inputs {
+		names = s.Inputs[i].appendFeatures(names)
 	}
 	return names
 }

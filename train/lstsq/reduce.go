@@ -17,20 +17,24 @@ func Triangle(ctx context.Context, columns [][]float64) (kernel.Matrix, error) {
 
 // reduceRows returns the triangle of a matrix whose rows load gives a tile at a time.
 func reduceRows(ctx context.Context, rows, cols int, load func(tile *kernel.Matrix, lo int)) (kernel.Matrix, error) {
-	triangles, err := inParts(rows, cols, func(lo, hi int) (*triangle, error) {
-		t := newTriangle(cols)
-		return t, t.absorb(ctx, lo, hi, load)
-	})
-	if err != nil {
-		return kernel.Matrix{}, err
-	}
-	whole := triangles[0]
-	for _, t := range triangles[1:] {
-		if err := whole.absorb(ctx, 0, cols, rowsOf(&t.r)); err != nil {
-			return kernel.Matrix{}, err
+	t := newTriangle(cols)
+	return t.r, t.absorbInParts(ctx, rows, load)
+}
+
+// absorbInParts is like absorb, but gives each later part of many rows a triangle of its own.
+func (t *triangle) absorbInParts(ctx context.Context, rows int, load func(tile *kernel.Matrix, lo int)) error {
+	cols := t.r.Cols
+	parts, err := inParts(rows, cols, func(lo, hi int) (*triangle, error) {
+		own := t
+		if lo > 0 {
+			own = newTriangle(cols)
 		}
+		return own, own.absorb(ctx, lo, hi, load)
+	})
+	for i := 1; i < len(parts) && err == nil; i++ {
+		err = t.absorb(ctx, 0, cols, rowsOf(&parts[i].r))
 	}
-	return whole.r, nil
+	return err
 }
 
 // rowsOf returns the function that loads a tile of a's rows.

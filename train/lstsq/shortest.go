@@ -28,7 +28,7 @@ func newRowSpace(ctx context.Context, b *basis) (rowSpace, error) {
 		t.r.Col(k)[k] = 1
 	}
 	s.r = t.r
-	return s, t.absorb(ctx, 0, s.c.Rows, rowsOf(&s.c))
+	return s, t.absorbInParts(ctx, s.c.Rows, rowsOf(&s.c))
 }
 
 // shortest returns the projection of w on the space.
