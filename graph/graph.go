@@ -119,8 +119,8 @@ func (g *Graph) Model() Model { return g.model }
 // Data returns what g was built on.
 func (g *Graph) Data() Data { return g.scope.data }
 
-// Objection returns the first that the model gave to [Scope.Object], or nil.
-func (g *Graph) Objection() error { return g.scope.objection }
+// Refusal returns the first reason that the model gave to [Scope.RefuseTraining], or nil.
+func (g *Graph) Refusal() error { return g.scope.refusal }
 
 // Inputs returns the nodes for numbers that never change, the data among them.
 func (g *Graph) Inputs() G.Nodes { return g.scope.fixed }

@@ -44,7 +44,7 @@ type Scope struct {
 	choices   G.Nodes            // the products with X that pick them
 	rowLosses G.Nodes
 	usesUnits bool
-	objection error
+	refusal   error
 	record    record
 	notes     node.Notes
 }
@@ -126,9 +126,9 @@ func (s *Scope) Mean(rowLoss *G.Node) *G.Node {
 // MeanSquare is like Mean, for the squares of a residual for each row.
 func (s *Scope) MeanSquare(residual *G.Node) *G.Node { return s.Mean(G.Must(G.Square(residual))) }
 
-// Object says why the model must not be trained on this data. It may still be scored,
+// RefuseTraining says why the model must not be trained on this data. It may still be scored,
 // served or checked on it.
-func (s *Scope) Object(reason error) { s.objection = cmp.Or(s.objection, reason) }
+func (s *Scope) RefuseTraining(reason error) { s.refusal = cmp.Or(s.refusal, reason) }
 
 // InTargetUnits turns z, a prediction of the standardised target, into one of
 // the target itself. A network that ends so trains alike in dollars or millions.

@@ -100,8 +100,8 @@ func (p *problem) verifyOutputs(g *graph.Graph) error {
 	switch {
 	case p.train.Y == nil && g.Supervised:
 		return errors.New("the model uses the targets, and the set has none")
-	case g.Objection() != nil:
-		return g.Objection()
+	case g.Refusal() != nil:
+		return g.Refusal()
 	case g.Robust && p.blank.deviation == 0:
 		return errNoResiduals
 	case !g.Estimates || isBuiltIn(g.Spec):

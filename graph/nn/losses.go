@@ -40,7 +40,7 @@ func BinaryCrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.
 	if given := s.Y.Value(); given != nil && s.Classes() == 0 {
 		targets := ops.Float64s(given)
 		if least, most := slices.Min(targets), slices.Max(targets); least < 0 || most > 1 {
-			s.Object(fmt.Errorf("nn.BinaryCrossEntropy: the targets run from %.3g to %.3g, and must lie between 0 and 1: "+
+			s.RefuseTraining(fmt.Errorf("nn.BinaryCrossEntropy: the targets run from %.3g to %.3g, and must lie between 0 and 1: "+
 				"mark the model as a Classifier if they are classes, or else rescale them, and keep them Raw if they are its inputs", least, most))
 		}
 	}
