@@ -1,5 +1,7 @@
 package graph
 
+import "slices"
+
 // ShareWeights plans work on the weights, such as an update, that follows each call of
 // [Graph.Backward]. It calls prepare on ranges that cover them, and returns the function
 // that runs what those calls returned, on the machine's own threads.
@@ -8,7 +10,8 @@ package graph
 // updates it, those numbers never leave its cache.
 func (g *Graph) ShareWeights(prepare func(lo, hi int) (work func())) (run func()) {
 	const large, line = 1 << 16, 16 // numbers
-	if g.backward == nil {
+	isLarge := func(p Param) bool { return p.Size >= large }
+	if g.backward == nil || !slices.ContainsFunc(g.Layout, isLarge) {
 		return prepare(0, g.Size())
 	}
 	shares, done := make([][]func(), g.backward.Threads()), 0
@@ -18,15 +21,12 @@ func (g *Graph) ShareWeights(prepare func(lo, hi int) (work func())) (run func()
 		}
 	}
 	for _, p := range g.Layout {
-		if p.Size < large {
+		if !isLarge(p) {
 			continue
 		}
 		for thread := range shares {
 			add(thread, (p.Offset+p.Size*(thread+1)/len(shares))&^(line-1))
 		}
-	}
-	if done == 0 {
-		return prepare(0, g.Size())
 	}
 	add(0, g.Size())
 	return g.backward.OnEachThread(func(thread int) {

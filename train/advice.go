@@ -100,11 +100,12 @@ func (t *trainer) advice(run *Run, o outcome) string {
 		return fmt.Sprintf("The rate %.4g is above the stable limit %.3g, so descent diverges. Use a rate below that, or the automatic one.", o.lastRate, t.maxRate())
 	case o.reason == minimize.Unbounded:
 		return "The loss falls without end, so it has no minimum. Check its signs."
-	case o.reason == minimize.Diverged && t.Solver == nil && t.blank.units.Scale > 2:
-		return fmt.Sprintf("The loss grew from %.4g to %.4g: the rate %.4g is too large. The loss is in the target's units, so divide a usual rate by its variance, %.3g, or use the automatic one.",
-			s.Start, s.Loss, o.lastRate, t.blank.units.Scale*t.blank.units.Scale)
 	case o.reason == minimize.Diverged:
-		return fmt.Sprintf("The loss grew from %.4g to %.4g: the rate %.4g is too large. Use a smaller one, or the automatic one.", s.Start, s.Loss, o.lastRate)
+		cure := "Use a smaller one, or the automatic one."
+		if unit := t.blank.units.Scale; t.Solver == nil && unit > 2 {
+			cure = fmt.Sprintf("The loss is in the target's units, so divide a usual rate by its variance, %.3g, or use the automatic one.", unit*unit)
+		}
+		return fmt.Sprintf("The loss grew from %.4g to %.4g: the rate %.4g is too large. %s", s.Start, s.Loss, o.lastRate, cure)
 	case o.verdict.Escape != nil:
 		return t.noMinimum(o.verdict.Escape, run.Train.Accuracy)
 	case o.reason == minimize.Flat:

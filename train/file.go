@@ -106,8 +106,9 @@ func Load(path string, own ...graph.Model) (*Predictor, error) {
 		}
 		p.model.Name, p.structure.Spec = file.Name, file.Model
 	}
-	p.model.Classifier = p.model.Classifier || p.model.MayClassify && file.Target.Levels != nil
-	if classifies := file.Target.Levels != nil; i >= 0 && p.model.Classifier != classifies {
+	classifies := file.Target.Levels != nil
+	p.model.Classifier = p.model.Classifier || p.model.MayClassify && classifies
+	if i >= 0 && p.model.Classifier != classifies {
 		return nil, fmt.Errorf("%s was saved from a model %q whose Classifier was %v: set it so, or train the model again", path, file.Name, classifies)
 	}
 	if err := file.checkModel(p); err != nil {

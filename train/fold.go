@@ -65,7 +65,7 @@ func (f *fold) open(ctx context.Context) (err error) {
 		return err
 	}
 	f.refitter = r
-	if r.factor != nil && !model.HasL1() {
+	if r.hasClosedForm() {
 		f.ridgePath, err = r.factor.RidgePath(ctx)
 	}
 	return err

@@ -20,6 +20,9 @@ type leastSquares struct {
 // isRidge reports whether the model is least squares with no penalty but L2.
 func (p *problem) isRidge() bool { return p.blank.structure.LeastSquares && !p.blank.model.HasL1() }
 
+// hasClosedForm reports whether the factors give the optimum, without any steps.
+func (p *problem) hasClosedForm() bool { return p.factor != nil && p.isRidge() }
+
 // factorise factors the data if the model is least squares of a size that allows it.
 func (p *problem) factorise(ctx context.Context) (err error) {
 	if p.blank.structure.LeastSquares {
@@ -38,7 +41,7 @@ func (p *problem) unlessTooLarge(err error) error {
 
 // solve finds the optimum if the factors give it.
 func (p *problem) solve(ctx context.Context) (err error) {
-	if p.factor == nil || !p.isRidge() {
+	if !p.hasClosedForm() {
 		return nil
 	}
 	s := new(leastSquares)

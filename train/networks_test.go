@@ -33,6 +33,10 @@ var normalised = graph.Model{Name: "normalised", Build: func(s *graph.Scope) (pr
 	return nn.MSE(s, nn.Dense(s, "out", h, s.Targets()))
 }}
 
+var softLabels = graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+	return nn.BinaryCrossEntropy(s, nn.Dense(s, "out", s.X, 1))
+}}
+
 // twoTargets returns a noisy set, with a second target that has no noise.
 func twoTargets(seed uint64, rows int) *datasets.Set {
 	set := noisy(seed, rows, 3, identity)
@@ -114,9 +118,6 @@ func TestWhatCannotBeScoredIsRefusedBeforeTheFirstStep(t *testing.T) {
 			return change(z), s.MeanSquare(G.Must(G.Sub(z, s.Y)))
 		}}
 	}
-	binary := graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
-		return nn.BinaryCrossEntropy(s, nn.Dense(s, "out", s.X, 1))
-	}}
 	weighted, _ := weightedAndRepeated(noisy(1, 40, 2, identity))
 	for want, c := range map[string]struct {
 		model graph.Model
@@ -128,7 +129,7 @@ func TestWhatCannotBeScoredIsRefusedBeforeTheFirstStep(t *testing.T) {
 		"targets":           {model: graph.Linear(), set: unlabelled},
 		"new rows lack":     {model: smallNetwork(func(s *graph.Scope) *G.Node { return nn.Reshape(s.Y, -1, 1) }), set: classes},
 		"drawn anew":        {model: smallNetwork(withOwnWeights(G.GlorotN(1))), set: classes},
-		"between 0 and 1":   {model: binary, set: noisy(1, 40, 2, threeClasses)},
+		"between 0 and 1":   {model: softLabels, set: noisy(1, 40, 2, threeClasses)},
 		"batch norm does":   {model: normalised, set: weighted},
 		"Scope.Constant":    {smallNetwork(func(s *graph.Scope) *G.Node { return G.Must(G.Mul(s.X, G.NewConstant(0.5))) }), classes, train.Settings{Float32: true}},
 		"takes one":         {model: graph.Softmax(), set: twoTargets(1, 40)},
@@ -163,11 +164,8 @@ func TestAnInputOfTheModelsOwnMayBeFixed(t *testing.T) {
 }
 
 func TestOnlyTrainingTargetsMustBeProbabilities(t *testing.T) {
-	model := graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
-		return nn.BinaryCrossEntropy(s, nn.Dense(s, "out", s.X, 1))
-	}}
-	gradcheck.Test(t, model)
-	ok(train.Fit(t.Context(), model, noisy(1, 40, 2, twoClasses), noisy(2, 40, 2, threeClasses), train.Settings{}))
+	gradcheck.Test(t, softLabels)
+	ok(train.Fit(t.Context(), softLabels, noisy(1, 40, 2, twoClasses), noisy(2, 40, 2, threeClasses), train.Settings{}))
 }
 
 func TestAModelThatMixesRowsIsNotServedOneAtATime(t *testing.T) {

@@ -38,8 +38,9 @@ func (t *trainer) optimize(ctx context.Context, b bounds, progress func(Progress
 func (t *trainer) polish(o outcome, journal *journal) {
 	const refinements = 100 // each gains a fixed share of a digit, and seldom less than a tenth
 	upTo := func(steps int) *minimize.Limits { return &minimize.Limits{Steps: min(o.steps, o.state.Step+steps)} }
+	mayEndWithNewton := t.Method == Auto && !t.byResiduals() && t.hessianCostsUpTo(cheapHessian)
 	switch {
-	case o.method != Newton && (t.Method != Auto || t.byResiduals() || !t.hessianCostsUpTo(cheapHessian)):
+	case o.method != Newton && !mayEndWithNewton:
 	case t.byResiduals():
 		o.state.Run(new(minimize.Refinement), journal, upTo(refinements))
 	default: // one more step doubles the digits

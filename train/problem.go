@@ -83,7 +83,8 @@ func (p *problem) takeSets(model graph.Model, train, test *datasets.Set) (err er
 		model.Classifier = model.Classifier || model.MayClassify && p.From.model.Classifier
 		train, err = p.From.match(train, model.Classifier)
 	case model.MayClassify && !model.Classifier && train.Check() == nil:
-		model.Classifier = train.Counted().LooksLikeClasses()
+		train = train.Counted()
+		model.Classifier = train.LooksLikeClasses()
 	}
 	if err == nil {
 		p.train, err = conform(model, train, nil)

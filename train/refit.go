@@ -21,13 +21,10 @@ type refitter struct {
 	method minimize.QuasiNewton
 }
 
-// byAnyMeans returns the settings that pose the same problem, and leave its solving open.
-func (s Settings) byAnyMeans() Settings {
-	return Settings{NoStandardize: s.NoStandardize, NoIntercept: s.NoIntercept, RandomStart: s.RandomStart, Seed: s.Seed, NoHistory: true}
-}
-
+// newRefitter sets a problem on other rows, which is to be solved by any means, quietly.
 func (p *problem) newRefitter(ctx context.Context, model graph.Model, train, test *datasets.Set, options ...fused.Option) (*refitter, error) {
-	derived, err := newProblem(model, train, test, p.byAnyMeans())
+	s := Settings{NoStandardize: p.NoStandardize, NoIntercept: p.NoIntercept, RandomStart: p.RandomStart, Seed: p.Seed, NoHistory: true}
+	derived, err := newProblem(model, train, test, s)
 	if err != nil {
 		return nil, err
 	}

@@ -27,18 +27,17 @@ func (t *trainer) follow(ctx context.Context, s schedule, progress func(Progress
 	if s.heldOut > 0 {
 		defer s.watched.Close()
 	}
-	r := rounds{schedule: s, now: s.batches.snapshot(), state: s.batches.newState(ctx, t.plain.start)}
-	if err := cmp.Or(t.verifyStart(ctx, s.batches.Graph, r.state), s.batches.restore(r.now)); err != nil {
+	start := s.batches.snapshot()
+	r := rounds{schedule: s, now: start, spare: make([]float64, len(start)), state: s.batches.newState(ctx, t.plain.start)}
+	if err := t.verifyStart(ctx, s.batches.Graph, r.state); err != nil {
 		return o, err
 	}
 	if s.toBeat != nil { // it is on record as step 0, and the steps go on from the start
-		start := r.now
 		r.now, r.state = s.toBeat, s.batches.newState(ctx, s.toBeat)
-		if err := cmp.Or(r.state.Err(), s.batches.restore(start)); err != nil {
-			return o, err
-		}
 	}
-	r.spare = make([]float64, len(r.now))
+	if err := cmp.Or(r.state.Err(), s.batches.restore(start)); err != nil {
+		return o, err
+	}
 	r.journal = t.newJournal(t.plain, Progress{Total: s.steps}, progress)
 	if t.test != nil && t.blank.structure.Network {
 		r.testEvery = t.test.Rows() / len(s.batches.rows)

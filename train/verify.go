@@ -18,7 +18,7 @@ import (
 func (t *trainer) verify(ctx context.Context) error {
 	o := t.better
 	switch {
-	case t.inRounds(), t.derived && t.factor != nil && t.isRidge(): // a ridge path takes no steps
+	case t.inRounds(), t.derived && t.hasClosedForm(): // a ridge path takes no steps
 		return nil
 	case t.descends():
 		o = t.plain

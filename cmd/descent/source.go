@@ -113,7 +113,7 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 	if err == nil && f.Test != "" {
 		s.test, _, err = f.readFile(f.Test, "Test file: ", &s.notes, read)
 	}
-	if err == nil && f.Weights != "" && s.train.Check() == nil { // or training will say what is wrong
+	if err == nil && f.Weights != "" && s.train.Count() > 0 { // or training will say what is wrong
 		s.train = s.train.Counted()
 	}
 	if err == nil && f.Test == "" && holdout > 0 {

@@ -70,11 +70,17 @@ func (c *checker) findParts(text string) (parts []part, err error) {
 // misspelt reports a definition that nothing uses, and that is the wanted name but for its
 // letter case. That gradient would go unchecked.
 func misspelt(statements []syntax.Statement, wanted string, layout []graph.Param) error {
+	if len(layout) == 1 { // its gradient needs no name
+		return nil
+	}
 	for i, s := range statements {
 		for _, name := range s.Assigned() {
+			if !strings.EqualFold(name, wanted) {
+				continue
+			}
 			uses := func(later syntax.Statement) bool { return slices.Contains(syntax.Names(later.Value), name) }
 			isGradient := slices.ContainsFunc(layout, func(p graph.Param) bool { return name == "d"+p.Name })
-			if len(layout) > 1 && strings.EqualFold(name, wanted) && !isGradient && !slices.ContainsFunc(statements[i+1:], uses) {
+			if !isGradient && !slices.ContainsFunc(statements[i+1:], uses) {
 				return s.Target.Errorf("nothing uses %s: did you mean %s?", name, wanted)
 			}
 		}
