@@ -89,6 +89,9 @@ func (m *Machine) compiled() (_ *Machine, err error) {
 	}()
 	l, outputs := m.lower(&m.options)
 	p := newPlan(append(outputs, l.kept...), l.lanes())
+	if err := p.verify(); err != nil {
+		return nil, err
+	}
 	setup, run := l.assemble(m.options.ctx, p, m.crew)
 	m.setup, m.steps = setup, slices.Concat(l.before, run, l.after)
 	m.assumptions, m.stale, m.fallbacks = l.assumptions, false, nil

@@ -15,12 +15,24 @@ type scheduler struct {
 	heaviest map[int]int // the most work of any class, by its rows
 }
 
-// An openPass takes either the main terms over its rows, or the slight ones: weights that
-// happen to have as many rows as the batch must not hold up its pass.
+// An openPass still takes the terms of its group.
 type openPass struct {
 	*pass
-	slight bool
+	group  group
 	weight int
+}
+
+// A group is either the main terms over some number of rows, or the slight ones: weights
+// that happen to have as many rows as the batch must not hold up its pass.
+type group struct {
+	rows   int
+	slight bool
+}
+
+func (s *scheduler) groupOf(t *term) group {
+	const slightShare = 64
+	class := t.class.root()
+	return group{class.rows, class.work < s.heaviest[class.rows]/slightShare}
 }
 
 // A wait is a term that needs another's result, either a tile at a time or all of it.
@@ -34,7 +46,9 @@ func schedule(terms []*term) []*pass {
 	s := &scheduler{heaviest: map[int]int{}}
 	for _, t := range terms {
 		s.heaviest[t.rows()] = max(s.heaviest[t.rows()], t.class.root().work)
-		if t.listWaits(); t.waiting == 0 {
+	}
+	for _, t := range terms {
+		if s.listWaits(t); t.waiting == 0 {
 			s.ready = append(s.ready, t)
 		}
 	}
@@ -52,36 +66,35 @@ func schedule(terms []*term) []*pass {
 	return s.closed
 }
 
-// listWaits tells the terms that t needs, and that have yet to be placed, about t.
-func (t *term) listWaits() {
+// listWaits tells the terms that t needs, and that have yet to be placed, about t. Open
+// passes may close in any order, so t may follow a term tile by tile only within one group.
+func (s *scheduler) listWaits(t *term) {
 	await := func(earlier *term, streamed bool) {
 		if earlier != nil && earlier.pass == nil {
-			earlier.waits = append(earlier.waits, wait{t, streamed})
+			earlier.waits = append(earlier.waits, wait{t, streamed && s.groupOf(earlier) == s.groupOf(t)})
 			t.waiting++
 		}
 	}
 	t.operands(func(v *value, streamed bool) { await(v.last(), streamed) })
 	if earlier := t.previous; earlier != nil {
-		await(earlier, t.at[result].of.period != 0 || t.reduces() && earlier.reduces() && t.rows() == earlier.rows())
+		await(earlier, t.at[result].of.period != 0 || t.reduces() && earlier.reduces())
 	}
 }
 
 func (s *scheduler) place(t *term) {
-	const slightShare = 64
 	if t.kind == host {
 		alone := &pass{rows: 1, tile: 1}
 		alone.add(t)
 		s.close(alone)
 		return
 	}
-	class := t.class.root()
-	slight := class.work < s.heaviest[class.rows]/slightShare
-	i := slices.IndexFunc(s.open, func(p *openPass) bool { return p.rows == class.rows && p.slight == slight })
+	group := s.groupOf(t)
+	i := slices.IndexFunc(s.open, func(p *openPass) bool { return p.group == group })
 	if i < 0 {
-		i, s.open = len(s.open), append(s.open, &openPass{pass: &pass{rows: class.rows}, slight: slight})
+		i, s.open = len(s.open), append(s.open, &openPass{pass: &pass{rows: group.rows}, group: group})
 	}
 	s.open[i].add(t)
-	s.open[i].weight = max(s.open[i].weight, class.work)
+	s.open[i].weight = max(s.open[i].weight, t.class.root().work)
 	s.release(t, true)
 }
 

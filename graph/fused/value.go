@@ -30,6 +30,10 @@ type value struct {
 	stored bool // it has memory of its own, and does not only live for a tile
 	packed bool // that memory holds one tile after another
 
+	// What [plan.verify] has seen so far.
+	written   int   // how many of its terms
+	writtenIn *pass // the last of those
+
 	float32s []float32
 	float64s []float64
 }

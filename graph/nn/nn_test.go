@@ -230,3 +230,28 @@ func BenchmarkAdvance(b *testing.B) {
 		g.Advance()
 	}
 }
+
+// The sums of this Hessian's product have terms of very different sizes, which the machine
+// puts into different passes.
+func TestHessianOfAttentionOverAnLSTM(t *testing.T) {
+	c := testCase{shape: []int{2, 2}, targets: 1, layer: func(s *graph.Scope, x *G.Node) *G.Node {
+		return nn.Dense(s, "out", nn.Flatten(nn.Attention(s, "attend", nn.LSTM(s, "lstm", x, 2), 1)), 1)
+	}}
+	for _, rows := range []int{1, 2, 33} {
+		const step = 1e-6
+		g := build(t, c.model(), c.data(rows))
+		start, direction, product := slices.Clone(g.Weights), make([]float64, g.Size()), make([]float64, g.Size())
+		for i := range direction {
+			direction[i] = math.Sin(float64(5 * i))
+		}
+		check(t, g.HessianTimes(product, direction))
+		want := make([]float64, g.Size())
+		for _, side := range []float64{1, -1} {
+			floats.AddScaledTo(g.Weights, start, side*step, direction)
+			_, err := g.Backward()
+			check(t, err)
+			floats.AddScaled(want, side/(2*step), g.Gradient)
+		}
+		compare(t, "the product", product, want, 1e-7)
+	}
+}
