@@ -9,8 +9,6 @@ import (
 	"github.com/descent/descent/graph/kernel"
 )
 
-var minus, over = kernel.Lookup("-"), kernel.Lookup("÷")
-
 // A Scaler turns features into the design matrix that a model trains on.
 // Feature j becomes (x − Center[j]) / Scale[j].
 type Scaler struct {
@@ -78,8 +76,8 @@ func (sc Scaler) DesignTo(dst, x []float64) {
 	// A row-major matrix is its own transpose to the kernels.
 	in := kernel.Matrix{Data: x, Rows: d, Cols: n, Stride: d}
 	out := kernel.Matrix{Data: dst[first:], Rows: d, Cols: n, Stride: width}
-	minus.Apply(&out, &in, kernel.Column(sc.Center))
-	over.Apply(&out, &out, kernel.Column(sc.Scale))
+	kernel.Minus.Apply(&out, &in, kernel.Column(sc.Center))
+	kernel.Over.Apply(&out, &out, kernel.Column(sc.Scale))
 	fillColumn := func(j int, value float64) {
 		for i := range n {
 			dst[i*width+j] = value

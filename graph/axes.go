@@ -6,7 +6,8 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/internal/node"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/op"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // axes knows which axes of a graph's nodes run over the same things, such as the
@@ -25,7 +26,7 @@ type axis struct {
 func (a axis) length() int { return node.Shape(a.node)[a.index] }
 
 // outer returns the product of the lengths of the axes before a.
-func (a axis) outer() int { return ops.Size(node.Shape(a.node)[:a.index]) }
+func (a axis) outer() int { return tensors.Size(node.Shape(a.node)[:a.index]) }
 
 // root returns the axis that stands for all those equal to a.
 func (t axes) root(a axis) axis {
@@ -54,108 +55,62 @@ func (t axes) matching(n *G.Node, a axis) (indices []int) {
 }
 
 // joinAxes joins the axes that n's op lines up.
-func (v *survey) joinAxes(n *G.Node, op node.Op) {
-	t := v.axes
-	switch {
-	case op.Kind == node.Input, op.Kind == node.Number, op.Kind == node.Constant, op.Kind == node.Size:
-	case op.Kind == node.Unary, op.Kind == node.Binary, isSoftmax(op):
-		for _, operand := range op.Operands {
-			t.joinAll(axesOf(n), axesOf(operand))
+func (v *survey) joinAxes(n *G.Node, o op.Op) {
+	if o.Links == nil {
+		v.axes.joinByLength(append(G.Nodes{n}, o.Operands...))
+		return
+	}
+	linked := map[int]axis{}
+	for _, a := range axesOf(n) {
+		linked[a.index] = a
+	}
+	for i, operand := range o.Operands {
+		for index, link := range v.links(n, o, i) {
+			switch other, ok := linked[link]; {
+			case link == op.Unlinked || index >= operand.Dims():
+			case ok:
+				v.axes.join(other, axis{operand, index})
+			default:
+				linked[link] = axis{operand, index}
+			}
 		}
-	case op.Kind == node.MatMul, op.Kind == node.BatchedMatMul, op.Kind == node.Dot:
-		left, right := factorAxes(op, 0), factorAxes(op, 1)
-		last, batch := len(left)-1, max(0, len(right)-2)
-		t.joinAll(left[:batch], right[:batch])
-		t.join(left[last], right[batch])
-		t.joinAll(axesOf(n), slices.Concat(left[:last], right[batch+1:]))
-	case op.Kind == node.Outer:
-		t.joinAll(axesOf(n), slices.Concat(axesOf(op.Operands[0]), axesOf(op.Operands[1])))
-	case op.Kind == node.Transpose:
-		for to, from := range op.Axes {
-			t.join(axis{n, to}, axis{op.Operands[0], from})
+	}
+	if o.Kind == op.Broadcast && o.Like != nil {
+		for _, a := range axesOf(n) {
+			v.axes.join(a, axis{o.Like, a.index})
 		}
-	case op.Kind == node.Sum, op.Kind == node.Max:
-		kept := slices.DeleteFunc(axesOf(op.Operands[0]), func(a axis) bool { return slices.Contains(op.Axes, a.index) })
-		t.joinAll(axesOf(n), kept)
-	case op.Kind == node.Repeat, op.Kind == node.Take, op.Kind == node.Spread:
-		t.joinAllBut(op.Axes[0], n, op.Operands[0])
-	case op.Function == "concat":
-		for _, operand := range op.Operands {
-			t.joinAllBut(op.Axes[0], n, operand)
-		}
-	case op.Kind == node.Reshape:
-		v.joinReshaped(op.Operands[0], n)
-	case op.Function == "gather":
-		t.joinAll(axesOf(n), append(axesOf(op.Operands[1]), axis{op.Operands[0], 1}))
-	case hasWindow(op):
-		for _, operand := range op.Operands {
-			t.join(axis{n, 0}, axis{operand, 0})
-		}
-	default:
-		t.joinByLength(append(G.Nodes{n}, op.Operands...))
 	}
 }
 
-// mixesRows reports whether n's op may move the numbers of an operand between rows,
+// links returns the table's rule for the axes of operand i. It adds what the table cannot know: that
+// the rows stay apart when a reshape splits them from the next axis, or joins them with it.
+func (v *survey) links(n *G.Node, o op.Op, i int) []int {
+	links := o.Links(o, i)
+	if o.Kind != op.Reshape {
+		return links
+	}
+	if rows := v.rowAxes(o.Operands[0]); len(rows) > 0 {
+		from := axis{o.Operands[0], rows[0]}
+		to := slices.IndexFunc(axesOf(n), func(a axis) bool { return a.outer() == from.outer() && a.length()%v.scope.Rows() == 0 })
+		if rival := slices.Index(links, to); rival >= 0 {
+			links[rival] = op.Unlinked
+		}
+		links[from.index] = to
+	}
+	return links
+}
+
+// mixesRows reports whether n's op may move the numbers of operand i between rows,
 // even though n has an axis of rows.
-func (v *survey) mixesRows(n, operand *G.Node) bool {
-	rows := v.rowAxes(operand)
-	switch f := v.facts[n]; {
-	case f.Kind == node.Take, f.Kind == node.Spread, f.Function == "concat":
-		return slices.Contains(rows, f.Axes[0])
-	case f.Kind == node.Reshape:
-		return len(rows) != 1 || !slices.Contains(v.rowAxes(n), v.rowsAfterReshape(axis{operand, rows[0]}, n))
-	case f.Function == "gather":
-		return operand == f.Operands[0]
-	case isSoftmax(f.Op):
-		return slices.Contains(rows, 1)
-	case hasWindow(f.Op):
-		return !slices.Equal(rows, []int{0})
-	default:
-		return f.Kind == node.Other || f.Kind == node.Matrix
+func (v *survey) mixesRows(n *G.Node, i int) bool {
+	o := v.facts[n].Op
+	if o.Links == nil {
+		return true
 	}
-}
-
-func isSoftmax(op node.Op) bool { return op.Function == "softmax" || op.Function == "logsoftmax" }
-func hasWindow(op node.Op) bool { return op.Function == "patches" || op.Function == "pool" }
-
-// joinReshaped joins the axes that a reshape leaves whole, and follows the rows.
-func (v *survey) joinReshaped(from, to *G.Node) {
-	old, free := axesOf(from), axesOf(to)
-	if rows := v.rowAxes(from); len(rows) > 0 {
-		if i := v.rowsAfterReshape(old[rows[0]], to); i >= 0 {
-			v.axes.join(old[rows[0]], free[i])
-			old, free = slices.Delete(old, rows[0], rows[0]+1), slices.Delete(free, i, i+1)
-		}
-	}
-	for _, a := range old {
-		i := slices.IndexFunc(free, func(b axis) bool {
-			return a.length() == b.length() && (a.length() == 1 || a.outer() == b.outer())
-		})
-		if i >= 0 {
-			v.axes.join(a, free[i])
-			free = slices.Delete(free, i, i+1)
-		}
-	}
-}
-
-// rowsAfterReshape returns the index of the axis that an axis of rows becomes, or -1.
-func (v *survey) rowsAfterReshape(rows axis, to *G.Node) int {
-	return slices.IndexFunc(axesOf(to), func(a axis) bool { return a.outer() == rows.outer() && a.length()%v.scope.Rows() == 0 })
-}
-
-func (t axes) joinAllBut(index int, n, operand *G.Node) {
-	for _, a := range axesOf(operand) {
-		if a.index != index {
-			t.join(axis{n, a.index}, a)
-		}
-	}
-}
-
-func (t axes) joinAll(a, b []axis) {
-	for i := range min(len(a), len(b)) {
-		t.join(a[i], b[i])
-	}
+	links := v.links(n, o, i)
+	return slices.ContainsFunc(v.rowAxes(o.Operands[i]), func(rows int) bool {
+		return rows < len(links) && (links[rows] == op.Unlinked || links[rows] >= n.Dims() || o.Mixes && slices.Contains(o.Axes, rows))
+	})
 }
 
 // joinByLength is the best that can be done for an unknown op: it
@@ -184,11 +139,11 @@ func axesOf(n *G.Node) []axis {
 	return all
 }
 
-// factorAxes returns the axes of a product's i-th operand as the product sees them.
-func factorAxes(op node.Op, i int) []axis {
-	all := axesOf(op.Operands[i])
-	if op.Transposed[i] {
-		slices.Reverse(all[max(0, len(all)-2):])
+// summedAxis returns the axis of a product's i-th operand that it sums over. It has no node
+// unless o is a product that sums over one axis, and leaves others.
+func summedAxis(o op.Op, i int) axis {
+	if o.Kind != op.Contract || len(o.Axes) != 1 || len(o.Shape) == 0 {
+		return axis{}
 	}
-	return all
+	return axis{o.Operands[i], slices.Index(o.Labels[i], o.Axes[0])}
 }

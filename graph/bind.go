@@ -9,7 +9,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // Bind moves the graph to other rows, of the same shape, without building it
@@ -28,7 +28,7 @@ func (g *Graph) Bind(x, y *tensor.Dense) error {
 	g.hessian, g.productHessian, g.jacobian = nil, nil, nil
 	if slices.Contains(s.fixed, s.x) { // the machines may hold copies of the old rows
 		err = errors.Join(err, g.Close())
-		g.forward, g.backward = nil, nil
+		g.machines, g.held = machines{}, nil
 		s.fixed = slices.DeleteFunc(s.fixed, func(n *G.Node) bool { return n == s.x || n == s.y || n == s.rowWeights })
 	}
 	err = errors.Join(err, feed(s.x, x, g.bound[0]), feed(s.y, y, g.bound[1]))
@@ -36,8 +36,8 @@ func (g *Graph) Bind(x, y *tensor.Dense) error {
 	if x.Dtype() == tensor.Float64 && (y == nil || y.Dtype() == tensor.Float64) {
 		s.data.X, s.data.Y = x, y
 	}
-	if s.rowWeights != nil && s.data.Float32 {
-		ops.Assign(s.rowWeights.Value(), s.data.Weights)
+	if s.rowWeights != nil {
+		tensors.Assign(s.rowWeights.Value(), g.rowWeights)
 	}
 	return err
 }
@@ -63,10 +63,10 @@ func feed(input *G.Node, t, old *tensor.Dense) error {
 	case t == old && shared:
 		return nil
 	case t == old:
-		ops.Assign(input.Value(), t.Float64s())
+		tensors.Assign(input.Value(), t.Float64s())
 		return nil
 	case shared:
-		return G.Let(input, ops.Part(t, 0, input.Shape()))
+		return G.Let(input, tensors.Part(t, 0, input.Shape()))
 	}
-	return G.Let(input, ops.Value(t.Float64s(), input.Shape(), input.Dtype()))
+	return G.Let(input, tensors.Value(t.Float64s(), input.Shape(), input.Dtype()))
 }

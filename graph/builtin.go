@@ -8,14 +8,18 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // generalisedLinear returns the model whose loss is the mean of a loss for each row,
 // which sees the weights only through z = X·w.
 func generalisedLinear(spec Spec, hand Derivation, ofRows func(s *Scope, z *G.Node) (prediction, losses *G.Node)) Model {
 	build := func(s *Scope) (prediction, loss *G.Node) {
-		prediction, losses := ofRows(s, G.Must(Predict(s.X, s.Param("w", s.Features()))))
+		if s.Y.Dims() != 1 {
+			panic(fmt.Errorf("the %s model has one target, and the data has %d: choose one", spec.Kind, s.Targets()))
+		}
+		prediction, losses := ofRows(s, array.MatMul(s.X, s.Param("w", s.Features())))
 		return prediction, s.Mean(losses)
 	}
 	return Model{Name: spec.Kind, Build: spec.Describes(build), Hand: hand}
@@ -44,9 +48,9 @@ func Huber(delta float64) Model {
 		}
 		corner := s.Constant(bound)
 		if delta == 0 {
-			corner = G.Must(G.Mul(corner, s.Deviation()))
+			corner = array.Mul(corner, s.Deviation())
 		}
-		return z, ops.Huber(G.Must(G.Sub(z, s.Y)), corner)
+		return z, array.Huber(array.Sub(z, s.Y), corner)
 	})
 }
 
@@ -58,11 +62,11 @@ func Poisson() Model {
 		Gradient: chainRule(func(z, y float64) float64 { return math.Exp(z) - y }),
 	}
 	return generalisedLinear(Spec{Kind: "poisson"}, hand, func(s *Scope, z *G.Node) (mean, losses *G.Node) {
-		if least := slices.Min(ops.Float64s(s.y.Value())); least < 0 {
+		if least := slices.Min(tensors.Float64s(s.y.Value())); least < 0 {
 			panic(fmt.Errorf("the poisson model is for counts, and the target is %v in one row: correct it, or use another model", least))
 		}
-		mean = G.Must(G.Exp(z))
-		return mean, G.Must(G.Sub(mean, G.Must(G.HadamardProd(s.Y, z))))
+		mean = array.Exp(z)
+		return mean, array.Sub(mean, array.Mul(s.Y, z))
 	})
 }
 
@@ -76,7 +80,7 @@ func Logistic() Model {
 		if s.Classes() != 2 {
 			panic(fmt.Errorf("the logistic model needs 2 classes, and the target has %d: use the softmax model", s.Classes()))
 		}
-		return G.Must(G.Sigmoid(z)), ops.BinaryCrossEntropy(z, s.Y)
+		return array.Sigmoid(z), array.BinaryCrossEntropy(z, s.Y)
 	})
 	m.Classifier = true
 	return m
@@ -87,7 +91,7 @@ func Softmax() Model {
 	return Model{
 		Name: "softmax", Classifier: true,
 		Build: Spec{Kind: "softmax"}.Describes(func(s *Scope) (prediction, loss *G.Node) {
-			return s.crossEntropy(G.Must(Predict(s.X, s.Param("W", s.Features(), s.Classes()))))
+			return s.crossEntropy(array.MatMul(s.X, s.Param("W", s.Features(), s.Classes())))
 		}),
 		Hand: Derivation{Formula: "X.T @ (softmax(X @ W, axis=1) - Y) / N", Gradient: softmaxGradient},
 	}
@@ -95,12 +99,5 @@ func Softmax() Model {
 
 // crossEntropy returns the softmax of N×K logits, and its mean loss.
 func (s *Scope) crossEntropy(logits *G.Node) (probabilities, loss *G.Node) {
-	// gorgonia's own SoftMax and LogSumExp are wrong or overflow.
-	perRow := []byte{1}
-	z := G.Must(G.BroadcastSub(logits, G.Must(G.Max(logits, 1)), nil, perRow))
-	odds := G.Must(G.Exp(z))
-	total := G.Must(G.Sum(odds, 1))
-	chosen := G.Must(G.Sum(G.Must(G.HadamardProd(s.OneHot(), z)), 1))
-	entropy := G.Must(G.Sub(G.Must(G.Log(total)), chosen))
-	return G.Must(G.BroadcastHadamardDiv(odds, total, nil, perRow)), s.Mean(entropy)
+	return array.Softmax(logits, 1), s.Mean(array.CrossEntropy(logits, s.OneHot(), 1))
 }

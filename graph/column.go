@@ -7,7 +7,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/array"
 )
 
 // Column returns the vector of one feature, in the data's own units. A model that
@@ -24,10 +24,10 @@ func (s *Scope) Column(name string) *G.Node {
 	center, scale := s.data.unitsOf(j)
 	choice := make([]float64, s.Features())
 	choice[j] = scale
-	column := G.Must(G.Mul(s.x, s.Input("column "+name, choice, len(choice))))
+	column := array.MatMul(s.x, s.Input("column "+name, choice, len(choice)))
 	s.choices = append(s.choices, column)
 	if center != 0 {
-		column = G.Must(G.Add(column, s.Constant(center)))
+		column = array.Add(column, center)
 	}
 	s.columns[name] = column
 	return column
@@ -58,6 +58,6 @@ func (d Data) unitsOf(j int) (center, scale float64) {
 func (v *survey) byColumns() bool {
 	return len(v.scope.choices) > 0 && !slices.ContainsFunc(v.nodes, func(n *G.Node) bool {
 		f := v.facts[n]
-		return f.Kind != node.Size && slices.Contains(f.Operands, v.scope.x) && !slices.Contains(v.scope.choices, n)
+		return slices.Contains(f.Operands, v.scope.x) && !slices.Contains(v.scope.choices, n)
 	})
 }

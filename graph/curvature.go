@@ -9,7 +9,7 @@ import (
 
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // Where the row losses see the weights only through Z = X·W, autodiff need only
@@ -29,7 +29,7 @@ func (g *Graph) compileProductHessian() (h *productHessian, err error) {
 	h = &productHessian{direction: make([]float64, g.Size()/g.scope.Features())}
 	var copies map[*G.Node]*G.Node
 	err = exclusively(func() (err error) {
-		copies, err = node.HessianTimes(g.Loss, cut, G.Nodes{z}, []G.Value{ops.View(h.direction, z.Shape()[1:])})
+		copies, err = node.HessianTimes(g.Loss, cut, G.Nodes{z}, []G.Value{tensors.View(h.direction, z.Shape()[1:])})
 		return err
 	})
 	if input := copies[z]; err == nil && input != nil && input.Deriv() != nil {

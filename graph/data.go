@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gorgonia.org/tensor"
@@ -11,7 +12,8 @@ import (
 	"github.com/descent/descent/graph/basic"
 )
 
-// Data is what a model is built on. It must not change while a graph uses it.
+// Data is what a model is built on. A graph copies its numbers, and sees later changes to them
+// only through [Graph.Bind].
 type Data struct {
 	X, Y     *tensor.Dense // N×d and N×k, float64; Y is nil if there are no targets
 	Weights  []float64     // multiply the loss of each row; optional
@@ -26,6 +28,8 @@ type Data struct {
 
 	// Float32 makes the graph compute in that type, on a copy of the numbers.
 	Float32 bool
+	// Shared spares the graph that copy, by promising that the numbers will change only just before a Bind.
+	Shared bool
 	// Training builds the model as it is trained, and not as it predicts. See [Scope.Training].
 	Training bool
 }
@@ -48,6 +52,19 @@ func (d Data) check() error {
 		return fmt.Errorf("the data has %d rows and %d weights: give one for each, or none", rows, len(d.Weights))
 	}
 	return nil
+}
+
+// owned returns d with numbers that nobody will change. The machine keeps a copy of some inputs
+// and reads others in place, as suits their sizes, so a change would show in only some results.
+func (d Data) owned() Data {
+	if d.Shared || d.Float32 {
+		return d
+	}
+	d.X, d.Weights, d.Shared = d.X.Clone().(*tensor.Dense), slices.Clone(d.Weights), true
+	if d.Y != nil {
+		d.Y = d.Y.Clone().(*tensor.Dense)
+	}
+	return d
 }
 
 // isMatrix reports whether t's numbers are of the given type, and lie row by row.

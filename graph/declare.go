@@ -7,7 +7,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 const maxWeights = 20_000_000
@@ -44,7 +44,7 @@ func (s *Scope) Bias(name string, shape ...int) *G.Node {
 // Gain is like Bias, for a parameter that starts at one.
 func (s *Scope) Gain(name string, shape ...int) *G.Node {
 	node := s.Bias(name, shape...)
-	ops.Assign(node.Value(), filled(1, shape))
+	tensors.Assign(node.Value(), filled(1, shape))
 	return node
 }
 
@@ -56,10 +56,10 @@ func (s *Scope) RandomParam(name string, shape ...int) *G.Node {
 	for _, n := range shape {
 		fan += n
 	}
-	start := ops.Float64s(node.Value())
+	start := tensors.Float64s(node.Value())
 	for i := range start {
 		start[i] = s.random.NormFloat64() * math.Sqrt(2/float64(fan))
 	}
-	ops.Assign(node.Value(), start)
+	tensors.Assign(node.Value(), start)
 	return node
 }

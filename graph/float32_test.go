@@ -11,14 +11,14 @@ import (
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic/memtest"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // narrowRounding allows for a few hundred operations in float32.
 const narrowRounding = 1e-5
 
 func narrowed(t *tensor.Dense) *tensor.Dense {
-	return ops.Value(t.Float64s(), t.Shape(), tensor.Float32).(*tensor.Dense)
+	return tensors.Value(t.Float64s(), t.Shape(), tensor.Float32).(*tensor.Dense)
 }
 
 // agreesInFloat32 compares the loss and the gradient with those of a new float64 graph.

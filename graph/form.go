@@ -5,7 +5,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/op"
 )
 
 // A Form is a way to prepare the features for a model.
@@ -27,17 +27,20 @@ func (v *survey) form(m Model) Form {
 	if m.Raw {
 		return Raw
 	}
+	if v.scope.record.spec.Kind == "formula" { // its X is the same whatever it does with it
+		return Table
+	}
 	form := Table
 	ofX := map[*G.Node]bool{v.scope.x: true} // made from X without any weights
 	for _, n := range v.nodes {
 		f := v.facts[n]
-		if f.Function == "gather" && ofX[f.Operands[1]] {
+		if f.IDs && ofX[f.Operands[1]] {
 			return Raw
 		}
-		if !f.learned && f.Kind != node.Size && slices.ContainsFunc(f.Operands, func(operand *G.Node) bool { return ofX[operand] }) {
+		if !f.learned && slices.ContainsFunc(f.Operands, func(operand *G.Node) bool { return ofX[operand] }) {
 			ofX[n] = true
 		}
-		if f.Function == "reshape" && ofX[n] && n.Dims() > 2 {
+		if _, own := op.Of(n); own && f.Kind == op.Reshape && ofX[n] && n.Dims() > 2 {
 			form = Grid
 		}
 	}

@@ -76,10 +76,7 @@ func (w *weightedGram) sum(ctx context.Context, before func(k int)) (*mat.SymDen
 	return result, nil
 }
 
-var (
-	times   = kernel.Lookup("⊙")
-	scratch sync.Pool // of tiles
-)
+var scratch sync.Pool // of tiles
 
 func (w *weightedGram) add(sums []float64, x, source *kernel.Matrix) {
 	if w.ctx.Err() != nil {
@@ -94,10 +91,10 @@ func (w *weightedGram) add(sums []float64, x, source *kernel.Matrix) {
 	for l := w.k; l < w.outputs; l++ {
 		weights := kernel.Column(source.Col(l))
 		if w.outer {
-			times.Apply(&product, weights, kernel.Column(source.Col(w.k)))
+			kernel.Times.Apply(&product, weights, kernel.Column(source.Col(w.k)))
 			weights = &product
 		}
-		times.Apply(&weighted, x, weights)
+		kernel.Times.Apply(&weighted, x, weights)
 		addProducts(sums[l*x.Cols*x.Cols:], x, &weighted)
 	}
 }

@@ -29,12 +29,14 @@ type Graph struct {
 
 	weights, gradient G.Value          // the same memory, in either type
 	bound             [2]*tensor.Dense // X and Y, as they were last given
+	rowWeights        []float64        // the caller's own, which Bind reads again
 	model             Model
 	rows              rowLoss
 	scope             *Scope
 	options           []fused.Option
 	derivatives       G.Nodes
-	forward, backward *fused.Machine
+	machines          machines
+	held              *held
 	hessian           *hessian
 	jacobian          *jacobian
 	productHessian    *productHessian
@@ -55,7 +57,9 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	g := &Graph{model: m, options: options, bound: [2]*tensor.Dense{d.X, d.Y}}
+	g := &Graph{model: m, options: options, rowWeights: d.Weights}
+	d = d.owned()
+	g.bound = [2]*tensor.Dense{d.X, d.Y}
 	start := func() *G.ExprGraph {
 		g.scope = newScope(m, d)
 		return g.scope.expr
@@ -67,6 +71,7 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 		if err := g.scope.checkForeignInputs(m); err != nil {
 			return err
 		}
+		node.Repair(g.scope.expr.AllNodes())
 		g.scope.fillMasks(g.Layout)
 		return g.gatherParams()
 	})
@@ -94,6 +99,9 @@ func (g *Graph) build(m Model) (err error) {
 	case len(g.scope.params) == 0:
 		return errors.New("the model has no parameters: ask the scope for them with Param")
 	}
+	if err := node.CheckModel(g.Prediction, g.Loss); err != nil {
+		return err
+	}
 	v := newSurvey(g.scope, g.Prediction, g.Loss)
 	var rowTerms []term
 	if g.Structure, rowTerms, err = v.structure(g.Prediction, g.Loss); err != nil {
@@ -116,7 +124,7 @@ func (g *Graph) build(m Model) (err error) {
 // Model returns the model that g was built from.
 func (g *Graph) Model() Model { return g.model }
 
-// Data returns what g was built on.
+// Data returns what g was built on, or its copy of that.
 func (g *Graph) Data() Data { return g.scope.data }
 
 // Refusal returns the first reason that the model gave to [Scope.RefuseTraining], or nil.

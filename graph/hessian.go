@@ -11,7 +11,7 @@ import (
 
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // maxHessianWeights keeps a Hessian within 200 MB.
@@ -32,8 +32,7 @@ type hessian struct {
 // call compiles a machine; later ones allocate no more than [Graph.Backward] does.
 //
 // The second derivatives are gorgonia's gradient of its own gradient. A kink, as
-// in abs or relu, adds no curvature. As in the gradient, each tie in a Max
-// counts in full.
+// in abs or relu, adds no curvature.
 func (g *Graph) HessianTimes(product, v []float64) (err error) {
 	if n := g.Size(); len(product) != n || len(v) != n {
 		return fmt.Errorf("the product has %d numbers and the vector %d: each needs one for each of the %d weights", len(product), len(v), n)
@@ -48,10 +47,10 @@ func (g *Graph) HessianTimes(product, v []float64) (err error) {
 
 func (h *hessian) times(product, v []float64) (err error) {
 	if h.machine != nil {
-		ops.Assign(h.direction, v)
+		tensors.Assign(h.direction, v)
 		err = h.machine.RunAll()
 	}
-	copy(product, ops.Float64s(h.product))
+	copy(product, tensors.Float64s(h.product))
 	return err
 }
 
@@ -103,10 +102,9 @@ func notTwiceDifferentiable(cause error) error {
 }
 
 // TwiceDifferentiable reports whether the loss has a Hessian by autodiff. Only
-// one with a custom op, a convolution or the like may not.
+// one with a custom op, or one of gorgonia's convolutions, may not.
 func (g *Graph) TwiceDifferentiable() bool {
-	unusual := func(n *G.Node) bool { return node.Decode(n).Kind == node.Other }
-	if g.hessian != nil || !slices.ContainsFunc(node.Sorted(g.Loss), unusual) {
+	if g.hessian != nil || !slices.ContainsFunc(node.Sorted(g.Loss), node.IsForeign) {
 		return true
 	}
 	g.hessian, _ = g.compileHessian(nil)

@@ -239,7 +239,7 @@ func TestHessiansOfCustomOps(t *testing.T) {
 		`"I", which has no derivative`:    through(G.Iop{}),
 		`"stub", which has no derivative`: through(customOp{name: "stub"}),
 		"which has no derivative": lossOnly(func(s *graph.Scope) (*G.Node, error) {
-			return G.Cube(G.Must(G.MaxPool2D(s.Param("w", 1, 1, 4, 4), tensor.Shape{2, 2}, []int{0, 0}, []int{2, 2})))
+			return G.Cube(G.Must(G.Im2Col(s.Param("w", 1, 1, 4, 4), tensor.Shape{2, 2}, []int{0, 0}, []int{2, 2}, []int{1, 1})))
 		}),
 	} {
 		g := build(t, m, randomData(4, 3, 2))

@@ -10,7 +10,8 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // Input returns a node for numbers that never change, given row by row. Use it
@@ -41,13 +42,7 @@ func (s *Scope) Lookup(name string) *G.Node {
 // comparison of Y with the classes, so the machine never stores it.
 func (s *Scope) OneHot() *G.Node {
 	if s.oneHot == nil {
-		indices := ops.Counting(s.Classes())
-		column := G.Must(G.Reshape(s.y, tensor.Shape{s.Rows(), 1}))
-		y, classes, err := G.Broadcast(column, s.Input("class indices", indices, 1, len(indices)), G.NewBroadcastPattern([]byte{1}, []byte{0}))
-		if err != nil {
-			panic(err)
-		}
-		s.oneHot = G.Must(G.Eq(y, classes, true))
+		s.oneHot = array.OneHot(s.y, s.Classes())
 		G.WithName("Y")(s.oneHot)
 	}
 	return s.oneHot
@@ -60,7 +55,7 @@ func (s *Scope) input(name string, values []float64, shape []int) *G.Node {
 		panic(fmt.Errorf("the name %q is empty or taken: give each parameter and input a name of its own", name))
 	}
 	var node *G.Node
-	value := G.WithValue(ops.Value(values, shape, s.Type()))
+	value := G.WithValue(tensors.Value(values, shape, s.Type()))
 	if len(shape) == 0 {
 		node = G.NewScalar(s.expr, s.Type(), G.WithName(name), value)
 	} else {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 var errNoResiduals = errors.New("the loss is not a sum of the squares of one residual for each row")
@@ -72,7 +72,7 @@ func (g *Graph) compileJacobian() error {
 		wide, err := node.RowSlopes(g.rows.residual, g.Params)
 		if errors.Is(err, node.ErrNotElementwise) {
 			j.direction, j.columns = make([]float64, g.Size()), make([][]float64, g.Size()+1)
-			slope, mix, err := node.JacobianTimes(g.rows.residual, g.Params, g.split(ops.View(j.direction, []int{g.Size()})))
+			slope, mix, err := node.JacobianTimes(g.rows.residual, g.Params, g.split(tensors.View(j.direction, []int{g.Size()})))
 			slopes, options = G.Nodes{slope}, append(options, fused.Substitute(mix, G.NewConstant(1.0)))
 			return err
 		}

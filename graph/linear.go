@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/array"
 )
 
 // Predict returns the linear predictions X·w.
@@ -11,20 +13,16 @@ func Predict(x, w *G.Node) (*G.Node, error) {
 	if x.Dims() != 2 || w.Dims() == 0 || x.Shape()[1] != w.Shape()[0] {
 		return nil, fmt.Errorf("cannot multiply X of shape %v by w of shape %v: w needs one row for each column of X", x.Shape(), w.Shape())
 	}
-	return G.Mul(x, w)
+	return array.MatMul(x, w), nil
 }
 
 // MSE returns the mean squared error of the predictions. The shapes must be
-// the same: gorgonia mishandles N against N×1, and NumPy broadcasts it.
+// the same: N against N×1 would broadcast to a square.
 func MSE(y, prediction *G.Node) (*G.Node, error) {
 	if y.Dims() != prediction.Dims() || !y.Shape().Eq(prediction.Shape()) {
 		return nil, fmt.Errorf("the targets have shape %v and the predictions %v: give them the same shape", y.Shape(), prediction.Shape())
 	}
-	residual, err := G.Sub(prediction, y)
-	if err != nil {
-		return nil, err
-	}
-	return G.Mean(G.Must(G.Square(residual)))
+	return array.Mean(array.Square(array.Sub(prediction, y))), nil
 }
 
 // Linear returns the linear model with mean squared error.

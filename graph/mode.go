@@ -7,7 +7,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -77,7 +77,7 @@ func (g *Graph) Advance() {
 	m := &g.scope.mode
 	for _, u := range m.updates {
 		if u.next != nil {
-			ops.Copy(u.state.Value(), u.next)
+			tensors.Copy(u.state.Value(), u.next)
 		}
 	}
 	for _, node := range m.noise {
@@ -89,7 +89,7 @@ func (g *Graph) Advance() {
 // the model asked for them.
 func (g *Graph) State() (state []float64) {
 	for _, node := range g.scope.mode.state {
-		state = append(state, ops.Float64s(node.Value())...)
+		state = append(state, tensors.Float64s(node.Value())...)
 	}
 	return state
 }
@@ -100,8 +100,8 @@ func (g *Graph) SetState(state []float64) error {
 		return fmt.Errorf("the model needs %d numbers of state, and there are %d", size, len(state))
 	}
 	for _, node := range g.scope.mode.state {
-		ops.Assign(node.Value(), state)
-		state = state[len(ops.Float64s(node.Value())):]
+		tensors.Assign(node.Value(), state)
+		state = state[len(tensors.Float64s(node.Value())):]
 	}
 	for _, u := range g.scope.mode.updates {
 		u.next = nil // it followed from the old state
@@ -113,13 +113,13 @@ func (g *Graph) SetState(state []float64) error {
 func (m *mode) copyFrom(other *mode) {
 	from := slices.Concat(other.state, other.noise)
 	for i, node := range slices.Concat(m.state, m.noise) {
-		ops.Copy(node.Value(), from[i].Value())
+		tensors.Copy(node.Value(), from[i].Value())
 	}
 }
 
 func (m *mode) draw(node *G.Node) {
-	drawUniform(ops.Memory[float32](node.Value()), m.random)
-	drawUniform(ops.Memory[float64](node.Value()), m.random)
+	drawUniform(tensors.Memory[float32](node.Value()), m.random)
+	drawUniform(tensors.Memory[float64](node.Value()), m.random)
 }
 
 // drawUniform makes four numbers of each draw, since drawing is most of dropout's cost.
@@ -136,5 +136,5 @@ func drawUniform[T kernel.Float](numbers []T, random *rand.PCG) {
 }
 
 func filled(x float64, shape []int) []float64 {
-	return slices.Repeat([]float64{x}, ops.Size(shape))
+	return slices.Repeat([]float64{x}, tensors.Size(shape))
 }

@@ -8,7 +8,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // A Param describes one of a model's parameters.
@@ -46,7 +46,7 @@ func (v *survey) layout() []Param {
 }
 
 // stride returns the distance between neighbours along an axis.
-func (p Param) stride(axis int) int { return ops.Size(p.Shape[axis+1:]) }
+func (p Param) stride(axis int) int { return tensors.Size(p.Shape[axis+1:]) }
 
 // feature returns the column of X that the parameter's i-th weight belongs to,
 // or -1.

@@ -9,7 +9,8 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // These may stand for the strength of a penalty.
@@ -53,31 +54,31 @@ func (g *Graph) PenaltyUnit() float64 {
 func (g *Graph) penalise(m Model) {
 	s, unit := g.scope, g.PenaltyUnit()
 	if m.HasL1() {
-		g.addPenalty(s.strength("l1", m.L1, &s.tuning.L1, unit), G.Abs)
+		g.addPenalty(s.strength("l1", m.L1, &s.tuning.L1, unit), array.Abs)
 	}
 	if m.HasL2() {
-		g.addPenalty(s.strength("l2", m.L2, &s.tuning.L2, unit*unit), G.Square)
+		g.addPenalty(s.strength("l2", m.L2, &s.tuning.L2, unit*unit), array.Square)
 	}
 }
 
 // strength returns the node for a factor times a penalty's, fixed or else tuned.
 func (s *Scope) strength(name string, fixed float64, tuned *float64, factor float64) *G.Node {
 	if fixed == Validated {
-		return G.Must(G.Mul(s.tunable(name+" strength", tuned), s.Constant(factor)))
+		return array.Mul(s.tunable(name+" strength", tuned), factor)
 	}
 	return s.Constant(fixed * factor)
 }
 
-func (g *Graph) addPenalty(strength *G.Node, size func(*G.Node) (*G.Node, error)) {
+func (g *Graph) addPenalty(strength *G.Node, size func(*G.Node) *G.Node) {
 	for _, p := range g.Layout {
 		if p.bias {
 			continue
 		}
-		sizes := G.Must(size(p.node))
+		sizes := size(p.node)
 		if !p.Penalised(0) {
-			sizes = G.Must(G.HadamardProd(g.scope.mask(p), sizes))
+			sizes = array.Mul(g.scope.mask(p), sizes)
 		}
-		g.Loss = G.Must(G.Add(g.Loss, G.Must(G.Mul(strength, G.Must(G.Sum(sizes))))))
+		g.Loss = array.Add(g.Loss, array.Mul(strength, array.Sum(sizes)))
 	}
 }
 
@@ -105,7 +106,7 @@ func (s *Scope) fillMasks(layout []Param) {
 				mask[i] = 1
 			}
 		}
-		ops.Assign(s.masks[p.Name].Value(), mask)
+		tensors.Assign(s.masks[p.Name].Value(), mask)
 	}
 }
 

@@ -7,9 +7,12 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/op"
+	"github.com/descent/descent/graph/internal/tensors"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -34,7 +37,7 @@ func (v *survey) rowLoss(terms []term) (r rowLoss) {
 		if r.vector == nil {
 			r.vector, r.factor = vector, t.factor
 		} else {
-			r.vector = G.Must(G.Add(r.vector, G.Must(G.Mul(vector, v.scope.Constant(t.factor/r.factor)))))
+			r.vector = array.Add(r.vector, array.Mul(vector, t.factor/r.factor))
 		}
 	}
 	if len(terms) == 1 {
@@ -50,20 +53,14 @@ func (v *survey) rowLoss(terms []term) (r rowLoss) {
 func (v *survey) byRow(t term) *G.Node {
 	vector := t.nodes[0]
 	if len(t.nodes) == 2 {
-		vector = G.Must(G.HadamardProd(vector, t.nodes[1]))
+		vector = array.Mul(vector, t.nodes[1])
 	}
 	rows := v.rowAxes(t.nodes[0])[0]
-	for axis := range rows {
-		vector = G.Must(G.Sum(vector, rows-1-axis))
+	vector = op.Sum.Along(vector, basic.Range(0, rows))
+	if n := v.scope.Rows(); !slices.Equal(vector.Shape(), []int{n}) {
+		vector = array.Sum(array.Reshape(vector, n, -1), 1)
 	}
-	n, size := v.scope.Rows(), vector.Shape().TotalSize()
-	switch {
-	case vector.Dims() == 1 && size == n:
-		return vector
-	case vector.Dims() != 2 || vector.Shape()[0] != n:
-		vector = ops.Reshape([]int{n, size / n}).Apply(vector)
-	}
-	return G.Must(G.Sum(vector, 1))
+	return vector
 }
 
 // residual returns the vector of N that a term adds up the squares of, or nil.
@@ -77,13 +74,13 @@ func (v *survey) residual(t term) *G.Node {
 // soleProduct returns X·W if that is the only use that a node makes of W.
 func (v *survey) soleProduct(n, w *G.Node) *G.Node {
 	uses := slices.DeleteFunc(node.Sorted(n), func(n *G.Node) bool {
-		return !slices.Contains(node.Operands(n), w) || node.Decode(n).Kind == node.Size
+		return !slices.Contains(node.Decode(n).Operands, w)
 	})
 	if len(uses) != 1 {
 		return nil
 	}
-	op := node.Decode(uses[0])
-	if op.Kind != node.MatMul || op.Operands[0] != v.scope.x || op.Transposed != [2]bool{} {
+	o := node.Decode(uses[0])
+	if summedAxis(o, 0) != (axis{v.scope.x, 1}) || summedAxis(o, 1) != (axis{w, 0}) || w.Dims() > 2 || len(o.Shape) != w.Dims() {
 		return nil
 	}
 	return uses[0]
@@ -144,7 +141,7 @@ func (g *Graph) RowNumbers() (numbers *G.Node, err error) {
 	err = exclusively(func() error {
 		if numbers = g.scope.Lookup(name); numbers == nil {
 			rows := g.scope.Rows()
-			numbers = g.scope.input(name, ops.Counting(rows), []int{rows})
+			numbers = g.scope.input(name, tensors.Counting(rows), []int{rows})
 		}
 		return nil
 	})

@@ -3,12 +3,13 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // Derivatives returns gorgonia's symbolic gradient for each parameter.
@@ -28,30 +29,30 @@ func (g *Graph) Derivatives() (G.Nodes, error) {
 
 // Forward returns the loss at the current weights.
 func (g *Graph) Forward() (loss float64, err error) {
-	if g.forward == nil {
-		if g.forward, err = g.compile(nil); err != nil {
+	if g.machines.forward == nil {
+		if g.machines.forward, err = g.compile(nil); err != nil {
 			return 0, err
 		}
 	}
-	return g.run(g.forward)
+	return g.run(g.machines.forward)
 }
 
 // Backward returns the loss at the current weights and fills Gradient.
 func (g *Graph) Backward() (loss float64, err error) {
-	if g.backward == nil {
+	if g.machines.backward == nil {
 		if _, err = g.Derivatives(); err != nil {
 			return 0, err
 		}
-		if g.backward, err = g.compile(g.Params); err != nil {
+		if g.machines.backward, err = g.compile(g.Params); err != nil {
 			return 0, err
 		}
 	}
-	return g.run(g.backward)
+	return g.run(g.machines.backward)
 }
 
 // compile returns a machine for the loss that is meant to run many times.
 func (g *Graph) compile(params G.Nodes) (*fused.Machine, error) {
-	return fused.New(g.Loss, params, append([]fused.Option{fused.Fixed(g.scope.fixed...)}, g.options...)...)
+	return fused.New(g.Loss, params, slices.Concat([]fused.Option{fused.Fixed(g.scope.fixed...)}, g.machines.substitutes, g.options)...)
 }
 
 func (g *Graph) run(m *fused.Machine) (float64, error) {
@@ -64,7 +65,7 @@ func (g *Graph) run(m *fused.Machine) (float64, error) {
 	case *G.F32:
 		return float64(*loss), nil
 	default:
-		return ops.Float64s(loss)[0], nil
+		return tensors.Float64s(loss)[0], nil
 	}
 }
 
@@ -79,13 +80,22 @@ func (g *Graph) Eval(node *G.Node) ([]float64, error) {
 	if err := m.RunAll(); err != nil {
 		return nil, err
 	}
-	return ops.Float64s(node.Value()), nil
+	return tensors.Float64s(node.Value()), nil
 }
 
 // Close releases the threads of the graph's machines.
 func (g *Graph) Close() error {
-	err := errors.Join(g.hessian.close(), g.productHessian.close(), g.jacobian.close())
-	for _, m := range []*fused.Machine{g.forward, g.backward} {
+	return errors.Join(g.machines.close(), g.held.close(), g.hessian.close(), g.productHessian.close(), g.jacobian.close())
+}
+
+// machines compute the loss, and its gradient too. Each is compiled when it is first needed.
+type machines struct {
+	forward, backward *fused.Machine
+	substitutes       []fused.Option
+}
+
+func (ms machines) close() (err error) {
+	for _, m := range []*fused.Machine{ms.forward, ms.backward} {
 		if m != nil {
 			err = errors.Join(err, m.Close())
 		}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph/array"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
 )
@@ -57,10 +58,10 @@ func (g *Graph) scatterByProducts(ctx context.Context) (*mat.SymDense, error) {
 		_, terms, _ := v.structure(prediction, loss) // it has been read once already
 		rows := v.rowLoss(terms)
 		if weights := g.scope.data.Weights; weights != nil {
-			rows.vector = G.Must(G.HadamardProd(rows.vector, s.Input("given weights", weights, s.Rows())))
+			rows.vector = array.Mul(rows.vector, s.Input("given weights", weights, s.Rows()))
 		}
-		sum := G.Must(G.Mul(rows.vector, s.Param("row weights", s.Rows())))
-		return prediction, G.Must(G.Mul(sum, G.NewConstant(rows.factor)))
+		sum := array.MatMul(rows.vector, s.Param("row weights", s.Rows()))
+		return prediction, array.Mul(sum, rows.factor)
 	}}, data, g.options...)
 	if err != nil {
 		return nil, err

@@ -9,8 +9,8 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph/array"
 	"github.com/descent/descent/graph/internal/node"
-	"github.com/descent/descent/graph/internal/ops"
 )
 
 // A Scope hands a model its data and parameters. Every input gets a name of
@@ -107,12 +107,12 @@ func (s *Scope) Type() tensor.Dtype {
 
 // Constant returns a scalar of the graph's type. A model that uses it in place of
 // [G.NewConstant] works in float32 too.
-func (s *Scope) Constant(x float64) *G.Node { return s.expr.AddNode(ops.Constant(x, s.Type())) }
+func (s *Scope) Constant(x float64) *G.Node { return array.Full(s.x, x) }
 
 // Classes returns the number of classes that a classifier must tell apart.
 func (s *Scope) Classes() int { return len(s.data.Classes) }
 
-// Mean returns the mean of a vector that has a loss for each row. It is G.Mean,
+// Mean returns the mean of a vector that has a loss for each row. It is array.Mean,
 // and also vouches that each of those depends on its own row alone. That is
 // otherwise read from the graph, which cannot be done through a custom op.
 func (s *Scope) Mean(rowLoss *G.Node) *G.Node {
@@ -120,11 +120,11 @@ func (s *Scope) Mean(rowLoss *G.Node) *G.Node {
 		panic(fmt.Errorf("the row losses have shape %v: they must be a vector of %d, one for each row", rowLoss.Shape(), s.Rows()))
 	}
 	s.rowLosses = append(s.rowLosses, rowLoss)
-	return G.Must(G.Mean(rowLoss))
+	return array.Mean(rowLoss)
 }
 
 // MeanSquare is like Mean, for the squares of a residual for each row.
-func (s *Scope) MeanSquare(residual *G.Node) *G.Node { return s.Mean(G.Must(G.Square(residual))) }
+func (s *Scope) MeanSquare(residual *G.Node) *G.Node { return s.Mean(array.Square(residual)) }
 
 // RefuseTraining says why the model must not be trained on this data. It may still be scored,
 // served or checked on it.
@@ -138,5 +138,5 @@ func (s *Scope) InTargetUnits(z *G.Node) *G.Node {
 	if units == (Units{}) {
 		return z
 	}
-	return G.Must(G.Add(G.Must(G.Mul(z, s.Constant(units.Scale))), s.Constant(units.Center)))
+	return array.Add(array.Mul(z, units.Scale), units.Center)
 }

@@ -11,10 +11,10 @@ import "slices"
 func (g *Graph) ShareWeights(prepare func(lo, hi int) (work func())) (run func()) {
 	const large, line = 1 << 16, 16 // numbers
 	isLarge := func(p Param) bool { return p.Size >= large }
-	if g.backward == nil || !slices.ContainsFunc(g.Layout, isLarge) {
+	if g.machines.backward == nil || !slices.ContainsFunc(g.Layout, isLarge) {
 		return prepare(0, g.Size())
 	}
-	shares, done := make([][]func(), g.backward.Threads()), 0
+	shares, done := make([][]func(), g.machines.backward.Threads()), 0
 	add := func(thread, end int) {
 		if end > done {
 			shares[thread], done = append(shares[thread], prepare(done, end)), end
@@ -29,7 +29,7 @@ func (g *Graph) ShareWeights(prepare func(lo, hi int) (work func())) (run func()
 		}
 	}
 	add(0, g.Size())
-	return g.backward.OnEachThread(func(thread int) {
+	return g.machines.backward.OnEachThread(func(thread int) {
 		for _, work := range shares[thread] {
 			work()
 		}

@@ -9,6 +9,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/op"
 )
 
 // Structure says what a model is. All of it is read from the graph that Build
@@ -26,6 +27,9 @@ type Structure struct {
 	// Piecewise says that the loss has branches or a root, and so may have kinks.
 	Piecewise bool
 
+	// Detaches says that the model uses [array.Detach] on something that depends on the weights,
+	// so that its gradient is not the slope of its loss.
+	Detaches bool
 	// Predicts says that the model has a prediction, and Estimates that this is one
 	// of the target. A typed loss's X @ w is taken for that only if the loss sees it
 	// through its difference from y alone.
@@ -69,10 +73,11 @@ type Structure struct {
 func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []term, err error) {
 	for _, n := range v.nodes {
 		f := v.facts[n]
-		if f.TrainMode {
+		if _, hasMode := n.Op().(G.TrainModeOp); hasMode {
 			return s, nil, errors.New("the model uses gorgonia's dropout or batch norm, which would stay in training mode when it predicts: use those of package nn")
 		}
-		s.Piecewise = s.Piecewise || f.learned && branches(f.Op)
+		s.Piecewise = s.Piecewise || f.learned && f.Kinks
+		s.Detaches = s.Detaches || f.learned && f.Kind == op.Detach
 		s.Network = s.Network || v.isHiddenLayer(f)
 	}
 	s.Spec = v.scope.specOf(prediction, loss)
@@ -117,16 +122,10 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	return s, rowTerms, nil
 }
 
-// branches reports whether op's result can have a kink or a jump. A root has one
-// where it is the norm of zero.
-func branches(op node.Op) bool {
-	return op.Kind == node.Max || slices.Contains([]string{"abs", "sqrt", "sign", "floor", "ceil", "<", "<=", ">", ">=", "==", "!=", "pool"}, op.Function)
-}
-
 // isHiddenLayer reports whether f multiplies weights by something that other
 // weights have made of the rows.
 func (v *survey) isHiddenLayer(f *facts) bool {
-	if f.Kind != node.MatMul {
+	if f.Kind != op.Contract || len(f.Axes) == 0 || len(f.Shape) == 0 {
 		return false
 	}
 	a, b := v.facts[f.Operands[0]], v.facts[f.Operands[1]]
@@ -149,7 +148,7 @@ func (v *survey) onlyInProducts(input *G.Node) bool {
 	isInput := func(n *G.Node) bool { return v.untransposed(axis{n, 0}).node == input }
 	return !slices.ContainsFunc(v.nodes, func(n *G.Node) bool {
 		f := v.facts[n]
-		harmless := f.Kind == node.Size || f.Kind == node.Transpose || v.weightsOnX(n).node != nil
+		harmless := f.Kind == op.Transpose || v.weightsOnX(n).node != nil
 		return !harmless && slices.ContainsFunc(f.Operands, isInput)
 	})
 }
@@ -157,10 +156,10 @@ func (v *survey) onlyInProducts(input *G.Node) bool {
 // onlyInResiduals reports whether n is used, and only in its difference from y.
 func (v *survey) onlyInResiduals(n *G.Node) bool {
 	users := slices.DeleteFunc(slices.Clone(v.nodes), func(user *G.Node) bool {
-		return v.facts[user].Kind == node.Size || !slices.Contains(v.facts[user].Operands, n)
+		return !slices.Contains(v.facts[user].Operands, n)
 	})
 	return len(users) > 0 && !slices.ContainsFunc(users, func(user *G.Node) bool {
-		return v.facts[user].Function != "-" || !slices.Contains(v.facts[user].Operands, v.scope.y)
+		return v.facts[user].Kind != op.Sub || !slices.Contains(v.facts[user].Operands, v.scope.y)
 	})
 }
 
@@ -173,6 +172,6 @@ func (v *survey) isMSE(t term, prediction *G.Node) bool {
 	difference := v.facts[residual]
 	const rounding = 1e-15 // of 1/N, times N
 	isMean := math.Abs(t.factor*float64(v.scope.Rows())-1) < rounding
-	return isMean && difference.Function == "-" &&
+	return isMean && difference.Kind == op.Sub &&
 		slices.Contains(difference.Operands, prediction) && slices.Contains(difference.Operands, v.scope.y)
 }

@@ -72,7 +72,7 @@ func TestStructureIsReadFromTheGraph(t *testing.T) {
 		"linear":     {graph.Linear(), squares},
 		"huber":      {graph.Huber(1), kinked},
 		"logistic":   {graph.Logistic(), smooth},
-		"softmax":    {graph.Softmax(), kinked},
+		"softmax":    {graph.Softmax(), "rows linear invariant"},
 		"tanh":       {graph.MLP(graph.Tanh, 3), "rows network"},
 		"relu":       {graph.MLP(graph.ReLU, 3, 3), "rows pieces network"},
 		"bias first": {biasFirst, smooth},

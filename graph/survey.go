@@ -7,6 +7,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/op"
 )
 
 // A survey holds what can be known of each node of a model without running it.
@@ -18,7 +19,7 @@ type survey struct {
 }
 
 type facts struct {
-	node.Op
+	op.Op
 	number  float64 // its value if that is known, and otherwise NaN
 	learned bool    // it depends on a parameter
 	onRows  bool    // it depends on the data's rows
@@ -49,19 +50,16 @@ func newSurvey(s *Scope, outputs ...*G.Node) *survey {
 
 func (v *survey) deduce(n *G.Node, f *facts) {
 	f.number = v.fold(f.Op)
-	if f.Kind == node.Size { // it looks only at a shape
-		return
-	}
 	rowAxes := len(v.rowAxes(n))
 	f.onRows = rowAxes > 0
 	f.peeks = n == v.scope.y
 	f.pooled = rowAxes > 1 || f.learned && f.onRows // a parameter for each row ties it to its place
-	for _, operand := range f.Operands {
+	for i, operand := range f.Operands {
 		o := v.facts[operand]
 		f.learned = f.learned || o.learned
 		f.onRows = f.onRows || o.onRows
 		f.peeks = f.peeks || o.peeks
-		f.pooled = f.pooled || o.pooled || o.onRows && (rowAxes == 0 || v.mixesRows(n, operand))
+		f.pooled = f.pooled || o.pooled || o.onRows && (rowAxes == 0 || v.mixesRows(n, i))
 	}
 	if slices.Contains(v.scope.rowLosses, n) { // the model vouches for it
 		f.pooled = false
@@ -69,27 +67,21 @@ func (v *survey) deduce(n *G.Node, f *facts) {
 }
 
 // fold returns the value of arithmetic on plain numbers, and otherwise NaN.
-func (v *survey) fold(op node.Op) float64 {
-	switch {
-	case op.Kind == node.Number, op.Kind == node.Size:
-		return op.Number
-	case op.Function == "neg":
-		return -v.facts[op.Operands[0]].number
-	case op.Kind != node.Binary:
+func (v *survey) fold(o op.Op) float64 {
+	if o.Kind == node.Number || o.Kind == op.Size {
+		return o.Numbers[0]
+	}
+	var numbers [][]float64
+	for _, x := range o.Operands {
+		if math.IsNaN(v.facts[x].number) {
+			return math.NaN()
+		}
+		numbers = append(numbers, []float64{v.facts[x].number})
+	}
+	if o.Kernel == nil || len(o.Shape) > 0 {
 		return math.NaN()
 	}
-	a, b := v.facts[op.Operands[0]].number, v.facts[op.Operands[1]].number
-	switch op.Function {
-	case "+":
-		return a + b
-	case "-":
-		return a - b
-	case "⊙":
-		return a * b
-	case "÷":
-		return a / b
-	}
-	return math.NaN()
+	return o.Value(o, numbers...)[0]
 }
 
 func (v *survey) rowAxes(n *G.Node) []int { return v.axes.matching(n, axis{v.scope.x, 0}) }
@@ -102,11 +94,11 @@ func (v *survey) perRow(n *G.Node) bool { return v.facts[n].onRows && !v.facts[n
 // however it is transposed. Otherwise the axis has no node.
 func (v *survey) weightsOnX(n *G.Node) axis {
 	f := v.facts[n]
-	if f.Kind != node.MatMul {
+	left, right := summedAxis(f.Op, 0), summedAxis(f.Op, 1)
+	if left.node == nil || n.Dims() != left.node.Dims()+right.node.Dims()-2 {
 		return axis{}
 	}
-	left, right := factorAxes(f.Op, 0), factorAxes(f.Op, 1)
-	x, w := v.untransposed(left[len(left)-1]), v.untransposed(right[0])
+	x, w := v.untransposed(left), v.untransposed(right)
 	if w.node == v.scope.x {
 		x, w = w, x
 	}
@@ -117,7 +109,7 @@ func (v *survey) weightsOnX(n *G.Node) axis {
 }
 
 func (v *survey) untransposed(a axis) axis {
-	if f := v.facts[a.node]; f.Kind == node.Transpose {
+	if f := v.facts[a.node]; f.Kind == op.Transpose {
 		return v.untransposed(axis{f.Operands[0], f.Axes[a.index]})
 	}
 	return a

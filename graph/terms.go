@@ -7,6 +7,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/op"
 )
 
 // A term is a factor times the sum of the elements of a node, or of the product
@@ -23,15 +24,15 @@ func (v *survey) terms(n *G.Node, factor float64) []term {
 		return []term{{factor, G.Nodes{n}}}
 	}
 	switch scalar := len(node.Shape(n)) == 0; {
-	case f.Kind == node.Sum:
+	case f.Kind == op.Sum:
 		return v.terms(f.Operands[0], factor)
-	case f.Kind == node.Dot:
+	case f.Kind == op.Contract && scalar && slices.Equal(f.Labels[0], f.Labels[1]):
 		return []term{{factor, f.Operands}}
-	case f.Function == "neg":
+	case f.Kind == op.Neg:
 		return v.terms(f.Operands[0], -factor)
-	case f.Function == "+" && scalar && f.onRows:
+	case f.Kind == op.Add && scalar && f.onRows:
 		return append(v.terms(f.Operands[0], factor), v.terms(f.Operands[1], factor)...)
-	case f.Function == "-" && scalar && f.onRows:
+	case f.Kind == op.Sub && scalar && f.onRows:
 		return append(v.terms(f.Operands[0], factor), v.terms(f.Operands[1], -factor)...)
 	}
 	if inner, by := v.unscaled(n); inner != n {
@@ -45,11 +46,11 @@ func (v *survey) unscaled(n *G.Node) (inner *G.Node, factor float64) {
 	f := v.facts[n]
 	known := func(i int) bool { return !math.IsNaN(v.facts[f.Operands[i]].number) }
 	switch {
-	case f.Function == "⊙" && known(0):
+	case f.Kind == op.Mul && known(0):
 		return f.Operands[1], v.facts[f.Operands[0]].number
-	case f.Function == "⊙" && known(1):
+	case f.Kind == op.Mul && known(1):
 		return f.Operands[0], v.facts[f.Operands[1]].number
-	case f.Function == "÷" && known(1):
+	case f.Kind == op.Div && known(1):
 		return f.Operands[0], 1 / v.facts[f.Operands[1]].number
 	}
 	return n, 1
@@ -60,9 +61,9 @@ func (v *survey) squared(t term) *G.Node {
 	factors := t.nodes
 	switch f := v.facts[factors[0]]; {
 	case len(factors) == 2:
-	case f.Function == "square", f.Function == "^" && v.facts[f.Operands[1]].number == 2:
+	case f.Kind == op.Square, f.Kind == op.Pow && v.facts[f.Operands[1]].number == 2:
 		return f.Operands[0]
-	case f.Function == "⊙":
+	case f.Kind == op.Mul:
 		factors = f.Operands
 	}
 	if len(factors) == 2 && factors[0] == factors[1] {

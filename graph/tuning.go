@@ -3,7 +3,7 @@ package graph
 import (
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // A Tuning holds the numbers that training may settle between runs. They are inputs
@@ -17,7 +17,7 @@ type Tuning struct {
 func (g *Graph) Tune(t Tuning) {
 	g.scope.tuning = t
 	for _, input := range g.scope.tunables {
-		ops.Assign(input.node.Value(), []float64{*input.value})
+		tensors.Assign(input.node.Value(), []float64{*input.value})
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/array"
 )
 
 var errCannotWeigh = errors.New("rows can have weights only if the loss adds up a loss for each row, and this one pools them, as a root of a mean or batch norm does: leave the weights out")
@@ -20,16 +22,13 @@ func (g *Graph) weigh(v *survey) error {
 		part := t.nodes[0]
 		switch {
 		case v.addsRows(t):
-			part = G.Must(G.HadamardProd(weights, v.byRow(t)))
+			part = array.Mul(weights, v.byRow(t))
 		case len(t.nodes) == 2:
-			part = G.Must(G.HadamardProd(part, t.nodes[1]))
+			part = array.Mul(part, t.nodes[1])
 		}
-		if !part.IsScalar() {
-			part = G.Must(G.Sum(part))
-		}
-		part = G.Must(G.Mul(part, g.scope.Constant(t.factor)))
+		part = array.Mul(array.Sum(part), t.factor)
 		if total != nil {
-			part = G.Must(G.Add(total, part))
+			part = array.Add(total, part)
 		}
 		total = part
 	}
@@ -37,9 +36,9 @@ func (g *Graph) weigh(v *survey) error {
 		g.Prediction = total
 	}
 	g.Loss = total
-	g.rows.vector = G.Must(G.HadamardProd(weights, g.rows.vector))
+	g.rows.vector = array.Mul(weights, g.rows.vector)
 	if r := g.rows.residual; r != nil {
-		g.rows.residual = G.Must(G.HadamardProd(G.Must(G.Sqrt(weights)), r))
+		g.rows.residual = array.Mul(array.Sqrt(weights), r)
 	}
 	return nil
 }

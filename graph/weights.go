@@ -9,7 +9,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/basic"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 var errFloat32 = errors.New("a float32 graph gives only the loss, its gradient and its Hessian: build one without Data.Float32 for this")
@@ -18,25 +18,25 @@ var errFloat32 = errors.New("a float32 graph gives only the loss, its gradient a
 func (g *Graph) Size() int { return g.scope.size }
 
 // CopyWeights returns a copy of Weights, or of Weights32.
-func (g *Graph) CopyWeights() []float64 { return slices.Clone(ops.Float64s(g.weights)) }
+func (g *Graph) CopyWeights() []float64 { return slices.Clone(tensors.Float64s(g.weights)) }
 
 // SetWeights overwrites Weights, or Weights32.
 func (g *Graph) SetWeights(weights []float64) error {
 	if len(weights) != g.Size() {
 		return fmt.Errorf("the model needs %d weights, and there are %d", g.Size(), len(weights))
 	}
-	ops.Assign(g.weights, weights)
+	tensors.Assign(g.weights, weights)
 	return nil
 }
 
 // gatherParams moves the parameters and their gradients into two flat slices.
 func (g *Graph) gatherParams() error {
 	g.weights, g.gradient = g.newFlat(), g.newFlat()
-	g.Weights, g.Weights32 = ops.Memory[float64](g.weights), ops.Memory[float32](g.weights)
-	g.Gradient, g.Gradient32 = ops.Memory[float64](g.gradient), ops.Memory[float32](g.gradient)
+	g.Weights, g.Weights32 = tensors.Memory[float64](g.weights), tensors.Memory[float32](g.weights)
+	g.Gradient, g.Gradient32 = tensors.Memory[float64](g.gradient), tensors.Memory[float32](g.gradient)
 	weights, gradients := g.split(g.weights), g.split(g.gradient)
 	for i, p := range g.Layout {
-		ops.Assign(weights[i], ops.Float64s(p.node.Value()))
+		tensors.Assign(weights[i], tensors.Float64s(p.node.Value()))
 		if err := G.Let(p.node, weights[i]); err != nil {
 			return err
 		}
@@ -58,21 +58,21 @@ func (g *Graph) applyStart() error {
 		case !basic.AllFinite(values):
 			return fmt.Errorf("a start value of %s is not finite", name)
 		}
-		ops.Assign(g.Params[i].Value(), slices.Repeat(values, g.Layout[i].Size/len(values)))
+		tensors.Assign(g.Params[i].Value(), slices.Repeat(values, g.Layout[i].Size/len(values)))
 	}
 	return nil
 }
 
 // newFlat returns a vector of the graph's type, with a zero for each weight.
 func (g *Graph) newFlat() G.Value {
-	return ops.Value(make([]float64, g.Size()), []int{g.Size()}, g.scope.Type())
+	return tensors.Value(make([]float64, g.Size()), []int{g.Size()}, g.scope.Type())
 }
 
 // split returns a view of each parameter's part of such a vector.
 func (g *Graph) split(flat G.Value) []G.Value {
 	parts := make([]G.Value, len(g.Layout))
 	for i, p := range g.Layout {
-		parts[i] = ops.Part(flat, p.Offset, p.Shape)
+		parts[i] = tensors.Part(flat, p.Offset, p.Shape)
 	}
 	return parts
 }

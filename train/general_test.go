@@ -12,6 +12,7 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
 	"github.com/descent/descent/train"
 )
 
@@ -193,15 +194,18 @@ func TestHubersHistoryBeginsAtZero(t *testing.T) {
 }
 
 func TestAWrongGradientIsRefused(t *testing.T) {
-	logs := func(s *graph.Scope) (prediction, loss *G.Node) {
-		prediction = G.Must(G.Log2(G.Must(G.Softplus(G.Must(G.Mul(s.X, s.Param("w", s.Features())))))))
+	wrong := array.Custom("cube", func(x ...*G.Node) *G.Node { return array.Pow(x[0], 3) },
+		func(x G.Nodes, _, dy *G.Node) G.Nodes { return G.Nodes{array.Mul(dy, array.Square(x[0]))} })
+	cubes := func(s *graph.Scope) (prediction, loss *G.Node) {
+		prediction = wrong(array.MatMul(s.X, s.Param("w", s.Features())))
 		return prediction, G.Must(graph.MSE(s.Y, prediction))
 	}
-	_, err := train.Fit(t.Context(), graph.Model{Build: logs}, parse(t, line), nil, train.Settings{})
+	_, err := train.Fit(t.Context(), graph.Model{Build: cubes}, parse(t, line), nil, train.Settings{})
 	if err == nil {
-		t.Fatal("it trained on gorgonia's wrong gradient of Log2")
+		t.Fatal("it trained on a wrong gradient")
 	}
-	mentions(t, err.Error(), "Log2")
+	mentions(t, err.Error(), `"cube"`)
+	mentions(t, err.Error(), "0.333333 times")
 }
 
 func TestMLPLearnsACurveInAnyUnits(t *testing.T) {

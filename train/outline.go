@@ -30,7 +30,7 @@ func (p *problem) outlineOn(rows int, intercept bool) (graph.Structure, error) {
 	features := datasets.Scaler{Intercept: intercept}.Names(p.train.Features())
 	g, err := graph.New(p.blank.unpenalised(), graph.Data{
 		X: zeros(rows, len(features)), Y: zeros(rows, p.train.Targets()),
-		Features: features, Classes: p.train.Target.Levels, Intercept: intercept,
+		Features: features, Classes: p.train.Target.Levels, Intercept: intercept, Shared: true,
 	})
 	if err != nil {
 		return graph.Structure{}, err

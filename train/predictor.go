@@ -121,6 +121,7 @@ func (p *Predictor) dataOf(design, y *tensor.Dense) graph.Data {
 		Center: center, Scale: scale,
 		X: design, Y: y, Features: p.names(), Classes: p.schema.Target.Levels,
 		Intercept: p.scaler.Intercept, Seed: p.seed, Units: p.units, Deviation: p.deviation,
+		Shared: true, // a set does not change while it is in use
 	}
 }
 

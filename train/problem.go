@@ -46,7 +46,9 @@ func Data(model graph.Model, set *datasets.Set, s Settings) (graph.Data, error) 
 	if err != nil {
 		return graph.Data{}, err
 	}
-	return p.blank.data(p.train), nil
+	data := p.blank.data(p.train)
+	data.Shared = false // the caller may go on to change it
+	return data, nil
 }
 
 func newProblem(model graph.Model, train, test *datasets.Set, s Settings) (p *problem, err error) {

@@ -1,4 +1,4 @@
-// Command bench prints the speed table in Markdown: descent, stock gorgonia and,
+// Command bench prints the speed table in Markdown: descent, TapeMachine and,
 // given a Python that has them, its peers, all in one run and on the same data.
 // A side that computes a different loss stops the run.
 //
@@ -40,7 +40,7 @@ type timing struct {
 // A row is one case. A side that does not apply is missing.
 type row struct {
 	ours  timing
-	stock *timing
+	tape  *timing
 	peers map[string]timing
 	// agreement is the share by which the sides' checks may differ, if not the usual.
 	agreement float64
@@ -85,7 +85,7 @@ func run(python, only, role string) (err error) {
 	if err := b.printVersions(); err != nil {
 		return err
 	}
-	fmt.Print("\n| case | descent | stock gorgonia | best peer | ratio | next peer |\n|---|--:|--:|--:|--:|--:|\n")
+	fmt.Print("\n| case | descent | TapeMachine | best peer | ratio | next peer |\n|---|--:|--:|--:|--:|--:|\n")
 	for _, c := range slices.Concat(b.answers(), b.defaults(), b.curves(), b.networks(), b.steps(), b.jobs(), b.commands()) {
 		if !b.only.MatchString(c.name) {
 			continue
@@ -104,10 +104,10 @@ func run(python, only, role string) (err error) {
 func (r row) print(name string) error {
 	others := maps.Clone(r.peers)
 	cells := []any{name, duration(r.ours.Seconds), "", "", "", ""}
-	if r.stock != nil {
-		others = map[string]timing{"stock gorgonia": *r.stock}
+	if r.tape != nil {
+		others = map[string]timing{"TapeMachine": *r.tape}
 		maps.Copy(others, r.peers)
-		cells[2] = duration(r.stock.Seconds)
+		cells[2] = duration(r.tape.Seconds)
 	}
 	for side, t := range others {
 		if !(math.Abs(t.Check-r.ours.Check) <= cmp.Or(r.agreement, usualAgreement)*math.Abs(r.ours.Check)) {

@@ -7,7 +7,7 @@ import (
 	"github.com/descent/descent/train"
 )
 
-func TestStockGorgoniaComputesTheSameLosses(t *testing.T) {
+func TestTapeMachineComputesTheSameLosses(t *testing.T) {
 	b := &bench{Context: t.Context()}
 	p := linear(40, 3)
 	r, err := b.step(p, p.settings())
@@ -17,7 +17,7 @@ func TestStockGorgoniaComputesTheSameLosses(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.stock.Check *= 1.001; r.print(p.String()) == nil {
+	if r.tape.Check *= 1.001; r.print(p.String()) == nil {
 		t.Error("a side with a different loss was timed")
 	}
 }

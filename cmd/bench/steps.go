@@ -123,8 +123,8 @@ func (b *bench) step(p problem, s train.Settings) (r row, err error) {
 	if r.peers, err = b.peers("step", p, set, g.Weights); err != nil {
 		return r, err
 	}
-	stock, err := stockStep(g)
-	r.stock = &stock
+	tape, err := tapeStep(g)
+	r.tape = &tape
 	return r, err
 }
 
@@ -150,8 +150,8 @@ func (b *bench) ourStep(p problem, set *datasets.Set, s train.Settings) (timing,
 	})
 }
 
-// stockStep runs the same graph on gorgonia's own machine.
-func stockStep(g *graph.Graph) (timing, error) {
+// tapeStep runs the same graph on gorgonia's own machine.
+func tapeStep(g *graph.Graph) (timing, error) {
 	if _, err := g.Derivatives(); err != nil {
 		return timing{}, err
 	}

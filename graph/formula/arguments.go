@@ -10,7 +10,7 @@ func (b *builder) array(e *expr) *expr {
 	switch {
 	case e.isSequence():
 		return b.call("array", e)
-	case e.form != array:
+	case e.form != numeric:
 		panic(b.errorAt(e, "%s is not a number or an array: put one here", cmp.Or(e.text, b.quote(e))))
 	}
 	return e
@@ -55,6 +55,6 @@ func unpacked(e *expr) []*expr {
 
 func (b *builder) checkAxes(count int) {
 	if count > maxAxes {
-		panic(b.shapeErrorf("this would have %d axes, and the limit is %d: write it with matrix products", count, maxAxes))
+		panic(b.shapeErrorf("this would have %d axes, and the limit is %d: use fewer", count, maxAxes))
 	}
 }

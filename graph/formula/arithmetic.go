@@ -6,40 +6,42 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph/array"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/internal/op"
 	"github.com/descent/descent/graph/kernel"
 )
 
 // fold does arithmetic on plain numbers, so that x**(1/2) has a known exponent. It
 // returns nil for anything else.
-func (b *builder) fold(op operator, x, y *expr) *expr {
+func (b *builder) fold(kind *op.Kind, x, y *expr) *expr {
 	if x.number == nil || y.number == nil {
 		return nil
 	}
 	result := []float64{0}
-	op.kernel.Apply(kernel.Column(result), kernel.Column([]float64{*x.number}), kernel.Column([]float64{*y.number}))
+	kind.Kernel.Apply(kernel.Column(result), kernel.Column([]float64{*x.number}), kernel.Column([]float64{*y.number}))
 	if math.IsNaN(result[0]) || !basic.Finite(result[0]) && basic.Finite(*x.number) && basic.Finite(*y.number) {
 		panic(b.at.Errorf("%s is %v: numbers must be finite, or made from inf", b.at.Quote(), result[0]))
 	}
 	return b.number(result[0])
 }
 
-func arithmetic(op operator) function {
+func arithmetic(kind *op.Kind) function {
 	define := func(b *builder, args ...*expr) *expr {
 		x, y := args[0], args[1]
 		conditions := x.boolean && y.boolean
-		if conditions && (op.kernel == plus.kernel || op.kernel == minus.kernel) {
+		if conditions && (kind == op.Add || kind == op.Sub) {
 			panic(b.at.Errorf("NumPy does not count with two conditions: write 1.0 * before the first, or | for either of them"))
 		}
-		if e := b.fold(op, x, y); e != nil {
-			return asBoolean(e, conditions && op.kernel == times.kernel)
+		if e := b.fold(kind, x, y); e != nil {
+			return asBoolean(e, conditions && kind == op.Mul)
 		}
-		e := b.apply(op, x, y)
-		switch op.kernel {
-		case times.kernel:
+		e := b.apply(kind, x, y)
+		switch kind {
+		case op.Mul:
 			e.boolean, e.fragile = conditions, e.fragile || x.differentiable && y.differentiable
-		case over.kernel:
-			e.fragile = e.fragile || y.length == nil && (y.number == nil || y.is(0))
+		case op.Div:
+			e.fragile = x.fragile || y.fragile || y.length == nil && (y.number == nil || y.is(0))
 		}
 		return e
 	}
@@ -53,58 +55,47 @@ func negative(b *builder, x ...*expr) *expr {
 	case x[0].number != nil:
 		return b.number(0 - *x[0].number)
 	}
-	return b.apply(negated, x...)
+	return b.apply(op.Neg, x...)
 }
 
 func absolute(b *builder, x ...*expr) *expr {
 	if x[0].boolean {
 		return x[0]
 	}
-	return b.apply(unaryOperator(kernel.Lookup("abs"), G.Abs, safe), x...)
+	return b.apply(op.Abs, x...)
 }
 
 func power(b *builder, args ...*expr) *expr {
 	x, p := args[0], args[1]
-	if e := b.fold(raised, x, p); e != nil {
+	if e := b.fold(op.Pow, x, p); e != nil {
 		return e
 	}
 	switch {
-	case p.is(0): // gorgonia's gradient would be 0·∞ at 0
-		return b.apply(plus, b.apply(keep, b.number(0), x), b.number(1))
 	case p.is(0.5):
 		return b.call("sqrt", x)
 	case p.is(1):
 		return asBoolean(x, false)
-	case p.is(2):
-		return b.apply(squared, x)
-	case p.is(3):
-		return b.apply(cubed, x)
-	case !p.differentiable || x.number != nil && !x.is(0):
-		return b.apply(raised, x, p)
 	}
-	// The slope in p has a factor log(x), which must not make a NaN where x is 0.
-	zero := b.isZero(x)
-	elsewhere := b.apply(keep, b.complement(zero), b.apply(raised, b.apply(plus, x, zero), p))
-	return b.apply(plus, elsewhere, b.apply(keep, zero, b.apply(raised, x, b.apply(offset, p))))
+	return asFragile(b.onEach(func(n ...*G.Node) *G.Node { return array.Pow(n[0], n[1]) }, x, p))
 }
 
-func comparison(name string, compare func(a, b *G.Node, retSame bool) (*G.Node, error)) function {
-	op := binaryOperator(name, func(a, b *G.Node) (*G.Node, error) { return compare(a, b, true) }, flat)
+func comparison(kind *op.Kind) function {
 	define := func(b *builder, args ...*expr) *expr {
-		e := b.apply(op, args...)
+		e := b.apply(kind, args...)
 		e.boolean = b.language > 0 // at first they were numbers
 		return e
 	}
 	return function{"a, b", define, true}
 }
 
-func logical(signature, formula string) function {
-	numeric := written(signature, formula)
+func logical(signature string, f build) function {
 	define := func(b *builder, args ...*expr) *expr {
 		if i := slices.IndexFunc(args, func(x *expr) bool { return !x.boolean }); i >= 0 {
 			panic(b.at.Errorf("%s is not a condition: put each comparison in parentheses, as in (a > 0) & (b > 0)", b.quote(args[i])))
 		}
-		return asBoolean(numeric.define(b, args...), true)
+		e := b.onEach(f, args...)
+		e.boolean = true
+		return e
 	}
 	return function{signature, define, true}
 }

@@ -8,8 +8,10 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph/array"
 	"github.com/descent/descent/graph/basic"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/op"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // The functions here make arrays, join them and change their shapes.
@@ -27,7 +29,7 @@ func (b *builder) ones(s shape) *expr {
 	case 1:
 		return b.constant(fmt.Sprintf("ones(%v)", s[0]), s, func(int) float64 { return 1 })
 	}
-	return b.apply(times, b.reshape(b.ones(s[:1]), s.with(1, unit)), b.ones(s[1:]))
+	return b.apply(op.Mul, b.reshape(b.ones(s[:1]), s.collapsed(basic.Range(1, len(s)))), b.ones(s[1:]))
 }
 
 func eye(b *builder, args ...*expr) *expr {
@@ -99,6 +101,7 @@ func stack(b *builder, args ...*expr) *expr {
 			panic(b.mismatch("stack", parts[0], part))
 		}
 	}
+	b.integer(args[1], "the axis")
 	parts = each(parts, func(x *expr) *expr { return expandDims(b, x, args[1]) })
 	return concatenate(b, b.sequence(list, parts...), args[1])
 }
@@ -106,8 +109,7 @@ func stack(b *builder, args ...*expr) *expr {
 func concatenate(b *builder, args ...*expr) *expr {
 	parts := b.parts(args[0])
 	first := parts[0]
-	b.integer(args[1], "the axis")
-	axis, length := max(b.axis(first, args[1]), 0), 0
+	axis, length := b.axis(first, args[1]), 0
 	for _, part := range parts {
 		if len(part.shape) != len(first.shape) || !part.shape.with(axis, unit).fits(first.shape.with(axis, unit)) {
 			panic(b.mismatch("concatenate", first, part))
@@ -115,15 +117,9 @@ func concatenate(b *builder, args ...*expr) *expr {
 		length += part.shape[axis].n
 		b.checkLength(float64(length))
 	}
-	var joined *expr
-	next := 0
-	for _, part := range parts {
-		placed := b.spread(part, axis, steps(next, part.shape[axis].n, 1), size{n: length})
-		if next > 0 {
-			placed = b.apply(plus, joined, placed)
-		}
-		joined, next = placed, next+part.shape[axis].n
-	}
+	b.countIndices(length)
+	joined := b.derived(first.shape.with(axis, size{n: length}), func(n ...*G.Node) *G.Node { return array.Concat(axis, n...) }, parts...)
+	joined.stored = axis == 0
 	return asBoolean(joined, !slices.ContainsFunc(parts, func(x *expr) bool { return !x.boolean }))
 }
 
@@ -145,7 +141,7 @@ func steps(start, count, step int) []int {
 // take returns x at the indices along an axis.
 func (b *builder) take(x *expr, axis int, indices []int) *expr {
 	b.countIndices(len(indices))
-	e := b.fromOp(ops.Take(x.shape.lengths(), axis, indices), x.shape.with(axis, size{n: len(indices)}), x)
+	e := b.of(x.shape.with(axis, size{n: len(indices)}), func(n *G.Node) *G.Node { return array.Take(n, axis, indices...) }, x)
 	e.stored = axis == 0
 	return e
 }
@@ -153,8 +149,7 @@ func (b *builder) take(x *expr, axis int, indices []int) *expr {
 // spread puts x at the indices along an axis of zeros of the given length.
 func (b *builder) spread(x *expr, axis int, indices []int, length size) *expr {
 	b.countIndices(len(indices))
-	s := x.shape.with(axis, length)
-	e := b.fromOp(ops.Spread(s.lengths(), axis, indices), s, x)
+	e := b.of(x.shape.with(axis, length), func(n *G.Node) *G.Node { return op.SpreadOut(n, axis, indices, length.n) }, x)
 	e.stored = axis == 0
 	return e
 }
@@ -172,23 +167,13 @@ func (b *builder) reshape(x *expr, s shape) *expr {
 		return x
 	}
 	b.checkAxes(len(s))
-	return b.primitive(expr{
-		shape: s, facts: facts{boolean: x.boolean, stored: !s.squeezed().fits(x.shape.squeezed())},
-		emit: func(_ *emitter, n ...*G.Node) *G.Node {
-			if slices.Equal(x.shape.lengths(), s.lengths()) {
-				return n[0]
-			}
-			return G.Must(G.Reshape(n[0], s.lengths()))
-		},
-		compute: func(values ...[]float64) []float64 { return values[0] },
-	}, x)
+	e := b.of(s, func(n *G.Node) *G.Node { return array.Reshape(n, s.lengths()...) }, x)
+	e.boolean, e.stored = x.boolean, !s.squeezed().fits(x.shape.squeezed()) && !(s.isTiled() && x.shape.isTiled())
+	return e
 }
 
 func reshape(b *builder, args ...*expr) *expr {
 	x, items := args[0], unpacked(args[1])
-	if !args[2].isNone() {
-		items = args[1:]
-	}
 	b.checkAxes(len(items))
 	s, free := slices.Repeat(shape{unit}, len(items)), slices.IndexFunc(items, func(item *expr) bool { return item.is(-1) })
 	for i, item := range items {
@@ -222,10 +207,29 @@ func (b *builder) remaining(old, others shape) size {
 }
 
 func expandDims(b *builder, args ...*expr) *expr {
-	x, axis := args[0], b.integer(args[1], "an axis")
-	count := len(x.shape) + 1
-	if axis < -count || axis >= count {
-		panic(b.shapeErrorf("%s %s, so it cannot have a new axis %d", b.quote(x), x.shape.predicate(), axis))
+	x, s := args[0], slices.Clone(args[0].shape)
+	for _, axis := range slices.Sorted(slices.Values(b.axesAmong(len(s)+len(unpacked(args[1])), x, args[1]))) {
+		s = slices.Insert(s, axis, unit)
 	}
-	return b.reshape(x, slices.Insert(slices.Clone(x.shape), (axis+count)%count, unit))
+	return b.reshape(x, s)
+}
+
+func squeeze(b *builder, args ...*expr) *expr {
+	x := args[0]
+	if args[1].isNone() {
+		return b.reshape(x, x.shape.squeezed())
+	}
+	axes := b.axes(x, args[1])
+	if !slices.Equal(x.shape, x.shape.collapsed(axes)) {
+		panic(b.shapeErrorf("%s %s: name only axes of length 1", b.quote(x), x.shape.predicate()))
+	}
+	return b.reshape(x, tensors.Without(x.shape, axes))
+}
+
+func broadcastTo(b *builder, args ...*expr) *expr {
+	x, filler := args[0], ones(b, args[1])
+	if filled, ok := broadcast(filler.shape, x.shape); !ok || !filled.fits(filler.shape) {
+		panic(b.wrongShape(x, "one number, or fit "+filler.shape.describe()))
+	}
+	return asBoolean(b.apply(op.Mul, x, filler), x.boolean)
 }

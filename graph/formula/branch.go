@@ -1,48 +1,23 @@
 package formula
 
-import G "gorgonia.org/gorgonia"
+import (
+	G "gorgonia.org/gorgonia"
 
-// A choice is a sum of branches, each kept where it is taken. The nodes that only
-// make an edge case right carry these names, and Explain reads through them.
-const (
-	tiedName = "formula.tied" // ((a > b) − (a < b))/2 + 1/2, which stands for a > b
-	zeroName = "formula.zero" // 0 == x, which stands for 0
+	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/internal/op"
 )
 
-// named gives a name to the node of a primitive that was just made.
-func named(name string, e *expr) *expr {
-	emit := e.emit
-	e.emit = func(m *emitter, operands ...*G.Node) *G.Node {
-		n := emit(m, operands...)
-		G.WithName(name)(n)
-		return n
+// inBranch returns e for use in a branch of a choice. taken gives the condition for that branch.
+func (b *builder) inBranch(e *expr, taken func() *expr) *expr {
+	if e.fragile && e.differentiable {
+		return b.guard(e, taken())
 	}
 	return e
 }
 
-// compare is a comparison that broadcasts whatever fits.
-func (b *builder) compare(op string, x, y *expr) *expr { return functions[op].define(b, x, y) }
+func (b *builder) complement(share *expr) *expr { return b.apply(op.Sub, b.number(1), share) }
 
-func (b *builder) isZero(x *expr) *expr { return named(zeroName, b.compare("==", b.number(0), x)) }
-
-func (b *builder) complement(share *expr) *expr { return b.apply(minus, b.number(1), share) }
-
-// choose returns share·x + (1 − share)·y, where share is 0, 1 or, at a tie, ½.
-func (b *builder) choose(share, x, y *expr) *expr {
-	branch := func(part, e *expr) *expr {
-		if e.fragile && e.differentiable {
-			taken := part
-			if !share.boolean {
-				taken = b.compare(">", part, b.number(0))
-			}
-			e = b.guard(e, taken)
-		}
-		return b.apply(keep, part, e)
-	}
-	e := b.apply(plus, branch(share, x), branch(b.complement(share), y))
-	e.boolean = x.boolean && y.boolean
-	return e
-}
+func (b *builder) isPositive(x *expr) *expr { return b.apply(op.Greater, x, b.number(0)) }
 
 // guard returns e with a gate on each safe value that it is made of. Where a branch
 // is not taken its gradient is 0, but 0 times a slope that is not finite is NaN.
@@ -61,14 +36,14 @@ func (b *builder) guard(e, taken *expr) *expr {
 	case e.isSequence():
 		guarded = b.sequence(e.form, parts(e.items, taken)...)
 	case !e.fragile || e.function == "":
-		guarded = b.apply(gate, taken, e)
+		guarded = b.apply(op.Gate, e, taken)
 	case functions[e.function].elementwise || len(taken.shape) == 0:
 		guarded = b.call(e.function, parts(e.args, taken)...)
 	case taken.shape.has("N"): // to ask whether any row takes the branch would tie the rows together
-		guarded = b.apply(gate, taken, e)
+		guarded = b.apply(op.Gate, e, taken)
 	default: // one element of the result may need all of the arguments'
 		anywhere := b.call(">", b.call("sum", taken), b.number(0))
-		guarded = b.apply(gate, taken, b.guard(e, anywhere))
+		guarded = b.apply(op.Gate, b.guard(e, anywhere), taken)
 	}
 	b.gated[[2]*expr{e, taken}] = guarded
 	return guarded
@@ -79,19 +54,27 @@ func where(b *builder, args ...*expr) *expr {
 	if !condition.boolean {
 		condition = b.call("!=", condition, b.number(0))
 	}
-	return b.choose(condition, args[1], args[2])
+	x := b.inBranch(args[1], func() *expr { return condition })
+	y := b.inBranch(args[2], func() *expr { return b.complement(condition) })
+	e := b.onEach(func(n ...*G.Node) *G.Node { return array.Where(n[0], n[1], n[2]) }, condition, x, y)
+	e.boolean = x.boolean && y.boolean
+	return e
 }
 
-// extreme returns maximum or minimum. A tie shares the gradient evenly, so that a
-// smooth loss such as maximum(z, 0) + log1p(exp(-abs(z))) has its true gradient at
-// zero, where training starts. A NaN counts as a tie, and so spreads.
-func extreme(wins, loses string) function {
+// extreme returns maximum or minimum, given the kind for the first operand's share of it.
+func extreme(kind, share *op.Kind) function {
 	define := func(b *builder, args ...*expr) *expr {
-		x, y, half := args[0], args[1], b.number(0.5)
-		lead := b.apply(minus, b.compare(wins, x, y), b.compare(loses, x, y))
-		return b.choose(named(tiedName, b.apply(plus, b.apply(times, lead, half), half)), x, y)
+		x := b.inBranch(args[0], func() *expr { return b.isPositive(b.apply(share, args...)) })
+		y := b.inBranch(args[1], func() *expr { return b.isPositive(b.complement(b.apply(share, args...))) })
+		e := b.apply(kind, x, y)
+		e.boolean = x.boolean && y.boolean
+		return e
 	}
 	return function{"a, b", define, true}
+}
+
+func relu(b *builder, x ...*expr) *expr {
+	return b.apply(op.ReLU, b.inBranch(x[0], func() *expr { return b.isPositive(x[0]) }))
 }
 
 func clip(b *builder, args ...*expr) *expr {
@@ -103,10 +86,4 @@ func clip(b *builder, args ...*expr) *expr {
 		x = b.call("minimum", x, args[2])
 	}
 	return x
-}
-
-// root finishes a norm. At zero its gradient is 0, where gorgonia's is NaN.
-func (b *builder) root(squares *expr) *expr {
-	zero := b.isZero(squares)
-	return b.apply(minus, b.call("sqrt", b.apply(plus, squares, zero)), zero)
 }

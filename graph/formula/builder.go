@@ -6,7 +6,6 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -56,14 +55,6 @@ func (b *builder) primitive(e expr, operands ...*expr) *expr {
 		e.fragile = e.fragile || x.fragile
 	}
 	return &e
-}
-
-// fromOp returns the primitive for one of this project's own ops.
-func (b *builder) fromOp(op *ops.Op, s shape, operands ...*expr) *expr {
-	emit := func(_ *emitter, x ...*G.Node) *G.Node { return op.Apply(x...) }
-	e := b.primitive(expr{shape: s, emit: emit, compute: op.Compute}, operands...)
-	e.differentiable = e.differentiable && slices.Contains(op.DiffWRT(len(operands)), true)
-	return e
 }
 
 func (b *builder) number(x float64) *expr {

@@ -24,10 +24,11 @@ type definition func(b *builder, args ...*expr) *expr
 type parameter struct {
 	name, fallback string
 	labelled       bool // it cannot be given by position
+	gathers        bool // it takes all the remaining arguments, as a tuple if there are several
 }
 
 // options are the parameters that say how to work. The rest take arrays.
-var options = []string{"axis", "keepdims", "ddof", "ord", "shape", "columns", "size", "start", "stop", "step", "dtype", "key"}
+var options = []string{"axis", "axes", "axis1", "axis2", "subscripts", "keepdims", "ddof", "ord", "shape", "columns", "size", "start", "stop", "step", "dtype", "key"}
 
 func (p parameter) isOption() bool { return slices.Contains(options, p.name) }
 
@@ -42,7 +43,8 @@ func (f function) parameters() (all []parameter) {
 			continue
 		}
 		name, fallback, _ := strings.Cut(text, "=")
-		all = append(all, parameter{name, fallback, labelled})
+		name, gathers := strings.CutPrefix(name, "*")
+		all = append(all, parameter{name, fallback, labelled, gathers})
 	}
 	return all
 }
@@ -62,6 +64,10 @@ var labels = map[string]string{
 func (b *builder) bind(name string, f function, arguments []argument) []*expr {
 	params, usage := f.parameters(), name+"("+strings.Replace(f.signature, " *,", "", 1)+")"
 	args := make([]*expr, len(params))
+	if last := len(params) - 1; params[last].gathers && len(arguments) > len(params) && arguments[len(arguments)-1].label == "" {
+		rest := b.sequence(tuple, each(arguments[last:], func(arg argument) *expr { return arg.expr })...)
+		arguments = append(arguments[:last:last], argument{expr: rest})
+	}
 	for i, arg := range arguments {
 		if arg.label != "" {
 			i = slices.IndexFunc(params, func(p parameter) bool { return p.name == arg.label || p.name == labels[arg.label] })

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A calculator works out the numbers of exprs, with no help from gorgonia. It
+// A calculator works out the numbers of exprs, with no graph and no machine. It
 // remembers them, so that a formula that differs little from the last costs little.
 type calculator struct {
 	fixed  memory // what does not depend on the weights
@@ -105,5 +105,5 @@ func (b *builder) checkRoom(e *expr, inGraph bool) {
 }
 
 func (s shape) isTiled() bool {
-	return len(s) == 2 && s[0].symbol == "N" && s[1].symbol != "N" && s[1].n <= maxTiledWidth
+	return len(s) >= 2 && s[0].symbol == "N" && !s[1:].has("N") && s[1:].count() <= maxTiledWidth
 }

@@ -1,7 +1,6 @@
 package formula
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/op"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -65,26 +65,28 @@ func (d *drawing) node(n *G.Node, colour string) (id int) {
 	if id, ok := d.ids[n]; ok {
 		return id
 	}
-	op := node.Decode(n)
-	if len(op.Operands) == 0 {
+	o := node.Decode(n)
+	if len(node.Children(n)) == 0 {
 		d.ids[n] = d.box(n.Name(), n.Shape(), "fillcolor=white, shape=ellipse")
 		return d.ids[n]
 	}
-	from := make([]int, len(op.Operands))
-	for i, operand := range op.Operands {
+	from := make([]int, len(o.Operands))
+	for i, operand := range o.Operands {
 		from[i] = d.node(operand, colour)
 	}
-	title := cmp.Or(op.Function, n.Op().String())
-	switch count := len(op.Indices); {
+	title := o.Name
+	switch count := len(o.Indices); {
+	case o.Kind == op.Contract:
+		title = strings.ReplaceAll(o.Spell(o, ""), ", %s", "")
 	case count > 3:
-		title += fmt.Sprintf(" [%d %d … %d]", op.Indices[0], op.Indices[1], op.Indices[count-1])
+		title += fmt.Sprintf(" [%d %d … %d]", o.Indices[0], o.Indices[1], o.Indices[count-1])
 	case count > 0:
-		title += fmt.Sprint(" ", op.Indices)
+		title += fmt.Sprint(" ", o.Indices)
 	}
 	d.ids[n] = d.box(title, n.Shape(), fmt.Sprintf("fillcolor=%q", colour))
 	for i, id := range from {
 		order := ""
-		if len(from) > 1 && title != "+" && title != "⊙" {
+		if len(from) > 1 && title != "+" && title != "*" {
 			order = fmt.Sprintf(" [label=%d]", i+1)
 		}
 		d.printf("	n%d -> n%d%s;", id, d.ids[n], order)

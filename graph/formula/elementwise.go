@@ -5,89 +5,115 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/ops"
-	"github.com/descent/descent/graph/kernel"
+	"github.com/descent/descent/graph/internal/op"
 )
 
-// An operator is a primitive that works on each element of one array or two.
-type operator struct {
-	kernel *kernel.Op
-	node   func(operands ...*G.Node) *G.Node
-	nature nature
-}
+// A build makes a node from those of its operands, by way of package array.
+type build func(operands ...*G.Node) *G.Node
 
-type nature int
-
-const (
-	safe    nature = iota // it and its derivative are finite wherever the operands are
-	fragile               // they may not be
-	flat                  // it has no derivative
-)
-
-var (
-	plus    = binaryOperator("+", G.Add, safe)
-	minus   = binaryOperator("-", G.Sub, safe)
-	times   = binaryOperator("⊙", G.HadamardProd, safe)
-	over    = binaryOperator("÷", G.HadamardDiv, safe)
-	raised  = binaryOperator("^", G.Pow, fragile)
-	negated = unaryOperator(kernel.Unary(func(x float64) float64 { return -x }), G.Neg, safe)
-	squared = unaryOperator(kernel.Unary(func(x float64) float64 { return x * x }), G.Square, fragile)
-	cubed   = unaryOperator(kernel.Unary(func(x float64) float64 { return x * x * x }), G.Cube, fragile)
-	keep    = ownOperator(ops.Keep(), safe)
-	gate    = ownOperator(ops.Gate(), safe)
-	offset  = ownOperator(ops.Offset(), flat)
-)
-
-func unaryOperator(k *kernel.Op, op func(*G.Node) (*G.Node, error), n nature) operator {
-	return operator{k, func(x ...*G.Node) *G.Node { return G.Must(op(x[0])) }, n}
-}
-
-func binaryOperator(name string, op func(a, b *G.Node) (*G.Node, error), n nature) operator {
-	return operator{kernel.Lookup(name), func(x ...*G.Node) *G.Node { return G.Must(op(x[0], x[1])) }, n}
-}
-
-func ownOperator(f ops.Function, n nature) operator { return operator{f.Kernel, f.Apply, n} }
-
-// apply broadcasts operands that are known to fit together.
-func (b *builder) apply(op operator, operands ...*expr) *expr {
-	x, y := operands[0].shape, operands[len(operands)-1].shape
-	s, ok := broadcast(x, y)
-	if !ok { // a size without a symbol has met two different ones
-		panic(b.mismatch("", operands[0], operands[1]))
-	}
-	e := b.primitive(expr{shape: s}, operands...)
-	e.differentiable = e.differentiable && op.nature != flat
-	e.fragile = op.nature == fragile || e.fragile && op.nature != flat
-	e.emit = func(_ *emitter, nodes ...*G.Node) *G.Node {
-		if len(nodes) == 2 && len(x) > 0 && len(y) > 0 {
-			nodes = stretch(nodes, [2]shape{x, y}, s)
+// derived returns the primitive that f makes of the operands. Its numbers come from the same
+// function, applied to nodes that are in no graph.
+func (b *builder) derived(s shape, f build, operands ...*expr) *expr {
+	var inputs G.Nodes
+	var result *G.Node
+	compute := func(values ...[]float64) []float64 {
+		if result == nil {
+			inputs = each(operands, (*expr).standIn)
+			result = f(inputs...)
 		}
-		return op.node(nodes...)
+		known := map[*G.Node][]float64{}
+		for i, n := range inputs {
+			known[n] = values[i]
+		}
+		return op.Evaluate(result, known)
 	}
-	e.compute = func(values ...[]float64) []float64 {
-		result := make([]float64, int(s.count()))
-		op.kernel.Apply(asTransposed(result, s), asTransposed(values[0], x), asTransposed(values[len(values)-1], y))
-		return result
+	return b.primitive(expr{shape: s, compute: compute, emit: func(_ *emitter, nodes ...*G.Node) *G.Node { return f(nodes...) }}, operands...)
+}
+
+// standIn returns a node that is in no graph, and has e's shape or is its number.
+func (e *expr) standIn() *G.Node {
+	input := op.Input(e.shape.lengths(), G.Float64, nil)
+	if e.number != nil {
+		return op.Number(input, *e.number)
 	}
+	return input
+}
+
+// onEach is like derived, for a function of each element. The operands are known to fit together.
+func (b *builder) onEach(f build, operands ...*expr) *expr {
+	var s shape
+	for _, x := range operands {
+		var ok bool
+		if s, ok = broadcast(s, x.shape); !ok { // a size without a symbol has met two different ones
+			panic(b.mismatch("", operands[0], x))
+		}
+	}
+	return b.derived(s, func(nodes ...*G.Node) *G.Node {
+		stretched := slices.Clone(nodes)
+		for i, x := range operands {
+			if len(x.shape) > 0 {
+				stretched[i] = x.shape.stretch(nodes[i], s)
+			}
+		}
+		return f(stretched...)
+	}, operands...)
+}
+
+// stretch repeats a node of the shape s to fill another. It goes by the symbols, so the graph
+// has the same ops if N, d or K happens to be 1.
+func (s shape) stretch(n *G.Node, to shape) *G.Node {
+	var axes []int
+	for axis, size := range s.padded(len(to)) {
+		if axis < len(to)-len(s) || size == unit && to[axis] != unit {
+			axes = append(axes, axis)
+		}
+	}
+	return op.Stretched(n, to.lengths(), axes)
+}
+
+// apply is like onEach, for a kind from the table of ops.
+func (b *builder) apply(kind *op.Kind, operands ...*expr) *expr {
+	e := b.onEach(kind.Of, operands...)
+	e.differentiable = false
+	for i, x := range operands {
+		e.differentiable = e.differentiable || x.differentiable && kind.Passes(i)
+	}
+	e.fragile = kind.Derive != nil && (e.fragile || !kind.Finite)
 	return e
 }
 
-// stretch repeats two nodes of the given shapes to fill another.
-func stretch(nodes G.Nodes, shapes [2]shape, to shape) G.Nodes {
-	var axes [2][]byte
-	for i, from := range shapes {
-		if len(from) < len(to) {
-			from = from.matrix()
-			nodes[i] = G.Must(G.Reshape(nodes[i], from.lengths()))
-		}
-		for axis := range from {
-			if from[axis] == unit && to[axis] != unit {
-				axes[i] = append(axes[i], byte(axis))
-			}
-		}
+// fromTable returns the function for a kind that has a signature.
+func fromTable(kind *op.Kind) function {
+	if kind.Kernel != nil {
+		return function{kind.Signature, func(b *builder, x ...*expr) *expr { return b.apply(kind, x...) }, true}
 	}
-	left, right, err := G.Broadcast(nodes[0], nodes[1], G.NewBroadcastPattern(axes[0], axes[1]))
-	return G.Nodes{G.Must(left, err), right}
+	return function{signature: kind.Signature, define: func(b *builder, args ...*expr) *expr {
+		x, axis := args[0], 0
+		if args[1].isNone() {
+			x = b.call("ravel", x)
+		} else {
+			axis = b.axis(x, args[1])
+		}
+		e := b.within(kind, x, []int{axis})
+		e.stored = axis == 0
+		return e
+	}}
+}
+
+// within returns the primitive for a kind that works along some axes of x, and keeps its shape.
+func (b *builder) within(kind *op.Kind, x *expr, axes []int) *expr {
+	e := b.derived(x.shape, func(n ...*G.Node) *G.Node { return kind.Within(n[0], axes) }, x)
+	e.fragile = e.fragile || !kind.Finite
+	return e
+}
+
+// fromArray returns the function for one of package array's on each element.
+func fromArray(f func(*G.Node) *G.Node, finite bool) function {
+	return function{"x", func(b *builder, x ...*expr) *expr {
+		e := b.onEach(func(n ...*G.Node) *G.Node { return f(n[0]) }, x...)
+		e.fragile = e.fragile || !finite
+		return e
+	}, true}
 }
 
 // marked returns what stands for e, with other facts. It is a function's whole result.
@@ -103,36 +129,9 @@ func asBoolean(e *expr, condition bool) *expr {
 	return marked(e, func(f *facts) { f.boolean = condition })
 }
 
-func fromGorgonia(kernelName string, op func(*G.Node) (*G.Node, error), n nature) function {
-	o := unaryOperator(kernel.Lookup(kernelName), op, n)
-	return function{"x", func(b *builder, x ...*expr) *expr { return b.apply(o, x...) }, true}
-}
-
 // writtenForEach is like [written], for a function of each element of x.
 func writtenForEach(formula string) function {
 	f := written("x", formula)
 	f.elementwise = true
 	return f
-}
-
-func smooth(name string, f func(float64) float64, slope string) function {
-	return withDerivatives(name, kernel.Unary(f), "x", slope)
-}
-
-func smoothPair(name string, f func(a, b float64) float64, slopes ...string) function {
-	return withDerivatives(name, kernel.Binary(f), "a, b", slopes...)
-}
-
-// withDerivatives returns a new op, whose derivative in each parameter is a formula.
-func withDerivatives(name string, k *kernel.Op, signature string, formulas ...string) function {
-	slopes := each(formulas, func(formula string) function { return written(signature, formula) })
-	derive := func(operands G.Nodes, _, gradient *G.Node) G.Nodes {
-		b, m := newBuilder(language), newEmitter(gradient, nil)
-		args := each(operands, func(n *G.Node) *expr {
-			return b.primitive(expr{shape: shapeOfLengths(n.Shape()), emit: func(*emitter, ...*G.Node) *G.Node { return n }})
-		})
-		return each(slopes, func(slope function) *G.Node { return times.node(m.node(slope.define(b, args...)), gradient) })
-	}
-	op := ownOperator(ops.Function{Name: name, Kernel: k, Differentiable: slices.Repeat([]bool{true}, len(slopes)), Derive: derive}, fragile)
-	return function{signature, func(b *builder, x ...*expr) *expr { return b.apply(op, x...) }, true}
 }

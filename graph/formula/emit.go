@@ -4,25 +4,19 @@ import (
 	"fmt"
 
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/op"
 )
 
 // An emitter turns exprs into gorgonia's nodes. Like any model, it may panic.
 type emitter struct {
-	graph *G.ExprGraph
-	dtype tensor.Dtype
-	scope *graph.Scope // nil in the derivative of an op, which needs no input
+	scope *graph.Scope
 	nodes map[*expr]*G.Node
 	order map[*G.Node]int
 }
 
-// newEmitter returns one for the graph that a node is in, and for its type of float.
-func newEmitter(like *G.Node, s *graph.Scope) *emitter {
-	return &emitter{like.Graph(), like.Dtype(), s, map[*expr]*G.Node{}, map[*G.Node]int{}}
-}
+func newEmitter(s *graph.Scope) *emitter { return &emitter{s, map[*expr]*G.Node{}, map[*G.Node]int{}} }
 
 func (m *emitter) node(e *expr) *G.Node {
 	if n := m.nodes[e]; n != nil {
@@ -38,7 +32,7 @@ func (m *emitter) node(e *expr) *G.Node {
 	if m.order[n] == 0 {
 		m.order[n] = len(m.nodes)
 	}
-	if m.scope != nil && e.number == nil && e.length == nil {
+	if e.number == nil && e.length == nil {
 		m.note(e, n)
 	}
 	return n
@@ -50,7 +44,7 @@ func (m *emitter) hasLogits(e *expr) bool {
 	return e != nil && (e.function == "sigmoid" || e.function == "softmax") && m.nodes[e.args[0]] != nil
 }
 
-func (m *emitter) number(x float64) *G.Node { return m.graph.AddNode(ops.Constant(x, m.dtype)) }
+func (m *emitter) number(x float64) *G.Node { return m.scope.Constant(x) }
 
 func (m *emitter) target(...*G.Node) *G.Node {
 	if k := m.scope.Targets(); k > 1 {
@@ -68,5 +62,5 @@ func (m *emitter) length(s size) *G.Node {
 	case "K":
 		of = m.scope.OneHot()
 	}
-	return G.Must(G.Mul(m.number(1), G.Must(G.SizeOf(axis, of)))) // gorgonia's unary ops reject a bare SizeOf
+	return op.Count(of, []int{axis})
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
-	"github.com/descent/descent/graph/internal/ops"
 	"github.com/descent/descent/graph/internal/syntax"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // An Evaluator works out further formulas in the scope of a graph's loss. They see
@@ -72,8 +72,8 @@ func (ev *Evaluator) addInputs(declared []variable) {
 	s.addAliases()
 	const dataInputs = 2 // X and y come first
 	for _, n := range g.Inputs()[dataInputs:] {
-		if n.Dims() <= maxAxes && syntax.IsName(n.Name()) {
-			s.set(n.Name(), s.input(n.Name(), shapeOf(n.Name(), n.Shape()), func() []float64 { return ops.Float64s(n.Value()) }))
+		if syntax.IsName(n.Name()) {
+			s.set(n.Name(), s.input(n.Name(), shapeOf(n.Name(), n.Shape()), func() []float64 { return tensors.Float64s(n.Value()) }))
 		}
 	}
 	for _, p := range g.Layout {
@@ -81,9 +81,7 @@ func (ev *Evaluator) addInputs(declared []variable) {
 		if p.FeatureAxis >= 0 && declared == nil {
 			sh[p.FeatureAxis] = l.size("d")
 		}
-		if len(sh) <= maxAxes {
-			s.addParam(p.Name, sh, p.Offset)
-		}
+		s.addParam(p.Name, sh, p.Offset)
 	}
 	s.addAliases()
 }

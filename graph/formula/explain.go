@@ -33,7 +33,7 @@ type Explanation struct {
 }
 
 // Explain reads the loss and gorgonia's symbolic gradient from g, and simplifies
-// them. It derives nothing: a gradient that gorgonia gets wrong is shown wrong.
+// them. It derives nothing: a custom op's wrong gradient is shown wrong.
 func Explain(g *graph.Graph) (Explanation, error) {
 	r, lines, err := readGradient(g)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/graph/gradcheck"
 )
@@ -48,7 +49,7 @@ func TestExplain(t *testing.T) {
 		{withL2(graph.Linear()), "mean((X @ w - y)**2) + 0.1 * sum(penalised * w**2)", "2/N * X.T @ (X @ w - y) + 0.2 * penalised * w"},
 		{graph.Logistic(), "mean(softplus(X @ w) - y * (X @ w))", "X.T @ (sigmoid(X @ w) - y) / N"},
 		{graph.Huber(1), "mean(where(abs(X @ w - y) > 1, abs(X @ w - y) - 0.5, 0.5 * (X @ w - y)**2))", "X.T @ clip(X @ w - y, -1, 1) / N"},
-		{graph.Softmax(), "mean(logsumexp(X @ W, axis=1) - sum(Y * (X @ W), axis=1))", "X.T @ (softmax(X @ W, axis=1) - Y) / N"},
+		{graph.Softmax(), "-mean(sum(Y * log_softmax(X @ W, axis=1), axis=1))", "X.T @ (softmax(X @ W, axis=1) - Y) / N"},
 		{model(t, "norm(y - X@w)**2 / (3*N) + norm(w)"), "mean((y - X @ w)**2) / 3 + norm(w)", "w / norm(w) - 2/(3 * N) * X.T @ (y - X @ w)"},
 		{model(t, "z = X@w; mean(where(z > 0, log(z), 0))"), "mean(where(X @ w > 0, log(X @ w), 0))", "X.T @ where(X @ w > 0, 1 / (X @ w), 0) / N"},
 		{model(t, "mean(maximum(X@w - y, 0)**2)"), "mean(relu(X @ w - y)**2)", "2/N * X.T @ relu(X @ w - y)"},
@@ -95,7 +96,7 @@ dc = 2 * mean(t1)
 func TestExplainClassifyingPerceptron(t *testing.T) {
 	m := graph.MLP(graph.Tanh, 4)
 	m.Classifier = true
-	const want = "mean(logsumexp(h @ V + c, axis=1) - sum(Y * (h @ V + c), axis=1))"
+	const want = "-mean(sum(Y * log_softmax(h @ V + c, axis=1), axis=1))"
 	if got := explain(t, build(t, m, withClasses(20, 5, 3))).Loss; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -127,9 +128,10 @@ func TestExplainReadsTheGraph(t *testing.T) {
 			return w, G.Must(G.Sum(loss(w)))
 		}}, sample(5, 3)))
 	}
-	// The true gradient is 1/(w·ln 2).
-	if got := custom(func(w *G.Node) *G.Node { return G.Must(G.Log2(w)) }).Gradients[0]; got != "0.693147180559945 / w" {
-		t.Errorf("got %s, want gorgonia's wrong gradient of Log2", got)
+	wrong := array.Custom("square", func(x ...*G.Node) *G.Node { return array.Square(x[0]) },
+		func(x G.Nodes, _, dy *G.Node) G.Nodes { return G.Nodes{array.Mul(array.Mul(3, x[0]), dy)} })
+	if got := custom(func(w *G.Node) *G.Node { return wrong(w) }); got.Loss != "sum(w**2)" || got.Gradients[0] != "3 * w" {
+		t.Errorf("got %s, want the custom op's wrong gradient", got.Text)
 	}
 	// BinaryXent removes a node, which upsets gorgonia's index of the others.
 	entropy := func(w *G.Node) *G.Node { return G.Must(G.BinaryXent(G.Must(G.Sigmoid(w)), w)) }
@@ -157,7 +159,7 @@ func TestDOT(t *testing.T) {
 	if text != draw() {
 		t.Error("two drawings of one model differ")
 	}
-	if strings.Contains(text, "⊗") || !strings.Contains(text, `"Aᵀ × b\n3"`) || !strings.Contains(text, `"∂loss/∂w\"\\N&amp;lt;\n3"`) {
+	if strings.Count(text, `\n7×3`) != 1 || !strings.Contains(text, `"einsum('ji,j->i')\n3"`) || !strings.Contains(text, `"∂loss/∂w\"\\N&amp;lt;\n3"`) {
 		t.Errorf("want the gradient for w, by its name, and none for X:\n%s", text)
 	}
 	if _, err := exec.LookPath("dot"); err != nil {

@@ -6,6 +6,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
 )
 
 // FunctionNames lists the functions that can be typed.
@@ -16,12 +17,12 @@ func (a Array) Model() graph.Model {
 	whole := a.evaluator.graph.Model()
 	build := func(s *graph.Scope) (prediction, loss *G.Node) {
 		prediction, _ = whole.Build(s)
-		m := newEmitter(s.X, s)
+		m := newEmitter(s)
 		loss = m.node(a.evaluator.scope.asLoss(a.expr))
 		differentiable := each(a.expr.differentiableIn(), m.node)
 		for _, p := range a.evaluator.graph.Layout {
 			if n := s.Lookup(p.Name); !slices.Contains(differentiable, n) { // gorgonia would refuse to differentiate
-				loss = plus.node(loss, times.node(m.number(0), G.Must(G.Sum(n))))
+				loss = array.Add(loss, array.Mul(0, array.Sum(n)))
 			}
 		}
 		return prediction, loss

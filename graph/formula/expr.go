@@ -35,7 +35,7 @@ type expr struct {
 type form int
 
 const (
-	array form = iota // of any number of axes
+	numeric form = iota // an array of any number of axes
 	tuple
 	list
 	slice
@@ -65,7 +65,7 @@ func (e *expr) isNone() bool { return e.isWord("None") }
 
 func (e *expr) isSequence() bool { return e.form == tuple || e.form == list }
 
-func (e *expr) isScalar() bool { return e.form == array && len(e.shape) == 0 }
+func (e *expr) isScalar() bool { return e.form == numeric && len(e.shape) == 0 }
 
 // expanded returns the primitive that e stands for.
 func (e *expr) expanded() *expr {

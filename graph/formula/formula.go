@@ -32,6 +32,7 @@ const (
 	maxElements   = 25_000_000 // numbers in any stored array that is larger than X
 	maxTiledWidth = 100_000    // columns of an array whose rows are never all stored
 	maxOrder      = 1_000      // rows of a matrix to factor, in time that grows as the cube
+	maxAxes       = 32         // of an array
 	maxVariables  = 200        // parameters and givens
 	maxDeclared   = 20_000_000 // numbers in all of those
 )

@@ -122,7 +122,9 @@ func TestAwkwardPoints(t *testing.T) {
 		{"sum(maximum(w, w))", tinyW, 1, []float64{1, 1}},
 		// These are smooth at zero, though their parts are not.
 		{"z = X @ w; mean(maximum(z, 0) - y * z + log1p(exp(-abs(z))))", zero, math.Ln2, entropy},
-		{"sum(relu(w) - relu(-w))", zero, 0, []float64{1, 1}},
+		{"sum(maximum(w, 0) - maximum(-w, 0))", zero, 0, []float64{1, 1}},
+		{"sum(relu(w))", zero, 0, zero},
+		{"sum(w[0]**arange(3)) + 0 * w[1]", zero, 1, []float64{1, 0}},
 		// The branch not taken is NaN or infinite.
 		{"sum(where(w > 0, log(w), 0))", tinyW, math.Ln2, []float64{0.5, 0}},
 		{"sum(where(w == 0, 1, sin(w) / w))", zero, 2, zero},

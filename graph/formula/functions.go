@@ -1,15 +1,14 @@
 package formula
 
 import (
-	"math"
-
 	G "gorgonia.org/gorgonia"
 
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/internal/op"
 )
 
-// functions says what each function and operator of the language is. An entry is
-// all that it takes to type, differentiate, run and explain a new one.
+// functions says what each function and operator of the language is. The ops in the table
+// of ops that have a signature join it unasked.
 var functions map[string]function
 
 // synonyms are other libraries' names for them.
@@ -20,90 +19,64 @@ var synonyms = map[string]string{
 	"matmul": "@", "mv": "@", "mm": "@", "t": "transpose", "flatten": "ravel", "unsqueeze": "expand_dims",
 	"amax": "max", "amin": "min", "clamp": "clip", "average": "mean", "identity": "eye", "range": "arange",
 	"asarray": "array", "tensor": "array", "cat": "concatenate", "clone": "copy", "diagonal": "diag",
+	"permute": "transpose", "lgamma": "gammaln", "psi": "digamma", "bmm": "@",
 }
 
 const reducing = "x, axis=None, *, keepdims=False"
 
 func init() { // the definitions refer back to the table
 	functions = map[string]function{
-		"+":   arithmetic(plus),
-		"-":   arithmetic(minus),
-		"*":   arithmetic(times),
-		"/":   arithmetic(over),
+		"+":   arithmetic(op.Add),
+		"-":   arithmetic(op.Sub),
+		"*":   arithmetic(op.Mul),
+		"/":   arithmetic(op.Div),
 		"**":  {"x, p", power, true},
 		"neg": {"x", negative, true},
-		"<":   comparison("<", G.Lt),
-		"<=":  comparison("<=", G.Lte),
-		"==":  comparison("==", G.Eq),
-		">":   comparison(">", G.Gt),
-		">=":  comparison(">=", G.Gte),
-		"!=":  comparison("!=", G.Ne),
-		"&":   logical("a, b", "a * b"),
-		"|":   logical("a, b", "a > -1.0 * b"),
-		"~":   logical("a", "1 - a"),
+		"<":   comparison(op.Less),
+		"<=":  comparison(op.LessEqual),
+		"==":  comparison(op.Equal),
+		">":   comparison(op.Greater),
+		">=":  comparison(op.GreaterEqual),
+		"!=":  comparison(op.NotEqual),
+		"&":   logical("a, b", func(x ...*G.Node) *G.Node { return array.And(x[0], x[1]) }),
+		"|":   logical("a, b", func(x ...*G.Node) *G.Node { return array.Or(x[0], x[1]) }),
+		"~":   logical("a", func(x ...*G.Node) *G.Node { return array.Not(x[0]) }),
 
-		// gorgonia has these, with their derivatives.
-		"abs":      {"x", absolute, true},
-		"sign":     fromGorgonia("sign", G.Sign, flat),
-		"sqrt":     fromGorgonia("sqrt", G.Sqrt, fragile),
-		"exp":      fromGorgonia("exp", G.Exp, fragile),
-		"expm1":    fromGorgonia("expm1", G.Expm1, fragile),
-		"log":      fromGorgonia("ln", G.Log, fragile),
-		"log1p":    fromGorgonia("log1p", G.Log1p, fragile),
-		"sin":      fromGorgonia("sin", G.Sin, safe),
-		"cos":      fromGorgonia("cos", G.Cos, safe),
-		"tanh":     fromGorgonia("tanh", G.Tanh, safe),
-		"sigmoid":  fromGorgonia("sigmoid", G.Sigmoid, safe),
-		"softplus": fromGorgonia("softplus", G.Softplus, safe),
-
-		// It lacks these, so each comes with its derivative.
-		"tan":       smooth("tan", math.Tan, "1 + tan(x)**2"),
-		"sinh":      smooth("sinh", math.Sinh, "cosh(x)"),
-		"cosh":      smooth("cosh", math.Cosh, "sinh(x)"),
-		"logcosh":   smooth("logcosh", logCosh, "tanh(x)"),
-		"arcsin":    smooth("arcsin", math.Asin, "1 / sqrt(1 - x**2)"),
-		"arccos":    smooth("arccos", math.Acos, "-1 / sqrt(1 - x**2)"),
-		"arctan":    smooth("arctan", math.Atan, "1 / (1 + x**2)"),
-		"arcsinh":   smooth("arcsinh", math.Asinh, "1 / sqrt(1 + x**2)"),
-		"arctanh":   smooth("arctanh", math.Atanh, "1 / (1 - x**2)"),
-		"erf":       smooth("erf", math.Erf, "2 / sqrt(pi) * exp(-x**2)"),
-		"erfc":      smooth("erfc", math.Erfc, "-2 / sqrt(pi) * exp(-x**2)"),
-		"logaddexp": smoothPair("logaddexp", logAddExp, "sigmoid(a - b)", "sigmoid(b - a)"),
-
+		"abs":         {"x", absolute, true},
 		"square":      writtenForEach("x**2"),
-		"log2":        writtenForEach("log(x) / log(2)"), // gorgonia's has a wrong gradient
-		"log10":       writtenForEach("log(x) / log(10)"),
-		"log_sigmoid": writtenForEach("-softplus(-1.0 * x)"),
+		"log10":       fromArray(array.Log10, false),
+		"log_sigmoid": fromArray(array.LogSigmoid, true),
 
 		"where":   {"condition, a, b", where, true},
-		"maximum": extreme(">", "<"),
-		"minimum": extreme("<", ">"),
-		"relu":    writtenForEach("maximum(x, 0)"),
+		"maximum": extreme(op.Maximum, op.Above),
+		"minimum": extreme(op.Minimum, op.Below),
+		"relu":    {"x", relu, true},
 		"clip":    {"x, min=None, max=None", clip, true},
 
-		"sum":         reduction(total),
-		"mean":        reduction(mean),
+		"sum":         reduction(plainly(array.Sum)),
+		"mean":        reduction(plainly(array.Mean)),
 		"prod":        reduction(productAlong),
-		"max":         reduction(largest),
-		"min":         reduction(smallest),
-		"logsumexp":   reduction(logSumExp),
-		"var":         {signature: reducing + ", ddof=0", define: variance},
-		"std":         {signature: reducing + ", ddof=0", define: deviation},
+		"max":         reduction(choosing(array.Max)),
+		"min":         reduction(choosing(array.Min)),
+		"logsumexp":   reduction(plainly(array.LogSumExp)),
+		"var":         spreadBy(array.Var),
+		"std":         spreadBy(array.Std),
 		"norm":        {signature: "x, ord=None, axis=None, keepdims=False", define: norm},
-		"softmax":     {signature: "x, axis=unsaid", define: softmax},
-		"log_softmax": {signature: "x, axis=unsaid", define: logSoftmax},
+		"softmax":     normalising(op.Softmax),
+		"log_softmax": normalising(op.LogSoftmax),
 
 		"@":       {signature: "a, b", define: matMul},
 		"dot":     {signature: "a, b", define: dot},
 		"outer":   written("a, b", "ravel(a)[:, None] * ravel(b)[None, :]"),
+		"einsum":  {signature: "subscripts, *items", define: einsum},
 		"diag":    {signature: "x", define: diagonal},
 		"trace":   {signature: "x", define: trace},
 		"inv":     {signature: "x", define: inverse},
 		"solve":   {signature: "a, b", define: solve},
-		"det":     ofSquare(ops.Det),
+		"det":     {signature: "x", define: determinant},
 		"slogdet": written("x", "(detsign(x), logdet(x))"),
-		"detsign": ofSquare(ops.DetSign),
-		"logdet":  ofSquare(ops.LogDet),
+		"detsign": {signature: "x", define: detSign},
+		"logdet":  {signature: "x", define: logDet},
 
 		"array":       {signature: "items, dtype=None", define: newArray},
 		"stack":       {signature: "items, axis=0", define: stack},
@@ -115,38 +88,29 @@ func init() { // the definitions refer back to the table
 		"ones_like":   written("x", "ones(x.shape)"),
 		"zeros_like":  written("x", "zeros(x.shape)"),
 
-		"index":       {signature: "x, key", define: index},
-		"assign":      {signature: "x, key, value", define: assign},
-		"transpose":   {signature: "x", define: func(b *builder, x ...*expr) *expr { return b.transpose(x[0]) }},
-		"reshape":     {signature: "x, shape, columns=None", define: reshape},
-		"ravel":       written("x", "reshape(x, -1)"),
-		"squeeze":     {signature: "x", define: func(b *builder, x ...*expr) *expr { return b.reshape(x[0], x[0].shape.squeezed()) }},
-		"expand_dims": {signature: "x, axis", define: expandDims},
+		"index":        {signature: "x, key", define: index},
+		"assign":       {signature: "x, key, value", define: assign},
+		"transpose":    {signature: "x, *axes=None", define: transpose},
+		"swapaxes":     {signature: "x, axis1, axis2", define: swapAxes},
+		"reshape":      {signature: "x, *shape", define: reshape},
+		"broadcast_to": {signature: "x, shape", define: broadcastTo},
+		"ravel":        written("x", "reshape(x, -1)"),
+		"squeeze":      {signature: "x, axis=None", define: squeeze},
+		"expand_dims":  {signature: "x, axis", define: expandDims},
 
 		"shape":  {signature: "x", define: func(b *builder, x ...*expr) *expr { return b.sequence(tuple, each(x[0].shape, b.length)...) }},
-		"size":   {signature: "x, axis=None", define: func(b *builder, x ...*expr) *expr { return b.elements(x[0], b.axis(x[0], x[1])) }},
+		"size":   {signature: "x, axis=None", define: func(b *builder, x ...*expr) *expr { return b.elements(x[0], b.axes(x[0], x[1])) }},
 		"len":    written("x", "size(x, 0)"),
 		"astype": {"x, dtype", convert, true},
 		"float":  writtenForEach("astype(x, float)"),
 		"copy":   writtenForEach("x"),
 	}
+	for _, kind := range op.Table() {
+		if kind.Signature != "" {
+			functions[kind.Name] = fromTable(kind)
+		}
+	}
 }
 
 // internal names the entries that only other syntax, or another entry, reaches.
 var internal = []string{"neg", "index", "assign", "detsign", "logdet"}
-
-func logCosh(x float64) float64 {
-	const far = 20 // beyond this, cosh(x) is exp(|x|)/2 to the last digit
-	if math.Abs(x) > far {
-		return math.Abs(x) - math.Ln2
-	}
-	half := math.Sinh(x / 2)
-	return math.Log1p(2 * half * half)
-}
-
-func logAddExp(a, b float64) float64 {
-	if a == b { // both may be infinite
-		return a + math.Ln2
-	}
-	return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b)))
-}

@@ -1,8 +1,14 @@
 package formula
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
+
+	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/internal/op"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // A selection is the steps by which an index picks elements from an array.
@@ -37,11 +43,11 @@ func assign(b *builder, args ...*expr) *expr {
 		panic(b.wrongShape(value, "one number, or fit "+s.picked.shape.describe()))
 	}
 	hit := b.ones(s.picked.shape)
-	part := b.apply(times, hit, value)
+	part := b.apply(op.Mul, hit, value)
 	for _, back := range slices.Backward(s.returns) {
 		hit, part = back(hit), back(part)
 	}
-	return b.apply(plus, b.apply(keep, b.complement(hit), x), part)
+	return b.apply(op.Add, b.apply(op.Keep, b.complement(hit), x), part)
 }
 
 // maskIn returns the key if it is a condition on each element of x, and otherwise nil.
@@ -83,18 +89,17 @@ func (b *builder) complete(x *expr, key []*expr) []*expr {
 	return slices.Concat(key[:dots], slices.Repeat([]*expr{all}, missing), key[dots:])
 }
 
-func (b *builder) selection(x *expr, key []*expr) *selection {
-	key = b.complete(x, key)
-	own := slices.DeleteFunc(slices.Clone(key), isNewAxis)
-	arrays := countOf(own, isIndexArray)
-	if arrays > 0 && len(own) == 2 && isNewAxis(key[slices.Index(key, own[0])+1]) {
-		panic(b.at.Errorf("NumPy moves axes when None comes between these indices: index first, and then add [:, None]"))
+func (b *builder) selection(x *expr, given []*expr) *selection {
+	key := b.complete(x, given)
+	b.checkTogether(key)
+	if len(x.shape) > 2 { // even an ellipsis that stands for no axis comes between
+		b.checkTogether(given)
 	}
-
 	s := &selection{builder: b, picked: x}
-	if arrays == 2 {
-		s.pairs(b.array(own[0]), b.array(own[1]))
-		key = slices.Delete(key, slices.Index(key, own[0]), slices.Index(key, own[0])+1)
+	if countOf(key, isIndexArray) > 1 {
+		first, count := slices.IndexFunc(key, isPlaces), countOf(key, isPlaces)
+		s.together(first-countOf(key[:first], isNewAxis), each(key[first:][:count], b.array))
+		key = slices.Replace(key, first, first+count, b.sequence(slice, b.none(), b.none(), b.none()))
 	}
 	var final shape
 	axis := 0
@@ -103,9 +108,7 @@ func (b *builder) selection(x *expr, key []*expr) *selection {
 			final = append(final, unit)
 			continue
 		}
-		if arrays < 2 {
-			s.along(axis, item)
-		}
+		s.pick(axis, item)
 		if !item.isScalar() {
 			final = append(final, s.picked.shape[axis])
 		}
@@ -113,6 +116,20 @@ func (b *builder) selection(x *expr, key []*expr) *selection {
 	}
 	s.reshapeTo(final)
 	return s
+}
+
+// isPlaces reports whether an item of a key is a number or an array of them.
+func isPlaces(item *expr) bool { return item.isScalar() || isIndexArray(item) }
+
+// checkTogether refuses a key for which NumPy would move the axis of an array index to the front.
+func (b *builder) checkTogether(key []*expr) {
+	first, arrays := slices.IndexFunc(key, isPlaces), countOf(key, isIndexArray)
+	if arrays == 0 || arrays == 1 && isIndexArray(key[0]) {
+		return
+	}
+	if count := countOf(key, isPlaces); countOf(key[first:][:count], isPlaces) < count {
+		panic(b.at.Errorf("NumPy moves axes when None or a slice comes between these indices: index in two steps, as in x[i][:, j]"))
+	}
 }
 
 func (s *selection) reshapeTo(to shape) {
@@ -127,14 +144,16 @@ func (s *selection) takeAt(axis int, indices []int) {
 	s.returns = append(s.returns, func(part *expr) *expr { return s.spread(part, axis, indices, length) })
 }
 
-// along applies one item of the key.
-func (s *selection) along(axis int, item *expr) {
+// pick applies one item of the key.
+func (s *selection) pick(axis int, item *expr) {
 	length := s.picked.shape[axis]
 	switch {
 	case item.form == slice:
-		start, count, step := s.bounds(item, length)
-		if count < length.n || step < 0 {
-			s.takeAt(axis, steps(start, count, step))
+		if !picksPart(item) {
+			return
+		}
+		if indices := s.sliced(item, length); len(indices) < length.n || !slices.IsSorted(indices) {
+			s.takeAt(axis, indices)
 		}
 	case item.classes:
 		s.byClass(axis)
@@ -149,33 +168,21 @@ func hasRepeats(indices []int) bool {
 	return len(slices.Compact(slices.Sorted(slices.Values(indices)))) < len(indices)
 }
 
-// bounds reads a slice as Python does.
-func (s *selection) bounds(item *expr, length size) (start, count, step int) {
-	step, n := 1, length.n
-	if !item.items[2].isNone() {
-		step = s.integer(item.items[2], "a slice's step")
-	}
-	least, most := 0, n
-	ends := [2]int{least, most}
-	if step < 0 {
-		least, most = -1, n-1
-		ends = [2]int{most, least}
-	}
-	for i, end := range item.items[:2] {
-		if end.isNone() {
-			continue
+// sliced reads a slice as Python does.
+func (s *selection) sliced(item *expr, length size) []int {
+	setting := func(i int, fallback int, what string) int {
+		if item.items[i].isNone() {
+			return fallback
 		}
-		ends[i] = s.integer(end, "a slice's bound")
-		if ends[i] < 0 {
-			ends[i] += n
-		}
-		ends[i] = max(least, min(ends[i], most))
+		return s.integer(item.items[i], what)
 	}
-	picks := math.Ceil(float64(ends[1]-ends[0]) / float64(step))
-	if step == 0 || picks < 1 {
-		panic(s.shapeErrorf("this slice picks none of the %d elements: give it bounds and a step that pick some", n))
+	step := setting(2, 1, "a slice's step")
+	end := array.End * cmp.Compare(step, 0)
+	indices := tensors.SliceIndices(length.n, setting(0, -end, "a slice's bound"), setting(1, end, "a slice's bound"), step)
+	if len(indices) == 0 {
+		panic(s.shapeErrorf("this slice picks none of the %d elements: give it bounds and a step that pick some", length.n))
 	}
-	return ends[0], int(picks), step
+	return indices
 }
 
 // places returns the places on an axis that a number or a vector names.
@@ -207,7 +214,11 @@ func (s *selection) byClass(axis int) {
 	s.checkClasses(axis)
 	switch x := s.picked; {
 	case len(x.shape) == 1:
-		s.picked = total(s.builder, s.apply(keep, s.oneHot, x), 1)
+		s.picked = s.along(array.Sum, s.apply(op.Keep, s.oneHot, x), 1)
+	case len(x.shape) > 2:
+		letters := "abcdefghijklmnopqrstuvwxyzABCDEF"[:len(x.shape)]
+		subscripts := fmt.Sprintf("'N%c,%s->%sN%s'", letters[axis], letters, letters[:axis], letters[axis+1:])
+		s.picked = s.call("einsum", s.word(subscripts), s.sequence(tuple, s.oneHot, x))
 	case axis == 0 && x.function == "eye" && x.shape[1].fits(x.shape[0]):
 		s.picked = s.oneHot
 	case axis == 0:
@@ -218,37 +229,51 @@ func (s *selection) byClass(axis int) {
 	s.repeats = true
 }
 
-// pairs picks the element of a matrix at each row and column given.
-func (s *selection) pairs(rows, cols *expr) {
+// together applies several indices to the axes from the given one on, which become one. It picks
+// an element for each place in those indices.
+func (s *selection) together(axis int, indices []*expr) {
+	from := s.picked.shape
+	if len(from) == 2 && (indices[0].classes || indices[1].classes) {
+		s.ownClasses(indices[0], indices[1])
+		return
+	}
+	var both shape
+	for _, index := range indices {
+		var ok bool
+		if both, ok = broadcast(both, index.shape); !ok {
+			panic(s.mismatch("index", indices[0], index))
+		}
+	}
+	merged := from[axis:][:len(indices)]
+	s.checkLength(merged.count())
+	var places []int
+	for i, index := range indices {
+		own := s.places(index, merged[i])
+		places = append(places, make([]int, both[0].n-len(places))...)
+		for k := range places {
+			places[k] = places[k]*merged[i].n + own[k%len(own)]
+		}
+	}
+	s.repeats = hasRepeats(places)
+	s.reshapeTo(slices.Concat(from[:axis], shape{{n: int(merged.count())}}, from[axis+len(indices):]))
+	s.takeAt(axis, places)
+	s.reshapeTo(s.picked.shape.with(axis, both[0]))
+}
+
+// ownClasses picks, from each row of a matrix, the element for that row's class.
+func (s *selection) ownClasses(rows, cols *expr) {
 	if rows.classes {
 		s.picked = s.transpose(s.picked)
 		s.returns = append(s.returns, s.transpose)
 		rows, cols = cols, rows
 	}
 	from := s.picked.shape
-	if cols.classes {
-		s.checkClasses(1)
-		if !from[0].fits(cols.shape[0]) || !s.isEveryRow(rows, from[0]) {
-			panic(s.shapeErrorf("y goes only with every row of an N×K matrix, in order: write [arange(N), y]"))
-		}
-		s.picked = total(s.builder, s.apply(keep, s.oneHot, s.picked), 1)
-		s.returns = append(s.returns, func(part *expr) *expr { return s.apply(keep, s.oneHot, s.reshape(part, from.with(1, unit))) })
-		return
+	s.checkClasses(1)
+	if !from[0].fits(cols.shape[0]) || !s.isEveryRow(rows, from[0]) {
+		panic(s.shapeErrorf("y goes only with every row of an N×K matrix, in order: write [arange(N), y]"))
 	}
-	i, j := s.places(rows, from[0]), s.places(cols, from[1])
-	both, ok := broadcast(rows.shape, cols.shape)
-	if !ok {
-		panic(s.mismatch("index", rows, cols))
-	}
-	places := make([]int, both[0].n)
-	for k := range places {
-		places[k] = i[k%len(i)]*from[1].n + j[k%len(j)]
-	}
-	s.repeats = hasRepeats(places)
-	s.checkLength(from.count())
-	s.reshapeTo(shape{{n: from[0].n * from[1].n}})
-	s.takeAt(0, places)
-	s.reshapeTo(both)
+	s.picked = s.along(array.Sum, s.apply(op.Keep, s.oneHot, s.picked), 1)
+	s.returns = append(s.returns, func(part *expr) *expr { return s.apply(op.Keep, s.oneHot, s.reshape(part, from.with(1, unit))) })
 }
 
 func (s *selection) isEveryRow(rows *expr, length size) bool {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -131,6 +132,8 @@ func (in *interpreter) meaning(n *syntax.Node, args []*expr) string {
 	switch {
 	case (name == "var" || name == "std") && isPyTorch(n) && !hasLabel(n, "ddof", "correction"):
 		panic(n.Errorf("PyTorch's %s divides by one less than NumPy's: add ddof=1 for the one, or ddof=0 for the other", name))
+	case n.Op == "transpose" && len(args) == 3:
+		panic(n.Errorf("PyTorch's transpose exchanges two axes, and NumPy's puts them in this order: write swapaxes(x, i, j), or transpose(x, (i, j))"))
 	case n.Op == "diagonal" && len(args) > 0 && len(args[0].shape) < 2:
 		panic(in.wrongShape(args[0], "a matrix"))
 	case !isExtreme(n) || len(args) != 2 || hasLabel(n, "axis", "dim", "keepdims", "keepdim"):
@@ -138,7 +141,8 @@ func (in *interpreter) meaning(n *syntax.Node, args []*expr) string {
 	}
 	ofPairs := name + "imum"
 	isPython := n.Kind == syntax.Call && n.Module == ""
-	isAxis := args[1].form != array || args[1].is(0) || args[1].is(1) || args[1].is(-1) || args[1].is(-2)
+	rank := max(2, len(args[0].shape))
+	isAxis := args[1].form != numeric || slices.ContainsFunc(basic.Range(-rank, rank), func(axis int) bool { return args[1].is(float64(axis)) })
 	switch {
 	case in.language == 0, isPython && args[0].isScalar() && args[1].isScalar(), n.Module == "torch" && args[1].number == nil:
 		return ofPairs

@@ -134,7 +134,7 @@ func (t typedLoss) build(gs *graph.Scope) (prediction, loss *G.Node) {
 			gs.RandomInput(v.name, l.of(v).lengths()...)
 		}
 	}
-	m := newEmitter(gs.X, gs)
+	m := newEmitter(gs)
 	loss = m.node(result)
 	notes := gs.Notes()
 	for _, name := range in.defined {

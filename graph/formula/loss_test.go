@@ -69,7 +69,7 @@ func TestRefusalsComeBeforeAllocation(t *testing.T) {
 	for _, c := range []struct{ loss, params, want string }{
 		{"x", "x: ", "a size is"},
 		{"x", "x:0", "a size is"},
-		{"x", "x:2,3,4", "at most 2 axes"},
+		{"x", "x:" + strings.Repeat("1,", 32) + "1", "at most 32 axes"},
 		{"x", "2x", "begins with a name"},
 		{"x", "x x", "taken"},
 		{"x", "x z", "no slope in z"},

@@ -33,7 +33,7 @@ func (p *Program) Defined(name string) (Array, bool) {
 // Of returns the value of a node of the Statements.
 func (p *Program) Of(n *syntax.Node) (Array, bool) { return p.evaluator.array(p.in.read[n]) }
 
-// An Array is a number, a vector or a matrix that may depend on the weights.
+// An Array has any number of axes, and may depend on the weights.
 type Array struct {
 	evaluator *Evaluator
 	expr      *expr

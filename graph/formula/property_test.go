@@ -14,12 +14,12 @@ import (
 
 var losses = flag.Int("losses", 250, "how many random losses to test")
 
-func randomLoss(seed uint64) (generator, array) {
+func randomLoss(seed uint64) (generator, plainArray) {
 	sizes := [][2]int{{7, 3}, {4, 4}, {2, 5}, {9, 2}, {1, 3}, {6, 1}, {1, 1}}
 	size := sizes[seed%uint64(len(sizes))]
 	g := generator{rand.New(rand.NewPCG(seed, 0)), sample(size[0], size[1])}
 	for {
-		loss := g.array("", 2+g.IntN(4))
+		loss := g.plainArray("", 2+g.IntN(4))
 		m, err := formula.Model(loss.text)
 		if err == nil {
 			_, err = graph.New(m, g.data)

@@ -3,13 +3,13 @@ package formula
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula/internal/algebra"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/op"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -73,7 +73,7 @@ func (r *reader) read(n *G.Node) algebra.Array {
 	}
 	x, ok = r.byName(n)
 	if !ok {
-		x = r.withoutScaffolding(n)
+		x = r.operation(n)
 	}
 	if name := r.steps[n]; name != "" {
 		x = r.Seal(x, name)
@@ -82,135 +82,135 @@ func (r *reader) read(n *G.Node) algebra.Array {
 	return x
 }
 
-// withoutScaffolding reads through the nodes that only make an edge case right.
-func (r *reader) withoutScaffolding(n *G.Node) algebra.Array {
-	first := func(n *G.Node) *G.Node { return node.Operands(n)[0] }
-	switch {
-	case n.Op() == nil:
-	case n.Name() == tiedName:
-		return r.winner(first(first(first(n))))
-	case n.Name() == zeroName:
-		return algebra.Array{Term: r.Number(0), Shape: r.operation(n).Shape}
-	case n.Name() == "Y": // from the scope's OneHot
-		r.used["Y"] = true
-		return algebra.Whole(r.OneHot("Y", r.shapeOf(n)))
-	}
-	return r.operation(n)
-}
-
-// winner reads the comparison that decides a maximum or a minimum. A tie goes to a
-// number, as in the textbook's z > 0 for the slope of maximum(0, z).
-func (r *reader) winner(comparison *G.Node) algebra.Array {
-	x, op := r.read(comparison), node.Decode(comparison)
-	if node.Decode(op.Operands[0]).Kind == node.Number {
-		x.Term = r.Compare(op.Function+"=", r.read(op.Operands[0]).Term, r.read(op.Operands[1]).Term)
-	}
-	return x
-}
-
 // gatesOnly returns the conditions that only keep a NaN in a branch from spreading.
 func gatesOnly(loss *G.Node) map[*G.Node]bool {
 	only := map[*G.Node]bool{}
 	for _, n := range node.Sorted(loss) {
-		op := node.Decode(n)
-		only[n] = op.Function == ">"
-		for i, operand := range op.Operands {
-			only[operand] = only[operand] && op.Function == "gate" && i == 0
+		o := node.Decode(n)
+		only[n] = o.Kind == op.Greater
+		for i, operand := range o.Operands {
+			only[operand] = only[operand] && o.Kind == op.Gate && i == 1
 		}
 	}
 	return only
 }
 
-// keep reads mask·x, which is 0 where the mask is whatever x may be.
-func (r *reader) keep(maskNode *G.Node, mask, x algebra.Array) *algebra.Term {
-	maskNode = cmp.Or(r.originals[maskNode], maskNode)
-	switch eye := strings.HasPrefix(maskNode.Name(), "eye("); {
-	case r.gatesOnly[maskNode] && !x.Fragile():
-		return x.Term
-	case eye && len(x.Shape) > 0 && maskNode.Shape()[0] == maskNode.Shape()[1]:
-		size := algebra.Broadcast(mask.Shape, x.Shape)[1] // which may be d − 1, where the name has a number
-		mask = r.Eye(size)
-	}
-	return r.Mul(r.Condition(mask.Term), x.Term)
-}
-
 func (r *reader) operation(n *G.Node) algebra.Array {
-	op := node.Decode(n)
-	if x, ok := r.paired(n, op); ok {
+	o := node.Decode(n)
+	if n.Op() != nil && n.Name() == "Y" { // from the scope's OneHot
+		r.used["Y"] = true
+		return algebra.Whole(r.OneHot("Y", r.shapeOf(n)))
+	}
+	if x, ok := r.paired(n, o); ok {
 		return x
 	}
-	args := each(op.Operands, r.read)
-	switch op.Kind {
-	case node.Input, node.Constant:
-		return r.input(n)
-	case node.Number:
-		return algebra.Whole(r.Number(op.Number))
-	case node.Size:
-		if axis := op.Axes[0]; axis < len(args[0].Shape) {
-			return algebra.Whole(r.Length(args[0].Shape[axis]))
-		}
-	case node.Unary:
-		return algebra.Array{Term: r.unary(op.Function, args[0].Term), Shape: args[0].Shape}
-	case node.Binary:
-		return r.binary(n, op.Function, args[0], args[1])
-	}
-	if x, ok := r.arrayOperation(n, op, args); ok {
-		return x
-	}
-	operands := strings.Join(slices.Repeat([]string{"%s"}, len(args)), ", ")
-	format := strings.ReplaceAll(syntax.Printable(n.Op().String()), "%s", "% s") + "(" + operands + ")"
-	return algebra.Whole(r.Call(format, r.shapeOf(n), each(args, r.Fill)...))
-}
-
-var exponents = map[string]float64{"square": 2, "cube": 3, "sqrt": 0.5, "inv": -1, "invSqrt": -0.5}
-
-func (r *reader) unary(op string, x *algebra.Term) *algebra.Term {
+	args := each(o.Operands, r.read)
 	switch {
-	case exponents[op] != 0:
-		return r.Pow(x, r.Number(exponents[op]))
-	case op == "neg":
-		return r.Neg(x)
-	case op == "offset":
-		return x
-	case op == "ln":
-		op = "log"
+	case o.Kind == node.Input, o.Kind == node.Literal:
+		return r.input(n)
+	case o.Kind == node.Number:
+		return algebra.Whole(r.Number(o.Numbers[0]))
+	case o.Kind == op.Size:
+		return algebra.Whole(r.count(r.read(o.Like).Shape, o.Axes))
+	case o.Kernel != nil:
+		return r.elementwise(o, args)
+	case o.Invisible:
+		return args[0]
 	}
-	return r.Apply(op, x)
+	if x, ok := r.arrayOperation(n, o, args); ok {
+		return x
+	}
+	return r.call(n, o, args)
 }
 
-func (r *reader) binary(n *G.Node, op string, x, y algebra.Array) algebra.Array {
-	// gorgonia pairs a vector with a column, where NumPy would cross them.
-	if column := n.Dims() == 2 && n.Shape()[1] == 1; column && len(x.Shape) == 1 {
-		x = r.Insert(x, 1)
-	} else if column && len(y.Shape) == 1 {
-		y = r.Insert(y, 1)
+// count returns the number of elements along some axes of a shape.
+func (r *reader) count(shape algebra.Shape, axes []int) *algebra.Term {
+	count := r.Number(1)
+	for axis, size := range shape {
+		if slices.Contains(axes, axis) {
+			count = r.Mul(count, r.Length(size))
+		}
 	}
-	result := algebra.Array{Shape: algebra.Broadcast(x.Shape, y.Shape)}
-	if r.backward && (op == "+" || op == "⊙") {
+	return count
+}
+
+func (r *reader) elementwise(o op.Op, args []algebra.Array) algebra.Array {
+	if len(args) == 1 {
+		return algebra.Array{Term: r.unary(o, args[0].Term), Shape: args[0].Shape}
+	}
+	// gorgonia pairs a vector with a column, where NumPy would cross them.
+	for i, x := range args {
+		if len(o.Shape) == 2 && o.Shape[1] == 1 && len(x.Shape) == 1 {
+			args[i] = r.Insert(x, 1)
+		}
+	}
+	shape := algebra.Broadcast(args[0].Shape, args[1].Shape)
+	return algebra.Array{Term: r.Simplify(r.binary(o, args[0], args[1], shape)), Shape: shape}
+}
+
+func (r *reader) unary(o op.Op, x *algebra.Term) *algebra.Term {
+	switch {
+	case o.Invisible:
+		return x
+	case o.Exponent != 0:
+		return r.Pow(x, r.Number(o.Exponent))
+	case o.Kind == op.Neg:
+		return r.Neg(x)
+	case o.Kind == op.ReLU:
+		return r.Simplify(r.Mul(r.Compare(">", x, r.Number(0)), x))
+	}
+	return r.Apply(o.Name, x)
+}
+
+func (r *reader) binary(o op.Op, a, b algebra.Array, shape algebra.Shape) *algebra.Term {
+	x, y := a.Term, b.Term
+	if r.backward && (o.Kind == op.Add || o.Kind == op.Mul) {
 		x, y = y, x // autodiff meets the loss's terms last first
 	}
-	switch side := node.SideOf(n); {
-	case side != nil && r.originals != nil:
-		result.Term = r.Apply("side", r.read(side).Term)
-	case op == "+":
-		result.Term = r.Add(x.Term, y.Term)
-	case op == "-":
-		result.Term = r.Sub(x.Term, y.Term)
-	case op == "gate":
-		result.Term = y.Term
-	case op == "keep":
-		result.Term = r.keep(node.Operands(n)[0], x, y)
-	case op == "⊙":
-		result.Term = r.Mul(x.Term, y.Term)
-	case op == "÷":
-		result.Term = r.Mul(x.Term, r.Pow(y.Term, r.Number(-1)))
-	case op == "^":
-		result.Term = r.Pow(x.Term, y.Term)
-	case syntax.IsName(op):
-		result.Term = r.Apply(op, x.Term, y.Term)
-	default:
-		result.Term = r.Compare(op, x.Term, y.Term)
+	switch o.Kind {
+	case op.Add:
+		return r.Add(x, y)
+	case op.Sub:
+		return r.Sub(x, y)
+	case op.Mul:
+		return r.Mul(x, y)
+	case op.Div:
+		return r.Mul(x, r.Pow(y, r.Number(-1)))
+	case op.Pow:
+		return r.Pow(x, y)
+	case op.Keep:
+		return r.keep(o.Operands[0], x, y, shape)
+	case op.Above, op.Below:
+		return r.winner(o.Name, o, x, y)
+	case op.Maximum, op.Minimum:
+		wins := r.winner(map[*op.Kind]string{op.Maximum: ">", op.Minimum: "<"}[o.Kind], o, x, y)
+		return r.Add(r.Simplify(r.Mul(wins, x)), r.Simplify(r.Mul(r.Sub(r.Number(1), wins), y)))
 	}
-	result.Term = r.Simplify(result.Term)
-	return result
+	switch {
+	case o.Invisible:
+		return x
+	case o.Compares():
+		return r.Compare(o.Name, x, y)
+	}
+	return r.Apply(o.Name, x, y)
+}
+
+// winner reads the comparison that decides a maximum or a minimum. A tie goes to a
+// number, as in the textbook's z > 0 for the slope of maximum(0, z).
+func (r *reader) winner(comparison string, o op.Op, x, y *algebra.Term) *algebra.Term {
+	if _, isNumber := op.NumberOf(o.Operands[0]); isNumber {
+		comparison += "="
+	}
+	return r.Compare(comparison, x, y)
+}
+
+// keep reads mask·x, which is 0 where the mask is whatever x may be.
+func (r *reader) keep(maskNode *G.Node, mask, x *algebra.Term, shape algebra.Shape) *algebra.Term {
+	switch o := node.Decode(maskNode); {
+	case r.gatesOnly[cmp.Or(r.originals[maskNode], maskNode)] && !x.Fragile():
+		return x
+	case o.Kind == op.Eye: // its size may be d − 1, where the op has a number
+		mask = r.identity(o, shape).Term
+	}
+	return r.Mul(r.Condition(mask), x)
 }

@@ -14,11 +14,17 @@ import (
 
 // transparent lists the functions that are read from the ops that they are made
 // of, because the algebra has rules for those. Any other is printed by its name.
-var transparent = strings.Fields(`square where maximum minimum relu sum mean max min prod logsumexp softmax dot outer solve
+var transparent = strings.Fields(`square where maximum minimum relu sum mean max min prod logsumexp softmax dot outer einsum solve concatenate swapaxes broadcast_to
 	transpose reshape ravel squeeze expand_dims ones zeros ones_like zeros_like eye arange size len astype float copy`)
 
+// composed lists those of them that the algebra puts together again from their ops, but only for
+// vectors and matrices.
+var composed = []string{"mean", "min", "prod"}
+
+func hasManyAxes(n *G.Node) bool { return n.Dims() > 2 }
+
 // reductions lists the functions, among the others, whose axis the algebra needs to know.
-var reductions = []string{"var", "std", "norm", "log_softmax"}
+var reductions = []string{"var", "std", "norm"}
 
 // placeholder stands for an operand in the tree of a call.
 const placeholder = "operand"
@@ -27,9 +33,11 @@ const placeholder = "operand"
 // ok if there is none, or if n's own op says as much.
 func (r *reader) byName(n *G.Node) (x algebra.Array, ok bool) {
 	call, noted := r.graph.Notes().Calls[n]
-	op := node.Decode(n)
-	isOwnOp := (op.Kind == node.Unary || op.Kind == node.Matrix || op.Function == call.Function) && slices.Equal(op.Operands, call.Operands)
-	if !noted || call.Function == "" || isOwnOp || slices.Contains(transparent, call.Function) {
+	o := node.Decode(n)
+	isOwnOp := (o.Kernel != nil && len(o.Operands) == 1 || o.Name == call.Function) && slices.Equal(o.Operands, call.Operands)
+	manyAxes := hasManyAxes(n) || slices.ContainsFunc(call.Operands, hasManyAxes)
+	byOps := slices.Contains(transparent, call.Function) && !(manyAxes && slices.Contains(composed, call.Function))
+	if !noted || call.Function == "" || isOwnOp || byOps {
 		return x, false
 	}
 	args := each(call.Operands, r.read)
@@ -38,18 +46,15 @@ func (r *reader) byName(n *G.Node) (x algebra.Array, ok bool) {
 		return x, false
 	}
 	switch {
-	case call.Function == "array":
+	case call.Function == "array" && !manyAxes:
 		return r.list(tree.Args[0], &args), true
-	case call.Function == "concatenate":
-		parts := each(tree.Args[0].Args, func(part *syntax.Node) algebra.Array { return r.list(part, &args) })
-		return r.concatenation(n, parts), true
-	case len(args) == 0, call.Function == "index" && r.noteIndex(n, tree, args[0].Shape):
+	case len(args) == 0, call.Function == "index" && r.noteIndex(n, tree, args[0].Shape) && !manyAxes:
 		return x, false
 	case call.Function == "diag" && n.Dims() == 2:
 		return r.Diag(args[0]), true
 	}
 	axis, keepsAxis, plain := reductionOptions(tree, len(args[0].Shape))
-	if plain && slices.Contains(reductions, call.Function) {
+	if plain && !manyAxes && slices.Contains(reductions, call.Function) {
 		return r.reduction(call.Function, args[0], axis, keepsAxis), true
 	}
 	return algebra.Whole(r.Call(call.Format, r.operation(n).Shape, each(args, r.Fill)...)), true

@@ -10,6 +10,7 @@ import (
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/formula/internal/algebra"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/op"
 )
 
 // A line is one of an explanation's results.
@@ -113,10 +114,10 @@ func (r *reader) nameSteps(derivatives G.Nodes) {
 // narrowingLayers returns the author's Z = A @ W + b of a network that ends in one
 // output. Simplifying would take those and their gradients apart, as outer products.
 func (r *reader) narrowingLayers() (layers G.Nodes) {
-	isProduct := func(n *G.Node) bool { return node.Decode(n).Kind == node.MatMul }
+	isProduct := func(n *G.Node) bool { return node.Decode(n).Kind == op.Contract }
 	for _, d := range r.graph.Notes().Definitions {
-		op := node.Decode(d.Node)
-		isLayer := op.Function == "+" && d.Node.Deriv() != nil && slices.ContainsFunc(op.Operands, isProduct)
+		o := node.Decode(d.Node)
+		isLayer := o.Kind == op.Add && d.Node.Deriv() != nil && slices.ContainsFunc(o.Operands, isProduct)
 		if isLayer && !slices.Contains(layers, d.Node) {
 			layers = append(layers, d.Node)
 		}

@@ -8,9 +8,12 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula/internal/algebra"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/op"
 	"github.com/descent/descent/graph/internal/syntax"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // An op that indexes holds the places for the data at hand, while an explanation
@@ -19,11 +22,15 @@ import (
 
 // placesKey is the same for a Take and for the Spread that undoes it.
 func placesKey(n *G.Node) string {
-	op, whole := node.Decode(n), n
-	if op.Kind == node.Take {
-		whole = op.Operands[0]
+	o := node.Decode(n)
+	if o.Kind == op.Take {
+		o.Shape = o.Operands[0].Shape()
 	}
-	return fmt.Sprint(whole.Shape(), op.Axes, op.Indices)
+	return keyOfPlaces(o.Shape, o.Axes[0], o.Indices)
+}
+
+func keyOfPlaces(whole []int, axis int, indices []int) string {
+	return fmt.Sprint(whole, axis, indices)
 }
 
 // noteIndex notes the spelling of each Take in n, which indexes an array of the given
@@ -34,17 +41,17 @@ func (r *reader) noteIndex(n *G.Node, index *syntax.Node, shape algebra.Shape) b
 		items = slices.Replace(items, dots, dots+1, make([]*syntax.Node, len(shape)-len(items)+1)...)
 	}
 	call := r.graph.Notes().Calls[n]
-	for ; n != call.Operands[0]; n = node.Operands(n)[0] {
-		op := node.Decode(n)
+	for ; n != call.Operands[0]; n = node.Children(n)[0] {
+		o := node.Decode(n)
 		switch {
-		case op.Kind == node.Take && op.Operands[0].Dims() == len(shape):
-			axis := op.Axes[0]
-			r.selections[placesKey(n)] = r.selection(items[axis], op.Indices, shape[axis], op.Operands[0].Shape()[axis])
-		case op.Kind == node.Take && len(items) == 2 && !slices.ContainsFunc(items, isSingle):
-			count := r.listLength(items[0], len(op.Indices), shape[0], call.Operands[0].Shape()[0])
+		case o.Kind == op.Take && o.Operands[0].Dims() == len(shape):
+			axis := o.Axes[0]
+			r.selections[placesKey(n)] = r.selection(items[axis], o.Indices, shape[axis], o.Operands[0].Shape()[axis])
+		case o.Kind == op.Take && len(items) == 2 && !slices.ContainsFunc(items, isSingle):
+			count := r.listLength(items[0], len(o.Indices), shape[0], call.Operands[0].Shape()[0])
 			r.pairs[placesKey(n)] = [2]algebra.Array{r.Selection(items[0].Text(), count, shape[0]), r.Selection(items[1].Text(), count, shape[1])}
 			return false
-		case op.Kind != node.Reshape:
+		case o.Kind != op.Reshape:
 			return false
 		}
 	}
@@ -101,67 +108,87 @@ func (r *reader) listLength(item *syntax.Node, count int, size *algebra.Term, le
 }
 
 // paired reads x[rows, columns], which is a Take from x made flat, and its gradient.
-func (r *reader) paired(n *G.Node, op node.Op) (x algebra.Array, ok bool) {
-	if op.Kind != node.Take && op.Kind != node.Reshape {
+func (r *reader) paired(n *G.Node, o op.Op) (x algebra.Array, ok bool) {
+	if o.Kind != op.Take && o.Kind != op.Reshape {
 		return x, false
 	}
-	inner := op.Operands[0]
-	switch kinds := [2]node.Kind{op.Kind, node.Decode(inner).Kind}; kinds {
-	case [2]node.Kind{node.Take, node.Reshape}:
+	inner := o.Operands[0]
+	switch kinds := [2]*op.Kind{o.Kind, node.Decode(inner).Kind}; kinds {
+	case [2]*op.Kind{op.Take, op.Reshape}:
 		if pair, known := r.pairs[placesKey(n)]; known {
-			x = r.MatMul(pair[0], r.read(node.Operands(inner)[0]))
+			x = r.MatMul(pair[0], r.read(node.Children(inner)[0]))
 			x.Term = r.Mul(x.Term, pair[1].Term)
 			return r.Sum(x, 1), true
 		}
-	case [2]node.Kind{node.Reshape, node.Spread}:
+	case [2]*op.Kind{op.Reshape, op.Spread}:
 		if pair, known := r.pairs[placesKey(inner)]; known {
 			x = pair[1]
-			x.Term = r.Mul(r.Insert(r.read(node.Operands(inner)[0]), 1).Term, x.Term)
+			x.Term = r.Mul(r.Insert(r.read(node.Children(inner)[0]), 1).Term, x.Term)
 			return r.MatMul(r.Transpose(pair[0]), x), true
 		}
 	}
 	return x, false
 }
 
-// concatenation reads a sum of Spreads, and notes the slices that they fill.
-func (r *reader) concatenation(n *G.Node, parts []algebra.Array) algebra.Array {
-	spreads := make(G.Nodes, len(parts))
-	for i := len(parts) - 1; i > 0; i-- {
-		n, spreads[i] = node.Operands(n)[0], node.Operands(n)[1]
+// concatenation reads a Concat, and notes the slices that its parts fill.
+func (r *reader) concatenation(o op.Op, parts []algebra.Array) algebra.Array {
+	axis := o.Axes[0]
+	var whole algebra.Array
+	if len(o.Shape) > 2 {
+		shape := slices.Clone(parts[0].Shape)
+		shape[axis] = r.SumOfSizes(each(parts, func(part algebra.Array) *algebra.Term { return part.Shape[axis] })...)
+		whole = algebra.Whole(r.Call(o.Spell(o, ""), shape, each(parts, r.Fill)...))
+	} else {
+		whole = r.Concatenate(parts, axis)
 	}
-	spreads[0] = n
-	axis := node.Decode(n).Axes[0]
-	whole, start := r.Concatenate(parts, axis), r.Number(0)
+	start := r.Number(0)
 	for i, part := range parts {
 		stop := r.SumOfSizes(start, part.Shape[axis])
 		text := strings.TrimPrefix(r.Spell(start)+":", "0")
 		if i < len(parts)-1 {
 			text += r.Spell(stop)
 		}
-		r.selections[placesKey(spreads[i])] = r.Slice(text, start, stop, whole.Shape[axis])
+		r.selections[keyOfPlaces(o.Shape, axis, basic.Range(o.Indices[i], o.Indices[i+1]))] = r.Slice(text, start, stop, whole.Shape[axis])
 		start = stop
 	}
 	return whole
 }
 
 // indexing reads a Take or a Spread as a product with some rows of the identity.
-func (r *reader) indexing(n *G.Node, op node.Op, x algebra.Array) algebra.Array {
-	axis := op.Axes[0]
+func (r *reader) indexing(n *G.Node, o op.Op, x algebra.Array) algebra.Array {
+	axis := o.Axes[0]
 	rows, known := r.selections[placesKey(n)]
-	if !known {
+	if length := n.Shape()[axis]; length > 1 && length == o.Operands[0].Shape()[axis] && slices.Equal(o.Indices, steps(length-1, length, -1)) {
+		o.Kind, rows = op.Take, r.Selection("::-1", x.Shape[axis], x.Shape[axis]) // a reversal is its own transpose
+	} else if !known {
 		size := x.Shape[axis]
-		if op.Kind == node.Spread {
+		if o.Kind == op.Spread {
 			size = r.Count(n.Shape()[axis])
 		}
-		rows = r.listed(op.Indices, size)
+		rows = r.listed(o.Indices, size)
 	}
-	if (op.Kind == node.Spread) == (axis == 0) {
+	if hasManyAxes(n) {
+		return r.alongAxis(x, axis, rows, o.Kind == op.Spread)
+	}
+	if (o.Kind == op.Spread) == (axis == 0) {
 		rows = r.Transpose(rows)
 	}
 	if axis == 0 {
 		return r.MatMul(rows, x)
 	}
 	return r.MatMul(x, rows)
+}
+
+// alongAxis multiplies each vector along an axis of x by a matrix, or by its transpose.
+func (r *reader) alongAxis(x algebra.Array, axis int, matrix algebra.Array, transposed bool) algebra.Array {
+	rank := len(x.Shape)
+	labels := [2][]int{tensors.With(basic.Range(0, rank), axis, rank), {axis, rank}}
+	if transposed {
+		slices.Reverse(labels[1])
+	}
+	shape := slices.Clone(x.Shape)
+	shape[axis] = matrix.Shape[basic.OneIf(transposed)]
+	return algebra.Whole(r.Call(op.SpellProduct(labels, rank), shape, r.Fill(x), r.Fill(matrix)))
 }
 
 func (r *reader) listed(places []int, size *algebra.Term) algebra.Array {

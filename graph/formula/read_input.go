@@ -8,7 +8,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/formula/internal/algebra"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // lengthsInData spells the sizes for a model whose own inputs have their names.
@@ -70,7 +70,7 @@ func (r *reader) input(n *G.Node) algebra.Array {
 		case function == "eye" && shape[0] == shape[1]:
 			return r.Eye(shape[0])
 		case function == "array":
-			return r.List(each(ops.Float64s(n.Value()), func(x float64) algebra.Array { return algebra.Whole(r.Number(x)) }))
+			return r.List(each(tensors.Float64s(n.Value()), func(x float64) algebra.Array { return algebra.Whole(r.Number(x)) }))
 		}
 	}
 	r.used[name] = true

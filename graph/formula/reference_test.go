@@ -89,9 +89,9 @@ var binaries = []struct {
 	}},
 }
 
-// An array is a formula with its elements. A vector ignores the second index,
+// A plainArray is a formula with its elements. A vector ignores the second index,
 // and a number both.
-type array struct {
+type plainArray struct {
 	text string
 	at   func(w []dual, i, j int) dual
 }
@@ -106,35 +106,35 @@ func (g generator) length(size string) int {
 	return g.data.X.Shape()[int(truth(size == "d"))]
 }
 
-func (g generator) array(shape string, depth int) array {
+func (g generator) plainArray(shape string, depth int) plainArray {
 	if depth == 0 {
 		return g.leaf(shape)
 	}
 	switch g.IntN(3) {
 	case 0:
-		a, op := g.array(shape, depth-1), unaries[g.IntN(len(unaries))]
-		return array{fmt.Sprintf(op.format, a.text), func(w []dual, i, j int) dual {
+		a, op := g.plainArray(shape, depth-1), unaries[g.IntN(len(unaries))]
+		return plainArray{fmt.Sprintf(op.format, a.text), func(w []dual, i, j int) dual {
 			x := a.at(w, i, j)
 			return op.apply(x, x.value)
 		}}
 	case 1:
-		a, b, op := g.array(shape, depth-1), g.broadcastable(shape, g.IntN(depth)), binaries[g.IntN(len(binaries))]
+		a, b, op := g.plainArray(shape, depth-1), g.broadcastable(shape, g.IntN(depth)), binaries[g.IntN(len(binaries))]
 		if g.IntN(2) == 0 {
 			a, b = b, a
 		}
-		return array{fmt.Sprintf(op.format, a.text, b.text), func(w []dual, i, j int) dual { return op.apply(a.at(w, i, j), b.at(w, i, j)) }}
+		return plainArray{fmt.Sprintf(op.format, a.text, b.text), func(w []dual, i, j int) dual { return op.apply(a.at(w, i, j), b.at(w, i, j)) }}
 	}
 	return g.structure(shape, depth-1)
 }
 
-func (g generator) leaf(shape string) array {
+func (g generator) leaf(shape string) plainArray {
 	x, y, d := g.data.X.Float64s(), g.data.Y.Float64s(), g.length("d")
-	constant := func(text string, f func(i, j int) float64) array {
-		return array{text, func(_ []dual, i, j int) dual { return dual{value: f(i, j)} }}
+	constant := func(text string, f func(i, j int) float64) plainArray {
+		return plainArray{text, func(_ []dual, i, j int) dual { return dual{value: f(i, j)} }}
 	}
-	weights := array{"w", func(w []dual, i, _ int) dual { return w[i] }}
+	weights := plainArray{"w", func(w []dual, i, _ int) dual { return w[i] }}
 	matrix := constant("X", func(i, j int) float64 { return x[i*d+j] })
-	choices := map[string][]array{
+	choices := map[string][]plainArray{
 		"": {
 			constant("0.7", func(_, _ int) float64 { return 0.7 }),
 			constant("N", func(_, _ int) float64 { return float64(len(y)) }),
@@ -148,12 +148,12 @@ func (g generator) leaf(shape string) array {
 	return choices[g.IntN(len(choices))]
 }
 
-func transpose(a array) array {
-	return array{a.text + ".T", func(w []dual, i, j int) dual { return a.at(w, j, i) }}
+func transpose(a plainArray) plainArray {
+	return plainArray{a.text + ".T", func(w []dual, i, j int) dual { return a.at(w, j, i) }}
 }
 
-func (g generator) total(text, size string, term func(w []dual, i, k int) dual) array {
-	return array{text, func(w []dual, i, _ int) (sum dual) {
+func (g generator) total(text, size string, term func(w []dual, i, k int) dual) plainArray {
+	return plainArray{text, func(w []dual, i, _ int) (sum dual) {
 		for k := range g.length(size) {
 			sum = sum.plus(term(w, i, k))
 		}
@@ -161,34 +161,34 @@ func (g generator) total(text, size string, term func(w []dual, i, k int) dual) 
 	}}
 }
 
-func (g generator) product(matrix, vector array, size string) array {
+func (g generator) product(matrix, vector plainArray, size string) plainArray {
 	return g.total("("+matrix.text+" @ "+vector.text+")", size, func(w []dual, i, k int) dual {
 		return matrix.at(w, i, k).times(vector.at(w, k, 0))
 	})
 }
 
-func (g generator) broadcastable(shape string, depth int) array {
+func (g generator) broadcastable(shape string, depth int) plainArray {
 	switch choice := g.IntN(4); {
 	case choice == 0:
-		return g.array("", depth)
+		return g.plainArray("", depth)
 	case choice == 1 && len(shape) == 2:
-		a := g.array(shape[1:], depth)
-		return array{a.text, func(w []dual, _, j int) dual { return a.at(w, j, 0) }}
+		a := g.plainArray(shape[1:], depth)
+		return plainArray{a.text, func(w []dual, _, j int) dual { return a.at(w, j, 0) }}
 	case choice == 2 && len(shape) == 2:
-		a := g.array(shape[:1], depth)
-		return array{a.text + "[:, None]", a.at}
+		a := g.plainArray(shape[:1], depth)
+		return plainArray{a.text + "[:, None]", a.at}
 	}
-	return g.array(shape, depth)
+	return g.plainArray(shape, depth)
 }
 
 // structure returns a transpose, a product or a reduction.
-func (g generator) structure(shape string, depth int) array {
+func (g generator) structure(shape string, depth int) plainArray {
 	if len(shape) == 2 {
-		return transpose(g.array(shape[1:]+shape[:1], depth))
+		return transpose(g.plainArray(shape[1:]+shape[:1], depth))
 	}
 	size := map[string]string{"N": "d", "d": "N", "": []string{"N", "d"}[g.IntN(2)]}[shape]
 	share := dual{value: 1 / float64(g.length(size))}
-	a, choice := g.array(shape+size, depth), g.IntN(4)
+	a, choice := g.plainArray(shape+size, depth), g.IntN(4)
 	if shape != "" {
 		switch choice {
 		case 0:
@@ -196,20 +196,20 @@ func (g generator) structure(shape string, depth int) array {
 		case 1:
 			return g.total("mean("+a.text+".T, axis=0)", size, func(w []dual, i, k int) dual { return a.at(w, i, k).times(share) })
 		}
-		return g.product(a, g.array(size, g.IntN(depth+1)), size)
+		return g.product(a, g.plainArray(size, g.IntN(depth+1)), size)
 	}
 	switch choice {
 	case 0:
 		return g.total("sum("+a.text+")", size, func(w []dual, _, k int) dual { return a.at(w, k, 0) })
 	case 1:
 		squares := g.total("", size, func(w []dual, _, k int) dual { return a.at(w, k, 0).plus(dual{value: 0.01}).pow(2) })
-		return array{"norm(" + a.text + " + 0.01)", func(w []dual, _, _ int) dual { return squares.at(w, 0, 0).pow(0.5) }}
+		return plainArray{"norm(" + a.text + " + 0.01)", func(w []dual, _, _ int) dual { return squares.at(w, 0, 0).pow(0.5) }}
 	}
 	return g.total("mean("+a.text+")", size, func(w []dual, _, k int) dual { return a.at(w, k, 0).times(share) })
 }
 
 // differentiate returns the value of a number, and its gradient.
-func (a array) differentiate(w []float64) (value float64, gradient []float64) {
+func (a plainArray) differentiate(w []float64) (value float64, gradient []float64) {
 	for j := range w {
 		duals := make([]dual, len(w))
 		for i := range w {

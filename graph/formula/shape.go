@@ -23,10 +23,8 @@ func (s size) fits(t size) bool {
 	return s.n == t.n && (s.symbol == t.symbol || s.symbol == "" || t.symbol == "")
 }
 
-// A shape has no sizes for a number, one for a vector and two for a matrix.
+// A shape has a size for each axis.
 type shape []size
-
-const maxAxes = 2
 
 func shapeOfLengths(lengths []int) shape {
 	return each(lengths, func(n int) size { return size{n: n} })
@@ -46,8 +44,11 @@ func (s shape) symbols() []string { return each(s, size.String) }
 
 // count returns the number of elements, which may be too many for an int.
 func (s shape) count() float64 {
-	m := s.matrix()
-	return float64(m[0].n) * float64(m[1].n)
+	count := 1.0
+	for _, size := range s {
+		count *= float64(size.n)
+	}
+	return count
 }
 
 func (s shape) fits(t shape) bool { return slices.EqualFunc(s, t, size.fits) }
@@ -72,13 +73,23 @@ func (s shape) squeezed() shape {
 	return slices.DeleteFunc(slices.Clone(s), func(s size) bool { return s == unit })
 }
 
-// matrix returns s with ones put before it, as broadcasting does.
-func (s shape) matrix() shape { return append(shape{unit, unit}, s...)[len(s):] }
+// padded returns s with ones put before it, as broadcasting does, until it has so many axes.
+func (s shape) padded(rank int) shape {
+	return append(slices.Repeat(shape{unit}, max(0, rank-len(s))), s...)
+}
+
+// collapsed returns s with the length 1 along some axes.
+func (s shape) collapsed(axes []int) shape {
+	for _, axis := range axes {
+		s = s.with(axis, unit)
+	}
+	return s
+}
 
 // broadcast returns the shape of an operation on each element of a and b.
 func broadcast(a, b shape) (shape, bool) {
-	s := a.matrix()
-	for axis, other := range b.matrix() {
+	s := a.padded(len(b))
+	for axis, other := range b.padded(len(a)) {
 		switch {
 		case other == unit:
 		case s[axis] == unit, s[axis].fits(other):
@@ -87,7 +98,7 @@ func broadcast(a, b shape) (shape, bool) {
 			return nil, false
 		}
 	}
-	return s[maxAxes-max(len(a), len(b)):], true
+	return s, true
 }
 
 // crossed reports whether one is a column of N, d or K and the other a vector of
@@ -101,10 +112,12 @@ func crossed(a, b shape) bool {
 
 // product returns the shape of a @ b.
 func product(a, b shape) (shape, bool) {
-	if len(a) == 0 || len(b) == 0 || !a[len(a)-1].fits(b[0]) {
+	left, right := max(0, len(a)-2), max(0, len(b)-2) // where the matrices start
+	batch, ok := broadcast(a[:left], b[:right])
+	if !ok || len(a) == 0 || len(b) == 0 || !a[len(a)-1].fits(b[right]) {
 		return nil, false
 	}
-	return slices.Concat(a[:len(a)-1], b[1:]), true
+	return slices.Concat(batch, a[left:len(a)-1], b[right+1:]), true
 }
 
 // describe writes s as in "1000×101", adding "(N×d)" if the numbers leave doubt

@@ -53,14 +53,14 @@ func (b *builder) stableQuotient(top, bottom *expr) *expr {
 			return b.call("sigmoid", odds.args[0])
 		}
 	}
-	if axis := normalises(bottom, top); axis != nil && top.function == "exp" {
+	if axis := b.normalises(bottom, top); axis != nil && top.function == "exp" {
 		return b.call("softmax", top.args[0], axis)
 	}
 	return nil
 }
 
 // normalises returns the axis along which x / total adds up to 1, or nil.
-func normalises(total, x *expr) *expr {
+func (b *builder) normalises(total, x *expr) *expr {
 	sum := total
 	if total.function == "index" && !slices.ContainsFunc(total.args[1].items, picksPart) { // as by [:, None]
 		sum = total.args[0]
@@ -68,11 +68,10 @@ func normalises(total, x *expr) *expr {
 	if sum.function != "sum" || sum.args[0] != x || len(total.shape) > len(x.shape) {
 		return nil
 	}
-	switch axis, kept := sum.args[1], total.shape.matrix(); {
-	case len(x.shape) < 2, axis.isNone(), axis.is(0) && kept[0] == unit, (axis.is(1) || axis.is(-1)) && kept[1] == unit:
-		return axis
+	if !slices.Equal(total.shape.padded(len(x.shape)), x.shape.collapsed(b.axes(x, sum.args[1]))) {
+		return nil
 	}
-	return nil
+	return sum.args[1]
 }
 
 func (b *builder) stableLog(x *expr) *expr {
@@ -110,7 +109,7 @@ func (b *builder) stableLogSum(x, axis, keepDims *expr) *expr {
 	if x.function == "exp" {
 		return b.call("logsumexp", x.args[0], axis, keepDims)
 	}
-	if x.function != "*" || !axis.is(1) && !axis.is(-1) {
+	if x.function != "*" || len(x.shape) != 2 || !axis.is(1) && !axis.is(-1) {
 		return nil
 	}
 	for i, p := range x.args { // the probability of each row's own class

@@ -55,13 +55,15 @@ func (in *interpreter) defineLeniently(s syntax.Statement) {
 }
 
 // views are the functions whose result may share its argument's memory in NumPy.
-var views = []string{"T", "t", "transpose", "reshape", "ravel", "squeeze", "expand_dims", "unsqueeze", "asarray", "diag", "diagonal"}
+var views = []string{"T", "t", "transpose", "permute", "swapaxes", "broadcast_to", "reshape", "ravel", "squeeze", "expand_dims", "unsqueeze", "asarray", "diag", "diagonal"}
 
 // memory returns that of the name that n is a view of, or nil.
 func (in *interpreter) memory(n *syntax.Node) *expr {
 	switch {
 	case n.Kind == syntax.Name:
 		return in.names[n.Op].memory
+	case n.Op == "einsum" && len(n.Args) == 2: // of one array
+		return in.memory(n.Args[1])
 	case len(n.Args) == 0 || in.read[n].isScalar():
 		return nil
 	case n.Kind == syntax.Index && slices.ContainsFunc(n.Args[1:], func(item *syntax.Node) bool { return isIndexArray(in.read[item]) }):
@@ -108,7 +110,7 @@ func (in *interpreter) update(s syntax.Statement) *expr {
 	}
 	old, items, value := in.value(name), each(key, in.value), in.value(s.Value)
 	in.at = s.Span
-	if old.form != array || old.boolean && key == nil {
+	if old.form != numeric || old.boolean && key == nil {
 		panic(s.Errorf("%s does not hold numbers that can change: define it with 1.0 * array(…)", name.Op))
 	}
 	var changed *expr

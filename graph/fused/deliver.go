@@ -8,13 +8,13 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/internal/node"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // This file hands results over to the nodes and variables that a program reads.
 
 // deliveries lowers the loss, if there is one, the gradients and the Reads.
-func deliveries(o *options, loss *G.Node, params G.Nodes) (*lowering, []*value) {
+func (m *Machine) deliveries(loss *G.Node, params G.Nodes) *lowering {
 	var required G.Nodes
 	if loss != nil {
 		required = append(required, loss)
@@ -22,67 +22,74 @@ func deliveries(o *options, loss *G.Node, params G.Nodes) (*lowering, []*value) 
 	for _, p := range params {
 		required = append(required, p.Deriv())
 	}
-	reads, optional := possibleReads(o, loss, required)
+	reads, optional := m.possibleReads(loss, required)
 	for _, read := range reads {
-		required = append(required, read.Operands[0])
+		required = append(required, node.Children(read)[0])
 	}
-	l := newLowering(o, required)
+	l := m.newLowering(required)
 	for _, n := range optional {
-		unbound := o.started && n.Value() == nil
-		l.assume(func() bool { return (n.Value() == nil) == unbound })
+		unbound := m.lacks(n)
+		l.Assume(func() bool { return (n.Value() == nil) == unbound })
 	}
-
-	var outputs []*value
 	if loss != nil {
-		outputs = append(outputs, l.deliver(loss, new(G.Value)))
+		l.deliver(loss, new(G.Value))
 	}
 	for _, read := range reads {
-		outputs = append(outputs, l.deliver(read.Operands[0], read.Into))
+		l.deliver(node.Children(read)[0], node.ReadInto(read))
 	}
 	for _, p := range params {
-		outputs = append(outputs, l.deliverGradient(p))
+		l.deliverGradient(p)
 	}
-	return l, outputs
+	return l
 }
 
-// possibleReads returns the Reads of loss's graph, and the inputs that only they need.
-// Once the machine has started, it leaves out those that an input has no value for.
-func possibleReads(o *options, loss *G.Node, required G.Nodes) (reads []node.Op, optional G.Nodes) {
+// readsOf returns the nodes that [G.Read] has made in loss's graph, and those that they read.
+func readsOf(loss *G.Node) (reads, read G.Nodes) {
 	if loss == nil {
 		return nil, nil
 	}
-	var read G.Nodes
 	for _, n := range loss.Graph().AllNodes() {
-		if node.IsRead(n) {
-			reads, read = append(reads, node.Decode(n)), append(read, node.Operands(n)[0])
+		if node.ReadInto(n) != nil {
+			reads, read = append(reads, n), append(read, node.Children(n)[0])
 		}
 	}
+	return reads, read
+}
+
+// possibleReads returns the Reads of loss's graph, and the inputs that only they need. It
+// leaves out the Reads of what the machine lacks an input for.
+func (m *Machine) possibleReads(loss *G.Node, required G.Nodes) (reads, optional G.Nodes) {
+	reads, read := readsOf(loss)
 	if len(reads) == 0 {
 		return nil, nil
 	}
 	lacking := map[*G.Node]bool{}
-	for _, n := range node.Sorted(slices.Concat(required, read)...)[len(node.Sorted(required...)):] {
-		lacking[n] = slices.ContainsFunc(node.Operands(n), func(x *G.Node) bool { return lacking[x] })
-		if n.Op() == nil && o.substitutes[n] == nil {
-			optional, lacking[n] = append(optional, n), o.started && n.Value() == nil
+	for _, n := range node.SortedAbove(node.Sorted(required...), read...) {
+		lacking[n] = slices.ContainsFunc(node.Children(n), func(x *G.Node) bool { return lacking[x] })
+		if n.Op() == nil && m.options.substitutes[n] == nil {
+			optional, lacking[n] = append(optional, n), m.lacks(n)
 		}
 	}
-	return slices.DeleteFunc(reads, func(op node.Op) bool { return lacking[op.Operands[0]] }), optional
+	return slices.DeleteFunc(reads, func(read *G.Node) bool { return lacking[node.Children(read)[0]] }), optional
 }
+
+// lacks reports whether an input has no value. At the first compilation it may yet get one.
+func (m *Machine) lacks(input *G.Node) bool { return m.program != nil && input.Value() == nil }
 
 // deliver copies n into a variable after each run, and makes that n's value. It is a
 // copy, since the caller may feed it back in as an input.
-func (l *lowering) deliver(n *G.Node, into *G.Value) *value {
-	v := l.boxed(n)
-	if n.Op() == nil && n.Dtype() == l.dtype() { // another delivery may overwrite an input
-		v = l.box(l.view(n), node.Shape(n), n.Dtype())
+func (l *lowering) deliver(n *G.Node, into *G.Value) {
+	box := l.boxed(n)
+	if n.Op() == nil && n.Dtype() == l.Dtype() { // another delivery may overwrite an input
+		box = l.Box(l.array(n), node.Shape(n), n.Dtype())
 	}
+	l.Output(box)
 	var bound G.Value
-	l.after = append(l.after, func() (err error) {
+	l.After(func() (err error) {
 		if *into == nil {
-			*into, err = G.CloneValue(v.boxed)
+			*into, err = G.CloneValue(box.Value())
 		} else {
-			err = assign(*into, v.boxed)
+			err = assign(*into, box.Value())
 		}
 		if err != nil {
 			return fmt.Errorf("reading %s: %w", n.Name(), err)
@@ -93,58 +100,52 @@ func (l *lowering) deliver(n *G.Node, into *G.Value) *value {
 		}
 		return nil
 	})
-	return v
 }
 
 // assign copies from into to, whose shapes may differ.
 func assign(to, from G.Value) error {
-	if to.Dtype() != from.Dtype() || ops.Size(to.Shape()) != ops.Size(from.Shape()) {
+	if to.Dtype() != from.Dtype() || tensors.Size(to.Shape()) != tensors.Size(from.Shape()) {
 		return fmt.Errorf("%v of shape %v does not fit into %v of shape %v: use a variable that is nil, or of that size",
 			from.Dtype(), from.Shape(), to.Dtype(), to.Shape())
 	}
-	if t, ok := to.(*tensor.Dense); ok && !isRowMajor(t) || to.Dtype() != G.Float32 && to.Dtype() != G.Float64 {
+	if t, ok := to.(*tensor.Dense); ok && !tensors.IsRowMajor(t) || to.Dtype() != G.Float32 && to.Dtype() != G.Float64 {
 		_, err := G.Copy(to, from)
 		return err
 	}
-	ops.Copy(to, from)
+	tensors.Copy(to, from)
 	return nil
 }
 
 // deliverGradient has a parameter's gradient written to memory of its own, because
 // solvers overwrite the gradients that they are given.
-func (l *lowering) deliverGradient(param *G.Node) *value {
-	if n := param.Deriv(); n.Dtype() != l.dtype() {
-		v := l.boxed(n)
-		l.after = append(l.after, func() error {
-			gradient, err := gradientOf(param)
-			if err != nil {
-				return err
-			}
-			return assign(gradient, v.boxed)
-		})
-		return v
+func (l *lowering) deliverGradient(param *G.Node) {
+	n := param.Deriv()
+	if n.Dtype() == l.Dtype() {
+		l.OutputGradient(l.array(n), param, func() (G.Value, error) { return gradientOf(param) })
+		return
 	}
-	x := l.view(param.Deriv())
-	v := l.dense(x).of
-	if !v.computed() || v.invariant || v.borrowed || v.shown {
-		v = l.value(x.size(), l.copyOf(x))
-	}
-	v.borrowed, v.invariant = true, false
-	l.before = append(l.before, l.lend(v, param))
-	return v
+	box := l.boxed(n)
+	l.Output(box)
+	l.After(func() error {
+		gradient, err := gradientOf(param)
+		if err != nil {
+			return err
+		}
+		return assign(gradient, box.Value())
+	})
 }
 
 // gradientOf returns the value that holds a parameter's gradient, which it first gives
 // one if need be.
 func gradientOf(param *G.Node) (G.Value, error) {
 	gradient, err := param.Grad()
-	if err == nil && gradient != nil && gradient != param.Deriv().Value() && rowMajor(gradient) == gradient {
+	if err == nil && gradient != nil && gradient != param.Deriv().Value() && tensors.RowMajor(gradient) == gradient {
 		return gradient, nil
 	}
 	if param.Value() == nil {
 		return nil, fmt.Errorf("parameter %s has no value: give it one with Let", param.Name())
 	}
-	if gradient, err = G.CloneValue(rowMajor(param.Value())); err == nil {
+	if gradient, err = G.CloneValue(tensors.RowMajor(param.Value())); err == nil {
 		G.WithGrad(gradient)(param)
 	}
 	return gradient, err
@@ -183,7 +184,7 @@ func differentiated(n *G.Node, params G.Nodes, seen map[*G.Node]bool) *G.Node {
 	if n.Op() == nil && slices.Contains(params, n) {
 		return n
 	}
-	for _, x := range node.Operands(n) {
+	for _, x := range node.Children(n) {
 		if p := differentiated(x, params, seen); p != nil {
 			return p
 		}

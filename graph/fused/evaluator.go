@@ -10,7 +10,7 @@ import (
 // common is computed once.
 type Evaluator struct {
 	machine *Machine
-	outputs []*value
+	outputs []func() []float64
 	numbers [][]float64
 }
 
@@ -22,13 +22,13 @@ func NewEvaluator(nodes G.Nodes, opts ...Option) (e *Evaluator, err error) {
 			return nil, fmt.Errorf("cannot evaluate %s: it holds %v, and the nodes must all hold float64 or all float32", n.Name(), dtype)
 		}
 	}
-	e = &Evaluator{outputs: make([]*value, len(nodes)), numbers: make([][]float64, len(nodes))}
-	e.machine, err = newMachine(opts, func(o *options) (*lowering, []*value) {
-		l := newLowering(o, nodes)
+	e = &Evaluator{outputs: make([]func() []float64, len(nodes)), numbers: make([][]float64, len(nodes))}
+	e.machine, err = newMachine(opts, func(m *Machine) *lowering {
+		l := m.newLowering(nodes)
 		for i, n := range nodes {
-			e.outputs[i] = l.dense(l.view(n)).of
+			e.outputs[i] = l.OutputNumbers(l.array(n))
 		}
-		return l, e.outputs
+		return l
 	}).compiled()
 	return e, err
 }
@@ -39,15 +39,8 @@ func (e *Evaluator) Run() ([][]float64, error) {
 	if err := e.machine.RunAll(); err != nil {
 		return nil, err
 	}
-	for i, v := range e.outputs {
-		if v.float32s == nil {
-			e.numbers[i] = v.float64s
-			continue
-		}
-		e.numbers[i] = e.numbers[i][:0]
-		for _, x := range v.float32s {
-			e.numbers[i] = append(e.numbers[i], float64(x))
-		}
+	for i, output := range e.outputs {
+		e.numbers[i] = output()
 	}
 	return e.numbers, nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/graph/fused"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 func TestEvaluator(t *testing.T) {
@@ -45,8 +45,8 @@ func TestALongRunGivesUp(t *testing.T) {
 }
 
 func TestBothTypesInOneMachine(t *testing.T) {
-	narrow := G.NodeFromAny(G.NewGraph(), ops.Value([]float64{1, 2}, []int{2}, G.Float32), G.WithName("narrow"))
-	wide := G.NodeFromAny(G.NewGraph(), ops.Value([]float64{3, 1e100}, []int{2}, G.Float64), G.WithName("wide"))
+	narrow := G.NodeFromAny(G.NewGraph(), tensors.Value([]float64{1, 2}, []int{2}, G.Float32), G.WithName("narrow"))
+	wide := G.NodeFromAny(G.NewGraph(), tensors.Value([]float64{3, 1e100}, []int{2}, G.Float64), G.WithName("wide"))
 	must1(G.Grad(G.Must(G.Sum(G.Must(G.Square(narrow)))), narrow))
 	must1(G.Grad(G.Must(G.Sum(G.Must(G.Square(wide)))), wide))
 	must(t, must1(fused.Gradients(G.Nodes{narrow, wide})).RunAll())

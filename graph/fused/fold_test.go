@@ -26,7 +26,7 @@ func TestAFoldSeesEachRowOnceAndFollowsASubstitute(t *testing.T) {
 		x, w, z := randomInput(g, r, "x", rows, cols), randomInput(g, r, "w", cols), randomInput(other, r, "z", rows)
 		fold, err := fused.NewFold(x, G.Must(G.Tanh(z)), cols, cols, addWeightedColumns, fused.Substitute(z, G.Must(G.Mul(x, w))))
 		must(t, err)
-		for _, memory(w.Value())[0] = range []float64{0.5, -2} {
+		for _, numbers(w.Value())[0] = range []float64{0.5, -2} {
 			want, xs, ws := make([]float64, cols), numbers(x.Value()), numbers(w.Value())
 			for i := range rows {
 				row := xs[i*cols:][:cols]

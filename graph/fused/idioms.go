@@ -1,91 +1,83 @@
 package fused
 
 import (
+	"cmp"
+
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph/internal/compiler"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/op"
 	"github.com/descent/descent/graph/kernel"
 )
 
-// These kernels each multiply by a short expression in another operand.
-var (
-	ifPositive    = kernel.Lookup("if>0")
-	ifNotNegative = kernel.Lookup("if>=0")
-	oneLessSquare = kernel.Lookup("dtanh")
-	timesOneLess  = kernel.Lookup("dsigmoid")
-)
+// idiom returns the result of o if there is a quicker way to it, through its operands' own
+// operands, and otherwise nil.
+func (l *lowering) idiom(o op.Op) *compiler.Array {
+	switch x := o.Operands; {
+	case o.Kind == op.Mul && size(x[0]) == size(x[1]):
+		if product := l.timesSlope(x[0], x[1]); product != nil {
+			return product
+		}
+		return l.timesSlope(x[1], x[0])
+	case o.Kind == op.Pool && x[0] == x[1]:
+		if z := l.operandOf(x[0], op.ReLU); z != nil { // there are fewer maxima to rectify
+			return l.rectifiedMaxima(z, o)
+		}
+	}
+	return nil
+}
 
-// idiom returns factor·x if one kernel computes both the factor and the product, and
-// otherwise nil.
-func (l *lowering) idiom(factor, x *G.Node) *view {
-	op := node.Decode(factor)
-	if op.Kind != node.Binary {
+// timesSlope returns factor·x if one kernel computes both the factor and the product.
+func (l *lowering) timesSlope(factor, x *G.Node) *compiler.Array {
+	o := l.nodes[factor]
+	if o.Kernel == nil || len(o.Operands) != 2 || l.substitutes[factor] != nil {
 		return nil
 	}
-	switch a, b := op.Operands[0], op.Operands[1]; {
-	case a.Dtype() != l.dtype():
-	case op.Function == ">" && isNumber(b, 0):
-		return new(l.wherePositive(a, x))
-	case op.Function == ">=" && isNumber(b, 0):
-		return new(l.apply(ifNotNegative, l.view(a), l.view(x)))
-	case op.Function == "-" && isNumber(a, 1):
-		if square := node.Decode(b); square.Function == "⊙" && square.Operands[0] == square.Operands[1] {
-			return new(l.apply(oneLessSquare, l.view(square.Operands[0]), l.view(x)))
+	switch a, b := o.Operands[0], o.Operands[1]; {
+	case a.Dtype() != l.Dtype():
+	case o.Kind == op.Greater && isNumber(b, 0):
+		return l.wherePositive(a, x)
+	case o.Kind == op.GreaterEqual && isNumber(b, 0):
+		return l.Apply(kernel.IfNotNegative, l.array(a), l.array(x))
+	case o.Kind == op.Sub && isNumber(a, 1):
+		if y := l.operandOf(b, op.Mul); y != nil && y == l.nodes[b].Operands[1] {
+			return l.Apply(kernel.TanhSlope, l.array(y), l.array(x))
 		}
-	case op.Function == "⊙" && l.dtype() == G.Float32:
+	case o.Kind == op.Mul && l.Dtype() == G.Float32:
 		// σ(−z) is 1 − σ(z), to within the rounding of 1. A float64 keeps its tail.
-		z, negated := operandOf(a, "sigmoid"), operandOf(operandOf(b, "sigmoid"), "neg")
-		if z != nil && z == negated {
-			return new(l.apply(timesOneLess, l.view(a), l.view(x)))
+		if z := l.operandOf(a, op.Sigmoid); z != nil && z == l.operandOf(l.operandOf(b, op.Sigmoid), op.Neg) {
+			return l.Apply(kernel.SigmoidSlope, l.array(a), l.array(x))
 		}
 	}
 	return nil
 }
 
-// wherePositive returns (z > 0)·x. Once there is a z·(z > 0), it serves for z, which
-// then need not be kept.
-func (l *lowering) wherePositive(z, x *G.Node) view {
-	if op := node.DecodeLayer(x); op.Name == "unpool" && rectified(op.Operands[0]) == z { // there are fewer maxima to test
-		p := l.pooling(z, op.Window)
-		return l.unpool(p, l.apply(ifPositive, l.apply(ifPositive, p.maxima, p.maxima), l.view(op.Operands[1])))
+// wherePositive returns (z > 0)·x. If there is a ReLU of z, it serves for z, which then
+// need not be kept.
+func (l *lowering) wherePositive(z, x *G.Node) *compiler.Array {
+	if l.operandOf(l.operandOf(x, op.Unpool), op.ReLU) == z { // there are fewer maxima to test
+		o := l.nodes[x].Op
+		gradient := l.Apply(kernel.IfPositive, l.rectifiedMaxima(z, o), l.array(o.Operands[1]))
+		return l.Unpool(l.array(z), gradient, node.Shape(z), o.Windows)
 	}
-	test, ok := l.gated[z]
-	if !ok {
-		test = l.view(z)
-	}
-	product := l.apply(ifPositive, test, l.view(x))
-	if z == x {
-		l.gated[z] = product
-	}
-	return product
+	return l.Apply(kernel.IfPositive, cmp.Or(l.nodes[z].gated, l.array(z)), l.array(x))
 }
 
-// rectified returns z if n is z·(z > 0), and otherwise nil.
-func rectified(n *G.Node) *G.Node {
-	op := node.Decode(n)
-	if op.Function != "⊙" {
-		return nil
-	}
-	for i, z := range op.Operands {
-		if test := node.Decode(op.Operands[1-i]); test.Function == ">" && test.Operands[0] == z && isNumber(test.Operands[1], 0) {
-			return z
-		}
-	}
-	return nil
+// rectifiedMaxima returns the ReLU of the maxima of z under the windows of a pooling.
+func (l *lowering) rectifiedMaxima(z *G.Node, pooling op.Op) *compiler.Array {
+	return op.ReLU.Lower(l.Builder, pooling, l.Pool(l.array(z), l.array(z), node.Shape(z), pooling.Windows))
 }
 
 func isNumber(n *G.Node, x float64) bool {
-	op := node.Decode(n)
-	return op.Kind == node.Number && op.Number == x
+	number, ok := op.NumberOf(n)
+	return ok && number == x
 }
 
-// operandOf returns x if n is the given function of x, and otherwise nil.
-func operandOf(n *G.Node, function string) *G.Node {
-	if n == nil {
+// operandOf returns n's first operand if n is of the given kind, and otherwise nil.
+func (l *lowering) operandOf(n *G.Node, kind *op.Kind) *G.Node {
+	if n == nil || l.nodes[n].Kind != kind || l.substitutes[n] != nil {
 		return nil
 	}
-	if op := node.Decode(n); op.Kind == node.Unary && op.Function == function {
-		return op.Operands[0]
-	}
-	return nil
+	return l.nodes[n].Operands[0]
 }

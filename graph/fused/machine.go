@@ -19,25 +19,26 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/compiler"
+	"github.com/descent/descent/graph/internal/node"
 )
 
 // A Machine runs one graph, for one goroutine at a time.
 type Machine struct {
 	options options
-	lower   func(*options) (l *lowering, outputs []*value)
-	crew    *crew
-
-	setup, steps []step
-	assumptions  []func() bool
-	stale        bool
-	fallbacks    G.Nodes
+	lower   func(*Machine) *lowering
+	crew    *compiler.Crew
+	program *compiler.Program
+	stale   bool // a Fixed input has changed
 }
 
 var _ G.VM = (*Machine)(nil)
 
 // New compiles the part of a graph that gives loss, its gradients for params,
 // and whatever [G.Read] asks for. Call [G.Grad] first. With no params the
-// machine only evaluates, and loss may have any shape.
+// machine only evaluates, and loss may have any shape. It refuses the graphs that
+// gorgonia is known to build wrongly, and names the function of package array to use.
 //
 // Like [G.NewTapeMachine], it puts the graph's dropout and batch norm into
 // training mode, which resets the running statistics, unless it is given [EvalMode].
@@ -48,11 +49,15 @@ func New(loss *G.Node, params G.Nodes, opts ...Option) (*Machine, error) {
 	if err := checkGradients(loss, params); err != nil {
 		return nil, err
 	}
-	m := newMachine(opts, func(o *options) (*lowering, []*value) { return deliveries(o, loss, params) })
+	_, read := readsOf(loss)
+	if err := node.Check(append(read, loss)...); err != nil {
+		return nil, err
+	}
+	m := newMachine(opts, func(m *Machine) *lowering { return m.deliveries(loss, params) })
 	for _, n := range loss.Graph().AllNodes() {
-		if op, ok := n.Op().(G.TrainModeOp); ok {
-			if err := op.SetTraining(!m.options.evalMode); err != nil {
-				return nil, fmt.Errorf("setting the mode of %v: %w", op, err)
+		if mode, ok := n.Op().(G.TrainModeOp); ok {
+			if err := mode.SetTraining(!m.options.evalMode); err != nil {
+				return nil, fmt.Errorf("setting the mode of %v: %w", mode, err)
 			}
 		}
 	}
@@ -65,10 +70,10 @@ func Gradients(params G.Nodes, opts ...Option) (*Machine, error) {
 	if err := checkGradients(nil, params); err != nil {
 		return nil, err
 	}
-	return newMachine(opts, func(o *options) (*lowering, []*value) { return deliveries(o, nil, params) }).compiled()
+	return newMachine(opts, func(m *Machine) *lowering { return m.deliveries(nil, params) }).compiled()
 }
 
-func newMachine(opts []Option, lower func(*options) (*lowering, []*value)) *Machine {
+func newMachine(opts []Option, lower func(*Machine) *lowering) *Machine {
 	m := &Machine{lower: lower, options: options{threads: runtime.GOMAXPROCS(0), substitutes: map[*G.Node]*G.Node{}}}
 	for _, opt := range opts {
 		opt(&m.options)
@@ -76,7 +81,7 @@ func newMachine(opts []Option, lower func(*options) (*lowering, []*value)) *Mach
 	if m.options.noCopies {
 		m.options.fixed = nil
 	}
-	m.crew = newCrew(m.options.threads)
+	m.crew = compiler.NewCrew(m.options.threads)
 	return m
 }
 
@@ -87,52 +92,24 @@ func (m *Machine) compiled() (_ *Machine, err error) {
 			err = fmt.Errorf("compiling the graph: %v", cause)
 		}
 	}()
-	l, outputs := m.lower(&m.options)
-	p := newPlan(append(outputs, l.kept...), l.lanes())
-	if err := p.verify(); err != nil {
+	program, err := m.lower(m).Compile(m.options.ctx, m.crew)
+	if err != nil {
 		return nil, err
 	}
-	setup, run := l.assemble(m.options.ctx, p, m.crew)
-	m.setup, m.steps = setup, slices.Concat(l.before, run, l.after)
-	m.assumptions, m.stale, m.fallbacks = l.assumptions, false, nil
-	for _, v := range p.values {
-		if l.calls[v.node] == v {
-			m.fallbacks = append(m.fallbacks, v.node)
-		}
-	}
+	m.program, m.stale = program, false
 	return m, nil
 }
-
-// assume has the graph compiled again before any run at which holds fails.
-func (l *lowering) assume(holds func() bool) { l.assumptions = append(l.assumptions, holds) }
 
 // RunAll computes the loss's value and overwrites each parameter's gradient.
 // The next run reuses the memory of both, so copy what you keep. If every op
 // has a kernel, runs after the first allocate nothing.
 func (m *Machine) RunAll() error {
-	for _, holds := range m.assumptions {
-		m.stale = m.stale || !holds()
-	}
-	if m.stale {
-		m.options.started = true
+	if m.stale || !m.program.Valid() {
 		if _, err := m.compiled(); err != nil {
 			return err
 		}
 	}
-	if err := runSteps(m.setup); err != nil {
-		return err
-	}
-	m.setup = nil
-	return runSteps(m.steps)
-}
-
-func runSteps(steps []step) error {
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return m.program.Run()
 }
 
 // Let is like [G.Let], but may also be given an input that is [Fixed].
@@ -140,7 +117,7 @@ func (m *Machine) Let(n *G.Node, value any) error {
 	if n == nil {
 		return errNilNode
 	}
-	m.stale = m.stale || m.setup == nil && slices.Contains(m.options.fixed, n)
+	m.stale = m.stale || m.program.Started() && slices.Contains(m.options.fixed, n)
 	return G.Let(n, value)
 }
 
@@ -159,23 +136,20 @@ func (m *Machine) Set(a, b *G.Node) error {
 
 // Fallbacks returns the nodes that the machine computes by their op's own Do, at
 // gorgonia's speed and with its allocations.
-func (m *Machine) Fallbacks() G.Nodes { return slices.Clone(m.fallbacks) }
+func (m *Machine) Fallbacks() G.Nodes { return slices.Clone(m.program.Fallbacks) }
 
 // Threads returns the most that the machine uses.
-func (m *Machine) Threads() int { return m.crew.size() }
+func (m *Machine) Threads() int { return m.crew.Size() }
 
 // OnEachThread returns a function that calls do with each number below Threads, between
 // runs. Each call goes to that thread if it is ready, and otherwise to another.
-func (m *Machine) OnEachThread(do func(thread int)) (run func()) {
-	j := &job{workers: m.Threads(), brief: true, claims: make([]claim, m.Threads()), do: func(_, chunk int) { do(chunk) }}
-	return func() { m.crew.run(j) }
-}
+func (m *Machine) OnEachThread(do func(thread int)) (run func()) { return m.crew.OnEach(do) }
 
 // Reset does nothing, since every run starts afresh.
 func (m *Machine) Reset() {}
 
 // Close waits for the machine's goroutines to end.
 func (m *Machine) Close() error {
-	m.crew.dismiss()
+	m.crew.Dismiss()
 	return nil
 }

@@ -16,10 +16,6 @@ type options struct {
 	noCopies    bool
 	evalMode    bool
 	ctx         context.Context
-
-	// What runs have taught the machine, for when it compiles again.
-	started bool
-	reaimed bool // a slice has been
 }
 
 // EvalMode is like [G.EvalMode]: it turns dropout off, and has batch norm use its
@@ -41,9 +37,9 @@ func NoCopies() Option {
 }
 
 // Substitute makes the machine compute a node, which may be of another graph,
-// wherever it needs the given input.
-func Substitute(input, node *G.Node) Option {
-	return func(o *options) { o.substitutes[input] = node }
+// wherever it needs the given one.
+func Substitute(given, node *G.Node) Option {
+	return func(o *options) { o.substitutes[given] = node }
 }
 
 // Until makes a long run give up once ctx has ended, and return the cause of that.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/descent/descent/graph/basic/memtest"
 	"github.com/descent/descent/graph/fused"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // A program is a model of the kind that people write for TapeMachine, from
@@ -72,7 +72,7 @@ func (p *program) input(shape []int, draw func() float64) *G.Node {
 		values[i] = draw()
 	}
 	p.made++
-	return G.NodeFromAny(p.g, ops.Value(values, shape, p.dtype), G.WithName(fmt.Sprint("in", p.made)))
+	return G.NodeFromAny(p.g, tensors.Value(values, shape, p.dtype), G.WithName(fmt.Sprint("in", p.made)))
 }
 
 func (p *program) data(shape ...int) *G.Node { return p.input(shape, p.Float64) }

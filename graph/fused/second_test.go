@@ -2,33 +2,28 @@ package fused_test
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
-	"unsafe"
 
 	"gonum.org/v1/gonum/floats"
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/internal/node"
+	"github.com/descent/descent/graph/internal/op"
 )
 
-// The reference is the loss alone, since gorgonia gets some of these gradients wrong.
+// The reference is the loss alone, so this tests the table's derivatives and not only the machine.
 func TestSecondDerivativesOfRandomGraphs(t *testing.T) {
 	const graphs = 300
 	compared := 0
 	for seed := range uint64(graphs) {
-		loss, params, _ := randomGraph(2*seed, G.Float64)
-		if loss == nil {
+		s := newSample(seed, G.Float64)
+		detaches := func(n *G.Node) bool { return node.Decode(n).Kind == op.Detach }
+		if s == nil || len(s.curved) == 0 || slices.ContainsFunc(node.Sorted(s.loss), detaches) {
 			continue
 		}
-		random, scratch := rand.New(rand.NewPCG(seed, 1)), G.NewGraph()
-		directions := make([]G.Value, len(params))
-		for i, p := range params {
-			directions[i] = randomInput(scratch, random, p.Name(), p.Shape()...).Value()
-		}
+		loss, params, directions := s.loss, s.params, s.directions
 		got := curvature(t, loss, params, directions)
 		coarse, fine := secondDifference(t, loss, params, directions, 1e-3), secondDifference(t, loss, params, directions, 5e-4)
 		tolerance := 1e-5 * (1 + math.Abs(fine))
@@ -68,7 +63,7 @@ func curvature(t *testing.T, loss *G.Node, params G.Nodes, v []G.Value) (total f
 		if err != nil {
 			t.Fatal(err)
 		}
-		total += floats.Dot(memory(product), memory(v[i]))
+		total += floats.Dot(numbers(product), numbers(v[i]))
 	}
 	return total
 }
@@ -82,21 +77,14 @@ func secondDifference(t *testing.T, loss *G.Node, params G.Nodes, v []G.Value, s
 	defer m.Close()
 	at := func(distance float64) float64 {
 		for i, p := range params {
-			w := memory(p.Value())
+			w := numbers(p.Value())
 			defer copy(w, slices.Clone(w))
-			floats.AddScaled(w, distance, memory(v[i]))
+			floats.AddScaled(w, distance, numbers(v[i]))
 		}
 		if err := m.RunAll(); err != nil {
 			t.Fatal(err)
 		}
-		return memory(loss.Value())[0]
+		return numbers(loss.Value())[0]
 	}
 	return (at(step) - 2*at(0) + at(-step)) / (step * step)
-}
-
-func memory(v G.Value) []float64 {
-	if x, ok := v.(*G.F64); ok {
-		return unsafe.Slice((*float64)(x), 1)
-	}
-	return v.(*tensor.Dense).Float64s()
 }

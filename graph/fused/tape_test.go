@@ -11,7 +11,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/fused"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // These tests hold the machine to what programs expect of TapeMachine.
@@ -70,7 +70,7 @@ func TestDropout(t *testing.T) {
 	must(t, vm.RunAll())
 	first, zeros := slices.Clone(numbers(read)), 0.0
 	for i, y := range first {
-		want, slope := numbers(x.Value())[i]/(1-dropped), 1/dropped // gorgonia's own mistake
+		want, slope := numbers(x.Value())[i]/(1-dropped), 1/(1-dropped) // TapeMachine divides by the share dropped
 		if y == 0 {
 			zeros, want, slope = zeros+1, 0, 0
 		}
@@ -132,7 +132,7 @@ func TestAReadWaitsForItsInputs(t *testing.T) {
 	}
 	targets := numbers(prediction.Value())
 	targets[1] += 3
-	must(t, m.Let(y, ops.Value(targets, []int{3}, G.Float32)))
+	must(t, m.Let(y, tensors.Value(targets, []int{3}, G.Float32)))
 	must(t, m.RunAll())
 	agree(t, numbers(cost), []float64{3}, 1e-6)
 }

@@ -167,13 +167,13 @@ func (c *checker) diagnoseAutodiff(ctx context.Context, coordinates []Coordinate
 	default:
 		fault = unexplained
 	}
-	text := "Autodiff disagrees with finite differences: " + fault + "."
+	text := "The graph's own gradient is wrong: " + fault + "."
 	switch {
 	case !slices.ContainsFunc(coordinates, Coordinate.hasHand):
 	case slices.ContainsFunc(coordinates, Coordinate.handFails):
-		text += " The hand " + c.noun() + " disagrees with them too."
+		text += " The hand " + c.noun() + " disagrees with finite differences too."
 	default:
-		text += " The hand " + c.noun() + " agrees with them."
+		text += " The hand " + c.noun() + " agrees with finite differences."
 	}
 	return text, nil
 }

@@ -34,6 +34,12 @@ func (p *point) difference(ctx context.Context, v direction, rung int) (differen
 	if err := ctx.Err(); err != nil {
 		return difference{}, err
 	}
+	copy(p.g.Weights, p.w)
+	release, err := p.g.HoldDetached()
+	if err != nil {
+		return difference{}, err
+	}
+	defer release()
 	step := v.unit * math.Exp(2*float64(rung))
 	var rises [2]float64
 	for side, h := range []float64{step, -step} {

@@ -10,55 +10,32 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/node"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
-// cures has the names and replacements of the ops that gorgonia is known to get
-// wrong. It accuses none of them: that takes a failed test.
-var cures = map[operation]struct{ name, cure string }{
-	{node.Unary, "invSqrt"}: {"InverseSqrt", "Inverse(Sqrt(x))"},
-	{node.Unary, "log2"}:    {"Log2", "Log(x) times 1/ln 2"},
-	{node.Outer, ""}:        {"OuterProd", "Mul of an n×1 by a 1×m matrix"},
-}
+const unexplained = "each op is right on its own, so look for a loss that cancels most of its digits"
 
-type operation struct {
-	kind     node.Kind
-	function string
-}
-
-const unexplained = "each op is right on its own, so look for ties in a Max, which gives each of them the whole gradient, or for a loss that cancels most of its digits"
-
-// faultyOp tests the ops between the parameters and the loss one at a time, and
-// describes the first whose gradient is wrong. Unless it is thorough it tests
-// only functions of one number, which costs next to nothing.
+// faultyOp tests the ops between the parameters and the loss whose gradients are not the
+// table's, one at a time, and describes the first that is wrong. Unless it is thorough it
+// tests only those made by [array.Custom], for which autodiff gives the right answer.
 func faultyOp(ctx context.Context, g *graph.Graph, thorough bool) (string, error) {
-	tested := map[string]bool{} // functions of one number
-	nodes := node.GradientPath(g.Loss, g.Params)
-	for _, n := range nodes {
-		op := node.Decode(n)
-		pointwise := op.Kind == node.Unary
-		masked := op.Function == "gate" // its gradient is right only with the choice that it serves
-		if op.Kind == node.Input || masked || tested[op.Function] || !pointwise && !thorough {
-			continue
+	path := node.GradientPath(g.Loss, g.Params)
+	for _, n := range path {
+		switch o := node.Decode(n); {
+		case ctx.Err() != nil:
+			return "", ctx.Err()
+		case o.HandDerived:
+			if fault, err := compareCustom(g, n, path); fault != "" || err != nil {
+				return fault, err
+			}
+		case thorough && node.IsForeign(n) && !rightAlone(ctx, alone(n, path)):
+			return fmt.Sprintf("the gradient of the op %q is wrong, so correct its SymDiff or build it from package array", n.Op()), ctx.Err()
 		}
-		if pointwise {
-			tested[op.Function] = true
-		}
-		right := rightAlone(ctx, alone(n, nodes, pointwise))
-		if err := ctx.Err(); err != nil {
-			return "", err
-		}
-		if right {
-			continue
-		}
-		if known, ok := cures[operation{op.Kind, op.Function}]; ok {
-			return fmt.Sprintf("gorgonia's gradient of %s is wrong, so use %s in its place", known.name, known.cure), nil
-		}
-		return fmt.Sprintf("the gradient of the op %q is wrong, so correct its SymDiff or build it from other ops", n.Op()), nil
 	}
-	return "", nil
+	return "", ctx.Err()
 }
 
 // explainFailure adds the faulty op, if there is one, to an error from running g.
@@ -71,26 +48,23 @@ func explainFailure(ctx context.Context, g *graph.Graph, err error) error {
 
 // alone returns a model whose loss is a random mix of the results of n's op. The
 // operands that are on the gradient's path become its parameters.
-func alone(n *G.Node, path G.Nodes, pointwise bool) graph.Model {
+func alone(n *G.Node, path G.Nodes) graph.Model {
 	random := rand.New(rand.NewPCG(0, 0))
 	return graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
 		var args G.Nodes
-		for i, arg := range node.Operands(n) {
+		for i, arg := range node.Children(n) {
 			name, shape := fmt.Sprint("operand ", i), arg.Shape()
-			if pointwise && !arg.IsScalar() {
-				shape = slices.Repeat([]int{2}, arg.Dims())
-			}
 			if slices.Contains(path, arg) {
 				args = append(args, s.Param(name, shape...))
 			} else if data, ok := arg.Value().(*tensor.Dense); ok {
 				args = append(args, s.Input(name, data.Float64s(), shape...))
 			} else {
-				args = append(args, s.Input(name, benign(random, ops.Size(arg.Shape())), shape...))
+				args = append(args, s.Input(name, benign(random, tensors.Size(arg.Shape())), shape...))
 			}
 		}
 		result := G.Must(G.ApplyOp(n.Op(), args...))
-		mix := s.Input("mix", benign(random, ops.Size(result.Shape())), result.Shape()...)
-		return result, G.Must(G.Sum(G.Must(G.HadamardProd(mix, result))))
+		mix := s.Input("mix", benign(random, tensors.Size(result.Shape())), result.Shape()...)
+		return result, array.Sum(array.Mul(mix, result))
 	}}
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 // Verify returns an error if g's symbolic gradient is wrong, naming the op at
-// fault and its replacement. It compares slopes along a random direction near
+// fault. It compares slopes along a random direction near
 // the current weights, which usually takes three calls of [graph.Graph.Backward].
 // It restores Weights and overwrites Gradient. For a float32 graph it checks a twin
 // in float64.
@@ -29,10 +29,6 @@ func Verify(ctx context.Context, g *graph.Graph, seed uint64) error {
 	start := slices.Clone(g.Weights)
 	defer copy(g.Weights, start)
 
-	// A wrong op may hide behind a small coefficient until training is nearly over.
-	if fault, err := faultyOp(ctx, g, false); err != nil || fault != "" {
-		return refusal(fault, err)
-	}
 	v := verifier{g, g.Scales(), rand.New(rand.NewPCG(seed, 2))}
 	p, along, err := v.near(start)
 	if err != nil {
@@ -40,6 +36,10 @@ func Verify(ctx context.Context, g *graph.Graph, seed uint64) error {
 	}
 	if p == nil {
 		return nil
+	}
+	// A wrong op may hide behind a small coefficient until training is nearly over.
+	if fault, err := faultyOp(ctx, g, false); err != nil || fault != "" {
+		return refusal(fault, err)
 	}
 	if c, err := p.judge(ctx, along); err != nil || c.AutodiffOK {
 		return err
@@ -120,5 +120,5 @@ func refusal(fault string, err error) error {
 	if err != nil {
 		return err
 	}
-	return errors.New("the model's gradient disagrees with finite differences: " + fault)
+	return errors.New("the model's gradient is wrong: " + fault)
 }

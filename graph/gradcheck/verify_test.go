@@ -8,6 +8,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
 	"github.com/descent/descent/graph/gradcheck"
 )
 
@@ -44,23 +45,27 @@ func (s skewed) SymDiff(inputs G.Nodes, output, gradient *G.Node) (G.Nodes, erro
 	return s.SDOp.SymDiff(inputs, output, G.Must(G.Mul(gradient, G.NewConstant(1.001))))
 }
 
+// sine returns a custom op for sin(x), whose gradient is the given function of x times that of the result.
+func sine(slope func(x *G.Node) *G.Node) func(w, z *G.Node) *G.Node {
+	custom := array.Custom("sine", func(x ...*G.Node) *G.Node { return array.Sin(x[0]) },
+		func(x G.Nodes, _, dy *G.Node) G.Nodes { return G.Nodes{array.Mul(slope(x[0]), dy)} })
+	return func(_, z *G.Node) *G.Node { return custom(z) }
+}
+
+func twiceTheCosine(x *G.Node) *G.Node { return array.Mul(2, array.Cos(x)) }
+
 func TestWrongOps(t *testing.T) {
-	const inverseSqrt = "InverseSqrt is wrong, so use Inverse(Sqrt(x))"
+	const doubled = `for operand 1 of the op "sine", the backward function differs from autodiff through the forward one: it is 2 times what it should be`
 	for _, c := range []struct {
 		model graph.Model
 		want  string
 	}{
-		{extended(1, ofSquares(G.InverseSqrt)), inverseSqrt},
-		{extended(1e-14, ofSquares(G.InverseSqrt)), inverseSqrt},
-		{extended(1, ofSquares(G.Log2)), "Log2 is wrong, so use Log(x)"},
-		{extended(1, func(w, _ *G.Node) *G.Node { return G.Must(G.OuterProd(w, G.Must(G.Exp(w)))) }), "OuterProd is wrong, so use Mul"},
-		{extended(1, func(w, z *G.Node) *G.Node { return G.Must(G.OuterProd(w, z)) }), "OuterProd is wrong, so use Mul"},
+		{extended(1, sine(twiceTheCosine)), doubled},
+		{extended(1e-14, sine(twiceTheCosine)), doubled},
+		{extended(1, sine(array.Sin)), "element 0 is"},
 		{extended(1, func(w, z *G.Node) *G.Node {
 			return G.Must(G.ApplyOp(skewed{G.Must(G.Sin(w)).Op().(G.SDOp)}, z))
 		}), `the op "skewed" is wrong`},
-		{extended(1, func(w, _ *G.Node) *G.Node { // every element ties
-			return G.Must(G.Max(G.Must(G.Add(G.Must(G.Sub(w, w)), G.Must(G.Sum(w))))))
-		}), "ties in a Max"},
 	} {
 		if err := gradcheck.Verify(t.Context(), build(t, c.model, plain), 1); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("Verify: got %v, want %q", err, c.want)
@@ -74,10 +79,10 @@ func TestWrongOps(t *testing.T) {
 
 func TestHandAgainstWrongAutodiff(t *testing.T) {
 	for hand, want := range map[string]string{
-		"z = X @ w; " + right + " + X.T @ (2 * z / (1 + z**2)) / log(2)": "hand gradient agrees",
-		right: "hand gradient disagrees",
+		right + " + X.T @ cos(X @ w)": "hand gradient agrees",
+		right:                         "hand gradient disagrees",
 	} {
-		if r := check(t, extended(1, ofSquares(G.Log2)), plain, gradcheck.Settings{Hand: hand}); r.OK || !strings.Contains(r.Diagnosis, want) {
+		if r := check(t, extended(1, sine(twiceTheCosine)), plain, gradcheck.Settings{Hand: hand}); r.OK || !strings.Contains(r.Diagnosis, want) {
 			t.Errorf("got %q, want %q", r.Diagnosis, want)
 		}
 	}
@@ -86,11 +91,7 @@ func TestHandAgainstWrongAutodiff(t *testing.T) {
 func TestVerifyAcceptsRightGradients(t *testing.T) {
 	models := map[string]graph.Model{
 		"logistic": graph.Logistic(), "softmax": graph.Softmax(), "huber": graph.Huber(1), "relu": graph.MLP(graph.ReLU, 5),
-		// These have a suspect op, but no wrong gradient.
-		"log2 of data": extended(1, func(_, z *G.Node) *G.Node {
-			return G.Must(G.Mul(z, G.Must(G.Log2(G.Must(G.Exp(z.Graph().ByName("y")[0]))))))
-		}),
-		"symmetric outer": extended(1, func(w, _ *G.Node) *G.Node { return G.Must(G.OuterProd(w, w)) }),
+		"custom": extended(1, sine(array.Cos)),
 	}
 	for _, loss := range []string{
 		"mean(abs(X @ w - y))", "mean(exp(50 * X @ w))", "mean(exp(exp(X @ w)))", "mean(log(X @ w))", "sum(sqrt(w))",
@@ -151,5 +152,28 @@ func TestVerifyTakesThreePasses(t *testing.T) {
 	})
 	if err := gradcheck.Verify(t.Context(), build(t, m, plain), 1); err != nil || runs != 3 {
 		t.Errorf("got %d passes and %v, want 3", runs, err)
+	}
+}
+
+// gorgonia's own gradients of the first five are wrong, and those of the rest are not the loss's slope.
+func TestGradientsThatAreRepairedOrMeant(t *testing.T) {
+	for name, term := range map[string]func(w, z *G.Node) *G.Node{
+		"InverseSqrt":       ofSquares(G.InverseSqrt),
+		"Log2":              ofSquares(G.Log2),
+		"OuterProd":         func(w, _ *G.Node) *G.Node { return G.Must(G.OuterProd(w, G.Must(G.Exp(w)))) },
+		"long OuterProd":    func(w, z *G.Node) *G.Node { return G.Must(G.OuterProd(w, z)) },
+		"ties in Max":       func(w, _ *G.Node) *G.Node { return G.Must(G.Max(G.Must(G.Add(G.Must(G.Sub(w, w)), G.Must(G.Sum(w)))))) },
+		"a detached factor": func(_, z *G.Node) *G.Node { return array.Mul(array.Detach(array.Exp(z)), array.Sin(z)) },
+		"straight through": func(_, z *G.Node) *G.Node {
+			return array.Square(array.Add(z, array.Detach(array.Sub(array.Floor(z), z))))
+		},
+	} {
+		m := extended(1, term)
+		if err := gradcheck.Verify(t.Context(), build(t, m, plain), 1); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		if r := check(t, m, plain, gradcheck.Settings{}); !r.OK {
+			t.Errorf("%s:\n%v", name, r)
+		}
 	}
 }

@@ -38,6 +38,7 @@ type version struct {
 }
 
 func newVersion(k kind, m graph.Model, d graph.Data, until fused.Option) (*version, error) {
+	d.Shared = true // it outlasts the check
 	g, err := graph.New(m, d, until)
 	if err != nil {
 		return nil, err
@@ -120,7 +121,7 @@ func (s *subject) version(k kind) *version {
 
 // usesIDs reports whether some of the data are ids, which cannot be scaled.
 func usesIDs(g *graph.Graph) bool {
-	return slices.ContainsFunc(node.Sorted(g.Loss), func(n *G.Node) bool { return node.Decode(n).Function == "gather" })
+	return slices.ContainsFunc(node.Sorted(g.Loss), func(n *G.Node) bool { return node.Decode(n).IDs })
 }
 
 func (s *subject) close() {

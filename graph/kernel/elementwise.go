@@ -15,10 +15,8 @@ type vectorLoop func(c, a, b *byte, rows, cols, cStride, aStride, bStride, singl
 // These mark an operand that has a single number for each column.
 const singleA, singleB = 1, 2
 
-var (
-	ops    = namedOps()
-	copyOp = ops["copy"]
-)
+// ops has each operation under the name that its portable and generated loops share.
+var ops = namedOps()
 
 func namedOps() map[string]*Op {
 	named, loops32 := map[string]*Op{}, portableLoops[float32]()
@@ -31,9 +29,6 @@ func namedOps() map[string]*Op {
 	}
 	return named
 }
-
-// Lookup returns the operation with the given name, or nil if there is none.
-func Lookup(name string) *Op { return ops[name] }
 
 // Unary returns the operation that applies f to each element. In float32 it
 // rounds f's result.
@@ -82,7 +77,7 @@ func Apply[T Float](op *Op, c, a, b *Dense[T]) {
 			rows, cols, single = rows*cols, 1, singleA
 		}
 	}
-	if single == singleA|singleB && op == copyOp { // a fill is common enough for a vector form
+	if single == singleA|singleB && op == Copy { // a fill is common enough for a vector form
 		single = singleA
 	}
 	vector := op.vector[sizeOf[T]()/8]

@@ -95,14 +95,14 @@ func testRepeats[T Float](t *testing.T) {
 		a, b := operand(), operand()
 		c, intact := padded[T](t, r, rows, cols)
 		for name, f := range references {
-			check(t, name, c, func() { Apply(Lookup(name), c, a, b) }, func(i, j int) float64 { return f(a.at(i, j), b.at(i, j)) })
+			check(t, name, c, func() { Apply(ops[name], c, a, b) }, func(i, j int) float64 { return f(a.at(i, j), b.at(i, j)) })
 		}
 		for name, f := range unaryReferences {
-			check(t, name, c, func() { Apply(Lookup(name), c, a, nil) }, func(i, j int) float64 { return f(a.at(i, j)) })
+			check(t, name, c, func() { Apply(ops[name], c, a, nil) }, func(i, j int) float64 { return f(a.at(i, j)) })
 		}
 		// These are exact on the small numbers here, and overflow on the way for large ones.
-		check(t, "dtanh", c, func() { Apply(Lookup("dtanh"), c, a, b) }, func(i, j int) float64 { return b.at(i, j) * (1 - a.at(i, j)*a.at(i, j)) })
-		check(t, "dsigmoid", c, func() { Apply(Lookup("dsigmoid"), c, a, b) }, func(i, j int) float64 { return b.at(i, j) * a.at(i, j) * (1 - a.at(i, j)) })
+		check(t, "dtanh", c, func() { Apply(ops["dtanh"], c, a, b) }, func(i, j int) float64 { return b.at(i, j) * (1 - a.at(i, j)*a.at(i, j)) })
+		check(t, "dsigmoid", c, func() { Apply(ops["dsigmoid"], c, a, b) }, func(i, j int) float64 { return b.at(i, j) * a.at(i, j) * (1 - a.at(i, j)) })
 		intact()
 	}
 }
@@ -118,7 +118,7 @@ func testFolds[T Float](t *testing.T) {
 		stride := r.IntN(2) * r.IntN(b.Rows)
 		all, intact := padded[T](t, r, b.Rows+stride*(b.Cols-1), 1)
 		c := &Dense[T]{all.Data, b.Rows, b.Cols, stride}
-		check(t, "+", all, func() { Apply(Lookup("+"), c, c, b) }, func(i, _ int) float64 {
+		check(t, "+", all, func() { Apply(ops["+"], c, c, b) }, func(i, _ int) float64 {
 			sum := all.at(i, 0)
 			for j := range b.Cols {
 				if row := i - j*stride; row >= 0 && row < b.Rows {
@@ -169,7 +169,7 @@ func testFunctions[T Float](t *testing.T) {
 	across := Row(xs)
 	pairs := NewDense[T](len(xs), len(xs))
 	for name, f := range references {
-		check(t, name, &pairs, func() { Apply(Lookup(name), &pairs, special, across) }, func(i, j int) float64 { return f(float64(xs[i]), float64(xs[j])) })
+		check(t, name, &pairs, func() { Apply(ops[name], &pairs, special, across) }, func(i, j int) float64 { return f(float64(xs[i]), float64(xs[j])) })
 	}
 
 	for range 20000 {
@@ -178,7 +178,7 @@ func testFunctions[T Float](t *testing.T) {
 	}
 	a, c := Column(xs), NewDense[T](len(xs), 1)
 	for name, f := range unaryReferences {
-		Apply(Lookup(name), &c, a, nil)
+		Apply(ops[name], &c, a, nil)
 		for i, x := range xs {
 			if want := T(f(float64(x))); ulps(c.Data[i], want) > 4 {
 				t.Errorf("%s(%v) = %v, want %v", name, x, c.Data[i], want)
@@ -223,7 +223,7 @@ func testPowers[T Float](t *testing.T) {
 		most := min(39/math.Abs(math.Log(float64(x.Data[i]))), 1e4)
 		y.Data[i] = T(2*int(8*most*(2*r.Float64()-1))|1) / 16
 	}
-	check(t, "^", &x, func() { Apply(Lookup("^"), &x, &x, &y) }, func(i, _ int) float64 {
+	check(t, "^", &x, func() { Apply(ops["^"], &x, &x, &y) }, func(i, _ int) float64 {
 		return exactPower(x.at(i, 0), int(16*y.Data[i]))
 	})
 }
@@ -234,7 +234,7 @@ func TestWholePowersAndRightAnglesAreExact(t *testing.T) {
 		x, y, want float64
 	}{{"^", 3, 2, 9}, {"^", 10, 15, 1e15}, {"^", -2, 3, -8}, {"^", 49, 0.5, 7}, {"^", 1, 0.3, 1}, {"^", 0, 0.3, 0}, {"cos", 0, 0, 1}, {"cos", math.Pi, 0, -1}, {"sin", math.Pi / 2, 0, 1}} {
 		x := Column([]float64{c.x})
-		if Lookup(c.name).Apply(x, x, Column([]float64{c.y})); x.Data[0] != c.want {
+		if ops[c.name].Apply(x, x, Column([]float64{c.y})); x.Data[0] != c.want {
 			t.Errorf("%+v: got %v", c, x.Data[0])
 		}
 	}
@@ -252,7 +252,7 @@ func benchmarkApply[T Float](b *testing.B) {
 	}
 	for _, name := range []string{"+", ">=", "exp", "tanh", "sigmoid", "softplus", "ln", "log1p", "sin", "^"} {
 		b.Run(name, func(b *testing.B) {
-			for op := Lookup(name); b.Loop(); {
+			for op := ops[name]; b.Loop(); {
 				Apply(op, &c, &a, nil)
 			}
 		})

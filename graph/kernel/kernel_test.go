@@ -97,6 +97,6 @@ func testAllocations[T Float](t *testing.T) {
 		DotsAdd(&c, &a, &b)
 		Product(&c, &a, &b, TransposeA|TransposeB)
 		Transpose(&c, &a)
-		Apply(Lookup("+"), &c, &a, &b)
+		Apply(ops["+"], &c, &a, &b)
 	})
 }

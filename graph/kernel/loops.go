@@ -10,9 +10,8 @@ import (
 // which is repeated. A loop with one operand ignores b, and repeats nothing.
 type loop[T Float] func(c, a, b []T)
 
-// portableLoops lists the element-wise operations, under gorgonia's names where
-// it has them. A line here is all that the fused machine needs to run a new one;
-// the list in _gen/elementwise.go gives the hot ones a vector form too.
+// portableLoops lists the element-wise operations. The list in _gen/elementwise.go
+// gives the hot ones a vector form too.
 func portableLoops[T Float]() map[string]loop[T] {
 	return map[string]loop[T]{
 		"+":    func(c, a, b []T) { each(c, a, b, func(x, y T) T { return x + y }) },

@@ -62,7 +62,7 @@ func ProductPlus[T Float](c, a, b, bias *Dense[T], form Form) {
 	if plain && !outgrowsCache(a, cols) && vectorMulPlus(c, a, b, bias, form) {
 		return
 	}
-	Apply(copyOp, c, bias, nil)
+	Apply(Copy, c, bias, nil)
 	Product(c, a, b, form|Add)
 }
 

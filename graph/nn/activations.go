@@ -4,29 +4,43 @@ import (
 	"math"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/array"
 )
 
-// ReLU returns x where it is positive, and otherwise 0. Its slope at 0 is 0.
-func ReLU(x *G.Node) *G.Node { return times(x, G.Must(G.Gt(x, Constant(x, 0), true))) }
+// ReLU is [array.ReLU], whose slope at 0 is 0.
+func ReLU(x *G.Node) *G.Node { return array.ReLU(x) }
 
 // LeakyReLU returns x where it is positive, and otherwise slope·x.
 func LeakyReLU(x *G.Node, slope float64) *G.Node {
-	return Add(scaled(x, slope), scaled(ReLU(x), 1-slope))
+	return array.Add(array.Mul(x, slope), array.Mul(array.ReLU(x), 1-slope))
 }
 
-// Sigmoid returns 1/(1 + exp(−x)).
-func Sigmoid(x *G.Node) *G.Node { return G.Must(G.Sigmoid(x)) }
+// Sigmoid is [array.Sigmoid].
+func Sigmoid(x *G.Node) *G.Node { return array.Sigmoid(x) }
 
-// Tanh returns the hyperbolic tangent of x.
-func Tanh(x *G.Node) *G.Node { return G.Must(G.Tanh(x)) }
+// Tanh is [array.Tanh].
+func Tanh(x *G.Node) *G.Node { return array.Tanh(x) }
 
 // SiLU returns x·sigmoid(x).
-func SiLU(x *G.Node) *G.Node { return times(x, Sigmoid(x)) }
+func SiLU(x *G.Node) *G.Node { return array.Mul(x, array.Sigmoid(x)) }
 
 // GELU returns x times the normal distribution function of x, in the usual
 // approximation by tanh.
 func GELU(x *G.Node) *G.Node {
 	const cubic = 0.044715
-	z := scaled(Add(x, scaled(G.Must(G.Cube(x)), cubic)), math.Sqrt(2/math.Pi))
-	return times(x, Sigmoid(scaled(z, 2))) // which is (1 + tanh z)/2
+	z := array.Mul(array.Add(x, array.Mul(array.Pow(x, 3), cubic)), math.Sqrt(2/math.Pi))
+	return array.Mul(x, array.Sigmoid(array.Mul(z, 2))) // which is (1 + tanh z)/2
+}
+
+// Softmax turns the last axis of x into probabilities.
+func Softmax(x *G.Node) *G.Node {
+	needFeatures("Softmax", "", x)
+	return array.Softmax(x, -1)
+}
+
+// LogSoftmax returns the logarithm of [Softmax], even where that would underflow.
+func LogSoftmax(x *G.Node) *G.Node {
+	needFeatures("LogSoftmax", "", x)
+	return array.LogSoftmax(x, -1)
 }

@@ -6,6 +6,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
 )
 
 // Dense returns x·W + b along the last axis of x, which becomes outputs long.
@@ -26,8 +27,7 @@ func SharedDense(s *graph.Scope, name string, inputs, outputs int) func(x *G.Nod
 		if width(x) != inputs {
 			refuse("Dense", name, "its input has shape %v: give it one whose last axis is %d long", x.Shape(), inputs)
 		}
-		z := G.Must(G.BroadcastAdd(G.Must(G.Mul(asMatrix(x), w)), b, nil, downRows))
-		return Reshape(z, append(x.Shape()[:x.Dims()-1], outputs)...)
+		return array.Add(array.MatMul(x, w), b)
 	}
 }
 
@@ -40,30 +40,23 @@ func Dropout(s *graph.Scope, x *G.Node, share float64) *G.Node {
 	if share == 0 || !s.Training() {
 		return x
 	}
-	kept := G.Must(G.Gte(s.Noise(x.Shape()...), s.Constant(share), true))
-	return times(x, scaled(kept, 1/(1-share)))
+	kept := array.GreaterEqual(s.Noise(x.Shape()...), share)
+	return array.Mul(x, array.Mul(kept, 1/(1-share)))
 }
 
 // Flatten returns a matrix with all the numbers of each row of x.
 func Flatten(x *G.Node) *G.Node {
 	needFeatures("Flatten", "", x)
-	return Reshape(x, x.Shape()[0], -1)
+	return array.Reshape(x, x.Shape()[0], -1)
 }
 
-// Add returns a + b, as in a residual connection.
+// Add returns a + b, as in a residual connection. Unlike [array.Add], it does not broadcast.
 func Add(a, b *G.Node) *G.Node {
 	if !slices.Equal(a.Shape(), b.Shape()) {
 		refuse("Add", "", "cannot add the shapes %v and %v: give both branches as many outputs", a.Shape(), b.Shape())
 	}
-	return G.Must(G.Add(a, b))
+	return array.Add(a, b)
 }
 
 // width returns the length of x's last axis.
 func width(x *G.Node) int { return x.Shape()[x.Dims()-1] }
-
-// asMatrix returns x with all the axes but the last made into one.
-func asMatrix(x *G.Node) *G.Node { return Reshape(x, -1, width(x)) }
-
-func times(a, b *G.Node) *G.Node { return G.Must(G.HadamardProd(a, b)) }
-
-func scaled(x *G.Node, factor float64) *G.Node { return times(x, Constant(x, factor)) }

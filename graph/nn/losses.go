@@ -7,8 +7,9 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
 	"github.com/descent/descent/graph/basic"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // Each loss compares with s.Y, and returns what a model's Build does. A model that has
@@ -19,18 +20,18 @@ import (
 // probability of each target's class.
 func CrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) {
 	needFeatures("CrossEntropy", "", logits)
-	m, classes := asMatrix(logits), width(logits)
+	classes, places := width(logits), logits.Shape()[:logits.Dims()-1]
 	switch {
 	case s.Classes() > 0 && classes != s.Classes():
 		refuse("CrossEntropy", "", "there are %d logits for %d classes: give the last layer s.Classes() outputs", classes, s.Classes())
 	case classes == 1:
 		refuse("CrossEntropy", "", "one logit is always certain: give the last layer an output for each class, or use nn.BinaryCrossEntropy")
-	case m.Shape()[0] != s.Y.Shape().TotalSize():
+	case places.TotalSize() != s.Y.Shape().TotalSize():
 		refuse("CrossEntropy", "", "the logits have shape %v and the targets %v: give it logits for each target, as nn.Flatten or nn.Step before the last layer does for one",
 			logits.Shape(), s.Y.Shape())
 	}
-	chosen := G.Must(G.Sum(times(OneHot(s, Reshape(s.Y, -1), classes), LogSoftmax(m)), 1))
-	return Softmax(logits), G.Must(G.Neg(G.Must(G.Mean(chosen))))
+	targets := OneHot(s, array.Reshape(s.Y, places...), classes)
+	return array.Softmax(logits, -1), array.Mean(array.CrossEntropy(logits, targets, -1))
 }
 
 // BinaryCrossEntropy takes a logit for each target, which lies between 0 and 1. It
@@ -38,25 +39,25 @@ func CrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) 
 func BinaryCrossEntropy(s *graph.Scope, logits *G.Node) (probabilities, loss *G.Node) {
 	z, y := withTargets("BinaryCrossEntropy", s, logits)
 	if given := s.Y.Value(); given != nil && s.Classes() == 0 {
-		targets := ops.Float64s(given)
+		targets := tensors.Float64s(given)
 		if least, most := slices.Min(targets), slices.Max(targets); least < 0 || most > 1 {
 			s.RefuseTraining(fmt.Errorf("nn.BinaryCrossEntropy: the targets run from %.3g to %.3g, and must lie between 0 and 1: "+
 				"mark the model as a Classifier if they are classes, or else rescale them, and keep them Raw if they are its inputs", least, most))
 		}
 	}
-	return Sigmoid(z), mean(ops.BinaryCrossEntropy(z, y))
+	return array.Sigmoid(z), array.Mean(array.BinaryCrossEntropy(z, y))
 }
 
 // MSE returns its prediction of the targets, and the mean squared error.
 func MSE(s *graph.Scope, x *G.Node) (prediction, loss *G.Node) {
 	prediction, y := withTargets("MSE", s, x)
-	return prediction, mean(G.Must(G.Square(G.Must(G.Sub(prediction, y)))))
+	return prediction, array.Mean(array.Square(array.Sub(prediction, y)))
 }
 
 // MAE returns its prediction of the targets, and the mean absolute error.
 func MAE(s *graph.Scope, x *G.Node) (prediction, loss *G.Node) {
 	prediction, y := withTargets("MAE", s, x)
-	return prediction, mean(G.Must(G.Abs(G.Must(G.Sub(prediction, y)))))
+	return prediction, array.Mean(array.Abs(array.Sub(prediction, y)))
 }
 
 // Huber returns its prediction of the targets, and the mean of a loss that is r²/2 for
@@ -66,20 +67,14 @@ func Huber(s *graph.Scope, x *G.Node, delta float64) (prediction, loss *G.Node) 
 		refuse("Huber", "", "delta is %v: make it positive and finite", delta)
 	}
 	prediction, y := withTargets("Huber", s, x)
-	return prediction, mean(ops.Huber(G.Must(G.Sub(prediction, y)), s.Constant(delta)))
+	return prediction, array.Mean(array.Huber(array.Sub(prediction, y), delta))
 }
 
 // OneHot returns, along a new last axis, a one at each of the ids and zeros at the
 // other whole numbers below count. Any other id makes the run fail.
-func OneHot(s *graph.Scope, ids *G.Node, count int) *G.Node {
+func OneHot(_ *graph.Scope, ids *G.Node, count int) *G.Node {
 	needPositive("OneHot", "", "the count of ids", count)
-	name := fmt.Sprint("the numbers below ", count)
-	if s.Lookup(name) == nil {
-		s.Input(name, ops.Counting(count), count, 1)
-	}
-	checked := asMatrix(Gather(s.Lookup(name), ids))
-	hot := G.Must(G.BroadcastEq(checked, Reshape(s.Lookup(name), 1, count), true, acrossColumns, downRows))
-	return Reshape(hot, append(ids.Shape(), count)...)
+	return array.OneHot(array.Gather(array.Arange(ids, count), 0, ids), count) // Gather checks them
 }
 
 // withTargets returns x and the targets in one shape: x's, or a vector for one target.
@@ -88,10 +83,7 @@ func withTargets(layer string, s *graph.Scope, x *G.Node) (prediction, targets *
 		refuse(layer, "", "its input has shape %v and the targets %v: give the last layer an output for each target, or assign other targets to s.Y", x.Shape(), s.Y.Shape())
 	}
 	if s.Y.IsVector() {
-		return Reshape(x, -1), s.Y
+		return array.Ravel(x), s.Y
 	}
-	return x, Reshape(s.Y, x.Shape()...)
+	return x, array.Reshape(s.Y, x.Shape()...)
 }
-
-// mean is G.Mean for any number of axes.
-func mean(x *G.Node) *G.Node { return G.Must(G.Mean(Reshape(x, -1))) }

@@ -1,5 +1,5 @@
-// Package nn has the layers and the losses of neural networks, as functions over
-// gorgonia nodes for a [graph.Model] to call. Each works in float32 and in float64,
+// Package nn has the layers and the losses of neural networks, as short functions
+// over package array for a [graph.Model] to call. Each works in float32 and in float64,
 // and has second derivatives.
 //
 // The first axis of every node runs over the rows, and the last over the features.
@@ -47,9 +47,3 @@ func needImages(layer, name string, x *G.Node) {
 		refuse(layer, name, "its input has shape %v, not N×H×W×C: make images with nn.Image", x.Shape())
 	}
 }
-
-// The axes along which gorgonia broadcasts a vector over a matrix.
-var (
-	downRows      = []byte{0} // it has a number for each column
-	acrossColumns = []byte{1} // it has one for each row
-)

@@ -185,9 +185,9 @@ func TestBadShapesAreExplained(t *testing.T) {
 		`nn.Attention "a": 2 heads cannot share 3 features`:                   func(s *graph.Scope) { nn.Attention(s, "a", sequence(s), 2) },
 		`nn.Step: sequences of 2 steps have no step 2`:                        func(s *graph.Scope) { nn.Step(sequence(s), 2) },
 		`nn.Dropout: the share to drop is 1`:                                  func(s *graph.Scope) { nn.Dropout(s, s.X, 1) },
-		`nn.Reshape: the 24 numbers of shape (4, 6) do not fill`:              func(s *graph.Scope) { nn.Reshape(s.X, -1, 5) },
+		`array.Reshape: the 24 elements of the shape (4, 6) do not fill`:      func(s *graph.Scope) { nn.Reshape(s.X, -1, 5) },
 		`nn.Slice: the shape (4, 6) has no part 2:7`:                          func(s *graph.Scope) { nn.Slice(s.X, 1, 2, 7) },
-		`nn.Concat: cannot join the shapes [4 6] and [4 2 3]`:                 func(s *graph.Scope) { nn.Concat(1, s.X, sequence(s)) },
+		`array.Concat: cannot join the shapes (4, 6) and (4, 2, 3)`:           func(s *graph.Scope) { nn.Concat(1, s.X, sequence(s)) },
 		`nn.Add: cannot add the shapes (4, 6) and (4)`:                        func(s *graph.Scope) { nn.Add(s.X, s.Y) },
 		`nn.MSE: its input has shape (4, 6) and the targets (4)`:              func(s *graph.Scope) { nn.MSE(s, s.X) },
 		`nn.CrossEntropy: there are 6 logits for 3 classes`:                   func(s *graph.Scope) { nn.CrossEntropy(s, s.X) },
@@ -199,8 +199,8 @@ func TestBadShapesAreExplained(t *testing.T) {
 			mistake(s)
 			return nil, nil
 		}}, d)
-		if err == nil || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("got the error %v, want %s", err, want)
+		if err == nil || !strings.HasPrefix(err.Error(), "nn_test.go:") || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the error %v, want the line and %s", err, want)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/basic"
 )
 
 // These are PyTorch's defaults.
@@ -16,10 +18,8 @@ const (
 // gain and bias.
 func LayerNorm(s *graph.Scope, name string, x *G.Node) *G.Node {
 	needFeatures("LayerNorm", name, x)
-	m := asMatrix(x)
-	centred := G.Must(G.BroadcastSub(m, G.Must(G.Mean(m, 1)), nil, acrossColumns))
-	variance := G.Must(G.Mean(G.Must(G.Square(centred)), 1))
-	return Reshape(rescale(s, name, centred, variance, acrossColumns), x.Shape()...)
+	centred := array.Sub(x, array.ExpandDims(array.Mean(x, -1), -1))
+	return rescale(s, name, centred, array.ExpandDims(array.Mean(array.Square(centred), -1), -1))
 }
 
 // BatchNorm standardises each feature or channel of x, and then gives it a learned gain
@@ -27,30 +27,27 @@ func LayerNorm(s *graph.Scope, name string, x *G.Node) *G.Node {
 // averages of them. It goes by those when it predicts, or has only one value.
 func BatchNorm(s *graph.Scope, name string, x *G.Node) *G.Node {
 	needFeatures("BatchNorm", name, x)
-	m := asMatrix(x)
 	mean, variance := s.State(name+".mean", 0, width(x)), s.State(name+".variance", 1, width(x))
-	count := float64(m.Shape()[0])
+	count := float64(x.Shape().TotalSize() / width(x))
 	if !s.Training() || count == 1 {
-		centred := G.Must(G.BroadcastSub(m, mean, nil, downRows))
-		return Reshape(rescale(s, name, centred, variance, downRows), x.Shape()...)
+		return rescale(s, name, array.Sub(x, mean), variance)
 	}
-	batchMean := G.Must(G.Mean(m, 0))
-	centred := G.Must(G.BroadcastSub(m, batchMean, nil, downRows))
-	batchVariance := G.Must(G.Mean(G.Must(G.Square(centred)), 0))
+	others := basic.Range(0, x.Dims()-1)
+	batchMean := array.Mean(x, others...)
+	centred := array.Sub(x, batchMean)
+	batchVariance := array.Mean(array.Square(centred), others...)
 	s.Update(mean, blend(mean, batchMean))
-	s.Update(variance, blend(variance, scaled(batchVariance, count/(count-1)))) // without its bias
-	return Reshape(rescale(s, name, centred, batchVariance, downRows), x.Shape()...)
+	s.Update(variance, blend(variance, array.Mul(batchVariance, count/(count-1)))) // without its bias
+	return rescale(s, name, centred, batchVariance)
 }
 
 func blend(running, latest *G.Node) *G.Node {
-	return Add(scaled(running, 1-momentum), scaled(latest, momentum))
+	return array.Add(array.Mul(running, 1-momentum), array.Mul(latest, momentum))
 }
 
-// rescale divides a matrix by the deviation of its rows or columns, and applies the
-// gain and the bias.
-func rescale(s *graph.Scope, name string, centred, variance *G.Node, along []byte) *G.Node {
-	factor := G.Must(G.Inverse(G.Must(G.Sqrt(G.Must(G.Add(variance, s.Constant(epsilon)))))))
-	z := G.Must(G.BroadcastHadamardProd(centred, factor, nil, along))
-	z = G.Must(G.BroadcastHadamardProd(z, s.Gain(name+".gain", width(z)), nil, downRows))
-	return G.Must(G.BroadcastAdd(z, s.Bias(name+".b", width(z)), nil, downRows))
+// rescale divides by the standard deviation, and applies the gain and the bias.
+func rescale(s *graph.Scope, name string, centred, variance *G.Node) *G.Node {
+	z := array.Mul(centred, array.Div(1, array.Sqrt(array.Add(variance, epsilon))))
+	z = array.Mul(z, s.Gain(name+".gain", width(z)))
+	return array.Add(z, s.Bias(name+".b", width(z)))
 }

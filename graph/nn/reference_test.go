@@ -12,7 +12,7 @@ import (
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/gradcheck"
-	"github.com/descent/descent/graph/internal/ops"
+	"github.com/descent/descent/graph/internal/tensors"
 	"github.com/descent/descent/graph/nn"
 )
 
@@ -45,7 +45,7 @@ func gradient(t *testing.T, g *graph.Graph) (all []float64) {
 	for _, p := range g.Params {
 		part, err := p.Grad()
 		check(t, err)
-		all = append(all, ops.Float64s(part)...)
+		all = append(all, tensors.Float64s(part)...)
 	}
 	return all
 }
@@ -86,8 +86,8 @@ func runOnTape(t *testing.T, g *graph.Graph) (prediction, loss G.Value) {
 func TestLayersRunOnTheTapeMachine(t *testing.T) {
 	eachCase(t, func(t *testing.T, g *graph.Graph, want reference, tolerance float64) {
 		prediction, loss := runOnTape(t, g)
-		compare(t, "the prediction", ops.Float64s(prediction), want.Prediction, tolerance)
-		compare(t, "the loss", ops.Float64s(loss), want.Loss, tolerance)
+		compare(t, "the prediction", tensors.Float64s(prediction), want.Prediction, tolerance)
+		compare(t, "the loss", tensors.Float64s(loss), want.Loss, tolerance)
 		compare(t, "the gradient", gradient(t, g), want.Gradient, tolerance)
 	})
 }

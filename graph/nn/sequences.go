@@ -6,6 +6,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
 )
 
 // Embedding returns a learned vector for each of the ids, which are whole numbers from
@@ -20,7 +21,7 @@ func Embedding(s *graph.Scope, name string, ids *G.Node, count, size int) *G.Nod
 // can tell their order.
 func Positions(s *graph.Scope, name string, x *G.Node) *G.Node {
 	needSequences("Positions", name, x)
-	return addToEachRow(x, s.RandomParam(name+".W", x.Shape()[1:]...))
+	return array.Add(x, s.RandomParam(name+".W", x.Shape()[1:]...))
 }
 
 // Step returns the N×D matrix of the sequences' t-th step. The last is also -1.
@@ -30,8 +31,7 @@ func Step(x *G.Node, t int) *G.Node {
 	if t < -steps || t >= steps {
 		refuse("Step", "", "sequences of %d steps have no step %d: choose one from %d to %d", steps, t, -steps, steps-1)
 	}
-	t = (t + steps) % steps
-	return Flatten(Slice(x, 1, t, t+1))
+	return array.Select(x, 1, t)
 }
 
 // LSTM returns the hidden state, of the given size, after each step of the sequences.
@@ -46,14 +46,14 @@ func LSTM(s *graph.Scope, name string, x *G.Node, size int) *G.Node {
 	cell := hidden
 	outputs := make(G.Nodes, steps)
 	for t := range steps {
-		z := Add(ofInput(Step(x, t)), ofState(hidden))
-		gate := func(i int) *G.Node { return Slice(z, 1, i*size, (i+1)*size) }
+		z := array.Add(ofInput(Step(x, t)), ofState(hidden))
+		gate := func(i int) *G.Node { return array.Slice(z, 1, i*size, (i+1)*size) }
 		input, forget, candidate, output := Sigmoid(gate(0)), Sigmoid(gate(1)), Tanh(gate(2)), Sigmoid(gate(3))
-		cell = Add(times(forget, cell), times(input, candidate))
-		hidden = times(output, Tanh(cell))
+		cell = array.Add(array.Mul(forget, cell), array.Mul(input, candidate))
+		hidden = array.Mul(output, Tanh(cell))
 		outputs[t] = hidden
 	}
-	return Reshape(Concat(1, outputs...), rows, steps, size)
+	return array.Reshape(array.Concat(1, outputs...), rows, steps, size)
 }
 
 // Attention lets each step of the sequences draw on all the steps, with several heads
@@ -86,19 +86,14 @@ func attend(s *graph.Scope, name string, x *G.Node, heads int, mask *G.Node) *G.
 	}
 	qkv := Dense(s, name+".qkv", x, 3*size)
 	byHead := func(i int) *G.Node {
-		part := Reshape(Slice(qkv, 2, i*size, (i+1)*size), rows, steps, heads, -1)
-		return Reshape(G.Must(G.Transpose(part, 0, 2, 1, 3)), rows*heads, steps, -1)
+		part := array.Reshape(array.Slice(qkv, 2, i*size, (i+1)*size), rows, steps, heads, -1)
+		return array.SwapAxes(part, 1, 2)
 	}
-	query, key, value := scaled(byHead(0), 1/math.Sqrt(float64(size/heads))), byHead(1), byHead(2)
-	scores := G.Must(G.BatchedMatMul(query, key, false, true))
+	query, key, value := array.Mul(byHead(0), 1/math.Sqrt(float64(size/heads))), byHead(1), byHead(2)
+	scores := array.Einsum("nhqd,nhkd->nhqk", query, key)
 	if mask != nil {
-		scores = addToEachRow(scores, mask)
+		scores = array.Add(scores, mask)
 	}
-	seen := Reshape(G.Must(G.BatchedMatMul(Softmax(scores), value)), rows, heads, steps, -1)
-	return Dense(s, name+".mix", Reshape(G.Must(G.Transpose(seen, 0, 2, 1, 3)), x.Shape()...), size)
-}
-
-// addToEachRow adds a node that has the shape of one of x's rows.
-func addToEachRow(x, row *G.Node) *G.Node {
-	return Reshape(G.Must(G.BroadcastAdd(Flatten(x), Reshape(row, -1), nil, downRows)), x.Shape()...)
+	seen := array.MatMul(array.Softmax(scores, -1), value)
+	return Dense(s, name+".mix", array.Reshape(array.SwapAxes(seen, 1, 2), x.Shape()...), size)
 }

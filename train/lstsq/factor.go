@@ -99,22 +99,20 @@ func (f *Factor) reduce(ctx context.Context) (err error) {
 	return err
 }
 
-var fill, subtract, multiply, squareRoot = kernel.Lookup("copy"), kernel.Lookup("-"), kernel.Lookup("⊙"), kernel.Lookup("sqrt")
-
 // load fills tile with the centred rows of [X y] that start at row lo, each times
 // the root of its weight.
 func (f *Factor) load(tile *kernel.Matrix, lo int) {
 	raw, features := f.rawRows(lo, tile.Rows), tile.Block(0, f.first, tile.Rows, f.set.Cols())
 	kernel.Transpose(&features, &raw)
-	subtract.Apply(&features, &features, kernel.Row(f.scaler.Center))
+	kernel.Minus.Apply(&features, &features, kernel.Row(f.scaler.Center))
 	if f.scaler.Intercept {
-		fill.Apply(kernel.Column(tile.Col(0)), kernel.Column(ones[:1]), nil)
+		kernel.Copy.Apply(kernel.Column(tile.Col(0)), kernel.Column(ones[:1]), nil)
 	}
 	copy(tile.Col(f.cols), f.set.Y.Float64s()[lo:])
 	if f.set.Weights != nil {
 		roots := kernel.New(tile.Rows, 1)
-		squareRoot.Apply(&roots, kernel.Column(f.set.Weights[lo:][:tile.Rows]), nil)
-		multiply.Apply(tile, tile, &roots)
+		kernel.Sqrt.Apply(&roots, kernel.Column(f.set.Weights[lo:][:tile.Rows]), nil)
+		kernel.Times.Apply(tile, tile, &roots)
 	}
 }
 

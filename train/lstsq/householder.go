@@ -17,7 +17,7 @@ func householder(head float64, tail, work []float64) (beta, tau float64) {
 	}
 	beta = -math.Copysign(math.Hypot(head, length), head)
 	work[0] = 1 / (head - beta)
-	multiply.Apply(kernel.Column(tail), kernel.Column(tail), kernel.Column(work[:1]))
+	kernel.Times.Apply(kernel.Column(tail), kernel.Column(tail), kernel.Column(work[:1]))
 	return beta, (beta - head) / beta
 }
 

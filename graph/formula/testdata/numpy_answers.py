@@ -7,28 +7,30 @@ import itertools
 import json
 import math
 import warnings
+from typing import Any
 
 import numpy as np
 from scipy import special
 
 random = np.random.default_rng(0)
-SHAPES = dict(s=(), u=(1,), a=(3,), b=(3,), c=(5,), A=(3, 3), B=(3, 4), R=(1, 3), C=(3, 1), U=(1, 1), W=(2, 3))
+SHAPES = dict(s=(), u=(1,), a=(3,), b=(3,), c=(5,), A=(3, 3), B=(3, 4), R=(1, 3), C=(3, 1), U=(1, 1), W=(2, 3),
+              T=(2, 3, 4), S=(2, 3, 3), Q=(2, 1, 3, 2))
 PARAMS = {name: np.round(random.uniform(-0.9, 0.9, shape), 3) for name, shape in SHAPES.items()}
 DATA = dict(X=np.round(random.normal(size=(4, 2)), 2), y=np.array([2, 0, 1, 2]))
 
 
-def cases(template, *choices):
+def cases(template: str, *choices: str) -> list[str]:
     return [template.format(*choice) for choice in itertools.product(*(c.split() for c in choices))]
 
 
-def lines(text):
+def lines(text: str) -> list[str]:
     return [line.strip() for line in text.strip().splitlines()]
 
 
 # The language must agree with NumPy on these: on the value, or on raising an error.
 AGREED = (
     cases("{}({})", "abs sign square exp expm1 log1p sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arctanh"
-          " erf erfc sigmoid softplus log_sigmoid logcosh relu negative", "s a C")
+          " floor ceil erf erfc gammaln digamma sigmoid softplus log_sigmoid logcosh relu negative", "s a C")
     + cases("{}({} + 1)", "sqrt log log2 log10", "s a C")
     + cases("{1} {0} {2}", "* @", "s u a c B R C U", "s u a A R C U")
     + cases("{1} {0} {2}", "+ - / < <= > >= == !=", "s C", "a")
@@ -39,7 +41,21 @@ AGREED = (
     + cases("{}({}{})", "logsumexp softmax log_softmax", "u c B R", ",axis=None ,axis=0 ,axis=1")
     + cases("norm({}{})", "u c B", ",None ,axis=0 ,1,-1 ,inf,0 ,ord=2,axis=1,keepdims=True ,'fro'")
     + cases("{}({})", "diag trace det inv ravel squeeze transpose len size shape ones_like zeros_like copy array", "s u a A B C U")
-    + cases("solve({}, {})", "A B U", "u a c B")
+    + cases("solve({}, {})", "A B U S", "u a c B T")
+    + cases("polygamma({}, a + 1)", "0 1 3")
+    + cases("cumsum({}{})", "u c B T", ",axis=None ,0 ,axis=-1 ,axis=1")
+    + cases("{1} {0} {2}", "* @", "a W C T S Q", "T S Q")
+    + cases("{1} {0} {2}", "* @", "T S Q", "s a A C W")
+    + cases("np.{}({},{})", "sum mean max min prod var std", "T Q", "None 1 (0,2) (-1,0),keepdims=True (0,0) 4")
+    + cases("{}(T, axis={})", "logsumexp softmax log_softmax", "None 0 -2 (0,2)")
+    + cases("norm(T{})", ",None ,axis=1 ,1,-1 ,'fro',(0,2) ,None,(0,1,2)")
+    + cases("{}({})", "det inv ravel squeeze transpose len size shape zeros_like", "T S Q")
+    + cases("T.{}", "T transpose(1,2,0) transpose((2,0,1)) swapaxes(0,-1) reshape(4,-1,2) reshape((3,2,2,2)) transpose(0,0,1)")
+    + cases("{}", "squeeze(Q,1) squeeze(Q,0) expand_dims(B,(0,2)) expand_dims(T,-2) stack([B,B],1) stack([T,T],-1) array([A,A])"
+            " concatenate([T,S],2) concatenate([T,S],1) broadcast_to(C,(2,3,4)) broadcast_to(B,(3,)) ones((2,1,3)) dot(S,B) slogdet(S)[1]")
+    + cases("T[{}]", "1 ...,1 :,::-1,1::2 0,1,2 :,[2,0] [1,0],:,2 :,[0,2],[3,1] [0,1],1,[3,1] [1,0],[0,2] None,...,None,0 :,y 0,0,0,0")
+    + cases("einsum({})", "'ij,jk',A,B 'ii',A 'ii->i',A 'bii->ib',S 'ij->',B 'bij,bjk->kbi',S,T '...i,i',S,a 'i,j,k',a,b,c 'ij,jk,kl->li',W,A,B"
+            " 'ijk,jk->i',T,B 'ij,ij->ij',C,B ',i',s,a 'ij,jk',B,A 'i,j',a 'ij->k',B 'ij->ii',A '...j,jk->k',S,B")
     + cases("c[{}:{}:{}]", "None 1 -3 -9", "None 4 9", "None 2")
     + cases("c[{}:{}:{}]", "None 3 9", "None 0 -9", "-1 -3")
     + cases("{}[{}]", "s a B", "0 -1 3 -4 0.5 None ... :,None None,: 1: [2,0,0] [3] ...,0 0,1 :,-1 1:,:2 [0,2],1 1,[0,2] [0,2],[3,1]"
@@ -145,6 +161,9 @@ AGREED = (
     norm(B, axis=1)**2 + norm(B, 'fro')**2 + norm(a, 1)**2
     (c > 0) ** (s + 2) + (1.0 * (c > 0)) ** (c + 2) + 2 ** c
     a[:, None] - a
+    G = 1 * T; G[:, 1, ::2] = 7; G[0, [0, 2], [1, 1]] += a[:2]; G
+    E = exp(T); E / sum(E, axis=1, keepdims=True) + E / E.sum(axis=0) + E / E.sum(axis=(0, 2))[:, None]
+    sum((X[:, None, :] - W.T[None])**2, axis=-1)
     F = B; F.T.dot(a) + F.sum(axis=0) + F.shape[0]
     np.add(a, b) + np.subtract(a, 1) * np.multiply(a, b) + np.divide(a, 2) + np.power(a, 2) + np.matmul(A, a)
     """)
@@ -164,14 +183,18 @@ REFUSED = dict(line.rsplit("  # ", 1) for line in lines("""
     c[c > 0]  # where(
     c[3:1]  # picks none
     arange(0)  # at least 1
-    B[None]  # limit is 2
-    B[:,None]  # limit is 2
-    B[None,:]  # limit is 2
     where(a > 0)  # where(condition, a, b)
     shape(s)  # one or more
     np.sum(s,0)  # no axis 0
-    array([A, A])  # limit is 2
-    A[0, None, [0, 1]]  # index first
+    dot(W, T)  # @ for that
+    T.transpose(0, 1, 2)[0, :, [1, 2]]  # in two steps
+    T[:, [0], ..., [1]]  # in two steps
+    B.transpose(1, 0)  # swapaxes
+    softmax(T)  # axis=1
+    norm(T, 1, (0, 1))  # must be a vector
+    einsum('i,i', a > 0, b > 0)  # 1.0 *
+    trace(S)  # a matrix
+    A[0, None, [0, 1]]  # in two steps
     a[array([[0, 1]])]  # a number or a vector
     (X @ W)[[1, 0, 2, 3], y]  # [arange(N), y]
     c[y]  # size K
@@ -186,18 +209,19 @@ REFUSED = dict(line.rsplit("  # ", 1) for line in lines("""
     """))
 
 
-def scope():
-    names = {name: getattr(np, name) for name in np.__all__ if name not in ("range", "float", "int", "bool")}
+def scope() -> dict[str, Any]:
+    names: dict[str, Any] = {name: getattr(np, name) for name in np.__all__ if name not in ("range", "float", "int", "bool")}
     names |= {name: getattr(np.linalg, name) for name in "norm det slogdet inv solve".split()}
-    names |= {name: getattr(special, name) for name in "erf erfc logsumexp softmax log_softmax".split()}
+    names |= {name: getattr(special, name) for name in "erf erfc gammaln digamma polygamma logsumexp softmax log_softmax".split()}
     names |= dict(np=np, math=math, sigmoid=special.expit, log_sigmoid=special.log_expit,
                   softplus=lambda x: np.logaddexp(x, 0), relu=lambda x: np.maximum(x, 0), logcosh=lambda x: np.log(np.cosh(x)))
     names |= {name: np.array(value)[()] for name, value in (PARAMS | DATA).items()}
     return names | dict(N=4, d=2, K=3, Y=np.eye(3)[DATA["y"]])
 
 
-def answer(text):
+def answer(text: str) -> dict[str, Any]:
     *definitions, last = ast.parse(text).body
+    assert isinstance(last, ast.Expr)
     names = scope()
     try:
         exec(compile(ast.Module(definitions, []), "", "exec"), names)
@@ -205,7 +229,7 @@ def answer(text):
     except (TypeError, ValueError, IndexError, SyntaxError, np.linalg.LinAlgError) as error:
         assert text not in REFUSED, text
         return dict(text=text, raises=type(error).__name__)
-    entry = dict(text=text, shape=value.shape, values=" ".join(f"{x:.13g}" for x in value.ravel()))
+    entry: dict[str, Any] = dict(text=text, shape=value.shape, values=" ".join(f"{x:.13g}" for x in value.ravel()))
     return entry | (dict(cure=REFUSED[text]) if text in REFUSED else {})
 
 

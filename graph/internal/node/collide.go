@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/op"
 )
 
 // maxSearched is the size of graph past which building it again is cheaper than
@@ -21,13 +23,14 @@ func mayHaveMerged(g *G.ExprGraph) bool {
 }
 
 // reused reports whether gorgonia has returned n more than once since the last
-// Grad began. Each time it does, it records n's edges again.
+// Grad began. Each time it does, it records n's edges again. The table's ops do not
+// count, since gorgonia does tell those apart by their operands.
 func reused(g *G.ExprGraph, n *G.Node) bool {
-	if isLeaf(n) {
+	if _, own := op.Of(n); own || isLeaf(n) {
 		return false
 	}
-	first := Operands(n)[0]
-	return occurrences((*usersOf(g))[first], n) > occurrences(Operands(n), first)
+	first := Children(n)[0]
+	return occurrences((*usersOf(g))[first], n) > occurrences(Children(n), first)
 }
 
 func occurrences(nodes G.Nodes, n *G.Node) (count int) {
@@ -43,7 +46,7 @@ func occurrences(nodes G.Nodes, n *G.Node) (count int) {
 // That hash is FNV-1a, over the op and then the operands' hashes, and FNV can be
 // run backwards: so a pair is found by meeting in the middle.
 func ambiguous(n *G.Node, nodes G.Nodes) bool {
-	operands := Operands(n)
+	operands := Children(n)
 	start := n.Hashcode()
 	for _, operand := range slices.Backward(operands) {
 		start = unfeed(start, operand.Hashcode())

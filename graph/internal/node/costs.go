@@ -21,7 +21,7 @@ func Costs(loss *G.Node) (costs G.Nodes) {
 		if n.Graph() == loss.Graph() && !handed[n] {
 			costs = append(costs, n)
 		}
-		for _, operand := range Operands(n) {
+		for _, operand := range Children(n) {
 			handed[operand] = true
 		}
 	}

@@ -31,7 +31,7 @@ func GradientPath(cost *G.Node, params G.Nodes) G.Nodes {
 			return is
 		}
 		is := slices.Contains(params, n)
-		for i, operand := range Operands(n) {
+		for i, operand := range Children(n) {
 			is = passesGradient(n, i) && onPath(operand) || is
 		}
 		known[n] = is
@@ -46,11 +46,11 @@ func GradientPath(cost *G.Node, params G.Nodes) G.Nodes {
 
 // passesGradient reports whether n's op says that it has a derivative in operand i.
 func passesGradient(n *G.Node, i int) bool {
-	op, ok := n.Op().(G.SDOp)
+	symbolic, ok := n.Op().(G.SDOp)
 	if !ok {
 		return false
 	}
-	differentiable := op.DiffWRT(len(Operands(n)))
+	differentiable := symbolic.DiffWRT(len(Children(n)))
 	return i < len(differentiable) && differentiable[i]
 }
 
@@ -60,18 +60,18 @@ func passesGradient(n *G.Node, i int) bool {
 func checkSecondDerivatives(slope *G.Node, params G.Nodes, loss *G.Node) error {
 	inLoss := map[uint32]bool{}
 	for _, n := range Sorted(loss) {
-		if Decode(n).Kind == Other {
+		if IsForeign(n) {
 			inLoss[n.Op().Hashcode()] = true
 		}
 	}
 	moves := map[*G.Node]bool{}
 	for _, n := range Sorted(slope) {
 		moves[n] = slices.Contains(params, n)
-		for i, operand := range Operands(n) {
+		for i, operand := range Children(n) {
 			if !moves[operand] {
 				continue
 			}
-			if Decode(n).Kind == Other && !gradIsRight(n, i, inLoss[n.Op().Hashcode()]) {
+			if IsForeign(n) && !gradIsRight(n, i, inLoss[n.Op().Hashcode()]) {
 				return fmt.Errorf("the gradient uses the op %q, which has no derivative of its own: give it a SymDiff for every operand, or build the loss from other ops", n.Op())
 			}
 			moves[n] = moves[n] || passesGradient(n, i)
@@ -80,11 +80,8 @@ func checkSecondDerivatives(slope *G.Node, params G.Nodes, loss *G.Node) error {
 	return nil
 }
 
-// gradIsRight reports whether Grad will be right about operand i of an op of kind Other.
+// gradIsRight reports whether Grad will be right about operand i of a foreign op.
 func gradIsRight(n *G.Node, i int, inLoss bool) bool {
-	if _, mended := n.Op().(sliceGradient); mended {
-		return true
-	}
 	// gorgonia's own embed the op whose gradient they are, and so inherit its SymDiff.
 	if name, _ := private(n.Op()); strings.HasSuffix(name, "DiffOp") || name == "col2imOp" {
 		return false

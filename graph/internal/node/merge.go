@@ -128,7 +128,7 @@ func fingerprintOf(g *G.ExprGraph) (f fingerprint) {
 		} else {
 			n.Op().WriteHash(&h)
 		}
-		for _, operand := range Operands(n) {
+		for _, operand := range Children(n) {
 			maphash.WriteComparable(&h, hashes[operand])
 		}
 		sum := h.Sum64()
@@ -151,4 +151,4 @@ func (f fingerprint) keeping(repeatable bool) fingerprint {
 	return f
 }
 
-func isLeaf(n *G.Node) bool { return len(Operands(n)) == 0 }
+func isLeaf(n *G.Node) bool { return len(Children(n)) == 0 }

@@ -1,6 +1,8 @@
 // Package node reads and mends what gorgonia does not export about a node. That
 // depends on private names, which the tests pin down: when gorgonia's version
 // changes, this is the one package to check.
+//
+// Start reading at [Decode], which gives any node's entry in the table of ops.
 package node
 
 import (
@@ -13,6 +15,7 @@ import (
 
 var (
 	childrenOf = field[G.Node, G.Nodes]("children")
+	opOf       = field[G.Node, G.Op]("op")
 	shapeOf    = field[G.Node, tensor.Shape]("shape")
 )
 
@@ -27,9 +30,9 @@ func field[S, F any](name string) func(*S) *F {
 	return func(s *S) *F { return (*F)(unsafe.Add(unsafe.Pointer(s), offset)) }
 }
 
-// Operands returns the nodes that n's op is applied to, in order. The slice is
+// Children returns the nodes that n's op is applied to, in order. The slice is
 // n's own, and must not be changed.
-func Operands(n *G.Node) G.Nodes {
+func Children(n *G.Node) G.Nodes {
 	// ExprGraph.From would be the public way, but answers for the wrong node once
 	// gorgonia has removed one, as BinaryXent makes it do.
 	return *childrenOf(n)
@@ -40,15 +43,21 @@ func Shape(n *G.Node) tensor.Shape { return *shapeOf(n) }
 
 // Sorted returns the outputs and all that they need, each once and after its
 // operands. The order depends only on what the outputs compute.
-func Sorted(outputs ...*G.Node) G.Nodes {
+func Sorted(outputs ...*G.Node) G.Nodes { return SortedAbove(nil, outputs...) }
+
+// SortedAbove is like Sorted, without the given nodes and what only they need.
+func SortedAbove(given G.Nodes, outputs ...*G.Node) G.Nodes {
 	var sorted G.Nodes
 	seen := map[*G.Node]bool{}
+	for _, n := range given {
+		seen[n] = true
+	}
 	var visit func(G.Nodes)
 	visit = func(nodes G.Nodes) {
 		for _, n := range nodes {
 			if !seen[n] {
 				seen[n] = true
-				visit(Operands(n))
+				visit(Children(n))
 				sorted = append(sorted, n)
 			}
 		}

@@ -19,6 +19,7 @@ var (
 	nextIDOf   = field[G.ExprGraph, uint]("counter")
 	byHashOf   = field[G.ExprGraph, map[uint32]*G.Node]("byHash")
 	collidedOf = field[G.ExprGraph, map[uint32]G.Nodes]("evac")
+	leavesOf   = field[G.ExprGraph, G.Nodes]("leaves")
 	usersOf    = field[G.ExprGraph, map[*G.Node]G.Nodes]("to")
 )
 
@@ -34,7 +35,7 @@ func plantLeaves(g, from *G.ExprGraph, salt int) {
 		leaf, hash := *n, hashes.Uint32()
 		*graphOf(&leaf) = g
 		forgetDerivatives(&leaf)
-		if kind := Decode(n).Kind; kind == Number || kind == Constant {
+		if kind := Decode(n).Kind; kind == Number || kind == Literal {
 			*hashOf(&leaf) = hash // one that collided would not be found by name
 		}
 		file(g, g.AddNode(&leaf), hash)
@@ -56,7 +57,7 @@ func rewind(g *G.ExprGraph, first, salt int) {
 	for _, n := range g.AllNodes() {
 		forgetDerivatives(n)
 		users[n] = nil
-		for _, operand := range Operands(n) {
+		for _, operand := range Children(n) {
 			users[operand] = append(users[operand], n)
 		}
 		if isLeaf(n) {

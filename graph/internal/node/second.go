@@ -2,9 +2,10 @@ package node
 
 import (
 	"errors"
-	"slices"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/op"
 )
 
 // HessianTimes builds, on a fresh graph, the product of the loss's Hessian in
@@ -47,7 +48,7 @@ func JacobianTimes(vector *G.Node, params G.Nodes, directions []G.Value) (produc
 			mix, err = r.input(vector, nil)
 		}
 		if err == nil {
-			mixed, err = G.Sum(G.Must(G.HadamardProd(r.copies[vector], mix)))
+			mixed = op.Total(op.Mul.Of(r.copies[vector], mix))
 		}
 		return err
 	})
@@ -98,8 +99,7 @@ func copiesOf(nodes G.Nodes, copies map[*G.Node]*G.Node) G.Nodes {
 
 // slopeAlong copies the parameters' gradients, and returns their inner product
 // with the directions, or nil if none has a gradient.
-func (r *replay) slopeAlong(params G.Nodes, directions []G.Value) (*G.Node, error) {
-	var terms G.Nodes
+func (r *replay) slopeAlong(params G.Nodes, directions []G.Value) (slope *G.Node, err error) {
 	for i, p := range params {
 		if p == nil || p.Deriv() == nil {
 			continue
@@ -107,18 +107,19 @@ func (r *replay) slopeAlong(params G.Nodes, directions []G.Value) (*G.Node, erro
 		if err := r.copy(G.Nodes{p.Deriv()}, nil); err != nil {
 			return nil, err
 		}
-		gradient := r.copies[p.Deriv()]
-		if !slices.Equal(Shape(gradient), Shape(p)) { // they may differ in axes of length 1
-			gradient = reshape(gradient, p.Shape()...)
-		}
+		gradient := op.Reshaped(r.copies[p.Deriv()], Shape(p)) // they may differ in axes of length 1
 		if len(directions[i].Shape()) < len(Shape(p)) {
-			gradient = G.Must(G.Sum(gradient, 0))
+			gradient = op.Sum.Along(gradient, []int{0})
 		}
 		direction, err := r.input(gradient, directions[i])
 		if err != nil {
 			return nil, err
 		}
-		terms = append(terms, G.Must(G.Sum(G.Must(G.HadamardProd(gradient, direction)))))
+		term := op.Total(op.Mul.Of(gradient, direction))
+		if slope != nil {
+			term = op.Add.Of(slope, term)
+		}
+		slope = term
 	}
-	return G.ReduceAdd(terms)
+	return slope, nil
 }

@@ -5,14 +5,12 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
+
+	"github.com/descent/descent/graph/internal/op"
 )
 
 // ErrNotElementwise says that [RowSlopes] does not apply.
 var ErrNotElementwise = errors.New("the parameters are not all scalars in element-wise arithmetic")
-
-var arithmetic = map[string]func(a, b *G.Node) (*G.Node, error){
-	"+": G.Add, "-": G.Sub, "⊙": G.HadamardProd, "÷": G.HadamardDiv, "^": G.Pow,
-}
 
 // RowSlopes copies a vector to a fresh graph on which each element has its own
 // copy of each scalar parameter. One Grad of the vector's sum then gives the whole
@@ -25,14 +23,13 @@ func RowSlopes(vector *G.Node, params G.Nodes) (wide G.Nodes, err error) {
 	var r replay
 	var sum *G.Node
 	err = Build(r.start, func() (err error) {
-		r.widens = true
 		for _, p := range params {
 			if r.copies[p], err = r.input(vector, nil); err != nil {
 				return err
 			}
 		}
 		if err = r.copy(G.Nodes{vector}, nil); err == nil {
-			sum, err = G.Sum(r.copies[vector])
+			sum = op.Total(r.copies[vector])
 		}
 		return err
 	})
@@ -49,17 +46,16 @@ func RowSlopes(vector *G.Node, params G.Nodes) (wide G.Nodes, err error) {
 func elementwiseIn(vector *G.Node, params G.Nodes) bool {
 	moves := map[*G.Node]bool{}
 	for _, n := range Sorted(vector) {
-		op := Decode(n)
+		o := Decode(n)
 		switch {
 		case slices.Contains(params, n):
 			moves[n] = true
 			if !n.IsScalar() {
 				return false
 			}
-		case slices.ContainsFunc(op.Operands, func(operand *G.Node) bool { return moves[operand] }):
+		case slices.ContainsFunc(o.Operands, func(operand *G.Node) bool { return moves[operand] }):
 			moves[n] = true
-			plain := op.Kind == Unary && passesGradient(n, 0) || op.Kind == Binary && arithmetic[op.Function] != nil
-			if !plain || !n.IsScalar() && !slices.Equal(Shape(n), Shape(vector)) {
+			if o.Kernel == nil || o.Derive == nil || !n.IsScalar() && !slices.Equal(Shape(n), Shape(vector)) {
 				return false
 			}
 		}

@@ -26,7 +26,7 @@ var (
 	patterns = [...]*regexp.Regexp{
 		numberToken: regexp.MustCompile(`^(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`),
 		nameToken:   regexp.MustCompile(`^(?:[_\p{Ll}\p{Lu}\p{Lo}][_\d\p{Ll}\p{Lu}\p{Lo}]*|\x60[^\x60\n]+\x60)`),
-		stringToken: regexp.MustCompile(`^(?:'\w\w+'|"\w\w+")`),
+		stringToken: regexp.MustCompile(`^(?:'` + quotable + `'|"` + quotable + `")`),
 		symbolToken: regexp.MustCompile(`^(?:(?:\*\*|[-+*/@<>=])=?|!=|\.\.\.|[&|~()\[\],.:;\n])`),
 	}
 )
@@ -93,3 +93,6 @@ func scanToken(source string, at int) token {
 	}
 	panic(here.Errorf("%q is not in the language: remove it", r))
 }
+
+// quotable is a word or einsum's subscripts. Between any other quotes, as in X'X and w'w, they mean a transpose.
+const quotable = `(?:\w\w+|[\w.]* ?(?:,|->)[\w,.> -]*)`

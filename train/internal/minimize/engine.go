@@ -41,12 +41,6 @@ type instruction struct {
 	number float64
 }
 
-var (
-	plus, minus, times, over = kernel.Lookup("+"), kernel.Lookup("-"), kernel.Lookup("⊙"), kernel.Lookup("÷")
-	larger, smaller          = kernel.Lookup("max"), kernel.Lookup("min")
-	root, signOf             = kernel.Lookup("sqrt"), kernel.Lookup("sign")
-)
-
 func newRecorder() *recorder {
 	r := &recorder{}
 	newTensor := func() *tensor.Dense { // of two numbers, since one might be taken for a scalar
@@ -84,7 +78,7 @@ func (r *recorder) result(t tensor.Tensor, in instruction, opts []tensor.FuncOpt
 	switch {
 	case r.options.Incr() != nil:
 		t = r.options.Incr()
-		v = r.note(instruction{op: plus, a: valueOf(t), b: v})
+		v = r.note(instruction{op: kernel.Plus, a: valueOf(t), b: v})
 	case r.options.Safe():
 		t = t.Clone().(tensor.Tensor)
 	}
@@ -99,47 +93,47 @@ func (r *recorder) binary(op *kernel.Op, a, b tensor.Tensor, opts []tensor.FuncO
 // These are the methods of an engine that the solvers in [twinOf] call.
 
 func (r *recorder) Add(a, b tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.binary(plus, a, b, opts)
+	return r.binary(kernel.Plus, a, b, opts)
 }
 
 func (r *recorder) Sub(a, b tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.binary(minus, a, b, opts)
+	return r.binary(kernel.Minus, a, b, opts)
 }
 
 func (r *recorder) Mul(a, b tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.binary(times, a, b, opts)
+	return r.binary(kernel.Times, a, b, opts)
 }
 
 func (r *recorder) Div(a, b tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.binary(over, a, b, opts)
+	return r.binary(kernel.Over, a, b, opts)
 }
 
 func (r *recorder) Square(t tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.binary(times, t, t, opts)
+	return r.binary(kernel.Times, t, t, opts)
 }
 
 func (r *recorder) Sqrt(t tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.binary(root, t, t, opts)
+	return r.binary(kernel.Sqrt, t, t, opts)
 }
 
 func (r *recorder) Sign(t tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.binary(signOf, t, t, opts)
+	return r.binary(kernel.Sign, t, t, opts)
 }
 
 func (r *recorder) AddScalar(t tensor.Tensor, x any, _ bool, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.result(t, instruction{plus, valueOf(t), number, x.(float64)}, opts)
+	return r.result(t, instruction{kernel.Plus, valueOf(t), number, x.(float64)}, opts)
 }
 
 func (r *recorder) MulScalar(t tensor.Tensor, x any, _ bool, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.result(t, instruction{times, valueOf(t), number, x.(float64)}, opts)
+	return r.result(t, instruction{kernel.Times, valueOf(t), number, x.(float64)}, opts)
 }
 
 func (r *recorder) InvSqrt(t tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	v := r.note(instruction{op: root, a: valueOf(t), b: valueOf(t)})
-	return r.result(t, instruction{over, number, v, 1}, opts)
+	v := r.note(instruction{op: kernel.Sqrt, a: valueOf(t), b: valueOf(t)})
+	return r.result(t, instruction{kernel.Over, number, v, 1}, opts)
 }
 
 func (r *recorder) Clamp(t tensor.Tensor, least, most any, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	v := r.note(instruction{larger, valueOf(t), number, least.(float64)})
-	return r.result(t, instruction{smaller, v, number, most.(float64)}, opts)
+	v := r.note(instruction{kernel.Max, valueOf(t), number, least.(float64)})
+	return r.result(t, instruction{kernel.Min, v, number, most.(float64)}, opts)
 }

@@ -5,6 +5,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -20,8 +21,37 @@ func (st *Stepper[T]) mended(solver G.Solver, rate float64) func() error {
 	case *G.AdamW:
 		adam, decay := splitAdamW(solver)
 		return decaying(st.stepOf(adam), st.w, T(decay))
+	case *G.Momentum: // it would penalise its velocity
+		return st.penalising(new(*solver))
+	case *G.RMSPropSolver: // it would subtract the penalty's slope whatever the rate
+		return st.penalising(new(*solver))
 	}
 	return st.stepOf(solver)
+}
+
+// penalising takes a solver's penalties from it, and adds their slopes to the gradient before each step.
+func (st *Stepper[T]) penalising(solver G.Solver) func() error {
+	l1, l2 := T(setting(solver, "l1reg")), T(setting(solver, "l2reg"))
+	if l1 == 0 && l2 == 0 {
+		return st.stepOf(solver)
+	}
+	G.WithL1Reg(0)(solver)
+	G.WithL2Reg(0)(solver)
+	step := st.stepOf(solver)
+	return func() error {
+		for i, w := range st.w {
+			st.gradient[i] += l1*T(basic.OneIf(w > 0)-basic.OneIf(w < 0)) + l2*w
+		}
+		return step()
+	}
+}
+
+// setting returns a private field of one of gorgonia's solvers, or 0 if it has none of that name.
+func setting(solver G.Solver, name string) float64 {
+	if field := reflect.ValueOf(solver).Elem().FieldByName(name); field.IsValid() {
+		return field.Float()
+	}
+	return 0
 }
 
 // rescaled multiplies each move of the weights w by a factor.
@@ -41,7 +71,7 @@ func rescaled[T kernel.Float](step func() error, w []T, factor T) func() error {
 func decaying[T kernel.Float](step func() error, w []T, factor T) func() error {
 	column, scale := kernel.Column(w), kernel.Column([]T{factor})
 	return func() error {
-		kernel.Apply(times, column, column, scale)
+		kernel.Apply(kernel.Times, column, column, scale)
 		return step()
 	}
 }
@@ -49,14 +79,13 @@ func decaying[T kernel.Float](step func() error, w []T, factor T) func() error {
 // splitAdamW returns gorgonia's Adam with the settings of its AdamW, which updates
 // only a copy of the weights, and the factor of its weight decay.
 func splitAdamW(broken *G.AdamW) (adam G.Solver, decay float64) {
-	setting := func(name string) float64 { return reflect.ValueOf(broken).Elem().FieldByName(name).Float() }
-	options := []G.SolverOpt{G.WithLearnRate(setting("η")), G.WithBeta1(setting("β1")), G.WithBeta2(setting("β2"))}
+	options := []G.SolverOpt{G.WithLearnRate(setting(broken, "η")), G.WithBeta1(setting(broken, "β1")), G.WithBeta2(setting(broken, "β2"))}
 	for name, option := range map[string]func(float64) G.SolverOpt{
 		"ɛ": G.WithEps, "clip": G.WithClip, "l1reg": G.WithL1Reg, "l2reg": G.WithL2Reg, "batch": G.WithBatchSize,
 	} {
-		if value := setting(name); value != 0 {
+		if value := setting(broken, name); value != 0 {
 			options = append(options, option(value))
 		}
 	}
-	return G.NewAdamSolver(options...), 1 - setting("η")*setting("λ")
+	return G.NewAdamSolver(options...), 1 - setting(broken, "η")*setting(broken, "λ")
 }

@@ -34,12 +34,44 @@ func TestStepperAgreesWithGorgoniasOwnEngine(t *testing.T) {
 					options = append(options, option)
 				}
 			}
+			if penalised := subset&3 != 0; penalised && (name == "Momentum" || name == "RMSProp") {
+				continue // gorgonia's own steps are wrong
+			}
 			t.Run(fmt.Sprintf("%s/%04b", name, subset), func(t *testing.T) {
 				for _, size := range []int{2, 2*tileSize + 37} {
 					compareSteps[float64](t, withRate(solver, options...), size, 1e-14)
 					compareSteps[float32](t, withRate(solver, options...), size, 1e-5)
 				}
 			})
+		}
+	}
+}
+
+func TestPenaltiesAreThoseOfTheTextbook(t *testing.T) {
+	const rate, l1, l2, momentum, decay, eps, slope = 0.1, 0.05, 0.3, 0.9, 0.999, 1e-8, 0.7
+	var memory float64
+	for name, c := range map[string]struct {
+		options []G.SolverOpt
+		move    func(w float64) float64
+	}{
+		"Momentum": {[]G.SolverOpt{G.WithL1Reg(l1), G.WithL2Reg(l2), G.WithMomentum(momentum)}, func(w float64) float64 {
+			memory = momentum*memory + slope + math.Copysign(l1, w) + l2*w
+			return rate * memory
+		}},
+		"RMSProp": {[]G.SolverOpt{G.WithL2Reg(l2), G.WithRho(decay), G.WithEps(eps)}, func(w float64) float64 {
+			gradient := slope + l2*w
+			memory = decay*memory + (1-decay)*gradient*gradient
+			return rate * gradient / math.Sqrt(memory+eps)
+		}},
+	} {
+		w, gradient, want := []float64{2, 2}, make([]float64, 2), 2.0
+		stepper := NewStepper(w, gradient, withRate(recordedSolvers[name], c.options...))
+		memory = 0
+		for step := range 8 {
+			gradient[0], want = slope, want-c.move(want)
+			if err := stepper.Step(rate); err != nil || math.Abs(w[0]-want) > 1e-12 {
+				t.Fatalf("%s, step %d: got %v, %v, want %v", name, step, w[0], err, want)
+			}
 		}
 	}
 }

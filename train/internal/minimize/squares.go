@@ -113,8 +113,6 @@ func (q *Squares) mend(t *table) error {
 	return nil
 }
 
-var subtract = kernel.Lookup("-")
-
 // bend returns Jᵀ·(moved − r − J·step), where moved is the residuals after the step.
 func (t *table) bend(moved, step []float64) []float64 {
 	const (
@@ -128,7 +126,7 @@ func (t *table) bend(moved, step []float64) []float64 {
 		for ; lo < hi; lo += tileRows {
 			end := min(lo+tileRows, hi)
 			bend := kernel.Column(room[:end-lo])
-			subtract.Apply(bend, kernel.Column(moved[lo:end]), kernel.Column(t.residuals()[lo:end]))
+			kernel.Minus.Apply(bend, kernel.Column(moved[lo:end]), kernel.Column(t.residuals()[lo:end]))
 			for j := range step {
 				kernel.MulAdd(bend, kernel.Column(t.columns[j][lo:end]), kernel.Column(back[j:j+1]))
 			}

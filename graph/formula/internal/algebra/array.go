@@ -14,7 +14,7 @@ func Whole(t *Term) Array { return Array{t, t.shape} }
 
 // Fill returns a term that has the whole shape of x.
 func (a *Algebra) Fill(x Array) *Term {
-	if len(x.Shape) == 0 || len(x.Shape) > 2 {
+	if len(x.Shape) == 0 {
 		return x.Term
 	}
 	lengths := mapped(x.Shape, a.Length)
@@ -25,6 +25,14 @@ func (a *Algebra) Fill(x Array) *Term {
 		return a.Mul(x.Term, a.term("ones", x.Shape, lengths...))
 	}
 	t := x.Term
+	if len(x.Shape) > 2 {
+		for axis, size := range x.Shape {
+			if len(t.shape) < len(x.Shape) || size != nil && !t.runsAlong(axis, len(x.Shape)) {
+				return a.Mul(t, a.term("ones", x.Shape, lengths...))
+			}
+		}
+		return t
+	}
 	for axis, size := range x.Shape {
 		if size == nil || t.runsAlong(axis, len(x.Shape)) {
 			continue

@@ -130,6 +130,9 @@ func (a *Algebra) where(mask, yes, no *Term) *Term {
 	if yes == no {
 		return yes
 	}
+	if mask.op == ">" && x.op == "abs" && x.args[0] == no && y.op == "number" && y.number > 0 && yes == a.Mul(y, a.Apply("sign", no)) {
+		return a.Apply("clip", no, a.Neg(y), y)
+	}
 	if common, rest := a.factorise(yes, no); common != nil {
 		return a.Mul(common, a.where(mask, rest[0], rest[1]))
 	}

@@ -1,0 +1,187 @@
+package compiler
+
+import (
+	"math"
+
+	"github.com/descent/descent/graph/kernel"
+)
+
+// A frame is a list of kernel calls for one thread.
+type frame[T kernel.Float] struct {
+	instructions []instruction[T]
+	tiled        []window[T] // these move with each tile
+	fixed        []window[T] // and these only between chunks
+	err          error
+}
+
+// An instruction is a kernel call, with the loops that go around it.
+type instruction[T kernel.Float] struct {
+	routine routine
+	form    kernel.Form
+	op      *kernel.Op
+	c, a, b kernel.Dense[T]
+	bias    kernel.Dense[T] // a column that a product starts from, if it has rows
+	outer   nest
+	folder  *Folder
+}
+
+// A window aims one matrix of an instruction at each tile in turn, or at memory that
+// may have moved.
+type window[T kernel.Float] struct {
+	data, memory *[]T
+	offset, step int
+}
+
+func (in *instruction[T]) matrices() [slots + 1]*kernel.Dense[T] {
+	return [...]*kernel.Dense[T]{&in.c, &in.a, &in.b, &in.bias}
+}
+
+func aim[T kernel.Float](windows []window[T], tile int) {
+	for i := range windows {
+		w := &windows[i]
+		*w.data = (*w.memory)[w.offset+tile*w.step:]
+	}
+}
+
+// run computes one tile.
+func (f *frame[T]) run(tile int) {
+	aim(f.tiled, tile)
+	for i := range f.instructions {
+		if in := &f.instructions[i]; len(in.outer) == 0 {
+			in.call(in.form)
+		} else {
+			f.repeat(in, in.outer, in.form)
+		}
+	}
+}
+
+// runOnce runs a frame that has no tiles.
+func (f *frame[T]) runOnce() error {
+	aim(f.fixed, 0)
+	f.run(0)
+	return f.fault()
+}
+
+// fault returns what has gone wrong since it was last asked.
+func (f *frame[T]) fault() error {
+	err := f.err
+	if err != nil {
+		f.err = nil
+	}
+	return err
+}
+
+func (f *frame[T]) repeat(in *instruction[T], loops nest, form kernel.Form) {
+	l, c, a, b := &loops[0], in.c.Data, in.a.Data, in.b.Data
+	first, end := 0, l.size
+	if l.indexed {
+		id := float64(b[0])
+		if !(0 <= id && id < float64(l.size)) || id != math.Trunc(id) {
+			f.err = BadID(id, l.size)
+			return
+		}
+		first, end = int(id), int(id)+1
+	}
+	for i := first; i < end; i++ {
+		in.c.Data, in.a.Data, in.b.Data = c[i*l.stride[result]:], a[i*l.stride[left]:], b[i*l.stride[right]:]
+		if len(loops) == 1 {
+			in.call(form)
+		} else {
+			f.repeat(in, loops[1:], form)
+		}
+		if l.stride[result] == 0 {
+			form |= kernel.Add
+		}
+	}
+	in.c.Data, in.a.Data, in.b.Data = c, a, b
+}
+
+func (in *instruction[T]) call(form kernel.Form) {
+	switch c, a, b := &in.c, &in.a, &in.b; in.routine {
+	case applying:
+		kernel.Apply(in.op, c, a, b)
+	case combining:
+		kernel.Apply(in.op, c, c, a)
+	case copying:
+		if c.Cols == 1 && c.Rows == a.Rows {
+			copy(c.Data[:c.Rows], a.Data)
+			return
+		}
+		kernel.Apply(kernel.Copy, c, a, a)
+	case striding:
+		for j := range c.Cols {
+			c.Data[j*c.Stride] = a.Data[j*a.Stride]
+		}
+	case transposing:
+		kernel.Transpose(c, a)
+	case maximising:
+		kernel.ColumnMax(c.Data[:a.Cols], a)
+	case multiplying:
+		if in.bias.Rows > 0 && form&kernel.Add == 0 {
+			kernel.ProductPlus(c, a, b, &in.bias, form)
+		} else {
+			kernel.Product(c, a, b, form)
+		}
+	case dotting:
+		if form&kernel.Add == 0 {
+			for j := range c.Cols {
+				clear(c.Col(j))
+			}
+		}
+		kernel.DotsAdd(c, a, b)
+	case folding:
+		in.folder.Add(any(c).(*kernel.Matrix).Data[:c.Rows], any(a).(*kernel.Matrix), any(b).(*kernel.Matrix))
+	}
+}
+
+// newInstruction returns the instruction for a term with the given loops, and the
+// slot that each of its matrices shows. They have yet to be given memory.
+func newInstruction[T kernel.Float](t *term, loops nest, lanes int) (in instruction[T], shows [slots]int) {
+	c := callFor(t, loops, lanes)
+	in = instruction[T]{routine: c.routine, form: c.form, op: t.op, folder: t.folder, outer: c.around(loops)}
+	if t.adds {
+		in.form |= kernel.Add
+	}
+	a, b := left, right
+	if c.swapped {
+		a, b = b, a
+	}
+	for i, l := range in.outer {
+		in.outer[i].stride = [...]int{l.stride[result], l.stride[a], l.stride[b]}
+	}
+	matrix := func(slot int, down, across loop) kernel.Dense[T] {
+		if across.size == 1 {
+			across.stride[slot] = down.size
+		}
+		return kernel.Dense[T]{Rows: down.size, Cols: across.size, Stride: across.stride[slot]}
+	}
+	repeated := func(slot int, down, across loop) kernel.Dense[T] {
+		for _, l := range []*loop{&down, &across} {
+			if l.stride[slot] == 0 {
+				l.size = 1
+			}
+		}
+		return matrix(slot, down, across)
+	}
+	rows, cols, depth := loops.at(c.rows), loops.at(c.cols), loops.at(c.depth)
+	in.c = matrix(result, rows, cols)
+	switch c.routine {
+	case applying, combining, copying:
+		in.a, in.b = repeated(a, rows, cols), repeated(b, rows, cols)
+	case striding:
+		in.a = matrix(a, rows, cols)
+	case transposing:
+		in.a = matrix(a, cols, rows)
+	case maximising, dotting, folding:
+		in.a, in.b = matrix(a, depth, rows), matrix(b, depth, cols)
+	case multiplying:
+		in.a, in.b = matrix(a, rows, depth), matrix(b, depth, cols)
+		if c.form&kernel.TransposeB != 0 {
+			in.b = matrix(b, cols, depth)
+		}
+	}
+	if c.routine == folding {
+		in.c = matrix(result, loop{size: t.at[result].of.size}, loop{size: 1})
+	}
+	return in, [...]int{result, a, b}
+}
