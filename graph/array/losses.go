@@ -15,7 +15,10 @@ func Huber[D Operand](residual *G.Node, delta D) *G.Node {
 	if fixed, ok := op.NumberOf(corner); ok && !(fixed > 0) {
 		op.Refuse("delta is %v: make it positive", fixed)
 	}
-	return Where(Greater(size, corner), Mul(corner, Sub(size, Mul(0.5, corner))), Mul(0.5, Square(residual)))
+	// Choosing by a mask loses no digits to an outlier, and lets the machine move constant factors.
+	far := Greater(size, corner)
+	curve, line := Mul(0.5, Square(residual)), Mul(corner, Sub(size, Mul(0.5, corner)))
+	return Add(Mul(Not(far), curve), Mul(far, line))
 }
 
 // BinaryCrossEntropy returns that of each logit and its target, which lies between 0 and 1. The
