@@ -32,6 +32,8 @@ func (p *problem) rateRule(s *minimize.State, rate float64) minimize.RateRule {
 	switch {
 	case rate != 0:
 		return minimize.Fixed(rate)
+	case p.Solver == nil && p.blank.structure.Detaches:
+		return minimize.NewCautious(s.BestFirstRate(minimize.Vanilla))
 	case p.Solver == nil:
 		return minimize.NewSecant(s.BestFirstRate(minimize.Vanilla))
 	}

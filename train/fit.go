@@ -118,6 +118,8 @@ func (p *problem) descends() bool {
 		return p.Method == Descent
 	case p.Rate != 0 || p.Solver != nil || p.Batch != 0 || p.inRounds():
 		return true
+	case s.Detaches: // the other methods rely on the gradient's being the slope of the loss
+		return true
 	case s.ByColumns && s.Squares > 0: // for a curve, Steps and Tol only bound Newton
 		return false
 	default:

@@ -3,6 +3,7 @@ package train_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/diff/fd"
@@ -206,6 +207,22 @@ func TestAWrongGradientIsRefused(t *testing.T) {
 	}
 	mentions(t, err.Error(), `"cube"`)
 	mentions(t, err.Error(), "0.333333 times")
+}
+
+// With its weights detached, reweighted least squares has the gradient of the Cauchy loss.
+func TestDetachedWeightsReachTheRobustFit(t *testing.T) {
+	fitted := func(rowLoss func(squares *G.Node) *G.Node) *train.Run {
+		return ok(train.Fit(t.Context(), graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+			prediction = array.MatMul(s.X, s.Param("w", s.Features()))
+			return prediction, array.Mean(rowLoss(array.Square(array.Sub(prediction, s.Y))))
+		}}, noisy(4, 50, 2, identity), nil, train.Settings{}))
+	}
+	cauchy := fitted(array.Log1p)
+	reweighted := fitted(func(squares *G.Node) *G.Node { return array.Div(squares, array.Detach(array.Add(1, squares))) })
+	for i, w := range reweighted.Weights {
+		near(t, w.Name, 1e-4, []float64{w.Value}, cauchy.Weights[i].Value)
+	}
+	mentions(t, strings.Join(reweighted.Notes, " "), "no standard errors")
 }
 
 func TestMLPLearnsACurveInAnyUnits(t *testing.T) {

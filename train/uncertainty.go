@@ -98,6 +98,8 @@ func (t *trainer) obstacleToErrors(o outcome) string {
 	switch s := t.blank.structure; {
 	case s.Network:
 		return "many quite different weights give the same network"
+	case s.Detaches:
+		return "the model detaches a part of its loss, so its curvature is not the gradient's"
 	case t.blank.model.HasPenalty() || s.Penalty || s.Linear && !s.Invariant:
 		return "a penalty biases the weights"
 	case t.train.Count() <= float64(t.size()) && t.train.Rows() > t.size():

@@ -168,7 +168,7 @@ func (b *builder) reshape(x *expr, s shape) *expr {
 	}
 	b.checkAxes(len(s))
 	e := b.of(s, func(n *G.Node) *G.Node { return array.Reshape(n, s.lengths()...) }, x)
-	e.boolean, e.stored = x.boolean, !s.squeezed().fits(x.shape.squeezed()) && !(s.isTiled() && x.shape.isTiled())
+	e.boolean, e.stored = x.boolean, !s.squeezed().fits(x.shape.squeezed()) && (!s.isTiled() || !x.shape.isTiled())
 	return e
 }
 

@@ -77,7 +77,7 @@ func (d *drawing) node(n *G.Node, colour string) (id int) {
 	title := o.Name
 	switch count := len(o.Indices); {
 	case o.Kind == op.Contract:
-		title = strings.ReplaceAll(o.Spell(o, ""), ", %s", "")
+		title = strings.ReplaceAll(op.SpellProduct(o.Labels, len(o.Sizes)-len(o.Axes)), ", %s", "")
 	case count > 3:
 		title += fmt.Sprintf(" [%d %d … %d]", o.Indices[0], o.Indices[1], o.Indices[count-1])
 	case count > 0:

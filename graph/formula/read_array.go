@@ -22,6 +22,10 @@ func (r *reader) arrayOperation(n *G.Node, o op.Op, args []algebra.Array) (algeb
 		return r.indexing(n, o, args[0]), true
 	case op.Concat:
 		return r.concatenation(o, args), true
+	case op.Reshape:
+		if inner := node.Decode(o.Operands[0]); inner.Kind == op.Reshape && len(inner.Shape) > 2 && slices.Equal(inner.Operands[0].Shape(), o.Shape) {
+			return r.read(inner.Operands[0]), true // this one undoes it
+		}
 	}
 	if hasManyAxes(n) || slices.ContainsFunc(o.Operands, hasManyAxes) {
 		return algebra.Array{}, false

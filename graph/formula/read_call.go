@@ -36,7 +36,7 @@ func (r *reader) byName(n *G.Node) (x algebra.Array, ok bool) {
 	o := node.Decode(n)
 	isOwnOp := (o.Kernel != nil && len(o.Operands) == 1 || o.Name == call.Function) && slices.Equal(o.Operands, call.Operands)
 	manyAxes := hasManyAxes(n) || slices.ContainsFunc(call.Operands, hasManyAxes)
-	byOps := slices.Contains(transparent, call.Function) && !(manyAxes && slices.Contains(composed, call.Function))
+	byOps := slices.Contains(transparent, call.Function) && (!manyAxes || !slices.Contains(composed, call.Function))
 	if !noted || call.Function == "" || isOwnOp || byOps {
 		return x, false
 	}

@@ -20,9 +20,9 @@ import (
 )
 
 // results runs a new machine twice and returns the loss and gradients.
-func results(t *testing.T, loss *G.Node, params G.Nodes, options ...fused.Option) []float64 {
+func results(t *testing.T, loss *G.Node, params G.Nodes) []float64 {
 	t.Helper()
-	m, err := fused.New(loss, params, options...)
+	m, err := fused.New(loss, params)
 	must(t, err)
 	defer m.Close()
 	if fallbacks := m.Fallbacks(); len(fallbacks) > 0 {

@@ -208,5 +208,5 @@ func describe(shape []int) string {
 	case 1:
 		return "a vector of " + strconv.Itoa(shape[0])
 	}
-	return fmt.Sprintf("%d×%d", shape[0], shape[1])
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", "×")
 }

@@ -1,7 +1,8 @@
 """Writes NumPy's and SciPy's answers for the formula language's tests.
 
-    python numpy_answers.py > numpy_answers.json
+python numpy_answers.py > numpy_answers.json
 """
+
 import ast
 import itertools
 import json
@@ -13,8 +14,22 @@ import numpy as np
 from scipy import special
 
 random = np.random.default_rng(0)
-SHAPES = dict(s=(), u=(1,), a=(3,), b=(3,), c=(5,), A=(3, 3), B=(3, 4), R=(1, 3), C=(3, 1), U=(1, 1), W=(2, 3),
-              T=(2, 3, 4), S=(2, 3, 3), Q=(2, 1, 3, 2))
+SHAPES = dict(
+    s=(),
+    u=(1,),
+    a=(3,),
+    b=(3,),
+    c=(5,),
+    A=(3, 3),
+    B=(3, 4),
+    R=(1, 3),
+    C=(3, 1),
+    U=(1, 1),
+    W=(2, 3),
+    T=(2, 3, 4),
+    S=(2, 3, 3),
+    Q=(2, 1, 3, 2),
+)
 PARAMS = {name: np.round(random.uniform(-0.9, 0.9, shape), 3) for name, shape in SHAPES.items()}
 DATA = dict(X=np.round(random.normal(size=(4, 2)), 2), y=np.array([2, 0, 1, 2]))
 
@@ -29,18 +44,31 @@ def lines(text: str) -> list[str]:
 
 # The language must agree with NumPy on these: on the value, or on raising an error.
 AGREED = (
-    cases("{}({})", "abs sign square exp expm1 log1p sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arctanh"
-          " floor ceil erf erfc gammaln digamma sigmoid softplus log_sigmoid logcosh relu negative", "s a C")
+    cases(
+        "{}({})",
+        "abs sign square exp expm1 log1p sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arctanh"
+        " floor ceil erf erfc gammaln digamma sigmoid softplus log_sigmoid logcosh relu negative",
+        "s a C",
+    )
     + cases("{}({} + 1)", "sqrt log log2 log10", "s a C")
     + cases("{1} {0} {2}", "* @", "s u a c B R C U", "s u a A R C U")
     + cases("{1} {0} {2}", "+ - / < <= > >= == !=", "s C", "a")
     + cases("{}({}, {})", "maximum minimum logaddexp dot outer", "s a C", "u b R")
     + cases("({} + 1) ** {}", "s a C", "0 1 2 3 4 0.5 -1 -1.5 s b")
-    + cases("np.{}({}{})", "sum mean max min prod var std", "u c B C", ",axis=None ,0 ,axis=-1,keepdims=True ,keepdims=True ,axis=1")
+    + cases(
+        "np.{}({}{})",
+        "sum mean max min prod var std",
+        "u c B C",
+        ",axis=None ,0 ,axis=-1,keepdims=True ,keepdims=True ,axis=1",
+    )
     + cases("{}(s)", "sum mean max min prod var std logsumexp softmax norm")
     + cases("{}({}{})", "logsumexp softmax log_softmax", "u c B R", ",axis=None ,axis=0 ,axis=1")
     + cases("norm({}{})", "u c B", ",None ,axis=0 ,1,-1 ,inf,0 ,ord=2,axis=1,keepdims=True ,'fro'")
-    + cases("{}({})", "diag trace det inv ravel squeeze transpose len size shape ones_like zeros_like copy array", "s u a A B C U")
+    + cases(
+        "{}({})",
+        "diag trace det inv ravel squeeze transpose len size shape ones_like zeros_like copy array",
+        "s u a A B C U",
+    )
     + cases("solve({}, {})", "A B U S", "u a c B T")
     + cases("polygamma({}, a + 1)", "0 1 3")
     + cases("cumsum({}{})", "u c B T", ",axis=None ,0 ,axis=-1 ,axis=1")
@@ -50,16 +78,35 @@ AGREED = (
     + cases("{}(T, axis={})", "logsumexp softmax log_softmax", "None 0 -2 (0,2)")
     + cases("norm(T{})", ",None ,axis=1 ,1,-1 ,'fro',(0,2) ,None,(0,1,2)")
     + cases("{}({})", "det inv ravel squeeze transpose len size shape zeros_like", "T S Q")
-    + cases("T.{}", "T transpose(1,2,0) transpose((2,0,1)) swapaxes(0,-1) reshape(4,-1,2) reshape((3,2,2,2)) transpose(0,0,1)")
-    + cases("{}", "squeeze(Q,1) squeeze(Q,0) expand_dims(B,(0,2)) expand_dims(T,-2) stack([B,B],1) stack([T,T],-1) array([A,A])"
-            " concatenate([T,S],2) concatenate([T,S],1) broadcast_to(C,(2,3,4)) broadcast_to(B,(3,)) ones((2,1,3)) dot(S,B) slogdet(S)[1]")
-    + cases("T[{}]", "1 ...,1 :,::-1,1::2 0,1,2 :,[2,0] [1,0],:,2 :,[0,2],[3,1] [0,1],1,[3,1] [1,0],[0,2] None,...,None,0 :,y 0,0,0,0")
-    + cases("einsum({})", "'ij,jk',A,B 'ii',A 'ii->i',A 'bii->ib',S 'ij->',B 'bij,bjk->kbi',S,T '...i,i',S,a 'i,j,k',a,b,c 'ij,jk,kl->li',W,A,B"
-            " 'ijk,jk->i',T,B 'ij,ij->ij',C,B ',i',s,a 'ij,jk',B,A 'i,j',a 'ij->k',B 'ij->ii',A '...j,jk->k',S,B")
+    + cases(
+        "T.{}",
+        "T transpose(1,2,0) transpose((2,0,1)) swapaxes(0,-1) reshape(4,-1,2) reshape((3,2,2,2)) transpose(0,0,1)",
+    )
+    + cases(
+        "{}",
+        "squeeze(Q,1) squeeze(Q,0) expand_dims(B,(0,2)) expand_dims(T,-2) stack([B,B],1) stack([T,T],-1) array([A,A])"
+        " concatenate([T,S],2) concatenate([T,S],1) broadcast_to(C,(2,3,4)) broadcast_to(B,(3,))"
+        " ones((2,1,3)) dot(S,B) slogdet(S)[1]",
+    )
+    + cases(
+        "T[{}]",
+        "1 ...,1 :,::-1,1::2 0,1,2 :,[2,0] [1,0],:,2 :,[0,2],[3,1] [0,1],1,[3,1] [1,0],[0,2] None,...,None,0"
+        " :,y 0,0,0,0",
+    )
+    + cases(
+        "einsum({})",
+        "'ij,jk',A,B 'ii',A 'ii->i',A 'bii->ib',S 'ij->',B 'bij,bjk->kbi',S,T '...i,i',S,a 'i,j,k',a,b,c"
+        " 'ij,jk,kl->li',W,A,B"
+        " 'ijk,jk->i',T,B 'ij,ij->ij',C,B ',i',s,a 'ij,jk',B,A 'i,j',a 'ij->k',B 'ij->ii',A '...j,jk->k',S,B",
+    )
     + cases("c[{}:{}:{}]", "None 1 -3 -9", "None 4 9", "None 2")
     + cases("c[{}:{}:{}]", "None 3 9", "None 0 -9", "-1 -3")
-    + cases("{}[{}]", "s a B", "0 -1 3 -4 0.5 None ... :,None None,: 1: [2,0,0] [3] ...,0 0,1 :,-1 1:,:2 [0,2],1 1,[0,2] [0,2],[3,1]"
-            " [0],[1,2] [0,1],[0,1,2] :,[1,1] 0,None 0,0,0 ...,... ::0 (0,1) arange(1,3) 2-arange(3)")
+    + cases(
+        "{}[{}]",
+        "s a B",
+        "0 -1 3 -4 0.5 None ... :,None None,: 1: [2,0,0] [3] ...,0 0,1 :,-1 1:,:2 [0,2],1 1,[0,2] [0,2],[3,1]"
+        " [0],[1,2] [0,1],[0,1,2] :,[1,1] 0,None 0,0,0 ...,... ::0 (0,1) arange(1,3) 2-arange(3)",
+    )
     + cases("{}.reshape({})", "s c B C", "-1 -1,1 1,-1 (4,3) 2,-1 5,-1 -1,-1")
     + cases("expand_dims({}, {})", "s a", "0 1 -1 2")
     + cases("{}([{}, {}], axis={})", "concatenate", "a A R", "c B C", "0 -1")
@@ -170,7 +217,9 @@ AGREED = (
 )
 
 # NumPy answers these, and the language refuses them with a message that says so much.
-REFUSED = dict(line.rsplit("  # ", 1) for line in lines("""
+REFUSED = dict(
+    line.rsplit("  # ", 1)
+    for line in lines("""
     (a > 0) + (b > 0)  # 1.0 *
     (A > 0) @ (b > 0)  # 1.0 *
     ((a > 0) * (b > 0))[::-1] + maximum(a > 0, b > 0)  # 1.0 *
@@ -206,15 +255,28 @@ REFUSED = dict(line.rsplit("  # ", 1) for line in lines("""
     g = 1 * B; h = g.T[0]; g[0, 0] = 5; h  # .copy()
     g = 1 * a; g[[0, 0]] += 1; g  # twice
     g = a > 0; g[0] = 2; g  # 1.0 *
-    """))
+    """)
+)
 
 
 def scope() -> dict[str, Any]:
-    names: dict[str, Any] = {name: getattr(np, name) for name in np.__all__ if name not in ("range", "float", "int", "bool")}
+    names: dict[str, Any] = {
+        name: getattr(np, name) for name in np.__all__ if name not in ("range", "float", "int", "bool")
+    }
     names |= {name: getattr(np.linalg, name) for name in "norm det slogdet inv solve".split()}
-    names |= {name: getattr(special, name) for name in "erf erfc gammaln digamma polygamma logsumexp softmax log_softmax".split()}
-    names |= dict(np=np, math=math, sigmoid=special.expit, log_sigmoid=special.log_expit,
-                  softplus=lambda x: np.logaddexp(x, 0), relu=lambda x: np.maximum(x, 0), logcosh=lambda x: np.log(np.cosh(x)))
+    names |= {
+        name: getattr(special, name)
+        for name in "erf erfc gammaln digamma polygamma logsumexp softmax log_softmax".split()
+    }
+    names |= dict(
+        np=np,
+        math=math,
+        sigmoid=special.expit,
+        log_sigmoid=special.log_expit,
+        softplus=lambda x: np.logaddexp(x, 0),
+        relu=lambda x: np.maximum(x, 0),
+        logcosh=lambda x: np.log(np.cosh(x)),
+    )
     names |= {name: np.array(value)[()] for name, value in (PARAMS | DATA).items()}
     return names | dict(N=4, d=2, K=3, Y=np.eye(3)[DATA["y"]])
 
@@ -236,5 +298,5 @@ def answer(text: str) -> dict[str, Any]:
 warnings.simplefilter("ignore")
 inputs = [dict(name=name, shape=np.shape(x), values=np.ravel(x).tolist()) for name, x in (PARAMS | DATA).items()]
 print(f'{{"numpy": "{np.__version__}",\n"inputs": {json.dumps(inputs)},\n"cases": [')
-print(",\n".join(json.dumps(answer(text), separators=",:") for text in dict.fromkeys(AGREED + list(REFUSED))))
+print(",\n".join(json.dumps(answer(text), separators=(",", ":")) for text in dict.fromkeys(AGREED + list(REFUSED))))
 print("]}")

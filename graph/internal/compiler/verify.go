@@ -43,7 +43,7 @@ func (p *pass) verify(t *term, holders []*value) (err error) {
 	switch {
 	case v.written == len(v.terms) || v.terms[v.written] != t:
 		return errors.New("the terms of a sum are out of order")
-	case v.written > 0 && v.writtenIn == p && v.period == 0 && !(t.reduces() && t.previous.reduces()):
+	case v.written > 0 && v.writtenIn == p && v.period == 0 && (!t.reduces() || !t.previous.reduces()):
 		return errors.New("the terms of a sum write over each other's tiles")
 	case v.written > 0 && local && holders[buffer] != v:
 		return errors.New("a sum is added to after its memory was given to another")

@@ -71,7 +71,7 @@ func TestDecode(t *testing.T) {
 		"ik,kj->ij": product, "ik,jk->ij": slopes[0], "ki,kj->ij": slopes[1], "ij,j->i": G.Must(G.Mul(a, v)), "ji,j->i": G.Must(G.Mul(u, a)),
 		"i,i->": G.Must(G.Mul(u, u)), "i,j->ij": G.Must(G.OuterProd(u, v)), "ijl,ilk->ijk": G.Must(G.BatchedMatMul(c, c)),
 	} {
-		if o := node.Decode(n); o.Kind != op.Contract || !strings.Contains(o.Spell(o, ""), "'"+want+"'") {
+		if o := node.Decode(n); o.Kind != op.Contract || !strings.Contains(op.SpellProduct(o.Labels, n.Dims()), "'"+want+"'") {
 			t.Errorf("%v is decoded as %s, want %s", n, o.Spell(o, ""), want)
 		}
 	}

@@ -13,9 +13,18 @@ import (
 
 // The kinds of arithmetic, on each element.
 var (
-	Add, Sub, Mul, Div, Neg = new(Kind), new(Kind), new(Kind), new(Kind), new(Kind)
+	Add = new(Kind)
+	Sub = new(Kind)
+	Mul = new(Kind)
+	Div = new(Kind)
+	Neg = new(Kind)
 
-	Pow, Square, Cube, Sqrt, Reciprocal, ReciprocalSqrt = new(Kind), new(Kind), new(Kind), new(Kind), new(Kind), new(Kind)
+	Pow            = new(Kind)
+	Square         = new(Kind)
+	Cube           = new(Kind)
+	Sqrt           = new(Kind)
+	Reciprocal     = new(Kind)
+	ReciprocalSqrt = new(Kind)
 
 	// Root is Sqrt for a sum of squares. Its slope at 0 is finite, so that of a norm is 0 there.
 	Root = new(Kind)

@@ -12,12 +12,20 @@ import (
 
 // The kinds that jump, and have no slope elsewhere. A comparison gives 1 or 0.
 var (
-	Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual = new(Kind), new(Kind), new(Kind), new(Kind), new(Kind), new(Kind)
+	Less         = new(Kind)
+	LessEqual    = new(Kind)
+	Greater      = new(Kind)
+	GreaterEqual = new(Kind)
+	Equal        = new(Kind)
+	NotEqual     = new(Kind)
 
-	Sign, Floor, Ceil = new(Kind), new(Kind), new(Kind)
+	Sign  = new(Kind)
+	Floor = new(Kind)
+	Ceil  = new(Kind)
 
 	// Above and Below are Greater and Less, but ½ at a tie or a NaN.
-	Above, Below = new(Kind), new(Kind)
+	Above = new(Kind)
+	Below = new(Kind)
 	// Side is Sign, but 1 at 0.
 	Side = new(Kind)
 )
@@ -27,7 +35,10 @@ var (
 	// At 0, the slopes of Abs and of ReLU are 0. A tie in Maximum or Minimum shares the gradient
 	// evenly, so that a smooth loss such as maximum(z, 0) + log1p(exp(-abs(z))) has its true
 	// gradient at zero, where training starts. All of that is as in PyTorch.
-	Abs, ReLU, Maximum, Minimum = new(Kind), new(Kind), new(Kind), new(Kind)
+	Abs     = new(Kind)
+	ReLU    = new(Kind)
+	Maximum = new(Kind)
+	Minimum = new(Kind)
 	// SidedAbs is Abs with the slope 1 at 0. With a slope of 0, |x|² would have no curvature there.
 	SidedAbs = new(Kind)
 

@@ -31,7 +31,7 @@ func init() {
 			return b.Contract(x[0], x[1], o.Labels, o.Sizes, o.rank())
 		},
 		Links: func(o Op, i int) []int { return o.Labels[i] },
-		Spell: func(o Op, _ string) string { return SpellProduct(o.Labels, o.rank()) },
+		Spell: spellContract,
 	})
 }
 
@@ -76,7 +76,26 @@ func placesIn(list, labels []int) []int {
 	return places
 }
 
-// SpellProduct is the Spell of a Contract that has these labels, and a result of the given rank.
+// spellContract uses matmul for a batch of matrices, and otherwise einsum.
+func spellContract(o Op, _ string) string {
+	rank := o.rank()
+	factor := func(i, summed int) string {
+		labels := tensors.With(basic.Range(0, rank), summed, rank)
+		if slices.Equal(o.Labels[i], labels) {
+			return "%s"
+		}
+		if slices.Reverse(labels[rank-2:]); slices.Equal(o.Labels[i], labels) {
+			return "swapaxes(%s, -1, -2)"
+		}
+		return ""
+	}
+	if rank > 2 && factor(0, rank-1) != "" && factor(1, rank-2) != "" {
+		return "matmul(" + factor(0, rank-1) + ", " + factor(1, rank-2) + ")"
+	}
+	return SpellProduct(o.Labels, rank)
+}
+
+// SpellProduct returns the einsum for operands that have these labels, and a result of the given rank.
 func SpellProduct(labels [2][]int, rank int) string {
 	const letters = "ijklmnopqrstuvwxyzabcdefghABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	spell := func(labels []int) string { return string(ordered([]byte(letters), labels)) }

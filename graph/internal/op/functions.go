@@ -8,9 +8,17 @@ import (
 
 // The smooth functions of each element that gorgonia has too.
 var (
-	Exp, Expm1, Log, Log1p, Log2 = new(Kind), new(Kind), new(Kind), new(Kind), new(Kind)
+	Exp   = new(Kind)
+	Expm1 = new(Kind)
+	Log   = new(Kind)
+	Log1p = new(Kind)
+	Log2  = new(Kind)
 
-	Sin, Cos, Tanh, Sigmoid, Softplus = new(Kind), new(Kind), new(Kind), new(Kind), new(Kind)
+	Sin      = new(Kind)
+	Cos      = new(Kind)
+	Tanh     = new(Kind)
+	Sigmoid  = new(Kind)
+	Softplus = new(Kind)
 )
 
 func init() {

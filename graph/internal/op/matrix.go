@@ -14,11 +14,15 @@ import (
 // machine has no kernels for them.
 var (
 	// Solve gives A⁻¹B, and Inverse A⁻¹. Both are NaN if A is singular.
-	Solve, Inverse = new(Kind), new(Kind)
+	Solve   = new(Kind)
+	Inverse = new(Kind)
 	// LogDet is the logarithm of the determinant's size, and DetSign its sign.
-	Det, LogDet, DetSign = new(Kind), new(Kind), new(Kind)
+	Det     = new(Kind)
+	LogDet  = new(Kind)
+	DetSign = new(Kind)
 	// Cofactors is the gradient of Det. CofactorSlope, of A and a direction, is its Hessian times that.
-	Cofactors, CofactorSlope = new(Kind), new(Kind)
+	Cofactors     = new(Kind)
+	CofactorSlope = new(Kind)
 )
 
 func init() {

@@ -16,11 +16,14 @@ import (
 // first: it adds its operand to zeros, at those places.
 var (
 	// Take and Spread go by fixed Indices.
-	Take, Spread = new(Kind), new(Kind)
+	Take   = new(Kind)
+	Spread = new(Kind)
 	// Gather and Scatter go by their second operand, whose axes take the place of Axes[0].
-	Gather, Scatter = new(Kind), new(Kind)
+	Gather  = new(Kind)
+	Scatter = new(Kind)
 	// GatherElements and ScatterElements go by a second operand that has an id for each element picked.
-	GatherElements, ScatterElements = new(Kind), new(Kind)
+	GatherElements  = new(Kind)
+	ScatterElements = new(Kind)
 	// Concat joins its operands. Indices has where each starts, and where the last ends.
 	Concat = new(Kind)
 )

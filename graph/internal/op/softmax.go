@@ -12,7 +12,11 @@ import (
 
 // The kinds that add up exponentials along Axes, which are in ascending order. Each first
 // subtracts the largest element, so that nothing overflows.
-var Softmax, LogSoftmax, LogSumExp = new(Kind), new(Kind), new(Kind)
+var (
+	Softmax    = new(Kind)
+	LogSoftmax = new(Kind)
+	LogSumExp  = new(Kind)
+)
 
 func init() {
 	Softmax.Define(Kind{

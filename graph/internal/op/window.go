@@ -14,10 +14,12 @@ import (
 var (
 	// Windows gives what they cover in each of their places. Its axes are the operand's, and
 	// then one for each window. The padding is zeros.
-	Windows, Unwindows = new(Kind), new(Kind)
+	Windows   = new(Kind)
+	Unwindows = new(Kind)
 	// Pool takes x and y of one shape. For each place of the windows, it gives y where x has its
 	// first maximum. So of x and x it is max pooling, in which a tie goes to the first.
-	Pool, Unpool = new(Kind), new(Kind)
+	Pool   = new(Kind)
+	Unpool = new(Kind)
 )
 
 func init() {

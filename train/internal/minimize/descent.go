@@ -2,6 +2,7 @@ package minimize
 
 import (
 	"math"
+	"math/bits"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -93,3 +94,27 @@ func (s *State) BestFirstRate(solver NewSolver) float64 {
 	}
 	return rate
 }
+
+// Cautious is the [RateRule] that never looks at the loss, for a gradient that is not its slope.
+// Its rate is the reciprocal of the highest curvature, which it measures at ever longer intervals.
+type Cautious struct {
+	rate  float64
+	steps uint
+}
+
+// NewCautious returns the rule that has the given rate until it finds some curvature.
+func NewCautious(rate float64) *Cautious { return &Cautious{rate: rate} }
+
+// Advance implements [RateRule].
+func (c *Cautious) Advance(s *State, step func(rate float64)) bool {
+	if c.steps++; bits.OnesCount(c.steps) == 1 {
+		if rate := 1 / s.HighestCurvature(); basic.Positive(rate) {
+			c.rate = rate
+		}
+	}
+	step(c.rate)
+	return true
+}
+
+// Rate implements [RateRule].
+func (c *Cautious) Rate() float64 { return c.rate }
