@@ -1,8 +1,6 @@
 package compiler
 
 import (
-	"slices"
-
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/kernel"
 )
@@ -22,7 +20,7 @@ const (
 	applying    routine = iota // c = op(a, b)
 	combining                  // c = op(c, a)
 	copying                    // c = a
-	striding                   // the same, for one row of numbers that lie apart
+	striding                   // c = a or c += a, for one row of numbers that lie apart, or where ids say
 	transposing                // c = aᵀ
 	maximising                 // c = max(c, the largest of each of a's columns)
 	multiplying                // c = a·b, with vectors down the rows
@@ -87,14 +85,28 @@ func moveCall(t *term, loops nest, lanes int) call {
 			each = perTransposed
 		}
 		return c.priced(loops, each*float64(loops[written].size*loops[read].size))
-	case !aligned && !t.adds:
-		c.routine, c.rows, c.cols = striding, none, loops.find(free)
-		return c.priced(loops, perScalar*float64(loops.at(c.cols).size))
+	case !aligned && (!t.adds || t.op == kernel.Plus):
+		return stridingCall(loops, lanes)
 	case !aligned:
 		c.rows = none
 	}
 	c.cols = loops.other(c.rows, free)
 	return c.priced(loops, float64(loops.at(c.cols).size*(perColumn+perVector*basic.CeilDiv(loops.at(c.rows).size, lanes))))
+}
+
+// stridingCall moves one number at a time, along the loop that jumps the least far of
+// those that are long enough to be worth a call.
+func stridingCall(loops nest, lanes int) call {
+	c := call{routine: striding, rows: none, cols: loops.find(always), depth: loops.indexed()}
+	jump := func(l loop) int { return l.stride[result] + l.stride[left] + l.stride[right] }
+	for i, l := range loops {
+		if !l.indexed && l.size >= 2*lanes && jump(l) < jump(loops[c.cols]) {
+			c.cols = i
+		}
+	}
+	size := loops.at(c.cols).size
+	c.cost = float64(loops.volume()/size) * (perCall + perScalar*float64(size))
+	return c
 }
 
 // priced returns c with the cost of all its calls, given that of the work in one.
@@ -186,7 +198,7 @@ func (c call) around(loops nest) (outer nest) {
 			outer = append(outer, l)
 		}
 	}
-	if i := slices.IndexFunc(loops, func(l loop) bool { return l.indexed }); i != none {
+	if i := loops.indexed(); i != none && i != c.depth {
 		outer = append(outer, loops[i])
 	}
 	return outer

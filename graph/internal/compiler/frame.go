@@ -1,8 +1,6 @@
 package compiler
 
 import (
-	"math"
-
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -22,6 +20,8 @@ type instruction[T kernel.Float] struct {
 	c, a, b kernel.Dense[T]
 	bias    kernel.Dense[T] // a column that a product starts from, if it has rows
 	outer   nest
+	along   loop // the loop that a striding call takes over,
+	index   loop // and the one that its ids steer, if it has any
 	folder  *Folder
 }
 
@@ -48,7 +48,7 @@ func (f *frame[T]) run(tile int) {
 	aim(f.tiled, tile)
 	for i := range f.instructions {
 		if in := &f.instructions[i]; len(in.outer) == 0 {
-			in.call(in.form)
+			f.call(in, in.form)
 		} else {
 			f.repeat(in, in.outer, in.form)
 		}
@@ -75,17 +75,17 @@ func (f *frame[T]) repeat(in *instruction[T], loops nest, form kernel.Form) {
 	l, c, a, b := &loops[0], in.c.Data, in.a.Data, in.b.Data
 	first, end := 0, l.size
 	if l.indexed {
-		id := float64(b[0])
-		if !(0 <= id && id < float64(l.size)) || id != math.Trunc(id) {
-			f.err = BadID(id, l.size)
+		id, ok := indexOf(b[0], l.size)
+		if !ok {
+			f.err = BadID(float64(b[0]), l.size)
 			return
 		}
-		first, end = int(id), int(id)+1
+		first, end = id, id+1
 	}
 	for i := first; i < end; i++ {
 		in.c.Data, in.a.Data, in.b.Data = c[i*l.stride[result]:], a[i*l.stride[left]:], b[i*l.stride[right]:]
 		if len(loops) == 1 {
-			in.call(form)
+			f.call(in, form)
 		} else {
 			f.repeat(in, loops[1:], form)
 		}
@@ -96,7 +96,35 @@ func (f *frame[T]) repeat(in *instruction[T], loops nest, form kernel.Form) {
 	in.c.Data, in.a.Data, in.b.Data = c, a, b
 }
 
-func (in *instruction[T]) call(form kernel.Form) {
+// indexOf returns the index that an id stands for, and whether it is one of so many.
+func indexOf[T kernel.Float](id T, places int) (index int, ok bool) {
+	index = int(id)
+	return index, T(index) == id && uint(index) < uint(places)
+}
+
+// stride moves one number at a time.
+func (f *frame[T]) stride(in *instruction[T], adds bool) {
+	c, a, ids := in.c.Data, in.a.Data, in.b.Data
+	along, index := in.along, in.index
+	for j := range along.size {
+		to, from := j*along.stride[result], j*along.stride[left]
+		if index.indexed {
+			id, ok := indexOf(ids[j*along.stride[right]], index.size)
+			if !ok {
+				f.err = BadID(float64(ids[j*along.stride[right]]), index.size)
+				return
+			}
+			to, from = to+id*index.stride[result], from+id*index.stride[left]
+		}
+		if adds {
+			c[to] += a[from]
+		} else {
+			c[to] = a[from]
+		}
+	}
+}
+
+func (f *frame[T]) call(in *instruction[T], form kernel.Form) {
 	switch c, a, b := &in.c, &in.a, &in.b; in.routine {
 	case applying:
 		kernel.Apply(in.op, c, a, b)
@@ -109,9 +137,7 @@ func (in *instruction[T]) call(form kernel.Form) {
 		}
 		kernel.Apply(kernel.Copy, c, a, a)
 	case striding:
-		for j := range c.Cols {
-			c.Data[j*c.Stride] = a.Data[j*a.Stride]
-		}
+		f.stride(in, in.form&kernel.Add != 0)
 	case transposing:
 		kernel.Transpose(c, a)
 	case maximising:
@@ -166,10 +192,9 @@ func newInstruction[T kernel.Float](t *term, loops nest, lanes int) (in instruct
 	rows, cols, depth := loops.at(c.rows), loops.at(c.cols), loops.at(c.depth)
 	in.c = matrix(result, rows, cols)
 	switch c.routine {
-	case applying, combining, copying:
+	case applying, combining, copying, striding:
 		in.a, in.b = repeated(a, rows, cols), repeated(b, rows, cols)
-	case striding:
-		in.a = matrix(a, rows, cols)
+		in.along, in.index = cols, depth
 	case transposing:
 		in.a = matrix(a, cols, rows)
 	case maximising, dotting, folding:

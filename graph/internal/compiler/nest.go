@@ -212,6 +212,9 @@ func (n nest) find(suits func(loop) bool) int {
 	return best
 }
 
+// indexed returns the loop that ids steer, or none.
+func (n nest) indexed() int { return slices.IndexFunc(n, func(l loop) bool { return l.indexed }) }
+
 // innermost returns the longest loop that visits neighbours in a slot, or none.
 func (n nest) innermost(slot int) int {
 	return n.find(func(l loop) bool { return l.stride[slot] == 1 })
