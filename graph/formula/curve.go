@@ -76,14 +76,6 @@ func freeNames(statements []syntax.Statement) (free []*syntax.Node) {
 
 func unquoted(name string) string { return strings.Trim(name, "`") }
 
-// quoted puts a column's name in backticks, if it needs them.
-func quoted(name string) string {
-	if syntax.IsName(name) {
-		return name
-	}
-	return "`" + name + "`"
-}
-
 // Model returns the curve's model for data with the given columns. Its loss is the
 // mean squared residual. It predicts the target itself if the left side can be
 // undone, and otherwise nothing. The notes say what it took for parameters.
@@ -94,7 +86,7 @@ func (c *Curve) Model(columns []string, declarations ...Declaration) (m graph.Mo
 	unused := slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return name == target || slices.Contains(inputs, name) })
 	var meanings []string
 	if withoutUnit(target) == c.Target {
-		meanings = append(meanings, c.target+" for "+quoted(target))
+		meanings = append(meanings, c.target+" for "+syntax.QuoteName(target))
 	}
 	for _, n := range c.names {
 		switch column := c.inputColumn(n, columns); {
@@ -102,9 +94,9 @@ func (c *Curve) Model(columns []string, declarations ...Declaration) (m graph.Mo
 			spec.Columns = append(spec.Columns, n.Op)
 			continue
 		case column != "": // a definition, so that a saved model finds it too
-			spec.Columns = append(spec.Columns, quoted(column))
-			spec.Loss += n.Op + " = " + quoted(column) + "\n"
-			meanings = append(meanings, n.Op+" for "+quoted(column))
+			spec.Columns = append(spec.Columns, syntax.QuoteName(column))
+			spec.Loss += n.Op + " = " + syntax.QuoteName(column) + "\n"
+			meanings = append(meanings, n.Op+" for "+syntax.QuoteName(column))
 			continue
 		case n.Op != unquoted(n.Op):
 			return m, nil, n.Errorf("the data has no such column: it has %s", listColumns(columns))
@@ -134,7 +126,7 @@ func (c *Curve) Model(columns []string, declarations ...Declaration) (m graph.Mo
 	}
 	m, err = FromSpec(spec)
 	m.Name = "curve"
-	taken := fmt.Sprintf("Parameters: %s. Columns: %s.", strings.Join(spec.Params, ", "), strings.Join(each(inputs, quoted), ", "))
+	taken := fmt.Sprintf("Parameters: %s. Columns: %s.", strings.Join(spec.Params, ", "), strings.Join(each(inputs, syntax.QuoteName), ", "))
 	if len(meanings) > 0 {
 		taken += " Took " + strings.Join(meanings, ", ") + "."
 	}
@@ -162,7 +154,7 @@ func doubtAbout(name string, unusedColumns []string) string {
 	if nearest == "" || len(name) < distinctive && !strings.HasPrefix(strings.ToLower(nearest), strings.ToLower(name)) {
 		return ""
 	}
-	return fmt.Sprintf("%s is a parameter here. If the column was meant, write %s.", name, quoted(nearest))
+	return fmt.Sprintf("%s is a parameter here. If the column was meant, write %s.", name, syntax.QuoteName(nearest))
 }
 
 // addColumns gives the scope a curve's target and columns. d may be nil if no
@@ -178,6 +170,6 @@ func (s *scope) addColumns(spec graph.Spec, rows size, d *graph.Data) {
 		column := s.input(name, shape{rows}, func() []float64 { return d.Column(unquoted(name)) })
 		column.emit = func(m *emitter, _ ...*G.Node) *G.Node { return m.scope.Column(unquoted(name)) }
 		s.set(name, column)
-		s.set(quoted(unquoted(name)), column) // as explain spells it
+		s.set(syntax.QuoteName(unquoted(name)), column) // as explain spells it
 	}
 }

@@ -19,7 +19,7 @@ func (c *Curve) TargetIn(columns []string) (string, error) {
 	name := freeNames([]syntax.Statement{{Value: c.left}})[0]
 	cure := "the left side must name one of " + listColumns(columns)
 	if nearest := nearestTo(c.Target, columns); nearest != "" {
-		cure = "did you mean " + quoted(nearest) + "?"
+		cure = "did you mean " + syntax.QuoteName(nearest) + "?"
 	} else if len(c.definitions) > 0 {
 		cure = "the last statement must be the equation, and its left side must name one of " + listColumns(columns)
 	}
@@ -100,7 +100,7 @@ func withoutUnit(column string) string {
 // listColumns spells columns as a curve must.
 func listColumns(columns []string) string {
 	const most = 30
-	text := strings.Join(each(columns[:min(len(columns), most)], quoted), ", ")
+	text := strings.Join(each(columns[:min(len(columns), most)], syntax.QuoteName), ", ")
 	if len(columns) > most {
 		text += fmt.Sprintf(" and %d more", len(columns)-most)
 	}
@@ -117,7 +117,7 @@ func suggestBackticks(err error, statements []syntax.Statement) {
 	visit := func(n *syntax.Node) {
 		looksLikeColumn := n.Kind == syntax.Call && !isFunction(n.Op) && strings.HasPrefix(n.Text(), n.Op+" (")
 		if looksLikeColumn && n.From <= fault.Offset && fault.Offset < n.To {
-			*fault = *n.Errorf("unknown function %s: if it is a column, write %s", n.Op, quoted(n.Text()))
+			*fault = *n.Errorf("unknown function %s: if it is a column, write %s", n.Op, syntax.QuoteName(n.Text()))
 		}
 	}
 	for _, s := range statements {

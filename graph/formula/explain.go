@@ -2,11 +2,12 @@ package formula
 
 import (
 	"slices"
-	"strings"
+
+	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
-	"github.com/descent/descent/graph/basic"
-	"github.com/descent/descent/graph/formula/internal/algebra"
+	"github.com/descent/descent/graph/formula/internal/explain"
+	"github.com/descent/descent/graph/internal/node"
 )
 
 // An Explanation is a loss and its derivatives, written in NumPy.
@@ -34,107 +35,39 @@ type Explanation struct {
 
 // Explain reads the loss and gorgonia's symbolic gradient from g, and simplifies
 // them. It derives nothing: a custom op's wrong gradient is shown wrong.
-func Explain(g *graph.Graph) (Explanation, error) {
-	r, lines, err := readGradient(g)
-	if err != nil {
-		return Explanation{}, err
-	}
-	return r.explain(lines, curvature{}), nil
-}
+func Explain(g *graph.Graph) (Explanation, error) { return explainWith(explain.Gradient, g) }
 
 // ExplainHessian is like [Explain], and reads gorgonia's second derivative too.
 // That is a product with a direction. For one parameter of up to one axis, the
 // direction is moved out to leave the matrix, if that has a formula.
-func ExplainHessian(g *graph.Graph) (Explanation, error) {
-	r, lines, err := readGradient(g)
+func ExplainHessian(g *graph.Graph) (Explanation, error) { return explainWith(explain.Hessian, g) }
+
+// DOT returns the graph of g's loss and gradient in Graphviz's language. It
+// leaves out the nodes that neither needs, such as the gradient for X.
+func DOT(g *graph.Graph) (string, error) { return explain.DOT(g) }
+
+func explainWith(read func(*graph.Graph, func(string) bool) (explain.Explanation, error), g *graph.Graph) (Explanation, error) {
+	g, err := withPlainProducts(g)
 	if err != nil {
 		return Explanation{}, err
 	}
-	second, err := r.graph.SecondDerivatives()
+	e, err := read(g, func(name string) bool { return functions[name].define != nil })
+	return Explanation(e), err
+}
+
+// withPlainProducts builds a loss again if it has a prod. The one that runs is a tree
+// that grows with the data, so its gradient is no formula. That of exp(sum(log(x))) is.
+func withPlainProducts(g *graph.Graph) (*graph.Graph, error) {
+	isProd := func(n *G.Node) bool { return g.Notes().Calls[n].Function == "prod" }
+	if g.Spec.Kind != "formula" || !slices.ContainsFunc(node.Sorted(g.Loss), isProd) {
+		return g, nil
+	}
+	t, err := parseLoss(g.Spec)
 	if err != nil {
-		return Explanation{}, err
+		return nil, err
 	}
-	return r.explain(lines, r.curvature(second)), nil
-}
-
-func (r *reader) explain(gradient []line, c curvature) Explanation {
-	var e Explanation
-	lines := slices.Concat(gradient, c.lines)
-	hidesInput := func(l line) int { return basic.OneIf(r.used[l.name]) } // as dx does, if dx is given
-	slices.SortStableFunc(lines, func(a, b line) int { return hidesInput(a) - hidesInput(b) })
-	page := r.Arrange(termsOf(lines)...)
-	e.Text, e.LaTeX = r.text(page, lines, c.directions), latex(page, lines)
-
-	var formulas []string
-	if len(r.graph.Params) == 1 {
-		formulas = []string{r.alone(gradient[0]), r.alone(gradient[1])}
-	} else {
-		page = r.Arrange(termsOf(gradient)...)
-		e.Shared = r.definitions(page)
-		for _, result := range page.Results {
-			formulas = append(formulas, result.NumPy())
-		}
-	}
-	e.Loss, e.Gradients = formulas[0], formulas[1:]
-
-	switch {
-	case len(c.lines) == 1:
-		e.Hessian = r.alone(c.lines[0])
-	case len(c.lines) > 1:
-		page = r.Arrange(termsOf(c.lines)...)
-		e.Hessian = strings.Join(append(r.definitions(page), results(page, c.lines)...), "; ")
-	}
-	for _, direction := range c.directions {
-		e.Directions = append(e.Directions, direction.name)
-	}
-	return e
-}
-
-func (r *reader) alone(l line) string {
-	page := r.ArrangeAlone(l.term)
-	return strings.Join(append(r.definitions(page), page.Results[0].NumPy()), "; ")
-}
-
-// definitions begins with "y = y" if the loss redefined y: a text that defines an
-// input's name starts from the input.
-func (r *reader) definitions(page algebra.Page) (statements []string) {
-	for _, name := range r.redefined {
-		statements = append(statements, name+" = "+name)
-	}
-	for _, d := range page.Definitions {
-		statements = append(statements, d.Name+" = "+d.NumPy())
-	}
-	return statements
-}
-
-func results(page algebra.Page, lines []line) (statements []string) {
-	for i, l := range lines {
-		statements = append(statements, l.name+" = "+page.Results[i].NumPy())
-	}
-	return statements
-}
-
-func (r *reader) text(page algebra.Page, lines, directions []line) string {
-	var statements []string
-	if len(directions) > 0 {
-		statements = append(statements, "# Hv is the Hessian times v, which may be any direction.")
-		for _, direction := range directions {
-			statements = append(statements, direction.name+" = "+r.Spell(direction.term))
-		}
-	}
-	if len(r.redefined) > 0 {
-		statements = append(statements, "# As before the loss redefined it: "+strings.Join(r.redefined, ", "))
-	}
-	return strings.Join(slices.Concat(statements, r.definitions(page), results(page, lines)), "\n") + "\n"
-}
-
-func latex(page algebra.Page, lines []line) string {
-	var rows []string
-	for _, d := range page.Definitions {
-		rows = append(rows, algebra.LaTeXName(d.Name)+" &= "+d.LaTeX())
-	}
-	for i, l := range lines {
-		rows = append(rows, l.latex+" &= "+page.Results[i].LaTeX())
-	}
-	return "\\begin{align*}\n  " + strings.Join(rows, " \\\\\n  ") + "\n\\end{align*}\n"
+	t.plainProducts = true
+	m := g.Model()
+	m.Build = g.Spec.Describes(t.build)
+	return graph.New(m, g.Data())
 }

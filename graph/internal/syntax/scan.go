@@ -34,6 +34,14 @@ var (
 // IsName reports whether text can be a name.
 func IsName(text string) bool { return text != "" && patterns[nameToken].FindString(text) == text }
 
+// QuoteName puts a column's name in backticks, if it needs them to be a name.
+func QuoteName(name string) string {
+	if IsName(name) {
+		return name
+	}
+	return "`" + name + "`"
+}
+
 // habits are the symbols of other notations, and what to write in their place.
 var habits = []struct{ symbols, cure string }{
 	{"^²³", "write powers with **, as in w**2, and a transpose as X.T"},

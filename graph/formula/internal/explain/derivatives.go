@@ -1,4 +1,4 @@
-package formula
+package explain
 
 import (
 	"fmt"
@@ -30,11 +30,7 @@ func latexGradient(name string) string {
 }
 
 // readGradient returns the line of the loss, and one for each parameter.
-func readGradient(g *graph.Graph) (*reader, []line, error) {
-	g, err := withPlainProducts(g)
-	if err != nil {
-		return nil, nil, err
-	}
+func readGradient(g *graph.Graph, isFunction func(string) bool) (*reader, []line, error) {
 	derivatives, err := g.Derivatives()
 	if err != nil {
 		return nil, nil, err
@@ -49,7 +45,7 @@ func readGradient(g *graph.Graph) (*reader, []line, error) {
 		r.Reserve("d" + p.Name())
 		lines = append(lines, line{name: "d" + p.Name(), latex: latexGradient(p.Name())})
 	}
-	r.nameDefinitions(each(lines, func(l line) string { return l.name }))
+	r.nameDefinitions(each(lines, func(l line) string { return l.name }), isFunction)
 	lines[0].term = r.read(r.graph.Loss).Term
 	r.Authored()
 	r.backward = true
@@ -58,23 +54,6 @@ func readGradient(g *graph.Graph) (*reader, []line, error) {
 		lines[1+i].term = term
 	}
 	return r, lines, nil
-}
-
-// withPlainProducts builds a loss again if it has a prod. The one that runs is a tree
-// that grows with the data, so its gradient is no formula. That of exp(sum(log(x))) is.
-func withPlainProducts(g *graph.Graph) (*graph.Graph, error) {
-	isProd := func(n *G.Node) bool { return g.Notes().Calls[n].Function == "prod" }
-	if g.Spec.Kind != "formula" || !slices.ContainsFunc(node.Sorted(g.Loss), isProd) {
-		return g, nil
-	}
-	t, err := parseLoss(g.Spec)
-	if err != nil {
-		return nil, err
-	}
-	t.plainProducts = true
-	m := g.Model()
-	m.Build = g.Spec.Describes(t.build)
-	return graph.New(m, g.Data())
 }
 
 func (r *reader) readAll(nodes G.Nodes) []*algebra.Term { return each(each(nodes, r.read), r.Fill) }

@@ -1,4 +1,4 @@
-package formula
+package explain
 
 import (
 	"slices"
@@ -79,7 +79,7 @@ func (r *reader) input(n *G.Node) algebra.Array {
 
 // nameDefinitions lets the author's names stand for their terms. One that took over
 // the name of an input, as in y = 2*y - 1, of a function or of a result gets another.
-func (r *reader) nameDefinitions(results []string) {
+func (r *reader) nameDefinitions(results []string, isFunction func(string) bool) {
 	unchanged, layers := map[string]bool{}, r.narrowingLayers()
 	if layers != nil { // read the loss again, with those whole
 		clear(r.readings)
@@ -92,7 +92,7 @@ func (r *reader) nameDefinitions(results []string) {
 		if d.Node == r.graph.Loss {
 			continue
 		}
-		if r.used[name] || functions[name].define != nil || slices.Contains(results, name) {
+		if r.used[name] || isFunction(name) || slices.Contains(results, name) {
 			name = r.Fresh(name)
 		}
 		r.Name(term, name)

@@ -1,4 +1,4 @@
-package formula
+package explain
 
 import (
 	"fmt"
@@ -158,7 +158,10 @@ func (r *reader) concatenation(o op.Op, parts []algebra.Array) algebra.Array {
 func (r *reader) indexing(n *G.Node, o op.Op, x algebra.Array) algebra.Array {
 	axis := o.Axes[0]
 	rows, known := r.selections[placesKey(n)]
-	if length := n.Shape()[axis]; length > 1 && length == o.Operands[0].Shape()[axis] && slices.Equal(o.Indices, steps(length-1, length, -1)) {
+	length := n.Shape()[axis]
+	reversed := basic.Range(0, length)
+	slices.Reverse(reversed)
+	if length > 1 && length == o.Operands[0].Shape()[axis] && slices.Equal(o.Indices, reversed) {
 		o.Kind, rows = op.Take, r.Selection("::-1", x.Shape[axis], x.Shape[axis]) // a reversal is its own transpose
 	} else if !known {
 		size := x.Shape[axis]
@@ -196,7 +199,7 @@ func (r *reader) listed(places []int, size *algebra.Term) algebra.Array {
 	switch {
 	case count == 1:
 		return r.Unit(r.Number(float64(first)), size)
-	case slices.Equal(places, steps(first, count, 1)):
+	case slices.Equal(places, basic.Range(first, first+count)):
 		return r.Slice(fmt.Sprintf("%d:%d", first, first+count), r.Number(float64(first)), r.Number(float64(first+count)), size)
 	}
 	return r.Selection("["+strings.Join(each(places, strconv.Itoa), ", ")+"]", r.Count(count), size)

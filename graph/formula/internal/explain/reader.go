@@ -1,4 +1,4 @@
-package formula
+package explain
 
 import (
 	"cmp"
@@ -58,7 +58,7 @@ func (r *reader) nameColumns() {
 		r.readings[n] = algebra.Whole(r.Variable(name, algebra.Shape{r.size("N")}))
 	}
 	for _, column := range r.graph.Columns {
-		name(r.graph.Column(column), quoted(column))
+		name(r.graph.Column(column), syntax.QuoteName(column))
 	}
 	if target := r.graph.Spec.Target; target != "" {
 		name(r.graph.Targets(), target)
@@ -213,4 +213,12 @@ func (r *reader) keep(maskNode *G.Node, mask, x *algebra.Term, shape algebra.Sha
 		mask = r.identity(o, shape).Term
 	}
 	return r.Mul(r.Condition(mask), x)
+}
+
+func each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
 }

@@ -1,4 +1,4 @@
-package formula
+package explain
 
 import (
 	"fmt"
@@ -12,8 +12,7 @@ import (
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
-// DOT returns the graph of g's loss and gradient in Graphviz's language. It
-// leaves out the nodes that neither needs, such as the gradient for X.
+// DOT returns the graph of g's loss and gradient in Graphviz's language.
 func DOT(g *graph.Graph) (string, error) {
 	derivatives, err := g.Derivatives()
 	if err != nil {

@@ -1,4 +1,4 @@
-package formula
+package explain
 
 import (
 	"fmt"
