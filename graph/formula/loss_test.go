@@ -163,7 +163,7 @@ func TestCallsAreNoted(t *testing.T) {
 			names = append(names, nameOf(n))
 		}
 		array, _ := evaluator(t, g).Lookup(r.Name)
-		if got := fmt.Sprintf(call.Format, names...); got != text || !slices.Equal(call.Sizes, array.Sizes()) {
+		if got := fmt.Sprintf(call.Format(), names...); got != text || !slices.Equal(call.Sizes, array.Sizes()) {
 			t.Errorf("%s is noted as %s of sizes %v", text, got, call.Sizes)
 		}
 	}

@@ -1,8 +1,6 @@
 package formula
 
 import (
-	"strings"
-
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/internal/node"
@@ -11,118 +9,77 @@ import (
 
 // note tells readers of the graph that n is an input, or the result of a named function.
 func (m *emitter) note(e *expr, n *G.Node) {
-	w := callWriter{emitter: m, result: n, ok: true}
+	c := callBuilder{emitter: m, Call: node.Call{Function: e.function, Sizes: e.shape.symbols()}, result: n}
 	switch {
-	case e.body == nil && e.text != "":
-		w.WriteString(e.text)
+	case e.body == nil && e.text != "": // an input has only its sizes
 	case e.function == "index":
-		w.operand(e.args[0])
-		w.sequence("[", e.args[1].items, w.option, "]")
+		c.Args = append([]*syntax.Node{c.operand(e.args[0])}, each(e.args[1].items, c.option)...)
 	case syntax.IsName(e.function) && !isInternal(e.function):
-		w.call(e)
+		for i, p := range functions[e.function].parameters() {
+			c.add(p, e.args[i])
+		}
 	default:
 		return
 	}
-	if w.ok {
-		m.scope.Notes().Calls[n] = node.Call{Function: e.function, Operands: w.operands, Format: w.String(), Sizes: e.shape.symbols()}
+	if !c.failed {
+		m.scope.Notes().Calls[n] = c.Call
 	}
 }
 
-// A callWriter writes the format of a [node.Call].
-type callWriter struct {
+// A callBuilder turns the arguments of a call into those of a [node.Call].
+type callBuilder struct {
 	*emitter
-	strings.Builder
-	result   *G.Node
-	operands G.Nodes
-	ok       bool // the call can be written in terms of earlier nodes
+	node.Call
+	result *G.Node
+	failed bool // an argument is neither an earlier node nor fixed by the text
 }
 
-func (w *callWriter) call(e *expr) {
-	w.WriteString(e.function)
-	separator := "("
-	for i, p := range functions[e.function].parameters() {
-		arg := e.args[i]
-		if p.isOption() && p.fallback != "" && spelling(arg) == p.fallback {
-			continue
-		}
-		w.WriteString(separator)
-		separator = ", "
-		switch {
-		case !p.isOption():
-			w.operand(arg)
-		case p.fallback != "":
-			w.WriteString(p.name + "=")
-			fallthrough
-		default:
-			w.option(arg)
-		}
+// add appends an argument, unless it is an option that has its default.
+func (c *callBuilder) add(p parameter, e *expr) {
+	if !p.isOption() {
+		c.Args = append(c.Args, c.operand(e))
+	} else if option := c.option(e); p.fallback == "" {
+		c.Args = append(c.Args, option)
+	} else if option.Op != p.fallback {
+		option.Label = p.name
+		c.Args = append(c.Args, option)
 	}
-	w.WriteString(")")
 }
 
-func (w *callWriter) sequence(open string, items []*expr, write func(*expr), closing string) {
-	w.WriteString(open)
-	for i, item := range items {
-		if i > 0 {
-			w.WriteString(", ")
-		}
-		write(item)
-	}
-	w.WriteString(closing)
-}
-
-func (w *callWriter) operand(e *expr) {
-	switch n := w.nodes[e]; {
+func (c *callBuilder) operand(e *expr) *syntax.Node {
+	switch n := c.nodes[e]; {
 	case e.isSequence():
-		w.sequence("[", e.items, w.operand, "]")
-	case e.form == word:
-		w.WriteString(e.text)
-	case n != nil && w.order[n] < w.order[w.result]:
-		w.WriteString("%s")
-		w.operands = append(w.operands, n)
-	case e.number != nil:
-		w.WriteString(spelling(e))
-	default:
-		w.ok = false
+		return &syntax.Node{Kind: syntax.List, Args: each(e.items, c.operand)}
+	case n != nil && c.order[n] < c.order[c.result]:
+		c.Operands = append(c.Operands, n)
+		return node.Operand
+	case e.form == word, e.number != nil:
+		return c.option(e)
 	}
+	c.failed = true
+	return nil
 }
 
-func (w *callWriter) option(e *expr) {
-	switch e.form {
-	case list:
-		w.sequence("[", e.items, w.option, "]")
-	case tuple:
-		closing := ")"
-		if len(e.items) == 1 {
-			closing = ",)"
-		}
-		w.sequence("(", e.items, w.option, closing)
-	case slice:
-		for i, part := range e.items {
-			if i == 1 || i == 2 && !part.isNone() {
-				w.WriteString(":")
-			}
-			if !part.isNone() {
-				w.option(part)
-			}
-		}
-	default:
-		w.WriteString(spelling(e))
-		w.ok = w.ok && spelling(e) != ""
-	}
-}
+var sequenceKinds = map[form]syntax.Kind{list: syntax.List, tuple: syntax.Tuple, slice: syntax.Slice}
 
-// spelling returns the text of a word, an input or a fixed number, and otherwise "".
-func spelling(e *expr) string {
-	switch {
+func (c *callBuilder) option(e *expr) *syntax.Node {
+	switch kind, hasItems := sequenceKinds[e.form]; {
+	case hasItems:
+		return &syntax.Node{Kind: kind, Args: each(e.items, func(item *expr) *syntax.Node {
+			if e.form == slice && item.isNone() {
+				return nil
+			}
+			return c.option(item)
+		})}
 	case e.text != "":
-		return e.text
+		return &syntax.Node{Kind: syntax.Name, Op: e.text}
 	case e.length != nil:
-		return e.length.symbol
+		return &syntax.Node{Kind: syntax.Name, Op: e.length.symbol}
 	case (e.function == "-" || e.function == "+") && e.args[0].length != nil && e.args[1].number != nil:
-		return spelling(e.args[0]) + " " + e.function + " " + spelling(e.args[1])
+		return &syntax.Node{Kind: syntax.Binary, Op: e.function, Args: each(e.args, c.option)}
 	case e.isScalar() && e.known:
-		return formatNumber(new(calculator).run(e, nil)[0])
+		return &syntax.Node{Kind: syntax.Number, Op: formatNumber(new(calculator).run(e, nil)[0])}
 	}
-	return ""
+	c.failed = true
+	return &syntax.Node{}
 }

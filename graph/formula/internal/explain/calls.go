@@ -26,9 +26,6 @@ func hasManyAxes(n *G.Node) bool { return n.Dims() > 2 }
 // reductions lists the functions, among the others, whose axis the algebra needs to know.
 var reductions = []string{"var", "std", "norm"}
 
-// placeholder stands for an operand in the tree of a call.
-const placeholder = "operand"
-
 // byName reads n as the result of the function that its author called. It is not
 // ok if there is none, or if n's own op says as much.
 func (r *reader) byName(n *G.Node) (x algebra.Array, ok bool) {
@@ -41,31 +38,26 @@ func (r *reader) byName(n *G.Node) (x algebra.Array, ok bool) {
 		return x, false
 	}
 	args := each(call.Operands, r.read)
-	tree := syntax.Expression(strings.ReplaceAll(call.Format, "%s", placeholder))
-	if tree == nil {
-		return x, false
-	}
 	switch {
 	case call.Function == "array" && !manyAxes:
-		return r.list(tree.Args[0], &args), true
-	case len(args) == 0, call.Function == "index" && r.noteIndex(n, tree, args[0].Shape) && !manyAxes:
+		return r.list(call.Args[0], &args), true
+	case len(args) == 0, call.Function == "index" && r.noteIndex(n, call, args[0].Shape) && !manyAxes:
 		return x, false
 	case call.Function == "diag" && n.Dims() == 2:
 		return r.Diag(args[0]), true
 	}
-	axis, keepsAxis, plain := reductionOptions(tree, len(args[0].Shape))
+	axis, keepsAxis, plain := reductionOptions(call.Args[1:], len(args[0].Shape))
 	if plain && !manyAxes && slices.Contains(reductions, call.Function) {
 		return r.reduction(call.Function, args[0], axis, keepsAxis), true
 	}
-	return algebra.Whole(r.Call(call.Format, r.operation(n).Shape, each(args, r.Fill)...)), true
+	return algebra.Whole(r.Call(call.Format(), r.operation(n).Shape, each(args, r.Fill)...)), true
 }
 
-// reductionOptions reads axis= and keepdims=. plain says that there are no other
-// options, and that there is one array.
-func reductionOptions(call *syntax.Node, rank int) (axis int, keepsAxis, plain bool) {
-	axis, plain = algebra.AllAxes, call.Kind == syntax.Call && call.Args[0].Op == placeholder
-	for _, option := range call.Args[1:] {
-		n, err := strconv.Atoi(option.Text())
+// reductionOptions reads axis= and keepdims=. plain says that there are no other options.
+func reductionOptions(options []*syntax.Node, rank int) (axis int, keepsAxis, plain bool) {
+	axis, plain = algebra.AllAxes, true
+	for _, option := range options {
+		n, err := strconv.Atoi(option.Op)
 		switch {
 		case option.Label == "axis" && err == nil && rank > 0:
 			axis = (n + rank) % rank
@@ -94,11 +86,11 @@ func (r *reader) list(n *syntax.Node, args *[]algebra.Array) algebra.Array {
 	if n.Kind == syntax.List {
 		return r.List(each(n.Args, func(item *syntax.Node) algebra.Array { return r.list(item, args) }))
 	}
-	if number, err := strconv.ParseFloat(n.Text(), 64); err == nil {
+	if number, err := strconv.ParseFloat(n.Op, 64); err == nil {
 		return algebra.Whole(r.Number(number))
 	}
-	if n.Op != placeholder { // N, d - 1 or True
-		return algebra.Whole(r.Call(n.Text(), nil))
+	if n != node.Operand { // True or False
+		return algebra.Whole(r.Call(n.Op, nil))
 	}
 	x := (*args)[0]
 	*args = (*args)[1:]

@@ -35,12 +35,11 @@ func keyOfPlaces(whole []int, axis int, indices []int) string {
 
 // noteIndex notes the spelling of each Take in n, which indexes an array of the given
 // shape. It reports false for an index by classes or by pairs, which has other ops.
-func (r *reader) noteIndex(n *G.Node, index *syntax.Node, shape algebra.Shape) bool {
-	items := slices.DeleteFunc(slices.Clone(index.Args[1:]), func(item *syntax.Node) bool { return item.Op == "None" })
+func (r *reader) noteIndex(n *G.Node, call node.Call, shape algebra.Shape) bool {
+	items := slices.DeleteFunc(slices.Clone(call.Args[1:]), func(item *syntax.Node) bool { return item.Op == "None" })
 	if dots := slices.IndexFunc(items, func(item *syntax.Node) bool { return item.Op == "..." }); dots >= 0 {
 		items = slices.Replace(items, dots, dots+1, make([]*syntax.Node, len(shape)-len(items)+1)...)
 	}
-	call := r.graph.Notes().Calls[n]
 	for ; n != call.Operands[0]; n = node.Children(n)[0] {
 		o := node.Decode(n)
 		switch {
@@ -49,7 +48,7 @@ func (r *reader) noteIndex(n *G.Node, index *syntax.Node, shape algebra.Shape) b
 			r.selections[placesKey(n)] = r.selection(items[axis], o.Indices, shape[axis], o.Operands[0].Shape()[axis])
 		case o.Kind == op.Take && len(items) == 2 && !slices.ContainsFunc(items, isSingle):
 			count := r.listLength(items[0], len(o.Indices), shape[0], call.Operands[0].Shape()[0])
-			r.pairs[placesKey(n)] = [2]algebra.Array{r.Selection(items[0].Text(), count, shape[0]), r.Selection(items[1].Text(), count, shape[1])}
+			r.pairs[placesKey(n)] = [2]algebra.Array{r.Selection(node.Spell(items[0]), count, shape[0]), r.Selection(node.Spell(items[1]), count, shape[1])}
 			return false
 		case o.Kind != op.Reshape:
 			return false
@@ -70,9 +69,9 @@ func (r *reader) selection(item *syntax.Node, places []int, size *algebra.Term, 
 		if item.Args[1] != nil {
 			stop = r.bound(item.Args[1], places[len(places)-1]+1, size, length)
 		}
-		return r.Slice(item.Text(), start, stop, size)
+		return r.Slice(node.Spell(item), start, stop, size)
 	case len(places) > 1:
-		return r.Selection(item.Text(), r.listLength(item, len(places), size, length), size)
+		return r.Selection(node.Spell(item), r.listLength(item, len(places), size, length), size)
 	case item.Kind == syntax.Slice || item.Kind == syntax.List:
 		item = item.Args[0]
 	}
@@ -84,12 +83,12 @@ func (r *reader) selection(item *syntax.Node, places []int, size *algebra.Term, 
 func (r *reader) bound(index *syntax.Node, place int, size *algebra.Term, length int) *algebra.Term {
 	switch {
 	case index == nil:
-	case index.Kind == syntax.Unary:
+	case index.Kind == syntax.Number && strings.HasPrefix(index.Op, "-"):
 		return r.SumOfSizes(size, r.Number(float64(place-length)))
-	case index.Kind == syntax.Name:
+	case syntax.IsName(index.Op):
 		return r.size(index.Op)
 	case index.Kind == syntax.Binary: // such as d - 1
-		offset, _ := strconv.ParseFloat(index.Op+index.Args[1].Text(), 64)
+		offset, _ := strconv.ParseFloat(index.Op+index.Args[1].Op, 64)
 		return r.SumOfSizes(r.size(index.Args[0].Op), r.Number(offset))
 	}
 	return r.Number(float64(place))
@@ -102,7 +101,7 @@ func (r *reader) listLength(item *syntax.Node, count int, size *algebra.Term, le
 	case count == length:
 		return size
 	case item.Kind == syntax.Slice:
-		return r.Size(fmt.Sprintf("len(arange(%s)[%s])", r.Spell(size), item.Text()))
+		return r.Size(fmt.Sprintf("len(arange(%s)[%s])", r.Spell(size), node.Spell(item)))
 	}
 	return r.Count(count)
 }
