@@ -95,7 +95,7 @@ func (ev *Evaluator) addExplained() {
 		if err != nil {
 			continue
 		}
-		for _, name := range p.Names() {
+		for _, name := range p.in.defined {
 			if _, taken := ev.scope.names[name]; !taken {
 				ev.scope.names[name] = p.in.names[name]
 			}

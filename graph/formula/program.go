@@ -19,10 +19,7 @@ type Program struct {
 // Last returns the value of the last statement.
 func (p *Program) Last() Array { return Array{p.evaluator, p.last} }
 
-// Names returns those that the formula itself defines, in order.
-func (p *Program) Names() []string { return p.in.defined }
-
-// Defined returns the last value of one of [Program.Names].
+// Defined returns the last value of a name that the formula itself defines.
 func (p *Program) Defined(name string) (Array, bool) {
 	if !slices.Contains(p.in.defined, name) {
 		return Array{}, false

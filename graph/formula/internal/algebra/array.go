@@ -21,7 +21,7 @@ func (a *Algebra) Fill(x Array) *Term {
 	if x.is(0) { // which would swallow any ones
 		return a.term("zeros", x.Shape, lengths...)
 	}
-	if x.Scalar() {
+	if x.isScalar() {
 		return a.Mul(x.Term, a.term("ones", x.Shape, lengths...))
 	}
 	t := x.Term
@@ -81,7 +81,7 @@ func (a *Algebra) eachFactor(t *Term, change func(*Term) *Term) *Term {
 	factors := []*Term{a.Number(p.coefficient)}
 	for _, f := range p.factors {
 		switch base := f.base; {
-		case base.Scalar():
+		case base.isScalar():
 		case base.isMask() && base.weight <= maxWeight && !base.isEquality():
 			f.base = a.Apply(base.op, a.eachFactor(base.args[0], change), a.eachFactor(base.args[1], change))
 		case base.isMask() && (!base.isEquality() || !base.isMatrix()):
@@ -95,7 +95,7 @@ func (a *Algebra) eachFactor(t *Term, change func(*Term) *Term) *Term {
 }
 
 func unlessScalar(t *Term, change func(*Term) *Term) *Term {
-	if t.Scalar() {
+	if t.isScalar() {
 		return t
 	}
 	return change(t)
@@ -148,7 +148,7 @@ func (a *Algebra) Reshape(x Array, shape Shape) Array {
 		t = t.args[0]
 	}
 	switch {
-	case a.bare(Whole(t)).Scalar():
+	case a.bare(Whole(t)).isScalar():
 		t = a.bare(Whole(t)).Term
 	case !slices.Equal(t.shape, shape):
 		t = a.intern(Term{op: "reshape", args: slices.Concat([]*Term{t}, mapped(shape, a.Length)), shape: shape})
@@ -167,9 +167,9 @@ func (a *Algebra) insideColumns(terms []*Term) []*Term {
 
 func (t *Term) madeColumn() bool {
 	if t.op == "*" || t.isMask() && t.weight <= maxWeight {
-		return t.Scalar() || all(t.args, (*Term).madeColumn)
+		return t.isScalar() || all(t.args, (*Term).madeColumn)
 	}
-	return t.Scalar() || t.op == "column"
+	return t.isScalar() || t.op == "column"
 }
 
 // Transpose swaps the axes of a matrix.

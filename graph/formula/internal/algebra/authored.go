@@ -107,7 +107,7 @@ func (l *layout) intoSum(p, q product) product {
 		if sum == f.base {
 			outside = l.ravel(outside)
 		}
-		if outside.Scalar() || p.timesContains(outside.product()) < 1 {
+		if outside.isScalar() || p.timesContains(outside.product()) < 1 {
 			continue
 		}
 		whole := l.along("sum", l.Mul(sum.args[0], l.multiply(moved)), sum.axis())

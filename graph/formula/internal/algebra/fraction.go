@@ -70,7 +70,7 @@ func (l *layout) fraction(p product) *Term {
 	if top, bottom, ok := ratio(math.Abs(p.coefficient)); ok && len(counts.factors) > 0 { // 1/4, if 4 is a length
 		numerator, denominator = top, bottom
 	}
-	scalars, arrays := p.split(func(f factor) bool { return f.base.Scalar() })
+	scalars, arrays := p.split(func(f factor) bool { return f.base.isScalar() })
 
 	var above, below, belowNumerator []factor
 	if denominator != 1 {

@@ -124,7 +124,7 @@ func latexScientific(mantissa, exponent string) text {
 // to fill the matrix that is made of it.
 func spreadIn(whole, t *Term) text {
 	switch {
-	case !whole.isMatrix() || t.isMatrix() || t.Scalar():
+	case !whole.isMatrix() || t.isMatrix() || t.isScalar():
 		return latex(t)
 	case t.runsAlong(0, 2):
 		return text{latex(t).at(adjacentLevel) + `\,\mathbf{1}^{\top}`, adjacentLevel}
@@ -149,19 +149,19 @@ func latexProduct(whole *Term, factors []*Term) text {
 	}
 	var out strings.Builder
 	level, afterArray := adjacentLevel, false
-	arrays := len(slices.DeleteFunc(slices.Clone(factors), (*Term).Scalar))
+	arrays := len(slices.DeleteFunc(slices.Clone(factors), (*Term).isScalar))
 	for i, f := range factors {
 		written := spreadIn(whole, f)
 		part := written.at(adjacentLevel)
 		switch {
-		case !f.Scalar() && arrays > 1:
+		case !f.isScalar() && arrays > 1:
 			part = written.at(scriptLevel)
-		case i == len(factors)-1 && f.Scalar() && f.isTotal(): // Σ runs to the end
+		case i == len(factors)-1 && f.isScalar() && f.isTotal(): // Σ runs to the end
 			part, level = written.string, min(level, written.level)
 		}
 		switch {
 		case i == 0:
-		case afterArray && !f.Scalar():
+		case afterArray && !f.isScalar():
 			out.WriteString(` \odot `)
 			level = hadamardLevel
 		case '0' <= part[0] && part[0] <= '9' || strings.HasPrefix(part, `\frac`):
@@ -170,7 +170,7 @@ func latexProduct(whole *Term, factors []*Term) text {
 			out.WriteString(`\,`)
 		}
 		out.WriteString(part)
-		afterArray = afterArray || !f.Scalar()
+		afterArray = afterArray || !f.isScalar()
 	}
 	return text{out.String(), level}
 }
@@ -185,8 +185,8 @@ func latexFraction(t *Term) text {
 	if top.op == "times" {
 		factors = top.args
 	}
-	large := slices.IndexFunc(factors, func(f *Term) bool { return !f.Scalar() || f.isTotal() })
-	if large < 0 || !bottom.Scalar() {
+	large := slices.IndexFunc(factors, func(f *Term) bool { return !f.isScalar() || f.isTotal() })
+	if large < 0 || !bottom.isScalar() {
 		return text{frac(spreadIn(t, top).string, spreadIn(t, bottom).string), adjacentLevel}
 	}
 	above := "1"
@@ -209,7 +209,7 @@ func scaled(scale string, t text) text {
 // latexPower marks the power of each element, which is not that of a matrix.
 func latexPower(t *Term) text {
 	base, exponent := spreadIn(t, t.args[0]), spreadIn(t, t.args[1])
-	if t.args[0].Scalar() {
+	if t.args[0].isScalar() {
 		return base.raised(exponent.string)
 	}
 	return base.raised(`\odot ` + exponent.at(adjacentLevel))
@@ -245,7 +245,7 @@ func latexList(t *Term) text {
 		switch {
 		case row.op == "array":
 			return strings.Join(mapped(row.args, func(element *Term) string { return latex(element).string }), " & ")
-		case row.Scalar():
+		case row.isScalar():
 			return latex(row).string
 		}
 		return latex(row).raised(`\top`).string

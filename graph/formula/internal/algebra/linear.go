@@ -7,7 +7,7 @@ import "slices"
 // to x. A scalar v must be 1.
 func (a *Algebra) Matrix(x Array, v *Term) (m Array, ok bool) {
 	switch {
-	case v.Scalar():
+	case v.isScalar():
 		return x, true
 	case len(v.shape) > 1:
 		return m, false
@@ -90,7 +90,7 @@ func (l linearMap) product(t *Term) *Term {
 	switch {
 	case m.Term == nil:
 		return nil
-	case !u.runsAlong(0, 1) || weights.Scalar() || rest.hasMask() && m.fragile:
+	case !u.runsAlong(0, 1) || weights.isScalar() || rest.hasMask() && m.fragile:
 		return l.Mul(l.column(weights), m.Term)
 	}
 	return l.chain(l.Diag(Array{weights, u.shape}), m)

@@ -113,7 +113,7 @@ func numPyProduct(t *Term) text {
 	parts := make([]string, len(t.args))
 	for i, f := range t.args {
 		level := powerLevel
-		if i == 0 && f.op == "over" || f.op == "@" && i == len(t.args)-1 && all(t.args[:i], (*Term).Scalar) {
+		if i == 0 && f.op == "over" || f.op == "@" && i == len(t.args)-1 && all(t.args[:i], (*Term).isScalar) {
 			level = productLevel
 		}
 		parts[i] = numPyAt(level, f)

@@ -29,7 +29,7 @@ func (a *Algebra) Fresh(name string) string {
 // Name records what the author calls t. Of two names the first holds.
 func (a *Algebra) Name(t *Term, name string) {
 	a.Reserve(name)
-	plain := len(t.args) == 0 || t.Scalar() && all(t.args, func(arg *Term) bool { return arg.op == "size" })
+	plain := len(t.args) == 0 || t.isScalar() && all(t.args, func(arg *Term) bool { return arg.op == "size" })
 	if a.names[t] == "" && !plain {
 		a.names[t], a.named = name, append(a.named, t)
 	}

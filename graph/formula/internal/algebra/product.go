@@ -226,4 +226,4 @@ func (a *Algebra) separate(t *Term, constant func(*Term) bool) (outside, inside 
 	return a.multiply(moved), a.multiply(kept)
 }
 
-func (a *Algebra) scalars(t *Term) (scale, rest *Term) { return a.separate(t, (*Term).Scalar) }
+func (a *Algebra) scalars(t *Term) (scale, rest *Term) { return a.separate(t, (*Term).isScalar) }

@@ -39,7 +39,7 @@ func (a *Algebra) grandTotal(x Array) *Term {
 		t = a.ravel(t)
 	}
 	switch {
-	case t.Scalar():
+	case t.isScalar():
 		return a.Mul(scale, t)
 	case t.op == "T" || t.op == "diag":
 		return a.Mul(scale, a.grandTotal(Whole(t.args[0])))
@@ -72,7 +72,7 @@ func (a *Algebra) axisTotal(x Array, axis int) *Term {
 		return a.MatMul(Whole(x.args[0].args[0]), Whole(x.args[1])).Term
 	}
 	vector, matrix := a.separate(x.Term, func(t *Term) bool { return !t.runsAlong(1-axis, 2) })
-	if vector.Scalar() || matrix.fragile && vector.product().hasMask() {
+	if vector.isScalar() || matrix.fragile && vector.product().hasMask() {
 		return a.along("sum", x.Term, axis)
 	}
 	weights := Array{a.ravel(vector), x.Shape[axis : axis+1]}

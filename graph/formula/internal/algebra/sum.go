@@ -73,7 +73,7 @@ func (a *Algebra) complementary(t, u *Term) *Term {
 			if p.weight+q.weight > maxWeight { // trying and failing at every level would take for ever
 				continue
 			}
-			if gap := a.Sub(q, p); gap.Scalar() {
+			if gap := a.Sub(q, p); gap.isScalar() {
 				return a.Add(a.Mul(gap, f.base), p)
 			}
 		}

@@ -185,8 +185,8 @@ func (a *Algebra) Apply(name string, args ...*Term) *Term {
 	return a.intern(Term{op: name, args: args, shape: spanned(args), fragile: !slices.Contains(finite, name)})
 }
 
-// Scalar reports whether t is one number.
-func (t *Term) Scalar() bool { return len(t.shape) == 0 }
+// isScalar reports whether t is one number.
+func (t *Term) isScalar() bool { return len(t.shape) == 0 }
 
 // Fragile reports whether t may be NaN or infinite, though its variables are finite.
 func (t *Term) Fragile() bool { return t.fragile }
