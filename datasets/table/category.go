@@ -22,7 +22,7 @@ func isBlankLevel(level string) bool { return level == blankLevel || isBlank(lev
 
 // learnCategory makes each different value in c a level of to. Blanks are levels
 // too, each as it is spelled, if to allows that: NA may be North America.
-func (g *grid) learnCategory(c *column, to datasets.Column, report *Report) (*encoder, error) {
+func (g *grid) learnCategory(c *column, to datasets.Column, report *draft) (*encoder, error) {
 	numbers := g.distinctNumbers(c, maxLevels+1)
 	if c.vocab.overflows() || len(c.vocab.words)+len(numbers) > maxLevels {
 		return nil, fmt.Errorf("column %s has more than %d different values, too many for a category: group them, or leave it out", quote(c.name), maxLevels)
@@ -47,7 +47,7 @@ func (g *grid) learnCategory(c *column, to datasets.Column, report *Report) (*en
 
 // usualSpellings returns the levels that the words of c make. Of the spellings
 // of one word the commonest names the level, unless c was declared a category.
-func (c *column) usualSpellings(report *Report) map[string]bool {
+func (c *column) usualSpellings(report *draft) map[string]bool {
 	words, _ := c.written()
 	commonest := map[string]string{}
 	for _, word := range words {
@@ -70,10 +70,10 @@ func (c *column) usualSpellings(report *Report) map[string]bool {
 		similar[withoutTypos(word)] = word
 	}
 	if len(merged) > 0 {
-		report.notef("In %s, read %s (Options.Categorical keeps them apart).", quote(c.name), list(merged, strings.Clone))
+		report.notes.Add("In %s, read %s (Options.Categorical keeps them apart).", quote(c.name), list(merged, strings.Clone))
 	}
 	if len(apart) > 0 {
-		report.notef("In %s, kept %s, since such short codes may differ on purpose.", quote(c.name), list(apart, strings.Clone))
+		report.notes.Add("In %s, kept %s, since such short codes may differ on purpose.", quote(c.name), list(apart, strings.Clone))
 	}
 	return levels
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // ErrErrorBars is wrapped by the error for a target with cells such as 0.063 ± 0.004.
@@ -22,7 +23,7 @@ type chooser struct {
 	inputs  []*column
 }
 
-func (ch *chooser) read(ctx context.Context, r io.Reader, f Format, report *Report) (*datasets.Set, error) {
+func (ch *chooser) read(ctx context.Context, r io.Reader, f Format, report *draft) (*datasets.Set, error) {
 	expected := slices.Concat([]string{ch.Target, ch.Weights}, ch.Features, ch.Drop, ch.Categorical)
 	in, l, err := open(ctx, r, f, expected, report)
 	if err != nil {
@@ -55,7 +56,7 @@ func (ch *chooser) read(ctx context.Context, r io.Reader, f Format, report *Repo
 
 func (ch *chooser) findColumns(l *layout) error {
 	if len(l.names) < 2 {
-		return errors.New("found only one column, but a fit needs an input and a target: check Format.Separator")
+		return message.Errorf("found only one column, but a fit needs an input and a target: check Format.Separator")
 	}
 	var err error
 	if ch.Pick != nil {
@@ -64,34 +65,34 @@ func (ch *chooser) findColumns(l *layout) error {
 		}
 	}
 	d := newDirectory(l)
-	find := func(option string, names ...string) []int {
+	find := func(option message.Text, names ...string) []int {
 		positions, failure := d.findAll(option, names...)
 		err = cmp.Or(err, failure)
 		return positions
 	}
-	features := find("Options.Features", ch.Features...)
-	drop := find("Options.Drop", ch.Drop...)
-	categorical := find("Options.Categorical", ch.Categorical...)
+	features := find(message.New("Options.Features"), ch.Features...)
+	drop := find(message.New("Options.Drop"), ch.Drop...)
+	categorical := find(message.New("Options.Categorical"), ch.Categorical...)
 	weights := absent
 	if ch.Weights != "" {
-		weights = cmp.Or(find("Options.Weights", ch.Weights)...)
+		weights = cmp.Or(find(message.New("Options.Weights"), ch.Weights)...)
 	}
 	target := len(l.names) - 1
 	for target > 0 && (slices.Contains(drop, target) || target == weights) {
 		target--
 	}
 	if ch.Target != "" {
-		target = cmp.Or(find("Options.Target", ch.Target)...)
+		target = cmp.Or(find(message.New("Options.Target"), ch.Target)...)
 	}
 	switch {
 	case err != nil:
 		return err
 	case weights == target, slices.Contains(features, weights), slices.Contains(categorical, weights):
-		return fmt.Errorf("%s is Options.Weights, so it can be neither the target nor an input", quote(l.names[weights]))
+		return message.Errorf("%s is Options.Weights, so it can be neither the target nor an input", quote(l.names[weights]))
 	case slices.Contains(drop, target):
-		return fmt.Errorf("%s is the target, so it cannot be in Options.Drop", quote(l.names[target]))
+		return message.Errorf("%s is the target, so it cannot be in Options.Drop", quote(l.names[target]))
 	case slices.Contains(features, target):
-		return fmt.Errorf("%s is the target, so it cannot be in Options.Features: choose another with Options.Target", quote(l.names[target]))
+		return message.Errorf("%s is the target, so it cannot be in Options.Features: choose another with Options.Target", quote(l.names[target]))
 	}
 	if len(features) == 0 {
 		for j := range l.names {
@@ -113,12 +114,12 @@ func (ch *chooser) findColumns(l *layout) error {
 		}
 	}
 	if len(ch.inputs) == 0 {
-		return errors.New("no column is left to use as an input: take one out of Options.Drop")
+		return message.Errorf("no column is left to use as an input: take one out of Options.Drop")
 	}
 	return nil
 }
 
-func (ch *chooser) plan(g *grid, report *Report) (*plan, error) {
+func (ch *chooser) plan(g *grid, report *draft) (*plan, error) {
 	if g.rows == 0 {
 		return nil, errNoRows
 	}
@@ -144,7 +145,7 @@ func (ch *chooser) plan(g *grid, report *Report) (*plan, error) {
 		var e *encoder
 		switch {
 		case kind == numeric && (ch.Pick != nil || !g.isTickBox(c)):
-			e, err = g.learnNumbers(c, report, ", or put the column in Options.Categorical or Options.Drop")
+			e, err = g.learnNumbers(c, report, message.New(", or put the column in Options.Categorical or Options.Drop"))
 		case ch.Pick != nil && reason == withErrorBars:
 			err = fmt.Errorf("column %s holds %s", quote(c.name), reason)
 		case ch.Pick != nil:
@@ -152,9 +153,9 @@ func (ch *chooser) plan(g *grid, report *Report) (*plan, error) {
 		case kind != useless:
 			e, err = g.learnCategory(c, datasets.Column{Name: c.name, Baseline: ch.Intercept, BlankIsLevel: true}, report)
 		case len(ch.Features) > 0:
-			err = fmt.Errorf("column %s cannot be a feature (%s): take it out of Options.Features, or put it in Options.Categorical", quote(c.name), reason)
+			err = message.Errorf("column %s cannot be a feature (%s): take it out of Options.Features, or put it in Options.Categorical", quote(c.name), reason)
 		default:
-			unused.add(c, reason)
+			unused.add(c, message.New("%s", reason))
 			continue
 		}
 		if err != nil {
@@ -169,7 +170,7 @@ func (ch *chooser) plan(g *grid, report *Report) (*plan, error) {
 		p.leaveOutSparseColumns(g, &unused)
 	}
 	if len(p.inputs) == 0 {
-		return nil, fmt.Errorf("no column is left to use as an input (%s): add one, or name one in Options.Features or Options.Categorical", unused)
+		return nil, message.Errorf("no column is left to use as an input (%v): add one, or name one in Options.Features or Options.Categorical", listTexts(unused, unusedGroup.text))
 	}
 	unused.describe(report)
 	if ch.weights != nil {
@@ -182,26 +183,26 @@ func (ch *chooser) plan(g *grid, report *Report) (*plan, error) {
 	return p, distinctNames(append(slices.Clip(p.inputs), p.target))
 }
 
-func (ch *chooser) targetEncoder(g *grid, report *Report) (*encoder, error) {
-	const cure = "choose another with Options.Target"
+func (ch *chooser) targetEncoder(g *grid, report *draft) (*encoder, error) {
+	cure := message.New("choose another with Options.Target")
 	c := ch.target
 	words, cells := c.written()
 	kind, reason := g.classify(c)
 	notClasses := kind == useless && len(words) > fewLevels && (c.vocab.overflows() || 2*len(words) > cells)
 	switch {
 	case kind == numeric:
-		return g.learnNumbers(c, report, "")
+		return g.learnNumbers(c, report, message.Text{})
 	case cells+c.numbers == 0:
-		return nil, fmt.Errorf("the target %s is empty: %s", quote(c.name), cure)
+		return nil, message.Errorf("the target %s is empty: %v", quote(c.name), cure)
 	case mostly(words, errorBarPattern) && (!ch.Labels || notClasses):
 		return nil, fmt.Errorf("the target %s has cells such as %s: %w", quote(c.name), quote(words[0]), ErrErrorBars)
 	case !ch.Labels && mostly(words, quantityPattern):
 		return nil, c.errorAt(c.usage(words[0]).firstLine, "%s is not a plain number: remove the units from the target", quote(words[0]))
 	case !ch.Labels:
-		return nil, fmt.Errorf("the target %s holds text, such as %s on line %d: %s, or use a classifier (Options.Labels)",
+		return nil, message.Errorf("the target %s holds text, such as %s on line %d: %v, or use a classifier (Options.Labels)",
 			quote(c.name), quote(words[0]), c.usage(words[0]).firstLine, cure)
 	case notClasses:
-		return nil, fmt.Errorf("the target %s does not hold classes (%s): %s", quote(c.name), reason, cure)
+		return nil, message.Errorf("the target %s does not hold classes (%s): %v", quote(c.name), reason, cure)
 	}
 	return g.learnCategory(c, datasets.Column{Name: c.name}, report)
 }
@@ -212,7 +213,7 @@ func distinctNames(encoders []*encoder) error {
 	for _, e := range encoders {
 		if j, ok := seen[e.Name]; ok {
 			a, b := min(j, e.source.position)+1, max(j, e.source.position)+1
-			return fmt.Errorf("columns %d and %d are both named %s: rename one, or put %d in Options.Drop", a, b, quote(e.Name), b)
+			return message.Errorf("columns %d and %d are both named %s: rename one, or put %d in Options.Drop", a, b, quote(e.Name), b)
 		}
 		seen[e.Name] = e.source.position
 	}

@@ -1,10 +1,10 @@
 package table
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // A column is one of a file's columns, and what its cells have shown so far.
@@ -22,10 +22,10 @@ type column struct {
 
 	// The rest concerns its numbers.
 	clues              clues
-	nonZeros, percents int      // the second are those of the first that have a percent sign
-	mark               byte     // the decimal one, or 0 if nothing shows it
-	doubt              error    // why they cannot be trusted
-	remarks            []string // what to tell the user if they are used
+	nonZeros, percents int           // the second are those of the first that have a percent sign
+	mark               byte          // the decimal one, or 0 if nothing shows it
+	doubt              error         // why they cannot be trusted
+	remarks            message.Notes // what to tell the user if they are used
 }
 
 type usage struct{ count, firstLine int }
@@ -62,11 +62,12 @@ func (c *column) mostlyNumbers() bool {
 func (c *column) usage(word string) usage { return c.uses[c.vocab.values[word].word()] }
 
 func (c *column) errorAt(line int, format string, args ...any) error {
-	return fmt.Errorf("line %d, column %s: %s", line, quote(c.name), fmt.Sprintf(format, args...))
+	return message.Errorf("line %d, column %s: %v", line, quote(c.name), message.New(format, args...))
 }
 
 func (c *column) remarkf(format string, args ...any) {
-	if remark := fmt.Sprintf(format, args...); !slices.Contains(c.remarks, remark) {
+	remark := message.New(format, args...)
+	if !slices.ContainsFunc(c.remarks, func(made message.Text) bool { return made.String() == remark.String() }) {
 		c.remarks = append(c.remarks, remark)
 	}
 }

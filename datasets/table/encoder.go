@@ -7,6 +7,7 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/datasets/internal/number"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // An encoder is a column with its meaning decided.
@@ -47,7 +48,7 @@ func (e *encoder) unseen() []string {
 
 // numberEncoder reads c as the numeric column to, having made sure that it holds
 // only numbers and placeholders. otherCures ends the message about a stray word.
-func numberEncoder(c *column, to datasets.Column, report *Report, otherCures string) (*encoder, error) {
+func numberEncoder(c *column, to datasets.Column, report *draft, otherCures message.Text) (*encoder, error) {
 	e := &encoder{Column: to, source: c}
 	for _, word := range c.vocab.words {
 		switch {
@@ -59,11 +60,11 @@ func numberEncoder(c *column, to datasets.Column, report *Report, otherCures str
 			return nil, c.strayWord(word, otherCures)
 		}
 	}
-	report.Notes = append(report.Notes, c.remarks...)
+	report.notes = append(report.notes, c.remarks...)
 	return e, c.doubt
 }
 
-func (c *column) strayWord(word, otherCures string) error {
+func (c *column) strayWord(word string, otherCures message.Text) error {
 	line := c.usage(word).firstLine
 	shifts := c.clues.of(shiftClue)
 	switch bare := strings.ToLower(strings.TrimLeft(word, "+-")); {
@@ -76,12 +77,12 @@ func (c *column) strayWord(word, otherCures string) error {
 	case line == 1:
 		return c.errorAt(line, "%s is not a number: correct it, or use Format.Header = WithHeader if the line holds names", quote(word))
 	}
-	return c.errorAt(line, "%s is not a number: correct it, or list it in Format.NA if it means no value%s", quote(word), otherCures)
+	return c.errorAt(line, "%s is not a number: correct it, or list it in Format.NA if it means no value%v", quote(word), otherCures)
 }
 
 // learnNumbers returns the encoder for a numeric column of a training file,
 // which records how the numbers are written.
-func (g *grid) learnNumbers(c *column, report *Report, otherCures string) (*encoder, error) {
+func (g *grid) learnNumbers(c *column, report *draft, otherCures message.Text) (*encoder, error) {
 	to := datasets.Column{Name: c.name}
 	if c.mark != 0 {
 		to.Decimal = string(c.mark)

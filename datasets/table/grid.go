@@ -1,12 +1,12 @@
 package table
 
 import (
-	"fmt"
 	"iter"
 	"runtime"
 	"sync"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // A grid is the values of the columns that were asked for. It holds all of a
@@ -59,7 +59,7 @@ func (g *grid) eachBlock(do func(*block)) {
 	basic.InChunks(len(g.blocks), 1, func(n, _ int) { do(g.blocks[n]) })
 }
 
-var errTooManyValues = fmt.Errorf("the table has more than %d million values: use fewer rows, or fewer columns with Options.Features", maxValues/1_000_000)
+var errTooManyValues = message.Errorf("the table has more than %d million values: use fewer rows, or fewer columns with Options.Features", maxValues/1_000_000)
 
 // parse adds up to n blocks to the grid. All cores take turns to read one.
 func (g *grid) parse(n int) error {

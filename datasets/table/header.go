@@ -12,7 +12,7 @@ import (
 
 // findHeader returns the header, or nil if there is none, and the line at which
 // the data starts. It notes what it passes over.
-func (s *sample) findHeader(mode Header, expected nameSet, report *Report) (header *record, start int) {
+func (s *sample) findHeader(mode Header, expected nameSet, report *draft) (header *record, start int) {
 	// With no header, the table starts at the first record that is not a title.
 	top := max(0, slices.IndexFunc(s.records, func(r record) bool {
 		if mode == WithHeader {
@@ -30,13 +30,13 @@ func (s *sample) findHeader(mode Header, expected nameSet, report *Report) (head
 			hasHeader = s.records[top].matches(expected) > 0 || s.countsFromZero(s.records[top]) || s.namesYears(top)
 		}
 		if !hasHeader {
-			report.notef("Found no header, so the columns are named 1, 2, … (Format.Header = WithHeader overrides this).")
+			report.notes.Add("Found no header, so the columns are named 1, 2, … (Format.Header = WithHeader overrides this).")
 		}
 	}
 	start = s.start
 	if top > 0 {
 		start = s.records[top].line
-		report.notef("Skipped %s above the table.", count(start-s.start, "line"))
+		report.notes.Add("Skipped %s above the table.", count(start-s.start, "line"))
 	}
 	if !hasHeader {
 		return nil, start
@@ -44,7 +44,7 @@ func (s *sample) findHeader(mode Header, expected nameSet, report *Report) (head
 	header = &s.records[top]
 	if top+1 < len(s.records) && s.isUnits(s.records[top+1]) {
 		top++
-		report.notef("Skipped line %d, which looks like units.", s.records[top].line)
+		report.notes.Add("Skipped line %d, which looks like units.", s.records[top].line)
 	}
 	return header, s.records[top].next
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // A layout is the shape of a file's table.
@@ -32,7 +34,7 @@ func (l *layout) unnamed(j int) bool {
 }
 
 // findLayout guesses what f leaves open, and advances in to the first row of data.
-func findLayout(in *stream, f Format, expected nameSet, report *Report) (*layout, error) {
+func findLayout(in *stream, f Format, expected nameSet, report *draft) (*layout, error) {
 	if err := in.skipTo(f.Skip + 1); err != nil {
 		return nil, err
 	}
@@ -50,7 +52,7 @@ func findLayout(in *stream, f Format, expected nameSet, report *Report) (*layout
 	case len(s.records) == 0 && bytes.Contains(head, []byte{'"'}):
 		return nil, fmt.Errorf("line %d: %s", in.line, unclosedQuote)
 	case len(s.records) == 0 && f.Skip > 0:
-		return nil, fmt.Errorf("nothing is left after skipping %s: lower Format.Skip", count(f.Skip, "line"))
+		return nil, message.Errorf("nothing is left after skipping %s: lower Format.Skip", count(f.Skip, "line"))
 	case len(s.records) == 0:
 		return nil, errors.New("the file is empty")
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // A clue is the first cell of a column that is written in some way.
@@ -77,7 +78,7 @@ func (g *grid) settleMarks() {
 		marks, undecided := c.clues.of(markClue), c.clues.of(undecidedClue)
 		switch {
 		case len(marks) > 1:
-			c.doubt = c.conflict(marks, "decimal marks", "write them all in one way, or give Format.Decimal")
+			c.doubt = c.conflict(marks, "decimal marks", message.New("write them all in one way, or give Format.Decimal"))
 		case len(marks) == 1:
 			c.mark = byte(marks[0].sign)
 		case len(undecided) > 0:
@@ -143,7 +144,7 @@ func (g *grid) checkUnits(c *column) {
 		c.doubt = fmt.Errorf("column %s held percentages in the training file, and here has plain numbers above 1: write them with %%", quote(c.name))
 	case len(units) == 0:
 	case len(units) > 1:
-		c.doubt = c.conflict(units, "units", "convert them to one")
+		c.doubt = c.conflict(units, "units", message.New("convert them to one"))
 	case c.percents > 0 && c.percents < c.nonZeros:
 		c.doubt = c.errorAt(units[0].line, "%s is a percentage, and other numbers in the column are not: write them all in one way", quote(units[0].text))
 	case c.trained.Unit != "" && c.trained.Unit != string(units[0].sign):
@@ -153,6 +154,6 @@ func (g *grid) checkUnits(c *column) {
 	}
 }
 
-func (c *column) conflict(cs clues, what, cure string) error {
-	return c.errorAt(cs[1].line, "%s and %s on line %d have different %s: %s", quote(cs[1].text), quote(cs[0].text), cs[0].line, what, cure)
+func (c *column) conflict(cs clues, what string, cure message.Text) error {
+	return c.errorAt(cs[1].line, "%s and %s on line %d have different %s: %v", quote(cs[1].text), quote(cs[0].text), cs[0].line, what, cure)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // A matcher plans a set that has a given schema.
@@ -24,7 +25,7 @@ func (m *matcher) wanted() []datasets.Column {
 }
 
 // open finds the file's layout, and the schema's columns in it.
-func (m *matcher) open(ctx context.Context, r io.Reader, f Format, report *Report) (*stream, *layout, error) {
+func (m *matcher) open(ctx context.Context, r io.Reader, f Format, report *draft) (*stream, *layout, error) {
 	if len(m.schema.Features()) == 0 {
 		return nil, nil, errors.New("the schema has no features")
 	}
@@ -42,13 +43,13 @@ func (m *matcher) open(ctx context.Context, r io.Reader, f Format, report *Repor
 
 // addWeights makes the training rows' weights the last input if the file is a test
 // set that has them, and then returns their name.
-func (m *matcher) addWeights(l *layout, report *Report) (names []string) {
+func (m *matcher) addWeights(l *layout, report *draft) (names []string) {
 	from := m.schema.WeightsFrom
 	if from == nil || m.optionalTarget {
 		return nil
 	}
 	if j, _ := newDirectory(l).find(from.Name); j == absent {
-		report.notef("There is no column %s, so each row counts once.", quote(from.Name))
+		report.notes.Add("There is no column %s, so each row counts once.", quote(from.Name))
 		return nil
 	}
 	m.schema.Inputs, m.weighted = append(slices.Clip(m.schema.Inputs), *from), true
@@ -77,13 +78,13 @@ func (m *matcher) findColumns(l *layout, names []string) error {
 		}
 	}
 	if len(lacking) > 0 {
-		return l.blameEncoding(fmt.Errorf("the file lacks %s %s, which the training data had; %s",
+		return l.blameEncoding(message.Errorf("the file lacks %s %s, which the training data had; %v",
 			plural(len(lacking), "column"), list(lacking, quote), d.suggest(lacking[0], spare)))
 	}
 	return nil
 }
 
-func (m *matcher) read(ctx context.Context, r io.Reader, f Format, report *Report) (*datasets.Set, error) {
+func (m *matcher) read(ctx context.Context, r io.Reader, f Format, report *draft) (*datasets.Set, error) {
 	in, l, err := m.open(ctx, r, f, report)
 	if err != nil {
 		return nil, err
@@ -112,7 +113,7 @@ func (m *matcher) read(ctx context.Context, r io.Reader, f Format, report *Repor
 	return takeWeights(set)
 }
 
-func (m *matcher) plan(report *Report) (*plan, error) {
+func (m *matcher) plan(report *draft) (*plan, error) {
 	p := &plan{target: &encoder{Column: m.schema.Target}, optionalTarget: m.optionalTarget}
 	inputs := m.columns[:len(m.schema.Inputs)]
 	for _, c := range inputs {
@@ -121,7 +122,7 @@ func (m *matcher) plan(report *Report) (*plan, error) {
 			return nil, err
 		}
 		if words := e.unseen(); len(words) > 0 {
-			report.notef("Column %s has %s, which training never saw.", quote(c.name), list(words, quote))
+			report.notes.Add("Column %s has %s, which training never saw.", quote(c.name), list(words, quote))
 		}
 		p.inputs = append(p.inputs, e)
 	}
@@ -136,21 +137,21 @@ func (m *matcher) plan(report *Report) (*plan, error) {
 	case m.optionalTarget:
 		// A faulty target costs the score, but not the predictions.
 		report.TargetIgnored = true
-		report.notef("Ignored the target (%v).", err)
+		report.notes.Add("Ignored the target (%v).", err)
 	default:
 		return nil, err
 	}
 	return p, nil
 }
 
-func trainedEncoder(c *column, report *Report) (*encoder, error) {
+func trainedEncoder(c *column, report *draft) (*encoder, error) {
 	if c.isText {
 		return categoryEncoder(c, c.trained), nil
 	}
-	return numberEncoder(c, c.trained, report, "")
+	return numberEncoder(c, c.trained, report, message.Text{})
 }
 
-func trainedTarget(c *column, report *Report) (*encoder, error) {
+func trainedTarget(c *column, report *draft) (*encoder, error) {
 	e, err := trainedEncoder(c, report)
 	if err != nil {
 		return nil, err

@@ -1,11 +1,11 @@
 package table
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // leaveOutSparseColumns removes the inputs that are missing in most rows that
@@ -25,7 +25,7 @@ func (p *plan) leaveOutSparseColumns(g *grid, unused *unusedColumns) {
 	}
 	p.inputs = dense
 	for _, e := range sparse {
-		unused.add(e.source, "mostly missing (Options.Missing = Fill or Options.Features would keep that)")
+		unused.add(e.source, message.New("mostly missing (Options.Missing = Fill or Options.Features would keep that)"))
 	}
 }
 
@@ -43,10 +43,10 @@ func (p *plan) labelledGaps(g *grid, e *encoder) (gaps int) {
 
 // learn leaves out the incomplete rows of a training file, and takes the levels
 // and the fills from the others.
-func (p *plan) learn(g *grid, report *Report) error {
+func (p *plan) learn(g *grid, report *draft) error {
 	leftOut := p.leaveOutRows(g)
 	if leftOut.count == g.rows {
-		return fmt.Errorf("no row is complete, for lack of a usable value in %s: use Options.Missing = Fill or Options.Drop", list(p.incomplete(), quotedName))
+		return message.Errorf("no row is complete, for lack of a usable value in %s: use Options.Missing = Fill or Options.Drop", list(p.incomplete(), quotedName))
 	}
 	encoders := append(slices.Clip(p.inputs), p.target)
 	basic.InChunks(len(encoders), 1, func(k, _ int) {
@@ -64,11 +64,11 @@ func (p *plan) learn(g *grid, report *Report) error {
 		}
 		baselines += basic.OneIf(e.Baseline)
 		if e.Baseline && baselines <= mostListed {
-			report.notef("The baseline of %s is %s.", quote(e.Name), quote(e.Levels[0]))
+			report.notes.Add("The baseline of %s is %s.", quote(e.Name), quote(e.Levels[0]))
 		}
 	}
 	if baselines > mostListed {
-		report.notef("In all, %d categories have their first level as the baseline.", baselines)
+		report.notes.Add("In all, %d categories have their first level as the baseline.", baselines)
 	}
 	return nil
 }
@@ -88,11 +88,11 @@ func (g *grid) usedMeanings(e *encoder) []float64 {
 
 // suggestFill names the cure if gaps in the inputs cost many rows: several, and
 // more than one in twenty.
-func (p *plan) suggestFill(leftOut int, report *Report) {
+func (p *plan) suggestFill(leftOut int, report *draft) {
 	lost := leftOut - p.target.gapCount()
 	if lost < 2 || 20*lost <= report.Rows {
 		return
 	}
 	inputs := slices.DeleteFunc(p.incomplete(), func(e *encoder) bool { return e == p.target })
-	report.notef("The gaps are in %s: use Options.Missing = Fill to keep those rows, or put a column in Options.Drop.", list(inputs, nameAndGaps))
+	report.notes.Add("The gaps are in %s: use Options.Missing = Fill to keep those rows, or put a column in Options.Drop.", list(inputs, nameAndGaps))
 }

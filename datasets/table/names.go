@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/descent/descent/graph/basic/message"
 )
 
 var spacing = strings.NewReplacer(" ", "", "_", "")
@@ -60,9 +62,9 @@ func (d directory) find(name string) (int, error) {
 }
 
 // suggest says what to do about a name that is not among the candidates.
-func (d directory) suggest(name string, candidates []string) string {
+func (d directory) suggest(name string, candidates []string) message.Text {
 	if d.header == nil {
-		return fmt.Sprintf("the file has no header, so its columns are named 1 to %d (if it has one, use Format.Header = WithHeader)", len(d.names))
+		return message.New("the file has no header, so its columns are named 1 to %d (if it has one, use Format.Header = WithHeader)", len(d.names))
 	}
 	key := fold(name)
 	nearest, least := "", len(key)/3+1
@@ -77,9 +79,9 @@ func (d directory) suggest(name string, candidates []string) string {
 		}
 	}
 	if nearest != "" {
-		return "did you mean " + quote(nearest) + "?"
+		return message.New("did you mean %s?", quote(nearest))
 	}
-	return "the file has " + list(d.names, quote)
+	return message.New("the file has %s", list(d.names, quote))
 }
 
 // blameEncoding adds a likely cause to an error about names, if some are garbled.
@@ -88,11 +90,11 @@ func (l *layout) blameEncoding(err error) error {
 	if !l.notUTF8 || !slices.ContainsFunc(l.names, garbled) {
 		return err
 	}
-	return fmt.Errorf("the header is not in UTF-8, so name its encoding, as in Format.Encoding = windows-1252; as it is, %w", err)
+	return message.Errorf("the header is not in UTF-8, so name its encoding, as in Format.Encoding = windows-1252; as it is, %w", err)
 }
 
 // findAll finds the columns that the user gave to an option, by name or by position.
-func (d directory) findAll(option string, names ...string) (positions []int, err error) {
+func (d directory) findAll(option message.Text, names ...string) (positions []int, err error) {
 	for _, name := range names {
 		j, err := d.find(name)
 		if err != nil {
@@ -102,7 +104,7 @@ func (d directory) findAll(option string, names ...string) (positions []int, err
 			j = n - 1
 		}
 		if j == absent {
-			return nil, d.blameEncoding(fmt.Errorf("%s: no column is named %s; %s", option, quote(clean([]byte(name))), d.suggest(name, d.names)))
+			return nil, d.blameEncoding(message.Errorf("%v: no column is named %s; %v", option, quote(clean([]byte(name))), d.suggest(name, d.names)))
 		}
 		if !slices.Contains(positions, j) {
 			positions = append(positions, j)

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/descent/descent/datasets/internal/progress"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // openStream returns the text of r, decompressed and in UTF-8.
@@ -55,7 +56,7 @@ func (f Format) charset() (encoding.Encoding, error) {
 	}
 	charset, err := htmlindex.Get(f.Encoding)
 	if err != nil {
-		return encoding.Nop, fmt.Errorf("%s is not a known encoding: give Format.Encoding a name such as windows-1252, latin2, shift_jis or utf-16le", quote(f.Encoding))
+		return encoding.Nop, message.Errorf("%s is not a known encoding: give Format.Encoding a name such as windows-1252, latin2, shift_jis or utf-16le", quote(f.Encoding))
 	}
 	return charset, nil
 }

@@ -1,9 +1,10 @@
 package table
 
 import (
-	"fmt"
 	"strings"
 	"time"
+
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // Header says whether a file has a line of column names.
@@ -43,11 +44,11 @@ func (f Format) Check() error {
 	const separators = "\t ,;|:^~/\\!@#&*=_\x01\x1f"
 	switch {
 	case f.Separator != 0 && !strings.ContainsRune(separators, f.Separator):
-		return fmt.Errorf("%q cannot separate cells: give Format.Separator a character such as a comma, semicolon, tab or space", f.Separator)
+		return message.Errorf("%q cannot separate cells: give Format.Separator a character such as a comma, semicolon, tab or space", f.Separator)
 	case f.Decimal != 0 && f.Decimal != '.' && f.Decimal != ',':
-		return fmt.Errorf("%q is not a decimal mark: give Format.Decimal a point or a comma", f.Decimal)
+		return message.Errorf("%q is not a decimal mark: give Format.Decimal a point or a comma", f.Decimal)
 	case f.Skip < 0:
-		return fmt.Errorf("cannot skip %d lines: give Format.Skip 0 or more", f.Skip)
+		return message.Errorf("cannot skip %d lines: give Format.Skip 0 or more", f.Skip)
 	}
 	_, err := f.charset()
 	return err

@@ -2,9 +2,10 @@ package table
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"regexp"
+
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // binaryFormats are others that tables come in, by their first bytes.
@@ -38,7 +39,7 @@ func checkText(head []byte) error {
 		return wrongFormat("Parquet")
 	}
 	if first, _, _ := bytes.Cut(head, newline); bytes.IndexByte(first, 0) >= 0 {
-		return errors.New("the file is not text, or is UTF-16 without a byte-order mark: save it as CSV, or use Format.Encoding = utf-16le")
+		return message.Errorf("the file is not text, or is UTF-16 without a byte-order mark: save it as CSV, or use Format.Encoding = utf-16le")
 	}
 	const mostBytes = 16 << 10 // more than ARFF's opening comments take; matching is slow
 	for _, format := range textFormats {

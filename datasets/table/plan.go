@@ -9,6 +9,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 var errNoRows = errors.New("the file has no rows of data")
@@ -61,10 +62,10 @@ func (p *plan) leaveOutRows(g *grid) (lines lineList) {
 }
 
 // describeGaps reports the values that were filled in, and the rows that were left out.
-func (p *plan) describeGaps(leftOut lineList, report *Report) {
+func (p *plan) describeGaps(leftOut lineList, report *draft) {
 	filled := slices.DeleteFunc(slices.Clone(p.inputs), func(e *encoder) bool { return e.Fill == nil || e.gapCount() == 0 })
 	if len(filled) > 0 {
-		report.notef("Filled the gaps in %s with the training rows' median, or their commonest level.", list(filled, nameAndGaps))
+		report.notes.Add("Filled the gaps in %s with the training rows' median, or their commonest level.", list(filled, nameAndGaps))
 	}
 	if leftOut.count == 0 {
 		return
@@ -77,7 +78,7 @@ func (p *plan) describeGaps(leftOut lineList, report *Report) {
 	if len(incomplete) > 0 {
 		where = list(incomplete, quotedName)
 	}
-	report.notef("Left out %d of %s for a %s value in %s: %s.", leftOut.count, count(report.Rows, "row"), what, where, leftOut)
+	report.notes.Add("Left out %d of %s for a %s value in %s: %s.", leftOut.count, count(report.Rows, "row"), what, where, leftOut)
 }
 
 func quotedName(e *encoder) string { return quote(e.Name) }
@@ -94,7 +95,7 @@ func (p *plan) arrange(na codes) error {
 		p.starts = append(p.starts, p.width)
 		p.width += len(e.Features())
 		if p.width > maxFeatures {
-			return fmt.Errorf("the columns make more than %d features: choose fewer with Options.Features or Options.Drop", maxFeatures)
+			return message.Errorf("the columns make more than %d features: choose fewer with Options.Features or Options.Drop", maxFeatures)
 		}
 	}
 	if p.width == 0 {
@@ -135,7 +136,7 @@ func (p *plan) set(x, y []float64) *datasets.Set {
 }
 
 // apply encodes the whole of g. The set is nil if every row is left out.
-func (p *plan) apply(g *grid, report *Report) (*datasets.Set, error) {
+func (p *plan) apply(g *grid, report *draft) (*datasets.Set, error) {
 	firstRow := map[*block]int{} // in the set
 	rows := 0
 	for _, b := range g.blocks {

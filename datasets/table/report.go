@@ -1,9 +1,12 @@
 package table
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // A Report tells what reading did that the data alone does not show.
@@ -21,8 +24,16 @@ type Report struct {
 	TargetIgnored bool
 }
 
-func (r *Report) notef(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+// A draft is a Report whose notes are not yet worded.
+type draft struct {
+	Report
+	notes message.Notes
+}
+
+// in returns the Report, in the wording that ctx carries.
+func (d draft) in(ctx context.Context) Report {
+	d.Notes = d.notes.In(ctx)
+	return d.Report
 }
 
 // mostListed is how many items a message names.
@@ -41,6 +52,18 @@ func listSome[T any](items []T, total int, spell func(T) string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(words, ", "), total-len(words))
 	}
 	return strings.Join(words, ", ")
+}
+
+// listTexts is list for items whose spelling may name a setting.
+func listTexts[T any](items []T, spell func(T) message.Text) message.Text {
+	texts := make([]message.Text, min(len(items), mostListed))
+	for i := range texts {
+		texts[i] = spell(items[i])
+	}
+	if len(items) > len(texts) {
+		return message.New("%v and %d more", message.Join(texts, ", "), len(items)-len(texts))
+	}
+	return message.Join(texts, ", ")
 }
 
 // A lineList counts lines, and remembers as many as a message names.

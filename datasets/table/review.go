@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/descent/descent/datasets/internal/number"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // A role is the part that a record plays in its table.
@@ -34,7 +35,7 @@ func (p *parser) review(text []byte, i, line int) (role, error) {
 	case p.isCaption(cells, len(p.cells)) || p.isHeader(cells):
 		return caption, nil
 	case len(p.cells) < width || len(cells) > width:
-		return 0, fmt.Errorf("line %d has %s, but the table has %s: correct the line, or check Format.Separator (now %q) and Format.Skip",
+		return 0, message.Errorf("line %d has %s, but the table has %s: correct the line, or check Format.Separator (now %q) and Format.Skip",
 			line, count(len(p.cells), "cell"), count(width, "column"), p.sep.char)
 	}
 	return dataRow, nil

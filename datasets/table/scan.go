@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // ScanOptions says how to read a file with [Scan].
@@ -68,7 +69,7 @@ type scanner struct {
 	workers []Worker
 	batches []*Batch // one for each worker
 
-	opening   Report   // the notes on the layout
+	opening   draft    // the notes on the layout
 	leftOut   lineList // so far
 	emptyRows lineList // held back, since they are data only if more follows
 	started   bool     // a batch has been flushed
@@ -81,7 +82,7 @@ func (s *scanner) open(ctx context.Context, r io.Reader, o ScanOptions) error {
 		return err
 	}
 	in.unlimited = true
-	copied, err := newDirectory(l).findAll("ScanOptions.Keep", o.Keep...)
+	copied, err := newDirectory(l).findAll(message.New("ScanOptions.Keep"), o.Keep...)
 	for _, j := range copied {
 		s.kept = append(s.kept, l.names[j])
 	}
@@ -111,7 +112,7 @@ func (s *scanner) finishRound(ctx context.Context) (Report, error) {
 	g.rows += leading.count
 	g.settle()
 
-	report := Report{Notes: slices.Clone(s.opening.Notes)}
+	report := draft{notes: slices.Clone(s.opening.notes)}
 	g.describe(&report)
 	p, err := s.plan(&report)
 	if err == nil {
@@ -136,5 +137,5 @@ func (s *scanner) finishRound(ctx context.Context) (Report, error) {
 		spans = []span{{}}
 	}
 	s.started = true
-	return report, s.work(ctx, p, spans)
+	return report.in(ctx), s.work(ctx, p, spans)
 }

@@ -18,10 +18,10 @@ func (g *grid) trimEmptyRows() (trimmed lineList) {
 }
 
 // trimTotals removes the last row if it is labelled as a total.
-func (g *grid) trimTotals(report *Report) {
+func (g *grid) trimTotals(report *draft) {
 	for _, b := range slices.Backward(g.blocks) {
 		if b.total {
-			report.notef("Skipped line %d, which looks like totals.", b.line(b.filledRows-1))
+			report.notes.Add("Skipped line %d, which looks like totals.", b.line(b.filledRows-1))
 			b.offsets = b.offsets[:b.filledRows-1]
 		}
 		if b.filledRows > 0 {
@@ -87,19 +87,19 @@ func (g *grid) blankCodes(c *column) {
 }
 
 // describe reports on the lines that have been read.
-func (g *grid) describe(report *Report) {
+func (g *grid) describe(report *draft) {
 	report.Rows = g.rows
 	notUTF8 := g.layout.notUTF8
 	for _, p := range g.parsers {
 		notUTF8 = notUTF8 || slices.ContainsFunc(p.readers, func(r columnReader) bool { return r.notUTF8 })
 	}
 	if notUTF8 {
-		report.notef(`The file is not in UTF-8, so some characters show as \xNN: name its encoding, as in Format.Encoding = windows-1252.`)
+		report.notes.Add(`The file is not in UTF-8, so some characters show as \xNN: name its encoding, as in Format.Encoding = windows-1252.`)
 	}
 	if g.captions.count > 0 {
-		report.notef("Skipped %s: a caption or a repeated header, not data.", g.captions)
+		report.notes.Add("Skipped %s: a caption or a repeated header, not data.", g.captions)
 	}
 	if g.merged.count > 0 {
-		report.notef("A quoted cell holds what look like whole rows, from %s: if they are, remove the stray quote that opens it.", g.merged)
+		report.notes.Add("A quoted cell holds what look like whole rows, from %s: if they are, remove the stray quote that opens it.", g.merged)
 	}
 }

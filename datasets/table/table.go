@@ -66,12 +66,12 @@ func ReadInputs(ctx context.Context, r io.Reader, schema datasets.Schema, f Form
 	return readWhole(ctx, r, f, (&matcher{schema: schema, optionalTarget: true}).read)
 }
 
-type readFunc func(context.Context, io.Reader, Format, *Report) (*datasets.Set, error)
+type readFunc func(context.Context, io.Reader, Format, *draft) (*datasets.Set, error)
 
 func readWhole(ctx context.Context, r io.Reader, f Format, read readFunc) (*datasets.Set, Report, error) {
 	var (
 		set    *datasets.Set
-		report Report
+		report draft
 	)
 	err := interruptible(ctx, func() (err error) {
 		set, err = read(ctx, r, f, &report)
@@ -80,7 +80,7 @@ func readWhole(ctx context.Context, r io.Reader, f Format, read readFunc) (*data
 	if err != nil {
 		return nil, Report{}, err
 	}
-	return set, report, nil
+	return set, report.in(ctx), nil
 }
 
 // interruptible returns as soon as ctx ends, even if do is blocked, as reading
@@ -98,7 +98,7 @@ func interruptible(ctx context.Context, do func() error) error {
 
 // open returns the text of r from its first row of data on, and its layout.
 // The expected names would mark a line as the header.
-func open(ctx context.Context, r io.Reader, f Format, expected []string, report *Report) (*stream, *layout, error) {
+func open(ctx context.Context, r io.Reader, f Format, expected []string, report *draft) (*stream, *layout, error) {
 	if err := f.Check(); err != nil {
 		return nil, nil, err
 	}
@@ -111,7 +111,7 @@ func open(ctx context.Context, r io.Reader, f Format, expected []string, report 
 }
 
 // readGrid parses all that is left of in.
-func readGrid(in *stream, l *layout, columns []*column, keepTotals bool, report *Report) (*grid, error) {
+func readGrid(in *stream, l *layout, columns []*column, keepTotals bool, report *draft) (*grid, error) {
 	g := newGrid(in, l, columns, nil)
 	if err := g.parse(math.MaxInt); err != nil {
 		return nil, err

@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // A column of weights is read as one more input, the last, and then taken out.
 
 // weightsEncoder returns that input. It has no fill, so a gap costs its row.
-func (g *grid) weightsEncoder(c *column, report *Report) (*encoder, error) {
+func (g *grid) weightsEncoder(c *column, report *draft) (*encoder, error) {
 	if kind, _ := g.classify(c); kind != numeric && c.numbers == 0 {
-		return nil, fmt.Errorf("column %s must hold numbers to be Options.Weights: use another, or recode it", quote(c.name))
+		return nil, message.Errorf("column %s must hold numbers to be Options.Weights: use another, or recode it", quote(c.name))
 	}
-	return g.learnNumbers(c, report, "")
+	return g.learnNumbers(c, report, message.Text{})
 }
 
 // takeWeights makes the last input of set its weights, in place.
