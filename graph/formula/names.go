@@ -2,13 +2,13 @@ package formula
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -79,7 +79,7 @@ func checkName(n *syntax.Node, given, defined []string) {
 	case n.Kind == syntax.Attribute:
 		panic(n.Errorf("an array has no such attribute: there are .T, .shape and .size"))
 	default:
-		panic(n.Errorf("unknown name %s: %s", n.Quote(), nameCure(n.Quote(), slices.Concat(given, defined))))
+		panic(n.Errorf("unknown name %s: %v", n.Quote(), nameCure(n.Quote(), slices.Concat(given, defined))))
 	}
 }
 
@@ -107,38 +107,38 @@ func functionCure(name string) string {
 	return "the functions are " + strings.Join(known, ", ")
 }
 
-func nameCure(name string, known []string) string {
+func nameCure(name string, known []string) message.Text {
 	has := func(name string) bool { return slices.Contains(known, name) }
 	switch nearest := nearestTo(name, known); {
 	case name == "penalised":
-		return "it is shaped like the first parameter with d rows, and there is none"
+		return message.New("it is shaped like the first parameter with d rows, and there is none")
 	case slices.Contains(dataNames, name):
-		return "the loss uses no data, so there is none here"
+		return message.New("the loss uses no data, so there is none here")
 	case slices.Contains(classNames, name):
-		return "the target is numbers here: to make it classes, use Y or K in the loss or in a parameter's sizes"
+		return message.New("the target is numbers here: to make it classes, use Y or K in the loss or in a parameter's sizes")
 	case name == "m" && has("N"):
-		return "the number of rows is N"
+		return message.New("the number of rows is N")
 	case name == "b" && has("w") && has("X"):
-		return "the intercept is among the weights w, and X has its column of ones; or declare b as a parameter"
+		return message.New("the intercept is among the weights w, and X has its column of ones; or declare b as a parameter")
 	case name == "e":
-		return "write exp(x)"
+		return message.New("write exp(x)")
 	case name == "Xw":
-		return "did you mean X @ w?"
+		return message.New("did you mean X @ w?")
 	case nearest != "" && strings.ContainsAny(name, "0123456789"): // W2 is near W1, and seldom a slip for it
-		return "did you mean " + nearest + "? If not, " + declarationCure(name)
+		return message.New("did you mean %s? If not, %v", nearest, declarationCure(name))
 	case nearest != "":
-		return "did you mean " + nearest + "?"
+		return message.New("did you mean %s?", nearest)
 	}
 	return declarationCure(name)
 }
 
 // declarationCure takes a name with a capital for a matrix, and any other for a vector.
-func declarationCure(name string) string {
+func declarationCure(name string) message.Text {
 	sizes := "5"
 	if name != strings.ToLower(name) {
 		sizes = "d,5"
 	}
-	return fmt.Sprintf("declare it with its sizes, as in formula.Param %s:%s (or formula.Given, for a constant), or define it first, as in %[1]s = 0.1; …", name, sizes)
+	return message.New("declare it with its sizes, as in formula.Param %s:%s (or formula.Given, for a constant), or define it first, as in %[1]s = 0.1; …", name, sizes)
 }
 
 // nearestTo returns the known name that another may be a slip for, or "".

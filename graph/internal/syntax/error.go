@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -11,7 +12,8 @@ type Error struct {
 	Offset  int // in bytes
 	Message string
 
-	kind error
+	cause error // has the text of Message, in a form that [message.ErrorIn] can reword
+	kind  error
 }
 
 // Error returns the message, and below it the line with a caret at the fault.
@@ -32,8 +34,8 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s\n    %s%s\n    %*s^", e.Message, string(left), string(right), len(left), "")
 }
 
-// Unwrap returns the kind of fault, or nil.
-func (e *Error) Unwrap() error { return e.kind }
+// Unwrap returns an error that matches the kind of fault, if it has one.
+func (e *Error) Unwrap() error { return errors.Join(e.cause, e.kind) }
 
 // OfKind makes e match kind, and returns e.
 func OfKind(kind error, e *Error) *Error {

@@ -1,9 +1,10 @@
 package syntax
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/descent/descent/graph/basic/message"
 )
 
 // A Span is the bytes From up to To of a formula. A caret points at At.
@@ -27,7 +28,8 @@ func (s Span) Quote() string {
 
 // Errorf returns an error that points at the span.
 func (s Span) Errorf(format string, args ...any) *Error {
-	return &Error{Formula: s.Source, Offset: s.At, Message: fmt.Sprintf(format, args...)}
+	cause := message.Errorf(format, args...)
+	return &Error{Formula: s.Source, Offset: s.At, Message: cause.Error(), cause: cause}
 }
 
 // Printable blanks the characters that would move the caret or the cursor.
