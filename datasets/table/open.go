@@ -29,7 +29,11 @@ func openStream(ctx context.Context, r io.Reader, f Format) (*stream, error) {
 	}
 	text := bufio.NewReader(r)
 	if startsWith(text, "\x1f\x8b") {
-		text = bufio.NewReader(&gunzip{source: text})
+		unzipped, err := gzip.NewReader(text)
+		if err != nil {
+			return nil, readError(err)
+		}
+		text = bufio.NewReader(unzipped)
 	}
 	for _, format := range binaryFormats {
 		if startsWith(text, format.magic) {
@@ -72,34 +76,6 @@ func startsWith(r *bufio.Reader, prefixes ...string) bool {
 		}
 		return true
 	})
-}
-
-// A gunzip decompresses one gzip member after another. Unlike a gzip.Reader it
-// passes over the zeros with which tapes and some archivers pad them.
-type gunzip struct {
-	source   *bufio.Reader
-	member   gzip.Reader
-	inMember bool
-	err      error
-}
-
-func (g *gunzip) Read(p []byte) (n int, err error) {
-	if g.err == nil && !g.inMember {
-		for startsWith(g.source, "\x00") {
-			_, _ = g.source.Discard(1)
-		}
-		g.err = g.member.Reset(g.source)
-		g.member.Multistream(false)
-	}
-	if g.err != nil {
-		return 0, g.err
-	}
-	n, err = g.member.Read(p)
-	g.inMember = !errors.Is(err, io.EOF)
-	if g.inMember {
-		g.err = err
-	}
-	return n, g.err
 }
 
 func readError(err error) error {
