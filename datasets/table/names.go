@@ -6,8 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/basic/message"
 )
 
@@ -66,22 +65,27 @@ func (d directory) suggest(name string, candidates []string) message.Text {
 	if d.header == nil {
 		return message.New("the file has no header, so its columns are named 1 to %d (if it has one, use Format.Header = WithHeader)", len(d.names))
 	}
-	key := fold(name)
-	nearest, least := "", len(key)/3+1
-	for _, candidate := range candidates {
-		other := fold(candidate)
-		distance := levenshtein.ComputeDistance(key, other)
-		if len(key) > 2 && strings.Contains(other, key) {
-			distance = min(distance, 1)
-		}
-		if distance <= least && distance < len(key) {
-			nearest, least = candidate, distance-1
-		}
-	}
-	if nearest != "" {
+	if nearest := nearestColumn(name, candidates); nearest != "" {
 		return message.New("did you mean %s?", quote(nearest))
 	}
 	return message.New("the file has %s", list(d.names, quote))
+}
+
+// nearestColumn returns the candidate that name may be short for, as "price" is for
+// "Price (EUR)", or else the one that it may be a slip for, or else "".
+func nearestColumn(name string, candidates []string) string {
+	key, folded := fold(name), make([]string, len(candidates))
+	for j, candidate := range candidates {
+		folded[j] = fold(candidate)
+	}
+	extends := func(other string) bool { return len(key) > 2 && strings.Contains(other, key) }
+	if j := slices.IndexFunc(folded, extends); j >= 0 && !slices.Contains(folded, key) {
+		return candidates[j]
+	}
+	if nearest := basic.Nearest(key, folded, len(key)/3+1); nearest != "" {
+		return candidates[slices.Index(folded, nearest)]
+	}
+	return ""
 }
 
 // blameEncoding adds a likely cause to an error about names, if some are garbled.

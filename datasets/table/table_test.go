@@ -220,6 +220,7 @@ func TestColumns(t *testing.T) {
 		{name: "forgiven names", file: "Sale Price,a,b\n1,2,3\n", options: o{Target: "saleprice", Features: []string{" B", "A"}}, want: "b a Sale Price | 3 2 1"},
 		{name: "exact name first", file: "x,X,y\n1,2,3\n", options: o{Target: "X"}, want: "x y X | 1 3 2"},
 		{name: "last column dropped", file: plain, options: o{Drop: []string{"y"}}, want: "a b | 1.5 2 | -4 5000"},
+		{name: "part of a name", file: "Price (EUR),y\n1,2\n", options: o{Target: "price"}, err: `did you mean "Price (EUR)"?`},
 		{name: "nearest name", file: towns, options: o{Features: []string{"tosn"}}, err: `Options.Features: no column is named "tosn"; did you mean "town"?`},
 		{name: "no near name", file: towns, options: o{Target: "price"}, err: `the file has "town", "x", "y"`},
 		{name: "target as a feature", file: towns, options: o{Features: []string{"y"}}, err: "is the target"},

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/graph/internal/syntax"
 )
@@ -141,19 +140,8 @@ func declarationCure(name string) message.Text {
 	return message.New("declare it with its sizes, as in formula.Param %s:%s (or formula.Given, for a constant), or define it first, as in %[1]s = 0.1; …", name, sizes)
 }
 
-// nearestTo returns the known name that another may be a slip for, or "".
+// nearestTo returns the known name that another may be a slip for, or "". It allows
+// few edits, since the names in a formula are short.
 func nearestTo(name string, known []string) string {
-	if len(known) == 0 {
-		return ""
-	}
-	distance := func(other string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
-	}
-	nearest := slices.MinFunc(known, func(a, b string) int {
-		return cmp.Or(distance(a)-distance(b), len(b)-len(a), strings.Compare(a, b)) // a swap costs as much as two dropped letters
-	})
-	if distance(nearest) <= min(len(name)/2, 2) && distance(nearest) < len(nearest) {
-		return nearest
-	}
-	return ""
+	return basic.Nearest(name, known, min(len(name)/2, 2))
 }
