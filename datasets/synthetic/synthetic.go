@@ -27,8 +27,8 @@ const (
 	// NoiseFloor is the variance of the noise in y, and so the least mean
 	// squared error that any model can expect on new rows.
 	NoiseFloor = 0.01
-	// MaxRows is the size of the largest set, which takes about 4 GB.
-	MaxRows = 5_000_000
+	// maxRows is the size of the largest set, which takes about 4 GB.
+	maxRows = 5_000_000
 
 	inputs     = 101
 	inputNoise = 0.1
@@ -62,11 +62,11 @@ func Generate(rows int, seed uint64) (*datasets.Set, error) {
 // Pair returns the set that [Generate] would, and an independent test set that
 // does not depend on trainRows. The test set is nil if testRows is 0.
 func Pair(trainRows, testRows int, seed uint64) (train, test *datasets.Set, err error) {
-	if trainRows < 1 || trainRows > MaxRows {
-		return nil, nil, fmt.Errorf("cannot generate %d rows: ask for 1 to %d", trainRows, MaxRows)
+	if trainRows < 1 || trainRows > maxRows {
+		return nil, nil, fmt.Errorf("cannot generate %d rows: ask for 1 to %d", trainRows, maxRows)
 	}
-	if testRows < 0 || testRows > MaxRows-trainRows {
-		return nil, nil, fmt.Errorf("cannot generate %d test rows as well: ask for 0 to %d", testRows, MaxRows-trainRows)
+	if testRows < 0 || testRows > maxRows-trainRows {
+		return nil, nil, fmt.Errorf("cannot generate %d test rows as well: ask for 0 to %d", testRows, maxRows-trainRows)
 	}
 	train, err = generate(trainRows, seed, trainStream)
 	if err == nil && testRows > 0 {

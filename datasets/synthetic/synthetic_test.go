@@ -93,7 +93,7 @@ func TestStreams(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for _, rows := range [][2]int{{0, 0}, {-1, 0}, {1, -1}, {synthetic.MaxRows + 1, 0}, {synthetic.MaxRows, math.MaxInt}} {
+	for _, rows := range [][2]int{{0, 0}, {-1, 0}, {1, -1}, {5_000_001, 0}, {5_000_000, math.MaxInt}} {
 		if _, _, err := synthetic.Pair(rows[0], rows[1], 1); err == nil {
 			t.Errorf("%v rows were not refused", rows)
 		}

@@ -173,7 +173,7 @@ func checkSharp(t *testing.T, m graph.Model, d graph.Data, weights ...int) {
 	}
 	for _, i := range weights {
 		r := check(t, spoiled(m, i), d, gradcheck.Settings{})
-		if worst := r.Worst()[0]; r.OK || worst.Name != d.Features[i] || !strings.Contains(r.Diagnosis, "factor of 1.001") {
+		if worst := gradcheck.Worst(r)[0]; r.OK || worst.Name != d.Features[i] || !strings.Contains(r.Diagnosis, "factor of 1.001") {
 			t.Errorf("%s, which is wrong for %s:\n%v", m.Name, d.Features[i], r)
 		}
 	}
@@ -241,7 +241,7 @@ func TestKinks(t *testing.T) {
 	}
 	m := typed(t, mse+" + sum(penalised * abs(w))")
 	r := check(t, m, plain, gradcheck.Settings{AtZero: true, Hand: "1.001 * " + right})
-	if worst := r.Worst(); r.OK || worst[0].Name != "intercept" || !worst[1].HandOK || !worst[1].Kink {
+	if worst := gradcheck.Worst(r); r.OK || worst[0].Name != "intercept" || !worst[1].HandOK || !worst[1].Kink {
 		t.Errorf("want the smooth weight to fail, and the others to be kinks:\n%v", r)
 	}
 }

@@ -84,8 +84,8 @@ type Step struct {
 	AutodiffError, HandError float64
 }
 
-// Worst returns the coordinates with the failures first, and by falling error.
-func (r *Report) Worst() []Coordinate {
+// worst returns the coordinates with the failures first, and by falling error.
+func (r *Report) worst() []Coordinate {
 	badness := func(c Coordinate) float64 {
 		switch err := c.worstError(); {
 		case !c.fails():
@@ -137,7 +137,7 @@ func (r *Report) table(noun string) (paragraphs []string) {
 	var lines []string
 	line := func(cells ...any) { lines = append(lines, strings.TrimRight(fmt.Sprintf(row, cells...), " ")) }
 	line("worst first", "autodiff", "hand", "numeric", "error", "")
-	for _, c := range r.Worst()[:min(shown, len(r.Coordinates))] {
+	for _, c := range r.worst()[:min(shown, len(r.Coordinates))] {
 		line(clip(c.Name, 20), cell("%.7g", c.Autodiff), cell("%.7g", c.Hand), cell("%.7g", c.Numeric), cell("%.1e", c.worstError()), c.mark())
 	}
 	if more := len(r.Coordinates) - shown; more > 0 {
@@ -192,7 +192,7 @@ func (r *Report) approval(noun string) string {
 	if !slices.ContainsFunc(r.Weights, func(w float64) bool { return w != 0 }) {
 		text += " At w = 0, though, a wrong multiple of w cannot show."
 	}
-	if unsure := len(slices.DeleteFunc(r.Worst(), func(c Coordinate) bool { return c.mark() == "" })); unsure > 0 {
+	if unsure := len(slices.DeleteFunc(r.worst(), func(c Coordinate) bool { return c.mark() == "" })); unsure > 0 {
 		text += fmt.Sprintf(" A kink or noise left the differences unsure of %d of the %d slopes.", unsure, len(r.Coordinates))
 	}
 	return text

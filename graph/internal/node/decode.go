@@ -16,10 +16,10 @@ import (
 
 // The kinds of the nodes that compute nothing.
 var (
-	Input   = op.Unlisted(op.Kind{Name: "input"})    // data or a parameter
-	Number  = op.Unlisted(op.Kind{Name: "number"})   // a scalar constant of either type of float: Numbers[0]
-	Literal = op.Unlisted(op.Kind{Name: "constant"}) // any other constant of gorgonia's
-	Read    = op.Unlisted(op.Kind{Name: "read"})     // what [G.Read] makes
+	Input    = op.Unlisted(op.Kind{Name: "input"})    // data or a parameter
+	Number   = op.Unlisted(op.Kind{Name: "number"})   // a scalar constant of either type of float: Numbers[0]
+	Literal  = op.Unlisted(op.Kind{Name: "constant"}) // any other constant of gorgonia's
+	readKind = op.Unlisted(op.Kind{Name: "read"})     // what [G.Read] makes
 )
 
 // Decode returns what n computes. One of gorgonia's ops gets the kind in the table that has
@@ -47,7 +47,7 @@ func Decode(n *G.Node) op.Op {
 // IsForeign reports whether n has an op that computes something, and is not in the table.
 func IsForeign(n *G.Node) bool {
 	o := Decode(n)
-	return o.Value == nil && !slices.Contains([]*op.Kind{Input, Number, Literal, Read}, o.Kind)
+	return o.Value == nil && !slices.Contains([]*op.Kind{Input, Number, Literal, readKind}, o.Kind)
 }
 
 // IsCustom reports whether n's op is neither gorgonia's nor in the table.
@@ -92,7 +92,7 @@ func translate(name string, fields reflect.Value, n *G.Node, o op.Op) (_ op.Op, 
 	case "constantScalar", "constantTensor":
 		o.Kind = Literal
 	case "readOp":
-		o.Kind = Read
+		o.Kind = readKind
 	case "elemUnaryOp":
 		o.Kind = unaryKinds[n.Op().String()]
 		return o, o.Kind != nil

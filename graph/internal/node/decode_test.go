@@ -92,7 +92,7 @@ func TestDecode(t *testing.T) {
 	check(G.Must(G.Transpose(c, 1, 2, 0)), op.Op{Kind: op.Transpose, Axes: []int{1, 2, 0}}, c)
 
 	into := G.Value(G.NewF64(7))
-	if read := G.Read(a, &into); node.Decode(read).Kind != node.Read || node.ReadInto(read) != &into {
+	if read := G.Read(a, &into); node.Decode(read).Name != "read" || node.ReadInto(read) != &into {
 		t.Errorf("Read is decoded as %+v", node.Decode(read))
 	}
 	for _, n := range []*G.Node{G.Must(G.Slice(a, G.S(0))), G.Must(G.ApplyOp(sumOp{}, a)), G.GaussianRandomNode(g, G.Float64, 0, 1, 2), G.Must(G.Dropout(a, 0.5))} {

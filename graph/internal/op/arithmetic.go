@@ -28,8 +28,8 @@ var (
 
 	// Root is Sqrt for a sum of squares. Its slope at 0 is finite, so that of a norm is 0 there.
 	Root = new(Kind)
-	// OneIfZero is its first operand, but 1 where both are 0. It keeps 0·∞ out of derivatives.
-	OneIfZero = new(Kind)
+	// oneIfZero is its first operand, but 1 where both are 0. It keeps 0·∞ out of derivatives.
+	oneIfZero = new(Kind)
 )
 
 func init() {
@@ -78,9 +78,9 @@ func init() {
 	})
 	Root.Define(Kind{
 		Name: "sqrt", Exponent: 0.5, Kernel: kernel.Sqrt, Kinks: true,
-		Derive: overRun(func(_, y *G.Node) *G.Node { return scaled(OneIfZero.Of(y, Number(y, 0)), 2) }),
+		Derive: overRun(func(_, y *G.Node) *G.Node { return scaled(oneIfZero.Of(y, Number(y, 0)), 2) }),
 	})
-	OneIfZero.Define(Kind{
+	oneIfZero.Define(Kind{
 		Name: "one_if_zero", Invisible: true, Derive: unchanged, Flat: []int{1},
 		Kernel: kernel.Binary(func(x, y float64) float64 { return x + float64(basic.OneIf(x == 0 && y == 0)) }),
 		Lower: func(b *compiler.Builder, _ Op, x ...*compiler.Array) *compiler.Array {
@@ -94,12 +94,12 @@ func init() {
 func derivePow(o Op, i int, power, gradient *G.Node) *G.Node {
 	x, p := o.Operands[0], o.Operands[1]
 	if i == 1 {
-		return Mul.Of(Mul.Of(gradient, power), Log.Of(OneIfZero.Of(x, Number(x, 0))))
+		return Mul.Of(Mul.Of(gradient, power), Log.Of(oneIfZero.Of(x, Number(x, 0))))
 	}
 	if exponent, fixed := NumberOf(p); fixed && exponent != 0 {
 		return Mul.Of(Mul.Of(gradient, p), Pow.Of(x, Number(x, exponent-1)))
 	}
-	return Mul.Of(Mul.Of(gradient, p), Pow.Of(OneIfZero.Of(x, p), Sub.Of(p, Number(p, 1))))
+	return Mul.Of(Mul.Of(gradient, p), Pow.Of(oneIfZero.Of(x, p), Sub.Of(p, Number(p, 1))))
 }
 
 func lowerPow(b *compiler.Builder, o Op, x ...*compiler.Array) *compiler.Array {

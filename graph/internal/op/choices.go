@@ -26,8 +26,8 @@ var (
 	// Above and Below are Greater and Less, but ½ at a tie or a NaN.
 	Above = new(Kind)
 	Below = new(Kind)
-	// Side is Sign, but 1 at 0.
-	Side = new(Kind)
+	// side is Sign, but 1 at 0.
+	side = new(Kind)
 )
 
 // The kinds that choose between their operands, or between branches.
@@ -62,7 +62,7 @@ func init() {
 	Ceil.Define(Kind{Name: "ceil", Signature: "x", Kernel: kernel.Ceil, Kinks: true})
 	Above.Define(halfAtTies(">", 1))
 	Below.Define(halfAtTies("<", -1))
-	Side.Define(Kind{
+	side.Define(Kind{
 		Name: "side", Kinks: true,
 		Kernel: kernel.Unary(func(x float64) float64 { return float64(basic.OneIf(x >= 0) - basic.OneIf(x < 0)) }),
 		Lower: func(b *compiler.Builder, _ Op, x ...*compiler.Array) *compiler.Array {
@@ -71,7 +71,7 @@ func init() {
 	})
 
 	Abs.Define(Kind{Name: "abs", Kernel: kernel.Abs, Kinks: true, Finite: true, Derive: Slope(func(x, _ *G.Node) *G.Node { return Sign.Of(x) })})
-	SidedAbs.Define(Kind{Name: "abs", Kernel: kernel.Abs, Kinks: true, Finite: true, Derive: Slope(func(x, _ *G.Node) *G.Node { return Side.Of(x) })})
+	SidedAbs.Define(Kind{Name: "abs", Kernel: kernel.Abs, Kinks: true, Finite: true, Derive: Slope(func(x, _ *G.Node) *G.Node { return side.Of(x) })})
 	ReLU.Define(Kind{
 		Name: "relu", Kernel: kernel.Unary(func(x float64) float64 { return max(x, 0) }), Kinks: true, Finite: true,
 		Derive: Slope(func(x, _ *G.Node) *G.Node { return Greater.Of(x, Number(x, 0)) }),

@@ -138,8 +138,8 @@ func contractValue(o Op, x ...[]float64) []float64 {
 	return transposedValue(products, ordered(o.Sizes, order), inverse(order))
 }
 
-// MatrixProduct multiplies the matrices on the last two axes of a and b, whose other axes are the same.
-func MatrixProduct(a, b *G.Node) *G.Node {
+// matrixProduct multiplies the matrices on the last two axes of a and b, whose other axes are the same.
+func matrixProduct(a, b *G.Node) *G.Node {
 	rank := a.Dims()
 	result := basic.Range(0, rank)
 	return Product([2]*G.Node{a, b}, [2][]int{tensors.With(result, rank-1, rank), tensors.With(result, rank-2, rank)}, result)

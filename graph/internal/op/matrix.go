@@ -33,12 +33,12 @@ func init() {
 			if i == 1 {
 				return b
 			}
-			return Neg.Of(MatrixProduct(b, flipped(solution)))
+			return Neg.Of(matrixProduct(b, flipped(solution)))
 		}))
 	Inverse.Define(ofMatrices("inv",
 		func(n int, x ...[]float64) []float64 { return factor(n, x[0]).inverse() },
 		func(_ Op, _ int, inverse, gradient *G.Node) *G.Node {
-			return Neg.Of(MatrixProduct(MatrixProduct(flipped(inverse), gradient), flipped(inverse)))
+			return Neg.Of(matrixProduct(matrixProduct(flipped(inverse), gradient), flipped(inverse)))
 		}))
 	Det.Define(ofMatrices("det",
 		func(n int, x ...[]float64) []float64 { return []float64{math.Ldexp(factor(n, x[0]).det())} },
