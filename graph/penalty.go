@@ -2,7 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -110,18 +109,9 @@ func (s *Scope) fillMasks(layout []Param) {
 	}
 }
 
-// Penalised returns a node shaped like the model's first parameter other than a
-// bias, with a zero for each weight that an L2 penalty spares and a one for the rest.
-// If that has as many rows as X has columns, this declares them to be the features.
-func (s *Scope) Penalised() *G.Node {
-	first := slices.IndexFunc(s.params, func(p Param) bool { return !p.bias })
-	if first < 0 {
-		panic(errors.New("there is nothing to penalise yet: ask for a parameter with Param first"))
-	}
-	return s.PenalisedOf(s.params[first].Name)
-}
-
-// PenalisedOf is like Penalised, for the parameter of the given name.
+// PenalisedOf returns a node shaped like the parameter of the given name, with a zero
+// for each weight that an L2 penalty spares and a one for the rest. If the parameter
+// has as many rows as X has columns, this declares them to be the features.
 func (s *Scope) PenalisedOf(name string) *G.Node {
 	i := slices.IndexFunc(s.params, func(p Param) bool { return p.Name == name })
 	if i < 0 {
