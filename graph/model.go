@@ -41,9 +41,6 @@ type Model struct {
 	// Hand is the gradient as derived by hand. Training never uses it.
 	Hand Derivation
 
-	// Linear has no effect: [Structure.Linear] is read from the graph.
-	Linear bool
-
 	// Classifier says that the targets are classes, and that the prediction is
 	// the probability of each (N×K) or, with two, of the second (N).
 	Classifier bool
