@@ -49,6 +49,20 @@ func (g *Graph) PenaltyUnit() float64 {
 	return 1
 }
 
+// PenaltyValue returns the part of the loss that the model's fixed penalties make, at the current weights.
+func (g *Graph) PenaltyValue() (penalty float64) {
+	if !g.model.HasPenalty() {
+		return 0
+	}
+	l1, l2 := g.model.Penalties()
+	for i, penalised := range g.Penalised() {
+		if w := g.PenaltyUnit() * g.Weights[i]; penalised {
+			penalty += l1*math.Abs(w) + l2*w*w
+		}
+	}
+	return penalty
+}
+
 // penalise adds the model's penalties to the loss.
 func (g *Graph) penalise(m Model) {
 	s, unit := g.scope, g.PenaltyUnit()

@@ -1,7 +1,7 @@
 package graph
 
 import (
-	"errors"
+	"math"
 
 	vec "gonum.org/v1/gonum/floats"
 
@@ -14,11 +14,11 @@ import (
 type SplitLoss struct {
 	Rows   *G.Node // a vector, each of whose elements depends on its own row alone
 	Factor float64
-	Rest   float64 // at the current weights; it depends on no row
+	Rest   float64 // at the current weights; NaN if it has a term in the data alone
 }
 
 // SplitLoss takes a RowWise loss apart, so that a caller can add up the rows that
-// it chooses. It fails if the loss has a term in the data alone.
+// it chooses.
 func (g *Graph) SplitLoss() (SplitLoss, error) {
 	if !g.RowWise {
 		return SplitLoss{}, errNotRowWise
@@ -30,7 +30,8 @@ func (g *Graph) SplitLoss() (SplitLoss, error) {
 		case v.isOnRows(t) && v.isLearned(t):
 			continue
 		case v.isOnRows(t):
-			return SplitLoss{}, errors.New("the loss has a term in the data alone")
+			split.Rest = math.NaN()
+			continue
 		}
 		value, err := g.termValue(t)
 		if err != nil {

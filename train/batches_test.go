@@ -181,3 +181,17 @@ func TestLargeLayersAreUpdatedAlikeOnAnyCores(t *testing.T) {
 		t.Error("the weights depend on the cores")
 	}
 }
+
+func TestEachSettingOfANetworkChangesOnlyItself(t *testing.T) {
+	m, set := graph.MLP(graph.Tanh, 4), noisy(2, 300, 2, math.Sin)
+	usual := fit(t, m, set, train.Settings{}, train.EarlyStop)
+	for name, s := range map[string]train.Settings{"batch": {Batch: usual.Batch}, "steps": {Steps: usual.Steps}, "solver": {Solver: train.Adam}} {
+		near(t, "the usual "+name, 0, values(fit(t, m, set, s, train.EarlyStop)), values(usual)...)
+	}
+	for name, s := range map[string]train.Settings{"batch": {Batch: 16}, "steps": {Steps: 40}, "solver": {Solver: train.Momentum}} {
+		run := ok(train.Fit(t.Context(), m, set, nil, s))
+		if run.HeldOut != usual.HeldOut || run.Batch != cmp.Or(s.Batch, usual.Batch) || slices.Equal(values(run), values(usual)) {
+			t.Errorf("another %s: %d rows held out and batches of %d, or no change", name, run.HeldOut, run.Batch)
+		}
+	}
+}

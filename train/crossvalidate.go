@@ -9,6 +9,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/message"
+	"github.com/descent/descent/train/internal/design"
+	"github.com/descent/descent/train/internal/interrupt"
 )
 
 // maxFolds bounds the time that a slip of the finger can cost.
@@ -24,21 +27,21 @@ type CrossValidation struct {
 }
 
 // crossValidate adds the score of [Settings.Folds] to a run of the given model.
-func (p *problem) crossValidate(ctx context.Context, model graph.Model, run *Run) error {
-	folds, err := p.train.Folds(p.Folds, p.Seed)
+func crossValidate(ctx context.Context, m graph.Model, problem design.Problem, s Settings, run *Run) error {
+	folds, err := problem.Train.Folds(s.Folds, s.Seed)
 	if err != nil {
-		return fmt.Errorf("%w: lower Settings.Folds", err)
+		return message.Errorf("%w: lower Settings.Folds", err)
 	}
 	scores, finished := make([]Score, folds.Len), make([]bool, folds.Len)
 	var group errgroup.Group
-	group.SetLimit(p.workers())
+	group.SetLimit(problem.Workers())
 	for k := range scores {
 		group.Go(func() error {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
 			train, held := folds.Split(k)
-			own, err := Fit(ctx, model, train, held, p.quiet())
+			own, err := Fit(ctx, m, train, held, s.quiet())
 			if err != nil {
 				return fmt.Errorf("fold %d: %w", k+1, err)
 			}
@@ -47,20 +50,14 @@ func (p *problem) crossValidate(ctx context.Context, model graph.Model, run *Run
 		})
 	}
 	if err := group.Wait(); ctx.Err() != nil || err != nil {
-		run.note("Cross-validation was interrupted.")
-		return unlessInterrupted(ctx, err)
+		run.Notes = append(run.Notes, "Cross-validation was interrupted.")
+		return interrupt.Ignore(ctx, err)
 	}
 	if slices.Contains(finished, false) {
-		run.note("The fit did not converge on every fold, so the cross-validated score may be off.")
+		run.Notes = append(run.Notes, "The fit did not converge on every fold, so the cross-validated score may be off.")
 	}
 	run.CV = summarise(scores)
 	return nil
-}
-
-// quiet returns the settings for a run of which only the score is wanted.
-func (s Settings) quiet() Settings {
-	s.Folds, s.NoHistory, s.KeepPath, s.Progress = 0, true, false, nil
-	return s
 }
 
 func summarise(scores []Score) *CrossValidation {

@@ -32,7 +32,7 @@ func counts() *datasets.Set {
 
 // A new model is one function.
 func Example_newModel() {
-	run, err := train.Fit(context.Background(), graph.Model{Build: poisson, Linear: true}, counts(), nil, train.Settings{})
+	run, err := train.Fit(context.Background(), graph.Model{Build: poisson}, counts(), nil, train.Settings{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -115,7 +115,7 @@ func TestWhatFormat1AllowedStillOpens(t *testing.T) {
 }
 
 func TestDamagedFilesAreRefused(t *testing.T) {
-	const both, first, second = "models models2", "models", "models2"
+	const both, second = "models models2", "models2"
 	for _, c := range []struct{ folders, model, old, new, want string }{
 		{both, "mlp", `{"format":`, `{"format":1`, "install a newer one"},
 		{both, "mlp", `{"format":`, `{"weights":"changed","format":1`, "install a newer one"},
@@ -137,8 +137,6 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		{both, "linear", `"kind":"linear"`, `"kind":"linear","delta":2`, "does not take"},
 		{both, "linear", `"name":"y"`, `"name":"y","levels":["one"]`, "does not suit"},
 		{both, "formula", `mean(`, `mean((`, "damaged"},
-		{first, "linear", `"name":"size"`, `"name":"size","fill":3`, "format 1 does not"},
-		{second, "linear", `"format":2`, `"format":1`, "format 1 does not"},
 		{second, "linear", `"exact"`, `"fine"`, "status"},
 		{second, "linear", `"decimal":","`, `"decimal":";"`, "decimal mark"},
 		{second, "linear", `[0,1]`, `[0,2]`, "relation"},

@@ -51,7 +51,7 @@ func TestModelsAgreeWithAnIndependentSolver(t *testing.T) {
 			}
 			return (z[0] - y) * (z[0] - y) / 2
 		}},
-		{graph.Model{Name: "poisson", Build: poisson, Linear: true}, threeClasses, 1, func(z []float64, y float64) float64 { return math.Exp(z[0]) - y*z[0] }},
+		{graph.Model{Name: "poisson", Build: poisson}, threeClasses, 1, func(z []float64, y float64) float64 { return math.Exp(z[0]) - y*z[0] }},
 	} {
 		set := noisy(3, 150, 3, c.link)
 		for name, s := range map[string]train.Settings{
@@ -79,7 +79,7 @@ func TestModelsAgreeWithAnIndependentSolver(t *testing.T) {
 }
 
 func TestAutomaticRateNeverRaisesASmoothLoss(t *testing.T) {
-	run := fit(t, graph.MLP(graph.Tanh, 8), noisy(4, 100, 3, math.Sin), train.Settings{Steps: 500}, train.StepLimit)
+	run := fit(t, graph.MLP(graph.Tanh, 8), noisy(4, 100, 3, math.Sin), train.Settings{Method: train.Descent, Steps: 500}, train.StepLimit)
 	for i, p := range run.History[1:] {
 		if p.Train > run.History[i].Train*(1+1e-13) {
 			t.Fatalf("the loss rose at step %d", p.Step)

@@ -1,14 +1,20 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/train/internal/design"
+	"github.com/descent/descent/train/internal/interrupt"
+	"github.com/descent/descent/train/internal/landscape"
+	"github.com/descent/descent/train/internal/pipeline"
 )
 
 // A Landscape is the training loss on a grid around the paths of some runs.
@@ -27,6 +33,16 @@ type Landscape struct {
 	CloseUp *Landscape
 }
 
+// A Plane is a slice through the weights as trained. Its point (x, y) is Origin + x·Axes[0] + y·Axes[1].
+type Plane = landscape.Plane
+
+// A surface is what it takes to find a problem's loss again, once training is over.
+type surface struct {
+	pipeline.Pipeline
+	train   *datasets.Set
+	squares design.LeastSquares
+}
+
 // NewLandscape surveys the loss around one run, or the runs of one sweep, which
 // must have been made with [Settings.KeepPath].
 //
@@ -40,42 +56,84 @@ func NewLandscape(ctx context.Context, runs ...*Run) (*Landscape, error) {
 	if slices.ContainsFunc(runs, func(r *Run) bool { return len(r.Weights) != len(runs[0].Weights) }) {
 		return nil, errors.New("the runs of a landscape must be of one model: give those of one sweep")
 	}
-	late, release := afterGrace(ctx)
+	late, release := interrupt.AfterGrace(ctx)
 	defer release()
-	v, err := runs[0].surface.newSampler(late, len(runs[0].Weights))
+	g, sample, side, err := runs[0].surface.affordable(late, len(runs[0].Weights))
 	if err != nil {
 		return nil, err
 	}
-	defer v.graph.Close()
+	defer g.Close()
 
-	l := v.landscape(runs)
-	if part := l.hiddenZigzag(); part != nil && v.err == nil && v.sample == 0 { // a sample's valley lies elsewhere
-		l.CloseUp = v.landscape([]*Run{part})
+	s := landscape.Surface{Names: g.Names(), Side: side}
+	if solution := runs[0].surface.squares.Solution; solution != nil {
+		s.Optimum = solution.Weights
 	}
-	return l, unlessInterrupted(ctx, v.err)
+	s.Loss = func(weights []float64) (loss float64) { // after an error, it finds only NaN
+		if err = cmp.Or(err, context.Cause(late)); err != nil {
+			return math.NaN()
+		}
+		copy(g.Weights, weights)
+		loss, err = g.Forward()
+		return loss
+	}
+	survey := func(runs ...*Run) (*Landscape, *landscape.Grid) {
+		grid := s.Survey(pathsOf(runs))
+		if err != nil {
+			grid.Loss = nil
+		}
+		return &Landscape{Plane: grid.Plane, Runs: runs, X: grid.X, Y: grid.Y, Loss: grid.Loss, Sample: sample, Optimum: s.Optimum}, grid
+	}
+	l, grid := survey(runs...)
+	if i, steps := grid.HiddenZigzag(pathsOf(runs)); steps != nil && err == nil && sample == 0 { // a sample's valley lies elsewhere
+		part := *runs[i]
+		part.Path = steps
+		l.CloseUp, _ = survey(&part)
+	}
+	return l, interrupt.Ignore(ctx, err)
 }
 
-// pathsInView returns the parts of the paths that the picture should be framed on.
-// A run that blows up would shrink all else to a dot.
-func pathsInView(runs []*Run) (paths [][]Waypoint) {
-	const (
-		rise = 30   // times the first loss: the start then still takes a fifth of the view
-		vast = 1e60 // a weight whose powers would overflow
-	)
-	if sound := slices.DeleteFunc(slices.Clone(runs), func(r *Run) bool { return r.Status == Diverged }); len(sound) > 0 {
-		runs = sound
-	}
+func pathsOf(runs []*Run) (paths []landscape.Path) {
 	for _, run := range runs {
-		first, end := run.Path[0].Loss, len(run.Path)
-		for i, point := range run.Path[1:] {
-			lost := !basic.Finite(point.Loss) || !(floats.Norm(point.Weights, math.Inf(1)) < vast)
-			blownUp := run.Status == Diverged && i > 0 && math.Abs(point.Loss-first) > rise*math.Abs(first)
-			if lost || blownUp {
-				end = i + 1
-				break
-			}
-		}
-		paths = append(paths, run.Path[:end])
+		paths = append(paths, landscape.Path{Points: run.Path, Rate: run.Rate, Diverged: run.Status == Diverged})
 	}
 	return paths
+}
+
+// affordable returns a graph of the loss, the number of its rows if they are only a sample, and
+// the side of a grid that takes about a second on it.
+func (s *surface) affordable(ctx context.Context, weights int) (g *graph.Graph, sample, side int, err error) {
+	const (
+		work                       = 1e10        // multiply-adds
+		coarsest, adequate, finest = 17, 49, 241 // points along a side; rather than be inadequate, it samples the rows
+		leastRows                  = 200
+		perBuiltInRow, perOtherRow = 40, 600 // beyond one for each weight: any formula may hold a slow power or two
+	)
+	rowCost := float64(weights + perOtherRow)
+	if s.IsBuiltIn() {
+		rowCost = float64(weights + perBuiltInRow)
+	}
+	g, sample, err = s.graphOn(ctx, max(leastRows, int(work/(adequate*adequate)/rowCost)))
+	if sample > 0 && (err != nil || g.Size() != weights) { // the model is tied to its rows
+		g, sample, err = s.graphOn(ctx, s.train.Rows())
+	}
+	if err != nil {
+		return nil, 0, 0, err
+	}
+	return g, sample, max(coarsest, int(min(finest, math.Sqrt(work/rowCost/float64(g.Data().X.Shape()[0]))))), nil
+}
+
+// graphOn returns a graph of the loss on at most so many rows, and their number if
+// they are only a sample.
+func (s *surface) graphOn(ctx context.Context, rows int) (g *graph.Graph, sampled int, err error) {
+	var data graph.Data
+	switch {
+	case s.squares.Factor != nil && s.train.Rows() > s.train.Cols()+2:
+		data = s.DataOf(s.squares.Factor.Compressed())
+	case s.train.Rows() > rows:
+		data, sampled = s.Data(s.train.Take(basic.Sample(s.train.Rows(), rows))), rows
+	default:
+		data = s.Data(s.train)
+	}
+	g, err = graph.New(s.Model, data, fused.Until(ctx))
+	return g, sampled, err
 }

@@ -75,20 +75,16 @@ func TestARenamedBuiltInIsStillBuiltIn(t *testing.T) {
 	}
 }
 
-func TestTheGraphOverrulesLinear(t *testing.T) {
+func TestOnlyAModelThatIsLinearInXReportsInTheDatasUnits(t *testing.T) {
 	set := noisy(1, 60, 2, threeClasses)
 	want := values(fit(t, poissonLoss, set, train.Settings{}, train.Converged))
-	near(t, "left unset", 1e-9, values(fit(t, graph.Model{Build: poisson}, set, train.Settings{}, train.Converged)), want...)
+	near(t, "linear", 1e-9, values(fit(t, graph.Model{Build: poisson}, set, train.Settings{}, train.Converged)), want...)
 
 	curved := graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
 		s.X = G.Must(G.Tanh(s.X))
 		return poisson(s)
 	}}
-	want = values(fit(t, curved, set, train.Settings{}, train.Converged))
-	curved.Linear = true
-	run := fit(t, curved, set, train.Settings{}, train.Converged)
-	near(t, "set wrongly", 0, values(run), want...)
-	mentions(t, said(run), "as trained")
+	mentions(t, said(fit(t, curved, set, train.Settings{}, train.Converged)), "as trained")
 }
 
 func TestLayersWithATrainingModeAreRefused(t *testing.T) {

@@ -1,57 +1,37 @@
 package train
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/descent/descent/graph"
-	"github.com/descent/descent/graph/basic"
-	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/train/internal/pipeline"
+	"github.com/descent/descent/train/model"
 )
 
-// A kind is a built-in model. An entry in kinds is all that it takes for the command to
-// offer one, and for a saved file to name it.
-type kind struct {
-	name  string
-	build func(graph.Spec) graph.Model
-	// likelihood says that its loss is a mean negative log-likelihood.
-	likelihood bool
-}
+// A fitted model and its results are defined in package [model].
+type (
+	// A Predictor is a fitted model, with all that it takes to apply it to new rows.
+	Predictor = model.Predictor
+	// Predictions has an entry for each row of a set.
+	Predictions = model.Predictions
+	// A Score says how well a model fits some rows.
+	Score = model.Score
+	// A Confusion says how a classifier sorts some rows.
+	Confusion = model.Confusion
+	// A Stream applies a Predictor to rows that come in batches.
+	Stream = model.Stream
+	// A Worker does a stream's work on one batch at a time.
+	Worker = model.Worker
+	// A Breach is a row that lies outside what the training data determined.
+	Breach = model.Breach
+	// An Extrapolation is a number that lies far beyond any that its column had in training.
+	Extrapolation = model.Extrapolation
+)
 
-var kinds = []kind{
-	{name: "linear", build: func(graph.Spec) graph.Model { return graph.Linear() }},
-	{name: "huber", build: func(s graph.Spec) graph.Model { return graph.Huber(s.Delta) }},
-	{name: "logistic", build: func(graph.Spec) graph.Model { return graph.Logistic() }, likelihood: true},
-	{name: "softmax", build: func(graph.Spec) graph.Model { return graph.Softmax() }, likelihood: true},
-	{name: "poisson", build: func(graph.Spec) graph.Model { return graph.Poisson() }, likelihood: true},
-	{name: "mlp", build: func(s graph.Spec) graph.Model { return graph.MLP(s.Activation, s.Hidden...) }},
-}
+// Load reads a file that a predictor's Save wrote. If its model is not built in,
+// it must be among own, under the name that it was saved with.
+func Load(path string, own ...graph.Model) (*Predictor, error) { return model.Load(path, own...) }
 
 // Kinds returns the names of the built-in models.
-func Kinds() (names []string) {
-	for _, k := range kinds {
-		names = append(names, k.name)
-	}
-	return names
-}
+func Kinds() []string { return pipeline.Kinds() }
 
 // BuiltIn returns the model that spec describes.
-func BuiltIn(spec graph.Spec) (graph.Model, error) {
-	if spec.Kind == "formula" {
-		return formula.FromSpec(spec)
-	}
-	if !isBuiltIn(spec) {
-		return graph.Model{}, fmt.Errorf("there is no model %q: use %s", spec.Kind, basic.List(Kinds(), "or"))
-	}
-	return kindOf(spec).build(spec), nil
-}
-
-// kindOf returns no kind for a typed model, or one of the user's own.
-func kindOf(spec graph.Spec) kind {
-	if i := slices.IndexFunc(kinds, func(k kind) bool { return k.name == spec.Kind }); i >= 0 {
-		return kinds[i]
-	}
-	return kind{}
-}
-
-func isBuiltIn(spec graph.Spec) bool { return kindOf(spec).build != nil }
+func BuiltIn(spec graph.Spec) (graph.Model, error) { return pipeline.BuiltIn(spec) }

@@ -1,93 +1,91 @@
 package train
 
 import (
-	"fmt"
+	"context"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/message"
+	"github.com/descent/descent/train/internal/design"
+	"github.com/descent/descent/train/lstsq"
 )
 
-// annotate adds how to read a fit, and what it shows of the data.
-func (p *problem) annotate(run *Run) {
-	p.notePrediction(run)
-	if !p.blank.structure.Linear && !p.NoStandardize {
-		run.note("The weights are as trained, on standardised features.")
+// allNotes returns the job's notes, and then what it has chosen from the data.
+func (j *job) allNotes(ctx context.Context) []string {
+	notes := slices.Clone(j.notes)
+	for _, v := range j.validations {
+		setting := message.New("Model.L2 =")
+		if v.Penalty == "L1" {
+			setting = message.New("Model.L1 =")
+		}
+		notes.Add("Cross-validation on %d folds of the training rows chose %v %.6g.", v.Folds, setting, v.Chosen)
 	}
-	if levels := p.train.Target.Levels; len(levels) == 2 && !run.Network && len(run.Weights) == len(p.blank.names()) {
-		run.note("A positive weight favours %q over %q.", levels[1], levels[0])
+	if p := j.problem; p.Structure.Spec.Kind == "huber" && p.Deviation > 0 {
+		notes.Add("Delta is %.6g, from the spread of the residuals.", graph.HuberDeviations*p.Deviation)
 	}
-	if p.blank.model.HasPenalty() && !p.blank.model.NoData {
-		run.note("The training loss includes the penalty. A test loss never does.")
-	}
-	p.noteWeights(run)
-	if run.Status == Diverged {
-		return
-	}
-	if p.blank.hasR2() && math.IsNaN(run.Train.R2) {
-		run.note("R² is undefined, because the target does not vary.")
-	}
-	s := p.columns.solution
-	if s == nil {
-		return
-	}
-	constants := s.Constants()
-	if len(constants) > 0 {
-		run.note("Constant, and so adding nothing: %s.", strings.Join(constants, ", "))
-	}
-	if p.dependent() && !p.blank.model.HasPenalty() && p.blank.structure.Invariant {
-		run.note("The %d columns have rank %d, so many weights fit equally well. The fit tends to the smallest.", len(s.Weights), s.Rank)
-	}
-	if relations := s.Relations(); len(relations) > 0 {
-		run.note("Dependent columns: %s.", strings.Join(relations, "; "))
-	}
-	if relations := s.NearRelations(); len(relations) > 0 {
-		run.note("Nearly dependent columns, whose weights are very sensitive to the data: %s.", strings.Join(relations, "; "))
-	}
+	return notes.In(ctx)
 }
 
-// noteWeights says what the rows' weights do to the standard errors, if anything.
-func (p *problem) noteWeights(run *Run) {
-	const rounding = 1e-9
-	rows, count := p.train.Rows(), p.train.Count()
-	if math.Abs(count/float64(rows)-1) < rounding {
-		return
+// readingNotes says how to read a fit's predictions, weights and scores.
+func readingNotes(p *design.Problem, run *Run) (notes message.Notes) {
+	switch s := p.Structure; {
+	case s.Spec.Kind != "formula", s.Spec.Predict != "", p.Model.NoData: // the user knows what it predicts
+	case !s.Predicts:
+		notes.Add("The model predicts nothing, so it has no score but its loss. Use formula.Predict to say what it predicts.")
+	case s.Estimates:
+		notes.Add("The model predicts X @ w.")
+	default:
+		notes.Add("The model predicts X @ w. Its loss does not make that an estimate of y, so there is no R². Use formula.Predict to say what is.")
 	}
-	text := fmt.Sprintf("By their weights, the %d training rows count as %.6g.", rows, count)
-	if slices.ContainsFunc(p.train.Weights, func(w float64) bool { return w != math.Trunc(w) }) {
-		text += fmt.Sprintf(" If the weights are no counts, but say how precise each row is, any standard errors are wrong: "+
-			"scale them to add up to %d.", rows)
+	if !p.Structure.Linear && p.Standardized {
+		notes.Add("The weights are as trained, on standardised features.")
 	}
-	run.Notes = append(run.Notes, text)
-}
-
-// tuningNotes says what was chosen from the data.
-func (p *problem) tuningNotes() (notes []string) {
-	for _, v := range p.validations {
-		notes = append(notes, fmt.Sprintf("Cross-validation on %d folds of the training rows chose Model.%s = %.6g.", v.Folds, v.Penalty, v.Chosen))
+	if levels := p.Train.Target.Levels; len(levels) == 2 && !run.Network && len(run.Weights) == len(p.Names()) {
+		notes.Add("A positive weight favours %q over %q.", levels[1], levels[0])
 	}
-	if deviation := p.blank.deviation; p.blank.structure.Spec.Kind == "huber" && deviation > 0 {
-		notes = append(notes, fmt.Sprintf("Delta is %.6g, from the spread of the residuals.", graph.HuberDeviations*deviation))
+	if p.Model.HasPenalty() && !p.Model.NoData {
+		notes.Add("The training loss includes the penalty. A test loss never does.")
+	}
+	notes = append(notes, rowWeightNotes(p.Train)...)
+	if run.Status != Diverged && p.HasR2() && math.IsNaN(run.Train.R2) {
+		notes.Add("R² is undefined, because the target does not vary.")
 	}
 	return notes
 }
 
-// notePrediction says what a typed model predicts, if it was not told.
-func (p *problem) notePrediction(run *Run) {
-	switch s := p.blank.structure; {
-	case s.Spec.Kind != "formula", s.Spec.Predict != "", p.blank.model.NoData:
-	case !s.Predicts:
-		run.note("The model predicts nothing, so it has no score but its loss. Use formula.Predict to say what it predicts.")
-	case s.Estimates:
-		run.note("The model predicts X @ w.")
+// rowWeightNotes says what the rows' weights do to the standard errors, if anything.
+func rowWeightNotes(set *datasets.Set) (notes message.Notes) {
+	const rounding = 1e-9
+	switch rows, count := set.Rows(), set.Count(); {
+	case math.Abs(count/float64(rows)-1) < rounding:
+	case slices.ContainsFunc(set.Weights, func(w float64) bool { return w != math.Trunc(w) }):
+		notes.Add("By their weights, the %d training rows count as %.6g. If the weights are no counts, but say how precise each row is, "+
+			"any standard errors are wrong: scale them to add up to %[1]d.", rows, count)
 	default:
-		run.note("The model predicts X @ w. Its loss does not make that an estimate of y, so there is no R². Use formula.Predict to say what is.")
+		notes.Add("By their weights, the %d training rows count as %.6g.", rows, count)
 	}
+	return notes
 }
 
-// dependent reports whether some column that varies is a combination of others.
-func (p *problem) dependent() bool {
-	s := p.columns.solution
-	return s != nil && s.Rank+len(s.Constants()) < len(s.Weights)
+// columnNotes names the constant and the dependent columns that a solution shows, if there is one.
+func columnNotes(p *design.Problem, run *Run, s *lstsq.Solution) (notes message.Notes) {
+	if s == nil || run.Status == Diverged {
+		return nil
+	}
+	if constants := s.Constants(); len(constants) > 0 {
+		notes.Add("Constant, and so adding nothing: %s.", strings.Join(constants, ", "))
+	}
+	if design.AreDependent(s) && !p.Model.HasPenalty() && p.Structure.Invariant {
+		notes.Add("The %d columns have rank %d, so many weights fit equally well. The fit tends to the smallest.", len(s.Weights), s.Rank)
+	}
+	if relations := s.Relations(); len(relations) > 0 {
+		notes.Add("Dependent columns: %s.", strings.Join(relations, "; "))
+	}
+	if relations := s.NearRelations(); len(relations) > 0 {
+		notes.Add("Nearly dependent columns, whose weights are very sensitive to the data: %s.", strings.Join(relations, "; "))
+	}
+	return notes
 }

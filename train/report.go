@@ -3,92 +3,132 @@ package train
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/train/internal/design"
+	"github.com/descent/descent/train/internal/inference"
+	"github.com/descent/descent/train/internal/interrupt"
+	"github.com/descent/descent/train/internal/journal"
 	"github.com/descent/descent/train/internal/minimize"
+	"github.com/descent/descent/train/lstsq"
+	"github.com/descent/descent/train/model"
 )
 
-func (p *problem) newRun(method Method, status Status, weights, state []float64) *Run {
-	run := &Run{Method: method, Status: status, Rate: math.NaN(), MaxRate: p.maxRate(), Rank: -1, Notes: slices.Concat(p.notes, p.tuningNotes())}
-	run.L1, run.L2 = p.blank.model.Penalties()
-	run.Validations, run.Deviation = p.validations, p.blank.deviation
-	run.Network = p.blank.structure.Network
-	if p.squares != nil {
-		run.Rank = p.squares.solution.Rank
+// newRun returns the run that ended with a fitted model.
+func (j *job) newRun(ctx context.Context, method Method, fitted model.Parts, path []Waypoint) *Run {
+	run := &Run{Method: method, Status: fitted.Status, Rate: math.NaN(), MaxRate: j.squares.MaxRate(), Rank: -1, Notes: j.allNotes(ctx)}
+	run.L1, run.L2 = fitted.Model.Penalties()
+	run.Validations, run.Deviation, run.Network = j.validations, fitted.Deviation, fitted.Structure.Network
+	if j.squares.Solution != nil {
+		run.Rank = j.squares.Solution.Rank
 	}
-	if status != Diverged {
-		run.Predictor = p.blank.with(slices.Clone(weights), state)
-		run.Predictor.status = status
+	if fitted.Status != Diverged {
+		fitted.Weights = slices.Clone(fitted.Weights)
+		run.Predictor = model.New(fitted)
+	}
+	if j.plan.KeepPath {
+		run.Path, run.surface = path, &surface{fitted.Pipeline, j.problem.Train, j.squares}
 	}
 	return run
 }
 
-func (o outcome) status() Status {
-	switch o.reason {
-	case minimize.Converged:
-		return Converged
-	case minimize.Diverged, minimize.Unbounded:
-		return Diverged
-	case minimize.Interrupted:
-		return Interrupted
-	case minimize.Settled:
-		if o.heldOut > 0 {
-			return EarlyStop
+// solve gives the exact solution of least squares as a run.
+func solve(ctx context.Context, j *job) (_ *Run, err error) {
+	p, solution := j.problem, j.squares.Solution
+	if p.Relations, err = design.Relations(ctx, p, solution); err != nil {
+		return nil, err
+	}
+	fitted := model.Parts{Pipeline: p.Pipeline, Weights: solution.Weights, Status: Solved}
+	run := j.newRun(ctx, Exact, fitted, []Waypoint{{Loss: solution.Loss, Weights: solution.Weights}})
+	run.OK, run.Weights = true, named(p.Names(), solution.Unscaled)
+	run.Train = Score{Rows: p.Train.Rows(), Loss: solution.Loss, R2: solution.R2, Accuracy: math.NaN()}
+	run.History = []Point{{Train: solution.Loss, Test: math.NaN(), HeldOut: math.NaN()}}
+	if p.Test != nil {
+		score, err := run.Predictor.Score(p.Test)
+		if err != nil {
+			return nil, err
 		}
+		run.Test, run.History[0].Test = &score, score.Loss
+	}
+	run.addFindings(ctx, &p, solution, inference.OfLeastSquares(&p, solution))
+	return run, nil
+}
+
+// report describes a run of steps that has just ended.
+func report(ctx context.Context, j *job, d *design.Design, o journal.Outcome) (*Run, error) {
+	fitted := model.Parts{Pipeline: d.Pipeline, Weights: o.Objective.OnDesign(o.State.W), State: d.Direct.State(), Status: statusOf(o)}
+	if o.Method != journal.Descent && !o.Diverged() {
+		fitted.Weights = inference.CentreClasses(d, o)
+	}
+	run := j.newRun(ctx, Method(o.Method), fitted, o.Path)
+	run.Steps, run.Rate, run.History, run.StepTime = o.State.Step, o.LastRate, o.History, o.Elapsed
+	run.Kept, run.Batch, run.HeldOut = o.Kept, o.Batch, o.HeldOut
+	run.Weights = named(d.Direct.Names(), d.InOwnUnits(fitted.Weights))
+
+	if err := run.addScores(d, o, fitted); interrupt.Ignore(ctx, err) != nil {
+		return nil, err
+	} else if err != nil {
+		run.Notes = append(run.Notes, "The run was interrupted before it was scored in full.")
+	}
+	ending{j.plan, d, o, run}.explain(ctx)
+	return run, nil
+}
+
+func statusOf(o journal.Outcome) Status {
+	switch {
+	case o.Reason == minimize.Converged:
+		return Converged
+	case o.Diverged():
+		return Diverged
+	case o.Reason == minimize.Interrupted:
+		return Interrupted
+	case o.Reason == minimize.Settled && o.HeldOut > 0:
+		return EarlyStop
 	}
 	return StepLimit
 }
 
-// report describes the run that has just ended.
-func (t *trainer) report(ctx context.Context, o outcome) (run *Run, err error) {
-	weights := o.objective.onDesign(o.state.W)
-	if o.method != Descent && o.status() != Diverged {
-		weights = t.centreClasses(o, weights)
-	}
-	run = t.newRun(o.method, o.status(), weights, t.plain.State())
-	run.Steps, run.Rate, run.History, run.StepTime = o.state.Step, o.lastRate, o.history, o.elapsed
-	run.Kept, run.Batch, run.HeldOut = o.kept, o.batch, o.heldOut
-	run.Weights = named(t.names, t.blank.reported(weights))
-	t.keepPath(run, o.path)
-
-	if err := t.addScores(run, o, weights); unlessInterrupted(ctx, err) != nil {
-		return nil, err
-	} else if err != nil {
-		run.note("The run was interrupted before it was scored in full.")
-	}
-	t.explain(run, o)
-	return run, nil
-}
-
 // addScores leaves NaN for what an error keeps it from finding.
-func (t *trainer) addScores(run *Run, o outcome, weights []float64) error {
-	copy(o.objective.Weights, o.state.W)
-	last := o.history[len(o.history)-1]
-	score := t.blank.score
-	if o.batch > 0 && run.Network { // its history has only the losses of batches
-		fitted := t.blank.with(weights, t.plain.State())
-		score = func(g *graph.Graph, set *datasets.Set, _ float64) (Score, error) {
-			s, err := fitted.scoreMatched(set, t.options...)
-			s.Loss += penaltyOf(g)
-			return s, err
+func (r *Run) addScores(d *design.Design, o journal.Outcome, fitted model.Parts) error {
+	predictor := model.New(fitted)
+	score := func(g *graph.Graph, set *datasets.Set, loss float64) (Score, error) {
+		if o.Batch == 0 || !r.Network {
+			return model.ScoreGraph(d.Pipeline, g, set, loss)
 		}
+		s, err := model.ScoreMatched(predictor, set, d.Machine...) // its history has only the losses of batches
+		s.Loss += g.PenaltyValue()
+		return s, err
 	}
 	var trainErr, testErr error
-	run.Train, trainErr = score(o.objective.Graph, t.train, last.Train)
-	if t.testGraph != nil {
-		copy(t.testGraph.Weights, weights)
-		run.Test = new(Score)
-		*run.Test, testErr = score(t.testGraph, t.test, last.Test)
+	last := o.History[len(o.History)-1]
+	copy(o.Objective.Weights, o.State.W)
+	r.Train, trainErr = score(o.Objective.Graph, d.Train, last.Train)
+	if d.TestGraph != nil {
+		copy(d.TestGraph.Weights, fitted.Weights)
+		r.Test = new(Score)
+		*r.Test, testErr = score(d.TestGraph, d.Test, last.Test)
 	}
 	return cmp.Or(trainErr, testErr)
 }
 
-func (r *Run) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+// addFindings adds the standard errors, and notes on how to read the fit. The solution names any dependent columns.
+func (r *Run) addFindings(ctx context.Context, p *design.Problem, solution *lstsq.Solution, e inference.Errors) {
+	r.Notes = append(r.Notes, slices.Concat(readingNotes(p, r), columnNotes(p, r, solution), e.Notes).In(ctx)...)
+	if e.Kind == "" {
+		return
+	}
+	r.Errors, r.errors = ErrorKind(e.Kind), e
+	for i, value := range e.Weights {
+		r.Weights[i].Value = value + 0
+	}
+	width := e.Margin()
+	for i, stdError := range e.StdErrors {
+		w, margin := &r.Weights[i], width*stdError
+		w.StdError, w.Low, w.High, w.P = stdError, w.Value-margin, w.Value+margin, e.P(w.Value, stdError)
+	}
 }
 
 func named(names []string, values []float64) []Weight {

@@ -6,19 +6,25 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/train/internal/inference"
+	"github.com/descent/descent/train/internal/journal"
+	"github.com/descent/descent/train/internal/tune"
+	"github.com/descent/descent/train/model"
 )
 
 // A Status says why a run ended.
-type Status string
+type Status = model.Status
 
 // The statuses.
 const (
-	Converged   Status = "converged"   // the loss is within the tolerance of the least possible
-	StepLimit   Status = "step-limit"  // the steps ran out, or more would not help, as when there is no minimum
-	EarlyStop   Status = "early-stop"  // a network stopped improving on rows that it held out
-	Diverged    Status = "diverged"    // the loss grew, and the weights mean nothing
-	Interrupted Status = "interrupted" // the context was cancelled
-	Solved      Status = "exact"       // least squares was solved without descent
+	Converged   = model.Converged   // the loss is within the tolerance of the least possible
+	StepLimit   = model.StepLimit   // the steps ran out, or more would not help, as when there is no minimum
+	EarlyStop   = model.EarlyStop   // a network stopped improving on its validation set
+	Diverged    = model.Diverged    // the loss grew, and the weights mean nothing
+	Interrupted = model.Interrupted // the context was cancelled
+	Solved      = model.Solved      // least squares was solved without descent
 )
 
 // A Run is the outcome of training. A number that is undefined is NaN.
@@ -37,7 +43,7 @@ type Run struct {
 	Steps   int
 	Kept    int     // the step whose weights the model has: the last, unless rows were held out
 	Batch   int     // the rows in each step, or 0 for all
-	HeldOut int     // the training rows that only decided when to stop
+	HeldOut int     // the training rows that were the validation set for an early stop
 	Rate    float64 // of descent: the last, if it changed on the way
 	MaxRate float64 // for least squares, the limit below which plain descent is stable
 	Rank    int     // for least squares, of the design; otherwise -1
@@ -72,17 +78,8 @@ type Run struct {
 	StepTime time.Duration // in taking steps
 	Time     time.Duration // in all
 
-	surface    *surface   // nil without a path
-	covariance covariance // nil if there can be no band
-	reach      float64    // of a 95% interval, in standard errors
-}
-
-// A Score says how well a model fits some rows.
-type Score struct {
-	Rows     int
-	Loss     float64
-	R2       float64 // unless the model is a classifier
-	Accuracy float64 // if it is
+	surface *surface // nil without a path
+	errors  inference.Errors
 }
 
 // A Weight is one fitted number.
@@ -96,24 +93,54 @@ type Weight struct {
 	P         float64 // the two-sided p-value of a weight of zero
 }
 
-// A Point holds the losses after some number of updates.
-type Point struct {
-	Step        int
-	Train, Test float64
-	// HeldOut is that of [Run.HeldOut]. With such rows, Train is the mean over the
-	// batches since the last point.
-	HeldOut float64
-}
+// An ErrorKind says how standard errors were found.
+type ErrorKind string
 
-// nextRecorded returns the step that the history keeps after this one.
-func nextRecorded(step int, sparse bool) int {
-	if sparse { // nearly 50 for each power of ten, which still draws a smooth curve
-		return step + 1 + step/20
+// The kinds of standard error.
+const (
+	// Classical errors are those of least squares, for noise of one variance.
+	Classical ErrorKind = inference.Classical
+	// InverseHessian errors are those of a likelihood that is taken to be right.
+	InverseHessian ErrorKind = inference.InverseHessian
+	// Sandwich errors assume only that the rows are independent (Huber and White's HC0).
+	Sandwich ErrorKind = inference.Sandwich
+)
+
+type (
+	// A Point holds the Train, Test and HeldOut losses after Step updates. With a validation
+	// set, whose loss is HeldOut, Train is the mean over the batches since the last point.
+	Point = journal.Point
+	// A Waypoint holds the training Loss, and the Weights as trained, after Step updates.
+	Waypoint = journal.Waypoint
+	// Progress counts the steps that are Done of a Total: a fit's, or those of all a sweep's runs.
+	// It has a fit's Loss, and a Warning if that is forecast not to converge.
+	Progress = journal.Progress
+	// A Validation is how a Penalty was Chosen, from Trials on so many Folds.
+	Validation = tune.Validation
+	// A Trial is one Strength of a penalty, with its mean validation Loss and the StdError of that.
+	Trial = tune.Trial
+)
+
+// A Band is the 95% confidence interval of a fitted value, for each of some rows.
+// It is about the curve itself, so new observations scatter more widely.
+type Band struct{ Low, High []float64 }
+
+// Band returns the interval of the prediction at each of set's rows or, for a
+// classifier, of the probability of the given class. It follows by the delta method
+// from the covariance that gave the standard errors; a probability's is found for
+// its log-odds, and so stays between 0 and 1.
+//
+// It is nil unless the run has standard errors, and has one input or is a curve.
+// A prediction without slopes, such as a threshold, has none either.
+func (r *Run) Band(set *datasets.Set, class int) (*Band, error) {
+	if r.Errors == "" {
+		return nil, nil
 	}
-	if step < 10_000 {
-		return step + 1
+	low, high, err := r.errors.Band(model.PartsOf(r.Predictor), set, class)
+	if low == nil {
+		return nil, err
 	}
-	return step + step/200
+	return &Band{low, high}, nil
 }
 
 // WriteHistory writes the history as CSV with every digit.

@@ -5,100 +5,105 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/basic/message"
+	"github.com/descent/descent/train/internal/design"
+	"github.com/descent/descent/train/internal/inference"
+	"github.com/descent/descent/train/internal/journal"
+	"github.com/descent/descent/train/internal/tune"
 )
 
-// mayPenalise reports whether the model is to get a penalty if it has no minimum.
-func (p *problem) mayPenalise() bool {
-	m := p.blank.model
-	return m.Classifier && m.L2 == 0 && !m.HasL1()
-}
+// A classifier whose classes can be separated has no minimum: its weights grow without end.
+// Unless that is forbidden, it is fitted again with a penalty.
 
-// fitWithPenalty fits a classifier again, that was found to have no minimum without one.
-func (p *problem) fitWithPenalty(ctx context.Context, finding string) (*Run, error) {
-	with := func(l2 float64, note string) (*Run, error) {
-		model := p.blank.model
-		model.L2 = l2
-		penalised, err := newProblem(model, p.train, p.test, p.Settings)
+// separable is the error that ends the first of those fits. Its text is the finding.
+type separable string
+
+func (s separable) Error() string { return string(s) }
+
+// fitWithPenalty makes the second.
+func fitWithPenalty(ctx context.Context, first design.Problem, s Settings, finding separable) (*Run, error) {
+	with := func(l2 float64, strength string) (*Run, error) {
+		m := first.Model
+		m.L2 = l2
+		problem, p, err := newProblem(m, first.Train, first.Test, s)
 		if err != nil {
 			return nil, err
 		}
-		penalised.notes = append(penalised.notes, finding+" So it gets an L2 penalty"+note+". Model.L2 = None forbids that.")
-		return penalised.fit(ctx)
+		note := message.New("%s So it gets an L2 penalty%s. Model.L2 = None forbids that.", string(finding), strength)
+		return fit(ctx, problem, p, message.Notes{note})
 	}
 	run, err := with(Validated, "")
-	if errors.Is(err, errTooFewRows) {
-		l2 := 0.5 / p.train.Count() // as if each weight had a standard-normal prior
+	if errors.Is(err, tune.ErrTooFewRows) {
+		l2 := 0.5 / first.Train.Count() // as if each weight had a standard-normal prior
 		return with(l2, fmt.Sprintf(", of %.3g, since the rows are too few to choose one by", l2))
 	}
 	return run, err
 }
 
-// separable returns the finding that a classifier has no minimum, if it may then get a penalty.
-func (t *trainer) separable(run *Run, o outcome) (finding string) {
-	if t.mayPenalise() && run.Status == StepLimit && !run.OK && o.verdict.Escape != nil {
-		finding, _ = t.separation(o.verdict.Escape, run.Train.Accuracy)
-	}
-	return finding
-}
-
-// foreseeSeparation makes that finding for a run on batches, which give no verdict. A fit
-// to all the rows at once does.
-func (p *problem) foreseeSeparation(ctx context.Context) error {
-	if !p.mayPenalise() || !p.inRounds() || p.Steps != 0 || p.blank.structure.Network {
+// findSeparation returns [separable] if a run has shown that it needs the penalty.
+func findSeparation(d *design.Design, p plan, o journal.Outcome, run *Run) error {
+	if !p.mayPenalise || run.Status != StepLimit || run.OK || o.Verdict.Escape == nil {
 		return nil
 	}
-	r, err := p.newRefitter(ctx, p.blank.model, p.train, nil)
+	if finding, cause := describeEscape(d, o.Verdict.Escape, run.Train.Accuracy); cause == nil {
+		return separable(finding)
+	}
+	return nil
+}
+
+// foreseeSeparation does the same before a run in batches, which cannot show that. A fit to all
+// the rows at once can.
+func foreseeSeparation(ctx context.Context, problem design.Problem, p plan) error {
+	if !p.mayPenalise || p.route != inBatches || p.Steps != 0 || problem.Structure.Network {
+		return nil
+	}
+	d, from, err := p.buildForRefits(ctx, problem.Model, problem.Train, nil)
 	if err != nil {
 		return err
 	}
-	defer r.close()
-	o, err := r.optimize(ctx, bounds{tol: fitTol, steps: r.stepCap(r.size())}, nil)
-	if err != nil || o.verdict.Escape == nil {
+	defer d.Close()
+	whole := &job{problem: d.Problem, plan: p.forRefits()}
+	o, err := takeSteps(ctx, d, from, whole.plan)
+	if err != nil || o.Verdict.Escape == nil {
 		return cmp.Or(err, ctx.Err())
 	}
-	run, err := r.report(ctx, o)
-	if err == nil {
-		p.separated = r.separable(run, o)
+	run, err := report(ctx, whole, d, o)
+	if err != nil {
+		return err
 	}
-	return err
+	return findSeparation(d, p, o, run)
 }
 
 // noMinimum words the finding that the loss falls for ever along some direction, and
 // its cure.
-func (t *trainer) noMinimum(escape []float64, accuracy float64) string {
-	if t.train.Targets() == 1 && !t.blank.model.NoData {
-		if y := t.train.Y.Float64s(); slices.Min(y) == slices.Max(y) {
-			return "The loss has no minimum, and the target is the same in every row. Give it rows in which that varies."
+func noMinimum(d *design.Design, escape []float64, accuracy float64) message.Text {
+	if d.Train.Targets() == 1 && !d.Model.NoData {
+		if y := d.Train.Y.Float64s(); slices.Min(y) == slices.Max(y) {
+			return message.New("The loss has no minimum, and the target is the same in every row. Give it rows in which that varies.")
 		}
 	}
-	finding, cause := t.separation(escape, accuracy)
+	finding, cause := describeEscape(d, escape, accuracy)
 	if cause != nil {
-		return fmt.Sprintf("No minimum was found, and one value is the likely cause: %v. If it is a mistake or a code, correct it or leave the row out.", cause)
+		return message.New("No minimum was found, and one value is the likely cause: %v. If it is a mistake or a code, correct it or leave the row out.", cause)
 	}
-	if t.blank.model.HasL2() {
-		return "The loss has no minimum, even with a penalty, which spares the intercept. Check that the target varies, and has rows of every class."
+	if d.Model.HasL2() {
+		return message.New("The loss has no minimum, even with a penalty, which spares the intercept. Check that the target varies, and has rows of every class.")
 	}
-	cure := "Add a penalty with Model.L2 = Validated"
-	if accuracy != 1 && t.blank.structure.Linear {
-		cure += ", or leave out or merge what is named"
+	if accuracy != 1 && d.Structure.Linear {
+		return message.New("%s Add a penalty with Model.L2 = Validated, or leave out or merge what is named.", finding)
 	}
-	return finding + " " + cure + "."
+	return message.New("%s Add a penalty with Model.L2 = Validated.", finding)
 }
 
-// separation names what grows without end, unless one huge value is the cause.
-func (t *trainer) separation(escape []float64, accuracy float64) (finding string, cause *outlier) {
+// describeEscape names what grows without end, unless one huge value is the cause.
+func describeEscape(d *design.Design, escape []float64, accuracy float64) (finding string, cause *design.Outlier) {
 	const mostNames = 6
-	names := t.escaping(escape)
-	for _, value := range outliers(t.train, troublesome) {
-		if slices.Contains(names, value.name) {
+	names := inference.Escaping(d, escape)
+	for _, value := range design.Outliers(d.Train.X, d.Train.Features()) {
+		if slices.Contains(names, value.Column) {
 			return "", &value
 		}
 	}
@@ -109,69 +114,8 @@ func (t *trainer) separation(escape []float64, accuracy float64) (finding string
 	switch {
 	case accuracy == 1:
 		finding = "The classes are perfectly separable, so the loss has no minimum"
-	case t.blank.model.Classifier:
+	case d.Model.Classifier:
 		finding = "Some rows are perfectly separable from the other classes, so the loss has no minimum"
 	}
 	return fmt.Sprintf("%s, and no finite weight exists for %s.", finding, basic.List(names, "and")), nil
-}
-
-// escaping names what grows along a direction on the design, the fastest first:
-// the columns and levels if the model is linear in them, and otherwise the weights.
-func (t *trainer) escaping(direction []float64) []string {
-	const noticeable = 0.02 // of the fastest
-	speeds := map[string]float64{}
-	if t.blank.structure.Linear {
-		t.columnSpeeds(speeds, direction)
-	} else {
-		for i, scale := range t.plain.Scales() {
-			speeds[t.names[i]] = math.Abs(direction[i]) / scale
-		}
-	}
-	names := slices.SortedFunc(maps.Keys(speeds), func(a, b string) int {
-		return cmp.Or(cmp.Compare(speeds[b], speeds[a]), cmp.Compare(a, b))
-	})
-	least := noticeable * speeds[names[0]]
-	return slices.DeleteFunc(names, func(name string) bool { return speeds[name] < least })
-}
-
-// columnSpeeds records how fast each column or level changes a prediction.
-func (t *trainer) columnSpeeds(speeds map[string]float64, direction []float64) {
-	deviations := datasets.NewScaler(t.train, true, true).Scale
-	direction = relativeToClass(t.plain.Layout, direction, func(classes []float64) float64 { return median(slices.Clone(classes)) })
-	t.blank.structure.MapFeatures(t.blank.reported(direction), func(weights []float64) []float64 {
-		intercept, features, deviations := 0.0, weights, deviations
-		if t.blank.scaler.Intercept {
-			intercept, features = weights[0], weights[1:]
-		}
-		for _, input := range t.train.Inputs {
-			n := len(input.Features())
-			if input.Levels == nil {
-				speeds[input.Name] = max(speeds[input.Name], math.Abs(features[0])*deviations[0])
-			}
-			for i, speed := range levelSpeeds(input, features[:n], intercept) {
-				name := input.Name + "=" + input.Levels[i]
-				speeds[name] = max(speeds[name], math.Abs(speed))
-			}
-			features, deviations = features[n:], deviations[n:]
-		}
-		return weights
-	})
-}
-
-// levelSpeeds returns a speed for each level of a category. The baseline has no
-// weight: when it escapes, the intercept does and the other levels cancel that.
-func levelSpeeds(input datasets.Column, weights []float64, intercept float64) []float64 {
-	if input.Levels == nil {
-		return nil
-	}
-	if !input.Baseline {
-		return weights
-	}
-	speeds := append([]float64{0}, weights...)
-	withIntercept := slices.Clone(speeds)
-	floats.AddConst(intercept, withIntercept)
-	if floats.Norm(withIntercept, 1) <= 1.01*floats.Norm(speeds, 1) {
-		return withIntercept
-	}
-	return speeds
 }

@@ -4,21 +4,29 @@
 // [Fit] makes one run and [Sweep] one for each of many rates. A run that
 // diverges, runs out of steps or is cancelled is not an error: its [Status]
 // says what happened and its notes say what to change.
+//
+// To read the code, start with fit.go, which runs the stages in turn. plan.go decides which way a fit
+// will go, and each stage is a package under internal.
 package train
 
 import (
-	"errors"
 	"fmt"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/basic/message"
+	"github.com/descent/descent/train/internal/minimize"
 )
 
 // None stands for zero in [Settings.Steps], [Settings.Tol] and a [graph.Model]'s L2,
 // where zero itself means the default.
 const None = graph.None
+
+// Validated stands for a [graph.Model]'s L1 or L2, to have that chosen by cross-validation on
+// the training rows.
+const Validated = graph.Validated
 
 // Settings adjust training. The zero value is good.
 type Settings struct {
@@ -30,9 +38,9 @@ type Settings struct {
 	// Method is [Auto] by default.
 	Method Method
 	// Solver returns a new solver with the given rate. The default is gorgonia's
-	// VanillaSolver; [Momentum] and [Adam] are others.
+	// [Vanilla], or [Adam] for a network that stops early; [Momentum] is another.
 	Solver func(rate float64) G.Solver
-	// Rate is the step size. By default it is chosen from the spectrum for least
+	// Rate is the learning rate. By default it is chosen from the spectrum for least
 	// squares, and otherwise follows the curvature from step to step.
 	Rate float64
 	// Steps caps the number of steps. The default is a fixed amount of arithmetic.
@@ -43,8 +51,7 @@ type Settings struct {
 	// Batch is the number of rows in each step of descent, shuffled by the seed. The
 	// default is all of them, except for a network that stops early.
 	Batch int
-	// EarlyStop keeps a network stopping early although Solver, Rate, Steps or Batch is
-	// set. Each then replaces only its own part of the default.
+	// EarlyStop keeps a network stopping early although Rate is set, or Method is [Descent].
 	EarlyStop bool
 	// Folds, if set, also scores the fit by cross-validation, in [Run.CV].
 	Folds int
@@ -70,12 +77,8 @@ type Settings struct {
 	Progress func(Progress)
 }
 
-// Progress counts steps: a fit's, or those of all a sweep's runs.
-type Progress struct {
-	Done, Total int     // Total is a forecast for least squares, and otherwise a cap
-	Loss        float64 // of a fit: on the training rows, or the mean of the last batches
-	Warning     string  // says so if a fit is forecast not to converge
-}
+// Vanilla returns gorgonia's VanillaSolver, which subtracts the rate times the gradient.
+func Vanilla(rate float64) G.Solver { return minimize.Vanilla(rate) }
 
 // Momentum returns gorgonia's solver with a momentum of 0.9.
 func Momentum(rate float64) G.Solver { return G.NewMomentum(G.WithLearnRate(rate)) }
@@ -84,12 +87,13 @@ func Momentum(rate float64) G.Solver { return G.NewMomentum(G.WithLearnRate(rate
 func Adam(rate float64) G.Solver { return G.NewAdamSolver(G.WithLearnRate(rate)) }
 
 // ErrNotLeastSquares is the error for the [Exact] method on any other model.
-var ErrNotLeastSquares = errors.New("only the linear model has an exact solution, and only without Model.L1: leave out Settings.Method = Exact")
+var ErrNotLeastSquares = message.Errorf("only the linear model has an exact solution, and only without Model.L1: leave out Settings.Method = Exact")
 
 // Check reports what is wrong with s. [Fit] and [Sweep] call it too.
 func (s Settings) Check() error {
+	mayDescend := s.Method == Auto || s.Method == Descent
 	switch {
-	case s.Method.entry().Method != s.Method:
+	case s.Method != Auto && s.Method.Title() == "":
 		return fmt.Errorf("there is no method %q: use %s", s.Method, basic.List(Methods(), "or"))
 	case s.Rate != 0 && !basic.Positive(s.Rate):
 		return fmt.Errorf("the rate is %v: it must be positive and finite", s.Rate)
@@ -100,26 +104,24 @@ func (s Settings) Check() error {
 	case s.Batch < 0:
 		return fmt.Errorf("a batch has %d rows: it cannot be negative", s.Batch)
 	case s.Folds != 0 && (s.Folds < 2 || s.Folds > maxFolds):
-		return fmt.Errorf("Settings.Folds is %d: it must be from 2 to %d", s.Folds, maxFolds)
-	case s.Batch != 0 && s.Method != Auto && s.Method != Descent:
-		return fmt.Errorf("the %s method uses all the rows at once: leave out Settings.Batch", s.Method)
-	case s.Float32 && s.Method != Auto && s.Method != Descent:
+		return message.Errorf("Settings.Folds is %d: it must be from 2 to %d", s.Folds, maxFolds)
+	case s.Batch != 0 && !mayDescend:
+		return message.Errorf("the %s method uses all the rows at once: leave out Settings.Batch", s.Method)
+	case s.Float32 && !mayDescend:
 		return fmt.Errorf("the %s method needs the digits of float64: only descent takes float32", s.Method)
-	case s.EarlyStop && (s.Method != Auto && s.Method != Descent || s.Tol != 0):
-		return errors.New("Settings.EarlyStop goes by rows that are held out from descent: leave out Settings.Method and Settings.Tol")
+	case s.EarlyStop && (!mayDescend || s.Tol != 0):
+		return message.Errorf("Settings.EarlyStop goes by rows that are held out from descent: leave out Settings.Method and Settings.Tol")
 	case s.From != nil && s.Folds != 0:
-		return errors.New("the model to go on from may have seen the rows of every fold: leave out Settings.Folds")
+		return message.Errorf("the model to go on from may have seen the rows of every fold: leave out Settings.Folds")
 	case s.Method == Exact && s.steersDescent():
-		return errors.New("the exact method takes no steps: leave out Settings.Rate, Settings.Steps, Settings.Tol and Settings.Solver")
-	case s.Method.entry().stages != nil && (s.Rate != 0 || s.Solver != nil):
-		return fmt.Errorf("the %s method sizes its own steps: leave out Settings.Rate and Settings.Solver", s.Method)
+		return message.Errorf("the exact method takes no steps: leave out Settings.Rate, Settings.Steps, Settings.Tol and Settings.Solver")
+	case !mayDescend && (s.Rate != 0 || s.Solver != nil):
+		return message.Errorf("the %s method sizes its own steps: leave out Settings.Rate and Settings.Solver", s.Method)
 	}
 	return nil
 }
 
-// leftToAuto reports whether the caller has said nothing of how to fit.
-func (s Settings) leftToAuto() bool { return s.Method == Auto && !s.steersDescent() }
-
+// steersDescent reports whether the caller has said anything of how to take steps.
 func (s Settings) steersDescent() bool {
 	return s.Rate != 0 || s.Steps != 0 || s.Tol != 0 || s.Solver != nil || s.Batch != 0
 }

@@ -17,13 +17,16 @@ import (
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/train/internal/design"
+	"github.com/descent/descent/train/internal/fullbatch"
 	"github.com/descent/descent/train/internal/minimize"
 )
 
 const (
-	maxRates         = 1000
-	maxFullHistories = 32 // each takes a quarter of a megabyte, and thrice that to plot
+	maxRates = 1000
+	sweepTol = 1e-6 // the default
 )
 
 // A Comparison is the outcome of a sweep.
@@ -43,59 +46,66 @@ type Comparison struct {
 // Sweep descends once at each rate, from the same start and in parallel. With
 // no rates it spreads some across the stable limit; it takes up to 1000. If ctx
 // is cancelled during descent, the unfinished runs are [Interrupted].
-func Sweep(ctx context.Context, model graph.Model, train, test *datasets.Set, rates []float64, s Settings) (*Comparison, error) {
-	start := time.Now()
+func Sweep(ctx context.Context, m graph.Model, train, test *datasets.Set, rates []float64, s Settings) (*Comparison, error) {
+	began := time.Now()
 	switch {
 	case s.Rate != 0 || s.Method != Auto && s.Method != Descent:
-		return nil, errors.New("a sweep descends at each of its rates: leave out Settings.Rate and Settings.Method")
+		return nil, message.Errorf("a sweep descends at each of its rates: leave out Settings.Rate and Settings.Method")
 	case len(rates) > maxRates:
 		return nil, fmt.Errorf("%d rates are too many: the most is %d", len(rates), maxRates)
 	case slices.ContainsFunc(rates, func(rate float64) bool { return !basic.Positive(rate) }):
 		return nil, errors.New("every rate must be positive and finite")
 	}
-	s.Method = Descent
-	p, err := newProblem(model, train, test, s)
+	earlyStop := s.EarlyStop
+	s.Method, s.EarlyStop = Descent, false
+	problem, p, err := newProblem(m, train, test, s)
 	if err != nil {
 		return nil, err
 	}
-	if p.inRounds() || s.EarlyStop || s.Batch != 0 || s.Folds != 0 {
-		return nil, errors.New("a sweep takes plain steps on all the rows, in float64: leave out Settings.Batch and Settings.Folds, and any dropout or batch norm")
+	if p.route != byDescent || earlyStop || s.Batch != 0 || s.Folds != 0 {
+		return nil, message.Errorf("a sweep takes plain steps on all the rows, in float64: leave out Settings.Batch and Settings.Folds, and any dropout or batch norm")
 	}
-	if err := p.prepare(ctx); err != nil {
-		return nil, err
-	}
-	c, err := p.sweep(ctx, rates)
+	p.tol = cmp.Or(s.Tol, sweepTol)
+	j, err := prepare(ctx, problem, p, nil)
 	if err != nil {
 		return nil, err
 	}
-	c.Time = time.Since(start)
+	c, err := sweep(ctx, j, rates)
+	if err != nil {
+		return nil, err
+	}
+	c.Time = time.Since(began)
 	return c, nil
 }
 
-func (p *problem) sweep(ctx context.Context, rates []float64) (c *Comparison, err error) {
+func sweep(ctx context.Context, j *job, rates []float64) (*Comparison, error) {
 	workers, threads := runtime.GOMAXPROCS(0), 1
-	if p.isLarge() && !p.compresses(p.train) || len(rates) == 1 {
+	if j.problem.IsLarge() && !j.squares.Compresses(j.problem.Train) || len(rates) == 1 {
 		workers, threads = threads, workers
 	}
-	first, err := p.firstTrainer(ctx, fused.Threads(threads))
+	d, from, err := j.build(ctx, fused.Threads(threads))
 	if err != nil {
 		return nil, err
 	}
-	defer first.close()
-
-	c = &Comparison{MaxRate: p.maxRate(), Notes: slices.Concat(p.notes, p.tuningNotes())}
-	start := minimize.NewState(ctx, first.function(ctx, first.plain), first.plain.start)
-	if p.forecast() == nil {
-		c.estimateLimit(start)
-	}
-	if len(rates) == 0 {
-		rates = p.usualRates(start, c.MaxRate)
-	}
-	if err := start.Err(); err != nil {
+	defer d.Close()
+	options := j.plan.fullbatchOptions(d)
+	trainer := fullbatch.New(d, from.Weights, options)
+	if err := trainer.Verify(ctx); err != nil {
 		return nil, err
 	}
-	p.runs = len(rates)
-	if c.Runs, err = first.runAll(ctx, rates, first.sweepBounds(c), workers); err != nil {
+
+	c, first := &Comparison{MaxRate: j.squares.MaxRate(), Notes: j.allNotes(ctx)}, trainer.Begin(ctx)
+	if j.squares.Forecast == nil {
+		c.estimateLimit(first)
+	}
+	if len(rates) == 0 {
+		rates = usualRates(j.plan, first, c.MaxRate)
+	}
+	if err := first.Err(); err != nil {
+		return nil, err
+	}
+	options.Steps = c.stepsForEach(j, options.Steps)
+	if c.Runs, err = runAll(ctx, j, d, from.Weights, options, rates, workers); err != nil {
 		return nil, err
 	}
 	c.Best = best(c.Runs)
@@ -105,40 +115,39 @@ func (p *problem) sweep(ctx context.Context, rates []float64) (c *Comparison, er
 	return c, nil
 }
 
-func (c *Comparison) estimateLimit(start *minimize.State) {
-	if curvature := start.HighestCurvature(); basic.Positive(curvature) {
+func (c *Comparison) estimateLimit(first *minimize.State) {
+	if curvature := first.HighestCurvature(); basic.Positive(curvature) {
 		c.MaxRate = 2 / curvature
 		c.Notes = append(c.Notes, "The stable limit is an estimate at the starting weights; it changes as they move.")
 	}
 }
 
-// sweepBounds returns those of each run, and notes what the forecast says of them.
-func (t *trainer) sweepBounds(c *Comparison) bounds {
+// stepsForEach returns the cap of each run, given that of a fit, and notes what the forecast says of it.
+func (c *Comparison) stepsForEach(j *job, limit int) int {
 	const (
 		sharedBy, fewest = 5, 100 // the runs share one fit's steps
 		glimpse          = 100    // shortens runs that could not converge anyway
 	)
-	b := bounds{tol: cmp.Or(t.Tol, sweepTol), steps: t.stepCap(t.size())}
-	forecast := t.forecast()
-	if forecast == nil && t.Steps == 0 {
-		b.steps = max(fewest, b.steps/sharedBy)
+	p := j.plan
+	if j.squares.Forecast == nil && p.Steps == 0 {
+		return max(fewest, limit/sharedBy)
 	}
-	if forecast == nil || t.Solver != nil || b.tol == None {
-		return b
+	if p.forecast == nil || p.tol == None {
+		return limit
 	}
-	fastest := forecast.FastestRate(b.tol)
-	needed := forecast.Steps(fastest, b.tol)
+	fastest := p.forecast.FastestRate(p.tol)
+	needed := p.stepsNeeded(fastest)
 	c.Notes = append(c.Notes, fmt.Sprintf("Of all rates, %.6g is forecast to converge fastest, in %s.", fastest, countSteps(needed)))
-	if t.Steps == 0 && needed > float64(b.steps) {
-		c.Notes = append(c.Notes, fmt.Sprintf("That is beyond the cap of %d, so each run took %d steps at most.", b.steps, b.steps/glimpse))
-		b.steps /= glimpse
+	if p.Steps == 0 && needed > float64(limit) {
+		c.Notes = append(c.Notes, fmt.Sprintf("That is beyond the cap of %d, so each run took %d steps at most.", limit, limit/glimpse))
+		return limit / glimpse
 	}
-	return b
+	return limit
 }
 
-// runAll shares the rates between workers, the first of which uses t itself.
-func (t *trainer) runAll(ctx context.Context, rates []float64, b bounds, workers int) ([]*Run, error) {
-	runs, report := make([]*Run, len(rates)), t.tally(rates, b)
+// runAll shares the rates between workers, the first of which uses the graphs of d itself.
+func runAll(ctx context.Context, j *job, d *design.Design, from []float64, options fullbatch.Options, rates []float64, workers int) ([]*Run, error) {
+	runs, progress := make([]*Run, len(rates)), combineProgress(j.plan, rates, options.Steps)
 	queue := make(chan int, len(rates))
 	for i := range rates {
 		queue <- i
@@ -147,22 +156,24 @@ func (t *trainer) runAll(ctx context.Context, rates []float64, b bounds, workers
 	var group errgroup.Group
 	for worker := range min(workers, len(rates)) {
 		group.Go(func() (err error) {
-			own := t
+			own := d
 			if worker > 0 {
-				if own, err = t.another(); err != nil {
+				if own, err = d.Clone(); err != nil {
 					return err
 				}
-				defer own.close()
+				defer own.Close()
 			}
+			trainer, record := fullbatch.New(own, from, options), j.plan.journalOptions()
 			for i := range queue {
-				o, err := own.descend(ctx, rates[i], b, func(p Progress) { report(i, p.Done) })
+				record.Runs, record.Progress = len(rates), func(p Progress) { progress(i, p.Done) }
+				o, err := trainer.Descend(ctx, rates[i], j.plan.unstable(rates[i]), record)
 				if err != nil {
 					return err
 				}
-				if runs[i], err = own.report(ctx, o); err != nil {
+				if runs[i], err = report(ctx, j, own, o); err != nil {
 					return err
 				}
-				report(i, math.MaxInt)
+				progress(i, math.MaxInt)
 			}
 			return nil
 		})
@@ -170,8 +181,8 @@ func (t *trainer) runAll(ctx context.Context, rates []float64, b bounds, workers
 	return runs, group.Wait()
 }
 
-// tally returns a function that turns each run's steps into the sweep's progress.
-func (p *problem) tally(rates []float64, b bounds) func(run, steps int) {
+// combineProgress returns a function that turns each run's steps into the sweep's progress.
+func combineProgress(p plan, rates []float64, limit int) func(run, steps int) {
 	if p.Progress == nil {
 		return func(int, int) {}
 	}
@@ -179,7 +190,7 @@ func (p *problem) tally(rates []float64, b bounds) func(run, steps int) {
 	var all Progress
 	each := make([]Progress, len(rates))
 	for i, rate := range rates {
-		each[i] = p.outlook(rate, b)
+		each[i] = p.outlook(rate, limit)
 		all.Total += each[i].Total
 	}
 	return func(run, steps int) {
@@ -193,13 +204,13 @@ func (p *problem) tally(rates []float64, b bounds) func(run, steps int) {
 
 // usualRates spreads rates across the stable limit: closely if it is exact, and
 // widely if it is a guess or the solver is not the one that it describes.
-func (p *problem) usualRates(start *minimize.State, limit float64) (rates []float64) {
+func usualRates(p plan, first *minimize.State, limit float64) (rates []float64) {
 	shares := []float64{0.1, 0.2, 0.35, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 1.02, 1.2, 2}
-	if p.forecast() == nil || p.Solver != nil {
+	if p.forecast == nil {
 		shares = []float64{0.03, 0.1, 0.3, 0.6, 0.9, 1.5, 3, 10}
 	}
 	if !basic.Positive(limit) || p.Solver != nil {
-		limit = start.BestFirstRate(p.solver())
+		limit = first.BestFirstRate(minimize.OrVanilla(p.Solver))
 	}
 	for _, share := range shares {
 		rate, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", share*limit), 64) // short enough to type again

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/graph/formula"
 )
 
@@ -60,20 +61,19 @@ func (c *console) json(v any) error {
 func (c *console) note(notes ...string) {
 	_ = c.out.Flush() // keep the order on a terminal
 	for _, note := range notes {
-		fmt.Fprintln(os.Stderr, basic.Wrap("note: ", printable(inFlags(note))))
+		fmt.Fprintln(os.Stderr, basic.Wrap("note: ", printable(note)))
 	}
 }
 
 // complain prints an error: wrapped for a person, and on one line for a script.
 func (c *console) complain(err error) {
-	switch {
+	switch text := message.ErrorIn(c, err); {
 	case errors.As(err, new(*formula.Error)): // its lines are laid out around a caret
-		message, caret, _ := strings.Cut(err.Error(), "\n")
-		fmt.Fprintf(os.Stderr, "descent: %s\n%s\n", inFlags(message), caret)
+		fmt.Fprintln(os.Stderr, "descent:", text)
 	case onTerminal():
-		fmt.Fprintln(os.Stderr, basic.Wrap("descent: ", printable(inFlags(err.Error()))))
+		fmt.Fprintln(os.Stderr, basic.Wrap("descent: ", printable(text)))
 	default:
-		fmt.Fprintln(os.Stderr, "descent:", printable(inFlags(err.Error())))
+		fmt.Fprintln(os.Stderr, "descent:", printable(text))
 	}
 }
 

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	G "gorgonia.org/gorgonia"
-
 	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/train"
 	"github.com/descent/descent/train/chart"
@@ -21,9 +19,9 @@ type fitCommand struct {
 	dataFlags    `group:"Data"`
 	modelFlags   `group:"Model"`
 	Method       string  `group:"Training" enum:"auto, ${methods}" default:"auto" help:"Or ${methods}. Auto picks what suits the model."`
-	Rate         *string `group:"Training" placeholder:"auto" help:"Step size of descent."`
+	Rate         *string `group:"Training" placeholder:"auto" help:"Learning rate of descent."`
 	Batch        *count  `group:"Training" placeholder:"N" help:"Rows in each step of descent (default: all, or 64 to 256 for a network)."`
-	EarlyStop    bool    `group:"Training" help:"Let a network stop early even with --rate, --batch, --solver or --steps."`
+	EarlyStop    bool    `group:"Training" help:"Let a network stop early even with --rate or --method descent."`
 	descentFlags `group:"Training"`
 	CV           *count `group:"Output" name:"cv" placeholder:"K" help:"Also score the fit by K-fold cross-validation."`
 
@@ -99,11 +97,8 @@ func (f *fitCommand) settings(c *console, bar *progress) (train.Settings, error)
 	}
 	if f.Method != "auto" {
 		s.Method = train.Method(f.Method)
-	} else if f.Rate != nil || f.Solver != nil { // even as "auto" or "vanilla", these ask for descent
+	} else if f.Rate != nil { // even as "auto", it asks for descent
 		s.Method = train.Descent
-	}
-	if f.EarlyStop && or(f.Solver, "") == "vanilla" { // or the network would get its usual Adam
-		s.Solver = func(rate float64) G.Solver { return G.NewVanillaSolver(G.WithLearnRate(rate)) }
 	}
 	if text := or(f.Rate, "auto"); text != "auto" && err == nil {
 		if s.Rate, err = strconv.ParseFloat(text, 64); err != nil {

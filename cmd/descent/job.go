@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
-	"strings"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
@@ -94,9 +93,6 @@ func (j *job) loadCurve(c *console, name string, m *modelFlags, d dataFlags) (er
 	}
 	j.source, err = d.load(c, name, j.model)
 	j.notes = append(notes, j.notes...)
-	if fault, ok := errors.AsType[*formula.Error](err); ok { // it is printed as it stands, so reword what leads up to it
-		return fmt.Errorf("%s%w", inFlags(strings.TrimSuffix(err.Error(), fault.Error())), fault)
-	}
 	return err
 }
 

@@ -8,6 +8,9 @@ import (
 
 // The types here fix what --json prints, whatever the library's own become.
 
+// neverNull returns a copy of a list that JSON gives as [] if it is empty.
+func neverNull(list []string) []string { return append([]string{}, list...) }
+
 type scoreJSON struct {
 	Rows     int    `json:"rows"`
 	Loss     number `json:"loss"`
@@ -83,7 +86,7 @@ func fitJSON(run *train.Run, cards []scorecard) any {
 		StepSeconds float64          `json:"step_seconds"`
 		Seconds     float64          `json:"seconds"`
 	}{
-		Method: run.Method, runJSON: newRunJSON(run), MaxRate: number(run.MaxRate), Notes: allInFlags(run.Notes),
+		Method: run.Method, runJSON: newRunJSON(run), MaxRate: number(run.MaxRate), Notes: neverNull(run.Notes),
 		Train: newCardJSON(cards[0]), Kept: run.Kept, L1: run.L1, L2: run.L2,
 		StepSeconds: run.StepTime.Seconds(), Seconds: run.Time.Seconds(),
 	}
@@ -106,7 +109,7 @@ func fitJSON(run *train.Run, cards []scorecard) any {
 		out.Errors = &run.Errors
 	}
 	if run.Advice != "" {
-		out.Notes = append(out.Notes, inFlags(run.Advice))
+		out.Notes = append(out.Notes, run.Advice)
 	}
 	for _, w := range run.Weights {
 		out.Weights = append(out.Weights, weight{w.Name, number(w.Value), number(w.StdError), number(w.Low), number(w.High), number(w.P)})
@@ -121,7 +124,7 @@ func sweepJSON(c *train.Comparison) any {
 		Runs     []runJSON `json:"runs"`
 		Notes    []string  `json:"notes"`
 		Seconds  float64   `json:"seconds"`
-	}{MaxRate: number(c.MaxRate), Notes: allInFlags(c.Notes), Seconds: c.Time.Seconds()}
+	}{MaxRate: number(c.MaxRate), Notes: neverNull(c.Notes), Seconds: c.Time.Seconds()}
 	if c.Best != nil {
 		out.BestRate = &c.Best.Rate
 	}
@@ -156,7 +159,7 @@ type verdictJSON struct {
 }
 
 func newVerdictJSON(r *gradcheck.Report) verdictJSON {
-	v := verdictJSON{r.OK, r.Diagnosis, nil, allInFlags(r.Notes), r.Formula, number(r.Loss), r.Weights}
+	v := verdictJSON{r.OK, r.Diagnosis, nil, neverNull(r.Notes), r.Formula, number(r.Loss), r.Weights}
 	if r.Fix != "" {
 		v.Fix = &r.Fix
 	}
@@ -174,7 +177,7 @@ func gradcheckJSON(r *gradcheck.Report) any {
 		Uncovered []string    `json:"uncovered"`
 		Gradient  []slopeJSON `json:"gradient"`
 		Hessian   *hessian    `json:"hessian"`
-	}{newVerdictJSON(r), r.Rule, append([]string{}, r.Uncovered...), slopesJSON(r), nil}
+	}{newVerdictJSON(r), r.Rule, neverNull(r.Uncovered), slopesJSON(r), nil}
 	if r.Hessian != nil {
 		out.Hessian = &hessian{newVerdictJSON(r.Hessian), slopesJSON(r.Hessian)}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/train"
 )
@@ -53,6 +54,8 @@ const (
 // A usageError is a fault in the command line, not in the job.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // errReported fails a job whose own output has said why.
@@ -65,7 +68,7 @@ func main() {
 		time.Sleep(time.Second)
 		fmt.Fprintln(os.Stderr, "descent: stopping; press Ctrl-C again to quit at once")
 	})
-	c := &console{Context: ctx, out: bufio.NewWriter(os.Stdout)}
+	c := &console{Context: message.WithWording(ctx, inFlags), out: bufio.NewWriter(os.Stdout)}
 	err := run(c, os.Args[1:])
 	if failure := c.out.Flush(); err == nil {
 		err = failure

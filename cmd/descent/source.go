@@ -15,6 +15,7 @@ import (
 	"github.com/descent/descent/datasets/synthetic"
 	"github.com/descent/descent/datasets/table"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/train"
 )
 
@@ -69,6 +70,11 @@ func (f *dataFlags) prepare(name string, s train.Settings) train.Settings {
 }
 
 func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, err error) {
+	if f.Sigma != "" { // the error bars are read as weights
+		c.Context = message.WithWording(c.Context, func(format string) string {
+			return inFlags(strings.ReplaceAll(format, "Options.Weights", "--sigma"))
+		})
+	}
 	holdout := or(f.Holdout, 0)
 	options := table.Options{
 		Target: f.Target, Features: f.Features, Pick: f.pick, Drop: f.Drop, Categorical: f.Categorical, Weights: f.Weights + f.Sigma,
@@ -122,8 +128,6 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 	switch {
 	case errors.Is(err, table.ErrErrorBars):
 		return s, fmt.Errorf("%w, and give the second to --sigma", err)
-	case f.Sigma != "" && strings.Contains(fmt.Sprint(err), "Options.Weights"): // the error bars are read as weights
-		return s, errors.New(strings.ReplaceAll(err.Error(), "Options.Weights", "--sigma"))
 	case f.Sigma == "" || err != nil:
 		return s, err
 	}

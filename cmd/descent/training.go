@@ -13,7 +13,7 @@ import (
 
 type descentFlags struct {
 	Start      []string `sep:"none" placeholder:"VALUES" help:"Where to begin, such as 'x = [-1.2, 1]; s = 3', or random (default: zero, or a search for a curve)."`
-	Solver     *string  `enum:"vanilla,momentum,adam" placeholder:"vanilla" help:"Or momentum, adam."`
+	Solver     *string  `enum:"vanilla,momentum,adam" placeholder:"vanilla" help:"Or momentum, adam (default: adam for a network)."`
 	Steps      *count   `placeholder:"N" help:"Most steps to take (default: a fixed amount of arithmetic)."`
 	Tol        *float64 `placeholder:"T" help:"Stop within this share of the least loss; 0 takes all the steps (default: 1e-12, or 1e-6 in a sweep)."`
 	NoCompress bool     `help:"Step on all the rows, even for least squares."`
@@ -27,7 +27,7 @@ func (f *descentFlags) settings(c *console, bar *progress) (s train.Settings, er
 	if f.Tol != nil {
 		s.Tol = cmp.Or(*f.Tol, train.None)
 	}
-	s.Solver = map[string]func(float64) G.Solver{"momentum": train.Momentum, "adam": train.Adam}[or(f.Solver, "")]
+	s.Solver = map[string]func(float64) G.Solver{"vanilla": train.Vanilla, "momentum": train.Momentum, "adam": train.Adam}[or(f.Solver, "")]
 	s.NoCompress, s.RandomStart = f.NoCompress, f.startsAtRandom()
 	s.Progress = func(p train.Progress) {
 		if p.Done == 0 && p.Warning != "" {

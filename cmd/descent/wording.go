@@ -2,8 +2,9 @@ package main
 
 import "strings"
 
-// inFlags turns the names of the library's settings, in which its notes and errors
-// speak, into the flags that set them. A name with a value comes before the bare one.
+// inFlags turns the names of the library's settings into the flags that set them. It is given
+// only the formats of notes and errors, never the user's text that fills them. A name with a
+// value comes before the bare one.
 var inFlags = strings.NewReplacer(
 	"Settings.Method = Descent", "--method descent",
 	"Settings.Method = Newton", "--method newton",
@@ -49,12 +50,3 @@ var inFlags = strings.NewReplacer(
 	"the automatic one", "--rate auto",
 	"the logistic or the softmax model", "--model logistic or softmax",
 ).Replace
-
-// allInFlags applies inFlags to each note. The result is never nil, nor null in JSON.
-func allInFlags(notes []string) []string {
-	worded := make([]string, len(notes))
-	for i, note := range notes {
-		worded[i] = inFlags(note)
-	}
-	return worded
-}

@@ -1,55 +1,74 @@
 package main
 
 import (
-	"go/scanner"
+	"go/ast"
+	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
-var settingName = regexp.MustCompile(`(Settings|Model)\.[A-Z]\w*`)
+var settingName = regexp.MustCompile(`(Settings|Model|Options|Format)\.[A-Z]\w*`)
 
-// libraryStrings returns every string literal in the library's own code.
-func libraryStrings(t *testing.T) (literals []string) {
-	t.Helper()
+// keepFormats are the functions that keep a format apart from its arguments.
+var keepFormats = []string{"New", "Errorf", "Add", "errorAt", "remarkf"}
+
+// eachLiteral visits every string literal in a file, and says whether it is such a format, or a part of one.
+func eachLiteral(file *ast.File, visit func(text string, isFormat bool)) {
+	ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
+		literal, ok := n.(*ast.BasicLit)
+		if !ok || literal.Kind != token.STRING {
+			return true
+		}
+		for _, outer := range slices.Backward(stack) {
+			if _, joins := outer.(*ast.BinaryExpr); joins {
+				continue
+			}
+			var function *ast.SelectorExpr
+			if call, ok := outer.(*ast.CallExpr); ok {
+				function, _ = call.Fun.(*ast.SelectorExpr)
+			}
+			visit(literal.Value, function != nil && slices.Contains(keepFormats, function.Sel.Name) &&
+				!slices.Contains([]string{"fmt", "errors"}, types.ExprString(function.X)))
+			break
+		}
+		return true
+	})
+}
+
+func TestTheLibrarySpeaksOfSettingsAndTheCommandOfFlags(t *testing.T) {
+	flag, reworded := regexp.MustCompile(`--[a-z]`), 0
+	check := func(text string, isFormat bool) {
+		switch {
+		case flag.MatchString(text):
+			t.Errorf("the library names a flag: %s", text)
+		case settingName.MatchString(inFlags(text)):
+			t.Errorf("the command would name a setting: %s", inFlags(text))
+		case inFlags(text) == text:
+		case !isFormat:
+			t.Errorf("the command cannot reword this, since it is no format of package message: %s", text)
+		default:
+			reworded++
+		}
+	}
 	read := func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
-		source, err := os.ReadFile(path)
-		var s scanner.Scanner
-		s.Init(token.NewFileSet().AddFile(path, -1, len(source)), source, nil, 0)
-		for _, kind, text := s.Scan(); kind != token.EOF; _, kind, text = s.Scan() {
-			if kind == token.STRING {
-				literals = append(literals, text)
-			}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
+		if err == nil {
+			eachLiteral(file, check)
 		}
 		return err
 	}
-	for _, dir := range []string{"../../graph", "../../train"} {
+	for _, dir := range []string{"../../datasets", "../../graph", "../../train"} {
 		if err := filepath.WalkDir(dir, read); err != nil {
 			t.Fatal(err)
-		}
-	}
-	return literals
-}
-
-func TestTheLibrarySpeaksOfSettingsAndTheCommandOfFlags(t *testing.T) {
-	flag := regexp.MustCompile(`--[a-z]`)
-	reworded := 0
-	for _, text := range libraryStrings(t) {
-		if flag.MatchString(text) {
-			t.Errorf("the library names a flag: %s", text)
-		}
-		if settingName.MatchString(inFlags(text)) {
-			t.Errorf("the command would name a setting: %s", inFlags(text))
-		}
-		if inFlags(text) != text {
-			reworded++
 		}
 	}
 	if reworded == 0 {

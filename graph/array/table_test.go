@@ -8,7 +8,6 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph/array"
-	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/node"
 	"github.com/descent/descent/graph/internal/op"
 )
@@ -34,25 +33,22 @@ func TestEveryKindInTheTableIsComplete(t *testing.T) {
 	}
 }
 
-// gorgonia merges its own nodes if their 32-bit hashes collide, as a few of so many will.
+// gorgonia merges its own nodes if their 32-bit hashes collide.
 func TestNodesWithEqualHashesStayApart(t *testing.T) {
-	g := G.NewGraph()
-	inputs := make(G.Nodes, 500)
-	for i := range inputs {
-		inputs[i] = G.NewVector(g, G.Float64, G.WithShape(3), G.WithName(fmt.Sprint("x", i)))
+	square := func(g *G.ExprGraph, i int) *G.Node {
+		return array.Square(G.NewVector(g, G.Float64, G.WithShape(3), G.WithName(fmt.Sprint("x", i))))
 	}
-	byHash, collisions := map[uint32]*G.Node{}, 0
-	for _, a := range inputs {
-		for _, b := range inputs {
-			n := array.Mul(a, b)
-			if operands := node.Children(n); operands[0] != a || operands[1] != b {
-				t.Fatalf("%v·%v came back as %v", a, b, n)
-			}
-			collisions += basic.OneIf(byHash[n.Hashcode()] != nil)
-			byHash[n.Hashcode()] = n
+	named := map[uint32]int{}
+	for i := 0; ; i++ {
+		n := square(G.NewGraph(), i) // a large graph is slow to grow
+		earlier, collides := named[n.Hashcode()]
+		named[n.Hashcode()] = i
+		if !collides || node.Children(n)[0].Hashcode() == node.Children(square(G.NewGraph(), earlier))[0].Hashcode() {
+			continue
 		}
-	}
-	if collisions == 0 {
-		t.Error("no hashes collided, so nothing was tested")
+		if other := square(n.Graph(), earlier); other.Hashcode() != n.Hashcode() || other == n {
+			t.Errorf("the squares of x%d and x%d should be two nodes with one hash", earlier, i)
+		}
+		return
 	}
 }

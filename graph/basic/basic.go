@@ -43,3 +43,18 @@ func Range(start, end int) []int {
 	}
 	return indices
 }
+
+// Sample returns the indices of at most so many of n items: all of them, or else some
+// that are spread evenly.
+func Sample(n, most int) []int {
+	indices := Range(0, min(n, most))
+	if n <= most {
+		return indices
+	}
+	for i := range indices {
+		// The golden ratio falls into step with no period that the items may have.
+		_, place := math.Modf(float64(i) * math.Phi)
+		indices[i] = int(place * float64(n))
+	}
+	return indices
+}

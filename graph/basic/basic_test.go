@@ -44,3 +44,17 @@ func TestWrapFillsLinesAndIndents(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestASampleIsEveryItemOrSpreadOverEveryPhase(t *testing.T) {
+	if got := basic.Sample(3, 5); !slices.Equal(got, []int{0, 1, 2}) {
+		t.Errorf("got %v, want all three", got)
+	}
+	tenths, phases := make([]int, 10), make([]int, 10)
+	for _, i := range basic.Sample(10_000, 1000) { // an even stride would see one phase of a period of 10
+		tenths[i/1000]++
+		phases[i%10]++
+	}
+	if slices.Min(tenths) < 90 || slices.Min(phases) < 70 {
+		t.Errorf("the tenths have %v, and the phases %v", tenths, phases)
+	}
+}

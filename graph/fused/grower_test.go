@@ -1,6 +1,7 @@
 package fused_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -25,7 +26,13 @@ type grower struct {
 	free  G.Nodes // the parameters
 }
 
+// errTooLarge abandons an op that would need a huge input.
+var errTooLarge = errors.New("the input is too large")
+
 func (w *grower) input(shape ...int) *G.Node {
+	if len(w.nodes) > 0 && tensors.Size(shape) > 1<<19 {
+		panic(errTooLarge)
+	}
 	n := typedInput(w.g, w.Rand, w.dtype, fmt.Sprint("in", len(w.data)+len(w.free)), shape...)
 	if w.IntN(3) == 0 && len(w.free) > 0 {
 		w.data = append(w.data, n)
@@ -108,6 +115,11 @@ func (w *grower) start() {
 // grow adds one op, unless gorgonia refuses it or its result is too large.
 func (w *grower) grow(stock bool) {
 	const largest = 12_000
+	defer func() {
+		if fault := recover(); fault != nil && fault != any(errTooLarge) {
+			panic(fault)
+		}
+	}()
 	from := w.nodes[max(0, len(w.nodes)-1-w.IntN(4)/2*w.IntN(4))]
 	var n *G.Node
 	if stock {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/train"
 )
 
@@ -18,7 +19,7 @@ import (
 // classifier's probabilities are set against the share of rows in each class.
 func Fit(run *train.Run, training, test *datasets.Set) (Figure, error) {
 	if run.Predictor == nil {
-		return Figure{}, errors.New("the run diverged, so there is no fit to draw: lower Settings.Rate")
+		return Figure{}, message.Errorf("the run diverged, so there is no fit to draw: lower Settings.Rate")
 	}
 	f, err := newFitted(run, training, test)
 	if err != nil {
@@ -67,7 +68,7 @@ func newFitted(run *train.Run, training, test *datasets.Set) (*fitted, error) {
 		return nil, errors.New("there is no data, so there is no fit to draw: draw the path")
 	}
 	if !run.Predictor.Estimates() {
-		return nil, errors.New("the model does not predict its target, so there is no fit to draw: use formula.Predict to say what does")
+		return nil, message.Errorf("the model does not predict its target, so there is no fit to draw: use formula.Predict to say what does")
 	}
 	if err := training.Check(); err != nil {
 		return nil, err

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // scatter returns a dot for each row that is shown, and another for its residual.
@@ -50,14 +52,8 @@ func (f *fitted) scatter(x, y func(p part, i int) float64) (data, residuals Pane
 // has those at the ends of each axis, since an outlier is what one looks for.
 func (p part) sample(n int) (rows []int) {
 	const worst = 10
-	total := len(p.actual)
-	for i := range min(n, total) {
-		if total > n {
-			i = int(scattered(i) * float64(total))
-		}
-		rows = append(rows, i)
-	}
-	misses := floats.SubTo(make([]float64, total), p.actual, p.Values)
+	rows = basic.Sample(len(p.actual), n)
+	misses := floats.SubTo(make([]float64, len(p.actual)), p.actual, p.Values)
 	for _, values := range [][]float64{p.actual, p.Values, p.input, misses} {
 		if values != nil {
 			rows = append(rows, floats.MinIdx(values), floats.MaxIdx(values))
@@ -72,12 +68,6 @@ func (p part) sample(n int) (rows []int) {
 	}
 	slices.Sort(rows)
 	return slices.Compact(rows)
-}
-
-// scattered spreads whole numbers evenly from 0 to 1, in step with no period.
-func scattered(i int) float64 {
-	_, share := math.Modf(float64(i) * math.Phi)
-	return share
 }
 
 // jittered moves the i-th row aside from its level, so that rows do not hide each other.

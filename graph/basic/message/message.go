@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/descent/descent/graph/basic"
 )
 
 // A Text is a format for [fmt.Errorf] and its arguments. Those may include other
@@ -29,13 +31,22 @@ func New(format string, args ...any) Text {
 	return Text{format, args}
 }
 
+// List joins texts as [basic.List] joins words.
+func List(texts []Text, conjunction string) Text {
+	return joined(texts, func(verbs []string) string { return basic.List(verbs, conjunction) })
+}
+
 // Join returns the texts one after another, with a separator between them.
 func Join(texts []Text, separator string) Text {
+	return joined(texts, func(verbs []string) string { return strings.Join(verbs, separator) })
+}
+
+func joined(texts []Text, join func([]string) string) Text {
 	args := make([]any, len(texts))
 	for i, t := range texts {
 		args[i] = t
 	}
-	return Text{strings.Join(slices.Repeat([]string{"%v"}, len(texts)), separator), args}
+	return Text{join(slices.Repeat([]string{"%v"}, len(texts))), args}
 }
 
 // IsEmpty reports whether t has no format.

@@ -20,7 +20,7 @@ func inFlags(t *testing.T) context.Context {
 func TestOnlyFormatsAreReworded(t *testing.T) {
 	const column = "Settings.Rate, in %d"
 	var notes message.Notes
-	cures := message.Join([]message.Text{message.New("lower Settings.Rate"), message.New("drop %s", column)}, " or ")
+	cures := message.List([]message.Text{message.New("lower Settings.Rate"), message.New("drop %s", column)}, "or")
 	notes.Add("%q varies: %v.", column, cures)
 
 	want := []string{`"Settings.Rate, in %d" varies: lower --rate or drop Settings.Rate, in %d.`}

@@ -1,8 +1,6 @@
 package minimize
 
 import (
-	"math"
-
 	"github.com/descent/descent/graph/basic"
 )
 
@@ -12,9 +10,10 @@ type Anneal struct {
 	first, rate float64
 	lowest      Point
 
-	// The loss is averaged over windows of steps.
-	steps         int
-	sum, lastMean float64
+	// The loss is averaged over windows of steps, and the plateau is that of their means.
+	steps   int
+	sum     float64
+	plateau Plateau
 }
 
 const (
@@ -24,7 +23,7 @@ const (
 
 // NewAnneal returns the rule that starts at the given rate.
 func NewAnneal(rate float64) *Anneal {
-	return &Anneal{first: rate, rate: rate, lastMean: math.Inf(1)}
+	return &Anneal{first: rate, rate: rate}
 }
 
 // Rate implements [RateRule].
@@ -54,15 +53,13 @@ func (r *Anneal) Advance(s *State, step func(rate float64)) bool {
 }
 
 func (r *Anneal) endWindow() {
-	mean := r.sum / annealWindow
-	if mean >= r.lastMean {
+	if level, _ := r.plateau.Observe(r.sum / annealWindow); level {
 		r.halve()
-		return
 	}
-	r.lastMean, r.sum, r.steps = mean, 0, 0
+	r.sum, r.steps = 0, 0
 }
 
 func (r *Anneal) halve() {
 	r.rate /= 2
-	r.lastMean, r.sum, r.steps = math.Inf(1), 0, 0
+	r.plateau, r.sum, r.steps = Plateau{}, 0, 0
 }

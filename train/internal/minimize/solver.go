@@ -15,6 +15,14 @@ type NewSolver func(rate float64) G.Solver
 // Vanilla returns gorgonia's VanillaSolver, which subtracts rate times the gradient.
 func Vanilla(rate float64) G.Solver { return G.NewVanillaSolver(G.WithLearnRate(rate)) }
 
+// OrVanilla returns solver, or [Vanilla] if that is nil.
+func OrVanilla(solver NewSolver) NewSolver {
+	if solver == nil {
+		return Vanilla
+	}
+	return solver
+}
+
 // A Stepper lets a gorgonia solver move some weights against their gradient.
 //
 // The solver sees all the weights as one vector. That is faster, and keeps clear

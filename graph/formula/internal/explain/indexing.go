@@ -85,10 +85,15 @@ func (r *reader) bound(index *syntax.Node, place int, size *algebra.Term, length
 	case index == nil:
 	case index.Kind == syntax.Number && strings.HasPrefix(index.Op, "-"):
 		return r.SumOfSizes(size, r.Number(float64(place-length)))
+	case index.Op == "inf":
+		return size
 	case syntax.IsName(index.Op):
 		return r.size(index.Op)
 	case index.Kind == syntax.Binary: // such as d - 1
-		offset, _ := strconv.ParseFloat(index.Op+index.Args[1].Op, 64)
+		offset, _ := strconv.ParseFloat(index.Args[1].Op, 64)
+		if index.Op == "-" {
+			offset = -offset
+		}
 		return r.SumOfSizes(r.size(index.Args[0].Op), r.Number(offset))
 	}
 	return r.Number(float64(place))
