@@ -56,13 +56,12 @@ func Sweep(ctx context.Context, m graph.Model, train, test *datasets.Set, rates 
 	case slices.ContainsFunc(rates, func(rate float64) bool { return !basic.Positive(rate) }):
 		return nil, errors.New("every rate must be positive and finite")
 	}
-	earlyStop := s.EarlyStop
-	s.Method, s.EarlyStop = Descent, false
+	s.Method = Descent
 	problem, p, err := newProblem(m, train, test, s)
 	if err != nil {
 		return nil, err
 	}
-	if p.route != byDescent || earlyStop || s.Batch != 0 || s.Folds != 0 {
+	if p.route != byDescent || s.Batch != 0 || s.Folds != 0 {
 		return nil, message.Errorf("a sweep takes plain steps on all the rows, in float64: leave out Settings.Batch and Settings.Folds, and any dropout or batch norm")
 	}
 	p.tol = cmp.Or(s.Tol, sweepTol)
