@@ -33,11 +33,14 @@ func (s *Set) Check() error {
 
 func (s *Set) checkTargets() error {
 	levels := len(s.Target.Levels)
-	if s.Y == nil && levels == 0 {
+	if s.Y == nil && levels == 0 && s.Cols() > 0 {
 		return nil
 	}
 	if err := checkLayout("Y", s.Y); err != nil {
 		return err
+	}
+	if s.Targets() == 0 {
+		return fmt.Errorf("tensor Y has shape %v, which holds no data", s.Y.Shape())
 	}
 	if rows := s.Y.Shape()[0]; rows != s.Rows() {
 		return fmt.Errorf("tensor Y is %d×%d, but must be %d×%[2]d to match the rows of X", rows, s.Targets(), s.Rows())
@@ -64,7 +67,7 @@ func checkLayout(name string, t *tensor.Dense) error {
 		return fmt.Errorf("tensor %s holds %v, but must hold float64", name, t.Dtype())
 	case t.Dims() != 2:
 		return fmt.Errorf("tensor %s has shape %v, but must be a matrix with one row for each example", name, t.Shape())
-	case t.Size() == 0:
+	case t.Shape()[0] == 0:
 		return fmt.Errorf("tensor %s has shape %v, which holds no data", name, t.Shape())
 	case t.IsMaterializable():
 		return fmt.Errorf("tensor %s is a slice or transpose of another: call Materialize on it first", name)
@@ -76,6 +79,9 @@ func checkLayout(name string, t *tensor.Dense) error {
 
 func checkFinite(data []float64, names []string) error {
 	d := len(names)
+	if d == 0 {
+		return nil
+	}
 	size := chunkRows * d
 	sums := make([]float64, basic.CeilDiv(len(data), size))
 	basic.InChunks(len(data), size, func(lo, hi int) { sums[lo/size] = floats.Sum(data[lo:hi]) })

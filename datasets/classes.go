@@ -49,7 +49,7 @@ func (s *Set) Classes(levels []string) (*Set, error) {
 		})
 	}
 	classes := *s
-	classes.Y, classes.Target = matrix(y, 1), Column{Name: s.Target.Name, Levels: levels}
+	classes.Y, classes.Target = matrix(y, len(y)), Column{Name: s.Target.Name, Levels: levels}
 	return &classes, nil
 }
 
@@ -130,5 +130,5 @@ func (s *Set) Binned(cuts ...float64) *Set {
 			}
 		}
 	}
-	return &Set{s.X, matrix(bins, 1), s.Weights, s.Schema}
+	return &Set{s.X, matrix(bins, len(bins)), s.Weights, s.Schema}
 }

@@ -91,7 +91,7 @@ func (s *Set) recode(inputs []Column) *Set {
 		}
 	})
 	recoded := *s
-	recoded.X, recoded.Inputs = matrix(x, d), inputs
+	recoded.X, recoded.Inputs = matrix(x, s.Rows()), inputs
 	return &recoded
 }
 

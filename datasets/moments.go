@@ -32,6 +32,9 @@ func (m moments) merge(o moments) moments {
 
 // columnMoments summarises each column of the row-major matrix x, whose rows may have weights.
 func columnMoments(x []float64, d int, weights []float64) []moments {
+	if d == 0 {
+		return nil
+	}
 	size := chunkRows * d
 	parts := make([]moments, basic.CeilDiv(len(x), size)*d)
 	basic.InChunks(len(x), size, func(lo, hi int) {

@@ -62,16 +62,23 @@ func (sc Scaler) Design(x *tensor.Dense) *tensor.Dense {
 		return x
 	}
 	features, d := x.Float64s(), len(sc.Scale)
-	n, width := len(features)/d, sc.first()+d
+	n, width := x.Shape()[0], sc.first()+d
 	const chunkNumbers = 1 << 18 // what one page table maps, so that each core fills its own
 	design := kernel.New(width, n).Data
-	basic.InChunks(n, max(1, chunkNumbers/width), func(lo, hi int) { sc.DesignTo(design[lo*width:], features[lo*d:hi*d]) })
-	return matrix(design, width)
+	basic.InChunks(n, max(1, chunkNumbers/width), func(lo, hi int) { sc.DesignTo(design[lo*width:hi*width], features[lo*d:hi*d]) })
+	return matrix(design, n)
 }
 
 // DesignTo writes the design for the rows of features x at the start of dst.
+// With no features to count the rows by, it fills all of dst.
 func (sc Scaler) DesignTo(dst, x []float64) {
 	d, first := len(sc.Scale), sc.first()
+	if d == 0 {
+		for i := range dst {
+			dst[i] = 1
+		}
+		return
+	}
 	n, width := len(x)/d, first+d
 	// A row-major matrix is its own transpose to the kernels.
 	in := kernel.Matrix{Data: x, Rows: d, Cols: n, Stride: d}

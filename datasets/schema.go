@@ -46,8 +46,6 @@ func (s Schema) Check() error {
 		}
 	}
 	switch {
-	case len(s.Features()) == 0:
-		return errors.New("there are no features")
 	case s.Target.Name == "":
 		return errors.New("the target has no name")
 	case s.Target.Baseline || s.Target.BlankIsLevel || s.Target.Fill != nil:

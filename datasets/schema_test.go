@@ -25,7 +25,6 @@ func TestSchemaCheck(t *testing.T) {
 	}
 	type schema = datasets.Schema
 	for want, damage := range map[string]func(*schema){
-		"no features":              func(s *schema) { s.Inputs = nil },
 		"input name 2 is empty":    func(s *schema) { s.Inputs[1].Name = "" },
 		`"area" is repeated`:       func(s *schema) { s.Inputs[1].Name = "area" },
 		"the target has no name":   func(s *schema) { s.Target.Name = "" },

@@ -22,13 +22,13 @@ func (s *Set) Select(inputs []Column) (*Set, error) {
 			return nil, fmt.Errorf("the data has no feature %q, which the model needs", name)
 		}
 	}
-	x := make([]float64, 0, s.Rows()*len(want))
-	for row := range slices.Chunk(s.X.Float64s(), len(have)) {
+	all, x := s.X.Float64s(), make([]float64, 0, s.Rows()*len(want))
+	for i := range s.Rows() {
 		for _, j := range from {
-			x = append(x, row[j])
+			x = append(x, all[i*len(have)+j])
 		}
 	}
-	return &Set{matrix(x, len(want)), s.Y, s.Weights, schema}, nil
+	return &Set{matrix(x, s.Rows()), s.Y, s.Weights, schema}, nil
 }
 
 // subset copies the rows to keep.
@@ -53,8 +53,8 @@ func (s *Set) Take(rows []int) *Set {
 		})
 		return taken
 	}
-	d, k := s.Cols(), s.Targets()
-	taken := &Set{X: matrix(gather(s.X.Float64s(), d), d), Y: matrix(gather(s.targets(), k), k), Schema: s.Schema}
+	x, y := gather(s.X.Float64s(), s.Cols()), gather(s.targets(), s.Targets())
+	taken := &Set{X: matrix(x, len(rows)), Y: targetMatrix(y, len(rows)), Schema: s.Schema}
 	if s.Weights != nil {
 		taken.Weights = gather(s.Weights, 1)
 	}
@@ -68,7 +68,7 @@ func (s *Set) Head(n int) *Set { return s.Slice(0, min(max(n, 1), s.Rows())) }
 // Slice returns the rows from lo up to hi, of which there must be some, sharing their memory.
 func (s *Set) Slice(lo, hi int) *Set {
 	d, k := s.Cols(), s.Targets()
-	part := &Set{X: matrix(s.X.Float64s()[lo*d:hi*d], d), Y: matrix(s.targets()[lo*k:hi*k], k), Schema: s.Schema}
+	part := &Set{X: matrix(s.X.Float64s()[lo*d:hi*d], hi-lo), Y: targetMatrix(s.targets()[lo*k:hi*k], hi-lo), Schema: s.Schema}
 	if s.Weights != nil {
 		part.Weights = s.Weights[lo:hi]
 	}

@@ -16,8 +16,8 @@ import (
 // chunkRows is how many rows a core takes at a time: few enough to stay in cache.
 const chunkRows = 512
 
-// A Set is N examples of d features. Sets share memory freely, so treat their
-// tensors as read-only.
+// A Set is N examples of d features, where d may be 0. Sets share memory freely,
+// so treat their tensors as read-only.
 type Set struct {
 	X, Y *tensor.Dense // float64 and row-major, N×d and N×k; Y is nil if there are no targets
 	// Weights, if set, says how many times each row counts. They need not be whole.
@@ -31,13 +31,13 @@ type Set struct {
 func New(x, y []float64, names ...string) (*Set, error) { return FromRows(len(y), x, y, names...) }
 
 // FromRows is like [New], for rows that have any number of targets. Both x and y are
-// row-major, and y is nil if there are none.
+// row-major, and either may be empty, but not both.
 func FromRows(rows int, x, y []float64, names ...string) (*Set, error) {
 	if rows < 1 {
 		return nil, errors.New("the data has no rows")
 	}
 	d := len(x) / rows
-	if d == 0 || len(x) != d*rows {
+	if len(x)+len(y) == 0 || len(x) != d*rows {
 		return nil, fmt.Errorf("%d input values do not make %d equal rows", len(x), rows)
 	}
 	if len(y)%rows != 0 {
@@ -53,15 +53,22 @@ func FromRows(rows int, x, y []float64, names ...string) (*Set, error) {
 	for j, name := range names {
 		inputs[j].Name = name
 	}
-	return &Set{X: matrix(x, d), Y: matrix(y, len(y)/rows), Schema: Schema{Inputs: inputs, Target: Column{Name: "y"}}}, nil
+	return &Set{X: matrix(x, rows), Y: targetMatrix(y, rows), Schema: Schema{Inputs: inputs, Target: Column{Name: "y"}}}, nil
 }
 
-// matrix returns nil for no columns.
-func matrix(data []float64, cols int) *tensor.Dense {
-	if cols == 0 {
+func matrix(data []float64, rows int) *tensor.Dense {
+	if len(data) == 0 { // a tensor cannot be backed by an empty slice
+		return tensor.New(tensor.WithShape(rows, 0), tensor.Of(tensor.Float64))
+	}
+	return tensor.New(tensor.WithShape(rows, len(data)/rows), tensor.WithBacking(data))
+}
+
+// targetMatrix returns nil for no targets.
+func targetMatrix(y []float64, rows int) *tensor.Dense {
+	if len(y) == 0 {
 		return nil
 	}
-	return tensor.New(tensor.WithShape(len(data)/cols, cols), tensor.WithBacking(data))
+	return matrix(y, rows)
 }
 
 // Rows returns N, the number of examples.

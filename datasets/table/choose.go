@@ -48,21 +48,22 @@ func (ch *chooser) read(ctx context.Context, r io.Reader, f Format, report *draf
 		return nil, err
 	}
 	set, err := p.apply(g, report)
-	if err != nil || ch.weights == nil {
-		return set, err
+	if err == nil && ch.weights != nil {
+		set, err = takeWeights(set)
 	}
-	return takeWeights(set)
+	if err == nil && set.Cols() == 0 && ch.Pick == nil {
+		return nil, errors.New("no input varies across the complete rows: add rows or columns")
+	}
+	return set, err
 }
 
 func (ch *chooser) findColumns(l *layout) error {
-	if len(l.names) < 2 {
+	if len(l.names) < 2 && ch.Pick == nil {
 		return message.Errorf("found only one column, but a fit needs an input and a target: check Format.Separator")
 	}
-	var err error
-	if ch.Pick != nil {
-		if ch.Target, ch.Features, err = ch.Pick(slices.Clone(l.names)); err != nil {
-			return l.blameEncoding(err)
-		}
+	pickedNames, err := ch.pick(l)
+	if err != nil {
+		return err
 	}
 	d := newDirectory(l)
 	find := func(option message.Text, names ...string) []int {
@@ -70,6 +71,7 @@ func (ch *chooser) findColumns(l *layout) error {
 		err = cmp.Or(err, failure)
 		return positions
 	}
+	picked := find(message.New("Options.Features"), pickedNames...)
 	features := find(message.New("Options.Features"), ch.Features...)
 	drop := find(message.New("Options.Drop"), ch.Drop...)
 	categorical := find(message.New("Options.Categorical"), ch.Categorical...)
@@ -78,7 +80,7 @@ func (ch *chooser) findColumns(l *layout) error {
 		weights = cmp.Or(find(message.New("Options.Weights"), ch.Weights)...)
 	}
 	target := len(l.names) - 1
-	for target > 0 && (slices.Contains(drop, target) || target == weights) {
+	for target > 0 && (slices.Contains(drop, target) || slices.Contains(picked, target) || target == weights) {
 		target--
 	}
 	if ch.Target != "" {
@@ -87,21 +89,29 @@ func (ch *chooser) findColumns(l *layout) error {
 	switch {
 	case err != nil:
 		return err
-	case weights == target, slices.Contains(features, weights), slices.Contains(categorical, weights):
+	case weights == target, slices.Contains(picked, weights), slices.Contains(features, weights), slices.Contains(categorical, weights):
 		return message.Errorf("%s is Options.Weights, so it can be neither the target nor an input", quote(l.names[weights]))
 	case slices.Contains(drop, target):
 		return message.Errorf("%s is the target, so it cannot be in Options.Drop", quote(l.names[target]))
 	case slices.Contains(features, target):
 		return message.Errorf("%s is the target, so it cannot be in Options.Features: choose another with Options.Target", quote(l.names[target]))
+	case slices.Contains(picked, target):
+		return message.Errorf("%s is the target, so it cannot also be an input: choose another with Options.Target", quote(l.names[target]))
 	}
-	if len(features) == 0 {
+	if len(features) == 0 && (ch.Pick == nil || ch.Rest) {
 		for j := range l.names {
+			features = append(features, j)
+		}
+	}
+	features = slices.DeleteFunc(features, func(j int) bool { return j == target || j == weights || slices.Contains(drop, j) })
+	for _, j := range picked {
+		if !slices.Contains(features, j) {
 			features = append(features, j)
 		}
 	}
 
 	newColumn := func(j int) *column {
-		return &column{name: l.names[j], position: j, isText: slices.Contains(categorical, j)}
+		return &column{name: l.names[j], position: j, isText: slices.Contains(categorical, j), isPicked: slices.Contains(picked, j)}
 	}
 	ch.target = newColumn(target)
 	ch.target.isTarget = true
@@ -109,14 +119,28 @@ func (ch *chooser) findColumns(l *layout) error {
 		ch.weights = newColumn(weights)
 	}
 	for _, j := range features {
-		if j != target && j != weights && !slices.Contains(drop, j) {
-			ch.inputs = append(ch.inputs, newColumn(j))
-		}
+		ch.inputs = append(ch.inputs, newColumn(j))
 	}
-	if len(ch.inputs) == 0 {
+	if len(ch.inputs) == 0 && ch.Pick == nil {
 		return message.Errorf("no column is left to use as an input: take one out of Options.Drop")
 	}
 	return nil
+}
+
+// pick calls Pick, if there is one. It applies the target and returns the inputs.
+func (ch *chooser) pick(l *layout) ([]string, error) {
+	if ch.Pick == nil {
+		return nil, nil
+	}
+	target, inputs, err := ch.Pick(slices.Clone(l.names))
+	if err != nil {
+		return nil, l.blameEncoding(err)
+	}
+	ch.Target = cmp.Or(target, ch.Target)
+	if !ch.Rest {
+		ch.Features = nil
+	}
+	return inputs, nil
 }
 
 func (ch *chooser) plan(g *grid, report *draft) (*plan, error) {
@@ -132,27 +156,28 @@ func (ch *chooser) plan(g *grid, report *draft) (*plan, error) {
 	leading := true
 	for _, c := range ch.inputs {
 		kind, reason := g.classify(c)
-		if len(ch.Features) == 0 && !c.isText && reason != noValues {
+		named := c.isPicked || len(ch.Features) > 0
+		if !named && !c.isText && reason != noValues {
 			if labels := g.labelsRows(c, leading); labels != "" {
 				kind, reason = useless, labels
 			}
 		}
 		if kind == numeric {
-			g.remarkOnName(c, leading && len(ch.Features) == 0)
+			g.remarkOnName(c, leading && !named)
 		}
 		leading = leading && (reason == rowNames || doubtfulName.MatchString(c.name))
 
 		var e *encoder
 		switch {
-		case kind == numeric && (ch.Pick != nil || !g.isTickBox(c)):
+		case kind == numeric && (c.isPicked || !g.isTickBox(c)):
 			e, err = g.learnNumbers(c, report, message.New(", or put the column in Options.Categorical or Options.Drop"))
-		case ch.Pick != nil && reason == withErrorBars:
+		case c.isPicked && reason == withErrorBars:
 			err = fmt.Errorf("column %s holds %s", quote(c.name), reason)
-		case ch.Pick != nil:
+		case c.isPicked:
 			err = fmt.Errorf("column %s must hold numbers, and does not: use another, or recode it", quote(c.name))
 		case kind != useless:
 			e, err = g.learnCategory(c, datasets.Column{Name: c.name, Baseline: ch.Intercept, BlankIsLevel: true}, report)
-		case len(ch.Features) > 0:
+		case named:
 			err = message.Errorf("column %s cannot be a feature (%s): take it out of Options.Features, or put it in Options.Categorical", quote(c.name), reason)
 		default:
 			unused.add(c, message.New("%s", reason))
@@ -169,7 +194,7 @@ func (ch *chooser) plan(g *grid, report *draft) (*plan, error) {
 	if len(ch.Features) == 0 && ch.Missing == DropRows {
 		p.leaveOutSparseColumns(g, &unused)
 	}
-	if len(p.inputs) == 0 {
+	if len(p.inputs) == 0 && ch.Pick == nil {
 		return nil, message.Errorf("no column is left to use as an input (%v): add one, or name one in Options.Features or Options.Categorical", listTexts(unused, unusedGroup.text))
 	}
 	unused.describe(report)

@@ -14,6 +14,7 @@ type column struct {
 	slot     int             // in the grid
 	isText   bool            // its cells are words even if they look like numbers
 	isTarget bool            // of a training file
+	isPicked bool            // by [Options.Pick]
 	trained  datasets.Column // what it was in the training file, unless this is that file
 
 	numbers int // how many of its cells are numbers

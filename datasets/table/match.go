@@ -26,8 +26,8 @@ func (m *matcher) wanted() []datasets.Column {
 
 // open finds the file's layout, and the schema's columns in it.
 func (m *matcher) open(ctx context.Context, r io.Reader, f Format, report *draft) (*stream, *layout, error) {
-	if len(m.schema.Features()) == 0 {
-		return nil, nil, errors.New("the schema has no features")
+	if len(m.schema.Inputs) == 0 && m.schema.Target.Name == "" {
+		return nil, nil, errors.New("the schema has no columns")
 	}
 	var names []string
 	for _, c := range m.wanted() {

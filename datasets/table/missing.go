@@ -14,7 +14,7 @@ func (p *plan) leaveOutSparseColumns(g *grid, unused *unusedColumns) {
 	labelled := g.rows - p.target.gapCount()
 	var dense, sparse []*encoder
 	for _, e := range p.inputs {
-		if 2*e.gapCount() > labelled && 2*p.labelledGaps(g, e) > labelled {
+		if !e.source.isPicked && 2*e.gapCount() > labelled && 2*p.labelledGaps(g, e) > labelled {
 			sparse = append(sparse, e)
 		} else {
 			dense = append(dense, e)

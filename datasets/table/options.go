@@ -73,9 +73,13 @@ type Options struct {
 	Target string
 	// Features are the inputs. The default is every other usable column.
 	Features []string
-	// Pick, if set, is given the names of the file's columns and returns the Target
-	// and the Features, which must then hold numbers.
+	// Pick, if set, is given the names of the file's columns. It returns the inputs, which
+	// must hold numbers and may be none, and a target. If that is empty, Target
+	// applies, and its default passes over these inputs.
 	Pick func(columns []string) (target string, features []string, err error)
+	// Rest adds to Pick's inputs all that there would be without Pick, if any. They
+	// then come in their usual order, followed by any that only Pick names.
+	Rest bool
 	// Weights is a column that says how many times each row counts. It is no input.
 	Weights string
 	// Drop lists columns to leave out.

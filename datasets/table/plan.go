@@ -89,7 +89,7 @@ func nameAndGaps(e *encoder) string {
 
 // arrange gives each input its place among the features.
 func (p *plan) arrange(na codes) error {
-	p.schema = datasets.Schema{Target: p.target.Column, NA: na}
+	p.schema = datasets.Schema{Inputs: []datasets.Column{}, Target: p.target.Column, NA: na}
 	for _, e := range p.inputs {
 		p.schema.Inputs = append(p.schema.Inputs, e.Column)
 		p.starts = append(p.starts, p.width)
@@ -97,9 +97,6 @@ func (p *plan) arrange(na codes) error {
 		if p.width > maxFeatures {
 			return message.Errorf("the columns make more than %d features: choose fewer with Options.Features or Options.Drop", maxFeatures)
 		}
-	}
-	if p.width == 0 {
-		return errors.New("no input varies across the complete rows: add rows or columns")
 	}
 	return nil
 }
@@ -130,6 +127,9 @@ func (p *plan) encode(x, y []float64, g *grid, b *block, lo, hi int) {
 // set wraps encoded rows.
 func (p *plan) set(x, y []float64) *datasets.Set {
 	matrix := func(data []float64) *tensor.Dense {
+		if len(data) == 0 { // a tensor cannot be backed by an empty slice
+			return tensor.New(tensor.WithShape(len(y), 0), tensor.Of(tensor.Float64))
+		}
 		return tensor.New(tensor.WithShape(len(y), len(data)/len(y)), tensor.WithBacking(data))
 	}
 	return &datasets.Set{X: matrix(x), Y: matrix(y), Schema: p.schema}
@@ -155,7 +155,7 @@ func (p *plan) apply(g *grid, report *draft) (*datasets.Set, error) {
 	if err := p.arrange(g.layout.na); err != nil {
 		return nil, err
 	}
-	if rows > maxValues/p.width {
+	if rows > maxValues/max(1, p.width) {
 		return nil, errTooManyValues
 	}
 	x, y := make([]float64, rows*p.width), make([]float64, rows)

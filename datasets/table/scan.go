@@ -125,7 +125,7 @@ func (s *scanner) finishRound(ctx context.Context) (Report, error) {
 	s.leftOut.join(p.leaveOutRows(g))
 	p.describeGaps(s.leftOut, &report)
 
-	size := max(1, batchValues/p.width)
+	size := max(1, batchValues/max(1, p.width))
 	if s.maxRows > 0 {
 		size = min(size, s.maxRows)
 	}
