@@ -42,6 +42,16 @@ func missingValue(flags []*kong.Flag, args []string) error {
 	return nil
 }
 
+// verbatim keeps the bytes of a string. The parser's own way replaces those that
+// are not UTF-8, and so turns a path into that of another file.
+var verbatim kong.MapperFunc = func(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	if err == nil {
+		target.SetString(fmt.Sprint(token.Value))
+	}
+	return err
+}
+
 // decimal reads a whole number in base ten. The parser's own way takes 010 for 8.
 var decimal kong.MapperFunc = func(ctx *kong.DecodeContext, target reflect.Value) error {
 	var text string

@@ -79,7 +79,7 @@ func main() {
 func run(c *console, args []string) error {
 	parser := kong.Must(new(commands), kong.Name("descent"), kong.Description(description),
 		kong.WithHyphenPrefixedParameters(true), // a formula may begin with a minus
-		kong.KindMapper(reflect.Int, decimal), kong.KindMapper(reflect.Uint64, decimal),
+		kong.KindMapper(reflect.Int, decimal), kong.KindMapper(reflect.Uint64, decimal), kong.KindMapper(reflect.String, verbatim),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: basic.LineWidth}),
 		kong.Vars{"version": "descent " + version(), "models": strings.Join(train.Kinds(), ", "), "methods": strings.Join(train.Methods(), ", ")})
 	if len(args) == 0 {

@@ -11,7 +11,8 @@ import (
 )
 
 // Write replaces the file that path leads to, by way of a temporary file beside
-// it. An existing file keeps its mode, and a new one's follows the umask.
+// it. An existing file keeps its mode, owner and group, and is written in place if
+// nothing else would keep them. A new file's mode follows the umask.
 func Write(path string, data []byte) error {
 	target, err := writable(path)
 	if err == nil {

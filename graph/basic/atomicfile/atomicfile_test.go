@@ -93,3 +93,33 @@ func TestRefusals(t *testing.T) {
 	}
 	wantFile(t, "locked", "old", 0o400)
 }
+
+func TestAnyNameThatAPlainWriteTakes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{strings.Repeat("n", 245), strings.Repeat("n", 255), "caf\xe9"} {
+		if os.WriteFile(name, nil, 0o600) != nil {
+			continue // some file systems take only UTF-8
+		}
+		must(t, atomicfile.Check(name), atomicfile.Write(name, []byte("new")))
+		wantFile(t, name, "new", 0o600)
+	}
+	if atomicfile.Check(strings.Repeat("n", 256)) == nil {
+		t.Error("a name that is too long passed the check")
+	}
+}
+
+func TestOwnerAndGroupAreKept(t *testing.T) {
+	const user, group = 1234, 5678
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("file", []byte("old"), 0o600))
+	if err := os.Chown("file", user, group); err != nil {
+		t.Skip("only root can make another user's file")
+	}
+	must(t, atomicfile.Write("file", []byte("new")))
+	wantFile(t, "file", "new", 0o600)
+	info, err := os.Stat("file")
+	must(t, err)
+	if owner := info.Sys().(*syscall.Stat_t); owner.Uid != user || owner.Gid != group {
+		t.Errorf("the file belongs to %d:%d, want %d:%d", owner.Uid, owner.Gid, user, group)
+	}
+}
