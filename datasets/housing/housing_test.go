@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -43,7 +44,7 @@ func smallArchive(t *testing.T) (archive []byte, sum string) {
 func serve(t *testing.T, handler http.HandlerFunc) Source {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return Source{Dir: filepath.Join(t.TempDir(), "cache"), URL: server.URL}
+	return Source{Dir: filepath.Join(t.TempDir(), "cache"), URL: server.URL, pause: time.Millisecond}
 }
 
 func send(data []byte) http.HandlerFunc {
@@ -191,5 +192,54 @@ func TestRealData(t *testing.T) {
 		if math.Abs(got/want[j]-1) > 1e-10 {
 			t.Errorf("%s: got %v, want %v", sc.Names(s.Features())[j], got, want[j])
 		}
+	}
+}
+
+func TestRetries(t *testing.T) {
+	archive, sum := smallArchive(t)
+	answer := func(status int) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }
+	}
+	hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+	cutShort := func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", "1000")
+		send(archive[:10])(w, r)
+	}
+	for name, c := range map[string]struct {
+		fault            http.HandlerFunc
+		faults, requests int32
+	}{
+		"503":        {answer(503), 1, 2},
+		"429":        {answer(429), 3, 4},
+		"hung up":    {hangUp, 1, 2},
+		"cut short":  {cutShort, 2, 3},
+		"always 500": {answer(500), 9, 4},
+		"404":        {answer(404), 1, 1},
+	} {
+		var requests atomic.Int32
+		src := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if requests.Add(1) <= c.faults {
+				c.fault(w, r)
+			} else {
+				send(archive)(w, r)
+			}
+		})
+		_, err := src.archive(t.Context(), sum)
+		if requests.Load() != c.requests || (err == nil) != (c.requests > c.faults) {
+			t.Errorf("%s: %d requests and error %v, want %d requests", name, requests.Load(), err, c.requests)
+		}
+	}
+}
+
+func TestInterruptedPause(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	src := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+		time.AfterFunc(20*time.Millisecond, cancel)
+	})
+	src.pause = time.Hour
+	if _, err := Load(ctx, src); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want context.Canceled", err)
 	}
 }

@@ -6,14 +6,11 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"net/http"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/descent/descent/datasets/internal/progress"
 	"github.com/descent/descent/graph/basic/atomicfile"
 )
 
@@ -21,10 +18,6 @@ const (
 	archiveName   = "cal_housing.tgz"
 	archiveURL    = "https://ndownloader.figshare.com/files/5976036"
 	archiveSHA256 = "aaa5c9a6afe2225cc2aed2723682ae403280c4a3695a2ddda4ffb5d8215ea681"
-
-	// The archive is under half a megabyte.
-	maxDownload = 4 << 20
-	timeout     = 2 * time.Minute
 )
 
 // A Source says where the archive is kept and where it comes from.
@@ -37,6 +30,8 @@ type Source struct {
 	// Progress, if set, is told the bytes downloaded so far.
 	// The total is -1 if the server does not give it.
 	Progress func(done, total int64)
+
+	pause time.Duration // between attempts to download; the default is a second
 }
 
 // Path returns where the archive is kept, whether or not it is there yet.
@@ -86,24 +81,4 @@ func (s Source) archive(ctx context.Context, sum string) ([]byte, error) {
 		_ = atomicfile.Write(path, data)
 	}
 	return data, nil
-}
-
-func (s Source) download(ctx context.Context) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.URL, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := (&http.Client{Timeout: timeout}).Do(request)
-	if err != nil {
-		return nil, errors.Unwrap(err) // the wrapper only repeats the URL
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("the server answered %s", response.Status)
-	}
-	body := io.LimitReader(response.Body, maxDownload)
-	if s.Progress != nil {
-		body = progress.Reader(body, func(done int64) { s.Progress(done, response.ContentLength) })
-	}
-	return io.ReadAll(body)
 }
