@@ -72,7 +72,7 @@ func (f *fitCommand) Run(c *console) error {
 
 	run.Notes = slices.Concat(j.notes, run.Notes, chiSquared(run, j.precision))
 	failure := f.writeFiles(run, c.Err() != nil) // the result is still printed
-	failure = cmp.Or(failure, drawFit(f.PlotFit, run, j.train, j.test), c.drawPaths(f.PlotPath, run))
+	failure = cmp.Or(failure, c.drawFit(f.PlotFit, run, j.train, j.test), c.drawPaths(f.PlotPath, run))
 	cards, scoreErr := scorecards(run, j.source)
 	if f.JSON {
 		err = c.json(fitJSON(run, cards))

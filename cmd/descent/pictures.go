@@ -8,6 +8,19 @@ import (
 	"github.com/descent/descent/train/chart"
 )
 
+// draw writes a picture, and notes any of its text that does not show.
+func (c *console) draw(figure chart.Figure, file string) error {
+	const mostShown = 10
+	if err := figure.Save(file); err != nil {
+		return err
+	}
+	if missing := figure.MissingGlyphs(file); len(missing) > 0 {
+		c.note(fmt.Sprintf("The font of %s lacks characters such as %s, so they do not show: end the name in .svg to see them.",
+			file, string(missing[:min(len(missing), mostShown)])))
+	}
+	return nil
+}
+
 // drawPaths writes the picture of --plot-path, if a file is named.
 func (c *console) drawPaths(file string, runs ...*train.Run) error {
 	if file == "" {
@@ -17,11 +30,11 @@ func (c *console) drawPaths(file string, runs ...*train.Run) error {
 	if err != nil {
 		return fmt.Errorf("cannot draw %s: %w", file, err)
 	}
-	return chart.Paths(landscape).Save(file)
+	return c.draw(chart.Paths(landscape), file)
 }
 
 // drawFit writes the picture of --plot-fit, if a file is named.
-func drawFit(file string, run *train.Run, training, test *datasets.Set) error {
+func (c *console) drawFit(file string, run *train.Run, training, test *datasets.Set) error {
 	if file == "" {
 		return nil
 	}
@@ -33,5 +46,5 @@ func drawFit(file string, run *train.Run, training, test *datasets.Set) error {
 	if err != nil {
 		return fmt.Errorf("cannot draw %s: %w", file, err)
 	}
-	return figure.Save(file)
+	return c.draw(figure, file)
 }
