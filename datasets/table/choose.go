@@ -111,7 +111,11 @@ func (ch *chooser) findColumns(l *layout) error {
 	}
 
 	newColumn := func(j int) *column {
-		return &column{name: l.names[j], position: j, isText: slices.Contains(categorical, j), isPicked: slices.Contains(picked, j)}
+		c := &column{name: l.names[j], position: j, isText: slices.Contains(categorical, j), isPicked: slices.Contains(picked, j)}
+		if ch.Pick != nil && (c.isPicked || j == target || j == weights) {
+			c.name = d.uniqueName(j)
+		}
+		return c
 	}
 	ch.target = newColumn(target)
 	ch.target.isTarget = true

@@ -45,7 +45,8 @@ func newDirectory(l *layout) directory {
 const absent = -1
 
 // find returns the position of the column with the given name, or absent.
-// An exact match beats one that differs in case or spaces.
+// An exact match beats one that differs in case or spaces. A column whose name
+// is repeated also answers to its position.
 func (d directory) find(name string) (int, error) {
 	found := d.folded[fold(name)]
 	if exact := slices.DeleteFunc(slices.Clone(found), func(j int) bool { return d.names[j] != name }); len(exact) > 0 {
@@ -53,11 +54,23 @@ func (d directory) find(name string) (int, error) {
 	}
 	switch len(found) {
 	case 0:
+		if n, _ := strconv.Atoi(name); n >= 1 && n <= len(d.names) && d.uniqueName(n-1) == name {
+			return n - 1, nil
+		}
 		return absent, nil
 	case 1:
 		return found[0], nil
 	}
 	return absent, fmt.Errorf("columns %d and %d are both named %s: rename one", found[0]+1, found[1]+1, quote(name))
+}
+
+// uniqueName returns the name of column j or, if another has the same, its position.
+func (d directory) uniqueName(j int) string {
+	isTwin := func(k int) bool { return k != j && d.names[k] == d.names[j] }
+	if slices.ContainsFunc(d.folded[fold(d.names[j])], isTwin) {
+		return strconv.Itoa(j + 1)
+	}
+	return d.names[j]
 }
 
 // suggest says what to do about a name that is not among the candidates.
@@ -102,7 +115,7 @@ func (d directory) findAll(option message.Text, names ...string) (positions []in
 	for _, name := range names {
 		j, err := d.find(name)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w, or give its position", err)
 		}
 		if n, _ := strconv.Atoi(name); j == absent && n >= 1 && n <= len(d.names) {
 			j = n - 1

@@ -75,7 +75,8 @@ type Options struct {
 	Features []string
 	// Pick, if set, is given the names of the file's columns. It returns the inputs, which
 	// must hold numbers and may be none, and a target. If that is empty, Target
-	// applies, and its default passes over these inputs.
+	// applies, and its default passes over these inputs. Where such a column has the
+	// name of another, its position is its name in the set.
 	Pick func(columns []string) (target string, features []string, err error)
 	// Rest adds to Pick's inputs all that there would be without Pick, if any. They
 	// then come in their usual order, followed by any that only Pick names.

@@ -18,8 +18,8 @@ import (
 //
 // Its left side is a function of one column, the target. On the right, each name is
 // a column if the data has one so called, and otherwise a scalar parameter.
-// Backticks quote odd names, a unit in brackets may be left off a column's name, and
-// definitions may come first.
+// Backticks quote odd names and positions such as `2`, a unit in brackets may be left
+// off a column's name, and definitions may come first.
 type Curve struct {
 	// Target is the name on the left. [Curve.TargetIn] finds its column.
 	Target string

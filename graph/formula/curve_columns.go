@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -39,20 +40,26 @@ func (c *Curve) Inputs(columns []string) (inputs []string) {
 var spacing = strings.NewReplacer(" ", "", "_", "")
 
 // targetColumn returns the column on the left, or "". Since that can be no parameter,
-// it may differ in case and spacing, or be given by its position.
+// it may differ in case and spacing.
 func (c *Curve) targetColumn(columns []string) string {
 	if slices.Contains(columns, c.Target) {
 		return c.Target
 	}
 	alike := func(column string) bool { return strings.EqualFold(spacing.Replace(column), spacing.Replace(c.Target)) }
-	position, _ := strconv.Atoi(c.Target)
 	if slices.ContainsFunc(columns, alike) {
 		return onlyOne(columns, alike)
 	}
-	if position >= 1 && position <= len(columns) {
-		return columns[position-1]
+	return cmp.Or(columnAt(c.Target, columns), c.columnWithUnit(c.Target, columns))
+}
+
+// columnAt returns the column at a position such as "2", or "" if there is none.
+// One whose name is repeated goes by its position, as it does in package table.
+func columnAt(position string, columns []string) string {
+	n, _ := strconv.Atoi(position)
+	if n < 1 || n > len(columns) {
+		return ""
 	}
-	return c.columnWithUnit(c.Target, columns)
+	return cmp.Or(onlyOne(columns, func(column string) bool { return column == columns[n-1] }), strconv.Itoa(n))
 }
 
 // inputColumn returns the column that a name on the right stands for, or "".
@@ -60,6 +67,9 @@ func (c *Curve) inputColumn(n *syntax.Node, columns []string) string {
 	name := unquoted(n.Op)
 	if slices.Contains(columns, name) {
 		return name
+	}
+	if column := columnAt(name, columns); column != "" {
+		return column
 	}
 	if column := c.columnWithUnit(name, columns); column != c.targetColumn(columns) {
 		return column
