@@ -81,6 +81,10 @@ func (n Numeral) Value(mark byte) (v float64, ok bool) {
 	if !ok || plain[len(plain)-1] == ',' { // "3." is a number, but "3," is not
 		return 0, false
 	}
+	// Fortran writes 1.5D+01. Without a mark or a sign, as in 3d6, it is more likely a word.
+	if d := bytes.IndexAny(plain, "Dd"); d >= 0 && bytes.ContainsAny(plain, ".,+-") {
+		plain[d] = 'e'
+	}
 	if n.Unit == '%' {
 		plain = append(plain, "e-2"...)
 	}
