@@ -14,6 +14,7 @@ import (
 )
 
 type formatFlags struct {
+	Sheet     string   `placeholder:"NAME" help:"Sheet of a workbook (default: the first with a table)."`
 	Separator string   `placeholder:"CHAR" help:"Between cells: a character, tab or space."`
 	Decimal   string   `placeholder:"CHAR" help:"Decimal mark: . or ,"`
 	Header    *bool    `negatable:"" help:"The file has a line of column names."`
@@ -24,7 +25,7 @@ type formatFlags struct {
 
 // describeAFile reports whether a flag is set that built-in data has no use for.
 func (f *formatFlags) describeAFile() bool {
-	return f.Separator+f.Decimal+f.Encoding != "" || f.Header != nil || f.Skip != 0
+	return f.Sheet+f.Separator+f.Decimal+f.Encoding != "" || f.Header != nil || f.Skip != 0
 }
 
 // A reader is one of the table package's ways to read.
@@ -74,7 +75,7 @@ func tidy(set *datasets.Set) {
 }
 
 func (f *formatFlags) format() (table.Format, error) {
-	format := table.Format{Skip: f.Skip, Encoding: f.Encoding, NA: f.NA}
+	format := table.Format{Sheet: f.Sheet, Skip: f.Skip, Encoding: f.Encoding, NA: f.NA}
 	if f.Header != nil {
 		format.Header = map[bool]table.Header{true: table.WithHeader, false: table.NoHeader}[*f.Header]
 	}

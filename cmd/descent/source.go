@@ -99,7 +99,7 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 	case name != "synthetic" && (f.Rows != nil || f.TestRows != nil):
 		return s, usagef("--rows and --test-rows are only for synthetic: use --holdout or --test")
 	case (name == "synthetic" || name == "housing") && f.Test == "" && f.describeAFile():
-		return s, usagef("%s is no file: leave out --separator, --decimal, --header, --skip and --encoding", name)
+		return s, usagef("%s is no file: leave out --sheet, --separator, --decimal, --header, --skip and --encoding", name)
 	case name == "-" && f.Test == "-":
 		return s, usagef("standard input cannot be both the data and --test: put one in a file")
 	case name == "synthetic":

@@ -38,6 +38,7 @@ var inFlags = strings.NewReplacer(
 	"Format.Header = WithHeader", "--header",
 	"Format.NA", "--na",
 	"Format.Separator", "--separator",
+	"Format.Sheet", "--sheet",
 	"Format.Skip", "--skip",
 	"ScanOptions.Keep", "--keep",
 	"Options.Categorical", "--categorical",

@@ -29,7 +29,7 @@ func (g *grid) learnCategory(c *column, to datasets.Column, report *draft) (*enc
 	}
 	levels := c.usualSpellings(report)
 	for _, v := range numbers {
-		levels[label.Number(v)] = true
+		levels[c.spell(v)] = true
 	}
 	g.spellNumbers(c)
 	to.Levels = slices.SortedFunc(maps.Keys(levels), label.Compare)
@@ -117,7 +117,7 @@ func (g *grid) spellNumbers(c *column) {
 	}
 	for line, v := range g.valuesOf(c) {
 		if v.isNumber() {
-			*v = c.vocab.add(label.Number(v.number()))
+			*v = c.vocab.add(c.spell(v.number()))
 			c.addWord(*v, line)
 		}
 	}

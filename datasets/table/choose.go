@@ -166,6 +166,9 @@ func (ch *chooser) plan(g *grid, report *draft) (*plan, error) {
 				kind, reason = useless, labels
 			}
 		}
+		if c.hasCodes = kind == numeric && !c.isPicked && g.holdsCodes(c); c.hasCodes && g.codesAreLevels(c, named, report) {
+			kind = categorical
+		}
 		if kind == numeric {
 			g.remarkOnName(c, leading && !named)
 		}

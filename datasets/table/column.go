@@ -24,6 +24,8 @@ type column struct {
 	// The rest concerns its numbers.
 	clues              clues
 	nonZeros, percents int           // the second are those of the first that have a percent sign
+	paddedWidth        int           // the most digits that one with a leading zero has
+	hasCodes           bool          // see [grid.holdsCodes]
 	mark               byte          // the decimal one, or 0 if nothing shows it
 	doubt              error         // why they cannot be trusted
 	remarks            message.Notes // what to tell the user if they are used

@@ -21,7 +21,9 @@ type grid struct {
 	spare   []*block
 
 	rows             int
-	captions, merged lineList // as in a block
+	captions, merged lineList  // as in a block
+	laterTables      int       // those after the first
+	headings         []heading // of as many of those as a note names
 }
 
 // mostCores is the number past which cores would only queue for their turn.
@@ -141,6 +143,7 @@ func (g *grid) poolClues() {
 		for _, p := range g.parsers {
 			r := &p.readers[c.slot]
 			c.percents += r.percents
+			c.paddedWidth = max(c.paddedWidth, r.paddedWidth)
 			for _, found := range r.clues {
 				c.clues.add(found.kind, found.sign, found.line, []byte(found.text))
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/descent/descent/graph/basic"
 )
@@ -34,7 +35,7 @@ func (s *sample) findHeader(mode Header, expected nameSet, report *draft) (heade
 		}
 	}
 	start = s.start
-	if top > 0 {
+	if top > 0 || s.preamble > 0 && s.preamble < s.records[top].line {
 		start = s.records[top].line
 		report.notes.Add("Skipped %s above the table.", count(start-s.start, "line"))
 	}
@@ -76,7 +77,7 @@ func (s *sample) likeliestHeader(expected nameSet) int {
 			break // a row of data
 		}
 		matches := r.matches(expected)
-		if r.comment() && !s.namesEachColumn(r, expected) {
+		if r.comment() && (!s.namesEachColumn(r, expected) || matches == 0 && s.proseFollows(i, expected)) {
 			continue
 		}
 		if !s.wide(r) || matches == 0 && words <= numbers && (hasNumbers || best >= 0) {
@@ -105,6 +106,23 @@ func (s *sample) namesEachColumn(r record, expected nameSet) bool {
 		names = names[1:]
 	}
 	return len(names) == s.width || len(filled(names)) == s.tableWidth(nil)
+}
+
+// proseFollows reports whether the comments under record i say more than a row of
+// units would. It is then a sentence that happens to have a word for each column.
+func (s *sample) proseFollows(i int, expected nameSet) bool {
+	worded := 0
+	for _, r := range s.records[i+1:] {
+		if !isComment(r.cells[0]) {
+			break
+		}
+		if bytes.ContainsFunc(bytes.Join(r.cells, nil), unicode.IsLetter) {
+			if worded++; worded > 1 || !s.namesEachColumn(r, expected) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // countsFromZero reports whether r is the header 0, 1, 2, … that pandas writes
@@ -163,10 +181,7 @@ func (s *sample) isUnits(r record) bool {
 
 // headerNames returns the cleaned cells of the header r, lined up with the data.
 func (s *sample) headerNames(r record) []string {
-	names := make([]string, len(r.cells))
-	for j, c := range r.cells {
-		names[j] = clean(c)
-	}
+	names := r.cleaned()
 	// NumPy writes its header as a comment.
 	if s.sep.char == blanks && names[0] == "#" && len(names) > s.width {
 		names = names[1:]

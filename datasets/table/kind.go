@@ -69,7 +69,7 @@ func (g *grid) classify(c *column) (kind, string) {
 		return useless, "dates or times"
 	case values == 1 && filled == g.rows:
 		return useless, "only one value"
-	case values == 1, values < filled && values <= fewLevels, 2*values <= filled && values <= manyLevels && numbers < len(words):
+	case values == 1, fewEnough(values, filled) && (values <= fewLevels || numbers < len(words)):
 		return categorical, ""
 	case mostly(words, errorBarPattern):
 		return useless, withErrorBars
@@ -79,6 +79,11 @@ func (g *grid) classify(c *column) (kind, string) {
 		return useless, "identifiers or free text"
 	}
 	return useless, "text with too many different values"
+}
+
+// fewEnough reports whether so many different values, in so many cells, make a category.
+func fewEnough(values, cells int) bool {
+	return values < cells && values <= fewLevels || 2*values <= cells && values <= manyLevels
 }
 
 // isTickBox reports whether c is 1 in several rows, and empty in all the others.

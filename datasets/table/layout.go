@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -16,8 +17,13 @@ type layout struct {
 	decimal byte // 0 unless the user gave it
 	// commas says that the decimal mark may well be a comma, so that 1.234 is in doubt.
 	commas bool
+	// isSheet says that the text was made from a workbook, where 1.234 is never in doubt.
+	isSheet bool
 	// header holds the cleaned cells of the header, and is nil without one.
 	header []string
+	// units holds those of a row of units below it, if there is one.
+	units   []string
+	heading heading // of the first table
 	// names has a name for each column: its position, if the header has none.
 	names []string
 	// numeric marks the columns that mostly hold numbers in the sample.
@@ -57,10 +63,13 @@ func findLayout(in *stream, f Format, expected nameSet, report *draft) (*layout,
 		return nil, errors.New("the file is empty")
 	}
 
-	l := &layout{sep: s.sep, decimal: byte(f.Decimal), commas: s.hintsAtCommas(), numeric: s.numeric, na: na, notUTF8: !utf8.Valid(head)}
+	l := &layout{sep: s.sep, decimal: byte(f.Decimal), commas: s.hintsAtCommas(), isSheet: in.isSheet, numeric: s.numeric, na: na, notUTF8: !utf8.Valid(head)}
 	header, start := s.findHeader(f.Header, expected, report)
 	if header != nil {
-		l.header = s.headerNames(*header)
+		l.header, l.heading = s.headerNames(*header), s.headingOf(*header)
+		if i := slices.IndexFunc(s.records, func(r record) bool { return r.line > header.line && r.line < start }); i >= 0 {
+			l.units = s.records[i].cleaned()
+		}
 	}
 	l.names = make([]string, s.tableWidth(l.header))
 	if len(l.names) > maxColumns {

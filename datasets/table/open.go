@@ -19,7 +19,7 @@ import (
 )
 
 // openStream returns the text of r, decompressed and in UTF-8.
-func openStream(ctx context.Context, r io.Reader, f Format) (*stream, error) {
+func openStream(ctx context.Context, r io.Reader, f Format, report *draft) (*stream, error) {
 	if f.Progress != nil {
 		r = progress.Reader(r, func(done int64) {
 			if ctx.Err() == nil { // or else the caller has moved on
@@ -35,10 +35,19 @@ func openStream(ctx context.Context, r io.Reader, f Format) (*stream, error) {
 		}
 		text = bufio.NewReader(unzipped)
 	}
+	if startsWith(text, zipMagic) {
+		return openSheet(ctx, text, f, report)
+	}
+	if startsWith(text, oldExcelMagic) {
+		return nil, errors.New("the file is an old .xls workbook, or has a password: save it as .xlsx without one, or as CSV")
+	}
 	for _, format := range binaryFormats {
 		if startsWith(text, format.magic) {
 			return nil, wrongFormat(format.name)
 		}
+	}
+	if f.Sheet != "" {
+		return nil, message.Errorf("the file is not an .xlsx workbook, so it has no sheets: leave out Format.Sheet")
 	}
 	charset, err := f.charset()
 	r = text

@@ -19,6 +19,9 @@ const (
 
 // Format says how a file is written. A zero field is guessed.
 type Format struct {
+	// Sheet names the sheet of an .xlsx workbook. The default is the first visible one
+	// that holds a table. Separator and Encoding have no effect on a workbook.
+	Sheet string
 	// Separator stands between cells. A space means any run of spaces and tabs.
 	Separator rune
 	// Decimal is '.' or ','. The other one may then group thousands.

@@ -10,8 +10,6 @@ import (
 
 // binaryFormats are others that tables come in, by their first bytes.
 var binaryFormats = []struct{ magic, name string }{
-	{"PK\x03\x04", "a workbook or a zip archive"},
-	{"\xd0\xcf\x11\xe0", "an Excel workbook"},
 	{"ARROW1\x00", "Arrow or Feather"},
 	{"\x89HDF", "HDF5"},
 	{"\x93NUMPY", "a NumPy array"},

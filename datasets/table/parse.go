@@ -22,8 +22,9 @@ type block struct {
 	total      bool    // the last of those is labelled as a total
 	leftOut    []bool  // for each row; set by a plan
 
-	captions lineList // lines that are not data: text across the table, or the header again
-	merged   lineList // rows that seem to have swallowed others
+	captions lineList  // lines that are not data: text across the table, or the header again
+	headings []heading // where the header comes again
+	merged   lineList  // rows that seem to have swallowed others
 
 	// The cells that are kept as text, row-major: the i-th lies between ends i and i+1.
 	copies   []byte
@@ -63,18 +64,19 @@ func (p *parser) parse(b *block) (err error) {
 	b.values = zeroed(b.values, (most+1)*width)
 	b.offsets = zeroed(b.offsets, most)[:0]
 	b.copyEnds = append(b.copyEnds, 0)
-	line, lastData := b.firstLine, 0
+	line, lastData, title := b.firstLine, 0, ""
 	for i := 0; i < len(text); {
 		next, lines, regular := p.row(b.values[b.rows()*width:][:width], text, i, line)
 		kind := dataRow
-		if !regular {
+		// A comment or a caption can have a cell for every column, and a number too.
+		if opensWithWord := text[i] == '#' || text[i] >= 'A'; !regular || p.numeric[0] && opensWithWord {
 			if kind, err = p.review(text, i, line); err != nil {
 				return err
 			}
 		}
 		switch kind {
 		case dataRow:
-			b.filledRows, lastData = b.rows()+1, i
+			b.filledRows, lastData, title = b.rows()+1, i, ""
 			if lines > 1 && p.looksLikeRows(text[i:next]) {
 				b.merged.add(line)
 			}
@@ -84,6 +86,10 @@ func (p *parser) parse(b *block) (err error) {
 			p.copyCells(b, i)
 		case caption:
 			b.captions.add(line)
+			title = captionOf(p.cells)
+		case headerAgain:
+			b.captions.add(line)
+			b.headings = append(b.headings, heading{title, line})
 		}
 		i, line = next, line+lines
 	}
@@ -180,6 +186,9 @@ func (p *parser) plainNumbers(row []value, readers []*columnReader, text []byte,
 			return n, i, false
 		}
 		row[r.slot] = numberValue(v)
+		if hasLeadingZero(text[start:]) {
+			r.paddedWidth = max(r.paddedWidth, end-start)
+		}
 		end += basic.OneIf(quoted)
 		if text[end] == p.sep.char && p.sep.char != blanks {
 			i = end + 1

@@ -34,16 +34,14 @@ func TestPick(t *testing.T) {
 	})
 }
 
-type rowCounter struct{ batch, rows *int }
-
-func (c rowCounter) Process(b *table.Batch) error {
-	*c.batch = b.Set.Rows()
-	return b.Set.Schema.Check()
-}
-
-func (c rowCounter) Flush() error {
-	*c.rows += *c.batch
-	return nil
+func TestRepeatedNamesArePickedByPosition(t *testing.T) {
+	const file, want = "t,v,t,v\n1,2,3,4\n5,6,7,8\n", "3 4 | 3 4 | 7 8"
+	set, report, err := table.Read(t.Context(), strings.NewReader(file), picking(table.Options{}, "4", "3"))
+	readCase{want: want}.check(t, set, report, err)
+	again, report, err := table.ReadAs(t.Context(), strings.NewReader(file), set.Schema, table.Format{})
+	readCase{want: want}.check(t, again, report, err)
+	again, report, err = table.ReadAs(t.Context(), strings.NewReader("a,b,c,d\n1,2,3,4\n"), set.Schema, table.Format{})
+	readCase{err: "lacks columns"}.check(t, again, report, err)
 }
 
 func TestSchemaWithoutInputs(t *testing.T) {
@@ -51,10 +49,8 @@ func TestSchemaWithoutInputs(t *testing.T) {
 	set, report, err := table.ReadAs(t.Context(), strings.NewReader(plain), schema, table.Format{})
 	readCase{want: "y |  3 |  6"}.check(t, set, report, err)
 	for _, file := range []string{plain, "y\n1\n2\n", "a,b\n1,2\n3,4\n"} {
-		rows := 0
-		_, err := table.Scan(t.Context(), strings.NewReader(file), schema, table.ScanOptions{}, func() table.Worker { return rowCounter{new(int), &rows} })
-		if err != nil || rows != 2 {
-			t.Errorf("%q: scanned %d rows, error %v; want 2", file, rows, err)
+		if got := checkScan(t, file, schema, table.ScanOptions{}); len(got.y) != 2 {
+			t.Errorf("%q: scanned %d rows, want 2", file, len(got.y))
 		}
 	}
 }

@@ -29,10 +29,12 @@ type columnReader struct {
 	notUTF8  bool
 	percents int // other than 0%
 	clues    clues
+
+	paddedWidth int // as in the column
 }
 
 func newColumnReader(c *column, l *layout) columnReader {
-	r := columnReader{slot: c.slot, isText: c.isText, layout: l, pointInDoubt: l.commas || c.trained.Decimal == ","}
+	r := columnReader{slot: c.slot, isText: c.isText, layout: l, pointInDoubt: !l.isSheet && (l.commas || c.trained.Decimal == ",")}
 	r.setMark(cmp.Or(l.decimal, noMark))
 	for _, code := range l.na {
 		r.vocab.remember(code, r.vocab.add(""))

@@ -19,6 +19,7 @@ const (
 	emptyRow       // bare separators: a row with every value missing
 	blankLine      // nothing at all
 	caption
+	headerAgain
 )
 
 // review looks again at a record that is not regular.
@@ -32,7 +33,9 @@ func (p *parser) review(text []byte, i, line int) (role, error) {
 		return blankLine, nil
 	case len(cells) == 0:
 		return emptyRow, nil
-	case p.isCaption(cells, len(p.cells)) || p.isHeader(cells):
+	case repeats(cells, p.header):
+		return headerAgain, nil
+	case p.isCaption(cells, len(p.cells)), repeats(cells, p.units), p.mayBeTitle(cells, len(p.cells)) && p.precedesHeader(text, i):
 		return caption, nil
 	case len(p.cells) < width || len(cells) > width:
 		return 0, message.Errorf("line %d has %s, but the table has %s: correct the line, or check Format.Separator (now %q) and Format.Skip",
@@ -76,11 +79,11 @@ func (p *parser) isCaption(cells [][]byte, n int) bool {
 	return len(cells) == 1 && (n < len(p.names) || n > 2 && p.numeric[0])
 }
 
-func (p *parser) isHeader(cells [][]byte) bool {
-	return len(cells) > 1 && len(cells) <= len(p.header) &&
-		slices.EqualFunc(cells, p.header[:len(cells)], func(c []byte, name string) bool {
-			return string(c) == name
-		})
+// mayBeTitle reports whether a record of n cells opens with a word, and makes a poor row.
+func (p *parser) mayBeTitle(cells [][]byte, n int) bool {
+	_, words := tally(cells[0])
+	misfits := len(cells) == 1 || n < len(p.names) || len(cells) > len(p.names)
+	return words > 0 && !isPlaceholder(string(cells[0])) && (misfits || p.numeric[0])
 }
 
 // isTotal reports whether the record at text[i] is the only one that starts

@@ -18,8 +18,10 @@ type sample struct {
 	sep     separator
 	records []record // those that are not empty
 	start   int      // the number of its first line
-	width   int      // the commonest number of cells
-	numeric []bool   // for each column, whether it mostly holds numbers
+	// preamble is the first line that [withoutPreamble] emptied, or 0.
+	preamble int
+	width    int    // the commonest number of cells
+	numeric  []bool // for each column, whether it mostly holds numbers
 }
 
 type record struct {
@@ -40,6 +42,7 @@ func bestSample(head []byte, line int, given byte, na codes, expected nameSet) *
 	if given != 0 {
 		chars = []byte{given}
 	}
+	head, above := withoutPreamble(head)
 	var candidates []separator
 	for _, char := range chars {
 		// Quotes between spaces are most likely R's, even if its escapes come later.
@@ -52,12 +55,15 @@ func bestSample(head []byte, line int, given byte, na codes, expected nameSet) *
 	best, bestScore := first, first.score(line)
 	for _, sep := range candidates[1:] {
 		s := newSample(head, line, sep, na)
-		if score := s.score(line); score > bestScore {
+		if score := s.score(line); score > bestScore || score == bestScore && s.hasExpectedHeader(expected) && !best.hasExpectedHeader(expected) {
 			best, bestScore = s, score
 		}
 	}
 	if best != first && (best.splitsLoneColumn(first, expected) || best.winsByTitles(first, expected)) {
-		return first
+		best = first
+	}
+	if above >= 0 {
+		best.preamble = line + above
 	}
 	return best
 }
@@ -65,14 +71,23 @@ func bestSample(head []byte, line int, given byte, na codes, expected nameSet) *
 // splitsLoneColumn reports whether s cuts up what whole shows to be one column under an
 // expected name. There "1,5", "New York" and the name "Conc (M)" are single cells.
 func (s *sample) splitsLoneColumn(whole *sample, expected nameSet) bool {
-	const mostTitles = 10 // to look further would slow the reading of wide files
 	named := func(r record) bool { return r.matches(expected) > 0 }
 	loneName := func(r record) bool { return len(r.cells) == 1 && named(r) }
 	if len(s.records) > 0 && loneName(s.records[0]) {
 		return !slices.ContainsFunc(s.records[1:], named)
 	}
-	top := whole.records[:min(len(whole.records), mostTitles+1)]
-	return slices.ContainsFunc(top, loneName) && !slices.ContainsFunc(s.records, named)
+	return slices.ContainsFunc(whole.top(), loneName) && !slices.ContainsFunc(s.records, named)
+}
+
+// top returns the records among which a header is most likely.
+func (s *sample) top() []record {
+	const mostTitles = 10 // to look further would slow the reading of wide files
+	return s.records[:min(len(s.records), mostTitles+1)]
+}
+
+// hasExpectedHeader reports whether a record as wide as the table has an expected name.
+func (s *sample) hasExpectedHeader(expected nameSet) bool {
+	return slices.ContainsFunc(s.top(), func(r record) bool { return len(r.cells) == s.width && r.matches(expected) > 0 })
 }
 
 // winsByTitles reports whether s is cut at blanks, and beats tabs only by the lines
@@ -212,6 +227,14 @@ func (s *sample) tableWidth(header []string) int {
 }
 
 func (r record) comment() bool { return bytes.HasPrefix(r.cells[0], []byte{'#'}) }
+
+func (r record) cleaned() []string {
+	cells := make([]string, len(r.cells))
+	for j, c := range r.cells {
+		cells[j] = clean(c)
+	}
+	return cells
+}
 
 // matches counts the names that are among the cells of r. A small number does
 // not count, since it also names a column of a file without a header.

@@ -37,6 +37,8 @@ func (g *grid) settle() {
 		g.rows += b.rows()
 		g.captions.join(b.captions)
 		g.merged.join(b.merged)
+		g.laterTables += len(b.headings)
+		g.headings = append(g.headings, b.headings[:min(len(b.headings), mostListed-len(g.headings))]...)
 		for _, c := range g.columns {
 			g.poolWords(b, c)
 		}
@@ -99,6 +101,7 @@ func (g *grid) describe(report *draft) {
 	if g.captions.count > 0 {
 		report.notes.Add("Skipped %s: a caption or a repeated header, not data.", g.captions)
 	}
+	g.describeTables(report)
 	if g.merged.count > 0 {
 		report.notes.Add("A quoted cell holds what look like whole rows, from %s: if they are, remove the stray quote that opens it.", g.merged)
 	}

@@ -25,6 +25,7 @@ type stream struct {
 	size    int64
 	ended   bool // r is
 	paused  bool // r is slow, and what has come should be used; see [stream.resume]
+	isSheet bool // of a workbook
 	// unlimited lifts maxFileBytes, for a caller that does not keep the rows.
 	unlimited bool
 }

@@ -1,4 +1,4 @@
-// Package table reads delimited text files as people really have them.
+// Package table reads delimited text files and .xlsx workbooks as people really have them.
 //
 // It works out the separator, the header and the decimal mark, turns text
 // columns into categories, and leaves out what cannot be a feature. Every guess
@@ -19,8 +19,8 @@ package table
 //
 // Reading goes through four stages:
 //
-//	bytes to records    open.go, stream.go, pause.go, split.go
-//	the layout          layout.go, sample.go, header.go
+//	bytes to records    open.go, workbook.go, stream.go, pause.go, split.go
+//	the layout          layout.go, preamble.go, sample.go, header.go
 //	records to a grid   grid.go, parse.go, review.go, reader.go, marks.go
 //	a grid to a set     choose.go for training or match.go for a schema, then plan.go
 //
@@ -102,9 +102,12 @@ func open(ctx context.Context, r io.Reader, f Format, expected []string, report 
 	if err := f.Check(); err != nil {
 		return nil, nil, err
 	}
-	in, err := openStream(ctx, r, f)
+	in, err := openStream(ctx, r, f, report)
 	if err != nil {
 		return nil, nil, err
+	}
+	if in.isSheet {
+		f.Separator = ','
 	}
 	l, err := findLayout(in, f, newNameSet(expected), report)
 	return in, l, err
