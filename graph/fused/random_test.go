@@ -104,12 +104,16 @@ func differs(got, want [][]float64, tolerance float64) error {
 }
 
 // touchy reports whether errors of the size of rounding can move the sample's outputs by a
-// good part of the tolerance, as they do at a tie or when digits cancel.
-func (s *sample) touchy(want [][]float64, rounding, tolerance float64) bool {
-	random := rand.New(rand.NewPCG(1, 2))
+// good part of the tolerance, as they do at a tie or when digits cancel. A sample is touchy
+// too if the square of some value, as in a variance, is beyond the largest number of the type.
+func (s *sample) touchy(want [][]float64, rounding, largest, tolerance float64) bool {
+	random, overflows := rand.New(rand.NewPCG(1, 2)), false
 	for range 8 {
-		noisy := interpretAll(s.outputs(), func(x float64) float64 { return x * (1 + rounding*random.NormFloat64()) })
-		if noisy == nil || differs(noisy, want, tolerance/10) != nil {
+		noisy := interpretAll(s.outputs(), func(x float64) float64 {
+			overflows = overflows || basic.Finite(x) && x*x > largest
+			return x * (1 + rounding*random.NormFloat64())
+		})
+		if noisy == nil || overflows || differs(noisy, want, tolerance/10) != nil {
 			return true
 		}
 	}
@@ -124,9 +128,9 @@ func TestRandomGraphsAgreeWithAnInterpreter(t *testing.T) {
 		count /= 4
 	}
 	precisions := []struct {
-		dtype               tensor.Dtype
-		rounding, tolerance float64
-	}{{G.Float64, 2e-16, 1e-10}, {G.Float32, 1e-7, 1e-3}}
+		dtype                        tensor.Dtype
+		rounding, largest, tolerance float64
+	}{{G.Float64, 2e-16, math.MaxFloat64, 1e-10}, {G.Float32, 1e-7, math.MaxFloat32, 1e-3}}
 	var compared, curved, excused int
 	unseen := slices.Clone(op.Table())
 	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
@@ -146,7 +150,7 @@ func TestRandomGraphsAgreeWithAnInterpreter(t *testing.T) {
 			s := newSample(seed, p.dtype)
 			fixed := fused.Fixed(s.data[:len(s.data)*int(seed/3%3)/2]...)
 			got := s.run(t, fixed, fused.Threads(1))
-			if err := differs(got, want, p.tolerance); err != nil && exact.touchy(want, p.rounding, p.tolerance) {
+			if err := differs(got, want, p.tolerance); err != nil && exact.touchy(want, p.rounding, p.largest, p.tolerance) {
 				excused++
 				continue
 			} else if err != nil {
