@@ -132,3 +132,13 @@ func (s *Set) Binned(cuts ...float64) *Set {
 	}
 	return &Set{s.X, matrix(bins, len(bins)), s.Weights, s.Schema}
 }
+
+// HoldsProportions reports whether the target is a share: from 0 to 1, and not always one of those.
+// Two values alone are taken for classes, unless the rows have weights.
+func (s *Set) HoldsProportions() bool {
+	y := s.targets()
+	if s.Targets() != 1 || len(s.Target.Levels) > 0 || slices.Min(y) < 0 || slices.Max(y) > 1 {
+		return false
+	}
+	return slices.ContainsFunc(y, func(v float64) bool { return v != 0 && v != 1 }) && (s.Weights != nil || !s.LooksLikeClasses())
+}

@@ -18,6 +18,8 @@ type Scaler struct {
 	// A Scale of 0 marks a constant feature that the intercept covers.
 	// Its column of the design is all zeros.
 	Scale []float64 `json:"scale"`
+	// Omit is a number of features, the last ones, that the design leaves out.
+	Omit int `json:"omit,omitempty"`
 }
 
 // NewScaler returns the scaler for the training set s. Standardising uses the
@@ -25,7 +27,7 @@ type Scaler struct {
 // it does not centre, and it leaves a constant feature as it is.
 func NewScaler(s *Set, standardize, intercept bool) Scaler {
 	d := s.Cols()
-	sc := Scaler{intercept, make([]float64, d), slices.Repeat([]float64{1}, d)}
+	sc := Scaler{Intercept: intercept, Center: make([]float64, d), Scale: slices.Repeat([]float64{1}, d)}
 	if !standardize {
 		return sc
 	}
@@ -62,10 +64,10 @@ func (sc Scaler) Design(x *tensor.Dense) *tensor.Dense {
 		return x
 	}
 	features, d := x.Float64s(), len(sc.Scale)
-	n, width := x.Shape()[0], sc.first()+d
+	n, width := x.Shape()[0], sc.first()+d-sc.Omit
 	const chunkNumbers = 1 << 18 // what one page table maps, so that each core fills its own
 	design := kernel.New(width, n).Data
-	basic.InChunks(n, max(1, chunkNumbers/width), func(lo, hi int) { sc.DesignTo(design[lo*width:hi*width], features[lo*d:hi*d]) })
+	basic.InChunks(n, max(1, chunkNumbers/max(1, width)), func(lo, hi int) { sc.DesignTo(design[lo*width:hi*width], features[lo*d:hi*d]) })
 	return matrix(design, n)
 }
 
@@ -79,12 +81,15 @@ func (sc Scaler) DesignTo(dst, x []float64) {
 		}
 		return
 	}
-	n, width := len(x)/d, first+d
+	sc = sc.Kept()
+	n, kept, width := len(x)/d, len(sc.Scale), first+len(sc.Scale)
 	// A row-major matrix is its own transpose to the kernels.
-	in := kernel.Matrix{Data: x, Rows: d, Cols: n, Stride: d}
-	out := kernel.Matrix{Data: dst[first:], Rows: d, Cols: n, Stride: width}
-	kernel.Minus.Apply(&out, &in, kernel.Column(sc.Center))
-	kernel.Over.Apply(&out, &out, kernel.Column(sc.Scale))
+	in := kernel.Matrix{Data: x, Rows: kept, Cols: n, Stride: d}
+	out := kernel.Matrix{Data: dst[first:], Rows: kept, Cols: n, Stride: width}
+	if kept > 0 {
+		kernel.Minus.Apply(&out, &in, kernel.Column(sc.Center))
+		kernel.Over.Apply(&out, &out, kernel.Column(sc.Scale))
+	}
 	fillColumn := func(j int, value float64) {
 		for i := range n {
 			dst[i*width+j] = value
@@ -102,6 +107,7 @@ func (sc Scaler) DesignTo(dst, x []float64) {
 
 // Names returns the names of the design's columns, given those of the features.
 func (sc Scaler) Names(features []string) []string {
+	features = features[:len(features)-sc.Omit]
 	if sc.Intercept {
 		return append([]string{"intercept"}, features...)
 	}
@@ -114,7 +120,7 @@ func (sc Scaler) Unscale(w []float64) []float64 {
 	own := make([]float64, len(w))
 	first := sc.first()
 	shift := 0.0
-	for j, scale := range sc.Scale {
+	for j, scale := range sc.Kept().Scale {
 		if scale != 0 {
 			own[first+j] = w[first+j] / scale
 			shift += own[first+j] * sc.Center[j]
@@ -126,6 +132,12 @@ func (sc Scaler) Unscale(w []float64) []float64 {
 	return own
 }
 
+// Kept returns the scaler of just the features that are in the design.
+func (sc Scaler) Kept() Scaler {
+	kept := len(sc.Scale) - sc.Omit
+	return Scaler{Intercept: sc.Intercept, Center: sc.Center[:kept], Scale: sc.Scale[:kept]}
+}
+
 // first returns the column of the design that holds the first feature.
 func (sc Scaler) first() int { return basic.OneIf(sc.Intercept) }
 
@@ -135,5 +147,5 @@ func (sc Scaler) identity() bool {
 			return false
 		}
 	}
-	return !sc.Intercept
+	return !sc.Intercept && sc.Omit == 0
 }

@@ -15,7 +15,7 @@ import (
 // Bind moves the graph to other rows, of the same shape, without building it
 // again. Tensors of the graph's own type are not copied, and a float32 graph also
 // takes float64s. The cheapest way is to overwrite the tensors that are bound, and
-// any [Data.Weights], and then bind them again. y is nil if the data had no targets.
+// any [Data.Weights] and [Data.Columns], and then bind them again. y is nil if the data had no targets.
 //
 // From the first call on, the machines for the loss and the gradient are kept.
 // Those for Hessians and Jacobians are compiled anew.
@@ -29,7 +29,9 @@ func (g *Graph) Bind(x, y *tensor.Dense) error {
 	if slices.Contains(s.fixed, s.x) { // the machines may hold copies of the old rows
 		err = errors.Join(err, g.Close())
 		g.machines, g.held = machines{}, nil
-		s.fixed = slices.DeleteFunc(s.fixed, func(n *G.Node) bool { return n == s.x || n == s.y || n == s.rowWeights })
+		s.fixed = slices.DeleteFunc(s.fixed, func(n *G.Node) bool {
+			return n == s.x || n == s.y || n == s.rowWeights || slices.Contains(s.apart(), n)
+		})
 	}
 	err = errors.Join(err, feed(s.x, x, g.bound[0]), feed(s.y, y, g.bound[1]))
 	g.bound = [2]*tensor.Dense{x, y}
@@ -38,6 +40,11 @@ func (g *Graph) Bind(x, y *tensor.Dense) error {
 	}
 	if s.rowWeights != nil {
 		tensors.Assign(s.rowWeights.Value(), g.rowWeights)
+	}
+	for name, column := range g.columns {
+		if input := s.columns[name]; input != nil {
+			tensors.Assign(input.Value(), column)
+		}
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -70,19 +71,21 @@ func Poisson() Model {
 	})
 }
 
-// Logistic returns logistic regression for two classes, with mean cross-entropy.
+// Logistic returns logistic regression for two classes or for proportions, with mean cross-entropy.
 func Logistic() Model {
 	hand := Derivation{
 		Formula:  "X.T @ (sigmoid(X @ w) - y) / N",
 		Gradient: chainRule(func(z, y float64) float64 { return 1/(1+math.Exp(-z)) - y }),
 	}
 	m := generalisedLinear(Spec{Kind: "logistic"}, hand, func(s *Scope, z *G.Node) (probabilities, losses *G.Node) {
-		if s.Classes() != 2 {
+		if y := tensors.Float64s(s.y.Value()); s.Classes() == 0 && (slices.Min(y) < 0 || slices.Max(y) > 1) {
+			panic(errors.New("the logistic model needs 2 classes, or proportions from 0 to 1: correct the target, or use another model"))
+		} else if s.Classes() != 0 && s.Classes() != 2 {
 			panic(fmt.Errorf("the logistic model needs 2 classes, and the target has %d: use the softmax model", s.Classes()))
 		}
 		return array.Sigmoid(z), array.BinaryCrossEntropy(z, s.Y)
 	})
-	m.Classifier = true
+	m.Classifier, m.Proportions = true, true
 	return m
 }
 

@@ -33,7 +33,7 @@ func (g *Graph) compileProductHessian() (h *productHessian, err error) {
 		return err
 	})
 	if input := copies[z]; err == nil && input != nil && input.Deriv() != nil {
-		h.rows, err = g.newWeightedGram(input.Deriv(), false, fused.Substitute(input, z))
+		h.rows, err = g.newWeightedGram(input.Deriv(), fused.Substitute(input, z))
 	}
 	if err == nil && (g.Penalty || g.model.HasL2()) {
 		h.penalty, err = g.compileHessian(cut)

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gorgonia.org/tensor"
 
@@ -67,7 +69,7 @@ func TestTheWholeHessianEqualsItsProducts(t *testing.T) {
 	}
 }
 
-func TestGradientScatterEqualsASumOverTheRows(t *testing.T) {
+func TestRowSlopesAreThoseOfEachRowAlone(t *testing.T) {
 	for i, m := range []graph.Model{
 		graph.Logistic(), graph.Softmax(), typed("z = X @ w; 3 * mean(exp(z)) - y @ z / N"), // through X·W
 		biasFirst, transposed, graph.MLP(graph.Tanh, 2), // by products
@@ -77,21 +79,24 @@ func TestGradientScatterEqualsASumOverTheRows(t *testing.T) {
 				rows, cols := size[0], size[1]
 				d := randomData(rows, cols, classesFor(m))
 				g := wavy(t, m, d)
-				want := mat.NewSymDense(len(g.Weights), nil)
+				direction := slices.Clone(g.Weights)
+				slices.Reverse(direction)
+				got := must(must(g.RowSlopes())(direction))
 				for row := range rows {
 					one := d
 					one.X = tensor.New(tensor.WithShape(1, cols), tensor.WithBacking(d.X.Float64s()[row*cols:][:cols]))
 					one.Y = column(d.Y.Float64s()[row])
 					alone := wavy(t, m, one)
 					backward(t, alone)
-					want.SymRankOne(want, 1/float64(rows*rows), mat.NewVecDense(len(alone.Gradient), alone.Gradient))
+					if want := floats.Dot(alone.Gradient, direction) / float64(rows); !(math.Abs(got[row]-want) < 1e-10*(1+math.Abs(want))) {
+						t.Errorf("row %d has the slope %v, want %v", row, got[row], want)
+					}
 				}
-				sameMatrix(t, must(g.GradientScatter(t.Context())), want)
 			})
 		}
 	}
-	if _, err := build(t, typed("sqrt(mean((X @ w - y)**2))"), randomData(5, 2, 2)).GradientScatter(t.Context()); err == nil {
-		t.Error("a loss that pools its rows has a scatter")
+	if _, err := build(t, typed("sqrt(mean((X @ w - y)**2))"), randomData(5, 2, 2)).RowSlopes(); err == nil {
+		t.Error("a loss that pools its rows has slopes for them")
 	}
 }
 
@@ -119,7 +124,7 @@ func TestCurvatureIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	on := func(cores int) []*mat.SymDense {
 		runtime.GOMAXPROCS(cores)
 		g := wavy(t, graph.Softmax(), d)
-		return []*mat.SymDense{must(g.Hessian(t.Context())), must(g.GradientScatter(t.Context())), must(g.Gram(t.Context()))}
+		return []*mat.SymDense{must(g.Hessian(t.Context())), must(g.Gram(t.Context()))}
 	}
 	want := on(1)
 	for _, cores := range []int{2, 5} {

@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -20,11 +21,13 @@ type Data struct {
 	Features []string      // the names of X's columns; optional
 	// Column j of X, times Scale[j] plus Center[j], is in its own units. Both are optional.
 	Center, Scale []float64
-	Classes       []string // for a classifier, the labels that Y indexes
-	Intercept     bool     // X's first column is the intercept's
-	Seed          uint64   // for parameters that start at random
-	Units         Units    // for [Scope.InTargetUnits]; optional
-	Deviation     float64  // for [Scope.Deviation]; 1 by default
+	// Columns has the numbers, in their own units, of any features that are not in X. See [Model.Apart].
+	Columns   map[string][]float64
+	Classes   []string // for a classifier, the labels that Y indexes
+	Intercept bool     // X's first column is the intercept's
+	Seed      uint64   // for parameters that start at random
+	Units     Units    // for [Scope.InTargetUnits]; optional
+	Deviation float64  // for [Scope.Deviation]; 1 by default
 
 	// Float32 makes the graph compute in that type, on a copy of the numbers.
 	Float32 bool
@@ -51,6 +54,11 @@ func (d Data) check() error {
 	if rows := d.X.Shape()[0]; d.Weights != nil && len(d.Weights) != rows {
 		return fmt.Errorf("the data has %d rows and %d weights: give one for each, or none", rows, len(d.Weights))
 	}
+	for name, column := range d.Columns {
+		if rows := d.X.Shape()[0]; len(column) != rows {
+			return fmt.Errorf("the data has %d rows, and its column %q has %d: give it a number for each", rows, name, len(column))
+		}
+	}
 	return nil
 }
 
@@ -61,6 +69,10 @@ func (d Data) owned() Data {
 		return d
 	}
 	d.X, d.Weights, d.Shared = d.X.Clone().(*tensor.Dense), slices.Clone(d.Weights), true
+	d.Columns = maps.Clone(d.Columns)
+	for name, column := range d.Columns {
+		d.Columns[name] = slices.Clone(column)
+	}
 	if d.Y != nil {
 		d.Y = d.Y.Clone().(*tensor.Dense)
 	}

@@ -43,16 +43,13 @@ type weightedGram struct {
 	fold              *fused.Fold
 	features, outputs int
 
-	// One run of the fold takes row k of each Dᵢ. The source node gives it, or
-	// else a vector whose product with its own k-th element is it.
-	k     int
-	outer bool
-	ctx   context.Context
+	k   int // one run of the fold takes row k of each Dᵢ, which the source node gives
+	ctx context.Context
 }
 
-func (g *Graph) newWeightedGram(source *G.Node, outer bool, options ...fused.Option) (w *weightedGram, err error) {
+func (g *Graph) newWeightedGram(source *G.Node, options ...fused.Option) (w *weightedGram, err error) {
 	d := g.scope.Features()
-	w = &weightedGram{features: d, outputs: len(g.Weights) / d, outer: outer}
+	w = &weightedGram{features: d, outputs: len(g.Weights) / d}
 	size := d * d * w.outputs
 	w.fold, err = fused.NewFold(g.scope.x, source, size, size/2, w.add, append(options, g.options...)...)
 	return w, err
@@ -83,38 +80,20 @@ func (w *weightedGram) add(sums []float64, x, source *kernel.Matrix) {
 		return
 	}
 	tile, _ := scratch.Get().(*kernel.Matrix)
-	if tile == nil || tile.Rows < x.Stride || tile.Cols <= x.Cols {
-		tile = new(kernel.New(x.Stride, x.Cols+1))
+	if tile == nil || tile.Rows < x.Stride || tile.Cols < x.Cols {
+		tile = new(kernel.New(x.Stride, x.Cols))
 	}
 	defer scratch.Put(tile)
-	weighted, product := tile.Block(0, 0, x.Rows, x.Cols), tile.Block(0, x.Cols, x.Rows, 1)
+	weighted := tile.Block(0, 0, x.Rows, x.Cols)
 	for l := w.k; l < w.outputs; l++ {
-		weights := kernel.Column(source.Col(l))
-		if w.outer {
-			kernel.Times.Apply(&product, weights, kernel.Column(source.Col(w.k)))
-			weights = &product
-		}
-		kernel.Times.Apply(&weighted, x, weights)
+		kernel.Times.Apply(&weighted, x, kernel.Column(source.Col(l)))
 		addProducts(sums[l*x.Cols*x.Cols:], x, &weighted)
 	}
 }
 
 // addProducts adds aᵀb to the square matrix sums, on and above its diagonal at least.
 func addProducts(sums []float64, a, b *kernel.Matrix) {
-	const (
-		strip = 12 // columns of b: narrow, to do little of the other triangle
-		block = 96 // columns of a, which stay in the second-level cache
-	)
-	d := a.Cols
-	square := kernel.Matrix{Data: sums, Rows: d, Cols: d, Stride: d}
-	for i := 0; i < d; i += block {
-		for j := i; j < d; j += strip {
-			width := min(strip, d-j)
-			height := min(block, j+width-i)
-			part, left, right := square.Block(i, j, height, width), a.Block(0, i, a.Rows, height), b.Block(0, j, b.Rows, width)
-			kernel.DotsAdd(&part, &left, &right)
-		}
-	}
+	kernel.UpperDotsAdd(&kernel.Matrix{Data: sums, Rows: a.Cols, Cols: a.Cols, Stride: a.Cols}, a, b)
 }
 
 // setBlock copies what addProducts summed to the elements of m that pair output k

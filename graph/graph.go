@@ -27,9 +27,10 @@ type Graph struct {
 	// Weights32 and Gradient32 take their places if [Data.Float32] is set.
 	Weights32, Gradient32 []float32
 
-	weights, gradient G.Value          // the same memory, in either type
-	bound             [2]*tensor.Dense // X and Y, as they were last given
-	rowWeights        []float64        // the caller's own, which Bind reads again
+	weights, gradient G.Value              // the same memory, in either type
+	bound             [2]*tensor.Dense     // X and Y, as they were last given
+	rowWeights        []float64            // the caller's own, which Bind reads again
+	columns           map[string][]float64 // likewise
 	model             Model
 	rows              rowLoss
 	scope             *Scope
@@ -57,7 +58,7 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	g := &Graph{model: m, options: options, rowWeights: d.Weights}
+	g := &Graph{model: m, options: options, rowWeights: d.Weights, columns: d.Columns}
 	d = d.owned()
 	g.bound = [2]*tensor.Dense{d.X, d.Y}
 	start := func() *G.ExprGraph {

@@ -109,14 +109,6 @@ func (g *Graph) SetState(state []float64) error {
 	return nil
 }
 
-// copyFrom takes the state and the noise of another graph of the same model and type.
-func (m *mode) copyFrom(other *mode) {
-	from := slices.Concat(other.state, other.noise)
-	for i, node := range slices.Concat(m.state, m.noise) {
-		tensors.Copy(node.Value(), from[i].Value())
-	}
-}
-
 func (m *mode) draw(node *G.Node) {
 	drawUniform(tensors.Memory[float32](node.Value()), m.random)
 	drawUniform(tensors.Memory[float64](node.Value()), m.random)

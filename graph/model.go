@@ -14,9 +14,7 @@
 //   - [Graph.Bind] to move to other rows.
 package graph
 
-import (
-	G "gorgonia.org/gorgonia"
-)
+import G "gorgonia.org/gorgonia"
 
 // A Model says how to predict and what a prediction costs. Only Build is
 // required: what kind of model it is, is read from its graph. See [Structure].
@@ -47,6 +45,12 @@ type Model struct {
 	// MayClassify lets training set Classifier if the target has labels or just two
 	// values. Only then does training give Build any [Scope.Classes].
 	MayClassify bool
+
+	// Proportions lets training unset Classifier if the target holds shares between 0 and 1.
+	Proportions bool
+
+	// Apart names features that training leaves out of X, since the model takes them by [Scope.Column].
+	Apart []string
 
 	// Raw says that the model wants the features as they are: not standardised, and
 	// with no column of ones. An embedding need not say so: see [Structure.Form].

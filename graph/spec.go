@@ -13,7 +13,7 @@ type Spec struct {
 	Params     []string   `json:"params,omitempty"` // of a formula, as "W:d,5"
 	Givens     []string   `json:"givens,omitempty"`
 	Predict    string     `json:"predict,omitempty"`
-	Target     string     `json:"target,omitempty"` // of a curve, with its other Columns, as they were typed
+	Target     string     `json:"target,omitempty"` // if a formula names it, and the other Columns that it names, as they were typed
 	Columns    []string   `json:"columns,omitempty"`
 	Language   int        `json:"language,omitempty"` // the version of a formula's; the first is 0
 }

@@ -24,8 +24,10 @@ type Structure struct {
 	RowWise bool
 	// Penalty says that it has one: a term in the weights alone.
 	Penalty bool
-	// Piecewise says that the loss has branches or a root, and so may have kinks.
-	Piecewise bool
+	// Piecewise says that the loss has branches or a root, and so may have kinks. Branches says the first.
+	Piecewise, Branches bool
+	// Periodic says that it has the sine or cosine of something that depends on the weights and the rows.
+	Periodic bool
 
 	// Detaches says that the model uses [array.Detach] on something that depends on the weights,
 	// so that its gradient is not the slope of its loss.
@@ -60,10 +62,15 @@ type Structure struct {
 	// Squares is c if the loss is c times the sum of the squares of one residual for
 	// each row, and otherwise 0.
 	Squares float64
-	// ByColumns says that the model sees X only through [Scope.Column], and
+	// ByColumns says that the model sees X only through [Scope.Column], if at all, and
 	// Columns lists the names that it gave.
 	ByColumns bool
 	Columns   []string
+	// PicksColumns says that a typed loss takes single columns out of X, which must then keep their units.
+	PicksColumns bool
+	// Response is set if the residuals are not those of the target but of a function of it, such as its
+	// logarithm. It returns that function of some numbers.
+	Response func(targets []float64) []float64
 	// LeastSquares says that the prediction is X·w and the loss its mean squared error.
 	LeastSquares bool
 }
@@ -77,6 +84,8 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 			return s, nil, errors.New("the model uses gorgonia's dropout or batch norm, which would stay in training mode when it predicts: use those of package nn")
 		}
 		s.Piecewise = s.Piecewise || f.learned && f.Kinks
+		s.Branches = s.Branches || f.learned && f.Kinks && f.Exponent == 0
+		s.Periodic = s.Periodic || f.learned && f.onRows && (f.Kind == op.Sin || f.Kind == op.Cos)
 		s.Detaches = s.Detaches || f.learned && f.Kind == op.Detach
 		s.Network = s.Network || v.isHiddenLayer(f)
 	}
@@ -95,6 +104,7 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	assumed := s.Spec.Kind == "formula" && s.Spec.Predict == ""
 	s.Estimates = s.Predicts && (!assumed || v.onlyInResiduals(prediction))
 	s.ByColumns = v.byColumns()
+	s.PicksColumns = s.Spec.Kind == "formula" && v.picksColumns()
 	s.Columns = slices.Sorted(maps.Keys(v.scope.columns))
 	s.Linear = !s.Network && v.linear(s.Layout)
 	s.Invariant = s.Linear && !slices.ContainsFunc(s.Layout, func(p Param) bool {
@@ -116,7 +126,7 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 		return s, nil, nil
 	}
 	if len(terms) == 1 && v.residual(terms[0]) != nil && terms[0].factor > 0 {
-		s.Squares = terms[0].factor
+		s.Squares, s.Response = terms[0].factor, v.response(v.facts[v.residual(terms[0])])
 	}
 	s.LeastSquares = len(terms) == 1 && len(s.Layout) == 1 && !s.Layout[0].bias && v.isMSE(terms[0], prediction)
 	return s, rowTerms, nil

@@ -30,7 +30,7 @@ type facts struct {
 func newSurvey(s *Scope, outputs ...*G.Node) *survey {
 	v := &survey{scope: s, nodes: node.Sorted(outputs...), facts: map[*G.Node]*facts{}, axes: axes{}}
 	v.axes.join(axis{s.y, 0}, axis{s.x, 0})
-	for _, n := range s.rowLosses {
+	for _, n := range slices.Concat(s.rowLosses, s.apart()) {
 		v.axes.join(axis{n, 0}, axis{s.x, 0})
 	}
 	for _, n := range v.nodes {

@@ -14,6 +14,7 @@ import (
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/train/internal/design"
+	"github.com/descent/descent/train/internal/inference"
 	"github.com/descent/descent/train/internal/journal"
 	"github.com/descent/descent/train/internal/minibatch"
 	"github.com/descent/descent/train/internal/minimize"
@@ -121,6 +122,9 @@ func (e ending) advice() message.Text {
 			cure = message.New("The loss is in the target's units, so divide a usual rate by its variance, %.3g, or use the automatic one.", unit*unit)
 		}
 		return message.New("The loss grew from %.4g to %.4g: the rate %.4g is too large. %v", s.Start, s.Loss, e.LastRate, cure)
+	case e.Reason == minimize.Drifted:
+		return message.New("Not converged: the data does not determine %s, which can grow on without changing the loss. "+
+			"Simplify the model, add data, or give Model.Start other values.", basic.ListSome(inference.Escaping(e.design, e.Verdict.Escape)))
 	case e.Verdict.Escape != nil:
 		return noMinimum(e.design, e.Verdict.Escape, e.run.Train.Accuracy)
 	case e.Reason == minimize.Flat:

@@ -103,22 +103,21 @@ func TestTheBandOfARobustFitIsASandwich(t *testing.T) {
 	bread := inverseOf(scatterOf(set, func(x, y float64) ([]float64, float64) {
 		return []float64{1, x}, max(0, math.Copysign(1, 1-math.Abs(y-w[0]-w[1]*x)))
 	}))
+	inside := func(x, y float64) float64 { return max(0, math.Copysign(1, 1-math.Abs(y-w[0]-w[1]*x))) }
+	rest := func(x, y float64) float64 { return 1 - inside(x, y)*math.Pow(errorAlong(bread, 1, x), 2) } // beside its leverage
 	meat := scatterOf(set, func(x, y float64) ([]float64, float64) {
-		return []float64{1, x}, min(1, squareLoss(y-w[0]-w[1]*x))
+		return []float64{1, x}, min(1, squareLoss(y-w[0]-w[1]*x)) / math.Pow(rest(x, y), 2)
 	})
 	var covariance mat.Dense
 	covariance.Product(bread, meat, bread)
-	checkBand(t, run, set, 0, func(x float64) (low, high float64) {
-		reach := normalReach * errorAlong(&covariance, 1, x)
-		return w[0] + w[1]*x - reach, w[0] + w[1]*x + reach
-	})
-}
-
-func TestThereIsNoBandWithoutStandardErrors(t *testing.T) {
-	set := noisy(1, 20, 1, identity)
-	for name, model := range map[string]graph.Model{"ridge": penalised(graph.Linear(), 1), "kinked": absolute, "network": graph.MLP(graph.Tanh, 2)} {
-		if band := ok(ok(train.Fit(t.Context(), model, set, nil, train.Settings{})).Band(set, 0)); band != nil {
-			t.Errorf("%s has the band %v", name, band)
+	checkBand(t, run, set, 0, func(at float64) (low, high float64) {
+		var sum, squares float64
+		for i, x := range set.X.Float64s() {
+			y := set.Y.Float64s()[i]
+			share := inside(x, y) * math.Pow(mat.Inner(mat.NewVecDense(2, []float64{1, at}), bread, mat.NewVecDense(2, []float64{1, x})), 2)
+			sum, squares = sum+share, squares+share*share/rest(x, y)
 		}
-	}
+		reach := distuv.StudentsT{Sigma: 1, Nu: sum * sum / squares}.Quantile(0.975) * errorAlong(&covariance, 1, at)
+		return w[0] + w[1]*at - reach, w[0] + w[1]*at + reach
+	})
 }

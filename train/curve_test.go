@@ -105,7 +105,9 @@ func TestACurveSaysWhatTheDataLeavesOpen(t *testing.T) {
 	square := curve(func(a, b, dose *G.Node) *G.Node { return G.Must(G.Add(G.Must(G.Mul(a, dose)), G.Must(G.Square(b)))) })
 	run = fit(t, square, set, train.Settings{}, train.Converged)
 	near(t, "the positive root", 0.05, values(run), 3, 2)
-	mentions(t, strings.Join(run.Notes, " "), "other values, such as b = -")
+	if strings.Contains(said(run), "different parameters") {
+		t.Errorf("the other root is the same curve: %s", said(run))
+	}
 
 	// A saturating curve gets ever closer to a convex one as it straightens.
 	run = ok(train.Fit(t.Context(), graph.Model{Build: saturation, Start: map[string][]float64{"top": {1}, "half": {1}}},

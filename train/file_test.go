@@ -161,7 +161,8 @@ func TestEveryFieldIsChecked(t *testing.T) {
 		var root any
 		ok(0, json.Unmarshal(ok(os.ReadFile(path)), &root))
 		wantRefusal := func(change string) {
-			if _, err := loadText(t, string(ok(json.Marshal(root)))); err == nil {
+			ofProportions := strings.HasSuffix(path, "logistic.json") && change == "no levels"
+			if _, err := loadText(t, string(ok(json.Marshal(root)))); err == nil && !ofProportions {
 				t.Errorf("%s opens with %s", path, change)
 			}
 		}

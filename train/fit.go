@@ -13,6 +13,7 @@ import (
 	"github.com/descent/descent/train/internal/inference"
 	"github.com/descent/descent/train/internal/journal"
 	"github.com/descent/descent/train/internal/minibatch"
+	"github.com/descent/descent/train/internal/minimize"
 )
 
 // Fit trains m on train, and scores it on test too unless that is nil. A model
@@ -31,7 +32,7 @@ func Fit(ctx context.Context, m graph.Model, train, test *datasets.Set, s Settin
 		run, err = fitWithPenalty(ctx, problem, s, finding)
 	}
 	if err == nil && s.Folds > 0 && run.Predictor != nil {
-		err = crossValidate(ctx, m, problem, s, run)
+		err = crossValidate(ctx, problem, s, run)
 	}
 	if err != nil {
 		return nil, err
@@ -58,6 +59,9 @@ func fit(ctx context.Context, problem design.Problem, p plan, notes message.Note
 	}
 	defer d.Close()
 	o, err := takeSteps(ctx, d, from.Weights, j.plan) // fullbatch or minibatch
+	if err == nil && j.plan.mayRestrain {
+		o, err = restrainRareLevels(ctx, j, d, from.Weights, o)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +72,8 @@ func fit(ctx context.Context, problem design.Problem, p plan, notes message.Note
 	if err != nil {
 		return nil, err
 	}
-	errs, err := inference.Of(ctx, d, o, from)
-	run.addFindings(ctx, &d.Problem, d.Dependences(), errs)
+	errs, err := inference.Of(ctx, d, o, from, j.plan.inferenceOptions())
+	run.addFindings(ctx, j.plan, &d.Problem, d.Dependences(), errs)
 	return run, err
 }
 
@@ -89,7 +93,11 @@ func takeSteps(ctx context.Context, d *design.Design, from []float64, p plan) (j
 	}
 	rate := p.firstRate()
 	record.Outlook = p.outlook(rate, options.Steps)
-	return trainer.Descend(ctx, rate, p.unstable(rate), record)
+	o, err := trainer.Descend(ctx, rate, p.unstable(rate), record)
+	if p.maySolve && o.Reason == minimize.Converged && d.Squares.Solution != nil {
+		o.Weights, o.Refined = d.Squares.Solution.Weights, true // the limit of the steps has the digits that the tolerance leaves
+	}
+	return o, err
 }
 
 // Data returns set as a graph of m sees it when [Fit] trains with the same

@@ -29,7 +29,7 @@ func TestHardCasesByBothMethods(t *testing.T) {
 		{"mixed units", "x1,x2,y\n1e7,0,1\n2e7,1,7\n3e7,1,8\n4e7,0,4\n", "", 0, []float64{0, 1e-7, 5}},
 		{"a constant", "c,x,y\n0.1,1,3\n0.1,2,5\n0.1,3,7\n", "Constant, and so adding nothing: c", 0, []float64{1, 0, 2}},
 		{"a constant target", "x,y\n1,4\n2,4\n3,4\n", "R² is undefined", 0, []float64{4, 0}},
-		{"one row", "x,y\n1,4\n", "standard errors undefined", 0, []float64{4, 0}},
+		{"one row", "x,y\n1,4\n", "more rows than weights", 0, []float64{4, 0}},
 	} {
 		for method, status := range map[train.Method]train.Status{train.Descent: train.Converged, train.Exact: train.Solved} {
 			t.Run(c.name+"/"+string(method), func(t *testing.T) {

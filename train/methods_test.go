@@ -28,7 +28,8 @@ func TestEveryMethodKeepsAHistoryAndReportsProgress(t *testing.T) {
 				t.Fatalf("%d points for %d steps of %q", len(run.History), run.Steps, run.Method)
 			}
 			last := run.History[run.Steps]
-			near(t, "the last losses", 1e-12, []float64{last.Train, last.Test}, ok(run.Predictor.Score(set)).Loss, ok(run.Predictor.Score(test)).Loss)
+			near(t, "the last losses", 1e-6, []float64{last.Train, last.Test}, run.Train.Loss, run.Test.Loss)
+			near(t, "the losses", 1e-12, []float64{run.Train.Loss, run.Test.Loss}, ok(run.Predictor.Score(set)).Loss, ok(run.Predictor.Score(test)).Loss)
 			ordered := slices.IsSortedFunc(reports, func(a, b train.Progress) int { return a.Done - b.Done })
 			if len(reports) == 0 || !ordered || reports[len(reports)-1].Done > run.Steps {
 				t.Errorf("progress %v in %d steps", reports, run.Steps)

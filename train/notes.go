@@ -49,23 +49,22 @@ func readingNotes(p *design.Problem, run *Run) (notes message.Notes) {
 	if p.Model.HasPenalty() && !p.Model.NoData {
 		notes.Add("The training loss includes the penalty. A test loss never does.")
 	}
-	notes = append(notes, rowWeightNotes(p.Train)...)
 	if run.Status != Diverged && p.HasR2() && math.IsNaN(run.Train.R2) {
 		notes.Add("R² is undefined, because the target does not vary.")
 	}
 	return notes
 }
 
-// rowWeightNotes says what the rows' weights do to the standard errors, if anything.
-func rowWeightNotes(set *datasets.Set) (notes message.Notes) {
+// countNotes says how many rows the counts stand for, and doubts those that are no whole numbers.
+func countNotes(p plan, set *datasets.Set) (notes message.Notes) {
 	const rounding = 1e-9
 	switch rows, count := set.Rows(), set.Count(); {
-	case math.Abs(count/float64(rows)-1) < rounding:
+	case p.Weighting != Counts, math.Abs(count/float64(rows)-1) < rounding:
 	case slices.ContainsFunc(set.Weights, func(w float64) bool { return w != math.Trunc(w) }):
-		notes.Add("By their weights, the %d training rows count as %.6g. If the weights are no counts, but say how precise each row is, "+
-			"any standard errors are wrong: scale them to add up to %[1]d.", rows, count)
+		notes.Add("The %d training rows count as %.6g. If those numbers are no counts, but say how precise each row is, "+
+			"any standard errors are wrong: use Settings.Weighting = Precisions.", rows, count)
 	default:
-		notes.Add("By their weights, the %d training rows count as %.6g.", rows, count)
+		notes.Add("The %d training rows count as %.6g.", rows, count)
 	}
 	return notes
 }

@@ -3,6 +3,7 @@ package train
 import (
 	"github.com/descent/descent/train/internal/design"
 	"github.com/descent/descent/train/internal/fullbatch"
+	"github.com/descent/descent/train/internal/inference"
 	"github.com/descent/descent/train/internal/journal"
 	"github.com/descent/descent/train/internal/minibatch"
 	"github.com/descent/descent/train/internal/start"
@@ -51,6 +52,10 @@ func (p plan) minibatchOptions(d *design.Design, from []float64) minibatch.Optio
 		o.HasConverged = fullbatch.New(d, from, p.fullbatchOptions(d)).HasConverged
 	}
 	return o
+}
+
+func (p plan) inferenceOptions() inference.Options {
+	return inference.Options{Kind: string(p.Errors), Weighting: p.Weighting}
 }
 
 // quiet returns the settings for a run of which only the score is wanted.

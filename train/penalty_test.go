@@ -273,3 +273,23 @@ func TestPoissonSaysWhenCountsVaryTooMuch(t *testing.T) {
 		}
 	}
 }
+
+func TestAChosenPenaltyIsTheSameInAnyOrderAndGivesTheFitThatItNames(t *testing.T) {
+	for name, c := range map[string]convexModel{
+		"Huber": {Model: graph.Huber(0), link: identity}, "logistic": convexModels["logistic"], "quantile": convexModels["quantile"],
+	} {
+		for seed := range *seeds {
+			set := withLevels(noisy(seed, 40, 6, c.link), 2)
+			run := fit(t, penalised(c.Model, train.Validated), set, train.Settings{}, train.Converged)
+			named := fit(t, penalised(c.Model, run.L2), set, train.Settings{}, train.Converged)
+			near(t, name+": the weights", 1e-4, values(named), values(run)...)
+
+			turned := withRows(set.Take(rand.New(rand.NewPCG(seed, 1)).Perm(set.Rows())), func(row []float64) []float64 {
+				slices.Reverse(row)
+				row[3] = 5 - 1000*row[3]
+				return row
+			})
+			near(t, name+": the penalty", 0, []float64{fit(t, penalised(c.Model, train.Validated), turned, train.Settings{}, train.Converged).L2}, run.L2)
+		}
+	}
+}

@@ -33,7 +33,8 @@ type plan struct {
 
 	wantsEarlyStop bool // it is a network, and the caller has not asked for plain descent
 	stopsEarly     bool // and it has rows to spare
-	mayPenalise    bool // it is a classifier that gets an L2 penalty if it has no minimum
+	mayRestrain    bool // a level that has no finite weight gets one
+	mayPenalise    bool // it is a classifier that gets an L2 penalty if it still has no minimum
 	maySolve       bool // it is least squares, and the caller has left the method open
 	refits         bool // it serves another fit, and nothing is reported of it
 	wants          design.Wants
@@ -48,6 +49,7 @@ func newPlan(s Settings, m graph.Model, structure graph.Structure, rows int) (pl
 	smallBatches := s.Batch > 0 && s.Batch < rows
 	p.wantsEarlyStop = structure.Network && (s.EarlyStop || s.Method == Auto && s.Rate == 0 && s.Tol == 0)
 	p.stopsEarly = p.wantsEarlyStop && rows >= minibatch.LeastToHoldOut
+	p.mayRestrain = m.L2 == 0 && !m.HasL1() && s.Steps == 0
 	p.mayPenalise = m.Classifier && m.L2 == 0 && !m.HasL1()
 	p.maySolve = ridge && s.Method == Auto && !s.steersDescent()
 
@@ -95,6 +97,8 @@ func (p plan) check(m graph.Model, structure graph.Structure, ridge bool) error 
 		return ErrNotLeastSquares
 	case p.route == byCurvature && structure.HasTrainingMode:
 		return message.Errorf("a model with dropout or batch norm is no fixed function of its weights, so it can only descend: leave out Settings.Method")
+	case p.Errors == Classical && structure.Spec.Kind == "huber":
+		return message.Errorf("the Huber loss is no likelihood, so its errors are always robust: leave out Settings.Errors")
 	case p.EarlyStop && !p.stopsEarly && builds:
 		return message.Errorf("only a network stops early, and on %d rows or more: leave out Settings.EarlyStop", minibatch.LeastToHoldOut)
 	}

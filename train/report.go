@@ -53,13 +53,14 @@ func solve(ctx context.Context, j *job) (_ *Run, err error) {
 		}
 		run.Test, run.History[0].Test = &score, score.Loss
 	}
-	run.addFindings(ctx, &p, solution, inference.OfLeastSquares(&p, solution))
-	return run, nil
+	errs, err := inference.OfLeastSquares(ctx, &p, j.squares, solution.Unscaled, j.plan.inferenceOptions())
+	run.addFindings(ctx, j.plan, &p, solution, errs)
+	return run, err
 }
 
 // report describes a run of steps that has just ended.
 func report(ctx context.Context, j *job, d *design.Design, o journal.Outcome) (*Run, error) {
-	fitted := model.Parts{Pipeline: d.Pipeline, Weights: o.Objective.OnDesign(o.State.W), State: d.Direct.State(), Status: statusOf(o)}
+	fitted := model.Parts{Pipeline: d.Pipeline, Weights: o.Weights, State: d.Direct.State(), Status: statusOf(o)}
 	if o.Method != journal.Descent && !o.Diverged() {
 		fitted.Weights = inference.CentreClasses(d, o)
 	}
@@ -95,16 +96,21 @@ func statusOf(o journal.Outcome) Status {
 func (r *Run) addScores(d *design.Design, o journal.Outcome, fitted model.Parts) error {
 	predictor := model.New(fitted)
 	score := func(g *graph.Graph, set *datasets.Set, loss float64) (Score, error) {
-		if o.Batch == 0 || !r.Network {
-			return model.ScoreGraph(d.Pipeline, g, set, loss)
+		if o.Batch != 0 && r.Network { // the history has only the losses of batches
+			s, err := model.ScoreMatched(predictor, set, d.Machine...)
+			s.Loss += g.PenaltyValue()
+			return s, err
 		}
-		s, err := model.ScoreMatched(predictor, set, d.Machine...) // its history has only the losses of batches
-		s.Loss += g.PenaltyValue()
-		return s, err
+		var err error
+		if o.Refined {
+			loss, err = g.Forward()
+		}
+		s, scoreErr := model.ScoreGraph(d.Pipeline, g, set, loss)
+		return s, cmp.Or(err, scoreErr)
 	}
 	var trainErr, testErr error
 	last := o.History[len(o.History)-1]
-	copy(o.Objective.Weights, o.State.W)
+	copy(o.Objective.Weights, o.Objective.FromDesign(o.Weights))
 	r.Train, trainErr = score(o.Objective.Graph, d.Train, last.Train)
 	if d.TestGraph != nil {
 		copy(d.TestGraph.Weights, fitted.Weights)
@@ -115,19 +121,11 @@ func (r *Run) addScores(d *design.Design, o journal.Outcome, fitted model.Parts)
 }
 
 // addFindings adds the standard errors, and notes on how to read the fit. The solution names any dependent columns.
-func (r *Run) addFindings(ctx context.Context, p *design.Problem, solution *lstsq.Solution, e inference.Errors) {
-	r.Notes = append(r.Notes, slices.Concat(readingNotes(p, r), columnNotes(p, r, solution), e.Notes).In(ctx)...)
-	if e.Kind == "" {
-		return
-	}
-	r.Errors, r.errors = ErrorKind(e.Kind), e
-	for i, value := range e.Weights {
-		r.Weights[i].Value = value + 0
-	}
-	width := e.Margin()
-	for i, stdError := range e.StdErrors {
-		w, margin := &r.Weights[i], width*stdError
-		w.StdError, w.Low, w.High, w.P = stdError, w.Value-margin, w.Value+margin, e.P(w.Value, stdError)
+func (r *Run) addFindings(ctx context.Context, plan plan, p *design.Problem, solution *lstsq.Solution, e inference.Errors) {
+	notes := slices.Concat(readingNotes(p, r), countNotes(plan, p.Train), columnNotes(p, r, solution), e.Notes)
+	r.Notes, r.Errors, r.errors = append(r.Notes, notes.In(ctx)...), ErrorKind(e.Kind), e
+	for i, w := range e.Estimates {
+		r.Weights[i] = Weight{r.Weights[i].Name, w.Value, w.StdError, w.Low, w.High, w.P}
 	}
 }
 

@@ -89,7 +89,7 @@ type Weight struct {
 
 	// These are known at the optimum of a smooth model: see [Run.Errors].
 	StdError  float64
-	Low, High float64 // the 95% interval
+	Low, High float64 // the 95% interval, whose ends are infinite where the data sets no limit
 	P         float64 // the two-sided p-value of a weight of zero
 }
 
@@ -102,7 +102,7 @@ const (
 	Classical ErrorKind = inference.Classical
 	// InverseHessian errors are those of a likelihood that is taken to be right.
 	InverseHessian ErrorKind = inference.InverseHessian
-	// Sandwich errors assume only that the rows are independent (Huber and White's HC0).
+	// Sandwich errors assume only that the rows are independent. They are corrected for leverage.
 	Sandwich ErrorKind = inference.Sandwich
 )
 

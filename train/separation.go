@@ -12,18 +12,48 @@ import (
 	"github.com/descent/descent/train/internal/design"
 	"github.com/descent/descent/train/internal/inference"
 	"github.com/descent/descent/train/internal/journal"
+	"github.com/descent/descent/train/internal/minimize"
+	"github.com/descent/descent/train/internal/rare"
 	"github.com/descent/descent/train/internal/tune"
 )
 
-// A classifier whose classes can be separated has no minimum: its weights grow without end.
-// Unless that is forbidden, it is fitted again with a penalty.
+// A loss has no minimum if some rows can be separated from the rest: weights then grow without end.
+// Unless penalties are forbidden, the model is fitted again. If the rows are those of some levels, only
+// their weights are restrained. Failing that, a classifier gets a penalty on all of them.
 
-// separable is the error that ends the first of those fits. Its text is the finding.
+// restrainRareLevels returns the outcome of that fit, or the first one if no levels account for it.
+func restrainRareLevels(ctx context.Context, j *job, d *design.Design, from []float64, first journal.Outcome) (o journal.Outcome, err error) {
+	var levels []rare.Level
+	for o = first; o.Reason == minimize.NoMinimum; {
+		var more []rare.Level
+		if more, from, err = rare.Hold(d, inference.Escaping(d, o.Verdict.Escape), from); err != nil || more == nil {
+			return first, err
+		}
+		levels = append(levels, more...)
+		if o, err = takeSteps(ctx, d, from, j.plan); err != nil {
+			return o, err
+		}
+	}
+	if levels == nil || o.Reason != minimize.Converged && o.Reason != minimize.Interrupted {
+		return first, nil
+	}
+	var names []string
+	for _, level := range levels {
+		names = append(names, level.Name)
+	}
+	j.notes.Add("No finite weight exists for %s, whose rows are perfectly separable: they lack a class, or any count. Only there is the weight "+
+		"restrained, and it has no standard error. The other weights are as if it were infinite.", basic.ListSome(slices.Compact(names)))
+	o.Refined = true
+	o.Weights, err = rare.Restrain(ctx, d, levels, o.Weights)
+	return o, err
+}
+
+// separable is the error that ends the first fit of a classifier that needs the penalty. Its text is the finding.
 type separable string
 
 func (s separable) Error() string { return string(s) }
 
-// fitWithPenalty makes the second.
+// fitWithPenalty makes the second fit.
 func fitWithPenalty(ctx context.Context, first design.Problem, s Settings, finding separable) (*Run, error) {
 	with := func(l2 float64, strength string) (*Run, error) {
 		m := first.Model
@@ -100,15 +130,11 @@ func noMinimum(d *design.Design, escape []float64, accuracy float64) message.Tex
 
 // describeEscape names what grows without end, unless one huge value is the cause.
 func describeEscape(d *design.Design, escape []float64, accuracy float64) (finding string, cause *design.Outlier) {
-	const mostNames = 6
 	names := inference.Escaping(d, escape)
 	for _, value := range design.Outliers(d.Train.X, d.Train.Features()) {
 		if slices.Contains(names, value.Column) {
 			return "", &value
 		}
-	}
-	if len(names) > mostNames {
-		names = append(names[:mostNames], fmt.Sprintf("%d more", len(names)-mostNames))
 	}
 	finding = "The loss has no minimum: it goes on falling as the weights grow without end"
 	switch {
@@ -117,5 +143,5 @@ func describeEscape(d *design.Design, escape []float64, accuracy float64) (findi
 	case d.Model.Classifier:
 		finding = "Some rows are perfectly separable from the other classes, so the loss has no minimum"
 	}
-	return fmt.Sprintf("%s, and no finite weight exists for %s.", finding, basic.List(names, "and")), nil
+	return fmt.Sprintf("%s, and no finite weight exists for %s.", finding, basic.ListSome(names)), nil
 }

@@ -2,6 +2,7 @@ package train_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -118,5 +119,26 @@ func TestDependentColumnsAreNamedForEveryLinearModel(t *testing.T) {
 			mentions(t, said(run), "Dependent columns: months = 12")
 			mentions(t, said(run), "Constant, and so adding nothing: seven")
 		})
+	}
+}
+
+// R's glm leaves such a level's weight far out, and the others as they are without its rows.
+func TestARareLevelCostsOnlyItsOwnWeight(t *testing.T) {
+	for name, c := range map[string]convexModel{
+		"logistic": convexModels["logistic"], "Poisson": {Model: graph.Poisson(), link: threeClasses}, "typed Poisson": convexModels["poisson"],
+	} {
+		for seed := range *seeds {
+			others := noisy(seed, 120, 2, c.link)
+			x := withRows(others, func(row []float64) []float64 { return append(row, 0) }).X.Float64s()
+			set := ok(datasets.New(append(x, 1, 2, 1, 0, -1, 1, 3, 1, 1), append(others.Y.Float64s(), 0, 0, 0)))
+			s := train.Settings{Errors: train.Classical}
+			got, want := fit(t, c.Model, set, s, train.Converged), fit(t, c.Model, others, s, train.Converged)
+			for j, w := range want.Weights {
+				near(t, name+": "+w.Name, 1e-6, []float64{got.Weights[j].Value, got.Weights[j].StdError}, w.Value, w.StdError)
+			}
+			if own := got.Weights[3]; !got.OK || got.L2 != 0 || !(-10 < own.Value && own.Value < 0) || !math.IsNaN(own.StdError) {
+				t.Errorf("%s: the level has %+v: %s", name, own, said(got))
+			}
+		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/basic/message"
+	"github.com/descent/descent/train/internal/inference"
 	"github.com/descent/descent/train/internal/minimize"
 )
 
@@ -53,6 +54,12 @@ type Settings struct {
 	Batch int
 	// EarlyStop keeps a network stopping early although Rate is set, or Method is [Descent].
 	EarlyStop bool
+	// Errors is [Classical] to take the model's word for its noise, which says that a typed loss is
+	// a negative log-likelihood, or [Sandwich] for robust errors. By default least squares, curves
+	// and the built-in likelihoods get classical errors, and any other loss robust ones.
+	Errors ErrorKind
+	// Weighting says what the Weights of the rows mean. That changes only the standard errors.
+	Weighting Weighting
 	// Folds, if set, also scores the fit by cross-validation, in [Run.CV].
 	Folds int
 
@@ -76,6 +83,20 @@ type Settings struct {
 	// Progress, if set, is called now and then. Calls do not overlap.
 	Progress func(Progress)
 }
+
+// A Weighting says what the weights of a set's rows mean.
+type Weighting = inference.Weighting
+
+// The weightings.
+const (
+	// Counts say that a row stands for so many equal rows.
+	Counts = inference.Counts
+	// Precisions say that a row is one observation, as in weighted least squares. Its weight is its
+	// precision, up to a factor; or the exposure of a Poisson rate; or the trials of a proportion.
+	Precisions = inference.Precisions
+	// ErrorBars are precisions that are known in full: each is 1/σ². A fit then reports χ².
+	ErrorBars = inference.ErrorBars
+)
 
 // Vanilla returns gorgonia's VanillaSolver, which subtracts the rate times the gradient.
 func Vanilla(rate float64) G.Solver { return minimize.Vanilla(rate) }
@@ -101,6 +122,8 @@ func (s Settings) Check() error {
 		return fmt.Errorf("the cap is %d steps: it cannot be negative", s.Steps)
 	case s.Tol != None && s.Tol != 0 && !basic.Positive(s.Tol):
 		return fmt.Errorf("the tolerance is %v: it must be positive and finite", s.Tol)
+	case s.Errors != "" && s.Errors != Classical && s.Errors != Sandwich:
+		return fmt.Errorf("%q errors cannot be asked for: use %s or %s ones", s.Errors, Classical, Sandwich)
 	case s.Batch < 0:
 		return fmt.Errorf("a batch has %d rows: it cannot be negative", s.Batch)
 	case s.Folds != 0 && (s.Folds < 2 || s.Folds > maxFolds):

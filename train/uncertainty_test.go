@@ -19,7 +19,7 @@ func TestErrorsMatchStatsmodels(t *testing.T) {
 	}
 	decode(t, "errors-reference.json", &reference)
 	for name, kind := range map[string]train.ErrorKind{
-		"linear": train.Classical, "logistic": train.InverseHessian, "softmax": train.InverseHessian, "poisson": train.Sandwich,
+		"linear": train.Classical, "logistic": train.InverseHessian, "softmax": train.InverseHessian, "poisson": train.InverseHessian,
 	} {
 		want := reference.Fits[name]
 		set := ok(datasets.New(reference.X, want.Y))
@@ -42,6 +42,7 @@ func TestErrorsMatchStatsmodels(t *testing.T) {
 			}
 		}
 		eachMethod(t, name, func(t *testing.T, s train.Settings) {
+			s.Errors = train.Classical
 			check(t, fit(t, convexModels[name].Model, set, s, train.Converged), 1, 1, 1, 1)
 		})
 		// Adding the first column to a sliver of the second only rescales the second's weight.
@@ -49,8 +50,21 @@ func TestErrorsMatchStatsmodels(t *testing.T) {
 		collinear := withRows(set, func(x []float64) []float64 { return []float64{x[0], x[0] + sliver*x[1], x[2]} })
 		for _, method := range []train.Method{train.Newton, train.LBFGS} {
 			t.Run(name+"/collinear/"+string(method), func(t *testing.T) {
-				check(t, fit(t, convexModels[name].Model, collinear, train.Settings{Method: method}, train.Converged), 1, 0, sliver, 1)
+				check(t, fit(t, convexModels[name].Model, collinear, train.Settings{Method: method, Errors: train.Classical}, train.Converged), 1, 0, sliver, 1)
 			})
+		}
+	}
+
+	want := reference.Fits["robust weighted linear"]
+	set := ok(datasets.New(reference.X, want.Y))
+	for i := range set.Rows() {
+		set.Weights = append(set.Weights, float64(1+i%7))
+	}
+	s := train.Settings{Errors: train.Sandwich, Weighting: train.Precisions, NoStandardize: true}
+	// The second loss is the same, but is not seen to depend on X·w alone.
+	for _, m := range []graph.Model{graph.Linear(), typed("mean((X @ w - y) * (X @ (w/2) * 2 - y))")} {
+		for i, w := range ok(train.Fit(t.Context(), m, set, nil, s)).Weights {
+			near(t, w.Name+"'s robust error", 1e-6, []float64{w.StdError}, want.Error[i])
 		}
 	}
 }

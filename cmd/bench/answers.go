@@ -24,21 +24,28 @@ type question struct {
 }
 
 func questions() []question {
-	typed, err := formula.Model("mean(exp(X @ w) - y * (X @ w))")
-	if err != nil {
-		panic(err)
+	typed := func(loss string) graph.Model {
+		m, err := formula.Model(loss)
+		if err != nil {
+			panic(err)
+		}
+		return m
 	}
-	penalised := graph.Logistic()
-	penalised.L2 = 0.01
+	penalised, hinge, absolute := graph.Logistic(), typed("mean(maximum(0, 1 - (2*y - 1) * (X @ w)))"), typed("mean(abs(X @ w - y))")
+	penalised.L2, hinge.L2 = 0.01, 0.01
 	return []question{
 		{problem{"logistic", graph.Logistic(), 100_000, 100, nil}, 0},
 		{problem{"logistic", graph.Logistic(), 1_000_000, 20, nil}, 0},
-		{problem{"poisson", typed, 100_000, 100, nil}, 0},
+		{problem{"poisson", typed("mean(exp(X @ w) - y * (X @ w))"), 100_000, 100, nil}, 0},
 		{problem{"softmax", graph.Softmax(), 20_000, 50, nil}, 0},
 		{problem{"logistic", graph.Logistic(), 200, 5, nil}, 0},
 		{problem{"logistic", graph.Logistic(), 1000, 20, nil}, 0},
 		{problem{"logistic", penalised, 200, 3000, nil}, 0},
 		{problem{"logistic", graph.Logistic(), 50_000, 504, nil}, 500},
+		{problem{"hinge", hinge, 5000, 200, nil}, 0},
+		{problem{"hinge", hinge, 50_000, 20, nil}, 0},
+		{problem{"absolute", absolute, 5000, 200, nil}, 0},
+		{problem{"absolute", absolute, 50_000, 20, nil}, 0},
 	}
 }
 
@@ -85,7 +92,9 @@ func (q question) data() *datasets.Set {
 
 func (q question) draw(r *rand.Rand, row []float64, weights [][]float64) float64 {
 	switch z := floats.Dot(row, weights[0]); q.name {
-	case "logistic":
+	case "absolute":
+		return distuv.Laplace{Mu: z, Scale: 1, Src: r}.Rand()
+	case "logistic", "hinge":
 		return distuv.Bernoulli{P: 1 / (1 + math.Exp(-z)), Src: r}.Rand()
 	case "poisson":
 		return distuv.Poisson{Lambda: math.Exp(z / 2), Src: r}.Rand()
@@ -110,20 +119,24 @@ func (b *bench) answers() (all []benchmark) {
 func (b *bench) answer(q question) (r row, err error) {
 	set := q.data()
 	r.agreement = answerGap
+	kind, kinked := "answer", q.name == "hinge" || q.name == "absolute"
+	if kinked {
+		kind, r.agreement = "kinks", 1e-6 // those peers stop sooner
+	}
 	r.ours, err = timed(func() (float64, error) {
-		run, err := train.Fit(b, q.model, set, nil, train.Settings{})
+		run, err := train.Fit(b, q.model, set, nil, train.Settings{NoIntercept: q.name == "hinge"}) // LinearSVC would penalise one
 		switch {
 		case err != nil:
 			return 0, err
 		case run.Status != train.Converged:
 			return 0, fmt.Errorf("the run did not converge: %s", run.Advice)
-		case run.Errors == "" && q.model.L2 == 0:
+		case run.Errors == "" && q.model.L2 == 0 && !kinked:
 			return 0, fmt.Errorf("the run has no standard errors: %v", run.Notes)
 		}
 		return run.Train.Loss, nil
 	})
 	if err == nil {
-		r.peers, err = b.peers("answer", q.problem, set, nil)
+		r.peers, err = b.peers(kind, q.problem, set, nil)
 	}
 	return r, err
 }

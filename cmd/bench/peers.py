@@ -27,6 +27,8 @@ from scipy.special import logsumexp
 from sklearn import linear_model
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 from sklearn.neural_network import MLPRegressor
+from sklearn.svm import LinearSVC
+from statsmodels.regression.quantile_regression import QuantReg
 
 jax.config.update("jax_enable_x64", True)
 
@@ -225,6 +227,23 @@ def answer(job: Job) -> dict[str, Timing]:
     return timings
 
 
+def kinks(job: Job) -> dict[str, Timing]:
+    """Time the usual solver of a support-vector machine or of a median regression."""
+    _, x, y = load(job)
+    x = (x - x.mean(axis=0)) / x.std(axis=0) if job.model == "absolute" else x / x.std(axis=0)
+    warnings.simplefilter("ignore")  # of QuantReg's cap on its steps
+
+    def hinge() -> Any:
+        peer = LinearSVC(loss="hinge", C=1 / (2 * job.l2 * job.rows), tol=1e-6, max_iter=10**6, fit_intercept=False)
+        w = peer.fit(x, y).coef_[0]
+        return np.maximum(0, 1 - (2 * y - 1) * (x @ w)).mean() + job.l2 * w @ w
+
+    def absolute() -> Any:
+        return np.abs(QuantReg(y, np.c_[np.ones(job.rows), x]).fit(0.5).resid).mean()
+
+    return {"LinearSVC": timed(hinge)} if job.model == "hinge" else {"statsmodels": timed(absolute)}
+
+
 def auto(job: Job) -> dict[str, Timing]:
     """Time the estimator that makes the same choice, on standardised features. Its check is its test score."""
     _, x, y = load(job)
@@ -292,11 +311,12 @@ def read(job: Job) -> dict[str, Timing]:
 def main() -> None:
     job = Job(**json.loads(sys.argv[1]))
     if job.kind == "versions":
-        names = ["jax", "torch", "numpy", "scipy", "scikit-learn", "polars", "pandas"]
+        names = ["jax", "torch", "numpy", "scipy", "scikit-learn", "statsmodels", "polars", "pandas"]
         print(", ".join(f"{name} {version(name)}" for name in names))
         return
     jobs = {
         "answer": answer,
+        "kinks": kinks,
         "auto": auto,
         "curve": curves,
         "step": step,

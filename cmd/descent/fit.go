@@ -23,7 +23,8 @@ type fitCommand struct {
 	Batch        *count  `group:"Training" placeholder:"N" help:"Rows in each step of descent (default: all, or 64 to 256 for a network)."`
 	EarlyStop    bool    `group:"Training" help:"Let a network stop early even with --rate or --method descent."`
 	descentFlags `group:"Training"`
-	CV           *count `group:"Output" name:"cv" placeholder:"K" help:"Also score the fit by K-fold cross-validation."`
+	Errors       *string `group:"Output" enum:"classical,robust" placeholder:"KIND" help:"Standard errors: classical, which for --loss says that it is a negative log-likelihood, or robust."`
+	CV           *count  `group:"Output" name:"cv" placeholder:"K" help:"Also score the fit by K-fold cross-validation."`
 
 	Plot     string `group:"Output" placeholder:"FILE" help:"Draw the losses, and how auto chose a penalty: .png, .svg or .pdf."`
 	PlotFit  string `group:"Output" placeholder:"FILE" help:"Draw the data, the fit and the residuals."`
@@ -70,7 +71,7 @@ func (f *fitCommand) Run(c *console) error {
 		return err
 	}
 
-	run.Notes = slices.Concat(j.notes, run.Notes, chiSquared(run, j.precision))
+	run.Notes = slices.Concat(j.notes, run.Notes)
 	failure := f.writeFiles(run, c.Err() != nil) // the result is still printed
 	failure = cmp.Or(failure, c.drawFit(f.PlotFit, run, j.train, j.test), c.drawPaths(f.PlotPath, run))
 	cards, scoreErr := scorecards(run, j.source)
@@ -90,6 +91,7 @@ func (f *fitCommand) settings(c *console, bar *progress) (train.Settings, error)
 	s, err := f.descentFlags.settings(c, bar)
 	s.NoHistory, s.KeepPath = f.Plot+f.History == "", f.PlotPath != ""
 	s.EarlyStop = f.EarlyStop
+	s.Errors = map[string]train.ErrorKind{"classical": train.Classical, "robust": train.Sandwich}[or(f.Errors, "")]
 	s.Batch, s.Folds = int(or(f.Batch, 0)), int(or(f.CV, 0))
 	err = cmp.Or(err, checkNumber("--batch", float64(or(f.Batch, 1)), false))
 	if f.CV != nil && s.Folds == 0 {

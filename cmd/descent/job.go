@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/train"
 )
@@ -21,11 +24,12 @@ type job struct {
 
 	equation string // of a curve
 	curve    *formula.Curve
+	needs    *formula.Needs // of a typed loss
 }
 
 // newJob reads the named data, if the model needs any. The name may be empty.
 func newJob(c *console, name string, m *modelFlags, d *dataFlags) (j job, err error) {
-	if err := j.readModel(m); err != nil {
+	if err := j.readModel(m, name != ""); err != nil {
 		return j, err
 	}
 	if j.model.NoData && d.given() {
@@ -34,10 +38,13 @@ func newJob(c *console, name string, m *modelFlags, d *dataFlags) (j job, err er
 	if d.Sigma != "" && (m.Loss != nil || or(m.Model, "linear") != "linear") {
 		return j, usagef("--sigma needs a curve or the linear model: for any other, use --weights")
 	}
-	if err = j.readData(c, name, m, d); err == nil && j.model.MayClassify {
+	if err = j.readData(c, name, m, d); err != nil {
+		return j, err
+	}
+	if j.model.MayClassify {
 		j.suggestClasses()
 	}
-	return j, err
+	return j, j.checkClassOrder(d)
 }
 
 // suggestClasses notes a target that will be taken for a quantity, and may not be one.
@@ -52,8 +59,16 @@ func (j *job) suggestClasses() {
 	}
 }
 
-func (j *job) readModel(m *modelFlags) (err error) {
-	if j.model, err = m.model(); err != nil || m.Curve == nil {
+// readModel takes any unknown name in a typed loss for a column, if there is data yet to be read.
+func (j *job) readModel(m *modelFlags, hasData bool) (err error) {
+	var columns []formula.Declaration
+	if m.Loss != nil && hasData {
+		if j.needs, err = m.needs(); err != nil {
+			return err
+		}
+		columns = append(columns, formula.Columns("", j.needs.Columns...))
+	}
+	if j.model, err = m.model(columns...); err != nil || m.Curve == nil {
 		return err
 	}
 	if j.equation, err = readFormula(*m.Curve); err != nil {
@@ -72,9 +87,35 @@ func (j *job) readData(c *console, name string, m *modelFlags, d *dataFlags) (er
 		err = usagef("the model needs data: give synthetic, housing, a file, or - for standard input")
 	case j.curve != nil:
 		err = j.loadCurve(c, name, m, *d)
+	case j.needs != nil && (j.needs.Columns != nil || !j.needs.Features):
+		err = j.loadNamed(c, name, m, *d)
 	default:
 		j.source, err = d.load(c, name, j.model)
 	}
+	return err
+}
+
+// loadNamed reads the data for a typed loss that names columns, or has no use for X. If it has no y
+// either, the last column that it names is the target.
+func (j *job) loadNamed(c *console, name string, m *modelFlags, d dataFlags) (err error) {
+	d.rest = j.needs.Features
+	d.pick = func(columns []string) (target string, inputs []string, err error) {
+		inputs = slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return !slices.Contains(j.needs.Columns, name) })
+		if i := slices.IndexFunc(inputs, func(name string) bool { return strings.EqualFold(name, d.Target) }); i >= 0 {
+			target = inputs[i]
+		} else if d.Target == "" && len(inputs) > 0 && (!j.needs.Target || len(inputs) == len(columns)) {
+			target = inputs[len(inputs)-1]
+		}
+		inputs = slices.DeleteFunc(inputs, func(name string) bool { return name == target })
+		for _, name := range j.needs.Columns {
+			if near := basic.Nearest(name, columns, len(name)/4); near != "" && !slices.Contains(columns, name) {
+				return "", nil, usagef("the loss uses %s, which is no column or parameter: did you mean the column %q?", name, near)
+			}
+		}
+		j.model, err = m.model(formula.Columns(target, columns...))
+		return target, inputs, err
+	}
+	j.source, err = d.load(c, name, j.model)
 	return err
 }
 
@@ -99,13 +140,13 @@ func (j *job) loadCurve(c *console, name string, m *modelFlags, d dataFlags) (er
 // newInspection is like newJob, for a command that only looks at the model's graph.
 // Without a name the data is synthetic or, for a curve, a stand-in.
 func newInspection(c *console, name string, m *modelFlags, d *dataFlags) (j job, data graph.Data, err error) {
-	if or(m.L1, 0) == auto || or(m.L2, 0) == auto || or(m.Delta, 0) == auto || d.Weights+d.Sigma != "" {
-		return j, data, usagef("only fit and sweep take auto, --weights or --sigma: leave those two out, and give --l1, --l2 and --delta as numbers")
+	if or(m.L1, 0) == auto || or(m.L2, 0) == auto || or(m.Delta, 0) == auto || d.Weights+d.Counts+d.Sigma != "" {
+		return j, data, usagef("only fit and sweep take auto, --weights, --counts or --sigma: leave those three out, and give --l1, --l2 and --delta as numbers")
 	}
 	if or(m.Model, "") == "huber" && m.Delta == nil { // there are no residuals to go by
 		m.Delta = new(strength(1))
 	}
-	switch err = j.readModel(m); {
+	switch err = j.readModel(m, name != ""); {
 	case err != nil:
 	case name == "" && j.curve != nil:
 		err = j.imagineCurve(m)

@@ -34,10 +34,14 @@ func housingDir() string {
 const offline = "HTTPS_PROXY=http://127.0.0.1:1"
 
 func TestScripts(t *testing.T) {
+	cases, err := filepath.Abs("testdata/cases")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, offline, "DESCENT_DATA="+housingDir())
+			env.Vars = append(env.Vars, offline, "DESCENT_DATA="+housingDir(), "CASES="+cases)
 			return nil
 		},
 		Condition: func(name string) (bool, error) { return name == "housing" && housingDir() != "", nil },

@@ -14,7 +14,7 @@ import (
 
 type modelFlags struct {
 	Model      *string   `enum:"${models}" placeholder:"linear" xor:"model" help:"One of ${models}."`
-	Loss       *string   `placeholder:"FORMULA" xor:"model" help:"A loss in X, y and w, in NumPy's notation, in place of --model; or @FILE."`
+	Loss       *string   `placeholder:"FORMULA" xor:"model" help:"A loss in X, y, w and columns by name, in NumPy's notation, in place of --model; or @FILE."`
 	Curve      *string   `placeholder:"EQUATION" xor:"model" help:"Least squares on named columns, such as 'y = a * exp(-b * t)'; or @FILE."`
 	Predict    *string   `placeholder:"FORMULA" help:"What a typed model predicts, such as exp(X @ w) (default: X @ w)."`
 	Param      []string  `placeholder:"W:d,5" sep:"none" help:"A parameter of --loss, with sizes that are numbers, N, d or K; repeat it for more (default: w:d)."`
@@ -25,9 +25,12 @@ type modelFlags struct {
 	Delta      *strength `placeholder:"auto" help:"Residual at which the Huber loss turns straight."`
 	L1         *strength `name:"l1" placeholder:"0" help:"Add this times the weights' sizes to the loss; or auto."`
 	L2         *strength `name:"l2" placeholder:"λ" help:"Add this times the squared weights; or auto (default: 0, or auto for a classifier that has no optimum)."`
+
+	typed func() (string, []formula.Declaration, error) // see loss
 }
 
-func (f *modelFlags) model() (graph.Model, error) {
+// model returns the one that the flags describe. A typed loss also gets the given declarations.
+func (f *modelFlags) model(columns ...formula.Declaration) (graph.Model, error) {
 	spec := graph.Spec{Kind: or(f.Model, "linear")}
 	switch {
 	case f.Loss != nil, f.Curve != nil:
@@ -59,7 +62,7 @@ func (f *modelFlags) model() (graph.Model, error) {
 	switch {
 	case f.Curve != nil: // the rest of it needs the data's columns
 	case f.Loss != nil:
-		model, err = f.typedModel()
+		model, err = f.typedModel(columns)
 	default:
 		model, err = train.BuiltIn(spec)
 	}
@@ -77,16 +80,33 @@ func (f *modelFlags) penalised(model graph.Model) graph.Model {
 	return model
 }
 
-func (f *modelFlags) typedModel() (graph.Model, error) {
-	loss, err := readFormula(*f.Loss)
+func (f *modelFlags) typedModel(columns []formula.Declaration) (graph.Model, error) {
+	loss, declarations, err := f.loss()
 	if err != nil {
 		return graph.Model{}, err
 	}
-	declarations, err := f.declarations()
+	return formula.Model(loss, append(declarations, columns...)...)
+}
+
+func (f *modelFlags) needs() (*formula.Needs, error) {
+	loss, declarations, err := f.loss()
 	if err != nil {
-		return graph.Model{}, err
+		return nil, err
 	}
-	return formula.Model(loss, declarations...)
+	needs, err := formula.NeedsOf(loss, declarations...)
+	return &needs, err
+}
+
+// loss returns the text of a typed one, and its declarations. It reads any file only once, since that may be a pipe.
+func (f *modelFlags) loss() (string, []formula.Declaration, error) {
+	if f.typed == nil {
+		loss, lossErr := readFormula(*f.Loss)
+		declarations, err := f.declarations()
+		f.typed = func() (string, []formula.Declaration, error) {
+			return loss, slices.Clip(declarations), cmp.Or(lossErr, err)
+		}
+	}
+	return f.typed()
 }
 
 func (f *modelFlags) declarations() (declarations []formula.Declaration, err error) {

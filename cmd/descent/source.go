@@ -24,7 +24,9 @@ type dataFlags struct {
 	Features    []string `placeholder:"A,B" help:"Columns to use (default: all that are usable)."`
 	Drop        []string `placeholder:"A,B" help:"Columns to leave out."`
 	Categorical []string `placeholder:"A,B" help:"Columns to treat as categories."`
-	Weights     string   `placeholder:"NAME" xor:"weights" help:"Column that says how many times each row counts."`
+	Classes     []string `placeholder:"A,B" help:"The target's classes in order; of two, the last is the positive one."`
+	Weights     string   `placeholder:"NAME" xor:"weights" help:"Column of each row's precision, exposure (of a Poisson rate) or trials (of a proportion)."`
+	Counts      string   `placeholder:"NAME" xor:"weights" help:"Column that says how many equal rows each row stands for."`
 	Sigma       string   `placeholder:"NAME" xor:"weights" help:"Column of error bars, for a curve or the linear model."`
 	Missing     string   `enum:"drop,fill" default:"drop" help:"Or fill: a missing number costs its row, or becomes the median."`
 	Holdout     *float64 `placeholder:"SHARE" xor:"test" help:"Random share of rows to test on (default: 0.2 for housing, else 0)."`
@@ -36,7 +38,8 @@ type dataFlags struct {
 	seedFlag
 	formatFlags `group:"File format (guessed unless given)"`
 
-	pick func(columns []string) (target string, features []string, err error) // for a curve
+	pick func(columns []string) (target string, features []string, err error) // for a model that names columns
+	rest bool                                                                 // it takes the other columns too
 }
 
 type seedFlag struct {
@@ -47,7 +50,6 @@ type seedFlag struct {
 type source struct {
 	train, test *datasets.Set
 	notes       []string
-	precision   float64 // the sum of 1/σ² over the training rows, if they have error bars
 }
 
 func or[T any](flag *T, fallback T) T {
@@ -66,18 +68,16 @@ func (f dataFlags) given() bool {
 func (f *dataFlags) prepare(name string, s train.Settings) train.Settings {
 	usual := name != "synthetic" // which has its own column of ones
 	s.Seed, s.NoStandardize, s.NoIntercept = f.Seed, !or(f.Standardize, usual), !or(f.Intercept, usual)
+	_, _, s.Weighting = f.weighting()
 	return s
 }
 
 func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, err error) {
-	if f.Sigma != "" { // the error bars are read as weights
-		c.Context = message.WithWording(c.Context, func(format string) string {
-			return inFlags(strings.ReplaceAll(format, "Options.Weights", "--sigma"))
-		})
-	}
+	column, flag, _ := f.weighting()
+	c.Context = message.WithWording(c.Context, func(format string) string { return inFlags(strings.ReplaceAll(format, "Options.Weights", flag)) })
 	holdout := or(f.Holdout, 0)
 	options := table.Options{
-		Target: f.Target, Features: f.Features, Pick: f.pick, Drop: f.Drop, Categorical: f.Categorical, Weights: f.Weights + f.Sigma,
+		Target: f.Target, Features: f.Features, Pick: f.pick, Rest: f.rest, Drop: f.Drop, Categorical: f.Categorical, Weights: column,
 		Intercept: !f.prepare(name, train.Settings{}).NoIntercept, Labels: model.Classifier || model.MayClassify,
 	}
 	if f.Missing == "fill" {
@@ -119,8 +119,11 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 	if err == nil && f.Test != "" {
 		s.test, _, err = f.readFile(f.Test, "Test file: ", &s.notes, read)
 	}
-	if err == nil && f.Weights != "" && s.train.Count() > 0 { // or training will say what is wrong
+	if err == nil && f.Weights+f.Counts != "" && s.train.Count() > 0 { // or training will say what is wrong
 		s.train = s.train.Counted()
+	}
+	if err == nil && f.Classes != nil {
+		err = s.orderClasses(f.Classes, model)
 	}
 	if err == nil && f.Test == "" && holdout > 0 {
 		err = s.split(holdout, f.Seed)
@@ -131,9 +134,7 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 	case f.Sigma == "" || err != nil:
 		return s, err
 	}
-	_, testErr := weighByPrecision(s.test)
-	s.precision, err = weighByPrecision(s.train)
-	return s, cmp.Or(err, testErr)
+	return s, cmp.Or(weighByPrecision(s.train), weighByPrecision(s.test))
 }
 
 // split holds out test rows, and notes the levels that only they have.
@@ -199,7 +200,7 @@ func loadHousing(ctx context.Context) (*datasets.Set, error) {
 
 // choose applies the column flags to a built-in set, as they would to its file.
 func (f *dataFlags) choose(set *datasets.Set, read reader) (*datasets.Set, error) {
-	if f.Target+f.Weights+f.Sigma == "" && len(f.Features)+len(f.Drop)+len(f.Categorical)+len(f.NA) == 0 && f.Missing != "fill" {
+	if f.Target+f.Weights+f.Counts+f.Sigma == "" && f.pick == nil && len(f.Features)+len(f.Drop)+len(f.Categorical)+len(f.NA) == 0 && f.Missing != "fill" {
 		return set, nil
 	}
 	set, _, err := reread(set, read)

@@ -1,6 +1,7 @@
 package basic
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -39,4 +40,13 @@ func List(items []string, conjunction string) string {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}
+
+// ListSome is like [List] with "and", but counts the words beyond the first few.
+func ListSome(words []string) string {
+	const most = 6
+	if len(words) > most {
+		words = append(words[:most:most], strconv.Itoa(len(words)-most)+" more")
+	}
+	return List(words, "and")
 }

@@ -157,15 +157,14 @@ func doubtAbout(name string, unusedColumns []string) string {
 	return fmt.Sprintf("%s is a parameter here. If the column was meant, write %s.", name, syntax.QuoteName(nearest))
 }
 
-// addColumns gives the scope a curve's target and columns. d may be nil if no
+// addColumns gives the scope the target and the columns that a loss names. d may be nil if no
 // numbers will be computed.
 func (s *scope) addColumns(spec graph.Spec, rows size, d *graph.Data) {
-	if spec.Target == "" {
-		return
+	if spec.Target != "" {
+		s.target = s.input(spec.Target, shape{rows}, func() []float64 { return d.Y.Float64s() })
+		s.target.emit = (*emitter).target
+		s.set(spec.Target, s.target)
 	}
-	s.target = s.input(spec.Target, shape{rows}, func() []float64 { return d.Y.Float64s() })
-	s.target.emit = (*emitter).target
-	s.set(spec.Target, s.target)
 	for _, name := range spec.Columns {
 		column := s.input(name, shape{rows}, func() []float64 { return d.Column(unquoted(name)) })
 		column.emit = func(m *emitter, _ ...*G.Node) *G.Node { return m.scope.Column(unquoted(name)) }

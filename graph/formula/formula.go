@@ -53,11 +53,17 @@ var ErrShape = errors.New("the shapes do not fit")
 // Model reports faults of syntax and naming. Other faults need the data's sizes,
 // and come from [graph.New]. Both kinds are an [*Error].
 func Model(loss string, declarations ...Declaration) (graph.Model, error) {
+	spec := newSpec(loss, declarations)
+	keepNamed(&spec)
+	return FromSpec(spec)
+}
+
+func newSpec(loss string, declarations []Declaration) graph.Spec {
 	spec := graph.Spec{Kind: "formula", Loss: loss, Language: language}
 	for _, declare := range declarations {
 		declare(&spec)
 	}
-	return FromSpec(spec)
+	return spec
 }
 
 // FromSpec is like [Model], for one that was saved.
@@ -66,8 +72,12 @@ func FromSpec(spec graph.Spec) (graph.Model, error) {
 	if err != nil {
 		return graph.Model{}, err
 	}
+	var apart []string
+	if t.usesFeatures() {
+		apart = each(spec.Columns, unquoted)
+	}
 	return graph.Model{
-		Name: "formula", Build: spec.Describes(t.build),
+		Name: "formula", Build: spec.Describes(t.build), Apart: apart,
 		Classifier: t.uses(classNames), NoData: t.noData(),
 		Hides: slices.DeleteFunc([]string{"X", "y"}, func(name string) bool {
 			return !slices.ContainsFunc(t.variables, func(v variable) bool { return v.name == name })

@@ -64,7 +64,7 @@ func parseLoss(spec graph.Spec) (t typedLoss, err error) {
 	return t, err
 }
 
-// declared returns the names of the variables and of a curve's columns.
+// declared returns the names of the variables and of the columns.
 func (t typedLoss) declared() []string {
 	names := slices.Concat(each(t.variables, func(v variable) string { return v.name }), t.spec.Columns)
 	if t.spec.Target != "" {
@@ -76,7 +76,7 @@ func (t typedLoss) declared() []string {
 func (t typedLoss) declares(name string) bool { return slices.Contains(t.declared(), name) }
 
 func (t typedLoss) noData() bool {
-	return t.spec.Target == "" && !t.uses(classNames) && !t.uses(dataNames)
+	return t.spec.Target == "" && t.spec.Columns == nil && !t.uses(classNames) && !t.uses(dataNames)
 }
 
 func (t typedLoss) uses(names []string) bool {

@@ -19,7 +19,7 @@ func (t typedLoss) prediction(s *scope, in *interpreter, l lengths) *expr {
 	rows := l.size("N")
 	if t.predict == nil {
 		w, x := s.names["w"].expr, s.names["X"].expr
-		if t.spec.Target != "" || t.uses(classNames) || t.noData() || w == nil || !w.learned || x.learned || !slices.Equal(w.shape, shape{l.size("d")}) {
+		if t.uses(classNames) || t.noData() || w == nil || !w.learned || x.learned || !slices.Equal(w.shape, shape{l.size("d")}) {
 			return nil
 		}
 		return s.call("@", x, w)

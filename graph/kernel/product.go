@@ -163,3 +163,19 @@ func (m *Dense[T]) clear() {
 		clear(m.Col(j))
 	}
 }
+
+// UpperDotsAdd is like [DotsAdd] for a square c, but may leave out what lies below its diagonal.
+func UpperDotsAdd[T Float](c, a, b *Dense[T]) {
+	const (
+		strip = 12 // columns of b: narrow, to do little of the other triangle
+		block = 96 // columns of a, which stay in the second-level cache
+	)
+	for i := 0; i < c.Rows; i += block {
+		for j := i; j < c.Cols; j += strip {
+			width := min(strip, c.Cols-j)
+			height := min(block, j+width-i)
+			part, left, right := c.Block(i, j, height, width), a.Block(0, i, a.Rows, height), b.Block(0, j, b.Rows, width)
+			DotsAdd(&part, &left, &right)
+		}
+	}
+}

@@ -61,6 +61,9 @@ type part struct {
 	actual []float64
 	input  []float64 // the only input's number, or the index of its level
 	row    []float64 // any one, for the inputs that the model ignores
+
+	residuals  []float64
+	ofFunction bool // they are those of a function of the target
 }
 
 func newFitted(run *train.Run, training, test *datasets.Set) (*fitted, error) {
@@ -109,6 +112,7 @@ func (f *fitted) add(name string, color Color, set *datasets.Set) (err error) {
 		return err
 	}
 	p.actual, p.row = set.Y.Float64s(), set.X.Float64s()[:set.Cols()]
+	p.residuals, p.ofFunction = f.Predictor.Residuals(p.actual, p.Values)
 	if f.input != nil {
 		features := len(f.input.Features())
 		for row := range slices.Chunk(set.X.Float64s(), set.Cols()) {

@@ -27,9 +27,12 @@ func (f *fitted) scatter(x, y func(p part, i int) float64) (data, residuals Pane
 			dots.Style = Dots
 		}
 		misses := dots
+		if p.ofFunction {
+			residuals.Y.Label = "residual, on the scale of the loss"
+		}
 		for _, i := range p.sample(max(fewDots, mostDots*len(p.actual)/rows)) {
 			dots.Add(x(p, i), y(p, i))
-			misses.Add(x(p, i), p.actual[i]-p.Values[i])
+			misses.Add(x(p, i), p.residuals[i])
 		}
 		data.Series, residuals.Series = append(data.Series, dots), append(residuals.Series, misses)
 		low, high := extent(misses.Y)
@@ -53,7 +56,7 @@ func (f *fitted) scatter(x, y func(p part, i int) float64) (data, residuals Pane
 func (p part) sample(n int) (rows []int) {
 	const worst = 10
 	rows = basic.Sample(len(p.actual), n)
-	misses := floats.SubTo(make([]float64, len(p.actual)), p.actual, p.Values)
+	misses := slices.Clone(p.residuals)
 	for _, values := range [][]float64{p.actual, p.Values, p.input, misses} {
 		if values != nil {
 			rows = append(rows, floats.MinIdx(values), floats.MaxIdx(values))

@@ -52,7 +52,7 @@ func TestNIST(t *testing.T) {
 			mean += got / float64(len(problems))
 			wantEach(t, name+" R²", s.R2, must(want.R2.Float64()), 1e-9)
 			if certified := numbers(want.StdErrors); certified[0] > 0 {
-				wantEach(t, name+" standard errors", must(s.StdErrors()), certified, 1e-6)
+				wantEach(t, name+" standard errors", s.Classical(), certified, 1e-6)
 			}
 			if near := s.NearRelations(); (len(near) > 0) != (name == "Filip") {
 				t.Errorf("%s, raw %v: near relations %q", name, raw, near)
@@ -81,7 +81,7 @@ func TestHousing(t *testing.T) {
 	for raw, eigenvalues := range map[bool][]float64{true: want.All.Raw.Eigenvalues, false: want.All.Standardised.Eigenvalues} {
 		s := problem{set: all, raw: raw}.solve(t)
 		wantEach(t, "weights", s.Unscaled, slices.Insert(want.All.Coefficients, 0, want.All.Intercept), 1e-15)
-		wantEach(t, "standard errors", must(s.StdErrors()), append([]float64{want.All.InterceptError}, want.All.StdErrors...), 1e-12)
+		wantEach(t, "standard errors", s.Classical(), append([]float64{want.All.InterceptError}, want.All.StdErrors...), 1e-12)
 		wantEach(t, "MSE and R²", []float64{s.MSE, s.R2}, []float64{want.All.MSE, want.All.R2}, 1e-13)
 		wantEach(t, "eigenvalues", forecast(t, s).Eigenvalues, eigenvalues, 1e-11)
 	}

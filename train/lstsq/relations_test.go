@@ -41,7 +41,7 @@ func TestRelations(t *testing.T) {
 				wantEach(t, "relations", s.Relations(), c.relations, 0)
 				wantEach(t, "constants", s.Constants(), c.constants, 0)
 				wantEach(t, "near relations", s.NearRelations(), nil, 0)
-				for j, e := range must(s.StdErrors()) {
+				for j, e := range s.Classical() {
 					if math.IsNaN(e) != slices.Contains(c.open, j) {
 						t.Errorf("raw %v: weight %d has standard error %v", raw, j, e)
 					}
@@ -89,18 +89,7 @@ func TestRedundantColumnsLeaveOtherErrorsAlone(t *testing.T) {
 	x := columns(set)
 	s := problem{set: table(set.Y.Float64s(), x[0], x[0], affine(0, x[0], 7), x[1], x[2])}.solve(t)
 	nan := math.NaN()
-	wantEach(t, "standard errors", must(s.StdErrors()), []float64{want[0], nan, nan, nan, want[2], want[3]}, 1e-13)
-}
-
-func TestUndefinedStdErrors(t *testing.T) {
-	for want, p := range map[string]problem{
-		"ridge":                  {set: random(1, 30, 3, 3), l2: 1},
-		"more rows than columns": {set: random(1, 4, 3, 3)},
-	} {
-		if _, err := p.solve(t).StdErrors(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got error %v, want one with %q", err, want)
-		}
-	}
+	wantEach(t, "standard errors", s.Classical(), []float64{want[0], nan, nan, nan, want[2], want[3]}, 1e-13)
 }
 
 func TestLaterColumnsDependOnEarlierOnesAmongMany(t *testing.T) {

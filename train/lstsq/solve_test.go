@@ -77,7 +77,7 @@ func TestRefinementReachesTheLastDigit(t *testing.T) {
 			s, name := problem{set: set, raw: raw}.solve(t), fmt.Sprintf("%+v raw=%v: ", c, raw)
 			wantEach(t, name+"weights", s.Unscaled, w, 1e-14)
 			wantEach(t, name+"MSE", s.MSE, mse, 1e-10)
-			wantEach(t, name+"standard errors", must(s.StdErrors()), stdErrors, 1e-5)
+			wantEach(t, name+"standard errors", s.Classical(), stdErrors, 1e-5)
 		}
 	}
 }
@@ -138,7 +138,7 @@ func TestUnitsChangeOnlyTheirOwnWeight(t *testing.T) {
 	for seed := range uint64(40) {
 		p := problem{set: random(seed, 7+rng.IntN(300), 5, 5), raw: seed&1 != 0, noIntercept: seed&2 != 0}
 		before := p.solve(t)
-		w, stdErrors := slices.Clone(before.Unscaled), must(before.StdErrors())
+		w, stdErrors := slices.Clone(before.Unscaled), before.Classical()
 
 		units := []float64{1e-150, 1e-9, 1, 3, 1e12, 1e150}
 		features, yUnit := columns(p.set), units[rng.IntN(len(units))]
@@ -152,7 +152,7 @@ func TestUnitsChangeOnlyTheirOwnWeight(t *testing.T) {
 		p.set = table(affine(yUnit, p.set.Y.Float64s(), 0), features...)
 		after := p.solve(t)
 		wantEach(t, "weights", after.Unscaled, w, 1e-11)
-		wantEach(t, "standard errors", must(after.StdErrors()), stdErrors, 1e-11)
+		wantEach(t, "standard errors", after.Classical(), stdErrors, 1e-11)
 		wantEach(t, "R²", after.R2, before.R2, 1e-12)
 
 		p.set = table(p.set.Y.Float64s(), append(features, affine(-3, features[2], 0))...)

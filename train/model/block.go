@@ -1,6 +1,7 @@
 package model
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -17,6 +18,7 @@ type block struct {
 	*graph.Graph
 	rows            int
 	design, targets []float64
+	columns         map[string][]float64
 	loss            graph.SplitLoss // its Rows is nil if the loss is not wanted, or cannot be split
 	evaluator       *fused.Evaluator
 }
@@ -48,7 +50,7 @@ func (p *Predictor) newBlock(rows int, losses bool, options ...fused.Option) (*b
 	if err := p.pipe.CheckShape(g, rows); err != nil {
 		return nil, err
 	}
-	b := &block{Graph: g, rows: rows, design: data.X.Float64s()}
+	b := &block{Graph: g, rows: rows, design: data.X.Float64s(), columns: data.Columns}
 	if data.Y != nil {
 		b.targets = data.Y.Float64s()
 	}
@@ -60,6 +62,12 @@ func (p *Predictor) newBlock(rows int, losses bool, options ...fused.Option) (*b
 	}
 	b.evaluator, err = fused.NewEvaluator(outputs, append(options, fused.Fixed(g.Params...))...)
 	return b, err
+}
+
+// load overwrites the block's first rows with rows of features.
+func (b *block) load(p *pipeline.Pipeline, features []float64) {
+	p.Scaler.DesignTo(b.design, features)
+	p.FillColumns(b.columns, features)
 }
 
 // run returns the predictions for the first so many rows and, if the loss can be
@@ -82,6 +90,11 @@ func (p *Predictor) tryRows() (pipeline.Trial, error) {
 	for i := range x {
 		if x[i] = random.NormFloat64(); p.pipe.Structure.Form == graph.Raw {
 			x[i] = float64(random.IntN(2)) // an id of any embedding
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(data.Columns)) {
+		for i := range data.Columns[name] {
+			data.Columns[name][i] = random.Float64()
 		}
 	}
 	for i := range pipeline.TrialRows * p.pipe.Targets {

@@ -110,6 +110,7 @@ func Load(path string, own ...graph.Model) (*Predictor, error) {
 	}
 	classifies := file.Target.Levels != nil
 	p.pipe.Model.Classifier = p.pipe.Model.Classifier || p.pipe.Model.MayClassify && classifies
+	p.pipe.Model.Classifier = p.pipe.Model.Classifier && (classifies || !p.pipe.Model.Proportions)
 	if i >= 0 && p.pipe.Model.Classifier != classifies {
 		return nil, fmt.Errorf("%s was saved from a model %q whose Classifier was %v: set it so, or train the model again", path, file.Name, classifies)
 	}

@@ -61,7 +61,7 @@ func (f *modelFile) checkSchema() error {
 
 func (f *modelFile) checkScaler() error {
 	sc, names := f.Scaler, f.Features()
-	if len(sc.Center) != len(names) || len(sc.Scale) != len(names) {
+	if len(sc.Center) != len(names) || len(sc.Scale) != len(names) || sc.Omit < 0 || sc.Omit > min(len(f.Inputs), len(names)) {
 		return errors.New("its scaler does not match its inputs")
 	}
 	for j, name := range names {

@@ -44,7 +44,7 @@ func (p *Predictor) PredictRow(dst, features []float64) ([]float64, error) {
 	if t, err := p.trial(); err == nil && t.Mixes {
 		return dst, errMixesRows
 	}
-	extended, err := p.appendOutputs(dst, features)
+	extended, err := p.appendOutputs(dst, features, 1)
 	if err != nil {
 		return dst, err
 	}
@@ -73,7 +73,7 @@ func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
 	var outputs []float64
 	switch {
 	case set.Rows() <= p.blockRows():
-		outputs, err = p.appendOutputs(nil, set.X.Float64s())
+		outputs, err = p.appendOutputs(nil, set.X.Float64s(), set.Rows())
 	case p.pipe.Structure.Network && p.predictsByRow(): // its layers could take far more memory than the set
 		outputs, err = p.outputsByBlocks(set)
 	default:
@@ -86,8 +86,7 @@ func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
 }
 
 // appendOutputs borrows a block for just the rows of features that are given.
-func (p *Predictor) appendOutputs(dst, features []float64) (_ []float64, err error) {
-	rows := len(features) / len(p.pipe.Scaler.Scale)
+func (p *Predictor) appendOutputs(dst, features []float64, rows int) (_ []float64, err error) {
 	pool := &p.blocks[rows]
 	b, ok := pool.Get().(*block)
 	if !ok {
@@ -96,7 +95,7 @@ func (p *Predictor) appendOutputs(dst, features []float64) (_ []float64, err err
 		}
 	}
 	defer pool.Put(b)
-	p.pipe.Scaler.DesignTo(b.design, features)
+	b.load(&p.pipe, features)
 	outputs, _, err := b.run(rows)
 	return append(dst, outputs...), err
 }
@@ -112,7 +111,7 @@ func (p *Predictor) outputsByBlocks(set *datasets.Set) ([]float64, error) {
 	errs := make([]error, len(parts))
 	basic.InChunks(set.Rows(), size, func(lo, hi int) {
 		// The last block reaches back to be full, so that one machine serves for all.
-		outputs, err := p.appendOutputs(nil, x[(hi-size)*d:hi*d])
+		outputs, err := p.appendOutputs(nil, x[(hi-size)*d:hi*d], size)
 		parts[lo/size], errs[lo/size] = outputs[len(outputs)/size*(size-(hi-lo)):], err
 	})
 	return slices.Concat(parts...), cmp.Or(errs...)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/fused"
@@ -71,6 +73,12 @@ func (p *Predictor) Unconverged() bool {
 // Estimates reports whether the model's prediction is one of its target. That of a
 // typed loss may be a log or a score, or missing, unless it was told what to predict.
 func (p *Predictor) Estimates() bool { return p.pipe.Structure.Estimates }
+
+// Residuals returns the targets less their predictions. If the loss compares a function of the
+// two, as a curve with log(y) on its left does, it applies that first, and reports so.
+func (p *Predictor) Residuals(targets, predicted []float64) (residuals []float64, ofFunction bool) {
+	return floats.SubTo(make([]float64, len(targets)), p.pipe.Response(targets), p.pipe.Response(predicted)), p.pipe.Structure.Response != nil
+}
 
 // Uses returns the inputs that the model looks at. A curve looks only at those that
 // it names.

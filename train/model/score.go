@@ -3,6 +3,8 @@ package model
 import (
 	"math"
 
+	"gorgonia.org/tensor"
+
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/fused"
@@ -52,6 +54,26 @@ func ScoreMatched(p *Predictor, set *datasets.Set, options ...fused.Option) (Sco
 
 // ScoreGraph scores g, which is the pipeline's graph on set, and has the given loss.
 func ScoreGraph(pipe pipeline.Pipeline, g *graph.Graph, set *datasets.Set, loss float64) (Score, error) {
+	return scoreGraph(pipe, g, set, set, loss)
+}
+
+// R2Within returns the R² on a part of some rows, measured against the variation of them all.
+func R2Within(p *Predictor, part, all *datasets.Set) (float64, error) {
+	part, err := p.pipe.Match(part, false)
+	if err != nil {
+		return 0, err
+	}
+	g, err := p.build(p.pipe.Data(part))
+	if err != nil {
+		return 0, err
+	}
+	g.LeastSquares = false // that would need its loss
+	s, err := scoreGraph(p.pipe, g, part, all, math.NaN())
+	return s.R2, err
+}
+
+// scoreGraph measures R² against the variation of the reference set.
+func scoreGraph(pipe pipeline.Pipeline, g *graph.Graph, set, reference *datasets.Set, loss float64) (Score, error) {
 	pipe.Structure = g.Structure
 	s := unscored(set.Rows())
 	s.Loss = loss
@@ -68,14 +90,19 @@ func ScoreGraph(pipe pipeline.Pipeline, g *graph.Graph, set *datasets.Set, loss 
 	if err := pipe.CheckShape(g, s.Rows); err != nil || !isScored(&pipe) {
 		return s, err
 	}
-	y, classifier := set.Y.Float64s(), pipe.Model.Classifier
+	y, classifier := pipe.Response(set.Y.Float64s()), pipe.Model.Classifier
 	sums, err := sumOverRows(g, sumCount(&pipe), func(sums []float64, row int, predicted output) {
+		if g.Response != nil {
+			predicted.numbers = g.Response(predicted.numbers[:1])
+		}
 		addRow(sums, classifier, predicted, y[row*pipe.Targets:][:pipe.Targets], set.Weight(row))
 	})
 	if err != nil {
 		return s, err
 	}
-	return s.withSums(sums, classifier, set.Count(), set.Variations(pipe.Shifts()))
+	responses := *reference
+	responses.Y = tensor.New(tensor.WithShape(reference.Y.Shape()...), tensor.WithBacking(pipe.Response(reference.Y.Float64s())))
+	return s.withSums(sums, classifier, set.Count(), responses.Variations(pipe.Shifts()))
 }
 
 // sumOverRows lets add put each row's part into so many sums. It never holds all the predictions,

@@ -123,7 +123,7 @@ func (w *Worker) Predict(set *datasets.Set) (_ *Predictions, err error) {
 
 func (w *Worker) runBlock(set *datasets.Set, lo, hi int) error {
 	p, d := w.stream.predictor, set.Cols()
-	p.pipe.Scaler.DesignTo(w.block.design, set.X.Float64s()[lo*d:hi*d])
+	w.block.load(&p.pipe, set.X.Float64s()[lo*d:hi*d])
 	clear(w.block.targets) // any class will do for one that is unknown, since its loss is not counted
 	for row, y := range p.knownTargets(set, lo, hi) {
 		copy(w.block.targets[(row-lo)*len(y):], y)

@@ -52,8 +52,9 @@ func (t *tally) add(set *datasets.Set, outputs []float64) {
 	if t.sums == nil && isScored(&p.pipe) {
 		t.sums, t.variations = make([]float64, sumCount(&p.pipe)), make([]datasets.RunningVariation, p.pipe.Targets)
 	}
-	for i, y := range p.knownTargets(set, 0, set.Rows()) {
-		row := x[i*d:][:d]
+	outputs = p.pipe.Response(outputs)
+	for i, target := range p.knownTargets(set, 0, set.Rows()) {
+		row, y := x[i*d:][:d], p.pipe.Response(target)
 		t.rows++
 		if t.sums != nil {
 			addRow(t.sums, p.pipe.Model.Classifier, output{outputs[i*width:], width, 1}, y, 1)
@@ -62,7 +63,7 @@ func (t *tally) add(set *datasets.Set, outputs []float64) {
 			t.variations[j].Add(row, y[j])
 		}
 		if !t.trial.Splits && t.rows*(d+len(y)) <= mostToKeep {
-			t.x, t.y, t.kept = append(t.x, row...), append(t.y, y...), t.rows
+			t.x, t.y, t.kept = append(t.x, row...), append(t.y, target...), t.rows
 		}
 	}
 }

@@ -56,7 +56,7 @@ func (d *Design) examineColumns(ctx context.Context, g *graph.Graph, use Use) (c
 	}
 
 	if c.solution == nil {
-		if c.solution, err = lstsq.Columns(ctx, d.Train, d.Scaler); errors.Is(err, lstsq.ErrTooLarge) {
+		if c.solution, err = d.factorColumns(ctx); errors.Is(err, lstsq.ErrTooLarge) {
 			return c, nil
 		} else if err != nil {
 			return c, err

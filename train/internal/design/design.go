@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/train/internal/interrupt"
@@ -28,6 +30,9 @@ type Design struct {
 	Direct, Conditioned *Objective
 	TestGraph           *graph.Graph   // nil without a test set
 	Machine             []fused.Option // for any other graph that the run builds
+
+	// Held has the directions, on the design, in which [Design.Hold] keeps the weights from moving.
+	Held [][]float64
 
 	columns  columns
 	testData graph.Data
@@ -125,6 +130,22 @@ func (d *Design) addGraphs(g *graph.Graph) (err error) {
 	return nil
 }
 
+// Hold keeps the weights from moving on along a direction in which the loss has levelled off. It adds
+// (measure·(w − at))² to the loss, for a measure that grows along that direction. All three are on the design.
+func (d *Design) Hold(direction, measure, at []float64) {
+	d.Held = append(d.Held, direction)
+	d.Direct.springs = append(d.Direct.springs, spring{measure, floats.Dot(measure, at)})
+	if o := d.Conditioned; o != d.Direct {
+		changed, unit := make([]float64, o.Size()), make([]float64, o.Size())
+		for j := range unit {
+			unit[j] = 1
+			changed[j], unit[j] = floats.Dot(measure, o.OnDesign(unit)), 0
+		}
+		o.springs = append(o.springs, spring{changed, floats.Dot(changed, o.FromDesign(at))})
+	}
+	d.Conditioned.lastHessian = nil
+}
+
 // Clone returns the same design with graphs of its own, for another goroutine.
 func (d Design) Clone() (*Design, error) {
 	g, err := graph.New(d.Model, d.Data, d.Machine...)
@@ -157,6 +178,14 @@ func (d *Design) Tune(tuning graph.Tuning) {
 	d.tuning = tuning
 	d.Conditioned.Tune(tuning)
 	d.Conditioned.lastHessian = nil
+}
+
+// RowsInMean returns what the loss must be multiplied by to be the sum of the rows' losses.
+func (d *Design) RowsInMean() float64 {
+	if d.SumsRows(d.Data) {
+		return 1
+	}
+	return d.Train.Count()
 }
 
 // L1 returns the strength of that penalty as it stands.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/descent/descent/graph"
@@ -15,9 +16,16 @@ type Objective struct {
 	*graph.Graph
 	Basis // which its weights are in
 
+	springs       []spring
 	lastHessian   *mat.SymDense
 	lastHessianAt []float64
 	residuals     *minimize.Squares // kept, since it remembers the last Jacobian
+}
+
+// A spring adds (measure·w − rest)² to the loss.
+type spring struct {
+	measure []float64
+	rest    float64
 }
 
 // NewObjective returns that of a graph on the design's own columns.
@@ -62,12 +70,23 @@ func (o *Objective) LossAt(gradient, w []float64) (float64, error) {
 	copy(o.Weights, w)
 	loss, err := o.Backward()
 	copy(gradient, o.Gradient)
+	for _, s := range o.springs {
+		stretch := floats.Dot(s.measure, w) - s.rest
+		loss += stretch * stretch
+		floats.AddScaled(gradient, 2*stretch, s.measure[:len(gradient)])
+	}
 	return loss, err
 }
 
 func (o *Objective) hessianTimes(product, w, v []float64) error {
 	copy(o.Weights, w)
-	return o.HessianTimes(product, v)
+	pull := make([]float64, len(v)*min(1, len(o.springs))) // product may be v
+	for _, s := range o.springs {
+		floats.AddScaled(pull, 2*floats.Dot(s.measure, v), s.measure)
+	}
+	err := o.HessianTimes(product, v)
+	floats.Add(product[:len(pull)], pull)
+	return err
 }
 
 // HessianAt returns the Hessian at the weights w. It keeps its last result, which the standard errors need again.
@@ -77,8 +96,14 @@ func (o *Objective) HessianAt(ctx context.Context, w []float64) (*mat.SymDense, 
 	}
 	copy(o.Weights, w)
 	h, err := o.Hessian(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range o.springs {
+		h.SymRankOne(h, 2, mat.NewVecDense(len(w), s.measure))
+	}
 	o.lastHessian, o.lastHessianAt = h, slices.Clone(w)
-	return h, err
+	return h, nil
 }
 
 // magnitude returns the size of the loss if no row's were far above the typical.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
-	"github.com/descent/descent/train/internal/pipeline"
 )
 
 // outline returns the model's structure on rows of zeros, or none if it cannot be built on
@@ -26,11 +25,10 @@ func (p *Problem) outline(o Options) graph.Structure {
 
 func (p *Problem) outlineOn(rows int, o Options) (graph.Structure, error) {
 	build := func(intercept bool) (*graph.Graph, error) {
-		features := datasets.Scaler{Intercept: intercept}.Names(p.Train.Features())
-		return graph.New(p.Unpenalised(), graph.Data{
-			X: pipeline.Zeros(rows, len(features)), Y: pipeline.Zeros(rows, p.Targets),
-			Features: features, Classes: p.Train.Target.Levels, Intercept: intercept, Shared: true,
-		})
+		unscaled := p.Pipeline
+		unscaled.Scaler = datasets.NewScaler(p.Train, false, intercept || p.Train.Cols() == 0)
+		unscaled.Scaler.Omit = p.omitted()
+		return graph.New(p.Unpenalised(), unscaled.ZeroData(rows))
 	}
 	g, err := build(p.mayHaveIntercept(o))
 	if p.mayHaveIntercept(o) && (err != nil || g.Form != graph.Table) { // the column of ones may be the trouble

@@ -16,8 +16,9 @@ import (
 // The targets get those if the features are standardised, or else if scaleTargets is set.
 func (p Problem) Preprocessed(o Options, scaleTargets bool) Problem {
 	s := p.Structure
-	p.Standardized = o.Standardize && !s.ByColumns && s.Form != graph.Raw && !p.Model.Raw && !p.Model.NoData
+	p.Standardized = o.Standardize && !s.ByColumns && !s.PicksColumns && s.Form != graph.Raw && !p.Model.Raw && !p.Model.NoData
 	intercept := p.mayHaveIntercept(o) && !s.ByColumns && s.Form == graph.Table
+	intercept = intercept || s.ByColumns && p.Train.Cols() == 0 // a graph needs some X, even if it looks at none
 	if s.Robust && p.Targets == 1 {
 		p.Deviation = targetDeviation(p.Train)
 	}
@@ -29,6 +30,7 @@ func (p Problem) Preprocessed(o Options, scaleTargets bool) Problem {
 		p.Scaler = datasets.NewSharedScaler(p.Train)
 	default:
 		p.Scaler = datasets.NewScaler(p.Train, p.Standardized, intercept)
+		p.Scaler.Omit = p.omitted()
 	}
 	if p.Standardized && intercept {
 		p.Reach = reach(p.Train)

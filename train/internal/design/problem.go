@@ -1,6 +1,7 @@
 package design
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,8 +10,10 @@ import (
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/train/internal/pipeline"
+	"github.com/descent/descent/train/lstsq"
 )
 
 // A Problem is a pipeline, and the sets that it is to be fitted to and tested on.
@@ -42,7 +45,10 @@ func NewProblem(m graph.Model, train, test *datasets.Set, o Options) (p Problem,
 	switch {
 	case from != nil:
 		m.Classifier = m.Classifier || m.MayClassify && from.Model.Classifier
+		m.Classifier = m.Classifier && (!m.Proportions || from.Model.Classifier)
 		train, err = from.Match(train, m.Classifier)
+	case m.Proportions && train.Check() == nil && train.HoldsProportions():
+		m.Classifier = false
 	case m.MayClassify && !m.Classifier && train.Check() == nil:
 		train = train.Counted()
 		m.Classifier = train.LooksLikeClasses()
@@ -75,7 +81,10 @@ func conform(m graph.Model, set, like *datasets.Set) (*datasets.Set, error) {
 	if err := set.Check(); err != nil {
 		return nil, err
 	}
-	set = set.Counted()
+	set, err := withLast(set.Counted(), m.Apart)
+	if err != nil {
+		return nil, err
+	}
 	var classes []string
 	if like != nil {
 		if !slices.Equal(set.Features(), like.Features()) {
@@ -93,6 +102,44 @@ func conform(m graph.Model, set, like *datasets.Set) (*datasets.Set, error) {
 		return nil, message.Errorf("the target %q holds labels, not numbers: use the logistic or the softmax model", set.Target.Name)
 	}
 	return set, nil
+}
+
+// withLast returns a set with the named inputs after all the others.
+func withLast(set *datasets.Set, names []string) (*datasets.Set, error) {
+	if len(names) == 0 {
+		return set, nil
+	}
+	var rest, last []datasets.Column
+	for _, input := range set.Inputs {
+		if slices.Contains(names, input.Name) {
+			last = append(last, input)
+		} else {
+			rest = append(rest, input)
+		}
+	}
+	for _, name := range names {
+		if !slices.ContainsFunc(last, func(c datasets.Column) bool { return slices.Equal(c.Features(), []string{name}) }) {
+			return nil, fmt.Errorf("the model names the column %q, so that must be an input with a number in every row", name)
+		}
+	}
+	return set.Select(append(rest, last...))
+}
+
+// omitted returns how many of the inputs the model leaves out of X.
+func (p *Problem) omitted() (count int) {
+	for _, input := range p.Schema.Inputs {
+		count += basic.OneIf(slices.Contains(p.Model.Apart, input.Name))
+	}
+	return count
+}
+
+// factorColumns factors the design, to find its dependent columns.
+func (p *Problem) factorColumns(ctx context.Context) (*lstsq.Solution, error) {
+	set := p.Train
+	if p.Scaler.Omit > 0 {
+		set, _ = set.Select(set.Inputs[:len(set.Inputs)-p.Scaler.Omit]) // it has those
+	}
+	return lstsq.Columns(ctx, set, p.Scaler.Kept())
 }
 
 // IsLarge reports whether copies of the training set are to be avoided.

@@ -20,7 +20,7 @@ const mostTerms, mostIfWide = 10_000, 5
 // solution is that of its columns, or nil if the fit has not factored them.
 func Relations(ctx context.Context, p Problem, solution *lstsq.Solution) ([]pipeline.Relation, error) {
 	const mostWork = 1e10 // multiply-adds: under a second
-	if p.Structure.Form != graph.Table {
+	if p.Structure.Form != graph.Table || p.Train.Cols() == p.Scaler.Omit {
 		return nil, nil
 	}
 	relations := p.ScaledAway()
@@ -32,7 +32,7 @@ func Relations(ctx context.Context, p Problem, solution *lstsq.Solution) ([]pipe
 	}
 	// The fit of a linear model would have factored the columns if they were dependent.
 	if solution == nil && !p.Structure.Linear && float64(rows)*float64(cols)*float64(min(rows, cols)) <= mostWork {
-		solution, _ = lstsq.Columns(ctx, p.Train, p.Scaler) // the fit itself does not need it
+		solution, _ = p.factorColumns(ctx) // the fit itself does not need it
 	}
 	if solution == nil {
 		return relations, ctx.Err()

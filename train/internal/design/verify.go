@@ -60,11 +60,12 @@ func smallTwin(g *graph.Graph, w []float64) (*graph.Graph, error) {
 // clarify returns the error that best says why a model could not be built. One that takes
 // images or sequences was given the column of ones only because it has some other fault.
 func (d *Design) clarify(err error) error {
-	if !d.Scaler.Intercept || errors.As(err, new(*formula.Error)) {
+	if !d.Scaler.Intercept || len(d.Names()) == 1 || errors.As(err, new(*formula.Error)) {
 		return err
 	}
 	bare := d.Pipeline
 	bare.Scaler = datasets.NewScaler(d.Train, false, false)
+	bare.Scaler.Omit = d.Scaler.Omit
 	if _, bareErr := graph.New(bare.Model, bare.Data(d.Train)); bareErr != nil {
 		return bareErr
 	}

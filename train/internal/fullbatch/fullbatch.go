@@ -7,8 +7,10 @@ package fullbatch
 
 import (
 	"context"
+	"sync"
 
 	"github.com/descent/descent/train/internal/design"
+	"github.com/descent/descent/train/internal/interior"
 	"github.com/descent/descent/train/internal/journal"
 	"github.com/descent/descent/train/internal/minimize"
 )
@@ -41,6 +43,8 @@ type Trainer struct {
 	// byResiduals says that the curvature comes from the Jacobian of the residuals, and
 	// wholeHessian that Newton's equations are solved with the Hessian, and not with its products.
 	byResiduals, wholeHessian bool
+	// kinks returns the loss as a sum of kinks, or nil if it is none or that is of no use. It looks once.
+	kinks func() (*interior.Loss, error)
 }
 
 // New returns a trainer whose runs begin at the given weights on the design.
@@ -52,6 +56,7 @@ func New(d *design.Design, start []float64, o Options) *Trainer {
 	t.start = t.objective.FromDesign(start)
 	t.byResiduals = d.HasJacobian() && !d.Model.HasPenalty()
 	t.wholeHessian = affordsHessian(d, o.Errors)
+	t.kinks = sync.OnceValues(t.findKinks)
 	return t
 }
 

@@ -1,6 +1,7 @@
 package fullbatch
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -58,9 +59,11 @@ func (r *Refitter) Refit(ctx context.Context, tuning graph.Tuning, from []float6
 		r.state.Restart(f, t.start)
 	}
 	o := journal.Outcome{State: r.state}
-	o.Reason = r.state.Run(&r.method, &minimize.Slowing{Tol: tol}, &minimize.Limits{Steps: quickSteps})
-	err := r.state.Err()
-	if err == nil && o.OutOfSteps() {
+	solved, err := t.tryInteriorPoint(ctx, &o, journal.New(t.design, t.objective, journal.Options{}))
+	if !solved {
+		o.Reason = r.state.Run(&r.method, &minimize.Slowing{Tol: tol}, &minimize.Limits{Steps: r.state.Step + quickSteps})
+	}
+	if err = cmp.Or(err, r.state.Err()); err == nil && o.OutOfSteps() {
 		t.start = r.state.W
 		o, err = t.Optimize(ctx, journal.Options{})
 	}

@@ -23,6 +23,8 @@ type stopper struct {
 	// lookAhead returns where Newton's method gets to from the start, and any escape that it finds.
 	// Where the loss flattens out for ever, its steps do not shrink, so it never misses that.
 	lookAhead func() (end minimize.Point, escape []float64)
+	// mayDrift says that weights can lose their effect by growing, as those inside an exponential can.
+	mayDrift bool
 	// hasOutlier reports whether one huge value may hide the slopes of all other rows.
 	hasOutlier func() bool
 
@@ -57,10 +59,10 @@ func (t *Trainer) newStopper(ctx context.Context, o *design.Objective, tol float
 	if t.design.Model.HasPenalty() || t.design.Structure.Network {
 		return stop
 	}
-	stop.runaway = new(minimize.Runaway)
+	stop.runaway, stop.mayDrift = new(minimize.Runaway), !t.design.Structure.Linear && t.wholeHessian
 	if t.design.Structure.Invariant {
 		stop.lookAhead = sync.OnceValues(func() (minimize.Point, []float64) { return t.lookAhead(ctx) })
-		stop.hasOutlier = sync.OnceValue(func() bool { return len(design.Outliers(t.design.Train.X, t.design.Train.Features())) > 0 })
+		stop.hasOutlier = sync.OnceValue(func() bool { return hasOutlier(t.design.Train.X) })
 	}
 	return stop
 }
@@ -98,6 +100,10 @@ func (o *stopper) judge(s *minimize.State, tol float64) minimize.Verdict {
 	switch {
 	case v.Reason == minimize.NoMinimum:
 		o.escape = o.judged.OnDesign(v.Escape)
+	case v.Reason == minimize.Converged && o.mayDrift:
+		if v.Escape = s.Drift(v.Goal); v.Escape != nil {
+			v.Reason = minimize.Drifted
+		}
 	case v.Reason != minimize.Converged || o.lookAhead == nil:
 	case v.AtKink && o.hasOutlier():
 		v.Reason = minimize.Stalled
@@ -115,7 +121,9 @@ func (o *stopper) verdict() (v minimize.Verdict) {
 	if o.convergence != nil {
 		v = o.convergence.Verdict
 	}
-	v.Escape = o.escape
+	if v.Reason != minimize.Drifted {
+		v.Escape = o.escape
+	}
 	return v
 }
 

@@ -1,6 +1,7 @@
 package inference
 
 import (
+	"context"
 	"errors"
 	"math"
 
@@ -23,16 +24,16 @@ func (e *Errors) Band(fitted model.Parts, set *datasets.Set, class int) (low, hi
 	if slopes == nil {
 		return nil, nil, err
 	}
-	width := e.Margin()
-	for i, deviation := range e.covariance(slopes) {
-		value, margin := values[i], width*deviation
+	spreads, err := e.covariance(context.Background(), slopes)
+	for i, s := range spreads {
+		value, margin := values[i], s.width()*s.stdError
 		if fitted.Model.Classifier {
 			low, high = append(low, shiftOdds(value, -margin)), append(high, shiftOdds(value, margin))
 		} else {
 			low, high = append(low, value-margin), append(high, value+margin)
 		}
 	}
-	return low, high, nil
+	return low, high, err
 }
 
 // shiftOdds moves the log-odds of p by what a small change in p would move them.

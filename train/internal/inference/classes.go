@@ -45,7 +45,7 @@ func isShiftInvariant(o journal.Outcome, reference func(classes []float64) float
 // CentreClasses returns the weights on the design that descent from zero would reach, of all
 // those with the same loss: each feature's add up to zero.
 func CentreClasses(d *design.Design, o journal.Outcome) []float64 {
-	weights := o.Objective.OnDesign(o.State.W)
+	weights := o.Weights
 	mean := func(classes []float64) float64 { return stat.Mean(classes, nil) }
 	if d.Structure.Linear && isShiftInvariant(o, mean) {
 		return relativeToClass(d.Direct.Layout, weights, mean)

@@ -6,20 +6,13 @@ package inference
 import (
 	"context"
 	"errors"
-	"math"
-	"slices"
-	"strings"
-	"sync"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
+	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/train/internal/design"
-	"github.com/descent/descent/train/internal/interrupt"
 	"github.com/descent/descent/train/internal/journal"
 	"github.com/descent/descent/train/internal/minimize"
 	"github.com/descent/descent/train/internal/start"
-	"github.com/descent/descent/train/lstsq"
 )
 
 // The kinds of standard error.
@@ -29,32 +22,57 @@ const (
 	Sandwich       = "sandwich"
 )
 
+// A Weighting says what the weights of the rows mean.
+type Weighting int
+
+// The weightings.
+const (
+	Counts     Weighting = iota // a row stands for so many equal rows
+	Precisions                  // a row is one observation, with so much precision, exposure or so many trials
+	ErrorBars                   // a row is one observation, whose weight is 1/σ²
+)
+
+// Options say what the errors may assume.
+type Options struct {
+	// Kind is Classical to take the model's word for its noise, Sandwich not to, or empty for whichever suits it.
+	Kind      string
+	Weighting Weighting
+}
+
+// observations returns how many a set has.
+func (o Options) observations(set *datasets.Set) float64 {
+	if o.Weighting == Counts {
+		return set.Count()
+	}
+	return float64(set.Rows())
+}
+
+// An Estimate is a weight as it is reported. What is unknown is NaN.
+type Estimate struct {
+	Value, StdError float64
+	Low, High       float64 // of the 95% interval, which may be endless
+	P               float64 // two-sided, for a weight of zero
+}
+
 // Errors are the standard errors of a fit. If it has none, only Notes is set, and may say why.
 type Errors struct {
 	Kind      string
-	StdErrors []float64
-	// Weights is set if the errors are those of other weights than the fit's, which predict the same.
-	Weights []float64
-	Notes   message.Notes
+	Estimates []Estimate
+	Notes     message.Notes
 
-	// distribution is that of a weight's error over its standard error.
-	distribution interface {
-		Quantile(p float64) float64
-		CDF(x float64) float64
-	}
 	covariance covariance // of the weights as trained; nil if there can be no band
 }
 
-// Margin returns half the width of a 95% interval, in standard errors.
-func (e *Errors) Margin() float64 { return e.distribution.Quantile(0.975) }
-
-// P returns the two-sided p-value of a weight of zero, given an estimate and its standard error.
-func (e *Errors) P(value, stdError float64) float64 {
-	ratio := math.Abs(value / stdError)
-	if math.IsNaN(ratio) {
-		return ratio
+// estimate fills in the Estimates.
+func (e *Errors) estimate(values []float64, spreads []spread) {
+	var width float64
+	for j, s := range spreads {
+		if j == 0 || s.freedom != spreads[j-1].freedom {
+			width = s.width()
+		}
+		margin := width * s.stdError
+		e.Estimates = append(e.Estimates, Estimate{values[j] + 0, s.stdError, values[j] - margin, values[j] + margin, s.p(values[j])})
 	}
-	return 2 * e.distribution.CDF(-ratio)
 }
 
 // keep lets the errors give bands, if the fit may be a curve in one input. Any other is
@@ -66,48 +84,26 @@ func (e *Errors) keep(p *design.Problem, c covariance) {
 }
 
 // Of returns the errors of a run that has converged, which began at from.
-func Of(ctx context.Context, d *design.Design, o journal.Outcome, from start.Start) (e Errors, err error) {
+func Of(ctx context.Context, d *design.Design, run journal.Outcome, from start.Start, o Options) (e Errors, err error) {
+	isCurve := d.Structure.ByColumns && d.HasJacobian() && !d.Model.HasPenalty()
 	switch {
-	case o.Reason != minimize.Converged, d.Model.NoData:
+	case run.Reason != minimize.Converged, d.Model.NoData:
 		return e, nil
 	case d.Squares.Solution != nil:
-		return OfLeastSquares(&d.Problem, d.Squares.Solution), nil
-	case d.Structure.ByColumns && d.HasJacobian() && !d.Model.HasPenalty() && !o.Verdict.AtKink:
-		return ofCurve(d, o.State, from), nil
+		return OfLeastSquares(ctx, &d.Problem, d.Squares, d.InOwnUnits(run.Weights), o)
+	case isCurve && o.Kind != Sandwich:
+		e, err = ofCurve(ctx, d, run, from, o)
+	default:
+		e, err = ofHessian(ctx, d, run, o)
 	}
-	if reason := obstacle(d, o); reason != "" {
-		return withheld(reason), nil
-	}
-	e, err = ofHessian(ctx, d, o)
-	switch {
-	case err != nil && errors.Is(err, ctx.Err()):
-		return withheld("the work on them was interrupted"), nil
-	case err == nil && e.Kind != "" && d.Structure.Spec.Kind == "poisson":
-		err = interrupt.Ignore(ctx, e.noteDispersion(d, o))
+	if err != nil && errors.Is(err, ctx.Err()) {
+		return withheld(message.New("the work on them was interrupted")), nil
 	}
 	return e, err
 }
 
 // withheld returns no errors, with a note that gives the reason.
-func withheld(reason string) (e Errors) {
-	e.Notes.Add("There are no standard errors, because %s.", reason)
-	return e
-}
-
-// OfLeastSquares returns the classical errors of an exact solution.
-func OfLeastSquares(p *design.Problem, solution *lstsq.Solution) (e Errors) {
-	var err error
-	if e.StdErrors, err = solution.StdErrors(); err != nil {
-		reason := err.Error()
-		e.Notes.Add("%s%s.", strings.ToUpper(reason[:1]), reason[1:])
-		return Errors{Notes: e.Notes}
-	}
-	if slices.ContainsFunc(e.StdErrors, math.IsNaN) {
-		e.Notes.Add("Standard errors are undefined for the weights that the data does not determine.")
-	}
-	freedom := p.Train.Count() - float64(solution.Rank)
-	e.Kind, e.distribution = Classical, distuv.StudentsT{Sigma: 1, Nu: freedom}
-	// The covariance is σ²(XᵀX)⁻¹, and the matrix that whitens X is a root of that inverse.
-	e.keep(p, rootCovariance(math.Sqrt(solution.MSE/freedom), sync.OnceValue(solution.Whitening)))
+func withheld(reason message.Text) (e Errors) {
+	e.Notes.Add("There are no standard errors, because %v.", reason)
 	return e
 }

@@ -41,7 +41,7 @@ func columnSpeeds(d *design.Design, speeds map[string]float64, direction []float
 		if d.Scaler.Intercept {
 			intercept, features = weights[0], weights[1:]
 		}
-		for _, input := range d.Train.Inputs {
+		for _, input := range d.Train.Inputs[:len(d.Train.Inputs)-d.Scaler.Omit] {
 			n := len(input.Features())
 			if input.Levels == nil {
 				speeds[input.Name] = max(speeds[input.Name], math.Abs(features[0])*deviations[0])

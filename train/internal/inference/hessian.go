@@ -2,126 +2,168 @@ package inference
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/graph/kernel"
 	"github.com/descent/descent/train/internal/cholesky"
 	"github.com/descent/descent/train/internal/design"
 	"github.com/descent/descent/train/internal/journal"
 )
 
-// obstacle returns why errors from the Hessian would mislead or take too long, or "".
-func obstacle(d *design.Design, o journal.Outcome) string {
+var atKink = message.New("the optimum lies at a kink, where the loss has no curvature")
+
+// obstacle returns why errors from the Hessian would mislead or take too long, if they would.
+func obstacle(d *design.Design, run journal.Outcome, o Options) message.Text {
 	switch s := d.Structure; {
 	case s.Network:
-		return "many quite different weights give the same network"
+		return message.New("many quite different weights give the same network")
 	case s.Detaches:
-		return "the model detaches a part of its loss, so its curvature is not the gradient's"
+		return message.New("the model detaches a part of its loss, so its curvature is not the gradient's")
 	case d.Model.HasPenalty() || s.Penalty || s.Linear && !s.Invariant:
-		return "a penalty biases the weights"
-	case d.Train.Count() <= float64(d.Size()) && d.Train.Rows() > d.Size():
-		return "the rows' weights count as rows, and add up to too few: scale them to the number of observations"
+		return message.New("a penalty biases the weights")
+	case o.observations(d.Train) <= float64(d.Size()) && d.Train.Rows() > d.Size():
+		return tooFewRows(d.Train, d.Size())
 	case !s.RowWise:
-		return "the loss does not add up a loss for each row"
+		return message.New("the loss does not add up a loss for each row")
 	case !d.Conditioned.TwiceDifferentiable():
-		return "an op of the loss has no second derivative"
-	case o.Verdict.AtKink:
-		return "the optimum lies at a kink, where the loss has no curvature"
+		return message.New("an op of the loss has no second derivative")
+	case run.Verdict.AtKink:
+		return atKink
 	case design.AreDependent(d.Dependences()):
-		return "the data does not determine the weights of dependent columns"
+		return message.New("the data does not determine the weights of dependent columns")
 	case d.Size() > design.MaxHessian:
-		return fmt.Sprintf("they are found for at most %d weights", design.MaxHessian)
+		return message.New("they are found for at most %d weights", design.MaxHessian)
 	case d.HessianWork() > design.MaxHessianWork:
-		return fmt.Sprintf("they would take %.1e multiply-adds, and the limit is %.0e: fewer rows, columns or classes would have them", d.HessianWork(), design.MaxHessianWork)
+		return message.New("they would take %.1e multiply-adds, and the limit is %.0e: fewer rows, columns or classes would have them", d.HessianWork(), design.MaxHessianWork)
 	}
-	return ""
+	return message.Text{}
 }
 
 // ofHessian returns the errors that follow from the curvature of the loss.
-func ofHessian(ctx context.Context, d *design.Design, o journal.Outcome) (e Errors, err error) {
-	g, w := d.Conditioned, o.State.W
-	if o.Objective != g {
+func ofHessian(ctx context.Context, d *design.Design, run journal.Outcome, o Options) (e Errors, err error) {
+	if reason := obstacle(d, run, o); !reason.IsEmpty() {
+		return withheld(reason), nil
+	}
+	g, w := d.Conditioned, run.State.W
+	if run.Objective != g {
 		w = g.FromDesign(w)
 	}
 	hessian, err := g.HessianAt(ctx, w)
 	if err != nil {
 		return e, err
 	}
-	relative := isShiftInvariant(o, func(classes []float64) float64 { return classes[0] + 1 })
-	report := func(w []float64) []float64 {
-		if relative {
-			w = relativeToClass(g.Layout, w, func(classes []float64) float64 { return classes[0] })
+	report, relative := d.InOwnUnits, isShiftInvariant(run, func(classes []float64) float64 { return classes[0] + 1 })
+	if relative {
+		report = func(w []float64) []float64 {
+			return d.InOwnUnits(relativeToClass(d.Direct.Layout, w, func(classes []float64) float64 { return classes[0] }))
 		}
-		return d.InOwnUnits(g.OnDesign(w))
 	}
-	reported, factor := matrixOf(report, len(w)), cholesky.New(hessian, 0, g.Scales())
+	reported := matrixOf(func(w []float64) []float64 { return report(g.OnDesign(w)) }, len(w))
+	factor := cholesky.New(hessian, 0, g.Scales())
+	loose := undetermined(&reported, factor, g.Scales())
 	switch {
-	case !determined(&reported, factor, g.Scales()):
-		return withheld("other weights fit just as well, as when a column is redundant or a bias stands beside the column of ones"), nil
-	case factor.Rank >= d.Train.Rows():
-		return withheld("they need more rows than weights"), nil
+	case slices.Contains(loose, true) && (!g.HasLinearPredictor() || !slices.Contains(loose, false)):
+		return withheld(message.New("other weights fit just as well, as when a column is redundant or a bias stands beside the column of ones")), nil
+	case factor.Rank >= d.Train.Rows() && (d.Train.Weights == nil || !d.IsLikelihood()): // trials or exposure tell a likelihood enough
+		return withheld(tooFewRows(d.Train, factor.Rank)), nil
 	}
 
-	c := inverseHessian(factor, d.Train.Count())
-	e.Kind, e.distribution = InverseHessian, distuv.UnitNormal
-	if !d.IsLikelihood() {
-		s, err := scatter(ctx, d, w)
-		if err != nil {
-			return Errors{}, err
-		}
-		e.Kind, c = Sandwich, sandwich(factor, s)
+	c, err := e.chooseCovariance(d, w, factor, o)
+	if err != nil || c == nil {
+		return e, err
 	}
-	e.StdErrors = c(&reported)
-	for j, stdError := range e.StdErrors {
-		if stdError == 0 { // the weight is fixed by definition, as the first class's are
-			e.StdErrors[j] = math.NaN()
-		}
+	spreads, err := c(ctx, &reported)
+	if err != nil {
+		return Errors{}, err
 	}
+	held := heldWeights(d, report)
+	e.withholdSome(d.Direct.Names(), spreads, loose, held)
 	if relative {
-		e.Weights = report(w)
 		e.Notes.Add("Only differences between the classes' weights matter, so each class's are given against the first's.")
 	}
-	e.keep(&d.Problem, c.onDesign(g.Basis))
+	e.estimate(report(run.Weights), spreads)
+	if !slices.Contains(loose, true) && !slices.Contains(held, true) {
+		e.keep(&d.Problem, c.onDesign(g.Basis))
+	}
 	return e, nil
 }
 
-// scatter returns that of the rows' gradients at w, on the conditioned columns.
-func scatter(ctx context.Context, d *design.Design, w []float64) (_ *mat.SymDense, err error) {
-	g := d.Conditioned.Graph
-	if d.Train.Weights != nil { // a row that counts twice adds twice its square, not four times
-		data := g.Data()
-		data.Weights = slices.Clone(data.Weights)
-		for i, weight := range d.Train.Weights {
-			data.Weights[i] /= math.Sqrt(weight)
-		}
-		if g, err = graph.New(d.Model, data, d.Machine...); err != nil {
+// chooseCovariance sets the kind of errors. A likelihood is taken at its word, unless the caller or its
+// own residuals say otherwise. It returns nil, with a note, if the errors would take too long.
+func (e *Errors) chooseCovariance(d *design.Design, w []float64, hessian *cholesky.Factor, o Options) (covariance, error) {
+	g := d.Conditioned
+	trusted := o.Kind == Classical
+	if d.IsLikelihood() && o.Kind != Sandwich {
+		fits, err := e.checkDispersion(d, w, hessian.Rank, o)
+		if err != nil {
 			return nil, err
 		}
-		defer g.Close()
+		trusted = trusted || fits
 	}
-	copy(g.Weights, w)
-	return g.GradientScatter(ctx)
+	if trusted {
+		e.Kind = InverseHessian
+		return inverseHessian(hessian, d.RowsInMean()), nil
+	}
+	const passesPerWeight = 32 // each of a few passes along a direction is far slower than a part of a product
+	if !g.HasLinearPredictor() && passesPerWeight*float64(d.Size())*d.StepCost() > design.MaxHessianWork {
+		*e = withheld(message.New("robust ones would take too long for so many rows and weights: if the loss is a likelihood, use Settings.Errors = Classical"))
+		return nil, nil
+	}
+	e.Kind = Sandwich
+	var counts []float64
+	if o.Weighting == Counts {
+		counts = d.Train.Weights
+	}
+	return sandwich(g.Graph, slices.Clone(w), hessian, counts), nil
 }
 
-// determined reports whether no row of a changes along the directions in which the
-// factored Hessian has no curvature.
-func determined(a *kernel.Matrix, factor *cholesky.Factor, scales []float64) bool {
+// withholdSome makes unknown the spreads of the weights that are loose or held, and names those that
+// have lost theirs for want of rows.
+func (e *Errors) withholdSome(names []string, spreads []spread, loose, held []bool) {
+	var lost []string
+	for j, s := range spreads {
+		if !held[j] && (loose[j] || math.IsNaN(s.stdError)) {
+			lost = append(lost, names[j])
+		}
+		if held[j] || loose[j] || s.stdError == 0 { // that last is fixed by definition, as the first class's weights are
+			spreads[j] = unknown
+		}
+	}
+	if len(lost) > 0 {
+		e.Notes.Add("There is no standard error for %s, because too few rows decide that for their scatter to show.", basic.ListSome(lost))
+	}
+}
+
+// heldWeights marks the reported weights that have no finite optimum.
+func heldWeights(d *design.Design, report func([]float64) []float64) []bool {
+	held := make([]bool, d.Size())
+	for _, direction := range d.Held {
+		changes := report(direction)
+		noticeable := 1e-9 * floats.Norm(changes, math.Inf(1))
+		for j, change := range changes {
+			held[j] = held[j] || math.Abs(change) > noticeable
+		}
+	}
+	return held
+}
+
+// undetermined marks the rows of a that change along the directions in which the factored Hessian
+// has no curvature.
+func undetermined(a *kernel.Matrix, factor *cholesky.Factor, scales []float64) []bool {
 	const rounding = 1e-6
-	random, seed := rand.New(rand.NewPCG(1, 1)), make([]float64, a.Cols)
+	random, seed, loose := rand.New(rand.NewPCG(1, 1)), make([]float64, a.Cols), make([]bool, a.Rows)
 	for j := range seed {
 		seed[j] = scales[j] * random.NormFloat64()
 	}
 	weak := factor.Weak(seed)
 	if weak == nil {
-		return true
+		return loose
 	}
 	reach := floats.Norm(floats.DivTo(seed, weak, scales), math.Inf(1))
 	change, most := make([]float64, a.Rows), make([]float64, a.Rows)
@@ -131,30 +173,8 @@ func determined(a *kernel.Matrix, factor *cholesky.Factor, scales []float64) boo
 			most[i] += math.Abs(entry) * scales[j] * reach
 		}
 	}
-	for i := range change {
-		if math.Abs(change[i]) > rounding*most[i] {
-			return false
-		}
+	for i := range loose {
+		loose[i] = math.Abs(change[i]) > rounding*most[i]
 	}
-	return true
-}
-
-// noteDispersion warns if counts vary far more than Poisson's likelihood assumes. It goes
-// by Pearson's χ².
-func (e *Errors) noteDispersion(d *design.Design, o journal.Outcome) error {
-	const deviations, least = 5, 1.5 // beyond chance, and enough to matter
-	copy(o.Objective.Weights, o.State.W)
-	means, err := o.Objective.Eval(o.Objective.Prediction)
-	if err != nil {
-		return err
-	}
-	freedom, dispersion := d.Train.Count()-float64(d.Size()), 0.0
-	for i, y := range d.Train.Y.Float64s() {
-		dispersion += d.Train.Weight(i) * (y - means[i]) * (y - means[i]) / means[i] / freedom
-	}
-	if dispersion > max(least, 1+deviations*math.Sqrt(2/freedom)) {
-		e.Notes.Add("The target varies %.3g times as much as Poisson counts would, so the standard errors are about %.2g times too small. "+
-			"The typed loss mean(exp(X @ w) - y * (X @ w)) gives the same weights, with errors that allow for it.", dispersion, math.Sqrt(dispersion))
-	}
-	return nil
+	return loose
 }

@@ -1,7 +1,6 @@
 package inference
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -15,38 +14,27 @@ import (
 	"github.com/descent/descent/train/internal/start"
 )
 
-// noteOtherMinima says so if the search for a start found quite different parameters that the data cannot
-// tell from the fitted ones.
-func (e *Errors) noteOtherMinima(d *design.Design, fitted []float64, from start.Start, variance float64) {
-	const (
-		tie   = 3.84 // variances: the 95% point of χ² with one degree of freedom
-		apart = 5    // standard errors
-	)
-	// The search may have seen only some rows, and so be less precise.
-	slack := apart * math.Sqrt(max(1, float64(d.Train.Rows())/start.SearchRows))
+// noteOtherMinima says so if the search for a start found parameters that fit all the rows about as
+// well as the best, and yet lie far outside the intervals.
+func (e *Errors) noteOtherMinima(d *design.Design, p profiler, from start.Start) {
+	const most = 20 // of the minima to look at, the lowest first
 	names := d.Direct.Names()
-	var twin string
-	for _, other := range from.Minima {
-		if other.Loss > from.Minima[0].Loss+tie*variance/float64(d.Train.Rows())+1e-6*from.Minima[0].Loss {
-			break
-		}
+	for _, other := range from.Minima[:min(most, len(from.Minima))] {
 		var values []string
-		for j, w := range fitted {
-			if distance := math.Abs(other.W[j] - w); distance > slack*e.StdErrors[j] && distance > 0.01*math.Abs(w) {
-				values = append(values, fmt.Sprintf("%s = %.4g", names[j], other.W[j]))
-			}
+		outside := false
+		for j, estimate := range e.Estimates {
+			value, margin := other.W[j], max(estimate.High-estimate.Low, 0.01*math.Abs(estimate.Value))
+			outside = outside || value < estimate.Low-margin || value > estimate.High+margin
+			values = append(values, fmt.Sprintf("%s = %.4g", names[j], value))
 		}
-		switch {
-		case len(values) == 0:
-		case sameCurve(d, other.W, from.Weights):
-			twin = cmp.Or(twin, basic.List(values, "and"))
-		default:
+		if !outside {
+			continue
+		}
+		residuals, err := p.squares.Residuals(other.W)
+		if err == nil && p.excess(p.squares.Factor*floats.Dot(residuals, residuals)) <= p.noise.width() && !sameCurve(d, other.W, p.best.W) {
 			e.Notes.Add("Quite different parameters fit as well, such as %s. Choose between them with Model.Start.", basic.List(values, "and"))
 			return
 		}
-	}
-	if twin != "" {
-		e.Notes.Add("The very same curve can be written with other values, such as %s.", twin)
 	}
 }
 

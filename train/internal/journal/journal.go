@@ -119,7 +119,7 @@ func (j *Journal) Close(ctx context.Context, o Outcome) (Outcome, error) {
 	if j.Path {
 		j.path.add(s.Step, s.Loss, j.objective.OnDesign(s.W))
 	}
-	o.Objective, o.Kept = j.objective, s.Step
+	o.Objective, o.Kept, o.Weights = j.objective, s.Step, j.objective.OnDesign(s.W)
 	o.History, o.Path, o.Elapsed = j.history, j.path.points, time.Since(j.began)
 	return o, cmp.Or(interrupt.Ignore(ctx, s.Err()), interrupt.Ignore(ctx, j.err))
 }

@@ -14,6 +14,9 @@ type Outcome struct {
 	Verdict   minimize.Verdict  // the last, with any escape on the design
 	Objective *design.Objective // which State belongs to
 	State     *minimize.State
+	// Weights are those to report, on the design. They are the state's, unless they were Refined after the last step.
+	Weights []float64
+	Refined bool
 
 	FirstRate, LastRate float64 // NaN but for descent
 	Kept                int     // the step whose weights the run ends with

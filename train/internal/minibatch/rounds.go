@@ -59,6 +59,7 @@ func (t task) follow(ctx context.Context, s schedule, record journal.Options) (o
 		o.Kept, r.now = r.best.Step, r.best.Weights
 	}
 	copy(o.State.W, r.now)
+	o.Weights = o.State.W
 	return o, restore(t.design.Direct.Graph, r.now)
 }
 

@@ -17,9 +17,11 @@ type Verdict struct {
 	Gap, Goal float64
 	// AtKink says that a converged point is not smooth.
 	AtKink bool
+	// Step is Newton's, from a converged point that is smooth. It gives more digits than the tolerance does.
+	Step []float64
 	// Lower holds weights with a lower loss, if the test came upon any.
 	Lower []float64
-	// Escape is, for NoMinimum, the direction in which the loss goes on falling.
+	// Escape is, for NoMinimum, the direction in which the loss goes on falling, and for Drifted the weights that have.
 	Escape []float64
 }
 
@@ -85,7 +87,7 @@ func (s *State) judgeSmooth(c curvature, tol float64) Verdict {
 	case !(newton.unexplained <= noSlope*noSlope*(magnitude+size)), !s.turnsUphill(c, newton.step, v.Goal):
 		v.Gap = math.Inf(1)
 	default:
-		v.Reason = Converged
+		v.Reason, v.Step = Converged, newton.step
 		s.explore(c, &v, size)
 	}
 	return v

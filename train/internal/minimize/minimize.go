@@ -31,6 +31,7 @@ const (
 	Continue    Reason = ""            // it has not
 	Converged   Reason = "converged"   // the loss is shown to be within the tolerance of the least
 	NoMinimum   Reason = "no minimum"  // the loss falls ever more slowly as the weights grow without end
+	Drifted     Reason = "drifted"     // a weight has gone so far that it no longer changes the loss
 	Unbounded   Reason = "unbounded"   // the loss falls without end
 	Diverged    Reason = "diverged"    // the loss grew
 	OutOfSteps  Reason = "step limit"  // the steps ran out
@@ -106,9 +107,14 @@ func (s *State) Run(m Method, stoppers ...Stopper) Reason {
 
 // StepTo takes a step of the caller's own, to the weights w.
 func (s *State) StepTo(w []float64) {
+	s.MoveTo(w)
+	s.count()
+}
+
+// MoveTo is how a [Method] of another package moves s.
+func (s *State) MoveTo(w []float64) {
 	copy(s.W, w)
 	s.evaluate(&s.Point)
-	s.count()
 }
 
 func (s *State) count() {

@@ -12,8 +12,8 @@ import (
 	"github.com/descent/descent/graph/basic"
 )
 
-// A Search looks for the lowest minimum of a function with Squares, from seeded
-// starts. Weights that the residuals are linear in are solved for, not drawn.
+// A Search looks for the lowest minimum of a function, from seeded starts. If it has Squares,
+// the weights that the residuals are linear in are solved for, not drawn.
 type Search struct {
 	Function Function
 	// Start holds the weights to keep in every fresh start, and NaN for the rest.
@@ -21,8 +21,11 @@ type Search struct {
 	// Samples has some values of each of the data's columns. A weight is often one
 	// of those, or a share of their range, or one over that.
 	Samples [][]float64
-	Seed    uint64
+	// Hints, if set, gives values that are worth trying, given the best weights so far or nil.
+	Hints func(best []float64) []float64
+	Seed  uint64
 
+	hints           []float64
 	random          *rand.Rand
 	state           *State
 	linear, sampled []int
@@ -33,6 +36,7 @@ const (
 	// it has made so many runs for each weight that is drawn.
 	enoughHits, runsPerWeight = 12, 80
 
+	hopeless    = 200 // runs, none of which has come to a minimum
 	draws       = 20  // for each run, of which the lowest is its start
 	searchSteps = 150 // of a run: one that needs more is not ranked wrongly by them
 	searchTol   = 1e-8
@@ -41,10 +45,10 @@ const (
 // An End is where one run of a search got to.
 type End struct {
 	Point
-	// Strain is how much the loss would change if each weight in turn were doubled.
-	// Of two ends with one loss, the more strained is the more contrived, as an
+	// Sensitivity is how much the loss would change if each weight in turn were doubled.
+	// Of two ends with one loss, the more sensitive is the more contrived, as an
 	// alias of a period is.
-	Strain float64
+	Sensitivity float64
 }
 
 // Run returns where each of its runs ended, the lowest first. It returns none if
@@ -53,11 +57,15 @@ func (h *Search) Run(ctx context.Context) (ends []End, err error) {
 	h.random = rand.New(rand.NewPCG(h.Seed, 3))
 	h.state = NewState(ctx, h.Function, make([]float64, len(h.Start)))
 	h.sortWeights()
+	h.takeHints(nil)
 	hits := 0
 	for run := 0; run < max(1, runsPerWeight*len(h.sampled)) && hits < enoughHits; run++ {
+		if run == hopeless && len(ends) == 0 && h.Function.Squares == nil {
+			break
+		}
 		// Every other run keeps most of the best so far.
 		fresh := run%2 == 0 || len(ends) == 0
-		start := h.bestOf(func() []float64 { return h.draw(fresh, ends) })
+		start := h.begin(fresh, ends)
 		if err := h.state.Err(); err != nil {
 			return ends, err
 		}
@@ -65,9 +73,12 @@ func (h *Search) Run(ctx context.Context) (ends []End, err error) {
 			continue
 		}
 		s := NewState(ctx, h.Function, start)
-		s.Run(new(Marquardt), levelled{}, &Limits{Steps: searchSteps})
-		if len(ends) > 0 && !s.asLowAs(ends[0].Loss, s.Loss) {
+		if !s.Finite() || !s.descendBriefly() {
+			continue
+		}
+		if len(ends) == 0 || !s.asLowAs(ends[0].Loss, s.Loss) {
 			hits = 0
+			h.takeHints(s.W)
 		}
 		ends = append(ends, End{s.Point, s.bulk})
 		slices.SortStableFunc(ends, func(a, b End) int { return cmp.Compare(a.Loss, b.Loss) })
@@ -78,8 +89,50 @@ func (h *Search) Run(ctx context.Context) (ends []End, err error) {
 	return ends, h.state.Err()
 }
 
+func (h *Search) takeHints(best []float64) {
+	if h.Hints != nil {
+		h.hints = h.Hints(best)
+	}
+}
+
+// descendBriefly makes one run of a search, and reports whether its end counts. A sum of squares
+// cannot fall far, but a likelihood can fall without end, so that must have come to a minimum.
+func (s *State) descendBriefly() bool {
+	const tol = 1e-5
+	if s.function.Squares != nil {
+		s.Run(new(Marquardt), levelled{}, &Limits{Steps: searchSteps})
+		return true
+	}
+	for j, slope := range s.Gradient {
+		if w := s.W[j]; w != 0 && math.Abs(slope*w) < searchTol*math.Abs(s.Loss) { // it has drifted off already
+			return false
+		}
+	}
+	if here, ok := s.curvatureHere().(*dense); ok { // the weights' units must make no difference
+		f := s.function
+		f.Scales, f.Precondition = make([]float64, len(s.W)), nil
+		for j, slope := range s.Gradient {
+			f.Scales[j] = 1 / cmp.Or(math.Sqrt(math.Abs(here.h.At(j, j))+slope*slope), 1)
+		}
+		s.Restart(f, s.W)
+	}
+	if s.Run(new(QuasiNewton), levelled{}, &Limits{Steps: searchSteps}) != Stalled {
+		return false
+	}
+	v := s.Judge(tol)
+	if v.Reason != Converged || s.Drift(v.Goal) != nil {
+		return false
+	}
+	if c := s.curvatureHere(); c != nil {
+		s.bulk = c.size(s.W)
+	}
+	return true
+}
+
 // asLowAs reports whether a loss is no higher than another, as far as a search can tell.
-func (s *State) asLowAs(loss, other float64) bool { return s.noHigher(loss, other*(1+100*searchTol)) }
+func (s *State) asLowAs(loss, other float64) bool {
+	return s.noHigher(loss, other+100*searchTol*math.Abs(other))
+}
 
 // levelled is the [Stopper] for a run that needs no proof.
 type levelled struct{}
@@ -96,7 +149,11 @@ func (levelled) Check(s *State) Reason {
 func (h *Search) sortWeights() {
 	const tries, rounding = 200, 1e-9
 	all := basic.Range(0, len(h.Start))
-	h.sampled = all
+	given := func(j int) bool { return !math.IsNaN(h.Start[j]) }
+	if h.Function.Squares == nil {
+		h.sampled = slices.DeleteFunc(all, given)
+		return
+	}
 	var w []float64
 	var before *linearisation
 	for range tries {
@@ -117,19 +174,44 @@ func (h *Search) sortWeights() {
 			h.linear = candidates
 		}
 	}
-	given := func(j int) bool { return !math.IsNaN(h.Start[j]) }
 	h.sampled = slices.DeleteFunc(slices.Clone(all), func(j int) bool { return given(j) || slices.Contains(h.linear, j) })
 	h.linear = slices.DeleteFunc(h.linear, given)
 }
 
-// draw returns a fresh start, or the best end with one or two weights drawn again.
-func (h *Search) draw(fresh bool, ends []End) []float64 {
-	if fresh {
-		return h.redraw(slices.Clone(h.Start), h.sampled)
+// begin returns a fresh start, or the best end with one or two weights drawn again. It may find none.
+func (h *Search) begin(fresh bool, ends []End) []float64 {
+	shuffled := func() []int {
+		order := slices.Clone(h.sampled)
+		h.random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+		return order
 	}
-	chosen := slices.Clone(h.sampled)
-	h.random.Shuffle(len(chosen), func(i, j int) { chosen[i], chosen[j] = chosen[j], chosen[i] })
-	return h.redraw(slices.Clone(ends[0].W), chosen[:min(len(chosen), 1+h.random.IntN(2))])
+	switch {
+	case !fresh:
+		return h.bestOf(func() []float64 {
+			return h.redraw(slices.Clone(ends[0].W), shuffled()[:min(len(h.sampled), 1+h.random.IntN(2))])
+		})
+	case h.Function.Squares != nil:
+		return h.bestOf(func() []float64 { return h.redraw(slices.Clone(h.Start), h.sampled) })
+	}
+	return h.oneByOne(shuffled)
+}
+
+// oneByOne returns a fresh start where there are no weights to solve for, so that too many would have to be
+// lucky at once. They begin between 0 and 1, which suits a share, and most are then drawn in turn, a few times over.
+func (h *Search) oneByOne(shuffled func() []int) []float64 {
+	const sweeps, stays = 3, 1.0 / 3
+	w := slices.Clone(h.Start)
+	for _, j := range h.sampled {
+		w[j] = h.random.Float64()
+	}
+	drawn := slices.DeleteFunc(shuffled(), func(int) bool { return h.random.Float64() < stays })
+	for _, j := range slices.Repeat(drawn, sweeps) {
+		next := h.bestOf(func() []float64 { return h.redraw(slices.Clone(w), []int{j}) })
+		if next != nil && !(h.promise(w) < h.promise(next)) {
+			w = next
+		}
+	}
+	return w
 }
 
 func (h *Search) redraw(w []float64, which []int) []float64 {
@@ -143,6 +225,9 @@ func (h *Search) redraw(w []float64, which []int) []float64 {
 func (h *Search) value() float64 {
 	const negative = 0.25 // people write their formulas so that most weights are positive
 	decades := func(low, high float64) float64 { return math.Pow(10, low+(high-low)*h.random.Float64()) }
+	if len(h.hints) > 0 && h.random.IntN(2) == 0 {
+		return h.hints[h.random.IntN(len(h.hints))]
+	}
 	sign := 1.0
 	if h.random.Float64() < negative {
 		sign = -1
@@ -163,6 +248,8 @@ func (h *Search) value() float64 {
 		size = span * decades(-2, 1)
 	case kind == 4:
 		size = decades(-1, 2) / span
+	case h.Function.Squares == nil: // as for the logarithm of a scale
+		return math.Log(span * decades(-2, 0))
 	default: // as for a power of the column
 		size = decades(-1, 1) / math.Pow(span, float64(1+h.random.IntN(3)))
 	}
@@ -175,26 +262,37 @@ func (h *Search) bestOf(draw func() []float64) (best []float64) {
 	lowest := math.Inf(1)
 	for range 1 + h.random.IntN(draws) { // sometimes few, lest one basin always win
 		w := draw()
-		for _, j := range h.linear {
-			w[j] = 1
-		}
-		l := h.state.linearise(w)
-		if l == nil {
-			continue
-		}
-		loss := math.Pow(floats.Norm(l.r.Col(len(w)), 2), 2)
-		if len(h.linear) > 0 {
-			sp := l.spectrum(l.lengths, h.linear)
-			if sp == nil {
-				continue
-			}
-			step, fall := sp.step(0)
-			floats.Add(w, step)
-			loss = max(loss-fall, 0) + eps*loss
-		}
-		if loss < lowest {
+		if loss := h.promise(w); loss < lowest {
 			best, lowest = w, loss
 		}
 	}
 	return best
+}
+
+// promise solves for the linear weights in w, and returns a measure of the loss there, or NaN.
+func (h *Search) promise(w []float64) float64 {
+	if h.Function.Squares == nil {
+		if h.state.MoveTo(w); !h.state.Finite() {
+			return math.NaN()
+		}
+		return h.state.Loss
+	}
+	for _, j := range h.linear {
+		w[j] = 1
+	}
+	l := h.state.linearise(w)
+	if l == nil {
+		return math.NaN()
+	}
+	loss := math.Pow(floats.Norm(l.r.Col(len(w)), 2), 2)
+	if len(h.linear) == 0 {
+		return loss
+	}
+	sp := l.spectrum(l.lengths, h.linear)
+	if sp == nil {
+		return math.NaN()
+	}
+	step, fall := sp.step(0)
+	floats.Add(w, step)
+	return max(loss-fall, 0) + eps*loss
 }

@@ -67,7 +67,8 @@ func (p *Pipeline) Match(set *datasets.Set, classify bool) (*datasets.Set, error
 // Data preprocesses a set that matches the model. A row whose weight is 2 counts as two rows.
 func (p *Pipeline) Data(set *datasets.Set) graph.Data {
 	data := p.DataOf(p.Scaler.Design(set.X), set.Y)
-	data.Weights = set.Weights
+	data.Weights, data.Columns = set.Weights, p.zeroColumns(set.Rows())
+	p.FillColumns(data.Columns, set.X.Float64s())
 	if set.Weights != nil && !p.SumsRows(data) {
 		data.Weights = floats.ScaleTo(make([]float64, set.Rows()), float64(set.Rows())/set.Count(), set.Weights)
 	}
@@ -76,7 +77,7 @@ func (p *Pipeline) Data(set *datasets.Set) graph.Data {
 
 // DataOf returns the data for a design matrix that is already scaled.
 func (p *Pipeline) DataOf(x, y *tensor.Dense) graph.Data {
-	center, scale := p.Scaler.Center, p.Scaler.Scale
+	center, scale := p.Scaler.Kept().Center, p.Scaler.Kept().Scale
 	if p.Scaler.Intercept {
 		center, scale = append([]float64{0}, center...), append([]float64{1}, scale...)
 	}
@@ -90,7 +91,41 @@ func (p *Pipeline) DataOf(x, y *tensor.Dense) graph.Data {
 
 // ZeroData returns data that has so many rows of zeros.
 func (p *Pipeline) ZeroData(rows int) graph.Data {
-	return p.DataOf(Zeros(rows, len(p.Names())), Zeros(rows, p.Targets))
+	data := p.DataOf(Zeros(rows, len(p.Names())), Zeros(rows, p.Targets))
+	data.Columns = p.zeroColumns(rows)
+	return data
+}
+
+// apart returns the inputs that the design leaves out. They are the last, and each has one feature.
+func (p *Pipeline) apart() []datasets.Column {
+	return p.Schema.Inputs[len(p.Schema.Inputs)-p.Scaler.Omit:]
+}
+
+func (p *Pipeline) zeroColumns(rows int) map[string][]float64 {
+	columns := map[string][]float64{}
+	for _, input := range p.apart() {
+		columns[input.Name] = make([]float64, rows)
+	}
+	return columns
+}
+
+// FillColumns writes those inputs, from rows of features, at the start of some [graph.Data.Columns].
+func (p *Pipeline) FillColumns(columns map[string][]float64, features []float64) {
+	width := len(p.Scaler.Scale)
+	for k, input := range p.apart() {
+		column := columns[input.Name]
+		for i := range len(features) / width {
+			column[i] = features[(i+1)*width-p.Scaler.Omit+k]
+		}
+	}
+}
+
+// Response returns targets, or predictions of them, on the scale of the loss's residuals.
+func (p *Pipeline) Response(values []float64) []float64 {
+	if p.Structure.Response == nil {
+		return values
+	}
+	return p.Structure.Response(values)
 }
 
 // InOwnUnits returns weights in the data's own units if the model is linear, and otherwise a copy.

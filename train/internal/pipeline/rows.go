@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"maps"
+
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
@@ -25,6 +27,10 @@ func Take(d graph.Data, rows []int) graph.Data {
 	if d.Weights != nil {
 		part.Weights = make([]float64, len(rows))
 	}
+	part.Columns = maps.Clone(d.Columns)
+	for name := range part.Columns {
+		part.Columns[name] = make([]float64, len(rows))
+	}
 	Gather(&part, &d, rows)
 	return part
 }
@@ -36,6 +42,9 @@ func Gather(to, from *graph.Data, rows []int) {
 		gather(to.Y.Raw, from.Y.Raw, rows)
 	}
 	gather(to.Weights, from.Weights, rows)
+	for name, column := range to.Columns {
+		gather(column, from.Columns[name], rows)
+	}
 }
 
 func gather[T any](to, from []T, rows []int) {

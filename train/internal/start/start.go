@@ -1,6 +1,6 @@
 // Package start chooses the weights that a fit begins with. [Choose] takes a design, and gives
-// the model's own values where it has any, and otherwise zeros, random values, or for a curve
-// the best that a search finds.
+// the model's own values where it has any, and otherwise zeros, random values, or for a curve or
+// a small likelihood the best that a search finds.
 package start
 
 import (
@@ -21,7 +21,7 @@ import (
 // Options say how to choose the weights that the model leaves at zero.
 type Options struct {
 	Random bool // draw them all
-	Search bool // search for those of a curve
+	Search bool // search for them, where that suits the model
 	// Weights and State are those of a fitted model to go on from, or nil.
 	Weights, State []float64
 }
@@ -52,12 +52,12 @@ func Choose(ctx context.Context, d *design.Design, o Options) (s Start, err erro
 	case len(open) == 0:
 	case o.Random:
 		draw(open, false)
-	case o.Search && d.Structure.ByColumns && d.HasJacobian():
+	case o.Search && isSearched(d):
 		fill(s.Weights, open, func(int) float64 { return math.NaN() })
-		if err = s.search(ctx, d); s.Minima == nil {
-			draw(open, true) // to show what is undefined
+		if err = s.search(ctx, d); err != nil || s.Minima != nil {
+			return s, err
 		}
-		return s, err
+		fill(s.Weights, open, func(int) float64 { return 0 })
 	case d.Structure.Spec.Kind != "formula" && !d.Structure.ByColumns:
 		return s, nil // a model in Go can ask for a random start itself
 	}

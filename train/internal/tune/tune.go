@@ -34,10 +34,18 @@ func Settle(ctx context.Context, p design.Problem, fitter Fitter, progress func(
 	if err != nil || !p.Structure.Robust {
 		return tuned, validations, err
 	}
-	if p.Deviation, err = settleDeviation(ctx, tuned, fitter); err != nil {
+	first := p.Deviation
+	if p.Deviation, err = settleDeviation(ctx, tuned, fitter); err != nil || validations == nil {
 		return p, nil, err
 	}
-	return choosePenalties(ctx, p, fitter, progress) // the best ones depend on the deviation
+	// The best penalties depend on the deviation, and that on them. It is settled last, and from
+	// its first value, so that the fit is the same as one that is given the chosen penalties.
+	if tuned, validations, err = choosePenalties(ctx, p, fitter, progress); err != nil {
+		return p, nil, err
+	}
+	tuned.Deviation = first
+	tuned.Deviation, err = settleDeviation(ctx, tuned, fitter)
+	return tuned, validations, err
 }
 
 // choosePenalties fixes those that are to be validated: L1, and then L2 beside it.
