@@ -2,8 +2,6 @@ package graph
 
 import (
 	"fmt"
-	"hash/crc32"
-	"math/rand/v2"
 	"reflect"
 	"slices"
 
@@ -11,6 +9,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/tensors"
 )
 
@@ -25,13 +24,16 @@ func (s *Scope) Input(name string, values []float64, shape ...int) *G.Node {
 // RandomInput is like Input, for standard-normal numbers that depend only on the
 // name and the data's seed.
 func (s *Scope) RandomInput(name string, shape ...int) *G.Node {
-	random := rand.New(rand.NewPCG(s.data.Seed, uint64(crc32.ChecksumIEEE([]byte(name)))))
+	random := basic.RandomFor(name, s.data.Seed)
 	values := make([]float64, tensor.Shape(shape).TotalSize())
 	for i := range values {
 		values[i] = random.NormFloat64()
 	}
 	return s.Input(name, values, shape...)
 }
+
+// Seed returns the data's.
+func (s *Scope) Seed() uint64 { return s.data.Seed }
 
 // Lookup returns the parameter or input of the given name, or nil.
 func (s *Scope) Lookup(name string) *G.Node {

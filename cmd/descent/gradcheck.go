@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/graph/gradcheck"
 	"github.com/descent/descent/train/chart"
@@ -42,27 +43,11 @@ A network of two layers. X is N×d, and the hand sees the loss's definitions:
 }
 
 func (g *gradcheckCommand) Run(c *console) error {
-	settings, err := g.settings()
-	inputs := append(g.files(or(g.Hand, ""), or(g.Hessian, ""), g.At), g.Data, g.Test)
-	if err := cmp.Or(err, checkOutputs(inputs, []string{g.Plot})); err != nil {
-		return err
+	report, err := g.check(c)
+	if report == nil && g.JSON && c.Err() == nil {
+		err = cmp.Or(c.json(faultJSON{Error: message.ErrorIn(c, err)}), err)
 	}
-	j, data, err := newInspection(c, g.Data, &g.modelFlags, &g.dataFlags)
-	defer c.note(j.notes...)
-	if err != nil {
-		return err
-	}
-	if settings.Hand != "" {
-		data.Units = graph.Units{} // so that a network is the one that explain prints
-	}
-	report, err := gradcheck.Check(c, j.model, data, settings)
-	if errors.Is(err, formula.ErrShape) || err == nil && report.Misshapen {
-		defer c.note(j.describeX(g.Data, data)...)
-	}
-	if errors.Is(err, gradcheck.ErrNoHessian) {
-		return usageError{err}
-	}
-	if err != nil {
+	if report == nil {
 		return err
 	}
 	if g.Plot != "" {
@@ -79,6 +64,33 @@ func (g *gradcheckCommand) Run(c *console) error {
 		err = cmp.Or(err, errReported)
 	}
 	return err
+}
+
+func (g *gradcheckCommand) check(c *console) (*gradcheck.Report, error) {
+	settings, err := g.settings()
+	inputs := append(g.files(or(g.Hand, ""), or(g.Hessian, ""), g.At), g.Data, g.Test)
+	if err := cmp.Or(err, checkOutputs(inputs, []string{g.Plot})); err != nil {
+		return nil, err
+	}
+	j, data, err := newInspection(c, g.Data, &g.modelFlags, &g.dataFlags)
+	defer c.note(j.notes...)
+	if err != nil {
+		return nil, err
+	}
+	if settings.Hand != "" {
+		data.Units = graph.Units{} // so that a network is the one that explain prints
+	}
+	report, err := gradcheck.Check(c, j.model, data, settings)
+	if errors.Is(err, formula.ErrShape) || err == nil && report.Misshapen {
+		defer c.note(j.describeX(g.Data, data)...)
+	}
+	if errors.Is(err, gradcheck.ErrNoHessian) {
+		return nil, usageError{err}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return report, nil
 }
 
 func (g *gradcheckCommand) settings() (gradcheck.Settings, error) {

@@ -166,6 +166,12 @@ func newVerdictJSON(r *gradcheck.Report) verdictJSON {
 	return v
 }
 
+// faultJSON stands in for a verdict when there was nothing to compare.
+type faultJSON struct {
+	OK    bool   `json:"ok"`
+	Error string `json:"error"`
+}
+
 func gradcheckJSON(r *gradcheck.Report) any {
 	type hessian struct {
 		verdictJSON

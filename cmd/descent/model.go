@@ -18,7 +18,7 @@ type modelFlags struct {
 	Curve      *string   `placeholder:"EQUATION" xor:"model" help:"Least squares on named columns, such as 'y = a * exp(-b * t)'; or @FILE."`
 	Predict    *string   `placeholder:"FORMULA" help:"What a typed model predicts, such as exp(X @ w) (default: X @ w)."`
 	Param      []string  `placeholder:"W:d,5" sep:"none" help:"A parameter of --loss, with sizes that are numbers, N, d or K; repeat it for more (default: w:d)."`
-	Given      []string  `placeholder:"A:4,4" sep:"none" help:"A constant of seeded random numbers for --loss; repeat it for more."`
+	Given      []string  `placeholder:"A:4,4" sep:"none" help:"A constant for --loss: seeded random numbers, or a value such as 'reg = 0.1'; repeat it for more."`
 	Hidden     []int     `placeholder:"64" help:"Sizes of the mlp's hidden layers, such as 64,32."`
 	Activation *string   `enum:"tanh,relu,sigmoid" placeholder:"tanh" help:"Or relu or sigmoid, for the mlp."`
 	Classify   *bool     `negatable:"" help:"Whether the mlp classifies (default: if the target is text, or has two values)."`

@@ -32,6 +32,14 @@ func (b *builder) ones(s shape) *expr {
 	return b.apply(op.Mul, b.reshape(b.ones(s[:1]), s.collapsed(basic.Range(1, len(s)))), b.ones(s[1:]))
 }
 
+// like returns the function that fills an array of another's shape and type.
+func like(filler string) function {
+	return function{signature: "x, dtype=None", define: func(b *builder, args ...*expr) *expr {
+		filled := asBoolean(b.call(filler, b.call("shape", args[0])), args[0].boolean)
+		return b.call("array", filled, args[1])
+	}}
+}
+
 func eye(b *builder, args ...*expr) *expr {
 	if args[1].isNone() {
 		return b.identity(b.size(args[0]), b.size(args[0]))

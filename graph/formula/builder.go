@@ -2,6 +2,7 @@ package formula
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
@@ -19,7 +20,8 @@ type builder struct {
 	at            syntax.Span           // the text being read
 	spans         map[*expr]syntax.Span // where each value was last typed
 	target        *expr
-	oneHot        *expr // nil unless the target is classes
+	oneHot        *expr      // nil unless the target is classes
+	random        *rand.Rand // nil outside a given's value
 	language      int
 	plainProducts bool
 }

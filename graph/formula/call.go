@@ -109,7 +109,7 @@ func (b *builder) call(name string, given ...*expr) *expr {
 		}
 		body := f.define(b, args...)
 		e := *body
-		e.function, e.args, e.body = name, args, body
+		e.function, e.args, e.body, e.pair = name, args, body, false
 		return &e
 	})
 }

@@ -18,7 +18,8 @@ func Param(declaration string) Declaration {
 	return func(s *graph.Spec) { s.Params = append(s.Params, declaration) }
 }
 
-// Given is like [Param], for a constant of seeded standard-normal numbers.
+// Given is like [Param], for a constant of seeded standard-normal numbers. It may have a value
+// in place of sizes, as in "reg = 0.1" or "labels = np.random.randint(5, size=3)".
 func Given(declaration string) Declaration {
 	return func(s *graph.Spec) { s.Givens = append(s.Givens, declaration) }
 }
@@ -28,6 +29,7 @@ type variable struct {
 	name    string
 	shape   shape
 	isParam bool
+	value   []syntax.Statement // the definition of a given that has one, in place of a shape
 	syntax.Span
 }
 
@@ -42,6 +44,8 @@ func variablesOf(spec graph.Spec) (all []variable, err error) {
 		v := parseDeclaration(text)
 		v.isParam = i < len(params)
 		switch {
+		case v.isParam && v.value != nil:
+			panic(v.Errorf("a parameter has sizes and no value: declare it as %s:3, say, and give its value as the start or the point", v.name))
 		case i == maxVariables:
 			panic(v.Errorf("there are more than %d parameters and givens, which is the limit: gather some in a vector or a matrix", maxVariables))
 		case slices.ContainsFunc(all, func(other variable) bool { return other.name == v.name }):
@@ -54,6 +58,18 @@ func variablesOf(spec graph.Spec) (all []variable, err error) {
 }
 
 func parseDeclaration(text string) variable {
+	if name, _, hasValue := strings.Cut(text, "="); hasValue && syntax.IsName(strings.TrimSpace(name)) {
+		v := parseDeclaration(name)
+		statements, err := syntax.Parse(text)
+		if err != nil {
+			panic(err)
+		}
+		if len(statements) > 1 || statements[0].Op != "=" {
+			panic(statements[len(statements)-1].Errorf("a given has one value, as in reg = 0.1: declare each on its own"))
+		}
+		v.value = statements
+		return v
+	}
 	name, sizes, hasSizes := strings.Cut(text, ":")
 	v := variable{name: strings.TrimSpace(name), Span: syntax.Span{Source: text, To: len(text)}}
 	if !syntax.IsName(v.name) || slices.Contains([]string{"None", "True", "False", "return"}, v.name) {

@@ -76,6 +76,7 @@ func (ev *Evaluator) addInputs(declared []variable) {
 			s.set(n.Name(), s.input(n.Name(), shapeOf(n.Name(), n.Shape()), func() []float64 { return tensors.Float64s(n.Value()) }))
 		}
 	}
+	s.addGivens(declared, d.Seed)
 	for _, p := range g.Layout {
 		sh := shapeOf(p.Name, p.Shape)
 		if p.FeatureAxis >= 0 && declared == nil {
@@ -105,7 +106,22 @@ func (ev *Evaluator) addExplained() {
 
 // Compile reads a formula and checks its shapes. It computes nothing, and takes
 // microseconds. The error is an [*Error].
-func (ev *Evaluator) Compile(text string) (p *Program, err error) {
+func (ev *Evaluator) Compile(text string) (*Program, error) {
+	return ev.compile(text, func(last *expr) *expr { return last })
+}
+
+// CompileSeveral is like Compile, for a formula that may end in a tuple of results. [Program.Of] gives each, and
+// [Program.Last] the first.
+func (ev *Evaluator) CompileSeveral(text string) (*Program, error) {
+	return ev.compile(text, func(last *expr) *expr {
+		if last.form == tuple && len(last.items) > 0 {
+			return last.items[0]
+		}
+		return last
+	})
+}
+
+func (ev *Evaluator) compile(text string, result func(last *expr) *expr) (p *Program, err error) {
 	defer syntax.Recover(&err)
 	statements, err := syntax.Parse(text)
 	if err != nil {
@@ -113,13 +129,13 @@ func (ev *Evaluator) Compile(text string) (p *Program, err error) {
 	}
 	if _, err = resolve(statements, ev.scope.known()); err != nil && !ev.explained {
 		ev.addExplained()
-		return ev.Compile(text)
+		return ev.compile(text, result)
 	}
 	if err != nil {
 		return nil, err
 	}
 	in, last := ev.scopeFor(statements).interpret(statements)
-	return &Program{statements, ev, in, in.array(last)}, nil
+	return &Program{statements, ev, in, in.array(result(last))}, nil
 }
 
 // scopeFor undoes the loss's definitions of the inputs that the statements define

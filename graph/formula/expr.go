@@ -48,6 +48,7 @@ type facts struct {
 
 	boolean bool // it is True or False, in NumPy
 	classes bool // it is y, as the index of each row's class
+	pair    bool // in PyTorch it is values and their indices
 	stored  bool // the graph's machine needs all of it at once
 
 	// These pass on to whatever is made of it.

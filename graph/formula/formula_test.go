@@ -211,6 +211,13 @@ func TestErrors(t *testing.T) {
 		"(X @ w - y)¦**2":           "shape 1000, but must be one number",
 		"¦sum(w, axis=1)":           "no axis 1",
 		"¦norm(X * w, 1)":           "must be a vector",
+		"sum(w) * ¦randn()":         "draw the numbers in a given",
+		"w @ torch.¦range(1, d)":    "includes its end",
+
+		"m = torch.max(X * w, dim=1); sum(m¦[0])":            "values and indices",
+		"m = zeros_like(w > 0); m[0] ¦= 0.5; m @ w":          "holds conditions",
+		"G = zeros(d); L = [G]; G ¦+= 1; L[0] @ w":           "would also change L",
+		"G = zeros(d); L = (G, w); H = L[0]; H ¦+= 1; G @ w": "would also change G",
 	} {
 		before, after, _ := strings.Cut(marked, "¦")
 		if e := fault(t, before+after); e.Offset != len(before) || !strings.Contains(e.Message, want) {

@@ -85,8 +85,8 @@ func init() { // the definitions refer back to the table
 		"eye":         {signature: "size, columns=None", define: eye},
 		"ones":        {signature: "shape", define: ones},
 		"zeros":       written("shape", "0 * ones(shape)"),
-		"ones_like":   written("x", "ones(x.shape)"),
-		"zeros_like":  written("x", "zeros(x.shape)"),
+		"ones_like":   like("ones"),
+		"zeros_like":  like("zeros"),
 
 		"index":        {signature: "x, key", define: index},
 		"assign":       {signature: "x, key, value", define: assign},

@@ -107,12 +107,26 @@ func (in *interpreter) operator(op string, args ...*expr) *expr {
 }
 
 func (in *interpreter) invoke(n *syntax.Node, args []*expr) *expr {
-	name := in.meaning(n, args)
 	arguments := make([]argument, len(args))
 	for i, arg := range args {
 		arguments[i] = argument{n.Args[i].Label, arg}
 	}
-	return in.call(name, in.bind(n.Op, functions[name], arguments)...)
+	if draws[n.Op].define != nil {
+		return in.draw(n, arguments)
+	}
+	name := in.meaning(n, args)
+	result := in.call(name, in.bind(n.Op, functions[name], arguments)...)
+	if isExtreme(n) && isPyTorch(n) && name == n.Op && len(args) > 1 && in.language > 0 {
+		return marked(result, func(f *facts) { f.pair = true })
+	}
+	return result
+}
+
+// refusePair refuses to take apart what PyTorch's max or min gives along an axis.
+func (in *interpreter) refusePair(x *expr, at syntax.Span) {
+	if x.pair {
+		panic(at.Errorf("PyTorch's max and min give values and indices, and here they give the values alone: leave this index out, or use amax or amin"))
+	}
 }
 
 func hasLabel(n *syntax.Node, labels ...string) bool {
@@ -134,6 +148,8 @@ func (in *interpreter) meaning(n *syntax.Node, args []*expr) string {
 		panic(n.Errorf("PyTorch's %s divides by one less than NumPy's: add ddof=1 for the one, or ddof=0 for the other", name))
 	case n.Op == "transpose" && len(args) == 3:
 		panic(n.Errorf("PyTorch's transpose exchanges two axes, and NumPy's puts them in this order: write swapaxes(x, i, j), or transpose(x, (i, j))"))
+	case n.Op == "range" && n.Module == "torch":
+		panic(n.Errorf("PyTorch's range includes its end, and Python's does not: write arange"))
 	case n.Op == "diagonal" && len(args) > 0 && len(args[0].shape) < 2:
 		panic(in.wrongShape(args[0], "a matrix"))
 	case !isExtreme(n) || len(args) != 2 || hasLabel(n, "axis", "dim", "keepdims", "keepdim"):
@@ -153,9 +169,7 @@ func (in *interpreter) meaning(n *syntax.Node, args []*expr) string {
 }
 
 func (in *interpreter) subscript(n *syntax.Node, x *expr, key []*expr) *expr {
-	if of := n.Args[0]; isExtreme(of) && isPyTorch(of) {
-		panic(n.Errorf("PyTorch's %s gives values and indices, and here it gives the values alone: leave this index out", of.Op))
-	}
+	in.refusePair(x, n.Span)
 	if !x.isSequence() {
 		return in.call("index", x, in.key(key))
 	}

@@ -50,6 +50,9 @@ func parseLoss(spec graph.Spec) (t typedLoss, err error) {
 	t.builtIns = slices.DeleteFunc(used, t.declares)
 	for _, v := range t.variables {
 		t.builtIns = append(t.builtIns, v.shape.symbols()...)
+		for _, s := range v.value {
+			t.builtIns = append(t.builtIns, slices.DeleteFunc(syntax.Names(s.Value), t.declares)...)
+		}
 	}
 	if spec.Predict == "" {
 		return t, nil
@@ -94,7 +97,7 @@ func (t typedLoss) masked() *variable {
 }
 
 // scope returns the names that the loss sees, with no numbers behind them.
-func (t typedLoss) scope(l lengths) *scope {
+func (t typedLoss) scope(l lengths, seed uint64) *scope {
 	s := newScope(t.spec.Language)
 	s.plainProducts = t.plainProducts
 	s.addData(l, nil, nil)
@@ -104,10 +107,11 @@ func (t typedLoss) scope(l lengths) *scope {
 		s.set("penalised", mask)
 	}
 	s.addAliases()
+	s.addGivens(t.variables, seed)
 	for _, v := range t.variables {
 		if v.isParam {
 			s.addParam(v.name, l.of(v), 0)
-		} else {
+		} else if v.value == nil {
 			s.set(v.name, s.input(v.name, l.of(v), nil))
 		}
 	}
@@ -122,7 +126,7 @@ func (t typedLoss) build(gs *graph.Scope) (prediction, loss *G.Node) {
 		panic(errors.New("the loss uses Y or K, and the data has no classes: list them in its Classes"))
 	}
 	checkTotal(t.variables, l)
-	s := t.scope(l)
+	s := t.scope(l, gs.Seed())
 	in, last := s.interpret(t.statements)
 	result := s.asLoss(last)
 	t.checkSlopes(s, result)
@@ -130,7 +134,7 @@ func (t typedLoss) build(gs *graph.Scope) (prediction, loss *G.Node) {
 	for _, v := range t.variables {
 		if v.isParam {
 			gs.Param(v.name, l.of(v).lengths()...)
-		} else {
+		} else if v.value == nil {
 			gs.RandomInput(v.name, l.of(v).lengths()...)
 		}
 	}

@@ -3,6 +3,7 @@ package formula_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -56,6 +57,31 @@ func TestGivensAreSeededNormals(t *testing.T) {
 	}
 	if a[0] == given("A", 2, "A")[0] || a[0] == given("B", 1, "B")[0] {
 		t.Error("another seed or name gave the same numbers")
+	}
+}
+
+func TestAGivenMayHaveAValue(t *testing.T) {
+	given := func(name string, declared ...string) []float64 {
+		g := build(t, declare(t, "x", []string{"x"}, declared...).Model(), graph.Data{Seed: 1})
+		a, _ := evaluator(t, g).Lookup(name)
+		return at(t, a, g.Weights)
+	}
+	if got := given("b", "a = 0.5", "b = a * arange(3)"); !slices.Equal(got, []float64{0, 0.5, 1}) {
+		t.Errorf("got %v", got)
+	}
+	for draw, want := range map[string][2]float64{
+		"randn(100, 100)":                  {0, 1},
+		"randn(10000) - randn(10000)":      {0, math.Sqrt2},
+		"np.random.rand(10000)":            {0.5, math.Sqrt(1.0 / 12)},
+		"normal(3, 0.5, size=(100, 100))":  {3, 0.5},
+		"uniform(-1, 3, 10000)":            {1, math.Sqrt(16.0 / 12)},
+		"np.random.randint(3, size=10000)": {1, math.Sqrt(2.0 / 3)},
+		"randint(2, 4, 10000)":             {2.5, 0.5},
+	} {
+		mean, deviation := stat.MeanStdDev(given("a", "a = "+draw), nil)
+		if max(math.Abs(mean-want[0]), math.Abs(deviation-want[1])) > 0.04*want[1] {
+			t.Errorf("%s has mean %v and standard deviation %v, want %v", draw, mean, deviation, want)
+		}
 	}
 }
 

@@ -85,7 +85,7 @@ func checkName(n *syntax.Node, given, defined []string) {
 func checkCallee(n *syntax.Node, variables []string) {
 	name := syntax.Span{Source: n.Source, From: n.At, At: n.At, To: n.At + len(n.Op)}
 	switch {
-	case isFunction(n.Op):
+	case isFunction(n.Op), draws[n.Op].define != nil && !slices.Contains(variables, n.Op):
 	case slices.Contains(variables, n.Op):
 		name.At += strings.IndexByte(n.Source[n.At:], '(')
 		panic(name.Errorf("an operator is missing before (: write * to multiply, or @ for a matrix product"))

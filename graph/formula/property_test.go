@@ -46,7 +46,8 @@ func TestRandomLosses(t *testing.T) {
 			e := explain(t, built)
 			t.Logf("explained as %s\nwith gradient %s", e.Loss, e.Gradients[0])
 			r, err := gradcheck.Check(t.Context(), model(t, loss.text), g.data, gradcheck.Settings{Hand: e.Gradients[0], Seed: seed})
-			if err != nil || !r.OK {
+			// A random loss may have a branch that no weights reach, and nothing there can be called right.
+			if err != nil || !r.OK && !strings.HasPrefix(r.Diagnosis, "No point reached") {
 				t.Errorf("the explained gradient does not pass: %v\n%v", err, r)
 			}
 			if got := evaluate(t, e.Loss, g.data, w); !near(got, wantLoss) {

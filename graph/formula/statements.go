@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,7 +14,8 @@ type binding struct {
 	// memory is the same for the names that NumPy would make views of one array, so
 	// that a change through one would change the others.
 	memory *expr
-	fault  error // why the name cannot be used
+	holds  []*expr // the memories of the arrays in a list or a tuple
+	fault  error   // why the name cannot be used
 }
 
 // run carries out the statements, and returns the value of the last.
@@ -29,7 +31,7 @@ func (in *interpreter) run(statements []syntax.Statement) (last *expr) {
 			last = in.unpack(s)
 		case s.Target.Kind == syntax.Name && s.Op == "=":
 			last = in.value(s.Value)
-			in.define(s.Target.Op, binding{expr: last, memory: in.memory(s.Value)})
+			in.define(s.Target.Op, binding{expr: last, memory: in.memory(s.Value), holds: in.held(s.Value)})
 		default:
 			last = in.update(s)
 		}
@@ -62,6 +64,11 @@ func (in *interpreter) memory(n *syntax.Node) *expr {
 	switch {
 	case n.Kind == syntax.Name:
 		return in.names[n.Op].memory
+	case n.Kind == syntax.Index && in.read[n.Args[0]].isSequence():
+		if held := in.held(n.Args[0]); len(held) == len(in.read[n.Args[0]].items) {
+			return held[(in.integer(in.read[n.Args[1]], "the index")+len(held))%len(held)]
+		}
+		return in.memory(n.Args[0])
 	case n.Op == "einsum" && len(n.Args) == 2: // of one array
 		return in.memory(n.Args[1])
 	case len(n.Args) == 0 || in.read[n].isScalar():
@@ -74,11 +81,32 @@ func (in *interpreter) memory(n *syntax.Node) *expr {
 	return nil
 }
 
+// held returns the memory of each array in the list or the tuple that n is, or nil. Python keeps the arrays themselves there.
+func (in *interpreter) held(n *syntax.Node) (memories []*expr) {
+	switch {
+	case !in.read[n].isSequence():
+	case n.Kind == syntax.Name:
+		return in.names[n.Op].holds
+	case n.Kind == syntax.Group, n.Kind == syntax.Index:
+		return in.held(n.Args[0])
+	case n.Kind == syntax.List, n.Kind == syntax.Tuple:
+		for _, item := range n.Args {
+			if inner := in.held(item); inner != nil {
+				memories = append(memories, inner...)
+			} else {
+				memories = append(memories, cmp.Or(in.memory(item), new(expr)))
+			}
+		}
+	}
+	return memories
+}
+
 // unpack carries out a, b = value.
 func (in *interpreter) unpack(s syntax.Statement) *expr {
 	value, names := in.value(s.Value), s.Target.Args
 	in.at = s.Span
-	count := len(value.items)
+	in.refusePair(value, s.Span)
+	count, held := len(value.items), in.held(s.Value)
 	if len(value.shape) > 0 {
 		count = value.shape[0].n
 	}
@@ -88,8 +116,8 @@ func (in *interpreter) unpack(s syntax.Statement) *expr {
 	bindings := make([]binding, count)
 	for i := range bindings {
 		switch {
-		case s.Value.Kind == syntax.Tuple:
-			bindings[i] = binding{expr: value.items[i], memory: in.memory(s.Value.Args[i])}
+		case len(held) == count:
+			bindings[i] = binding{expr: value.items[i], memory: held[i]}
 		case value.isSequence():
 			bindings[i] = binding{expr: value.items[i]}
 		default:
@@ -133,7 +161,7 @@ func (in *interpreter) update(s syntax.Statement) *expr {
 	}
 	memory := in.names[name.Op].memory
 	for other, b := range in.names {
-		if b.memory == memory {
+		if b.memory == memory || slices.Contains(b.holds, memory) {
 			in.names[other] = binding{fault: s.Errorf("in NumPy this would also change %s, which shares its memory with %s and is used later: put .copy() where one is made from the other", other, name.Op)}
 		}
 	}

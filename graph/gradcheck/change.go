@@ -73,8 +73,8 @@ type edit struct {
 	at      int // where the caret goes
 	why     string
 
-	removesTerm  bool
-	unlikeliness int // bytes that it counts as, over its size, for being a less likely slip
+	removesTerm, removesPenalty bool
+	unlikeliness                int // bytes that it counts as, over its size, for being a less likely slip
 }
 
 func (e edit) growth() (bytes int) {

@@ -32,9 +32,11 @@ const (
 // where its term is too small to show has not been checked.
 func (c *checker) points(ctx context.Context, goals []*goal) (points []*point, notes []string, err error) {
 	hidden := false // some term, at the last usual points
-	for _, kind := range []kind{givenData, rescaledData, shrunkData} {
-		if kind == shrunkData && !hidden {
-			break
+	all := len(goals)
+	for kind := range redrawn + redraws {
+		// On shrunk data, the rounding of a term that cancels would outweigh every true slope.
+		if kind == shrunkData && (!hidden || len(goals) < all) {
+			continue
 		}
 		v := c.version(kind)
 		if v == nil {
@@ -44,6 +46,12 @@ func (c *checker) points(ctx context.Context, goals []*goal) (points []*point, n
 		if err != nil && kind == givenData { // the loss need not be defined on other data
 			return nil, nil, err
 		}
+		if err != nil {
+			continue
+		}
+		if kind == givenData {
+			goals = slices.DeleteFunc(slices.Clone(goals), func(g *goal) bool { return c.cancels(g, usual) })
+		}
 		for _, g := range goals {
 			g.share, g.best = 0, nil
 		}
@@ -51,7 +59,7 @@ func (c *checker) points(ctx context.Context, goals []*goal) (points []*point, n
 			c.meet(goals, p)
 			p.extra = kind != givenData
 		}
-		hidden = slices.ContainsFunc(goals, func(g *goal) bool { return g.term != nil && g.share < clearShare })
+		hidden = slices.ContainsFunc(goals, func(g *goal) bool { return g.term != nil && !g.quiet && g.share < clearShare })
 		if err := c.explore(ctx, v, goals); err != nil {
 			return nil, nil, err
 		}
@@ -64,6 +72,8 @@ func (c *checker) points(ctx context.Context, goals []*goal) (points []*point, n
 	}
 	return points, unmet(goals), ctx.Err()
 }
+
+var errUndefined = errors.New("the loss is NaN or infinite at every point tried: look for a log, a root or a division whose argument can be zero or negative")
 
 // usual returns points at which predictions are of order 1.
 func (c *checker) usual(ctx context.Context, v *version) (points []*point, err error) {
@@ -84,7 +94,7 @@ func (c *checker) usual(ctx context.Context, v *version) (points []*point, err e
 		}
 	}
 	if len(points) == 0 {
-		return nil, errors.New("the loss is NaN or infinite at every point tried: look for a log, a root or a division whose argument can be zero or negative")
+		return nil, errUndefined
 	}
 	return points, nil
 }

@@ -31,6 +31,11 @@ func (c *checker) diagnose(ctx context.Context, hand derivation, failed *point, 
 			r.reasons, r.Slips = append(r.reasons, e.why), append(r.Slips, e.at)
 		}
 		sentences = slices.Compact(slices.Clone(r.reasons))
+		for _, e := range found.edits {
+			if e.removesPenalty {
+				sentences = append(sentences, "If that term is meant as a penalty, it is the loss that lacks it.")
+			}
+		}
 	}
 	if fault, ok := errors.AsType[*formula.Error](misshapen); ok {
 		r.Misshapen = true
@@ -59,12 +64,12 @@ func (c *checker) diagnose(ctx context.Context, hand derivation, failed *point, 
 			sentences = slices.Insert(sentences, 0, opening)
 		}
 	}
-	r.Diagnosis = strings.Join(append(sentences, circumstances(failed, r.Coordinates)...), " ")
+	r.Diagnosis = strings.Join(slices.Concat(sentences, circumstances(failed, r.Coordinates), c.describeGivens(failed)), " ")
 }
 
 // circumstances says what is special about the point at which the hand failed.
 func circumstances(p *point, coordinates []Coordinate) (sentences []string) {
-	if p.on.kind != givenData {
+	if p.on.kind == rescaledData || p.on.kind == shrunkData {
 		sentences = append(sentences, "The data's own units hide this, so the table is for rescaled data.")
 	}
 	if p.radius != 0 && p.radius != 1 {

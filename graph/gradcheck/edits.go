@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -13,7 +14,7 @@ func (s *search) localEdits(d *draft) [][]edit {
 	edits := s.relabellings(d)
 	suspects, functions := d.suspects(), s.answer.functions()
 	for _, at := range suspects {
-		here := slices.Concat(swaps(at, functions), reorderings(at), omissions(at), regroupings(at), d.rectifications(at), d.outerProducts(at), d.wrappings(at))
+		here := slices.Concat(swaps(at, functions), reorderings(at), d.removals(at), omissions(at), regroupings(at), d.rectifications(at), d.outerProducts(at), d.wrappings(at))
 		edits = append(edits, slices.Concat(s.rescaling(d, at), here, everywhere(here, at, suspects))...)
 	}
 	return leastFirst(edits, edit.growth)
@@ -131,14 +132,37 @@ func transposed(n *syntax.Node) phrase {
 	return phrase{phraseOf(n).within(atomic) + ".T", atomic}
 }
 
-// omissions leaves out something at s: a function, a term, or one or two factors.
-func omissions(s site) (edits []edit) {
-	if s.parent != nil && precedence(s.parent) == adding {
-		why := "The term " + quote(s.Node) + " does not belong: remove it."
-		removal := newEdit(s.From, why, s.removed())
-		removal.removesTerm = true
-		edits = append(edits, removal)
+// removals leaves out the term at s, which may be a whole statement such as dw += 0.2*w.
+func (d *draft) removals(s site) []edit {
+	var removal change
+	i := slices.IndexFunc(d.statements, func(statement syntax.Statement) bool { return statement.Value == s.Node })
+	switch {
+	case s.parent != nil && precedence(s.parent) == adding:
+		removal = s.removed()
+	case i > 0 && (d.statements[i].Op == "+=" || d.statements[i].Op == "-="):
+		removal = change{d.statements[i-1].To, d.statements[i].To, ""}
+	default:
+		return nil
 	}
+	e := newEdit(s.From, "The term "+quote(s.Node)+" does not belong: remove it.", removal)
+	e.removesTerm, e.removesPenalty = true, d.looksLikePenalty(s.Node)
+	return []edit{e}
+}
+
+// looksLikePenalty reports whether a node of a gradient on data has parameters in it, and nothing else but numbers.
+func (d *draft) looksLikePenalty(n *syntax.Node) bool {
+	isParam := func(name string) bool {
+		return slices.ContainsFunc(d.given.g.Layout, func(p graph.Param) bool { return p.Name == name })
+	}
+	isArray := func(name string) bool {
+		x, ok := d.given.evaluator.Lookup(name)
+		return !isParam(name) && name != "penalised" && (!ok || len(x.Shape()) > 0)
+	}
+	return !d.given.model.NoData && slices.ContainsFunc(syntax.Names(n), isParam) && !slices.ContainsFunc(syntax.Names(n), isArray)
+}
+
+// omissions leaves out something at s: a function, or one or two factors.
+func omissions(s site) (edits []edit) {
 	switch {
 	case isTranspose(s.Node):
 		edits = append(edits, newEdit(s.At, quote(s.Args[0])+" should not be transposed.", s.replacedBy(phraseOf(s.Args[0]))))

@@ -16,6 +16,9 @@ type goal struct {
 	term  *term  // if it is no branch
 	param int    // whose derivative the term is part of
 	quiet bool   // it is the hand formula's own, and no news if it is out of reach
+	// computes says that the hand formula does arithmetic in this branch, which must then be reached.
+	computes bool
+	test     *syntax.Node // the comparison that leads there
 
 	share float64 // the most that it has shown on one version of the data
 	best  *point  // where it did
@@ -27,9 +30,10 @@ type goal struct {
 func (c *checker) goals(text string) []*goal {
 	goals := branches(c.answer.lossText)
 	for _, g := range branches(text) {
-		g.quiet = true
+		g.quiet, g.computes = true, g.computes && c.dependsOnDraws(g)
 		goals = append(goals, g)
 	}
+	goals = append(goals, c.ownTerms(text)...)
 	for _, part := range c.parts {
 		if terms := allTerms(c.answer.derivatives[part.param]); len(terms) > 1 {
 			for _, t := range terms {
@@ -43,37 +47,84 @@ func (c *checker) goals(text string) []*goal {
 	})
 }
 
+// ownTerms returns a goal for each term that a hand formula adds to a derivative. One that is tiny at the
+// usual points, as a high power is, must not pass for that reason.
+func (c *checker) ownTerms(text string) (goals []*goal) {
+	statements, _ := syntax.Parse(text)
+	for _, part := range c.parts {
+		for i, s := range statements {
+			if !slices.Contains(s.Assigned(), part.name) && i != definition(statements, part.name) {
+				continue
+			}
+			if terms := outerTerms(s.Value); len(terms) > 1 || s.Op == "+=" || s.Op == "-=" {
+				for _, t := range terms {
+					t.before = text[:s.From]
+					goals = append(goals, &goal{name: t.text, text: t.before + t.text, term: &t, param: part.param, quiet: true})
+				}
+			}
+		}
+	}
+	return goals
+}
+
+// dependsOnDraws reports whether a branch is chosen by weights or data, and is neither an option nor a guard.
+func (c *checker) dependsOnDraws(g *goal) bool {
+	left, right := g.test.Args[0], g.test.Args[1]
+	before := g.text[:strings.LastIndex(g.text, "mean(1.0 * (")]
+	isOption := !math.IsNaN(c.constant(before + "(" + left.Text() + ") - (" + right.Text() + ")"))
+	return !isOption && !c.isGuard(left, before) && !c.isGuard(right, before)
+}
+
 // branches returns a goal for each side of each choice in a text.
 func branches(text string) (goals []*goal) {
 	statements, _ := syntax.Parse(text)
-	var visit func(n *syntax.Node, before string, within []string)
-	visit = func(n *syntax.Node, before string, within []string) {
+	var visit func(at site, before string, within []string)
+	visit = func(at site, before string, within []string) {
+		n := at.Node
 		if n == nil {
 			return
 		}
-		for _, condition := range conditions(n) {
+		for side, condition := range conditions(n) {
 			all := append(slices.Clone(within), condition)
 			name := strings.Join(all, " and ")
-			if !slices.ContainsFunc(goals, func(g *goal) bool { return g.name == name }) {
-				goals = append(goals, &goal{name: name, text: before + "mean(1.0 * (" + strings.Join(all, ") * (") + "))"})
+			i := slices.IndexFunc(goals, func(g *goal) bool { return g.name == name })
+			if i < 0 {
+				i, goals = len(goals), append(goals, &goal{name: name, text: before + "mean(1.0 * (" + strings.Join(all, ") * (") + "))"})
+			}
+			if n.Kind == syntax.Binary && at.leadsToArithmetic(side) {
+				goals[i].computes, goals[i].test = true, n
 			}
 		}
 		var sides []string
-		if n.Op == "where" && len(n.Args) == 3 && !isCall(ungrouped(n.Args[0])) {
+		if isWhere(n) && !isCall(ungrouped(n.Args[0])) {
 			sides = conditions(ungrouped(n.Args[0]))
 		}
 		for i, arg := range n.Args {
 			if i > 0 && len(sides) == 2 {
-				visit(arg, before, append(slices.Clone(within), sides[i-1]))
+				visit(site{arg, n}, before, append(slices.Clone(within), sides[i-1]))
 			} else {
-				visit(arg, before, within)
+				visit(site{arg, n}, before, within)
 			}
 		}
 	}
 	for _, s := range statements {
-		visit(s.Value, text[:s.From], nil)
+		if s.Target != nil && s.Target.Kind == syntax.Index {
+			visit(site{Node: s.Target}, text[:s.From], nil)
+		}
+		visit(site{Node: s.Value}, text[:s.From], nil)
 	}
 	return goals
+}
+
+func isWhere(n *syntax.Node) bool { return n != nil && n.Op == "where" && len(n.Args) == 3 }
+
+// leadsToArithmetic reports whether more than a plain number may depend on a side of the comparison at s:
+// 0 if it holds, and 1 if it does not.
+func (s site) leadsToArithmetic(side int) bool {
+	if isWhere(s.parent) && s.parent.Args[0] == s.Node {
+		return s.parent.Args[1+side].Kind != syntax.Number
+	}
+	return side == 0 || s.parent == nil // a mask with a name may be used either way
 }
 
 var opposites = map[string]string{"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -84,6 +135,9 @@ func conditions(n *syntax.Node) (cases []string) {
 	switch {
 	case n.Kind == syntax.Binary && opposites[n.Op] != "":
 		return []string{operand(0) + " " + n.Op + " " + operand(1), operand(0) + " " + opposites[n.Op] + " " + operand(1)}
+	case n.Kind == syntax.Binary && (n.Op == "==" || n.Op == "!=") && comparedLabel(n) != nil:
+		other := map[string]string{"==": "!=", "!=": "=="}[n.Op]
+		return []string{n.Text(), operand(0) + " " + other + " " + operand(1)}
 	case !isCall(n) || len(n.Args) == 0:
 	case slices.Contains([]string{"abs", "absolute", "fabs", "sign", "relu"}, n.Op):
 		return []string{operand(0) + " > 0", operand(0) + " < 0"}
@@ -125,12 +179,25 @@ func (c *checker) share(g *goal, p *point) (share float64) {
 	return share
 }
 
+// unreached returns the first branch in which the hand formula computes something that no point has shown, or "".
+func unreached(goals []*goal) string {
+	for _, g := range goals {
+		if g.computes && g.quiet && g.most == 0 {
+			return g.quoted()
+		}
+	}
+	return ""
+}
+
+func (g *goal) quoted() string { return syntax.Span{Source: g.name, To: len(g.name)}.Quote() }
+
+// unmet returns notes on the goals that no point showed.
 func unmet(goals []*goal) (notes []string) {
 	const most = 3 // of each kind
 	missed := map[bool][]string{}
 	for _, g := range goals {
 		if g.most < faintShare && !g.quiet && len(missed[g.term != nil]) < most {
-			missed[g.term != nil] = append(missed[g.term != nil], syntax.Span{Source: g.name, To: len(g.name)}.Quote())
+			missed[g.term != nil] = append(missed[g.term != nil], g.quoted())
 		}
 	}
 	for _, branch := range missed[false] {

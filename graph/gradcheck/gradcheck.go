@@ -50,12 +50,27 @@ func Check(ctx context.Context, m graph.Model, d graph.Data, s Settings) (*Repor
 		return nil, err
 	}
 	defer subject.close()
+	if labelled, note := withComparedLabels(subject.given); note != "" {
+		r, err := Check(ctx, m, labelled, s)
+		if r != nil {
+			r.Notes = slices.Insert(r.Notes, 0, note)
+		}
+		return r, err
+	}
 	r, err := subject.check(ctx, s)
+	if errors.Is(err, errUndefined) && slices.ContainsFunc(subject.given.g.Spec.Givens, isOneNumber) {
+		if positive := subject.version(redrawn); positive != nil {
+			return Check(ctx, positive.model, positive.data, s)
+		}
+	}
 	if err != nil || r.OK {
 		return r, err
 	}
 	c := &checker{subject: subject, random: rand.New(rand.NewPCG(s.Seed, 1))}
-	return c.reconsider(ctx, s, r), ctx.Err()
+	if r = c.reconsider(ctx, s, r); !r.OK {
+		subject.tryOtherLabels(ctx, s, r)
+	}
+	return r, ctx.Err()
 }
 
 // check checks the gradient, and any Hessian, of the loss just as it is.
@@ -90,6 +105,7 @@ type checker struct {
 	parts     []part // none if there is no hand derivative
 	answer    answer
 	names     []string // of the weights, once they are needed
+	unreached string   // a branch of the typed formula that no point has shown
 }
 
 func (c *checker) noun() string {
@@ -129,7 +145,13 @@ func (c *checker) check(ctx context.Context, s Settings) (*Report, error) {
 		return nil, err
 	}
 	if r.Diagnosis == "" && (misshapen != nil || slices.ContainsFunc(r.Coordinates, Coordinate.handFails)) {
-		c.diagnose(ctx, hand, shown, points, misshapen, r)
+		if r.Diagnosis = "The hand " + c.noun() + " is wrong."; !c.terse {
+			c.diagnose(ctx, hand, shown, points, misshapen, r)
+		}
+	}
+	if r.Diagnosis == "" && c.unreached != "" {
+		r.Diagnosis = fmt.Sprintf("No point reached the branch where %s, so what the hand %s computes there cannot be called right. "+
+			"Give data or givens that reach it, or leave it out.", c.unreached, c.noun())
 	}
 	r.OK = r.Diagnosis == ""
 	return r, ctx.Err()
@@ -166,8 +188,9 @@ func (c *checker) choosePoints(ctx context.Context, s Settings, r *Report) ([]*p
 	case c.parts == nil:
 		return c.usual(ctx, c.given)
 	}
-	points, notes, err := c.points(ctx, c.goals(c.text))
-	r.Notes = append(r.Notes, notes...)
+	goals := c.goals(c.text)
+	points, notes, err := c.points(ctx, goals)
+	r.Notes, c.unreached = append(r.Notes, notes...), unreached(goals)
 	return points, err
 }
 

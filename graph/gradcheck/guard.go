@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/graph/basic"
-	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -51,13 +50,12 @@ func (c *checker) reconsider(ctx context.Context, s Settings, failed *Report) *R
 
 // withLoss returns the subject with another typed loss.
 func (s *subject) withLoss(ctx context.Context, loss string) (*subject, error) {
-	spec, m := s.given.g.Spec, s.given.model
+	spec := s.given.g.Spec
 	spec.Loss = loss
-	other, err := formula.FromSpec(spec)
+	m, err := withSpec(s.given.model, spec)
 	if err != nil {
 		return nil, err
 	}
-	m.Build = other.Build
 	return newSubject(ctx, m, s.given.data)
 }
 

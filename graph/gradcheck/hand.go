@@ -3,6 +3,7 @@ package gradcheck
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -39,6 +40,7 @@ func evaluate(hand derivation, points []*point) error {
 type part struct {
 	param int
 	name  string // as in "dW1"; empty for the last expression
+	item  int    // which of that expression's results it is, if there are several parameters
 }
 
 // findParts returns the derivatives that a typed formula gives.
@@ -53,7 +55,7 @@ func (c *checker) findParts(text string) (parts []part, err error) {
 		name := "d" + p.Name
 		wanted = append(wanted, name)
 		if definition(statements, name) >= 0 {
-			parts = append(parts, part{i, name})
+			parts = append(parts, part{param: i, name: name})
 		} else if err := misspelt(statements, name, layout); err != nil {
 			return nil, err
 		}
@@ -61,10 +63,55 @@ func (c *checker) findParts(text string) (parts []part, err error) {
 	switch {
 	case len(layout) == 1 && (parts == nil || last.Target == nil || c.ofHessian):
 		return []part{{}}, nil
-	case parts == nil:
+	case last.Target == nil:
+		if parts, err = withResults(parts, results(last), wanted); err != nil {
+			return nil, err
+		}
+	}
+	if parts == nil {
 		return nil, last.Value.Errorf("the model has several parameters, so name each gradient: define any of %s, as in %s = …", basic.List(wanted, "and"), wanted[0])
 	}
 	return parts, nil
+}
+
+// results returns the items of a statement's tuple, or else its one value.
+func results(s syntax.Statement) []*syntax.Node {
+	if n := ungrouped(s.Value); n.Kind == syntax.Tuple {
+		return n.Args
+	}
+	return []*syntax.Node{s.Value}
+}
+
+// withResults lets what a formula returns overrule its definitions. A result is for the parameter whose
+// gradient it is made of, or else for the one in its own place.
+func withResults(defined []part, results []*syntax.Node, wanted []string) ([]part, error) {
+	byParam := map[int]part{}
+	var unnamed []int
+	for i, result := range results {
+		used := slices.DeleteFunc(syntax.Names(result), func(name string) bool { return !slices.Contains(wanted, name) })
+		if len(used) == 0 {
+			unnamed = append(unnamed, i)
+			continue
+		}
+		param := slices.Index(wanted, used[0])
+		if _, taken := byParam[param]; taken || len(used) > 1 {
+			return nil, result.Errorf("it is unclear which gradient this is: define each as %s = …, and return just those names", wanted[0])
+		}
+		if byParam[param] = (part{param: param, item: i}); result.Kind == syntax.Name {
+			byParam[param] = part{param: param, name: result.Op}
+		}
+	}
+	for _, i := range unnamed {
+		if _, taken := byParam[i]; !taken && len(results) == len(wanted) {
+			byParam[i] = part{param: i, item: i}
+		}
+	}
+	for _, p := range defined {
+		if _, taken := byParam[p.param]; !taken {
+			byParam[p.param] = p
+		}
+	}
+	return slices.SortedFunc(maps.Values(byParam), func(a, b part) int { return a.param - b.param }), nil
 }
 
 // misspelt reports a definition that nothing uses, and that is the wanted name but for its
@@ -130,7 +177,11 @@ func (c *checker) read(text string) reading {
 }
 
 func (r reading) program(v *version) (program *formula.Program, err error) {
-	if r.programs[v] == nil {
+	switch {
+	case r.programs[v] != nil:
+	case len(v.g.Layout) > 1:
+		r.programs[v], err = v.evaluator.CompileSeveral(r.text)
+	default:
 		r.programs[v], err = v.evaluator.Compile(r.text)
 	}
 	return r.programs[v], err
@@ -162,9 +213,11 @@ func (r reading) compute(p *point) (values []float64, fault error) {
 		x, ok := program.Last(), true
 		if part.name != "" {
 			x, ok = program.Defined(part.name)
+		} else if all := results(program.Statements[len(program.Statements)-1]); len(p.g.Layout) > 1 && part.item < len(all) {
+			x, ok = program.Of(all[part.item])
 		}
 		if !ok {
-			return nil, program.Statements[definition(program.Statements, part.name)].Errorf("%s is not an array: give it one value, with no comma", part.name)
+			return nil, program.Statements[definition(program.Statements, part.name)].Errorf("%s is not an array: give it one value, with no comma", cmp.Or(part.name, "this"))
 		}
 		from, to := r.entries(part.param)
 		if err := r.checkShape(program, part, x.Shape()); err != nil {

@@ -62,10 +62,11 @@ func (c *checker) countsRows() (counts bool) {
 }
 
 func (c *checker) passes(ctx context.Context, text string, failed *point) bool {
-	points, _, err := c.points(ctx, c.goals(text))
+	goals := c.goals(text)
+	points, _, err := c.points(ctx, goals)
 	again := *failed
 	points = append(points, &again)
-	if err != nil || evaluate(c.read(text).at, points) != nil {
+	if err != nil || unreached(goals) != "" || evaluate(c.read(text).at, points) != nil {
 		return false
 	}
 	return !slices.ContainsFunc(points, func(p *point) bool {

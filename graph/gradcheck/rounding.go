@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/syntax"
 )
@@ -46,6 +48,20 @@ func (p *point) forgiveRounding(hand derivation) {
 			p.hand[i] = truth
 		}
 	}
+}
+
+// cancels reports whether a goal is a term that is zero but for rounding, as that of a bias before batch norm is.
+// No point can show such a term.
+func (c *checker) cancels(g *goal, points []*point) bool {
+	return g.term != nil && slices.ContainsFunc(points, func(p *point) bool {
+		if c.share(g, p) >= faintShare {
+			return false
+		}
+		nudged := *p
+		nudged.w = c.nudge(p.w)
+		here, there := c.termAt(*g.term, g.param, p), c.termAt(*g.term, g.param, &nudged)
+		return here != nil && there != nil && floats.Distance(here, there, 2) > 1e-3*floats.Norm(here, 2)
+	})
 }
 
 // nudge returns w with its last few digits changed.

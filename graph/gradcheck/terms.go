@@ -15,6 +15,7 @@ const maxTerms = 12
 type term struct {
 	phrase
 	negative bool
+	before   string // any statements that it needs
 }
 
 func (t term) String() string {
@@ -37,7 +38,7 @@ func outerTerms(n *syntax.Node) (terms []term) {
 		return nil
 	}
 	for _, s := range (site{Node: n}).summands() {
-		terms = append(terms, term{phraseOf(s.Node), s.subtracted()})
+		terms = append(terms, term{phrase: phraseOf(s.Node), negative: s.subtracted()})
 	}
 	return terms
 }
@@ -84,7 +85,7 @@ func allTerms(n *syntax.Node) []term {
 	terms := outerTerms(n)
 	for i := 0; i < len(terms) && len(terms) < maxTerms; i++ {
 		for _, t := range split(syntax.Expression(terms[i].text)) {
-			terms = append(terms, term{t.phrase, t.negative != terms[i].negative})
+			terms = append(terms, term{phrase: t.phrase, negative: t.negative != terms[i].negative})
 		}
 	}
 	return terms[:min(len(terms), maxTerms)]
@@ -92,7 +93,7 @@ func allTerms(n *syntax.Node) []term {
 
 // termAt returns a term of a parameter's derivative at p, broadcast to its shape.
 func (c *checker) termAt(t term, param int, p *point) []float64 {
-	text := "0 * " + p.on.g.Layout[param].Name + t.sign() + t.within(multiplying)
+	text := t.before + "0 * " + p.on.g.Layout[param].Name + t.sign() + t.within(multiplying)
 	from, to := c.entries(param)
 	if values := p.on.value(text, p.w); len(values) == to-from {
 		return values

@@ -21,6 +21,7 @@ const (
 	givenData kind = iota
 	rescaledData
 	shrunkData
+	redrawn // the first of several kinds that have other numbers for the givens
 )
 
 // shrinkage takes the data's share of a slope down to about its rounding.
@@ -81,6 +82,7 @@ type subject struct {
 	given  *version
 	others map[kind]*version
 	until  fused.Option
+	terse  bool // a failure needs no diagnosis
 }
 
 func newSubject(ctx context.Context, m graph.Model, d graph.Data) (*subject, error) {
@@ -97,8 +99,15 @@ func (s *subject) version(k kind) *version {
 	if k == givenData {
 		return s.given
 	}
-	if v, ok := s.others[k]; ok || s.given.model.NoData || usesIDs(s.given.g) {
+	if v, ok := s.others[k]; ok {
 		return v
+	}
+	if k >= redrawn {
+		s.others[k] = s.redraw(k)
+		return s.others[k]
+	}
+	if s.given.model.NoData || usesIDs(s.given.g) {
+		return nil
 	}
 	d := rescaled(s.given.data, s.given.model.Classifier)
 	if k == shrunkData {

@@ -8,7 +8,7 @@ import (
 var comparisons = []string{"<", "<=", ">", ">=", "==", "!="}
 
 // modules may come before any name.
-var modules = []string{"np", "numpy", "jnp", "jax", "torch", "math", "linalg", "nn", "functional", "F", "scipy", "special"}
+var modules = []string{"np", "numpy", "jnp", "jax", "torch", "math", "linalg", "nn", "functional", "F", "scipy", "special", "random"}
 
 // levels holds the operators that group from the left, the loosest first.
 var levels = [][]string{{"|"}, {"&"}, {"+", "-"}, {"*", "/", "@"}}
