@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -56,6 +58,23 @@ func BenchmarkAuto(b *testing.B) {
 			set := p.sparseData().Head(p.rows)
 			for b.Loop() {
 				if _, err := train.Fit(b.Context(), p.model, set, nil, train.Settings{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkNISTCurves(b *testing.B) {
+	in := &bench{Context: b.Context()}
+	curves, err := in.nistCurves(filepath.Join(os.Getenv("DESCENT_TESTDATA"), "nist-nonlinear"))
+	if err != nil {
+		b.Skip("set DESCENT_TESTDATA to the folder that holds nist-nonlinear:", err)
+	}
+	for i, c := range curves {
+		b.Run(strconv.Itoa(i), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := c.fit(in); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -84,19 +84,27 @@ func (p profiler) end(j int, guess float64) (float64, error) {
 	slope := make([]float64, p.root.Rows)
 	kernel.Mul(kernel.Column(slope), &p.root, kernel.Column(rowOf(&p.root, j)))
 	floats.Scale((guess-centre)/slope[j], slope)
-	residuals, err := p.squares.Residuals(floats.AddTo(make([]float64, len(slope)), p.best.W, slope))
+	w := floats.AddTo(make([]float64, len(slope)), p.best.W, slope)
+	residuals, err := p.squares.Residuals(w)
 	if err != nil || math.Abs(p.excess(p.squares.Factor*floats.Dot(residuals, residuals))/goal-1) < nearly {
 		return guess, err
 	}
+	// A rough fit of the others is enough to bear the guess out.
+	rise := p.squares.Factor * math.Pow(goal*p.noise.stdError, 2) / p.best.Loss // as a share of the loss
+	if rough := p.best.FitOthers(j, w, p.best.W, nearly*nearly*rise); math.Abs(p.excess(rough.Loss)/goal-1) < nearly {
+		return guess, p.best.Err()
+	}
 
 	inside, outside := profilePoint{w: p.best.W}, profilePoint{place: math.Inf(1), excess: math.Inf(1)}
+	last := inside
 	for place, try := 1.0, 0; try < tries; try++ {
 		next, err := p.fitOthers(j, inside, place, slope)
+		secant := place + (goal-next.excess)*(place-last.place)/(next.excess-last.excess)
+		closing := math.Abs(next.excess-goal) < math.Abs(last.excess-goal)/2
+		last = next
 		switch miss := math.Abs(next.excess/goal - 1); {
 		case err != nil:
 			return guess, err
-		case place == 1 && miss < nearly:
-			return guess, nil
 		case miss < precisely:
 			return next.w[j], nil
 		case next.excess < goal:
@@ -111,6 +119,8 @@ func (p profiler) end(j int, guess float64) (float64, error) {
 			return math.Copysign(math.Inf(1), guess-centre), nil
 		case gap < precisely*inside.place:
 			return inside.w[j], nil
+		case closing && inside.place < secant && secant < min(outside.place, 2*place):
+			place = secant
 		case math.IsInf(gap, 1):
 			place *= 2
 		case outside.place > 4*inside.place && !(outside.excess < 2*goal): // the guess may be far too far
@@ -133,6 +143,6 @@ type profilePoint struct {
 // fitOthers holds parameter j at a place, and fits the rest. It starts them where a straight line from
 // the last point leads, or where they were if that is better.
 func (p profiler) fitOthers(j int, last profilePoint, place float64, slope []float64) (profilePoint, error) {
-	fitted := p.best.FitOthers(j, floats.AddScaledTo(make([]float64, len(slope)), last.w, place-last.place, slope), last.w)
+	fitted := p.best.FitOthers(j, floats.AddScaledTo(make([]float64, len(slope)), last.w, place-last.place, slope), last.w, 1e-10)
 	return profilePoint{place, p.excess(fitted.Loss), fitted.W}, p.best.Err()
 }

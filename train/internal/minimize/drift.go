@@ -28,7 +28,7 @@ func (s *State) driftsAlone(j int, goal float64) bool {
 // saturating curve does for its midpoint when the data shows only its foot.
 func (s *State) driftsWithOthers(j int) bool {
 	const flat, same, higher = 1e-8, 1e-6, 1e-4 // shares of the loss, which keeps few digits so far out
-	rise := func(value float64) float64 { return s.FitOthers(j, with(s.W, j, value), s.W).Loss/s.Loss - 1 }
+	rise := func(value float64) float64 { return s.FitOthers(j, with(s.W, j, value), s.W, 1e-10).Loss/s.Loss - 1 }
 	spectrum, w := s.Spectrum(), s.W[j]
 	return spectrum != nil && s.function.Squares.Factor*w*w < flat*s.Loss*spectrum.variance(j) && rise(2*w) <= same && !(rise(0) <= higher)
 }
@@ -42,10 +42,11 @@ func (sp *Spectrum) variance(j int) (sum float64) {
 	return sum
 }
 
-// FitOthers returns the least sum of squares with weight j held where w has it. The others
+// FitOthers returns the least sum of squares, to the share tol, with weight j held where w has it. The others
 // start as in w, or as in another point if that is better. The state itself does not move.
-func (s *State) FitOthers(j int, w, another []float64) Point {
-	const tol, steps = 1e-10, 200
+func (s *State) FitOthers(j int, w, another []float64, tol float64) Point {
+	const steps = 200
+	const slightDamping = 1e-9 // since the start is near the answer
 	squares := s.function.Squares
 	without := func(all []float64) []float64 { return slices.Delete(slices.Clone(all), j, j+1) }
 	whole := func(others []float64) []float64 { return slices.Insert(slices.Clone(others), j, w[j]) }
@@ -65,7 +66,7 @@ func (s *State) FitOthers(j int, w, another []float64) Point {
 		rest = other
 	}
 	if rest.Finite() && len(w) > 1 {
-		rest.Run(new(Marquardt), &Slowing{Tol: tol}, &Limits{Steps: steps})
+		rest.Run(&Marquardt{initial: slightDamping}, &Slowing{Tol: tol}, &Limits{Steps: steps})
 	}
 	squares.last = nil // its columns have been written over
 	s.fail(rest.err)

@@ -1,6 +1,7 @@
 package minimize
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -14,6 +15,7 @@ import (
 // one state.
 type Marquardt struct {
 	lengths []float64 // the longest that each of the Jacobian's columns has lately been
+	initial float64   // the first damping, if it is not the usual
 	damping float64
 	// curving is the last acceleration's length over the square of its step's.
 	curving float64
@@ -35,7 +37,7 @@ func (m *Marquardt) Step(s *State) bool {
 		return false
 	}
 	if m.lengths == nil {
-		m.lengths, m.damping, m.trial = make([]float64, len(s.W)), firstDamping, newPoint(len(s.W))
+		m.lengths, m.damping, m.trial = make([]float64, len(s.W)), cmp.Or(m.initial, firstDamping), newPoint(len(s.W))
 		m.curving = math.Inf(1)
 	}
 	for j, length := range l.lengths {
