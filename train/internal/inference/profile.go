@@ -90,7 +90,8 @@ func (p profiler) end(j int, guess float64) (float64, error) {
 		return guess, err
 	}
 	// A rough fit of the others is enough to bear the guess out.
-	rise := p.squares.Factor * math.Pow(goal*p.noise.stdError, 2) / p.best.Loss // as a share of the loss
+	distance := goal * p.noise.stdError
+	rise := p.squares.Factor * distance * distance / p.best.Loss // as a share of the loss
 	if rough := p.best.FitOthers(j, w, p.best.W, nearly*nearly*rise); math.Abs(p.excess(rough.Loss)/goal-1) < nearly {
 		return guess, p.best.Err()
 	}
