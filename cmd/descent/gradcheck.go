@@ -44,10 +44,10 @@ A network of two layers. X is N×d, and the hand sees the loss's definitions:
 
 func (g *gradcheckCommand) Run(c *console) error {
 	report, err := g.check(c)
-	if report == nil && g.JSON && c.Err() == nil {
-		err = cmp.Or(c.json(faultJSON{Error: message.ErrorIn(c, err)}), err)
-	}
-	if report == nil {
+	if err != nil {
+		if g.JSON && c.Err() == nil {
+			err = cmp.Or(c.json(faultJSON{Error: message.ErrorIn(c, err)}), err)
+		}
 		return err
 	}
 	if g.Plot != "" {

@@ -90,12 +90,8 @@ func (b *builder) bind(name string, f function, arguments []argument) []*expr {
 func (b *builder) call(name string, given ...*expr) *expr {
 	f := functions[name]
 	params := f.parameters()
-	args := make([]*expr, len(params))
-	copy(args, given)
+	args := b.withDefaults(params, given)
 	for i, p := range params {
-		if args[i] == nil {
-			args[i] = b.fallback(p)
-		}
 		if p.takesArray() && (p.fallback != "None" || !args[i].isNone()) {
 			args[i] = b.array(args[i])
 		}
@@ -120,6 +116,18 @@ func key(name string, args []*expr) string {
 		text = strconv.AppendInt(append(text, ','), int64(arg.id), 10)
 	}
 	return string(text)
+}
+
+// withDefaults returns an argument for each parameter.
+func (b *builder) withDefaults(params []parameter, given []*expr) []*expr {
+	args := make([]*expr, len(params))
+	copy(args, given)
+	for i, p := range params {
+		if args[i] == nil {
+			args[i] = b.fallback(p)
+		}
+	}
+	return args
 }
 
 func (b *builder) fallback(p parameter) *expr {

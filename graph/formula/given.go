@@ -89,11 +89,6 @@ func (in *interpreter) draw(n *syntax.Node, arguments []argument) *expr {
 		panic(n.Errorf("a formula must give the same result each time: draw the numbers in a given, as in noise = %s", n.Quote()))
 	}
 	f := draws[n.Op]
-	args := in.bind(n.Op, f, arguments)
-	for i, p := range f.parameters() {
-		if args[i] == nil {
-			args[i] = in.fallback(p)
-		}
-	}
+	args := in.withDefaults(f.parameters(), in.bind(n.Op, f, arguments))
 	return f.define(in.builder, args...)
 }

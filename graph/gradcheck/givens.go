@@ -58,7 +58,7 @@ func withSpec(m graph.Model, spec graph.Spec) (graph.Model, error) {
 func (c *checker) describeGivens(p *point) (sentences []string) {
 	var negative []string
 	for _, declaration := range c.given.g.Spec.Givens {
-		if x := p.on.number(declaration, p.w); isOneNumber(declaration) && x < 0 {
+		if isOneNumber(declaration) && p.on.number(declaration, p.w) < 0 {
 			negative = append(negative, strings.TrimSpace(declaration))
 		}
 	}

@@ -16,9 +16,9 @@ type goal struct {
 	term  *term  // if it is no branch
 	param int    // whose derivative the term is part of
 	quiet bool   // it is the hand formula's own, and no news if it is out of reach
-	// computes says that the hand formula does arithmetic in this branch, which must then be reached.
-	computes bool
-	test     *syntax.Node // the comparison that leads there
+
+	test   *syntax.Node // the comparison that leads to this branch, if arithmetic is done there that must be reached
+	before string       // the statements before the branch
 
 	share float64 // the most that it has shown on one version of the data
 	best  *point  // where it did
@@ -30,7 +30,10 @@ type goal struct {
 func (c *checker) goals(text string) []*goal {
 	goals := branches(c.answer.lossText)
 	for _, g := range branches(text) {
-		g.quiet, g.computes = true, g.computes && c.dependsOnDraws(g)
+		g.quiet = true
+		if g.test != nil && !c.dependsOnDraws(g) {
+			g.test = nil
+		}
 		goals = append(goals, g)
 	}
 	goals = append(goals, c.ownTerms(text)...)
@@ -70,9 +73,8 @@ func (c *checker) ownTerms(text string) (goals []*goal) {
 // dependsOnDraws reports whether a branch is chosen by weights or data, and is neither an option nor a guard.
 func (c *checker) dependsOnDraws(g *goal) bool {
 	left, right := g.test.Args[0], g.test.Args[1]
-	before := g.text[:strings.LastIndex(g.text, "mean(1.0 * (")]
-	isOption := !math.IsNaN(c.constant(before + "(" + left.Text() + ") - (" + right.Text() + ")"))
-	return !isOption && !c.isGuard(left, before) && !c.isGuard(right, before)
+	isOption := !math.IsNaN(c.constant(g.before + "(" + left.Text() + ") - (" + right.Text() + ")"))
+	return !isOption && !c.isGuard(left, g.before) && !c.isGuard(right, g.before)
 }
 
 // branches returns a goal for each side of each choice in a text.
@@ -89,10 +91,11 @@ func branches(text string) (goals []*goal) {
 			name := strings.Join(all, " and ")
 			i := slices.IndexFunc(goals, func(g *goal) bool { return g.name == name })
 			if i < 0 {
-				i, goals = len(goals), append(goals, &goal{name: name, text: before + "mean(1.0 * (" + strings.Join(all, ") * (") + "))"})
+				i = len(goals)
+				goals = append(goals, &goal{name: name, before: before, text: before + "mean(1.0 * (" + strings.Join(all, ") * (") + "))"})
 			}
 			if n.Kind == syntax.Binary && at.leadsToArithmetic(side) {
-				goals[i].computes, goals[i].test = true, n
+				goals[i].test = n
 			}
 		}
 		var sides []string
@@ -182,7 +185,7 @@ func (c *checker) share(g *goal, p *point) (share float64) {
 // unreached returns the first branch in which the hand formula computes something that no point has shown, or "".
 func unreached(goals []*goal) string {
 	for _, g := range goals {
-		if g.computes && g.quiet && g.most == 0 {
+		if g.test != nil && g.quiet && g.most == 0 {
 			return g.quoted()
 		}
 	}

@@ -145,7 +145,8 @@ func (c *checker) check(ctx context.Context, s Settings) (*Report, error) {
 		return nil, err
 	}
 	if r.Diagnosis == "" && (misshapen != nil || slices.ContainsFunc(r.Coordinates, Coordinate.handFails)) {
-		if r.Diagnosis = "The hand " + c.noun() + " is wrong."; !c.terse {
+		r.Diagnosis = "The hand " + c.noun() + " is wrong."
+		if !c.terse {
 			c.diagnose(ctx, hand, shown, points, misshapen, r)
 		}
 	}

@@ -144,6 +144,6 @@ type profilePoint struct {
 // fitOthers holds parameter j at a place, and fits the rest. It starts them where a straight line from
 // the last point leads, or where they were if that is better.
 func (p profiler) fitOthers(j int, last profilePoint, place float64, slope []float64) (profilePoint, error) {
-	fitted := p.best.FitOthers(j, floats.AddScaledTo(make([]float64, len(slope)), last.w, place-last.place, slope), last.w, 1e-10)
+	fitted := p.best.FitOthers(j, floats.AddScaledTo(make([]float64, len(slope)), last.w, place-last.place, slope), last.w, minimize.TightFit)
 	return profilePoint{place, p.excess(fitted.Loss), fitted.W}, p.best.Err()
 }

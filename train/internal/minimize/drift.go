@@ -28,7 +28,7 @@ func (s *State) driftsAlone(j int, goal float64) bool {
 // saturating curve does for its midpoint when the data shows only its foot.
 func (s *State) driftsWithOthers(j int) bool {
 	const flat, same, higher = 1e-8, 1e-6, 1e-4 // shares of the loss, which keeps few digits so far out
-	rise := func(value float64) float64 { return s.FitOthers(j, with(s.W, j, value), s.W, 1e-10).Loss/s.Loss - 1 }
+	rise := func(value float64) float64 { return s.FitOthers(j, with(s.W, j, value), s.W, TightFit).Loss/s.Loss - 1 }
 	spectrum, w := s.Spectrum(), s.W[j]
 	return spectrum != nil && s.function.Squares.Factor*w*w < flat*s.Loss*spectrum.variance(j) && rise(2*w) <= same && !(rise(0) <= higher)
 }
@@ -41,6 +41,9 @@ func (sp *Spectrum) variance(j int) (sum float64) {
 	}
 	return sum
 }
+
+// TightFit is the tolerance of [State.FitOthers] where its loss is wanted in full.
+const TightFit = 1e-10
 
 // FitOthers returns the least sum of squares, to the share tol, with weight j held where w has it. The others
 // start as in w, or as in another point if that is better. The state itself does not move.
