@@ -43,7 +43,8 @@ A network of two layers. X is N×d, and the hand sees the loss's definitions:
 }
 
 func (g *gradcheckCommand) Run(c *console) error {
-	report, err := g.check(c)
+	report, notes, err := g.check(c)
+	defer c.note(notes...)
 	if err != nil {
 		if g.JSON && c.Err() == nil {
 			err = cmp.Or(c.json(faultJSON{Error: message.ErrorIn(c, err)}), err)
@@ -66,31 +67,27 @@ func (g *gradcheckCommand) Run(c *console) error {
 	return err
 }
 
-func (g *gradcheckCommand) check(c *console) (*gradcheck.Report, error) {
+func (g *gradcheckCommand) check(c *console) (report *gradcheck.Report, notes []string, err error) {
 	settings, err := g.settings()
 	inputs := append(g.files(or(g.Hand, ""), or(g.Hessian, ""), g.At), g.Data, g.Test)
 	if err := cmp.Or(err, checkOutputs(inputs, []string{g.Plot})); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	j, data, err := newInspection(c, g.Data, &g.modelFlags, &g.dataFlags)
-	defer c.note(j.notes...)
 	if err != nil {
-		return nil, err
+		return nil, j.notes, err
 	}
 	if settings.Hand != "" {
 		data.Units = graph.Units{} // so that a network is the one that explain prints
 	}
-	report, err := gradcheck.Check(c, j.model, data, settings)
+	report, err = gradcheck.Check(c, j.model, data, settings)
 	if errors.Is(err, formula.ErrShape) || err == nil && report.Misshapen {
-		defer c.note(j.describeX(g.Data, data)...)
+		notes = j.describeX(g.Data, data)
 	}
 	if errors.Is(err, gradcheck.ErrNoHessian) {
-		return nil, usageError{err}
+		err = usageError{err}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return report, nil
+	return report, append(notes, j.notes...), err
 }
 
 func (g *gradcheckCommand) settings() (gradcheck.Settings, error) {
