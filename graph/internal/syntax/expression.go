@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,11 +11,39 @@ var comparisons = []string{"<", "<=", ">", ">=", "==", "!="}
 // modules may come before any name.
 var modules = []string{"np", "numpy", "jnp", "jax", "torch", "math", "linalg", "nn", "functional", "F", "scipy", "special", "random"}
 
+// library matches what is taken for a module in a file, where F or random may be anything.
+var library = regexp.MustCompile(`^(np|numpy|torch|math)(\.\w+)*$`)
+
 // levels holds the operators that group from the left, the loosest first.
-var levels = [][]string{{"|"}, {"&"}, {"+", "-"}, {"*", "/", "@"}}
+var levels = [][]string{{"|"}, {"^"}, {"&"}, {"<<", ">>"}, {"+", "-"}, {"*", "/", "@", "//", "%"}}
 
 func (p *parser) node(kind Kind, from int, t token, args ...*Node) *Node {
 	return &Node{Kind: kind, Op: t.Text(), Args: args, Span: p.since(from, t)}
+}
+
+// expression reads anything that may be an argument.
+func (p *parser) expression() *Node {
+	if p.file {
+		return p.conditional()
+	}
+	return p.comparison()
+}
+
+// item reads an expression, which in a file may have stars before it.
+func (p *parser) item() *Node {
+	if t := p.peek(); p.file && (p.accept("*") || p.accept("**")) {
+		return p.node(Starred, t.From, t, p.expression())
+	}
+	return p.expression()
+}
+
+// deeper counts a level of nesting, until the result is called.
+func (p *parser) deeper() (leave func()) {
+	if p.nesting >= maxNesting {
+		panic(p.peek().Errorf("the formula nests more than %d deep: name its inner parts, as in r = X @ w - y; …", maxNesting))
+	}
+	p.nesting++
+	return func() { p.nesting-- }
 }
 
 func (p *parser) comparison() *Node {
@@ -42,13 +71,9 @@ func (p *parser) chain(level int) *Node {
 	return n
 }
 
-// signed reads a power and the signs before it. All recursion passes through here.
+// signed reads a power and the signs before it.
 func (p *parser) signed() *Node {
-	p.nesting++
-	defer func() { p.nesting-- }()
-	if p.nesting > maxNesting {
-		panic(p.peek().Errorf("the formula nests more than %d deep: name its inner parts, as in r = X @ w - y; …", maxNesting))
-	}
+	defer p.deeper()()
 	if p.at("+", "-", "~") {
 		t := p.take()
 		return p.node(Unary, t.From, t, p.signed())
@@ -71,6 +96,9 @@ func (p *parser) suffixed() *Node {
 			panic(t.Errorf("the index is empty: write one such as [0] or [1:]"))
 		case p.accept("["):
 			n = p.node(Index, n.From, t, append([]*Node{n}, p.items(t, "]", p.subscript)...)...)
+		case p.file && p.at("("):
+			n = p.node(Method, n.From, t, append([]*Node{n}, p.arguments()...)...)
+			n.Op = "__call__"
 		default:
 			return n
 		}
@@ -82,6 +110,11 @@ func (p *parser) member(receiver *Node) *Node {
 	name := p.nameAfterDot()
 	if !p.at("(") {
 		return p.node(Attribute, receiver.From, name, receiver)
+	}
+	if p.file && library.MatchString(receiver.Text()) {
+		n := p.node(Call, receiver.From, name, p.arguments()...)
+		n.Module = receiver.Text()
+		return n
 	}
 	return p.node(Method, receiver.From, name, append([]*Node{receiver}, p.arguments()...)...)
 }
@@ -100,7 +133,7 @@ func (p *parser) arguments() []*Node {
 		if p.peek().kind != nameToken || !p.accept(label, "=") {
 			label = ""
 		}
-		n := p.comparison()
+		n := p.comprehension("", p.item())
 		n.Label = label
 		return n
 	})
@@ -116,11 +149,11 @@ func (p *parser) subscript() *Node {
 		if p.at(":", ",", "]") {
 			return nil
 		}
-		return p.comparison()
+		return p.expression()
 	}
 	var start, step *Node
 	if !p.at(":") {
-		start = p.comparison()
+		start = p.expression()
 	}
 	colon := p.peek()
 	if !p.accept(":") {
@@ -134,6 +167,9 @@ func (p *parser) subscript() *Node {
 }
 
 func (p *parser) atom() *Node {
+	if p.file {
+		return p.fileAtom()
+	}
 	switch t := p.take(); {
 	case t.kind == numberToken:
 		return p.node(Number, t.From, t)
@@ -155,7 +191,7 @@ func (p *parser) atom() *Node {
 }
 
 func (p *parser) parenthesised(open token) *Node {
-	inner := p.tuple()
+	inner := p.comprehension("", p.tuple())
 	p.closing(open, ")")
 	span := p.since(open.From, open)
 	if inner.Kind == Tuple {
@@ -169,7 +205,7 @@ func (p *parser) parenthesised(open token) *Node {
 func (p *parser) named(t token) *Node {
 	from := t.From
 	var path []string
-	for slices.Contains(modules, t.Text()) && p.accept(".") {
+	for !p.file && slices.Contains(modules, t.Text()) && p.accept(".") {
 		path, t = append(path, t.Text()), p.nameAfterDot()
 	}
 	n := p.node(Name, from, t)

@@ -14,6 +14,7 @@ type parser struct {
 	next     int
 	nesting  int
 	equation bool // anything may stand on the left of =
+	file     bool // the grammar is all of Python's, not only that of formulas
 }
 
 // Parse returns the statements of a formula. There is at least one, and all but
@@ -38,7 +39,7 @@ func parse(source string, equation bool) (statements []Statement, err error) {
 		return nil, end.Errorf("the formula is %d bytes long, and the limit is %d: name the parts that repeat, as in r = X @ w - y; …", len(source), MaxLength)
 	}
 	defer Recover(&err)
-	p := parser{tokens: scan(source), equation: equation}
+	p := parser{tokens: patterns.scan(source, 0), equation: equation}
 	return p.statements(), nil
 }
 
@@ -106,7 +107,7 @@ func (p *parser) statement() Statement {
 		s.Span = p.since(s.From, t)
 	}
 	if !p.atEndOfStatement() {
-		panic(unexpected(p.peek()))
+		panic(p.unexpected())
 	}
 	return s
 }
@@ -124,21 +125,24 @@ func assignable(target *Node, op string) bool {
 
 // tuple reads an expression, or several with commas between them.
 func (p *parser) tuple() *Node {
-	first := p.comparison()
+	first := p.item()
 	comma := p.peek()
 	if !p.at(",") {
 		return first
 	}
 	items := []*Node{first}
-	for p.accept(",") && !p.at(")", "=") && !p.atEndOfStatement() {
-		items = append(items, p.comparison())
+	for p.accept(",") && !p.at(")", "=", ":") && !p.atEndOfStatement() {
+		items = append(items, p.item())
 	}
 	return &Node{Kind: Tuple, Args: items, Span: p.since(first.From, comma)}
 }
 
 // unexpected explains a token that comes after a complete expression.
-func unexpected(t token) *Error {
+func (p *parser) unexpected() *Error {
+	t := p.peek()
 	switch text := t.Text(); {
+	case p.file:
+		return notPython(t)
 	case text == "if":
 		return t.Errorf("if does not work on arrays: write where(condition, a, b)")
 	case text == "for":
@@ -159,10 +163,10 @@ func unexpected(t token) *Error {
 func (p *parser) closing(open token, bracket string) {
 	switch {
 	case p.accept(bracket):
-	case p.atEndOfStatement():
+	case p.atEndOfStatement(), p.file && p.at("=", "return"):
 		panic(open.Errorf("this %s is never closed: add a %s", open.Text(), bracket))
 	default:
-		panic(unexpected(p.peek()))
+		panic(p.unexpected())
 	}
 }
 

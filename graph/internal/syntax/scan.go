@@ -11,8 +11,8 @@ type tokenKind int
 const (
 	endToken tokenKind = iota
 	numberToken
+	stringToken // before names, since a string may begin with a letter, as f"…" does
 	nameToken
-	stringToken
 	symbolToken
 )
 
@@ -21,9 +21,12 @@ type token struct {
 	Span
 }
 
+// A lexicon has a pattern for each kind of token.
+type lexicon [symbolToken + 1]*regexp.Regexp
+
 var (
 	blank    = regexp.MustCompile(`^(?:[\t\r\x{FEFF}\p{Zs}]|\\\r?\n|#.*)*`)
-	patterns = [...]*regexp.Regexp{
+	patterns = lexicon{
 		numberToken: regexp.MustCompile(`^(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`),
 		nameToken:   regexp.MustCompile(`^(?:[_\p{Ll}\p{Lu}\p{Lo}][_\d\p{Ll}\p{Lu}\p{Lo}]*|\x60[^\x60\n]+\x60)`),
 		stringToken: regexp.MustCompile(`^(?:'` + quotable + `'|"` + quotable + `")`),
@@ -59,36 +62,40 @@ var habits = []struct{ symbols, cure string }{
 	{`\$`, "write NumPy, not LaTeX"},
 }
 
-// scan splits source into tokens, of which the last is an endToken. As in
-// Python, a line may go on inside brackets.
-func scan(source string) []token {
+// scan splits source, from an offset on, into tokens, of which the last is an endToken.
+// As in Python, a line may go on inside brackets.
+func (l *lexicon) scan(source string, at int) []token {
 	var tokens []token
-	for at, open := 0, 0; ; {
+	for open := 0; ; {
 		at += len(blank.FindString(source[at:]))
-		t := scanToken(source, at)
+		t := l.token(source, at)
 		switch at = t.To; t.Text() {
 		case "":
 			return append(tokens, t)
-		case "(", "[":
+		case "(", "[", "{":
 			open++
-		case ")", "]":
-			open--
+		case ")", "]", "}":
+			open = max(0, open-1)
 		case "\n":
-			if open > 0 {
+			if open > 0 && !nextDefines.MatchString(source[at:]) {
 				continue
 			}
+			open = 0
 		}
 		tokens = append(tokens, t)
 	}
 }
 
-func scanToken(source string, at int) token {
+// nextDefines matches a line that ends any open bracket, so that one fault spoils only one function.
+var nextDefines = regexp.MustCompile(`^[ \t]*(def|class) +[_\pL]`)
+
+func (l *lexicon) token(source string, at int) token {
 	here := Span{source, at, at, at}
 	if at == len(source) {
 		return token{endToken, here}
 	}
 	for kind := numberToken; kind <= symbolToken; kind++ {
-		if text := patterns[kind].FindString(source[at:]); text != "" {
+		if text := l[kind].FindString(source[at:]); text != "" {
 			here.To += len(text)
 			return token{kind, here}
 		}

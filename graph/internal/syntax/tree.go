@@ -1,5 +1,5 @@
-// Package syntax reads the part of Python that formulas are written in. Its tree
-// is the text as it was typed: no name is looked up, and nothing is simplified.
+// Package syntax reads Python: the part that formulas are written in, and whole files.
+// Its tree is the text as it was typed: no name is looked up, and nothing is simplified.
 package syntax
 
 import "slices"
@@ -12,7 +12,7 @@ type Statement struct {
 	Span   // points at Op
 }
 
-// A Kind is a form of expression.
+// A Kind is a form of expression or statement.
 type Kind int
 
 // The kinds, with what Op and Args hold.
@@ -30,9 +30,21 @@ const (
 	List                  // [Args...]
 	Tuple                 // Args..., with its parentheses if it has them
 	Group                 // (Args[0])
+
+	// Only files have the rest.
+
+	Dict          // {Args[0]: Args[1], Args[2]: Args[3], …}, with nil for the key of **other
+	Starred       // Op Args[0], where Op is * or **
+	Conditional   // Args[0] if Args[1] else Args[2]
+	Format        // the Strings and Groups of an f-string; a Group's Label is its format
+	Comprehension // the loops Args[0], which yield the items; Op is list, dict, set or empty
+	Assignment    // Args[0] Op Args[1], or with more targets before the value
+	Block         // the statements Args
+	Keyword       // a statement that begins with Op: see [ParseFile]
+	Invalid       // a statement with a fault, which Op describes; its Label is what it would define
 )
 
-// A Node is an expression. Its span points at its operator, or its function's name.
+// A Node is an expression, or a statement of a file. Its span points at its operator, or its function's name.
 type Node struct {
 	Kind   Kind
 	Op     string
