@@ -74,7 +74,6 @@ func (a *Array) Set(value *Array, index ...any) {
 func (a *Array) AddAt(value *Array, index ...any) {
 	places, cells := a.pairs(value, index)
 	for i, place := range places {
-		a.Tape.Spend(10)
 		a.memory[place] = a.Tape.Sums([]tape.Cell{a.memory[place], cells[i]}, 1)[0]
 	}
 }

@@ -25,7 +25,8 @@ const maxTokens = 50_000
 //
 //	if, while    the condition, the body and the else
 //	for          the target, the sequence, the body and the else
-//	def, lambda  a Tuple of parameters, the body and the decorators; Label is the name
+//	def          a Tuple of parameters, the body and the decorators; Label is the name
+//	lambda       a Tuple of parameters, and the value
 //	class        a Tuple of bases, the body and the decorators; Label is the name
 //	with         the context, the target and the body
 //	try          the body, the else, the finally, and each except

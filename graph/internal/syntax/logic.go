@@ -8,8 +8,7 @@ func (p *parser) conditional() *Node {
 	if p.accept("lambda") {
 		defer p.deeper()()
 		header := p.node(Tuple, t.From, t, p.items(t, ":", func() *Node { return p.parameter(false) })...)
-		value := p.expression()
-		return p.node(Keyword, t.From, t, header, keyword("return", value))
+		return p.node(Keyword, t.From, t, header, p.expression())
 	}
 	n := p.logical("or")
 	if t = p.peek(); !p.accept("if") {

@@ -26,6 +26,8 @@ const (
 	MaxWork = 20_000_000
 	// MaxGuard is the largest constant that is taken for a guard, as in log(p + 1e-8).
 	MaxGuard = 1e-6
+
+	overhead = 20 // the work of a step, beside that on its numbers
 )
 
 // ErrTooMuchWork is what a tape panics with once it has spent [MaxWork].
@@ -99,12 +101,12 @@ func (t *Tape) Watch(cells []Cell) []Cell {
 
 // Map applies a kind that works on each element to operands of one length.
 func (t *Tape) Map(kind *op.Kind, operands ...[]Cell) []Cell {
-	t.Spend(len(operands[0]))
+	t.Spend(len(operands[0]) + overhead)
 	if len(operands[0]) == 0 {
 		return nil
 	}
 	if t.Unguarded && (kind == op.Add || kind == op.Sub || kind == op.Maximum || kind == op.Minimum) {
-		operands = [][]Cell{unguarded(kind, operands[0], operands[1]), unguarded(kind, operands[1], operands[0])}
+		operands = [][]Cell{unguarded(operands[0]), unguarded(operands[1])}
 	}
 	a, b := operands[0], operands[len(operands)-1]
 	x := Numbers(a)
@@ -116,26 +118,26 @@ func (t *Tape) Map(kind *op.Kind, operands ...[]Cell) []Cell {
 	return results
 }
 
-// unguarded returns a, with what has no effect in place of each guard: a tiny constant,
-// or for a minimum one just under 1.
-func unguarded(kind *op.Kind, a, other []Cell) []Cell {
-	a = slices.Clone(a)
-	for i, c := range a {
-		tiny := func(x float64) bool { return x != 0 && math.Abs(x) <= MaxGuard*(1+1e-9) }
-		switch {
-		case c.ID != 0 || c.Drawn || other[i].ID == 0 && !other[i].Drawn:
-		case tiny(c.X):
-			a[i].X = 0
-		case kind != op.Maximum && tiny(c.X-1):
-			a[i].X = 1
+// IsGuard reports whether a constant is so near 0 or 1 that it can only be there to keep a number off them.
+func IsGuard(x float64) bool {
+	offset := min(math.Abs(x), math.Abs(x-1))
+	return offset > 0 && offset <= MaxGuard*(1+1e-9)
+}
+
+// unguarded returns the cells with 0 or 1 in place of each guard.
+func unguarded(cells []Cell) []Cell {
+	cells = slices.Clone(cells)
+	for i, c := range cells {
+		if c.ID == 0 && !c.Drawn && IsGuard(c.X) {
+			cells[i].X = math.Round(c.X)
 		}
 	}
-	return a
+	return cells
 }
 
 // Sums returns the sum of each of so many rows of one length.
 func (t *Tape) Sums(cells []Cell, rows int) []Cell {
-	t.Spend(rows)
+	t.Spend(rows + overhead)
 	if len(cells) == 0 {
 		return make([]Cell, rows)
 	}
