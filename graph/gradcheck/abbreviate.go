@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
 // abbreviated returns a piece of the true formulas in the student's own names: any
 // part with the value of a definition that comes before an offset becomes its name.
-func (d *draft) abbreviated(p phrase, offset int) phrase {
+func (d *draft) abbreviated(p edit.Phrase, offset int) edit.Phrase {
 	earlier := slices.IndexFunc(d.statements, func(s syntax.Statement) bool { return s.To >= offset })
 	key := abbreviation{p, earlier}
 	if short, ok := d.abbreviations[key]; ok {
@@ -29,25 +30,25 @@ func (d *draft) abbreviated(p phrase, offset int) phrase {
 			}
 		}
 	}
-	text := substituted(syntax.Expression(p.text), func(n *syntax.Node) (phrase, bool) {
+	text := edit.Substituted(syntax.Expression(p.Text), func(n *syntax.Node) (edit.Phrase, bool) {
 		x, ok := v.array(n.Text())
 		if !ok || len(n.Args) == 0 {
-			return phrase{}, false
+			return edit.Phrase{}, false
 		}
 		for _, name := range names {
 			if d.same(x, known[name]) {
-				return phrase{name, atomic}, true
+				return edit.Phrase{Text: name, Precedence: edit.Atomic}, true
 			}
 		}
-		return phrase{}, false
+		return edit.Phrase{}, false
 	})
-	d.abbreviations[key] = phraseOf(syntax.Expression(text))
+	d.abbreviations[key] = edit.PhraseOf(syntax.Expression(text))
 	return d.abbreviations[key]
 }
 
 // An abbreviation is a phrase, for use after some number of statements.
 type abbreviation struct {
-	phrase
+	edit.Phrase
 	statements int
 }
 

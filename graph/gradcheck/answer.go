@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -52,16 +53,16 @@ func (c *checker) newAnswer() answer {
 // formula, and remembers what the others stand for.
 func (c *checker) inliner() func(text string) *syntax.Node {
 	hand, _ := syntax.Parse(c.text)
-	meanings := map[string]phrase{}
+	meanings := map[string]edit.Phrase{}
 	return func(text string) *syntax.Node {
 		statements, _ := syntax.Parse(text)
-		var last phrase
+		var last edit.Phrase
 		for _, s := range statements {
-			last = phrase{substituted(s.Value, func(n *syntax.Node) (phrase, bool) {
+			last = edit.Phrase{Text: edit.Substituted(s.Value, func(n *syntax.Node) (edit.Phrase, bool) {
 				meaning, ok := meanings[n.Op]
 				return meaning, ok && n.Kind == syntax.Name
-			}), precedence(s.Value)}
-			if len(last.text) > syntax.MaxLength {
+			}), Precedence: edit.Precedence(s.Value)}
+			if len(last.Text) > syntax.MaxLength {
 				return nil
 			}
 			for _, name := range s.Assigned() {
@@ -70,7 +71,7 @@ func (c *checker) inliner() func(text string) *syntax.Node {
 				}
 			}
 		}
-		return syntax.Expression(last.text)
+		return syntax.Expression(last.Text)
 	}
 }
 
@@ -83,7 +84,7 @@ func (a answer) functions() (called []string) {
 	}
 	for _, root := range roots {
 		syntax.Walk(root, func(n *syntax.Node) {
-			if isCall(n) && !slices.Contains(called, n.Op) {
+			if edit.IsCall(n) && !slices.Contains(called, n.Op) {
 				called = append(called, n.Op)
 			}
 		})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 )
 
 // diagnose says in r how a hand derivative is wrong, and mends it if it is typed.
@@ -28,11 +29,11 @@ func (c *checker) diagnose(ctx context.Context, hand derivation, failed *point, 
 	if found != nil {
 		r.Fix = found.text
 		for _, e := range found.edits {
-			r.reasons, r.Slips = append(r.reasons, e.why), append(r.Slips, e.at)
+			r.reasons, r.Slips = append(r.reasons, e.Why), append(r.Slips, e.At)
 		}
 		sentences = slices.Compact(slices.Clone(r.reasons))
 		for _, e := range found.edits {
-			if e.removesPenalty {
+			if e.Removed != nil && c.looksLikePenalty(e.Removed) {
 				sentences = append(sentences, "If that term is meant as a penalty, it is the loss that lacks it.")
 			}
 		}
@@ -85,7 +86,7 @@ func circumstances(p *point, coordinates []Coordinate) (sentences []string) {
 type findings struct {
 	*checker
 	points    []*point
-	constants []constant
+	constants []edit.Constant
 }
 
 func handOf(p *point) []float64 { return p.hand }
@@ -121,13 +122,13 @@ func (f findings) offBy(c float64, withCure bool) string {
 	if vanishes(c) {
 		return "is zero, and should not be"
 	}
-	off := nameFactor(c, f.constants)
-	fault, cure := "is off by a factor of "+off.String(), "multiply it by "+off.inverse().String()
-	if len(off.down) == 0 && !divides(math.Abs(off.size)) {
+	off := edit.NameFactor(c, f.constants)
+	fault, cure := "is off by a factor of "+off.String(), "multiply it by "+off.Inverse().String()
+	if !off.IsFraction() {
 		cure = "divide it by " + off.String()
 	}
 	switch {
-	case off.isSign():
+	case off.IsSign():
 		fault, cure = "has the wrong sign", "negate it, and look for a difference that is the wrong way round"
 	case c < 0:
 		fault, cure = "has the wrong sign, and "+fault, "negate it, and "+cure

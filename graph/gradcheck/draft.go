@@ -8,6 +8,7 @@ import (
 
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -25,11 +26,11 @@ type draft struct {
 	worst      *point // the one with the most entries wrong
 	mostWrong  int
 
-	abbreviations map[abbreviation]phrase
+	abbreviations map[abbreviation]edit.Phrase
 }
 
 func (s *search) draft(text string) *draft {
-	d := &draft{reading: s.read(text), values: map[*point][]float64{}, worst: s.points[0], abbreviations: map[abbreviation]phrase{}}
+	d := &draft{reading: s.read(text), values: map[*point][]float64{}, worst: s.points[0], abbreviations: map[abbreviation]edit.Phrase{}}
 	d.wrong = make([]bool, len(d.worst.autodiff))
 	for _, p := range s.points {
 		values, fault := d.at(p)
@@ -53,8 +54,8 @@ func (s *search) draft(text string) *draft {
 	return d
 }
 
-func (d *draft) edited(changes ...change) string {
-	return changed(syntax.Span{Source: d.text, To: len(d.text)}, changes...)
+func (d *draft) edited(changes ...edit.Change) string {
+	return edit.Apply(syntax.Span{Source: d.text, To: len(d.text)}, changes...)
 }
 
 // improves reports whether d has fewer entries wrong than another, and no new ones.
@@ -77,7 +78,7 @@ func (d *draft) wrongParts() []part {
 }
 
 // suspects returns the nodes that feed a wrong part, and nothing that is right.
-func (d *draft) suspects() (all []site) {
+func (d *draft) suspects() (all []edit.Site) {
 	accused, cleared := map[*syntax.Node]bool{}, map[*syntax.Node]bool{}
 	for _, part := range d.parts {
 		values := feeding(d.statements[:definition(d.statements, part.name)+1])
@@ -94,7 +95,7 @@ func (d *draft) suspects() (all []site) {
 	}
 	for _, s := range d.statements {
 		if accused[s.Value] && !cleared[s.Value] {
-			all = append(all, sites(s.Value)...)
+			all = append(all, edit.Sites(s.Value)...)
 		}
 	}
 	return all[:min(len(all), maxSites)]
@@ -131,17 +132,17 @@ func (d *draft) isRightStep(s syntax.Statement) bool {
 }
 
 // subject names the node at s in a message.
-func (d *draft) subject(s site) string {
+func (d *draft) subject(s edit.Site) string {
 	i := slices.IndexFunc(d.statements, func(statement syntax.Statement) bool { return statement.Value == s.Node })
 	switch {
 	case i >= 0 && d.statements[i].Op == "=":
 		return d.statements[i].Target.Text()
 	case i >= 0 && d.statements[i].Op == "":
 		return "the whole " + d.noun()
-	case s.parent != nil && precedence(s.parent) == adding:
-		return "the term " + quote(s.Node)
+	case s.IsTerm():
+		return "the term " + edit.Quote(s.Node)
 	}
-	return quote(s.Node)
+	return edit.Quote(s.Node)
 }
 
 // array returns the value of one of d's nodes at its worst point.

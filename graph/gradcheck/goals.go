@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -40,7 +41,7 @@ func (c *checker) goals(text string) []*goal {
 	for _, part := range c.parts {
 		if terms := allTerms(c.answer.derivatives[part.param]); len(terms) > 1 {
 			for _, t := range terms {
-				goals = append(goals, &goal{name: t.text, text: t.text, term: &t, param: part.param})
+				goals = append(goals, &goal{name: t.Text, text: t.Text, term: &t, param: part.param})
 			}
 		}
 	}
@@ -62,7 +63,7 @@ func (c *checker) ownTerms(text string) (goals []*goal) {
 			if terms := outerTerms(s.Value); len(terms) > 1 || s.Op == "+=" || s.Op == "-=" {
 				for _, t := range terms {
 					t.before = text[:s.From]
-					goals = append(goals, &goal{name: t.text, text: t.before + t.text, term: &t, param: part.param, quiet: true})
+					goals = append(goals, &goal{name: t.Text, text: t.before + t.Text, term: &t, param: part.param, quiet: true})
 				}
 			}
 		}
@@ -80,8 +81,8 @@ func (c *checker) dependsOnDraws(g *goal) bool {
 // branches returns a goal for each side of each choice in a text.
 func branches(text string) (goals []*goal) {
 	statements, _ := syntax.Parse(text)
-	var visit func(at site, before string, within []string)
-	visit = func(at site, before string, within []string) {
+	var visit func(at edit.Site, before string, within []string)
+	visit = func(at edit.Site, before string, within []string) {
 		n := at.Node
 		if n == nil {
 			return
@@ -94,27 +95,27 @@ func branches(text string) (goals []*goal) {
 				i = len(goals)
 				goals = append(goals, &goal{name: name, before: before, text: before + "mean(1.0 * (" + strings.Join(all, ") * (") + "))"})
 			}
-			if n.Kind == syntax.Binary && at.leadsToArithmetic(side) {
+			if n.Kind == syntax.Binary && leadsToArithmetic(at, side) {
 				goals[i].test = n
 			}
 		}
 		var sides []string
-		if isWhere(n) && !isCall(ungrouped(n.Args[0])) {
-			sides = conditions(ungrouped(n.Args[0]))
+		if isWhere(n) && !edit.IsCall(edit.Ungrouped(n.Args[0])) {
+			sides = conditions(edit.Ungrouped(n.Args[0]))
 		}
 		for i, arg := range n.Args {
 			if i > 0 && len(sides) == 2 {
-				visit(site{arg, n}, before, append(slices.Clone(within), sides[i-1]))
+				visit(edit.Site{Node: arg, Parent: n}, before, append(slices.Clone(within), sides[i-1]))
 			} else {
-				visit(site{arg, n}, before, within)
+				visit(edit.Site{Node: arg, Parent: n}, before, within)
 			}
 		}
 	}
 	for _, s := range statements {
 		if s.Target != nil && s.Target.Kind == syntax.Index {
-			visit(site{Node: s.Target}, text[:s.From], nil)
+			visit(edit.Site{Node: s.Target}, text[:s.From], nil)
 		}
-		visit(site{Node: s.Value}, text[:s.From], nil)
+		visit(edit.Site{Node: s.Value}, text[:s.From], nil)
 	}
 	return goals
 }
@@ -123,25 +124,25 @@ func isWhere(n *syntax.Node) bool { return n != nil && n.Op == "where" && len(n.
 
 // leadsToArithmetic reports whether more than a plain number may depend on a side of the comparison at s:
 // 0 if it holds, and 1 if it does not.
-func (s site) leadsToArithmetic(side int) bool {
-	if isWhere(s.parent) && s.parent.Args[0] == s.Node {
-		return s.parent.Args[1+side].Kind != syntax.Number
+func leadsToArithmetic(s edit.Site, side int) bool {
+	if isWhere(s.Parent) && s.Parent.Args[0] == s.Node {
+		return s.Parent.Args[1+side].Kind != syntax.Number
 	}
-	return side == 0 || s.parent == nil // a mask with a name may be used either way
+	return side == 0 || s.Parent == nil // a mask with a name may be used either way
 }
 
 var opposites = map[string]string{"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 // conditions returns the cases that n tells apart, if it is a choice.
 func conditions(n *syntax.Node) (cases []string) {
-	operand := func(i int) string { return phraseOf(n.Args[i]).within(adding) }
+	operand := func(i int) string { return edit.PhraseOf(n.Args[i]).Within(edit.Adding) }
 	switch {
 	case n.Kind == syntax.Binary && opposites[n.Op] != "":
 		return []string{operand(0) + " " + n.Op + " " + operand(1), operand(0) + " " + opposites[n.Op] + " " + operand(1)}
 	case n.Kind == syntax.Binary && (n.Op == "==" || n.Op == "!=") && comparedLabel(n) != nil:
 		other := map[string]string{"==": "!=", "!=": "=="}[n.Op]
 		return []string{n.Text(), operand(0) + " " + other + " " + operand(1)}
-	case !isCall(n) || len(n.Args) == 0:
+	case !edit.IsCall(n) || len(n.Args) == 0:
 	case slices.Contains([]string{"abs", "absolute", "fabs", "sign", "relu"}, n.Op):
 		return []string{operand(0) + " > 0", operand(0) + " < 0"}
 	case len(n.Args) == 2 && n.Args[0].Kind == syntax.Number && (n.Op == "maximum" || n.Op == "minimum"):

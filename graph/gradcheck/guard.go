@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -84,37 +85,37 @@ func (c *checker) withoutGuards() (loss string, guards []string) {
 		if guard == nil {
 			return loss, guards
 		}
-		loss, guards = changed(syntax.Span{Source: loss, To: len(loss)}, removal), append(guards, guard.Quote())
+		loss, guards = edit.Apply(syntax.Span{Source: loss, To: len(loss)}, removal), append(guards, guard.Quote())
 	}
 }
 
 // firstGuard returns a node that has a guard, or nil, and the change that takes that out.
-func (c *checker) firstGuard(loss string) (*syntax.Node, change) {
+func (c *checker) firstGuard(loss string) (*syntax.Node, edit.Change) {
 	statements, _ := syntax.Parse(loss)
 	for _, s := range statements {
 		before := loss[:s.From]
-		for _, at := range sites(s.Value) {
+		for _, at := range edit.Sites(s.Value) {
 			if x := c.clipped(at.Node, before); x != nil {
-				return at.Node, at.replacedBy(phraseOf(x))
+				return at.Node, at.ReplacedBy(edit.PhraseOf(x))
 			}
-			terms := at.summands()
-			i := slices.IndexFunc(terms, func(term site) bool {
-				return len(terms) > 1 && at.mustNotBeZero() && !term.subtracted() && c.isGuard(term.Node, before)
+			terms := at.Summands()
+			i := slices.IndexFunc(terms, func(term edit.Site) bool {
+				return len(terms) > 1 && mustNotBeZero(at) && !term.Subtracted() && c.isGuard(term.Node, before)
 			})
 			if i >= 0 {
-				return at.parent, terms[i].removed()
+				return at.Parent, terms[i].Removed()
 			}
 		}
 	}
-	return nil, change{}
+	return nil, edit.Change{}
 }
 
 // mustNotBeZero reports whether s is a divisor, or the argument of a log or a root.
-func (s site) mustNotBeZero() bool {
-	if s.isFactor() {
-		return s.parent.Op == "/" && s.parent.Args[1] == s.Node
+func mustNotBeZero(s edit.Site) bool {
+	if s.IsFactor() {
+		return s.Parent.Op == "/" && s.Parent.Args[1] == s.Node
 	}
-	return s.parent != nil && isCall(s.parent) && slices.Contains([]string{"log", "log2", "log10", "sqrt"}, s.parent.Op)
+	return s.Parent != nil && edit.IsCall(s.Parent) && slices.Contains([]string{"log", "log2", "log10", "sqrt"}, s.Parent.Op)
 }
 
 // isGuard reports whether n is a tiny positive constant, after the given statements.
@@ -135,7 +136,7 @@ func (c *checker) constant(text string) float64 {
 // clipped returns the x of clip(x, guard, 1 - guard) or maximum(x, guard), or else nil.
 // An x that can pass 0 or 1, as a probability cannot, meets a real branch there.
 func (c *checker) clipped(n *syntax.Node, before string) *syntax.Node {
-	if !isCall(n) || len(n.Args) < 2 || !slices.Contains([]string{"clip", "clamp", "maximum"}, n.Op) {
+	if !edit.IsCall(n) || len(n.Args) < 2 || !slices.Contains([]string{"clip", "clamp", "maximum"}, n.Op) {
 		return nil
 	}
 	x, low := n.Args[0], n.Args[1]

@@ -12,6 +12,7 @@ import (
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -76,7 +77,7 @@ func (c *checker) findParts(text string) (parts []part, err error) {
 
 // results returns the items of a statement's tuple, or else its one value.
 func results(s syntax.Statement) []*syntax.Node {
-	if n := ungrouped(s.Value); n.Kind == syntax.Tuple {
+	if n := edit.Ungrouped(s.Value); n.Kind == syntax.Tuple {
 		return n.Args
 	}
 	return []*syntax.Node{s.Value}

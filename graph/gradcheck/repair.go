@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -27,7 +28,7 @@ const (
 // point into the first text.
 type repair struct {
 	text  string
-	edits []edit
+	edits []edit.Edit
 }
 
 // repair returns the typed formula with the least change that passes at fresh
@@ -53,9 +54,9 @@ func (c *checker) countsRows() (counts bool) {
 	rows := float64(c.given.data.X.Shape()[0])
 	statements, _ := syntax.Parse(c.text)
 	for _, s := range statements {
-		for _, at := range sites(s.Value) {
+		for _, at := range edit.Sites(s.Value) {
 			x, err := strconv.ParseFloat(at.Op, 64)
-			counts = counts || err == nil && at.isFactor() && slices.Contains([]float64{rows, 2 * rows, rows / 2}, x)
+			counts = counts || err == nil && at.IsFactor() && slices.Contains([]float64{rows, 2 * rows, rows / 2}, x)
 		}
 	}
 	return counts
@@ -80,7 +81,7 @@ type search struct {
 	*checker
 	done      func() bool
 	points    []*point
-	constants []constant
+	constants []edit.Constant
 	snippets  map[*version][]snippet
 	verify    func(text string) bool
 	trials    int
@@ -102,7 +103,7 @@ func (c *checker) newSearch(ctx context.Context, on *subject, verify func(string
 }
 
 // try returns the values of an edit of d at one point, or nil.
-func (s *search) try(d *draft, p *point, changes ...change) []float64 {
+func (s *search) try(d *draft, p *point, changes ...edit.Change) []float64 {
 	s.trials++
 	s.work += len(d.text) + (len(p.autodiff)*searchRows+p.on.data.X.Size())/numbersPerByte
 	if s.done() {
@@ -126,8 +127,8 @@ func (s *search) mend(d *draft, steps int) *repair {
 	if steps == 0 || s.done() {
 		return nil
 	}
-	var partial, leads [][]edit
-	for _, kind := range []func(*draft) [][]edit{s.localEdits, s.chainRuleEdits, s.fittedEdits, s.snippetEdits} {
+	var partial, leads [][]edit.Edit
+	for _, kind := range []func(*draft) [][]edit.Edit{s.localEdits, s.chainRuleEdits, s.fittedEdits, s.snippetEdits} {
 		for _, edits := range kind(d) {
 			switch next := s.promising(d, edits); {
 			case next == nil:
@@ -137,7 +138,7 @@ func (s *search) mend(d *draft, steps int) *repair {
 				}
 			case next.improves(d) && len(next.wrongParts()) < len(d.wrongParts()):
 				partial = append(partial, edits)
-			case edits[0].removesTerm && !next.improves(d): // another edit says what should stand there
+			case edits[0].Removed != nil && !next.improves(d): // another edit says what should stand there
 			case next.improves(d), s.hasTheTerms(next) && !s.hasTheTerms(d):
 				leads = append(leads, edits)
 			}
@@ -153,16 +154,16 @@ func (s *search) mend(d *draft, steps int) *repair {
 }
 
 // follow makes some edits together, and mends the result.
-func (s *search) follow(d *draft, edits []edit, steps int) *repair {
-	all := together(edits)
-	found := s.mend(s.draft(d.edited(all.changes...)), steps-1)
+func (s *search) follow(d *draft, edits []edit.Edit, steps int) *repair {
+	all := edit.Together(edits)
+	found := s.mend(s.draft(d.edited(all.Changes...)), steps-1)
 	if found != nil {
 		for i := range found.edits {
-			found.edits[i].at = all.before(found.edits[i].at)
+			found.edits[i].At = all.Before(found.edits[i].At)
 		}
 		if len(found.edits) > 0 {
-			if rest, ok := strings.CutPrefix(found.edits[0].why, "The "); ok {
-				found.edits[0].why = "After that, the " + rest
+			if rest, ok := strings.CutPrefix(found.edits[0].Why, "The "); ok {
+				found.edits[0].Why = "After that, the " + rest
 			}
 		}
 		found.edits = slices.Concat(edits, found.edits)
@@ -171,8 +172,8 @@ func (s *search) follow(d *draft, edits []edit, steps int) *repair {
 }
 
 // promising returns the edited draft, unless one point shows that it is no better.
-func (s *search) promising(d *draft, edits []edit) *draft {
-	changes := together(edits).changes
+func (s *search) promising(d *draft, edits []edit.Edit) *draft {
+	changes := edit.Together(edits).Changes
 	values := s.try(d, d.worst, changes...)
 	if values == nil {
 		return nil
@@ -201,30 +202,4 @@ func (s *search) hasTheTermsAt(d *draft, points ...*point) bool {
 	}
 	multiples, ok := e.fit(hand, hand, columns...)
 	return len(e) <= len(columns) || ok && slices.ContainsFunc(multiples, func(m float64) bool { return !vanishes(m) })
-}
-
-// everywhere returns the edits of a piece that recurs, made at each of its places.
-func everywhere(edits []edit, at site, suspects []site) (repeated []edit) {
-	twins := slices.DeleteFunc(slices.Clone(suspects), func(s site) bool { return s.Text() != at.Text() })
-	if len(twins) < 2 || twins[0].Node != at.Node {
-		return nil
-	}
-	for _, e := range edits {
-		if len(e.changes) != 1 || e.changes[0].from < at.From || e.changes[0].to > at.To {
-			continue
-		}
-		c := e.changes[0]
-		e.changes, e.why, e.unlikeliness = nil, e.why+" The same goes wherever it recurs.", len(at.Source)
-		for _, twin := range twins {
-			e.changes = append(e.changes, change{c.from + twin.From - at.From, c.to + twin.From - at.From, c.text})
-		}
-		repeated = append(repeated, together([]edit{e}))
-	}
-	return repeated
-}
-
-// leastFirst makes each edit a try of its own, in the order of their sizes.
-func leastFirst(edits []edit, size func(edit) int) (tries [][]edit) {
-	slices.SortStableFunc(edits, func(a, b edit) int { return size(a) + a.unlikeliness - size(b) - b.unlikeliness })
-	return slices.Collect(slices.Chunk(edits, 1))
 }

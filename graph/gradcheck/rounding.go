@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -25,7 +26,7 @@ func (c *checker) overflows(values []float64, p *point, text string) (excused bo
 		statements, _ := syntax.Parse(text)
 		for _, s := range statements {
 			syntax.Walk(s.Value, func(n *syntax.Node) {
-				if isCall(n) && slices.Contains(saturating, n.Op) && len(n.Args) > 0 {
+				if edit.IsCall(n) && slices.Contains(saturating, n.Op) && len(n.Args) > 0 {
 					excused = excused || p.on.number(text[:s.From]+"max(abs("+n.Args[0].Text()+"))", p.w) > saturation
 				}
 			})

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -20,7 +21,7 @@ const maxSnippets = 200
 
 // A snippet is a piece of the loss or of its true derivative.
 type snippet struct {
-	phrase
+	edit.Phrase
 	formula.Array
 	slopeOf string // the function of the loss whose derivative it is
 	factor  bool   // it is one or two factors of a product in the derivative
@@ -28,16 +29,16 @@ type snippet struct {
 
 // findSnippets returns the pieces that have a value, each once.
 func (s *search) findSnippets(v *version) (snippets []snippet) {
-	add := func(p phrase, factor bool) {
-		if i := slices.IndexFunc(snippets, func(piece snippet) bool { return piece.phrase == p }); i >= 0 {
+	add := func(p edit.Phrase, factor bool) {
+		if i := slices.IndexFunc(snippets, func(piece snippet) bool { return piece.Phrase == p }); i >= 0 {
 			snippets[i].factor = snippets[i].factor || factor
 			return
 		}
-		if len(p.text) > longestSnippet || len(snippets) == maxSnippets {
+		if len(p.Text) > longestSnippet || len(snippets) == maxSnippets {
 			return
 		}
-		if x, ok := v.array(p.text); ok {
-			snippets = append(snippets, snippet{phrase: p, Array: x, factor: factor})
+		if x, ok := v.array(p.Text); ok {
+			snippets = append(snippets, snippet{Phrase: p, Array: x, factor: factor})
 		}
 	}
 	var roots []*syntax.Node
@@ -50,20 +51,20 @@ func (s *search) findSnippets(v *version) (snippets []snippet) {
 		if root == nil {
 			continue
 		}
-		for _, at := range sites(root) {
+		for _, at := range edit.Sites(root) {
 			if at.To-at.From <= longestSnippet && at.Label == "" {
-				add(phraseOf(at.Node), at.isFactor())
+				add(edit.PhraseOf(at.Node), at.IsFactor())
 			}
 			for _, condition := range conditions(at.Node) {
-				add(phrase{condition, loose}, true)
+				add(edit.Phrase{Text: condition, Precedence: edit.Loose}, true)
 			}
-			for _, pair := range pairs(at.Node) {
+			for _, pair := range edit.Pairs(at.Node) {
 				add(pair, true)
 			}
 		}
 	}
 	for i, piece := range snippets {
-		if len(piece.Shape()) == 0 && s.isConstant(piece.text) {
+		if len(piece.Shape()) == 0 && s.isConstant(piece.Text) {
 			snippets[i].factor = false // a fit finds it
 		} else if piece.factor {
 			snippets[i].slopeOf = s.slopeOf(piece)
@@ -73,25 +74,25 @@ func (s *search) findSnippets(v *version) (snippets []snippet) {
 }
 
 // chainRuleEdits brings in the derivative of one of the loss's functions.
-func (s *search) chainRuleEdits(d *draft) [][]edit {
+func (s *search) chainRuleEdits(d *draft) [][]edit.Edit {
 	return s.editsWith(d, func(piece snippet) bool { return piece.slopeOf != "" })
 }
 
 // snippetEdits brings in any other piece of the true formulas.
-func (s *search) snippetEdits(d *draft) [][]edit {
+func (s *search) snippetEdits(d *draft) [][]edit.Edit {
 	return s.editsWith(d, func(piece snippet) bool { return piece.slopeOf == "" })
 }
 
 // editsWith returns the edits that use the chosen snippets: as a factor that is missing,
 // or in place of a piece of the hand's.
-func (s *search) editsWith(d *draft, chosen func(snippet) bool) [][]edit {
+func (s *search) editsWith(d *draft, chosen func(snippet) bool) [][]edit.Edit {
 	v := d.worst.on
 	if s.snippets[v] == nil {
 		s.snippets[v] = s.findSnippets(v)
 	}
 	snippets := slices.DeleteFunc(slices.Clone(s.snippets[v]), func(piece snippet) bool { return !chosen(piece) })
 	suspects := d.suspects()
-	var edits []edit
+	var edits []edit.Edit
 	for _, at := range suspects {
 		if s.done() {
 			break
@@ -102,9 +103,9 @@ func (s *search) editsWith(d *draft, chosen func(snippet) bool) [][]edit {
 			}
 		}
 		here := d.replacements(at, snippets)
-		edits = append(edits, slices.Concat(here, everywhere(here, at, suspects))...)
+		edits = append(edits, slices.Concat(here, edit.Everywhere(here, at, suspects))...)
 	}
-	return leastFirst(edits, func(e edit) int { return e.changes[0].size(d.text) })
+	return edit.LeastFirst(edits, func(e edit.Edit) int { return e.Changes[0].Size(d.text) })
 }
 
 func (s *search) isConstant(text string) bool {
@@ -112,32 +113,32 @@ func (s *search) isConstant(text string) bool {
 }
 
 // multiplications multiplies and divides the value at s by a snippet.
-func (d *draft) multiplications(at site, piece snippet) (edits []edit) {
+func (d *draft) multiplications(at edit.Site, piece snippet) (edits []edit.Edit) {
 	x, known := d.array(at.Node)
-	inProduct := at.parent != nil && at.parent.Op == "@"
+	inProduct := at.Parent != nil && at.Parent.Op == "@"
 	misshapen := !known || d.misshapen
-	inProduct = inProduct || misshapen && at.isFactor()
-	if !at.isProduct() && !inProduct || at.Label != "" || at.Kind == syntax.Group && !inProduct || at.Op == "1" {
+	inProduct = inProduct || misshapen && at.IsFactor()
+	if !at.IsProduct() && !inProduct || at.Label != "" || at.Kind == syntax.Group && !inProduct || at.Op == "1" {
 		return nil
 	}
-	own := phraseOf(at.Node)
-	piece.phrase = d.abbreviated(piece.phrase, at.From)
-	put := func(p phrase, cure string) {
-		why := fmt.Sprintf("%s is missing: "+cure+".", piece.cause(), d.subject(at), piece.text)
-		e := newEdit(at.From, why, at.replacedBy(p))
-		if inProduct && at.parent.Args[0] == at.Node {
-			e.unlikeliness = len("(r * )") // X.T @ (r * t) is more usual than X.T * t @ r
+	own := edit.PhraseOf(at.Node)
+	piece.Phrase = d.abbreviated(piece.Phrase, at.From)
+	put := func(p edit.Phrase, cure string) {
+		why := fmt.Sprintf("%s is missing: "+cure+".", piece.cause(), d.subject(at), piece.Text)
+		e := edit.New(at.From, why, at.ReplacedBy(p))
+		if inProduct && at.Parent.Args[0] == at.Node {
+			e.Unlikeliness = len("(r * )") // X.T @ (r * t) is more usual than X.T * t @ r
 		}
 		edits = append(edits, e)
 	}
 	if misshapen || at.Kind == syntax.Number || len(piece.Shape()) < len(x.Shape()) || piece.SameShape(x) {
-		put(product(own, "*", piece.phrase), "multiply %s by %s")
-		put(product(own, "/", piece.phrase), "divide %s by %s")
+		put(edit.Product(own, "*", piece.Phrase), "multiply %s by %s")
+		put(edit.Product(own, "/", piece.Phrase), "divide %s by %s")
 	}
 	if len(piece.Shape()) == 2 && (misshapen || piece.Shape()[0] == piece.Shape()[1]) {
-		put(product(piece.phrase, "@", own), "put %[3]s @ before %[2]s")
-		put(product(own, "@", piece.phrase), "follow %s by @ %s")
-		edits[len(edits)-1].unlikeliness += len("(X.T @ )") // X.T @ r is more usual than r @ X
+		put(edit.Product(piece.Phrase, "@", own), "put %[3]s @ before %[2]s")
+		put(edit.Product(own, "@", piece.Phrase), "follow %s by @ %s")
+		edits[len(edits)-1].Unlikeliness += len("(X.T @ )") // X.T @ r is more usual than r @ X
 	}
 	return edits
 }
@@ -147,7 +148,7 @@ func (piece snippet) cause() string {
 	switch {
 	case piece.slopeOf != "":
 		return "The derivative of " + piece.slopeOf
-	case piece.text == "penalised":
+	case piece.Text == "penalised":
 		return "The loss spares the intercept, so a factor"
 	case len(piece.Shape()) == 0:
 		return "The derivative of an outer function"
@@ -159,20 +160,20 @@ func (piece snippet) cause() string {
 func (s *search) slopeOf(piece snippet) string {
 	const step, near = 1e-6, 1e-4
 	w := s.points[0].w
-	values := s.given.value(piece.text, w)
+	values := s.given.value(piece.Text, w)
 	if len(values) < 2 || s.done() {
 		return ""
 	}
 	statements, _ := syntax.Parse(s.answer.lossText)
 	for _, statement := range statements {
-		for _, at := range sites(statement.Value) {
+		for _, at := range edit.Sites(statement.Value) {
 			if at.Kind != syntax.Call || len(at.Args) == 0 {
 				continue
 			}
 			// The argument that varies may come last, as in maximum(0, z).
 			for _, arg := range at.Args[:min(2, len(at.Args))] {
 				s.work += statement.From + 2*(at.To-at.From)
-				nudged := changed(at.Span, change{arg.From, arg.To, fmt.Sprintf("(%s) + %v", arg.Text(), step)})
+				nudged := edit.Apply(at.Span, edit.Change{From: arg.From, To: arg.To, Text: fmt.Sprintf("(%s) + %v", arg.Text(), step)})
 				slopes := s.given.value(fmt.Sprintf("%s(%s - %s) / %v", at.Source[:statement.From], nudged, at.Text(), step), w)
 				if arg.Kind != syntax.Number && len(slopes) == len(values) && floats.Distance(slopes, values, math.Inf(1)) < near {
 					return at.Op
@@ -185,37 +186,37 @@ func (s *search) slopeOf(piece snippet) string {
 
 // replacements puts each snippet, and each of the hand's own names, in place of a
 // piece of the same shape. A whole part is never replaced.
-func (d *draft) replacements(at site, snippets []snippet) (edits []edit) {
+func (d *draft) replacements(at edit.Site, snippets []snippet) (edits []edit.Edit) {
 	isWhole := func(part part) bool {
-		return ungrouped(d.statements[definition(d.statements, part.name)].Value) == at.Node
+		return edit.Ungrouped(d.statements[definition(d.statements, part.name)].Value) == at.Node
 	}
 	x, known := d.array(at.Node)
 	if at.Kind == syntax.Group || at.Label != "" || slices.ContainsFunc(d.parts, isWhole) {
 		return nil
 	}
-	tried := map[phrase]bool{}
+	tried := map[edit.Phrase]bool{}
 	put := func(piece snippet) {
-		if piece.text == at.Text() || tried[piece.phrase] {
+		if piece.Text == at.Text() || tried[piece.Phrase] {
 			return
 		}
-		tried[piece.phrase] = true
+		tried[piece.Phrase] = true
 		opening := "This should be"
 		if piece.slopeOf != "" {
 			opening = piece.cause() + " is"
 		}
-		why := fmt.Sprintf("%s %s, not %s.", opening, piece.text, at.Quote())
-		e := newEdit(at.From, why, at.replacedBy(piece.phrase))
-		e.unlikeliness = (at.To - at.From) / 2 // the same change reads better on a smaller piece
+		why := fmt.Sprintf("%s %s, not %s.", opening, piece.Text, at.Quote())
+		e := edit.New(at.From, why, at.ReplacedBy(piece.Phrase))
+		e.Unlikeliness = (at.To - at.From) / 2 // the same change reads better on a smaller piece
 		edits = append(edits, e)
 	}
 	for _, s := range d.statements {
 		if s.To < at.From && s.Target != nil && s.Target.Kind == syntax.Name && at.Kind == syntax.Name {
-			put(snippet{phrase: phraseOf(s.Target)})
+			put(snippet{Phrase: edit.PhraseOf(s.Target)})
 		}
 	}
 	for _, piece := range snippets {
-		if known && piece.SameShape(x) || at.Kind == syntax.Name && piece.precedence == atomic || !known && at.isProduct() {
-			piece.phrase = d.abbreviated(piece.phrase, at.From)
+		if known && piece.SameShape(x) || at.Kind == syntax.Name && piece.Precedence == edit.Atomic || !known && at.IsProduct() {
+			piece.Phrase = d.abbreviated(piece.Phrase, at.From)
 			put(piece)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
 
@@ -13,16 +14,16 @@ const maxTerms = 12
 
 // A term is one of the expressions that add up to another.
 type term struct {
-	phrase
+	edit.Phrase
 	negative bool
 	before   string // any statements that it needs
 }
 
 func (t term) String() string {
 	if t.negative {
-		return "-" + t.within(multiplying)
+		return "-" + t.Within(edit.Multiplying)
 	}
-	return t.text
+	return t.Text
 }
 
 func (t term) sign() string {
@@ -37,8 +38,8 @@ func outerTerms(n *syntax.Node) (terms []term) {
 	if n == nil {
 		return nil
 	}
-	for _, s := range (site{Node: n}).summands() {
-		terms = append(terms, term{phrase: phraseOf(s.Node), negative: s.subtracted()})
+	for _, s := range (edit.Site{Node: n}).Summands() {
+		terms = append(terms, term{Phrase: edit.PhraseOf(s.Node), negative: s.Subtracted()})
 	}
 	return terms
 }
@@ -49,16 +50,16 @@ func split(n *syntax.Node) (terms []term) {
 	if n == nil { // it is nested past the limit
 		return nil
 	}
-	n = ungrouped(n)
-	if precedence(n) == adding {
+	n = edit.Ungrouped(n)
+	if edit.Precedence(n) == edit.Adding {
 		return outerTerms(n)
 	}
 	for _, arg := range linearOperands(n) {
 		for _, t := range split(arg) {
-			if t.text == "1" && n.Op == "*" {
-				t.phrase = phraseOf(n.Args[basic.OneIf(arg == n.Args[0])])
+			if t.Text == "1" && n.Op == "*" {
+				t.Phrase = edit.PhraseOf(n.Args[basic.OneIf(arg == n.Args[0])])
 			} else {
-				t.phrase = phrase{changed(n.Span, site{arg, n}.replacedBy(t.phrase)), precedence(n)}
+				t.Phrase = edit.Phrase{Text: edit.Apply(n.Span, edit.Site{Node: arg, Parent: n}.ReplacedBy(t.Phrase)), Precedence: edit.Precedence(n)}
 			}
 			terms = append(terms, t)
 		}
@@ -74,7 +75,7 @@ func linearOperands(n *syntax.Node) []*syntax.Node {
 	switch {
 	case n.Op == "*", n.Op == "@":
 		return n.Args
-	case n.Op == "/", isNegation(n), isCall(n) && (n.Op == "sum" || n.Op == "mean"):
+	case n.Op == "/", edit.IsNegation(n), edit.IsCall(n) && (n.Op == "sum" || n.Op == "mean"):
 		return n.Args[:1]
 	}
 	return nil
@@ -84,8 +85,8 @@ func linearOperands(n *syntax.Node) []*syntax.Node {
 func allTerms(n *syntax.Node) []term {
 	terms := outerTerms(n)
 	for i := 0; i < len(terms) && len(terms) < maxTerms; i++ {
-		for _, t := range split(syntax.Expression(terms[i].text)) {
-			terms = append(terms, term{phrase: t.phrase, negative: t.negative != terms[i].negative})
+		for _, t := range split(syntax.Expression(terms[i].Text)) {
+			terms = append(terms, term{Phrase: t.Phrase, negative: t.negative != terms[i].negative})
 		}
 	}
 	return terms[:min(len(terms), maxTerms)]
@@ -93,7 +94,7 @@ func allTerms(n *syntax.Node) []term {
 
 // termAt returns a term of a parameter's derivative at p, broadcast to its shape.
 func (c *checker) termAt(t term, param int, p *point) []float64 {
-	text := t.before + "0 * " + p.on.g.Layout[param].Name + t.sign() + t.within(multiplying)
+	text := t.before + "0 * " + p.on.g.Layout[param].Name + t.sign() + t.Within(edit.Multiplying)
 	from, to := c.entries(param)
 	if values := p.on.value(text, p.w); len(values) == to-from {
 		return values
@@ -127,7 +128,7 @@ func (c *checker) origin(t term, part part, p *point) string {
 			continue
 		}
 		if isPenalty(source, p.on) {
-			return "the penalty " + source.text
+			return "the penalty " + source.Text
 		}
 		return source.String() + " in the loss"
 	}
@@ -139,7 +140,7 @@ func isPenalty(t term, v *version) bool {
 	if !v.g.Penalty && !v.model.HasPenalty() || v.model.NoData {
 		return false
 	}
-	return !slices.ContainsFunc(syntax.Names(syntax.Expression(t.text)), func(name string) bool {
+	return !slices.ContainsFunc(syntax.Names(syntax.Expression(t.Text)), func(name string) bool {
 		x, ok := v.evaluator.Lookup(name)
 		return ok && slices.Contains(x.Sizes(), "N")
 	})

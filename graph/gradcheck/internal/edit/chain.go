@@ -1,4 +1,4 @@
-package gradcheck
+package edit
 
 import (
 	"math"
@@ -28,15 +28,15 @@ type chain []link
 
 func chainOf(n *syntax.Node) (c chain, negated bool) {
 	switch {
-	case isNegation(n):
+	case IsNegation(n):
 		inner := n.Args[0]
-		if precedence(ungrouped(inner)) == multiplying {
-			inner = ungrouped(inner)
+		if Precedence(Ungrouped(inner)) == Multiplying {
+			inner = Ungrouped(inner)
 		}
 		c, negated = chainOf(inner)
 		return c, !negated
-	case precedence(n) != multiplying:
-		return chain{{"", phrase{n.Text(), precedence(n)}.within(multiplying), n}}, false
+	case Precedence(n) != Multiplying:
+		return chain{{"", Phrase{n.Text(), Precedence(n)}.Within(Multiplying), n}}, false
 	}
 	left, right := n.Args[0], n.Args[1]
 	c, negated = chainOf(left)
@@ -67,13 +67,13 @@ func (c chain) without(from, to int) chain {
 
 // times returns c multiplied by the size and the constants of f. It cancels what
 // it can, and changes a number that is there before it adds one.
-func (c chain) times(f factor) chain {
+func (c chain) times(f Factor) chain {
 	c = slices.Clone(c)
-	apply := func(k constant, op, opposite string) {
-		if i := slices.IndexFunc(c, func(l link) bool { return l.op() == opposite && l.text == k.within(negating) }); i >= 0 {
+	apply := func(k Constant, op, opposite string) {
+		if i := slices.IndexFunc(c, func(l link) bool { return l.op() == opposite && l.text == k.Within(Negating) }); i >= 0 {
 			c = c.without(i, i+1)
 		} else {
-			c = append(c, link{lead: " " + op + " ", text: k.within(negating)})
+			c = append(c, link{lead: " " + op + " ", text: k.Within(Negating)})
 		}
 	}
 	for _, k := range f.up {
@@ -114,47 +114,48 @@ func (c chain) times(f factor) chain {
 }
 
 // scaled returns the changes that multiply a whole product by f.
-func (s site) scaled(f factor) (changes []change) {
+func (s Site) scaled(f Factor) (changes []Change) {
 	c, negated := chainOf(s.Node)
 	switch {
 	case f.size > 0:
 	case s.follows() && !negated:
-		changes = append(changes, newOperator(s.parent, map[string]string{"+": "-", "-": "+"}[s.parent.Op]))
+		changes = append(changes, newOperator(s.Parent, map[string]string{"+": "-", "-": "+"}[s.Parent.Op]))
 	default:
 		negated = !negated
 	}
 	text := c.times(f).String()
-	if negated && c[0].node != nil && precedence(ungrouped(c[0].node)) == loose && strings.HasPrefix(text, c[0].text) {
+	if negated && c[0].node != nil && Precedence(Ungrouped(c[0].node)) == Loose && strings.HasPrefix(text, c[0].text) {
 		text = "1.0 * " + text // NumPy does not negate a condition
 	}
 	if negated {
 		text = "-" + text
 	}
-	return append(changes, change{s.From, s.To, text})
+	return append(changes, Change{s.From, s.To, text})
 }
 
-// removed returns the change that takes a term out of its sum.
-func (s site) removed() change {
-	left, right := s.parent.Args[0], s.parent.Args[1]
+// Removed returns the change that takes a term out of its sum.
+func (s Site) Removed() Change {
+	left, right := s.Parent.Args[0], s.Parent.Args[1]
 	switch {
 	case s.follows():
-		return change{left.To, s.To, ""}
-	case s.parent.Op == "-":
-		return change{s.From, right.From, "-"}
+		return Change{left.To, s.To, ""}
+	case s.Parent.Op == "-":
+		return Change{s.From, right.From, "-"}
 	}
-	return change{s.From, right.From, ""}
+	return Change{s.From, right.From, ""}
 }
 
-// pairs returns the last factor of a product times each of the few before it: the
+// Pairs returns the last factor of a product times each of the few before it: the
 // derivative of sigmoid, for one, is two factors.
-func pairs(n *syntax.Node) (products []phrase) {
+func Pairs(n *syntax.Node) (products []Phrase) {
 	if n.Kind != syntax.Binary || n.Op != "*" {
 		return nil
 	}
+	const few = 3
 	links, _ := chainOf(n.Args[0])
-	for _, l := range links[max(0, len(links)-mostSlips):] {
+	for _, l := range links[max(0, len(links)-few):] {
 		if l.op() == "*" && l.node.Kind != syntax.Number {
-			products = append(products, product(phraseOf(l.node), "*", phraseOf(n.Args[1])))
+			products = append(products, Product(PhraseOf(l.node), "*", PhraseOf(n.Args[1])))
 		}
 	}
 	return products
