@@ -32,10 +32,9 @@ func (c *checker) diagnose(ctx context.Context, hand derivation, failed *point, 
 			r.reasons, r.Slips = append(r.reasons, e.Why), append(r.Slips, e.At)
 		}
 		sentences = slices.Compact(slices.Clone(r.reasons))
-		for _, e := range found.edits {
-			if e.Removed != nil && c.looksLikePenalty(e.Removed) {
-				sentences = append(sentences, "If that term is meant as a penalty, it is the loss that lacks it.")
-			}
+		removesPenalty := func(e edit.Edit) bool { return e.Removed != nil && c.given.isPenalty(e.Removed) }
+		if !c.ofHessian && slices.ContainsFunc(found.edits, removesPenalty) {
+			sentences = append(sentences, "If that term is meant as a penalty, it is the loss that lacks it.")
 		}
 	}
 	if fault, ok := errors.AsType[*formula.Error](misshapen); ok {

@@ -56,6 +56,7 @@ func TestDiagnoses(t *testing.T) {
 		{ridge, "^1/N*X.T@(X@w-y)+0.2*w", "The term 1/N*X.T@(X@w-y) needs a factor of 2", "2/N*X.T@(X@w-y)+0.2*w"},
 		{ridge, "^1/N * X.T @ (X @ w - y) - ^0.2 * w", "0.2 * w has the wrong sign", right + " + 0.2 * w"},
 		{ridge, "^1/N * X.T @ (X @ w - y)^", "needs a factor of 2", right + " + 0.2 * w"},
+		{"fit = " + mse + "; fit + 0.1 * w @ w", "0.2 * w^", "from fit in the loss is missing", "0.2 * w + " + right},
 		{spared, right + " + ^0.2 * w", "spares the intercept", right + " + 0.2 * w * penalised"},
 		{"norm(w)", "^^2*w", "derivative of an outer function is missing", "w / norm(w)"},
 		{"log(1+w@w)", "^2*w", "derivative of an outer function is missing", "2*w / (1 + w @ w)"},

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 )
@@ -18,18 +17,6 @@ func (s *search) localEdits(d *draft) [][]edit.Edit {
 		edits = append(edits, slices.Concat(s.rescaling(d, at), here, edit.Everywhere(here, at, suspects))...)
 	}
 	return edit.LeastFirst(edits, edit.Edit.Growth)
-}
-
-// looksLikePenalty reports whether a node of a gradient on data has parameters in it, and nothing else but numbers.
-func (c *checker) looksLikePenalty(n *syntax.Node) bool {
-	isParam := func(name string) bool {
-		return slices.ContainsFunc(c.given.g.Layout, func(p graph.Param) bool { return p.Name == name })
-	}
-	isArray := func(name string) bool {
-		x, ok := c.given.evaluator.Lookup(name)
-		return !isParam(name) && name != "penalised" && (!ok || len(x.Shape()) > 0)
-	}
-	return !c.given.model.NoData && slices.ContainsFunc(syntax.Names(n), isParam) && !slices.ContainsFunc(syntax.Names(n), isArray)
 }
 
 // rectifications puts the slope of a rectifier in place of its output, as (Z > 0) for

@@ -77,6 +77,18 @@ func TestAPenaltyThatOnlyTheGradientHas(t *testing.T) {
 	}
 }
 
+func TestTheRemarkOnAPenaltyComesOnce(t *testing.T) {
+	m := typed(t, "r = X@w + b - y; mean(r**2)", formula.Param("w:d"), formula.Param("b"))
+	r := check(t, m, numbers, gradcheck.Settings{Hand: "dw = 2/N * X.T@r + 0.2*w; db = 2*mean(r) + 0.2*b"})
+	if len(r.Slips) != 2 || strings.Count(r.Diagnosis, "meant as a penalty") != 1 {
+		t.Errorf("\n%v", r)
+	}
+	r = check(t, typed(t, mse), numbers, gradcheck.Settings{Hand: right + " + 4*w**3", Hessian: "2/N * X.T@X + diag(12*w**2)"})
+	if r.Hessian.Fix == "" || strings.Count(r.Diagnosis+r.Hessian.Diagnosis, "meant as a penalty") != 1 {
+		t.Errorf("\n%v", r)
+	}
+}
+
 func TestABiasBeforeBatchNormHasNoGradient(t *testing.T) {
 	const (
 		loss = "z = X@W + b; mu = mean(z, axis=0); s = sqrt(mean((z-mu)**2, axis=0) + 1e-5); h = (z-mu)/s; sum(h*T)"

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
@@ -127,7 +128,7 @@ func (c *checker) origin(t term, part part, p *point) string {
 		if len(high) != 1 || len(low) != 1 || !(math.Abs(high[0]-low[0]-rise) <= near*rise) {
 			continue
 		}
-		if isPenalty(source, p.on) {
+		if p.on.isPenalty(syntax.Expression(source.Text)) {
 			return "the penalty " + source.Text
 		}
 		return source.String() + " in the loss"
@@ -135,13 +136,16 @@ func (c *checker) origin(t term, part part, p *point) string {
 	return ""
 }
 
-// isPenalty reports whether a term of a model of data has only weights in it.
-func isPenalty(t term, v *version) bool {
-	if !v.g.Penalty && !v.model.HasPenalty() || v.model.NoData {
-		return false
+// isPenalty reports whether a term of a loss on data, or of its gradient, has parameters
+// in it and nothing else but numbers.
+func (v *version) isPenalty(n *syntax.Node) bool {
+	isParam := func(name string) bool {
+		return slices.ContainsFunc(v.g.Layout, func(p graph.Param) bool { return p.Name == name })
 	}
-	return !slices.ContainsFunc(syntax.Names(syntax.Expression(t.Text)), func(name string) bool {
+	mayBeData := func(name string) bool {
 		x, ok := v.evaluator.Lookup(name)
-		return ok && slices.Contains(x.Sizes(), "N")
-	})
+		return !isParam(name) && name != "penalised" && (!ok || len(x.Shape()) > 0)
+	}
+	names := syntax.Names(n)
+	return !v.model.NoData && slices.ContainsFunc(names, isParam) && !slices.ContainsFunc(names, mayBeData)
 }
