@@ -18,7 +18,7 @@ const maxSites = 300
 // A draft is a formula, with how it fares at every point.
 type draft struct {
 	reading
-	statements []syntax.Statement
+	statements []syntax.Statement   // unpacked
 	values     map[*point][]float64 // none if it does not compile
 	misshapen  bool
 	wrong      []bool // for each entry, at any point
@@ -51,6 +51,7 @@ func (s *search) draft(text string) *draft {
 	} else {
 		d.statements, _ = syntax.Parse(text)
 	}
+	d.statements = s.unpacked(d.statements)
 	return d
 }
 
@@ -81,7 +82,7 @@ func (d *draft) wrongParts() []part {
 func (d *draft) suspects() (all []edit.Site) {
 	accused, cleared := map[*syntax.Node]bool{}, map[*syntax.Node]bool{}
 	for _, part := range d.parts {
-		values := feeding(d.statements[:definition(d.statements, part.name)+1])
+		values := feeding(d.statements[:part.index(d.statements)+1])
 		if d.isWrong(part) {
 			maps.Copy(accused, values)
 		} else {
@@ -137,7 +138,7 @@ func (d *draft) subject(s edit.Site) string {
 	switch {
 	case i >= 0 && d.statements[i].Op == "=":
 		return d.statements[i].Target.Text()
-	case i >= 0 && d.statements[i].Op == "":
+	case i >= 0 && d.statements[i].Op == "" && len(d.given.g.Layout) == 1:
 		return "the whole " + d.noun()
 	case s.IsTerm():
 		return "the term " + edit.Quote(s.Node)

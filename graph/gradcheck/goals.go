@@ -55,9 +55,10 @@ func (c *checker) goals(text string) []*goal {
 // usual points, as a high power is, must not pass for that reason.
 func (c *checker) ownTerms(text string) (goals []*goal) {
 	statements, _ := syntax.Parse(text)
+	statements = c.unpacked(statements)
 	for _, part := range c.parts {
 		for i, s := range statements {
-			if !slices.Contains(s.Assigned(), part.name) && i != definition(statements, part.name) {
+			if !slices.Contains(s.Assigned(), part.name) && i != part.index(statements) {
 				continue
 			}
 			if terms := outerTerms(s.Value); len(terms) > 1 || s.Op == "+=" || s.Op == "-=" {

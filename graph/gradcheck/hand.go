@@ -41,7 +41,26 @@ func evaluate(hand derivation, points []*point) error {
 type part struct {
 	param int
 	name  string // as in "dW1"; empty for the last expression
-	item  int    // which of that expression's results it is, if there are several parameters
+	later int    // how many of that expression's results come after it
+}
+
+// index returns which of some unpacked statements gives p its value.
+func (p part) index(statements []syntax.Statement) int {
+	return definition(statements, p.name) - p.later
+}
+
+// unpacked returns the statements with one for each result of the last, so that a slip in
+// one parameter's gradient is sought apart from the others.
+func (c *checker) unpacked(statements []syntax.Statement) []syntax.Statement {
+	end := len(statements) - 1
+	if end < 0 || statements[end].Target != nil || len(c.given.g.Layout) == 1 {
+		return statements
+	}
+	all := slices.Clone(statements[:end])
+	for _, result := range results(statements[end]) {
+		all = append(all, syntax.Statement{Value: result, Span: statements[end].Span})
+	}
+	return all
 }
 
 // findParts returns the derivatives that a typed formula gives.
@@ -98,13 +117,14 @@ func withResults(defined []part, results []*syntax.Node, wanted []string) ([]par
 		if _, taken := byParam[param]; taken || len(used) > 1 {
 			return nil, result.Errorf("it is unclear which gradient this is: define each as %s = …, and return just those names", wanted[0])
 		}
-		if byParam[param] = (part{param: param, item: i}); result.Kind == syntax.Name {
-			byParam[param] = part{param: param, name: result.Op}
+		byParam[param] = part{param: param, later: len(results) - 1 - i}
+		if named := (part{param: param, name: result.Op}); result.Kind == syntax.Name && slices.Contains(defined, named) {
+			byParam[param] = named
 		}
 	}
 	for _, i := range unnamed {
 		if _, taken := byParam[i]; !taken && len(results) == len(wanted) {
-			byParam[i] = part{param: i, item: i}
+			byParam[i] = part{param: i, later: len(results) - 1 - i}
 		}
 	}
 	for _, p := range defined {
@@ -210,18 +230,20 @@ func (r reading) compute(p *point) (values []float64, fault error) {
 		return nil, err
 	}
 	values = slices.Clone(p.autodiff)
+	statements := r.unpacked(program.Statements)
 	for _, part := range r.parts {
+		statement := statements[part.index(statements)]
 		x, ok := program.Last(), true
 		if part.name != "" {
 			x, ok = program.Defined(part.name)
-		} else if all := results(program.Statements[len(program.Statements)-1]); len(p.g.Layout) > 1 && part.item < len(all) {
-			x, ok = program.Of(all[part.item])
+		} else if len(p.g.Layout) > 1 {
+			x, ok = program.Of(statement.Value)
 		}
 		if !ok {
-			return nil, program.Statements[definition(program.Statements, part.name)].Errorf("%s is not an array: give it one value, with no comma", cmp.Or(part.name, "this"))
+			return nil, statement.Errorf("%s is not an array: give it one value, with no comma", cmp.Or(part.name, "this"))
 		}
 		from, to := r.entries(part.param)
-		if err := r.checkShape(program, part, x.Shape()); err != nil {
+		if err := r.checkShape(statement.Value, part, x.Shape()); err != nil {
 			copy(values[from:], slices.Repeat([]float64{math.NaN()}, to-from))
 			fault = cmp.Or(fault, err)
 			continue
@@ -235,7 +257,7 @@ func (r reading) compute(p *point) (values []float64, fault error) {
 	return values, fault
 }
 
-func (c *checker) checkShape(program *formula.Program, part part, got []int) error {
+func (c *checker) checkShape(value *syntax.Node, part part, got []int) error {
 	p := c.given.g.Layout[part.param]
 	want, like := p.Shape, p.Name+" is"
 	if c.ofHessian {
@@ -250,8 +272,7 @@ func (c *checker) checkShape(program *formula.Program, part part, got []int) err
 	if slices.Equal(trimmed(got), trimmed(want)) {
 		return nil
 	}
-	statement := program.Statements[definition(program.Statements, part.name)]
-	fault := statement.Value.Errorf("%s is %s, but %s %s", cmp.Or(part.name, "the result"), describe(got), like, describe(want))
+	fault := value.Errorf("%s is %s, but %s %s", cmp.Or(part.name, "the result"), describe(got), like, describe(want))
 	return syntax.OfKind(formula.ErrShape, fault)
 }
 

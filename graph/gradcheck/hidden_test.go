@@ -1,6 +1,7 @@
 package gradcheck_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,6 +59,27 @@ func TestWhatIsReturnedIsChecked(t *testing.T) {
 	tellsApart(t, m, "da = b; db = a; return da, db", "da = b; db = a; return -da, 5*db")
 	tellsApart(t, m, "da = b; db = a; return db, da", "da = b; db = a; return -db")
 	tellsApart(t, m, "return b, a", "return a, b")
+	tellsApart(t, m, "return b, a", "return b, a + 1e-30 * b**9")
+	withStep := typed(t, "db = 2*b; a + b*db/2", formula.Param("a"), formula.Param("b"))
+	tellsApart(t, withStep, "da = 1; return da, db", "da = 2; return da, db")
+}
+
+func TestSlipsInWhatIsReturned(t *testing.T) {
+	m := typed(t, "sum(tanh(a)*b) + b@b", formula.Param("a:3"), formula.Param("b:3"))
+	const steps = "h = tanh(a); da = b * (1 - h**2); db = h + 2*b; "
+	for _, c := range []struct{ hand, fix string }{
+		{steps + "return ^-da, ^5*db", steps + "return da, db"},
+		{steps + "return (^5*db, da)", steps + "return (db, da)"},
+		{"h = tanh(a); return b * (1 - h**2), h + ^3*b", "h = tanh(a); return b * (1 - h**2), h + 2*b"},
+		{"h = tanh(a); return b * (1 - h**2), h^", "h = tanh(a); return b * (1 - h**2), h + 2 * b"},
+		{"h = tanh(a); return ^b, h + 2*b", "h = tanh(a); return b * (1 - h**2), h + 2*b"},
+		{"return b * (1 - tanh(a)**2), ^sum(a)^", "return b * (1 - tanh(a)**2), tanh(a) + 2 * b"},
+	} {
+		hand, slips := unmarked(c.hand)
+		if r := check(t, m, numbers, gradcheck.Settings{Hand: hand}); r.Fix != c.fix || !slices.Equal(slices.Sorted(slices.Values(r.Slips)), slips) {
+			t.Errorf("want %q and carets at %v:\n%v", c.fix, slips, r)
+		}
+	}
 }
 
 func TestArithmeticThatNoPointReachesDoesNotPass(t *testing.T) {

@@ -74,7 +74,7 @@ func (s *search) fittedEdits(d *draft) (tries [][]edit.Edit) {
 	if hand == nil || !basic.AllFinite(hand) || floats.Norm(hand, 1) == 0 {
 		return nil
 	}
-	whole := edit.Site{Node: d.statements[definition(d.statements, part.name)].Value}
+	whole := edit.Site{Node: d.statements[part.index(d.statements)].Value}
 	own := whole.Summands()
 	own = own[:min(len(own), maxTerms/2)]
 	var columns []column

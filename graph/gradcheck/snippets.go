@@ -188,7 +188,7 @@ func (s *search) slopeOf(piece snippet) string {
 // piece of the same shape. A whole part is never replaced.
 func (d *draft) replacements(at edit.Site, snippets []snippet) (edits []edit.Edit) {
 	isWhole := func(part part) bool {
-		return edit.Ungrouped(d.statements[definition(d.statements, part.name)].Value) == at.Node
+		return edit.Ungrouped(d.statements[part.index(d.statements)].Value) == at.Node
 	}
 	x, known := d.array(at.Node)
 	if at.Kind == syntax.Group || at.Label != "" || slices.ContainsFunc(d.parts, isWhole) {
