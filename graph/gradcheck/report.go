@@ -104,16 +104,9 @@ func (r *Report) worst() []Coordinate {
 // String returns the worst coordinates, the rule and the verdict, in 80 columns.
 // A fix is never folded, so that it can be pasted.
 func (r *Report) String() string {
-	gradient := *r
-	if r.Hessian != nil && r.Slips == nil && r.Diagnosis == r.Hessian.Diagnosis { // any failure is the Hessian's alone
-		gradient.OK = true
-	}
 	var tables, verdicts []string
-	if r.Hessian == nil || !gradient.OK || slices.ContainsFunc(r.Coordinates, Coordinate.hasHand) {
-		tables, verdicts = gradient.table("gradient"), gradient.verdict("gradient")
-	}
-	if r.Hessian != nil {
-		tables, verdicts = append(tables, r.Hessian.table("Hessian")...), append(verdicts, r.Hessian.verdict("Hessian")...)
+	for _, s := range r.sections() {
+		tables, verdicts = append(tables, s.table()...), append(verdicts, s.verdict()...)
 	}
 	if !r.Misshapen || r.Hessian != nil {
 		tables = append(tables, wrap(r.Rule))
@@ -121,41 +114,64 @@ func (r *Report) String() string {
 	return strings.Join(append(tables, verdicts...), "\n\n") + "\n"
 }
 
-func (r *Report) table(noun string) (paragraphs []string) {
+// A section is what a report says of one derivative alone.
+type section struct {
+	Report
+	noun string
+}
+
+// sections returns those that are worth printing.
+func (r *Report) sections() []section {
+	gradient := section{*r, "gradient"}
+	if r.Hessian == nil {
+		return []section{gradient}
+	}
+	hessian := section{*r.Hessian, "Hessian"}
+	if r.Slips == nil && r.Diagnosis == hessian.Diagnosis { // any failure is the Hessian's alone
+		gradient.OK = true
+	}
+	if gradient.OK && !slices.ContainsFunc(r.Coordinates, Coordinate.hasHand) {
+		hessian.Notes = slices.Concat(r.Notes, hessian.Notes)
+		return []section{hessian}
+	}
+	return []section{gradient, hessian}
+}
+
+func (s section) table() (paragraphs []string) {
 	const (
 		shown = 8 // coordinates
 		row   = "%-20s %14s %14s %14s %8s %s"
 	)
-	if text := strings.TrimSpace(r.Formula); strings.Contains(text, "\n") {
-		paragraphs = append(paragraphs, "Hand "+noun+":\n"+indented(text))
+	if text := strings.TrimSpace(s.Formula); strings.Contains(text, "\n") {
+		paragraphs = append(paragraphs, "Hand "+s.noun+":\n"+indented(text))
 	} else if text != "" {
-		paragraphs = append(paragraphs, wrap("Hand "+noun+": "+text))
+		paragraphs = append(paragraphs, wrap("Hand "+s.noun+": "+text))
 	}
-	if r.Misshapen {
+	if s.Misshapen {
 		return paragraphs
 	}
 	var lines []string
 	line := func(cells ...any) { lines = append(lines, strings.TrimRight(fmt.Sprintf(row, cells...), " ")) }
 	line("worst first", "autodiff", "hand", "numeric", "error", "")
-	for _, c := range r.worst()[:min(shown, len(r.Coordinates))] {
+	for _, c := range s.worst()[:min(shown, len(s.Coordinates))] {
 		line(clip(c.Name, 20), cell("%.7g", c.Autodiff), cell("%.7g", c.Hand), cell("%.7g", c.Numeric), cell("%.1e", c.worstError()), c.mark())
 	}
-	if more := len(r.Coordinates) - shown; more > 0 {
+	if more := len(s.Coordinates) - shown; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	return append(paragraphs, strings.Join(lines, "\n"))
 }
 
-func (r *Report) verdict(noun string) []string {
-	if r.OK {
-		return []string{wrap(strings.Join(append([]string{r.approval(noun)}, r.Notes...), " "))}
+func (s section) verdict() []string {
+	if s.OK {
+		return []string{wrap(strings.Join(append([]string{s.approval()}, s.Notes...), " "))}
 	}
-	lines := r.failure()
-	if r.Fix != "" {
-		lines = append(lines, "This passes:", indented(r.Fix))
+	lines := s.failure()
+	if s.Fix != "" {
+		lines = append(lines, "This passes:", indented(s.Fix))
 	}
-	if r.Notes != nil {
-		return []string{strings.Join(lines, "\n"), wrap(strings.Join(r.Notes, " "))}
+	if s.Notes != nil {
+		return []string{strings.Join(lines, "\n"), wrap(strings.Join(s.Notes, " "))}
 	}
 	return []string{strings.Join(lines, "\n")}
 }
@@ -184,16 +200,16 @@ func (r *Report) failure() (lines []string) {
 	return lines
 }
 
-func (r *Report) approval(noun string) string {
+func (s section) approval() string {
 	text := "OK. Autodiff and finite differences agree. There is no hand gradient to check."
-	if slices.ContainsFunc(r.Coordinates, Coordinate.hasHand) {
-		text = "OK. Autodiff, the hand " + noun + " and finite differences agree."
+	if slices.ContainsFunc(s.Coordinates, Coordinate.hasHand) {
+		text = "OK. Autodiff, the hand " + s.noun + " and finite differences agree."
 	}
-	if !slices.ContainsFunc(r.Weights, func(w float64) bool { return w != 0 }) {
+	if !slices.ContainsFunc(s.Weights, func(w float64) bool { return w != 0 }) {
 		text += " At w = 0, though, a wrong multiple of w cannot show."
 	}
-	if unsure := len(slices.DeleteFunc(r.worst(), func(c Coordinate) bool { return c.mark() == "" })); unsure > 0 {
-		text += fmt.Sprintf(" A kink or noise left the differences unsure of %d of the %d slopes.", unsure, len(r.Coordinates))
+	if unsure := len(slices.DeleteFunc(s.worst(), func(c Coordinate) bool { return c.mark() == "" })); unsure > 0 {
+		text += fmt.Sprintf(" A kink or noise left the differences unsure of %d of the %d slopes.", unsure, len(s.Coordinates))
 	}
 	return text
 }
