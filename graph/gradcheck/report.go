@@ -101,17 +101,17 @@ func (r *Report) worst() []Coordinate {
 	return worst
 }
 
-// String returns the worst coordinates, the rule and the verdict, in 80 columns.
+// String returns the verdict and then the worst coordinates, in 80 columns.
 // A fix is never folded, so that it can be pasted.
 func (r *Report) String() string {
-	var tables, verdicts []string
+	var verdicts, tables []string
 	for _, s := range r.sections() {
-		tables, verdicts = append(tables, s.table()...), append(verdicts, s.verdict()...)
+		verdicts = append(verdicts, s.verdict()...)
+		if !s.Misshapen {
+			tables = append(tables, s.table()...)
+		}
 	}
-	if !r.Misshapen || r.Hessian != nil {
-		tables = append(tables, wrap(r.Rule))
-	}
-	return strings.Join(append(tables, verdicts...), "\n\n") + "\n"
+	return strings.Join(append(verdicts, tables...), "\n\n") + "\n"
 }
 
 // A section is what a report says of one derivative alone.
@@ -120,7 +120,7 @@ type section struct {
 	noun string
 }
 
-// sections returns those that are worth printing.
+// sections returns those that are worth printing, with a failure first.
 func (r *Report) sections() []section {
 	gradient := section{*r, "gradient"}
 	if r.Hessian == nil {
@@ -130,9 +130,12 @@ func (r *Report) sections() []section {
 	if r.Slips == nil && r.Diagnosis == hessian.Diagnosis { // any failure is the Hessian's alone
 		gradient.OK = true
 	}
-	if gradient.OK && !slices.ContainsFunc(r.Coordinates, Coordinate.hasHand) {
+	switch {
+	case gradient.OK && !slices.ContainsFunc(r.Coordinates, Coordinate.hasHand):
 		hessian.Notes = slices.Concat(r.Notes, hessian.Notes)
 		return []section{hessian}
+	case gradient.OK && !hessian.OK:
+		return []section{hessian, gradient}
 	}
 	return []section{gradient, hessian}
 }
@@ -146,9 +149,6 @@ func (s section) table() (paragraphs []string) {
 		paragraphs = append(paragraphs, "Hand "+s.noun+":\n"+indented(text))
 	} else if text != "" {
 		paragraphs = append(paragraphs, wrap("Hand "+s.noun+": "+text))
-	}
-	if s.Misshapen {
-		return paragraphs
 	}
 	var lines []string
 	line := func(cells ...any) { lines = append(lines, strings.TrimRight(fmt.Sprintf(row, cells...), " ")) }
