@@ -141,25 +141,30 @@ func (r *Report) sections() []section {
 }
 
 func (s section) table() (paragraphs []string) {
-	const (
-		shown = 8 // coordinates
-		row   = "%-20s %14s %14s %14s %8s %s"
-	)
 	if text := strings.TrimSpace(s.Formula); strings.Contains(text, "\n") {
 		paragraphs = append(paragraphs, "Hand "+s.noun+":\n"+indented(text))
 	} else if text != "" {
 		paragraphs = append(paragraphs, wrap("Hand "+s.noun+": "+text))
 	}
+	return append(paragraphs, s.Table())
+}
+
+// Table returns the worst coordinates, a line each under a heading.
+func (r *Report) Table() string {
+	const (
+		shown = 8 // coordinates
+		row   = "%-20s %14s %14s %14s %8s %s"
+	)
 	var lines []string
 	line := func(cells ...any) { lines = append(lines, strings.TrimRight(fmt.Sprintf(row, cells...), " ")) }
 	line("worst first", "autodiff", "hand", "numeric", "error", "")
-	for _, c := range s.worst()[:min(shown, len(s.Coordinates))] {
+	for _, c := range r.worst()[:min(shown, len(r.Coordinates))] {
 		line(clip(c.Name, 20), cell("%.7g", c.Autodiff), cell("%.7g", c.Hand), cell("%.7g", c.Numeric), cell("%.1e", c.worstError()), c.mark())
 	}
-	if more := len(s.Coordinates) - shown; more > 0 {
+	if more := len(r.Coordinates) - shown; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	return append(paragraphs, strings.Join(lines, "\n"))
+	return strings.Join(lines, "\n")
 }
 
 func (s section) verdict() []string {

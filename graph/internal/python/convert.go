@@ -3,6 +3,7 @@ package python
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/descent/descent/graph/basic"
@@ -147,4 +148,15 @@ func (m *Machine) withArrays(v Value, depth int, f func(Value) Value) Value {
 		return v
 	}
 	return sequenceLike(v, changed)
+}
+
+// Entries returns the items of a tuple, a list or a dictionary, and their keys as Python
+// writes them. To change an item is to change the container.
+func (m *Machine) Entries(v Value) (keys []string, items []Value, ok bool) {
+	if d, ok := v.(*Dict); ok {
+		return each(d.Keys, m.repr), d.Values, true
+	}
+	items, ok = sequence(v)
+	m.Spend(len(items) * nodeWork)
+	return each(basic.Range(0, len(items)), strconv.Itoa), items, ok
 }

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -38,7 +39,7 @@ func (m *Machine) eval(n *syntax.Node, s *Scope) Value {
 func (m *Machine) evaluate(n *syntax.Node, s *Scope) Value {
 	switch n.Kind {
 	case syntax.Number:
-		return numeral(n.Op)
+		return numeral(cmp.Or(m.Patches[n], n).Op)
 	case syntax.String:
 		return n.Op
 	case syntax.Name:

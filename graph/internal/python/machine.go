@@ -27,8 +27,8 @@ type Machine struct {
 	Seed  uint64  // is mixed into any seed that the code sets
 	Scale float64 // multiplies the draws from a normal distribution
 
-	// Old, if it is not nil, is a statement or an expression that New takes the place of.
-	Old, New *syntax.Node
+	// Patches has what takes the place of some statements, and of some numerals.
+	Patches map[*syntax.Node]*syntax.Node
 
 	// Evaluated, if it is set, is shown the value of each expression of the user's.
 	Evaluated func(n *syntax.Node, v Value, s *Scope)
@@ -77,19 +77,17 @@ func (m *Machine) Close() {
 
 // An Error is an exception that nothing caught, or a refusal to go on.
 type Error struct {
-	ndarray.Error
+	Cause ndarray.Error
 	tape.Place
 }
 
 // errInternal is the cause of a fault in the interpreter itself.
 var errInternal = errors.New("the interpreter has a fault, which is not yours: please report it, with this file")
 
-// Run runs a statement of the top level.
-func (m *Machine) Run(statement *syntax.Node) *Error {
-	return m.Do(func() { m.exec(statement, m.Globals) })
-}
+// Run runs a statement of the top level. Call it inside [Machine.Do].
+func (m *Machine) Run(statement *syntax.Node) { m.exec(statement, m.Globals) }
 
-// Do calls f, which may use the machine's arrays, and returns any exception.
+// Do calls f, which may use the machine and its arrays, and returns any exception.
 func (m *Machine) Do(f func()) (err *Error) {
 	defer func() {
 		switch cause := recover().(type) {

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,9 +22,7 @@ const (
 
 // begin returns what is to be run for n, and makes that the place of the steps to come.
 func (m *Machine) begin(n *syntax.Node, s *Scope) *syntax.Node {
-	if n == m.Old {
-		n = m.New
-	}
+	n = cmp.Or(m.Patches[n], n)
 	if !s.library && !s.inline {
 		m.Place = tape.Place{Statement: n, Expression: n}
 	}
@@ -173,14 +172,14 @@ func (m *Machine) try(n *syntax.Node, s *Scope) (next flow) {
 	err := m.Do(func() { next = m.exec(n.Args[0], s) })
 	m.trying--
 	m.depth, m.inLibrary = depth, inLibrary
-	switch handler := slices.IndexFunc(n.Args[3:], func(h *syntax.Node) bool { return err != nil && catches(h, err.Type) }); {
+	switch handler := slices.IndexFunc(n.Args[3:], func(h *syntax.Node) bool { return err != nil && catches(h, err.Cause.Type) }); {
 	case handler >= 0:
-		s.set(n.Args[3+handler].Label, err.Message)
+		s.set(n.Args[3+handler].Label, err.Cause.Message)
 		next = m.exec(n.Args[3+handler].Args[1], s)
 	case err != nil:
 		m.exec(n.Args[2], s)
 		m.Place = err.Place
-		panic(err.Error)
+		panic(err.Cause)
 	case next == onward:
 		next = m.exec(n.Args[1], s)
 	}

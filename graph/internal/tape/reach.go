@@ -3,6 +3,7 @@ package tape
 import (
 	"slices"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/op"
 )
 
@@ -67,4 +68,18 @@ func (sources Sources) Places() (places []Place) {
 		}
 	}
 	return places
+}
+
+// FirstNotFinite returns where the first infinity or NaN that reached a cell was made.
+func (t *Tape) FirstNotFinite(c Cell) (place Place, ok bool) {
+	sources := t.trace([]Cell{c}, func(*step, int, int) bool { return true })
+	for i := range t.steps {
+		s := &t.steps[i]
+		for j, reached := range sources.of(s) {
+			if reached && !basic.Finite(s.results[j]) {
+				return s.Place, true
+			}
+		}
+	}
+	return Place{}, false
 }

@@ -13,7 +13,7 @@ import (
 // confusions are sets of operators and of functions that get taken for one another.
 var confusions = [][]string{
 	{"+", "-"}, {"*", "/"}, {"*", "@"}, {"*", "+"}, {">", "<", ">=", "<="}, {"==", "!="}, {"&", "|"},
-	{"sum", "mean"}, {"max", "min"}, {"maximum", "minimum"}, {"abs", "sign"}, {"exp", "log"},
+	{"sum", "mean"}, {"max", "min"}, {"argmax", "argmin"}, {"maximum", "minimum"}, {"abs", "sign"}, {"exp", "log"},
 	{"sin", "cos"}, {"sinh", "cosh"}, {"sigmoid", "tanh"}, {"softmax", "log_softmax"}, {"var", "std"},
 }
 

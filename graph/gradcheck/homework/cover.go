@@ -1,0 +1,152 @@
+package homework
+
+import (
+	"math"
+	"slices"
+
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/internal/op"
+	"github.com/descent/descent/graph/internal/python"
+	"github.com/descent/descent/graph/internal/syntax"
+	"github.com/descent/descent/graph/internal/tape"
+)
+
+// A branch is a comparison, a maximum or a minimum of drawn numbers.
+type branch struct {
+	node *syntax.Node
+	kind *op.Kind
+}
+
+func (b branch) isBound() bool { return b.kind == op.Maximum || b.kind == op.Minimum }
+
+// sides says what has been seen of a branch.
+type sides struct {
+	taken  [2]bool
+	atZero bool // it compares with 0, as a guard against dividing by it does
+	remote bool // it is a bound that only keeps numbers in range, as clip(z, -500, 500) does
+}
+
+func (s *sides) both() bool { return s.taken[0] && s.taken[1] }
+
+// A coverage is what some runs have reached.
+type coverage struct {
+	branches []branch // in the order in which they were met
+	sides    map[branch]*sides
+	forward  map[*syntax.Node]bool // the expressions that fed the loss
+	fed      map[*syntax.Node]bool // those that fed a claim
+}
+
+func newCoverage() *coverage {
+	return &coverage{sides: map[branch]*sides{}, forward: map[*syntax.Node]bool{}, fed: map[*syntax.Node]bool{}}
+}
+
+// observe makes a machine report its branches to c.
+func (c *coverage) observe(m *python.Machine) {
+	m.Compared = func(kind *op.Kind, a, b, results []tape.Cell) {
+		at := branch{m.Expression, kind}
+		for i, result := range results {
+			x, limit := a[i], b[i]
+			if !x.Drawn {
+				x, limit = limit, x
+			}
+			isEquality := kind == op.Equal || kind == op.NotEqual
+			switch {
+			case !result.Drawn, !basic.Finite(x.X + limit.X), !limit.Drawn && tape.IsGuard(limit.X):
+			case isEquality && (x.X != math.Trunc(x.X) || limit.X != math.Trunc(limit.X)): // which no draw can make true
+			case at.isBound():
+				c.see(at, limit).taken[basic.OneIf(result.X == x.X)] = true
+			default:
+				c.see(at, limit).taken[int(result.X)] = true
+			}
+		}
+	}
+}
+
+func (c *coverage) see(b branch, limit tape.Cell) *sides {
+	const near, far = 0.01, 10
+	if c.sides[b] == nil {
+		offset := min(math.Abs(limit.X), math.Abs(limit.X-1))
+		remote := b.isBound() && !limit.Drawn && (offset > far || 0 < offset && offset < near)
+		c.branches, c.sides[b] = append(c.branches, b), &sides{atZero: limit.X == 0, remote: remote}
+	}
+	return c.sides[b]
+}
+
+// add takes in a run, and what another coverage has seen of it.
+func (c *coverage) add(r *run, seen *coverage) {
+	for _, b := range seen.branches {
+		if c.sides[b] == nil {
+			c.branches, c.sides[b] = append(c.branches, b), seen.sides[b]
+		}
+		for i, taken := range seen.sides[b].taken {
+			c.sides[b].taken[i] = c.sides[b].taken[i] || taken
+		}
+	}
+	for _, place := range r.machine.Sources([]tape.Cell{r.loss}).Places() {
+		c.forward[place.Expression] = true
+	}
+	for _, place := range r.machine.Sources(r.handCells()).Places() {
+		c.fed[place.Expression] = true
+	}
+}
+
+func (r *run) handCells() (cells []tape.Cell) {
+	for _, c := range r.claims {
+		cells = append(cells, c.hand.cells...)
+	}
+	return cells
+}
+
+// isSought reports whether both sides of a branch should be tried. A bound on the gradient
+// itself is clipping, which is meant to make it differ.
+func (c *coverage) isSought(b branch) bool {
+	return !c.sides[b].remote && (!b.isBound() || c.forward[b.node])
+}
+
+// open returns the branches of which only one side has been seen.
+func (c *coverage) open() []branch {
+	return slices.DeleteFunc(slices.Clone(c.branches), func(b branch) bool { return c.sides[b].both() || !c.isSought(b) })
+}
+
+// gains reports whether another run took the other side of an open branch, and of no
+// branch that is best left alone.
+func (c *coverage) gains(seen *coverage) (gains bool) {
+	for b, other := range seen.sides {
+		if own := c.sides[b]; own != nil && !own.both() && own.taken != other.taken {
+			if !c.isSought(b) {
+				return false
+			}
+			gains = true
+		}
+	}
+	return gains
+}
+
+// hides reports whether the side of a branch that no draw took holds gradient arithmetic.
+// To find out, it makes a run take that side.
+func (c *coverage) hides(b branch, base *run) bool {
+	if b.isBound() {
+		return false
+	}
+	d := base.draw
+	d.allowance = base.allowanceForEdits()
+	d.prepare = func(m *python.Machine) {
+		m.Compared = func(kind *op.Kind, _, _, results []tape.Cell) {
+			for i := range results {
+				if (branch{m.Expression, kind}) == b {
+					results[i].X = 1 - results[i].X
+				}
+			}
+		}
+	}
+	forced, err := base.program.run(d)
+	if err != nil { // it is a path for errors
+		return false
+	}
+	forward := forced.machine.Sources([]tape.Cell{forced.loss}).Places()
+	isNew := func(p tape.Place) bool {
+		return !c.fed[p.Expression] && !slices.Contains(forward, p) && p.Expression != b.node
+	}
+	onlyGradientChanges := forced.loss.X == base.loss.X && !slices.Equal(tape.Numbers(forced.handCells()), tape.Numbers(base.handCells()))
+	return slices.ContainsFunc(forced.machine.Sources(forced.handCells()).Places(), isNew) || onlyGradientChanges && !c.sides[b].atZero
+}
