@@ -2,6 +2,7 @@ package homework
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ type suspect struct {
 	names     []name
 	library   string // np or torch
 	misshapen bool   // the program's shapes do not fit
+	feedsLoss bool
 }
 
 // shapeOf returns the shape of an array or a number.
@@ -34,11 +36,24 @@ func shapeOf(v python.Value) (shape []int, ok bool) {
 
 // edits returns those that need no trial to be worked out.
 func (s *suspect) edits() []edit.Edit {
-	edits := s.reassignments()
+	edits := s.counted(2, s.reassignments())
 	for _, at := range s.sites {
-		here := slices.Concat(edit.Swaps(at, nil), edit.Reorderings(at), edit.Removals(at, nil), edit.Omissions(at), edit.Regroupings(at),
-			s.renamings(at), s.wrappings(at), s.shifts(at), s.exchanges(at), s.axes(at), s.factors(at))
+		here := slices.Concat(
+			s.counted(2, s.renamings(at), edit.Removals(at, nil)), s.counted(3, edit.Swaps(at, nil), edit.Omissions(at)),
+			s.counted(4, s.exchanges(at), edit.Reorderings(at), edit.Regroupings(at), s.shifts(at), s.otherEnds(at), s.axes(at)))
+		if !s.feedsLoss { // to which more could be added until anything passed
+			here = slices.Concat(here, s.counted(5, s.wrappings(at)), s.factors(at))
+		}
 		edits = slices.Concat(edits, here, edit.Everywhere(here, at, s.sites))
+	}
+	return edits
+}
+
+// counted gives some edits one size, since a long name is no less likely a slip than a short one.
+func (s *suspect) counted(bytes int, groups ...[]edit.Edit) []edit.Edit {
+	edits := slices.Concat(groups...)
+	for i, e := range edits {
+		edits[i].Unlikeliness += bytes + e.Unlikeliness - size(s.Source, e)
 	}
 	return edits
 }
@@ -55,9 +70,10 @@ func (s *suspect) reassignments() (edits []edit.Edit) {
 	overwrites := "= overwrites what " + target.Quote() + " had: write %s, since the parts of a gradient add up."
 	switch s.Op {
 	case "=":
-		put("+=", fmt.Sprintf(overwrites, "+="))
 		if edit.IsNegation(value) {
 			put("-=", fmt.Sprintf(overwrites, "-="), edit.Change{From: value.From, To: value.Args[0].From})
+		} else {
+			put("+=", fmt.Sprintf(overwrites, "+="))
 		}
 		put("-=", "This should be taken from "+target.Quote()+" with -=.")
 		put("*=", "This should multiply "+target.Quote()+" with *=.")
@@ -91,12 +107,13 @@ func (s *suspect) renamings(at edit.Site) (edits []edit.Edit) {
 	old := s.values[at.Node]
 	shape, ok := shapeOf(old)
 	isSize := at.Op == "len" || at.Op == "size"
-	if !ok || at.Kind != syntax.Name && at.Kind != syntax.Attribute && at.Kind != syntax.Index && !isSize {
+	isTarget := s.Kind == syntax.Assignment && at.To < s.At && (at.Parent == s.Node || at.Parent.Kind != syntax.Index && at.Parent.Kind != syntax.Binary || at.From == s.From)
+	if !ok || isTarget || at.Kind != syntax.Name && at.Kind != syntax.Attribute && at.Kind != syntax.Index && !isSize {
 		return nil
 	}
 	put := func(p edit.Phrase, unlikeliness int) {
 		e := edit.New(at.From, fmt.Sprintf("This should be %s, not %s.", p.Text, at.Quote()), at.ReplacedBy(p))
-		e.Unlikeliness = 2 + unlikeliness - e.Changes[0].Size(at.Source) // a long name is no less likely
+		e.Unlikeliness = unlikeliness
 		edits = append(edits, e)
 	}
 	for _, n := range s.names {
@@ -189,9 +206,9 @@ func (s *suspect) wrappings(at edit.Site) (edits []edit.Edit) {
 	return edits
 }
 
-// shifts moves a count or an index by one.
+// shifts moves a count, an index or a power by one.
 func (s *suspect) shifts(at edit.Site) (edits []edit.Edit) {
-	if n, ok := s.values[at.Node].(python.Number); !ok || n.Type != ndarray.Int || at.Kind == syntax.Number || at.IsTerm() || at.Parent == nil {
+	if n, ok := s.values[at.Node].(python.Number); !ok || n.X != math.Trunc(n.X) || at.Kind == syntax.Number || at.IsTerm() || at.Parent == nil {
 		return nil
 	}
 	for _, by := range []string{" - 1", " + 1"} {
@@ -199,6 +216,23 @@ func (s *suspect) shifts(at edit.Site) (edits []edit.Edit) {
 		edits = append(edits, edit.New(at.From, fmt.Sprintf("This is off by one: it should be %s.", p.Text), at.ReplacedBy(p)))
 	}
 	return edits
+}
+
+// otherEnds makes a slice leave out the first elements and not the last, or the reverse.
+func (s *suspect) otherEnds(at edit.Site) []edit.Edit {
+	if at.Kind != syntax.Slice || at.Args[2] != nil {
+		return nil
+	}
+	var text string
+	switch start, stop := at.Args[0], at.Args[1]; {
+	case start != nil && stop == nil:
+		text = ":-" + edit.PhraseOf(start).Within(edit.Negating)
+	case start == nil && stop != nil && edit.IsNegation(stop):
+		text = stop.Args[0].Text() + ":"
+	default:
+		return nil
+	}
+	return []edit.Edit{edit.New(at.From, "This cuts from the wrong end.", edit.Change{From: at.From, To: at.To, Text: text})}
 }
 
 // exchanges swaps two items of a tuple, two indices or two arguments.
@@ -213,10 +247,8 @@ func (s *suspect) exchanges(at edit.Site) (edits []edit.Edit) {
 	}
 	for j, b := range items {
 		for _, a := range items[max(0, j-3):j] {
-			e := edit.New(a.From, fmt.Sprintf("%s and %s are in each other's place.", a.Quote(), b.Quote()),
-				edit.Change{From: a.From, To: a.To, Text: b.Text()}, edit.Change{From: b.From, To: b.To, Text: a.Text()})
-			e.Unlikeliness = 4 - size(at.Source, e)
-			edits = append(edits, e)
+			edits = append(edits, edit.New(a.From, fmt.Sprintf("%s and %s are in each other's place.", a.Quote(), b.Quote()),
+				edit.Change{From: a.From, To: a.To, Text: b.Text()}, edit.Change{From: b.From, To: b.To, Text: a.Text()}))
 		}
 	}
 	return edits
@@ -254,10 +286,10 @@ func (s *suspect) isProduct(at edit.Site) bool {
 
 // factors multiplies a term by an array, or by the slope of an activation at one.
 func (s *suspect) factors(at edit.Site) (edits []edit.Edit) {
-	if !s.isProduct(at) {
+	shape, _ := shapeOf(s.values[at.Node])
+	if !s.isProduct(at) && (at.Kind != syntax.Group || at.IsFactor() || shape == nil) {
 		return nil
 	}
-	shape, _ := shapeOf(s.values[at.Node])
 	for _, n := range s.names {
 		other, ok := shapeOf(n.value)
 		if both, fits := tensors.Broadcast(shape, other); !ok || !fits || !slices.Equal(both, shape) || len(other) == 0 && !varies(n.value) {
@@ -319,10 +351,9 @@ func (s *suspect) scalings(variables []claim) (all []scaling) {
 
 func addition(at edit.Site, term string) scaling {
 	return scaling{with: func(by float64, constants []edit.Constant) edit.Edit {
-		tree := syntax.ParseFile(term).Args[0]
-		text := edit.Apply(tree.Span, edit.Rescaling(edit.Site{Node: tree}, "", max(by, -by), constants).Changes...)
-		sign := map[bool]string{true: " + ", false: " - "}[by > 0]
-		return edit.New(at.To-1, "The term "+text+" is missing, which comes from a penalty in the loss.", edit.Change{From: at.To, To: at.To, Text: sign + text})
+		factor := strings.Replace(edit.NameFactor(by, constants).String(), "½", "0.5", 1)
+		text := strings.TrimPrefix(factor+" * "+term, "1 * ")
+		return edit.New(at.To-1, "The term "+text+" is missing, which comes from a penalty in the loss.", edit.Change{From: at.To, To: at.To, Text: " + " + text})
 	}}
 }
 

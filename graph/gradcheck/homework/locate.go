@@ -70,7 +70,7 @@ func (p *program) suspects(r *run, t *trace, wrong []*claim) (ranked [ranks][]*s
 	}
 	forward, feedsWrong, feedsRight := expressions([]tape.Cell{r.loss}), expressions(wrongCells), expressions(rightCells)
 	misshapen := wrong == nil || slices.ContainsFunc(wrong, func(c *claim) bool { return !c.fits() })
-	for _, statement := range slices.Backward(t.statements) {
+	for _, statement := range t.statements {
 		if !p.inFile(statement) || statement.Kind == syntax.Keyword && statement.Op != "return" || statement.Op == "print" {
 			continue
 		}
@@ -93,9 +93,10 @@ func (p *program) suspects(r *run, t *trace, wrong []*claim) (ranked [ranks][]*s
 			}
 		}
 		rank := slices.Index(seen[:], true)
-		if rank < 0 && r.loss.ID > 0 && t.clock[statement] < r.forwardEnd() {
+		if rank < 0 && t.clock[statement] < r.forwardEnd() {
 			rank = feedsOthers
 		}
+		s.feedsLoss = rank == feedsLoss
 		ranked[max(0, rank)] = append(ranked[max(0, rank)], s)
 	}
 	return ranked
@@ -103,6 +104,9 @@ func (p *program) suspects(r *run, t *trace, wrong []*claim) (ranked [ranks][]*s
 
 // forwardEnd returns the ID at which the loss, or the last output, was known.
 func (r *run) forwardEnd() (id int32) {
+	if len(r.upstream) == 0 {
+		return r.loss.ID
+	}
 	for name := range r.upstream {
 		for _, c := range cellsOf(r.watched[name]) {
 			id = max(id, c.ID)

@@ -109,9 +109,9 @@ func (s *search) find(ctx context.Context, d draw) (found *repair, whole bool) {
 	} else {
 		wrong = base.wrong()
 	}
-	for rank, suspects := range s.suspects(base, t, wrong) {
+	for _, suspects := range s.suspects(base, t, wrong) {
 		suspects = slices.DeleteFunc(suspects, func(s *suspect) bool { return d.patches[s.Node] != nil })
-		for batch := range slices.Chunk(s.repairs(base, suspects, rank == feedsLoss), 16) {
+		for batch := range slices.Chunk(s.repairs(base, suspects), 16) {
 			if ctx.Err() != nil || s.spent.Load() > searchWork {
 				return found, whole
 			}
@@ -155,7 +155,7 @@ func inParallel[T, U any](all []T, f func(T) U) []U {
 }
 
 // repairs returns the edits of some statements, the smallest first.
-func (s *search) repairs(base *run, suspects []*suspect, ofLoss bool) (all []repair) {
+func (s *search) repairs(base *run, suspects []*suspect) (all []repair) {
 	for _, suspect := range suspects {
 		if s.spent.Load() > searchWork {
 			break
@@ -163,9 +163,9 @@ func (s *search) repairs(base *run, suspects []*suspect, ofLoss bool) (all []rep
 		edits := suspect.edits()
 		s.spent.Add(int64(len(edits)) * 100)
 		for _, e := range edits {
-			all = append(all, repair{Edit: e, statement: suspect.Node, ofLoss: ofLoss, isPenalty: suspect.isPenalty(e.Removed, base.claims)})
+			all = append(all, repair{Edit: e, statement: suspect.Node, ofLoss: suspect.feedsLoss, isPenalty: suspect.isPenalty(e.Removed, base.claims)})
 		}
-		all = append(all, slices.Concat(inParallel(suspect.scalings(base.claims), func(k scaling) []repair { return s.fit(base, suspect, k, ofLoss) })...)...)
+		all = append(all, slices.Concat(inParallel(suspect.scalings(base.claims), func(k scaling) []repair { return s.fit(base, suspect, k) })...)...)
 	}
 	slices.SortStableFunc(all, func(a, b repair) int { return size(a.statement.Source, a.Edit) - size(b.statement.Source, b.Edit) })
 	return all
@@ -194,7 +194,15 @@ func (s *search) trial(base *run, r repair) *run {
 	case !r.ofLoss && base.claims != nil:
 		return nil
 	}
-	return s.differentiated(d)
+	// A loss that no longer depends on a variable has not been mended.
+	if tried = s.differentiated(d); tried == nil || slices.ContainsFunc(tried.claims, claim.isFlat) {
+		return nil
+	}
+	return tried
+}
+
+func (c claim) isFlat() bool {
+	return !slices.ContainsFunc(c.autodiff, func(slope float64) bool { return slope != 0 })
 }
 
 // differentiated returns a run with its gradient, or nil if it stops or shows nothing.
@@ -233,8 +241,8 @@ func (s *search) try(base *run, r repair) []string {
 }
 
 // fit returns the repair with the number that makes a claim right, if there is one.
-func (s *search) fit(base *run, suspect *suspect, k scaling, ofLoss bool) []repair {
-	r := repair{Edit: k.with(k.neutral+1, nil), statement: suspect.Node, ofLoss: ofLoss, fitted: true}
+func (s *search) fit(base *run, suspect *suspect, k scaling) []repair {
+	r := repair{Edit: k.with(k.neutral+1, nil), statement: suspect.Node, ofLoss: suspect.feedsLoss, fitted: true}
 	tried := s.trial(base, r)
 	if tried == nil || len(tried.claims) != len(base.claims) {
 		return nil
@@ -300,15 +308,19 @@ func (s *search) holds(base *run, r repair, varied bool) bool {
 	return !slices.Contains(inParallel(draws, func(d draw) bool { return passes(d, false) }), false)
 }
 
-// variations returns patches for the run code's numerals. Each changes all that have one
-// value, which keeps the shapes that fit fitting.
+// variations returns patches for the numerals of the run code and of the file's defaults.
+// Each changes all that have one value, which keeps the shapes that fit fitting.
 func (p *program) variations() (all []patches) {
-	const most = 12
+	const most = 16
+	settings := slices.DeleteFunc(slices.Clone(p.statements), isFormula)
+	for _, f := range p.functions() {
+		settings = append(settings, f.Args[0])
+	}
 	byText := map[string]patches{}
-	for _, statement := range p.statements {
-		syntax.Walk(statement, func(n *syntax.Node) {
+	for _, setting := range settings {
+		syntax.Walk(setting, func(n *syntax.Node) {
 			x, err := strconv.ParseFloat(n.Op, 64)
-			if n.Kind != syntax.Number || err != nil || x == 0 || x == 1 || !p.isSetting(statement) {
+			if n.Kind != syntax.Number || err != nil || x == 0 || x == 1 {
 				return
 			}
 			other := fmt.Sprintf("%e", 0.8*x)
@@ -325,11 +337,11 @@ func (p *program) variations() (all []patches) {
 	return all[:min(len(all), most)]
 }
 
-// isSetting reports whether a statement's numerals are sizes and options, as against a formula's.
-func (p *program) isSetting(statement *syntax.Node) bool {
-	isFormula := statement.Kind == syntax.Keyword
+// isFormula reports whether a statement's numerals may be more than sizes and options.
+func isFormula(statement *syntax.Node) bool {
+	found := statement.Kind == syntax.Keyword
 	syntax.Walk(statement, func(n *syntax.Node) {
-		isFormula = isFormula || n.Kind == syntax.Binary && !strings.Contains(n.Text(), "rand")
+		found = found || n.Kind == syntax.Binary && !strings.Contains(n.Text(), "rand")
 	})
-	return !isFormula
+	return found
 }

@@ -1,6 +1,7 @@
 package homework
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -73,14 +74,14 @@ var gradientName = regexp.MustCompile(`^(?:d[LJE]_?d|d_?|grad_?|delta_?|g_)(.+)$
 // gradient for a forward value, and is no multiple of that.
 func (t *trace) firstWrong(r *run, feeding tape.Sources) (first *binding, of string) {
 	forward := r.machine.Sources([]tape.Cell{r.loss})
-	slopes := map[string][][]float64{}
+	values := map[string][][]tape.Cell{}
 	for _, b := range t.bindings {
 		if forward.HasAny(b.cells) {
-			slopes[b.name] = append(slopes[b.name], r.gradient.Of(b.cells))
+			values[b.name] = append(values[b.name], b.cells)
 		}
 	}
 	for _, c := range r.claims {
-		slopes[c.of.name] = append(slopes[c.of.name], c.autodiff)
+		values[c.of.name] = append(values[c.of.name], c.of.cells)
 	}
 	var suspects []*binding
 	cleared := map[string]bool{}
@@ -91,12 +92,8 @@ func (t *trace) firstWrong(r *run, feeding tape.Sources) (first *binding, of str
 		}
 		r.machine.Work = 0
 		final := b.array.Cells()
-		partners := slices.DeleteFunc(slices.Clone(slopes[match[1]+match[2]]), func(s []float64) bool { return len(s) != len(final) })
-		isRight := func(slopes []float64) bool {
-			_, atFirst := multiple(slopes, tape.Numbers(b.cells))
-			_, atLast := multiple(slopes, tape.Numbers(final))
-			return atFirst || atLast
-		}
+		partners := slices.DeleteFunc(slices.Clone(values[match[1]+match[2]]), func(cells []tape.Cell) bool { return len(cells) != len(final) })
+		isRight := func(of []tape.Cell) bool { return r.isMultiple(b.cells, of) || r.isMultiple(final, of) }
 		cleared[b.name] = cleared[b.name] || slices.ContainsFunc(partners, isRight)
 		if len(partners) > 0 && feeding.HasAny(final) {
 			suspects = append(suspects, &t.bindings[i])
@@ -109,6 +106,19 @@ func (t *trace) firstWrong(r *run, feeding tape.Sources) (first *binding, of str
 		}
 	}
 	return nil, ""
+}
+
+// isMultiple reports whether hand is a multiple of the gradient for some cells. Constants
+// among those, such as padding, have no gradient to compare.
+func (r *run) isMultiple(hand, of []tape.Cell) bool {
+	numbers := tape.Numbers(hand)
+	for i, c := range of {
+		if c.ID == 0 {
+			numbers[i] = 0
+		}
+	}
+	_, ok := multiple(r.gradient.Of(of), numbers)
+	return ok
 }
 
 // A name is a way to write a value that a statement can see.
@@ -124,7 +134,8 @@ func (t *trace) names(m *python.Machine, statement *syntax.Node) (names []name) 
 		names = append(names, name{edit.Phrase{Text: text, Precedence: edit.Atomic}, v})
 	}
 	scope := t.scopes[statement]
-	for _, variable := range slices.Sorted(maps.Keys(scope)) {
+	shortestFirst := func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
+	for _, variable := range slices.SortedFunc(maps.Keys(scope), shortestFirst) {
 		add(variable, scope[variable])
 		if instance, ok := scope[variable].(*python.Instance); ok {
 			for _, attribute := range slices.Sorted(maps.Keys(instance.Attributes)) {

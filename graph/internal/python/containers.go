@@ -78,6 +78,8 @@ dict.clear(d): [_delete(d, key) for key in d]; None
 dict.copy(d): dict(d)
 dict.fromkeys(keys, value=None): {key: value for key in keys}
 set.add(s, item): s[item] = None
+set.pop(s): item = next(iter(s)); del s[item]; item
+set.remove = _delete
 
 str.startswith(s, start): any(s[:len(one)] == one for one in (start if isinstance(start, tuple) else [start]))
 str.endswith(s, end): s[len(s) - len(end):] == end

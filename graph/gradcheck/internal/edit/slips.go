@@ -12,7 +12,7 @@ import (
 
 // confusions are sets of operators and of functions that get taken for one another.
 var confusions = [][]string{
-	{"+", "-"}, {"*", "/"}, {"*", "@"}, {"*", "+"}, {">", "<", ">=", "<="}, {"==", "!="}, {"&", "|"},
+	{"+", "-"}, {"*", "/"}, {"*", "@"}, {"*", "+"}, {">", "<", ">=", "<="}, {"==", "!="}, {"==", "<="}, {"&", "|"},
 	{"sum", "mean"}, {"max", "min"}, {"argmax", "argmin"}, {"maximum", "minimum"}, {"abs", "sign"}, {"exp", "log"},
 	{"sin", "cos"}, {"sinh", "cosh"}, {"sigmoid", "tanh"}, {"softmax", "log_softmax"}, {"var", "std"},
 }
