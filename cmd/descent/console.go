@@ -20,6 +20,7 @@ import (
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/gradcheck/homework"
 )
 
 // A console is what a command has of the outside world. Results go to out, and
@@ -70,6 +71,8 @@ func (c *console) complain(err error) {
 	switch text := message.ErrorIn(c, err); {
 	case errors.As(err, new(*formula.Error)): // its lines are laid out around a caret
 		fmt.Fprintln(os.Stderr, "descent:", text)
+	case errors.As(err, new(*homework.Error)):
+		fmt.Fprintln(os.Stderr, "descent:", printableLines(text))
 	case onTerminal():
 		fmt.Fprintln(os.Stderr, basic.Wrap("descent: ", printable(text)))
 	default:
@@ -87,6 +90,15 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// printableLines is like printable, but keeps the ends of lines.
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = printable(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // short formats a number for a table.

@@ -8,11 +8,13 @@ import (
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/graph/formula"
+	"github.com/descent/descent/graph/gradcheck/homework"
 )
 
 type explainCommand struct {
-	Data string `arg:"" optional:"" help:"Data, for its sizes or a curve's columns (default: synthetic)."`
+	Data string `arg:"" optional:"" name:"data-or-code" help:"Data, for its sizes or a curve's columns (default: synthetic). Or else a Python file or a notebook."`
 
+	runFlag    `group:"Model"`
 	modelFlags `group:"Model"`
 	Intercept  *bool `group:"Model" negatable:"" help:"X has an intercept, which penalties spare (default: yes, unless DATA is synthetic)."`
 
@@ -41,33 +43,24 @@ func (*explainCommand) Help() string {
 	descent explain --loss 'mean(log1p((X @ w - y)**2))'
 	descent explain --model logistic --hessian --latex
 	descent explain --curve 'y = a * exp(-b * t)'
+	descent explain losses.py --run @check.py
 	descent explain --dot | dot -Tsvg > graph.svg`
 }
 
-func (e *explainCommand) Run(c *console) error {
+func (e *explainCommand) Run(c *console, command *kong.Context) error {
 	var err error
 	if e.Dot != "-" {
-		err = checkOutputs(append(e.files(), e.Data), nil, string(e.Dot))
+		err = checkOutputs(append(e.files(or(e.Code, "")), e.Data), nil, string(e.Dot))
 	} else if e.JSON || e.LaTeX || e.Hessian {
 		err = usagef("--dot cannot be printed together with --json, --latex or --hessian: give --dot a file")
 	}
 	if err != nil {
 		return err
 	}
-	flags := dataFlags{seedFlag: seedFlag{1}, Intercept: e.Intercept}
-	j, data, err := newInspection(c, e.Data, &e.modelFlags, &flags)
+	g, err := e.graph(c, command)
 	if err != nil {
 		return err
 	}
-	data.Units = graph.Units{} // a formula is for any data, and gradcheck takes it so
-	g, err := graph.New(j.model, data)
-	if errors.Is(err, formula.ErrShape) {
-		c.note(j.describeX(e.Data, data)...)
-	}
-	if err != nil {
-		return err
-	}
-	c.note(j.notes...)
 	if e.Dot != "" {
 		text, err := formula.DOT(g)
 		if err == nil && e.Dot == "-" {
@@ -81,6 +74,26 @@ func (e *explainCommand) Run(c *console) error {
 		}
 	}
 	return e.print(c, g)
+}
+
+func (e *explainCommand) graph(c *console, command *kong.Context) (*graph.Graph, error) {
+	if homework.IsFile(e.Data) || e.Code != nil {
+		return e.graphOfFile(command)
+	}
+	flags := dataFlags{seedFlag: seedFlag{1}, Intercept: e.Intercept}
+	j, data, err := newInspection(c, e.Data, &e.modelFlags, &flags)
+	if err != nil {
+		return nil, err
+	}
+	data.Units = graph.Units{} // a formula is for any data, and gradcheck takes it so
+	g, err := graph.New(j.model, data)
+	if errors.Is(err, formula.ErrShape) {
+		c.note(j.describeX(e.Data, data)...)
+	}
+	if err == nil {
+		c.note(j.notes...)
+	}
+	return g, err
 }
 
 func (e *explainCommand) print(c *console, g *graph.Graph) error {

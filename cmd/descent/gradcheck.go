@@ -3,7 +3,10 @@ package main
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic/message"
@@ -13,8 +16,9 @@ import (
 )
 
 type gradcheckCommand struct {
-	Data string `arg:"" optional:"" help:"synthetic (the default), housing, a file, or - for standard input."`
+	Inputs []string `arg:"" optional:"" name:"data-or-code" help:"Data: synthetic (the default), housing, a file, or - for standard input. Or else Python files, notebooks, or folders of them."`
 
+	runFlag    `group:"Check"`
 	Hand       *string `group:"Check" placeholder:"FORMULA" help:"Your gradient, in NumPy's notation; for several parameters, define dNAME for each (default: the model's own)."`
 	Hessian    *string `group:"Check" placeholder:"FORMULA" help:"Your Hessian, for one vector or scalar parameter."`
 	At         string  `group:"Check" default:"random" help:"Or zero, or values such as 'x = [-1.2, 1]; s = 3': where to check."`
@@ -39,11 +43,21 @@ A network of two layers. X is N×d, and the hand sees the loss's definitions:
 	  --loss 'H = tanh(X @ W1 + b1); r = H @ w2 - y; mean(r**2)' \
 	  --hand 'dr = 2/N * r; dw2 = H.T @ dr
 	    dZ = outer(dr, w2) * (1 - H**2)
-	    dW1 = X.T @ dZ; db1 = sum(dZ, axis=0)'`
+	    dW1 = X.T @ dZ; db1 = sum(dZ, axis=0)'
+
+A Python file as it is, or a folder of them. Each dNAME is checked against NAME:
+
+	descent gradcheck layers.py --run 'x = np.random.randn(4, 5)
+	out, cache = relu_forward(x); dout = np.random.randn(*out.shape)
+	dx = relu_backward(dout, cache)'
+	descent gradcheck submissions --run @check.py`
 }
 
-func (g *gradcheckCommand) Run(c *console) error {
-	report, notes, err := g.check(c)
+func (g *gradcheckCommand) Run(c *console, command *kong.Context) error {
+	if len(g.Inputs) > 1 || g.Code != nil || slices.ContainsFunc(g.Inputs, isCode) {
+		return g.checkFiles(c, command)
+	}
+	report, notes, err := g.check(c, strings.Join(g.Inputs, ""))
 	defer c.note(notes...)
 	if err != nil {
 		if g.JSON && c.Err() == nil {
@@ -57,9 +71,7 @@ func (g *gradcheckCommand) Run(c *console) error {
 	if g.JSON {
 		err = cmp.Or(err, c.json(gradcheckJSON(report)))
 	} else {
-		for line := range strings.Lines(report.String()) {
-			c.printf("%s\n", printable(strings.TrimSuffix(line, "\n")))
-		}
+		c.printf("%s", printableLines(report.String()))
 	}
 	if !report.OK {
 		err = cmp.Or(err, errReported)
@@ -67,13 +79,13 @@ func (g *gradcheckCommand) Run(c *console) error {
 	return err
 }
 
-func (g *gradcheckCommand) check(c *console) (report *gradcheck.Report, notes []string, err error) {
+func (g *gradcheckCommand) check(c *console, name string) (report *gradcheck.Report, notes []string, err error) {
 	settings, err := g.settings()
-	inputs := append(g.files(or(g.Hand, ""), or(g.Hessian, ""), g.At), g.Data, g.Test)
+	inputs := append(g.files(or(g.Hand, ""), or(g.Hessian, ""), g.At), name, g.Test)
 	if err := cmp.Or(err, checkOutputs(inputs, []string{g.Plot})); err != nil {
 		return nil, nil, err
 	}
-	j, data, err := newInspection(c, g.Data, &g.modelFlags, &g.dataFlags)
+	j, data, err := newInspection(c, name, &g.modelFlags, &g.dataFlags)
 	if err != nil {
 		return nil, j.notes, err
 	}
@@ -82,7 +94,7 @@ func (g *gradcheckCommand) check(c *console) (report *gradcheck.Report, notes []
 	}
 	report, err = gradcheck.Check(c, j.model, data, settings)
 	if errors.Is(err, formula.ErrShape) || err == nil && report.Misshapen {
-		notes = j.describeX(g.Data, data)
+		notes = j.describeX(name, data)
 	}
 	if errors.Is(err, gradcheck.ErrNoHessian) {
 		err = usageError{err}

@@ -172,20 +172,23 @@ type faultJSON struct {
 	Error string `json:"error"`
 }
 
-func gradcheckJSON(r *gradcheck.Report) any {
-	type hessian struct {
-		verdictJSON
-		Entries []slopeJSON `json:"entries"`
-	}
-	out := struct {
-		verdictJSON
-		Rule      string      `json:"rule"`
-		Uncovered []string    `json:"uncovered"`
-		Gradient  []slopeJSON `json:"gradient"`
-		Hessian   *hessian    `json:"hessian"`
-	}{newVerdictJSON(r), r.Rule, neverNull(r.Uncovered), slopesJSON(r), nil}
+type hessianJSON struct {
+	verdictJSON
+	Entries []slopeJSON `json:"entries"`
+}
+
+type gradientJSON struct {
+	verdictJSON
+	Rule      string       `json:"rule"`
+	Uncovered []string     `json:"uncovered"`
+	Gradient  []slopeJSON  `json:"gradient"`
+	Hessian   *hessianJSON `json:"hessian"`
+}
+
+func gradcheckJSON(r *gradcheck.Report) gradientJSON {
+	out := gradientJSON{newVerdictJSON(r), r.Rule, neverNull(r.Uncovered), slopesJSON(r), nil}
 	if r.Hessian != nil {
-		out.Hessian = &hessian{newVerdictJSON(r.Hessian), slopesJSON(r.Hessian)}
+		out.Hessian = &hessianJSON{newVerdictJSON(r.Hessian), slopesJSON(r.Hessian)}
 	}
 	return out
 }

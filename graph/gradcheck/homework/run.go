@@ -23,6 +23,7 @@ type draw struct {
 	allowance  int                   // the most work, if that is less than usual
 	nudge      nudge                 // for finite differences
 	prepare    func(*python.Machine) // sets hooks
+	watching   func(shape []int, before, after []tape.Cell)
 }
 
 type patches = map[*syntax.Node]*syntax.Node
@@ -166,21 +167,26 @@ func (r *run) parts(name string, v python.Value) (items []python.Value, names []
 // watch gives the numbers in v a gradient of their own. An array is changed in place, so
 // that an object which holds it sees that too, unless it is a new view of another variable.
 func (r *run) watch(name string, v python.Value, fetched bool) python.Value {
-	own := func(cells []tape.Cell) []tape.Cell {
+	own := func(a *python.Array) []tape.Cell {
+		cells := a.Cells()
 		if r.nudge.variable == name && r.nudge.index < len(cells) {
 			cells[r.nudge.index].X += r.nudge.step
 		}
-		return r.machine.Watch(cells)
+		watched := r.machine.Watch(cells)
+		if r.watching != nil {
+			r.watching(a.Shape, cells, watched)
+		}
+		return watched
 	}
 	switch x := v.(type) {
 	case python.Number:
-		x.Cell, x.Type = own([]tape.Cell{x.Cell})[0], ndarray.Float
+		x.Cell, x.Type = own(r.machine.Array(x))[0], ndarray.Float
 		return x
 	case *python.Array:
 		if !fetched && r.isWatched(x) {
 			x = x.As(x.Type)
 		}
-		x.SetCells(own(x.Cells()))
+		x.SetCells(own(x))
 		return x
 	}
 	items, names, ok := r.parts(name, v)

@@ -144,9 +144,9 @@ func (m *Machine) operate(op string, a, b Value) Value {
 	return m.applied(op, m.binary(op, a, b), a, b)
 }
 
-// applied shows an application, if it is the user's, and returns its result.
+// applied shows an application, and returns its result.
 func (m *Machine) applied(name string, result Value, arguments ...Value) Value {
-	if m.Applied != nil && !m.inLibrary {
+	if m.Applied != nil {
 		m.Applied(Application{name, append([]Value(nil), arguments...), result})
 	}
 	return result

@@ -2,6 +2,7 @@ package python
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/descent/descent/graph/internal/ndarray"
 )
@@ -57,7 +58,12 @@ func (m *Machine) setItem(owner, key, v Value) {
 	case *Dict:
 		m.put(o, key, v)
 	case *Array:
+		before := o
+		if m.Applied != nil {
+			before = o.Copy()
+		}
 		o.Set(m.Array(v), m.index(key)...)
+		m.applied("[]=", o, before, key, v)
 	case *List:
 		s, ok := key.(slice)
 		if !ok {
@@ -112,4 +118,15 @@ func (m *Machine) index(key Value) []any {
 		}
 		return a
 	})
+}
+
+// IndexText writes one item of an index as Python does.
+func (m *Machine) IndexText(item Value) string {
+	switch item := item.(type) {
+	case ndarray.Ellipsis:
+		return "..."
+	case slice:
+		return strings.TrimSuffix(strings.ReplaceAll(strings.Join(each(item[:], m.repr), ":"), "None", ""), ":")
+	}
+	return m.repr(item)
 }

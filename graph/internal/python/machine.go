@@ -32,7 +32,8 @@ type Machine struct {
 
 	// Evaluated, if it is set, is shown the value of each expression of the user's.
 	Evaluated func(n *syntax.Node, v Value, s *Scope)
-	// Applied, if it is set, is shown each operator or library function that the user applies.
+	// Applied, if it is set, is shown each operator or library function that is applied, the inner
+	// ones first. The operator [] is an index, and []= a write of its third argument.
 	Applied func(Application)
 
 	Globals *Scope

@@ -72,7 +72,7 @@ func (sources Sources) Places() (places []Place) {
 
 // FirstNotFinite returns where the first infinity or NaN that reached a cell was made.
 func (t *Tape) FirstNotFinite(c Cell) (place Place, ok bool) {
-	sources := t.trace([]Cell{c}, func(*step, int, int) bool { return true })
+	sources := t.trace([]Cell{c}, always)
 	for i := range t.steps {
 		s := &t.steps[i]
 		for j, reached := range sources.of(s) {
@@ -83,3 +83,11 @@ func (t *Tape) FirstNotFinite(c Cell) (place Place, ok bool) {
 	}
 	return Place{}, false
 }
+
+// Depends reports whether any of some cells was computed from any of the inputs.
+func (t *Tape) Depends(cells, inputs []Cell) bool {
+	t.Spend(int(t.last) / 10)
+	return t.trace(cells, always).HasAny(inputs)
+}
+
+func always(*step, int, int) bool { return true }
