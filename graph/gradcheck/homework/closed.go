@@ -2,14 +2,17 @@ package homework
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"hash/maphash"
 	"math"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/formula"
 	"github.com/descent/descent/graph/internal/ndarray"
 	"github.com/descent/descent/graph/internal/python"
@@ -24,8 +27,20 @@ func Model(f File, s Settings) (graph.Model, error) {
 	if err != nil {
 		return graph.Model{}, err
 	}
-	w := &writer{origins: map[uint64]*origin{}, names: map[uint64]string{}, written: map[uint64]string{}, seed: maphash.MakeSeed()}
-	r, fault := p.run(draw{seed: s.Seed, scale: 1, prepare: w.listen, watching: w.watch})
+	if model, err := p.model(s.Seed, true); err == nil {
+		return model, nil
+	}
+	return p.model(s.Seed, false)
+}
+
+const (
+	noFormula    = "the loss has no closed form here"
+	useGradcheck = "write it on whole arrays, or check the file with gradcheck"
+)
+
+func (p *program) model(seed uint64, unshifted bool) (graph.Model, error) {
+	w := &writer{unshifted: unshifted, origins: map[uint64]*origin{}, names: map[uint64]string{}, written: map[uint64]string{}, seed: maphash.MakeSeed()}
+	r, fault := p.run(draw{seed: seed, scale: 1, prepare: w.listen, watching: w.watch})
 	var loss string
 	if fault == nil {
 		fault = r.machine.Do(func() { loss = w.loss(r) })
@@ -35,35 +50,47 @@ func Model(f File, s Settings) (graph.Model, error) {
 	}
 	model, err := formula.Model(loss, w.declarations...)
 	if err == nil {
-		err = confirm(model, w.weights, r.loss.X)
+		err = p.confirm(model, seed, w.parameters)
 	}
 	if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), ":")
-		return model, &Error{Position: Position{File: f.Name}, Message: fmt.Sprintf("%s, since %s: %s", noFormula, cause, useGradcheck)}
+		cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), "\n", ":"), ":")
+		return model, &Error{Position: p.position(syntax.Span{}), Message: fmt.Sprintf("%s, since %s: %s", noFormula, cause, useGradcheck)}
 	}
 	return model, nil
 }
 
-const (
-	noFormula    = "the loss has no closed form here"
-	useGradcheck = "write it on whole arrays, or check the file with gradcheck"
-)
-
-// confirm checks that a formula gives the loss that the file did.
-func confirm(model graph.Model, weights []float64, want float64) error {
+// confirm checks that a formula gives the file's loss, at several points. It would not if
+// an if or an index depended on the parameters, since it has only the path of one run.
+func (p *program) confirm(model graph.Model, seed uint64, parameters []variable) error {
+	const points = 5
 	g, err := graph.New(model, graph.Data{})
 	if err != nil {
 		return err
 	}
 	defer g.Close()
-	if err := g.SetWeights(weights); err != nil {
-		return err
+	random := rand.New(rand.NewPCG(seed, 0))
+	for point := range points {
+		d := draw{seed: seed, scale: 1, unrecorded: true, numbers: map[string][]float64{}}
+		var weights []float64
+		for _, v := range parameters {
+			numbers := tape.Numbers(v.cells)
+			for i := range numbers {
+				numbers[i] += 0.5 * float64(point) * random.NormFloat64()
+			}
+			d.numbers[v.name], weights = numbers, append(weights, numbers...)
+		}
+		r, fault := p.run(d)
+		if point > 0 && (fault != nil || !basic.Finite(r.loss.X)) {
+			continue
+		}
+		if err := g.SetWeights(weights); err != nil {
+			return err
+		}
+		if loss, err := g.Forward(); err != nil || !(math.Abs(loss-r.loss.X) <= tolerance*math.Abs(r.loss.X)) {
+			return cmp.Or(err, errors.New("its steps depend on the values of the parameters"))
+		}
 	}
-	loss, err := g.Forward()
-	if err == nil && !(math.Abs(loss-want) <= tolerance*math.Abs(want)) {
-		return fmt.Errorf("its formula gives %g and not %g", loss, want)
-	}
-	return err
+	return nil
 }
 
 // An origin is the application that first made a value. Its arguments are as they were then.
@@ -79,12 +106,12 @@ type writer struct {
 	origins map[uint64]*origin
 	names   map[uint64]string // the first that each value had
 
-	parameters   []tape.Cell
+	unshifted    bool // x - max(x) is written as x, as is right inside a softmax
+	parameters   []variable
 	written      map[uint64]string
 	taken        []string
 	definitions  []string
 	declarations []formula.Declaration
-	weights      []float64
 }
 
 func (w *writer) hash(shape []int, cells []tape.Cell) uint64 {
@@ -110,7 +137,7 @@ func (w *writer) key(v python.Value) (key uint64, ok bool) {
 func (w *writer) listen(m *python.Machine) {
 	w.machine = m
 	m.Evaluated = func(n *syntax.Node, v python.Value, _ *python.Scope) {
-		if key, ok := w.key(v); ok && w.names[key] == "" && (n.Kind == syntax.Name || n.Kind == syntax.Attribute && n.Op != "T") {
+		if key, ok := w.key(v); ok && w.names[key] == "" && isNamed(n, m.Statement) {
 			w.names[key] = n.Op
 		}
 	}
@@ -128,6 +155,11 @@ func (w *writer) listen(m *python.Machine) {
 		a.Result = snapshot(a.Result)
 		w.origins[key] = &origin{a, m.Place}
 	}
+}
+
+// isNamed reports whether n is a variable or an attribute that a statement assigns to.
+func isNamed(n, statement *syntax.Node) bool {
+	return statement.Kind == syntax.Assignment && statement.Op == "=" && n.To <= statement.At && (n.Kind == syntax.Name || n.Kind == syntax.Attribute)
 }
 
 func snapshot(v python.Value) python.Value {
@@ -149,7 +181,7 @@ func (w *writer) loss(r *run) string {
 		if !w.varies(c.of.cells) { // or else it is an intermediate
 			name := w.fresh(c.of.name)
 			w.written[w.hash(c.of.shape, c.of.cells)] = name
-			w.parameters, w.weights = append(w.parameters, c.of.cells...), append(w.weights, tape.Numbers(c.of.cells)...)
+			w.parameters = append(w.parameters, c.of)
 			w.declarations = append(w.declarations, formula.Param(strings.TrimSuffix(name+":"+commas(c.of.shape), ":")))
 		}
 	}
@@ -169,7 +201,9 @@ func (w *writer) array(v variable) *python.Array {
 	return ndarray.Of(&w.machine.Tape, v.cells, v.shape, ndarray.Float)
 }
 
-func (w *writer) varies(cells []tape.Cell) bool { return w.machine.Depends(cells, w.parameters) }
+func (w *writer) varies(cells []tape.Cell) bool {
+	return w.machine.Depends(cells, cellsOf(w.parameters))
+}
 
 var notInName = regexp.MustCompile(`[^\pL\d_]+`)
 

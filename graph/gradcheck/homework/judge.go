@@ -119,8 +119,9 @@ func (r *run) place(c *claim) int {
 func (r *run) differences(e entry, size float64) (central, gap float64) {
 	size *= max(1, math.Abs(e.claim.of.cells[e.index].X))
 	slope := func(by float64) float64 {
-		d := r.draw
-		d.unrecorded, d.prepare, d.nudge = true, nil, nudge{e.claim.of.name, e.index, by}
+		d, numbers := r.draw, tape.Numbers(e.claim.of.cells)
+		numbers[e.index] += by
+		d.unrecorded, d.numbers = true, map[string][]float64{e.claim.of.name: numbers}
 		nudged, err := r.program.run(d)
 		if err != nil {
 			return math.NaN()

@@ -21,19 +21,12 @@ type draw struct {
 
 	unrecorded bool
 	allowance  int                   // the most work, if that is less than usual
-	nudge      nudge                 // for finite differences
+	numbers    map[string][]float64  // take the place of those of some variables
 	prepare    func(*python.Machine) // sets hooks
 	watching   func(shape []int, before, after []tape.Cell)
 }
 
 type patches = map[*syntax.Node]*syntax.Node
-
-// A nudge adds a step to one element of a variable.
-type nudge struct {
-	variable string
-	index    int
-	step     float64
-}
 
 // A variable is an array or a number, as it was at one moment. Those in a list or a
 // dictionary are each one, with a name such as W[0].
@@ -169,8 +162,10 @@ func (r *run) parts(name string, v python.Value) (items []python.Value, names []
 func (r *run) watch(name string, v python.Value, fetched bool) python.Value {
 	own := func(a *python.Array) []tape.Cell {
 		cells := a.Cells()
-		if r.nudge.variable == name && r.nudge.index < len(cells) {
-			cells[r.nudge.index].X += r.nudge.step
+		if numbers := r.numbers[name]; len(numbers) == len(cells) {
+			for i, x := range numbers {
+				cells[i].X = x
+			}
 		}
 		watched := r.machine.Watch(cells)
 		if r.watching != nil {

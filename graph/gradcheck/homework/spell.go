@@ -54,7 +54,16 @@ func operator(w *writer, o *origin) (string, bool) {
 	if len(o.Arguments) == 1 {
 		return o.Name + w.text(o.Arguments[0]), true
 	}
+	if o.Name == "-" && w.unshifted && w.isMaximum(o.Arguments[1]) {
+		return w.text(o.Arguments[0]), true
+	}
 	return w.operand(o, 0) + " " + o.Name + " " + w.operand(o, 1), true
+}
+
+func (w *writer) isMaximum(v python.Value) bool {
+	key, _ := w.key(v)
+	o := w.origins[key]
+	return o != nil && (o.Name == "np.max" || (o.Name == "np._reshape" || o.Name == "[]") && w.isMaximum(o.Arguments[0]))
 }
 
 func (w *writer) operand(o *origin, i int) string {

@@ -60,7 +60,7 @@ func (t *trace) note(m *python.Machine, n *syntax.Node, v python.Value, s *pytho
 	if owner := statement.Args; t.writers[a] == nil || n == statement || assigns && owner[0].Kind == syntax.Index && owner[0].Args[0] == n {
 		t.writers[a] = statement
 	}
-	if assigns && statement.Op == "=" && (n.Kind == syntax.Name || n.Kind == syntax.Attribute) && len(t.bindings) < mostBindings {
+	if isNamed(n, statement) && len(t.bindings) < mostBindings {
 		work := m.Work
 		t.bindings = append(t.bindings, binding{n.Op, statement, a, a.Cells()})
 		m.Work = work
