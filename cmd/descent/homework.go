@@ -147,6 +147,9 @@ func (g *gradcheckCommand) checkFiles(c *console, command *kong.Context) error {
 		case !alone:
 			c.printf("%s\n", printable(o.line()))
 		case o.err != nil:
+			if fault, ok := errors.AsType[*homework.Error](o.err); ok && fault.Advice != "" {
+				c.printf("%s\n", printableLines(fault.Advice))
+			}
 			err = o.err
 		default:
 			c.printf("%s", printableLines(o.report.String()))

@@ -19,7 +19,7 @@ func (p *program) functions() (all []function) {
 	for _, n := range p.file.Statements {
 		switch {
 		case n.Kind == syntax.Keyword && n.Op == "def":
-			all = append(all, function{n, nil})
+			all = append(slices.DeleteFunc(all, func(f function) bool { return f.class == nil && f.Label == n.Label }), function{n, nil})
 		case n.Kind == syntax.Keyword && n.Op == "class":
 			for _, member := range n.Args[1].Args {
 				if member.Kind == syntax.Keyword && member.Op == "def" {
@@ -68,7 +68,7 @@ func (p *program) advice(file string) string {
 	if functions == nil {
 		return ""
 	}
-	lines := []string{"It defines:"}
+	lines := []string{file + " defines:"}
 	for _, f := range functions {
 		if f.class == nil {
 			lines = append(lines, "    "+f.call(""))
@@ -77,7 +77,7 @@ func (p *program) advice(file string) string {
 		}
 	}
 	command := fmt.Sprintf("    descent gradcheck %s --run '\n      %s'", file, strings.Join(template(functions), "\n      "))
-	return strings.Join(append(lines, "Say what to run. Fill in small sizes that differ, and any options:", command), "\n")
+	return strings.Join(append(lines, "Say what to run, with small sizes that differ. Draw classes with np.random.randint:", command), "\n")
 }
 
 // template returns run code for a forward and a backward pass, or else for a loss.

@@ -3,9 +3,11 @@ package homework_test
 import (
 	"encoding/json"
 	"flag"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -95,5 +97,25 @@ func checkFix(t *testing.T, f homework.File, run string, report *homework.Report
 	f.Content = []byte(strings.Join(lines, ""))
 	if again, err := homework.Check(t.Context(), f, homework.Settings{Run: run, Seed: 99}); err != nil || !again.OK {
 		t.Errorf("the fix does not pass: %v%v", again, err)
+	}
+}
+
+// BenchmarkSamples checks each sample as it is, and with each slip.
+func BenchmarkSamples(b *testing.B) {
+	for _, s := range samples(b) {
+		versions := map[string]homework.File{"as-written": read(b, s.File)}
+		for i, slip := range s.Wrong {
+			planted := strings.Replace(string(versions["as-written"].Content), slip.Old, slip.New, 1)
+			versions["slip-"+strconv.Itoa(i+1)] = homework.File{Name: s.File, Content: []byte(planted)}
+		}
+		for _, name := range slices.Sorted(maps.Keys(versions)) {
+			b.Run(s.Name+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					if _, err := homework.Check(b.Context(), versions[name], homework.Settings{Run: s.Run}); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
 	}
 }

@@ -137,7 +137,11 @@ func (w *writer) key(v python.Value) (key uint64, ok bool) {
 func (w *writer) listen(m *python.Machine) {
 	w.machine = m
 	m.Evaluated = func(n *syntax.Node, v python.Value, _ *python.Scope) {
-		if key, ok := w.key(v); ok && w.names[key] == "" && isNamed(n, m.Statement) {
+		updated := n.Kind == syntax.Assignment && n.Args[0].Kind == syntax.Name
+		if updated {
+			n = n.Args[0]
+		}
+		if key, ok := w.key(v); ok && w.names[key] == "" && (updated || isNamed(n, m.Statement)) {
 			w.names[key] = n.Op
 		}
 	}

@@ -22,7 +22,6 @@ func (b branch) isBound() bool { return b.kind == op.Maximum || b.kind == op.Min
 // sides says what has been seen of a branch.
 type sides struct {
 	taken  [2]bool
-	atZero bool // it compares with 0, as a guard against dividing by it does
 	remote bool // it is a bound that only keeps numbers in range, as clip(z, -500, 500) does
 }
 
@@ -67,7 +66,7 @@ func (c *coverage) see(b branch, limit tape.Cell) *sides {
 	if c.sides[b] == nil {
 		offset := min(math.Abs(limit.X), math.Abs(limit.X-1))
 		remote := b.isBound() && !limit.Drawn && (offset > far || 0 < offset && offset < near)
-		c.branches, c.sides[b] = append(c.branches, b), &sides{atZero: limit.X == 0, remote: remote}
+		c.branches, c.sides[b] = append(c.branches, b), &sides{remote: remote}
 	}
 	return c.sides[b]
 }
@@ -147,6 +146,15 @@ func (c *coverage) hides(b branch, base *run) bool {
 	isNew := func(p tape.Place) bool {
 		return !c.fed[p.Expression] && !slices.Contains(forward, p) && p.Expression != b.node
 	}
-	onlyGradientChanges := forced.loss.X == base.loss.X && !slices.Equal(tape.Numbers(forced.handCells()), tape.Numbers(base.handCells()))
-	return slices.ContainsFunc(forced.machine.Sources(forced.handCells()).Places(), isNew) || onlyGradientChanges && !c.sides[b].atZero
+	if slices.ContainsFunc(forced.machine.Sources(forced.handCells()).Places(), isNew) {
+		return true
+	}
+	// A constant slope takes no arithmetic, and is as unchecked unless it is zero.
+	before, after := base.handCells(), forced.handCells()
+	for i := range min(len(before), len(after)) {
+		if forced.loss.X == base.loss.X && after[i].X != before[i].X && after[i].X != 0 {
+			return true
+		}
+	}
+	return false
 }

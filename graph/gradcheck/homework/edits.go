@@ -149,20 +149,28 @@ func (s *suspect) sizes() (sizes []edit.Constant) {
 	return sizes
 }
 
-// constants returns the numbers that a factor may be written with, the named ones first.
-func (s *suspect) constants() (constants []edit.Constant) {
-	var all []edit.Constant
+// constants returns lists of the numbers that a factor may be written with. Where several
+// are equal, the lists differ in which they keep.
+func (s *suspect) constants() [][]edit.Constant {
+	var named []edit.Constant
 	for _, n := range s.names {
-		if x, ok := n.value.(python.Number); ok && !x.Drawn {
-			all = append(all, edit.Constant{Phrase: n.Phrase, Value: x.X})
+		if x, ok := n.value.(python.Number); ok && !x.Drawn && x.X > 0 && x.X != 1 {
+			named = append(named, edit.Constant{Phrase: n.Phrase, Value: x.X})
 		}
 	}
-	for _, k := range append(all, s.sizes()...) {
-		if k.Value > 0 && k.Value != 1 && !slices.ContainsFunc(constants, func(other edit.Constant) bool { return other.Value == k.Value }) {
+	reversed, sizes := slices.Clone(named), s.sizes()
+	slices.Reverse(reversed)
+	return [][]edit.Constant{distinct(named, sizes), distinct(reversed, sizes), distinct(sizes, named)}
+}
+
+func distinct(first, second []edit.Constant) (constants []edit.Constant) {
+	const most = 30
+	for _, k := range slices.Concat(first, second) {
+		if !slices.ContainsFunc(constants, func(other edit.Constant) bool { return other.Value == k.Value }) {
 			constants = append(constants, k)
 		}
 	}
-	return constants
+	return constants[:min(len(constants), most)]
 }
 
 // isRead reports whether a site is a value, and not the target of an assignment.

@@ -240,7 +240,7 @@ func (s *search) try(base *run, r repair) []string {
 	return []string{""}
 }
 
-// fit returns the repair with the number that makes a claim right, if there is one.
+// fit finds any number that makes a claim right, and returns a repair for each way to write it.
 func (s *search) fit(base *run, suspect *suspect, k scaling) []repair {
 	r := repair{Edit: k.with(k.neutral+1, nil), statement: suspect.Node, ofLoss: suspect.feedsLoss, fitted: true}
 	tried := s.trial(base, r)
@@ -256,8 +256,12 @@ func (s *search) fit(base *run, suspect *suspect, k scaling) []repair {
 			after[j] = before[j] - after[j]
 		}
 		if by, ok := multiple(after, before); ok && basic.Finite(by) && math.Abs(k.neutral+by) > tolerance {
-			r.Edit = k.with(k.neutral+by, suspect.constants())
-			return []repair{r}
+			var repairs []repair
+			for _, constants := range suspect.constants() {
+				r.Edit = k.with(k.neutral+by, constants)
+				repairs = append(repairs, r)
+			}
+			return slices.CompactFunc(repairs, func(a, b repair) bool { return a.text() == b.text() })
 		}
 	}
 	return nil

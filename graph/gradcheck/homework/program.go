@@ -31,14 +31,15 @@ func newProgram(f File, run string) (*program, error) {
 			p.script(true)
 		}
 		if p.names == nil {
-			return nil, &Error{Position: Position{File: f.Name}, Message: "there is nothing to check, since no dNAME is assigned beside a NAME at the top level", Advice: p.advice(f.Name)}
+			return nil, &Error{Position: Position{File: f.Name}, Message: "there is nothing to check, since its top level assigns no gradient such as dW for a W: give code to run", Advice: p.advice(f.Name)}
 		}
 		return p, nil
 	}
-	code, err := File{runCode, []byte(strings.TrimLeft(run, " \t"))}.source()
+	code, err := File{runCode, []byte(run)}.source()
 	if err != nil {
 		return nil, &Error{Position: Position{File: runCode}, Message: err.Error()}
 	}
+	code.code = dedented(code.code)
 	p.sources = append(p.sources, code)
 	p.plan(python.Parse(code.code).Statements)
 	if i := slices.IndexFunc(p.statements, func(n *syntax.Node) bool { return n.Kind == syntax.Invalid }); i >= 0 {

@@ -45,7 +45,7 @@ type Error struct {
 // Error returns the place and the message, and below them the line with a caret.
 func (e *Error) Error() string {
 	if e.Line == 0 {
-		return strings.TrimSpace(e.File + ": " + e.Message + "\n" + e.Advice)
+		return e.File + ": " + e.Message
 	}
 	return fmt.Sprintf("%v: %s\n%s", e.Position, e.Message, e.caret)
 }

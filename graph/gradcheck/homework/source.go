@@ -104,6 +104,29 @@ func (f File) source() (s source, err error) {
 	return s, err
 }
 
+// dedented takes off the indentation that a command line gives to code: that of all its
+// lines, and then any more of those after the first.
+func dedented(code string) string {
+	lines := strings.Split(code, "\n")
+	dedent(lines)
+	if !strings.HasSuffix(strings.TrimSpace(lines[0]), ":") {
+		dedent(lines[1:])
+	}
+	return strings.Join(lines, "\n")
+}
+
+func dedent(lines []string) {
+	margin := MaxCode
+	for _, line := range lines {
+		if text := strings.TrimLeft(line, " \t"); text != "" {
+			margin = min(margin, len(line)-len(text))
+		}
+	}
+	for i, line := range lines {
+		lines[i] = line[min(margin, len(line)):]
+	}
+}
+
 // magic matches a line that is for the notebook, and not for Python.
 var magic = regexp.MustCompile(`^\s*(%+[a-z]|![^=])|^[\w.]+\?+$`)
 
