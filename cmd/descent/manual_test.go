@@ -25,6 +25,13 @@ func TestManual(t *testing.T) {
 				t.Fatal(err)
 			}
 			dir := t.TempDir()
+			for _, block := range blocks(string(text), "python") {
+				if name := pythonName.FindStringSubmatch(block); name != nil {
+					if err := os.WriteFile(filepath.Join(dir, name[1]), []byte(block[1:]), 0o600); err != nil {
+						t.Fatal(err)
+					}
+				}
+			}
 			for _, block := range blocks(string(text), "console") {
 				if strings.Contains(block, "housing") && housingDir() == "" {
 					t.Log("skipped, since DESCENT_TESTDATA is not set:", block)
@@ -39,6 +46,9 @@ func TestManual(t *testing.T) {
 		})
 	}
 }
+
+// pythonName matches the comment with which a Python file begins.
+var pythonName = regexp.MustCompile(`^\n# (\w+\.py)\n`)
 
 func blocks(page, language string) []string {
 	found := strings.Split(page, "```"+language)[1:]

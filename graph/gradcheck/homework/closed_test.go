@@ -35,7 +35,7 @@ func TestClosedForms(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if report, err := gradcheck.Check(t.Context(), model, graph.Data{}, gradcheck.Settings{Hand: explanation.Text}); err != nil || !report.OK {
+			if report, err := gradcheck.Check(t.Context(), model, graph.Data{}, gradcheck.Settings{Hand: explanation.Text, At: g.Layout[0].Name + " = 0.3"}); err != nil || !report.OK {
 				t.Errorf("%s\n%v%v", explanation.Text, report, err)
 			}
 		})

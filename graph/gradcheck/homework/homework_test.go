@@ -75,8 +75,8 @@ func TestScripts(t *testing.T) {
 }
 
 const (
-	mean    = "import numpy as np\n\ndef f(x, size):\n    # é\n    n = len(x)\n    return np.mean(x**2), 2 * x\n"
-	meanRun = "x = np.random.randn(5)\nloss, dx = f(x, 5)"
+	mean    = "import numpy as np\n\ndef f(x):\n    # é\n    n = len(x)\n    return np.mean(x**2), 2 * x\n"
+	meanRun = "x = np.random.randn(5)\nloss, dx = f(x)"
 )
 
 func TestFixHoldsAtOtherSizes(t *testing.T) {

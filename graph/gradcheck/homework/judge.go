@@ -134,8 +134,7 @@ func (r *run) differences(e entry, size float64) (central, gap float64) {
 
 // coordinate compares an entry's slopes with finite differences.
 func (r *run) coordinate(e entry) gradcheck.Coordinate {
-	c := e.plain()
-	largest := r.largest()
+	c, largest := e.plain(), r.largest()
 	numeric, gap := r.differences(e, step)
 	noise := 1e-15 * math.Abs(r.loss.X) / step
 	c.Numeric, c.Uncertainty, c.AutodiffError = numeric, gap/2+noise, distance(c.Autodiff, numeric, largest*1e4)
@@ -168,13 +167,12 @@ func (e entry) plain() gradcheck.Coordinate {
 // coordinates returns every entry in order. The worst have finite differences, and so do
 // as many more as is quick.
 func (r *run) coordinates() []gradcheck.Coordinate {
-	const least, quick = 8, tape.MaxWork / 100
+	const least, shown, quick = 2, 8, tape.MaxWork / 100
 	entries := r.entries()
-	found := map[entry]gradcheck.Coordinate{}
-	for i, e := range entries {
-		if i < least && i*r.work < tape.MaxWork || i*r.work < quick {
-			found[e] = r.coordinate(e)
-		}
+	count := max(least, min(shown, 10*quick/r.work), quick/r.work)
+	worst, found := entries[:min(count, len(entries))], map[entry]gradcheck.Coordinate{}
+	for i, c := range inParallel(worst, r.coordinate) {
+		found[worst[i]] = c
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.claim.of.cells[0].ID, b.claim.of.cells[0].ID), a.index-b.index)

@@ -67,6 +67,9 @@ func (c *checker) mend(ctx context.Context, r *run, report *Report) {
 			return
 		}
 	}
+	if s.spent.Load() > searchWork && r.work > searchWork/1000 {
+		report.Notes = append(report.Notes, "With smaller arrays, more changes could be tried.")
+	}
 	if repairs != nil {
 		at := repairs[0].statement.Span
 		at.At = repairs[0].At
