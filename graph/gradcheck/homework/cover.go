@@ -1,6 +1,7 @@
 package homework
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -31,12 +32,12 @@ func (s *sides) both() bool { return s.taken[0] && s.taken[1] }
 type coverage struct {
 	branches []branch // in the order in which they were met
 	sides    map[branch]*sides
-	forward  map[*syntax.Node]bool // the expressions that fed the loss
-	fed      map[*syntax.Node]bool // those that fed a claim
+	forward  expressions // the expressions that fed the loss
+	fed      expressions // those that fed a claim
 }
 
 func newCoverage() *coverage {
-	return &coverage{sides: map[branch]*sides{}, forward: map[*syntax.Node]bool{}, fed: map[*syntax.Node]bool{}}
+	return &coverage{sides: map[branch]*sides{}, forward: expressions{}, fed: expressions{}}
 }
 
 // observe makes a machine report its branches to c.
@@ -81,12 +82,8 @@ func (c *coverage) add(r *run, seen *coverage) {
 			c.sides[b].taken[i] = c.sides[b].taken[i] || taken
 		}
 	}
-	for _, place := range r.machine.Sources([]tape.Cell{r.loss}).Places() {
-		c.forward[place.Expression] = true
-	}
-	for _, place := range r.machine.Sources(r.handCells()).Places() {
-		c.fed[place.Expression] = true
-	}
+	maps.Copy(c.forward, r.feeding(r.loss))
+	maps.Copy(c.fed, r.feeding(r.handCells()...))
 }
 
 func (r *run) handCells() (cells []tape.Cell) {
@@ -142,12 +139,11 @@ func (c *coverage) hides(b branch, base *run) bool {
 	if err != nil { // it is a path for errors
 		return false
 	}
-	forward := forced.machine.Sources([]tape.Cell{forced.loss}).Places()
-	isNew := func(p tape.Place) bool {
-		return !c.fed[p.Expression] && !slices.Contains(forward, p) && p.Expression != b.node
-	}
-	if slices.ContainsFunc(forced.machine.Sources(forced.handCells()).Places(), isNew) {
-		return true
+	forward := forced.feeding(forced.loss)
+	for n := range forced.feeding(forced.handCells()...) {
+		if !c.fed[n] && !forward[n] && n != b.node {
+			return true
+		}
 	}
 	// A constant slope takes no arithmetic, and is as unchecked unless it is zero.
 	before, after := base.handCells(), forced.handCells()

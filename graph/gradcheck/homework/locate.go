@@ -51,55 +51,70 @@ const (
 	ranks
 )
 
-// suspects returns the file's statements that a run ran, by rank.
-func (p *program) suspects(r *run, t *trace, wrong []*claim) (ranked [ranks][]*suspect) {
-	expressions := func(cells []tape.Cell) map[*syntax.Node]bool {
-		all := map[*syntax.Node]bool{}
-		for _, place := range r.machine.Sources(cells).Places() {
-			all[place.Expression] = true
-		}
-		return all
+// An expressions is a set of them.
+type expressions map[*syntax.Node]bool
+
+// feeding returns the expressions that computed some cells.
+func (r *run) feeding(cells ...tape.Cell) expressions {
+	all := expressions{}
+	for _, place := range r.machine.Sources(cells).Places() {
+		all[place.Expression] = true
 	}
+	return all
+}
+
+// suspects returns the file's statements that a run ran, by rank. One that feeds the
+// loss is two suspects: the part that does, and the rest.
+func (p *program) suspects(r *run, t *trace, wrong []*claim) (ranked [ranks][]*suspect) {
 	var wrongCells, rightCells []tape.Cell
-	for _, c := range r.claims {
-		if slices.ContainsFunc(wrong, func(w *claim) bool { return w.of.name == c.of.name }) {
+	for i, c := range r.claims {
+		if slices.Contains(wrong, &r.claims[i]) {
 			wrongCells = append(wrongCells, c.hand.cells...)
 		} else {
 			rightCells = append(rightCells, c.hand.cells...)
 		}
 	}
-	forward, feedsWrong, feedsRight := expressions([]tape.Cell{r.loss}), expressions(wrongCells), expressions(rightCells)
+	forward, feedsWrong, feedsRight := r.feeding(r.loss), r.feeding(wrongCells...), r.feeding(rightCells...)
 	misshapen := wrong == nil || slices.ContainsFunc(wrong, func(c *claim) bool { return !c.fits() })
 	for _, statement := range t.statements {
 		if !p.inFile(statement) || statement.Kind == syntax.Keyword && statement.Op != "return" || statement.Op == "print" {
 			continue
 		}
-		s := &suspect{Node: statement, values: t.values, names: t.names(r.machine, statement), library: "np", misshapen: misshapen}
-		var seen [ranks]bool
-		for _, at := range edit.Sites(statement) {
-			if a, ok := t.values[at.Node].(*python.Array); ok && a.Torch {
-				s.library = "torch"
-			}
-			switch n := at.Node; {
-			case forward[n]:
-				seen[feedsLoss] = true
-			case feedsRight[n]:
-				seen[feedsOthers] = true
-			case feedsWrong[n]:
-				seen[feedsOnlyWrong] = true
-			}
-			if at.Kind < syntax.Assignment && at.Kind != syntax.Format {
-				s.sites = append(s.sites, at)
-			}
+		rest := suspect{Node: statement, values: t.values, names: t.names(r.machine, statement), library: t.library(statement), misshapen: misshapen}
+		ofLoss := rest
+		ofLoss.feedsLoss = true
+		ofLoss.sites, rest.sites = sites(statement, forward)
+
+		onlyWrong, onlyMoves := false, true
+		syntax.Walk(statement, func(n *syntax.Node) {
+			onlyWrong = onlyWrong || feedsWrong[n] && !feedsRight[n] && !forward[n]
+			onlyMoves = onlyMoves && !feedsRight[n] && !forward[n]
+		})
+		rank := feedsOthers
+		if onlyWrong || onlyMoves && t.clock[statement] >= r.forwardEnd() {
+			rank = feedsOnlyWrong
 		}
-		rank := slices.Index(seen[:], true)
-		if rank < 0 && t.clock[statement] < r.forwardEnd() {
-			rank = feedsOthers
+		ranked[rank] = append(ranked[rank], &rest)
+		if ofLoss.sites != nil {
+			ranked[feedsLoss] = append(ranked[feedsLoss], &ofLoss)
 		}
-		s.feedsLoss = rank == feedsLoss
-		ranked[max(0, rank)] = append(ranked[max(0, rank)], s)
 	}
 	return ranked
+}
+
+// sites returns those of a statement that are in or under some expressions, and the rest.
+func sites(statement *syntax.Node, of expressions) (inside, outside []edit.Site) {
+	within := expressions{}
+	for _, at := range edit.Sites(statement) {
+		switch within[at.Node] = of[at.Node] || within[at.Parent]; {
+		case at.Kind >= syntax.Assignment, at.Kind == syntax.Format:
+		case within[at.Node]:
+			inside = append(inside, at)
+		default:
+			outside = append(outside, at)
+		}
+	}
+	return inside, outside
 }
 
 // forwardEnd returns the ID at which the loss, or the last output, was known.

@@ -112,6 +112,8 @@ func describe(r *run, wrong []*claim) string {
 			sentences = append(sentences, fmt.Sprintf("%s has the shape %s, and should have %s.", c.hand.name, ndarray.Text(c.hand.shape), ndarray.Text(c.of.shape)))
 		case !r.machine.Sources([]tape.Cell{r.loss}).HasAny(c.of.cells):
 			sentences = append(sentences, fmt.Sprintf("%s should be zero, since the loss does not depend on %s as that was first assigned.", c.hand.name, c.of.name))
+		case ok && len(c.autodiff) > 1 && len(r.claims) == 1 && factor > 0 && len(r.upstream) == 0:
+			sentences = append(sentences, fmt.Sprintf("%s is %.4g times what it should be, or else the loss lacks that factor.", c.hand.name, factor))
 		case ok && len(c.autodiff) > 1 && len(wrong) == 1 && factor > 0:
 			sentences = append(sentences, fmt.Sprintf("%s is %.4g times what it should be.", c.hand.name, factor))
 		default:

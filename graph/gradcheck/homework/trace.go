@@ -154,3 +154,14 @@ func (t *trace) names(m *python.Machine, statement *syntax.Node) (names []name) 
 	}
 	return slices.DeleteFunc(names, func(n name) bool { return strings.HasPrefix(n.Text, "_") })
 }
+
+// library returns the name of the one that a statement's arrays are from.
+func (t *trace) library(statement *syntax.Node) string {
+	name := "np"
+	syntax.Walk(statement, func(n *syntax.Node) {
+		if a, ok := t.values[n].(*python.Array); ok && a.Torch {
+			name = "torch"
+		}
+	})
+	return name
+}
