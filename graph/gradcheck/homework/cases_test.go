@@ -80,7 +80,7 @@ func TestSamples(t *testing.T) {
 		}
 	}
 	t.Logf("of %d slips, %d were located and %d have a fix", slips, located, fixed)
-	if slips-located > 1 {
+	if located < slips {
 		t.Errorf("only %d of %d slips were located", located, slips)
 	}
 }

@@ -137,11 +137,11 @@ func (w *writer) key(v python.Value) (key uint64, ok bool) {
 func (w *writer) listen(m *python.Machine) {
 	w.machine = m
 	m.Evaluated = func(n *syntax.Node, v python.Value, _ *python.Scope) {
-		updated := n.Kind == syntax.Assignment && n.Args[0].Kind == syntax.Name
-		if updated {
+		assigns := m.Statement.Kind == syntax.Assignment && isResult(n, m.Statement)
+		if n.Kind == syntax.Assignment {
 			n = n.Args[0]
 		}
-		if key, ok := w.key(v); ok && w.names[key] == "" && (updated || isNamed(n, m.Statement)) {
+		if key, ok := w.key(v); ok && assigns && w.names[key] == "" && (n.Kind == syntax.Name || n.Kind == syntax.Attribute) {
 			w.names[key] = n.Op
 		}
 	}
@@ -159,11 +159,6 @@ func (w *writer) listen(m *python.Machine) {
 		a.Result = snapshot(a.Result)
 		w.origins[key] = &origin{a, m.Place}
 	}
-}
-
-// isNamed reports whether n is a variable or an attribute that a statement assigns to.
-func isNamed(n, statement *syntax.Node) bool {
-	return statement.Kind == syntax.Assignment && statement.Op == "=" && n.To <= statement.At && (n.Kind == syntax.Name || n.Kind == syntax.Attribute)
 }
 
 func snapshot(v python.Value) python.Value {

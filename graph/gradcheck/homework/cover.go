@@ -12,7 +12,7 @@ import (
 	"github.com/descent/descent/graph/internal/tape"
 )
 
-// A branch is a comparison, a maximum or a minimum of drawn numbers.
+// A branch is a comparison, a maximum or a minimum.
 type branch struct {
 	node *syntax.Node
 	kind *op.Kind
@@ -22,8 +22,9 @@ func (b branch) isBound() bool { return b.kind == op.Maximum || b.kind == op.Min
 
 // sides says what has been seen of a branch.
 type sides struct {
-	taken  [2]bool
-	remote bool // it is a bound that only keeps numbers in range, as clip(z, -500, 500) does
+	taken [2]bool
+	drawn bool // some of its numbers were drawn
+	idle  bool // it is a guard, a bound that only keeps numbers in range, or a test of floats for equality
 }
 
 func (s *sides) both() bool { return s.taken[0] && s.taken[1] }
@@ -44,32 +45,36 @@ func newCoverage() *coverage {
 func (c *coverage) observe(m *python.Machine) {
 	m.Compared = func(kind *op.Kind, a, b, results []tape.Cell) {
 		at := branch{m.Expression, kind}
+		if c.sides[at] == nil {
+			c.branches, c.sides[at] = append(c.branches, at), &sides{}
+		}
+		s := c.sides[at]
 		for i, result := range results {
 			x, limit := a[i], b[i]
 			if !x.Drawn {
 				x, limit = limit, x
 			}
-			isEquality := kind == op.Equal || kind == op.NotEqual
-			switch {
-			case !result.Drawn, !basic.Finite(x.X + limit.X), !limit.Drawn && tape.IsGuard(limit.X):
-			case isEquality && (x.X != math.Trunc(x.X) || limit.X != math.Trunc(limit.X)): // which no draw can make true
-			case at.isBound():
-				c.see(at, limit).taken[basic.OneIf(result.X == x.X)] = true
-			default:
-				c.see(at, limit).taken[int(result.X)] = true
+			side := result.X == 1
+			if at.isBound() {
+				side = result.X == x.X
 			}
+			s.taken[basic.OneIf(side)] = true
+			s.drawn, s.idle = s.drawn || x.Drawn, s.idle || x.Drawn && at.isIdle(x.X, limit)
 		}
 	}
 }
 
-func (c *coverage) see(b branch, limit tape.Cell) *sides {
+func (b branch) isIdle(x float64, limit tape.Cell) bool {
 	const near, far = 0.01, 10
-	if c.sides[b] == nil {
-		offset := min(math.Abs(limit.X), math.Abs(limit.X-1))
-		remote := b.isBound() && !limit.Drawn && (offset > far || 0 < offset && offset < near)
-		c.branches, c.sides[b] = append(c.branches, b), &sides{remote: remote}
+	switch offset := min(math.Abs(limit.X), math.Abs(limit.X-1)); {
+	case b.kind == op.Equal || b.kind == op.NotEqual:
+		return x != math.Trunc(x) || limit.X != math.Trunc(limit.X)
+	case limit.Drawn:
+		return false
+	case b.isBound():
+		return offset > far || 0 < offset && offset < near
 	}
-	return c.sides[b]
+	return tape.IsGuard(limit.X) || !basic.Finite(limit.X)
 }
 
 // add takes in a run, and what another coverage has seen of it.
@@ -78,9 +83,9 @@ func (c *coverage) add(r *run, seen *coverage) {
 		if c.sides[b] == nil {
 			c.branches, c.sides[b] = append(c.branches, b), seen.sides[b]
 		}
-		for i, taken := range seen.sides[b].taken {
-			c.sides[b].taken[i] = c.sides[b].taken[i] || taken
-		}
+		own, other := c.sides[b], seen.sides[b]
+		own.taken = [2]bool{own.taken[0] || other.taken[0], own.taken[1] || other.taken[1]}
+		own.drawn, own.idle = own.drawn || other.drawn, own.idle || other.idle
 	}
 	maps.Copy(c.forward, r.feeding(r.loss))
 	maps.Copy(c.fed, r.feeding(r.handCells()...))
@@ -96,7 +101,7 @@ func (r *run) handCells() (cells []tape.Cell) {
 // isSought reports whether both sides of a branch should be tried. A bound on the gradient
 // itself is clipping, which is meant to make it differ.
 func (c *coverage) isSought(b branch) bool {
-	return !c.sides[b].remote && (!b.isBound() || c.forward[b.node])
+	return c.sides[b].drawn && !c.sides[b].idle && (!b.isBound() || c.forward[b.node])
 }
 
 // open returns the branches of which only one side has been seen.
@@ -105,14 +110,14 @@ func (c *coverage) open() []branch {
 }
 
 // gains reports whether another run took the other side of an open branch, and of no
-// branch that is best left alone.
+// bound that is best left alone.
 func (c *coverage) gains(seen *coverage) (gains bool) {
 	for b, other := range seen.sides {
 		if own := c.sides[b]; own != nil && !own.both() && own.taken != other.taken {
-			if !c.isSought(b) {
+			if b.isBound() && !c.isSought(b) {
 				return false
 			}
-			gains = true
+			gains = gains || c.isSought(b)
 		}
 	}
 	return gains

@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/ndarray"
 	"github.com/descent/descent/graph/internal/python"
 	"github.com/descent/descent/graph/internal/syntax"
-	"github.com/descent/descent/graph/internal/tensors"
 )
 
 // A suspect is a statement, with what is needed to edit it.
@@ -23,6 +21,7 @@ type suspect struct {
 	library   string // np or torch
 	misshapen bool   // the program's shapes do not fit
 	feedsLoss bool
+	isUnused  func(*python.Array) bool // it reached neither the loss nor a claim
 }
 
 // shapeOf returns the shape of an array or a number.
@@ -38,11 +37,10 @@ func shapeOf(v python.Value) (shape []int, ok bool) {
 func (s *suspect) edits() []edit.Edit {
 	edits := s.counted(2, s.reassignments())
 	for _, at := range s.sites {
-		here := slices.Concat(
-			s.counted(2, s.renamings(at), edit.Removals(at, nil)), s.counted(3, edit.Swaps(at, nil), edit.Omissions(at)),
-			s.counted(4, s.exchanges(at), edit.Reorderings(at), edit.Regroupings(at), s.shifts(at), s.otherEnds(at), s.axes(at)))
-		if !s.feedsLoss { // to which more could be added until anything passed
-			here = slices.Concat(here, s.counted(5, s.wrappings(at)), s.factors(at))
+		here := slices.Concat(s.counted(2, edit.Removals(at, nil)), s.counted(3, s.swaps(at), edit.Omissions(at)), s.counted(4, edit.Regroupings(at), s.shifts(at), s.axes(at)))
+		if !s.feedsLoss { // which could be changed until anything passed
+			here = slices.Concat(s.counted(2, s.renamings(at)), here, s.counted(4, s.exchanges(at), edit.Reorderings(at), s.slices(at)),
+				s.counted(5, s.wrappings(at)), s.counted(6, s.slopes(at)), s.factors(at))
 		}
 		edits = slices.Concat(edits, here, edit.Everywhere(here, at, s.sites))
 	}
@@ -54,6 +52,38 @@ func (s *suspect) counted(bytes int, groups ...[]edit.Edit) []edit.Edit {
 	edits := slices.Concat(groups...)
 	for i, e := range edits {
 		edits[i].Unlikeliness += bytes + e.Unlikeliness - size(s.Source, e)
+	}
+	return edits
+}
+
+// swaps returns those that NumPy has, and that leave a loss the same kind of function.
+func (s *suspect) swaps(at edit.Site) []edit.Edit {
+	if s.feedsLoss && edit.IsCall(at.Node) && at.Op != "sum" && at.Op != "mean" || at.Module == "np" && at.Op == "tanh" {
+		return nil
+	}
+	return edit.Swaps(at, nil)
+}
+
+// slopes puts the slope of an activation in place of an expression in one array.
+func (s *suspect) slopes(at edit.Site) (edits []edit.Edit) {
+	var arrays []string
+	syntax.Walk(at.Node, func(n *syntax.Node) {
+		if _, ok := s.values[n].(*python.Array); ok && (n.Kind == syntax.Name || n.Kind == syntax.Attribute) {
+			arrays = append(arrays, n.Text())
+		}
+	})
+	if arrays = slices.Compact(arrays); len(arrays) != 1 || len(at.Args) == 0 || at.Kind == syntax.Attribute || !s.isRead(at) {
+		return nil
+	}
+	for _, slope := range []struct {
+		of, format string
+		precedence int
+	}{
+		{"tanh", "1 - %s**2", edit.Adding}, {"the sigmoid", "%s * (1 - %[1]s)", edit.Multiplying},
+		{"ReLU", "%s > 0", edit.Loose}, {"abs", s.library + ".sign(%s)", edit.Atomic},
+	} {
+		p := edit.Phrase{Text: fmt.Sprintf(slope.format, arrays[0]), Precedence: slope.precedence}
+		edits = append(edits, edit.New(at.From, fmt.Sprintf("The slope of %s is %s.", slope.of, p.Text), at.ReplacedBy(p)))
 	}
 	return edits
 }
@@ -108,7 +138,8 @@ func (s *suspect) renamings(at edit.Site) (edits []edit.Edit) {
 	shape, ok := shapeOf(old)
 	isSize := at.Op == "len" || at.Op == "size"
 	isTarget := s.Kind == syntax.Assignment && at.To < s.At && (at.Parent == s.Node || at.Parent.Kind != syntax.Index && at.Parent.Kind != syntax.Binary || at.From == s.From)
-	if !ok || isTarget || at.Kind != syntax.Name && at.Kind != syntax.Attribute && at.Kind != syntax.Index && !isSize {
+	_, isList := old.(*python.List)
+	if !ok && !isList || isTarget || at.Kind != syntax.Name && at.Kind != syntax.Attribute && at.Kind != syntax.Index && !isSize {
 		return nil
 	}
 	put := func(p edit.Phrase, unlikeliness int) {
@@ -117,7 +148,11 @@ func (s *suspect) renamings(at edit.Site) (edits []edit.Edit) {
 		edits = append(edits, e)
 	}
 	for _, n := range s.names {
-		if other, ok := shapeOf(n.value); ok && n.Text != at.Text() && (slices.Equal(shape, other) || s.misshapen && len(shape) == len(other)) {
+		other, alike := shapeOf(n.value)
+		if alike = alike && (slices.Equal(shape, other) || s.misshapen && len(shape) == len(other)); isList {
+			_, alike = n.value.(*python.List)
+		}
+		if alike && n.Text != at.Text() {
 			put(n.Phrase, strings.Count(n.Text, "["))
 		}
 	}
@@ -127,50 +162,6 @@ func (s *suspect) renamings(at edit.Site) (edits []edit.Edit) {
 		}
 	}
 	return edits
-}
-
-// sizes returns the lengths and the sizes of the arrays that the statement uses.
-func (s *suspect) sizes() (sizes []edit.Constant) {
-	add := func(value int, format string, args ...any) {
-		p := edit.Phrase{Text: fmt.Sprintf(format, args...), Precedence: edit.Atomic}
-		if value > 1 && !slices.ContainsFunc(sizes, func(k edit.Constant) bool { return k.Value == float64(value) }) {
-			sizes = append(sizes, edit.Constant{Phrase: p, Value: float64(value)})
-		}
-	}
-	used := slices.DeleteFunc(slices.Clone(s.names), func(n name) bool { return !strings.Contains(s.Text(), n.Text) })
-	for _, n := range append(used, s.names...) {
-		if a, ok := n.value.(*python.Array); ok {
-			for axis, length := range a.Shape {
-				add(length, "%s.shape[%d]", n.Text, axis)
-			}
-			add(a.Size(), map[bool]string{false: "%s.size", true: "%s.numel()"}[a.Torch], n.Text)
-		}
-	}
-	return sizes
-}
-
-// constants returns lists of the numbers that a factor may be written with. Where several
-// are equal, the lists differ in which they keep.
-func (s *suspect) constants() [][]edit.Constant {
-	var named []edit.Constant
-	for _, n := range s.names {
-		if x, ok := n.value.(python.Number); ok && !x.Drawn && x.X > 0 && x.X != 1 {
-			named = append(named, edit.Constant{Phrase: n.Phrase, Value: x.X})
-		}
-	}
-	reversed, sizes := slices.Clone(named), s.sizes()
-	slices.Reverse(reversed)
-	return [][]edit.Constant{distinct(named, sizes), distinct(reversed, sizes), distinct(sizes, named)}
-}
-
-func distinct(first, second []edit.Constant) (constants []edit.Constant) {
-	const most = 30
-	for _, k := range slices.Concat(first, second) {
-		if !slices.ContainsFunc(constants, func(other edit.Constant) bool { return other.Value == k.Value }) {
-			constants = append(constants, k)
-		}
-	}
-	return constants[:min(len(constants), most)]
 }
 
 // isRead reports whether a site is a value, and not the target of an assignment.
@@ -216,8 +207,14 @@ func (s *suspect) wrappings(at edit.Site) (edits []edit.Edit) {
 
 // shifts moves a count, an index or a power by one.
 func (s *suspect) shifts(at edit.Site) (edits []edit.Edit) {
-	if n, ok := s.values[at.Node].(python.Number); !ok || n.X != math.Trunc(n.X) || at.Kind == syntax.Number || at.IsTerm() || at.Parent == nil {
-		return nil
+	n, ok := s.values[at.Node].(python.Number)
+	if ok && at.Parent != nil && at.Parent.Op == "**" && len(syntax.Names(at.Node)) == 0 && n.X != math.Trunc(n.X) {
+		for _, power := range []float64{n.X - 1, n.X + 1} {
+			edits = append(edits, edit.New(at.From, fmt.Sprintf("The power should be %g.", power), at.ReplacedBy(edit.Phrase{Text: fmt.Sprint(power), Precedence: edit.Negating})))
+		}
+	}
+	if !ok || n.X != math.Trunc(n.X) || at.Kind == syntax.Number || at.IsTerm() || at.Parent == nil {
+		return edits
 	}
 	for _, by := range []string{" - 1", " + 1"} {
 		p := edit.Phrase{Text: edit.PhraseOf(at.Node).Within(edit.Adding) + by, Precedence: edit.Adding}
@@ -226,21 +223,23 @@ func (s *suspect) shifts(at edit.Site) (edits []edit.Edit) {
 	return edits
 }
 
-// otherEnds makes a slice leave out the first elements and not the last, or the reverse.
-func (s *suspect) otherEnds(at edit.Site) []edit.Edit {
+// slices makes one cut from the other end, or pick one element of each row.
+func (s *suspect) slices(at edit.Site) []edit.Edit {
 	if at.Kind != syntax.Slice || at.Args[2] != nil {
 		return nil
 	}
-	var text string
+	text, why := "", "This cuts from the wrong end."
 	switch start, stop := at.Args[0], at.Args[1]; {
 	case start != nil && stop == nil:
 		text = ":-" + edit.PhraseOf(start).Within(edit.Negating)
 	case start == nil && stop != nil && edit.IsNegation(stop):
 		text = stop.Args[0].Text() + ":"
+	case start == nil && stop == nil && len(at.Parent.Args) == 3:
+		text, why = s.library+".arange(len("+at.Parent.Args[0].Text()+"))", "A colon picks whole columns here, and not one element of each row."
 	default:
 		return nil
 	}
-	return []edit.Edit{edit.New(at.From, "This cuts from the wrong end.", edit.Change{From: at.From, To: at.To, Text: text})}
+	return []edit.Edit{edit.New(at.From, why, edit.Change{From: at.From, To: at.To, Text: text})}
 }
 
 // exchanges swaps two items of a tuple, two indices or two arguments.
@@ -275,94 +274,6 @@ func (s *suspect) axes(at edit.Site) (edits []edit.Edit) {
 		edits = append(edits, edit.New(at.At, "This "+at.Op+" needs "+argument+".", edit.Change{From: at.To - 1, To: at.To - 1, Text: text}))
 	}
 	return edits
-}
-
-// isProduct reports whether a site is a whole term, made of floats.
-func (s *suspect) isProduct(at edit.Site) bool {
-	switch v := s.values[at.Node].(type) {
-	case python.Number:
-		if v.Type != ndarray.Float && at.Parent != s.Node {
-			return false
-		}
-	case *python.Array:
-	default:
-		return false
-	}
-	isOperand := at.Parent != nil && edit.IsCall(at.Parent) && at.Kind != syntax.Binary
-	return s.isRead(at) && at.IsProduct() && edit.Precedence(at.Node) > edit.Adding && !isOperand && (at.Parent == nil || at.Parent.Kind != syntax.Index)
-}
-
-// factors multiplies a term by an array, or by the slope of an activation at one.
-func (s *suspect) factors(at edit.Site) (edits []edit.Edit) {
-	shape, _ := shapeOf(s.values[at.Node])
-	if !s.isProduct(at) && (at.Kind != syntax.Group || at.IsFactor() || shape == nil) {
-		return nil
-	}
-	for _, n := range s.names {
-		other, ok := shapeOf(n.value)
-		if both, fits := tensors.Broadcast(shape, other); !ok || !fits || !slices.Equal(both, shape) || len(other) == 0 && !varies(n.value) {
-			continue
-		}
-		for _, factor := range []string{"* %s", "/ %s", "* (%s > 0)", "* (1 - %s)", "* (1 - %s**2)", "* %s * (1 - %[1]s)"} {
-			factor = fmt.Sprintf(factor, n.Text)
-			why := map[byte]string{'*': "The factor %s is missing.", '/': "A division by %s is missing."}[factor[0]]
-			p := edit.Phrase{Text: edit.PhraseOf(at.Node).Within(edit.Multiplying) + " " + factor, Precedence: edit.Multiplying}
-			edits = append(edits, edit.New(at.From, fmt.Sprintf(why, factor[2:]), at.ReplacedBy(p)))
-		}
-	}
-	return edits
-}
-
-// isPenalty reports whether a term has a variable of the loss in it, and no other array.
-func (s *suspect) isPenalty(term *syntax.Node, variables []claim) bool {
-	own, others := 0, 0
-	syntax.Walk(term, func(n *syntax.Node) {
-		if a, ok := s.values[n].(*python.Array); ok && (n.Kind == syntax.Name || n.Kind == syntax.Attribute || n.Kind == syntax.Index) {
-			isOwn := slices.ContainsFunc(variables, func(c claim) bool { b, ok := c.of.value.(*python.Array); return ok && a.Shares(b) })
-			own, others = own+basic.OneIf(isOwn), others+basic.OneIf(!isOwn)
-		}
-	})
-	return own > 0 && others == 0
-}
-
-func varies(v python.Value) bool {
-	n, ok := v.(python.Number)
-	return !ok || n.ID != 0 && n.Type == ndarray.Float
-}
-
-// A scaling is an edit with a number in it that is yet to be found. At neutral it changes nothing.
-type scaling struct {
-	with    func(number float64, constants []edit.Constant) edit.Edit
-	neutral float64
-}
-
-// scalings multiplies a term by a number, or adds a multiple of a variable to it, as a penalty does.
-func (s *suspect) scalings(variables []claim) (all []scaling) {
-	for _, at := range s.sites {
-		if s.isProduct(at) {
-			all = append(all, scaling{func(by float64, constants []edit.Constant) edit.Edit {
-				return edit.Rescaling(at, edit.Quote(at.Node), by, constants)
-			}, 1})
-		}
-		shape, ok := shapeOf(s.values[at.Node])
-		if !ok || !s.isRead(at) || at.Parent != s.Node && (at.Parent == nil || at.Parent.Kind != syntax.Tuple) || s.Op == "*=" || s.Op == "/=" {
-			continue
-		}
-		for _, n := range s.names {
-			if slices.ContainsFunc(variables, func(c claim) bool { return c.of.value == n.value && slices.Equal(c.of.shape, shape) }) {
-				all = append(all, addition(at, n.Text), addition(at, s.library+".sign("+n.Text+")"))
-			}
-		}
-	}
-	return all
-}
-
-func addition(at edit.Site, term string) scaling {
-	return scaling{with: func(by float64, constants []edit.Constant) edit.Edit {
-		factor := strings.Replace(edit.NameFactor(by, constants).String(), "½", "0.5", 1)
-		text := strings.TrimPrefix(factor+" * "+term, "1 * ")
-		return edit.New(at.To-1, "The term "+text+" is missing, which comes from a penalty in the loss.", edit.Change{From: at.To, To: at.To, Text: " + " + text})
-	}}
 }
 
 // size returns how much an edit changes, or counts as changing.

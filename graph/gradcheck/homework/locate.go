@@ -17,21 +17,14 @@ func (c *checker) locate(ctx context.Context, r *run, wrong []*claim, report *Re
 	if c.mend(ctx, r, report); report.Slips != nil {
 		return
 	}
-	again, t := c.traced(r.draw)
-	if again.differentiate() != nil || len(again.claims) != len(r.claims) {
-		return
+	statement, reason := c.statements[c.first[topName(wrong[0].hand.name)]], wrong[0].hand.name+" is made here."
+	for _, place := range r.machine.Sources(wrong[0].hand.cells).Places() {
+		if c.inFile(place.Statement) {
+			statement = place.Statement
+		}
 	}
-	first := again.claims[r.place(wrong[0])]
-	feeding := again.machine.Sources(first.hand.cells)
-	statement, reason := c.statements[c.first[topName(first.hand.name)]], first.hand.name+" is made here."
-	if places := feeding.Places(); places != nil {
-		statement = places[len(places)-1].Statement
-	}
-	if a, ok := first.hand.value.(*python.Array); ok && c.inFile(t.writers[a]) {
-		statement = t.writers[a]
-	}
-	if b, of := t.firstWrong(again, feeding); b != nil && c.inFile(b.statement) {
-		statement, reason = t.writers[b.array], fmt.Sprintf("%s is the first value that goes wrong: it is not the gradient for %s.", b.name, of)
+	if w, of := c.firstWrong(ctx, r, wrong); w != nil {
+		statement, reason = w.statement, fmt.Sprintf("%s is the first value that goes wrong: it should be the gradient for %s.", w.name, of)
 	}
 	at := statement.Span
 	at.At = at.From
@@ -75,12 +68,18 @@ func (p *program) suspects(r *run, t *trace, wrong []*claim) (ranked [ranks][]*s
 		}
 	}
 	forward, feedsWrong, feedsRight := r.feeding(r.loss), r.feeding(wrongCells...), r.feeding(rightCells...)
+	used := r.machine.Sources(append(r.handCells(), r.loss))
+	isUnused := func(a *python.Array) bool {
+		r.machine.Work = 0
+		cells := a.Cells()
+		return len(cells) > 0 && cells[0].ID != 0 && !used.HasAny(cells)
+	}
 	misshapen := wrong == nil || slices.ContainsFunc(wrong, func(c *claim) bool { return !c.fits() })
 	for _, statement := range t.statements {
 		if !p.inFile(statement) || statement.Kind == syntax.Keyword && statement.Op != "return" || statement.Op == "print" {
 			continue
 		}
-		rest := suspect{Node: statement, values: t.values, names: t.names(r.machine, statement), library: t.library(statement), misshapen: misshapen}
+		rest := suspect{Node: statement, values: t.values, names: t.names(r.machine, statement), library: t.library(statement), misshapen: misshapen, isUnused: isUnused}
 		ofLoss := rest
 		ofLoss.feedsLoss = true
 		ofLoss.sites, rest.sites = sites(statement, forward)

@@ -21,7 +21,7 @@ var confusions = [][]string{
 // function may stand for one of those given.
 func Swaps(s Site, functions []string) (edits []Edit) {
 	if n, err := strconv.Atoi(s.Op); err == nil && s.Kind == syntax.Number && !s.IsFactor() {
-		for _, other := range []int{n - 1, n + 1} {
+		for _, other := range []int{n + 1, n - 1} {
 			why := fmt.Sprintf("%s should be %d, not %d.", s.role(), other, n)
 			edits = append(edits, New(s.At, why, newOperator(s.Node, strconv.Itoa(other))))
 		}
