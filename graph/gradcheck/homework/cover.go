@@ -140,7 +140,7 @@ func (c *coverage) hides(b branch, base *run) bool {
 			}
 		}
 	}
-	forced, err := base.program.run(d)
+	forced, err := base.run(d)
 	if err != nil { // it is a path for errors
 		return false
 	}

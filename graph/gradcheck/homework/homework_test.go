@@ -127,7 +127,8 @@ func TestSlipInNotebook(t *testing.T) {
 	}
 	const line = `    "    grad = X1.T @ (p - y) / m\n",`
 	text := string(read(t, s.File).Content)
-	wantLine := 1 + strings.Count(text[:strings.Index(text, line)], "\n")
+	before, _, _ := strings.Cut(text, line)
+	wantLine := 1 + strings.Count(before, "\n")
 	file := homework.File{Name: s.File, Content: []byte(strings.Replace(text, line, strings.Replace(line, "p - y", "y - p", 1), 1))}
 	report, err := homework.Check(t.Context(), file, homework.Settings{Run: s.Run})
 	if err != nil || len(report.Slips) != 1 {

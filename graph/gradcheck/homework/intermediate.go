@@ -142,7 +142,7 @@ func (r *run) heals(x intermediate, slopes []float64, variables []string) bool {
 				}
 			})
 		}
-		if tried, fault := r.program.run(d); fault == nil && tried.adopt(r) {
+		if tried, fault := r.run(d); fault == nil && tried.adopt(r) {
 			return tried
 		}
 		return nil

@@ -122,7 +122,7 @@ func (r *run) differences(e entry, size float64) (central, gap float64) {
 		d, numbers := r.draw, tape.Numbers(e.claim.of.cells)
 		numbers[e.index] += by
 		d.unrecorded, d.numbers = true, map[string][]float64{e.claim.of.name: numbers}
-		nudged, err := r.program.run(d)
+		nudged, err := r.run(d)
 		if err != nil {
 			return math.NaN()
 		}
