@@ -47,7 +47,7 @@ func (g *Graph) newHeld() (h *held, err error) {
 	h = new(held)
 	detached := slices.DeleteFunc(node.Sorted(g.Loss), func(n *G.Node) bool { return node.Decode(n).Kind != op.Detach })
 	for _, n := range detached {
-		value := tensors.Value(filled(0, n.Shape()), n.Shape(), n.Dtype())
+		value := tensors.Value(make([]float64, tensors.Size(n.Shape())), n.Shape(), n.Dtype())
 		h.values = append(h.values, value)
 		h.machines.substitutes = append(h.machines.substitutes, fused.Substitute(n, op.Input(n.Shape(), n.Dtype(), value)))
 	}

@@ -45,6 +45,24 @@ type Graph struct {
 
 // New builds m on d. The options reach the machines that run the graph.
 func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
+	store := NewParams(Float64, d.Seed)
+	if d.Float32 {
+		store.dtype = Float32
+	}
+	return newGraph(store, m, d, options)
+}
+
+// NewOn is like New, for a graph whose Weights and State are the memory that was given to
+// [ParamsOf], in its type. It has no Gradient until its first Backward.
+func NewOn(params *Params, m Model, d Data, options ...fused.Option) (*Graph, error) {
+	if params.flat == nil {
+		return nil, errors.New("a model's graph needs its weights in one vector: make the Params with ParamsOf")
+	}
+	d.Float32 = params.dtype == Float32
+	return newGraph(params, m, d, options)
+}
+
+func newGraph(store *Params, m Model, d Data, options []fused.Option) (*Graph, error) {
 	if m.Build == nil {
 		return nil, errors.New("the model has no Build function")
 	}
@@ -62,7 +80,7 @@ func New(m Model, d Data, options ...fused.Option) (*Graph, error) {
 	d = d.owned()
 	g.bound = [2]*tensor.Dense{d.X, d.Y}
 	start := func() *G.ExprGraph {
-		g.scope = newScope(m, d)
+		g.scope = newScope(store, m, d)
 		return g.scope.expr
 	}
 	err := exclusively(func() error {

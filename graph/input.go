@@ -16,6 +16,9 @@ import (
 // Input returns a node for numbers that never change, given row by row. Use it
 // in place of a tensor [G.NewConstant], which gorgonia may merge with another.
 func (s *Scope) Input(name string, values []float64, shape ...int) *G.Node {
+	if node := s.Lookup(name); node != nil && s.reusing > 0 {
+		name = fmt.Sprintf("%s (%d)", name, len(s.inputs)) // its shape may differ this time
+	}
 	node := s.input(name, values, shape)
 	s.fixed = append(s.fixed, node)
 	return node
@@ -53,11 +56,15 @@ func (s *Scope) OneHot() *G.Node {
 // input returns a new leaf. Reach its memory through the node from then on: that is
 // not always values, even in float64, since a graph may be built several times.
 func (s *Scope) input(name string, values []float64, shape []int) *G.Node {
+	return s.leaf(name, tensors.Value(values, shape, s.Type()), shape)
+}
+
+func (s *Scope) leaf(name string, numbers G.Value, shape []int) *G.Node {
 	if name == "" || s.Lookup(name) != nil {
 		panic(fmt.Errorf("the name %q is empty or taken: give each parameter and input a name of its own", name))
 	}
 	var node *G.Node
-	value := G.WithValue(tensors.Value(values, shape, s.Type()))
+	value := G.WithValue(tensors.Part(numbers, 0, shape))
 	if len(shape) == 0 {
 		node = G.NewScalar(s.expr, s.Type(), G.WithName(name), value)
 	} else {
@@ -74,7 +81,7 @@ func (s *Scope) checkForeignInputs(m Model) error {
 	if len(first) == 0 {
 		return nil
 	}
-	again := newScope(m, s.data)
+	again := newScope(s.store, m, s.data)
 	m.Build(again)
 	same := func(a, b *G.Node) bool { return reflect.DeepEqual(a.Value().Data(), b.Value().Data()) }
 	for _, n := range again.foreignInputs() {

@@ -23,8 +23,8 @@ type mode struct {
 
 // An update is what the last run computed for a part of the state.
 type update struct {
-	state *G.Node
-	next  G.Value
+	state, node *G.Node
+	next        G.Value
 }
 
 // noiseStream keeps the noise apart from the starting weights, which have the same seed.
@@ -44,7 +44,7 @@ func (s *Scope) Noise(shape ...int) *G.Node {
 	if m.random == nil {
 		m.random = rand.NewPCG(s.data.Seed, noiseStream)
 	}
-	node := s.input(fmt.Sprint("noise ", len(m.noise)+1), filled(0, shape), shape)
+	node := s.leaf(fmt.Sprint("noise ", len(m.noise)+1), tensors.Zeros(shape, s.Type()), shape)
 	m.noise = append(m.noise, node)
 	m.draw(node)
 	return node
@@ -53,9 +53,7 @@ func (s *Scope) Noise(shape ...int) *G.Node {
 // State returns an input that is saved with the model but has no gradient, such as
 // a running mean. Each of its numbers begins at start.
 func (s *Scope) State(name string, start float64, shape ...int) *G.Node {
-	node := s.input(name, filled(start, shape), shape)
-	s.mode.state = append(s.mode.state, node)
-	return node
+	return s.declare(name, shape, Statistic, always(start))
 }
 
 // Update makes a node from [Scope.State] take the value of next after each training step.
@@ -66,7 +64,7 @@ func (s *Scope) Update(state, next *G.Node) {
 	case !slices.Equal(state.Shape(), next.Shape()):
 		panic(fmt.Errorf("the state %s has shape %v, and its update %v: give them the same shape", state.Name(), state.Shape(), next.Shape()))
 	}
-	u := &update{state: state}
+	u := &update{state: state, node: next}
 	G.Read(next, &u.next)
 	s.mode.updates = append(s.mode.updates, u)
 }
@@ -74,12 +72,19 @@ func (s *Scope) Update(state, next *G.Node) {
 // Advance ends a training step. The state takes the values that the last run
 // computed for it, and the noise is drawn anew.
 func (g *Graph) Advance() {
-	m := &g.scope.mode
+	g.scope.mode.commit()
+	g.scope.mode.drawAll()
+}
+
+func (m *mode) commit() {
 	for _, u := range m.updates {
 		if u.next != nil {
 			tensors.Copy(u.state.Value(), u.next)
 		}
 	}
+}
+
+func (m *mode) drawAll() {
 	for _, node := range m.noise {
 		m.draw(node)
 	}
@@ -125,8 +130,4 @@ func drawUniform[T kernel.Float](numbers []T, random *rand.PCG) {
 	for i := range numbers {
 		numbers[i] = fraction(random.Uint64())
 	}
-}
-
-func filled(x float64, shape []int) []float64 {
-	return slices.Repeat([]float64{x}, tensors.Size(shape))
 }

@@ -1,148 +1,183 @@
 package graph
 
 import (
-	"math"
+	"cmp"
+	"fmt"
+	"math/rand/v2"
 	"slices"
-	"strconv"
-	"strings"
+	"sync"
+	"sync/atomic"
 
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/tensors"
 )
 
-// A Param describes one of a model's parameters.
-type Param struct {
+// The types of number that a graph can compute in.
+var Float32, Float64 = tensor.Float32, tensor.Float64
+
+// MaxWeights is the most that a model, or one set of Params, may have.
+const MaxWeights = 1_000_000_000
+
+// Params holds weights and running statistics by name. Each is made when a function
+// first asks its [Scope] for it, and all functions of the same Params then share it.
+type Params struct {
+	dtype tensor.Dtype
+	seed  uint64
+
+	listing sync.Mutex // guards the fields below it
+	tensors []*Tensor
+	byName  map[string]*Tensor
+	size    int
+	source  string // the file that they were loaded from, if no others may be made
+	flat    *flat  // nil unless they are cut from given memory
+
+	// A call reads the numbers, and a step of training writes them.
+	use sync.RWMutex
+	// These count the runs that drew noise. Only those in training are saved, so
+	// that a run takes the same course however often it stops to predict.
+	trainingDraws, otherDraws atomic.Uint64
+}
+
+// A Tensor is one of some Params.
+type Tensor struct {
 	Name  string
 	Shape []int // empty for a scalar
-	// Its weights are Size of [Graph.Weights] from Offset on, row by row.
-	Offset, Size int
-	// FeatureAxis is the axis that runs over X's columns, or -1 if none does.
-	FeatureAxis int
+	Role  Role
+	// Aliases are the forms that it has in PyTorch, the usual one first. See [Scope.Alias].
+	Aliases []Alias
 
-	node      *G.Node
-	bias      bool
-	intercept bool // X's first column is the intercept's
+	value, gradient G.Value
+	offset          int // in the flat weights or state, if it is cut from those
 }
 
-// layout returns the scope's parameters, with the axes of features found.
-func (v *survey) layout() []Param {
-	layout := slices.Clone(v.scope.params)
-	for i, p := range layout {
-		if slices.Contains(v.axes.matching(p.node, axis{v.scope.x, 1}), 0) {
-			layout[i].FeatureAxis = 0
-		}
-	}
-	for _, n := range v.nodes {
-		w := v.weightsOnX(n)
-		if w.node == nil {
-			continue
-		}
-		if i := slices.IndexFunc(layout, func(p Param) bool { return p.node == w.node }); i >= 0 {
-			layout[i].FeatureAxis = w.index
-		}
-	}
-	return layout
+// A Role says what a tensor is for.
+type Role uint8
+
+// The roles.
+const (
+	Unused    Role = iota // it was loaded, and no function has asked for it yet
+	Weight                // it is trained
+	Bias                  // it is trained, but penalties spare it; a gain is one too
+	Statistic             // it has no gradient: see [Scope.State]
+)
+
+// An Alias is another name and layout for a tensor. The numbers under that name, given
+// the shape Split and then transposed by Order, are the tensor's own, row by row.
+type Alias struct {
+	Name         string
+	Shape        []int
+	Split, Order []int // nil if the numbers are in the same order
 }
 
-// stride returns the distance between neighbours along an axis.
-func (p Param) stride(axis int) int { return tensors.Size(p.Shape[axis+1:]) }
-
-// feature returns the column of X that the parameter's i-th weight belongs to,
-// or -1.
-func (p Param) feature(i int) int {
-	if p.FeatureAxis < 0 {
-		return -1
-	}
-	return i / p.stride(p.FeatureAxis) % p.Shape[p.FeatureAxis]
+// NewParams returns an empty set, of the type [Float32] or [Float64]. The seed sets
+// the random starts, and any noise.
+func NewParams(dtype tensor.Dtype, seed uint64) *Params {
+	return &Params{dtype: dtype, seed: seed, byName: map[string]*Tensor{}}
 }
 
-// Penalised reports whether a penalty covers the parameter's i-th weight. It
-// spares the biases and the weights of the intercept.
-func (p Param) Penalised(i int) bool { return !p.bias && (!p.intercept || p.feature(i) != 0) }
+// Type returns that of the numbers.
+func (p *Params) Type() tensor.Dtype { return p.dtype }
 
-// MapFeatures returns the weights of a model with each vector that runs over the
-// features replaced by what change makes of it. The rest are copied.
-func (s Structure) MapFeatures(weights []float64, change func([]float64) []float64) []float64 {
-	mapped := slices.Clone(weights)
-	for _, p := range s.Layout {
-		if p.FeatureAxis < 0 {
-			continue
-		}
-		own, stride := mapped[p.Offset:], p.stride(p.FeatureAxis)
-		vector := make([]float64, p.Shape[p.FeatureAxis])
-		for i := range p.Size {
-			if p.feature(i) != 0 {
-				continue
-			}
-			for j := range vector {
-				vector[j] = own[i+j*stride]
-			}
-			for j, w := range change(vector) {
-				own[i+j*stride] = w
-			}
-		}
-	}
-	return mapped
+// Tensors returns those that there are so far, in the order in which they were made.
+func (p *Params) Tensors() []*Tensor {
+	p.listing.Lock()
+	defer p.listing.Unlock()
+	return slices.Clone(p.tensors)
 }
 
-// eachWeight returns what describe says of each weight, given its parameter and
-// its index there.
-func eachWeight[T any](g *Graph, describe func(p Param, i int) T) []T {
-	all := make([]T, 0, g.Size())
-	for _, p := range g.Layout {
-		for i := range p.Size {
-			all = append(all, describe(p, i))
-		}
-	}
-	return all
+// Find returns the tensor of a name, or nil.
+func (p *Params) Find(name string) *Tensor {
+	p.listing.Lock()
+	defer p.listing.Unlock()
+	return p.byName[name]
 }
 
-// Penalised reports, for each weight, whether a penalty covers it.
-func (g *Graph) Penalised() []bool { return eachWeight(g, Param.Penalised) }
+// Size returns the number of a tensor's elements.
+func (t *Tensor) Size() int { return tensors.Size(t.Shape) }
 
-// Names returns a name for each weight: the feature's, as in "age" or
-// "age:setosa", where that is enough, and otherwise a place, as in "W2[3,1]".
-func (g *Graph) Names() []string {
-	features, classes := g.scope.data.Features, g.scope.data.Classes
-	onFeatures := 0
-	for _, p := range g.Layout {
-		if p.FeatureAxis >= 0 {
-			onFeatures++
-		}
+// Data returns the tensor's own memory, row by row: a []float32 or a []float64. Do not
+// use it while a step is being taken.
+func (t *Tensor) Data() any { return memoryOf(t.value) }
+
+func memoryOf(v G.Value) any {
+	if narrow := tensors.Memory[float32](v); narrow != nil {
+		return narrow
 	}
-	return eachWeight(g, func(p Param, i int) string {
-		place := make([]string, len(p.Shape))
-		for axis, length := range p.Shape {
-			place[axis] = strconv.Itoa(i / p.stride(axis) % length)
-		}
-		named := p.FeatureAxis >= 0 && len(features) == g.scope.Features()
-		if named {
-			place[p.FeatureAxis] = features[p.feature(i)]
-		}
-		switch {
-		case len(p.Shape) == 0:
-			return p.Name
-		case named && len(p.Shape) == 1 && onFeatures == 1:
-			return place[0]
-		case named && len(g.Layout) == 1 && slices.Equal(p.Shape, []int{len(features), len(classes)}):
-			return place[0] + ":" + classes[i%len(classes)]
-		}
-		return p.Name + "[" + strings.Join(place, ",") + "]"
-	})
+	return tensors.Memory[float64](v)
 }
 
-// Scales returns, for each weight, a change that matters but does not swamp the
-// model: if all the weights move so far at random, predictions move by about 1.
-func (g *Graph) Scales() []float64 {
-	magnitudes := g.scope.data.magnitudes()
-	return eachWeight(g, func(p Param, i int) float64 {
-		switch {
-		case p.FeatureAxis >= 0:
-			return 1 / math.Sqrt(float64(len(magnitudes))) / magnitudes[p.feature(i)]
-		case len(p.Shape) > 0:
-			return 1 / math.Sqrt(float64(p.Shape[0]))
+// Numbers returns a copy of the tensor's, row by row.
+func (t *Tensor) Numbers() []float64 { return slices.Clone(tensors.Float64s(t.value)) }
+
+// Fill overwrites the tensor's numbers, row by row, with what next returns for each index.
+func (t *Tensor) Fill(next func(i int) float64) {
+	narrow, wide := tensors.Memory[float32](t.value), tensors.Memory[float64](t.value)
+	for i := range narrow {
+		narrow[i] = float32(next(i))
+	}
+	for i := range wide {
+		wide[i] = next(i)
+	}
+}
+
+// claim returns the tensor of a name. If that is new, start fills it unless it is nil.
+// The numbers come from random or, if that is nil, from the name and the seed.
+func (p *Params) claim(name string, shape []int, role Role, start func(*rand.Rand) float64, random *rand.Rand) (t *Tensor, err error) {
+	p.listing.Lock()
+	defer p.listing.Unlock()
+	switch t = p.byName[name]; {
+	case t == nil && p.source != "":
+		return nil, fmt.Errorf("%s has no tensor %s: use the model that it was saved from, or call Params.AllowNew to start that one afresh", p.source, name)
+	case t == nil:
+		if t, err = p.add(name, shape, role); err == nil && start != nil && p.flat == nil {
+			random = cmp.Or(random, basic.RandomFor(name, p.seed))
+			t.Fill(func(int) float64 { return start(random) })
 		}
-		return 1
-	})
+		return t, err
+	case !slices.Equal(t.Shape, shape):
+		return nil, fmt.Errorf("%s has the shape %v, and is now asked for with %v: give each tensor one shape, whatever the size of the inputs", name, t.Shape, shape)
+	case t.Role == Unused:
+		t.Role = role
+	case (t.Role == Statistic) != (role == Statistic):
+		return nil, fmt.Errorf("%s is asked for both as a parameter and as state: give each a name of its own", name)
+	}
+	return t, nil
+}
+
+// add makes a tensor of zeros, or cuts one from the flat memory.
+func (p *Params) add(name string, shape []int, role Role) (t *Tensor, err error) {
+	size := 1
+	for _, n := range shape {
+		if n < 1 {
+			return nil, fmt.Errorf("parameter %s has shape %v: sizes must be positive", name, shape)
+		} else if n > (MaxWeights-p.size)/size {
+			return nil, fmt.Errorf("a model may have at most %d weights, and %s of shape %v takes this one past that: make it smaller", MaxWeights, name, shape)
+		}
+		size *= n
+	}
+	t = &Tensor{Name: name, Shape: slices.Clone(shape), Role: role}
+	if p.flat == nil {
+		t.value = tensors.Zeros(shape, p.dtype)
+	} else if err := p.flat.cut(t); err != nil {
+		return nil, err
+	}
+	p.tensors, p.byName[name], p.size = append(p.tensors, t), t, p.size+size
+	return t, nil
+}
+
+// gradientOf returns the memory for a tensor's gradient, which all functions share.
+func (p *Params) gradientOf(t *Tensor) G.Value {
+	p.listing.Lock()
+	defer p.listing.Unlock()
+	switch {
+	case t.gradient != nil:
+	case p.flat != nil:
+		t.gradient = tensors.Part(p.flat.gradient(), t.offset, t.Shape)
+	default:
+		t.gradient = tensors.Zeros(t.Shape, p.dtype)
+	}
+	return t.gradient
 }

@@ -43,6 +43,9 @@ func (g *Graph) Backward() (loss float64, err error) {
 		if _, err = g.Derivatives(); err != nil {
 			return 0, err
 		}
+		if g.gradient == nil {
+			g.setGradient(g.scope.store.flat.gradient())
+		}
 		if g.machines.backward, err = g.compile(g.Params); err != nil {
 			return 0, err
 		}

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -18,12 +19,17 @@ import (
 type Scope struct {
 	// X is the N×d matrix of features, and Y the vector of N targets: for a
 	// classifier, the index of each row's class. With several targets Y is N×k.
+	// A [Func] has neither, but may assign Y for the losses of package nn.
 	X, Y *G.Node
 
 	data       Data
 	classifies bool
 	expr       *G.ExprGraph
-	random     *rand.Rand // for the parameters' starts
+	like       *G.Node // any input, to give constants their graph and type
+	store      *Params
+	random     *rand.Rand // for the parameters' starts; nil if each has its own
+	claims     []claim
+	reusing    int // how many calls of [Scope.Reusing] are under way
 
 	// The inputs.
 	inputs     map[string]*G.Node // by name
@@ -49,18 +55,23 @@ type Scope struct {
 	notes     node.Notes
 }
 
-func newScope(m Model, d Data) *Scope {
-	s := &Scope{
-		data:       d,
-		classifies: m.Classifier,
-		expr:       G.NewGraph(),
-		random:     rand.New(rand.NewPCG(d.Seed, 0)),
-		inputs:     map[string]*G.Node{},
-		masks:      map[string]*G.Node{},
-		tuning:     Tuning{Deviation: cmp.Or(d.Deviation, 1)},
-		columns:    map[string]*G.Node{},
-		notes:      node.Notes{Calls: map[*G.Node]node.Call{}},
+// scopeOn returns a scope that has no inputs yet.
+func scopeOn(store *Params, d Data) *Scope {
+	return &Scope{
+		data:    d,
+		expr:    G.NewGraph(),
+		store:   store,
+		inputs:  map[string]*G.Node{},
+		masks:   map[string]*G.Node{},
+		tuning:  Tuning{Deviation: cmp.Or(d.Deviation, 1)},
+		columns: map[string]*G.Node{},
+		notes:   node.Notes{Calls: map[*G.Node]node.Call{}},
 	}
+}
+
+func newScope(store *Params, m Model, d Data) *Scope {
+	s := scopeOn(store, d)
+	s.classifies, s.random = m.Classifier, rand.New(rand.NewPCG(d.Seed, 0))
 	unused := func(name string) string {
 		if slices.Contains(m.Hides, name) {
 			return "the data's " + name
@@ -76,7 +87,7 @@ func newScope(m Model, d Data) *Scope {
 	default:
 		s.y = s.Input(unused("y"), d.Y.Float64s(), d.Y.Shape()...)
 	}
-	s.X, s.Y = s.x, s.y
+	s.X, s.Y, s.like = s.x, s.y, s.x
 	if d.Weights != nil {
 		s.rowWeights = s.Input("weights of the rows", d.Weights, s.Rows())
 	}
@@ -84,10 +95,17 @@ func newScope(m Model, d Data) *Scope {
 }
 
 // Rows returns N, the number of rows of X.
-func (s *Scope) Rows() int { return s.data.X.Shape()[0] }
+func (s *Scope) Rows() int { return s.table()[0] }
 
 // Features returns d, the number of columns of X, a column of ones included.
-func (s *Scope) Features() int { return s.data.X.Shape()[1] }
+func (s *Scope) Features() int { return s.table()[1] }
+
+func (s *Scope) table() tensor.Shape {
+	if s.data.X == nil {
+		panic(errors.New("a function of tensors has no X: take the sizes from the shapes of its inputs"))
+	}
+	return s.data.X.Shape()
+}
 
 // Targets returns k, the number of targets that each row has. It may be zero.
 func (s *Scope) Targets() int {
@@ -107,7 +125,7 @@ func (s *Scope) Type() tensor.Dtype {
 
 // Constant returns a scalar of the graph's type. A model that uses it in place of
 // [G.NewConstant] works in float32 too.
-func (s *Scope) Constant(x float64) *G.Node { return array.Full(s.x, x) }
+func (s *Scope) Constant(x float64) *G.Node { return array.Full(s.like, x) }
 
 // Classes returns the number of classes that a classifier must tell apart.
 func (s *Scope) Classes() int { return len(s.data.Classes) }

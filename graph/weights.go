@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,21 +30,35 @@ func (g *Graph) SetWeights(weights []float64) error {
 	return nil
 }
 
-// gatherParams moves the parameters and their gradients into two flat slices.
+// gatherParams gives the parameters their places in one flat slice, and their gradients in another.
 func (g *Graph) gatherParams() error {
-	g.weights, g.gradient = g.newFlat(), g.newFlat()
-	g.Weights, g.Weights32 = tensors.Memory[float64](g.weights), tensors.Memory[float32](g.weights)
-	g.Gradient, g.Gradient32 = tensors.Memory[float64](g.gradient), tensors.Memory[float32](g.gradient)
-	weights, gradients := g.split(g.weights), g.split(g.gradient)
-	for i, p := range g.Layout {
-		tensors.Assign(weights[i], tensors.Float64s(p.node.Value()))
-		if err := G.Let(p.node, weights[i]); err != nil {
+	s := g.scope
+	g.Params = nodesOf(g.Layout)
+	if f := s.store.flat; f != nil {
+		g.setWeights(f.weights.Value)
+		return cmp.Or(s.store.checkUsedBy(s), s.bindShared())
+	}
+	g.setWeights(g.newFlat())
+	for i, part := range g.split(g.weights) {
+		tensors.Copy(part, g.Params[i].Value())
+		g.Layout[i].tensor.value = part
+		if err := G.Let(g.Params[i], part); err != nil {
 			return err
 		}
-		G.WithGrad(gradients[i])(p.node)
-		g.Params = append(g.Params, p.node)
 	}
+	g.setGradient(g.newFlat())
 	return g.applyStart()
+}
+
+func (g *Graph) setWeights(flat G.Value) {
+	g.weights, g.Weights, g.Weights32 = flat, tensors.Memory[float64](flat), tensors.Memory[float32](flat)
+}
+
+func (g *Graph) setGradient(flat G.Value) {
+	g.gradient, g.Gradient, g.Gradient32 = flat, tensors.Memory[float64](flat), tensors.Memory[float32](flat)
+	for i, part := range g.split(flat) {
+		G.WithGrad(part)(g.Params[i])
+	}
 }
 
 func (g *Graph) applyStart() error {
@@ -65,7 +80,7 @@ func (g *Graph) applyStart() error {
 
 // newFlat returns a vector of the graph's type, with a zero for each weight.
 func (g *Graph) newFlat() G.Value {
-	return tensors.Value(make([]float64, g.Size()), []int{g.Size()}, g.scope.Type())
+	return tensors.Zeros([]int{g.Size()}, g.scope.Type())
 }
 
 // split returns a view of each parameter's part of such a vector.

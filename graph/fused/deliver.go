@@ -14,7 +14,7 @@ import (
 // This file hands results over to the nodes and variables that a program reads.
 
 // deliveries lowers the loss, if there is one, the gradients and the Reads.
-func (m *Machine) deliveries(loss *G.Node, params G.Nodes) *lowering {
+func (m *Machine) deliveries(loss *G.Node, params G.Nodes, given ...Read) *lowering {
 	var required G.Nodes
 	if loss != nil {
 		required = append(required, loss)
@@ -22,9 +22,13 @@ func (m *Machine) deliveries(loss *G.Node, params G.Nodes) *lowering {
 	for _, p := range params {
 		required = append(required, p.Deriv())
 	}
-	reads, optional := m.possibleReads(loss, required)
+	marked, optional := m.possibleReads(loss, required)
+	reads := slices.Clone(given)
+	for _, read := range marked {
+		reads = append(reads, Read{node.Children(read)[0], node.ReadInto(read)})
+	}
 	for _, read := range reads {
-		required = append(required, node.Children(read)[0])
+		required = append(required, read.Node)
 	}
 	l := m.newLowering(required)
 	for _, n := range optional {
@@ -35,7 +39,7 @@ func (m *Machine) deliveries(loss *G.Node, params G.Nodes) *lowering {
 		l.deliver(loss, new(G.Value))
 	}
 	for _, read := range reads {
-		l.deliver(node.Children(read)[0], node.ReadInto(read))
+		l.deliver(read.Node, read.Into)
 	}
 	for _, p := range params {
 		l.deliverGradient(p)

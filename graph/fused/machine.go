@@ -67,10 +67,21 @@ func New(loss *G.Node, params G.Nodes, opts ...Option) (*Machine, error) {
 // Gradients is like [New], for a machine that computes the gradients alone. It leaves
 // the graph's mode as it is.
 func Gradients(params G.Nodes, opts ...Option) (*Machine, error) {
+	return Reading(nil, params, opts...)
+}
+
+// A Read is a node whose value a machine copies into a variable after each run, as [G.Read] has it do.
+type Read struct {
+	Node *G.Node
+	Into *G.Value
+}
+
+// Reading is like [Gradients], for a machine that computes some reads too. There may be no params.
+func Reading(reads []Read, params G.Nodes, opts ...Option) (*Machine, error) {
 	if err := checkGradients(nil, params); err != nil {
 		return nil, err
 	}
-	return newMachine(opts, func(m *Machine) *lowering { return m.deliveries(nil, params) }).compiled()
+	return newMachine(opts, func(m *Machine) *lowering { return m.deliveries(nil, params, reads...) }).compiled()
 }
 
 func newMachine(opts []Option, lower func(*Machine) *lowering) *Machine {

@@ -84,7 +84,7 @@ func Value(numbers []float64, shape []int, dtype tensor.Dtype) G.Value {
 // Assign overwrites the numbers of v, which holds either type of float.
 func Assign(v G.Value, numbers []float64) {
 	if narrow := Memory[float32](v); narrow != nil {
-		convert(narrow, numbers)
+		convert(narrow[:min(len(narrow), len(numbers))], numbers)
 	} else {
 		copy(Memory[float64](v), numbers)
 	}

@@ -5,10 +5,11 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/kernel"
+	"github.com/descent/descent/train/internal/update"
 )
 
 // A recorder is a tensor engine that notes each operation that a solver asks for,
-// to be done later by a [program]. gorgonia's own engine would make a pass over
+// to be done later by a [update.Program]. gorgonia's own engine would make a pass over
 // memory for each, and Adam would copy all the weights four times a step.
 //
 // The solver's tensors hold no weights, only the name of a value in their first
@@ -18,27 +19,8 @@ type recorder struct {
 	weights, gradient *tensor.Dense
 	model             []G.ValueGrad
 
-	tape    []instruction
+	tape    update.Tape
 	options tensor.OpOpt
-}
-
-// A value is what an instruction reads. Those from firstResult on are the results
-// of the instructions in order. One that is read before it is written is what the
-// solver remembers from the step before.
-type value byte
-
-const (
-	zeros value = iota
-	weights
-	gradient
-	number // the instruction's own
-	firstResult
-)
-
-type instruction struct {
-	op     *kernel.Op
-	a, b   value
-	number float64
 }
 
 func newRecorder() *recorder {
@@ -55,22 +37,17 @@ func newRecorder() *recorder {
 // instruction gives the new weights.
 func (r *recorder) record(solver G.Solver) error {
 	r.tape = r.tape[:0]
-	assign(r.weights, weights)
-	assign(r.gradient, gradient)
+	assign(r.weights, update.Weights)
+	assign(r.gradient, update.Gradient)
 	return solver.Step(r.model)
 }
 
-func valueOf(t tensor.Tensor) value   { return value(t.(*tensor.Dense).Raw[0]) }
-func assign(t tensor.Tensor, v value) { t.(*tensor.Dense).Raw[0] = byte(v) }
-
-func (r *recorder) note(in instruction) value {
-	r.tape = append(r.tape, in)
-	return firstResult + value(len(r.tape)-1)
-}
+func valueOf(t tensor.Tensor) update.Value   { return update.Value(t.(*tensor.Dense).Raw[0]) }
+func assign(t tensor.Tensor, v update.Value) { t.(*tensor.Dense).Raw[0] = byte(v) }
 
 // result notes an instruction on t, and puts its result where the options say.
-func (r *recorder) result(t tensor.Tensor, in instruction, opts []tensor.FuncOpt) (tensor.Tensor, error) {
-	v := r.note(in)
+func (r *recorder) result(t tensor.Tensor, in update.Instruction, opts []tensor.FuncOpt) (tensor.Tensor, error) {
+	v := r.tape.Note(in)
 	r.options = tensor.OpOpt{}
 	for _, opt := range opts {
 		opt(&r.options)
@@ -78,7 +55,7 @@ func (r *recorder) result(t tensor.Tensor, in instruction, opts []tensor.FuncOpt
 	switch {
 	case r.options.Incr() != nil:
 		t = r.options.Incr()
-		v = r.note(instruction{op: kernel.Plus, a: valueOf(t), b: v})
+		v = r.tape.Note(update.Instruction{Op: kernel.Plus, A: valueOf(t), B: v})
 	case r.options.Safe():
 		t = t.Clone().(tensor.Tensor)
 	}
@@ -87,7 +64,7 @@ func (r *recorder) result(t tensor.Tensor, in instruction, opts []tensor.FuncOpt
 }
 
 func (r *recorder) binary(op *kernel.Op, a, b tensor.Tensor, opts []tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.result(a, instruction{op: op, a: valueOf(a), b: valueOf(b)}, opts)
+	return r.result(a, update.Instruction{Op: op, A: valueOf(a), B: valueOf(b)}, opts)
 }
 
 // These are the methods of an engine that the solvers in [twinOf] call.
@@ -121,19 +98,19 @@ func (r *recorder) Sign(t tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor,
 }
 
 func (r *recorder) AddScalar(t tensor.Tensor, x any, _ bool, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.result(t, instruction{kernel.Plus, valueOf(t), number, x.(float64)}, opts)
+	return r.result(t, update.Instruction{Op: kernel.Plus, A: valueOf(t), B: update.Number, Number: x.(float64)}, opts)
 }
 
 func (r *recorder) MulScalar(t tensor.Tensor, x any, _ bool, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	return r.result(t, instruction{kernel.Times, valueOf(t), number, x.(float64)}, opts)
+	return r.result(t, update.Instruction{Op: kernel.Times, A: valueOf(t), B: update.Number, Number: x.(float64)}, opts)
 }
 
 func (r *recorder) InvSqrt(t tensor.Tensor, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	v := r.note(instruction{op: kernel.Sqrt, a: valueOf(t), b: valueOf(t)})
-	return r.result(t, instruction{kernel.Over, number, v, 1}, opts)
+	v := r.tape.Note(update.Instruction{Op: kernel.Sqrt, A: valueOf(t), B: valueOf(t)})
+	return r.result(t, update.Instruction{Op: kernel.Over, A: update.Number, B: v, Number: 1}, opts)
 }
 
 func (r *recorder) Clamp(t tensor.Tensor, least, most any, opts ...tensor.FuncOpt) (tensor.Tensor, error) {
-	v := r.note(instruction{kernel.Max, valueOf(t), number, least.(float64)})
-	return r.result(t, instruction{kernel.Min, v, number, most.(float64)}, opts)
+	v := r.tape.Note(update.Instruction{Op: kernel.Max, A: valueOf(t), B: update.Number, Number: least.(float64)})
+	return r.result(t, update.Instruction{Op: kernel.Min, A: v, B: update.Number, Number: most.(float64)}, opts)
 }

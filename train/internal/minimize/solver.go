@@ -2,11 +2,13 @@ package minimize
 
 import (
 	"errors"
+	"runtime"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph/kernel"
+	"github.com/descent/descent/train/internal/update"
 )
 
 // A NewSolver returns a fresh gorgonia solver with the given rate.
@@ -28,15 +30,15 @@ func OrVanilla(solver NewSolver) NewSolver {
 // The solver sees all the weights as one vector. That is faster, and keeps clear
 // of what gorgonia's solvers get wrong for scalars.
 type Stepper[T kernel.Float] struct {
-	// Share may be replaced, to spread the arithmetic over threads. It must call prepare on
-	// ranges that cover the weights, and return a function that does all their work.
-	Share func(prepare func(lo, hi int) (work func())) (run func())
+	// Share may be set, to spread the arithmetic over threads. It must call work once for each.
+	Share func(work func(thread, threads int))
 
 	w, gradient []T
 	newSolver   NewSolver
 	recorder    *recorder
-	programs    []*program[T] // one for each range
-	run         func()
+	vectors     [][]T                // the weights, the gradient and what the solver remembers
+	programs    []*update.Program[T] // one for each thread
+	work        func(thread, threads int)
 
 	step func() error // of the solver that has this rate
 	rate float64
@@ -44,9 +46,18 @@ type Stepper[T kernel.Float] struct {
 
 // NewStepper returns one that works in the memory of w and gradient.
 func NewStepper[T kernel.Float](w, gradient []T, newSolver NewSolver) *Stepper[T] {
-	whole := func(prepare func(lo, hi int) func()) func() { return prepare(0, len(w)) }
-	return &Stepper[T]{Share: whole, w: w, gradient: gradient, newSolver: newSolver, recorder: newRecorder()}
+	st := &Stepper[T]{w: w, gradient: gradient, newSolver: newSolver, recorder: newRecorder(), vectors: [][]T{w, gradient}}
+	st.work = func(thread, threads int) {
+		lo, hi := update.Share(len(w), thread, min(threads, len(st.programs)))
+		if lo < hi {
+			st.programs[thread].Run(st.recorder.tape, st.vectors, lo, hi)
+		}
+	}
+	return st
 }
+
+// Remembers reports whether the solver may carry anything from one step to the next.
+func (st *Stepper[T]) Remembers() bool { return st.programs == nil || len(st.vectors) > 2 }
 
 // Step moves the weights, and may overwrite the gradient. A new rate takes a new
 // solver, which remembers nothing of earlier steps.
@@ -64,19 +75,23 @@ func (st *Stepper[T]) stepOf(solver G.Solver) func() error {
 		model := modelOf(vectorOf(st.w), vectorOf(st.gradient))
 		return func() error { return solver.Step(model) }
 	}
-	for _, p := range st.programs {
-		p.forget()
+	for _, remembered := range st.vectors[2:] {
+		clear(remembered)
 	}
 	return func() error {
 		if err := st.recorder.record(solver); err != nil {
 			return err
 		}
-		if st.programs == nil || !st.programs[0].fits(st.recorder.tape) {
+		if st.programs == nil || !st.programs[0].Fits(st.recorder.tape) {
 			if err := st.compile(twin); err != nil {
 				return err
 			}
 		}
-		st.run()
+		if st.Share == nil {
+			st.work(0, 1)
+		} else {
+			st.Share(st.work)
+		}
 		return nil
 	}
 }
@@ -90,13 +105,17 @@ func (st *Stepper[T]) compile(solver G.Solver) error {
 			return err
 		}
 	}
-	st.programs = nil
-	st.run = st.Share(func(lo, hi int) func() {
-		p := newProgram(rehearsal.tape, st.w[lo:hi], st.gradient[lo:hi])
-		st.programs = append(st.programs, p)
-		return func() { p.run(st.recorder.tape) }
-	})
-	if !st.programs[0].fits(st.recorder.tape) {
+	st.programs, st.vectors = make([]*update.Program[T], 1), st.vectors[:2]
+	if st.Share != nil {
+		st.programs = make([]*update.Program[T], runtime.GOMAXPROCS(0))
+	}
+	for i := range st.programs {
+		st.programs[i] = update.Compile[T](rehearsal.tape, len(st.w))
+	}
+	for range rehearsal.tape.Remembered() {
+		st.vectors = append(st.vectors, kernel.NewDense[T](len(st.w), 1).Data)
+	}
+	if !st.programs[0].Fits(st.recorder.tape) {
 		return errors.New("the solver's options changed between steps: return a fresh solver each time, and leave it alone")
 	}
 	return nil
