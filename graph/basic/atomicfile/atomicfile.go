@@ -3,6 +3,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,10 +14,11 @@ import (
 // Write replaces the file that path leads to, by way of a temporary file beside
 // it. An existing file keeps its mode, owner and group, and is written in place if
 // nothing else would keep them. A new file's mode follows the umask.
-func Write(path string, data []byte) error {
+// The parts are written one after another, so large ones need not be joined first.
+func Write(path string, parts ...[]byte) error {
 	target, err := writable(path)
 	if err == nil {
-		err = replace(target, data)
+		err = replace(target, parts)
 	}
 	return failure(path, err)
 }
@@ -93,6 +95,23 @@ func writable(path string) (target string, err error) {
 		return "", err
 	}
 	return target, file.Close()
+}
+
+func writeInPlace(target string, parts [][]byte) error {
+	file, err := os.Create(target)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(writeParts(file, parts), file.Close())
+}
+
+func writeParts(file *os.File, parts [][]byte) error {
+	for _, part := range parts {
+		if _, err := file.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func folderError(dir string, err error) error {

@@ -44,6 +44,12 @@ func TestPermissionsAreTheUsers(t *testing.T) {
 	}
 }
 
+func TestPartsAreJoined(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("file", []byte("old"), 0o600), atomicfile.Write("file", []byte("one "), nil, []byte("two")))
+	wantFile(t, "file", "one two", 0o600)
+}
+
 func TestLinksAreFollowed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	defer syscall.Umask(syscall.Umask(0o022))

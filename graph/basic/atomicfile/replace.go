@@ -13,7 +13,7 @@ import (
 
 // replace stages in the target's folder, whose group and default permissions the
 // file then inherits, and not in a temporary one that other users can list.
-func replace(target string, data []byte) error {
+func replace(target string, parts [][]byte) error {
 	mode := fs.FileMode(0o666)
 	old, _ := os.Stat(target)
 	if old != nil {
@@ -31,14 +31,13 @@ func replace(target string, data []byte) error {
 		owner := old.Sys().(*syscall.Stat_t)
 		if staged.Chown(int(owner.Uid), int(owner.Gid)) != nil {
 			// Only root may give a file away, so others keep its owner by writing in place.
-			return os.WriteFile(target, data, mode)
+			return writeInPlace(target, parts)
 		}
 		if err := staged.Chmod(old.Mode().Perm()); err != nil {
 			return err
 		}
 	}
-	_, err = staged.Write(data)
-	if err := cmp.Or(err, staged.Sync(), staged.Close()); err != nil {
+	if err := cmp.Or(writeParts(staged, parts), staged.Sync(), staged.Close()); err != nil {
 		return err
 	}
 	return os.Rename(name, target)

@@ -2,7 +2,5 @@
 
 package atomicfile
 
-import "os"
-
 // replace writes in place, since Windows has no atomic rename.
-func replace(target string, data []byte) error { return os.WriteFile(target, data, 0o666) }
+func replace(target string, parts [][]byte) error { return writeInPlace(target, parts) }
