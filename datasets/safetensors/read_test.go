@@ -11,7 +11,6 @@ import (
 
 	"github.com/descent/descent/datasets/internal/packed/packedtest"
 	"github.com/descent/descent/datasets/safetensors"
-	"github.com/descent/descent/graph/basic/memtest"
 )
 
 var must = packedtest.Must
@@ -118,12 +117,7 @@ var damaged = []struct {
 
 func TestDamagedFilesAreRefusedCheaply(t *testing.T) {
 	for _, c := range damaged {
-		path := packedtest.File(t, c.data)
-		var err error
-		if bytes := memtest.Bytes(t, func() { _, err = safetensors.Open(path) }); bytes > 1<<20 {
-			t.Errorf("%q takes %d bytes", c.data, bytes)
-		}
-		packedtest.Refused(t, err, path, c.want)
+		packedtest.RefusedCheaply(t, c.data, c.want, safetensors.Open)
 	}
 }
 

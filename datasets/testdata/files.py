@@ -5,6 +5,10 @@ python files.py
 After a change to safetensors.Write, first run: go test ../safetensors -run StoredBytes -update
 """
 
+import gzip
+import struct
+from pathlib import Path
+
 import numpy as np
 import safetensors
 import safetensors.torch
@@ -47,5 +51,31 @@ def check_safetensors() -> None:
                 np.testing.assert_array_equal(np.asarray(file.get_tensor(name)), array, strict=True)
 
 
+def write_numpy() -> None:
+    arrays = {dtype: sample(dtype) for dtype in ["bool", *INTEGERS, *FLOATS]}
+    arrays |= {f"big-endian {name}": a.astype(a.dtype.newbyteorder(">")) for name, a in arrays.items()}
+    arrays |= dict(fortran=np.asfortranarray(np.arange(24).reshape(2, 3, 1, 4)), scalar=np.array(7.0))
+    arrays |= dict(single=np.array([7.0]), empty=np.zeros((0, 3)))
+    np.savez_compressed("compressed.npz", **arrays)
+    np.savez("stored.npz", sample("float32"), y=sample("int64"))
+    for version in [1, 2, 3]:
+        with open(f"version{version}.npy", "wb") as file:
+            np.lib.format.write_array(file, sample("float32"), (version, 0))
+    np.save("objects.npy", np.array([None]))
+    np.save("strings.npy", np.array(["a"]))
+    np.save("complex.npy", np.array([1j]))
+    np.save("structured.npy", np.zeros(1, [("shape", "f4"), ("descr", "i4")]))
+
+
+def write_idx() -> None:
+    """NumPy has no writer of IDX, so this follows the description that MNIST was published with."""
+    for dtype, code in dict(uint8=8, int8=9, int16=11, int32=12, float32=13, float64=14).items():
+        numbers = sample(dtype).astype(np.dtype(dtype).newbyteorder(">"))
+        Path(f"{dtype}.idx").write_bytes(struct.pack(">HBBII", 0, code, 2, *numbers.shape) + numbers.tobytes())
+    Path("uint8.idx.gz").write_bytes(gzip.compress(Path("uint8.idx").read_bytes(), mtime=0))
+
+
 write_safetensors()
 check_safetensors()
+write_numpy()
+write_idx()

@@ -5,9 +5,14 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"gorgonia.org/tensor"
+
+	"github.com/descent/descent/graph/basic/memtest"
 )
 
 // Folder holds files.py and the files that it writes, as seen from a format's package.
@@ -71,5 +76,44 @@ func Truncations[T any](t *testing.T, data []byte, want string, read func(path s
 		if Refused(t, err, path, want); t.Failed() {
 			t.Fatalf("it was cut to %d bytes of %d", length, len(data))
 		}
+	}
+}
+
+// Equal fails the test unless the tensor is row-major, with the shape, type and numbers.
+func Equal(t testing.TB, name string, got *tensor.Dense, want any, shape ...int) {
+	t.Helper()
+	if got == nil {
+		t.Fatalf("%s is missing", name)
+	}
+	if !slices.Equal(got.Shape(), shape) || got.RequiresIterator() || !reflect.DeepEqual(got.Data(), want) {
+		t.Errorf("%s is %#v of shape %v, want %#v of shape %v", name, got.Data(), got.Shape(), want, shape)
+	}
+}
+
+// Fuzz confirms that read never panics, and names the file when it refuses one.
+// It starts from the stored files that match the pattern.
+func Fuzz[T any](f *testing.F, pattern string, read func(path string) (T, error)) {
+	names, err := filepath.Glob(Folder + pattern)
+	Must(f, err)
+	for _, name := range names {
+		f.Add(Stored(f, filepath.Base(name)))
+	}
+	path := File(f, nil)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		Must(t, os.WriteFile(path, data, 0o600))
+		if _, err := read(path); err != nil {
+			Refused(t, err, path, "")
+		}
+	})
+}
+
+// RefusedCheaply confirms that read refuses data with the wanted words, and allocates under a megabyte.
+func RefusedCheaply[T any](t *testing.T, data []byte, want string, read func(path string) (T, error)) {
+	t.Helper()
+	path := File(t, data)
+	_, err := read(path)
+	Refused(t, err, path, want)
+	if !memtest.Distorted() && memtest.Bytes(t, func() { _, _ = read(path) }) > 1<<20 {
+		t.Errorf("it takes over a megabyte to say: %v", err)
 	}
 }
