@@ -63,6 +63,9 @@ func (s *Scope) Alias(name string, aliases ...Alias) {
 }
 
 func (s *Scope) declare(name string, shape []int, role Role, start func(*rand.Rand) float64) *G.Node {
+	if s.reusing == 0 {
+		s.checkFree(name)
+	}
 	t, err := s.store.claim(name, shape, role, start, s.random)
 	if err != nil {
 		panic(err)

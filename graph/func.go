@@ -36,7 +36,8 @@ type definition struct {
 type built struct {
 	scope   *Scope
 	in, out G.Nodes
-	graph   *Graph // if it is a model's
+	graph   *Graph          // if it is a model's
+	data    []*tensor.Dense // of that graph
 }
 
 // A variant has the idle machines for one set of shapes. It always keeps one, and the

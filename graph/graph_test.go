@@ -98,7 +98,7 @@ func TestFaultyModelsAreErrors(t *testing.T) {
 		"name of its own":    func(s *graph.Scope) (*G.Node, *G.Node) { return s.Param("w", 3), s.Param("w", 3) },
 		"reduce it to one":   func(s *graph.Scope) (*G.Node, *G.Node) { return s.X, s.Param("w", 3) },
 		"no parameters":      func(s *graph.Scope) (*G.Node, *G.Node) { return sum(s.X) },
-		"at most 20000000":   func(s *graph.Scope) (*G.Node, *G.Node) { return sum(s.Param("w", 1<<30, 1<<30, 16)) },
+		"at most 1000000000": func(s *graph.Scope) (*G.Node, *G.Node) { return sum(s.Param("w", 1<<30, 1<<30, 16)) },
 		"one row for each":   func(s *graph.Scope) (*G.Node, *G.Node) { return sum(G.Must(graph.Predict(s.X, s.Param("w", 9)))) },
 		"building the model": func(*graph.Scope) (*G.Node, *G.Node) { panic("oops") },
 		"the same shape": func(s *graph.Scope) (*G.Node, *G.Node) {

@@ -59,10 +59,14 @@ func (s *Scope) input(name string, values []float64, shape []int) *G.Node {
 	return s.leaf(name, tensors.Value(values, shape, s.Type()), shape)
 }
 
-func (s *Scope) leaf(name string, numbers G.Value, shape []int) *G.Node {
+func (s *Scope) checkFree(name string) {
 	if name == "" || s.Lookup(name) != nil {
 		panic(fmt.Errorf("the name %q is empty or taken: give each parameter and input a name of its own", name))
 	}
+}
+
+func (s *Scope) leaf(name string, numbers G.Value, shape []int) *G.Node {
+	s.checkFree(name)
 	var node *G.Node
 	value := G.WithValue(tensors.Part(numbers, 0, shape))
 	if len(shape) == 0 {

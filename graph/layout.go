@@ -8,6 +8,8 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/descent/descent/graph/basic"
+	"github.com/descent/descent/graph/internal/op"
 	"github.com/descent/descent/graph/internal/tensors"
 )
 
@@ -19,6 +21,9 @@ type Param struct {
 	Offset, Size int
 	// FeatureAxis is the axis that runs over X's columns, or -1 if none does.
 	FeatureAxis int
+	// Picked is how many of its weights each row of data uses, if it is only a table whose rows
+	// are picked by ids. Otherwise it is 0.
+	Picked int
 
 	node      *G.Node
 	tensor    *Tensor
@@ -33,6 +38,7 @@ func (v *survey) layout() []Param {
 		if slices.Contains(v.axes.matching(p.node, axis{v.scope.x, 1}), 0) {
 			layout[i].FeatureAxis = 0
 		}
+		layout[i].Picked = v.picked(p.node)
 	}
 	for _, n := range v.nodes {
 		w := v.weightsOnX(n)
@@ -44,6 +50,28 @@ func (v *survey) layout() []Param {
 		}
 	}
 	return layout
+}
+
+func (v *survey) picked(table *G.Node) (weights int) {
+	for _, n := range v.nodes {
+		switch f := v.facts[n]; {
+		case !slices.Contains(f.Operands, table):
+		case f.Kind == op.Gather && f.Axes[0] == 0 && f.Operands[0] == table && f.onRows:
+			weights += basic.CeilDiv(tensors.Size(f.Shape), v.scope.Rows())
+		default:
+			return 0
+		}
+	}
+	return weights
+}
+
+// Alone returns s without its ties to the graph, which would keep that and its weights in memory.
+func (s Structure) Alone() Structure {
+	s.Layout = slices.Clone(s.Layout)
+	for i := range s.Layout {
+		s.Layout[i].node, s.Layout[i].tensor = nil, nil
+	}
+	return s
 }
 
 // stride returns the distance between neighbours along an axis.

@@ -56,9 +56,6 @@ func (m *Machine) Input(i int) (narrow []float32, wide []float64) {
 	return tensors.Memory[float32](v), tensors.Memory[float64](v)
 }
 
-// SetInput overwrites the first numbers of an input.
-func (m *Machine) SetInput(i int, numbers []float64) { tensors.Assign(m.in[i].Value(), numbers) }
-
 // Run computes the outputs. It gives up soon after ctx ends.
 func (m *Machine) Run(ctx context.Context) error {
 	if err := context.Cause(ctx); err != nil {
@@ -77,6 +74,16 @@ func (m *Machine) Run(ctx context.Context) error {
 	err := m.vm.RunAll()
 	m.ctx.Context = context.Background()
 	return err
+}
+
+// RunOnData is like Run, for a function from [FuncOf]. The inputs are what its graph's Data now holds.
+func (m *Machine) RunOnData(ctx context.Context) error {
+	for i, t := range m.data {
+		if err := tensors.Convert(m.in[i].Value(), t); err != nil {
+			return err
+		}
+	}
+	return m.Run(ctx)
 }
 
 // Outputs returns how many the function has.

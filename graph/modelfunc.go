@@ -14,7 +14,7 @@ import (
 // zeros returns data of so many rows, and outputs picks the results from the model's graph on that.
 //
 // The function's inputs are as [Data.Tensors] lists them. To borrow a machine, it is enough
-// to give the shape of X.
+// to give the number of rows as the one shape.
 func FuncOf(params *Params, m Model, zeros func(rows int) Data, outputs func(*Graph) (G.Nodes, error), options ...fused.Option) *Func {
 	return &Func{definition: definition{params: params, options: options, build: func(shapes [][]int, training bool) (*built, error) {
 		d := zeros(shapes[0][0])
@@ -24,7 +24,7 @@ func FuncOf(params *Params, m Model, zeros func(rows int) Data, outputs func(*Gr
 			return nil, err
 		}
 		s := g.scope
-		b := &built{scope: s, graph: g, in: G.Nodes{s.x}}
+		b := &built{scope: s, graph: g, data: d.Tensors(), in: G.Nodes{s.x}}
 		if d.Y != nil {
 			b.in = append(b.in, s.y)
 		}

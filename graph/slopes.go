@@ -55,7 +55,7 @@ func (f *Func) Differentiated(wanted func(*Tensor) Wanted) *Func {
 }
 
 // Step runs a differentiated function, and calls update while nothing else can use the
-// Params. If that returns nil, the running statistics move on too.
+// Params. If that returns nil, the running statistics and the noise move on too.
 func (f *Func) Step(ctx context.Context, in []*tensor.Dense, update func(*Machine) error) error {
 	f.params.use.Lock()
 	defer f.params.use.Unlock()
@@ -65,11 +65,11 @@ func (f *Func) Step(ctx context.Context, in []*tensor.Dense, update func(*Machin
 	}
 	defer m.Release()
 	draws := f.params.trainingDraws.Load()
-	if err := m.Run(ctx); err != nil {
-		f.params.trainingDraws.Store(draws) // so that a run that is resumed from here takes the same course
-		return err
+	if err = m.Run(ctx); err == nil {
+		err = update(m)
 	}
-	if err := update(m); err != nil {
+	if err != nil {
+		f.params.trainingDraws.Store(draws) // so that a run that goes on from here takes the same course
 		return err
 	}
 	m.scope.mode.commit()
@@ -121,7 +121,7 @@ func (m *Machine) differentiate(reads *[]fused.Read) (dense G.Nodes, err error) 
 		m.slopes.all = append(m.slopes.all, slope)
 	}
 	if f := params.flat; f != nil && len(dense) == len(m.scope.params) { // one long vector is quicker to update
-		whole := &Tensor{Name: "weights", Shape: []int{f.weights.size}, Role: Weight, value: f.weights.Value}
+		whole := &Tensor{Name: Reserved + "weights", Shape: []int{f.weights.size}, Role: Weight, value: f.weights.Value}
 		m.slopes.all = []Slope{{Tensor: whole, Gradient: memoryOf(f.gradient())}}
 	}
 	return dense, nil

@@ -50,8 +50,11 @@ type Structure struct {
 	// HasTrainingMode says that the model asks [Scope.Training], so it has two graphs.
 	HasTrainingMode bool
 
-	// Network says that a hidden layer feeds another, or that the model has a training
-	// mode. Such a model is not expected to settle at an optimum.
+	// Sound says that it is made only of package array's ops, whose gradients need no check.
+	Sound bool
+
+	// Network says that a hidden layer feeds another, that embeddings are multiplied, or that the
+	// model has a training mode. Such a model is not expected to settle at an optimum.
 	Network bool
 	// Linear says that the model is no network, and sees X only through products
 	// X·W with its parameters. So they can be given in the data's own units.
@@ -78,6 +81,8 @@ type Structure struct {
 // structure reads the model whose outputs v surveys. It also returns the terms of
 // the loss that depend on the rows, if it is RowWise.
 func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []term, err error) {
+	s.Sound = true
+	embeds, multiplies := false, false
 	for _, n := range v.nodes {
 		f := v.facts[n]
 		if _, hasMode := n.Op().(G.TrainModeOp); hasMode {
@@ -88,6 +93,9 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 		s.Periodic = s.Periodic || f.learned && f.onRows && (f.Kind == op.Sin || f.Kind == op.Cos)
 		s.Detaches = s.Detaches || f.learned && f.Kind == op.Detach
 		s.Network = s.Network || v.isHiddenLayer(f)
+		s.Sound = s.Sound && !node.IsForeign(n) && !f.HandDerived
+		embeds = embeds || f.Kind == op.Gather && f.learned && f.onRows && len(f.Shape) > f.Operands[1].Dims()
+		multiplies = multiplies || v.multipliesLearnedRows(f)
 	}
 	s.Spec = v.scope.specOf(prediction, loss)
 	s.Layout = v.layout()
@@ -96,7 +104,7 @@ func (v *survey) structure(prediction, loss *G.Node) (s Structure, rowTerms []te
 	s.Supervised = v.facts[v.scope.y] != nil
 	s.Peeks = v.facts[prediction].peeks
 	s.HasTrainingMode = v.scope.mode.asked
-	s.Network = s.Network || s.HasTrainingMode
+	s.Network = s.Network || s.HasTrainingMode || embeds && multiplies
 	s.Predicts = prediction != loss
 	if prediction.Dims() > 1 {
 		s.Outputs = prediction.Shape()[1:]
@@ -140,6 +148,15 @@ func (v *survey) isHiddenLayer(f *facts) bool {
 	}
 	a, b := v.facts[f.Operands[0]], v.facts[f.Operands[1]]
 	return a.learned && b.learned && a.onRows != b.onRows
+}
+
+// multipliesLearnedRows reports whether f is the product of two things that weights have made of the rows.
+func (v *survey) multipliesLearnedRows(f *facts) bool {
+	if f.Kind != op.Mul && f.Kind != op.Contract || f.Operands[0] == f.Operands[1] {
+		return false
+	}
+	a, b := v.facts[f.Operands[0]], v.facts[f.Operands[1]]
+	return a.learned && b.learned && a.onRows && b.onRows
 }
 
 func (v *survey) linear(layout []Param) bool {

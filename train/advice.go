@@ -118,7 +118,9 @@ func (e ending) advice() message.Text {
 		return message.New("The loss falls without end, so it has no minimum. Check its signs.")
 	case e.Reason == minimize.Diverged:
 		cure := message.New("Use a smaller one, or the automatic one.")
-		if unit := e.design.Units.Scale; e.plan.Solver == nil && unit > 2 {
+		if unit := e.design.Units.Scale; e.plan.Rate == 0 {
+			cure = message.New("It was chosen automatically: give a smaller Settings.Rate.")
+		} else if e.plan.Solver == nil && unit > 2 {
 			cure = message.New("The loss is in the target's units, so divide a usual rate by its variance, %.3g, or use the automatic one.", unit*unit)
 		}
 		return message.New("The loss grew from %.4g to %.4g: the rate %.4g is too large. %v", s.Start, s.Loss, e.LastRate, cure)

@@ -53,7 +53,7 @@ func NewLandscape(ctx context.Context, runs ...*Run) (*Landscape, error) {
 	if len(runs) == 0 || slices.ContainsFunc(runs, func(r *Run) bool { return r == nil || r.surface == nil }) {
 		return nil, errors.New("a landscape needs the paths of runs: train with KeepPath set")
 	}
-	if slices.ContainsFunc(runs, func(r *Run) bool { return len(r.Weights) != len(runs[0].Weights) }) {
+	if slices.ContainsFunc(runs, func(r *Run) bool { return r.Size != runs[0].Size }) {
 		return nil, errors.New("the runs of a landscape must be of one model: give those of one sweep")
 	}
 	late, release := interrupt.AfterGrace(ctx)

@@ -33,6 +33,7 @@ type plan struct {
 
 	wantsEarlyStop bool // it is a network, and the caller has not asked for plain descent
 	stopsEarly     bool // and it has rows to spare
+	onlyBatches    bool // it is a network, and no graph needs all the rows
 	mayRestrain    bool // a level that has no finite weight gets one
 	mayPenalise    bool // it is a classifier that gets an L2 penalty if it still has no minimum
 	maySolve       bool // it is least squares, and the caller has left the method open
@@ -49,6 +50,7 @@ func newPlan(s Settings, m graph.Model, structure graph.Structure, rows int) (pl
 	smallBatches := s.Batch > 0 && s.Batch < rows
 	p.wantsEarlyStop = structure.Network && (s.EarlyStop || s.Method == Auto && s.Rate == 0 && s.Tol == 0)
 	p.stopsEarly = p.wantsEarlyStop && rows >= minibatch.LeastToHoldOut
+	p.onlyBatches = structure.Network && (p.stopsEarly || smallBatches) && s.Tol <= 0
 	p.mayRestrain = m.L2 == 0 && !m.HasL1() && s.Steps == 0
 	p.mayPenalise = m.Classifier && m.L2 == 0 && !m.HasL1()
 	p.maySolve = ridge && s.Method == Auto && !s.steersDescent()

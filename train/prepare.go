@@ -58,7 +58,7 @@ func prepare(ctx context.Context, problem design.Problem, p plan, notes message.
 // build makes the job's graphs, and chooses the weights to start from. The caller must close the design.
 func (j *job) build(ctx context.Context, machine ...fused.Option) (d *design.Design, from start.Start, err error) {
 	p := j.plan
-	use := design.Use{Descent: p.route != byCurvature, Refits: p.refits, NoConvergence: p.tol == None}
+	use := design.Use{Descent: p.route != byCurvature, Refits: p.refits, NoConvergence: p.tol == None, Batches: p.onlyBatches}
 	if d, err = design.Build(ctx, j.problem, j.squares, use, machine...); err != nil {
 		return nil, from, err
 	}

@@ -17,16 +17,22 @@ import (
 	"github.com/descent/descent/train/model"
 )
 
+// maxNamed is the most weights of a network that a run names one by one.
+const maxNamed = 100_000
+
 // newRun returns the run that ended with a fitted model.
 func (j *job) newRun(ctx context.Context, method Method, fitted model.Parts, path []Waypoint) *Run {
 	run := &Run{Method: method, Status: fitted.Status, Rate: math.NaN(), MaxRate: j.squares.MaxRate(), Rank: -1, Notes: j.allNotes(ctx)}
+	run.Size = len(fitted.Weights)
 	run.L1, run.L2 = fitted.Model.Penalties()
 	run.Validations, run.Deviation, run.Network = j.validations, fitted.Deviation, fitted.Structure.Network
 	if j.squares.Solution != nil {
 		run.Rank = j.squares.Solution.Rank
 	}
 	if fitted.Status != Diverged {
-		fitted.Weights = slices.Clone(fitted.Weights)
+		if !j.plan.onlyBatches { // or else nothing moves them again
+			fitted.Weights = slices.Clone(fitted.Weights)
+		}
 		run.Predictor = model.New(fitted)
 	}
 	if j.plan.KeepPath {
@@ -67,7 +73,9 @@ func report(ctx context.Context, j *job, d *design.Design, o journal.Outcome) (*
 	run := j.newRun(ctx, Method(o.Method), fitted, o.Path)
 	run.Steps, run.Rate, run.History, run.StepTime = o.State.Step, o.LastRate, o.History, o.Elapsed
 	run.Kept, run.Batch, run.HeldOut = o.Kept, o.Batch, o.HeldOut
-	run.Weights = named(d.Direct.Names(), d.InOwnUnits(fitted.Weights))
+	if !run.Network || run.Size <= maxNamed {
+		run.Weights = named(d.Direct.Names(), d.InOwnUnits(fitted.Weights))
+	}
 
 	if err := run.addScores(d, o, fitted); interrupt.Ignore(ctx, err) != nil {
 		return nil, err
@@ -97,9 +105,7 @@ func (r *Run) addScores(d *design.Design, o journal.Outcome, fitted model.Parts)
 	predictor := model.New(fitted)
 	score := func(g *graph.Graph, set *datasets.Set, loss float64) (Score, error) {
 		if o.Batch != 0 && r.Network { // the history has only the losses of batches
-			s, err := model.ScoreMatched(predictor, set, d.Machine...)
-			s.Loss += g.PenaltyValue()
-			return s, err
+			return model.ScoreMatched(predictor, set, d.Machine...)
 		}
 		var err error
 		if o.Refined {
@@ -111,9 +117,13 @@ func (r *Run) addScores(d *design.Design, o journal.Outcome, fitted model.Parts)
 	var trainErr, testErr error
 	last := o.History[len(o.History)-1]
 	copy(o.Objective.Weights, o.Objective.FromDesign(o.Weights))
-	r.Train, trainErr = score(o.Objective.Graph, d.Train, last.Train)
+	if r.Train, trainErr = score(o.Objective.Graph, d.Train, last.Train); o.Batch != 0 && r.Network {
+		r.Train.Loss += o.Objective.PenaltyValue()
+	}
 	if d.TestGraph != nil {
 		copy(d.TestGraph.Weights, fitted.Weights)
+	}
+	if d.Test != nil {
 		r.Test = new(Score)
 		*r.Test, testErr = score(d.TestGraph, d.Test, last.Test)
 	}

@@ -59,8 +59,10 @@ type Run struct {
 	Test  *Score           // its loss does not; nil without a test set
 
 	// Weights are in the data's own units if the model sees X only through X·w, and
-	// otherwise as trained. The intercept's comes first.
+	// otherwise as trained. The intercept's comes first. For a network of more than 100,000
+	// they are nil: [Predictor.Tensors] has them by name. Size counts them either way.
 	Weights []Weight
+	Size    int
 	// Errors says how their standard errors were found, if they have any.
 	Errors ErrorKind
 	// Network says that the model is one, so that its weights mean little one by one.

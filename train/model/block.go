@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -11,17 +12,6 @@ import (
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/train/internal/pipeline"
 )
-
-// A block is the fitted model compiled for a fixed number of rows, which are
-// overwritten between runs. It runs on its caller's thread alone.
-type block struct {
-	*graph.Graph
-	rows            int
-	design, targets []float64
-	columns         map[string][]float64
-	loss            graph.SplitLoss // its Rows is nil if the loss is not wanted, or cannot be split
-	evaluator       *fused.Evaluator
-}
 
 const (
 	// batchNumbers is how many inputs or outputs stay in a core's cache.
@@ -37,50 +27,32 @@ func (p *Predictor) blockRows() int {
 	return max(leastBlockRows, min(mostBlockRows, batchNumbers/widest))
 }
 
-// A block gives the predictions, and may give the loss of each row.
+// A function gives the predictions, and may give the loss of each row.
 const withLosses, withoutLosses = true, false
 
-func (p *Predictor) newBlock(rows int, losses bool, options ...fused.Option) (*block, error) {
-	data := p.pipe.ZeroData(rows)
-	options = append(slices.Clip(options), fused.Threads(1))
-	g, err := p.build(data, options...)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.pipe.CheckShape(g, rows); err != nil {
-		return nil, err
-	}
-	b := &block{Graph: g, rows: rows, design: data.X.Float64s(), columns: data.Columns}
-	if data.Y != nil {
-		b.targets = data.Y.Float64s()
-	}
-	outputs := G.Nodes{g.Prediction}
-	if losses {
-		if loss, err := g.SplitLoss(); err == nil {
-			b.loss, outputs = loss, append(outputs, loss.Rows)
+// function returns the fitted model for blocks of rows. Each of its machines runs on its caller's thread alone.
+func (p *Predictor) function(losses bool, options ...fused.Option) *graph.Func {
+	return graph.FuncOf(p.params, p.pipe.Unpenalised(), p.pipe.ZeroData, func(g *graph.Graph) (G.Nodes, error) {
+		outputs := G.Nodes{g.Prediction}
+		if losses {
+			if loss, err := g.SplitLoss(); err == nil {
+				outputs = append(outputs, loss.Rows)
+			}
 		}
-	}
-	b.evaluator, err = fused.NewEvaluator(outputs, append(options, fused.Fixed(g.Params...))...)
-	return b, err
+		return outputs, p.pipe.CheckShape(g, g.Data().X.Shape()[0])
+	}, append(slices.Clip(options), fused.Threads(1))...)
 }
 
-// load overwrites the block's first rows with rows of features.
-func (b *block) load(p *pipeline.Pipeline, features []float64) {
-	p.Scaler.DesignTo(b.design, features)
-	p.FillColumns(b.columns, features)
-}
-
-// run returns the predictions for the first so many rows and, if the loss can be
-// split, their losses before its factor.
-func (b *block) run(rows int) (predicted, losses []float64, err error) {
-	outputs, err := b.evaluator.Run()
-	if err != nil {
-		return nil, nil, err
+// runOn returns the predictions for rows of features, which may be fewer than the machine is for.
+func (p *Predictor) runOn(m *graph.Machine, features []float64, rows int) ([]float64, error) {
+	data := m.Graph().Data()
+	p.pipe.Scaler.DesignTo(data.X.Float64s(), features)
+	p.pipe.FillColumns(data.Columns, features)
+	if err := m.RunOnData(context.Background()); err != nil { // the options say when to give up
+		return nil, err
 	}
-	if b.loss.Rows != nil {
-		losses = outputs[1][:rows]
-	}
-	return outputs[0][:rows*len(outputs[0])/b.rows], losses, nil
+	predicted := m.Output(0)
+	return predicted[:rows*len(predicted)/data.X.Shape()[0]], nil
 }
 
 // tryRows finds out, on made-up rows, whether the model can be applied a block at a time.

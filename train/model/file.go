@@ -8,18 +8,21 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/datasets/safetensors"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/graph/basic/message"
 	"github.com/descent/descent/train/internal/pipeline"
 )
 
-// format is the version of the model file that Save writes. Every version ever
-// written must go on opening: the files in train/testdata/models and models2 guard that.
+// format is the version of the JSON file that Save writes; see also binaryFormat. Every version
+// ever written must go on opening: the files in train/testdata/models and the folders beside it guard that.
 const format = 2
 
 // A modelFile is what is saved. A key is required unless its tag may omit it, and
@@ -38,8 +41,9 @@ type modelFile struct {
 	Relations   []pipeline.Relation `json:"relations,omitzero"`     // required from format 2
 	Reach       float64             `json:"reach,omitempty"`
 	Weights     []float64           `json:"weights"`
-	State       []float64           `json:"state,omitempty"` // required if the model has any
-	Probe       *probe              `json:"probe,omitempty"` // only of a model in Go
+	State       []float64           `json:"state,omitempty"`   // required if the model has any
+	Tensors     *tensorNames        `json:"tensors,omitempty"` // only of a binary file
+	Probe       *probe              `json:"probe,omitempty"`   // only of a model in Go
 }
 
 // unknownStatus is that of a model from format 1, which did not record it.
@@ -47,8 +51,10 @@ const unknownStatus Status = "unknown"
 
 var errPredictsNothing = message.Errorf("the model predicts nothing, so there is nothing to save: use formula.Predict to say what it predicts")
 
-// Save writes the model to a JSON file, atomically.
+// Save writes the model to a file, atomically. If the name ends in .safetensors the file is of
+// that kind, which suits a large model. Otherwise it is JSON.
 func (p *Predictor) Save(path string) error {
+	p = p.wide()
 	if p.pipe.Structure.Spec.Kind == "formula" && !p.pipe.Structure.Predicts {
 		return errPredictsNothing
 	}
@@ -66,12 +72,27 @@ func (p *Predictor) Save(path string) error {
 	if p.pipe.Structure.TargetUnits {
 		file.TargetUnits = new(cmp.Or(p.pipe.Units, graph.Units{Scale: 1}))
 	}
-	text, err := json.MarshalIndent(file, "", " ")
-	if err := cmp.Or(err, file.check()); err != nil {
+	if !basic.AllFinite(p.weights) || !basic.AllFinite(p.state) {
+		return fmt.Errorf("cannot save the model to %s: some of its weights are not finite", path)
+	}
+	if err := file.check(); err != nil {
 		return fmt.Errorf("cannot save the model to %s: %w", path, err)
 	}
-	if err := file.checkModel(New(PartsOf(p))); err != nil { // as with a parameter for each row
+	p = New(PartsOf(p))
+	if err := file.checkModel(p); err != nil { // as with a parameter for each row
 		return fmt.Errorf("cannot save the model to %s, since it fits only its training rows: on others, %w", path, err)
+	}
+	binary := strings.EqualFold(filepath.Ext(path), ".safetensors")
+	tensors, names := p.tensors()
+	if binary {
+		file.Format, file.Tensors, file.Weights, file.State = binaryFormat, &names, []float64{}, nil
+	}
+	text, err := json.MarshalIndent(file, "", " ")
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot save the model to %s: %w", path, err)
+	case binary:
+		return safetensors.Write(path, narrowed(tensors), map[string]string{modelKey: string(text)})
 	}
 	return atomicfile.Write(path, append(text, '\n'))
 }
@@ -79,18 +100,22 @@ func (p *Predictor) Save(path string) error {
 // Load reads a file that [Predictor.Save] wrote. If its model is not built in,
 // it must be among own, under the name that it was saved with.
 func Load(path string, own ...graph.Model) (*Predictor, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
 	damaged := func(cause error) error {
 		return fmt.Errorf("%s is damaged or is not a saved model (%w): save the model again", path, cause)
 	}
 	var file modelFile
-	err = file.decode(text)
+	var shapes map[string][]int
+	var err error
+	if safetensors.Is(path) {
+		shapes, err = file.readBinary(path)
+	} else if text, readErr := os.ReadFile(path); readErr != nil {
+		return nil, readErr
+	} else if err = file.decode(text); err == nil && (file.Format == binaryFormat || file.Tensors != nil) {
+		err = errors.New("it describes a binary file, and has no weights")
+	}
 	switch {
-	case file.Format > format:
-		return nil, fmt.Errorf("%s has model format %d, and this descent reads up to %d: install a newer one", path, file.Format, format)
+	case file.Format > binaryFormat:
+		return nil, fmt.Errorf("%s has model format %d, and this descent reads up to %d: install a newer one", path, file.Format, binaryFormat)
 	case err != nil:
 		return nil, damaged(err)
 	}
@@ -114,7 +139,11 @@ func Load(path string, own ...graph.Model) (*Predictor, error) {
 	if i >= 0 && p.pipe.Model.Classifier != classifies {
 		return nil, fmt.Errorf("%s was saved from a model %q whose Classifier was %v: set it so, or train the model again", path, file.Name, classifies)
 	}
+	p = New(PartsOf(p)) // now that it has its model
 	if err := file.checkModel(p); err != nil {
+		return nil, damaged(err)
+	}
+	if err := file.checkTensors(p, shapes); err != nil {
 		return nil, damaged(err)
 	}
 	if err := file.Probe.check(p); err != nil {

@@ -95,8 +95,7 @@ func (f *modelFile) checkModel(p *Predictor) error {
 		p.pipe.Structure.Estimates = true
 		return nil
 	}
-	p.pipe.Structure = g.Structure
-	p.pipe.Structure.Layout = nil // it would keep the graph, and its copy of the weights, in memory
+	p.pipe.Structure = g.Alone()
 
 	// Format 1 has target_units where they are of no use, and lacks them if the
 	// features are as they came.

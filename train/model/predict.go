@@ -32,7 +32,7 @@ type Predictions struct {
 // classifier, the probability of each class. The features are in their own units, and
 // in the order of the schema's Features. It refuses a model that is seen to mix rows.
 //
-// The first call compiles a machine, which is kept for as long as it is in use. Later
+// The first call compiles a machine. Later
 // calls allocate nothing if dst has room, and many goroutines may make them at once.
 func (p *Predictor) PredictRow(dst, features []float64) ([]float64, error) {
 	if len(features) != len(p.pipe.Scaler.Scale) {
@@ -85,18 +85,14 @@ func (p *Predictor) Predict(set *datasets.Set) (*Predictions, error) {
 	return p.predictions(outputs, set)
 }
 
-// appendOutputs borrows a block for just the rows of features that are given.
-func (p *Predictor) appendOutputs(dst, features []float64, rows int) (_ []float64, err error) {
-	pool := &p.blocks[rows]
-	b, ok := pool.Get().(*block)
-	if !ok {
-		if b, err = p.newBlock(rows, withoutLosses); err != nil {
-			return nil, err
-		}
+// appendOutputs borrows a machine for just the rows of features that are given.
+func (p *Predictor) appendOutputs(dst, features []float64, rows int) ([]float64, error) {
+	m, err := p.serve.Borrow([]int{rows})
+	if err != nil {
+		return nil, err
 	}
-	defer pool.Put(b)
-	b.load(&p.pipe, features)
-	outputs, _, err := b.run(rows)
+	defer m.Release()
+	outputs, err := p.runOn(m, features, rows)
 	return append(dst, outputs...), err
 }
 

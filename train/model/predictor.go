@@ -6,7 +6,6 @@
 package model
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/fused"
+	"github.com/descent/descent/graph/kernel"
 	"github.com/descent/descent/train/internal/pipeline"
 )
 
@@ -22,13 +22,17 @@ import (
 // It is safe for concurrent use.
 type Predictor struct {
 	pipe    pipeline.Pipeline
-	weights []float64 // as trained
+	weights []float64 // as trained; nil if the predictor is in float32
 	state   []float64 // see [graph.Scope.State]
+	narrow  *narrow   // or else nil
 	status  Status    // of the run that gave them
 
-	blocks [mostBlockRows + 1]sync.Pool // compiled models for any goroutine to borrow, by their number of rows
+	params *graph.Params // in the same memory
+	serve  *graph.Func
 	trial  func() (pipeline.Trial, error)
 }
+
+type narrow struct{ weights, state []float32 }
 
 // Parts are what a [Predictor] is made of. Only package train has a use for them.
 type Parts struct {
@@ -40,12 +44,55 @@ type Parts struct {
 // New returns the predictor that has these parts. It keeps their memory.
 func New(parts Parts) *Predictor {
 	p := &Predictor{pipe: parts.Pipeline, weights: parts.Weights, state: parts.State, status: parts.Status}
-	p.trial = sync.OnceValues(p.tryRows)
+	p.pipe.Structure = p.pipe.Structure.Alone()
+	p.params = graph.ParamsOf(p.weights, p.state, p.pipe.Seed)
+	p.serve, p.trial = p.function(withoutLosses), sync.OnceValues(p.tryRows)
 	return p
 }
 
 // PartsOf is the inverse of [New].
-func PartsOf(p *Predictor) Parts { return Parts{p.pipe, p.weights, p.state, p.status} }
+func PartsOf(p *Predictor) Parts {
+	if p.narrow != nil {
+		return Parts{p.pipe, converted[float64](p.narrow.weights), converted[float64](p.narrow.state), p.status}
+	}
+	return Parts{p.pipe, p.weights, p.state, p.status}
+}
+
+// Float32 returns the model with its weights in that type, which halves their memory and makes a
+// network's predictions about twice as fast. They then have about seven digits. Scores are still in float64.
+func (p *Predictor) Float32() *Predictor {
+	if p.narrow != nil {
+		return p
+	}
+	trial, err := p.trial()
+	n := &Predictor{pipe: p.pipe, narrow: &narrow{converted[float32](p.weights), converted[float32](p.state)}, status: p.status}
+	n.params = graph.ParamsOf(n.narrow.weights, n.narrow.state, p.pipe.Seed)
+	n.serve, n.trial = n.function(withoutLosses), func() (pipeline.Trial, error) { return trial, err }
+	return n
+}
+
+// wide returns p, or its copy in float64.
+func (p *Predictor) wide() *Predictor {
+	if p.narrow == nil {
+		return p
+	}
+	return New(PartsOf(p))
+}
+
+func converted[To, From kernel.Float](numbers []From) []To {
+	to := make([]To, len(numbers))
+	for i, x := range numbers {
+		to[i] = To(x)
+	}
+	return to
+}
+
+// Tensors returns the weights and the running statistics, as trained, under the names that the
+// model gave them. They are the predictor's own memory, and only to be read.
+func (p *Predictor) Tensors() ([]*graph.Tensor, error) {
+	_, err := p.build(p.pipe.ZeroData(pipeline.TrialRows))
+	return p.params.Tensors(), err
+}
 
 // A Status says why training ended.
 type Status string
@@ -90,12 +137,5 @@ func (p *Predictor) Uses() []datasets.Column {
 
 // build returns the fitted model's graph on data.
 func (p *Predictor) build(data graph.Data, options ...fused.Option) (*graph.Graph, error) {
-	g, err := graph.New(p.pipe.Unpenalised(), data, options...)
-	if err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(g.SetWeights(p.weights), g.SetState(p.state)); err != nil {
-		return nil, err
-	}
-	return g, nil
+	return graph.NewOn(p.params, p.pipe.Unpenalised(), data, options...)
 }

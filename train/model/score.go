@@ -30,7 +30,7 @@ func (p *Predictor) Score(set *datasets.Set) (Score, error) {
 	if err != nil {
 		return Score{}, err
 	}
-	return ScoreMatched(p, set)
+	return ScoreMatched(p.wide(), set)
 }
 
 // ScoreMatched is [Predictor.Score] for a set in the model's own schema. The options reach the machines.

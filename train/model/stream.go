@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/train/internal/pipeline"
@@ -19,7 +20,7 @@ import (
 // depend on how they are cut into batches.
 type Stream struct {
 	predictor *Predictor
-	options   []fused.Option
+	function  *graph.Func
 	blockRows int
 	tally     tally
 }
@@ -40,7 +41,7 @@ func (p *Predictor) Stream(ctx context.Context) (*Stream, error) {
 }
 
 func (p *Predictor) newStream(t pipeline.Trial, options ...fused.Option) *Stream {
-	return &Stream{predictor: p, options: options, blockRows: p.blockRows(), tally: tally{predictor: p, trial: t}}
+	return &Stream{predictor: p, function: p.function(withLosses, options...), blockRows: p.blockRows(), tally: tally{predictor: p, trial: t}}
 }
 
 // scoreAll tallies the whole of a set, on all cores.
@@ -85,7 +86,8 @@ func (s *Stream) TooManyForLoss() bool {
 // A Worker does a stream's work on one batch at a time. Each goroutine needs its own.
 type Worker struct {
 	stream *Stream
-	block  *block // compiled when it is first needed
+	block  *graph.Machine  // compiled when it is first needed
+	loss   graph.SplitLoss // of a block, if it can be split
 
 	// These are of the last batch.
 	set             *datasets.Set
@@ -105,9 +107,10 @@ func (w *Worker) Predict(set *datasets.Set) (_ *Predictions, err error) {
 		return nil, err
 	}
 	if w.block == nil {
-		if w.block, err = p.newBlock(s.blockRows, withLosses, s.options...); err != nil {
+		if w.block, err = s.function.Borrow([]int{s.blockRows}); err != nil {
 			return nil, err
 		}
+		w.loss, _ = w.block.Graph().SplitLoss() // one that cannot be is scored whole
 	}
 	for lo := 0; lo < set.Rows(); lo += s.blockRows {
 		if err := w.runBlock(set, lo, min(lo+s.blockRows, set.Rows())); err != nil {
@@ -123,13 +126,17 @@ func (w *Worker) Predict(set *datasets.Set) (_ *Predictions, err error) {
 
 func (w *Worker) runBlock(set *datasets.Set, lo, hi int) error {
 	p, d := w.stream.predictor, set.Cols()
-	w.block.load(&p.pipe, set.X.Float64s()[lo*d:hi*d])
-	clear(w.block.targets) // any class will do for one that is unknown, since its loss is not counted
-	for row, y := range p.knownTargets(set, lo, hi) {
-		copy(w.block.targets[(row-lo)*len(y):], y)
+	if y := w.block.Graph().Data().Y; y != nil {
+		targets := y.Float64s()
+		clear(targets) // any class will do for one that is unknown, since its loss is not counted
+		for row, y := range p.knownTargets(set, lo, hi) {
+			copy(targets[(row-lo)*len(y):], y)
+		}
 	}
-	outputs, losses, err := w.block.run(hi - lo)
-	w.outputs, w.losses = append(w.outputs, outputs...), append(w.losses, losses...)
+	outputs, err := p.runOn(w.block, set.X.Float64s()[lo*d:hi*d], hi-lo)
+	if w.outputs = append(w.outputs, outputs...); err == nil && w.loss.Rows != nil {
+		w.losses = append(w.losses, w.block.Output(1)[:hi-lo]...)
+	}
 	return err
 }
 
@@ -138,7 +145,7 @@ func (w *Worker) runBlock(set *datasets.Set, lo, hi int) error {
 func (w *Worker) Tally() {
 	if w.set != nil {
 		w.stream.tally.add(w.set, w.outputs)
-		w.stream.tally.addLosses(w.set, w.losses, w.block)
+		w.stream.tally.addLosses(w.set, w.losses, w.loss, w.stream.blockRows)
 	}
 	w.set = nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/datasets"
+	"github.com/descent/descent/graph"
 	"github.com/descent/descent/train/internal/pipeline"
 )
 
@@ -68,16 +69,16 @@ func (t *tally) add(set *datasets.Set, outputs []float64) {
 	}
 }
 
-// addLosses adds those that b gave for the rows of set.
-func (t *tally) addLosses(set *datasets.Set, losses []float64, b *block) {
-	factor := b.loss.Factor
+// addLosses adds those that blocks of so many rows gave for the rows of set.
+func (t *tally) addLosses(set *datasets.Set, losses []float64, loss graph.SplitLoss, blockRows int) {
+	factor := loss.Factor
 	if !t.trial.Sums {
-		factor *= float64(b.rows)
+		factor *= float64(blockRows)
 	}
 	for i := range t.predictor.knownTargets(set, 0, len(losses)) {
 		t.losses += factor * losses[i]
 	}
-	t.rest = b.loss.Rest
+	t.rest = loss.Rest
 }
 
 func (t *tally) score() (Score, error) {

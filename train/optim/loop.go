@@ -89,6 +89,23 @@ func (l *Loop) Step(ctx context.Context, in ...*tensor.Dense) (loss float64, err
 	return loss, err
 }
 
+// Peek returns the loss of a batch and shows its gradients, as the next step would have them.
+// It changes nothing, not even the noise.
+func (l *Loop) Peek(ctx context.Context, in []*tensor.Dense, show func(graph.Slope)) (loss float64, err error) {
+	seen := errors.New("seen")
+	err = l.loss.Step(ctx, in, func(m *graph.Machine) error {
+		for _, slope := range m.Slopes() {
+			show(slope)
+		}
+		loss = m.Output(0)[0]
+		return seen
+	})
+	if errors.Is(err, seen) {
+		err = nil
+	}
+	return loss, err
+}
+
 // Output returns the numbers of any output of the last step, such as an accuracy, until the next.
 func (l *Loop) Output(i int) []float64 { return l.outputs[i] }
 

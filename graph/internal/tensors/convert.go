@@ -38,7 +38,9 @@ func Convert(to G.Value, from *tensor.Dense) error {
 
 func convertAny[T kernel.Float](to []T, from *tensor.Dense) error {
 	if same := Memory[T](from); same != nil {
-		copy(to, same)
+		if &to[0] != &same[0] {
+			copy(to, same)
+		}
 		return nil
 	}
 	switch from.Dtype() {

@@ -17,6 +17,11 @@ func StepCost(p *Problem, squares *LeastSquares, weights int) float64 {
 	case !p.Structure.LeastSquares:
 		weights += perRow
 	}
+	for _, param := range p.Structure.Layout {
+		if param.Picked > 0 && p.Structure.Network {
+			weights -= max(0, param.Size-param.Picked)
+		}
+	}
 	return float64(p.Train.Rows()) * float64(weights)
 }
 

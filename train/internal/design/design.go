@@ -6,12 +6,15 @@
 package design
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/train/internal/interrupt"
 	"github.com/descent/descent/train/lstsq"
@@ -24,6 +27,8 @@ type Design struct {
 	// Data is what Direct is built on. For least squares it may be a triangle that has
 	// the same loss and gradient as all the rows.
 	Data graph.Data
+	// Sampled says that Data has only some of the rows, and that there is no TestGraph.
+	Sampled bool
 
 	// Descent steps on Direct. Other methods, and every test of convergence, use Conditioned:
 	// the same model on better columns, or Direct itself if its own will do.
@@ -46,6 +51,8 @@ type Use struct {
 	Descent bool
 	// Refits says that they are fitted again and again, and that no report is made of them.
 	Refits bool
+	// Batches says that a network is trained on a few rows at a time, and never needs them all.
+	Batches bool
 	// NoConvergence says that no run will be tested for that.
 	NoConvergence bool
 }
@@ -53,7 +60,7 @@ type Use struct {
 // Build makes the graphs of a problem. Their machines stop soon after ctx ends.
 func Build(ctx context.Context, p Problem, squares LeastSquares, use Use, machine ...fused.Option) (_ *Design, err error) {
 	const mostToCopyTwice = 1 << 22 // numbers: past this, a machine may not copy what is itself a copy
-	d := &Design{Problem: p, Squares: squares}
+	d := &Design{Problem: p, Squares: squares, Sampled: use.Batches}
 	if err := d.preprocess(ctx); err != nil {
 		return nil, err
 	}
@@ -88,6 +95,10 @@ func Build(ctx context.Context, p Problem, squares LeastSquares, use Use, machin
 
 // preprocess makes the data that the graphs are built on.
 func (d *Design) preprocess(ctx context.Context) error {
+	if d.Sampled {
+		d.Data = d.Pipeline.Data(d.Train.Take(sampleOf(d.Train)))
+		return nil
+	}
 	if d.Squares.Compresses(d.Train) {
 		d.Data = d.DataOf(d.Squares.Factor.Compressed())
 	} else {
@@ -107,6 +118,14 @@ func (d *Design) preprocess(ctx context.Context) error {
 	return nil
 }
 
+// sampleOf picks a few of a set's rows, with those of the extreme targets, which a loss may refuse.
+func sampleOf(set *datasets.Set) []int {
+	const rows = 62
+	targets := cmp.Or(set.Y, set.X) // an autoencoder's are its inputs
+	numbers, width := targets.Float64s(), targets.Shape()[1]
+	return append(basic.Sample(set.Rows(), rows), floats.MinIdx(numbers)/width, floats.MaxIdx(numbers)/width)
+}
+
 // addGraphs takes g for Direct, and builds the others.
 func (d *Design) addGraphs(g *graph.Graph) (err error) {
 	d.Direct = NewObjective(g)
@@ -118,7 +137,7 @@ func (d *Design) addGraphs(g *graph.Graph) (err error) {
 		}
 		d.Conditioned = &Objective{Graph: twin, Basis: d.columns.basis}
 	}
-	if d.Test == nil {
+	if d.Test == nil || d.Sampled {
 		return nil
 	}
 	if d.TestGraph, err = graph.New(d.Unpenalised(), d.testData, d.Machine...); err != nil {

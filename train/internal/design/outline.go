@@ -33,14 +33,14 @@ func (p *Problem) outlineOn(rows int, o Options) (graph.Structure, error) {
 	g, err := build(p.mayHaveIntercept(o))
 	if p.mayHaveIntercept(o) && (err != nil || g.Form != graph.Table) { // the column of ones may be the trouble
 		if bare, err := build(false); err == nil && bare.Form != graph.Table {
-			return bare.Structure, nil
+			return bare.Alone(), nil
 		}
 	}
 	if err != nil {
 		return graph.Structure{}, err
 	}
 	g.LeastSquares = g.LeastSquares && o.FromZero && floats.Norm(g.Weights, 1) == 0 && !g.HasTrainingMode
-	return g.Structure, nil
+	return g.Alone(), nil
 }
 
 // mayHaveIntercept is false for a model without targets, which compares its inputs with

@@ -47,6 +47,8 @@ type Journal struct {
 	// between two scorings of the test set.
 	ReportEvery, TestEvery int
 	ValidationLoss         float64 // the latest, or NaN
+	// TestLoss, if it is set, gives the test set's in place of the design's graph of that.
+	TestLoss func() (float64, error)
 
 	objective *design.Objective
 	test      *graph.Graph
@@ -88,14 +90,21 @@ func (j *Journal) Check(s *minimize.State) minimize.Reason {
 
 func (j *Journal) record(s *minimize.State) {
 	point := Point{Step: s.Step, Train: s.Loss, Test: math.NaN(), HeldOut: j.ValidationLoss}
-	if j.test != nil && j.err == nil && s.Step >= j.nextTest {
+	if (j.test != nil || j.TestLoss != nil) && j.err == nil && s.Step >= j.nextTest {
 		j.nextTest = s.Step + j.TestEvery
-		copy(j.test.Weights, j.objective.OnDesign(s.W))
-		if point.Test, j.err = j.test.Forward(); j.err != nil {
+		if point.Test, j.err = j.testLoss(s); j.err != nil {
 			point.Test = math.NaN()
 		}
 	}
 	j.history, j.nextPoint = append(j.history, point), j.after(s.Step)
+}
+
+func (j *Journal) testLoss(s *minimize.State) (float64, error) {
+	if j.TestLoss != nil {
+		return j.TestLoss()
+	}
+	copy(j.test.Weights, j.objective.OnDesign(s.W))
+	return j.test.Forward()
 }
 
 // after returns the step that the history keeps after this one.

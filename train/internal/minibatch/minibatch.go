@@ -42,24 +42,31 @@ type task struct {
 	start  []float64 // the weights
 }
 
-// Train makes a run that begins at the given weights. It leaves any running statistics in d.Direct.
+// Train makes a run that begins at the given weights, whose memory it may take over if the
+// design is sampled. It leaves the weights and any running statistics in d.Direct.
 func Train(ctx context.Context, d *design.Design, start []float64, o Options, record journal.Options) (journal.Outcome, error) {
 	t := task{o, d, start}
 	newSchedule := t.plainSchedule
 	if o.EarlyStop {
 		newSchedule = t.earlySchedule
 	}
-	s, err := newSchedule(ctx)
-	if err != nil {
+	s, err := newSchedule()
+	switch {
+	case err != nil:
 		return journal.Outcome{}, err
+	case o.Float32:
+		return follow[float32](ctx, t, s, record)
 	}
-	return t.follow(ctx, s, record)
+	return follow[float64](ctx, t, s, record)
 }
 
 // clarify returns the error that best says why a model could not be built on some of
-// the rows. It may have the same fault on all of them.
-func (t task) clarify(err error, m graph.Model, part graph.Data) error {
-	all := t.design.Data
+// the rows. It may have the same fault on any number of them.
+func clarify(d *design.Design, err error, m graph.Model, part graph.Data) error {
+	if _, partErr := graph.New(m, part); partErr == nil { // it was built, and failed as it ran
+		return err
+	}
+	all := d.Data
 	all.Training, all.Float32 = part.Training, part.Float32
 	if _, allErr := graph.New(m, all); allErr != nil {
 		return allErr

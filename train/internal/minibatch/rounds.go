@@ -4,50 +4,45 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
-	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
-	"github.com/descent/descent/train/internal/design"
+	"github.com/descent/descent/graph/kernel"
 	"github.com/descent/descent/train/internal/interrupt"
 	"github.com/descent/descent/train/internal/journal"
 	"github.com/descent/descent/train/internal/minimize"
 )
 
 // rounds is a schedule under way.
-type rounds struct {
+type rounds[T kernel.Float] struct {
 	schedule
 	task
+	trainer *trainer[T]
 	journal *journal.Journal
 	state   *minimize.State // its loss is that of the training rows, or of the last batches
+
 	// now is the snapshot that the state stands for, and best the one with the least watched loss.
-	now   []float64
-	best  journal.Waypoint
-	spare []float64 // room for the next
+	now, best snapshot[T]
+	bestStep  int
+	bestLoss  float64
+	validate  func() (float64, error) // at now; nil if no rows are held out
 }
 
 // follow makes the run that a schedule describes.
-func (t task) follow(ctx context.Context, s schedule, record journal.Options) (o journal.Outcome, err error) {
-	defer s.batches.Close()
-	if s.heldOut > 0 {
-		defer s.watched.Close()
+func follow[T kernel.Float](ctx context.Context, t task, s schedule, record journal.Options) (o journal.Outcome, err error) {
+	d := t.design
+	r := rounds[T]{schedule: s, task: t, state: minimize.Unevaluated(ctx)}
+	if r.state.W = d.Direct.Weights; !d.Sampled { // or else nothing moves Direct meanwhile
+		r.state.W = make([]float64, len(t.start))
 	}
-	start := s.batches.snapshot()
-	r := rounds{schedule: s, task: t, now: start, spare: make([]float64, len(start)), state: s.batches.newState(ctx, t.start)}
-	if err := design.VerifyStart(ctx, s.batches.Graph, r.state); err != nil {
-		return o, err
-	}
-	if s.baseline != nil { // it is on record as step 0, and the steps go on from the start
-		r.now, r.state = s.baseline, s.batches.newState(ctx, s.baseline)
-	}
-	if err := cmp.Or(r.state.Err(), s.batches.restore(start)); err != nil {
-		return o, err
-	}
+	copy(r.state.W, t.start)
+	r.now = snapshotOf[T](r.state.W, d.Direct.State())
 	record.Outlook.Total = s.steps
-	r.journal = journal.New(t.design, t.design.Direct, record)
-	if t.design.Test != nil && t.design.Structure.Network {
-		r.journal.TestEvery = t.design.Test.Rows() / len(s.batches.rows)
+	r.journal = journal.New(d, d.Direct, record)
+	if err := r.begin(ctx); err != nil {
+		return o, err
 	}
-	o = journal.Outcome{Method: journal.Descent, State: r.state, FirstRate: r.currentRate(), Batch: len(s.batches.rows), HeldOut: s.heldOut}
+	o = journal.Outcome{Method: journal.Descent, State: r.state, FirstRate: r.currentRate(), Batch: s.batch, HeldOut: len(s.held)}
 	if o.Reason, err = r.run(ctx); interrupt.Ignore(ctx, err) != nil {
 		return o, err
 	}
@@ -55,34 +50,58 @@ func (t task) follow(ctx context.Context, s schedule, record journal.Options) (o
 	if o, err = r.journal.Close(ctx, o); err != nil {
 		return o, err
 	}
-	if s.heldOut > 0 {
-		o.Kept, r.now = r.best.Step, r.best.Weights
+	if s.held != nil {
+		o.Kept = r.bestStep
+		r.now.set(r.best)
 	}
-	copy(o.State.W, r.now)
+	convert(o.State.W, r.now.weights)
 	o.Weights = o.State.W
-	return o, restore(t.design.Direct.Graph, r.now)
+	return o, r.now.giveTo(d.Direct.Graph)
 }
 
-// lossAt is NaN if it fails.
-func lossAt(g *graph.Graph, snapshot []float64) (float64, error) {
-	if err := restore(g, snapshot); err != nil {
-		return math.NaN(), err
+// begin makes the trainer and the meters, checks the start, and finds any rate that is open.
+func (r *rounds[T]) begin(ctx context.Context) (err error) {
+	d, params, solver := r.design, r.now.params(r.design.Seed), minimize.OrVanilla(r.Solver)
+	if r.held != nil {
+		var loss float64
+		if r.validate, err = newSource(d, d.Train).meter(params, r.held); err == nil {
+			loss, err = r.validate()
+		}
+		if r.epsilon = epsilonFor(loss); r.Solver == nil {
+			solver = adam(r.epsilon)
+		}
 	}
-	loss, err := g.Forward()
+	if d.Test != nil && d.Structure.Network && err == nil {
+		r.journal.TestEvery = d.Test.Rows() / r.batch
+		r.journal.TestLoss, err = newSource(d, d.Test).meter(params, basic.Range(0, d.Test.Rows()))
+	}
 	if err != nil {
-		return math.NaN(), err
+		return err
 	}
-	return loss, nil
+	r.trainer = newTrainer[T](r.task, r.schedule, solver)
+	if r.state.Loss, err = r.trainer.verify(ctx); err == nil && r.plateau != nil && r.plateau.Rate == 0 {
+		r.plateau.Rate, err = r.trainer.firstRate(ctx, solver)
+	}
+	// The run must beat the best constant, which is on record as step 0. The steps go on from the start.
+	if r.held != nil && d.Structure.Spec.Kind == "mlp" && !r.Fitted && err == nil {
+		last := d.Direct.Layout[len(d.Direct.Layout)-2].Offset
+		layer := slices.Clone(r.now.weights[last:])
+		makeConstant(r.now.weights, d)
+		copy(r.trainer.live.weights[last:], r.now.weights[last:])
+		r.state.Loss, err = r.trainer.peek(func(int, []T) {})
+		copy(r.trainer.live.weights[last:], layer)
+	}
+	return err
 }
 
-func (r *rounds) currentRate() float64 {
+func (r *rounds[T]) currentRate() float64 {
 	if r.plateau != nil {
 		return r.plateau.Rate
 	}
 	return r.rate
 }
 
-func (r *rounds) run(ctx context.Context) (minimize.Reason, error) {
+func (r *rounds[T]) run(ctx context.Context) (minimize.Reason, error) {
 	for {
 		if reason, err := r.review(ctx); reason != minimize.Continue || err != nil {
 			return cmp.Or(reason, minimize.Interrupted), err
@@ -96,57 +115,68 @@ func (r *rounds) run(ctx context.Context) (minimize.Reason, error) {
 // takeRound leaves in the state the mean loss of a round's batches. With a fixed rate
 // its weights are the last. Otherwise they are the mean of a few from across the
 // round, which has far less of the batches' noise (after Polyak).
-func (r *rounds) takeRound(ctx context.Context) error {
+func (r *rounds[T]) takeRound(ctx context.Context) error {
 	const snapshots = 8
 	s := r.state
 	first, length, parts := s.Step, min(r.round, r.steps-s.Step), 1
 	if r.plateau != nil {
 		parts = min(length, snapshots)
 	}
-	total, mean := 0.0, r.spare
-	clear(mean)
-	for part := 1; part <= parts; part++ {
+	total := 0.0
+	for part := 1; part <= parts && ctx.Err() == nil; part++ {
 		for ; s.Step < first+length*part/parts && ctx.Err() == nil; s.Step++ {
-			loss, err := r.batches.step(r.currentRate())
+			loss, err := r.trainer.step(r.currentRate())
 			if err != nil {
 				return err
 			}
 			total += loss
 		}
-		r.batches.addSnapshot(mean, 1/float64(parts))
+		r.now.blend(r.trainer.live, part)
 	}
-	r.now, r.spare = mean, r.now
 	s.Loss = total / float64(s.Step-first)
-	copy(s.W, mean)
 	return nil
 }
 
 // watch returns the loss that steers the run, and gives the journal what it records.
-func (r *rounds) watch() (loss float64, err error) {
-	if r.design.TestGraph != nil {
-		err = restore(r.design.TestGraph, r.now)
+func (r *rounds[T]) watch() (loss float64, err error) {
+	d := r.design
+	if !d.Sampled || r.journal.Path {
+		convert(r.state.W, r.now.weights)
 	}
-	if r.watched == nil || err != nil {
-		return r.state.Loss, err
+	switch {
+	case r.held != nil:
+		if loss, err = r.validate(); err != nil {
+			loss = math.NaN()
+		}
+		r.journal.ValidationLoss = loss
+		return max(loss, r.floor), err
+	case d.Structure.Network:
+		return r.state.Loss, nil
 	}
-	loss, err = lossAt(r.watched, r.now)
-	if r.heldOut == 0 {
-		r.state.Loss = loss
-		return loss, err
+	// A pass over all the rows costs it little, and has no noise.
+	if r.state.Loss, err = math.NaN(), r.now.giveTo(d.Direct.Graph); err == nil && d.TestGraph != nil {
+		err = r.now.giveTo(d.TestGraph)
 	}
-	r.journal.ValidationLoss = loss
-	return max(loss, r.floor), err
+	if err == nil {
+		if loss, err = d.Direct.Forward(); err == nil {
+			r.state.Loss = loss
+		}
+	}
+	return r.state.Loss, err
 }
 
 // review looks at the state between two rounds.
-func (r *rounds) review(ctx context.Context) (minimize.Reason, error) {
+func (r *rounds[T]) review(ctx context.Context) (minimize.Reason, error) {
 	s := r.state
 	loss, err := r.watch()
 	if s.Step == 0 {
 		s.Start = s.Loss
 	}
-	if s.Step == 0 || loss < r.best.Loss {
-		r.best = journal.Waypoint{Step: s.Step, Loss: loss, Weights: append(r.best.Weights[:0], r.now...)}
+	if s.Step == 0 && r.plateau != nil {
+		r.best, r.bestLoss = r.now.clone(), loss
+	} else if loss < r.bestLoss {
+		r.best.set(r.now)
+		r.bestStep, r.bestLoss = s.Step, loss
 	}
 	if err != nil || r.journal.Check(s) != minimize.Continue || ctx.Err() != nil {
 		return minimize.Interrupted, cmp.Or(err, ctx.Err())
@@ -160,17 +190,19 @@ func (r *rounds) review(ctx context.Context) (minimize.Reason, error) {
 	}
 	last := s.Step >= r.steps
 	switch {
-	case reason == minimize.Settled && (r.heldOut > 0 || !r.AllSteps):
+	case reason == minimize.Settled && (r.held != nil || !r.AllSteps):
 		return reason, nil
-	case r.heldOut == 0 && !basic.Finite(loss) && (last || !back), r.heldOut == 0 && last && r.exceedsStart(loss):
+	case r.held == nil && !basic.Finite(loss) && (last || !back), r.held == nil && last && r.exceedsStart(loss):
 		return minimize.Diverged, nil
 	case last:
 		return minimize.OutOfSteps, nil
 	case back:
-		return minimize.Continue, r.batches.restore(r.best.Weights)
+		r.trainer.live.set(r.best)
 	}
 	return minimize.Continue, nil
 }
 
 // exceedsStart reports whether a loss is above the first by more than the batches' noise.
-func (r *rounds) exceedsStart(loss float64) bool { return loss-r.state.Start > math.Abs(r.state.Start) }
+func (r *rounds[T]) exceedsStart(loss float64) bool {
+	return loss-r.state.Start > math.Abs(r.state.Start)
+}

@@ -66,6 +66,9 @@ func NewState(ctx context.Context, f Function, w []float64) *State {
 	return s
 }
 
+// Unevaluated returns a state that has no function, for a run that takes its steps elsewhere and fills it in.
+func Unevaluated(ctx context.Context) *State { return &State{ctx: ctx} }
+
 // Restart begins a run of another function. A method that has served s can go on with
 // what it has learnt, which helps if the two are much alike.
 func (s *State) Restart(f Function, w []float64) {

@@ -38,7 +38,7 @@ func TestStepperAgreesWithGorgoniasOwnEngine(t *testing.T) {
 				continue // gorgonia's own steps are wrong
 			}
 			t.Run(fmt.Sprintf("%s/%04b", name, subset), func(t *testing.T) {
-				for _, size := range []int{2, 2*tileSize + 37} {
+				for _, size := range []int{2, 2*1024 + 37} {
 					compareSteps[float64](t, withRate(solver, options...), size, 1e-14)
 					compareSteps[float32](t, withRate(solver, options...), size, 1e-5)
 				}

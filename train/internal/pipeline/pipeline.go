@@ -67,12 +67,19 @@ func (p *Pipeline) Match(set *datasets.Set, classify bool) (*datasets.Set, error
 // Data preprocesses a set that matches the model. A row whose weight is 2 counts as two rows.
 func (p *Pipeline) Data(set *datasets.Set) graph.Data {
 	data := p.DataOf(p.Scaler.Design(set.X), set.Y)
-	data.Weights, data.Columns = set.Weights, p.zeroColumns(set.Rows())
+	data.Columns = p.zeroColumns(set.Rows())
 	p.FillColumns(data.Columns, set.X.Float64s())
-	if set.Weights != nil && !p.SumsRows(data) {
-		data.Weights = floats.ScaleTo(make([]float64, set.Rows()), float64(set.Rows())/set.Count(), set.Weights)
-	}
+	data.Weights = p.RowFactors(set, data)
 	return data
+}
+
+// RowFactors returns what multiplies the loss of each of a set's rows, or nil if it has no
+// weights. The data is any that the model can be tried on.
+func (p *Pipeline) RowFactors(set *datasets.Set, data graph.Data) []float64 {
+	if set.Weights == nil || p.SumsRows(data) {
+		return set.Weights
+	}
+	return floats.ScaleTo(make([]float64, set.Rows()), float64(set.Rows())/set.Count(), set.Weights)
 }
 
 // DataOf returns the data for a design matrix that is already scaled.

@@ -20,34 +20,28 @@ func Sample(d graph.Data, most int) graph.Data {
 // Take returns a copy of some of the data's rows.
 func Take(d graph.Data, rows []int) graph.Data {
 	part := d
-	part.X = Zeros(len(rows), d.X.Shape()[1])
-	if d.Y != nil {
-		part.Y = Zeros(len(rows), d.Y.Shape()[1])
+	take := func(from *tensor.Dense) *tensor.Dense {
+		to := Zeros(len(rows), from.Shape()[1])
+		Gather(to.Float64s(), from.Float64s(), rows)
+		return to
+	}
+	if part.X = take(d.X); d.Y != nil {
+		part.Y = take(d.Y)
 	}
 	if d.Weights != nil {
 		part.Weights = make([]float64, len(rows))
+		Gather(part.Weights, d.Weights, rows)
 	}
 	part.Columns = maps.Clone(d.Columns)
-	for name := range part.Columns {
+	for name, column := range d.Columns {
 		part.Columns[name] = make([]float64, len(rows))
+		Gather(part.Columns[name], column, rows)
 	}
-	Gather(&part, &d, rows)
 	return part
 }
 
-// Gather overwrites some data with the given rows of other data, whose floats are of the same type.
-func Gather(to, from *graph.Data, rows []int) {
-	gather(to.X.Raw, from.X.Raw, rows)
-	if to.Y != nil {
-		gather(to.Y.Raw, from.Y.Raw, rows)
-	}
-	gather(to.Weights, from.Weights, rows)
-	for name, column := range to.Columns {
-		gather(column, from.Columns[name], rows)
-	}
-}
-
-func gather[T any](to, from []T, rows []int) {
+// Gather fills a matrix with the given rows of another.
+func Gather(to, from []float64, rows []int) {
 	width := len(to) / len(rows)
 	for i, row := range rows {
 		copy(to[i*width:], from[row*width:][:width])
