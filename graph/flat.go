@@ -54,20 +54,13 @@ func (f *flat) cut(t *Tensor) error {
 	return nil
 }
 
-// checkUsedBy reports memory that a model leaves over, or lays out in another order.
-func (p *Params) checkUsedBy(s *Scope) error {
-	p.listing.Lock()
-	defer p.listing.Unlock()
-	switch f := p.flat; {
-	case s.size != f.weights.size:
-		return fmt.Errorf("the model needs %d weights, and there are %d", s.size, f.weights.size)
+// checkUsedUp reports memory that a model has left over.
+func (f *flat) checkUsedUp() error {
+	switch {
+	case f.weights.cut != f.weights.size:
+		return fmt.Errorf("the model needs %d weights, and there are %d", f.weights.cut, f.weights.size)
 	case f.state.cut != f.state.size:
 		return fmt.Errorf("the model needs %d numbers of state, and there are %d", f.state.cut, f.state.size)
-	}
-	for _, param := range s.params {
-		if param.tensor.offset != param.Offset {
-			return fmt.Errorf("the model asks for %s at different points in different builds: ask for the parameters in one order", param.Name)
-		}
 	}
 	return nil
 }

@@ -59,7 +59,9 @@ func NewOn(params *Params, m Model, d Data, options ...fused.Option) (*Graph, er
 		return nil, errors.New("a model's graph needs its weights in one vector: make the Params with ParamsOf")
 	}
 	d.Float32 = params.dtype == Float32
-	return newGraph(params, m, d, options)
+	own := NewParams(params.dtype, params.seed) // since on other rows the model may cut the memory otherwise
+	own.flat = new(*params.flat)
+	return newGraph(own, m, d, options)
 }
 
 func newGraph(store *Params, m Model, d Data, options []fused.Option) (*Graph, error) {
@@ -139,6 +141,9 @@ func (g *Graph) build(m Model) (err error) {
 	g.penalise(m)
 	return nil
 }
+
+// Tensors returns the graph's parameters and state, in the order in which the model asked for them.
+func (g *Graph) Tensors() []*Tensor { return g.scope.store.Tensors() }
 
 // Model returns the model that g was built from.
 func (g *Graph) Model() Model { return g.model }

@@ -91,7 +91,7 @@ func (m *Machine) Share(work func(thread, threads int)) {
 // differentiate returns the parameters whose whole gradients are wanted, and adds to the
 // reads what sparse ones need.
 func (m *Machine) differentiate(reads *[]fused.Read) (dense G.Nodes, err error) {
-	loss, params := m.out[0], m.of.params
+	loss, params := m.out[0], m.scope.store
 	if !loss.IsScalar() {
 		return nil, fmt.Errorf("the loss, which is the first output, has shape %v: reduce it to one number, with a mean or a sum", loss.Shape())
 	}

@@ -36,7 +36,7 @@ func (g *Graph) gatherParams() error {
 	g.Params = nodesOf(g.Layout)
 	if f := s.store.flat; f != nil {
 		g.setWeights(f.weights.Value)
-		return cmp.Or(s.store.checkUsedBy(s), s.bindShared())
+		return cmp.Or(f.checkUsedUp(), s.bindShared())
 	}
 	g.setWeights(g.newFlat())
 	for i, part := range g.split(g.weights) {

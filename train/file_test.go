@@ -122,7 +122,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		{both, "mlp", `{"format":`, `{"format":-`, "no format number"},
 		{both, "mlp", `-1]}`, ``, "unexpected EOF"},
 		{both, "mlp", `-1]}`, `-1]}{}`, "after top-level value"},
-		{both, "mlp", `0.25,`, ``, "needs 7 weights"},
+		{both, "mlp", `0.25,`, ``, "7 weights, and there are"},
 		{both, "mlp", `"tanh"`, `"swish"`, "no activation"},
 		{both, "mlp", `"mlp","hidden"`, `"softmax","hidden"`, "does not suit"},
 		{both, "mlp", `"target_units":{"center":100,"scale":10},`, ``, "target_units is missing"},

@@ -23,18 +23,18 @@ type tensorNames struct {
 	State   []string `json:"state,omitempty"`
 }
 
-// tensors returns the model's, once it has been built. Those of one that could not be are two vectors.
+// tensors returns the model's. Those of one that cannot be built on a few rows are two vectors.
 func (p *Predictor) tensors() (all []safetensors.Tensor, names tensorNames) {
-	size := 0
-	for _, t := range p.params.Tensors() {
-		all, size = append(all, safetensors.Tensor{Name: t.Name, Shape: t.Shape, Data: t.Data()}), size+t.Size()
+	named, err := p.Tensors()
+	for _, t := range named {
+		all = append(all, safetensors.Tensor{Name: t.Name, Shape: t.Shape, Data: t.Data()})
 		if t.Role == graph.Statistic {
 			names.State = append(names.State, t.Name)
 		} else {
 			names.Weights = append(names.Weights, t.Name)
 		}
 	}
-	if size == len(p.weights)+len(p.state) {
+	if err == nil {
 		return all, names
 	}
 	return []safetensors.Tensor{

@@ -83,9 +83,10 @@ func (p *Predictor) Save(path string) error {
 		return fmt.Errorf("cannot save the model to %s, since it fits only its training rows: on others, %w", path, err)
 	}
 	binary := strings.EqualFold(filepath.Ext(path), ".safetensors")
-	tensors, names := p.tensors()
+	var tensors []safetensors.Tensor
 	if binary {
-		file.Format, file.Tensors, file.Weights, file.State = binaryFormat, &names, []float64{}, nil
+		file.Format, file.Tensors, file.Weights, file.State = binaryFormat, new(tensorNames), []float64{}, nil
+		tensors, *file.Tensors = p.tensors()
 	}
 	text, err := json.MarshalIndent(file, "", " ")
 	switch {

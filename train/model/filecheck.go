@@ -80,14 +80,16 @@ func (f *modelFile) sharesScale() bool {
 	return f.Model.Kind == "" && slices.Min(f.Scaler.Center) == slices.Max(f.Scaler.Center)
 }
 
+// fewestRows are enough to build a model on, without any axis of rows being taken for none.
+const fewestRows = 2
+
 // checkModel builds the model of p, which came from f, and compares the two.
 func (f *modelFile) checkModel(p *Predictor) error {
 	if classes := len(f.Target.Levels); p.pipe.Model.Classifier && classes < 2 || !p.pipe.Model.Classifier && classes > 0 {
 		return errors.New("its target does not suit its model")
 	}
-	const rows = 2
 	builtIn := p.pipe.Structure.Spec.Kind != ""
-	g, err := p.build(p.pipe.ZeroData(rows))
+	g, err := p.build(p.pipe.ZeroData(fewestRows))
 	if err != nil && builtIn {
 		return err
 	}

@@ -90,8 +90,11 @@ func converted[To, From kernel.Float](numbers []From) []To {
 // Tensors returns the weights and the running statistics, as trained, under the names that the
 // model gave them. They are the predictor's own memory, and only to be read.
 func (p *Predictor) Tensors() ([]*graph.Tensor, error) {
-	_, err := p.build(p.pipe.ZeroData(pipeline.TrialRows))
-	return p.params.Tensors(), err
+	g, err := p.build(p.pipe.ZeroData(fewestRows))
+	if err != nil {
+		return nil, err
+	}
+	return g.Tensors(), nil
 }
 
 // A Status says why training ended.
