@@ -71,6 +71,17 @@ func Windows(x *G.Node, w Window) *G.Node {
 	return op.Op{Kind: op.Windows, Operands: G.Nodes{x}, Windows: windows, Shape: checked(op.Covered(x.Shape(), windows))}.Node()
 }
 
+// Fold is the transpose of [Windows] on an array of the given shape. It adds each element of
+// the patches to the place that Windows would take it from, as PyTorch's fold does.
+func Fold(patches *G.Node, w Window, shape ...int) *G.Node {
+	zeros := Full(patches, 0, shape...)
+	windows := w.over(zeros)
+	if covered := op.Covered(shape, windows); !slices.Equal(patches.Shape(), covered) {
+		op.Refuse("the patches have shape %v, and the window covers %v of the shape %v: make them agree", patches.Shape(), tensor.Shape(covered), zeros.Shape())
+	}
+	return op.Op{Kind: op.Unwindows, Operands: G.Nodes{patches}, Windows: windows, Shape: zeros.Shape()}.Node()
+}
+
 // MaxPool returns the largest element that the window covers in each of its places. It ignores
 // the padding, and in a tie the first element gets the gradient.
 func MaxPool(x *G.Node, w Window) *G.Node {

@@ -15,7 +15,7 @@ var (
 	// Windows gives what they cover in each of their places. Its axes are the operand's, and
 	// then one for each window. The padding is zeros.
 	Windows   = new(Kind)
-	unwindows = new(Kind)
+	Unwindows = new(Kind)
 	// Pool takes x and y of one shape. For each place of the windows, it gives y where x has its
 	// first maximum. So of x and x it is max pooling, in which a tie goes to the first.
 	Pool   = new(Kind)
@@ -30,12 +30,12 @@ func init() {
 			eachCovered(o.from(), o.Windows, func(i, place int) { patches[i] = x[0][place] })
 			return patches
 		},
-		Derive: func(o Op, _ int, _, gradient *G.Node) *G.Node { return o.as(unwindows, o.from(), gradient) },
+		Derive: func(o Op, _ int, _, gradient *G.Node) *G.Node { return o.as(Unwindows, o.from(), gradient) },
 		Lower: func(b *compiler.Builder, o Op, x ...*compiler.Array) *compiler.Array {
 			return b.Windows(x[0], o.from(), o.Windows)
 		},
 	})
-	unwindows.Define(Kind{
+	Unwindows.Define(Kind{
 		Name: "unwindows", Finite: true, Links: unwindowed,
 		Value: func(o Op, x ...[]float64) []float64 {
 			whole := make([]float64, tensors.Size(o.Shape))
