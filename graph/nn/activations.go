@@ -33,6 +33,11 @@ func GELU(x *G.Node) *G.Node {
 	return array.Mul(x, array.Sigmoid(array.Mul(z, 2))) // which is (1 + tanh z)/2
 }
 
+// ExactGELU is [GELU] without the approximation, which is PyTorch's default.
+func ExactGELU(x *G.Node) *G.Node {
+	return array.Mul(array.Mul(x, 0.5), array.Erfc(array.Mul(x, -1/math.Sqrt2)))
+}
+
 // Softmax turns the last axis of x into probabilities.
 func Softmax(x *G.Node) *G.Node {
 	needFeatures("Softmax", "", x)

@@ -8,6 +8,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
 	"github.com/descent/descent/graph/nn"
 )
 
@@ -30,6 +31,7 @@ type testCase struct {
 	loss       lossOf  // MSE by default
 	x, y       numbers // scattered by default
 	predicting bool
+	pools      bool // the loss is not a sum over the rows
 }
 
 func plain(f func(*G.Node) *G.Node) layer {
@@ -49,6 +51,28 @@ func with[T any](f func(*G.Node, T) *G.Node, argument T) layer {
 }
 
 func same(_ *graph.Scope, x *G.Node) *G.Node { return x }
+
+func convolution(f func(*graph.Scope, string, *G.Node, int, nn.Window) *G.Node, channels int, w nn.Window) layer {
+	return func(s *graph.Scope, x *G.Node) *G.Node { return f(s, "layer", x, channels, w) }
+}
+
+func attention(o nn.AttentionOptions) layer {
+	return func(s *graph.Scope, x *G.Node) *G.Node { return nn.AttentionWith(s, "layer", x, o) }
+}
+
+// padded takes a step for padding unless the first of its features is less than 0.85 in X.
+func padded(causal bool) layer {
+	return func(s *graph.Scope, x *G.Node) *G.Node {
+		keep := array.Less(array.Select(nn.Reshape(s.X, x.Shape()...), 2, 0), 0.85)
+		return nn.AttentionWith(s, "layer", x, nn.AttentionOptions{Heads: 2, Causal: causal, Keep: keep})
+	}
+}
+
+func ignoring(label int) lossOf {
+	return func(s *graph.Scope, x *G.Node) (prediction, loss *G.Node) {
+		return nn.CrossEntropyIgnoring(s, x, label)
+	}
+}
 
 func cases() []testCase {
 	row, image := []int{4}, []int{2, 4, 5}
@@ -84,6 +108,24 @@ func cases() []testCase {
 		{name: "LSTM", shape: []int{4, 2}, targets: 12, layer: sized(nn.LSTM, 3)},
 		{name: "Attention", shape: []int{3, 4}, targets: 12, layer: sized(nn.Attention, 2)},
 		{name: "CausalAttention", shape: []int{3, 4}, targets: 12, layer: sized(nn.CausalAttention, 2)},
+		{name: "Attention with Rotary", shape: []int{3, 4}, targets: 12, layer: attention(nn.AttentionOptions{Heads: 1, Causal: true, Rotary: true, NoBias: true})},
+		{name: "Attention with padding", shape: []int{3, 4}, targets: 12, layer: padded(false)},
+		{name: "CausalAttention with padding", shape: []int{3, 4}, targets: 12, layer: padded(true)},
+		{name: "Rotary", shape: []int{3, 6}, targets: 18, layer: plain(nn.Rotary)},
+		{name: "PositionsUpTo", shape: []int{3, 2}, targets: 6, layer: sized(nn.PositionsUpTo, 5)},
+		{name: "GRU", shape: []int{4, 2}, targets: 12, layer: sized(nn.GRU, 3)},
+		{name: "Unembed", shape: row, targets: 4 * idCount, x: ids, layer: func(s *graph.Scope, x *G.Node) *G.Node {
+			return nn.Unembed(s, "layer", nn.Tanh(nn.Embedding(s, "layer", x, idCount, 2)))
+		}},
+		{name: "Linear", shape: row, targets: 3, layer: sized(nn.Linear, 3)},
+		{name: "ExactGELU", shape: row, targets: 4, layer: plain(nn.ExactGELU)},
+		{name: "RMSNorm", shape: []int{2, 4}, targets: 8, layer: named(nn.RMSNorm)},
+		{name: "LayerNormWith", shape: []int{2, 4}, targets: 8, layer: func(s *graph.Scope, x *G.Node) *G.Node {
+			return nn.LayerNormWith(s, "layer", x, nn.NormOptions{Epsilon: 0.1, NoBias: true})
+		}},
+		{name: "Conv in groups", shape: []int{4, 3, 2}, targets: 12, layer: convolution(nn.ConvWindow, 6, nn.Window{Size: 2, Groups: 2, NoBias: true})},
+		{name: "ConvTranspose", shape: []int{2, 2, 3}, targets: 72, layer: convolution(nn.ConvTranspose, 3, nn.Window{Size: 3, Stride: 2, Pad: 1, OutputPad: 1})},
+		{name: "ConvTranspose in groups", shape: []int{4, 1, 2}, targets: 36, layer: convolution(nn.ConvTranspose, 6, nn.Window{Size: 2, Groups: 2, NoBias: true})},
 		{name: "MAE", shape: row, targets: 1, loss: nn.MAE, layer: func(s *graph.Scope, x *G.Node) *G.Node {
 			return nn.Tanh(nn.Dense(s, "layer", x, 1))
 		}},
@@ -93,6 +135,9 @@ func cases() []testCase {
 		{name: "CrossEntropy", shape: []int{idCount}, targets: 1, layer: same, loss: nn.CrossEntropy, y: ids},
 		{name: "CrossEntropy of sequences", shape: []int{2, idCount}, targets: 2, layer: same, loss: nn.CrossEntropy, y: ids},
 		{name: "BinaryCrossEntropy", shape: []int{2}, targets: 2, layer: same, loss: nn.BinaryCrossEntropy, y: shares},
+		{name: "CrossEntropyIgnoring", shape: []int{2, idCount}, targets: 2, layer: same, loss: ignoring(-100), y: someIgnored, pools: true},
+		{name: "CrossEntropyIgnoring a class", shape: []int{2, idCount}, targets: 2, layer: same, loss: ignoring(4), y: ids, pools: true},
+		{name: "SoftCrossEntropy", shape: []int{2, 3}, targets: 6, layer: same, loss: nn.SoftCrossEntropy, y: shares},
 	}
 }
 
@@ -159,6 +204,14 @@ func ids(count int, phase float64) []float64 {
 	x := shares(count, phase)
 	for i := range x {
 		x[i] = math.Floor(x[i] * idCount)
+	}
+	return x
+}
+
+func someIgnored(count int, phase float64) []float64 {
+	x := ids(count, phase)
+	for i := 1; i < count; i += 3 {
+		x[i] = -100
 	}
 	return x
 }

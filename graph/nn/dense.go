@@ -15,33 +15,51 @@ func Dense(s *graph.Scope, name string, x *G.Node, outputs int) *G.Node {
 	return SharedDense(s, name, width(x), outputs)(x)
 }
 
+// Linear is [Dense] without a bias.
+func Linear(s *graph.Scope, name string, x *G.Node, outputs int) *G.Node {
+	needFeatures("Linear", name, x)
+	return dense("Linear", s, name, width(x), outputs, false)(x)
+}
+
 // SharedDense returns a [Dense] layer that can be applied many times, with the same weights.
 func SharedDense(s *graph.Scope, name string, inputs, outputs int) func(x *G.Node) *G.Node {
+	return dense("Dense", s, name, inputs, outputs, true)
+}
+
+func dense(layer string, s *graph.Scope, name string, inputs, outputs int, biased bool) func(x *G.Node) *G.Node {
 	if outputs == 0 && s.Classes() == 0 {
-		refuse("Dense", name, "it has no outputs: for Scope.Classes to count any, mark the model as a Classifier")
+		refuse(layer, name, "it has no outputs: for Scope.Classes to count any, mark the model as a Classifier")
 	}
-	needPositive("Dense", name, "the number of outputs", outputs)
-	w, b := s.RandomParam(name+".W", inputs, outputs), s.Bias(name+".b", outputs)
+	needPositive(layer, name, "the number of outputs", outputs)
+	apply, aliased := affine(s, name, inputs, outputs, biased), false
 	return func(x *G.Node) *G.Node {
-		needFeatures("Dense", name, x)
+		needFeatures(layer, name, x)
 		if width(x) != inputs {
-			refuse("Dense", name, "its input has shape %v: give it one whose last axis is %d long", x.Shape(), inputs)
+			refuse(layer, name, "its input has shape %v: give it one whose last axis is %d long", x.Shape(), inputs)
 		}
-		return array.Add(array.MatMul(x, w), b)
+		if !aliased { // PyTorch's order of the rows depends on what the input is
+			aliasAffine(s, name, pixelsIn(x), name, "*")
+			aliased = true
+		}
+		return apply(x)
 	}
 }
 
-// Dropout sets a share of x's numbers to zero in each training step, and scales up
-// the rest to make up for them. When the model predicts it returns x.
-func Dropout(s *graph.Scope, x *G.Node, share float64) *G.Node {
-	if !(0 <= share && share < 1) {
-		refuse("Dropout", "", "the share to drop is %v: make it at least 0 and less than 1", share)
+// affine returns the function x·W, plus b if it is biased.
+func affine(s *graph.Scope, name string, inputs, outputs int, biased bool) func(x *G.Node) *G.Node {
+	w := s.RandomParam(name+".W", inputs, outputs)
+	if !biased {
+		return func(x *G.Node) *G.Node { return array.MatMul(x, w) }
 	}
-	if share == 0 || !s.Training() {
-		return x
-	}
-	kept := array.GreaterEqual(s.Noise(x.Shape()...), share)
-	return array.Mul(x, array.Mul(kept, 1/(1-share)))
+	b := s.Bias(name+".b", outputs)
+	return func(x *G.Node) *G.Node { return array.Add(array.MatMul(x, w), b) }
+}
+
+// addBias adds a learned number to each feature of x.
+func addBias(s *graph.Scope, name string, x *G.Node) *G.Node {
+	b := s.Bias(name+".b", width(x))
+	aliasFeatures(s, name+".b", name+".bias", x)
+	return array.Add(x, b)
 }
 
 // Flatten returns a matrix with all the numbers of each row of x.

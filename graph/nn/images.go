@@ -1,6 +1,8 @@
 package nn
 
 import (
+	"cmp"
+
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
@@ -28,13 +30,52 @@ func Conv(s *graph.Scope, name string, x *G.Node, channels, size int) *G.Node {
 	return ConvWindow(s, name, x, channels, Window{Size: size, Pad: size / 2})
 }
 
-// ConvWindow is like [Conv], with any stride and padding.
+// ConvWindow is like [Conv], with any stride, padding and groups.
 func ConvWindow(s *graph.Scope, name string, x *G.Node, channels int, w Window) *G.Node {
 	needPositive("Conv", name, "the number of channels", channels)
 	window := w.on("Conv", name, x)
-	filters := s.RandomParam(name+".W", w.Size*w.Size*width(x), channels)
-	y := array.Conv(x, array.Reshape(filters, w.Size, w.Size, -1, channels), window)
-	return array.Add(y, s.Bias(name+".b", channels))
+	return w.biased(s, name, array.Conv(x, w.filters("Conv", s, name, width(x), channels), window))
+}
+
+// ConvTranspose enlarges images, as PyTorch's ConvTranspose2d does. A side of n pixels
+// becomes one of (n−1)·Stride + Size − 2·Pad + OutputPad.
+func ConvTranspose(s *graph.Scope, name string, x *G.Node, channels int, w Window) *G.Node {
+	const layer = "ConvTranspose"
+	needImages(layer, name, x)
+	needPositive(layer, name, "the number of channels", channels)
+	needPositive(layer, name, "the size of the window", w.Size)
+	shape, stride := x.Shape(), max(1, w.Stride)
+	side := func(n int) int { return (n-1)*stride + w.Size - 2*w.Pad + w.OutputPad }
+	if w.OutputPad < 0 || w.OutputPad >= stride || side(min(shape[1], shape[2])) < 1 {
+		refuse(layer, name, "the window is %+v: make its OutputPad from 0 to %d, and its Pad small enough to leave a pixel", w, stride-1)
+	}
+	result := []int{shape[0], side(shape[1]), side(shape[2]), channels}
+	window := w.on(layer, name, array.Full(x, 0, result...))
+	// Each pixel makes a patch, with the filters of a convolution that runs the other way.
+	filters := w.filters(layer, s, name, channels, width(x))
+	byGroup := func(a *G.Node) *G.Node { return array.Reshape(a, append(a.Shape()[:3], max(1, w.Groups), -1)...) }
+	patches := array.Einsum("nhwgf,ijcgf->nhwgcij", byGroup(x), byGroup(filters))
+	patches = array.Reshape(patches, shape[0], shape[1], shape[2], channels, w.Size, w.Size)
+	return w.biased(s, name, array.Fold(patches, window, result...))
+}
+
+// filters returns those of a convolution from so many channels to so many.
+func (w Window) filters(layer string, s *graph.Scope, name string, from, to int) *G.Node {
+	groups, pixels := cmp.Or(w.Groups, 1), w.Size*w.Size
+	if groups < 1 || from%groups != 0 || to%groups != 0 {
+		refuse(layer, name, "%d groups cannot share %d and %d channels equally: choose a number that divides both", groups, from, to)
+	}
+	from /= groups
+	filters := s.RandomParam(name+".W", pixels*from, to)
+	s.Alias(name+".W", reversed(name+".weight", []int{to, from, w.Size, w.Size}, to, from, pixels))
+	return array.Reshape(filters, w.Size, w.Size, from, to)
+}
+
+func (w Window) biased(s *graph.Scope, name string, y *G.Node) *G.Node {
+	if w.NoBias {
+		return y
+	}
+	return addBias(s, name, y)
 }
 
 // MaxPool returns the largest value of each channel in squares of size×size pixels,
@@ -60,6 +101,11 @@ type Window struct {
 	Size   int // of its side, in pixels
 	Stride int // how far it moves at a time; 1 by default
 	Pad    int // the pixels of zeros that are added around the image
+
+	// These are for convolutions.
+	Groups    int  // splits the channels into parts, each of which sees only its own; 1 by default
+	NoBias    bool // leaves out b, as before a batch norm
+	OutputPad int  // the pixels that [ConvTranspose] adds at the bottom and the right; less than Stride
 }
 
 // on returns w with its defaults, if it fits the images x.
@@ -73,5 +119,5 @@ func (w Window) on(layer, name string, x *G.Node) array.Window {
 	case w.Size > min(height, width)+2*w.Pad:
 		refuse(layer, name, "a window of %d×%[1]d does not fit images of %d×%d: make it smaller, or pool less before it", w.Size, height, width)
 	}
-	return array.Window{Size: []int{w.Size}, Stride: []int{max(1, w.Stride)}, Pad: []int{w.Pad}, ChannelsLast: true}
+	return array.Window{Size: []int{w.Size}, Stride: []int{max(1, w.Stride)}, Pad: []int{w.Pad}, Groups: w.Groups, ChannelsLast: true}
 }

@@ -1,6 +1,6 @@
 // Package nn has the layers and the losses of neural networks, as short functions
-// over package array for a [graph.Model] to call. Each works in float32 and in float64,
-// and has second derivatives.
+// over package array for a [graph.Model] or a [graph.Func] to call. Each works in float32
+// and in float64, and has second derivatives.
 //
 // The first axis of every node runs over the rows, and the last over the features.
 // So sequences are N×T×D, and images N×H×W×C.

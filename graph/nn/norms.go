@@ -1,6 +1,8 @@
 package nn
 
 import (
+	"cmp"
+
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
@@ -14,13 +16,36 @@ const (
 	momentum = 0.1  // is each batch's share of a running statistic
 )
 
+// NormOptions are the settings of [LayerNormWith].
+type NormOptions struct {
+	Epsilon float64 // is added to the variance; 1e-5 by default
+	NoBias  bool    // leaves out b
+}
+
 // LayerNorm standardises x along its last axis, and then gives each feature a learned
 // gain and bias.
 func LayerNorm(s *graph.Scope, name string, x *G.Node) *G.Node {
-	needFeatures("LayerNorm", name, x)
-	centred := array.Sub(x, array.ExpandDims(array.Mean(x, -1), -1))
-	return rescale(s, name, centred, array.ExpandDims(array.Mean(array.Square(centred), -1), -1))
+	return LayerNormWith(s, name, x, NormOptions{})
 }
+
+// LayerNormWith is [LayerNorm] with options.
+func LayerNormWith(s *graph.Scope, name string, x *G.Node, o NormOptions) *G.Node {
+	needFeatures("LayerNorm", name, x)
+	if o.Epsilon != 0 && !basic.Positive(o.Epsilon) {
+		refuse("LayerNorm", name, "epsilon is %v: make it positive and finite", o.Epsilon)
+	}
+	centred := array.Sub(x, array.ExpandDims(array.Mean(x, -1), -1))
+	return o.rescale(s, name, centred, meanSquare(centred))
+}
+
+// RMSNorm divides x by the root of its mean square along the last axis, to which it first
+// adds 1e-5, and then gives each feature a learned gain.
+func RMSNorm(s *graph.Scope, name string, x *G.Node) *G.Node {
+	needFeatures("RMSNorm", name, x)
+	return NormOptions{NoBias: true}.rescale(s, name, x, meanSquare(x))
+}
+
+func meanSquare(x *G.Node) *G.Node { return array.ExpandDims(array.Mean(array.Square(x), -1), -1) }
 
 // BatchNorm standardises each feature or channel of x, and then gives it a learned gain
 // and bias. In training it goes by the batch's mean and variance, and keeps running
@@ -28,9 +53,11 @@ func LayerNorm(s *graph.Scope, name string, x *G.Node) *G.Node {
 func BatchNorm(s *graph.Scope, name string, x *G.Node) *G.Node {
 	needFeatures("BatchNorm", name, x)
 	mean, variance := s.State(name+".mean", 0, width(x)), s.State(name+".variance", 1, width(x))
+	aliasFeatures(s, name+".mean", name+runningMean, x)
+	aliasFeatures(s, name+".variance", name+".running_var", x)
 	count := float64(x.Shape().TotalSize() / width(x))
 	if !s.Training() || count == 1 {
-		return rescale(s, name, array.Sub(x, mean), variance)
+		return NormOptions{}.rescale(s, name, array.Sub(x, mean), variance)
 	}
 	others := basic.Range(0, x.Dims()-1)
 	batchMean := array.Mean(x, others...)
@@ -38,7 +65,7 @@ func BatchNorm(s *graph.Scope, name string, x *G.Node) *G.Node {
 	batchVariance := array.Mean(array.Square(centred), others...)
 	s.Update(mean, blend(mean, batchMean))
 	s.Update(variance, blend(variance, array.Mul(batchVariance, count/(count-1)))) // without its bias
-	return rescale(s, name, centred, batchVariance)
+	return NormOptions{}.rescale(s, name, centred, batchVariance)
 }
 
 func blend(running, latest *G.Node) *G.Node {
@@ -46,8 +73,12 @@ func blend(running, latest *G.Node) *G.Node {
 }
 
 // rescale divides by the standard deviation, and applies the gain and the bias.
-func rescale(s *graph.Scope, name string, centred, variance *G.Node) *G.Node {
-	z := array.Mul(centred, array.Div(1, array.Sqrt(array.Add(variance, epsilon))))
+func (o NormOptions) rescale(s *graph.Scope, name string, centred, variance *G.Node) *G.Node {
+	z := array.Mul(centred, array.Div(1, array.Sqrt(array.Add(variance, cmp.Or(o.Epsilon, epsilon)))))
 	z = array.Mul(z, s.Gain(name+".gain", width(z)))
-	return array.Add(z, s.Bias(name+".b", width(z)))
+	aliasFeatures(s, name+".gain", name+".weight", z)
+	if o.NoBias {
+		return z
+	}
+	return addBias(s, name, z)
 }

@@ -11,6 +11,8 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/fused"
 	"github.com/descent/descent/graph/gradcheck"
 	"github.com/descent/descent/graph/internal/tensors"
 	"github.com/descent/descent/graph/nn"
@@ -92,9 +94,35 @@ func TestLayersRunOnTheTapeMachine(t *testing.T) {
 	})
 }
 
+func TestLayersNeedNoFallback(t *testing.T) {
+	for _, c := range append(cases(), noisyCases()...) {
+		for _, narrow := range []bool{false, true} {
+			d := c.data(referenceRows)
+			d.Float32 = narrow
+			g := c.graph(t, d)
+			_, err := g.Derivatives()
+			check(t, err)
+			G.Read(g.Prediction, new(G.Value))
+			machine, err := fused.New(g.Loss, g.Params)
+			check(t, err)
+			if slow := machine.Fallbacks(); len(slow) > 0 {
+				t.Errorf("%s: there is no kernel for %v", c.name, slow[0].Op())
+			}
+			check(t, machine.Close())
+		}
+	}
+}
+
+// noisyCases have no twins, since their noise is their own.
+func noisyCases() []testCase {
+	return []testCase{
+		{name: "Dropout", shape: []int{2, 3}, targets: 6, layer: halfDropped},
+		{name: "GaussianNoise", shape: []int{2, 3}, targets: 6, layer: func(s *graph.Scope, x *G.Node) *G.Node { return nn.GaussianNoise(s, x, 0.5) }},
+	}
+}
+
 func TestLayersAgreeWithDifferences(t *testing.T) {
-	dropout := testCase{name: "Dropout", shape: []int{2, 3}, targets: 6, layer: halfDropped}
-	for _, c := range append(cases(), dropout) {
+	for _, c := range append(cases(), noisyCases()...) {
 		t.Run(c.name, func(t *testing.T) {
 			d := c.data(7)
 			d.Float32 = true // which the checks must overrule
@@ -112,7 +140,7 @@ func TestLayersAreSeenToKeepRowsApart(t *testing.T) {
 			whole := predict(t, c.graph(t, c.data(6)))
 			for rows := 1; rows <= 6; rows++ {
 				g := c.graph(t, c.data(rows))
-				if !g.RowWise || !g.PredictsByRow() {
+				if g.RowWise == c.pools || !g.PredictsByRow() {
 					t.Fatalf("on %d rows RowWise is %v and PredictsByRow %v", rows, g.RowWise, g.PredictsByRow())
 				}
 				compare(t, "the first predictions", predict(t, g), whole[:rows*len(whole)/6], 1e-12)
@@ -124,6 +152,9 @@ func TestLayersAreSeenToKeepRowsApart(t *testing.T) {
 func TestARowOfWeightTwoCountsTwice(t *testing.T) {
 	for _, c := range cases() {
 		t.Run(c.name, func(t *testing.T) {
+			if c.pools {
+				t.Skip("its rows can have no weights")
+			}
 			c.predicting = true
 			weighted, repeated := c.data(2), c.data(3)
 			weighted.Weights = []float64{2.0 / 3, 4.0 / 3} // whose mean is 1
@@ -148,10 +179,14 @@ func TestLayersTakeAxesOfAnyLength(t *testing.T) {
 		size := x.Shape()[2]
 		h := nn.Positions(s, "positions", nn.LSTM(s, "lstm", x, size))
 		h = nn.Add(nn.CausalAttention(s, "causal", h, size), nn.Attention(s, "full", nn.LayerNorm(s, "norm", h), 1))
+		keep := array.Greater(array.Select(nn.Reshape(s.X, x.Shape()...), 2, 0), 0)
+		h = nn.AttentionWith(s, "padded", nn.GRU(s, "gru", h, 2), nn.AttentionOptions{Heads: 1, Rotary: true, Keep: keep})
+		h = nn.PositionsUpTo(s, "some", nn.Linear(s, "back", nn.RMSNorm(s, "rms", h), size), 3)
 		return nn.Dense(s, "out", nn.Step(nn.Add(h, x), 0), 1)
 	}
 	images := func(s *graph.Scope, x *G.Node) *G.Node {
 		h := nn.BatchNorm(s, "norm", nn.Conv(s, "conv", x, x.Shape()[3], 3))
+		h = nn.ConvTranspose(s, "up", h, x.Shape()[3], nn.Window{Size: 3, Pad: 1, Groups: x.Shape()[3]})
 		h = nn.Add(nn.MaxPool(h, x.Shape()[1]), nn.MeanPool(nn.Dropout(s, x, 0.3), x.Shape()[1]))
 		return nn.Dense(s, "out", nn.Flatten(h), 1)
 	}

@@ -62,17 +62,61 @@ def batch_norm(s: Scope, x: Tensor) -> Tensor:
     return F.batch_norm(x, mean, variance, s.param(channels), s.param(channels), s.training)
 
 
-def lstm(s: Scope) -> Tensor:
-    x, (wi, bi), (wh, bh) = s.x(4, 2), s.affine(2, 12), s.affine(3, 12)
+def grouped_conv(s: Scope) -> Tensor:
+    x, filters = s.x(4, 3, 2), s.param(2, 2, 2, 6).permute(3, 2, 0, 1)
+    return channels_last(F.conv2d(x, filters, groups=2))
+
+
+def conv_transpose(s: Scope) -> Tensor:
+    x, filters = s.x(2, 2, 3), s.param(3, 3, 3, 2).permute(3, 2, 0, 1)
+    return channels_last(F.conv_transpose2d(x, filters, s.param(3), stride=2, padding=1, output_padding=1))
+
+
+def grouped_conv_transpose(s: Scope) -> Tensor:
+    x, filters = s.x(4, 1, 2), s.param(2, 2, 3, 4).permute(3, 2, 0, 1)
+    return channels_last(F.conv_transpose2d(x, filters, groups=2))
+
+
+def recurrent(s: Scope, module: torch.nn.Module, gates: int) -> Tensor:
+    x, (wi, bi), (wh, bh) = s.x(4, 2), s.affine(2, 3 * gates), s.affine(3, 3 * gates)
     weights = {"weight_ih_l0": wi, "bias_ih_l0": bi, "weight_hh_l0": wh, "bias_hh_l0": bh}
-    return torch.func.functional_call(torch.nn.LSTM(2, 3, batch_first=True), weights, x)[0]
+    return torch.func.functional_call(module, weights, x)[0]
 
 
-def attention(s: Scope, causal: bool) -> Tensor:
-    q, k, v = s.dense(s.x(3, 4), 12).view(ROWS, 3, 3, 2, 2).permute(2, 0, 3, 1, 4)
+def attend(q: Tensor, k: Tensor, v: Tensor, causal: bool, mask: Tensor | None = None) -> Tensor:
     with torch.nn.attention.sdpa_kernel(torch.nn.attention.SDPBackend.MATH):  # it has second derivatives
-        seen = F.scaled_dot_product_attention(q, k, v, is_causal=causal)
-    return s.dense(seen.transpose(1, 2).flatten(2), 4)
+        return F.scaled_dot_product_attention(q, k, v, mask, is_causal=causal)
+
+
+def attention(s: Scope, causal: bool, mask: Tensor | None = None) -> Tensor:
+    q, k, v = s.dense(s.x(3, 4), 12).view(ROWS, 3, 3, 2, 2).permute(2, 0, 3, 1, 4)
+    return s.dense(attend(q, k, v, causal, mask).transpose(1, 2).flatten(2), 4)
+
+
+def padded_attention(s: Scope, causal: bool) -> Tensor:
+    mask = (numbers(ROWS * 12, 1).view(ROWS, 1, 1, 3, 4)[..., 0] < 0.85).expand(ROWS, 1, 3, 3)
+    if causal:
+        mask = mask.tril()
+        assert not mask.any(-1).all(), "some step should have nothing to see"
+    return attention(s, False, mask)
+
+
+def rotary(x: Tensor) -> Tensor:
+    """Multiplies complex numbers, whose real parts are the first half of the features."""
+    steps, size = x.shape[-2:]
+    angles = torch.outer(torch.arange(steps).double(), 10000 ** -(torch.arange(0, size, 2) / size))
+    turned = torch.complex(*x.chunk(2, -1)) * torch.exp(1j * angles)
+    return torch.cat([turned.real, turned.imag], -1)
+
+
+def rotary_attention(s: Scope) -> Tensor:
+    q, k, v = (s.x(3, 4) @ s.param(4, 12)).chunk(3, -1)
+    return attend(rotary(q), rotary(k), v, True) @ s.param(4, 4)
+
+
+def unembed(s: Scope) -> Tensor:
+    table = s.param(IDS, 2)
+    return F.linear(F.embedding(ids(ROWS * 4, 1).view(ROWS, 4), table).tanh(), table)
 
 
 def concat(s: Scope) -> Tensor:
@@ -102,9 +146,23 @@ LAYERS: dict[str, Callable[[Scope], Tensor]] = {
     "Positions": lambda s: s.x(3, 2) + s.param(3, 2),
     "Step": lambda s: s.x(3, 2)[:, -1],
     "Concat": concat,
-    "LSTM": lstm,
+    "LSTM": lambda s: recurrent(s, torch.nn.LSTM(2, 3, batch_first=True), 4),
     "Attention": lambda s: attention(s, False),
     "CausalAttention": lambda s: attention(s, True),
+    "Attention with Rotary": rotary_attention,
+    "Attention with padding": lambda s: padded_attention(s, False),
+    "CausalAttention with padding": lambda s: padded_attention(s, True),
+    "Rotary": lambda s: rotary(s.x(3, 6)),
+    "PositionsUpTo": lambda s: s.x(3, 2) + s.param(5, 2)[:3],
+    "GRU": lambda s: recurrent(s, torch.nn.GRU(2, 3, batch_first=True), 3),
+    "Unembed": unembed,
+    "Linear": lambda s: s.x(4) @ s.param(4, 3),
+    "ExactGELU": lambda s: F.gelu(s.x(4)),
+    "RMSNorm": lambda s: F.rms_norm(s.x(2, 4), (4,), s.param(4), 1e-5),
+    "LayerNormWith": lambda s: F.layer_norm(s.x(2, 4), (4,), s.param(4), eps=0.1),
+    "Conv in groups": grouped_conv,
+    "ConvTranspose": conv_transpose,
+    "ConvTranspose in groups": grouped_conv_transpose,
 }
 
 Model = Callable[[Scope], tuple[Tensor, Tensor]]
@@ -122,9 +180,17 @@ def with_loss(layer: Callable[[Scope], Tensor], loss: Callable[[Tensor, Tensor],
     return model
 
 
-def cross_entropy(logits: Tensor) -> tuple[Tensor, Tensor]:
+def cross_entropy(logits: Tensor, ignored: int = -100, padded: bool = False) -> tuple[Tensor, Tensor]:
     rows = logits.view(-1, IDS)
-    return logits.softmax(-1), F.cross_entropy(rows, ids(len(rows), 2))
+    labels = ids(len(rows), 2)
+    if padded:
+        labels[1::3] = ignored
+    return logits.softmax(-1), F.cross_entropy(rows, labels, ignore_index=ignored)
+
+
+def soft_cross_entropy(logits: Tensor) -> tuple[Tensor, Tensor]:
+    rows = logits.flatten(0, 1)
+    return logits.softmax(-1), F.cross_entropy(rows, targets(rows).abs())
 
 
 def binary_cross_entropy(logits: Tensor) -> tuple[Tensor, Tensor]:
@@ -137,6 +203,9 @@ MODELS: dict[str, Model] = {name: with_loss(layer, F.mse_loss) for name, layer i
     "CrossEntropy": lambda s: cross_entropy(s.x(IDS)),
     "CrossEntropy of sequences": lambda s: cross_entropy(s.x(2, IDS)),
     "BinaryCrossEntropy": lambda s: binary_cross_entropy(s.x(2)),
+    "CrossEntropyIgnoring": lambda s: cross_entropy(s.x(2, IDS), padded=True),
+    "CrossEntropyIgnoring a class": lambda s: cross_entropy(s.x(2, IDS), ignored=4),
+    "SoftCrossEntropy": lambda s: soft_cross_entropy(s.x(2, 3)),
 }
 
 
