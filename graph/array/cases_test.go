@@ -424,6 +424,9 @@ var cases = map[string]expression{
 	"Conv in 3D depthwise with channels last": func(in *inputs) *G.Node {
 		return array.Conv(in.x(1, 3, 2, 3, 2), in.x(2, 2, 1, 1, 4), array.Window{ChannelsLast: true, Groups: 2, Dilation: list(2, 1, 1)})
 	},
+	"Fold": func(in *inputs) *G.Node {
+		return array.Fold(in.x(1, 2, 2, 3, 3, 2), array.Window{Size: list(3, 2), Stride: list(2, 1), Pad: list(1, 0)}, 1, 2, 3, 4)
+	},
 	"Windows in 1D": func(in *inputs) *G.Node {
 		return array.Windows(in.x(2, 1, 6), array.Window{Size: list(3), Stride: list(2)})
 	},

@@ -172,6 +172,7 @@ func TestWrongCallsAreRefused(t *testing.T) {
 		{"Conv", "too long a filter", func() { array.Conv(signals, x(2, 4, 6), window{}) }, "(1, 4, 5);(6)"},
 		{"Conv", "too wide a dilation", func() { array.Conv(signals, x(2, 4, 2), window{Dilation: list(5)}) }, "(1, 4, 5);(2)"},
 		{"Conv", "a stride of 0", func() { array.Conv(signals, x(2, 4, 2), window{Stride: list(0)}) }, "(1, 4, 5);Stride"},
+		{"Fold", "other patches", func() { array.Fold(images, window{Size: list(2)}, 1, 4, 5) }, "(1, 4, 5, 6);(1, 4, 4, 2)"},
 		{"Windows", "too many sizes", func() { array.Windows(images, window{Size: list(2, 2, 2)}) }, "(1, 4, 5, 6);Size"},
 		{"Windows", "negative padding", func() { array.Windows(images, window{Size: list(2), PadAfter: list(0, -1)}) }, "(1, 4, 5, 6);PadAfter"},
 		{"MeanPool", "no size", func() { array.MeanPool(images, window{}) }, "(1, 4, 5, 6);Size"},

@@ -432,6 +432,9 @@ CASES: dict[str, Expression] = {
     "Conv in 3D depthwise with channels last": lambda s: conv_channels_last(
         F.conv3d, s.x(1, 3, 2, 3, 2), s.x(2, 2, 1, 1, 4), groups=2, dilation=(2, 1, 1)
     ),
+    "Fold": lambda s: F.fold(
+        s.x(1, 2, 2, 3, 3, 2).permute(0, 1, 4, 5, 2, 3).reshape(1, 12, 6), (3, 4), (3, 2), padding=(1, 0), stride=(2, 1)
+    ),
     "Windows in 1D": lambda s: s.x(2, 1, 6).unfold(2, 3, 2),
     "Windows in 2D with channels last": lambda s: (
         F.pad(s.x(1, 3, 2, 2), (0, 0, 0, 0, 1, 1)).unfold(1, 2, 1).unfold(2, 1, 1)
