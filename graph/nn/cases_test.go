@@ -146,7 +146,7 @@ func (c testCase) model() graph.Model {
 	return graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
 		x := s.X
 		if c.x == nil {
-			x = G.Must(G.BroadcastHadamardProd(x, s.Gain("scale", s.Features()), nil, []byte{0}))
+			x = G.Must(G.BroadcastHadamardProd(x, s.Gain("scale", x.Shape()[1]), nil, []byte{0}))
 		}
 		if len(c.shape) == 3 {
 			x = nn.Image(x, c.shape[0], c.shape[1], c.shape[2])

@@ -7,7 +7,8 @@
 //
 // A layer that has parameters takes the scope and a name, and asks for them under
 // names such as "hidden.W" and "hidden.b". Bad shapes make a layer panic with an
-// error, which [graph.New] returns.
+// error, which [graph.New] or the call returns. [LoadTorch] and [SaveTorch] exchange
+// the parameters with PyTorch.
 package nn
 
 import (

@@ -170,6 +170,7 @@ func TestBadIDsAreRefused(t *testing.T) {
 func TestBadShapesAreExplained(t *testing.T) {
 	image := func(s *graph.Scope) *G.Node { return nn.Image(s.X, 1, 2, 3) }
 	sequence := func(s *graph.Scope) *G.Node { return nn.Reshape(s.X, -1, 2, 3) }
+	attend := func(s *graph.Scope, o nn.AttentionOptions) { nn.AttentionWith(s, "a", sequence(s), o) }
 	for want, mistake := range map[string]func(s *graph.Scope){
 		`nn.Image: its input has shape (4, 6), and 1×2×2 pixels take 4`:       func(s *graph.Scope) { nn.Image(s.X, 1, 2, 2) },
 		`nn.Conv "a": its input has shape (4, 6), not N×H×W×C`:                func(s *graph.Scope) { nn.Conv(s, "a", s.X, 2, 3) },
@@ -183,6 +184,17 @@ func TestBadShapesAreExplained(t *testing.T) {
 		`the name "a.W" is empty or taken`:                                    func(s *graph.Scope) { nn.Dense(s, "a", nn.Dense(s, "a", s.X, 6), 6) },
 		`nn.LSTM "a": its input has shape (4, 6), not N×T×D`:                  func(s *graph.Scope) { nn.LSTM(s, "a", s.X, 2) },
 		`nn.Attention "a": 2 heads cannot share 3 features`:                   func(s *graph.Scope) { nn.Attention(s, "a", sequence(s), 2) },
+		`nn.Attention "a": each head has 3 features`:                          func(s *graph.Scope) { attend(s, nn.AttentionOptions{Heads: 1, Rotary: true}) },
+		`nn.Attention "a": its input has shape (4, 2, 3) and Keep (4, 6)`:     func(s *graph.Scope) { attend(s, nn.AttentionOptions{Heads: 1, Keep: s.X}) },
+		`nn.Rotary: its input has shape (4, 2, 3)`:                            func(s *graph.Scope) { nn.Rotary(sequence(s)) },
+		`nn.Unembed "a": there is no embedding`:                               func(s *graph.Scope) { nn.Unembed(s, "a", s.X) },
+		`nn.Unembed "a": its input has shape (4, 6) and the embedding (3, 2)`: func(s *graph.Scope) { nn.Embedding(s, "a", s.X, 3, 2); nn.Unembed(s, "a", s.X) },
+		`nn.Conv "a": 2 groups cannot share 1 and 2 channels`:                 func(s *graph.Scope) { nn.ConvWindow(s, "a", image(s), 2, nn.Window{Size: 1, Groups: 2}) },
+		`make its OutputPad from 0 to 0`:                                      func(s *graph.Scope) { nn.ConvTranspose(s, "a", image(s), 2, nn.Window{Size: 1, OutputPad: 1}) },
+		`nn.LayerNorm "a": epsilon is -1`:                                     func(s *graph.Scope) { nn.LayerNormWith(s, "a", s.X, nn.NormOptions{Epsilon: -1}) },
+		`nn.Gaussian: the length of an axis is -1`:                            func(s *graph.Scope) { nn.Gaussian(s, -1, 2) },
+		`nn.GaussianNoise: the standard deviation is -1`:                      func(s *graph.Scope) { nn.GaussianNoise(s, s.X, -1) },
+		`nn.SoftCrossEntropy: its input has shape (4, 6) and the targets (4)`: func(s *graph.Scope) { nn.SoftCrossEntropy(s, s.X) },
 		`nn.Step: sequences of 2 steps have no step 2`:                        func(s *graph.Scope) { nn.Step(sequence(s), 2) },
 		`nn.Dropout: the share to drop is 1`:                                  func(s *graph.Scope) { nn.Dropout(s, s.X, 1) },
 		`array.Reshape: the 24 elements of the shape (4, 6) do not fill`:      func(s *graph.Scope) { nn.Reshape(s.X, -1, 5) },
