@@ -203,8 +203,8 @@ func TestOnlyFlattenedImagesArePermuted(t *testing.T) {
 func TestLoadTorchCopiesOneTensorAtATime(t *testing.T) {
 	const side = 1024
 	params := paramsOf(t, func(s *graph.Scope, x *G.Node) *G.Node {
-		for _, name := range strings.Split("abcdefgh", "") {
-			x = nn.Linear(s, name, x, side)
+		for _, name := range "abcdefgh" {
+			x = nn.Linear(s, string(name), x, side)
 		}
 		return x
 	}, 1, side)
