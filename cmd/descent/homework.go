@@ -147,8 +147,8 @@ func (g *gradcheckCommand) checkFiles(c *console, command *kong.Context) error {
 		case !alone:
 			c.printf("%s\n", printable(o.line()))
 		case o.err != nil:
-			if fault, ok := errors.AsType[*homework.Error](o.err); ok && fault.Advice != "" {
-				c.printf("%s\n", printableLines(fault.Advice))
+			if fault, ok := errors.AsType[*homework.Error](o.err); ok && fault.Template != nil {
+				c.printf("%s\n", printableLines(advice(fault)))
 			}
 			err = o.err
 		default:
@@ -162,6 +162,12 @@ func (g *gradcheckCommand) checkFiles(c *console, command *kong.Context) error {
 		err = cmp.Or(err, c.Err(), errReported)
 	}
 	return err
+}
+
+// advice lists the functions of a file that has nothing to check, and gives a command to fill in.
+func advice(e *homework.Error) string {
+	return fmt.Sprintf("%s defines:\n    %s\nSay what to run, with small sizes that differ. Draw classes with np.random.randint:\n"+
+		"    descent gradcheck %[1]s --run '\n      %[3]s'", e.File, strings.Join(e.Functions, "\n    "), strings.Join(e.Template, "\n      "))
 }
 
 // line returns the outcome in one line.

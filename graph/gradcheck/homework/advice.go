@@ -1,7 +1,6 @@
 package homework
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -62,22 +61,20 @@ func (f function) results() (count int) {
 	return count
 }
 
-// advice lists the file's functions, and writes a command that checks the likeliest.
-func (p *program) advice(file string) string {
+// advise gives an error the file's functions, and run code for the likeliest.
+func (p *program) advise(e *Error) *Error {
 	functions := p.functions()
-	if functions == nil {
-		return ""
-	}
-	lines := []string{file + " defines:"}
 	for _, f := range functions {
 		if f.class == nil {
-			lines = append(lines, "    "+f.call(""))
+			e.Functions = append(e.Functions, f.call(""))
 		} else if !strings.HasPrefix(f.Label, "_") {
-			lines = append(lines, "    "+f.call(f.class.Label))
+			e.Functions = append(e.Functions, f.call(f.class.Label))
 		}
 	}
-	command := fmt.Sprintf("    descent gradcheck %s --run '\n      %s'", file, strings.Join(template(functions), "\n      "))
-	return strings.Join(append(lines, "Say what to run, with small sizes that differ. Draw classes with np.random.randint:", command), "\n")
+	if functions != nil {
+		e.Template = template(functions)
+	}
+	return e
 }
 
 // template returns run code for a forward and a backward pass, or else for a loss.

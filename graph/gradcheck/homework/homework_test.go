@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -147,10 +148,10 @@ func TestAdviceRuns(t *testing.T) {
 	file := read(t, "layers.py")
 	_, err := homework.Check(t.Context(), file, homework.Settings{})
 	fault, _ := errors.AsType[*homework.Error](err)
-	if fault == nil || !strings.Contains(fault.Advice, "dropout_backward(dout, cache)") {
+	if fault == nil || !slices.Contains(fault.Functions, "dropout_backward(dout, cache)") {
 		t.Fatalf("the functions are not listed: %#v", err)
 	}
-	run := strings.Split(fault.Advice, "'")[1]
+	run := strings.Join(fault.Template, "\n")
 	for _, sizes := range []string{"4, 3", "3, 5", "5"} {
 		run = strings.Replace(run, "…", sizes, 1)
 	}

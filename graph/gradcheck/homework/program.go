@@ -31,7 +31,7 @@ func newProgram(f File, run string) (*program, error) {
 			p.script(true)
 		}
 		if p.names == nil {
-			return nil, &Error{Position: Position{File: f.Name}, Message: "there is nothing to check, since its top level assigns no gradient such as dW for a W: give code to run", Advice: p.advice(f.Name)}
+			return nil, p.advise(&Error{Position: Position{File: f.Name}, Message: "there is nothing to check, since its top level assigns no gradient such as dW for a W: give code to run"})
 		}
 		return p, nil
 	}

@@ -37,7 +37,9 @@ type Slip struct {
 type Error struct {
 	Position // whose Line is 0 if the fault is in no one line
 	Message  string
-	Advice   string // for a file with nothing to check: its functions, and a command to fill in
+
+	// A file with nothing to check has these Functions. Template has lines of run code for one, to be filled in.
+	Functions, Template []string
 
 	caret string
 }
