@@ -93,6 +93,20 @@ func (p *Params) LoadFrom(file *safetensors.File, path string) error {
 	return nil
 }
 
+// Overwrite calls write while no function can use the Params. It is for a reader of another
+// kind of file, which must then be complete, as one for Load must.
+func (p *Params) Overwrite(path string, write func() error) error {
+	p.use.Lock()
+	defer p.use.Unlock()
+	if err := write(); err != nil {
+		return err
+	}
+	p.listing.Lock()
+	defer p.listing.Unlock()
+	p.source = path
+	return nil
+}
+
 // AllowNew lets functions ask for tensors that the loaded file lacks, as a new last layer does.
 func (p *Params) AllowNew() {
 	p.listing.Lock()

@@ -14,11 +14,13 @@ import (
 func Detach(x *G.Node) *G.Node { return op.Detach.Of(x) }
 
 // Grad returns the gradient in x of the sum of y's elements, which gorgonia derives. x may be any
-// node, and the result has its shape. It is a node like any other, so a loss may use it, and Grad
+// node but a constant or a detached one, and the result has its shape. It is a node like any other, so a loss may use it, and Grad
 // may be applied to it. If each row of y depends only on the same row of x, as in a network, each
 // row of the result is the gradient for that row alone.
 func Grad(y, x *G.Node) *G.Node {
-	op.CheckTogether(y, x)
+	if op.CheckTogether(y, x); op.IsFlat(x) {
+		op.Refuse("x is a constant, or detached, so nothing that was built on it has a slope in it: make it an input, and detach only y's other operands")
+	}
 	gradient, err := node.Gradient(y, x)
 	if err != nil {
 		op.Refuse("%w", err)

@@ -13,7 +13,7 @@ import (
 )
 
 // LoadTorch overwrites the params with a PyTorch state dict from a safetensors file, of any type
-// of float. Make them first, with [graph.Func.Declare] or a call, and do not use them meanwhile.
+// of float. Make them first, with [graph.Func.Declare] or a call.
 //
 // It goes by each tensor's Aliases, or else by its own name and layout. It changes nothing unless
 // the file has every tensor in the right shape, and no others but copies of tied matrices.
@@ -27,10 +27,12 @@ func LoadTorch(params *graph.Params, path string) error {
 		return err
 	}
 	defer file.Close()
-	if params.Type() == graph.Float32 {
-		return load[float32](all, file, path)
-	}
-	return load[float64](all, file, path)
+	return params.Overwrite(path, func() error {
+		if params.Type() == graph.Float32 {
+			return load[float32](all, file, path)
+		}
+		return load[float64](all, file, path)
+	})
 }
 
 // SaveTorch writes the params to a safetensors file as a PyTorch state dict, whole or not at all.

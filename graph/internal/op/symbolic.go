@@ -44,13 +44,13 @@ func newSymbolic(o Op, dtype tensor.Dtype) *symbolic {
 	}
 	s.identity = uint32(identity.Sum64())
 	for i, x := range o.Operands {
-		s.differentiable[i] = o.Passes(i) && !isFlat(x)
+		s.differentiable[i] = o.Passes(i) && !IsFlat(x)
 	}
 	return s
 }
 
-// isFlat reports whether n is known to have no slope in any input.
-func isFlat(n *G.Node) bool {
+// IsFlat reports whether n is known to have no slope in any input.
+func IsFlat(n *G.Node) bool {
 	if s, ok := n.Op().(*symbolic); ok {
 		return !slices.Contains(s.differentiable, true)
 	}
