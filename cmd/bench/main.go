@@ -86,7 +86,7 @@ func run(python, only, role string) (err error) {
 		return err
 	}
 	fmt.Print("\n| case | descent | TapeMachine | best peer | ratio | next peer |\n|---|--:|--:|--:|--:|--:|\n")
-	for _, c := range slices.Concat(b.answers(), b.defaults(), b.curves(), b.networks(), b.steps(), b.jobs(), b.commands()) {
+	for _, c := range slices.Concat(b.answers(), b.defaults(), b.curves(), b.networks(), b.recipes(), b.steps(), b.jobs(), b.commands()) {
 		if !b.only.MatchString(c.name) {
 			continue
 		}

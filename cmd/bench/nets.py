@@ -6,22 +6,19 @@ and the numbers that they start from, are those of networks.go.
 
 import json
 import math
-import statistics
 import sys
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 
+import fair
 import numpy as np
+from fair import Step
 
 RATE = 0.01
 WARM_STEPS = 10
-SECONDS = 2.0
 VOCAB = 65
 HEADS = 4
 CASES = ("mlp", "convnet", "lstm", "transformer")
 
-Step = Callable[[], float]
 Layer = list[np.ndarray]
 
 
@@ -222,24 +219,13 @@ def jax_step(problem: Problem) -> Step:
     return step
 
 
-PEERS: dict[str, Callable[[Problem], Step]] = {"PyTorch": torch_step, "JAX": jax_step}
-
-
-def measure(step: Step) -> dict[str, float]:
-    loss = [step() for _ in range(WARM_STEPS)][-1]
-    times: list[float] = []
-    end = time.perf_counter() + SECONDS
-    while len(times) < 10 or time.perf_counter() < end:
-        start = time.perf_counter()
-        step()
-        times.append(time.perf_counter() - start)
-    return {"seconds": statistics.median(times), "check": loss}
-
-
 def main() -> None:
     job = json.loads(sys.argv[1])
-    step = PEERS[job["peer"]](make_problem(job["model"], job["rows"], job["size"]))
-    print(json.dumps({job["peer"]: measure(step)}))
+    if job["peer"].endswith("oneDNN"):
+        fair.use_onednn()
+    step = (jax_step if job["peer"] == "JAX" else torch_step)(make_problem(job["model"], job["rows"], job["size"]))
+    check = [step() for _ in range(WARM_STEPS)][-1]
+    print(json.dumps({job["peer"]: fair.measure(step, check)}))
 
 
 if __name__ == "__main__":

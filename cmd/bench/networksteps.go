@@ -50,7 +50,7 @@ func (b *bench) networkStep(n network) (r row, err error) {
 		return r, err
 	}
 	r.ours.Check = check.Check
-	for _, peer := range []string{"PyTorch", "JAX"} { // each in a process of its own, or their threads would compete
+	for _, peer := range []string{"PyTorch", "PyTorch, oneDNN", "JAX"} { // each in a process of its own, or their threads would compete
 		answer, err := b.runScript("nets.py", keepMemory, map[string]any{"peer": peer, "model": n.model.Name, "rows": n.rows(), "size": n.size})
 		if err == nil && answer != nil {
 			err = json.Unmarshal(answer, &r.peers)

@@ -13,7 +13,7 @@ import (
 	"github.com/descent/descent/datasets"
 )
 
-//go:embed peers.py nets.py
+//go:embed *.py
 var peerScripts embed.FS
 
 // peers has the Python side do a job on the same numbers, from the same weights.
@@ -60,11 +60,10 @@ func (b *bench) runScript(name string, env []string, job map[string]any) ([]byte
 	if b.python == "" {
 		return nil, nil
 	}
-	source, readErr := peerScripts.ReadFile(name)
+	scripts := filepath.Join(b.dir, "scripts")
 	request, err := json.Marshal(job)
-	script := filepath.Join(b.dir, name)
-	if err := cmp.Or(readErr, err, os.WriteFile(script, source, 0o600)); err != nil {
+	if err := cmp.Or(err, os.RemoveAll(scripts), os.CopyFS(scripts, peerScripts)); err != nil {
 		return nil, err
 	}
-	return b.output(env, b.python, script, string(request))
+	return b.output(env, b.python, filepath.Join(scripts, name), string(request))
 }
