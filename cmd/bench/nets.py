@@ -9,8 +9,9 @@ import math
 import sys
 from dataclasses import dataclass
 
-import fair
 import numpy as np
+
+import fair
 from fair import Step
 
 RATE = 0.01

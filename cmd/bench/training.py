@@ -9,11 +9,12 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-import fair
 import torch
 import torch.nn.functional as F
 from safetensors.torch import load_file
 from torch import Tensor
+
+import fair
 
 Weights = dict[str, Tensor]
 HEADS = 4
