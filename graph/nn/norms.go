@@ -57,15 +57,27 @@ func BatchNorm(s *graph.Scope, name string, x *G.Node) *G.Node {
 	aliasFeatures(s, name+".variance", name+".running_var", x)
 	count := float64(x.Shape().TotalSize() / width(x))
 	if !s.Training() || count == 1 {
-		return NormOptions{}.rescale(s, name, array.Sub(x, mean), variance)
+		return standardised(s, name, array.Sub(x, mean), s.Constant(0), variance)
 	}
+	// The result is the same whatever constant is taken from x first. With the mean's value for
+	// that no digits are lost, and the gradient takes one pass over the batch less than by the mean itself.
 	others := basic.Range(0, x.Dims()-1)
 	batchMean := array.Mean(x, others...)
-	centred := array.Sub(x, batchMean)
-	batchVariance := array.Mean(array.Square(centred), others...)
+	centre := array.Detach(batchMean)
+	shifted, rest := array.Sub(x, centre), array.Sub(batchMean, centre)
+	batchVariance := array.Sub(array.Mean(array.Square(shifted), others...), array.Square(rest))
 	s.Update(mean, blend(mean, batchMean))
 	s.Update(variance, blend(variance, array.Mul(batchVariance, count/(count-1)))) // without its bias
-	return NormOptions{}.rescale(s, name, centred, batchVariance)
+	return standardised(s, name, shifted, rest, batchVariance)
+}
+
+// standardised works out a factor and a term for each feature, so that x itself takes only two ops.
+func standardised(s *graph.Scope, name string, x, mean, variance *G.Node) *G.Node {
+	gain, b := s.Gain(name+".gain", width(x)), s.Bias(name+".b", width(x))
+	aliasFeatures(s, name+".gain", name+".weight", x)
+	aliasFeatures(s, name+".b", name+".bias", x)
+	factor := array.Div(gain, array.Sqrt(array.Add(variance, epsilon)))
+	return array.Add(array.Mul(x, factor), array.Sub(b, array.Mul(mean, factor)))
 }
 
 func blend(running, latest *G.Node) *G.Node {
