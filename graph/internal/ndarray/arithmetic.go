@@ -14,12 +14,12 @@ import (
 var Comparisons = []*op.Kind{op.Less, op.LessEqual, op.Greater, op.GreaterEqual, op.Equal, op.NotEqual}
 
 // closed are the kinds whose results have their operands' type.
-var closed = []*op.Kind{op.Add, op.Sub, op.Mul, op.Neg, op.Pow, op.Abs, op.Sign, op.Maximum, op.Minimum}
+var closed = []*op.Kind{op.Add, op.Sub, op.Mul, op.Neg, op.Pow, op.Abs, op.Sign, op.Floor, op.Ceil, op.Maximum, op.Minimum}
 
 // Map applies a kind to each element, and broadcasts the operands.
 func Map(kind *op.Kind, operands ...*Array) *Array {
 	a, b := operands[0], operands[len(operands)-1]
-	shape, of := Broadcast(operands...), max(a.Type, b.Type)
+	of := max(a.Type, b.Type)
 	switch {
 	case slices.Contains(Comparisons, kind):
 		of = Bool
@@ -29,44 +29,87 @@ func Map(kind *op.Kind, operands ...*Array) *Array {
 		panic(Error{"TypeError", "conditions cannot be subtracted or negated: multiply them by 1.0 first"})
 	case of == Bool && kind == op.Add:
 		kind = op.Maximum // NumPy takes it for "or"
+	case kind == op.Pow:
+		of = max(Int, of)
 	}
+	operands = together(operands...)
 	cells := make([][]tape.Cell, len(operands))
 	for i, x := range operands {
-		cells[i] = x.BroadcastTo(shape).Cells()
+		cells[i] = x.Cells()
 	}
 	if of == Int && kind == op.Pow && slices.ContainsFunc(cells[1], func(c tape.Cell) bool { return c.X < 0 }) {
-		refuse("whole numbers cannot be raised to a negative whole power: make either a float")
+		panic(Error{"", "whole numbers cannot be raised to a negative whole power: make either a float"})
 	}
-	result := Of(a.Tape, a.Tape.Map(kind, cells...), shape, of)
-	result.Torch = a.Torch || b.Torch
-	if of == Int && slices.ContainsFunc(result.memory, func(c tape.Cell) bool { return math.Abs(c.X) > MaxInt }) {
-		panic(ErrLargeInt)
+	result := Of(a.Tape, a.Tape.Map(kind, cells...), operands[0].Shape, of)
+	if result.Torch = a.Torch || b.Torch; of == Int {
+		wholeNumbers(result.memory)
 	}
-	if a.Size() < b.Size() {
-		a, b = b, a
+	return result.laidOut(order(operands...))
+}
+
+// together returns the arrays, each broadcast to the shape of them all.
+func together(arrays ...*Array) []*Array {
+	shape, all := Broadcast(arrays...), make([]*Array, len(arrays))
+	for i, a := range arrays {
+		all[i] = a.BroadcastTo(shape)
 	}
-	if len(shape) > 1 && slices.Equal(a.Shape, shape) && (b.Size() < a.Size() || slices.Equal(a.strides, b.strides)) {
-		return result.LaidOutAs(a)
+	return all
+}
+
+// wholeNumbers refuses cells that an int cannot hold here, and makes -0 into 0.
+func wholeNumbers(cells []tape.Cell) []tape.Cell {
+	for i, c := range cells {
+		if !(math.Abs(c.X) < MaxInt) {
+			panic(ErrLargeInt)
+		}
+		cells[i].X += 0
 	}
-	return result
+	return cells
+}
+
+// DivMod returns a // b and a % b. To floor a / b is not enough, since that is rounded: 1 // 0.1 is 9.
+func DivMod(a, b *Array) (quotient, remainder *Array) {
+	quotient = Map(op.Floor, Map(op.Div, a, b))
+	quotient.Type = max(Int, a.Type, b.Type)
+	both := together(a, b)
+	cells, rests, divisors := quotient.Cells(), both[0].Cells(), both[1].Cells()
+	exact := make([]float64, len(cells))
+	for i, c := range rests {
+		y := divisors[i].X
+		exact[i] = math.Mod(c.X, y)
+		switch cells[i].X = math.Round((c.X-exact[i])/y) + 0; {
+		case y == 0 && quotient.Type == Int:
+			cells[i].X, exact[i] = 0, 0
+		case y == 0:
+			cells[i].X = c.X / y
+		case exact[i] != 0 && exact[i] < 0 != (y < 0):
+			cells[i].X, exact[i] = cells[i].X-1, exact[i]+y
+		}
+	}
+	rests = a.Tape.Map(op.Sub, rests, a.Tape.Map(op.Mul, divisors, cells))
+	for i := range rests {
+		rests[i].X = exact[i] + 0
+	}
+	quotient.SetCells(cells)
+	return quotient, quotient.like(rests, quotient.Shape, quotient.Type).LaidOutAs(quotient)
 }
 
 // MaxInt is the largest whole number that a cell holds exactly.
 const MaxInt = 1 << 53
 
 // ErrLargeInt refuses a whole number past [MaxInt].
-var ErrLargeInt = Error{"", "a whole number has passed the limit of 2**53: make it a float"}
+var ErrLargeInt = Error{"", "a whole number is NaN or has passed the limit of 2**53: keep it a float"}
 
 // Where picks from a where the condition holds, and elsewhere from b.
 func Where(condition, a, b *Array) *Array {
-	shape := Broadcast(condition, a, b)
-	cells, others := a.BroadcastTo(shape).Cells(), b.BroadcastTo(shape).Cells()
-	for i, c := range condition.BroadcastTo(shape).Cells() {
+	all := together(condition, a, b)
+	cells, others := all[1].Cells(), all[2].Cells()
+	for i, c := range all[0].Cells() {
 		if c.X == 0 {
 			cells[i] = others[i]
 		}
 	}
-	return a.like(cells, shape, max(a.Type, b.Type))
+	return a.like(cells, all[0].Shape, max(a.Type, b.Type)).laidOut(order(all...))
 }
 
 // Concatenate joins arrays along an axis that they have.
@@ -90,7 +133,7 @@ func Concatenate(parts []*Array, axis int) *Array {
 		rest.SetCells(p.Cells())
 		rest.offset += p.Shape[axis] * rest.strides[axis]
 	}
-	return whole
+	return whole.laidOut(order(parts...))
 }
 
 // rows returns the cells with some axes last, and the shape of the other axes.
@@ -99,10 +142,20 @@ func (a *Array) rows(axes []int) (cells []tape.Cell, shape []int) {
 	return a.Transpose(append(tensors.Without(basic.Range(0, len(a.Shape)), axes), axes...)).Cells(), tensors.Without(a.Shape, axes)
 }
 
+// without returns a view of a without some axes, as the model for the layout of a reduction.
+func (a *Array) without(axes []int) *Array {
+	axes = a.axes(axes)
+	return a.view(tensors.Without(a.Shape, axes), tensors.Without(a.strides, axes))
+}
+
 // Sum adds up along some axes.
 func (a *Array) Sum(axes []int) *Array {
 	cells, shape := a.rows(axes)
-	return a.like(a.Tape.Sums(cells, tensors.Size(shape)), shape, max(Int, a.Type))
+	sums := a.like(a.Tape.Sums(cells, tensors.Size(shape)), shape, max(Int, a.Type))
+	if sums.Type == Int {
+		wholeNumbers(sums.memory)
+	}
+	return sums.LaidOutAs(a.without(axes))
 }
 
 // Best returns the largest element along some axes, or for a sign of -1 the smallest, and
@@ -123,5 +176,5 @@ func (a *Array) Best(axes []int, sign float64) (values, places *Array) {
 		}
 		values.memory[row], places.memory[row].X = line[best], float64(best)
 	}
-	return values, places
+	return values.LaidOutAs(a.without(axes)), places
 }

@@ -162,32 +162,9 @@ func (a *Array) As(of Type) *Array {
 	case of == Int && a.Type == Float:
 		whole := a.Tape.Map(op.Floor, cells)
 		for i, c := range cells {
-			whole[i].X = math.Trunc(c.X) + 0 // which makes -0 into 0
+			whole[i].X = math.Trunc(c.X)
 		}
-		cells = whole
+		cells = wholeNumbers(whole)
 	}
 	return a.like(cells, a.Shape, of).LaidOutAs(a)
-}
-
-// order returns the axes from the one with the longest stride to that with the shortest.
-func (a *Array) order() []int {
-	order := basic.Range(0, len(a.Shape))
-	if !slices.Contains(a.strides, 0) {
-		slices.SortStableFunc(order, func(i, j int) int { return max(a.strides[j], -a.strides[j]) - max(a.strides[i], -a.strides[i]) })
-	}
-	return order
-}
-
-// LaidOutAs returns a, or a copy whose axes lie in memory as those of the model do. That
-// decides whether a later reshape is a view, and so whether a write through it is lost.
-func (a *Array) LaidOutAs(model *Array) *Array {
-	order := model.order()
-	if slices.IsSorted(order) {
-		return a
-	}
-	back := make([]int, len(order))
-	for i, axis := range order {
-		back[axis] = i
-	}
-	return a.Transpose(order).Copy().Transpose(back)
 }

@@ -55,11 +55,11 @@ func Position(i, length int) int {
 
 // Get returns a[index]: a view, unless the index has arrays in it.
 func (a *Array) Get(index ...any) *Array {
-	v, places := a.selection(index)
+	v, places, order := a.selection(index)
 	if places == nil {
 		return v
 	}
-	return a.like(a.cellsAt(places), v.Shape, a.Type)
+	return a.like(a.cellsAt(places), v.Shape, a.Type).laidOut(order)
 }
 
 // Set does a[index] = value. Where an element is picked twice, the last value stays.
@@ -75,12 +75,15 @@ func (a *Array) AddAt(value *Array, index ...any) {
 	places, cells := a.pairs(value, index)
 	for i, place := range places {
 		a.memory[place] = a.Tape.Sums([]tape.Cell{a.memory[place], cells[i]}, 1)[0]
+		if a.Type == Bool {
+			a.memory[place].X = min(1, a.memory[place].X)
+		}
 	}
 }
 
 // pairs returns the places that an index picks, and the value's cell for each.
 func (a *Array) pairs(value *Array, index []any) ([]int, []tape.Cell) {
-	v, places := a.selection(index)
+	v, places, _ := a.selection(index)
 	if places == nil {
 		places = v.places()
 	}
@@ -94,8 +97,8 @@ func (a *Array) pairs(value *Array, index []any) ([]int, []tape.Cell) {
 }
 
 // selection returns the view that an index picks or, if it has arrays, the shape and
-// the places of what it picks.
-func (a *Array) selection(index []any) (v *Array, places []int) {
+// the places of what it picks, and the order of its axes in memory.
+func (a *Array) selection(index []any) (v *Array, places, order []int) {
 	spare, advanced := a.spareAxes(index)
 	v = a.view(make([]int, 0, len(a.Shape)), make([]int, 0, len(a.Shape)))
 	var offsets []*Array // what each array of the index adds to a place
@@ -137,13 +140,14 @@ func (a *Array) selection(index []any) (v *Array, places []int) {
 		front, items = len(v.Shape), append(items, i)
 	}
 	keep(len(a.Shape) - axis)
-	if !advanced {
-		return v, nil
+	if checkedSize(v.Shape); !advanced {
+		return v, nil, nil
 	}
 	if items[len(items)-1]-items[0] >= len(items) { // they are not side by side
 		front = 0
 	}
-	return v.displaced(offsets, front)
+	moved, places := v.displaced(offsets, front)
+	return moved, places, moved.pickedOrder(front, len(moved.Shape)-len(v.Shape))
 }
 
 func axesTaken(item any) int {
@@ -160,6 +164,7 @@ func axesTaken(item any) int {
 
 // spareAxes returns the number of axes that an index says nothing of, and whether it has arrays.
 func (a *Array) spareAxes(index []any) (spare int, advanced bool) {
+	a.Tape.Spend(len(index))
 	spare = len(a.Shape)
 	for i, item := range index {
 		_, isArray := item.(*Array)

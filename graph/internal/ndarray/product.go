@@ -1,10 +1,12 @@
 package ndarray
 
 import (
+	"math"
 	"slices"
 
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/op"
+	"github.com/descent/descent/graph/internal/tape"
 	"github.com/descent/descent/graph/internal/tensors"
 )
 
@@ -30,6 +32,9 @@ func MatMul(a, b *Array) *Array {
 	checkedSize(shape)
 	left, right = left.BroadcastTo(slices.Concat(batch, []int{m, k})), right.BroadcastTo(slices.Concat(batch, []int{k, n}))
 	product := a.like(a.Tape.Products(left.Cells(), right.Cells(), tensors.Size(batch), m, k, n), shape, max(Int, a.Type, b.Type))
+	if product.Type == Int {
+		wholeNumbers(product.memory)
+	}
 	if product.Torch = a.Torch || b.Torch; a.Type == Bool && b.Type == Bool {
 		return product.As(Bool)
 	}
@@ -70,7 +75,11 @@ func Einsum(subscripts string, operands []*Array) *Array {
 	if len(all) == len(result) {
 		return product // of one operand, this is a view
 	}
-	return product.Sum(basic.Range(len(result), len(all)))
+	sum := product.Sum(basic.Range(len(result), len(all)))
+	if product.Type == Bool {
+		return sum.As(Bool)
+	}
+	return sum
 }
 
 // Factored applies Inverse, Det or LogDet to the matrices on the last two axes.
@@ -83,5 +92,10 @@ func (a *Array) Factored(kind *op.Kind) *Array {
 	if kind == op.Inverse {
 		shape = a.Shape
 	}
-	return a.like(a.Tape.Factored(kind, a.Cells(), a.Shape[last]), shape, Float)
+	cells := a.Cells()
+	results, isNaN := a.Tape.Factored(kind, cells, a.Shape[last]), func(c tape.Cell) bool { return math.IsNaN(c.X) }
+	if kind == op.Inverse && slices.ContainsFunc(results, isNaN) && !slices.ContainsFunc(cells, isNaN) {
+		refuse("the matrix is singular, and so has no inverse: add a little to its diagonal")
+	}
+	return a.like(results, shape, Float)
 }

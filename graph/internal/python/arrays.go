@@ -33,12 +33,12 @@ func init() {
 			return ndarray.New(&m.Tape, m.ints(x[0]), m.dtypeOr(x[1], ndarray.Float))
 		},
 		"np.array(a, dtype=None, copy=True)": newArray,
-		"np.ascontiguousarray(a)":            func(m *Machine, x []Value) Value { return m.Array(x[0]).Copy() },
+		"np._copy(a)":                        func(m *Machine, x []Value) Value { return m.Array(x[0]).Copy() },
 		"np.shape(a)":                        func(m *Machine, x []Value) Value { return integers(m.Array(x[0]).Shape) },
-		"np._dtype(a)":                       func(m *Machine, x []Value) Value { return m.member(dtypes[m.Array(x[0]).Type]) },
+		"np._dtype(a)":                       func(m *Machine, x []Value) Value { return dtype(m.Array(x[0]).Type) },
 		"np._strides(a)":                     func(m *Machine, x []Value) Value { return integers(m.Array(x[0]).Strides()) },
 		"np._item(a)":                        func(m *Machine, x []Value) Value { return m.number(x[0]) },
-		"np.shares_memory(a, b)":             func(m *Machine, x []Value) Value { return boolean(m.Array(x[0]).Shares(m.Array(x[1]))) },
+		"np._shares(a, b)":                   func(m *Machine, x []Value) Value { return boolean(m.Array(x[0]).Shares(m.Array(x[1]))) },
 
 		"np._reshape(a, shape)":     func(m *Machine, x []Value) Value { return m.Array(x[0]).Reshape(m.ints(x[1])) },
 		"np._transpose(a, axes)":    func(m *Machine, x []Value) Value { return m.Array(x[0]).Transpose(m.ints(x[1])) },
@@ -53,7 +53,7 @@ func init() {
 			return ndarray.Where(m.Array(x[0]), m.Array(x[1]), m.Array(x[2]))
 		},
 		"np.add.at(a, index, b)": func(m *Machine, x []Value) Value {
-			m.Array(x[0]).AddAt(m.Array(x[2]), m.index(x[1])...)
+			m.Array(x[0]).AddAt(m.Array(x[2]), m.index(m.Array(x[0]), x[1])...)
 			return nil
 		},
 
@@ -79,13 +79,17 @@ func elementwise(name string, kind *op.Kind) {
 		signature, count = "(a, b, out=None)", 2
 	}
 	writeFunction("np."+name+signature+": None", func(m *Machine, x []Value) Value {
-		v := ndarray.Map(kind, each(x[:count], m.Array)...)
-		if out := x[count]; out != nil {
-			store(m.Array(out), v)
-			return out
-		}
-		return result(v)
+		return into(x[count], ndarray.Map(kind, each(x[:count], m.Array)...))
 	})
+}
+
+// into returns a result, written into out unless that is None.
+func into(out Value, a *Array) Value {
+	if out == nil {
+		return result(a)
+	}
+	store(as[*Array](out, "an array to write into"), a)
+	return out
 }
 
 // reduction returns a function of an array, its axes, a star, and keepdims.

@@ -69,9 +69,9 @@ func (m *Machine) assign(target *syntax.Node, v Value, s *Scope) {
 	m.show(target, v, s)
 }
 
-// inPlace returns a after a += b, or the like. That changes an array or a list itself.
+// inPlace returns a after a += b, or the like. That changes an array or a container itself.
 func (m *Machine) inPlace(op string, a, b Value) Value {
-	if list, ok := a.(*List); ok && op == "+" {
+	if list, ok := a.(*List); ok && op == "+" && !isNumPy(b) {
 		list.Items = append(list.Items, m.items(b)...)
 		return list
 	}
@@ -79,9 +79,23 @@ func (m *Machine) inPlace(op string, a, b Value) Value {
 		return v
 	}
 	v := m.operate(op, a, b)
-	if array, ok := a.(*Array); ok {
-		store(array, m.Array(v))
-		return array
+	switch a := a.(type) {
+	case *Array:
+		store(a, m.Array(v))
+		return a
+	case *List:
+		return overwrite(a, v)
+	case *Dict:
+		return overwrite(a, v)
+	}
+	return v
+}
+
+// overwrite returns the container with v's contents, or v if that is of another type.
+func overwrite[T List | Dict](container *T, v Value) Value {
+	if contents, ok := v.(*T); ok {
+		*container = *contents
+		return container
 	}
 	return v
 }
@@ -95,11 +109,12 @@ func store(a, result *Array) {
 }
 
 func (m *Machine) delete(n *syntax.Node, s *Scope) {
+	m.Spend(nodeWork)
 	switch {
 	case n == nil:
 	case n.Kind == syntax.Name:
 		delete(s.Names, n.Op)
-	case n.Kind == syntax.Tuple:
+	case n.Kind == syntax.Tuple, n.Kind == syntax.List, n.Kind == syntax.Group:
 		for _, item := range n.Args {
 			m.delete(item, s)
 		}
@@ -115,8 +130,12 @@ func (m *Machine) deleteItem(owner, key Value) {
 	case *Dict:
 		m.remove(owner, key)
 	case *List:
-		m.Spend(len(owner.Items))
+		if _, ok := key.(slice); ok {
+			m.setItem(owner, key, Tuple{})
+			return
+		}
 		i := ndarray.Position(m.int(key), len(owner.Items))
+		m.Spend(len(owner.Items) - i)
 		owner.Items = slices.Delete(owner.Items, i, i+1)
 	default:
 		panic(wrongType(owner, "a list or a dictionary"))

@@ -47,7 +47,9 @@ func (m *Machine) definition(n *syntax.Node, s *Scope) (v Value) {
 		v = m.newFunction(n, s)
 	}
 	for _, decorator := range slices.Backward(n.Args[2:]) {
-		v = m.call(m.eval(decorator, s), v)
+		if f := m.eval(decorator, s); f != (inert{}) { // as torch.no_grad() is
+			v = m.call(f, v)
+		}
 	}
 	return v
 }
@@ -57,6 +59,7 @@ func (m *Machine) newFunction(n *syntax.Node, s *Scope) *function {
 	if n.Op == "lambda" {
 		f.name = "the lambda"
 	}
+	m.Spend(len(f.parameters()))
 	f.defaults = each(f.parameters(), func(p *syntax.Node) Value {
 		if p.Kind != syntax.Name || p.Args == nil {
 			return nil
@@ -134,6 +137,7 @@ func (m *Machine) callWith(callee Value, arguments []Value, keywords []keyword) 
 			v = m.run(f, m.bind(f, arguments, keywords))
 		}
 	case *method:
+		m.Spend(len(arguments))
 		v = m.callWith(f.function, append([]Value{f.self}, arguments...), keywords)
 	case *class:
 		v = m.instantiate(f, arguments, keywords)
@@ -145,7 +149,7 @@ func (m *Machine) callWith(callee Value, arguments []Value, keywords []keyword) 
 		panic(wrongType(callee, "a function"))
 	}
 	m.Place, m.inLibrary = place, inLibrary
-	m.depth--
+	m.leave()
 	return v
 }
 
@@ -181,6 +185,7 @@ func (m *Machine) run(f *function, values []Value) Value {
 // bind returns the value of each of f's parameters.
 func (m *Machine) bind(f *function, arguments []Value, keywords []keyword) []Value {
 	parameters := f.parameters()
+	m.Spend(len(parameters) * (1 + len(keywords)))
 	values, given := slices.Clone(f.defaults), make([]bool, len(parameters))
 	var others *Dict
 	for i, p := range parameters {

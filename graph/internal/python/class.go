@@ -38,25 +38,41 @@ func (m *Machine) newClass(n *syntax.Node, outer *Scope) *class {
 	bases := slices.DeleteFunc(slices.Clone(n.Args[0].Args), func(base *syntax.Node) bool { return base.Label != "" })
 	values := m.evalAll(bases, outer)
 	m.exec(n.Args[1], s)
+	var fields Tuple
+	for _, statement := range n.Args[1].Args {
+		if statement.Label != "" && (statement.Kind == syntax.Block || statement.Kind == syntax.Assignment) {
+			fields = append(fields, statement.Label)
+		}
+	}
+	if fields != nil {
+		s.Names["__annotations__"] = fields
+	}
 	return m.classOf(n.Label, values, s.Names)
 }
+
+// unheeded are the methods that would change what a program means, and that nothing here calls.
+var unheeded = strings.Fields("__new__ __setattr__ __getattr__ __getattribute__ __get__ __set__ __init_subclass__ __copy__ __deepcopy__")
 
 // classOf returns a class. A base from a file that is not at hand is left out: if it
 // matters, some member will be missed.
 func (m *Machine) classOf(name string, bases []Value, members map[string]Value) *class {
 	c := &class{name: name, members: members}
 	c.order = []*class{c}
+	m.Spend(4 * nodeWork)
 	for _, base := range bases {
 		switch base := base.(type) {
 		case *class:
-			m.Spend(len(c.order) * len(base.order))
+			m.Spend(nodeWork * len(c.order) * len(base.order))
 			c.order = append(slices.DeleteFunc(c.order, func(k *class) bool { return slices.Contains(base.order, k) }), base.order...)
 		case Module, inert:
 		default:
 			panic(refusal("a class cannot be built on %s here: keep that in an attribute", m.repr(base)))
 		}
 	}
-	for _, member := range members {
+	for name, member := range members {
+		if slices.Contains(unheeded, name) {
+			panic(refusal("a class cannot have %s here: write it as an ordinary method", name))
+		}
 		if d, ok := member.(*descriptor); ok {
 			member = d.get
 		}
@@ -71,6 +87,8 @@ func (m *Machine) instantiate(c *class, arguments []Value, keywords []keyword) V
 	self := &Instance{map[string]Value{}, c}
 	if initialise, ok := m.inherited(c.order, self, "__init__"); ok {
 		m.callWith(initialise, arguments, keywords)
+	} else if len(arguments)+len(keywords) > 0 {
+		panic(refusal("%s is given arguments, and has no __init__ in this file: write one", c.name))
 	}
 	return self
 }
@@ -87,6 +105,7 @@ func find(order []*class, name string) (Value, bool) {
 // inherited returns the first member that some classes have by a name, as self sees it.
 // That is an instance or a class.
 func (m *Machine) inherited(order []*class, self Value, name string) (Value, bool) {
+	m.Spend(len(order))
 	member, ok := find(order, name)
 	instance, isInstance := self.(*Instance)
 	switch member := member.(type) {
@@ -135,6 +154,7 @@ func (m *Machine) attributes(v Value) map[string]Value {
 func (m *Machine) findAttribute(owner Value, name string) (Value, bool) {
 	switch o := owner.(type) {
 	case Module:
+		m.Spend(len(o) + len(name))
 		return m.member(canonical(string(o) + "." + name)), true
 	case inert:
 		return o, true
@@ -174,10 +194,19 @@ func (m *Machine) attribute(owner Value, name string) Value {
 	case nil:
 		panic(wrongType(nil, "something with the attribute "+name))
 	case *Instance:
+		if isSpecial(name) {
+			break
+		}
 		names := slices.Sorted(maps.Keys(owner.Attributes))
+		m.Spend(nodeWork * len(names))
 		panic(exception("AttributeError", "this %s has no attribute %s: set it first. It has %s", owner.class.name, name, basic.ListSome(append(names, "its methods"))))
 	}
 	panic(refusal(".%s is not available for %s: write it with other operations", name, Describe(owner)))
+}
+
+// isSpecial reports whether a name is like __dict__, of which Python has many more than we do.
+func isSpecial(name string) bool {
+	return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
 }
 
 func (m *Machine) setAttribute(owner Value, name string, v Value) {
@@ -203,7 +232,7 @@ func (m *Machine) setAttribute(owner Value, name string, v Value) {
 		}
 	}
 	attributes := m.attributes(owner)
-	if attributes == nil || strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") {
+	if attributes == nil || isSpecial(name) {
 		panic(refusal(".%s cannot be set on %s: keep it in a variable", name, Describe(owner)))
 	}
 	attributes[name] = v
@@ -213,7 +242,7 @@ func (m *Machine) setAttribute(owner Value, name string, v Value) {
 // copies so far, so that what was shared stays shared.
 func (m *Machine) deepCopy(v Value, depth int, done map[Value]Value) Value {
 	m.enter()
-	defer func() { m.depth-- }()
+	defer m.leave()
 	inner := func(item Value) Value { return m.deepCopy(item, depth-1, done) }
 	switch v := v.(type) {
 	case Tuple:
@@ -232,7 +261,11 @@ func (m *Machine) deepCopy(v Value, depth int, done map[Value]Value) Value {
 	}
 	switch v := v.(type) {
 	case *Array:
-		done[v] = v.As(v.Type)
+		if done[v] = v.As(v.Type); v.Torch && depth == 1 { // a shallow copy of a tensor is a view
+			done[v] = new(*v)
+		}
+	case *method:
+		return &method{v.function, inner(v.self)}
 	case *List:
 		list := &List{}
 		done[v] = list

@@ -27,16 +27,21 @@ func (m *Machine) Array(v Value) *Array {
 		return ndarray.New(&m.Tape, []int{0}, ndarray.Float)
 	}
 	m.enter()
-	defer func() { m.depth-- }()
-	rows, of := m.arrays(v), ndarray.Bool
-	var cells []tape.Cell
-	for _, row := range rows {
-		if !slices.Equal(row.Shape, rows[0].Shape) {
-			panic(exception("ValueError", "the shapes %s and %s cannot be rows of one array: make them the same", ndarray.Text(rows[0].Shape), ndarray.Text(row.Shape)))
+	defer m.leave()
+	var whole *Array
+	for i, item := range items {
+		m.Spend(nodeWork)
+		row := m.Array(item)
+		if i == 0 {
+			whole = ndarray.New(&m.Tape, slices.Concat([]int{len(items)}, row.Shape), row.Type)
 		}
-		cells, of = append(cells, row.Cells()...), max(of, row.Type)
+		if !slices.Equal(row.Shape, whole.Shape[1:]) {
+			panic(exception("ValueError", "the shapes %s and %s cannot be rows of one array: make them the same", ndarray.Text(whole.Shape[1:]), ndarray.Text(row.Shape)))
+		}
+		whole.Type = max(whole.Type, row.Type)
+		whole.Get(i).SetCells(row.Cells())
 	}
-	return ndarray.Of(&m.Tape, cells, slices.Concat([]int{len(rows)}, rows[0].Shape), of)
+	return whole
 }
 
 func (m *Machine) arrays(v Value) []*Array { return each(m.items(v), m.Array) }
@@ -90,18 +95,24 @@ func (m *Machine) ints(v Value) []int {
 	if n, ok := v.(Number); ok {
 		return []int{m.int(n)}
 	}
-	return each(m.items(v), m.int)
+	items := m.items(v)
+	if len(items) > ndarray.MaxAxes {
+		panic(refusal("%d lengths or axes are past the limit of %d: check what is passed here", len(items), ndarray.MaxAxes))
+	}
+	return each(items, m.int)
 }
 
-// axes returns those that a reduction's argument names: all of them, for None.
+// axes returns those that a reduction's argument names: all of them, for None. A
+// number has none, though it takes 0 or -1.
 func (m *Machine) axes(v Value, a *Array) []int {
-	if v == nil {
+	if v == nil || len(a.Shape) == 0 && isNumeric(v) && ndarray.Axis(m.int(v), 1) == 0 {
 		return basic.Range(0, len(a.Shape))
 	}
 	return each(m.ints(v), func(axis int) int { return ndarray.Axis(axis, len(a.Shape)) })
 }
 
-func (*Machine) string(v Value) string {
+func (m *Machine) string(v Value) string {
+	m.weigh(v)
 	s, ok := v.(string)
 	if !ok {
 		panic(wrongType(v, "a string"))
@@ -109,21 +120,27 @@ func (*Machine) string(v Value) string {
 	return s
 }
 
+// dtypeNames has those of each type. Narrow and unsigned ints are left out, since they wrap round.
+var dtypeNames = [...][]string{
+	strings.Fields("bool bool_"),
+	strings.Fields("int int32 int64 i4 i8 i long torch.LongTensor"),
+	strings.Fields("float float16 float32 float64 f4 f8 f d double single torch.Tensor"),
+}
+
 // dtype returns the type of element that v names, such as float, np.int32 or 'f8'.
 func (*Machine) dtype(v Value) ndarray.Type {
 	name, _ := v.(string)
-	if f, ok := v.(*function); ok {
-		name = strings.TrimPrefix(f.name, "np.")
+	switch v := v.(type) {
+	case dtype:
+		return ndarray.Type(v)
+	case *function:
+		name = strings.TrimPrefix(v.name, "np.")
 	}
-	switch {
-	case strings.HasPrefix(name, "bool"):
-		return ndarray.Bool
-	case strings.HasPrefix(name, "i"), strings.HasPrefix(name, "uint"), name == "long":
-		return ndarray.Int
-	case strings.HasPrefix(name, "f"), strings.HasPrefix(name, "d"):
-		return ndarray.Float
+	of := slices.IndexFunc(dtypeNames[:], func(names []string) bool { return slices.Contains(names, name) })
+	if of < 0 {
+		panic(refusal("arrays here hold only float, bool, or int of 32 or 64 bits: use one of those, or a list"))
 	}
-	panic(refusal("arrays here hold only float, int or bool: use one of those, or a list"))
+	return ndarray.Type(of)
 }
 
 // unpack returns the items of v, of which there must be so many.

@@ -17,11 +17,15 @@ type Dict struct {
 // hashed returns what Go's maps can tell apart as Python's do the keys.
 func (m *Machine) hashed(key Value) any {
 	m.enter()
-	defer func() { m.depth-- }()
+	defer m.leave()
+	m.weigh(key)
 	switch key := key.(type) {
 	case Number:
 		return key.X
 	case Tuple:
+		if len(key) > maxDepth {
+			panic(refusal("a key has more than %d items: use a shorter one", maxDepth))
+		}
 		var chain any = struct{}{}
 		for _, item := range key {
 			chain = [2]any{chain, m.hashed(item)}
@@ -29,6 +33,10 @@ func (m *Machine) hashed(key Value) any {
 		return chain
 	case *List, *Dict, slice:
 		panic(wrongType(key, "a key that cannot change"))
+	case *Instance:
+		if _, ok := find(key.class.order, "__eq__"); ok {
+			panic(refusal("a %s cannot be a key here, since it has its own ==: use a tuple or a name", key.class.name))
+		}
 	case *Array:
 		if !key.Torch {
 			panic(wrongType(key, "a key that cannot change"))
@@ -50,7 +58,7 @@ func (m *Machine) put(d *Dict, key, v Value) {
 		d.Values[place] = v
 		return
 	}
-	if d.places == nil {
+	if m.Spend(4 * nodeWork); d.places == nil {
 		d.places = map[any]int{}
 	}
 	d.places[hashed] = len(d.Keys)

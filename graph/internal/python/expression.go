@@ -31,7 +31,8 @@ func (m *Machine) eval(n *syntax.Node, s *Scope) Value {
 	m.enter()
 	m.at(n, s)
 	v := m.evaluate(n, s)
-	m.depth--
+	m.weigh(v)
+	m.leave()
 	m.show(n, v, s)
 	return v
 }
@@ -39,6 +40,7 @@ func (m *Machine) eval(n *syntax.Node, s *Scope) Value {
 func (m *Machine) evaluate(n *syntax.Node, s *Scope) Value {
 	switch n.Kind {
 	case syntax.Number:
+		m.Spend(len(n.Op) / 4)
 		return numeral(cmp.Or(m.Patches[n], n).Op)
 	case syntax.String:
 		return n.Op
@@ -123,7 +125,9 @@ func (m *Machine) key(n *syntax.Node, s *Scope) Value {
 func (m *Machine) operation(n *syntax.Node, s *Scope) (v, right Value) {
 	var left Value
 	if first := n.Args[0]; first.Kind == syntax.Binary && syntax.IsComparison(first.Op) && syntax.IsComparison(n.Op) {
-		if v, left = m.operation(first, s); !m.truth(v) {
+		m.enter()
+		v, left = m.operation(first, s)
+		if m.leave(); !m.truth(v) {
 			return v, nil
 		}
 	} else {
@@ -192,19 +196,24 @@ func (m *Machine) comprehension(n *syntax.Node, outer *Scope) Value {
 
 // generator returns an iterator that runs only as far as its items are asked for.
 func (m *Machine) generator(run iter.Seq[Value]) *iterator {
-	const work = 500 // for its stack
-	m.Spend(work)
-	next, stop := iter.Pull(run)
+	const work, unfinishedWork = 100, 2000 // its stack is held until it ends
+	m.Spend(work + unfinishedWork)
+	depth := 0 // of its own statements, while it waits
+	next, stop := iter.Pull(func(yield func(Value) bool) {
+		run(yield)
+		m.Work -= unfinishedWork
+	})
 	m.generators = append(m.generators, stop)
 	running := false
 	return &iterator{func() (Value, bool) {
 		if running {
 			panic(exception("ValueError", "a generator asks for its own items: use a list"))
 		}
-		place, inLibrary := m.Place, m.inLibrary
-		running = true
+		place, inLibrary, outer := m.Place, m.inLibrary, m.depth
+		running, m.depth = true, outer+depth
 		v, ok := next()
-		running, m.Place, m.inLibrary = false, place, inLibrary
+		running, depth = false, m.depth-outer
+		m.Place, m.inLibrary, m.depth = place, inLibrary, outer
 		return v, ok
 	}}
 }

@@ -12,7 +12,7 @@ func (m *Machine) item(owner, key Value) Value {
 	case *Dict:
 		return m.entry(o, key)
 	case *Array:
-		index := m.index(key)
+		index := m.index(o, key)
 		if slices.Contains(index, any(ndarray.Ellipsis{})) {
 			return o.Get(index...)
 		}
@@ -22,8 +22,7 @@ func (m *Machine) item(owner, key Value) Value {
 			return m.item(m.Array(o), key)
 		}
 	case string:
-		m.Spend(len(o))
-		letters := m.item(Tuple(each([]rune(o), func(r rune) Value { return string(r) })), key)
+		letters := m.item(m.letters(o), key)
 		if several, ok := letters.(Tuple); ok {
 			return m.join("", each(several, m.string)...)
 		}
@@ -57,7 +56,7 @@ func (m *Machine) setItem(owner, key, v Value) {
 	case *Dict:
 		m.put(o, key, v)
 	case *Array:
-		o.Set(m.Array(v), m.index(key)...)
+		o.Set(m.Array(v), m.index(o, key)...)
 	case *List:
 		s, ok := key.(slice)
 		if !ok {
@@ -89,11 +88,15 @@ func (m *Machine) slice(s slice) (bounds ndarray.Slice) {
 }
 
 // index returns an array's index for a key.
-func (m *Machine) index(key Value) []any {
+func (m *Machine) index(of *Array, key Value) []any {
+	if list, ok := key.(*List); ok && of.Torch && m.some(list, func(v Value) bool { return !isNumeric(v) || len(m.Array(v).Shape) > 0 || m.Array(v).Torch }) {
+		panic(refusal("what this list picks depends on PyTorch's version: make it a tensor, or leave out its brackets"))
+	}
 	items, ok := key.(Tuple)
 	if !ok {
 		items = Tuple{key}
 	}
+	m.Spend(len(items))
 	return each(items, func(item Value) any {
 		switch item := item.(type) {
 		case nil:

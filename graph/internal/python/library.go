@@ -1,6 +1,7 @@
 package python
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/ndarray"
 	"github.com/descent/descent/graph/internal/syntax"
+	"github.com/descent/descent/graph/internal/tape"
 )
 
 // The library has everything that is not the user's, under names such as len, np.sum and
@@ -112,7 +114,7 @@ func (module Module) unavailable() ndarray.Error {
 	if root, _, _ := strings.Cut(string(module), "."); !Module(root).known() {
 		return refusal("%s is not available, since only NumPy, PyTorch and this one file are read: define what you need of it in the code that is run", module)
 	}
-	if near := basic.Nearest(string(module), slices.Sorted(maps.Keys(library)), 1); near != "" {
+	if near := basic.Nearest(fmt.Sprintf("%.100s", module), slices.Sorted(maps.Keys(library)), 1); near != "" {
 		return refusal("%s is not available: did you mean %s?", module, near)
 	}
 	return refusal("%s is not available: write it with other operations", module)
@@ -147,7 +149,9 @@ func (m *Machine) libraryMethod(self Value, name string) (Value, bool) {
 	prefixes := []string{typeName(self) + "."}
 	switch self := self.(type) {
 	case Number:
-		prefixes[0] = "np.ndarray."
+		if self.numpy {
+			prefixes[0] = "np.ndarray."
+		}
 	case *Array:
 		if self.Torch {
 			prefixes = append(prefixes, "torch.")
@@ -170,47 +174,78 @@ func (m *Machine) libraryMethod(self Value, name string) (Value, bool) {
 }
 
 // synonyms has the names that the library gives to PyTorch's parameters.
-var synonyms = map[string]string{"dim": "axis", "dims": "axis", "keepdim": "keepdims", "input": "a", "min": "a_min", "max": "a_max", "size": "shape", "newshape": "shape"}
+var synonyms = map[string]string{"dim": "axis", "dims": "axis", "keepdim": "keepdims", "input": "a", "min": "a_min", "max": "a_max", "size": "shape", "newshape": "shape", "shifts": "shift"}
 
 // idle are the parameters that have no effect on any number.
 var idle = strings.Fields("device requires_grad generator optimize subok writeable non_blocking")
 
-// callLibrary calls a function of the library. Those for arrays are written for NumPy's
-// alone, and all of them take dtype and out.
+// callLibrary calls a function of the library.
 func (m *Machine) callLibrary(f *function, arguments []Value, keywords []keyword) Value {
-	forArrays := f.torch || strings.HasPrefix(f.name, "np.")
-	extra := map[string]Value{}
-	if forArrays {
-		var own []keyword
-		for _, k := range keywords {
-			if f.place(k.name) < 0 && synonyms[k.name] != "" {
-				k.name = synonyms[k.name]
-			}
-			if f.place(k.name) < 0 && (k.name == "dtype" || k.name == "out" || slices.Contains(idle, k.name)) {
-				extra[k.name] = k.value
-			} else {
-				own = append(own, k)
-			}
-		}
-		keywords = own
+	if !f.torch && !strings.HasPrefix(f.name, "np.") {
+		values, inLibrary := m.bind(f, arguments, keywords), m.inLibrary
+		v := m.run(f, values)
+		m.inLibrary = inLibrary
+		return m.applied(f.name, v, values...)
 	}
-	values, inLibrary := m.bind(f, arguments, keywords), m.inLibrary
-	if forArrays {
-		values = each(values, func(v Value) Value { return m.withArrays(v, 2, toNumPy) })
+	return m.callForArrays(f, arguments, keywords)
+}
+
+// callForArrays calls a function of NumPy's or PyTorch's. Each is written for NumPy's
+// arrays alone, and all of them take dtype and out.
+func (m *Machine) callForArrays(f *function, arguments []Value, keywords []keyword) Value {
+	own, extra := f.sorted(keywords)
+	values, inLibrary := m.bind(f, arguments, own), m.inLibrary
+	m.inLibrary = true
+	hasTensor, of := slices.ContainsFunc(values, isTensor), extra["dtype"]
+	values = each(values, func(v Value) Value { return m.withArrays(v, 2, toNumPy) })
+	if of != nil && len(values) > 0 && typeName(values[0]) == "np.ndarray" {
+		values[0] = newArray(m, []Value{values[0], of, nil}) // the work is done in that type
 	}
 	v := m.run(f, values)
-	if dtype := extra["dtype"]; dtype != nil {
-		v = result(m.Array(v).As(m.dtype(dtype)))
+	if of != nil {
+		v = m.retyped(v, of)
 	}
 	if out := extra["out"]; out != nil {
-		store(m.Array(out), m.Array(v))
-		v = out
+		v = into(out, m.Array(v))
 	}
-	if f.torch && f.name != "torch.Tensor.numpy" {
+	switch {
+	case f.torch && f.name != "torch.Tensor.numpy":
 		v = m.withArrays(v, 1, m.toTensor)
+	case !f.torch && !inLibrary && hasTensor && typeName(v) == "np.ndarray" && !strings.HasSuffix(f.name, "array"):
+		panic(refusal("%s of a tensor may be a tensor or an array: use PyTorch's function, or .numpy() first", f.name))
 	}
 	m.inLibrary = inLibrary
 	return m.applied(f.name, v, values...)
+}
+
+// sorted returns the keywords that are f's own, under its names for them, and those that all take.
+func (f *function) sorted(keywords []keyword) (own []keyword, extra map[string]Value) {
+	extra = map[string]Value{}
+	for _, k := range keywords {
+		if f.place(k.name) < 0 && synonyms[k.name] != "" {
+			k.name = synonyms[k.name]
+		}
+		if f.place(k.name) < 0 && (k.name == "dtype" || k.name == "out" || slices.Contains(idle, k.name)) {
+			extra[k.name] = k.value
+		} else {
+			own = append(own, k)
+		}
+	}
+	return own, extra
+}
+
+// retyped returns a result in the type that was asked for. Each function rounds in its own way, so none may be needed.
+func (m *Machine) retyped(v, of Value) Value {
+	a := newArray(m, []Value{v, of, nil}).(*Array)
+	if a.Type < m.Array(v).Type && !slices.Equal(tape.Numbers(a.Cells()), tape.Numbers(m.Array(v).Cells())) {
+		panic(refusal("this dtype would round the result: leave it out, and convert afterwards"))
+	}
+	return result(a)
+}
+
+func isTensor(v Value) bool {
+	a, ok := v.(*Array)
+	return ok && a.Torch
 }
 
 func toNumPy(v Value) Value {

@@ -47,7 +47,8 @@ type Machine struct {
 	random     *rand.Rand
 	generators []func() // stop those that were begun
 	depth      int
-	trying     int // the number of try statements that are under way
+	handling   ndarray.Error // the exception that was caught last
+	trying     int           // the number of try statements that are under way
 	inLibrary  bool
 }
 
@@ -130,5 +131,14 @@ func (m *Machine) enter() {
 	m.Spend(nodeWork)
 	if m.depth++; m.depth > maxDepth {
 		panic(refusal("calls or values nest too deeply: check that each recursion ends"))
+	}
+}
+
+func (m *Machine) leave() { m.depth-- }
+
+// weigh counts the work of reading v through, if it is a string.
+func (m *Machine) weigh(v Value) {
+	if text, ok := v.(string); ok {
+		m.Spend(len(text) / 16)
 	}
 }

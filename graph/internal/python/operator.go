@@ -38,8 +38,10 @@ func (m *Machine) unary(symbol string, v Value) Value {
 		v = n
 	}
 	switch a := m.Array(v); {
-	case symbol == "+":
+	case symbol == "+" && (plain || a.Torch):
 		return v
+	case symbol == "+":
+		return result(a.As(a.Type))
 	case symbol == "~" && a.Type == ndarray.Bool:
 		return m.binary("==", v, integer(0))
 	case symbol == "~":
@@ -117,7 +119,11 @@ func (m *Machine) plain(symbol string, a, b Number) Number {
 	switch {
 	case b.X == 0 && (symbol == "/" || symbol == "//" || symbol == "%"):
 		panic(exception("ZeroDivisionError", "this divides by zero: check the divisor"))
-	case symbol == "**" && (b.X < 0 || math.Pow(math.Abs(a.X), b.X) > ndarray.MaxInt):
+	case (symbol == "//" || symbol == "%") && max(math.Abs(a.X), math.Abs(b.X)) >= ndarray.MaxInt && !math.IsInf(b.X, 0):
+		panic(ndarray.ErrLargeInt) // it may be an int that was rounded
+	case symbol == "**" && a.X < 0 && b.X != math.Trunc(b.X):
+		panic(refusal("a fractional power of a negative number is complex: take abs(…) first"))
+	case symbol == "**" && (b.X < 0 || math.Pow(math.Abs(a.X), b.X) >= ndarray.MaxInt):
 		a.Type = ndarray.Float
 	}
 	c := m.number(m.elementwise(symbol, m.Array(a), m.Array(b)))
@@ -127,14 +133,16 @@ func (m *Machine) plain(symbol string, a, b Number) Number {
 	return c
 }
 
-func (m *Machine) elementwise(symbol string, a, b *Array) *Array {
+func (*Machine) elementwise(symbol string, a, b *Array) *Array {
 	switch kind := operators[symbol].kind; {
 	case symbol == "@":
 		return ndarray.MatMul(a, b)
 	case symbol == "//":
-		return ndarray.Map(op.Floor, ndarray.Map(op.Div, a, b)).As(max(ndarray.Int, a.Type, b.Type))
+		quotient, _ := ndarray.DivMod(a, b)
+		return quotient
 	case symbol == "%":
-		return ndarray.Map(op.Sub, a, ndarray.Map(op.Mul, b, m.elementwise("//", a, b)))
+		_, remainder := ndarray.DivMod(a, b)
+		return remainder
 	case kind == nil, strings.Contains("&|^", symbol) && max(a.Type, b.Type) != ndarray.Bool:
 		panic(refusal("%s is not available for the bits of numbers: for powers write **, and put conditions in parentheses, as in (a > 0) & (b > 0)", symbol))
 	default:
@@ -142,12 +150,31 @@ func (m *Machine) elementwise(symbol string, a, b *Array) *Array {
 	}
 }
 
-// nonNumeric applies an operator to strings, containers or instances, if it takes them.
-func (m *Machine) nonNumeric(symbol string, a, b Value) (Value, bool) {
-	if v, ok := m.special(a, "__"+operators[symbol].method+"__", b); ok {
+// mirrored has the method that a comparison tries on its second operand.
+var mirrored = map[string]string{"<": "gt", "<=": "ge", ">": "lt", ">=": "le", "==": "eq", "!=": "ne"}
+
+// overloaded applies an operator by an instance's method, or by the library's for a dictionary or a set.
+func (m *Machine) overloaded(symbol string, a, b Value) (Value, bool) {
+	name := operators[symbol].method
+	if _, ok := a.(*Dict); ok {
+		if f, ok := m.libraryMethod(a, "__"+name+"__"); ok {
+			return m.call(f, b), true
+		}
+	}
+	if v, ok := m.special(a, "__"+name+"__", b); ok {
 		return v, true
 	}
-	if v, ok := m.special(b, "__r"+operators[symbol].method+"__", a); ok {
+	if v, ok := m.special(b, "__"+cmp.Or(mirrored[symbol], "r"+name)+"__", a); ok || symbol != "!=" {
+		return v, ok
+	}
+	equal, ok := m.overloaded("==", a, b)
+	return m.unary("not", equal), ok
+}
+
+// nonNumeric applies an operator to strings, containers or instances, if it takes them.
+func (m *Machine) nonNumeric(symbol string, a, b Value) (Value, bool) {
+	m.Spend(nodeWork)
+	if v, ok := m.overloaded(symbol, a, b); ok {
 		return v, true
 	}
 	if n, ok := a.(Number); ok && symbol == "*" && n.Type != ndarray.Float {
@@ -168,18 +195,21 @@ func (m *Machine) nonNumeric(symbol string, a, b Value) (Value, bool) {
 		m.Spend(int(min(float64(len(text))*max(0, count.X), ndarray.MaxInt)))
 		return strings.Repeat(text, max(0, m.int(count))), true
 	case isSequence && isCount:
-		m.Spend(int(min(float64(len(left)+1)*max(0, count.X), ndarray.MaxInt)))
+		m.Spend(int(min(float64(nodeWork*len(left)+1)*max(0, count.X), ndarray.MaxInt)))
 		return sequenceLike(a, slices.Repeat(left, max(0, m.int(count)))), true
 	case isSequence && sameType && symbol == "+":
-		m.Spend(len(left) + len(right))
+		m.Spend(2 * (len(left) + len(right)))
 		return sequenceLike(a, slices.Concat(left, right)), true
 	case !slices.Contains(ndarray.Comparisons, operators[symbol].kind), isNumPy(a) && otherIsSequence, isNumPy(b) && isSequence:
 		return nil, false
 	case sameType && isText:
+		m.weigh(a)
 		return m.binary(symbol, integer(strings.Compare(text, b.(string))), integer(0)), true
 	case sameType && isSequence:
 		for i := range min(len(left), len(right)) {
 			if !m.equal(left[i], right[i]) {
+				m.enter()
+				defer m.leave()
 				return m.binary(symbol, left[i], right[i]), true
 			}
 		}
@@ -191,14 +221,20 @@ func (m *Machine) nonNumeric(symbol string, a, b Value) (Value, bool) {
 	return nil, false
 }
 
-// sameEntries reports whether a and b are the same thing, or equal dictionaries.
+// sameEntries reports whether a and b are the same thing, equal dictionaries, or names for one dtype.
 func (m *Machine) sameEntries(a, b Value) bool {
+	switch types := []string{typeName(a), typeName(b)}; {
+	case slices.Contains(types, "np.ndarray"):
+		panic(refusal("== and != compare an array only with numbers here: for None, write is or is not"))
+	case slices.Contains(types, "dtype"):
+		return a != nil && b != nil && m.dtype(a) == m.dtype(b)
+	}
 	d, ok := a.(*Dict)
 	other, bothAre := b.(*Dict)
 	if !ok || !bothAre {
 		return identical(a, b)
 	}
-	return len(d.Keys) == len(other.Keys) && !slices.ContainsFunc(d.Keys, func(key Value) bool {
+	return d.isSet == other.isSet && len(d.Keys) == len(other.Keys) && !slices.ContainsFunc(d.Keys, func(key Value) bool {
 		v, ok := m.get(other, key)
 		return !ok || !m.equal(m.entry(d, key), v)
 	})
@@ -215,7 +251,10 @@ func (m *Machine) contains(container, v Value) bool {
 	case *Array:
 		return m.truth(m.call(m.member("np.any"), m.binary("==", c, v)))
 	}
-	return slices.ContainsFunc(m.items(container), func(item Value) bool { return m.equal(item, v) })
+	if found, ok := m.special(container, "__contains__", v); ok {
+		return m.truth(found)
+	}
+	return m.some(container, func(item Value) bool { return m.equal(item, v) })
 }
 
 // sort orders items by what key, unless it is None, gives for each.
@@ -231,7 +270,7 @@ func (m *Machine) sort(items []Value, key Value, reverse bool) {
 			a, b = b, a
 		}
 		if isNumeric(a[0]) && isNumeric(b[0]) {
-			return cmp.Compare(m.number(a[0]).X, m.number(b[0]).X)
+			return cmp.Compare(-m.number(b[0]).X, -m.number(a[0]).X) // which puts NaN last, as NumPy does
 		}
 		return m.int(m.binary(">", a[0], b[0])) - m.int(m.binary("<", a[0], b[0]))
 	})

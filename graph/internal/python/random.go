@@ -30,16 +30,17 @@ np.random.normal(loc=0.0, scale=1.0, size=None): loc + scale * np.random.standar
 np.random.uniform(low=0.0, high=1.0, size=None): low + np.subtract(high, low) * np.random.random(np.random._shape(size, low, high))
 np.random.randint(low, high=None, size=None): np.int64(np.floor(np.random.uniform(*((0, low) if high is None else (low, high)), size)))
 np.random.integers = np.random.randint
-np.random.binomial(n, p, size=None): sum([np.random.random(np.random._shape(size, n, p)) < p for _ in range(n)])
+np.random.binomial(n, p, size=None): np.sum(np.random.random((n,) + np._ints(np.random._shape(size, n, p))) < p, 0)
 np.random.permutation(x): np.take(x, np.random.permutation(len(x)), 0) if np.ndim(x) else np.argsort(np.random.random(x))
-np.random.shuffle(x): order = np.random.permutation(len(x)); x[:] = [x[i] for i in order]
+np.random.shuffle = random.shuffle
 np.random._weighted(p, size): np.sum(np.expand_dims(np.random.random(size), -1) >= np.cumsum(p)[:-1], -1)
-np.random.choice(a, size=None, replace=True, p=None): all = np.asarray(a) if np.ndim(a) else np.arange(a); all[np._reshape(np.random.permutation(len(all))[:np.prod(size or 1)], size or ()) if not replace else np.random.randint(len(all), size=size) if p is None else np.random._weighted(p, size)]
+np.random._distinct(n, size, p): keys = -np.log(np.random.random(n)) / (1 if p is None else p); shape = () if size is None else np._ints(size); np._reshape(np.argsort(keys)[:math.prod(shape)], shape)
+np.random.choice(a, size=None, replace=True, p=None): all = np.asarray(a) if np.ndim(a) else np.arange(a); all[np.random._distinct(len(all), size, p) if not replace else np.random.randint(len(all), size=size) if p is None else np.random._weighted(p, size)]
 np.random.default_rng(seed=None): np.random.seed(seed); np.random
 np.random.RandomState = np.random.default_rng
 
 random.seed = np.random.seed
-random.shuffle = np.random.shuffle
+random.shuffle(x): order = np.random.permutation(len(x)); x[:] = [x[i] for i in order]
 random.random(): float(np.random.random())
 random.uniform(a, b): float(np.random.uniform(a, b))
 random.gauss(mu=0.0, sigma=1.0): float(np.random.normal(mu, sigma))

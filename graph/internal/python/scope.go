@@ -34,6 +34,21 @@ func (s *Scope) set(name string, v Value) {
 	s.Names[name] = v
 }
 
+// holder returns the scope whose variable a name stands for in s, or nil if none has it.
+func (s *Scope) holder(name string) *Scope {
+	for s != nil {
+		if _, ok := s.Names[name]; ok {
+			break
+		}
+		if outer := s.outer[name]; outer != nil && outer != s {
+			s = outer
+		} else {
+			s = s.parent
+		}
+	}
+	return s
+}
+
 // closure returns the scope that a function sees, if it is defined in s. Those of the
 // file see the variables of the code that is run, as they would in one notebook.
 func (m *Machine) closure(s *Scope) *Scope {
@@ -47,10 +62,8 @@ func (m *Machine) closure(s *Scope) *Scope {
 }
 
 func (m *Machine) lookUp(name string, s *Scope) Value {
-	for at := s; at != nil; at = at.parent {
-		if v, ok := at.Names[name]; ok {
-			return v
-		}
+	if at := s.holder(name); at != nil {
+		return at.Names[name]
 	}
 	if !s.library {
 		if v, ok := m.define(name); ok {
@@ -60,9 +73,15 @@ func (m *Machine) lookUp(name string, s *Scope) Value {
 	if v, ok := m.builtin(name); ok {
 		return v
 	}
+	if s.library {
+		return Module(name)
+	}
 	known := slices.Collect(maps.Keys(m.file.definitions))
 	for at := s; at != nil; at = at.parent {
 		known = slices.AppendSeq(known, maps.Keys(at.Names))
+	}
+	for _, other := range known {
+		m.Spend(nodeWork * (len(name) + 1) * (1 + len(other)/16)) // to measure how near it is
 	}
 	slices.Sort(known)
 	if near := basic.Nearest(name, known, min(2, len(name)/3)); near != "" {
@@ -75,6 +94,7 @@ func (m *Machine) lookUp(name string, s *Scope) Value {
 func (m *Machine) define(name string) (v Value, ok bool) {
 	place := m.Place
 	statements := m.file.definitions[name]
+	m.Spend(len(statements))
 	// One that is under way, as x = 2 * x is while it looks for x, leaves the work to those before it.
 	if busy := slices.IndexFunc(statements, func(n *syntax.Node) bool { s, begun := m.ran[n]; return begun && s == nil }); busy >= 0 {
 		statements = statements[:busy]
@@ -94,6 +114,7 @@ func (m *Machine) define(name string) (v Value, ok bool) {
 	if ok {
 		return v, true
 	}
+	m.Spend(nodeWork * (len(m.file.stars) + len(m.stars)))
 	for _, module := range slices.Backward(slices.Concat(m.file.stars, m.stars)) {
 		if v, ok := m.builtin(canonical(module + name)); ok {
 			return v, true

@@ -2,10 +2,8 @@ package python
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
-	"github.com/descent/descent/graph/internal/ndarray"
 	"github.com/descent/descent/graph/internal/syntax"
 	"github.com/descent/descent/graph/internal/tape"
 )
@@ -36,7 +34,8 @@ func (m *Machine) exec(n *syntax.Node, s *Scope) flow {
 	if n == nil {
 		return onward
 	}
-	m.Spend(nodeWork)
+	m.enter()
+	defer m.leave()
 	switch n = m.begin(n, s); n.Kind {
 	case syntax.Block:
 		for _, statement := range n.Args {
@@ -132,64 +131,28 @@ func (m *Machine) declare(n *syntax.Node, s *Scope) {
 	if s.outer == nil {
 		s.outer = map[string]*Scope{}
 	}
+	m.Spend(len(n.Text()))
 	for _, name := range syntax.Names(n) {
-		s.outer[name] = m.Globals
-		for at := s.parent; at != nil && n.Op == "nonlocal"; at = at.parent {
-			if _, ok := at.Names[name]; ok {
-				s.outer[name] = at
-				break
-			}
+		if s.outer[name] = m.Globals; n.Op == "nonlocal" {
+			s.outer[name] = s.parent.holder(name)
+		}
+		if s.outer[name] == nil || n.Op == "nonlocal" && s.outer[name] == m.Globals {
+			panic(refusal("%s has no value yet in a function round this one: give it one there first", name))
 		}
 	}
 }
 
 func (m *Machine) importName(n *syntax.Node, s *Scope) {
 	if n.Label == "*" {
+		m.Spend(missWork)
 		m.stars = append(m.stars, strings.TrimSuffix(n.Module, "*"))
 		return
 	}
 	v := m.member(canonical(n.Module))
-	if module, ok := v.(Module); ok && m.trying > 0 && !module.known() {
-		panic(exception("ImportError", "%s", module.unavailable().Message))
+	if module, ok := v.(Module); ok && m.trying > 0 {
+		if m.Spend(missWork); !module.known() {
+			panic(exception("ImportError", "%s is not available: define what you need of it in the code that is run", module))
+		}
 	}
 	s.set(n.Label, v)
-}
-
-// raised returns the exception of a raise statement, whose classes are only names.
-func (m *Machine) raised(n *syntax.Node, s *Scope) ndarray.Error {
-	if n == nil {
-		return exception("Exception", "the code raises an exception here: check what leads to it")
-	}
-	if n.Kind == syntax.Call && len(n.Args) > 0 && n.Args[0].Kind != syntax.Starred {
-		return exception(n.Op, "the code raises %s here: %.200s", n.Op, m.str(m.eval(n.Args[0], s)))
-	}
-	return exception(n.Op, "the code raises %s here: check what leads to it", n.Op)
-}
-
-func (m *Machine) try(n *syntax.Node, s *Scope) (next flow) {
-	depth, inLibrary := m.depth, m.inLibrary
-	m.trying++
-	err := m.Do(func() { next = m.exec(n.Args[0], s) })
-	m.trying--
-	m.depth, m.inLibrary = depth, inLibrary
-	switch handler := slices.IndexFunc(n.Args[3:], func(h *syntax.Node) bool { return err != nil && catches(h, err.Cause.Type) }); {
-	case handler >= 0:
-		s.set(n.Args[3+handler].Label, err.Cause.Message)
-		next = m.exec(n.Args[3+handler].Args[1], s)
-	case err != nil:
-		m.exec(n.Args[2], s)
-		m.Place = err.Place
-		panic(err.Cause)
-	case next == onward:
-		next = m.exec(n.Args[1], s)
-	}
-	if last := m.exec(n.Args[2], s); last != onward {
-		return last
-	}
-	return next
-}
-
-func catches(handler *syntax.Node, kind string) bool {
-	caught := syntax.Names(handler.Args[0])
-	return kind != "" && (caught == nil || slices.Contains(caught, kind) || slices.Contains(caught, "Exception"))
 }

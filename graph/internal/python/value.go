@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/internal/ndarray"
@@ -26,6 +27,8 @@ type (
 	Tuple []Value
 	// A List is Python's. A range is one too.
 	List struct{ Items []Value }
+	// A dtype is the type of an array's elements.
+	dtype ndarray.Type
 	// A slice is start:stop:step.
 	slice [3]Value
 	// An iterator gives its items once.
@@ -123,7 +126,8 @@ func (m *Machine) truth(v Value) bool {
 func (m *Machine) length(v Value) int {
 	switch v := v.(type) {
 	case string:
-		return len([]rune(v))
+		m.weigh(v)
+		return utf8.RuneCountInString(v)
 	case Tuple:
 		return len(v)
 	case *List:
@@ -164,12 +168,17 @@ func (m *Machine) iterate(v Value) *iterator {
 	case *iterator:
 		return source
 	case *Dict:
+		m.Spend(len(source.Keys))
 		v = Tuple(slices.Clone(source.Keys))
+	case string:
+		v = m.letters(source)
 	case *Instance:
 		if inner, ok := m.special(v, "__iter__"); ok && inner != v {
+			m.enter()
+			defer m.leave()
 			return m.iterate(inner)
 		}
-	case string, Tuple, *List, *Array:
+	case Tuple, *List, *Array:
 	default:
 		panic(wrongType(v, "something to loop over or unpack"))
 	}
@@ -183,15 +192,26 @@ func (m *Machine) iterate(v Value) *iterator {
 	}}
 }
 
-// items returns a new slice of all that a for loop would get from v.
-func (m *Machine) items(v Value) (items []Value) {
-	for source := m.iterate(v); ; {
-		item, ok := source.next()
-		if !ok {
-			return items
+// all yields the items that are left.
+func (source *iterator) all(yield func(Value) bool) {
+	for {
+		if item, ok := source.next(); !ok || !yield(item) {
+			return
 		}
-		items = append(items, item)
 	}
+}
+
+// items returns a new slice of all that a for loop would get from v.
+func (m *Machine) items(v Value) []Value { return slices.Collect(m.iterate(v).all) }
+
+// some reports whether any of v's items passes a test. It takes no more of them than it must.
+func (m *Machine) some(v Value, test func(Value) bool) bool {
+	for item := range m.iterate(v).all {
+		if test(item) {
+			return true
+		}
+	}
+	return false
 }
 
 // identical is Python's "is". Equal strings and numbers count, as they mostly do there.
@@ -215,6 +235,7 @@ func identical(a, b Value) bool {
 // equal is == for the items of containers.
 func (m *Machine) equal(a, b Value) bool {
 	m.enter()
-	defer func() { m.depth-- }()
+	defer m.leave()
+	m.weigh(a)
 	return identical(a, b) || m.truth(m.binary("==", a, b))
 }

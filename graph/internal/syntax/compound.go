@@ -52,6 +52,7 @@ func (p *parser) clause(keyword string, column int) *Node {
 }
 
 func (p *parser) branches(t token, column int) *Node {
+	defer p.deeper()()
 	n := p.node(Keyword, t.From, t, p.expression(), p.body(column), p.clause("else", column))
 	if next := p.peek(); n.Args[2] == nil && p.continues("elif", column) {
 		n.Args[2] = p.branches(next, column)

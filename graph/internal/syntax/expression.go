@@ -18,6 +18,9 @@ var library = regexp.MustCompile(`^(np|numpy|torch|math)(\.\w+)*$`)
 var levels = [][]string{{"|"}, {"^"}, {"&"}, {"<<", ">>"}, {"+", "-"}, {"*", "/", "@", "//", "%"}}
 
 func (p *parser) node(kind Kind, from int, t token, args ...*Node) *Node {
+	if p.next-p.first > maxTokens {
+		panic(t.Errorf("this statement has more than %d words and symbols: use less data", maxTokens))
+	}
 	return &Node{Kind: kind, Op: t.Text(), Args: args, Span: p.since(from, t)}
 }
 
@@ -96,6 +99,9 @@ func (p *parser) suffixed() *Node {
 			panic(t.Errorf("the index is empty: write one such as [0] or [1:]"))
 		case p.accept("["):
 			n = p.node(Index, n.From, t, append([]*Node{n}, p.items(t, "]", p.subscript)...)...)
+			if comma := p.tokens[p.next-2]; p.file && len(n.Args) == 2 && comma.Text() == "," { // x[i,] is x[(i,)]
+				n.Args[1] = &Node{Kind: Tuple, Args: []*Node{n.Args[1]}, Span: Span{t.Source, t.To, comma.At, comma.To}}
+			}
 		case p.file && p.at("("):
 			n = p.node(Method, n.From, t, append([]*Node{n}, p.arguments()...)...)
 			n.Op = "__call__"

@@ -34,7 +34,8 @@ const maxTokens = 50_000
 //	import       nothing; Label is the name that it binds to the dotted path Module
 //
 // The others, such as return and assert, have the expressions that follow them. A
-// parameter is a Name, with any default as its Args[0], or a Starred Name.
+// parameter is a Name, with any default as its Args[0], or a Starred Name. A statement
+// such as x: int = 1, or just x: int, has x for its Label.
 func ParseFile(source string) *Node {
 	p := parser{tokens: python.scan(source, 0), file: true}
 	return p.block(-1)
@@ -64,6 +65,7 @@ func (p *parser) name() token {
 // or -1 at the end. A tab goes on to a multiple of 8.
 func (p *parser) indentation() (column int) {
 	for p.accept("\n") {
+		p.first = p.next
 	}
 	t := p.peek()
 	if t.kind == endToken {
@@ -122,9 +124,6 @@ func (p *parser) attempt(column int) (statements []*Node, fault *Error) {
 	if p.indentation() != column {
 		panic(p.peek().Errorf("this line is not indented like those before it: line it up with them"))
 	}
-	if ahead := p.tokens[p.next:]; len(ahead) > maxTokens && !slices.ContainsFunc(ahead[:maxTokens], func(t token) bool { return t.Text() == "\n" }) {
-		panic(p.peek().Errorf("this statement has more than %d words and symbols: use less data", maxTokens))
-	}
 	if n := p.compound(column); n != nil {
 		return []*Node{n}, nil
 	}
@@ -152,6 +151,11 @@ func (p *parser) simple() *Node {
 			p.take()
 		}
 		return &Node{Kind: Block, Span: p.since(t.From, t)}
+	case p.accept("yield", "from"):
+		item := &Node{Kind: Name, Op: "the item", Span: t.Span}
+		n := keyword("for", item, p.expression(), keyword("yield", item), nil)
+		n.Span = p.since(t.From, t)
+		return n
 	case p.at("pass", "break", "continue", "return", "yield", "raise", "assert", "del", "global", "nonlocal"):
 		if p.take(); p.atEndOfStatement() {
 			return p.node(Keyword, t.From, t, nil)
@@ -169,10 +173,11 @@ func (p *parser) simple() *Node {
 		}
 		return n
 	}
-	parts := []*Node{p.tuple()}
-	if p.accept(":") { // an annotation
+	parts, annotated := []*Node{p.tuple()}, ""
+	if p.accept(":") {
+		annotated = parts[0].Text()
 		if p.expression(); !p.at("=") {
-			return &Node{Kind: Block, Span: p.since(t.From, t)}
+			return &Node{Kind: Block, Label: annotated, Span: p.since(t.From, t)}
 		}
 	}
 	sign := p.peek()
@@ -183,16 +188,19 @@ func (p *parser) simple() *Node {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	return p.node(Assignment, t.From, sign, parts...)
+	n := p.node(Assignment, t.From, sign, parts...)
+	n.Label = annotated
+	return n
 }
 
 // imports returns a Block with an import for each name.
 func (p *parser) imports(keyword token) *Node {
-	dotted := func() (path string) {
+	dotted := func() string {
+		var path strings.Builder
 		for p.at(".", "...") || p.peek().kind == nameToken && !p.at("import", "as") {
-			path += p.take().Text()
+			path.WriteString(p.take().Text())
 		}
-		return path
+		return path.String()
 	}
 	from := ""
 	if keyword.Text() == "from" {

@@ -99,7 +99,11 @@ func (p *parser) pieces(t token) (parts []*Node) {
 			text.Reset()
 			at = field.To
 		default:
-			r, _, tail, err := strconv.UnquoteChar(rest, t.Text()[open])
+			quote := byte('"') // either may be escaped, but Go takes only the one that it is told of
+			if strings.HasPrefix(rest, `\'`) {
+				quote = '\''
+			}
+			r, _, tail, err := strconv.UnquoteChar(rest, quote)
 			if err != nil || rest[0] != '\\' || strings.Contains(prefix, "r") {
 				text.WriteByte(rest[0])
 				at++

@@ -13,6 +13,7 @@ type parser struct {
 	tokens   []token
 	next     int
 	nesting  int
+	first    int  // the first token of a file's current line
 	equation bool // anything may stand on the left of =
 	file     bool // the grammar is all of Python's, not only that of formulas
 }

@@ -2,8 +2,6 @@
 // Its tree is the text as it was typed: no name is looked up, and nothing is simplified.
 package syntax
 
-import "slices"
-
 // A Statement is an expression, or an assignment of one.
 type Statement struct {
 	Target *Node  // a Name, a Tuple of them or an Index of one; nil if there is none
@@ -67,9 +65,10 @@ func Walk(n *Node, visit func(*Node)) {
 
 // Names returns the names that n uses, each once.
 func Names(n *Node) (names []string) {
+	seen := map[string]bool{}
 	Walk(n, func(n *Node) {
-		if n.Kind == Name && !slices.Contains(names, n.Op) {
-			names = append(names, n.Op)
+		if n.Kind == Name && !seen[n.Op] {
+			seen[n.Op], names = true, append(names, n.Op)
 		}
 	})
 	return names
