@@ -47,6 +47,7 @@ type Array struct {
 	Shape []int
 	Type  Type
 	Torch bool // it is PyTorch's tensor, whose methods are others than NumPy's
+	Lent  bool // it stands for a tensor inside a function of PyTorch's, whose result is laid out by its rules
 
 	memory  []tape.Cell
 	offset  int
@@ -113,7 +114,7 @@ func (a *Array) Shares(b *Array) bool {
 // places returns where in memory each element is, in row-major order.
 func (a *Array) places() []int {
 	size := checkedSize(a.Shape)
-	a.Tape.Spend(size)
+	a.Tape.Spend(size + len(a.Shape))
 	places := make([]int, size)
 	if size == 0 {
 		return places

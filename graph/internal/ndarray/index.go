@@ -85,6 +85,7 @@ func (a *Array) AddAt(value *Array, index ...any) {
 func (a *Array) pairs(value *Array, index []any) ([]int, []tape.Cell) {
 	v, places, _ := a.selection(index)
 	if places == nil {
+		v.CheckSource(value)
 		places = v.places()
 	}
 	for len(value.Shape) > len(v.Shape) && value.Shape[0] == 1 {
@@ -164,7 +165,7 @@ func axesTaken(item any) int {
 
 // spareAxes returns the number of axes that an index says nothing of, and whether it has arrays.
 func (a *Array) spareAxes(index []any) (spare int, advanced bool) {
-	a.Tape.Spend(len(index))
+	a.Tape.Spend(len(index) + len(a.Shape))
 	spare = len(a.Shape)
 	for i, item := range index {
 		_, isArray := item.(*Array)

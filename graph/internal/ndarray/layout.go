@@ -52,7 +52,7 @@ func liesInside(arrays []*Array, axis, other int) (inside, known bool) {
 		if own == 0 || others == 0 {
 			continue
 		}
-		if own >= others || a.Torch {
+		if own >= others || a.Torch || a.Lent {
 			return own < others, true
 		}
 		known = true

@@ -45,6 +45,7 @@ func MatMul(a, b *Array) *Array {
 func Einsum(subscripts string, operands []*Array) *Array {
 	ranks := make([]int, len(operands))
 	for i, x := range operands {
+		x.Tape.Spend(10 * len(subscripts))
 		ranks[i] = len(x.Shape)
 	}
 	labels, result, err := tensors.ParseSubscripts(subscripts, ranks)

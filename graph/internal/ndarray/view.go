@@ -108,3 +108,19 @@ func (a *Array) Strided(shape, strides []int) *Array {
 	}
 	return v
 }
+
+// CheckSource refuses to let a tensor be written from other places in the memory that it
+// covers. PyTorch makes no copy first, so its result depends on the order of its loops.
+func (a *Array) CheckSource(source *Array) {
+	if !a.Torch || !a.Shares(source) {
+		return
+	}
+	both := together(a, source)
+	written, read := both[0].places(), both[1].places()
+	covered := slices.Sorted(slices.Values(written))
+	for i, place := range read {
+		if _, found := slices.BinarySearch(covered, place); found && place != written[i] {
+			panic(Error{"", "this writes over elements of a tensor that it also reads: .clone() the right side"})
+		}
+	}
+}

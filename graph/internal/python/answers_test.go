@@ -125,6 +125,7 @@ func isInternal(err *Error) bool {
 }
 
 func TestAnswers(t *testing.T) {
+	t.Parallel()
 	prelude, snippets, programs := stored(t)
 	for _, s := range slices.Concat(snippets, programs) {
 		m, program, got := New(prelude), syntax.ParseFile(s.program), ""
@@ -134,6 +135,7 @@ func TestAnswers(t *testing.T) {
 		})
 		m.Close()
 		switch {
+		case err != nil && strings.Contains(err.Cause.Message, "that it also reads") && s.marks == "random": // PyTorch leaves it undefined
 		case isInternal(err), err != nil && s.answer != "raises" && !strings.Contains(s.marks, "?"):
 			t.Errorf("%s\nis refused: %v\nwant %s", s.program, err.Cause, s.answer)
 		case err != nil, s.answer == "raises" && strings.Contains(s.marks, "~"):
@@ -148,6 +150,7 @@ func TestAnswers(t *testing.T) {
 func isPublic(name string) bool { return !strings.Contains("."+name, "._") }
 
 func TestEveryNameHasASnippet(t *testing.T) {
+	t.Parallel()
 	prelude, snippets, _ := stored(t)
 	used := map[string]bool{}
 	for _, s := range snippets {
@@ -216,6 +219,7 @@ func moved(prelude *File, program *syntax.Node, step float64) (sum, slope float6
 }
 
 func TestGradients(t *testing.T) {
+	t.Parallel()
 	const step = 1e-6
 	prelude, snippets, programs := stored(t)
 	near := func(a, b float64) bool { return math.Abs(a-b) <= 1e-4*(1+math.Abs(b)) }
@@ -231,7 +235,7 @@ func TestGradients(t *testing.T) {
 		}
 		above, _, _ := moved(prelude, program, step)
 		below, _, _ := moved(prelude, program, -step)
-		if !near((above-middle)/step, (middle-below)/step) { // a kink or a jump has no slope
+		if !near((above-middle)/step, (middle-below)/step) || math.Abs(above-below) > 0.01 { // a kink or a jump has no slope
 			continue
 		}
 		if want := (above - below) / (2 * step); !near(slope, want) {

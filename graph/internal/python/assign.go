@@ -81,6 +81,7 @@ func (m *Machine) inPlace(op string, a, b Value) Value {
 	v := m.operate(op, a, b)
 	switch a := a.(type) {
 	case *Array:
+		a.CheckSource(m.Array(b))
 		store(a, m.Array(v))
 		return a
 	case *List:

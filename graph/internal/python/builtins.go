@@ -152,7 +152,7 @@ func (m *Machine) converted(v Value, to ndarray.Type) Number {
 	return m.number(m.Array(m.number(v)).As(to))
 }
 
-func nextItem(m *Machine, x []Value) Value {
+func nextItem(_ *Machine, x []Value) Value {
 	if item, ok := as[*iterator](x[0], "an iterator").next(); ok {
 		return item
 	}

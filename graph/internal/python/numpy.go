@@ -135,7 +135,7 @@ np._mapped(f, all, otypes): results = list(map(f, *[np.ravel(a) for a in all]));
 np.vectorize(f, otypes=None): lambda *x: np._mapped(f, np._broadcast(x), otypes)
 np.argsort(a, axis=-1, kind=None): np.argsort(np.ravel(a)) if axis is None else np.apply_along_axis(lambda row: np.array(sorted(range(len(row)), lambda i: row[i]), int), axis, a) if np.size(a) > 1 else np.zeros_like(a, int)
 np.sort(a, axis=-1): np.sort(np.ravel(a)) if axis is None else np.take_along_axis(np.asarray(a), np.argsort(a, axis), axis)
-np.unique(a): b = np.sort(a, None); b[np.append(True, (b[1:] != b[:-1]) & ~np.isnan(b[:-1]))[:len(b)]]
+np.unique(a): np.array(list(set(np.ravel(a))), np._dtype(a))
 np.bincount(a, weights=None, minlength=0): counts = np.zeros(max(minlength, np.max(np.append(a, -1)) + 1), int if weights is None else float); np.add.at(counts, np._counted(a), 1 if weights is None else weights); counts
 
 # Arithmetic on each element.
@@ -174,7 +174,7 @@ np.asscalar(a): np._item(a)
 # Reductions.
 np.amax = np.max
 np.amin = np.min
-np._count(a, axis): np.size(a) if axis is None else functools.reduce(lambda n, i: n * np.shape(a)[i], np._ints(axis), 1)
+np._count(a, axis): np.size(a) if axis is None or not np.ndim(a) else functools.reduce(lambda n, i: n * np.shape(a)[i], np._ints(axis), 1)
 np.mean(a, axis=None, *, keepdims=False): np.sum(a, axis, keepdims=keepdims) / np._count(a, axis)
 np.average(a, axis=None, weights=None): np.mean(a, axis) if weights is None else np.average(np.moveaxis(a, axis, -1), -1, weights) if np.ndim(weights) < np.ndim(a) and axis != -1 else np.sum(np.multiply(a, weights), axis) / np.sum(weights, axis)
 np.nansum(a, axis=None, *, keepdims=False): np.sum(np.where(np.isnan(a), 0, a), axis, keepdims=keepdims)

@@ -53,6 +53,8 @@ func (m *Machine) unary(symbol string, v Value) Value {
 	}
 }
 
+func isLogical(symbol string) bool { return symbol == "&" || symbol == "|" || symbol == "^" }
+
 func isNumeric(v Value) bool {
 	switch v.(type) {
 	case Number, *Array:
@@ -102,7 +104,7 @@ func (*Machine) usable(values ...Value) {
 
 // plain applies an operator to two of Python's own numbers.
 func (m *Machine) plain(symbol string, a, b Number) Number {
-	if !strings.Contains("&|^", symbol) {
+	if !isLogical(symbol) {
 		a.Type, b.Type = max(a.Type, ndarray.Int), max(b.Type, ndarray.Int)
 	}
 	whole := a.Type == ndarray.Int && b.Type == ndarray.Int
@@ -143,7 +145,7 @@ func (*Machine) elementwise(symbol string, a, b *Array) *Array {
 	case symbol == "%":
 		_, remainder := ndarray.DivMod(a, b)
 		return remainder
-	case kind == nil, strings.Contains("&|^", symbol) && max(a.Type, b.Type) != ndarray.Bool:
+	case kind == nil, isLogical(symbol) && max(a.Type, b.Type) != ndarray.Bool:
 		panic(refusal("%s is not available for the bits of numbers: for powers write **, and put conditions in parentheses, as in (a > 0) & (b > 0)", symbol))
 	default:
 		return ndarray.Map(kind, a, b)

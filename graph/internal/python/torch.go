@@ -107,7 +107,7 @@ torch.Tensor.repeat(a, *reps): np.tile(a, reps)
 torch.repeat_interleave = np.repeat
 torch.flip(a, *axes, axis=None): np.array(np.flip(a, axes or axis))
 torch.rot90(a, k=1, axis=(0, 1)): np.array(np.rot90(a, k, axis))
-torch.concatenate(arrays, axis=0): np._packed(np.concatenate(arrays, axis))
+torch.concatenate(arrays, axis=0): b = np.concatenate([a for a in arrays if a.shape != (0,)] or arrays, axis); np._packed(np.asarray(b, np._dtype([np.zeros((), a.dtype) for a in arrays])))
 torch.cat torch.concat = torch.concatenate
 torch.stack(arrays, axis=0): np._packed(np.stack(arrays, axis))
 torch.split(a, sizes, axis=0): tuple(np._cut(a, list(np.cumsum(sizes)[:-1]) if np.ndim(sizes) else range(sizes, a.shape[axis], sizes), axis))
@@ -133,7 +133,7 @@ torch.nonzero(a, as_tuple=False): np.nonzero(a) if as_tuple else np.argwhere(a)
 torch.Tensor.where(a, condition, other): np.where(condition, a, other)
 
 # Arithmetic.
-torch.add(a, b, *, alpha=1): np.add(a, b * alpha)
+torch.add(a, b, *, alpha=1): np.add(a, b if alpha is 1 else b * alpha)
 torch.sub(a, b, *, alpha=1): np.subtract(a, b * alpha)
 torch.mul = np.multiply
 torch.div = np.divide
@@ -163,13 +163,14 @@ torch.det = np.linalg.det
 # Reductions. The largest along an axis comes with its place.
 torch._Best = collections.namedtuple('max', 'values indices')
 torch._along(a, axis, keepdims, *both): torch._Best(*[torch._reduced(f, a, axis, keepdims) for f in both])
-torch._reduced(f, a, axis, keepdims): np._packed(f(a, None if isinstance(axis, (tuple, list)) and not axis else axis, keepdims=keepdims))
+torch._axes(axis): None if isinstance(axis, (tuple, list)) and not axis else axis
+torch._reduced(f, a, axis, keepdims): np._packed(f(a, axis if f in (np.all, np.any) else torch._axes(axis), keepdims=keepdims))
 torch._best(a, other, keepdims, of, where, between): of(a) if other is None else torch._along(a, other, keepdims, of, where) if np.isscalar(other) else between(a, other)
 torch.max(a, axis=None, keepdims=False): torch._best(a, axis, keepdims, np.max, np.argmax, np.maximum)
 torch.min(a, axis=None, keepdims=False): torch._best(a, axis, keepdims, np.min, np.argmin, np.minimum)
-torch.var(a, axis=None, unbiased=True, keepdims=False, correction=None): np.var(a, ddof=axis) if isinstance(axis, bool) else np.var(a, axis, ddof=unbiased if correction is None else correction, keepdims=keepdims)
+torch.var(a, axis=None, unbiased=True, keepdims=False, correction=None): np.var(a, ddof=axis) if isinstance(axis, bool) else np.var(a, torch._axes(axis), ddof=unbiased if correction is None else correction, keepdims=keepdims)
 torch.std(a, axis=None, unbiased=True, keepdims=False, correction=None): np._root(torch.var(a, axis, unbiased, keepdims, correction))
-torch.norm(a, p=2, axis=None, keepdims=False): np._norm(a, p, axis, keepdims)
+torch.norm(a, p=2, axis=None, keepdims=False): np._norm(a, p, torch._axes(axis), keepdims)
 torch.linalg.norm = np.linalg.norm
 torch.cumsum(a, axis): np._packed(np.cumsum(a, axis).reshape(a.shape))
 torch.cumprod(a, axis): np._packed(np.cumprod(a, axis).reshape(a.shape))

@@ -214,6 +214,9 @@ func (p *parser) imports(keyword token) *Node {
 		if !p.accept("*") {
 			name = dotted()
 		}
+		if name == "" {
+			panic(notPython(t))
+		}
 		label, _, _ := strings.Cut(name, ".") // import a.b binds a
 		if p.accept("as") {
 			label = p.name().Text()

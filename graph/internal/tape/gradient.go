@@ -60,6 +60,9 @@ func (t *Tape) Gradient(loss Cell) (Gradient, error) {
 	if len(batches) > maxBatches {
 		return nil, fmt.Errorf("the loss takes more than %d operations, one after another: use fewer examples or steps", maxBatches)
 	}
+	if routing(batches, slots) > 2*MaxWork {
+		return nil, errors.New("the loss's gradient has too many pieces to add up: use fewer examples or steps, or smaller arrays")
+	}
 	var g *G.ExprGraph
 	var cost *G.Node
 	probes := make(G.Nodes, len(batches))
@@ -138,6 +141,22 @@ func (t *Tape) batches(loss Cell) ([]*batch, []slot) {
 	}
 	slices.SortStableFunc(batches, func(a, b *batch) int { return a.depth - b.depth })
 	return batches, slots
+}
+
+// routing returns the work of taking each operand's cells from the batches that made them, and of the way back.
+func routing(batches []*batch, slots []slot) (work int) {
+	for _, b := range batches {
+		for _, cells := range b.operands {
+			seen := map[*batch]bool{nil: true}
+			for _, c := range cells {
+				if from := slots[c.ID].batch; !seen[from] {
+					seen[from] = true
+					work += nodeWork + len(cells) + len(from.ids)
+				}
+			}
+		}
+	}
+	return work
 }
 
 // depth returns one more than that of the deepest operand.

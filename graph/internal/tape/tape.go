@@ -27,7 +27,8 @@ const (
 	// MaxGuard is the largest constant that is taken for a guard, as in log(p + 1e-8).
 	MaxGuard = 1e-6
 
-	overhead = 20 // the work of a step, beside that on its numbers
+	nodeWork = 1000 // the work of making a node of gorgonia's
+	overhead = 20   // the work of a step, beside that on its numbers
 )
 
 // ErrTooMuchWork is what a tape panics with once it has spent [MaxWork].
@@ -169,7 +170,7 @@ func (t *Tape) Products(a, b []Cell, count, m, k, n int) []Cell {
 
 // Factored applies Inverse, Det or LogDet to each of some n×n matrices.
 func (t *Tape) Factored(kind *op.Kind, cells []Cell, n int) []Cell {
-	t.Spend(len(cells) * n)
+	t.Spend(len(cells)*n + nodeWork)
 	p, count := primitive{kind, n, n, 1}, len(cells)/(n*n)
 	input := op.Input([]int{len(cells)}, tensor.Float64, nil)
 	x := op.Evaluate(p.node(count, input), map[*G.Node][]float64{input: Numbers(cells)})

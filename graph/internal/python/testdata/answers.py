@@ -35,7 +35,7 @@ def run(program: str) -> tuple[Any, list[Any]]:
     return eval(ast.unparse(last), names), given
 
 
-def words(x: Any, given: list[Any]) -> list[str]:
+def words(x: Any, given: list[Any]) -> list[str]:  # noqa: ANN401
     """Describes a value as the function of the same name in answers_test.go does."""
     if isinstance(x, np.ndarray | torch.Tensor):
         a = x.detach().numpy() if isinstance(x, torch.Tensor) else x
@@ -135,16 +135,21 @@ class Program:
         target = self.random.choice([x, self.index(x, shape), self.index(x, shape), f"{x}.reshape(-1)[::2]"])
         write = f"{target}{self.pick('+= -= *=' if target == x else '= = += -= *=')}{y}"
         line = f"{new}={self.expression(x, shape, y)}" if self.random.random() < 0.65 else write
-        if answer("\n".join([*self.lines, line, "0"])) != "raises":
-            self.lines.append(line)
-            self.names += [new] * (line != write)
+        if self.add(line) and line != write:
+            self.names.append(new)
+
+    def add(self, line: str) -> bool:
+        works = answer("\n".join([*self.lines, line, "0"])) != "raises"
+        self.lines += [line] * works
+        return works
 
     def case(self) -> tuple[str, str, str]:
         for _ in range(self.random.randint(3, 10)):
             self.step()
+        self.add(f"{self.names[-1]}.reshape(-1)[:1]=0")  # whether this is lost shows the layout in memory
         shown = self.given[:1] + self.names[2:][-3:]
         program = "\n".join([*self.lines, ",".join(shown)])
-        return "", program, answer(program)
+        return "random", program, answer(program)
 
 
 def main() -> None:
