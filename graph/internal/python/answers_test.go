@@ -21,7 +21,10 @@ import (
 	"github.com/descent/descent/graph/internal/tape"
 )
 
-var answersFile = flag.String("answers", "testdata/answers.json.gz", "what testdata/answers.py wrote")
+var (
+	answersFile = flag.String("answers", "testdata/answers.json.gz", "what testdata/answers.py wrote")
+	full        = flag.Bool("full", false, "check the gradient of every sample, and give the endless programs all the work that there is")
+)
 
 // A sample is a program, with its marks from snippets.txt and real Python's answer.
 type sample struct{ marks, program, answer string }
@@ -224,7 +227,10 @@ func TestGradients(t *testing.T) {
 	prelude, snippets, programs := stored(t)
 	near := func(a, b float64) bool { return math.Abs(a-b) <= 1e-4*(1+math.Abs(b)) }
 	checked := 0
-	for _, s := range slices.Concat(snippets, programs) {
+	for i, s := range slices.Concat(snippets, programs) {
+		if i%3 > 0 && !*full {
+			continue
+		}
 		program := syntax.ParseFile(s.program)
 		middle, slope, err := moved(prelude, program, 0)
 		if isInternal(err) {
@@ -244,7 +250,7 @@ func TestGradients(t *testing.T) {
 			checked++
 		}
 	}
-	if t.Logf("%d slopes other than 0 were checked", checked); checked < len(programs) {
+	if t.Logf("%d slopes other than 0 were checked", checked); checked < len(programs)/3 {
 		t.Error("those are too few")
 	}
 }

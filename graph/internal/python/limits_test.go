@@ -1,7 +1,6 @@
 package python
 
 import (
-	"flag"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -12,8 +11,6 @@ import (
 	"github.com/descent/descent/graph/internal/syntax"
 	"github.com/descent/descent/graph/internal/tape"
 )
-
-var full = flag.Bool("full", false, "give the endless programs all the work that a user's have, to see their time and memory")
 
 // endless has programs that must be stopped, one on each line, with | for a line's end.
 const endless = `
