@@ -13,7 +13,7 @@ func (m *Machine) item(owner, key Value) Value {
 	case *Dict:
 		return m.entry(o, key)
 	case *Array:
-		index := m.index(key)
+		index := m.index(o, key)
 		if slices.Contains(index, any(ndarray.Ellipsis{})) {
 			return o.Get(index...)
 		}
@@ -23,8 +23,7 @@ func (m *Machine) item(owner, key Value) Value {
 			return m.item(m.Array(o), key)
 		}
 	case string:
-		m.Spend(len(o))
-		letters := m.item(Tuple(each([]rune(o), func(r rune) Value { return string(r) })), key)
+		letters := m.item(m.letters(o), key)
 		if several, ok := letters.(Tuple); ok {
 			return m.join("", each(several, m.string)...)
 		}
@@ -62,7 +61,7 @@ func (m *Machine) setItem(owner, key, v Value) {
 		if m.Applied != nil {
 			before = o.Copy()
 		}
-		o.Set(m.Array(v), m.index(key)...)
+		o.Set(m.Array(v), m.index(o, key)...)
 		m.applied("[]=", o, before, key, v)
 	case *List:
 		s, ok := key.(slice)
@@ -95,11 +94,15 @@ func (m *Machine) slice(s slice) (bounds ndarray.Slice) {
 }
 
 // index returns an array's index for a key.
-func (m *Machine) index(key Value) []any {
+func (m *Machine) index(of *Array, key Value) []any {
+	if list, ok := key.(*List); ok && of.Torch && m.some(list, func(v Value) bool { return !isNumeric(v) || len(m.Array(v).Shape) > 0 || m.Array(v).Torch }) {
+		panic(refusal("what this list picks depends on PyTorch's version: make it a tensor, or leave out its brackets"))
+	}
 	items, ok := key.(Tuple)
 	if !ok {
 		items = Tuple{key}
 	}
+	m.Spend(len(items))
 	return each(items, func(item Value) any {
 		switch item := item.(type) {
 		case nil:
