@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"flag"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,10 +11,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/txtar"
+
 	"github.com/descent/descent/graph/gradcheck/homework"
 )
 
-var folder = flag.String("cases", "testdata", "the folder of homework files, with their cases.json")
+var folder = flag.String("cases", "", "a folder of other homework files, with their cases.json")
 
 // A sample is a file with its run code. Real Python has confirmed its verdict, and that of each slip.
 type sample struct {
@@ -38,11 +39,19 @@ func samples(t testing.TB) (all []sample) {
 
 func read(t testing.TB, name string) homework.File {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join(*folder, name))
+	if *folder != "" {
+		file, err := homework.Read(filepath.Join(*folder, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return file
+	}
+	archive, err := txtar.ParseFile("testdata/samples.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return homework.File{Name: name, Content: content}
+	i := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == name })
+	return homework.File{Name: name, Content: archive.Files[i].Data}
 }
 
 func TestSamples(t *testing.T) {
