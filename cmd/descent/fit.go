@@ -30,7 +30,7 @@ type fitCommand struct {
 	PlotFit  string `group:"Output" placeholder:"FILE" help:"Draw the data, the fit and the residuals."`
 	PlotPath string `group:"Output" placeholder:"FILE" help:"Draw the path over the contours of the loss."`
 	History  string `group:"Output" placeholder:"FILE" help:"Write the losses as CSV."`
-	Save     string `group:"Output" placeholder:"FILE" help:"Write the model, for predict."`
+	Save     string `group:"Output" placeholder:"FILE" help:"Write the model, for predict: as JSON or, if FILE ends in .safetensors, in binary."`
 	JSON     bool   `group:"Output" help:"Print the result as JSON."`
 }
 
@@ -40,7 +40,7 @@ func (*fitCommand) Help() string {
 	descent fit synthetic --plot loss.png
 	descent fit my.csv --target price --holdout 0.2 --save model.json
 	descent fit my.csv --target sold --model logistic --l1 auto --cv 5
-	descent fit housing --model mlp --hidden 64,32
+	descent fit housing --model mlp --hidden 64,32 --save net.safetensors
 	descent fit housing --loss 'mean(log1p((X @ w - y)**2))'
 	descent fit assay.csv --curve 'rate = top * dose / (half + dose)'
 	descent fit --param x:2 --loss '(1 - x[0])**2 + 100*(x[1] - x[0]**2)**2'`
@@ -66,17 +66,23 @@ func (f *fitCommand) Run(c *console) error {
 	j.model.Start = start
 	settings = f.prepare(f.Data, settings)
 	run, err := train.Fit(c, j.model, j.train, j.test, settings)
-	if bar.clear(); err != nil {
+	if err != nil {
+		bar.clear()
 		j.noteFailure(c, f.Data, settings, err)
 		return err
 	}
 
 	run.Notes = slices.Concat(j.notes, run.Notes)
-	failure := f.writeFiles(run, c.Err() != nil) // the result is still printed
+	failure := f.writeFiles(run, c.Err() != nil) // before any printing, since the terminal may be gone
+	bar.clear()
 	failure = cmp.Or(failure, c.drawFit(f.PlotFit, run, j.train, j.test), c.drawPaths(f.PlotPath, run))
 	cards, scoreErr := scorecards(run, j.source)
 	if f.JSON {
-		err = c.json(fitJSON(run, cards))
+		if run.Weights == nil {
+			run.Notes = append(run.Notes, fmt.Sprintf("The %d weights are too many to list: --save FILE.safetensors writes each tensor under its name.", run.Size))
+		}
+		tensors, tensorsErr := tensorsJSON(run)
+		err = cmp.Or(c.json(fitJSON(run, cards, tensors)), tensorsErr)
 	} else {
 		c.summarize(j.model.Name, run, cards)
 	}
@@ -115,10 +121,8 @@ func (f *fitCommand) settings(c *console, bar *progress) (train.Settings, error)
 }
 
 func (f *fitCommand) writeFiles(run *train.Run, interrupted bool) (err error) {
-	if f.Save != "" && (run.Status == train.Diverged || interrupted) {
-		run.Notes = append(run.Notes, fmt.Sprintf("The model was not saved to %s, because the run did not finish well.", f.Save))
-	} else if f.Save != "" {
-		err = run.Predictor.Save(f.Save)
+	if f.Save != "" {
+		err = saveModel(run, f.Save, interrupted)
 	}
 	if f.History != "" {
 		var text bytes.Buffer

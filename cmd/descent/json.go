@@ -58,7 +58,28 @@ type cvJSON struct {
 	Spread *scoreJSON `json:"spread"`
 }
 
-func fitJSON(run *train.Run, cards []scorecard) any {
+type tensorJSON struct {
+	Name  string `json:"name"`
+	Shape []int  `json:"shape"`
+}
+
+// tensorsJSON returns nil unless the model is a network. One that diverged has an empty list.
+func tensorsJSON(run *train.Run) ([]tensorJSON, error) {
+	if !run.Network {
+		return nil, nil
+	}
+	list := []tensorJSON{}
+	if run.Predictor == nil {
+		return list, nil
+	}
+	tensors, err := run.Predictor.Tensors()
+	for _, t := range tensors {
+		list = append(list, tensorJSON{t.Name, append([]int{}, t.Shape...)})
+	}
+	return list, err
+}
+
+func fitJSON(run *train.Run, cards []scorecard, tensors []tensorJSON) any {
 	type weight struct {
 		Name     string `json:"name"`
 		Value    number `json:"value"`
@@ -81,13 +102,14 @@ func fitJSON(run *train.Run, cards []scorecard) any {
 		MaxRate     number           `json:"max_rate"`
 		Rank        *int             `json:"rank"`
 		Weights     []weight         `json:"weights"`
+		Tensors     []tensorJSON     `json:"tensors,omitzero"`
 		Errors      *train.ErrorKind `json:"errors"`
 		Notes       []string         `json:"notes"`
 		StepSeconds float64          `json:"step_seconds"`
 		Seconds     float64          `json:"seconds"`
 	}{
 		Method: run.Method, runJSON: newRunJSON(run), MaxRate: number(run.MaxRate), Notes: neverNull(run.Notes),
-		Train: newCardJSON(cards[0]), Kept: run.Kept, L1: run.L1, L2: run.L2,
+		Train: newCardJSON(cards[0]), Kept: run.Kept, L1: run.L1, L2: run.L2, Weights: []weight{}, Tensors: tensors,
 		StepSeconds: run.StepTime.Seconds(), Seconds: run.Time.Seconds(),
 	}
 	if run.Test != nil {

@@ -9,12 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"reflect"
 	"runtime/debug"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -62,13 +59,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 var errReported = errors.New("the job failed")
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, func() {
-		stop()
-		time.Sleep(time.Second)
-		fmt.Fprintln(os.Stderr, "descent: stopping; press Ctrl-C again to quit at once")
-	})
-	c := &console{Context: message.WithWording(ctx, inFlags), out: bufio.NewWriter(os.Stdout)}
+	c := &console{Context: message.WithWording(untilSignal(), inFlags), out: bufio.NewWriter(os.Stdout)}
 	err := run(c, os.Args[1:])
 	if failure := c.out.Flush(); err == nil {
 		err = failure

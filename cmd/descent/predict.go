@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/term"
@@ -16,7 +15,7 @@ import (
 )
 
 type predictCommand struct {
-	Model string `arg:"" help:"A file that fit --save wrote."`
+	Model string `arg:"" help:"A file that fit --save wrote: JSON or .safetensors."`
 	Data  string `arg:"" help:"synthetic, housing, a file, or - for standard input."`
 
 	Keep []string `placeholder:"A,B" help:"Columns to copy to the output, such as an id."`
@@ -50,25 +49,22 @@ func (p *predictCommand) Run(c *console) error {
 }
 
 func (p *predictCommand) predict(c *console) error {
-	if filepath.Ext(p.Data) == ".json" && filepath.Ext(p.Model) != ".json" {
+	if namesAModel(p.Data) && !namesAModel(p.Model) {
 		return usagef("the model comes first: descent predict %s %s", p.Data, p.Model)
 	}
 	if out, err := os.Stdout.Stat(); err == nil && out.Mode().IsRegular() && is(out, statOf(p.Data)) {
 		return usagef("the predictions would go into the file that they are read from: send them to another")
 	}
-	predictor, err := train.Load(p.Model)
+	predictor, err := loadModel(p.Model)
 	if err != nil {
 		return err
-	}
-	if err := predictor.Schema().Check(); err != nil {
-		return fmt.Errorf("%s is damaged, or its columns cannot be found by name (%w): save the model again", p.Model, err)
 	}
 	stream, err := predictor.Stream(c)
 	if err != nil {
 		return err
 	}
 	if predictor.Unconverged() {
-		c.note("The run that trained this model stopped before it converged, so the predictions may be poor. To mend that, fit it again until it does.")
+		c.note("The run that trained this model stopped before it converged, so the predictions may be poor. To mend that, go on with fit --from until it does.")
 	}
 
 	out := newOutput(predictor, stream)

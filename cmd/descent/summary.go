@@ -53,7 +53,7 @@ func quality(s train.Score) (name string, value float64) {
 func (c *console) weights(run *train.Run) {
 	const most, few, longestName = 40, 10, 48
 	if run.Network { // its weights say nothing one by one
-		c.printf("%d weights%s\n", run.Size, map[bool]string{true: "; --json lists them"}[run.Weights != nil])
+		c.printf("%d weights; --json lists %s\n", run.Size, map[bool]string{true: "them", false: "their tensors"}[run.Weights != nil])
 		return
 	}
 	shown := run.Weights

@@ -32,6 +32,9 @@ type Entry struct {
 
 // Is reports whether the file begins as a safetensors file does, whatever its name.
 func Is(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // to look into a pipe would use it up
+		return false
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return false
