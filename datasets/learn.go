@@ -49,6 +49,9 @@ func (c Column) learnLevels(values []float64) Column {
 
 // relearn encodes two parts of one set anew, as the training rows alone would have it.
 func relearn(train, test *Set) (_, _ *Set) {
+	if train.Fixed {
+		return train, test
+	}
 	old, starts := train.Inputs, featureStarts(train.Inputs)
 	// filling is like inputs, but has a fill for every category.
 	inputs, filling := slices.Clone(old), slices.Clone(old)

@@ -17,6 +17,8 @@ type Schema struct {
 	// WeightsFrom is the column that gave the rows their weights, if one did. A saved
 	// model has no need of it.
 	WeightsFrom *Column `json:"-"`
+	// Fixed says that the inputs are a fitted model's, so a split keeps their levels and fills.
+	Fixed bool `json:"-"`
 }
 
 // Features names each column of X, such as "age" or "region=northwest".

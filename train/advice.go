@@ -83,7 +83,7 @@ func (e ending) caveat() message.Text {
 	case e.HeldOut > 0:
 		const few = 50
 		text := message.New("%d of the training rows were held out for validation. The model has the weights of step %d: no later ones did clearly better on them.", e.HeldOut, e.Kept)
-		if e.HeldOut < few {
+		if e.HeldOut < few && e.plan.From == nil {
 			return message.New("%v So few are a rough guide: Settings.Folds tells better how good it is.", text)
 		}
 		return text

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/descent/descent/graph/basic/atomicfile"
 	"github.com/descent/descent/train"
 	"github.com/descent/descent/train/chart"
@@ -18,6 +20,7 @@ type fitCommand struct {
 
 	dataFlags    `group:"Data"`
 	modelFlags   `group:"Model"`
+	From         string  `group:"Model" placeholder:"MODEL" help:"Go on from a saved model, which supplies the model, its columns and its scaling."`
 	Method       string  `group:"Training" enum:"auto, ${methods}" default:"auto" help:"Or ${methods}. Auto picks what suits the model."`
 	Rate         *string `group:"Training" placeholder:"auto" help:"Learning rate of descent."`
 	Batch        *count  `group:"Training" placeholder:"N" help:"Rows in each step of descent (default: all, or 64 to 256 for a network)."`
@@ -41,19 +44,25 @@ func (*fitCommand) Help() string {
 	descent fit my.csv --target price --holdout 0.2 --save model.json
 	descent fit my.csv --target sold --model logistic --l1 auto --cv 5
 	descent fit housing --model mlp --hidden 64,32 --save net.safetensors
+	descent fit housing --from net.safetensors --save net.safetensors
 	descent fit housing --loss 'mean(log1p((X @ w - y)**2))'
 	descent fit assay.csv --curve 'rate = top * dose / (half + dose)'
 	descent fit --param x:2 --loss '(1 - x[0])**2 + 100*(x[1] - x[0]**2)**2'`
 }
 
-func (f *fitCommand) Run(c *console) error {
+func (f *fitCommand) Run(c *console, line *kong.Context) error {
 	start, err := f.start()
 	bar := newProgress("training")
 	settings, settingsErr := f.settings(c, bar)
 	if err := cmp.Or(err, settingsErr, checkOutputs(append(f.files(f.Start...), f.Data, f.Test), []string{f.Plot, f.PlotFit, f.PlotPath}, f.History, f.Save)); err != nil {
 		return err
 	}
-	j, err := newJob(c, f.Data, &f.modelFlags, &f.dataFlags)
+	var j job
+	if f.From != "" {
+		j, err = f.resume(c, line)
+	} else {
+		j, err = newJob(c, f.Data, &f.modelFlags, &f.dataFlags)
+	}
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func newJob(c *console, name string, m *modelFlags, d *dataFlags) (j job, err er
 		return j, usagef("the loss uses no data: leave out the flags for data and for its format, except --seed")
 	}
 	if d.Sigma != "" && (m.Loss != nil || or(m.Model, "linear") != "linear") {
-		return j, usagef("--sigma needs a curve or the linear model: for any other, use --weights")
+		return j, errNoErrorBars
 	}
 	if err = j.readData(c, name, m, d); err != nil {
 		return j, err

@@ -40,6 +40,7 @@ type dataFlags struct {
 
 	pick func(columns []string) (target string, features []string, err error) // for a model that names columns
 	rest bool                                                                 // it takes the other columns too
+	from *train.Predictor                                                     // a saved model, which has settled the columns
 }
 
 type seedFlag struct {
@@ -69,6 +70,7 @@ func (f *dataFlags) prepare(name string, s train.Settings) train.Settings {
 	usual := name != "synthetic" // which has its own column of ones
 	s.Seed, s.NoStandardize, s.NoIntercept = f.Seed, !or(f.Standardize, usual), !or(f.Intercept, usual)
 	_, _, s.Weighting = f.weighting()
+	s.From = f.from
 	return s
 }
 
@@ -86,10 +88,13 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 	read := func(r io.Reader, format table.Format) (*datasets.Set, table.Report, error) {
 		format.NA = f.NA // built-in data has no format, but may have codes
 		options.Format = format
-		if s.train == nil {
-			return table.Read(c, r, options)
+		switch {
+		case s.train != nil:
+			return table.ReadAs(c, r, s.train.Schema, format)
+		case f.from != nil:
+			return f.readAsSaved(c, r, format)
 		}
-		return table.ReadAs(c, r, s.train.Schema, format)
+		return table.Read(c, r, options)
 	}
 
 	var builtIn [2]*datasets.Set
@@ -122,7 +127,7 @@ func (f *dataFlags) load(c *console, name string, model graph.Model) (s source, 
 	if err == nil && f.Weights+f.Counts != "" && s.train.Count() > 0 { // or training will say what is wrong
 		s.train = s.train.Counted()
 	}
-	if err == nil && f.Classes != nil {
+	if err == nil && f.Classes != nil && f.from == nil {
 		err = s.orderClasses(f.Classes, model)
 	}
 	if err == nil && f.Test == "" && holdout > 0 {
@@ -200,7 +205,7 @@ func loadHousing(ctx context.Context) (*datasets.Set, error) {
 
 // choose applies the column flags to a built-in set, as they would to its file.
 func (f *dataFlags) choose(set *datasets.Set, read reader) (*datasets.Set, error) {
-	if f.Target+f.Weights+f.Counts+f.Sigma == "" && f.pick == nil && len(f.Features)+len(f.Drop)+len(f.Categorical)+len(f.NA) == 0 && f.Missing != "fill" {
+	if f.Target+f.Weights+f.Counts+f.Sigma == "" && f.pick == nil && f.from == nil && len(f.Features)+len(f.Drop)+len(f.Categorical)+len(f.NA) == 0 && f.Missing != "fill" {
 		return set, nil
 	}
 	set, _, err := reread(set, read)

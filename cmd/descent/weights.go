@@ -8,6 +8,8 @@ import (
 	"github.com/descent/descent/train"
 )
 
+var errNoErrorBars = usagef("--sigma needs a curve or the linear model: for any other, use --weights")
+
 // weighting returns the column that weighs the rows, the flag that names it, and what it means.
 func (f *dataFlags) weighting() (column, flag string, meaning train.Weighting) {
 	switch {

@@ -34,7 +34,7 @@ type Predictor struct {
 
 type narrow struct{ weights, state []float32 }
 
-// Parts are what a [Predictor] is made of. Only package train has a use for them.
+// Parts are what a [Predictor] is made of. Only package train and the command have a use for them.
 type Parts struct {
 	pipeline.Pipeline
 	Weights, State []float64
