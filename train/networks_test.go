@@ -109,6 +109,26 @@ func TestARunGoesOnFromASavedModel(t *testing.T) {
 	}
 }
 
+func TestTheStartDoesNotChangeTheErrorsOfLeastSquares(t *testing.T) {
+	set, other := noisy(1, 100, 3, identity), noisy(2, 50, 3, identity)
+	other = withRows(other, func(x []float64) []float64 { return []float64{x[0] + 9, 5 * x[1], x[2]} }, other.Features()...)
+	errorsOf := func(run *train.Run) (errs []float64) {
+		for _, w := range run.Weights {
+			errs = append(errs, w.StdError)
+		}
+		return errs
+	}
+	for _, m := range []graph.Model{graph.Linear(), typed("mean((X @ w - y)**2)")} {
+		from := fit(t, m, other, train.Settings{}, train.Converged).Predictor
+		for _, kind := range []train.ErrorKind{"", train.Classical, train.Sandwich} {
+			want := errorsOf(fit(t, m, set, train.Settings{Errors: kind}, train.Converged))
+			for _, s := range []train.Settings{{Errors: kind, From: from}, {Errors: kind, RandomStart: true}} {
+				near(t, "standard errors", 1e-8, errorsOf(fit(t, m, set, s, train.Converged)), want...)
+			}
+		}
+	}
+}
+
 func TestWhatCannotBeScoredIsRefusedBeforeTheFirstStep(t *testing.T) {
 	classes := noisy(1, 40, 2, twoClasses)
 	unlabelled := ok(datasets.FromRows(40, classes.X.Float64s(), nil))

@@ -40,11 +40,8 @@ func (f *fitCommand) resume(c *console, line *kong.Context) (j job, err error) {
 			return j, usagef("--%s does not match %s, which has %s: leave it out, or leave out --from to fit a new model", word.Flag.Name, f.From, has)
 		}
 	}
-	switch name := saved.Model.Name; {
-	case f.Sigma != "" && name != "linear" && name != "curve":
+	if name := saved.Model.Name; f.Sigma != "" && name != "linear" && name != "curve" {
 		return j, errNoErrorBars
-	case or(f.Errors, "") == "classical" && name == "linear": // its mean square would be taken for a likelihood
-		return j, usagef("the linear model has classical errors only when it is fitted afresh: leave out --from, or --errors")
 	}
 	// The same seed holds out the same rows, so the model is not tested on rows that it has seen. Format 1 has none.
 	givesSeed := slices.ContainsFunc(line.Path, func(word *kong.Path) bool { return word.Flag != nil && word.Flag.Name == "seed" })

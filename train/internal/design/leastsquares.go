@@ -42,6 +42,17 @@ func Factorise(ctx context.Context, p Problem, wants Wants) (s LeastSquares, err
 	return s, err
 }
 
+// Solved returns the factorisation of a design that is least squares. It makes one if the fit
+// went without, for having started elsewhere than at zero: that must not change its errors.
+func (d *Design) Solved(ctx context.Context) (LeastSquares, error) {
+	if d.Structure.LeastSquares || !d.Direct.LeastSquares || d.Model.HasPenalty() {
+		return d.Squares, nil
+	}
+	p := d.Problem
+	p.Structure.LeastSquares = true
+	return Factorise(ctx, p, Wants{Solution: true})
+}
+
 // Compresses reports whether a graph is given the triangle of a set in place of its rows.
 func (s *LeastSquares) Compresses(set *datasets.Set) bool {
 	return s.compress && set.Rows() > set.Cols()+2

@@ -86,11 +86,14 @@ func (e *Errors) keep(p *design.Problem, c covariance) {
 // Of returns the errors of a run that has converged, which began at from.
 func Of(ctx context.Context, d *design.Design, run journal.Outcome, from start.Start, o Options) (e Errors, err error) {
 	isCurve := d.Structure.ByColumns && d.HasJacobian() && !d.Model.HasPenalty()
-	switch {
-	case run.Reason != minimize.Converged, d.Model.NoData:
+	if run.Reason != minimize.Converged || d.Model.NoData {
 		return e, nil
-	case d.Squares.Solution != nil:
-		return OfLeastSquares(ctx, &d.Problem, d.Squares, d.InOwnUnits(run.Weights), o)
+	}
+	squares, err := d.Solved(ctx)
+	switch {
+	case err != nil:
+	case squares.Solution != nil:
+		return OfLeastSquares(ctx, &d.Problem, squares, d.InOwnUnits(run.Weights), o)
 	case isCurve && o.Kind != Sandwich:
 		e, err = ofCurve(ctx, d, run, from, o)
 	default:
