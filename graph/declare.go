@@ -105,7 +105,8 @@ func (t *Tensor) ends() (bits [2]uint64) {
 func (s *Scope) bindShared() error {
 	for _, c := range s.claims {
 		node := s.inputs[c.tensor.Name]
-		if c.tensor.ends() != c.ends {
+		if c.tensor.spoilt || c.tensor.ends() != c.ends {
+			c.tensor.spoilt = true // since the next build may write the same numbers
 			return fmt.Errorf("the model writes to the value of %s, which would undo its training: give it a start with Scope.ParamFrom", node.Name())
 		}
 		if err := G.Let(node, tensors.Part(c.tensor.value, 0, c.tensor.Shape)); err != nil {

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,7 @@ type built struct {
 // garbage collector drops any more that stay unused.
 type variant struct {
 	shapes [][]int
+	seed   uint64 // which set any random inputs, and which loading a file may change
 	kept   atomic.Pointer[Machine]
 	others sync.Pool
 }
@@ -57,8 +59,9 @@ const maxVariants = 32
 //
 // The function predicts, so dropout is off and batch norm goes by its statistics. See [Func.Training].
 func Compile(params *Params, build func(s *Scope, in ...*G.Node) G.Nodes, options ...fused.Option) *Func {
+	params = cmp.Or(params, &Params{}) // so that a call gets as far as saying that there are none
 	return &Func{definition: definition{params: params, options: options, build: func(shapes [][]int, training bool) (*built, error) {
-		if params == nil || build == nil || params.dtype != Float32 && params.dtype != Float64 {
+		if build == nil || params.dtype != Float32 && params.dtype != Float64 {
 			return nil, errors.New("a function needs a way to build it, and Params of the type Float32 or Float64")
 		}
 		b := &built{}
@@ -122,7 +125,9 @@ func (f *Func) Call(ctx context.Context, in ...*tensor.Dense) ([]*tensor.Dense, 
 	for i, n := range m.out {
 		out[i] = tensors.Dense(m.outputs[i], n.Shape())
 	}
-	m.scope.mode.commit()
+	if f.training {
+		m.scope.mode.commit()
+	}
 	return out, nil
 }
 
@@ -140,7 +145,7 @@ func (f *Func) fed(in []*tensor.Dense) (*Machine, error) {
 	var few [4][]int
 	shapes := few[:0]
 	for i, t := range in {
-		if t == nil || t.Size() == 0 && !t.IsScalar() {
+		if t == nil || t.Dtype().Type == nil || t.Size() == 0 && !t.IsScalar() {
 			return nil, fmt.Errorf("input %d is nil or empty: give it at least one number", i+1)
 		}
 		shapes = append(shapes, t.Shape())
@@ -180,11 +185,11 @@ func (f *Func) variant(shapes [][]int) *variant {
 			all = *old
 		}
 		for _, v := range all {
-			if slices.EqualFunc(v.shapes, shapes, slices.Equal) {
+			if v.seed == f.params.seed && slices.EqualFunc(v.shapes, shapes, slices.Equal) {
 				return v
 			}
 		}
-		v := &variant{}
+		v := &variant{seed: f.params.seed}
 		for _, shape := range shapes {
 			v.shapes = append(v.shapes, slices.Clone(shape))
 		}

@@ -50,7 +50,8 @@ type Tensor struct {
 	Aliases []Alias
 
 	value, gradient G.Value
-	offset          int // in the flat weights or state, if it is cut from those
+	spoilt          bool // a build has written to it
+	offset          int  // in the flat weights or state, if it is cut from those
 }
 
 // A Role says what a tensor is for.

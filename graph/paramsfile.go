@@ -66,6 +66,11 @@ func (p *Params) LoadFrom(file *safetensors.File, path string) error {
 			faults = append(faults, fmt.Sprintf("%s has the shape %v and not %v", t.Name, e.Shape, t.Shape))
 		}
 	}
+	for _, e := range file.Entries {
+		if slices.Contains(e.Shape, 0) {
+			faults = append(faults, e.Name+" has no numbers")
+		}
+	}
 	if faults != nil {
 		return fmt.Errorf("%s is of another model (%s): use the one that it was saved from, or nn.LoadTorch if that was PyTorch's", path, basic.ListSome(faults))
 	}

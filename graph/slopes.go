@@ -34,10 +34,19 @@ type Slope struct {
 }
 
 // A Pick has some rows' ids, which may repeat, and the gradient for each row in turn.
-type Pick struct{ ids, gradient G.Value }
+type Pick struct {
+	ids, gradient G.Value
+	boxed         [2]G.Value // the values whose memory is in numbers, since boxing a slice allocates
+	numbers       [2]any
+}
 
 // Numbers returns the ids and the gradient, each a []float32 or a []float64.
-func (p *Pick) Numbers() (ids, gradient any) { return memoryOf(p.ids), memoryOf(p.gradient) }
+func (p *Pick) Numbers() (ids, gradient any) {
+	if values := [2]G.Value{p.ids, p.gradient}; values != p.boxed {
+		p.boxed, p.numbers = values, [2]any{memoryOf(p.ids), memoryOf(p.gradient)}
+	}
+	return p.numbers[0], p.numbers[1]
+}
 
 // slopes is the part of a machine that a gradient needs.
 type slopes struct {
