@@ -85,38 +85,47 @@ func (l *Loop) read(file *safetensors.File, prefix string) (saved Loop, err erro
 		return saved, errors.New("it is no checkpoint of so many loops")
 	}
 	saved.memory = map[slot]any{}
-	unseen := l.rememberedNames()
-	known := maps.Clone(unseen)
+	known, found := l.rememberedNames(), map[string][]string{}
 	for _, e := range file.Entries {
 		rest, ok := strings.CutPrefix(e.Name, prefix)
 		if !ok {
 			continue
 		}
 		name, tensor, _ := strings.Cut(rest, ".")
-		if weights, ok := file.Find(tensor); !ok || !slices.Equal(weights.Shape, e.Shape) || !known[name] {
-			return saved, fmt.Errorf("its %s of %s is from another optimiser or model", name, tensor)
+		if weights, ok := file.Find(tensor); !ok || !slices.Equal(weights.Shape, e.Shape) {
+			return saved, fmt.Errorf("its %s of %s is from another model", name, tensor)
 		}
-		delete(unseen, name)
+		found[tensor] = append(found[tensor], name)
 		saved.memory[slot{tensor, name}] = l.loss.Params().Memory(e.Shape)
 		if err := file.Read(e, saved.memory[slot{tensor, name}]); err != nil {
 			return saved, err
 		}
 	}
-	if len(unseen) > 0 && len(saved.memory) == 0 && saved.steps > 0 {
+	for _, tensor := range slices.Sorted(maps.Keys(found)) {
+		slices.Sort(found[tensor])
+		if !slices.ContainsFunc(known, func(names []string) bool { return slices.Equal(names, found[tensor]) }) {
+			return saved, fmt.Errorf("what it remembers of %s (%s) is from another optimiser", tensor, strings.Join(found[tensor], ", "))
+		}
+	}
+	if len(slices.Concat(known...)) > 0 && len(found) == 0 && saved.steps > 0 {
 		return saved, errors.New("it is from an optimiser that remembers nothing")
 	}
 	return saved, nil
 }
 
-func (l *Loop) rememberedNames() map[string]bool {
-	names := map[string]bool{}
+// rememberedNames returns, for each optimiser, the sorted names of what it carries from step to step.
+func (l *Loop) rememberedNames() (all [][]string) {
 	for _, g := range l.groups {
-		if s := new(Step); g.Optimizer != nil {
+		if s := (&Step{Sparse: g.sparse}); g.Optimizer != nil {
 			s.record(g.Optimizer, 0)
+			var names []string
 			for _, r := range s.remembered {
-				names[r.name] = true
+				if slices.Contains(s.tape.Remembered(), r.value) {
+					names = append(names, r.name)
+				}
 			}
+			all = append(all, slices.Sorted(slices.Values(names)))
 		}
 	}
-	return names
+	return all
 }

@@ -2,8 +2,8 @@ package optim
 
 import (
 	"fmt"
-	"path"
 	"slices"
+	"strings"
 
 	"github.com/descent/descent/graph"
 	"github.com/descent/descent/graph/basic"
@@ -22,6 +22,9 @@ func groupOf(o Optimizer) group {
 		g.patterns, g.chooses = slices.Clip(g.patterns), slices.Clip(g.chooses)
 		return g
 	}
+	if solver, ok := o.(*Solver); ok { // whose Update would leave the weights as they are
+		o = *solver
+	}
 	return group{Optimizer: o}
 }
 
@@ -36,8 +39,14 @@ func Only(o Optimizer, patterns ...string) Optimizer {
 }
 
 func matches(pattern, name string) bool {
-	ok, _ := path.Match(pattern, name) // a bad pattern matches nothing, which is reported
-	return ok
+	start, rest, starred := strings.Cut(pattern, "*")
+	name, ok := strings.CutPrefix(name, start)
+	for i := 0; ok && starred && i <= len(name); i++ {
+		if matches(rest, name[i:]) {
+			return true
+		}
+	}
+	return ok && !starred && name == ""
 }
 
 // Where keeps an optimiser to the tensors that a function chooses, such as [IsWeight].

@@ -122,6 +122,9 @@ func (m *mover[T]) record() error {
 		case slices.ContainsFunc(s.tape, func(in update.Instruction) bool { return !basic.Finite(in.Number) }):
 			return fmt.Errorf("the optimiser %T has a number that is not finite at step %d: check its settings and its schedule", g.Optimizer, m.loop.steps)
 		}
+		if err := s.check(g.Optimizer); err != nil {
+			return err
+		}
 		for j := range m.workers {
 			if w := &m.workers[j]; len(w.programs) == i {
 				w.programs, w.sum = append(w.programs, update.Compile[T](s.tape, pieceSize)), kernel.NewDense[T](1, 1)

@@ -1,7 +1,10 @@
 package optim
 
 import (
+	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/descent/descent/graph/kernel"
 	"github.com/descent/descent/train/internal/update"
@@ -16,7 +19,7 @@ type Step struct {
 
 	tape       update.Tape
 	remembered []remembered
-	pending    int // calls of Remember that are under way
+	standIns   int // how many Remember has handed out in this step
 }
 
 type remembered struct {
@@ -29,9 +32,22 @@ const maxOperations = 200
 
 // record has an optimiser note its step.
 func (s *Step) record(o Optimizer, number int) {
-	s.Number, s.tape, s.remembered = number, s.tape[:0], s.remembered[:0]
+	s.Number, s.tape, s.remembered, s.standIns = number, s.tape[:0], s.remembered[:0], 0
 	s.Weights, s.Gradient = Vector{s, update.Weights}, Vector{s, update.Gradient}
 	s.last(o.Update(s))
+}
+
+// check reports a misuse of Remember in the step that has been noted.
+func (s *Step) check(o Optimizer) error {
+	if slices.ContainsFunc(s.tape, func(in update.Instruction) bool { return int(max(in.A, in.B)) > math.MaxUint8-s.standIns }) {
+		return fmt.Errorf("the optimiser %T uses an old vector that is good only inside the function given to Remember: do that arithmetic there", o)
+	}
+	for i, r := range s.remembered {
+		if strings.Contains(r.name, ".") || slices.ContainsFunc(s.remembered[:i], func(other remembered) bool { return other.name == r.name }) {
+			return fmt.Errorf("the optimiser %T cannot remember %q: give each vector a name of its own, with no dot", o, r.name)
+		}
+	}
+	return nil
 }
 
 // last returns v as the result of the last instruction, which nothing else has a claim on.
@@ -44,12 +60,11 @@ func (s *Step) last(v Vector) Vector {
 }
 
 // Remember returns next of what it returned in the step before, or at first of zeros. A
-// checkpoint keeps that under the given name. The old vector is good only inside next.
+// checkpoint keeps that under the given name, which has no dot. The old vector is good only inside next.
 func (s *Step) Remember(name string, next func(old Vector) Vector) Vector {
-	standIn := update.Value(math.MaxUint8 - s.pending)
-	s.pending++
+	standIn := update.Value(math.MaxUint8 - s.standIns)
+	s.standIns++
 	v := s.last(next(Vector{s, standIn}))
-	s.pending--
 	for i := range s.tape {
 		for _, operand := range []*update.Value{&s.tape[i].A, &s.tape[i].B} {
 			if *operand == standIn {
