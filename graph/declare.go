@@ -74,7 +74,7 @@ func (s *Scope) declare(name string, shape []int, role Role, start func(*rand.Ra
 		return s.inputs[name]
 	}
 	node := s.leaf(name, t.value, shape)
-	s.claims = append(s.claims, claim{t, t.ends()})
+	s.claims = append(s.claims, claim{t, t.ends(t.value)})
 	if role == Statistic {
 		s.mode.state = append(s.mode.state, node)
 		return node
@@ -93,9 +93,9 @@ type claim struct {
 	ends   [2]uint64
 }
 
-func (t *Tensor) ends() (bits [2]uint64) {
+func (t *Tensor) ends(v G.Value) (bits [2]uint64) {
 	for i, offset := range []int{0, t.Size() - 1} {
-		bits[i] = math.Float64bits(tensors.Float64s(tensors.Part(t.value, offset, nil))[0])
+		bits[i] = math.Float64bits(tensors.Float64s(tensors.Part(v, offset, nil))[0])
 	}
 	return bits
 }
@@ -105,8 +105,9 @@ func (t *Tensor) ends() (bits [2]uint64) {
 func (s *Scope) bindShared() error {
 	for _, c := range s.claims {
 		node := s.inputs[c.tensor.Name]
-		if c.tensor.spoilt || c.tensor.ends() != c.ends {
-			c.tensor.spoilt = true // since the next build may write the same numbers
+		c.tensor.spoilt = c.tensor.spoilt || c.tensor.ends(c.tensor.value) != c.ends // the next build may write the same numbers
+		// A model may start a weight with G.Let, but a Func's would be ignored.
+		if c.tensor.spoilt || s.store.flat == nil && c.tensor.ends(node.Value()) != c.ends {
 			return fmt.Errorf("the model writes to the value of %s, which would undo its training: give it a start with Scope.ParamFrom", node.Name())
 		}
 		if err := G.Let(node, tensors.Part(c.tensor.value, 0, c.tensor.Shape)); err != nil {
