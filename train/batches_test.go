@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,11 +14,15 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	G "gorgonia.org/gorgonia"
 
 	"github.com/descent/descent/datasets"
 	"github.com/descent/descent/datasets/table"
 	"github.com/descent/descent/graph"
+	"github.com/descent/descent/graph/array"
+	"github.com/descent/descent/graph/nn"
 	"github.com/descent/descent/train"
 )
 
@@ -192,6 +197,76 @@ func TestEachSettingOfANetworkChangesOnlyItself(t *testing.T) {
 		run := ok(train.Fit(t.Context(), m, set, nil, s))
 		if run.HeldOut != usual.HeldOut || run.Batch != cmp.Or(s.Batch, usual.Batch) || slices.Equal(values(run), values(usual)) {
 			t.Errorf("another %s: %d rows held out and batches of %d, or no change", name, run.HeldOut, run.Batch)
+		}
+	}
+}
+
+func TestAChainOfShortRunsSeesOtherRowsEachTime(t *testing.T) {
+	// Each row has a feature of its own, so a weight moves only when its row is used.
+	const rows = 200
+	x := make([]float64, rows*rows)
+	for i := range rows {
+		x[i*rows+i] = 1
+	}
+	set := ok(datasets.New(x, slices.Repeat([]float64{1}, rows)))
+	s := train.Settings{Steps: 2, Batch: 10, Rate: 0.1, NoStandardize: true, NoIntercept: true}
+	seen := 0
+	for link := range 10 {
+		run := fit(t, graph.Linear(), set, s, train.StepLimit)
+		before := seen
+		s.From, seen = run.Predictor, floats.Count(func(w float64) bool { return w != 0 }, values(run))
+		if seen <= before || seen > before+20 {
+			t.Errorf("run %d takes the rows that have been seen from %d to %d", link, before, seen)
+		}
+	}
+	if seen < 110 { // Independent draws would see about 130.
+		t.Errorf("ten runs of 20 rows see only %d", seen)
+	}
+}
+
+func TestADivergedRunIsNotAdvisedTheRateThatItHad(t *testing.T) {
+	// One row is far out, and the few batches from which the rate is chosen lack it.
+	set := noisy(1, 320, 3, identity)
+	set.X.Float64s()[0] = 1e4
+	s := train.Settings{Steps: 20, Batch: 16, NoStandardize: true}
+	automatic := fit(t, typed("mean((X @ w - y)**4)"), set, s, train.Diverged)
+	mentions(t, automatic.Advice, "It was chosen automatically: give a smaller")
+	s.Rate = 100
+	mentions(t, fit(t, typed("mean((X @ w - y)**4)"), set, s, train.Diverged).Advice, "the automatic one")
+}
+
+// ratings returns some users' ratings of items, which are products of two hidden traits.
+func ratings(seed uint64, rows, ids int) *datasets.Set {
+	random := rand.New(rand.NewPCG(seed, 0))
+	var x, y []float64
+	for range rows {
+		user, item := float64(random.IntN(ids)), float64(random.IntN(ids))
+		x, y = append(x, user, item), append(y, math.Sin(user)*math.Cos(3*item)+math.Cos(2*user)*math.Sin(5*item)+0.1*random.NormFloat64())
+	}
+	return ok(datasets.New(x, y))
+}
+
+func TestAMatrixFactorisationLearnsByDefault(t *testing.T) {
+	const used, rank = 30, 4
+	set, test := ratings(1, 2000, used), ratings(2, 300, used)
+	for _, ids := range []int{used, 20_000} { // Of the larger tables, a step moves only its own rows.
+		run := ok(train.Fit(t.Context(), graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+			users, items := nn.Embedding(s, "users", array.Select(s.X, 1, 0), ids, rank), nn.Embedding(s, "items", array.Select(s.X, 1, 1), ids, rank)
+			return nn.MSE(s, array.Sum(array.Mul(users, items), 1))
+		}}, set, test, train.Settings{}))
+		if !run.Network || run.Status != train.EarlyStop || run.Test.R2 < 0.95 {
+			t.Errorf("%d ids: network %v, %s after %d steps, R² %v: %s", ids, run.Network, run.Status, run.Steps, run.Test.R2, said(run))
+		}
+	}
+}
+
+func TestOnlyASmallNetworksWeightsAreListed(t *testing.T) {
+	for size, listed := range map[int]int{100_000: 100_000, 100_001: 0} {
+		run := ok(train.Fit(t.Context(), graph.Model{Build: func(s *graph.Scope) (prediction, loss *G.Node) {
+			return nn.MSE(s, nn.Dropout(s, nn.Embedding(s, "table", array.Select(s.X, 1, 0), size, 1), 0.1))
+		}}, ratings(1, 50, 5), nil, train.Settings{Steps: 1}))
+		if run.Size != size || len(run.Weights) != listed || (run.Weights == nil) != (listed == 0) || ok(run.Predictor.Tensors())[0].Size() != size {
+			t.Errorf("of %d weights, the run counts %d and lists %d", size, run.Size, len(run.Weights))
 		}
 	}
 }
