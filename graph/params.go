@@ -16,7 +16,10 @@ import (
 )
 
 // The types of number that a graph can compute in.
-var Float32, Float64 = tensor.Float32, tensor.Float64
+var (
+	Float32 = tensor.Float32
+	Float64 = tensor.Float64
+)
 
 // MaxWeights is the most that a model, or one set of Params, may have.
 const MaxWeights = 1_000_000_000
