@@ -1,6 +1,7 @@
 package python
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -109,6 +110,7 @@ func (module Module) known() bool {
 }
 
 func (module Module) unavailable() ndarray.Error {
+	module = Module(fmt.Sprintf("%.100s", module))
 	if root, _, _ := strings.Cut(string(module), "."); !Module(root).known() {
 		return refusal("%s is not available, since only NumPy, PyTorch and this one file are read: define what you need of it in the code that is run", module)
 	}
@@ -147,7 +149,9 @@ func (m *Machine) libraryMethod(self Value, name string) (Value, bool) {
 	prefixes := []string{typeName(self) + "."}
 	switch self := self.(type) {
 	case Number:
-		prefixes[0] = "np.ndarray."
+		if self.numpy {
+			prefixes[0] = "np.ndarray."
+		}
 	case *Array:
 		if self.Torch {
 			prefixes = append(prefixes, "torch.")
@@ -167,67 +171,4 @@ func (m *Machine) libraryMethod(self Value, name string) (Value, bool) {
 		}
 	}
 	return nil, false
-}
-
-// synonyms has the names that the library gives to PyTorch's parameters.
-var synonyms = map[string]string{"dim": "axis", "dims": "axis", "keepdim": "keepdims", "input": "a", "min": "a_min", "max": "a_max", "size": "shape", "newshape": "shape"}
-
-// idle are the parameters that have no effect on any number.
-var idle = strings.Fields("device requires_grad generator optimize subok writeable non_blocking")
-
-// callLibrary calls a function of the library. Those for arrays are written for NumPy's
-// alone, and all of them take dtype and out.
-func (m *Machine) callLibrary(f *function, arguments []Value, keywords []keyword) Value {
-	forArrays := f.torch || strings.HasPrefix(f.name, "np.")
-	extra := map[string]Value{}
-	if forArrays {
-		var own []keyword
-		for _, k := range keywords {
-			if f.place(k.name) < 0 && synonyms[k.name] != "" {
-				k.name = synonyms[k.name]
-			}
-			if f.place(k.name) < 0 && (k.name == "dtype" || k.name == "out" || slices.Contains(idle, k.name)) {
-				extra[k.name] = k.value
-			} else {
-				own = append(own, k)
-			}
-		}
-		keywords = own
-	}
-	values, inLibrary := m.bind(f, arguments, keywords), m.inLibrary
-	if forArrays {
-		values = each(values, func(v Value) Value { return m.withArrays(v, 2, toNumPy) })
-	}
-	v := m.run(f, values)
-	if dtype := extra["dtype"]; dtype != nil {
-		v = result(m.Array(v).As(m.dtype(dtype)))
-	}
-	if out := extra["out"]; out != nil {
-		store(m.Array(out), m.Array(v))
-		v = out
-	}
-	if f.torch && f.name != "torch.Tensor.numpy" {
-		v = m.withArrays(v, 1, m.toTensor)
-	}
-	m.inLibrary = inLibrary
-	return m.applied(f.name, v, values...)
-}
-
-func toNumPy(v Value) Value {
-	if a, ok := v.(*Array); ok && a.Torch {
-		plain := *a
-		plain.Torch = false
-		return &plain
-	}
-	return v
-}
-
-// toTensor returns a view as a tensor of anything that NumPy gave. Python's own numbers stay.
-func (m *Machine) toTensor(v Value) Value {
-	if !isNumPy(v) {
-		return v
-	}
-	tensor := *m.Array(v)
-	tensor.Torch = true
-	return &tensor
 }
