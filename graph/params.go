@@ -16,7 +16,10 @@ import (
 )
 
 // The types of number that a graph can compute in.
-var Float32, Float64 = tensor.Float32, tensor.Float64
+var (
+	Float32 = tensor.Float32
+	Float64 = tensor.Float64
+)
 
 // MaxWeights is the most that a model, or one set of Params, may have.
 const MaxWeights = 1_000_000_000
@@ -50,7 +53,8 @@ type Tensor struct {
 	Aliases []Alias
 
 	value, gradient G.Value
-	offset          int // in the flat weights or state, if it is cut from those
+	spoilt          bool // a build has written to it
+	offset          int  // in the flat weights or state, if it is cut from those
 }
 
 // A Role says what a tensor is for.
