@@ -224,6 +224,14 @@ func TestAChainOfShortRunsSeesOtherRowsEachTime(t *testing.T) {
 	}
 }
 
+func TestAnEasyFirstBatchIsNoSignOfDivergence(t *testing.T) {
+	set := noisy(1, 60, 3, identity)
+	for seed := range uint64(20) {
+		fit(t, normalised, set, train.Settings{Steps: 20, Batch: 4, Rate: 1e-5, Seed: seed}, train.StepLimit)
+	}
+	fit(t, graph.MLP(graph.Tanh, 8), set, train.Settings{Steps: 10, Batch: 16, Rate: 3}, train.Diverged)
+}
+
 func TestADivergedRunIsNotAdvisedTheRateThatItHad(t *testing.T) {
 	// One row is far out, and the few batches from which the rate is chosen lack it.
 	set := noisy(1, 320, 3, identity)

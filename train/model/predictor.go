@@ -59,7 +59,8 @@ func PartsOf(p *Predictor) Parts {
 }
 
 // Float32 returns the model with its weights in that type, which halves their memory and makes a
-// network's predictions about twice as fast. They then have about seven digits. Scores are still in float64.
+// network's predictions about twice as fast. They then have about seven digits. [Predictor.Score]
+// still computes in float64, on a copy.
 func (p *Predictor) Float32() *Predictor {
 	if p.narrow != nil {
 		return p

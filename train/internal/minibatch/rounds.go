@@ -202,7 +202,14 @@ func (r *rounds[T]) review(ctx context.Context) (minimize.Reason, error) {
 	return minimize.Continue, nil
 }
 
-// exceedsStart reports whether a loss is above the first by more than the batches' noise.
+// exceedsStart reports whether the last loss is over twice the first. A network's first was that
+// of one batch, which may have been an easy one, so that batch must have become worse too.
 func (r *rounds[T]) exceedsStart(loss float64) bool {
-	return loss-r.state.Start > math.Abs(r.state.Start)
+	within := func(loss float64) bool { return loss-r.state.Start <= math.Abs(r.state.Start) }
+	if within(loss) || !r.design.Structure.Network {
+		return !within(loss)
+	}
+	r.trainer.rewind()
+	loss, err := r.trainer.peek(func(int, []T) {})
+	return err != nil || !within(loss)
 }

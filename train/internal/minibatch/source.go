@@ -3,6 +3,7 @@ package minibatch
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -95,6 +96,7 @@ type batches struct {
 	data    graph.Data // of this batch
 	tensors []*tensor.Dense
 	rows    []int
+	first   []int // the rows of the first batch
 
 	random *rand.Rand
 	order  []int
@@ -104,9 +106,14 @@ type batches struct {
 func newBatches(s *source, rows []int, size int, seed uint64) *batches {
 	b := &batches{source: s, data: s.take(rows[:size]), rows: make([]int, size), random: rand.New(rand.NewPCG(seed, 5)), order: rows, taken: len(rows)}
 	b.tensors = b.data.Tensors()
+	copy(b.rows, rows)
 	b.advance()
+	b.first = slices.Clone(b.rows)
 	return b
 }
+
+// rewind goes back to the first batch.
+func (b *batches) rewind() { b.fill(&b.data, b.first) }
 
 // advance moves to the next batch.
 func (b *batches) advance() {
