@@ -96,6 +96,7 @@ func run(ctx context.Context, c config, stdout io.Writer) error {
 	perEpoch := (training.size() + batchSize - 1) / batchSize
 	loop := optim.NewLoop(scorer, optim.Adadelta{Rate: optim.StepDecay(1, 0.7, perEpoch)})
 	progress := example.NewProgress(c.epochs*perEpoch, "training loss")
+	progress.LogScale = true
 	save := func() error {
 		return errors.Join(
 			params.Save(filepath.Join(c.out, "weights.safetensors")),
