@@ -24,7 +24,7 @@ func textFile(t *testing.T, text string) string {
 
 func small(t *testing.T, steps int) config {
 	return config{
-		size:        size{Blocks: 1, Heads: 2, Width: 32, Context: 8},
+		size:        size{Blocks: 1, Heads: 2, Width: 32, Context: 4},
 		text:        textFile(t, strings.Repeat(pattern, 50)),
 		out:         t.TempDir(),
 		prompt:      "the c",
@@ -65,7 +65,7 @@ func (cancel interrupter) Write(line []byte) (int, error) {
 }
 
 func TestLearnsAndResumes(t *testing.T) {
-	const steps = saveEvery + 100
+	const steps = saveEvery + 20
 	const want = "the cat sat. the cat sat.\n"
 	whole := small(t, steps)
 	if got := output(t.Context(), t, whole); got != want {

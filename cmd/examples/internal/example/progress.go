@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"slices"
+	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/stat"
@@ -47,11 +48,12 @@ func (p *Progress) Record(step int, losses ...float64) {
 	}
 
 	recorded := len(p.curves[0].Y)
-	line := fmt.Sprintf("step %d of %d", step, p.steps)
+	var line strings.Builder
+	fmt.Fprintf(&line, "step %d of %d", step, p.steps)
 	for _, c := range p.curves {
-		line += fmt.Sprintf(", %s %#.4g", c.Name, stat.Mean(c.Y[max(0, recorded-latest):], nil))
+		fmt.Fprintf(&line, ", %s %#.4g", c.Name, stat.Mean(c.Y[max(0, recorded-latest):], nil))
 	}
-	log.Printf("%s, %.1f ms a step", line, 1000*elapsed.Seconds()/float64(recorded-p.logged))
+	log.Printf("%s, %.1f ms a step", &line, 1000*elapsed.Seconds()/float64(recorded-p.logged))
 	p.logged, p.lastLine = recorded, time.Now()
 }
 
