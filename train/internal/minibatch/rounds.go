@@ -209,7 +209,6 @@ func (r *rounds[T]) exceedsStart(loss float64) bool {
 	if within(loss) || !r.design.Structure.Network {
 		return !within(loss)
 	}
-	r.trainer.rewind()
-	loss, err := r.trainer.peek(func(int, []T) {})
+	loss, err := r.trainer.retryFirst()
 	return err != nil || !within(loss)
 }

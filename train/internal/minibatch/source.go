@@ -112,9 +112,6 @@ func newBatches(s *source, rows []int, size int, seed uint64) *batches {
 	return b
 }
 
-// rewind goes back to the first batch.
-func (b *batches) rewind() { b.fill(&b.data, b.first) }
-
 // advance moves to the next batch.
 func (b *batches) advance() {
 	if len(b.rows) == len(b.order) {

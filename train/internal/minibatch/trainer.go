@@ -18,9 +18,10 @@ import (
 // A trainer is a model's loop, with its batches.
 type trainer[T kernel.Float] struct {
 	*batches
-	loop *optim.Loop
-	live snapshot[T] // which the steps move
-	rate float64
+	loop    *optim.Loop
+	newLoop func() *optim.Loop // which begins with the first step's noise
+	live    snapshot[T]        // which the steps move
+	rate    float64
 }
 
 // newTrainer returns one for a schedule.
@@ -36,15 +37,26 @@ func newTrainer[T kernel.Float](t task, s schedule, solver minimize.NewSolver) *
 			source.factors[i] = float64(len(s.rows)) / float64(s.batch) * source.set.Weight(i)
 		}
 	}
-	tr := &trainer[T]{batches: newBatches(source, s.rows, s.batch, t.seed()), live: snapshotOf[T](start, t.design.Direct.State())}
+	seed := t.seed()
+	tr := &trainer[T]{batches: newBatches(source, s.rows, s.batch, seed), live: snapshotOf[T](start, t.design.Direct.State())}
 	rate := func(int) float64 { return tr.rate }
 	optimizers := []optim.Optimizer{optim.Solver{New: solver, Rate: rate}}
 	if tables := t.largeTables(s.batch); tables != nil {
 		isTable := func(t *graph.Tensor) bool { return slices.Contains(tables, t.Name) }
 		optimizers = slices.Insert(optimizers, 0, optim.Sparse(optim.Where(optim.Adam{Rate: rate, Epsilon: s.epsilon}, isTable)))
 	}
-	tr.loop = optim.NewLoop(graph.FuncOf(tr.live.params(t.seed()), t.design.Model, source.zeros, lossOf, t.design.Machine...), optimizers...)
+	tr.newLoop = func() *optim.Loop {
+		return optim.NewLoop(graph.FuncOf(tr.live.params(seed), t.design.Model, source.zeros, lossOf, t.design.Machine...), optimizers...)
+	}
+	tr.loop = tr.newLoop()
 	return tr
+}
+
+// retryFirst returns the loss that the first batch now has, with the same noise. No step may follow it.
+func (tr *trainer[T]) retryFirst() (float64, error) {
+	tr.loop = tr.newLoop()
+	tr.fill(&tr.data, tr.first)
+	return tr.peek(func(int, []T) {})
 }
 
 // seed differs for each model that a run goes on from, so that a chain of short runs sees fresh batches.
