@@ -98,9 +98,8 @@ func moveCall(t *term, loops nest, lanes int) call {
 // those that are long enough to be worth a call.
 func stridingCall(loops nest, lanes int) call {
 	c := call{routine: striding, rows: none, cols: loops.find(always), depth: loops.indexed()}
-	jump := func(l loop) int { return l.stride[result] + l.stride[left] + l.stride[right] }
 	for i, l := range loops {
-		if !l.indexed && l.size >= 2*lanes && jump(l) < jump(loops[c.cols]) {
+		if !l.indexed && l.size >= 2*lanes && l.jump() < loops[c.cols].jump() {
 			c.cols = i
 		}
 	}
@@ -139,8 +138,23 @@ func cheaper(a, b call) call {
 // columns returns the longest loop of a product that slot a ignores, that suits, and
 // whose columns of the result do not overlap.
 func (n nest) columns(a, rows int, suits func(loop) bool) int {
-	return n.find(func(l loop) bool { return l.stride[a] == 0 && l.stride[result] >= n.at(rows).size && suits(l) })
+	return n.nearest(func(l loop) bool { return l.stride[a] == 0 && l.stride[result] >= n.at(rows).size && suits(l) })
 }
+
+// nearest is like find, but of loops that are nearly the longest it takes the one that jumps the
+// least. Long jumps, as from image to image, fall on a few sets of the cache.
+func (n nest) nearest(suits func(loop) bool) int {
+	best := n.find(suits)
+	longest := n.at(best).size
+	for i, l := range n {
+		if !l.indexed && suits(l) && 2*l.size > longest && l.jump() < n[best].jump() {
+			best = i
+		}
+	}
+	return best
+}
+
+func (l loop) jump() int { return l.stride[result] + l.stride[left] + l.stride[right] }
 
 func always(loop) bool { return true }
 
@@ -149,7 +163,7 @@ func multiplyCall(loops nest, a, b int, constant bool, lanes int) call {
 	c := call{
 		routine: multiplying,
 		rows:    loops.find(func(l loop) bool { return l.stride[result] == 1 && l.stride[a] == 1 && l.stride[b] == 0 }),
-		depth:   loops.find(func(l loop) bool { return l.stride[result] == 0 }),
+		depth:   loops.nearest(func(l loop) bool { return l.stride[result] == 0 }),
 	}
 	c.cols = loops.columns(a, c.rows, always)
 	if !constant && loops.at(c.depth).stride[b] > 1 && loops.at(c.cols).stride[b] > 1 { // one of them must be 1
