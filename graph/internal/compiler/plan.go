@@ -3,6 +3,8 @@ package compiler
 import (
 	"cmp"
 	"slices"
+
+	"github.com/descent/descent/graph/kernel"
 )
 
 // A plan orders the work into passes. Only the outputs, and what one pass leaves for
@@ -90,13 +92,16 @@ func inOrder(values []*value) []*term {
 // chooseStorage decides which values get memory of their own. Those of tall data are
 // computed again by each pass that needs them, so that nothing of its size is stored.
 func (p *plan) chooseStorage(outputs []*value) {
+	const mostOps = 5 // as from a convolution, through batch norm and ReLU, to the next one's padding
+	shared := map[*value]bool{} // between passes
 	for _, v := range p.values {
 		v.stored = v.period == 0 || slices.ContainsFunc(v.terms, func(t *term) bool { return t.pass != v.terms[0].pass })
 		v.packed = v.invariant && v.period != 0 && v.period < v.size
 		for _, t := range v.terms {
 			t.operands(func(x *value, streamed bool) {
 				elsewhere := streamed && t.pass != x.terms[0].pass
-				x.stored = x.stored || !streamed || elsewhere && (t.rows() < tall || x.invariant != v.invariant)
+				x.stored = x.stored || !streamed || elsewhere && x.invariant != v.invariant
+				shared[x] = shared[x] || elsewhere && t.rows() < tall
 				x.packed = x.packed && streamed
 			})
 		}
@@ -105,8 +110,22 @@ func (p *plan) chooseStorage(outputs []*value) {
 		v.stored, v.packed = true, false
 	}
 	for _, v := range p.values {
+		v.stored = v.stored || shared[v] && !v.isCheaperAgain(mostOps)
 		v.packed = v.packed && v.stored
 	}
+}
+
+// isCheaperAgain reports whether v is too large for the cache, and at most so many quick ops
+// away from one stored value. To do those again is then faster than to write v and read it.
+func (v *value) isCheaperAgain(ops int) bool {
+	const large = 128 << 10 // numbers
+	if ops == 0 || v.size < large || v.invariant || len(v.terms) != 1 {
+		return false
+	}
+	t := v.terms[0]
+	x, other := t.at[t.source()].of, t.at[left+right-t.source()].of
+	quick := t.kind == apply && slices.Contains([]*kernel.Op{kernel.Plus, kernel.Minus, kernel.Times, kernel.Max}, t.op) && other.size < large
+	return (quick || t.kind == move && other == nil) && (x.stored || x.isCheaperAgain(ops-1))
 }
 
 // matchTiles makes passes that may share packed values cut their rows alike.
