@@ -5,7 +5,7 @@
 package kernel
 
 //go:noescape
-func mulFloat32AVX2(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
+func mulFloat32AVX2(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int, runs int, aSkip int, bSkip int)
 
 //go:noescape
 func dotsFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
@@ -107,7 +107,7 @@ func cosFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, 
 func powFloat32AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func mulFloat32AVX512(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
+func mulFloat32AVX512(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int, runs int, aSkip int, bSkip int)
 
 //go:noescape
 func dotsFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
@@ -212,7 +212,7 @@ func powFloat32AVX512(c *byte, a *byte, b *byte, rows int, cols int, cStride int
 func transposeFloat32AVX2(c *byte, a *byte, rows int, cols int, cStride int, aStride int)
 
 //go:noescape
-func mulFloat64AVX2(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
+func mulFloat64AVX2(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int, runs int, aSkip int, bSkip int)
 
 //go:noescape
 func dotsFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)
@@ -314,7 +314,7 @@ func cosFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, 
 func powFloat64AVX2(c *byte, a *byte, b *byte, rows int, cols int, cStride int, aStride int, bStride int, single int)
 
 //go:noescape
-func mulFloat64AVX512(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
+func mulFloat64AVX512(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int, runs int, aSkip int, bSkip int)
 
 //go:noescape
 func dotsFloat64AVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aStride int, bStride int)

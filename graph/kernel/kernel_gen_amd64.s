@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func mulFloat32AVX2(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
+// func mulFloat32AVX2(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int, runs int, aSkip int, bSkip int)
 // Requires: AVX, FMA3
-TEXT ·mulFloat32AVX2(SB), NOSPLIT, $0-96
+TEXT ·mulFloat32AVX2(SB), NOSPLIT, $0-120
 	MOVQ    aStride+64(FP), AX
 	MOVQ    bStride+80(FP), CX
 	MOVQ    rows+32(FP), DX
@@ -42,11 +42,14 @@ l2:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l5
+	MOVQ   runs+96(FP), R12
 
 l4:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l7
+
+l6:
 	VBROADCASTSS (SI), Y13
 	VMASKMOVPS   (BX), Y0, Y14
 	VFMADD231PS  Y14, Y13, Y1
@@ -78,12 +81,22 @@ l4:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l4
+	JGE          l6
+
+l7:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l5
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l4
 
 l5:
-	ADDQ       $0x00000001, R11
 	CMPQ       d+24(FP), $0x00000000
-	JE         l6
+	JE         l8
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -124,7 +137,7 @@ l5:
 	VADDPS     Y13, Y12, Y12
 	ADDQ       dStride+88(FP), BX
 
-l6:
+l8:
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
@@ -164,9 +177,9 @@ l6:
 l3:
 	ADDQ $0x0000000c, cols+40(FP)
 	SUBQ $0x00000009, cols+40(FP)
-	JL   l8
+	JL   l10
 
-l7:
+l9:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Y1, Y1, Y1
@@ -184,11 +197,14 @@ l7:
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l10
+	MOVQ   runs+96(FP), R11
 
-l9:
+l11:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l14
+
+l13:
 	VBROADCASTSS (SI), Y10
 	VMASKMOVPS   (BX), Y0, Y11
 	VFMADD231PS  Y11, Y10, Y1
@@ -213,12 +229,21 @@ l9:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l9
+	JGE          l13
 
-l10:
-	ADDQ       $0x00000001, R10
+l14:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l12
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l11
+
+l12:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l11
+	JE         l15
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -250,7 +275,7 @@ l10:
 	VADDPS     Y10, Y9, Y9
 	ADDQ       dStride+88(FP), BX
 
-l11:
+l15:
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
@@ -279,23 +304,23 @@ l11:
 	IMUL3Q     $0x00000009, DX, DX
 	ADDQ       DX, d+24(FP)
 	SUBQ       $0x00000009, cols+40(FP)
-	JGE        l7
+	JGE        l9
 
-l8:
+l10:
 	ADDQ $0x00000009, cols+40(FP)
 
 l1:
 	SUBQ $0x00000006, cols+40(FP)
-	JL   l13
+	JL   l17
 
-l12:
+l16:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000010, SI
-	JL   l15
+	JL   l19
 
-l14:
+l18:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -313,11 +338,14 @@ l14:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l17
+	MOVQ   runs+96(FP), R12
 
-l16:
+l20:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l23
+
+l22:
 	VBROADCASTSS (R8), Y13
 	VMOVUPD      (DI), Y14
 	VFMADD231PS  Y14, Y13, Y1
@@ -342,12 +370,20 @@ l16:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l16
+	JGE          l22
 
-l17:
-	ADDQ   $0x00000001, R11
+l23:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l21
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l20
+
+l21:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l18
+	JE     l24
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -370,7 +406,7 @@ l17:
 	VADDPS 32(DI), Y12, Y12
 	ADDQ   dStride+88(FP), DI
 
-l18:
+l24:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -393,13 +429,13 @@ l18:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000010, SI
-	JGE     l14
+	JGE     l18
 
-l15:
+l19:
 	ADDQ   $0x00000010, SI
-	JZ     l19
+	JZ     l25
 	CMPQ   SI, $0x00000008
-	JG     l20
+	JG     l26
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -410,11 +446,14 @@ l15:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l22
+	MOVQ   runs+96(FP), R10
 
-l21:
+l27:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l30
+
+l29:
 	VBROADCASTSS (SI), Y7
 	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -432,12 +471,20 @@ l21:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l21
+	JGE          l29
 
-l22:
-	ADDQ       $0x00000001, R9
+l30:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l28
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l27
+
+l28:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l23
+	JE         l31
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -460,7 +507,7 @@ l22:
 	VADDPS     Y7, Y6, Y6
 	ADDQ       dStride+88(FP), BX
 
-l23:
+l31:
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
@@ -473,11 +520,11 @@ l23:
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y6, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l19
+	JMP        l25
 
-l20:
+l26:
 	CMPQ   SI, $0x00000010
-	JG     l24
+	JG     l32
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -494,11 +541,14 @@ l20:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l26
+	MOVQ   runs+96(FP), R10
 
-l25:
+l33:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l36
+
+l35:
 	VBROADCASTSS (SI), Y13
 	VMOVUPD      (BX), Y14
 	VFMADD231PS  Y14, Y13, Y1
@@ -523,12 +573,20 @@ l25:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l25
+	JGE          l35
 
-l26:
-	ADDQ       $0x00000001, R9
+l36:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l34
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l33
+
+l34:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l27
+	JE         l37
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -557,7 +615,7 @@ l26:
 	VADDPS     Y13, Y12, Y12
 	ADDQ       dStride+88(FP), BX
 
-l27:
+l37:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
@@ -576,10 +634,10 @@ l27:
 	VMOVUPD    Y11, (DX)
 	VMASKMOVPS Y12, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l19
+	JMP        l25
 
-l24:
-l19:
+l32:
+l25:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -590,21 +648,21 @@ l19:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000006, cols+40(FP)
-	JGE    l12
+	JGE    l16
 
-l13:
+l17:
 	ADDQ $0x00000006, cols+40(FP)
 	SUBQ $0x00000004, cols+40(FP)
-	JL   l29
+	JL   l39
 
-l28:
+l38:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000010, SI
-	JL   l31
+	JL   l41
 
-l30:
+l40:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -618,11 +676,14 @@ l30:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l33
+	MOVQ   runs+96(FP), R12
 
-l32:
+l42:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l45
+
+l44:
 	VBROADCASTSS (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -641,12 +702,20 @@ l32:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l32
+	JGE          l44
 
-l33:
-	ADDQ   $0x00000001, R11
+l45:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l43
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l42
+
+l43:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l34
+	JE     l46
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -663,7 +732,7 @@ l33:
 	VADDPS 32(DI), Y8, Y8
 	ADDQ   dStride+88(FP), DI
 
-l34:
+l46:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -680,13 +749,13 @@ l34:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000010, SI
-	JGE     l30
+	JGE     l40
 
-l31:
+l41:
 	ADDQ   $0x00000010, SI
-	JZ     l35
+	JZ     l47
 	CMPQ   SI, $0x00000008
-	JG     l36
+	JG     l48
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -695,11 +764,14 @@ l31:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l38
+	MOVQ   runs+96(FP), R10
 
-l37:
+l49:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l52
+
+l51:
 	VBROADCASTSS (SI), Y5
 	VMASKMOVPS   (BX), Y0, Y6
 	VFMADD231PS  Y6, Y5, Y1
@@ -713,12 +785,20 @@ l37:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l37
+	JGE          l51
 
-l38:
-	ADDQ       $0x00000001, R9
+l52:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l50
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l49
+
+l50:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l39
+	JE         l53
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -735,7 +815,7 @@ l38:
 	VADDPS     Y5, Y4, Y4
 	ADDQ       dStride+88(FP), BX
 
-l39:
+l53:
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
@@ -744,11 +824,11 @@ l39:
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y4, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l35
+	JMP        l47
 
-l36:
+l48:
 	CMPQ   SI, $0x00000010
-	JG     l40
+	JG     l54
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -761,11 +841,14 @@ l36:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l42
+	MOVQ   runs+96(FP), R10
 
-l41:
+l55:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l58
+
+l57:
 	VBROADCASTSS (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -784,12 +867,20 @@ l41:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l41
+	JGE          l57
 
-l42:
-	ADDQ       $0x00000001, R9
+l58:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l56
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l55
+
+l56:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l43
+	JE         l59
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -810,7 +901,7 @@ l42:
 	VADDPS     Y9, Y8, Y8
 	ADDQ       dStride+88(FP), BX
 
-l43:
+l59:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
@@ -823,10 +914,10 @@ l43:
 	VMOVUPD    Y7, (DX)
 	VMASKMOVPS Y8, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l35
+	JMP        l47
 
-l40:
-l35:
+l54:
+l47:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -837,21 +928,21 @@ l35:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000004, cols+40(FP)
-	JGE    l28
+	JGE    l38
 
-l29:
+l39:
 	ADDQ $0x00000004, cols+40(FP)
 	SUBQ $0x00000003, cols+40(FP)
-	JL   l45
+	JL   l61
 
-l44:
+l60:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000010, SI
-	JL   l47
+	JL   l63
 
-l46:
+l62:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -861,11 +952,14 @@ l46:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l49
+	MOVQ   runs+96(FP), R11
 
-l48:
+l64:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l67
+
+l66:
 	VBROADCASTSS (R8), Y7
 	VMOVUPD      (DI), Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -880,12 +974,19 @@ l48:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l48
+	JGE          l66
 
-l49:
-	ADDQ   $0x00000001, R10
+l67:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l65
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l64
+
+l65:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l50
+	JE     l68
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -899,7 +1000,7 @@ l49:
 	VADDPS 32(DI), Y6, Y6
 	ADDQ   dStride+88(FP), DI
 
-l50:
+l68:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -913,23 +1014,26 @@ l50:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000010, SI
-	JGE     l46
+	JGE     l62
 
-l47:
+l63:
 	ADDQ   $0x00000010, SI
-	JZ     l51
+	JZ     l69
 	CMPQ   SI, $0x00000008
-	JG     l52
+	JG     l70
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l54
+	MOVQ   runs+96(FP), R9
 
-l53:
+l71:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l74
+
+l73:
 	VBROADCASTSS (SI), Y4
 	VMASKMOVPS   (BX), Y0, Y5
 	VFMADD231PS  Y5, Y4, Y1
@@ -940,12 +1044,19 @@ l53:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l53
+	JGE          l73
 
-l54:
-	ADDQ       $0x00000001, R8
+l74:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l72
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l71
+
+l72:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l55
+	JE         l75
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -959,18 +1070,18 @@ l54:
 	VADDPS     Y4, Y3, Y3
 	ADDQ       dStride+88(FP), BX
 
-l55:
+l75:
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y3, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l51
+	JMP        l69
 
-l52:
+l70:
 	CMPQ   SI, $0x00000010
-	JG     l56
+	JG     l76
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -979,11 +1090,14 @@ l52:
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l58
+	MOVQ   runs+96(FP), R9
 
-l57:
+l77:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l80
+
+l79:
 	VBROADCASTSS (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -998,12 +1112,19 @@ l57:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l57
+	JGE          l79
 
-l58:
-	ADDQ       $0x00000001, R8
+l80:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l78
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l77
+
+l78:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l59
+	JE         l81
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1020,7 +1141,7 @@ l58:
 	VADDPS     Y7, Y6, Y6
 	ADDQ       dStride+88(FP), BX
 
-l59:
+l81:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
@@ -1030,10 +1151,10 @@ l59:
 	VMOVUPD    Y5, (DX)
 	VMASKMOVPS Y6, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l51
+	JMP        l69
 
-l56:
-l51:
+l76:
+l69:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -1044,21 +1165,21 @@ l51:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000003, cols+40(FP)
-	JGE    l44
+	JGE    l60
 
-l45:
+l61:
 	ADDQ $0x00000003, cols+40(FP)
 	SUBQ $0x00000002, cols+40(FP)
-	JL   l61
+	JL   l83
 
-l60:
+l82:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l63
+	JL   l85
 
-l62:
+l84:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1070,11 +1191,14 @@ l62:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l65
+	MOVQ   runs+96(FP), R11
 
-l64:
+l86:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l89
+
+l88:
 	VBROADCASTSS (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -1092,12 +1216,19 @@ l64:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l64
+	JGE          l88
 
-l65:
-	ADDQ   $0x00000001, R10
+l89:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l87
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l86
+
+l87:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l66
+	JE     l90
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -1112,7 +1243,7 @@ l65:
 	VADDPS 96(DI), Y8, Y8
 	ADDQ   dStride+88(FP), DI
 
-l66:
+l90:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -1127,22 +1258,25 @@ l66:
 	ADDQ    $0x00000080, BX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000020, SI
-	JGE     l62
+	JGE     l84
 
-l63:
+l85:
 	ADDQ   $0x00000020, SI
-	JZ     l67
+	JZ     l91
 	CMPQ   SI, $0x00000008
-	JG     l68
+	JG     l92
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l70
+	MOVQ   runs+96(FP), R9
 
-l69:
+l93:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l96
+
+l95:
 	VBROADCASTSS (SI), Y3
 	VMASKMOVPS   (BX), Y0, Y4
 	VFMADD231PS  Y4, Y3, Y1
@@ -1151,12 +1285,19 @@ l69:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l69
+	JGE          l95
 
-l70:
-	ADDQ       $0x00000001, R8
+l96:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l94
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l93
+
+l94:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l71
+	JE         l97
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1167,27 +1308,30 @@ l70:
 	VADDPS     Y3, Y2, Y2
 	ADDQ       dStride+88(FP), BX
 
-l71:
+l97:
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPS Y2, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l67
+	JMP        l91
 
-l68:
+l92:
 	CMPQ   SI, $0x00000010
-	JG     l72
+	JG     l98
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l74
+	MOVQ   runs+96(FP), R9
 
-l73:
+l99:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l102
+
+l101:
 	VBROADCASTSS (SI), Y5
 	VMOVUPD      (BX), Y6
 	VFMADD231PS  Y6, Y5, Y1
@@ -1199,12 +1343,19 @@ l73:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l73
+	JGE          l101
 
-l74:
-	ADDQ       $0x00000001, R8
+l102:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l100
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l99
+
+l100:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l75
+	JE         l103
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1217,18 +1368,18 @@ l74:
 	VADDPS     Y5, Y4, Y4
 	ADDQ       dStride+88(FP), BX
 
-l75:
+l103:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPS Y4, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l67
+	JMP        l91
 
-l72:
+l98:
 	CMPQ   SI, $0x00000018
-	JG     l76
+	JG     l104
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1237,11 +1388,14 @@ l72:
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l78
+	MOVQ   runs+96(FP), R9
 
-l77:
+l105:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l108
+
+l107:
 	VBROADCASTSS (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -1256,12 +1410,19 @@ l77:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l77
+	JGE          l107
 
-l78:
-	ADDQ       $0x00000001, R8
+l108:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l106
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l105
+
+l106:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l79
+	JE         l109
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1276,7 +1437,7 @@ l78:
 	VADDPS     Y7, Y6, Y6
 	ADDQ       dStride+88(FP), BX
 
-l79:
+l109:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPS Y3, Y0, 64(DX)
@@ -1285,11 +1446,11 @@ l79:
 	VMOVUPD    Y5, 32(DX)
 	VMASKMOVPS Y6, Y0, 64(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l67
+	JMP        l91
 
-l76:
+l104:
 	CMPQ   SI, $0x00000020
-	JG     l80
+	JG     l110
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1300,11 +1461,14 @@ l76:
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l82
+	MOVQ   runs+96(FP), R9
 
-l81:
+l111:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l114
+
+l113:
 	VBROADCASTSS (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -1322,12 +1486,19 @@ l81:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l81
+	JGE          l113
 
-l82:
-	ADDQ       $0x00000001, R8
+l114:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l112
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l111
+
+l112:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l83
+	JE         l115
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1344,7 +1515,7 @@ l82:
 	VADDPS     Y9, Y8, Y8
 	ADDQ       dStride+88(FP), BX
 
-l83:
+l115:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -1355,10 +1526,10 @@ l83:
 	VMOVUPD    Y7, 64(DX)
 	VMASKMOVPS Y8, Y0, 96(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l67
+	JMP        l91
 
-l80:
-l67:
+l110:
+l91:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -1369,21 +1540,21 @@ l67:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000002, cols+40(FP)
-	JGE    l60
+	JGE    l82
 
-l61:
+l83:
 	ADDQ $0x00000002, cols+40(FP)
 	SUBQ $0x00000001, cols+40(FP)
-	JL   l85
+	JL   l117
 
-l84:
+l116:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l87
+	JL   l119
 
-l86:
+l118:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1395,11 +1566,14 @@ l86:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l89
+	MOVQ   runs+96(FP), R11
 
-l88:
+l120:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l123
+
+l122:
 	VBROADCASTSS (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -1420,12 +1594,19 @@ l88:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l88
+	JGE          l122
 
-l89:
-	ADDQ   $0x00000001, R10
+l123:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l121
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l120
+
+l121:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l90
+	JE     l124
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -1439,7 +1620,7 @@ l89:
 	VADDPS 224(DI), Y8, Y8
 	ADDQ   dStride+88(FP), DI
 
-l90:
+l124:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -1453,24 +1634,27 @@ l90:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l86
+	JGE     l118
 
-l87:
+l119:
 	ADDQ   $0x00000040, SI
-	JZ     l91
+	JZ     l125
 	CMPQ   SI, $0x00000008
-	JG     l92
+	JG     l126
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000004, R8
-	JL     l94
+	MOVQ   runs+96(FP), R9
 
-l93:
+l127:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000004, R8
+	JL   l130
+
+l129:
 	VBROADCASTSS (SI), Y5
 	VMASKMOVPS   (BX), Y0, Y6
 	VFMADD231PS  Y6, Y5, Y1
@@ -1492,29 +1676,36 @@ l93:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l93
+	JGE          l129
 
-l94:
+l130:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l96
+	JL   l132
 
-l95:
+l131:
 	VBROADCASTSS (SI), Y5
 	VMASKMOVPS   (BX), Y0, Y6
 	VFMADD231PS  Y6, Y5, Y1
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l95
+	JGE          l131
 
-l96:
-	ADDQ       $0x00000001, R8
+l132:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l128
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l127
+
+l128:
 	VADDPS     Y2, Y1, Y1
 	VADDPS     Y3, Y1, Y1
 	VADDPS     Y4, Y1, Y1
 	CMPQ       d+24(FP), $0x00000000
-	JE         l97
+	JE         l133
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1522,14 +1713,14 @@ l96:
 	VADDPS     Y2, Y1, Y1
 	ADDQ       dStride+88(FP), BX
 
-l97:
+l133:
 	VMASKMOVPS Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l91
+	JMP        l125
 
-l92:
+l126:
 	CMPQ   SI, $0x00000010
-	JG     l98
+	JG     l134
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1540,11 +1731,14 @@ l92:
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000004, R8
-	JL     l100
+	MOVQ   runs+96(FP), R9
 
-l99:
+l135:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000004, R8
+	JL   l138
+
+l137:
 	VBROADCASTSS (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -1574,14 +1768,14 @@ l99:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l99
+	JGE          l137
 
-l100:
+l138:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l102
+	JL   l140
 
-l101:
+l139:
 	VBROADCASTSS (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -1590,10 +1784,17 @@ l101:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l101
+	JGE          l139
 
-l102:
-	ADDQ       $0x00000001, R8
+l140:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l136
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l135
+
+l136:
 	VADDPS     Y3, Y1, Y1
 	VADDPS     Y4, Y2, Y2
 	VADDPS     Y5, Y1, Y1
@@ -1601,7 +1802,7 @@ l102:
 	VADDPS     Y7, Y1, Y1
 	VADDPS     Y8, Y2, Y2
 	CMPQ       d+24(FP), $0x00000000
-	JE         l103
+	JE         l141
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1610,25 +1811,28 @@ l102:
 	VADDPS     Y3, Y2, Y2
 	ADDQ       dStride+88(FP), BX
 
-l103:
+l141:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPS Y2, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l91
+	JMP        l125
 
-l98:
+l134:
 	CMPQ   SI, $0x00000018
-	JG     l104
+	JG     l142
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l106
+	MOVQ   runs+96(FP), R9
 
-l105:
+l143:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l146
+
+l145:
 	VBROADCASTSS (SI), Y4
 	VMOVUPD      (BX), Y5
 	VFMADD231PS  Y5, Y4, Y1
@@ -1639,12 +1843,19 @@ l105:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l105
+	JGE          l145
 
-l106:
-	ADDQ       $0x00000001, R8
+l146:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l144
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l143
+
+l144:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l107
+	JE         l147
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1654,27 +1865,30 @@ l106:
 	VADDPS     Y4, Y3, Y3
 	ADDQ       dStride+88(FP), BX
 
-l107:
+l147:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPS Y3, Y0, 64(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l91
+	JMP        l125
 
-l104:
+l142:
 	CMPQ   SI, $0x00000020
-	JG     l108
+	JG     l148
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l110
+	MOVQ   runs+96(FP), R9
 
-l109:
+l149:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l152
+
+l151:
 	VBROADCASTSS (SI), Y5
 	VMOVUPD      (BX), Y6
 	VFMADD231PS  Y6, Y5, Y1
@@ -1687,12 +1901,19 @@ l109:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l109
+	JGE          l151
 
-l110:
-	ADDQ       $0x00000001, R8
+l152:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l150
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l149
+
+l150:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l111
+	JE         l153
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1703,17 +1924,17 @@ l110:
 	VADDPS     Y5, Y4, Y4
 	ADDQ       dStride+88(FP), BX
 
-l111:
+l153:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMASKMOVPS Y4, Y0, 96(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l91
+	JMP        l125
 
-l108:
+l148:
 	CMPQ   SI, $0x00000028
-	JG     l112
+	JG     l154
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1721,11 +1942,14 @@ l108:
 	VXORPD Y5, Y5, Y5
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l114
+	MOVQ   runs+96(FP), R9
 
-l113:
+l155:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l158
+
+l157:
 	VBROADCASTSS (SI), Y6
 	VMOVUPD      (BX), Y7
 	VFMADD231PS  Y7, Y6, Y1
@@ -1740,12 +1964,19 @@ l113:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l113
+	JGE          l157
 
-l114:
-	ADDQ       $0x00000001, R8
+l158:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l156
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l155
+
+l156:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l115
+	JE         l159
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1757,18 +1988,18 @@ l114:
 	VADDPS     Y6, Y5, Y5
 	ADDQ       dStride+88(FP), BX
 
-l115:
+l159:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMOVUPD    Y4, 96(DX)
 	VMASKMOVPS Y5, Y0, 128(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l91
+	JMP        l125
 
-l112:
+l154:
 	CMPQ   SI, $0x00000030
-	JG     l116
+	JG     l160
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1777,11 +2008,14 @@ l112:
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l118
+	MOVQ   runs+96(FP), R9
 
-l117:
+l161:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l164
+
+l163:
 	VBROADCASTSS (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -1798,12 +2032,19 @@ l117:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l117
+	JGE          l163
 
-l118:
-	ADDQ       $0x00000001, R8
+l164:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l162
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l161
+
+l162:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l119
+	JE         l165
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1816,7 +2057,7 @@ l118:
 	VADDPS     Y7, Y6, Y6
 	ADDQ       dStride+88(FP), BX
 
-l119:
+l165:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -1824,11 +2065,11 @@ l119:
 	VMOVUPD    Y5, 128(DX)
 	VMASKMOVPS Y6, Y0, 160(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l91
+	JMP        l125
 
-l116:
+l160:
 	CMPQ   SI, $0x00000038
-	JG     l120
+	JG     l166
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1838,11 +2079,14 @@ l116:
 	VXORPD Y7, Y7, Y7
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l122
+	MOVQ   runs+96(FP), R9
 
-l121:
+l167:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l170
+
+l169:
 	VBROADCASTSS (SI), Y8
 	VMOVUPD      (BX), Y9
 	VFMADD231PS  Y9, Y8, Y1
@@ -1861,12 +2105,19 @@ l121:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l121
+	JGE          l169
 
-l122:
-	ADDQ       $0x00000001, R8
+l170:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l168
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l167
+
+l168:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l123
+	JE         l171
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1880,7 +2131,7 @@ l122:
 	VADDPS     Y8, Y7, Y7
 	ADDQ       dStride+88(FP), BX
 
-l123:
+l171:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -1889,11 +2140,11 @@ l123:
 	VMOVUPD    Y6, 160(DX)
 	VMASKMOVPS Y7, Y0, 192(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l91
+	JMP        l125
 
-l120:
+l166:
 	CMPQ   SI, $0x00000040
-	JG     l124
+	JG     l172
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1904,11 +2155,14 @@ l120:
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l126
+	MOVQ   runs+96(FP), R9
 
-l125:
+l173:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l176
+
+l175:
 	VBROADCASTSS (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PS  Y10, Y9, Y1
@@ -1929,12 +2183,19 @@ l125:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l125
+	JGE          l175
 
-l126:
-	ADDQ       $0x00000001, R8
+l176:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l174
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l173
+
+l174:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l127
+	JE         l177
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -1949,7 +2210,7 @@ l126:
 	VADDPS     Y9, Y8, Y8
 	ADDQ       dStride+88(FP), BX
 
-l127:
+l177:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -1959,10 +2220,10 @@ l127:
 	VMOVUPD    Y7, 192(DX)
 	VMASKMOVPS Y8, Y0, 224(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l91
+	JMP        l125
 
-l124:
-l91:
+l172:
+l125:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -1973,9 +2234,9 @@ l91:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000001, cols+40(FP)
-	JGE    l84
+	JGE    l116
 
-l85:
+l117:
 	ADDQ $0x00000001, cols+40(FP)
 	VZEROUPPER
 	RET
@@ -2004,16 +2265,16 @@ TEXT ·dotsFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l129
+	JL   l179
 
-l128:
+l178:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l131
+	JL   l181
 
-l130:
+l180:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -2032,9 +2293,9 @@ l130:
 	VXORPD Y11, Y11, Y11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l134
+	JL     l184
 
-l133:
+l183:
 	VMOVUPD     (R9), Y12
 	VMOVUPD     (R9)(CX*1), Y13
 	VMOVUPD     (R9)(CX*2), Y14
@@ -2077,15 +2338,15 @@ l133:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l133
+	JGE         l183
 
-l134:
+l184:
 	ADDQ $0x00000010, R10
-	JZ   l132
+	JZ   l182
 	SUBQ $0x00000008, R10
-	JL   l136
+	JL   l186
 
-l135:
+l185:
 	VMOVUPD     (R9), Y12
 	VMOVUPD     (R9)(CX*1), Y13
 	VMOVUPD     (R9)(CX*2), Y14
@@ -2109,11 +2370,11 @@ l135:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000008, R10
-	JGE         l135
+	JGE         l185
 
-l136:
+l186:
 	ADDQ        $0x00000008, R10
-	JZ          l132
+	JZ          l182
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -2158,7 +2419,7 @@ l136:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l132:
+l182:
 	MOVQ         BX, DI
 	VUNPCKLPS    Y1, Y0, Y12
 	VUNPCKHPS    Y1, Y0, Y0
@@ -2207,14 +2468,14 @@ l132:
 	ADDQ         DI, DX
 	ADDQ         $0x00000010, BX
 	SUBQ         $0x00000004, SI
-	JGE          l130
+	JGE          l180
 
-l131:
+l181:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l138
+	JL   l188
 
-l137:
+l187:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -2225,9 +2486,9 @@ l137:
 	VXORPD Y5, Y5, Y5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l141
+	JL     l191
 
-l140:
+l190:
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R8)(CX*1), Y7
 	VMOVUPD     (R8)(CX*2), Y8
@@ -2245,15 +2506,15 @@ l140:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l140
+	JGE         l190
 
-l141:
+l191:
 	ADDQ $0x00000010, R9
-	JZ   l139
+	JZ   l189
 	SUBQ $0x00000008, R9
-	JL   l143
+	JL   l193
 
-l142:
+l192:
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R8)(CX*1), Y7
 	VMOVUPD     (R8)(CX*2), Y8
@@ -2264,11 +2525,11 @@ l142:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l142
+	JGE         l192
 
-l143:
+l193:
 	ADDQ        $0x00000008, R9
-	JZ          l139
+	JZ          l189
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -2285,7 +2546,7 @@ l143:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l139:
+l189:
 	VADDPS       Y3, Y0, Y0
 	VADDPS       Y4, Y1, Y1
 	VADDPS       Y5, Y2, Y2
@@ -2322,9 +2583,9 @@ l139:
 	ADDQ         DI, DX
 	ADDQ         $0x00000004, BX
 	SUBQ         $0x00000001, SI
-	JGE          l137
+	JGE          l187
 
-l138:
+l188:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -2333,21 +2594,21 @@ l138:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l128
+	JGE    l178
 
-l129:
+l179:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l145
+	JL   l195
 
-l144:
+l194:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l147
+	JL   l197
 
-l146:
+l196:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -2362,9 +2623,9 @@ l146:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l150
+	JL     l200
 
-l149:
+l199:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (R9)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -2397,15 +2658,15 @@ l149:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l149
+	JGE         l199
 
-l150:
+l200:
 	ADDQ $0x00000010, R10
-	JZ   l148
+	JZ   l198
 	SUBQ $0x00000008, R10
-	JL   l152
+	JL   l202
 
-l151:
+l201:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (R9)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -2424,11 +2685,11 @@ l151:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000008, R10
-	JGE         l151
+	JGE         l201
 
-l152:
+l202:
 	ADDQ        $0x00000008, R10
-	JZ          l148
+	JZ          l198
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -2461,7 +2722,7 @@ l152:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l148:
+l198:
 	MOVQ         BX, DI
 	VUNPCKLPS    Y1, Y0, Y8
 	VUNPCKHPS    Y1, Y0, Y0
@@ -2496,14 +2757,14 @@ l148:
 	ADDQ         DI, DX
 	ADDQ         $0x00000010, BX
 	SUBQ         $0x00000004, SI
-	JGE          l146
+	JGE          l196
 
-l147:
+l197:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l154
+	JL   l204
 
-l153:
+l203:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -2516,9 +2777,9 @@ l153:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l157
+	JL     l207
 
-l156:
+l206:
 	VMOVUPD     (R8), Y8
 	VMOVUPD     (R8)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -2542,15 +2803,15 @@ l156:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000020, R9
-	JGE         l156
+	JGE         l206
 
-l157:
+l207:
 	ADDQ $0x00000020, R9
-	JZ   l155
+	JZ   l205
 	SUBQ $0x00000008, R9
-	JL   l159
+	JL   l209
 
-l158:
+l208:
 	VMOVUPD     (R8), Y8
 	VMOVUPD     (R8)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -2559,11 +2820,11 @@ l158:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l158
+	JGE         l208
 
-l159:
+l209:
 	ADDQ        $0x00000008, R9
-	JZ          l155
+	JZ          l205
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -2577,7 +2838,7 @@ l159:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l155:
+l205:
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y4, Y0, Y0
@@ -2608,9 +2869,9 @@ l155:
 	ADDQ         DI, DX
 	ADDQ         $0x00000004, BX
 	SUBQ         $0x00000001, SI
-	JGE          l153
+	JGE          l203
 
-l154:
+l204:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -2619,21 +2880,21 @@ l154:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l144
+	JGE    l194
 
-l145:
+l195:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l161
+	JL   l211
 
-l160:
+l210:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l163
+	JL   l213
 
-l162:
+l212:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -2650,9 +2911,9 @@ l162:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000010, R11
-	JL     l166
+	JL     l216
 
-l165:
+l215:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -2692,15 +2953,15 @@ l165:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R11
-	JGE         l165
+	JGE         l215
 
-l166:
+l216:
 	ADDQ $0x00000010, R11
-	JZ   l164
+	JZ   l214
 	SUBQ $0x00000008, R11
-	JL   l168
+	JL   l218
 
-l167:
+l217:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -2723,11 +2984,11 @@ l167:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000008, R11
-	JGE         l167
+	JGE         l217
 
-l168:
+l218:
 	ADDQ        $0x00000008, R11
-	JZ          l164
+	JZ          l214
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -2761,7 +3022,7 @@ l168:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 
-l164:
+l214:
 	MOVQ         BX, DI
 	VUNPCKLPS    Y1, Y0, Y8
 	VUNPCKHPS    Y1, Y0, Y0
@@ -2795,14 +3056,14 @@ l164:
 	ADDQ         DI, DX
 	ADDQ         $0x00000020, BX
 	SUBQ         $0x00000008, SI
-	JGE          l162
+	JGE          l212
 
-l163:
+l213:
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l170
+	JL   l220
 
-l169:
+l219:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -2817,9 +3078,9 @@ l169:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l173
+	JL     l223
 
-l172:
+l222:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -2842,15 +3103,15 @@ l172:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l172
+	JGE         l222
 
-l173:
+l223:
 	ADDQ $0x00000010, R10
-	JZ   l171
+	JZ   l221
 	SUBQ $0x00000008, R10
-	JL   l175
+	JL   l225
 
-l174:
+l224:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -2864,11 +3125,11 @@ l174:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000008, R10
-	JGE         l174
+	JGE         l224
 
-l175:
+l225:
 	ADDQ        $0x00000008, R10
-	JZ          l171
+	JZ          l221
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -2889,7 +3150,7 @@ l175:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l171:
+l221:
 	VADDPS       Y4, Y0, Y0
 	VADDPS       Y5, Y1, Y1
 	VADDPS       Y6, Y2, Y2
@@ -2914,14 +3175,14 @@ l171:
 	ADDQ         DI, DX
 	ADDQ         $0x00000010, BX
 	SUBQ         $0x00000004, SI
-	JGE          l169
+	JGE          l219
 
-l170:
+l220:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l177
+	JL   l227
 
-l176:
+l226:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -2930,9 +3191,9 @@ l176:
 	VXORPD Y3, Y3, Y3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l180
+	JL     l230
 
-l179:
+l229:
 	VMOVUPD     (R8), Y4
 	VMOVUPD     (DI), Y5
 	VFMADD231PS Y5, Y4, Y0
@@ -2948,26 +3209,26 @@ l179:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000020, R9
-	JGE         l179
+	JGE         l229
 
-l180:
+l230:
 	ADDQ $0x00000020, R9
-	JZ   l178
+	JZ   l228
 	SUBQ $0x00000008, R9
-	JL   l182
+	JL   l232
 
-l181:
+l231:
 	VMOVUPD     (R8), Y4
 	VMOVUPD     (DI), Y5
 	VFMADD231PS Y5, Y4, Y0
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l181
+	JGE         l231
 
-l182:
+l232:
 	ADDQ        $0x00000008, R9
-	JZ          l178
+	JZ          l228
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -2978,7 +3239,7 @@ l182:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l178:
+l228:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y0, Y0
@@ -2997,9 +3258,9 @@ l178:
 	ADDQ         DI, DX
 	ADDQ         $0x00000004, BX
 	SUBQ         $0x00000001, SI
-	JGE          l176
+	JGE          l226
 
-l177:
+l227:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -3008,9 +3269,9 @@ l177:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l160
+	JGE    l210
 
-l161:
+l211:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -3022,16 +3283,16 @@ TEXT ·columnMaxFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), CX
 	MOVQ cols+24(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l184
+	JL   l234
 
-l183:
+l233:
 	VBROADCASTSS (AX), Y0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
 	SUBQ         $0x00000008, SI
-	JL           l187
+	JL           l237
 
-l186:
+l236:
 	VMOVUPD   (BX), Y1
 	VMAXPS    Y0, Y1, Y0
 	VCMPPS    $0x03, Y1, Y1, Y2
@@ -3039,11 +3300,11 @@ l186:
 	VMOVUPD   Y0, Y0
 	ADDQ      $0x00000020, BX
 	SUBQ      $0x00000008, SI
-	JGE       l186
+	JGE       l236
 
-l187:
+l237:
 	ADDQ       $0x00000008, SI
-	JZ         l185
+	JZ         l235
 	NEGQ       SI
 	ANDQ       $0x00000007, SI
 	LEAQ       masks<>+0(SB), DI
@@ -3056,7 +3317,7 @@ l187:
 	VMOVUPD    Y0, Y0
 	ADDQ       $0x00000020, BX
 
-l185:
+l235:
 	VPERMPD   $0x4e, Y0, Y1
 	VMAXPS    Y0, Y1, Y0
 	VCMPPS    $0x03, Y1, Y1, Y2
@@ -3076,9 +3337,9 @@ l185:
 	ADDQ      aStride+32(FP), CX
 	ADDQ      $0x00000004, AX
 	SUBQ      $0x00000001, DX
-	JGE       l183
+	JGE       l233
 
-l184:
+l234:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -3089,18 +3350,18 @@ TEXT ·addFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l188
+	JNE  l238
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l189
+	JNE  l239
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l191
+	JL   l241
 
-l190:
+l240:
 	VBROADCASTSS (CX), Y0
 	VADDPS       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
@@ -3108,28 +3369,28 @@ l190:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l190
+	JGE          l240
 
-l191:
+l241:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l189:
+l239:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l193
+	JL   l243
 
-l192:
+l242:
 	VBROADCASTSS (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l196
+	JL           l246
 
-l195:
+l245:
 	VADDPS  (R8), Y0, Y1
 	VADDPS  32(R8), Y0, Y2
 	VADDPS  64(R8), Y0, Y3
@@ -3141,25 +3402,25 @@ l195:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000020, R9
-	JGE     l195
+	JGE     l245
 
-l196:
+l246:
 	ADDQ $0x00000020, R9
-	JZ   l194
+	JZ   l244
 	SUBQ $0x00000008, R9
-	JL   l198
+	JL   l248
 
-l197:
+l247:
 	VADDPS  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000008, R9
-	JGE     l197
+	JGE     l247
 
-l198:
+l248:
 	ADDQ       $0x00000008, R9
-	JZ         l194
+	JZ         l244
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -3170,32 +3431,32 @@ l198:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l194:
+l244:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l192
+	JGE  l242
 
-l193:
+l243:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l188:
+l238:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l199
+	JNE  l249
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l200
+	JNE  l250
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l202
+	JL   l252
 
-l201:
+l251:
 	VBROADCASTSS (DX), Y0
 	VMOVUPD      (CX), Y1
 	VADDPS       Y0, Y1, Y0
@@ -3204,28 +3465,28 @@ l201:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l201
+	JGE          l251
 
-l202:
+l252:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l200:
+l250:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l204
+	JL   l254
 
-l203:
+l253:
 	VBROADCASTSS (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l207
+	JL           l257
 
-l206:
+l256:
 	VMOVUPD (R8), Y1
 	VADDPS  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -3241,26 +3502,26 @@ l206:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000020, R9
-	JGE     l206
+	JGE     l256
 
-l207:
+l257:
 	ADDQ $0x00000020, R9
-	JZ   l205
+	JZ   l255
 	SUBQ $0x00000008, R9
-	JL   l209
+	JL   l259
 
-l208:
+l258:
 	VMOVUPD (R8), Y1
 	VADDPS  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000008, R9
-	JGE     l208
+	JGE     l258
 
-l209:
+l259:
 	ADDQ       $0x00000008, R9
-	JZ         l205
+	JZ         l255
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -3271,30 +3532,30 @@ l209:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l205:
+l255:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l203
+	JGE  l253
 
-l204:
+l254:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l199:
+l249:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l210
+	JNE  l260
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l212
+	JL   l262
 
-l211:
+l261:
 	VMOVUPD (CX), Y0
 	VADDPS  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -3302,27 +3563,27 @@ l211:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l211
+	JGE     l261
 
-l212:
+l262:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l210:
+l260:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l214
+	JL   l264
 
-l213:
+l263:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l217
+	JL   l267
 
-l216:
+l266:
 	VMOVUPD (R8), Y0
 	VADDPS  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -3339,15 +3600,15 @@ l216:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l216
+	JGE     l266
 
-l217:
+l267:
 	ADDQ $0x00000020, R10
-	JZ   l215
+	JZ   l265
 	SUBQ $0x00000008, R10
-	JL   l219
+	JL   l269
 
-l218:
+l268:
 	VMOVUPD (R8), Y0
 	VADDPS  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -3355,11 +3616,11 @@ l218:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l218
+	JGE     l268
 
-l219:
+l269:
 	ADDQ       $0x00000008, R10
-	JZ         l215
+	JZ         l265
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -3372,14 +3633,14 @@ l219:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l215:
+l265:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l213
+	JGE  l263
 
-l214:
+l264:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -3390,18 +3651,18 @@ TEXT ·subFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l220
+	JNE  l270
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l221
+	JNE  l271
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l223
+	JL   l273
 
-l222:
+l272:
 	VBROADCASTSS (CX), Y0
 	VSUBPS       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
@@ -3409,28 +3670,28 @@ l222:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l222
+	JGE          l272
 
-l223:
+l273:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l221:
+l271:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l225
+	JL   l275
 
-l224:
+l274:
 	VBROADCASTSS (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l228
+	JL           l278
 
-l227:
+l277:
 	VSUBPS  (R8), Y0, Y1
 	VSUBPS  32(R8), Y0, Y2
 	VSUBPS  64(R8), Y0, Y3
@@ -3442,25 +3703,25 @@ l227:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000020, R9
-	JGE     l227
+	JGE     l277
 
-l228:
+l278:
 	ADDQ $0x00000020, R9
-	JZ   l226
+	JZ   l276
 	SUBQ $0x00000008, R9
-	JL   l230
+	JL   l280
 
-l229:
+l279:
 	VSUBPS  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000008, R9
-	JGE     l229
+	JGE     l279
 
-l230:
+l280:
 	ADDQ       $0x00000008, R9
-	JZ         l226
+	JZ         l276
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -3471,32 +3732,32 @@ l230:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l226:
+l276:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l224
+	JGE  l274
 
-l225:
+l275:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l220:
+l270:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l231
+	JNE  l281
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l232
+	JNE  l282
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l234
+	JL   l284
 
-l233:
+l283:
 	VBROADCASTSS (DX), Y0
 	VMOVUPD      (CX), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -3505,28 +3766,28 @@ l233:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l233
+	JGE          l283
 
-l234:
+l284:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l232:
+l282:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l236
+	JL   l286
 
-l235:
+l285:
 	VBROADCASTSS (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l239
+	JL           l289
 
-l238:
+l288:
 	VMOVUPD (R8), Y1
 	VSUBPS  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -3542,26 +3803,26 @@ l238:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000020, R9
-	JGE     l238
+	JGE     l288
 
-l239:
+l289:
 	ADDQ $0x00000020, R9
-	JZ   l237
+	JZ   l287
 	SUBQ $0x00000008, R9
-	JL   l241
+	JL   l291
 
-l240:
+l290:
 	VMOVUPD (R8), Y1
 	VSUBPS  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000008, R9
-	JGE     l240
+	JGE     l290
 
-l241:
+l291:
 	ADDQ       $0x00000008, R9
-	JZ         l237
+	JZ         l287
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -3572,30 +3833,30 @@ l241:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l237:
+l287:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l235
+	JGE  l285
 
-l236:
+l286:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l231:
+l281:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l242
+	JNE  l292
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l244
+	JL   l294
 
-l243:
+l293:
 	VMOVUPD (CX), Y0
 	VSUBPS  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -3603,27 +3864,27 @@ l243:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l243
+	JGE     l293
 
-l244:
+l294:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l242:
+l292:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l246
+	JL   l296
 
-l245:
+l295:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l249
+	JL   l299
 
-l248:
+l298:
 	VMOVUPD (R8), Y0
 	VSUBPS  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -3640,15 +3901,15 @@ l248:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l248
+	JGE     l298
 
-l249:
+l299:
 	ADDQ $0x00000020, R10
-	JZ   l247
+	JZ   l297
 	SUBQ $0x00000008, R10
-	JL   l251
+	JL   l301
 
-l250:
+l300:
 	VMOVUPD (R8), Y0
 	VSUBPS  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -3656,11 +3917,11 @@ l250:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l250
+	JGE     l300
 
-l251:
+l301:
 	ADDQ       $0x00000008, R10
-	JZ         l247
+	JZ         l297
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -3673,14 +3934,14 @@ l251:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l247:
+l297:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l245
+	JGE  l295
 
-l246:
+l296:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -3691,18 +3952,18 @@ TEXT ·timesFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l252
+	JNE  l302
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l253
+	JNE  l303
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l255
+	JL   l305
 
-l254:
+l304:
 	VBROADCASTSS (CX), Y0
 	VMULPS       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
@@ -3710,28 +3971,28 @@ l254:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l254
+	JGE          l304
 
-l255:
+l305:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l253:
+l303:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l257
+	JL   l307
 
-l256:
+l306:
 	VBROADCASTSS (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l260
+	JL           l310
 
-l259:
+l309:
 	VMULPS  (R8), Y0, Y1
 	VMULPS  32(R8), Y0, Y2
 	VMULPS  64(R8), Y0, Y3
@@ -3743,25 +4004,25 @@ l259:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000020, R9
-	JGE     l259
+	JGE     l309
 
-l260:
+l310:
 	ADDQ $0x00000020, R9
-	JZ   l258
+	JZ   l308
 	SUBQ $0x00000008, R9
-	JL   l262
+	JL   l312
 
-l261:
+l311:
 	VMULPS  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000008, R9
-	JGE     l261
+	JGE     l311
 
-l262:
+l312:
 	ADDQ       $0x00000008, R9
-	JZ         l258
+	JZ         l308
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -3772,32 +4033,32 @@ l262:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l258:
+l308:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l256
+	JGE  l306
 
-l257:
+l307:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l252:
+l302:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l263
+	JNE  l313
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l264
+	JNE  l314
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l266
+	JL   l316
 
-l265:
+l315:
 	VBROADCASTSS (DX), Y0
 	VMOVUPD      (CX), Y1
 	VMULPS       Y0, Y1, Y0
@@ -3806,28 +4067,28 @@ l265:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l265
+	JGE          l315
 
-l266:
+l316:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l264:
+l314:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l268
+	JL   l318
 
-l267:
+l317:
 	VBROADCASTSS (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l271
+	JL           l321
 
-l270:
+l320:
 	VMOVUPD (R8), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -3843,26 +4104,26 @@ l270:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000020, R9
-	JGE     l270
+	JGE     l320
 
-l271:
+l321:
 	ADDQ $0x00000020, R9
-	JZ   l269
+	JZ   l319
 	SUBQ $0x00000008, R9
-	JL   l273
+	JL   l323
 
-l272:
+l322:
 	VMOVUPD (R8), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000008, R9
-	JGE     l272
+	JGE     l322
 
-l273:
+l323:
 	ADDQ       $0x00000008, R9
-	JZ         l269
+	JZ         l319
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -3873,30 +4134,30 @@ l273:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l269:
+l319:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l267
+	JGE  l317
 
-l268:
+l318:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l263:
+l313:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l274
+	JNE  l324
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l276
+	JL   l326
 
-l275:
+l325:
 	VMOVUPD (CX), Y0
 	VMULPS  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -3904,27 +4165,27 @@ l275:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l275
+	JGE     l325
 
-l276:
+l326:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l274:
+l324:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l278
+	JL   l328
 
-l277:
+l327:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l281
+	JL   l331
 
-l280:
+l330:
 	VMOVUPD (R8), Y0
 	VMULPS  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -3941,15 +4202,15 @@ l280:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l280
+	JGE     l330
 
-l281:
+l331:
 	ADDQ $0x00000020, R10
-	JZ   l279
+	JZ   l329
 	SUBQ $0x00000008, R10
-	JL   l283
+	JL   l333
 
-l282:
+l332:
 	VMOVUPD (R8), Y0
 	VMULPS  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -3957,11 +4218,11 @@ l282:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l282
+	JGE     l332
 
-l283:
+l333:
 	ADDQ       $0x00000008, R10
-	JZ         l279
+	JZ         l329
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -3974,14 +4235,14 @@ l283:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l279:
+l329:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l277
+	JGE  l327
 
-l278:
+l328:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -3992,18 +4253,18 @@ TEXT ·divFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l284
+	JNE  l334
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l285
+	JNE  l335
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l287
+	JL   l337
 
-l286:
+l336:
 	VBROADCASTSS (CX), Y0
 	VDIVPS       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
@@ -4011,28 +4272,28 @@ l286:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l286
+	JGE          l336
 
-l287:
+l337:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l285:
+l335:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l289
+	JL   l339
 
-l288:
+l338:
 	VBROADCASTSS (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l292
+	JL           l342
 
-l291:
+l341:
 	VDIVPS  (R8), Y0, Y1
 	VDIVPS  32(R8), Y0, Y2
 	VDIVPS  64(R8), Y0, Y3
@@ -4044,25 +4305,25 @@ l291:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000020, R9
-	JGE     l291
+	JGE     l341
 
-l292:
+l342:
 	ADDQ $0x00000020, R9
-	JZ   l290
+	JZ   l340
 	SUBQ $0x00000008, R9
-	JL   l294
+	JL   l344
 
-l293:
+l343:
 	VDIVPS  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000008, R9
-	JGE     l293
+	JGE     l343
 
-l294:
+l344:
 	ADDQ       $0x00000008, R9
-	JZ         l290
+	JZ         l340
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -4073,32 +4334,32 @@ l294:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l290:
+l340:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l288
+	JGE  l338
 
-l289:
+l339:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l284:
+l334:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l295
+	JNE  l345
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l296
+	JNE  l346
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l298
+	JL   l348
 
-l297:
+l347:
 	VBROADCASTSS (DX), Y0
 	VMOVUPD      (CX), Y1
 	VDIVPS       Y0, Y1, Y0
@@ -4107,28 +4368,28 @@ l297:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l297
+	JGE          l347
 
-l298:
+l348:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l296:
+l346:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l300
+	JL   l350
 
-l299:
+l349:
 	VBROADCASTSS (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l303
+	JL           l353
 
-l302:
+l352:
 	VMOVUPD (R8), Y1
 	VDIVPS  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -4144,26 +4405,26 @@ l302:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000020, R9
-	JGE     l302
+	JGE     l352
 
-l303:
+l353:
 	ADDQ $0x00000020, R9
-	JZ   l301
+	JZ   l351
 	SUBQ $0x00000008, R9
-	JL   l305
+	JL   l355
 
-l304:
+l354:
 	VMOVUPD (R8), Y1
 	VDIVPS  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000008, R9
-	JGE     l304
+	JGE     l354
 
-l305:
+l355:
 	ADDQ       $0x00000008, R9
-	JZ         l301
+	JZ         l351
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -4174,30 +4435,30 @@ l305:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l301:
+l351:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l299
+	JGE  l349
 
-l300:
+l350:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l295:
+l345:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l306
+	JNE  l356
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l308
+	JL   l358
 
-l307:
+l357:
 	VMOVUPD (CX), Y0
 	VDIVPS  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -4205,27 +4466,27 @@ l307:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l307
+	JGE     l357
 
-l308:
+l358:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l306:
+l356:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l310
+	JL   l360
 
-l309:
+l359:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l313
+	JL   l363
 
-l312:
+l362:
 	VMOVUPD (R8), Y0
 	VDIVPS  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -4242,15 +4503,15 @@ l312:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l312
+	JGE     l362
 
-l313:
+l363:
 	ADDQ $0x00000020, R10
-	JZ   l311
+	JZ   l361
 	SUBQ $0x00000008, R10
-	JL   l315
+	JL   l365
 
-l314:
+l364:
 	VMOVUPD (R8), Y0
 	VDIVPS  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -4258,11 +4519,11 @@ l314:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l314
+	JGE     l364
 
-l315:
+l365:
 	ADDQ       $0x00000008, R10
-	JZ         l311
+	JZ         l361
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -4275,14 +4536,14 @@ l315:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l311:
+l361:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l309
+	JGE  l359
 
-l310:
+l360:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -4293,18 +4554,18 @@ TEXT ·lessFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l316
+	JNE  l366
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l317
+	JNE  l367
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l319
+	JL   l369
 
-l318:
+l368:
 	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x01, (BX), Y0, Y0
 	VANDPD       (AX), Y0, Y0
@@ -4313,28 +4574,28 @@ l318:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l318
+	JGE          l368
 
-l319:
+l369:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l317:
+l367:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l321
+	JL   l371
 
-l320:
+l370:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l324
+	JL           l374
 
-l323:
+l373:
 	VCMPPS  $0x01, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x01, 32(R9), Y0, Y2
@@ -4350,26 +4611,26 @@ l323:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l323
+	JGE     l373
 
-l324:
+l374:
 	ADDQ $0x00000020, R10
-	JZ   l322
+	JZ   l372
 	SUBQ $0x00000008, R10
-	JL   l326
+	JL   l376
 
-l325:
+l375:
 	VCMPPS  $0x01, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l325
+	JGE     l375
 
-l326:
+l376:
 	ADDQ       $0x00000008, R10
-	JZ         l322
+	JZ         l372
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -4381,32 +4642,32 @@ l326:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l322:
+l372:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l320
+	JGE  l370
 
-l321:
+l371:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l316:
+l366:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l327
+	JNE  l377
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l328
+	JNE  l378
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l330
+	JL   l380
 
-l329:
+l379:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPS       $0x01, Y0, Y1, Y0
@@ -4416,28 +4677,28 @@ l329:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l329
+	JGE          l379
 
-l330:
+l380:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l328:
+l378:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l332
+	JL   l382
 
-l331:
+l381:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l335
+	JL           l385
 
-l334:
+l384:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x01, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -4457,15 +4718,15 @@ l334:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l334
+	JGE     l384
 
-l335:
+l385:
 	ADDQ $0x00000020, R10
-	JZ   l333
+	JZ   l383
 	SUBQ $0x00000008, R10
-	JL   l337
+	JL   l387
 
-l336:
+l386:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x01, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -4473,11 +4734,11 @@ l336:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l336
+	JGE     l386
 
-l337:
+l387:
 	ADDQ       $0x00000008, R10
-	JZ         l333
+	JZ         l383
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -4489,30 +4750,30 @@ l337:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l333:
+l383:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l331
+	JGE  l381
 
-l332:
+l382:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l327:
+l377:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l338
+	JNE  l388
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l340
+	JL   l390
 
-l339:
+l389:
 	VMOVUPD (DX), Y0
 	VCMPPS  $0x01, (BX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4521,27 +4782,27 @@ l339:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l339
+	JGE     l389
 
-l340:
+l390:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l338:
+l388:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l342
+	JL   l392
 
-l341:
+l391:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l345
+	JL   l395
 
-l344:
+l394:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x01, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4562,15 +4823,15 @@ l344:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l344
+	JGE     l394
 
-l345:
+l395:
 	ADDQ $0x00000020, R11
-	JZ   l343
+	JZ   l393
 	SUBQ $0x00000008, R11
-	JL   l347
+	JL   l397
 
-l346:
+l396:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x01, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4579,11 +4840,11 @@ l346:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l346
+	JGE     l396
 
-l347:
+l397:
 	ADDQ       $0x00000008, R11
-	JZ         l343
+	JZ         l393
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -4597,14 +4858,14 @@ l347:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l343:
+l393:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l341
+	JGE  l391
 
-l342:
+l392:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -4615,18 +4876,18 @@ TEXT ·lessEqualFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l348
+	JNE  l398
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l349
+	JNE  l399
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l351
+	JL   l401
 
-l350:
+l400:
 	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x02, (BX), Y0, Y0
 	VANDPD       (AX), Y0, Y0
@@ -4635,28 +4896,28 @@ l350:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l350
+	JGE          l400
 
-l351:
+l401:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l349:
+l399:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l353
+	JL   l403
 
-l352:
+l402:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l356
+	JL           l406
 
-l355:
+l405:
 	VCMPPS  $0x02, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x02, 32(R9), Y0, Y2
@@ -4672,26 +4933,26 @@ l355:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l355
+	JGE     l405
 
-l356:
+l406:
 	ADDQ $0x00000020, R10
-	JZ   l354
+	JZ   l404
 	SUBQ $0x00000008, R10
-	JL   l358
+	JL   l408
 
-l357:
+l407:
 	VCMPPS  $0x02, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l357
+	JGE     l407
 
-l358:
+l408:
 	ADDQ       $0x00000008, R10
-	JZ         l354
+	JZ         l404
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -4703,32 +4964,32 @@ l358:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l354:
+l404:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l352
+	JGE  l402
 
-l353:
+l403:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l348:
+l398:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l359
+	JNE  l409
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l360
+	JNE  l410
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l362
+	JL   l412
 
-l361:
+l411:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPS       $0x02, Y0, Y1, Y0
@@ -4738,28 +4999,28 @@ l361:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l361
+	JGE          l411
 
-l362:
+l412:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l360:
+l410:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l364
+	JL   l414
 
-l363:
+l413:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l367
+	JL           l417
 
-l366:
+l416:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x02, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -4779,15 +5040,15 @@ l366:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l366
+	JGE     l416
 
-l367:
+l417:
 	ADDQ $0x00000020, R10
-	JZ   l365
+	JZ   l415
 	SUBQ $0x00000008, R10
-	JL   l369
+	JL   l419
 
-l368:
+l418:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x02, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -4795,11 +5056,11 @@ l368:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l368
+	JGE     l418
 
-l369:
+l419:
 	ADDQ       $0x00000008, R10
-	JZ         l365
+	JZ         l415
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -4811,30 +5072,30 @@ l369:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l365:
+l415:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l363
+	JGE  l413
 
-l364:
+l414:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l359:
+l409:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l370
+	JNE  l420
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l372
+	JL   l422
 
-l371:
+l421:
 	VMOVUPD (DX), Y0
 	VCMPPS  $0x02, (BX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4843,27 +5104,27 @@ l371:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l371
+	JGE     l421
 
-l372:
+l422:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l370:
+l420:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l374
+	JL   l424
 
-l373:
+l423:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l377
+	JL   l427
 
-l376:
+l426:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x02, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4884,15 +5145,15 @@ l376:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l376
+	JGE     l426
 
-l377:
+l427:
 	ADDQ $0x00000020, R11
-	JZ   l375
+	JZ   l425
 	SUBQ $0x00000008, R11
-	JL   l379
+	JL   l429
 
-l378:
+l428:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x02, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -4901,11 +5162,11 @@ l378:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l378
+	JGE     l428
 
-l379:
+l429:
 	ADDQ       $0x00000008, R11
-	JZ         l375
+	JZ         l425
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -4919,14 +5180,14 @@ l379:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l375:
+l425:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l373
+	JGE  l423
 
-l374:
+l424:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -4937,18 +5198,18 @@ TEXT ·greaterFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l380
+	JNE  l430
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l381
+	JNE  l431
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l383
+	JL   l433
 
-l382:
+l432:
 	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x0e, (BX), Y0, Y0
 	VANDPD       (AX), Y0, Y0
@@ -4957,28 +5218,28 @@ l382:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l382
+	JGE          l432
 
-l383:
+l433:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l381:
+l431:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l385
+	JL   l435
 
-l384:
+l434:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l388
+	JL           l438
 
-l387:
+l437:
 	VCMPPS  $0x0e, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x0e, 32(R9), Y0, Y2
@@ -4994,26 +5255,26 @@ l387:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l387
+	JGE     l437
 
-l388:
+l438:
 	ADDQ $0x00000020, R10
-	JZ   l386
+	JZ   l436
 	SUBQ $0x00000008, R10
-	JL   l390
+	JL   l440
 
-l389:
+l439:
 	VCMPPS  $0x0e, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l389
+	JGE     l439
 
-l390:
+l440:
 	ADDQ       $0x00000008, R10
-	JZ         l386
+	JZ         l436
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -5025,32 +5286,32 @@ l390:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l386:
+l436:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l384
+	JGE  l434
 
-l385:
+l435:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l380:
+l430:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l391
+	JNE  l441
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l392
+	JNE  l442
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l394
+	JL   l444
 
-l393:
+l443:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPS       $0x0e, Y0, Y1, Y0
@@ -5060,28 +5321,28 @@ l393:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l393
+	JGE          l443
 
-l394:
+l444:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l392:
+l442:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l396
+	JL   l446
 
-l395:
+l445:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l399
+	JL           l449
 
-l398:
+l448:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0e, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5101,15 +5362,15 @@ l398:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l398
+	JGE     l448
 
-l399:
+l449:
 	ADDQ $0x00000020, R10
-	JZ   l397
+	JZ   l447
 	SUBQ $0x00000008, R10
-	JL   l401
+	JL   l451
 
-l400:
+l450:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0e, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5117,11 +5378,11 @@ l400:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l400
+	JGE     l450
 
-l401:
+l451:
 	ADDQ       $0x00000008, R10
-	JZ         l397
+	JZ         l447
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -5133,30 +5394,30 @@ l401:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l397:
+l447:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l395
+	JGE  l445
 
-l396:
+l446:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l391:
+l441:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l402
+	JNE  l452
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l404
+	JL   l454
 
-l403:
+l453:
 	VMOVUPD (DX), Y0
 	VCMPPS  $0x0e, (BX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5165,27 +5426,27 @@ l403:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l403
+	JGE     l453
 
-l404:
+l454:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l402:
+l452:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l406
+	JL   l456
 
-l405:
+l455:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l409
+	JL   l459
 
-l408:
+l458:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0e, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5206,15 +5467,15 @@ l408:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l408
+	JGE     l458
 
-l409:
+l459:
 	ADDQ $0x00000020, R11
-	JZ   l407
+	JZ   l457
 	SUBQ $0x00000008, R11
-	JL   l411
+	JL   l461
 
-l410:
+l460:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0e, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5223,11 +5484,11 @@ l410:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l410
+	JGE     l460
 
-l411:
+l461:
 	ADDQ       $0x00000008, R11
-	JZ         l407
+	JZ         l457
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -5241,14 +5502,14 @@ l411:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l407:
+l457:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l405
+	JGE  l455
 
-l406:
+l456:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -5259,18 +5520,18 @@ TEXT ·greaterEqualFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l412
+	JNE  l462
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l413
+	JNE  l463
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l415
+	JL   l465
 
-l414:
+l464:
 	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x0d, (BX), Y0, Y0
 	VANDPD       (AX), Y0, Y0
@@ -5279,28 +5540,28 @@ l414:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l414
+	JGE          l464
 
-l415:
+l465:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l413:
+l463:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l417
+	JL   l467
 
-l416:
+l466:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l420
+	JL           l470
 
-l419:
+l469:
 	VCMPPS  $0x0d, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x0d, 32(R9), Y0, Y2
@@ -5316,26 +5577,26 @@ l419:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l419
+	JGE     l469
 
-l420:
+l470:
 	ADDQ $0x00000020, R10
-	JZ   l418
+	JZ   l468
 	SUBQ $0x00000008, R10
-	JL   l422
+	JL   l472
 
-l421:
+l471:
 	VCMPPS  $0x0d, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l421
+	JGE     l471
 
-l422:
+l472:
 	ADDQ       $0x00000008, R10
-	JZ         l418
+	JZ         l468
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -5347,32 +5608,32 @@ l422:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l418:
+l468:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l416
+	JGE  l466
 
-l417:
+l467:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l412:
+l462:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l423
+	JNE  l473
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l424
+	JNE  l474
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l426
+	JL   l476
 
-l425:
+l475:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPS       $0x0d, Y0, Y1, Y0
@@ -5382,28 +5643,28 @@ l425:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l425
+	JGE          l475
 
-l426:
+l476:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l424:
+l474:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l428
+	JL   l478
 
-l427:
+l477:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l431
+	JL           l481
 
-l430:
+l480:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0d, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5423,15 +5684,15 @@ l430:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l430
+	JGE     l480
 
-l431:
+l481:
 	ADDQ $0x00000020, R10
-	JZ   l429
+	JZ   l479
 	SUBQ $0x00000008, R10
-	JL   l433
+	JL   l483
 
-l432:
+l482:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0d, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5439,11 +5700,11 @@ l432:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l432
+	JGE     l482
 
-l433:
+l483:
 	ADDQ       $0x00000008, R10
-	JZ         l429
+	JZ         l479
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -5455,30 +5716,30 @@ l433:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l429:
+l479:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l427
+	JGE  l477
 
-l428:
+l478:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l423:
+l473:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l434
+	JNE  l484
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l436
+	JL   l486
 
-l435:
+l485:
 	VMOVUPD (DX), Y0
 	VCMPPS  $0x0d, (BX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5487,27 +5748,27 @@ l435:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l435
+	JGE     l485
 
-l436:
+l486:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l434:
+l484:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l438
+	JL   l488
 
-l437:
+l487:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l441
+	JL   l491
 
-l440:
+l490:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0d, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5528,15 +5789,15 @@ l440:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l440
+	JGE     l490
 
-l441:
+l491:
 	ADDQ $0x00000020, R11
-	JZ   l439
+	JZ   l489
 	SUBQ $0x00000008, R11
-	JL   l443
+	JL   l493
 
-l442:
+l492:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0d, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5545,11 +5806,11 @@ l442:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l442
+	JGE     l492
 
-l443:
+l493:
 	ADDQ       $0x00000008, R11
-	JZ         l439
+	JZ         l489
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -5563,14 +5824,14 @@ l443:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l439:
+l489:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l437
+	JGE  l487
 
-l438:
+l488:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -5581,18 +5842,18 @@ TEXT ·equalFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l444
+	JNE  l494
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l445
+	JNE  l495
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l447
+	JL   l497
 
-l446:
+l496:
 	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x00, (BX), Y0, Y0
 	VANDPD       (AX), Y0, Y0
@@ -5601,28 +5862,28 @@ l446:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l446
+	JGE          l496
 
-l447:
+l497:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l445:
+l495:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l449
+	JL   l499
 
-l448:
+l498:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l452
+	JL           l502
 
-l451:
+l501:
 	VCMPPS  $0x00, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x00, 32(R9), Y0, Y2
@@ -5638,26 +5899,26 @@ l451:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l451
+	JGE     l501
 
-l452:
+l502:
 	ADDQ $0x00000020, R10
-	JZ   l450
+	JZ   l500
 	SUBQ $0x00000008, R10
-	JL   l454
+	JL   l504
 
-l453:
+l503:
 	VCMPPS  $0x00, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l453
+	JGE     l503
 
-l454:
+l504:
 	ADDQ       $0x00000008, R10
-	JZ         l450
+	JZ         l500
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -5669,32 +5930,32 @@ l454:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l450:
+l500:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l448
+	JGE  l498
 
-l449:
+l499:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l444:
+l494:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l455
+	JNE  l505
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l456
+	JNE  l506
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l458
+	JL   l508
 
-l457:
+l507:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPS       $0x00, Y0, Y1, Y0
@@ -5704,28 +5965,28 @@ l457:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l457
+	JGE          l507
 
-l458:
+l508:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l456:
+l506:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l460
+	JL   l510
 
-l459:
+l509:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l463
+	JL           l513
 
-l462:
+l512:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x00, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5745,15 +6006,15 @@ l462:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l462
+	JGE     l512
 
-l463:
+l513:
 	ADDQ $0x00000020, R10
-	JZ   l461
+	JZ   l511
 	SUBQ $0x00000008, R10
-	JL   l465
+	JL   l515
 
-l464:
+l514:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x00, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -5761,11 +6022,11 @@ l464:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l464
+	JGE     l514
 
-l465:
+l515:
 	ADDQ       $0x00000008, R10
-	JZ         l461
+	JZ         l511
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -5777,30 +6038,30 @@ l465:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l461:
+l511:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l459
+	JGE  l509
 
-l460:
+l510:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l455:
+l505:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l466
+	JNE  l516
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l468
+	JL   l518
 
-l467:
+l517:
 	VMOVUPD (DX), Y0
 	VCMPPS  $0x00, (BX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5809,27 +6070,27 @@ l467:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l467
+	JGE     l517
 
-l468:
+l518:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l466:
+l516:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l470
+	JL   l520
 
-l469:
+l519:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l473
+	JL   l523
 
-l472:
+l522:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x00, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5850,15 +6111,15 @@ l472:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l472
+	JGE     l522
 
-l473:
+l523:
 	ADDQ $0x00000020, R11
-	JZ   l471
+	JZ   l521
 	SUBQ $0x00000008, R11
-	JL   l475
+	JL   l525
 
-l474:
+l524:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x00, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -5867,11 +6128,11 @@ l474:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l474
+	JGE     l524
 
-l475:
+l525:
 	ADDQ       $0x00000008, R11
-	JZ         l471
+	JZ         l521
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -5885,14 +6146,14 @@ l475:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l471:
+l521:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l469
+	JGE  l519
 
-l470:
+l520:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -5903,18 +6164,18 @@ TEXT ·notEqualFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l476
+	JNE  l526
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l477
+	JNE  l527
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l479
+	JL   l529
 
-l478:
+l528:
 	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x04, (BX), Y0, Y0
 	VANDPD       (AX), Y0, Y0
@@ -5923,28 +6184,28 @@ l478:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l478
+	JGE          l528
 
-l479:
+l529:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l477:
+l527:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l481
+	JL   l531
 
-l480:
+l530:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l484
+	JL           l534
 
-l483:
+l533:
 	VCMPPS  $0x04, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x04, 32(R9), Y0, Y2
@@ -5960,26 +6221,26 @@ l483:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l483
+	JGE     l533
 
-l484:
+l534:
 	ADDQ $0x00000020, R10
-	JZ   l482
+	JZ   l532
 	SUBQ $0x00000008, R10
-	JL   l486
+	JL   l536
 
-l485:
+l535:
 	VCMPPS  $0x04, (R9), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l485
+	JGE     l535
 
-l486:
+l536:
 	ADDQ       $0x00000008, R10
-	JZ         l482
+	JZ         l532
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -5991,32 +6252,32 @@ l486:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l482:
+l532:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l480
+	JGE  l530
 
-l481:
+l531:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l476:
+l526:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l487
+	JNE  l537
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l488
+	JNE  l538
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l490
+	JL   l540
 
-l489:
+l539:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPS       $0x04, Y0, Y1, Y0
@@ -6026,28 +6287,28 @@ l489:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l489
+	JGE          l539
 
-l490:
+l540:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l488:
+l538:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l492
+	JL   l542
 
-l491:
+l541:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l495
+	JL           l545
 
-l494:
+l544:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x04, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -6067,15 +6328,15 @@ l494:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l494
+	JGE     l544
 
-l495:
+l545:
 	ADDQ $0x00000020, R10
-	JZ   l493
+	JZ   l543
 	SUBQ $0x00000008, R10
-	JL   l497
+	JL   l547
 
-l496:
+l546:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x04, Y0, Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -6083,11 +6344,11 @@ l496:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l496
+	JGE     l546
 
-l497:
+l547:
 	ADDQ       $0x00000008, R10
-	JZ         l493
+	JZ         l543
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -6099,30 +6360,30 @@ l497:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l493:
+l543:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l491
+	JGE  l541
 
-l492:
+l542:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l487:
+l537:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l498
+	JNE  l548
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l500
+	JL   l550
 
-l499:
+l549:
 	VMOVUPD (DX), Y0
 	VCMPPS  $0x04, (BX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -6131,27 +6392,27 @@ l499:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l499
+	JGE     l549
 
-l500:
+l550:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l498:
+l548:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l502
+	JL   l552
 
-l501:
+l551:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l505
+	JL   l555
 
-l504:
+l554:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x04, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -6172,15 +6433,15 @@ l504:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l504
+	JGE     l554
 
-l505:
+l555:
 	ADDQ $0x00000020, R11
-	JZ   l503
+	JZ   l553
 	SUBQ $0x00000008, R11
-	JL   l507
+	JL   l557
 
-l506:
+l556:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x04, (R10), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -6189,11 +6450,11 @@ l506:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l506
+	JGE     l556
 
-l507:
+l557:
 	ADDQ       $0x00000008, R11
-	JZ         l503
+	JZ         l553
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -6207,14 +6468,14 @@ l507:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l503:
+l553:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l501
+	JGE  l551
 
-l502:
+l552:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -6225,18 +6486,18 @@ TEXT ·maxFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l508
+	JNE  l558
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l509
+	JNE  l559
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l511
+	JL   l561
 
-l510:
+l560:
 	VBROADCASTSS (CX), Y0
 	VMAXPS       (DX), Y0, Y1
 	VCMPPS       $0x03, Y0, Y0, Y2
@@ -6246,28 +6507,28 @@ l510:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l510
+	JGE          l560
 
-l511:
+l561:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l509:
+l559:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l513
+	JL   l563
 
-l512:
+l562:
 	VBROADCASTSS (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l516
+	JL           l566
 
-l515:
+l565:
 	VMAXPS    (R8), Y0, Y1
 	VMAXPS    32(R8), Y0, Y2
 	VMAXPS    64(R8), Y0, Y3
@@ -6287,15 +6548,15 @@ l515:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000020, R9
-	JGE       l515
+	JGE       l565
 
-l516:
+l566:
 	ADDQ $0x00000020, R9
-	JZ   l514
+	JZ   l564
 	SUBQ $0x00000008, R9
-	JL   l518
+	JL   l568
 
-l517:
+l567:
 	VMAXPS    (R8), Y0, Y1
 	VCMPPS    $0x03, Y0, Y0, Y2
 	VBLENDVPS Y2, Y0, Y1, Y1
@@ -6303,11 +6564,11 @@ l517:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000008, R9
-	JGE       l517
+	JGE       l567
 
-l518:
+l568:
 	ADDQ       $0x00000008, R9
-	JZ         l514
+	JZ         l564
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -6320,32 +6581,32 @@ l518:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l514:
+l564:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l512
+	JGE  l562
 
-l513:
+l563:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l508:
+l558:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l519
+	JNE  l569
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l520
+	JNE  l570
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l522
+	JL   l572
 
-l521:
+l571:
 	VBROADCASTSS (DX), Y0
 	VMOVUPD      (CX), Y1
 	VMAXPS       Y0, Y1, Y0
@@ -6357,28 +6618,28 @@ l521:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l521
+	JGE          l571
 
-l522:
+l572:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l520:
+l570:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l524
+	JL   l574
 
-l523:
+l573:
 	VBROADCASTSS (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l527
+	JL           l577
 
-l526:
+l576:
 	VMOVUPD   (R8), Y1
 	VMAXPS    Y0, Y1, Y1
 	VMOVUPD   32(R8), Y2
@@ -6406,15 +6667,15 @@ l526:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000020, R9
-	JGE       l526
+	JGE       l576
 
-l527:
+l577:
 	ADDQ $0x00000020, R9
-	JZ   l525
+	JZ   l575
 	SUBQ $0x00000008, R9
-	JL   l529
+	JL   l579
 
-l528:
+l578:
 	VMOVUPD   (R8), Y1
 	VMAXPS    Y0, Y1, Y1
 	VMOVUPD   (R8), Y2
@@ -6424,11 +6685,11 @@ l528:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000008, R9
-	JGE       l528
+	JGE       l578
 
-l529:
+l579:
 	ADDQ       $0x00000008, R9
-	JZ         l525
+	JZ         l575
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -6441,30 +6702,30 @@ l529:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l525:
+l575:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l523
+	JGE  l573
 
-l524:
+l574:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l519:
+l569:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l530
+	JNE  l580
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l532
+	JL   l582
 
-l531:
+l581:
 	VMOVUPD   (CX), Y0
 	VMAXPS    (DX), Y0, Y0
 	VMOVUPD   (CX), Y1
@@ -6475,27 +6736,27 @@ l531:
 	ADDQ      aStride+48(FP), CX
 	ADDQ      bStride+56(FP), DX
 	SUBQ      $0x00000001, BX
-	JGE       l531
+	JGE       l581
 
-l532:
+l582:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l530:
+l580:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l534
+	JL   l584
 
-l533:
+l583:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l537
+	JL   l587
 
-l536:
+l586:
 	VMOVUPD   (R8), Y0
 	VMAXPS    (R9), Y0, Y0
 	VMOVUPD   32(R8), Y1
@@ -6524,15 +6785,15 @@ l536:
 	ADDQ      $0x00000080, R8
 	ADDQ      $0x00000080, R9
 	SUBQ      $0x00000020, R10
-	JGE       l536
+	JGE       l586
 
-l537:
+l587:
 	ADDQ $0x00000020, R10
-	JZ   l535
+	JZ   l585
 	SUBQ $0x00000008, R10
-	JL   l539
+	JL   l589
 
-l538:
+l588:
 	VMOVUPD   (R8), Y0
 	VMAXPS    (R9), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -6543,11 +6804,11 @@ l538:
 	ADDQ      $0x00000020, R8
 	ADDQ      $0x00000020, R9
 	SUBQ      $0x00000008, R10
-	JGE       l538
+	JGE       l588
 
-l539:
+l589:
 	ADDQ       $0x00000008, R10
-	JZ         l535
+	JZ         l585
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -6562,14 +6823,14 @@ l539:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l535:
+l585:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l533
+	JGE  l583
 
-l534:
+l584:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -6580,18 +6841,18 @@ TEXT ·minFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l540
+	JNE  l590
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l541
+	JNE  l591
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l543
+	JL   l593
 
-l542:
+l592:
 	VBROADCASTSS (CX), Y0
 	VMINPS       (DX), Y0, Y1
 	VCMPPS       $0x03, Y0, Y0, Y2
@@ -6601,28 +6862,28 @@ l542:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l542
+	JGE          l592
 
-l543:
+l593:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l541:
+l591:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l545
+	JL   l595
 
-l544:
+l594:
 	VBROADCASTSS (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l548
+	JL           l598
 
-l547:
+l597:
 	VMINPS    (R8), Y0, Y1
 	VMINPS    32(R8), Y0, Y2
 	VMINPS    64(R8), Y0, Y3
@@ -6642,15 +6903,15 @@ l547:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000020, R9
-	JGE       l547
+	JGE       l597
 
-l548:
+l598:
 	ADDQ $0x00000020, R9
-	JZ   l546
+	JZ   l596
 	SUBQ $0x00000008, R9
-	JL   l550
+	JL   l600
 
-l549:
+l599:
 	VMINPS    (R8), Y0, Y1
 	VCMPPS    $0x03, Y0, Y0, Y2
 	VBLENDVPS Y2, Y0, Y1, Y1
@@ -6658,11 +6919,11 @@ l549:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000008, R9
-	JGE       l549
+	JGE       l599
 
-l550:
+l600:
 	ADDQ       $0x00000008, R9
-	JZ         l546
+	JZ         l596
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -6675,32 +6936,32 @@ l550:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l546:
+l596:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l544
+	JGE  l594
 
-l545:
+l595:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l540:
+l590:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l551
+	JNE  l601
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l552
+	JNE  l602
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l554
+	JL   l604
 
-l553:
+l603:
 	VBROADCASTSS (DX), Y0
 	VMOVUPD      (CX), Y1
 	VMINPS       Y0, Y1, Y0
@@ -6712,28 +6973,28 @@ l553:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l553
+	JGE          l603
 
-l554:
+l604:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l552:
+l602:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l556
+	JL   l606
 
-l555:
+l605:
 	VBROADCASTSS (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l559
+	JL           l609
 
-l558:
+l608:
 	VMOVUPD   (R8), Y1
 	VMINPS    Y0, Y1, Y1
 	VMOVUPD   32(R8), Y2
@@ -6761,15 +7022,15 @@ l558:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000020, R9
-	JGE       l558
+	JGE       l608
 
-l559:
+l609:
 	ADDQ $0x00000020, R9
-	JZ   l557
+	JZ   l607
 	SUBQ $0x00000008, R9
-	JL   l561
+	JL   l611
 
-l560:
+l610:
 	VMOVUPD   (R8), Y1
 	VMINPS    Y0, Y1, Y1
 	VMOVUPD   (R8), Y2
@@ -6779,11 +7040,11 @@ l560:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000008, R9
-	JGE       l560
+	JGE       l610
 
-l561:
+l611:
 	ADDQ       $0x00000008, R9
-	JZ         l557
+	JZ         l607
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -6796,30 +7057,30 @@ l561:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l557:
+l607:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l555
+	JGE  l605
 
-l556:
+l606:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l551:
+l601:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l562
+	JNE  l612
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l564
+	JL   l614
 
-l563:
+l613:
 	VMOVUPD   (CX), Y0
 	VMINPS    (DX), Y0, Y0
 	VMOVUPD   (CX), Y1
@@ -6830,27 +7091,27 @@ l563:
 	ADDQ      aStride+48(FP), CX
 	ADDQ      bStride+56(FP), DX
 	SUBQ      $0x00000001, BX
-	JGE       l563
+	JGE       l613
 
-l564:
+l614:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l562:
+l612:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l566
+	JL   l616
 
-l565:
+l615:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l569
+	JL   l619
 
-l568:
+l618:
 	VMOVUPD   (R8), Y0
 	VMINPS    (R9), Y0, Y0
 	VMOVUPD   32(R8), Y1
@@ -6879,15 +7140,15 @@ l568:
 	ADDQ      $0x00000080, R8
 	ADDQ      $0x00000080, R9
 	SUBQ      $0x00000020, R10
-	JGE       l568
+	JGE       l618
 
-l569:
+l619:
 	ADDQ $0x00000020, R10
-	JZ   l567
+	JZ   l617
 	SUBQ $0x00000008, R10
-	JL   l571
+	JL   l621
 
-l570:
+l620:
 	VMOVUPD   (R8), Y0
 	VMINPS    (R9), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -6898,11 +7159,11 @@ l570:
 	ADDQ      $0x00000020, R8
 	ADDQ      $0x00000020, R9
 	SUBQ      $0x00000008, R10
-	JGE       l570
+	JGE       l620
 
-l571:
+l621:
 	ADDQ       $0x00000008, R10
-	JZ         l567
+	JZ         l617
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -6917,14 +7178,14 @@ l571:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l567:
+l617:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l565
+	JGE  l615
 
-l566:
+l616:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -6935,18 +7196,18 @@ TEXT ·ifPositiveFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l572
+	JNE  l622
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l573
+	JNE  l623
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l575
+	JL   l625
 
-l574:
+l624:
 	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x0e, 128(AX), Y0, Y0
 	VANDPD       (AX), Y0, Y0
@@ -6956,28 +7217,28 @@ l574:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l574
+	JGE          l624
 
-l575:
+l625:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l573:
+l623:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l577
+	JL   l627
 
-l576:
+l626:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l580
+	JL           l630
 
-l579:
+l629:
 	VCMPPS  $0x0e, 128(AX), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x0e, 128(AX), Y0, Y2
@@ -6997,15 +7258,15 @@ l579:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l579
+	JGE     l629
 
-l580:
+l630:
 	ADDQ $0x00000020, R10
-	JZ   l578
+	JZ   l628
 	SUBQ $0x00000008, R10
-	JL   l582
+	JL   l632
 
-l581:
+l631:
 	VCMPPS  $0x0e, 128(AX), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMULPS  (R9), Y1, Y1
@@ -7013,11 +7274,11 @@ l581:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l581
+	JGE     l631
 
-l582:
+l632:
 	ADDQ       $0x00000008, R10
-	JZ         l578
+	JZ         l628
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -7030,32 +7291,32 @@ l582:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l578:
+l628:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l576
+	JGE  l626
 
-l577:
+l627:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l572:
+l622:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l583
+	JNE  l633
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l584
+	JNE  l634
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l586
+	JL   l636
 
-l585:
+l635:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPS       $0x0e, 128(AX), Y1, Y1
@@ -7066,28 +7327,28 @@ l585:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l585
+	JGE          l635
 
-l586:
+l636:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l584:
+l634:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l588
+	JL   l638
 
-l587:
+l637:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l591
+	JL           l641
 
-l590:
+l640:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0e, 128(AX), Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -7111,15 +7372,15 @@ l590:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l590
+	JGE     l640
 
-l591:
+l641:
 	ADDQ $0x00000020, R10
-	JZ   l589
+	JZ   l639
 	SUBQ $0x00000008, R10
-	JL   l593
+	JL   l643
 
-l592:
+l642:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0e, 128(AX), Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -7128,11 +7389,11 @@ l592:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l592
+	JGE     l642
 
-l593:
+l643:
 	ADDQ       $0x00000008, R10
-	JZ         l589
+	JZ         l639
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -7145,30 +7406,30 @@ l593:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l589:
+l639:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l587
+	JGE  l637
 
-l588:
+l638:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l583:
+l633:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l594
+	JNE  l644
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l596
+	JL   l646
 
-l595:
+l645:
 	VMOVUPD (DX), Y0
 	VCMPPS  $0x0e, 128(AX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -7178,27 +7439,27 @@ l595:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l595
+	JGE     l645
 
-l596:
+l646:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l594:
+l644:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l598
+	JL   l648
 
-l597:
+l647:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l601
+	JL   l651
 
-l600:
+l650:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0e, 128(AX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -7223,15 +7484,15 @@ l600:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l600
+	JGE     l650
 
-l601:
+l651:
 	ADDQ $0x00000020, R11
-	JZ   l599
+	JZ   l649
 	SUBQ $0x00000008, R11
-	JL   l603
+	JL   l653
 
-l602:
+l652:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0e, 128(AX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -7241,11 +7502,11 @@ l602:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l602
+	JGE     l652
 
-l603:
+l653:
 	ADDQ       $0x00000008, R11
-	JZ         l599
+	JZ         l649
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -7260,14 +7521,14 @@ l603:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l599:
+l649:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l597
+	JGE  l647
 
-l598:
+l648:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -7278,18 +7539,18 @@ TEXT ·ifNotNegativeFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l604
+	JNE  l654
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l605
+	JNE  l655
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l607
+	JL   l657
 
-l606:
+l656:
 	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x0d, 128(AX), Y0, Y0
 	VANDPD       (AX), Y0, Y0
@@ -7299,28 +7560,28 @@ l606:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l606
+	JGE          l656
 
-l607:
+l657:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l605:
+l655:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l609
+	JL   l659
 
-l608:
+l658:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l612
+	JL           l662
 
-l611:
+l661:
 	VCMPPS  $0x0d, 128(AX), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VCMPPS  $0x0d, 128(AX), Y0, Y2
@@ -7340,15 +7601,15 @@ l611:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l611
+	JGE     l661
 
-l612:
+l662:
 	ADDQ $0x00000020, R10
-	JZ   l610
+	JZ   l660
 	SUBQ $0x00000008, R10
-	JL   l614
+	JL   l664
 
-l613:
+l663:
 	VCMPPS  $0x0d, 128(AX), Y0, Y1
 	VANDPD  (AX), Y1, Y1
 	VMULPS  (R9), Y1, Y1
@@ -7356,11 +7617,11 @@ l613:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l613
+	JGE     l663
 
-l614:
+l664:
 	ADDQ       $0x00000008, R10
-	JZ         l610
+	JZ         l660
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -7373,32 +7634,32 @@ l614:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l610:
+l660:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l608
+	JGE  l658
 
-l609:
+l659:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l604:
+l654:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l615
+	JNE  l665
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l616
+	JNE  l666
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l618
+	JL   l668
 
-l617:
+l667:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPS       $0x0d, 128(AX), Y1, Y1
@@ -7409,28 +7670,28 @@ l617:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l617
+	JGE          l667
 
-l618:
+l668:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l616:
+l666:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l620
+	JL   l670
 
-l619:
+l669:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l623
+	JL           l673
 
-l622:
+l672:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0d, 128(AX), Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -7454,15 +7715,15 @@ l622:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l622
+	JGE     l672
 
-l623:
+l673:
 	ADDQ $0x00000020, R10
-	JZ   l621
+	JZ   l671
 	SUBQ $0x00000008, R10
-	JL   l625
+	JL   l675
 
-l624:
+l674:
 	VMOVUPD (R9), Y1
 	VCMPPS  $0x0d, 128(AX), Y1, Y1
 	VANDPD  (AX), Y1, Y1
@@ -7471,11 +7732,11 @@ l624:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l624
+	JGE     l674
 
-l625:
+l675:
 	ADDQ       $0x00000008, R10
-	JZ         l621
+	JZ         l671
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -7488,30 +7749,30 @@ l625:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l621:
+l671:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l619
+	JGE  l669
 
-l620:
+l670:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l615:
+l665:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l626
+	JNE  l676
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l628
+	JL   l678
 
-l627:
+l677:
 	VMOVUPD (DX), Y0
 	VCMPPS  $0x0d, 128(AX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -7521,27 +7782,27 @@ l627:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l627
+	JGE     l677
 
-l628:
+l678:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l626:
+l676:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l630
+	JL   l680
 
-l629:
+l679:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l633
+	JL   l683
 
-l632:
+l682:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0d, 128(AX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -7566,15 +7827,15 @@ l632:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l632
+	JGE     l682
 
-l633:
+l683:
 	ADDQ $0x00000020, R11
-	JZ   l631
+	JZ   l681
 	SUBQ $0x00000008, R11
-	JL   l635
+	JL   l685
 
-l634:
+l684:
 	VMOVUPD (R9), Y0
 	VCMPPS  $0x0d, 128(AX), Y0, Y0
 	VANDPD  (AX), Y0, Y0
@@ -7584,11 +7845,11 @@ l634:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l634
+	JGE     l684
 
-l635:
+l685:
 	ADDQ       $0x00000008, R11
-	JZ         l631
+	JZ         l681
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -7603,14 +7864,14 @@ l635:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l631:
+l681:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l629
+	JGE  l679
 
-l630:
+l680:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -7621,18 +7882,18 @@ TEXT ·dtanhFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l636
+	JNE  l686
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l637
+	JNE  l687
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l639
+	JL   l689
 
-l638:
+l688:
 	VBROADCASTSS (DX), Y0
 	VMULPS       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
@@ -7643,28 +7904,28 @@ l638:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l638
+	JGE          l688
 
-l639:
+l689:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l637:
+l687:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l641
+	JL   l691
 
-l640:
+l690:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l644
+	JL           l694
 
-l643:
+l693:
 	VMULPS  Y0, Y0, Y1
 	VMULPS  Y0, Y0, Y2
 	VMULPS  Y0, Y0, Y3
@@ -7688,15 +7949,15 @@ l643:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l643
+	JGE     l693
 
-l644:
+l694:
 	ADDQ $0x00000020, R10
-	JZ   l642
+	JZ   l692
 	SUBQ $0x00000008, R10
-	JL   l646
+	JL   l696
 
-l645:
+l695:
 	VMULPS  Y0, Y0, Y1
 	VMOVUPD (AX), Y2
 	VSUBPS  Y1, Y2, Y1
@@ -7705,11 +7966,11 @@ l645:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l645
+	JGE     l695
 
-l646:
+l696:
 	ADDQ       $0x00000008, R10
-	JZ         l642
+	JZ         l692
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -7723,32 +7984,32 @@ l646:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l642:
+l692:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l640
+	JGE  l690
 
-l641:
+l691:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l636:
+l686:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l647
+	JNE  l697
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l648
+	JNE  l698
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l650
+	JL   l700
 
-l649:
+l699:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (DX), Y1
 	VMULPS       (DX), Y1, Y1
@@ -7760,28 +8021,28 @@ l649:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l649
+	JGE          l699
 
-l650:
+l700:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l648:
+l698:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l652
+	JL   l702
 
-l651:
+l701:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l655
+	JL           l705
 
-l654:
+l704:
 	VMOVUPD (R9), Y1
 	VMULPS  (R9), Y1, Y1
 	VMOVUPD 32(R9), Y2
@@ -7809,15 +8070,15 @@ l654:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l654
+	JGE     l704
 
-l655:
+l705:
 	ADDQ $0x00000020, R10
-	JZ   l653
+	JZ   l703
 	SUBQ $0x00000008, R10
-	JL   l657
+	JL   l707
 
-l656:
+l706:
 	VMOVUPD (R9), Y1
 	VMULPS  (R9), Y1, Y1
 	VMOVUPD (AX), Y2
@@ -7827,11 +8088,11 @@ l656:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l656
+	JGE     l706
 
-l657:
+l707:
 	ADDQ       $0x00000008, R10
-	JZ         l653
+	JZ         l703
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -7845,30 +8106,30 @@ l657:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l653:
+l703:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l651
+	JGE  l701
 
-l652:
+l702:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l647:
+l697:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l658
+	JNE  l708
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l660
+	JL   l710
 
-l659:
+l709:
 	VMOVUPD (DX), Y0
 	VMULPS  (DX), Y0, Y0
 	VMOVUPD (AX), Y1
@@ -7879,27 +8140,27 @@ l659:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l659
+	JGE     l709
 
-l660:
+l710:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l658:
+l708:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l662
+	JL   l712
 
-l661:
+l711:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l665
+	JL   l715
 
-l664:
+l714:
 	VMOVUPD (R9), Y0
 	VMULPS  (R9), Y0, Y0
 	VMOVUPD 32(R9), Y1
@@ -7928,15 +8189,15 @@ l664:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l664
+	JGE     l714
 
-l665:
+l715:
 	ADDQ $0x00000020, R11
-	JZ   l663
+	JZ   l713
 	SUBQ $0x00000008, R11
-	JL   l667
+	JL   l717
 
-l666:
+l716:
 	VMOVUPD (R9), Y0
 	VMULPS  (R9), Y0, Y0
 	VMOVUPD (AX), Y1
@@ -7947,11 +8208,11 @@ l666:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l666
+	JGE     l716
 
-l667:
+l717:
 	ADDQ       $0x00000008, R11
-	JZ         l663
+	JZ         l713
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -7967,14 +8228,14 @@ l667:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l663:
+l713:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l661
+	JGE  l711
 
-l662:
+l712:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -7985,18 +8246,18 @@ TEXT ·dsigmoidFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l668
+	JNE  l718
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l669
+	JNE  l719
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l671
+	JL   l721
 
-l670:
+l720:
 	VBROADCASTSS (DX), Y0
 	VMOVUPD      (AX), Y1
 	VSUBPS       Y0, Y1, Y1
@@ -8007,28 +8268,28 @@ l670:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l670
+	JGE          l720
 
-l671:
+l721:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l669:
+l719:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l673
+	JL   l723
 
-l672:
+l722:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l676
+	JL           l726
 
-l675:
+l725:
 	VMOVUPD (AX), Y1
 	VSUBPS  Y0, Y1, Y1
 	VMOVUPD (AX), Y2
@@ -8052,15 +8313,15 @@ l675:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l675
+	JGE     l725
 
-l676:
+l726:
 	ADDQ $0x00000020, R10
-	JZ   l674
+	JZ   l724
 	SUBQ $0x00000008, R10
-	JL   l678
+	JL   l728
 
-l677:
+l727:
 	VMOVUPD (AX), Y1
 	VSUBPS  Y0, Y1, Y1
 	VMULPS  Y0, Y1, Y1
@@ -8069,11 +8330,11 @@ l677:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l677
+	JGE     l727
 
-l678:
+l728:
 	ADDQ       $0x00000008, R10
-	JZ         l674
+	JZ         l724
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -8087,32 +8348,32 @@ l678:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l674:
+l724:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l672
+	JGE  l722
 
-l673:
+l723:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l668:
+l718:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l679
+	JNE  l729
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l680
+	JNE  l730
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l682
+	JL   l732
 
-l681:
+l731:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (AX), Y1
 	VSUBPS       (DX), Y1, Y1
@@ -8123,28 +8384,28 @@ l681:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l681
+	JGE          l731
 
-l682:
+l732:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l680:
+l730:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l684
+	JL   l734
 
-l683:
+l733:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l687
+	JL           l737
 
-l686:
+l736:
 	VMOVUPD (AX), Y1
 	VSUBPS  (R9), Y1, Y1
 	VMOVUPD (AX), Y2
@@ -8168,15 +8429,15 @@ l686:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l686
+	JGE     l736
 
-l687:
+l737:
 	ADDQ $0x00000020, R10
-	JZ   l685
+	JZ   l735
 	SUBQ $0x00000008, R10
-	JL   l689
+	JL   l739
 
-l688:
+l738:
 	VMOVUPD (AX), Y1
 	VSUBPS  (R9), Y1, Y1
 	VMULPS  (R9), Y1, Y1
@@ -8185,11 +8446,11 @@ l688:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l688
+	JGE     l738
 
-l689:
+l739:
 	ADDQ       $0x00000008, R10
-	JZ         l685
+	JZ         l735
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -8203,30 +8464,30 @@ l689:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l685:
+l735:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l683
+	JGE  l733
 
-l684:
+l734:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l679:
+l729:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l690
+	JNE  l740
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l692
+	JL   l742
 
-l691:
+l741:
 	VMOVUPD (AX), Y0
 	VSUBPS  (DX), Y0, Y0
 	VMULPS  (DX), Y0, Y0
@@ -8236,27 +8497,27 @@ l691:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l691
+	JGE     l741
 
-l692:
+l742:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l690:
+l740:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l694
+	JL   l744
 
-l693:
+l743:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l697
+	JL   l747
 
-l696:
+l746:
 	VMOVUPD (AX), Y0
 	VSUBPS  (R9), Y0, Y0
 	VMOVUPD (AX), Y1
@@ -8281,15 +8542,15 @@ l696:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l696
+	JGE     l746
 
-l697:
+l747:
 	ADDQ $0x00000020, R11
-	JZ   l695
+	JZ   l745
 	SUBQ $0x00000008, R11
-	JL   l699
+	JL   l749
 
-l698:
+l748:
 	VMOVUPD (AX), Y0
 	VSUBPS  (R9), Y0, Y0
 	VMULPS  (R9), Y0, Y0
@@ -8299,11 +8560,11 @@ l698:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l698
+	JGE     l748
 
-l699:
+l749:
 	ADDQ       $0x00000008, R11
-	JZ         l695
+	JZ         l745
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -8319,14 +8580,14 @@ l699:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l695:
+l745:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l693
+	JGE  l743
 
-l694:
+l744:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -8337,18 +8598,18 @@ TEXT ·keepFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l700
+	JNE  l750
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l701
+	JNE  l751
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l703
+	JL   l753
 
-l702:
+l752:
 	VBROADCASTSS (DX), Y0
 	VMULPS       (BX), Y0, Y1
 	VCMPPS       $0x04, 128(AX), Y0, Y0
@@ -8358,28 +8619,28 @@ l702:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l702
+	JGE          l752
 
-l703:
+l753:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l701:
+l751:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l705
+	JL   l755
 
-l704:
+l754:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l708
+	JL           l758
 
-l707:
+l757:
 	VMULPS  (R9), Y0, Y1
 	VMULPS  32(R9), Y0, Y2
 	VMULPS  64(R9), Y0, Y3
@@ -8399,15 +8660,15 @@ l707:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l707
+	JGE     l757
 
-l708:
+l758:
 	ADDQ $0x00000020, R10
-	JZ   l706
+	JZ   l756
 	SUBQ $0x00000008, R10
-	JL   l710
+	JL   l760
 
-l709:
+l759:
 	VMULPS  (R9), Y0, Y1
 	VCMPPS  $0x04, 128(AX), Y0, Y2
 	VANDPD  Y1, Y2, Y2
@@ -8415,11 +8676,11 @@ l709:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l709
+	JGE     l759
 
-l710:
+l760:
 	ADDQ       $0x00000008, R10
-	JZ         l706
+	JZ         l756
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -8432,32 +8693,32 @@ l710:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l706:
+l756:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l704
+	JGE  l754
 
-l705:
+l755:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l700:
+l750:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l711
+	JNE  l761
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l712
+	JNE  l762
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l714
+	JL   l764
 
-l713:
+l763:
 	VBROADCASTSS (BX), Y0
 	VMOVUPD      (DX), Y1
 	VMULPS       Y0, Y1, Y0
@@ -8469,28 +8730,28 @@ l713:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l713
+	JGE          l763
 
-l714:
+l764:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l712:
+l762:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l716
+	JL   l766
 
-l715:
+l765:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l719
+	JL           l769
 
-l718:
+l768:
 	VMOVUPD (R9), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPD 32(R9), Y2
@@ -8518,15 +8779,15 @@ l718:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000020, R10
-	JGE     l718
+	JGE     l768
 
-l719:
+l769:
 	ADDQ $0x00000020, R10
-	JZ   l717
+	JZ   l767
 	SUBQ $0x00000008, R10
-	JL   l721
+	JL   l771
 
-l720:
+l770:
 	VMOVUPD (R9), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPD (R9), Y2
@@ -8536,11 +8797,11 @@ l720:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000008, R10
-	JGE     l720
+	JGE     l770
 
-l721:
+l771:
 	ADDQ       $0x00000008, R10
-	JZ         l717
+	JZ         l767
 	NEGQ       R10
 	ANDQ       $0x00000007, R10
 	LEAQ       masks<>+0(SB), R11
@@ -8553,30 +8814,30 @@ l721:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l717:
+l767:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l715
+	JGE  l765
 
-l716:
+l766:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l711:
+l761:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l722
+	JNE  l772
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l724
+	JL   l774
 
-l723:
+l773:
 	VMOVUPD (DX), Y0
 	VMULPS  (BX), Y0, Y0
 	VMOVUPD (DX), Y1
@@ -8587,27 +8848,27 @@ l723:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l723
+	JGE     l773
 
-l724:
+l774:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l722:
+l772:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l726
+	JL   l776
 
-l725:
+l775:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l729
+	JL   l779
 
-l728:
+l778:
 	VMOVUPD (R9), Y0
 	VMULPS  (R10), Y0, Y0
 	VMOVUPD 32(R9), Y1
@@ -8636,15 +8897,15 @@ l728:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000020, R11
-	JGE     l728
+	JGE     l778
 
-l729:
+l779:
 	ADDQ $0x00000020, R11
-	JZ   l727
+	JZ   l777
 	SUBQ $0x00000008, R11
-	JL   l731
+	JL   l781
 
-l730:
+l780:
 	VMOVUPD (R9), Y0
 	VMULPS  (R10), Y0, Y0
 	VMOVUPD (R9), Y1
@@ -8655,11 +8916,11 @@ l730:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000008, R11
-	JGE     l730
+	JGE     l780
 
-l731:
+l781:
 	ADDQ       $0x00000008, R11
-	JZ         l727
+	JZ         l777
 	NEGQ       R11
 	ANDQ       $0x00000007, R11
 	LEAQ       masks<>+0(SB), R12
@@ -8674,14 +8935,14 @@ l731:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l727:
+l777:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l725
+	JGE  l775
 
-l726:
+l776:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -8692,66 +8953,66 @@ TEXT ·copyFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l732
+	JNE  l782
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000008
-	JNE  l733
+	JNE  l783
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l735
+	JL   l785
 
-l734:
+l784:
 	VBROADCASTSS (CX), Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
 	SUBQ         $0x00000001, DX
-	JGE          l734
+	JGE          l784
 
-l735:
+l785:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l733:
+l783:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l737
+	JL   l787
 
-l736:
+l786:
 	VBROADCASTSS (CX), Y0
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	MOVQ         DX, DI
 	SUBQ         $0x00000020, DI
-	JL           l740
+	JL           l790
 
-l739:
+l789:
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y0, 32(SI)
 	VMOVUPD Y0, 64(SI)
 	VMOVUPD Y0, 96(SI)
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x00000020, DI
-	JGE     l739
+	JGE     l789
 
-l740:
+l790:
 	ADDQ $0x00000020, DI
-	JZ   l738
+	JZ   l788
 	SUBQ $0x00000008, DI
-	JL   l742
+	JL   l792
 
-l741:
+l791:
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	SUBQ    $0x00000008, DI
-	JGE     l741
+	JGE     l791
 
-l742:
+l792:
 	ADDQ       $0x00000008, DI
-	JZ         l738
+	JZ         l788
 	NEGQ       DI
 	ANDQ       $0x00000007, DI
 	LEAQ       masks<>+0(SB), R8
@@ -8759,53 +9020,53 @@ l742:
 	VMASKMOVPS Y0, Y1, (SI)
 	ADDQ       $0x00000020, SI
 
-l738:
+l788:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l736
+	JGE  l786
 
-l737:
+l787:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l732:
+l782:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000008
-	JNE  l743
+	JNE  l793
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l745
+	JL   l795
 
-l744:
+l794:
 	VMOVUPD (CX), Y0
 	VMOVUPD Y0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l744
+	JGE     l794
 
-l745:
+l795:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l743:
+l793:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l747
+	JL   l797
 
-l746:
+l796:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l750
+	JL   l800
 
-l749:
+l799:
 	VMOVUPD (DI), Y0
 	VMOVUPD 32(DI), Y1
 	VMOVUPD 64(DI), Y2
@@ -8817,25 +9078,25 @@ l749:
 	ADDQ    $0x00000080, SI
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x00000020, R8
-	JGE     l749
+	JGE     l799
 
-l750:
+l800:
 	ADDQ $0x00000020, R8
-	JZ   l748
+	JZ   l798
 	SUBQ $0x00000008, R8
-	JL   l752
+	JL   l802
 
-l751:
+l801:
 	VMOVUPD (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x00000008, R8
-	JGE     l751
+	JGE     l801
 
-l752:
+l802:
 	ADDQ       $0x00000008, R8
-	JZ         l748
+	JZ         l798
 	NEGQ       R8
 	ANDQ       $0x00000007, R8
 	LEAQ       masks<>+0(SB), R9
@@ -8845,13 +9106,13 @@ l752:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l748:
+l798:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l746
+	JGE  l796
 
-l747:
+l797:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -8865,38 +9126,38 @@ TEXT ·absFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l753
+	JNE  l803
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l755
+	JL   l805
 
-l754:
+l804:
 	VMOVUPD (DX), Y0
 	VANDPS  256(AX), Y0, Y0
 	VMOVUPD Y0, (CX)
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l754
+	JGE     l804
 
-l755:
+l805:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l753:
+l803:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l757
+	JL   l807
 
-l756:
+l806:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l760
+	JL   l810
 
-l759:
+l809:
 	VMOVUPD (R8), Y0
 	VANDPS  256(AX), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -8912,26 +9173,26 @@ l759:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000020, R9
-	JGE     l759
+	JGE     l809
 
-l760:
+l810:
 	ADDQ $0x00000020, R9
-	JZ   l758
+	JZ   l808
 	SUBQ $0x00000008, R9
-	JL   l762
+	JL   l812
 
-l761:
+l811:
 	VMOVUPD (R8), Y0
 	VANDPS  256(AX), Y0, Y0
 	VMOVUPD Y0, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000008, R9
-	JGE     l761
+	JGE     l811
 
-l762:
+l812:
 	ADDQ       $0x00000008, R9
-	JZ         l758
+	JZ         l808
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -8942,13 +9203,13 @@ l762:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l758:
+l808:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l756
+	JGE  l806
 
-l757:
+l807:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -8962,37 +9223,37 @@ TEXT ·sqrtFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000008
-	JNE  l763
+	JNE  l813
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l765
+	JL   l815
 
-l764:
+l814:
 	VSQRTPS (CX), Y0
 	VMOVUPD Y0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l764
+	JGE     l814
 
-l765:
+l815:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l763:
+l813:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l767
+	JL   l817
 
-l766:
+l816:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l770
+	JL   l820
 
-l769:
+l819:
 	VSQRTPS (DI), Y0
 	VSQRTPS 32(DI), Y1
 	VSQRTPS 64(DI), Y2
@@ -9004,25 +9265,25 @@ l769:
 	ADDQ    $0x00000080, SI
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x00000020, R8
-	JGE     l769
+	JGE     l819
 
-l770:
+l820:
 	ADDQ $0x00000020, R8
-	JZ   l768
+	JZ   l818
 	SUBQ $0x00000008, R8
-	JL   l772
+	JL   l822
 
-l771:
+l821:
 	VSQRTPS (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x00000008, R8
-	JGE     l771
+	JGE     l821
 
-l772:
+l822:
 	ADDQ       $0x00000008, R8
-	JZ         l768
+	JZ         l818
 	NEGQ       R8
 	ANDQ       $0x00000007, R8
 	LEAQ       masks<>+0(SB), R9
@@ -9033,13 +9294,13 @@ l772:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l768:
+l818:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l766
+	JGE  l816
 
-l767:
+l817:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -9053,12 +9314,12 @@ TEXT ·signFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l773
+	JNE  l823
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l775
+	JL   l825
 
-l774:
+l824:
 	VMOVUPD   (DX), Y0
 	VCMPPS    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (DX), Y1
@@ -9070,26 +9331,26 @@ l774:
 	ADDQ      cStride+40(FP), CX
 	ADDQ      aStride+48(FP), DX
 	SUBQ      $0x00000001, BX
-	JGE       l774
+	JGE       l824
 
-l775:
+l825:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l773:
+l823:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l777
+	JL   l827
 
-l776:
+l826:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l780
+	JL   l830
 
-l779:
+l829:
 	VMOVUPD   (R8), Y0
 	VCMPPS    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -9125,15 +9386,15 @@ l779:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000020, R9
-	JGE       l779
+	JGE       l829
 
-l780:
+l830:
 	ADDQ $0x00000020, R9
-	JZ   l778
+	JZ   l828
 	SUBQ $0x00000008, R9
-	JL   l782
+	JL   l832
 
-l781:
+l831:
 	VMOVUPD   (R8), Y0
 	VCMPPS    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -9145,11 +9406,11 @@ l781:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000008, R9
-	JGE       l781
+	JGE       l831
 
-l782:
+l832:
 	ADDQ       $0x00000008, R9
-	JZ         l778
+	JZ         l828
 	NEGQ       R9
 	ANDQ       $0x00000007, R9
 	LEAQ       masks<>+0(SB), R10
@@ -9163,13 +9424,13 @@ l782:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l778:
+l828:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l776
+	JGE  l826
 
-l777:
+l827:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -9184,16 +9445,16 @@ TEXT ·expFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l784
+	JL   l834
 
-l783:
+l833:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000018, R9
-	JL   l787
+	JL   l837
 
-l786:
+l836:
 	VMOVUPD     512(AX), Y0
 	VMAXPS      (R8), Y0, Y0
 	VMOVUPD     512(AX), Y1
@@ -9293,15 +9554,15 @@ l786:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x00000018, R9
-	JGE         l786
+	JGE         l836
 
-l787:
+l837:
 	ADDQ $0x00000018, R9
-	JZ   l785
+	JZ   l835
 	SUBQ $0x00000008, R9
-	JL   l789
+	JL   l839
 
-l788:
+l838:
 	VMOVUPD     512(AX), Y0
 	VMAXPS      (R8), Y0, Y0
 	VMOVUPD     640(AX), Y1
@@ -9337,11 +9598,11 @@ l788:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l788
+	JGE         l838
 
-l789:
+l839:
 	ADDQ        $0x00000008, R9
-	JZ          l785
+	JZ          l835
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -9382,13 +9643,13 @@ l789:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l785:
+l835:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l783
+	JGE  l833
 
-l784:
+l834:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -9403,16 +9664,16 @@ TEXT ·expm1Float32AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l791
+	JL   l841
 
-l790:
+l840:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000018, R9
-	JL   l794
+	JL   l844
 
-l793:
+l843:
 	VMOVUPD     1792(AX), Y0
 	VMAXPS      (R8), Y0, Y0
 	VMOVUPD     1792(AX), Y1
@@ -9494,15 +9755,15 @@ l793:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x00000018, R9
-	JGE         l793
+	JGE         l843
 
-l794:
+l844:
 	ADDQ $0x00000018, R9
-	JZ   l792
+	JZ   l842
 	SUBQ $0x00000008, R9
-	JL   l796
+	JL   l846
 
-l795:
+l845:
 	VMOVUPD     1792(AX), Y0
 	VMAXPS      (R8), Y0, Y0
 	VMOVUPD     640(AX), Y1
@@ -9532,11 +9793,11 @@ l795:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l795
+	JGE         l845
 
-l796:
+l846:
 	ADDQ        $0x00000008, R9
-	JZ          l792
+	JZ          l842
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -9571,13 +9832,13 @@ l796:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l792:
+l842:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l790
+	JGE  l840
 
-l791:
+l841:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -9592,16 +9853,16 @@ TEXT ·tanhFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l798
+	JL   l848
 
-l797:
+l847:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000018, R9
-	JL   l801
+	JL   l851
 
-l800:
+l850:
 	VMOVUPD     (R8), Y0
 	VANDPS      256(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -9695,15 +9956,15 @@ l800:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x00000018, R9
-	JGE         l800
+	JGE         l850
 
-l801:
+l851:
 	ADDQ $0x00000018, R9
-	JZ   l799
+	JZ   l849
 	SUBQ $0x00000008, R9
-	JL   l803
+	JL   l853
 
-l802:
+l852:
 	VMOVUPD     (R8), Y0
 	VANDPS      256(AX), Y0, Y0
 	VMOVUPD     1920(AX), Y1
@@ -9737,11 +9998,11 @@ l802:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l802
+	JGE         l852
 
-l803:
+l853:
 	ADDQ        $0x00000008, R9
-	JZ          l799
+	JZ          l849
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -9778,13 +10039,13 @@ l803:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l799:
+l849:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l797
+	JGE  l847
 
-l798:
+l848:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -9799,16 +10060,16 @@ TEXT ·sigmoidFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l805
+	JL   l855
 
-l804:
+l854:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000018, R9
-	JL   l808
+	JL   l858
 
-l807:
+l857:
 	VMOVUPD     (R8), Y0
 	VORPS       2048(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -9920,15 +10181,15 @@ l807:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x00000018, R9
-	JGE         l807
+	JGE         l857
 
-l808:
+l858:
 	ADDQ $0x00000018, R9
-	JZ   l806
+	JZ   l856
 	SUBQ $0x00000008, R9
-	JL   l810
+	JL   l860
 
-l809:
+l859:
 	VMOVUPD     (R8), Y0
 	VORPS       2048(AX), Y0, Y0
 	VMOVUPD     512(AX), Y1
@@ -9968,11 +10229,11 @@ l809:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l809
+	JGE         l859
 
-l810:
+l860:
 	ADDQ        $0x00000008, R9
-	JZ          l806
+	JZ          l856
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -10015,13 +10276,13 @@ l810:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l806:
+l856:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l804
+	JGE  l854
 
-l805:
+l855:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -10036,16 +10297,16 @@ TEXT ·softplusFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l812
+	JL   l862
 
-l811:
+l861:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000018, R9
-	JL   l815
+	JL   l865
 
-l814:
+l864:
 	VMOVUPD     (R8), Y0
 	VORPS       2048(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -10214,15 +10475,15 @@ l814:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x00000018, R9
-	JGE         l814
+	JGE         l864
 
-l815:
+l865:
 	ADDQ $0x00000018, R9
-	JZ   l813
+	JZ   l863
 	SUBQ $0x00000008, R9
-	JL   l817
+	JL   l867
 
-l816:
+l866:
 	VMOVUPD     (R8), Y0
 	VORPS       2048(AX), Y0, Y0
 	VMOVUPD     512(AX), Y1
@@ -10281,11 +10542,11 @@ l816:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l816
+	JGE         l866
 
-l817:
+l867:
 	ADDQ        $0x00000008, R9
-	JZ          l813
+	JZ          l863
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -10348,13 +10609,13 @@ l817:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l813:
+l863:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l811
+	JGE  l861
 
-l812:
+l862:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -10369,16 +10630,16 @@ TEXT ·logFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l819
+	JL   l869
 
-l818:
+l868:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000010, R9
-	JL   l822
+	JL   l872
 
-l821:
+l871:
 	VMOVUPD     (R8), Y0
 	VMULPS      3328(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -10466,15 +10727,15 @@ l821:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l821
+	JGE         l871
 
-l822:
+l872:
 	ADDQ $0x00000010, R9
-	JZ   l820
+	JZ   l870
 	SUBQ $0x00000008, R9
-	JL   l824
+	JL   l874
 
-l823:
+l873:
 	VMOVUPD     (R8), Y0
 	VMULPS      3328(AX), Y0, Y0
 	VMOVUPD     (R8), Y1
@@ -10520,11 +10781,11 @@ l823:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l823
+	JGE         l873
 
-l824:
+l874:
 	ADDQ        $0x00000008, R9
-	JZ          l820
+	JZ          l870
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -10568,13 +10829,13 @@ l824:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l820:
+l870:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l818
+	JGE  l868
 
-l819:
+l869:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -10589,16 +10850,16 @@ TEXT ·log1pFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l826
+	JL   l876
 
-l825:
+l875:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000010, R9
-	JL   l829
+	JL   l879
 
-l828:
+l878:
 	VMOVUPD     (R8), Y0
 	VADDPS      (AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -10684,15 +10945,15 @@ l828:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l828
+	JGE         l878
 
-l829:
+l879:
 	ADDQ $0x00000010, R9
-	JZ   l827
+	JZ   l877
 	SUBQ $0x00000008, R9
-	JL   l831
+	JL   l881
 
-l830:
+l880:
 	VMOVUPD     (R8), Y0
 	VADDPS      (AX), Y0, Y0
 	VSUBPS      (AX), Y0, Y1
@@ -10737,11 +10998,11 @@ l830:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l830
+	JGE         l880
 
-l831:
+l881:
 	ADDQ        $0x00000008, R9
-	JZ          l827
+	JZ          l877
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -10789,13 +11050,13 @@ l831:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l827:
+l877:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l825
+	JGE  l875
 
-l826:
+l876:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -10810,16 +11071,16 @@ TEXT ·sinFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l833
+	JL   l883
 
-l832:
+l882:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000010, R9
-	JL   l836
+	JL   l886
 
-l835:
+l885:
 	VMOVUPD     4864(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PS 4992(AX), Y1, Y0
@@ -10899,15 +11160,15 @@ l835:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l835
+	JGE         l885
 
-l836:
+l886:
 	ADDQ $0x00000010, R9
-	JZ   l834
+	JZ   l884
 	SUBQ $0x00000008, R9
-	JL   l838
+	JL   l888
 
-l837:
+l887:
 	VMOVUPD     4864(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PS 4992(AX), Y1, Y0
@@ -10949,11 +11210,11 @@ l837:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l837
+	JGE         l887
 
-l838:
+l888:
 	ADDQ        $0x00000008, R9
-	JZ          l834
+	JZ          l884
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -10998,13 +11259,13 @@ l838:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l834:
+l884:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l832
+	JGE  l882
 
-l833:
+l883:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -11019,16 +11280,16 @@ TEXT ·cosFloat32AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l840
+	JL   l890
 
-l839:
+l889:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000010, R9
-	JL   l843
+	JL   l893
 
-l842:
+l892:
 	VMOVUPD     4864(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PS 4992(AX), Y1, Y0
@@ -11108,15 +11369,15 @@ l842:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l842
+	JGE         l892
 
-l843:
+l893:
 	ADDQ $0x00000010, R9
-	JZ   l841
+	JZ   l891
 	SUBQ $0x00000008, R9
-	JL   l845
+	JL   l895
 
-l844:
+l894:
 	VMOVUPD     4864(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PS 4992(AX), Y1, Y0
@@ -11158,11 +11419,11 @@ l844:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000008, R9
-	JGE         l844
+	JGE         l894
 
-l845:
+l895:
 	ADDQ        $0x00000008, R9
-	JZ          l841
+	JZ          l891
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -11207,13 +11468,13 @@ l845:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l841:
+l891:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l839
+	JGE  l889
 
-l840:
+l890:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -11224,25 +11485,25 @@ TEXT ·powFloat32AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l846
+	JNE  l896
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l848
+	JL   l898
 
-l847:
+l897:
 	VBROADCASTSS (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000008, R10
-	JL           l851
+	JL           l901
 
-l850:
+l900:
 	VPADDD      3456(AX), Y0, Y1
 	VANDPS      3584(AX), Y1, Y2
 	VPADDD      3712(AX), Y2, Y2
@@ -11339,11 +11600,11 @@ l850:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000008, R10
-	JGE         l850
+	JGE         l900
 
-l851:
+l901:
 	ADDQ        $0x00000008, R10
-	JZ          l849
+	JZ          l899
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -11441,39 +11702,39 @@ l851:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l849:
+l899:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l847
+	JGE  l897
 
-l848:
+l898:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l846:
+l896:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l852
+	JNE  l902
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l854
+	JL   l904
 
-l853:
+l903:
 	VBROADCASTSS (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000008, R10
-	JL           l857
+	JL           l907
 
-l856:
+l906:
 	VMOVUPD     (R9), Y1
 	VPADDD      3456(AX), Y1, Y1
 	VANDPS      3584(AX), Y1, Y2
@@ -11569,11 +11830,11 @@ l856:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000008, R10
-	JGE         l856
+	JGE         l906
 
-l857:
+l907:
 	ADDQ        $0x00000008, R10
-	JZ          l855
+	JZ          l905
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -11671,36 +11932,36 @@ l857:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l855:
+l905:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l853
+	JGE  l903
 
-l854:
+l904:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l852:
+l902:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l859
+	JL   l909
 
-l858:
+l908:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000008, R11
-	JL   l862
+	JL   l912
 
-l861:
+l911:
 	VMOVUPD     (R9), Y0
 	VPADDD      3456(AX), Y0, Y0
 	VANDPS      3584(AX), Y0, Y1
@@ -11801,11 +12062,11 @@ l861:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000008, R11
-	JGE         l861
+	JGE         l911
 
-l862:
+l912:
 	ADDQ        $0x00000008, R11
-	JZ          l860
+	JZ          l910
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -11905,21 +12166,21 @@ l862:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 
-l860:
+l910:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l858
+	JGE  l908
 
-l859:
+l909:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-// func mulFloat32AVX512(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
+// func mulFloat32AVX512(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int, runs int, aSkip int, bSkip int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·mulFloat32AVX512(SB), NOSPLIT, $0-96
+TEXT ·mulFloat32AVX512(SB), NOSPLIT, $0-120
 	MOVQ     aStride+64(FP), AX
 	MOVQ     bStride+80(FP), CX
 	MOVQ     rows+32(FP), DX
@@ -11929,11 +12190,11 @@ TEXT ·mulFloat32AVX512(SB), NOSPLIT, $0-96
 	VMOVUPD  (BX)(DX*4), Z0
 	VPMOVD2M Z0, K1
 	CMPQ     rows+32(FP), $0x00000010
-	JG       l863
+	JG       l913
 	SUBQ     $0x0000000c, cols+40(FP)
-	JL       l865
+	JL       l915
 
-l864:
+l914:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -11956,11 +12217,14 @@ l864:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l867
+	MOVQ   runs+96(FP), R12
 
-l866:
+l916:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l919
+
+l918:
 	VBROADCASTSS (SI), Z12
 	VMOVUPS.Z    (BX), K1, Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -11992,12 +12256,22 @@ l866:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l866
+	JGE          l918
 
-l867:
-	ADDQ      $0x00000001, R11
+l919:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l917
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l916
+
+l917:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l868
+	JE        l920
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -12038,7 +12312,7 @@ l867:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      dStride+88(FP), BX
 
-l868:
+l920:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
@@ -12073,14 +12347,14 @@ l868:
 	IMUL3Q  $0x0000000c, DX, DX
 	ADDQ    DX, d+24(FP)
 	SUBQ    $0x0000000c, cols+40(FP)
-	JGE     l864
+	JGE     l914
 
-l865:
+l915:
 	ADDQ $0x0000000c, cols+40(FP)
 	SUBQ $0x00000009, cols+40(FP)
-	JL   l870
+	JL   l922
 
-l869:
+l921:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -12098,11 +12372,14 @@ l869:
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l872
+	MOVQ   runs+96(FP), R11
 
-l871:
+l923:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l926
+
+l925:
 	VBROADCASTSS (SI), Z9
 	VMOVUPS.Z    (BX), K1, Z10
 	VFMADD231PS  Z10, Z9, Z0
@@ -12127,12 +12404,21 @@ l871:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l871
+	JGE          l925
 
-l872:
-	ADDQ      $0x00000001, R10
+l926:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l924
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l923
+
+l924:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l873
+	JE        l927
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -12164,7 +12450,7 @@ l872:
 	VADDPS    Z9, Z8, Z8
 	ADDQ      dStride+88(FP), BX
 
-l873:
+l927:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
@@ -12193,21 +12479,21 @@ l873:
 	IMUL3Q  $0x00000009, DX, DX
 	ADDQ    DX, d+24(FP)
 	SUBQ    $0x00000009, cols+40(FP)
-	JGE     l869
+	JGE     l921
 
-l870:
+l922:
 	ADDQ $0x00000009, cols+40(FP)
 
-l863:
+l913:
 	CMPQ rows+32(FP), $0x00000010
-	JLE  l874
+	JLE  l928
 	CMPQ rows+32(FP), $0x00000020
-	JG   l874
+	JG   l928
 	SUBQ $0x00000009, cols+40(FP)
 	SUBQ $0x00000006, cols+40(FP)
-	JL   l876
+	JL   l930
 
-l875:
+l929:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -12226,11 +12512,14 @@ l875:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l878
+	MOVQ   runs+96(FP), R10
 
-l877:
+l931:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l934
+
+l933:
 	VBROADCASTSS (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -12255,12 +12544,20 @@ l877:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l877
+	JGE          l933
 
-l878:
-	ADDQ      $0x00000001, R9
+l934:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l932
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l931
+
+l932:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l879
+	JE        l935
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -12289,7 +12586,7 @@ l878:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      dStride+88(FP), BX
 
-l879:
+l935:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
@@ -12318,17 +12615,17 @@ l879:
 	IMUL3Q  $0x00000006, DX, DX
 	ADDQ    DX, d+24(FP)
 	SUBQ    $0x00000006, cols+40(FP)
-	JGE     l875
+	JGE     l929
 
-l876:
+l930:
 	ADDQ $0x00000006, cols+40(FP)
 	ADDQ $0x00000009, cols+40(FP)
 	CMPQ cols+40(FP), $0x0000000d
-	JL   l874
+	JL   l928
 	SUBQ $0x00000007, cols+40(FP)
-	JL   l881
+	JL   l937
 
-l880:
+l936:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -12351,11 +12648,14 @@ l880:
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l883
+	MOVQ   runs+96(FP), R11
 
-l882:
+l938:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l941
+
+l940:
 	VBROADCASTSS (SI), Z14
 	VMOVUPD      (BX), Z15
 	VFMADD231PS  Z15, Z14, Z0
@@ -12384,12 +12684,21 @@ l882:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l882
+	JGE          l940
 
-l883:
-	ADDQ      $0x00000001, R10
+l941:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l939
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l938
+
+l939:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l884
+	JE        l942
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -12422,7 +12731,7 @@ l883:
 	VADDPS    Z14, Z13, Z13
 	ADDQ      dStride+88(FP), BX
 
-l884:
+l942:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
@@ -12454,23 +12763,23 @@ l884:
 	IMUL3Q  $0x00000007, DX, DX
 	ADDQ    DX, d+24(FP)
 	SUBQ    $0x00000007, cols+40(FP)
-	JGE     l880
+	JGE     l936
 
-l881:
+l937:
 	ADDQ $0x00000007, cols+40(FP)
 
-l874:
+l928:
 	SUBQ $0x00000006, cols+40(FP)
-	JL   l886
+	JL   l944
 
-l885:
+l943:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l888
+	JL   l946
 
-l887:
+l945:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12500,11 +12809,14 @@ l887:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l890
+	MOVQ   runs+96(FP), R12
 
-l889:
+l947:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l950
+
+l949:
 	VBROADCASTSS (R8), Z24
 	VMOVUPD      (DI), Z25
 	VFMADD231PS  Z25, Z24, Z0
@@ -12543,12 +12855,20 @@ l889:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l889
+	JGE          l949
 
-l890:
-	ADDQ   $0x00000001, R11
+l950:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l948
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l947
+
+l948:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l891
+	JE     l951
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -12583,7 +12903,7 @@ l890:
 	VADDPS 192(DI), Z23, Z23
 	ADDQ   dStride+88(FP), DI
 
-l891:
+l951:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -12618,13 +12938,13 @@ l891:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l887
+	JGE     l945
 
-l888:
+l946:
 	ADDQ   $0x00000040, SI
-	JZ     l892
+	JZ     l952
 	CMPQ   SI, $0x00000010
-	JG     l893
+	JG     l953
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12635,11 +12955,14 @@ l888:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l895
+	MOVQ   runs+96(FP), R10
 
-l894:
+l954:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l957
+
+l956:
 	VBROADCASTSS (SI), Z6
 	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -12657,12 +12980,20 @@ l894:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l894
+	JGE          l956
 
-l895:
-	ADDQ      $0x00000001, R9
+l957:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l955
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l954
+
+l955:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l896
+	JE        l958
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -12685,7 +13016,7 @@ l895:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      dStride+88(FP), BX
 
-l896:
+l958:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
@@ -12698,11 +13029,11 @@ l896:
 	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z5, K1, (DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l892
+	JMP     l952
 
-l893:
+l953:
 	CMPQ   SI, $0x00000020
-	JG     l897
+	JG     l959
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12719,11 +13050,14 @@ l893:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l899
+	MOVQ   runs+96(FP), R10
 
-l898:
+l960:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l963
+
+l962:
 	VBROADCASTSS (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -12748,12 +13082,20 @@ l898:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l898
+	JGE          l962
 
-l899:
-	ADDQ      $0x00000001, R9
+l963:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l961
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l960
+
+l961:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l900
+	JE        l964
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -12782,7 +13124,7 @@ l899:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      dStride+88(FP), BX
 
-l900:
+l964:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
@@ -12801,11 +13143,11 @@ l900:
 	VMOVUPD Z10, (DX)
 	VMOVUPS Z11, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l892
+	JMP     l952
 
-l897:
+l959:
 	CMPQ   SI, $0x00000030
-	JG     l901
+	JG     l965
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12828,11 +13170,14 @@ l897:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l903
+	MOVQ   runs+96(FP), R10
 
-l902:
+l966:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l969
+
+l968:
 	VBROADCASTSS (SI), Z18
 	VMOVUPD      (BX), Z19
 	VFMADD231PS  Z19, Z18, Z0
@@ -12864,12 +13209,20 @@ l902:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l902
+	JGE          l968
 
-l903:
-	ADDQ      $0x00000001, R9
+l969:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l967
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l966
+
+l967:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l904
+	JE        l970
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -12904,7 +13257,7 @@ l903:
 	VADDPS    Z18, Z17, Z17
 	ADDQ      dStride+88(FP), BX
 
-l904:
+l970:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -12929,11 +13282,11 @@ l904:
 	VMOVUPD Z16, 64(DX)
 	VMOVUPS Z17, K1, 128(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l892
+	JMP     l952
 
-l901:
+l965:
 	CMPQ   SI, $0x00000040
-	JG     l905
+	JG     l971
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12962,11 +13315,14 @@ l901:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l907
+	MOVQ   runs+96(FP), R10
 
-l906:
+l972:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l975
+
+l974:
 	VBROADCASTSS (SI), Z24
 	VMOVUPD      (BX), Z25
 	VFMADD231PS  Z25, Z24, Z0
@@ -13005,12 +13361,20 @@ l906:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l906
+	JGE          l974
 
-l907:
-	ADDQ      $0x00000001, R9
+l975:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l973
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l972
+
+l973:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l908
+	JE        l976
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -13051,7 +13415,7 @@ l907:
 	VADDPS    Z24, Z23, Z23
 	ADDQ      dStride+88(FP), BX
 
-l908:
+l976:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -13082,10 +13446,10 @@ l908:
 	VMOVUPD Z22, 128(DX)
 	VMOVUPS Z23, K1, 192(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l892
+	JMP     l952
 
-l905:
-l892:
+l971:
+l952:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -13096,21 +13460,21 @@ l892:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000006, cols+40(FP)
-	JGE    l885
+	JGE    l943
 
-l886:
+l944:
 	ADDQ $0x00000006, cols+40(FP)
 	SUBQ $0x00000004, cols+40(FP)
-	JL   l910
+	JL   l978
 
-l909:
+l977:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l912
+	JL   l980
 
-l911:
+l979:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13132,11 +13496,14 @@ l911:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l914
+	MOVQ   runs+96(FP), R12
 
-l913:
+l981:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l984
+
+l983:
 	VBROADCASTSS (R8), Z16
 	VMOVUPD      (DI), Z17
 	VFMADD231PS  Z17, Z16, Z0
@@ -13165,12 +13532,20 @@ l913:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l913
+	JGE          l983
 
-l914:
-	ADDQ   $0x00000001, R11
+l984:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l982
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l981
+
+l982:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l915
+	JE     l985
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -13195,7 +13570,7 @@ l914:
 	VADDPS 192(DI), Z15, Z15
 	ADDQ   dStride+88(FP), DI
 
-l915:
+l985:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -13220,13 +13595,13 @@ l915:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l911
+	JGE     l979
 
-l912:
+l980:
 	ADDQ   $0x00000040, SI
-	JZ     l916
+	JZ     l986
 	CMPQ   SI, $0x00000010
-	JG     l917
+	JG     l987
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13235,11 +13610,14 @@ l912:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l919
+	MOVQ   runs+96(FP), R10
 
-l918:
+l988:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l991
+
+l990:
 	VBROADCASTSS (SI), Z4
 	VMOVUPS.Z    (BX), K1, Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -13253,12 +13631,20 @@ l918:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l918
+	JGE          l990
 
-l919:
-	ADDQ      $0x00000001, R9
+l991:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l989
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l988
+
+l989:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l920
+	JE        l992
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -13275,7 +13661,7 @@ l919:
 	VADDPS    Z4, Z3, Z3
 	ADDQ      dStride+88(FP), BX
 
-l920:
+l992:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
@@ -13284,11 +13670,11 @@ l920:
 	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z3, K1, (DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l916
+	JMP     l986
 
-l917:
+l987:
 	CMPQ   SI, $0x00000020
-	JG     l921
+	JG     l993
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13301,11 +13687,14 @@ l917:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l923
+	MOVQ   runs+96(FP), R10
 
-l922:
+l994:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l997
+
+l996:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -13324,12 +13713,20 @@ l922:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l922
+	JGE          l996
 
-l923:
-	ADDQ      $0x00000001, R9
+l997:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l995
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l994
+
+l995:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l924
+	JE        l998
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -13350,7 +13747,7 @@ l923:
 	VADDPS    Z8, Z7, Z7
 	ADDQ      dStride+88(FP), BX
 
-l924:
+l998:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
@@ -13363,11 +13760,11 @@ l924:
 	VMOVUPD Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l916
+	JMP     l986
 
-l921:
+l993:
 	CMPQ   SI, $0x00000030
-	JG     l925
+	JG     l999
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13384,11 +13781,14 @@ l921:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l927
+	MOVQ   runs+96(FP), R10
 
-l926:
+l1000:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l1003
+
+l1002:
 	VBROADCASTSS (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -13412,12 +13812,20 @@ l926:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l926
+	JGE          l1002
 
-l927:
-	ADDQ      $0x00000001, R9
+l1003:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l1001
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l1000
+
+l1001:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l928
+	JE        l1004
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -13442,7 +13850,7 @@ l927:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      dStride+88(FP), BX
 
-l928:
+l1004:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -13459,11 +13867,11 @@ l928:
 	VMOVUPD Z10, 64(DX)
 	VMOVUPS Z11, K1, 128(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l916
+	JMP     l986
 
-l925:
+l999:
 	CMPQ   SI, $0x00000040
-	JG     l929
+	JG     l1005
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13484,11 +13892,14 @@ l925:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l931
+	MOVQ   runs+96(FP), R10
 
-l930:
+l1006:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l1009
+
+l1008:
 	VBROADCASTSS (SI), Z16
 	VMOVUPD      (BX), Z17
 	VFMADD231PS  Z17, Z16, Z0
@@ -13517,12 +13928,20 @@ l930:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l930
+	JGE          l1008
 
-l931:
-	ADDQ      $0x00000001, R9
+l1009:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l1007
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l1006
+
+l1007:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l932
+	JE        l1010
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -13551,7 +13970,7 @@ l931:
 	VADDPS    Z16, Z15, Z15
 	ADDQ      dStride+88(FP), BX
 
-l932:
+l1010:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -13572,10 +13991,10 @@ l932:
 	VMOVUPD Z14, 128(DX)
 	VMOVUPS Z15, K1, 192(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l916
+	JMP     l986
 
-l929:
-l916:
+l1005:
+l986:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -13586,21 +14005,21 @@ l916:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000004, cols+40(FP)
-	JGE    l909
+	JGE    l977
 
-l910:
+l978:
 	ADDQ $0x00000004, cols+40(FP)
 	SUBQ $0x00000003, cols+40(FP)
-	JL   l934
+	JL   l1012
 
-l933:
+l1011:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l936
+	JL   l1014
 
-l935:
+l1013:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13616,11 +14035,14 @@ l935:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l938
+	MOVQ   runs+96(FP), R11
 
-l937:
+l1015:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l1018
+
+l1017:
 	VBROADCASTSS (R8), Z12
 	VMOVUPD      (DI), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -13643,12 +14065,19 @@ l937:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l937
+	JGE          l1017
 
-l938:
-	ADDQ   $0x00000001, R10
+l1018:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l1016
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l1015
+
+l1016:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l939
+	JE     l1019
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -13668,7 +14097,7 @@ l938:
 	VADDPS 192(DI), Z11, Z11
 	ADDQ   dStride+88(FP), DI
 
-l939:
+l1019:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -13688,23 +14117,26 @@ l939:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l935
+	JGE     l1013
 
-l936:
+l1014:
 	ADDQ   $0x00000040, SI
-	JZ     l940
+	JZ     l1020
 	CMPQ   SI, $0x00000010
-	JG     l941
+	JG     l1021
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l943
+	MOVQ   runs+96(FP), R9
 
-l942:
+l1022:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1025
+
+l1024:
 	VBROADCASTSS (SI), Z3
 	VMOVUPS.Z    (BX), K1, Z4
 	VFMADD231PS  Z4, Z3, Z0
@@ -13715,12 +14147,19 @@ l942:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l942
+	JGE          l1024
 
-l943:
-	ADDQ      $0x00000001, R8
+l1025:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1023
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1022
+
+l1023:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l944
+	JE        l1026
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -13734,18 +14173,18 @@ l943:
 	VADDPS    Z3, Z2, Z2
 	ADDQ      dStride+88(FP), BX
 
-l944:
+l1026:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z2, K1, (DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l940
+	JMP     l1020
 
-l941:
+l1021:
 	CMPQ   SI, $0x00000020
-	JG     l945
+	JG     l1027
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13754,11 +14193,14 @@ l941:
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l947
+	MOVQ   runs+96(FP), R9
 
-l946:
+l1028:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1031
+
+l1030:
 	VBROADCASTSS (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -13773,12 +14215,19 @@ l946:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l946
+	JGE          l1030
 
-l947:
-	ADDQ      $0x00000001, R8
+l1031:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1029
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1028
+
+l1029:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l948
+	JE        l1032
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -13795,7 +14244,7 @@ l947:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      dStride+88(FP), BX
 
-l948:
+l1032:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
@@ -13805,11 +14254,11 @@ l948:
 	VMOVUPD Z4, (DX)
 	VMOVUPS Z5, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l940
+	JMP     l1020
 
-l945:
+l1027:
 	CMPQ   SI, $0x00000030
-	JG     l949
+	JG     l1033
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13821,11 +14270,14 @@ l945:
 	VXORPD Z8, Z8, Z8
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l951
+	MOVQ   runs+96(FP), R9
 
-l950:
+l1034:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1037
+
+l1036:
 	VBROADCASTSS (SI), Z9
 	VMOVUPD      (BX), Z10
 	VFMADD231PS  Z10, Z9, Z0
@@ -13844,12 +14296,19 @@ l950:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l950
+	JGE          l1036
 
-l951:
-	ADDQ      $0x00000001, R8
+l1037:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1035
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1034
+
+l1035:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l952
+	JE        l1038
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -13869,7 +14328,7 @@ l951:
 	VADDPS    Z9, Z8, Z8
 	ADDQ      dStride+88(FP), BX
 
-l952:
+l1038:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -13882,11 +14341,11 @@ l952:
 	VMOVUPD Z7, 64(DX)
 	VMOVUPS Z8, K1, 128(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l940
+	JMP     l1020
 
-l949:
+l1033:
 	CMPQ   SI, $0x00000040
-	JG     l953
+	JG     l1039
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13901,11 +14360,14 @@ l949:
 	VXORPD Z11, Z11, Z11
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l955
+	MOVQ   runs+96(FP), R9
 
-l954:
+l1040:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1043
+
+l1042:
 	VBROADCASTSS (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PS  Z13, Z12, Z0
@@ -13928,12 +14390,19 @@ l954:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l954
+	JGE          l1042
 
-l955:
-	ADDQ      $0x00000001, R8
+l1043:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1041
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1040
+
+l1041:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l956
+	JE        l1044
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -13956,7 +14425,7 @@ l955:
 	VADDPS    Z12, Z11, Z11
 	ADDQ      dStride+88(FP), BX
 
-l956:
+l1044:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -13972,10 +14441,10 @@ l956:
 	VMOVUPD Z10, 128(DX)
 	VMOVUPS Z11, K1, 192(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l940
+	JMP     l1020
 
-l953:
-l940:
+l1039:
+l1020:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -13986,21 +14455,21 @@ l940:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000003, cols+40(FP)
-	JGE    l933
+	JGE    l1011
 
-l934:
+l1012:
 	ADDQ $0x00000003, cols+40(FP)
 	SUBQ $0x00000002, cols+40(FP)
-	JL   l958
+	JL   l1046
 
-l957:
+l1045:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l960
+	JL   l1048
 
-l959:
+l1047:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14012,11 +14481,14 @@ l959:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l962
+	MOVQ   runs+96(FP), R11
 
-l961:
+l1049:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l1052
+
+l1051:
 	VBROADCASTSS (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -14034,12 +14506,19 @@ l961:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l961
+	JGE          l1051
 
-l962:
-	ADDQ   $0x00000001, R10
+l1052:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l1050
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l1049
+
+l1050:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l963
+	JE     l1053
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -14054,7 +14533,7 @@ l962:
 	VADDPS 192(DI), Z7, Z7
 	ADDQ   dStride+88(FP), DI
 
-l963:
+l1053:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -14069,22 +14548,25 @@ l963:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000040, SI
-	JGE     l959
+	JGE     l1047
 
-l960:
+l1048:
 	ADDQ   $0x00000040, SI
-	JZ     l964
+	JZ     l1054
 	CMPQ   SI, $0x00000010
-	JG     l965
+	JG     l1055
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l967
+	MOVQ   runs+96(FP), R9
 
-l966:
+l1056:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1059
+
+l1058:
 	VBROADCASTSS (SI), Z2
 	VMOVUPS.Z    (BX), K1, Z3
 	VFMADD231PS  Z3, Z2, Z0
@@ -14093,12 +14575,19 @@ l966:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l966
+	JGE          l1058
 
-l967:
-	ADDQ      $0x00000001, R8
+l1059:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1057
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1056
+
+l1057:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l968
+	JE        l1060
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14109,27 +14598,30 @@ l967:
 	VADDPS    Z2, Z1, Z1
 	ADDQ      dStride+88(FP), BX
 
-l968:
+l1060:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPS Z1, K1, (DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l964
+	JMP     l1054
 
-l965:
+l1055:
 	CMPQ   SI, $0x00000020
-	JG     l969
+	JG     l1061
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l971
+	MOVQ   runs+96(FP), R9
 
-l970:
+l1062:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1065
+
+l1064:
 	VBROADCASTSS (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -14141,12 +14633,19 @@ l970:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l970
+	JGE          l1064
 
-l971:
-	ADDQ      $0x00000001, R8
+l1065:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1063
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1062
+
+l1063:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l972
+	JE        l1066
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14159,18 +14658,18 @@ l971:
 	VADDPS    Z4, Z3, Z3
 	ADDQ      dStride+88(FP), BX
 
-l972:
+l1066:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l964
+	JMP     l1054
 
-l969:
+l1061:
 	CMPQ   SI, $0x00000030
-	JG     l973
+	JG     l1067
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14179,11 +14678,14 @@ l969:
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l975
+	MOVQ   runs+96(FP), R9
 
-l974:
+l1068:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1071
+
+l1070:
 	VBROADCASTSS (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -14198,12 +14700,19 @@ l974:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l974
+	JGE          l1070
 
-l975:
-	ADDQ      $0x00000001, R8
+l1071:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1069
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1068
+
+l1069:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l976
+	JE        l1072
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14218,7 +14727,7 @@ l975:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      dStride+88(FP), BX
 
-l976:
+l1072:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -14227,11 +14736,11 @@ l976:
 	VMOVUPD Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l964
+	JMP     l1054
 
-l973:
+l1067:
 	CMPQ   SI, $0x00000040
-	JG     l977
+	JG     l1073
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14242,11 +14751,14 @@ l973:
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l979
+	MOVQ   runs+96(FP), R9
 
-l978:
+l1074:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1077
+
+l1076:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -14264,12 +14776,19 @@ l978:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l978
+	JGE          l1076
 
-l979:
-	ADDQ      $0x00000001, R8
+l1077:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1075
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1074
+
+l1075:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l980
+	JE        l1078
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14286,7 +14805,7 @@ l979:
 	VADDPS    Z8, Z7, Z7
 	ADDQ      dStride+88(FP), BX
 
-l980:
+l1078:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -14297,10 +14816,10 @@ l980:
 	VMOVUPD Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l964
+	JMP     l1054
 
-l977:
-l964:
+l1073:
+l1054:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -14311,21 +14830,21 @@ l964:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000002, cols+40(FP)
-	JGE    l957
+	JGE    l1045
 
-l958:
+l1046:
 	ADDQ $0x00000002, cols+40(FP)
 	SUBQ $0x00000001, cols+40(FP)
-	JL   l982
+	JL   l1080
 
-l981:
+l1079:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000080, SI
-	JL   l984
+	JL   l1082
 
-l983:
+l1081:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14337,11 +14856,14 @@ l983:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l986
+	MOVQ   runs+96(FP), R11
 
-l985:
+l1083:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l1086
+
+l1085:
 	VBROADCASTSS (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -14362,12 +14884,19 @@ l985:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l985
+	JGE          l1085
 
-l986:
-	ADDQ   $0x00000001, R10
+l1086:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l1084
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l1083
+
+l1084:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l987
+	JE     l1087
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -14381,7 +14910,7 @@ l986:
 	VADDPS 448(DI), Z7, Z7
 	ADDQ   dStride+88(FP), DI
 
-l987:
+l1087:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -14395,24 +14924,27 @@ l987:
 	ADDQ    $0x00000200, BX
 	ADDQ    $0x00000200, DX
 	SUBQ    $0x00000080, SI
-	JGE     l983
+	JGE     l1081
 
-l984:
+l1082:
 	ADDQ   $0x00000080, SI
-	JZ     l988
+	JZ     l1088
 	CMPQ   SI, $0x00000010
-	JG     l989
+	JG     l1089
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000004, R8
-	JL     l991
+	MOVQ   runs+96(FP), R9
 
-l990:
+l1090:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000004, R8
+	JL   l1093
+
+l1092:
 	VBROADCASTSS (SI), Z4
 	VMOVUPS.Z    (BX), K1, Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -14434,29 +14966,36 @@ l990:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l990
+	JGE          l1092
 
-l991:
+l1093:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l993
+	JL   l1095
 
-l992:
+l1094:
 	VBROADCASTSS (SI), Z4
 	VMOVUPS.Z    (BX), K1, Z5
 	VFMADD231PS  Z5, Z4, Z0
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l992
+	JGE          l1094
 
-l993:
-	ADDQ      $0x00000001, R8
+l1095:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1091
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1090
+
+l1091:
 	VADDPS    Z1, Z0, Z0
 	VADDPS    Z2, Z0, Z0
 	VADDPS    Z3, Z0, Z0
 	CMPQ      d+24(FP), $0x00000000
-	JE        l994
+	JE        l1096
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14464,14 +15003,14 @@ l993:
 	VADDPS    Z1, Z0, Z0
 	ADDQ      dStride+88(FP), BX
 
-l994:
+l1096:
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l988
+	JMP     l1088
 
-l989:
+l1089:
 	CMPQ   SI, $0x00000020
-	JG     l995
+	JG     l1097
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14482,11 +15021,14 @@ l989:
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000004, R8
-	JL     l997
+	MOVQ   runs+96(FP), R9
 
-l996:
+l1098:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000004, R8
+	JL   l1101
+
+l1100:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -14516,14 +15058,14 @@ l996:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l996
+	JGE          l1100
 
-l997:
+l1101:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l999
+	JL   l1103
 
-l998:
+l1102:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -14532,10 +15074,17 @@ l998:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l998
+	JGE          l1102
 
-l999:
-	ADDQ      $0x00000001, R8
+l1103:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1099
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1098
+
+l1099:
 	VADDPS    Z2, Z0, Z0
 	VADDPS    Z3, Z1, Z1
 	VADDPS    Z4, Z0, Z0
@@ -14543,7 +15092,7 @@ l999:
 	VADDPS    Z6, Z0, Z0
 	VADDPS    Z7, Z1, Z1
 	CMPQ      d+24(FP), $0x00000000
-	JE        l1000
+	JE        l1104
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14552,25 +15101,28 @@ l999:
 	VADDPS    Z2, Z1, Z1
 	ADDQ      dStride+88(FP), BX
 
-l1000:
+l1104:
 	VMOVUPD Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l988
+	JMP     l1088
 
-l995:
+l1097:
 	CMPQ   SI, $0x00000030
-	JG     l1001
+	JG     l1105
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1003
+	MOVQ   runs+96(FP), R9
 
-l1002:
+l1106:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1109
+
+l1108:
 	VBROADCASTSS (SI), Z3
 	VMOVUPD      (BX), Z4
 	VFMADD231PS  Z4, Z3, Z0
@@ -14581,12 +15133,19 @@ l1002:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1002
+	JGE          l1108
 
-l1003:
-	ADDQ      $0x00000001, R8
+l1109:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1107
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1106
+
+l1107:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l1004
+	JE        l1110
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14596,27 +15155,30 @@ l1003:
 	VADDPS    Z3, Z2, Z2
 	ADDQ      dStride+88(FP), BX
 
-l1004:
+l1110:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l988
+	JMP     l1088
 
-l1001:
+l1105:
 	CMPQ   SI, $0x00000040
-	JG     l1005
+	JG     l1111
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1007
+	MOVQ   runs+96(FP), R9
 
-l1006:
+l1112:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1115
+
+l1114:
 	VBROADCASTSS (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -14629,12 +15191,19 @@ l1006:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1006
+	JGE          l1114
 
-l1007:
-	ADDQ      $0x00000001, R8
+l1115:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1113
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1112
+
+l1113:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l1008
+	JE        l1116
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14645,17 +15214,17 @@ l1007:
 	VADDPS    Z4, Z3, Z3
 	ADDQ      dStride+88(FP), BX
 
-l1008:
+l1116:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l988
+	JMP     l1088
 
-l1005:
+l1111:
 	CMPQ   SI, $0x00000050
-	JG     l1009
+	JG     l1117
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14663,11 +15232,14 @@ l1005:
 	VXORPD Z4, Z4, Z4
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1011
+	MOVQ   runs+96(FP), R9
 
-l1010:
+l1118:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1121
+
+l1120:
 	VBROADCASTSS (SI), Z5
 	VMOVUPD      (BX), Z6
 	VFMADD231PS  Z6, Z5, Z0
@@ -14682,12 +15254,19 @@ l1010:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1010
+	JGE          l1120
 
-l1011:
-	ADDQ      $0x00000001, R8
+l1121:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1119
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1118
+
+l1119:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l1012
+	JE        l1122
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14699,18 +15278,18 @@ l1011:
 	VADDPS    Z5, Z4, Z4
 	ADDQ      dStride+88(FP), BX
 
-l1012:
+l1122:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, 192(DX)
 	VMOVUPS Z4, K1, 256(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l988
+	JMP     l1088
 
-l1009:
+l1117:
 	CMPQ   SI, $0x00000060
-	JG     l1013
+	JG     l1123
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14719,11 +15298,14 @@ l1009:
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1015
+	MOVQ   runs+96(FP), R9
 
-l1014:
+l1124:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1127
+
+l1126:
 	VBROADCASTSS (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -14740,12 +15322,19 @@ l1014:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1014
+	JGE          l1126
 
-l1015:
-	ADDQ      $0x00000001, R8
+l1127:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1125
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1124
+
+l1125:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l1016
+	JE        l1128
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14758,7 +15347,7 @@ l1015:
 	VADDPS    Z6, Z5, Z5
 	ADDQ      dStride+88(FP), BX
 
-l1016:
+l1128:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -14766,11 +15355,11 @@ l1016:
 	VMOVUPD Z4, 256(DX)
 	VMOVUPS Z5, K1, 320(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l988
+	JMP     l1088
 
-l1013:
+l1123:
 	CMPQ   SI, $0x00000070
-	JG     l1017
+	JG     l1129
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14780,11 +15369,14 @@ l1013:
 	VXORPD Z6, Z6, Z6
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1019
+	MOVQ   runs+96(FP), R9
 
-l1018:
+l1130:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1133
+
+l1132:
 	VBROADCASTSS (SI), Z7
 	VMOVUPD      (BX), Z8
 	VFMADD231PS  Z8, Z7, Z0
@@ -14803,12 +15395,19 @@ l1018:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1018
+	JGE          l1132
 
-l1019:
-	ADDQ      $0x00000001, R8
+l1133:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1131
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1130
+
+l1131:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l1020
+	JE        l1134
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14822,7 +15421,7 @@ l1019:
 	VADDPS    Z7, Z6, Z6
 	ADDQ      dStride+88(FP), BX
 
-l1020:
+l1134:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -14831,11 +15430,11 @@ l1020:
 	VMOVUPD Z5, 320(DX)
 	VMOVUPS Z6, K1, 384(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l988
+	JMP     l1088
 
-l1017:
+l1129:
 	CMPQ   SI, $0x00000080
-	JG     l1021
+	JG     l1135
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14846,11 +15445,14 @@ l1017:
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1023
+	MOVQ   runs+96(FP), R9
 
-l1022:
+l1136:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1139
+
+l1138:
 	VBROADCASTSS (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PS  Z9, Z8, Z0
@@ -14871,12 +15473,19 @@ l1022:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1022
+	JGE          l1138
 
-l1023:
-	ADDQ      $0x00000001, R8
+l1139:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1137
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1136
+
+l1137:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l1024
+	JE        l1140
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -14891,7 +15500,7 @@ l1023:
 	VADDPS    Z8, Z7, Z7
 	ADDQ      dStride+88(FP), BX
 
-l1024:
+l1140:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -14901,10 +15510,10 @@ l1024:
 	VMOVUPD Z6, 384(DX)
 	VMOVUPS Z7, K1, 448(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l988
+	JMP     l1088
 
-l1021:
-l988:
+l1135:
+l1088:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -14915,9 +15524,9 @@ l988:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000001, cols+40(FP)
-	JGE    l981
+	JGE    l1079
 
-l982:
+l1080:
 	ADDQ $0x00000001, cols+40(FP)
 	VZEROUPPER
 	RET
@@ -14928,16 +15537,16 @@ TEXT ·dotsFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l1026
+	JL   l1142
 
-l1025:
+l1141:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1028
+	JL   l1144
 
-l1027:
+l1143:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -14970,9 +15579,9 @@ l1027:
 	VXORPD Z23, Z23, Z23
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000020, R11
-	JL     l1031
+	JL     l1147
 
-l1030:
+l1146:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -15046,15 +15655,15 @@ l1030:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000020, R11
-	JGE         l1030
+	JGE         l1146
 
-l1031:
+l1147:
 	ADDQ $0x00000020, R11
-	JZ   l1029
+	JZ   l1145
 	SUBQ $0x00000010, R11
-	JL   l1033
+	JL   l1149
 
-l1032:
+l1148:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -15094,11 +15703,11 @@ l1032:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R11
-	JGE         l1032
+	JGE         l1148
 
-l1033:
+l1149:
 	ADDQ        $0x00000010, R11
-	JZ          l1029
+	JZ          l1145
 	NEGQ        R11
 	ANDQ        $0x0000000f, R11
 	LEAQ        masks<>+0(SB), R12
@@ -15181,7 +15790,7 @@ l1033:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l1029:
+l1145:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z24
 	VUNPCKHPS     Z1, Z0, Z0
@@ -15284,14 +15893,14 @@ l1029:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l1027
+	JGE           l1143
 
-l1028:
+l1144:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1035
+	JL   l1151
 
-l1034:
+l1150:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
@@ -15304,9 +15913,9 @@ l1034:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l1038
+	JL     l1154
 
-l1037:
+l1153:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -15337,15 +15946,15 @@ l1037:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1037
+	JGE         l1153
 
-l1038:
+l1154:
 	ADDQ $0x00000020, R10
-	JZ   l1036
+	JZ   l1152
 	SUBQ $0x00000010, R10
-	JL   l1040
+	JL   l1156
 
-l1039:
+l1155:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -15363,11 +15972,11 @@ l1039:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1039
+	JGE         l1155
 
-l1040:
+l1156:
 	ADDQ        $0x00000010, R10
-	JZ          l1036
+	JZ          l1152
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -15395,7 +16004,7 @@ l1040:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1036:
+l1152:
 	MOVQ          BX, DI
 	VEXTRACTF64X4 $0x01, Z0, Y6
 	VADDPS        Y6, Y0, Y0
@@ -15468,9 +16077,9 @@ l1036:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l1034
+	JGE           l1150
 
-l1035:
+l1151:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
@@ -15479,21 +16088,21 @@ l1035:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l1025
+	JGE    l1141
 
-l1026:
+l1142:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l1042
+	JL   l1158
 
-l1041:
+l1157:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1044
+	JL   l1160
 
-l1043:
+l1159:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -15512,9 +16121,9 @@ l1043:
 	VXORPD Z11, Z11, Z11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l1047
+	JL     l1163
 
-l1046:
+l1162:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -15557,15 +16166,15 @@ l1046:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1046
+	JGE         l1162
 
-l1047:
+l1163:
 	ADDQ $0x00000020, R10
-	JZ   l1045
+	JZ   l1161
 	SUBQ $0x00000010, R10
-	JL   l1049
+	JL   l1165
 
-l1048:
+l1164:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -15589,11 +16198,11 @@ l1048:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1048
+	JGE         l1164
 
-l1049:
+l1165:
 	ADDQ        $0x00000010, R10
-	JZ          l1045
+	JZ          l1161
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -15639,7 +16248,7 @@ l1049:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1045:
+l1161:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z12
 	VUNPCKHPS     Z1, Z0, Z0
@@ -15694,14 +16303,14 @@ l1045:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l1043
+	JGE           l1159
 
-l1044:
+l1160:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1051
+	JL   l1167
 
-l1050:
+l1166:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -15712,9 +16321,9 @@ l1050:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l1054
+	JL     l1170
 
-l1053:
+l1169:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -15732,15 +16341,15 @@ l1053:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000020, R9
-	JGE         l1053
+	JGE         l1169
 
-l1054:
+l1170:
 	ADDQ $0x00000020, R9
-	JZ   l1052
+	JZ   l1168
 	SUBQ $0x00000010, R9
-	JL   l1056
+	JL   l1172
 
-l1055:
+l1171:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -15751,11 +16360,11 @@ l1055:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1055
+	JGE         l1171
 
-l1056:
+l1172:
 	ADDQ        $0x00000010, R9
-	JZ          l1052
+	JZ          l1168
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -15773,7 +16382,7 @@ l1056:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1052:
+l1168:
 	VADDPS        Z3, Z0, Z0
 	VADDPS        Z4, Z1, Z1
 	VADDPS        Z5, Z2, Z2
@@ -15816,9 +16425,9 @@ l1052:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l1050
+	JGE           l1166
 
-l1051:
+l1167:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -15827,21 +16436,21 @@ l1051:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l1041
+	JGE    l1157
 
-l1042:
+l1158:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l1058
+	JL   l1174
 
-l1057:
+l1173:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1060
+	JL   l1176
 
-l1059:
+l1175:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -15856,9 +16465,9 @@ l1059:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l1063
+	JL     l1179
 
-l1062:
+l1178:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -15891,15 +16500,15 @@ l1062:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1062
+	JGE         l1178
 
-l1063:
+l1179:
 	ADDQ $0x00000020, R10
-	JZ   l1061
+	JZ   l1177
 	SUBQ $0x00000010, R10
-	JL   l1065
+	JL   l1181
 
-l1064:
+l1180:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -15918,11 +16527,11 @@ l1064:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1064
+	JGE         l1180
 
-l1065:
+l1181:
 	ADDQ        $0x00000010, R10
-	JZ          l1061
+	JZ          l1177
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -15956,7 +16565,7 @@ l1065:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1061:
+l1177:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z8
 	VUNPCKHPS     Z1, Z0, Z0
@@ -15995,14 +16604,14 @@ l1061:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l1059
+	JGE           l1175
 
-l1060:
+l1176:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1067
+	JL   l1183
 
-l1066:
+l1182:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -16015,9 +16624,9 @@ l1066:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000040, R9
-	JL     l1070
+	JL     l1186
 
-l1069:
+l1185:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -16041,15 +16650,15 @@ l1069:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1069
+	JGE         l1185
 
-l1070:
+l1186:
 	ADDQ $0x00000040, R9
-	JZ   l1068
+	JZ   l1184
 	SUBQ $0x00000010, R9
-	JL   l1072
+	JL   l1188
 
-l1071:
+l1187:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -16058,11 +16667,11 @@ l1071:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1071
+	JGE         l1187
 
-l1072:
+l1188:
 	ADDQ        $0x00000010, R9
-	JZ          l1068
+	JZ          l1184
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -16077,7 +16686,7 @@ l1072:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1068:
+l1184:
 	VADDPS        Z2, Z0, Z0
 	VADDPS        Z3, Z1, Z1
 	VADDPS        Z4, Z0, Z0
@@ -16112,9 +16721,9 @@ l1068:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l1066
+	JGE           l1182
 
-l1067:
+l1183:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -16123,21 +16732,21 @@ l1067:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l1057
+	JGE    l1173
 
-l1058:
+l1174:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l1074
+	JL   l1190
 
-l1073:
+l1189:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1076
+	JL   l1192
 
-l1075:
+l1191:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -16154,9 +16763,9 @@ l1075:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000020, R11
-	JL     l1079
+	JL     l1195
 
-l1078:
+l1194:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -16196,15 +16805,15 @@ l1078:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000020, R11
-	JGE         l1078
+	JGE         l1194
 
-l1079:
+l1195:
 	ADDQ $0x00000020, R11
-	JZ   l1077
+	JZ   l1193
 	SUBQ $0x00000010, R11
-	JL   l1081
+	JL   l1197
 
-l1080:
+l1196:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -16227,11 +16836,11 @@ l1080:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R11
-	JGE         l1080
+	JGE         l1196
 
-l1081:
+l1197:
 	ADDQ        $0x00000010, R11
-	JZ          l1077
+	JZ          l1193
 	NEGQ        R11
 	ANDQ        $0x0000000f, R11
 	LEAQ        masks<>+0(SB), R12
@@ -16266,7 +16875,7 @@ l1081:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l1077:
+l1193:
 	MOVQ          BX, DI
 	VUNPCKLPS     Z1, Z0, Z8
 	VUNPCKHPS     Z1, Z0, Z0
@@ -16304,14 +16913,14 @@ l1077:
 	ADDQ          DI, DX
 	ADDQ          $0x00000020, BX
 	SUBQ          $0x00000008, SI
-	JGE           l1075
+	JGE           l1191
 
-l1076:
+l1192:
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l1083
+	JL   l1199
 
-l1082:
+l1198:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -16326,9 +16935,9 @@ l1082:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000020, R10
-	JL     l1086
+	JL     l1202
 
-l1085:
+l1201:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -16351,15 +16960,15 @@ l1085:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1085
+	JGE         l1201
 
-l1086:
+l1202:
 	ADDQ $0x00000020, R10
-	JZ   l1084
+	JZ   l1200
 	SUBQ $0x00000010, R10
-	JL   l1088
+	JL   l1204
 
-l1087:
+l1203:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -16373,11 +16982,11 @@ l1087:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1087
+	JGE         l1203
 
-l1088:
+l1204:
 	ADDQ        $0x00000010, R10
-	JZ          l1084
+	JZ          l1200
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -16399,7 +17008,7 @@ l1088:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1084:
+l1200:
 	VADDPS        Z4, Z0, Z0
 	VADDPS        Z5, Z1, Z1
 	VADDPS        Z6, Z2, Z2
@@ -16426,14 +17035,14 @@ l1084:
 	ADDQ          DI, DX
 	ADDQ          $0x00000010, BX
 	SUBQ          $0x00000004, SI
-	JGE           l1082
+	JGE           l1198
 
-l1083:
+l1199:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1090
+	JL   l1206
 
-l1089:
+l1205:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -16442,9 +17051,9 @@ l1089:
 	VXORPD Z3, Z3, Z3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000040, R9
-	JL     l1093
+	JL     l1209
 
-l1092:
+l1208:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PS Z5, Z4, Z0
@@ -16460,26 +17069,26 @@ l1092:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1092
+	JGE         l1208
 
-l1093:
+l1209:
 	ADDQ $0x00000040, R9
-	JZ   l1091
+	JZ   l1207
 	SUBQ $0x00000010, R9
-	JL   l1095
+	JL   l1211
 
-l1094:
+l1210:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PS Z5, Z4, Z0
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1094
+	JGE         l1210
 
-l1095:
+l1211:
 	ADDQ        $0x00000010, R9
-	JZ          l1091
+	JZ          l1207
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -16491,7 +17100,7 @@ l1095:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1091:
+l1207:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z2, Z0, Z0
 	VADDPS        Z3, Z0, Z0
@@ -16512,9 +17121,9 @@ l1091:
 	ADDQ          DI, DX
 	ADDQ          $0x00000004, BX
 	SUBQ          $0x00000001, SI
-	JGE           l1089
+	JGE           l1205
 
-l1090:
+l1206:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -16523,9 +17132,9 @@ l1090:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l1073
+	JGE    l1189
 
-l1074:
+l1190:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -16537,16 +17146,16 @@ TEXT ·columnMaxFloat32AVX512(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), CX
 	MOVQ cols+24(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1097
+	JL   l1213
 
-l1096:
+l1212:
 	VBROADCASTSS (AX), Z0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
 	SUBQ         $0x00000010, SI
-	JL           l1100
+	JL           l1216
 
-l1099:
+l1215:
 	VMOVUPD (BX), Z1
 	VMAXPS  Z0, Z1, Z0
 	VCMPPS  $0x03, Z1, Z1, K1
@@ -16555,11 +17164,11 @@ l1099:
 	VMOVUPD Z0, Z0
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JGE     l1099
+	JGE     l1215
 
-l1100:
+l1216:
 	ADDQ      $0x00000010, SI
-	JZ        l1098
+	JZ        l1214
 	NEGQ      SI
 	ANDQ      $0x0000000f, SI
 	LEAQ      masks<>+0(SB), DI
@@ -16575,7 +17184,7 @@ l1100:
 	VMOVUPD   Z0, Z0
 	ADDQ      $0x00000040, BX
 
-l1098:
+l1214:
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VMAXPS     Z0, Z1, Z0
 	VCMPPS     $0x03, Z1, Z1, K1
@@ -16604,9 +17213,9 @@ l1098:
 	ADDQ       aStride+32(FP), CX
 	ADDQ       $0x00000004, AX
 	SUBQ       $0x00000001, DX
-	JGE        l1096
+	JGE        l1212
 
-l1097:
+l1213:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -16617,18 +17226,18 @@ TEXT ·addFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1101
+	JNE  l1217
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1102
+	JNE  l1218
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1104
+	JL   l1220
 
-l1103:
+l1219:
 	VBROADCASTSS (CX), Z0
 	VADDPS       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -16636,28 +17245,28 @@ l1103:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1103
+	JGE          l1219
 
-l1104:
+l1220:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1102:
+l1218:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1106
+	JL   l1222
 
-l1105:
+l1221:
 	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1109
+	JL           l1225
 
-l1108:
+l1224:
 	VADDPS  (R8), Z0, Z1
 	VADDPS  64(R8), Z0, Z2
 	VADDPS  128(R8), Z0, Z3
@@ -16669,25 +17278,25 @@ l1108:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1108
+	JGE     l1224
 
-l1109:
+l1225:
 	ADDQ $0x00000040, R9
-	JZ   l1107
+	JZ   l1223
 	SUBQ $0x00000010, R9
-	JL   l1111
+	JL   l1227
 
-l1110:
+l1226:
 	VADDPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1110
+	JGE     l1226
 
-l1111:
+l1227:
 	ADDQ      $0x00000010, R9
-	JZ        l1107
+	JZ        l1223
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -16699,32 +17308,32 @@ l1111:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1107:
+l1223:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1105
+	JGE  l1221
 
-l1106:
+l1222:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1101:
+l1217:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1112
+	JNE  l1228
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1113
+	JNE  l1229
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1115
+	JL   l1231
 
-l1114:
+l1230:
 	VBROADCASTSS (DX), Z0
 	VMOVUPD      (CX), Z1
 	VADDPS       Z0, Z1, Z0
@@ -16733,28 +17342,28 @@ l1114:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1114
+	JGE          l1230
 
-l1115:
+l1231:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1113:
+l1229:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1117
+	JL   l1233
 
-l1116:
+l1232:
 	VBROADCASTSS (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1120
+	JL           l1236
 
-l1119:
+l1235:
 	VMOVUPD (R8), Z1
 	VADDPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -16770,26 +17379,26 @@ l1119:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1119
+	JGE     l1235
 
-l1120:
+l1236:
 	ADDQ $0x00000040, R9
-	JZ   l1118
+	JZ   l1234
 	SUBQ $0x00000010, R9
-	JL   l1122
+	JL   l1238
 
-l1121:
+l1237:
 	VMOVUPD (R8), Z1
 	VADDPS  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1121
+	JGE     l1237
 
-l1122:
+l1238:
 	ADDQ      $0x00000010, R9
-	JZ        l1118
+	JZ        l1234
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -16801,30 +17410,30 @@ l1122:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1118:
+l1234:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1116
+	JGE  l1232
 
-l1117:
+l1233:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1112:
+l1228:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1123
+	JNE  l1239
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1125
+	JL   l1241
 
-l1124:
+l1240:
 	VMOVUPD (CX), Z0
 	VADDPS  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -16832,27 +17441,27 @@ l1124:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1124
+	JGE     l1240
 
-l1125:
+l1241:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1123:
+l1239:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1127
+	JL   l1243
 
-l1126:
+l1242:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1130
+	JL   l1246
 
-l1129:
+l1245:
 	VMOVUPD (R8), Z0
 	VADDPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -16869,15 +17478,15 @@ l1129:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1129
+	JGE     l1245
 
-l1130:
+l1246:
 	ADDQ $0x00000040, R10
-	JZ   l1128
+	JZ   l1244
 	SUBQ $0x00000010, R10
-	JL   l1132
+	JL   l1248
 
-l1131:
+l1247:
 	VMOVUPD (R8), Z0
 	VADDPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -16885,11 +17494,11 @@ l1131:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1131
+	JGE     l1247
 
-l1132:
+l1248:
 	ADDQ      $0x00000010, R10
-	JZ        l1128
+	JZ        l1244
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -16903,14 +17512,14 @@ l1132:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1128:
+l1244:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1126
+	JGE  l1242
 
-l1127:
+l1243:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -16921,18 +17530,18 @@ TEXT ·subFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1133
+	JNE  l1249
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1134
+	JNE  l1250
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1136
+	JL   l1252
 
-l1135:
+l1251:
 	VBROADCASTSS (CX), Z0
 	VSUBPS       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -16940,28 +17549,28 @@ l1135:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1135
+	JGE          l1251
 
-l1136:
+l1252:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1134:
+l1250:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1138
+	JL   l1254
 
-l1137:
+l1253:
 	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1141
+	JL           l1257
 
-l1140:
+l1256:
 	VSUBPS  (R8), Z0, Z1
 	VSUBPS  64(R8), Z0, Z2
 	VSUBPS  128(R8), Z0, Z3
@@ -16973,25 +17582,25 @@ l1140:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1140
+	JGE     l1256
 
-l1141:
+l1257:
 	ADDQ $0x00000040, R9
-	JZ   l1139
+	JZ   l1255
 	SUBQ $0x00000010, R9
-	JL   l1143
+	JL   l1259
 
-l1142:
+l1258:
 	VSUBPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1142
+	JGE     l1258
 
-l1143:
+l1259:
 	ADDQ      $0x00000010, R9
-	JZ        l1139
+	JZ        l1255
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -17003,32 +17612,32 @@ l1143:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1139:
+l1255:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1137
+	JGE  l1253
 
-l1138:
+l1254:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1133:
+l1249:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1144
+	JNE  l1260
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1145
+	JNE  l1261
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1147
+	JL   l1263
 
-l1146:
+l1262:
 	VBROADCASTSS (DX), Z0
 	VMOVUPD      (CX), Z1
 	VSUBPS       Z0, Z1, Z0
@@ -17037,28 +17646,28 @@ l1146:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1146
+	JGE          l1262
 
-l1147:
+l1263:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1145:
+l1261:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1149
+	JL   l1265
 
-l1148:
+l1264:
 	VBROADCASTSS (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1152
+	JL           l1268
 
-l1151:
+l1267:
 	VMOVUPD (R8), Z1
 	VSUBPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -17074,26 +17683,26 @@ l1151:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1151
+	JGE     l1267
 
-l1152:
+l1268:
 	ADDQ $0x00000040, R9
-	JZ   l1150
+	JZ   l1266
 	SUBQ $0x00000010, R9
-	JL   l1154
+	JL   l1270
 
-l1153:
+l1269:
 	VMOVUPD (R8), Z1
 	VSUBPS  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1153
+	JGE     l1269
 
-l1154:
+l1270:
 	ADDQ      $0x00000010, R9
-	JZ        l1150
+	JZ        l1266
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -17105,30 +17714,30 @@ l1154:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1150:
+l1266:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1148
+	JGE  l1264
 
-l1149:
+l1265:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1144:
+l1260:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1155
+	JNE  l1271
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1157
+	JL   l1273
 
-l1156:
+l1272:
 	VMOVUPD (CX), Z0
 	VSUBPS  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -17136,27 +17745,27 @@ l1156:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1156
+	JGE     l1272
 
-l1157:
+l1273:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1155:
+l1271:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1159
+	JL   l1275
 
-l1158:
+l1274:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1162
+	JL   l1278
 
-l1161:
+l1277:
 	VMOVUPD (R8), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -17173,15 +17782,15 @@ l1161:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1161
+	JGE     l1277
 
-l1162:
+l1278:
 	ADDQ $0x00000040, R10
-	JZ   l1160
+	JZ   l1276
 	SUBQ $0x00000010, R10
-	JL   l1164
+	JL   l1280
 
-l1163:
+l1279:
 	VMOVUPD (R8), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -17189,11 +17798,11 @@ l1163:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1163
+	JGE     l1279
 
-l1164:
+l1280:
 	ADDQ      $0x00000010, R10
-	JZ        l1160
+	JZ        l1276
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17207,14 +17816,14 @@ l1164:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1160:
+l1276:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1158
+	JGE  l1274
 
-l1159:
+l1275:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -17225,18 +17834,18 @@ TEXT ·timesFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1165
+	JNE  l1281
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1166
+	JNE  l1282
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1168
+	JL   l1284
 
-l1167:
+l1283:
 	VBROADCASTSS (CX), Z0
 	VMULPS       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -17244,28 +17853,28 @@ l1167:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1167
+	JGE          l1283
 
-l1168:
+l1284:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1166:
+l1282:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1170
+	JL   l1286
 
-l1169:
+l1285:
 	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1173
+	JL           l1289
 
-l1172:
+l1288:
 	VMULPS  (R8), Z0, Z1
 	VMULPS  64(R8), Z0, Z2
 	VMULPS  128(R8), Z0, Z3
@@ -17277,25 +17886,25 @@ l1172:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1172
+	JGE     l1288
 
-l1173:
+l1289:
 	ADDQ $0x00000040, R9
-	JZ   l1171
+	JZ   l1287
 	SUBQ $0x00000010, R9
-	JL   l1175
+	JL   l1291
 
-l1174:
+l1290:
 	VMULPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1174
+	JGE     l1290
 
-l1175:
+l1291:
 	ADDQ      $0x00000010, R9
-	JZ        l1171
+	JZ        l1287
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -17307,32 +17916,32 @@ l1175:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1171:
+l1287:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1169
+	JGE  l1285
 
-l1170:
+l1286:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1165:
+l1281:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1176
+	JNE  l1292
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1177
+	JNE  l1293
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1179
+	JL   l1295
 
-l1178:
+l1294:
 	VBROADCASTSS (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMULPS       Z0, Z1, Z0
@@ -17341,28 +17950,28 @@ l1178:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1178
+	JGE          l1294
 
-l1179:
+l1295:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1177:
+l1293:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1181
+	JL   l1297
 
-l1180:
+l1296:
 	VBROADCASTSS (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1184
+	JL           l1300
 
-l1183:
+l1299:
 	VMOVUPD (R8), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -17378,26 +17987,26 @@ l1183:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1183
+	JGE     l1299
 
-l1184:
+l1300:
 	ADDQ $0x00000040, R9
-	JZ   l1182
+	JZ   l1298
 	SUBQ $0x00000010, R9
-	JL   l1186
+	JL   l1302
 
-l1185:
+l1301:
 	VMOVUPD (R8), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1185
+	JGE     l1301
 
-l1186:
+l1302:
 	ADDQ      $0x00000010, R9
-	JZ        l1182
+	JZ        l1298
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -17409,30 +18018,30 @@ l1186:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1182:
+l1298:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1180
+	JGE  l1296
 
-l1181:
+l1297:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1176:
+l1292:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1187
+	JNE  l1303
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1189
+	JL   l1305
 
-l1188:
+l1304:
 	VMOVUPD (CX), Z0
 	VMULPS  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -17440,27 +18049,27 @@ l1188:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1188
+	JGE     l1304
 
-l1189:
+l1305:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1187:
+l1303:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1191
+	JL   l1307
 
-l1190:
+l1306:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1194
+	JL   l1310
 
-l1193:
+l1309:
 	VMOVUPD (R8), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -17477,15 +18086,15 @@ l1193:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1193
+	JGE     l1309
 
-l1194:
+l1310:
 	ADDQ $0x00000040, R10
-	JZ   l1192
+	JZ   l1308
 	SUBQ $0x00000010, R10
-	JL   l1196
+	JL   l1312
 
-l1195:
+l1311:
 	VMOVUPD (R8), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -17493,11 +18102,11 @@ l1195:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1195
+	JGE     l1311
 
-l1196:
+l1312:
 	ADDQ      $0x00000010, R10
-	JZ        l1192
+	JZ        l1308
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17511,14 +18120,14 @@ l1196:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1192:
+l1308:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1190
+	JGE  l1306
 
-l1191:
+l1307:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -17529,18 +18138,18 @@ TEXT ·divFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1197
+	JNE  l1313
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1198
+	JNE  l1314
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1200
+	JL   l1316
 
-l1199:
+l1315:
 	VBROADCASTSS (CX), Z0
 	VDIVPS       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -17548,28 +18157,28 @@ l1199:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1199
+	JGE          l1315
 
-l1200:
+l1316:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1198:
+l1314:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1202
+	JL   l1318
 
-l1201:
+l1317:
 	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1205
+	JL           l1321
 
-l1204:
+l1320:
 	VDIVPS  (R8), Z0, Z1
 	VDIVPS  64(R8), Z0, Z2
 	VDIVPS  128(R8), Z0, Z3
@@ -17581,25 +18190,25 @@ l1204:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1204
+	JGE     l1320
 
-l1205:
+l1321:
 	ADDQ $0x00000040, R9
-	JZ   l1203
+	JZ   l1319
 	SUBQ $0x00000010, R9
-	JL   l1207
+	JL   l1323
 
-l1206:
+l1322:
 	VDIVPS  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1206
+	JGE     l1322
 
-l1207:
+l1323:
 	ADDQ      $0x00000010, R9
-	JZ        l1203
+	JZ        l1319
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -17611,32 +18220,32 @@ l1207:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1203:
+l1319:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1201
+	JGE  l1317
 
-l1202:
+l1318:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1197:
+l1313:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1208
+	JNE  l1324
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1209
+	JNE  l1325
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1211
+	JL   l1327
 
-l1210:
+l1326:
 	VBROADCASTSS (DX), Z0
 	VMOVUPD      (CX), Z1
 	VDIVPS       Z0, Z1, Z0
@@ -17645,28 +18254,28 @@ l1210:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1210
+	JGE          l1326
 
-l1211:
+l1327:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1209:
+l1325:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1213
+	JL   l1329
 
-l1212:
+l1328:
 	VBROADCASTSS (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1216
+	JL           l1332
 
-l1215:
+l1331:
 	VMOVUPD (R8), Z1
 	VDIVPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -17682,26 +18291,26 @@ l1215:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1215
+	JGE     l1331
 
-l1216:
+l1332:
 	ADDQ $0x00000040, R9
-	JZ   l1214
+	JZ   l1330
 	SUBQ $0x00000010, R9
-	JL   l1218
+	JL   l1334
 
-l1217:
+l1333:
 	VMOVUPD (R8), Z1
 	VDIVPS  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1217
+	JGE     l1333
 
-l1218:
+l1334:
 	ADDQ      $0x00000010, R9
-	JZ        l1214
+	JZ        l1330
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -17713,30 +18322,30 @@ l1218:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1214:
+l1330:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1212
+	JGE  l1328
 
-l1213:
+l1329:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1208:
+l1324:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1219
+	JNE  l1335
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1221
+	JL   l1337
 
-l1220:
+l1336:
 	VMOVUPD (CX), Z0
 	VDIVPS  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -17744,27 +18353,27 @@ l1220:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1220
+	JGE     l1336
 
-l1221:
+l1337:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1219:
+l1335:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1223
+	JL   l1339
 
-l1222:
+l1338:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1226
+	JL   l1342
 
-l1225:
+l1341:
 	VMOVUPD (R8), Z0
 	VDIVPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -17781,15 +18390,15 @@ l1225:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1225
+	JGE     l1341
 
-l1226:
+l1342:
 	ADDQ $0x00000040, R10
-	JZ   l1224
+	JZ   l1340
 	SUBQ $0x00000010, R10
-	JL   l1228
+	JL   l1344
 
-l1227:
+l1343:
 	VMOVUPD (R8), Z0
 	VDIVPS  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -17797,11 +18406,11 @@ l1227:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1227
+	JGE     l1343
 
-l1228:
+l1344:
 	ADDQ      $0x00000010, R10
-	JZ        l1224
+	JZ        l1340
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17815,14 +18424,14 @@ l1228:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1224:
+l1340:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1222
+	JGE  l1338
 
-l1223:
+l1339:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -17833,18 +18442,18 @@ TEXT ·lessFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1229
+	JNE  l1345
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1230
+	JNE  l1346
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1232
+	JL   l1348
 
-l1231:
+l1347:
 	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x01, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
@@ -17853,28 +18462,28 @@ l1231:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1231
+	JGE          l1347
 
-l1232:
+l1348:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1230:
+l1346:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1234
+	JL   l1350
 
-l1233:
+l1349:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1237
+	JL           l1353
 
-l1236:
+l1352:
 	VCMPPS    $0x01, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x01, 64(R9), Z0, K1
@@ -17890,26 +18499,26 @@ l1236:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1236
+	JGE       l1352
 
-l1237:
+l1353:
 	ADDQ $0x00000040, R10
-	JZ   l1235
+	JZ   l1351
 	SUBQ $0x00000010, R10
-	JL   l1239
+	JL   l1355
 
-l1238:
+l1354:
 	VCMPPS    $0x01, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1238
+	JGE       l1354
 
-l1239:
+l1355:
 	ADDQ      $0x00000010, R10
-	JZ        l1235
+	JZ        l1351
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -17922,32 +18531,32 @@ l1239:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1235:
+l1351:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1233
+	JGE  l1349
 
-l1234:
+l1350:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1229:
+l1345:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1240
+	JNE  l1356
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1241
+	JNE  l1357
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1243
+	JL   l1359
 
-l1242:
+l1358:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPS       $0x01, Z0, Z1, K1
@@ -17957,28 +18566,28 @@ l1242:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1242
+	JGE          l1358
 
-l1243:
+l1359:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1241:
+l1357:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1245
+	JL   l1361
 
-l1244:
+l1360:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1248
+	JL           l1364
 
-l1247:
+l1363:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x01, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -17998,15 +18607,15 @@ l1247:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1247
+	JGE       l1363
 
-l1248:
+l1364:
 	ADDQ $0x00000040, R10
-	JZ   l1246
+	JZ   l1362
 	SUBQ $0x00000010, R10
-	JL   l1250
+	JL   l1366
 
-l1249:
+l1365:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x01, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18014,11 +18623,11 @@ l1249:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1249
+	JGE       l1365
 
-l1250:
+l1366:
 	ADDQ      $0x00000010, R10
-	JZ        l1246
+	JZ        l1362
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18031,30 +18640,30 @@ l1250:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1246:
+l1362:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1244
+	JGE  l1360
 
-l1245:
+l1361:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1240:
+l1356:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1251
+	JNE  l1367
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1253
+	JL   l1369
 
-l1252:
+l1368:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x01, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18063,27 +18672,27 @@ l1252:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1252
+	JGE       l1368
 
-l1253:
+l1369:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1251:
+l1367:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1255
+	JL   l1371
 
-l1254:
+l1370:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1258
+	JL   l1374
 
-l1257:
+l1373:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x01, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18104,15 +18713,15 @@ l1257:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1257
+	JGE       l1373
 
-l1258:
+l1374:
 	ADDQ $0x00000040, R11
-	JZ   l1256
+	JZ   l1372
 	SUBQ $0x00000010, R11
-	JL   l1260
+	JL   l1376
 
-l1259:
+l1375:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x01, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18121,11 +18730,11 @@ l1259:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1259
+	JGE       l1375
 
-l1260:
+l1376:
 	ADDQ      $0x00000010, R11
-	JZ        l1256
+	JZ        l1372
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -18140,14 +18749,14 @@ l1260:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1256:
+l1372:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1254
+	JGE  l1370
 
-l1255:
+l1371:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -18158,18 +18767,18 @@ TEXT ·lessEqualFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1261
+	JNE  l1377
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1262
+	JNE  l1378
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1264
+	JL   l1380
 
-l1263:
+l1379:
 	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x02, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
@@ -18178,28 +18787,28 @@ l1263:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1263
+	JGE          l1379
 
-l1264:
+l1380:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1262:
+l1378:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1266
+	JL   l1382
 
-l1265:
+l1381:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1269
+	JL           l1385
 
-l1268:
+l1384:
 	VCMPPS    $0x02, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x02, 64(R9), Z0, K1
@@ -18215,26 +18824,26 @@ l1268:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1268
+	JGE       l1384
 
-l1269:
+l1385:
 	ADDQ $0x00000040, R10
-	JZ   l1267
+	JZ   l1383
 	SUBQ $0x00000010, R10
-	JL   l1271
+	JL   l1387
 
-l1270:
+l1386:
 	VCMPPS    $0x02, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1270
+	JGE       l1386
 
-l1271:
+l1387:
 	ADDQ      $0x00000010, R10
-	JZ        l1267
+	JZ        l1383
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18247,32 +18856,32 @@ l1271:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1267:
+l1383:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1265
+	JGE  l1381
 
-l1266:
+l1382:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1261:
+l1377:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1272
+	JNE  l1388
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1273
+	JNE  l1389
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1275
+	JL   l1391
 
-l1274:
+l1390:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPS       $0x02, Z0, Z1, K1
@@ -18282,28 +18891,28 @@ l1274:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1274
+	JGE          l1390
 
-l1275:
+l1391:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1273:
+l1389:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1277
+	JL   l1393
 
-l1276:
+l1392:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1280
+	JL           l1396
 
-l1279:
+l1395:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x02, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18323,15 +18932,15 @@ l1279:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1279
+	JGE       l1395
 
-l1280:
+l1396:
 	ADDQ $0x00000040, R10
-	JZ   l1278
+	JZ   l1394
 	SUBQ $0x00000010, R10
-	JL   l1282
+	JL   l1398
 
-l1281:
+l1397:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x02, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18339,11 +18948,11 @@ l1281:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1281
+	JGE       l1397
 
-l1282:
+l1398:
 	ADDQ      $0x00000010, R10
-	JZ        l1278
+	JZ        l1394
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18356,30 +18965,30 @@ l1282:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1278:
+l1394:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1276
+	JGE  l1392
 
-l1277:
+l1393:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1272:
+l1388:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1283
+	JNE  l1399
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1285
+	JL   l1401
 
-l1284:
+l1400:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x02, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18388,27 +18997,27 @@ l1284:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1284
+	JGE       l1400
 
-l1285:
+l1401:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1283:
+l1399:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1287
+	JL   l1403
 
-l1286:
+l1402:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1290
+	JL   l1406
 
-l1289:
+l1405:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x02, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18429,15 +19038,15 @@ l1289:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1289
+	JGE       l1405
 
-l1290:
+l1406:
 	ADDQ $0x00000040, R11
-	JZ   l1288
+	JZ   l1404
 	SUBQ $0x00000010, R11
-	JL   l1292
+	JL   l1408
 
-l1291:
+l1407:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x02, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18446,11 +19055,11 @@ l1291:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1291
+	JGE       l1407
 
-l1292:
+l1408:
 	ADDQ      $0x00000010, R11
-	JZ        l1288
+	JZ        l1404
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -18465,14 +19074,14 @@ l1292:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1288:
+l1404:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1286
+	JGE  l1402
 
-l1287:
+l1403:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -18483,18 +19092,18 @@ TEXT ·greaterFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1293
+	JNE  l1409
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1294
+	JNE  l1410
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1296
+	JL   l1412
 
-l1295:
+l1411:
 	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x0e, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
@@ -18503,28 +19112,28 @@ l1295:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1295
+	JGE          l1411
 
-l1296:
+l1412:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1294:
+l1410:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1298
+	JL   l1414
 
-l1297:
+l1413:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1301
+	JL           l1417
 
-l1300:
+l1416:
 	VCMPPS    $0x0e, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x0e, 64(R9), Z0, K1
@@ -18540,26 +19149,26 @@ l1300:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1300
+	JGE       l1416
 
-l1301:
+l1417:
 	ADDQ $0x00000040, R10
-	JZ   l1299
+	JZ   l1415
 	SUBQ $0x00000010, R10
-	JL   l1303
+	JL   l1419
 
-l1302:
+l1418:
 	VCMPPS    $0x0e, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1302
+	JGE       l1418
 
-l1303:
+l1419:
 	ADDQ      $0x00000010, R10
-	JZ        l1299
+	JZ        l1415
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18572,32 +19181,32 @@ l1303:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1299:
+l1415:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1297
+	JGE  l1413
 
-l1298:
+l1414:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1293:
+l1409:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1304
+	JNE  l1420
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1305
+	JNE  l1421
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1307
+	JL   l1423
 
-l1306:
+l1422:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPS       $0x0e, Z0, Z1, K1
@@ -18607,28 +19216,28 @@ l1306:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1306
+	JGE          l1422
 
-l1307:
+l1423:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1305:
+l1421:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1309
+	JL   l1425
 
-l1308:
+l1424:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1312
+	JL           l1428
 
-l1311:
+l1427:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18648,15 +19257,15 @@ l1311:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1311
+	JGE       l1427
 
-l1312:
+l1428:
 	ADDQ $0x00000040, R10
-	JZ   l1310
+	JZ   l1426
 	SUBQ $0x00000010, R10
-	JL   l1314
+	JL   l1430
 
-l1313:
+l1429:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18664,11 +19273,11 @@ l1313:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1313
+	JGE       l1429
 
-l1314:
+l1430:
 	ADDQ      $0x00000010, R10
-	JZ        l1310
+	JZ        l1426
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18681,30 +19290,30 @@ l1314:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1310:
+l1426:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1308
+	JGE  l1424
 
-l1309:
+l1425:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1304:
+l1420:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1315
+	JNE  l1431
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1317
+	JL   l1433
 
-l1316:
+l1432:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x0e, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18713,27 +19322,27 @@ l1316:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1316
+	JGE       l1432
 
-l1317:
+l1433:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1315:
+l1431:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1319
+	JL   l1435
 
-l1318:
+l1434:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1322
+	JL   l1438
 
-l1321:
+l1437:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18754,15 +19363,15 @@ l1321:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1321
+	JGE       l1437
 
-l1322:
+l1438:
 	ADDQ $0x00000040, R11
-	JZ   l1320
+	JZ   l1436
 	SUBQ $0x00000010, R11
-	JL   l1324
+	JL   l1440
 
-l1323:
+l1439:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -18771,11 +19380,11 @@ l1323:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1323
+	JGE       l1439
 
-l1324:
+l1440:
 	ADDQ      $0x00000010, R11
-	JZ        l1320
+	JZ        l1436
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -18790,14 +19399,14 @@ l1324:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1320:
+l1436:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1318
+	JGE  l1434
 
-l1319:
+l1435:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -18808,18 +19417,18 @@ TEXT ·greaterEqualFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1325
+	JNE  l1441
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1326
+	JNE  l1442
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1328
+	JL   l1444
 
-l1327:
+l1443:
 	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x0d, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
@@ -18828,28 +19437,28 @@ l1327:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1327
+	JGE          l1443
 
-l1328:
+l1444:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1326:
+l1442:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1330
+	JL   l1446
 
-l1329:
+l1445:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1333
+	JL           l1449
 
-l1332:
+l1448:
 	VCMPPS    $0x0d, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x0d, 64(R9), Z0, K1
@@ -18865,26 +19474,26 @@ l1332:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1332
+	JGE       l1448
 
-l1333:
+l1449:
 	ADDQ $0x00000040, R10
-	JZ   l1331
+	JZ   l1447
 	SUBQ $0x00000010, R10
-	JL   l1335
+	JL   l1451
 
-l1334:
+l1450:
 	VCMPPS    $0x0d, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1334
+	JGE       l1450
 
-l1335:
+l1451:
 	ADDQ      $0x00000010, R10
-	JZ        l1331
+	JZ        l1447
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -18897,32 +19506,32 @@ l1335:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1331:
+l1447:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1329
+	JGE  l1445
 
-l1330:
+l1446:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1325:
+l1441:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1336
+	JNE  l1452
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1337
+	JNE  l1453
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1339
+	JL   l1455
 
-l1338:
+l1454:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPS       $0x0d, Z0, Z1, K1
@@ -18932,28 +19541,28 @@ l1338:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1338
+	JGE          l1454
 
-l1339:
+l1455:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1337:
+l1453:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1341
+	JL   l1457
 
-l1340:
+l1456:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1344
+	JL           l1460
 
-l1343:
+l1459:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18973,15 +19582,15 @@ l1343:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1343
+	JGE       l1459
 
-l1344:
+l1460:
 	ADDQ $0x00000040, R10
-	JZ   l1342
+	JZ   l1458
 	SUBQ $0x00000010, R10
-	JL   l1346
+	JL   l1462
 
-l1345:
+l1461:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -18989,11 +19598,11 @@ l1345:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1345
+	JGE       l1461
 
-l1346:
+l1462:
 	ADDQ      $0x00000010, R10
-	JZ        l1342
+	JZ        l1458
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -19006,30 +19615,30 @@ l1346:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1342:
+l1458:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1340
+	JGE  l1456
 
-l1341:
+l1457:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1336:
+l1452:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1347
+	JNE  l1463
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1349
+	JL   l1465
 
-l1348:
+l1464:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x0d, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19038,27 +19647,27 @@ l1348:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1348
+	JGE       l1464
 
-l1349:
+l1465:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1347:
+l1463:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1351
+	JL   l1467
 
-l1350:
+l1466:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1354
+	JL   l1470
 
-l1353:
+l1469:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19079,15 +19688,15 @@ l1353:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1353
+	JGE       l1469
 
-l1354:
+l1470:
 	ADDQ $0x00000040, R11
-	JZ   l1352
+	JZ   l1468
 	SUBQ $0x00000010, R11
-	JL   l1356
+	JL   l1472
 
-l1355:
+l1471:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19096,11 +19705,11 @@ l1355:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1355
+	JGE       l1471
 
-l1356:
+l1472:
 	ADDQ      $0x00000010, R11
-	JZ        l1352
+	JZ        l1468
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -19115,14 +19724,14 @@ l1356:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1352:
+l1468:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1350
+	JGE  l1466
 
-l1351:
+l1467:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -19133,18 +19742,18 @@ TEXT ·equalFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1357
+	JNE  l1473
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1358
+	JNE  l1474
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1360
+	JL   l1476
 
-l1359:
+l1475:
 	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x00, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
@@ -19153,28 +19762,28 @@ l1359:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1359
+	JGE          l1475
 
-l1360:
+l1476:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1358:
+l1474:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1362
+	JL   l1478
 
-l1361:
+l1477:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1365
+	JL           l1481
 
-l1364:
+l1480:
 	VCMPPS    $0x00, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x00, 64(R9), Z0, K1
@@ -19190,26 +19799,26 @@ l1364:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1364
+	JGE       l1480
 
-l1365:
+l1481:
 	ADDQ $0x00000040, R10
-	JZ   l1363
+	JZ   l1479
 	SUBQ $0x00000010, R10
-	JL   l1367
+	JL   l1483
 
-l1366:
+l1482:
 	VCMPPS    $0x00, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1366
+	JGE       l1482
 
-l1367:
+l1483:
 	ADDQ      $0x00000010, R10
-	JZ        l1363
+	JZ        l1479
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -19222,32 +19831,32 @@ l1367:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1363:
+l1479:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1361
+	JGE  l1477
 
-l1362:
+l1478:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1357:
+l1473:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1368
+	JNE  l1484
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1369
+	JNE  l1485
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1371
+	JL   l1487
 
-l1370:
+l1486:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPS       $0x00, Z0, Z1, K1
@@ -19257,28 +19866,28 @@ l1370:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1370
+	JGE          l1486
 
-l1371:
+l1487:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1369:
+l1485:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1373
+	JL   l1489
 
-l1372:
+l1488:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1376
+	JL           l1492
 
-l1375:
+l1491:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x00, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -19298,15 +19907,15 @@ l1375:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1375
+	JGE       l1491
 
-l1376:
+l1492:
 	ADDQ $0x00000040, R10
-	JZ   l1374
+	JZ   l1490
 	SUBQ $0x00000010, R10
-	JL   l1378
+	JL   l1494
 
-l1377:
+l1493:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x00, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -19314,11 +19923,11 @@ l1377:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1377
+	JGE       l1493
 
-l1378:
+l1494:
 	ADDQ      $0x00000010, R10
-	JZ        l1374
+	JZ        l1490
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -19331,30 +19940,30 @@ l1378:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1374:
+l1490:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1372
+	JGE  l1488
 
-l1373:
+l1489:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1368:
+l1484:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1379
+	JNE  l1495
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1381
+	JL   l1497
 
-l1380:
+l1496:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x00, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19363,27 +19972,27 @@ l1380:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1380
+	JGE       l1496
 
-l1381:
+l1497:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1379:
+l1495:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1383
+	JL   l1499
 
-l1382:
+l1498:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1386
+	JL   l1502
 
-l1385:
+l1501:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x00, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19404,15 +20013,15 @@ l1385:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1385
+	JGE       l1501
 
-l1386:
+l1502:
 	ADDQ $0x00000040, R11
-	JZ   l1384
+	JZ   l1500
 	SUBQ $0x00000010, R11
-	JL   l1388
+	JL   l1504
 
-l1387:
+l1503:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x00, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19421,11 +20030,11 @@ l1387:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1387
+	JGE       l1503
 
-l1388:
+l1504:
 	ADDQ      $0x00000010, R11
-	JZ        l1384
+	JZ        l1500
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -19440,14 +20049,14 @@ l1388:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1384:
+l1500:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1382
+	JGE  l1498
 
-l1383:
+l1499:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -19458,18 +20067,18 @@ TEXT ·notEqualFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1389
+	JNE  l1505
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1390
+	JNE  l1506
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1392
+	JL   l1508
 
-l1391:
+l1507:
 	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x04, (BX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
@@ -19478,28 +20087,28 @@ l1391:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1391
+	JGE          l1507
 
-l1392:
+l1508:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1390:
+l1506:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1394
+	JL   l1510
 
-l1393:
+l1509:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1397
+	JL           l1513
 
-l1396:
+l1512:
 	VCMPPS    $0x04, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x04, 64(R9), Z0, K1
@@ -19515,26 +20124,26 @@ l1396:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1396
+	JGE       l1512
 
-l1397:
+l1513:
 	ADDQ $0x00000040, R10
-	JZ   l1395
+	JZ   l1511
 	SUBQ $0x00000010, R10
-	JL   l1399
+	JL   l1515
 
-l1398:
+l1514:
 	VCMPPS    $0x04, (R9), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1398
+	JGE       l1514
 
-l1399:
+l1515:
 	ADDQ      $0x00000010, R10
-	JZ        l1395
+	JZ        l1511
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -19547,32 +20156,32 @@ l1399:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1395:
+l1511:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1393
+	JGE  l1509
 
-l1394:
+l1510:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1389:
+l1505:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1400
+	JNE  l1516
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1401
+	JNE  l1517
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1403
+	JL   l1519
 
-l1402:
+l1518:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPS       $0x04, Z0, Z1, K1
@@ -19582,28 +20191,28 @@ l1402:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1402
+	JGE          l1518
 
-l1403:
+l1519:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1401:
+l1517:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1405
+	JL   l1521
 
-l1404:
+l1520:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1408
+	JL           l1524
 
-l1407:
+l1523:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x04, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -19623,15 +20232,15 @@ l1407:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1407
+	JGE       l1523
 
-l1408:
+l1524:
 	ADDQ $0x00000040, R10
-	JZ   l1406
+	JZ   l1522
 	SUBQ $0x00000010, R10
-	JL   l1410
+	JL   l1526
 
-l1409:
+l1525:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x04, Z0, Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -19639,11 +20248,11 @@ l1409:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1409
+	JGE       l1525
 
-l1410:
+l1526:
 	ADDQ      $0x00000010, R10
-	JZ        l1406
+	JZ        l1522
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -19656,30 +20265,30 @@ l1410:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1406:
+l1522:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1404
+	JGE  l1520
 
-l1405:
+l1521:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1400:
+l1516:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1411
+	JNE  l1527
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1413
+	JL   l1529
 
-l1412:
+l1528:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x04, (BX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19688,27 +20297,27 @@ l1412:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1412
+	JGE       l1528
 
-l1413:
+l1529:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1411:
+l1527:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1415
+	JL   l1531
 
-l1414:
+l1530:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1418
+	JL   l1534
 
-l1417:
+l1533:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x04, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19729,15 +20338,15 @@ l1417:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1417
+	JGE       l1533
 
-l1418:
+l1534:
 	ADDQ $0x00000040, R11
-	JZ   l1416
+	JZ   l1532
 	SUBQ $0x00000010, R11
-	JL   l1420
+	JL   l1536
 
-l1419:
+l1535:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x04, (R10), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -19746,11 +20355,11 @@ l1419:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1419
+	JGE       l1535
 
-l1420:
+l1536:
 	ADDQ      $0x00000010, R11
-	JZ        l1416
+	JZ        l1532
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -19765,14 +20374,14 @@ l1420:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1416:
+l1532:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1414
+	JGE  l1530
 
-l1415:
+l1531:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -19783,18 +20392,18 @@ TEXT ·maxFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1421
+	JNE  l1537
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1422
+	JNE  l1538
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1424
+	JL   l1540
 
-l1423:
+l1539:
 	VBROADCASTSS (CX), Z0
 	VMAXPS       (DX), Z0, Z1
 	VCMPPS       $0x03, Z0, Z0, K1
@@ -19805,28 +20414,28 @@ l1423:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1423
+	JGE          l1539
 
-l1424:
+l1540:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1422:
+l1538:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1426
+	JL   l1542
 
-l1425:
+l1541:
 	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1429
+	JL           l1545
 
-l1428:
+l1544:
 	VMAXPS  (R8), Z0, Z1
 	VMAXPS  64(R8), Z0, Z2
 	VMAXPS  128(R8), Z0, Z3
@@ -19850,15 +20459,15 @@ l1428:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1428
+	JGE     l1544
 
-l1429:
+l1545:
 	ADDQ $0x00000040, R9
-	JZ   l1427
+	JZ   l1543
 	SUBQ $0x00000010, R9
-	JL   l1431
+	JL   l1547
 
-l1430:
+l1546:
 	VMAXPS  (R8), Z0, Z1
 	VCMPPS  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -19867,11 +20476,11 @@ l1430:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1430
+	JGE     l1546
 
-l1431:
+l1547:
 	ADDQ      $0x00000010, R9
-	JZ        l1427
+	JZ        l1543
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -19886,32 +20495,32 @@ l1431:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1427:
+l1543:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1425
+	JGE  l1541
 
-l1426:
+l1542:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1421:
+l1537:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1432
+	JNE  l1548
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1433
+	JNE  l1549
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1435
+	JL   l1551
 
-l1434:
+l1550:
 	VBROADCASTSS (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMAXPS       Z0, Z1, Z0
@@ -19924,28 +20533,28 @@ l1434:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1434
+	JGE          l1550
 
-l1435:
+l1551:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1433:
+l1549:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1437
+	JL   l1553
 
-l1436:
+l1552:
 	VBROADCASTSS (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1440
+	JL           l1556
 
-l1439:
+l1555:
 	VMOVUPD (R8), Z1
 	VMAXPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -19977,15 +20586,15 @@ l1439:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1439
+	JGE     l1555
 
-l1440:
+l1556:
 	ADDQ $0x00000040, R9
-	JZ   l1438
+	JZ   l1554
 	SUBQ $0x00000010, R9
-	JL   l1442
+	JL   l1558
 
-l1441:
+l1557:
 	VMOVUPD (R8), Z1
 	VMAXPS  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -19996,11 +20605,11 @@ l1441:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1441
+	JGE     l1557
 
-l1442:
+l1558:
 	ADDQ      $0x00000010, R9
-	JZ        l1438
+	JZ        l1554
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -20015,30 +20624,30 @@ l1442:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1438:
+l1554:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1436
+	JGE  l1552
 
-l1437:
+l1553:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1432:
+l1548:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1443
+	JNE  l1559
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1445
+	JL   l1561
 
-l1444:
+l1560:
 	VMOVUPD (CX), Z0
 	VMAXPS  (DX), Z0, Z0
 	VMOVUPD (CX), Z1
@@ -20050,27 +20659,27 @@ l1444:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1444
+	JGE     l1560
 
-l1445:
+l1561:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1443:
+l1559:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1447
+	JL   l1563
 
-l1446:
+l1562:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1450
+	JL   l1566
 
-l1449:
+l1565:
 	VMOVUPD (R8), Z0
 	VMAXPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -20103,15 +20712,15 @@ l1449:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1449
+	JGE     l1565
 
-l1450:
+l1566:
 	ADDQ $0x00000040, R10
-	JZ   l1448
+	JZ   l1564
 	SUBQ $0x00000010, R10
-	JL   l1452
+	JL   l1568
 
-l1451:
+l1567:
 	VMOVUPD (R8), Z0
 	VMAXPS  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -20123,11 +20732,11 @@ l1451:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1451
+	JGE     l1567
 
-l1452:
+l1568:
 	ADDQ      $0x00000010, R10
-	JZ        l1448
+	JZ        l1564
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20144,14 +20753,14 @@ l1452:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1448:
+l1564:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1446
+	JGE  l1562
 
-l1447:
+l1563:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -20162,18 +20771,18 @@ TEXT ·minFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1453
+	JNE  l1569
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1454
+	JNE  l1570
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1456
+	JL   l1572
 
-l1455:
+l1571:
 	VBROADCASTSS (CX), Z0
 	VMINPS       (DX), Z0, Z1
 	VCMPPS       $0x03, Z0, Z0, K1
@@ -20184,28 +20793,28 @@ l1455:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1455
+	JGE          l1571
 
-l1456:
+l1572:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1454:
+l1570:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1458
+	JL   l1574
 
-l1457:
+l1573:
 	VBROADCASTSS (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1461
+	JL           l1577
 
-l1460:
+l1576:
 	VMINPS  (R8), Z0, Z1
 	VMINPS  64(R8), Z0, Z2
 	VMINPS  128(R8), Z0, Z3
@@ -20229,15 +20838,15 @@ l1460:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1460
+	JGE     l1576
 
-l1461:
+l1577:
 	ADDQ $0x00000040, R9
-	JZ   l1459
+	JZ   l1575
 	SUBQ $0x00000010, R9
-	JL   l1463
+	JL   l1579
 
-l1462:
+l1578:
 	VMINPS  (R8), Z0, Z1
 	VCMPPS  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -20246,11 +20855,11 @@ l1462:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1462
+	JGE     l1578
 
-l1463:
+l1579:
 	ADDQ      $0x00000010, R9
-	JZ        l1459
+	JZ        l1575
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -20265,32 +20874,32 @@ l1463:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1459:
+l1575:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1457
+	JGE  l1573
 
-l1458:
+l1574:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1453:
+l1569:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1464
+	JNE  l1580
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1465
+	JNE  l1581
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1467
+	JL   l1583
 
-l1466:
+l1582:
 	VBROADCASTSS (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMINPS       Z0, Z1, Z0
@@ -20303,28 +20912,28 @@ l1466:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1466
+	JGE          l1582
 
-l1467:
+l1583:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1465:
+l1581:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1469
+	JL   l1585
 
-l1468:
+l1584:
 	VBROADCASTSS (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000040, R9
-	JL           l1472
+	JL           l1588
 
-l1471:
+l1587:
 	VMOVUPD (R8), Z1
 	VMINPS  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -20356,15 +20965,15 @@ l1471:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1471
+	JGE     l1587
 
-l1472:
+l1588:
 	ADDQ $0x00000040, R9
-	JZ   l1470
+	JZ   l1586
 	SUBQ $0x00000010, R9
-	JL   l1474
+	JL   l1590
 
-l1473:
+l1589:
 	VMOVUPD (R8), Z1
 	VMINPS  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -20375,11 +20984,11 @@ l1473:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1473
+	JGE     l1589
 
-l1474:
+l1590:
 	ADDQ      $0x00000010, R9
-	JZ        l1470
+	JZ        l1586
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -20394,30 +21003,30 @@ l1474:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1470:
+l1586:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1468
+	JGE  l1584
 
-l1469:
+l1585:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1464:
+l1580:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1475
+	JNE  l1591
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1477
+	JL   l1593
 
-l1476:
+l1592:
 	VMOVUPD (CX), Z0
 	VMINPS  (DX), Z0, Z0
 	VMOVUPD (CX), Z1
@@ -20429,27 +21038,27 @@ l1476:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1476
+	JGE     l1592
 
-l1477:
+l1593:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1475:
+l1591:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1479
+	JL   l1595
 
-l1478:
+l1594:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000040, R10
-	JL   l1482
+	JL   l1598
 
-l1481:
+l1597:
 	VMOVUPD (R8), Z0
 	VMINPS  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -20482,15 +21091,15 @@ l1481:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1481
+	JGE     l1597
 
-l1482:
+l1598:
 	ADDQ $0x00000040, R10
-	JZ   l1480
+	JZ   l1596
 	SUBQ $0x00000010, R10
-	JL   l1484
+	JL   l1600
 
-l1483:
+l1599:
 	VMOVUPD (R8), Z0
 	VMINPS  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -20502,11 +21111,11 @@ l1483:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1483
+	JGE     l1599
 
-l1484:
+l1600:
 	ADDQ      $0x00000010, R10
-	JZ        l1480
+	JZ        l1596
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20523,14 +21132,14 @@ l1484:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1480:
+l1596:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1478
+	JGE  l1594
 
-l1479:
+l1595:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -20541,18 +21150,18 @@ TEXT ·ifPositiveFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1485
+	JNE  l1601
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1486
+	JNE  l1602
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1488
+	JL   l1604
 
-l1487:
+l1603:
 	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
@@ -20562,28 +21171,28 @@ l1487:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1487
+	JGE          l1603
 
-l1488:
+l1604:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1486:
+l1602:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1490
+	JL   l1606
 
-l1489:
+l1605:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1493
+	JL           l1609
 
-l1492:
+l1608:
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x0e, 128(AX), Z0, K1
@@ -20603,15 +21212,15 @@ l1492:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1492
+	JGE       l1608
 
-l1493:
+l1609:
 	ADDQ $0x00000040, R10
-	JZ   l1491
+	JZ   l1607
 	SUBQ $0x00000010, R10
-	JL   l1495
+	JL   l1611
 
-l1494:
+l1610:
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMULPS    (R9), Z1, Z1
@@ -20619,11 +21228,11 @@ l1494:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1494
+	JGE       l1610
 
-l1495:
+l1611:
 	ADDQ      $0x00000010, R10
-	JZ        l1491
+	JZ        l1607
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20637,32 +21246,32 @@ l1495:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1491:
+l1607:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1489
+	JGE  l1605
 
-l1490:
+l1606:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1485:
+l1601:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1496
+	JNE  l1612
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1497
+	JNE  l1613
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1499
+	JL   l1615
 
-l1498:
+l1614:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPS       $0x0e, 128(AX), Z1, K1
@@ -20673,28 +21282,28 @@ l1498:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1498
+	JGE          l1614
 
-l1499:
+l1615:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1497:
+l1613:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1501
+	JL   l1617
 
-l1500:
+l1616:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1504
+	JL           l1620
 
-l1503:
+l1619:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -20718,15 +21327,15 @@ l1503:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1503
+	JGE       l1619
 
-l1504:
+l1620:
 	ADDQ $0x00000040, R10
-	JZ   l1502
+	JZ   l1618
 	SUBQ $0x00000010, R10
-	JL   l1506
+	JL   l1622
 
-l1505:
+l1621:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0e, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -20735,11 +21344,11 @@ l1505:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1505
+	JGE       l1621
 
-l1506:
+l1622:
 	ADDQ      $0x00000010, R10
-	JZ        l1502
+	JZ        l1618
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20753,30 +21362,30 @@ l1506:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1502:
+l1618:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1500
+	JGE  l1616
 
-l1501:
+l1617:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1496:
+l1612:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1507
+	JNE  l1623
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1509
+	JL   l1625
 
-l1508:
+l1624:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -20786,27 +21395,27 @@ l1508:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1508
+	JGE       l1624
 
-l1509:
+l1625:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1507:
+l1623:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1511
+	JL   l1627
 
-l1510:
+l1626:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1514
+	JL   l1630
 
-l1513:
+l1629:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -20831,15 +21440,15 @@ l1513:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1513
+	JGE       l1629
 
-l1514:
+l1630:
 	ADDQ $0x00000040, R11
-	JZ   l1512
+	JZ   l1628
 	SUBQ $0x00000010, R11
-	JL   l1516
+	JL   l1632
 
-l1515:
+l1631:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0e, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -20849,11 +21458,11 @@ l1515:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1515
+	JGE       l1631
 
-l1516:
+l1632:
 	ADDQ      $0x00000010, R11
-	JZ        l1512
+	JZ        l1628
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -20869,14 +21478,14 @@ l1516:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1512:
+l1628:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1510
+	JGE  l1626
 
-l1511:
+l1627:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -20887,18 +21496,18 @@ TEXT ·ifNotNegativeFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1517
+	JNE  l1633
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1518
+	JNE  l1634
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1520
+	JL   l1636
 
-l1519:
+l1635:
 	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z    (AX), K1, Z0
@@ -20908,28 +21517,28 @@ l1519:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1519
+	JGE          l1635
 
-l1520:
+l1636:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1518:
+l1634:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1522
+	JL   l1638
 
-l1521:
+l1637:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1525
+	JL           l1641
 
-l1524:
+l1640:
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VCMPPS    $0x0d, 128(AX), Z0, K1
@@ -20949,15 +21558,15 @@ l1524:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1524
+	JGE       l1640
 
-l1525:
+l1641:
 	ADDQ $0x00000040, R10
-	JZ   l1523
+	JZ   l1639
 	SUBQ $0x00000010, R10
-	JL   l1527
+	JL   l1643
 
-l1526:
+l1642:
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z1
 	VMULPS    (R9), Z1, Z1
@@ -20965,11 +21574,11 @@ l1526:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1526
+	JGE       l1642
 
-l1527:
+l1643:
 	ADDQ      $0x00000010, R10
-	JZ        l1523
+	JZ        l1639
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -20983,32 +21592,32 @@ l1527:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1523:
+l1639:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1521
+	JGE  l1637
 
-l1522:
+l1638:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1517:
+l1633:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1528
+	JNE  l1644
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1529
+	JNE  l1645
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1531
+	JL   l1647
 
-l1530:
+l1646:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPS       $0x0d, 128(AX), Z1, K1
@@ -21019,28 +21628,28 @@ l1530:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1530
+	JGE          l1646
 
-l1531:
+l1647:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1529:
+l1645:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1533
+	JL   l1649
 
-l1532:
+l1648:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1536
+	JL           l1652
 
-l1535:
+l1651:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -21064,15 +21673,15 @@ l1535:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1535
+	JGE       l1651
 
-l1536:
+l1652:
 	ADDQ $0x00000040, R10
-	JZ   l1534
+	JZ   l1650
 	SUBQ $0x00000010, R10
-	JL   l1538
+	JL   l1654
 
-l1537:
+l1653:
 	VMOVUPD   (R9), Z1
 	VCMPPS    $0x0d, 128(AX), Z1, K1
 	VMOVUPS.Z (AX), K1, Z1
@@ -21081,11 +21690,11 @@ l1537:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1537
+	JGE       l1653
 
-l1538:
+l1654:
 	ADDQ      $0x00000010, R10
-	JZ        l1534
+	JZ        l1650
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -21099,30 +21708,30 @@ l1538:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1534:
+l1650:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1532
+	JGE  l1648
 
-l1533:
+l1649:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1528:
+l1644:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1539
+	JNE  l1655
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1541
+	JL   l1657
 
-l1540:
+l1656:
 	VMOVUPD   (DX), Z0
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -21132,27 +21741,27 @@ l1540:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1540
+	JGE       l1656
 
-l1541:
+l1657:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1539:
+l1655:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1543
+	JL   l1659
 
-l1542:
+l1658:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1546
+	JL   l1662
 
-l1545:
+l1661:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -21177,15 +21786,15 @@ l1545:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1545
+	JGE       l1661
 
-l1546:
+l1662:
 	ADDQ $0x00000040, R11
-	JZ   l1544
+	JZ   l1660
 	SUBQ $0x00000010, R11
-	JL   l1548
+	JL   l1664
 
-l1547:
+l1663:
 	VMOVUPD   (R9), Z0
 	VCMPPS    $0x0d, 128(AX), Z0, K1
 	VMOVUPS.Z (AX), K1, Z0
@@ -21195,11 +21804,11 @@ l1547:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1547
+	JGE       l1663
 
-l1548:
+l1664:
 	ADDQ      $0x00000010, R11
-	JZ        l1544
+	JZ        l1660
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -21215,14 +21824,14 @@ l1548:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1544:
+l1660:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1542
+	JGE  l1658
 
-l1543:
+l1659:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -21233,18 +21842,18 @@ TEXT ·dtanhFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1549
+	JNE  l1665
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1550
+	JNE  l1666
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1552
+	JL   l1668
 
-l1551:
+l1667:
 	VBROADCASTSS (DX), Z0
 	VMULPS       Z0, Z0, Z0
 	VMOVUPD      (AX), Z1
@@ -21255,28 +21864,28 @@ l1551:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1551
+	JGE          l1667
 
-l1552:
+l1668:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1550:
+l1666:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1554
+	JL   l1670
 
-l1553:
+l1669:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1557
+	JL           l1673
 
-l1556:
+l1672:
 	VMULPS  Z0, Z0, Z1
 	VMULPS  Z0, Z0, Z2
 	VMULPS  Z0, Z0, Z3
@@ -21300,15 +21909,15 @@ l1556:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1556
+	JGE     l1672
 
-l1557:
+l1673:
 	ADDQ $0x00000040, R10
-	JZ   l1555
+	JZ   l1671
 	SUBQ $0x00000010, R10
-	JL   l1559
+	JL   l1675
 
-l1558:
+l1674:
 	VMULPS  Z0, Z0, Z1
 	VMOVUPD (AX), Z2
 	VSUBPS  Z1, Z2, Z1
@@ -21317,11 +21926,11 @@ l1558:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1558
+	JGE     l1674
 
-l1559:
+l1675:
 	ADDQ      $0x00000010, R10
-	JZ        l1555
+	JZ        l1671
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -21336,32 +21945,32 @@ l1559:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1555:
+l1671:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1553
+	JGE  l1669
 
-l1554:
+l1670:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1549:
+l1665:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1560
+	JNE  l1676
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1561
+	JNE  l1677
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1563
+	JL   l1679
 
-l1562:
+l1678:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VMULPS       (DX), Z1, Z1
@@ -21373,28 +21982,28 @@ l1562:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1562
+	JGE          l1678
 
-l1563:
+l1679:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1561:
+l1677:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1565
+	JL   l1681
 
-l1564:
+l1680:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1568
+	JL           l1684
 
-l1567:
+l1683:
 	VMOVUPD (R9), Z1
 	VMULPS  (R9), Z1, Z1
 	VMOVUPD 64(R9), Z2
@@ -21422,15 +22031,15 @@ l1567:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1567
+	JGE     l1683
 
-l1568:
+l1684:
 	ADDQ $0x00000040, R10
-	JZ   l1566
+	JZ   l1682
 	SUBQ $0x00000010, R10
-	JL   l1570
+	JL   l1686
 
-l1569:
+l1685:
 	VMOVUPD (R9), Z1
 	VMULPS  (R9), Z1, Z1
 	VMOVUPD (AX), Z2
@@ -21440,11 +22049,11 @@ l1569:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1569
+	JGE     l1685
 
-l1570:
+l1686:
 	ADDQ      $0x00000010, R10
-	JZ        l1566
+	JZ        l1682
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -21459,30 +22068,30 @@ l1570:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1566:
+l1682:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1564
+	JGE  l1680
 
-l1565:
+l1681:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1560:
+l1676:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1571
+	JNE  l1687
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1573
+	JL   l1689
 
-l1572:
+l1688:
 	VMOVUPD (DX), Z0
 	VMULPS  (DX), Z0, Z0
 	VMOVUPD (AX), Z1
@@ -21493,27 +22102,27 @@ l1572:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l1572
+	JGE     l1688
 
-l1573:
+l1689:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1571:
+l1687:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1575
+	JL   l1691
 
-l1574:
+l1690:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1578
+	JL   l1694
 
-l1577:
+l1693:
 	VMOVUPD (R9), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD 64(R9), Z1
@@ -21542,15 +22151,15 @@ l1577:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000040, R11
-	JGE     l1577
+	JGE     l1693
 
-l1578:
+l1694:
 	ADDQ $0x00000040, R11
-	JZ   l1576
+	JZ   l1692
 	SUBQ $0x00000010, R11
-	JL   l1580
+	JL   l1696
 
-l1579:
+l1695:
 	VMOVUPD (R9), Z0
 	VMULPS  (R9), Z0, Z0
 	VMOVUPD (AX), Z1
@@ -21561,11 +22170,11 @@ l1579:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1579
+	JGE     l1695
 
-l1580:
+l1696:
 	ADDQ      $0x00000010, R11
-	JZ        l1576
+	JZ        l1692
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -21582,14 +22191,14 @@ l1580:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1576:
+l1692:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1574
+	JGE  l1690
 
-l1575:
+l1691:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -21600,18 +22209,18 @@ TEXT ·dsigmoidFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1581
+	JNE  l1697
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1582
+	JNE  l1698
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1584
+	JL   l1700
 
-l1583:
+l1699:
 	VBROADCASTSS (DX), Z0
 	VMOVUPD      (AX), Z1
 	VSUBPS       Z0, Z1, Z1
@@ -21622,28 +22231,28 @@ l1583:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1583
+	JGE          l1699
 
-l1584:
+l1700:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1582:
+l1698:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1586
+	JL   l1702
 
-l1585:
+l1701:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1589
+	JL           l1705
 
-l1588:
+l1704:
 	VMOVUPD (AX), Z1
 	VSUBPS  Z0, Z1, Z1
 	VMOVUPD (AX), Z2
@@ -21667,15 +22276,15 @@ l1588:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1588
+	JGE     l1704
 
-l1589:
+l1705:
 	ADDQ $0x00000040, R10
-	JZ   l1587
+	JZ   l1703
 	SUBQ $0x00000010, R10
-	JL   l1591
+	JL   l1707
 
-l1590:
+l1706:
 	VMOVUPD (AX), Z1
 	VSUBPS  Z0, Z1, Z1
 	VMULPS  Z0, Z1, Z1
@@ -21684,11 +22293,11 @@ l1590:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1590
+	JGE     l1706
 
-l1591:
+l1707:
 	ADDQ      $0x00000010, R10
-	JZ        l1587
+	JZ        l1703
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -21703,32 +22312,32 @@ l1591:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1587:
+l1703:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1585
+	JGE  l1701
 
-l1586:
+l1702:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1581:
+l1697:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1592
+	JNE  l1708
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1593
+	JNE  l1709
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1595
+	JL   l1711
 
-l1594:
+l1710:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (AX), Z1
 	VSUBPS       (DX), Z1, Z1
@@ -21739,28 +22348,28 @@ l1594:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1594
+	JGE          l1710
 
-l1595:
+l1711:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1593:
+l1709:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1597
+	JL   l1713
 
-l1596:
+l1712:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1600
+	JL           l1716
 
-l1599:
+l1715:
 	VMOVUPD (AX), Z1
 	VSUBPS  (R9), Z1, Z1
 	VMOVUPD (AX), Z2
@@ -21784,15 +22393,15 @@ l1599:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000040, R10
-	JGE     l1599
+	JGE     l1715
 
-l1600:
+l1716:
 	ADDQ $0x00000040, R10
-	JZ   l1598
+	JZ   l1714
 	SUBQ $0x00000010, R10
-	JL   l1602
+	JL   l1718
 
-l1601:
+l1717:
 	VMOVUPD (AX), Z1
 	VSUBPS  (R9), Z1, Z1
 	VMULPS  (R9), Z1, Z1
@@ -21801,11 +22410,11 @@ l1601:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000010, R10
-	JGE     l1601
+	JGE     l1717
 
-l1602:
+l1718:
 	ADDQ      $0x00000010, R10
-	JZ        l1598
+	JZ        l1714
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -21820,30 +22429,30 @@ l1602:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1598:
+l1714:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1596
+	JGE  l1712
 
-l1597:
+l1713:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1592:
+l1708:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1603
+	JNE  l1719
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1605
+	JL   l1721
 
-l1604:
+l1720:
 	VMOVUPD (AX), Z0
 	VSUBPS  (DX), Z0, Z0
 	VMULPS  (DX), Z0, Z0
@@ -21853,27 +22462,27 @@ l1604:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l1604
+	JGE     l1720
 
-l1605:
+l1721:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1603:
+l1719:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1607
+	JL   l1723
 
-l1606:
+l1722:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1610
+	JL   l1726
 
-l1609:
+l1725:
 	VMOVUPD (AX), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMOVUPD (AX), Z1
@@ -21898,15 +22507,15 @@ l1609:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000040, R11
-	JGE     l1609
+	JGE     l1725
 
-l1610:
+l1726:
 	ADDQ $0x00000040, R11
-	JZ   l1608
+	JZ   l1724
 	SUBQ $0x00000010, R11
-	JL   l1612
+	JL   l1728
 
-l1611:
+l1727:
 	VMOVUPD (AX), Z0
 	VSUBPS  (R9), Z0, Z0
 	VMULPS  (R9), Z0, Z0
@@ -21916,11 +22525,11 @@ l1611:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000010, R11
-	JGE     l1611
+	JGE     l1727
 
-l1612:
+l1728:
 	ADDQ      $0x00000010, R11
-	JZ        l1608
+	JZ        l1724
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -21937,14 +22546,14 @@ l1612:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1608:
+l1724:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1606
+	JGE  l1722
 
-l1607:
+l1723:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -21955,18 +22564,18 @@ TEXT ·keepFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1613
+	JNE  l1729
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1614
+	JNE  l1730
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1616
+	JL   l1732
 
-l1615:
+l1731:
 	VBROADCASTSS (DX), Z0
 	VMULPS       (BX), Z0, Z1
 	VCMPPS       $0x04, 128(AX), Z0, K1
@@ -21976,28 +22585,28 @@ l1615:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1615
+	JGE          l1731
 
-l1616:
+l1732:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1614:
+l1730:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1618
+	JL   l1734
 
-l1617:
+l1733:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1621
+	JL           l1737
 
-l1620:
+l1736:
 	VMULPS    (R9), Z0, Z1
 	VMULPS    64(R9), Z0, Z2
 	VMULPS    128(R9), Z0, Z3
@@ -22017,15 +22626,15 @@ l1620:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1620
+	JGE       l1736
 
-l1621:
+l1737:
 	ADDQ $0x00000040, R10
-	JZ   l1619
+	JZ   l1735
 	SUBQ $0x00000010, R10
-	JL   l1623
+	JL   l1739
 
-l1622:
+l1738:
 	VMULPS    (R9), Z0, Z1
 	VCMPPS    $0x04, 128(AX), Z0, K1
 	VMOVUPS.Z Z1, K1, Z1
@@ -22033,11 +22642,11 @@ l1622:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1622
+	JGE       l1738
 
-l1623:
+l1739:
 	ADDQ      $0x00000010, R10
-	JZ        l1619
+	JZ        l1735
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -22051,32 +22660,32 @@ l1623:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1619:
+l1735:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1617
+	JGE  l1733
 
-l1618:
+l1734:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1613:
+l1729:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1624
+	JNE  l1740
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1625
+	JNE  l1741
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1627
+	JL   l1743
 
-l1626:
+l1742:
 	VBROADCASTSS (BX), Z0
 	VMOVUPD      (DX), Z1
 	VMULPS       Z0, Z1, Z0
@@ -22088,28 +22697,28 @@ l1626:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l1626
+	JGE          l1742
 
-l1627:
+l1743:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1625:
+l1741:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1629
+	JL   l1745
 
-l1628:
+l1744:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000040, R10
-	JL           l1632
+	JL           l1748
 
-l1631:
+l1747:
 	VMOVUPD   (R9), Z1
 	VMULPS    Z0, Z1, Z1
 	VMOVUPD   64(R9), Z2
@@ -22137,15 +22746,15 @@ l1631:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000040, R10
-	JGE       l1631
+	JGE       l1747
 
-l1632:
+l1748:
 	ADDQ $0x00000040, R10
-	JZ   l1630
+	JZ   l1746
 	SUBQ $0x00000010, R10
-	JL   l1634
+	JL   l1750
 
-l1633:
+l1749:
 	VMOVUPD   (R9), Z1
 	VMULPS    Z0, Z1, Z1
 	VMOVUPD   (R9), Z2
@@ -22155,11 +22764,11 @@ l1633:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R10
-	JGE       l1633
+	JGE       l1749
 
-l1634:
+l1750:
 	ADDQ      $0x00000010, R10
-	JZ        l1630
+	JZ        l1746
 	NEGQ      R10
 	ANDQ      $0x0000000f, R10
 	LEAQ      masks<>+0(SB), R11
@@ -22173,30 +22782,30 @@ l1634:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l1630:
+l1746:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1628
+	JGE  l1744
 
-l1629:
+l1745:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1624:
+l1740:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000010
-	JNE  l1635
+	JNE  l1751
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1637
+	JL   l1753
 
-l1636:
+l1752:
 	VMOVUPD   (DX), Z0
 	VMULPS    (BX), Z0, Z0
 	VMOVUPD   (DX), Z1
@@ -22207,27 +22816,27 @@ l1636:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l1636
+	JGE       l1752
 
-l1637:
+l1753:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1635:
+l1751:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1639
+	JL   l1755
 
-l1638:
+l1754:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000040, R11
-	JL   l1642
+	JL   l1758
 
-l1641:
+l1757:
 	VMOVUPD   (R9), Z0
 	VMULPS    (R10), Z0, Z0
 	VMOVUPD   64(R9), Z1
@@ -22256,15 +22865,15 @@ l1641:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000040, R11
-	JGE       l1641
+	JGE       l1757
 
-l1642:
+l1758:
 	ADDQ $0x00000040, R11
-	JZ   l1640
+	JZ   l1756
 	SUBQ $0x00000010, R11
-	JL   l1644
+	JL   l1760
 
-l1643:
+l1759:
 	VMOVUPD   (R9), Z0
 	VMULPS    (R10), Z0, Z0
 	VMOVUPD   (R9), Z1
@@ -22275,11 +22884,11 @@ l1643:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000010, R11
-	JGE       l1643
+	JGE       l1759
 
-l1644:
+l1760:
 	ADDQ      $0x00000010, R11
-	JZ        l1640
+	JZ        l1756
 	NEGQ      R11
 	ANDQ      $0x0000000f, R11
 	LEAQ      masks<>+0(SB), R12
@@ -22295,14 +22904,14 @@ l1644:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l1640:
+l1756:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1638
+	JGE  l1754
 
-l1639:
+l1755:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -22313,66 +22922,66 @@ TEXT ·copyFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1645
+	JNE  l1761
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000010
-	JNE  l1646
+	JNE  l1762
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1648
+	JL   l1764
 
-l1647:
+l1763:
 	VBROADCASTSS (CX), Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
 	SUBQ         $0x00000001, DX
-	JGE          l1647
+	JGE          l1763
 
-l1648:
+l1764:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l1646:
+l1762:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1650
+	JL   l1766
 
-l1649:
+l1765:
 	VBROADCASTSS (CX), Z0
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	MOVQ         DX, DI
 	SUBQ         $0x00000040, DI
-	JL           l1653
+	JL           l1769
 
-l1652:
+l1768:
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z0, 64(SI)
 	VMOVUPD Z0, 128(SI)
 	VMOVUPD Z0, 192(SI)
 	ADDQ    $0x00000100, SI
 	SUBQ    $0x00000040, DI
-	JGE     l1652
+	JGE     l1768
 
-l1653:
+l1769:
 	ADDQ $0x00000040, DI
-	JZ   l1651
+	JZ   l1767
 	SUBQ $0x00000010, DI
-	JL   l1655
+	JL   l1771
 
-l1654:
+l1770:
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x00000010, DI
-	JGE     l1654
+	JGE     l1770
 
-l1655:
+l1771:
 	ADDQ     $0x00000010, DI
-	JZ       l1651
+	JZ       l1767
 	NEGQ     DI
 	ANDQ     $0x0000000f, DI
 	LEAQ     masks<>+0(SB), R8
@@ -22381,53 +22990,53 @@ l1655:
 	VMOVUPS  Z0, K1, (SI)
 	ADDQ     $0x00000040, SI
 
-l1651:
+l1767:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1649
+	JGE  l1765
 
-l1650:
+l1766:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1645:
+l1761:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000010
-	JNE  l1656
+	JNE  l1772
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1658
+	JL   l1774
 
-l1657:
+l1773:
 	VMOVUPD (CX), Z0
 	VMOVUPD Z0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l1657
+	JGE     l1773
 
-l1658:
+l1774:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l1656:
+l1772:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1660
+	JL   l1776
 
-l1659:
+l1775:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000040, R8
-	JL   l1663
+	JL   l1779
 
-l1662:
+l1778:
 	VMOVUPD (DI), Z0
 	VMOVUPD 64(DI), Z1
 	VMOVUPD 128(DI), Z2
@@ -22439,25 +23048,25 @@ l1662:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000040, R8
-	JGE     l1662
+	JGE     l1778
 
-l1663:
+l1779:
 	ADDQ $0x00000040, R8
-	JZ   l1661
+	JZ   l1777
 	SUBQ $0x00000010, R8
-	JL   l1665
+	JL   l1781
 
-l1664:
+l1780:
 	VMOVUPD (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000010, R8
-	JGE     l1664
+	JGE     l1780
 
-l1665:
+l1781:
 	ADDQ      $0x00000010, R8
-	JZ        l1661
+	JZ        l1777
 	NEGQ      R8
 	ANDQ      $0x0000000f, R8
 	LEAQ      masks<>+0(SB), R9
@@ -22468,13 +23077,13 @@ l1665:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l1661:
+l1777:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1659
+	JGE  l1775
 
-l1660:
+l1776:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -22488,38 +23097,38 @@ TEXT ·absFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1666
+	JNE  l1782
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1668
+	JL   l1784
 
-l1667:
+l1783:
 	VMOVUPD (DX), Z0
 	VANDPS  256(AX), Z0, Z0
 	VMOVUPD Z0, (CX)
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1667
+	JGE     l1783
 
-l1668:
+l1784:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1666:
+l1782:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1670
+	JL   l1786
 
-l1669:
+l1785:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1673
+	JL   l1789
 
-l1672:
+l1788:
 	VMOVUPD (R8), Z0
 	VANDPS  256(AX), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -22535,26 +23144,26 @@ l1672:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1672
+	JGE     l1788
 
-l1673:
+l1789:
 	ADDQ $0x00000040, R9
-	JZ   l1671
+	JZ   l1787
 	SUBQ $0x00000010, R9
-	JL   l1675
+	JL   l1791
 
-l1674:
+l1790:
 	VMOVUPD (R8), Z0
 	VANDPS  256(AX), Z0, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1674
+	JGE     l1790
 
-l1675:
+l1791:
 	ADDQ      $0x00000010, R9
-	JZ        l1671
+	JZ        l1787
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -22566,13 +23175,13 @@ l1675:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1671:
+l1787:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1669
+	JGE  l1785
 
-l1670:
+l1786:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -22586,37 +23195,37 @@ TEXT ·sqrtFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000010
-	JNE  l1676
+	JNE  l1792
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1678
+	JL   l1794
 
-l1677:
+l1793:
 	VSQRTPS (CX), Z0
 	VMOVUPD Z0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l1677
+	JGE     l1793
 
-l1678:
+l1794:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l1676:
+l1792:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1680
+	JL   l1796
 
-l1679:
+l1795:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000040, R8
-	JL   l1683
+	JL   l1799
 
-l1682:
+l1798:
 	VSQRTPS (DI), Z0
 	VSQRTPS 64(DI), Z1
 	VSQRTPS 128(DI), Z2
@@ -22628,25 +23237,25 @@ l1682:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000040, R8
-	JGE     l1682
+	JGE     l1798
 
-l1683:
+l1799:
 	ADDQ $0x00000040, R8
-	JZ   l1681
+	JZ   l1797
 	SUBQ $0x00000010, R8
-	JL   l1685
+	JL   l1801
 
-l1684:
+l1800:
 	VSQRTPS (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000010, R8
-	JGE     l1684
+	JGE     l1800
 
-l1685:
+l1801:
 	ADDQ      $0x00000010, R8
-	JZ        l1681
+	JZ        l1797
 	NEGQ      R8
 	ANDQ      $0x0000000f, R8
 	LEAQ      masks<>+0(SB), R9
@@ -22658,13 +23267,13 @@ l1685:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l1681:
+l1797:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l1679
+	JGE  l1795
 
-l1680:
+l1796:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -22678,12 +23287,12 @@ TEXT ·signFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000010
-	JNE  l1686
+	JNE  l1802
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1688
+	JL   l1804
 
-l1687:
+l1803:
 	VMOVUPD (DX), Z0
 	VCMPPS  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (DX), Z0
@@ -22696,26 +23305,26 @@ l1687:
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1687
+	JGE     l1803
 
-l1688:
+l1804:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1686:
+l1802:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1690
+	JL   l1806
 
-l1689:
+l1805:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1693
+	JL   l1809
 
-l1692:
+l1808:
 	VMOVUPD (R8), Z0
 	VCMPPS  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
@@ -22755,15 +23364,15 @@ l1692:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000040, R9
-	JGE     l1692
+	JGE     l1808
 
-l1693:
+l1809:
 	ADDQ $0x00000040, R9
-	JZ   l1691
+	JZ   l1807
 	SUBQ $0x00000010, R9
-	JL   l1695
+	JL   l1811
 
-l1694:
+l1810:
 	VMOVUPD (R8), Z0
 	VCMPPS  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
@@ -22776,11 +23385,11 @@ l1694:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1694
+	JGE     l1810
 
-l1695:
+l1811:
 	ADDQ      $0x00000010, R9
-	JZ        l1691
+	JZ        l1807
 	NEGQ      R9
 	ANDQ      $0x0000000f, R9
 	LEAQ      masks<>+0(SB), R10
@@ -22797,13 +23406,13 @@ l1695:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l1691:
+l1807:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1689
+	JGE  l1805
 
-l1690:
+l1806:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -22818,16 +23427,16 @@ TEXT ·expFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1697
+	JL   l1813
 
-l1696:
+l1812:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1700
+	JL   l1816
 
-l1699:
+l1815:
 	VMOVUPD     512(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     512(AX), Z1
@@ -22959,15 +23568,15 @@ l1699:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1699
+	JGE         l1815
 
-l1700:
+l1816:
 	ADDQ $0x00000040, R9
-	JZ   l1698
+	JZ   l1814
 	SUBQ $0x00000010, R9
-	JL   l1702
+	JL   l1818
 
-l1701:
+l1817:
 	VMOVUPD     512(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     640(AX), Z1
@@ -23003,11 +23612,11 @@ l1701:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1701
+	JGE         l1817
 
-l1702:
+l1818:
 	ADDQ        $0x00000010, R9
-	JZ          l1698
+	JZ          l1814
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -23049,13 +23658,13 @@ l1702:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1698:
+l1814:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1696
+	JGE  l1812
 
-l1697:
+l1813:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -23070,16 +23679,16 @@ TEXT ·expm1Float32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1704
+	JL   l1820
 
-l1703:
+l1819:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1707
+	JL   l1823
 
-l1706:
+l1822:
 	VMOVUPD     1792(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     1792(AX), Z1
@@ -23187,15 +23796,15 @@ l1706:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1706
+	JGE         l1822
 
-l1707:
+l1823:
 	ADDQ $0x00000040, R9
-	JZ   l1705
+	JZ   l1821
 	SUBQ $0x00000010, R9
-	JL   l1709
+	JL   l1825
 
-l1708:
+l1824:
 	VMOVUPD     1792(AX), Z0
 	VMAXPS      (R8), Z0, Z0
 	VMOVUPD     640(AX), Z1
@@ -23225,11 +23834,11 @@ l1708:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1708
+	JGE         l1824
 
-l1709:
+l1825:
 	ADDQ        $0x00000010, R9
-	JZ          l1705
+	JZ          l1821
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -23265,13 +23874,13 @@ l1709:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1705:
+l1821:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1703
+	JGE  l1819
 
-l1704:
+l1820:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -23286,16 +23895,16 @@ TEXT ·tanhFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1711
+	JL   l1827
 
-l1710:
+l1826:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1714
+	JL   l1830
 
-l1713:
+l1829:
 	VMOVUPD     (R8), Z0
 	VANDPS      256(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -23419,15 +24028,15 @@ l1713:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1713
+	JGE         l1829
 
-l1714:
+l1830:
 	ADDQ $0x00000040, R9
-	JZ   l1712
+	JZ   l1828
 	SUBQ $0x00000010, R9
-	JL   l1716
+	JL   l1832
 
-l1715:
+l1831:
 	VMOVUPD     (R8), Z0
 	VANDPS      256(AX), Z0, Z0
 	VMOVUPD     1920(AX), Z1
@@ -23461,11 +24070,11 @@ l1715:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1715
+	JGE         l1831
 
-l1716:
+l1832:
 	ADDQ        $0x00000010, R9
-	JZ          l1712
+	JZ          l1828
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -23503,13 +24112,13 @@ l1716:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1712:
+l1828:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1710
+	JGE  l1826
 
-l1711:
+l1827:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -23524,16 +24133,16 @@ TEXT ·sigmoidFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1718
+	JL   l1834
 
-l1717:
+l1833:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1721
+	JL   l1837
 
-l1720:
+l1836:
 	VMOVUPD     (R8), Z0
 	VORPS       2048(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -23685,15 +24294,15 @@ l1720:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1720
+	JGE         l1836
 
-l1721:
+l1837:
 	ADDQ $0x00000040, R9
-	JZ   l1719
+	JZ   l1835
 	SUBQ $0x00000010, R9
-	JL   l1723
+	JL   l1839
 
-l1722:
+l1838:
 	VMOVUPD     (R8), Z0
 	VORPS       2048(AX), Z0, Z0
 	VMOVUPD     512(AX), Z1
@@ -23734,11 +24343,11 @@ l1722:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1722
+	JGE         l1838
 
-l1723:
+l1839:
 	ADDQ        $0x00000010, R9
-	JZ          l1719
+	JZ          l1835
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -23783,13 +24392,13 @@ l1723:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1719:
+l1835:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1717
+	JGE  l1833
 
-l1718:
+l1834:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -23804,16 +24413,16 @@ TEXT ·softplusFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1725
+	JL   l1841
 
-l1724:
+l1840:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1728
+	JL   l1844
 
-l1727:
+l1843:
 	VMOVUPD     (R8), Z0
 	VORPS       2048(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -24041,15 +24650,15 @@ l1727:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1727
+	JGE         l1843
 
-l1728:
+l1844:
 	ADDQ $0x00000040, R9
-	JZ   l1726
+	JZ   l1842
 	SUBQ $0x00000010, R9
-	JL   l1730
+	JL   l1846
 
-l1729:
+l1845:
 	VMOVUPD     (R8), Z0
 	VORPS       2048(AX), Z0, Z0
 	VMOVUPD     512(AX), Z1
@@ -24109,11 +24718,11 @@ l1729:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1729
+	JGE         l1845
 
-l1730:
+l1846:
 	ADDQ        $0x00000010, R9
-	JZ          l1726
+	JZ          l1842
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -24178,13 +24787,13 @@ l1730:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1726:
+l1842:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1724
+	JGE  l1840
 
-l1725:
+l1841:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -24199,16 +24808,16 @@ TEXT ·logFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1732
+	JL   l1848
 
-l1731:
+l1847:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1735
+	JL   l1851
 
-l1734:
+l1850:
 	VMOVUPD     (R8), Z0
 	VMULPS      3328(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -24392,15 +25001,15 @@ l1734:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1734
+	JGE         l1850
 
-l1735:
+l1851:
 	ADDQ $0x00000040, R9
-	JZ   l1733
+	JZ   l1849
 	SUBQ $0x00000010, R9
-	JL   l1737
+	JL   l1853
 
-l1736:
+l1852:
 	VMOVUPD     (R8), Z0
 	VMULPS      3328(AX), Z0, Z0
 	VMOVUPD     (R8), Z1
@@ -24449,11 +25058,11 @@ l1736:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1736
+	JGE         l1852
 
-l1737:
+l1853:
 	ADDQ        $0x00000010, R9
-	JZ          l1733
+	JZ          l1849
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -24502,13 +25111,13 @@ l1737:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1733:
+l1849:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1731
+	JGE  l1847
 
-l1732:
+l1848:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -24523,16 +25132,16 @@ TEXT ·log1pFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1739
+	JL   l1855
 
-l1738:
+l1854:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1742
+	JL   l1858
 
-l1741:
+l1857:
 	VMOVUPD     (R8), Z0
 	VADDPS      (AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -24716,15 +25325,15 @@ l1741:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1741
+	JGE         l1857
 
-l1742:
+l1858:
 	ADDQ $0x00000040, R9
-	JZ   l1740
+	JZ   l1856
 	SUBQ $0x00000010, R9
-	JL   l1744
+	JL   l1860
 
-l1743:
+l1859:
 	VMOVUPD     (R8), Z0
 	VADDPS      (AX), Z0, Z0
 	VSUBPS      (AX), Z0, Z1
@@ -24773,11 +25382,11 @@ l1743:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1743
+	JGE         l1859
 
-l1744:
+l1860:
 	ADDQ        $0x00000010, R9
-	JZ          l1740
+	JZ          l1856
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -24830,13 +25439,13 @@ l1744:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1740:
+l1856:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1738
+	JGE  l1854
 
-l1739:
+l1855:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -24851,16 +25460,16 @@ TEXT ·sinFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1746
+	JL   l1862
 
-l1745:
+l1861:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1749
+	JL   l1865
 
-l1748:
+l1864:
 	VMOVUPD     4864(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PS 4992(AX), Z1, Z0
@@ -25020,15 +25629,15 @@ l1748:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1748
+	JGE         l1864
 
-l1749:
+l1865:
 	ADDQ $0x00000040, R9
-	JZ   l1747
+	JZ   l1863
 	SUBQ $0x00000010, R9
-	JL   l1751
+	JL   l1867
 
-l1750:
+l1866:
 	VMOVUPD     4864(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PS 4992(AX), Z1, Z0
@@ -25071,11 +25680,11 @@ l1750:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1750
+	JGE         l1866
 
-l1751:
+l1867:
 	ADDQ        $0x00000010, R9
-	JZ          l1747
+	JZ          l1863
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -25122,13 +25731,13 @@ l1751:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1747:
+l1863:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1745
+	JGE  l1861
 
-l1746:
+l1862:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -25143,16 +25752,16 @@ TEXT ·cosFloat32AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1753
+	JL   l1869
 
-l1752:
+l1868:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000040, R9
-	JL   l1756
+	JL   l1872
 
-l1755:
+l1871:
 	VMOVUPD     4864(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PS 4992(AX), Z1, Z0
@@ -25312,15 +25921,15 @@ l1755:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000040, R9
-	JGE         l1755
+	JGE         l1871
 
-l1756:
+l1872:
 	ADDQ $0x00000040, R9
-	JZ   l1754
+	JZ   l1870
 	SUBQ $0x00000010, R9
-	JL   l1758
+	JL   l1874
 
-l1757:
+l1873:
 	VMOVUPD     4864(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PS 4992(AX), Z1, Z0
@@ -25363,11 +25972,11 @@ l1757:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1757
+	JGE         l1873
 
-l1758:
+l1874:
 	ADDQ        $0x00000010, R9
-	JZ          l1754
+	JZ          l1870
 	NEGQ        R9
 	ANDQ        $0x0000000f, R9
 	LEAQ        masks<>+0(SB), R10
@@ -25414,13 +26023,13 @@ l1758:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l1754:
+l1870:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1752
+	JGE  l1868
 
-l1753:
+l1869:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -25431,25 +26040,25 @@ TEXT ·powFloat32AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1759
+	JNE  l1875
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1761
+	JL   l1877
 
-l1760:
+l1876:
 	VBROADCASTSS (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l1764
+	JL           l1880
 
-l1763:
+l1879:
 	VPADDD      3456(AX), Z0, Z1
 	VPADDD      3456(AX), Z0, Z2
 	VANDPS      3584(AX), Z1, Z3
@@ -25639,15 +26248,15 @@ l1763:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1763
+	JGE         l1879
 
-l1764:
+l1880:
 	ADDQ $0x00000020, R10
-	JZ   l1762
+	JZ   l1878
 	SUBQ $0x00000010, R10
-	JL   l1766
+	JL   l1882
 
-l1765:
+l1881:
 	VPADDD      3456(AX), Z0, Z1
 	VANDPS      3584(AX), Z1, Z2
 	VPADDD      3712(AX), Z2, Z2
@@ -25744,11 +26353,11 @@ l1765:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1765
+	JGE         l1881
 
-l1766:
+l1882:
 	ADDQ        $0x00000010, R10
-	JZ          l1762
+	JZ          l1878
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -25847,39 +26456,39 @@ l1766:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1762:
+l1878:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1760
+	JGE  l1876
 
-l1761:
+l1877:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1759:
+l1875:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1767
+	JNE  l1883
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1769
+	JL   l1885
 
-l1768:
+l1884:
 	VBROADCASTSS (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l1772
+	JL           l1888
 
-l1771:
+l1887:
 	VMOVUPD     (R9), Z1
 	VPADDD      3456(AX), Z1, Z1
 	VMOVUPD     64(R9), Z2
@@ -26067,15 +26676,15 @@ l1771:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000020, R10
-	JGE         l1771
+	JGE         l1887
 
-l1772:
+l1888:
 	ADDQ $0x00000020, R10
-	JZ   l1770
+	JZ   l1886
 	SUBQ $0x00000010, R10
-	JL   l1774
+	JL   l1890
 
-l1773:
+l1889:
 	VMOVUPD     (R9), Z1
 	VPADDD      3456(AX), Z1, Z1
 	VANDPS      3584(AX), Z1, Z2
@@ -26171,11 +26780,11 @@ l1773:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000010, R10
-	JGE         l1773
+	JGE         l1889
 
-l1774:
+l1890:
 	ADDQ        $0x00000010, R10
-	JZ          l1770
+	JZ          l1886
 	NEGQ        R10
 	ANDQ        $0x0000000f, R10
 	LEAQ        masks<>+0(SB), R11
@@ -26274,36 +26883,36 @@ l1774:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l1770:
+l1886:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1768
+	JGE  l1884
 
-l1769:
+l1885:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l1767:
+l1883:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l1776
+	JL   l1892
 
-l1775:
+l1891:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l1779
+	JL   l1895
 
-l1778:
+l1894:
 	VMOVUPD     (R9), Z0
 	VPADDD      3456(AX), Z0, Z0
 	VMOVUPD     64(R9), Z1
@@ -26500,15 +27109,15 @@ l1778:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000020, R11
-	JGE         l1778
+	JGE         l1894
 
-l1779:
+l1895:
 	ADDQ $0x00000020, R11
-	JZ   l1777
+	JZ   l1893
 	SUBQ $0x00000010, R11
-	JL   l1781
+	JL   l1897
 
-l1780:
+l1896:
 	VMOVUPD     (R9), Z0
 	VPADDD      3456(AX), Z0, Z0
 	VANDPS      3584(AX), Z0, Z1
@@ -26609,11 +27218,11 @@ l1780:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R11
-	JGE         l1780
+	JGE         l1896
 
-l1781:
+l1897:
 	ADDQ        $0x00000010, R11
-	JZ          l1777
+	JZ          l1893
 	NEGQ        R11
 	ANDQ        $0x0000000f, R11
 	LEAQ        masks<>+0(SB), R12
@@ -26714,14 +27323,14 @@ l1781:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l1777:
+l1893:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l1775
+	JGE  l1891
 
-l1776:
+l1892:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -26732,9 +27341,9 @@ TEXT ·transposeFloat32AVX2(SB), NOSPLIT, $0-48
 	MOVQ aStride+40(FP), AX
 	MOVQ cStride+32(FP), CX
 	SUBQ $0x00000008, cols+24(FP)
-	JL   l1783
+	JL   l1899
 
-l1782:
+l1898:
 	MOVQ   a+8(FP), DX
 	LEAQ   (DX)(AX*2), BX
 	ADDQ   AX, BX
@@ -26749,9 +27358,9 @@ l1782:
 	ADDQ   R10, R9
 	MOVQ   rows+16(FP), R10
 	SUBQ   $0x00000004, R10
-	JL     l1785
+	JL     l1901
 
-l1784:
+l1900:
 	PREFETCHT1  8192(R9)
 	PREFETCHT1  8256(R9)
 	ADDQ        $0x00000080, R9
@@ -26781,25 +27390,25 @@ l1784:
 	LEAQ        (DI)(CX*4), DI
 	LEAQ        (R8)(CX*4), R8
 	SUBQ        $0x00000004, R10
-	JGE         l1784
+	JGE         l1900
 
-l1785:
+l1901:
 	ADDQ   $0x00000004, R10
 	MOVQ   AX, DX
 	IMUL3Q $0x00000008, DX, DX
 	ADDQ   DX, a+8(FP)
 	ADDQ   $0x00000020, c+0(FP)
 	SUBQ   $0x00000008, cols+24(FP)
-	JGE    l1782
+	JGE    l1898
 
-l1783:
+l1899:
 	ADDQ $0x00000008, cols+24(FP)
 	VZEROUPPER
 	RET
 
-// func mulFloat64AVX2(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
+// func mulFloat64AVX2(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int, runs int, aSkip int, bSkip int)
 // Requires: AVX, FMA3
-TEXT ·mulFloat64AVX2(SB), NOSPLIT, $0-96
+TEXT ·mulFloat64AVX2(SB), NOSPLIT, $0-120
 	MOVQ    aStride+64(FP), AX
 	MOVQ    bStride+80(FP), CX
 	MOVQ    rows+32(FP), DX
@@ -26808,11 +27417,11 @@ TEXT ·mulFloat64AVX2(SB), NOSPLIT, $0-96
 	LEAQ    masks<>+0(SB), BX
 	VMOVUPD 32(BX)(DX*8), Y0
 	CMPQ    rows+32(FP), $0x00000004
-	JG      l1786
+	JG      l1902
 	SUBQ    $0x0000000c, cols+40(FP)
-	JL      l1788
+	JL      l1904
 
-l1787:
+l1903:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Y1, Y1, Y1
@@ -26835,11 +27444,14 @@ l1787:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l1790
+	MOVQ   runs+96(FP), R12
 
-l1789:
+l1905:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l1908
+
+l1907:
 	VBROADCASTSD (SI), Y13
 	VMASKMOVPD   (BX), Y0, Y14
 	VFMADD231PD  Y14, Y13, Y1
@@ -26871,12 +27483,22 @@ l1789:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l1789
+	JGE          l1907
 
-l1790:
-	ADDQ       $0x00000001, R11
+l1908:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l1906
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l1905
+
+l1906:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1791
+	JE         l1909
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -26917,7 +27539,7 @@ l1790:
 	VADDPD     Y13, Y12, Y12
 	ADDQ       dStride+88(FP), BX
 
-l1791:
+l1909:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -26952,14 +27574,14 @@ l1791:
 	IMUL3Q     $0x0000000c, DX, DX
 	ADDQ       DX, d+24(FP)
 	SUBQ       $0x0000000c, cols+40(FP)
-	JGE        l1787
+	JGE        l1903
 
-l1788:
+l1904:
 	ADDQ $0x0000000c, cols+40(FP)
 	SUBQ $0x00000009, cols+40(FP)
-	JL   l1793
+	JL   l1911
 
-l1792:
+l1910:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Y1, Y1, Y1
@@ -26977,11 +27599,14 @@ l1792:
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l1795
+	MOVQ   runs+96(FP), R11
 
-l1794:
+l1912:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l1915
+
+l1914:
 	VBROADCASTSD (SI), Y10
 	VMASKMOVPD   (BX), Y0, Y11
 	VFMADD231PD  Y11, Y10, Y1
@@ -27006,12 +27631,21 @@ l1794:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1794
+	JGE          l1914
 
-l1795:
-	ADDQ       $0x00000001, R10
+l1915:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l1913
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l1912
+
+l1913:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1796
+	JE         l1916
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -27043,7 +27677,7 @@ l1795:
 	VADDPD     Y10, Y9, Y9
 	ADDQ       dStride+88(FP), BX
 
-l1796:
+l1916:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -27072,23 +27706,23 @@ l1796:
 	IMUL3Q     $0x00000009, DX, DX
 	ADDQ       DX, d+24(FP)
 	SUBQ       $0x00000009, cols+40(FP)
-	JGE        l1792
+	JGE        l1910
 
-l1793:
+l1911:
 	ADDQ $0x00000009, cols+40(FP)
 
-l1786:
+l1902:
 	SUBQ $0x00000006, cols+40(FP)
-	JL   l1798
+	JL   l1918
 
-l1797:
+l1917:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1800
+	JL   l1920
 
-l1799:
+l1919:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27106,11 +27740,14 @@ l1799:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l1802
+	MOVQ   runs+96(FP), R12
 
-l1801:
+l1921:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l1924
+
+l1923:
 	VBROADCASTSD (R8), Y13
 	VMOVUPD      (DI), Y14
 	VFMADD231PD  Y14, Y13, Y1
@@ -27135,12 +27772,20 @@ l1801:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l1801
+	JGE          l1923
 
-l1802:
-	ADDQ   $0x00000001, R11
+l1924:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l1922
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l1921
+
+l1922:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l1803
+	JE     l1925
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -27163,7 +27808,7 @@ l1802:
 	VADDPD 32(DI), Y12, Y12
 	ADDQ   dStride+88(FP), DI
 
-l1803:
+l1925:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -27186,13 +27831,13 @@ l1803:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
-	JGE     l1799
+	JGE     l1919
 
-l1800:
+l1920:
 	ADDQ   $0x00000008, SI
-	JZ     l1804
+	JZ     l1926
 	CMPQ   SI, $0x00000004
-	JG     l1805
+	JG     l1927
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27203,11 +27848,14 @@ l1800:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l1807
+	MOVQ   runs+96(FP), R10
 
-l1806:
+l1928:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l1931
+
+l1930:
 	VBROADCASTSD (SI), Y7
 	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -27225,12 +27873,20 @@ l1806:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1806
+	JGE          l1930
 
-l1807:
-	ADDQ       $0x00000001, R9
+l1931:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l1929
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l1928
+
+l1929:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1808
+	JE         l1932
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -27253,7 +27909,7 @@ l1807:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       dStride+88(FP), BX
 
-l1808:
+l1932:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -27266,11 +27922,11 @@ l1808:
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y6, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1804
+	JMP        l1926
 
-l1805:
+l1927:
 	CMPQ   SI, $0x00000008
-	JG     l1809
+	JG     l1933
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27287,11 +27943,14 @@ l1805:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l1811
+	MOVQ   runs+96(FP), R10
 
-l1810:
+l1934:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l1937
+
+l1936:
 	VBROADCASTSD (SI), Y13
 	VMOVUPD      (BX), Y14
 	VFMADD231PD  Y14, Y13, Y1
@@ -27316,12 +27975,20 @@ l1810:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1810
+	JGE          l1936
 
-l1811:
-	ADDQ       $0x00000001, R9
+l1937:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l1935
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l1934
+
+l1935:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1812
+	JE         l1938
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -27350,7 +28017,7 @@ l1811:
 	VADDPD     Y13, Y12, Y12
 	ADDQ       dStride+88(FP), BX
 
-l1812:
+l1938:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
@@ -27369,10 +28036,10 @@ l1812:
 	VMOVUPD    Y11, (DX)
 	VMASKMOVPD Y12, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1804
+	JMP        l1926
 
-l1809:
-l1804:
+l1933:
+l1926:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -27383,21 +28050,21 @@ l1804:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000006, cols+40(FP)
-	JGE    l1797
+	JGE    l1917
 
-l1798:
+l1918:
 	ADDQ $0x00000006, cols+40(FP)
 	SUBQ $0x00000004, cols+40(FP)
-	JL   l1814
+	JL   l1940
 
-l1813:
+l1939:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1816
+	JL   l1942
 
-l1815:
+l1941:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27411,11 +28078,14 @@ l1815:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l1818
+	MOVQ   runs+96(FP), R12
 
-l1817:
+l1943:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l1946
+
+l1945:
 	VBROADCASTSD (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -27434,12 +28104,20 @@ l1817:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l1817
+	JGE          l1945
 
-l1818:
-	ADDQ   $0x00000001, R11
+l1946:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l1944
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l1943
+
+l1944:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l1819
+	JE     l1947
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -27456,7 +28134,7 @@ l1818:
 	VADDPD 32(DI), Y8, Y8
 	ADDQ   dStride+88(FP), DI
 
-l1819:
+l1947:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -27473,13 +28151,13 @@ l1819:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
-	JGE     l1815
+	JGE     l1941
 
-l1816:
+l1942:
 	ADDQ   $0x00000008, SI
-	JZ     l1820
+	JZ     l1948
 	CMPQ   SI, $0x00000004
-	JG     l1821
+	JG     l1949
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27488,11 +28166,14 @@ l1816:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l1823
+	MOVQ   runs+96(FP), R10
 
-l1822:
+l1950:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l1953
+
+l1952:
 	VBROADCASTSD (SI), Y5
 	VMASKMOVPD   (BX), Y0, Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -27506,12 +28187,20 @@ l1822:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1822
+	JGE          l1952
 
-l1823:
-	ADDQ       $0x00000001, R9
+l1953:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l1951
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l1950
+
+l1951:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1824
+	JE         l1954
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -27528,7 +28217,7 @@ l1823:
 	VADDPD     Y5, Y4, Y4
 	ADDQ       dStride+88(FP), BX
 
-l1824:
+l1954:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
@@ -27537,11 +28226,11 @@ l1824:
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y4, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1820
+	JMP        l1948
 
-l1821:
+l1949:
 	CMPQ   SI, $0x00000008
-	JG     l1825
+	JG     l1955
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27554,11 +28243,14 @@ l1821:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l1827
+	MOVQ   runs+96(FP), R10
 
-l1826:
+l1956:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l1959
+
+l1958:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -27577,12 +28269,20 @@ l1826:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l1826
+	JGE          l1958
 
-l1827:
-	ADDQ       $0x00000001, R9
+l1959:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l1957
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l1956
+
+l1957:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1828
+	JE         l1960
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -27603,7 +28303,7 @@ l1827:
 	VADDPD     Y9, Y8, Y8
 	ADDQ       dStride+88(FP), BX
 
-l1828:
+l1960:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
@@ -27616,10 +28316,10 @@ l1828:
 	VMOVUPD    Y7, (DX)
 	VMASKMOVPD Y8, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1820
+	JMP        l1948
 
-l1825:
-l1820:
+l1955:
+l1948:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -27630,21 +28330,21 @@ l1820:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000004, cols+40(FP)
-	JGE    l1813
+	JGE    l1939
 
-l1814:
+l1940:
 	ADDQ $0x00000004, cols+40(FP)
 	SUBQ $0x00000003, cols+40(FP)
-	JL   l1830
+	JL   l1962
 
-l1829:
+l1961:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1832
+	JL   l1964
 
-l1831:
+l1963:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27654,11 +28354,14 @@ l1831:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l1834
+	MOVQ   runs+96(FP), R11
 
-l1833:
+l1965:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l1968
+
+l1967:
 	VBROADCASTSD (R8), Y7
 	VMOVUPD      (DI), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -27673,12 +28376,19 @@ l1833:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1833
+	JGE          l1967
 
-l1834:
-	ADDQ   $0x00000001, R10
+l1968:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l1966
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l1965
+
+l1966:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l1835
+	JE     l1969
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -27692,7 +28402,7 @@ l1834:
 	VADDPD 32(DI), Y6, Y6
 	ADDQ   dStride+88(FP), DI
 
-l1835:
+l1969:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -27706,23 +28416,26 @@ l1835:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, SI
-	JGE     l1831
+	JGE     l1963
 
-l1832:
+l1964:
 	ADDQ   $0x00000008, SI
-	JZ     l1836
+	JZ     l1970
 	CMPQ   SI, $0x00000004
-	JG     l1837
+	JG     l1971
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1839
+	MOVQ   runs+96(FP), R9
 
-l1838:
+l1972:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1975
+
+l1974:
 	VBROADCASTSD (SI), Y4
 	VMASKMOVPD   (BX), Y0, Y5
 	VFMADD231PD  Y5, Y4, Y1
@@ -27733,12 +28446,19 @@ l1838:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1838
+	JGE          l1974
 
-l1839:
-	ADDQ       $0x00000001, R8
+l1975:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1973
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1972
+
+l1973:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1840
+	JE         l1976
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -27752,18 +28472,18 @@ l1839:
 	VADDPD     Y4, Y3, Y3
 	ADDQ       dStride+88(FP), BX
 
-l1840:
+l1976:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y3, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1836
+	JMP        l1970
 
-l1837:
+l1971:
 	CMPQ   SI, $0x00000008
-	JG     l1841
+	JG     l1977
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27772,11 +28492,14 @@ l1837:
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1843
+	MOVQ   runs+96(FP), R9
 
-l1842:
+l1978:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1981
+
+l1980:
 	VBROADCASTSD (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -27791,12 +28514,19 @@ l1842:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1842
+	JGE          l1980
 
-l1843:
-	ADDQ       $0x00000001, R8
+l1981:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1979
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1978
+
+l1979:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1844
+	JE         l1982
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -27813,7 +28543,7 @@ l1843:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       dStride+88(FP), BX
 
-l1844:
+l1982:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
@@ -27823,10 +28553,10 @@ l1844:
 	VMOVUPD    Y5, (DX)
 	VMASKMOVPD Y6, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1836
+	JMP        l1970
 
-l1841:
-l1836:
+l1977:
+l1970:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -27837,21 +28567,21 @@ l1836:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000003, cols+40(FP)
-	JGE    l1829
+	JGE    l1961
 
-l1830:
+l1962:
 	ADDQ $0x00000003, cols+40(FP)
 	SUBQ $0x00000002, cols+40(FP)
-	JL   l1846
+	JL   l1984
 
-l1845:
+l1983:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000010, SI
-	JL   l1848
+	JL   l1986
 
-l1847:
+l1985:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -27863,11 +28593,14 @@ l1847:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l1850
+	MOVQ   runs+96(FP), R11
 
-l1849:
+l1987:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l1990
+
+l1989:
 	VBROADCASTSD (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -27885,12 +28618,19 @@ l1849:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1849
+	JGE          l1989
 
-l1850:
-	ADDQ   $0x00000001, R10
+l1990:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l1988
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l1987
+
+l1988:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l1851
+	JE     l1991
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -27905,7 +28645,7 @@ l1850:
 	VADDPD 96(DI), Y8, Y8
 	ADDQ   dStride+88(FP), DI
 
-l1851:
+l1991:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -27920,22 +28660,25 @@ l1851:
 	ADDQ    $0x00000080, BX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000010, SI
-	JGE     l1847
+	JGE     l1985
 
-l1848:
+l1986:
 	ADDQ   $0x00000010, SI
-	JZ     l1852
+	JZ     l1992
 	CMPQ   SI, $0x00000004
-	JG     l1853
+	JG     l1993
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1855
+	MOVQ   runs+96(FP), R9
 
-l1854:
+l1994:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l1997
+
+l1996:
 	VBROADCASTSD (SI), Y3
 	VMASKMOVPD   (BX), Y0, Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -27944,12 +28687,19 @@ l1854:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1854
+	JGE          l1996
 
-l1855:
-	ADDQ       $0x00000001, R8
+l1997:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l1995
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l1994
+
+l1995:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1856
+	JE         l1998
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -27960,27 +28710,30 @@ l1855:
 	VADDPD     Y3, Y2, Y2
 	ADDQ       dStride+88(FP), BX
 
-l1856:
+l1998:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
 	VMASKMOVPD Y2, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1852
+	JMP        l1992
 
-l1853:
+l1993:
 	CMPQ   SI, $0x00000008
-	JG     l1857
+	JG     l1999
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1859
+	MOVQ   runs+96(FP), R9
 
-l1858:
+l2000:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2003
+
+l2002:
 	VBROADCASTSD (SI), Y5
 	VMOVUPD      (BX), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -27992,12 +28745,19 @@ l1858:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1858
+	JGE          l2002
 
-l1859:
-	ADDQ       $0x00000001, R8
+l2003:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2001
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2000
+
+l2001:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1860
+	JE         l2004
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28010,18 +28770,18 @@ l1859:
 	VADDPD     Y5, Y4, Y4
 	ADDQ       dStride+88(FP), BX
 
-l1860:
+l2004:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
 	VMOVUPD    Y3, (DX)
 	VMASKMOVPD Y4, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1852
+	JMP        l1992
 
-l1857:
+l1999:
 	CMPQ   SI, $0x0000000c
-	JG     l1861
+	JG     l2005
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28030,11 +28790,14 @@ l1857:
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1863
+	MOVQ   runs+96(FP), R9
 
-l1862:
+l2006:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2009
+
+l2008:
 	VBROADCASTSD (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -28049,12 +28812,19 @@ l1862:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1862
+	JGE          l2008
 
-l1863:
-	ADDQ       $0x00000001, R8
+l2009:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2007
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2006
+
+l2007:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1864
+	JE         l2010
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28069,7 +28839,7 @@ l1863:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       dStride+88(FP), BX
 
-l1864:
+l2010:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPD Y3, Y0, 64(DX)
@@ -28078,11 +28848,11 @@ l1864:
 	VMOVUPD    Y5, 32(DX)
 	VMASKMOVPD Y6, Y0, 64(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1852
+	JMP        l1992
 
-l1861:
+l2005:
 	CMPQ   SI, $0x00000010
-	JG     l1865
+	JG     l2011
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28093,11 +28863,14 @@ l1861:
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1867
+	MOVQ   runs+96(FP), R9
 
-l1866:
+l2012:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2015
+
+l2014:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -28115,12 +28888,19 @@ l1866:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1866
+	JGE          l2014
 
-l1867:
-	ADDQ       $0x00000001, R8
+l2015:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2013
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2012
+
+l2013:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1868
+	JE         l2016
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28137,7 +28917,7 @@ l1867:
 	VADDPD     Y9, Y8, Y8
 	ADDQ       dStride+88(FP), BX
 
-l1868:
+l2016:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -28148,10 +28928,10 @@ l1868:
 	VMOVUPD    Y7, 64(DX)
 	VMASKMOVPD Y8, Y0, 96(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1852
+	JMP        l1992
 
-l1865:
-l1852:
+l2011:
+l1992:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -28162,21 +28942,21 @@ l1852:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000002, cols+40(FP)
-	JGE    l1845
+	JGE    l1983
 
-l1846:
+l1984:
 	ADDQ $0x00000002, cols+40(FP)
 	SUBQ $0x00000001, cols+40(FP)
-	JL   l1870
+	JL   l2018
 
-l1869:
+l2017:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l1872
+	JL   l2020
 
-l1871:
+l2019:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28188,11 +28968,14 @@ l1871:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l1874
+	MOVQ   runs+96(FP), R11
 
-l1873:
+l2021:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l2024
+
+l2023:
 	VBROADCASTSD (R8), Y9
 	VMOVUPD      (DI), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -28213,12 +28996,19 @@ l1873:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l1873
+	JGE          l2023
 
-l1874:
-	ADDQ   $0x00000001, R10
+l2024:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l2022
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l2021
+
+l2022:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l1875
+	JE     l2025
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -28232,7 +29022,7 @@ l1874:
 	VADDPD 224(DI), Y8, Y8
 	ADDQ   dStride+88(FP), DI
 
-l1875:
+l2025:
 	MOVQ    DX, DI
 	VMOVUPD Y1, (DI)
 	VMOVUPD Y2, 32(DI)
@@ -28246,24 +29036,27 @@ l1875:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l1871
+	JGE     l2019
 
-l1872:
+l2020:
 	ADDQ   $0x00000020, SI
-	JZ     l1876
+	JZ     l2026
 	CMPQ   SI, $0x00000004
-	JG     l1877
+	JG     l2027
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000004, R8
-	JL     l1879
+	MOVQ   runs+96(FP), R9
 
-l1878:
+l2028:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000004, R8
+	JL   l2031
+
+l2030:
 	VBROADCASTSD (SI), Y5
 	VMASKMOVPD   (BX), Y0, Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -28285,29 +29078,36 @@ l1878:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l1878
+	JGE          l2030
 
-l1879:
+l2031:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l1881
+	JL   l2033
 
-l1880:
+l2032:
 	VBROADCASTSD (SI), Y5
 	VMASKMOVPD   (BX), Y0, Y6
 	VFMADD231PD  Y6, Y5, Y1
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1880
+	JGE          l2032
 
-l1881:
-	ADDQ       $0x00000001, R8
+l2033:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2029
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2028
+
+l2029:
 	VADDPD     Y2, Y1, Y1
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y4, Y1, Y1
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1882
+	JE         l2034
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28315,14 +29115,14 @@ l1881:
 	VADDPD     Y2, Y1, Y1
 	ADDQ       dStride+88(FP), BX
 
-l1882:
+l2034:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1876
+	JMP        l2026
 
-l1877:
+l2027:
 	CMPQ   SI, $0x00000008
-	JG     l1883
+	JG     l2035
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28333,11 +29133,14 @@ l1877:
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000004, R8
-	JL     l1885
+	MOVQ   runs+96(FP), R9
 
-l1884:
+l2036:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000004, R8
+	JL   l2039
+
+l2038:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -28367,14 +29170,14 @@ l1884:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l1884
+	JGE          l2038
 
-l1885:
+l2039:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l1887
+	JL   l2041
 
-l1886:
+l2040:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -28383,10 +29186,17 @@ l1886:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1886
+	JGE          l2040
 
-l1887:
-	ADDQ       $0x00000001, R8
+l2041:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2037
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2036
+
+l2037:
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y4, Y2, Y2
 	VADDPD     Y5, Y1, Y1
@@ -28394,7 +29204,7 @@ l1887:
 	VADDPD     Y7, Y1, Y1
 	VADDPD     Y8, Y2, Y2
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1888
+	JE         l2042
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28403,25 +29213,28 @@ l1887:
 	VADDPD     Y3, Y2, Y2
 	ADDQ       dStride+88(FP), BX
 
-l1888:
+l2042:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1876
+	JMP        l2026
 
-l1883:
+l2035:
 	CMPQ   SI, $0x0000000c
-	JG     l1889
+	JG     l2043
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1891
+	MOVQ   runs+96(FP), R9
 
-l1890:
+l2044:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2047
+
+l2046:
 	VBROADCASTSD (SI), Y4
 	VMOVUPD      (BX), Y5
 	VFMADD231PD  Y5, Y4, Y1
@@ -28432,12 +29245,19 @@ l1890:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1890
+	JGE          l2046
 
-l1891:
-	ADDQ       $0x00000001, R8
+l2047:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2045
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2044
+
+l2045:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1892
+	JE         l2048
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28447,27 +29267,30 @@ l1891:
 	VADDPD     Y4, Y3, Y3
 	ADDQ       dStride+88(FP), BX
 
-l1892:
+l2048:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMASKMOVPD Y3, Y0, 64(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1876
+	JMP        l2026
 
-l1889:
+l2043:
 	CMPQ   SI, $0x00000010
-	JG     l1893
+	JG     l2049
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1895
+	MOVQ   runs+96(FP), R9
 
-l1894:
+l2050:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2053
+
+l2052:
 	VBROADCASTSD (SI), Y5
 	VMOVUPD      (BX), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -28480,12 +29303,19 @@ l1894:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1894
+	JGE          l2052
 
-l1895:
-	ADDQ       $0x00000001, R8
+l2053:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2051
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2050
+
+l2051:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1896
+	JE         l2054
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28496,17 +29326,17 @@ l1895:
 	VADDPD     Y5, Y4, Y4
 	ADDQ       dStride+88(FP), BX
 
-l1896:
+l2054:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMASKMOVPD Y4, Y0, 96(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1876
+	JMP        l2026
 
-l1893:
+l2049:
 	CMPQ   SI, $0x00000014
-	JG     l1897
+	JG     l2055
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28514,11 +29344,14 @@ l1893:
 	VXORPD Y5, Y5, Y5
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1899
+	MOVQ   runs+96(FP), R9
 
-l1898:
+l2056:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2059
+
+l2058:
 	VBROADCASTSD (SI), Y6
 	VMOVUPD      (BX), Y7
 	VFMADD231PD  Y7, Y6, Y1
@@ -28533,12 +29366,19 @@ l1898:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1898
+	JGE          l2058
 
-l1899:
-	ADDQ       $0x00000001, R8
+l2059:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2057
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2056
+
+l2057:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1900
+	JE         l2060
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28550,18 +29390,18 @@ l1899:
 	VADDPD     Y6, Y5, Y5
 	ADDQ       dStride+88(FP), BX
 
-l1900:
+l2060:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
 	VMOVUPD    Y4, 96(DX)
 	VMASKMOVPD Y5, Y0, 128(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1876
+	JMP        l2026
 
-l1897:
+l2055:
 	CMPQ   SI, $0x00000018
-	JG     l1901
+	JG     l2061
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28570,11 +29410,14 @@ l1897:
 	VXORPD Y6, Y6, Y6
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1903
+	MOVQ   runs+96(FP), R9
 
-l1902:
+l2062:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2065
+
+l2064:
 	VBROADCASTSD (SI), Y7
 	VMOVUPD      (BX), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -28591,12 +29434,19 @@ l1902:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1902
+	JGE          l2064
 
-l1903:
-	ADDQ       $0x00000001, R8
+l2065:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2063
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2062
+
+l2063:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1904
+	JE         l2066
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28609,7 +29459,7 @@ l1903:
 	VADDPD     Y7, Y6, Y6
 	ADDQ       dStride+88(FP), BX
 
-l1904:
+l2066:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -28617,11 +29467,11 @@ l1904:
 	VMOVUPD    Y5, 128(DX)
 	VMASKMOVPD Y6, Y0, 160(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1876
+	JMP        l2026
 
-l1901:
+l2061:
 	CMPQ   SI, $0x0000001c
-	JG     l1905
+	JG     l2067
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28631,11 +29481,14 @@ l1901:
 	VXORPD Y7, Y7, Y7
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1907
+	MOVQ   runs+96(FP), R9
 
-l1906:
+l2068:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2071
+
+l2070:
 	VBROADCASTSD (SI), Y8
 	VMOVUPD      (BX), Y9
 	VFMADD231PD  Y9, Y8, Y1
@@ -28654,12 +29507,19 @@ l1906:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1906
+	JGE          l2070
 
-l1907:
-	ADDQ       $0x00000001, R8
+l2071:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2069
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2068
+
+l2069:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1908
+	JE         l2072
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28673,7 +29533,7 @@ l1907:
 	VADDPD     Y8, Y7, Y7
 	ADDQ       dStride+88(FP), BX
 
-l1908:
+l2072:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -28682,11 +29542,11 @@ l1908:
 	VMOVUPD    Y6, 160(DX)
 	VMASKMOVPD Y7, Y0, 192(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1876
+	JMP        l2026
 
-l1905:
+l2067:
 	CMPQ   SI, $0x00000020
-	JG     l1909
+	JG     l2073
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -28697,11 +29557,14 @@ l1905:
 	VXORPD Y8, Y8, Y8
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l1911
+	MOVQ   runs+96(FP), R9
 
-l1910:
+l2074:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2077
+
+l2076:
 	VBROADCASTSD (SI), Y9
 	VMOVUPD      (BX), Y10
 	VFMADD231PD  Y10, Y9, Y1
@@ -28722,12 +29585,19 @@ l1910:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l1910
+	JGE          l2076
 
-l1911:
-	ADDQ       $0x00000001, R8
+l2077:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2075
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2074
+
+l2075:
 	CMPQ       d+24(FP), $0x00000000
-	JE         l1912
+	JE         l2078
 	MOVQ       DX, BX
 	SUBQ       c+0(FP), BX
 	ADDQ       d+24(FP), BX
@@ -28742,7 +29612,7 @@ l1911:
 	VADDPD     Y9, Y8, Y8
 	ADDQ       dStride+88(FP), BX
 
-l1912:
+l2078:
 	VMOVUPD    Y1, (DX)
 	VMOVUPD    Y2, 32(DX)
 	VMOVUPD    Y3, 64(DX)
@@ -28752,10 +29622,10 @@ l1912:
 	VMOVUPD    Y7, 192(DX)
 	VMASKMOVPD Y8, Y0, 224(DX)
 	ADDQ       cStride+56(FP), DX
-	JMP        l1876
+	JMP        l2026
 
-l1909:
-l1876:
+l2073:
+l2026:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -28766,9 +29636,9 @@ l1876:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000001, cols+40(FP)
-	JGE    l1869
+	JGE    l2017
 
-l1870:
+l2018:
 	ADDQ $0x00000001, cols+40(FP)
 	VZEROUPPER
 	RET
@@ -28779,16 +29649,16 @@ TEXT ·dotsFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l1914
+	JL   l2080
 
-l1913:
+l2079:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1916
+	JL   l2082
 
-l1915:
+l2081:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -28807,9 +29677,9 @@ l1915:
 	VXORPD Y11, Y11, Y11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000008, R10
-	JL     l1919
+	JL     l2085
 
-l1918:
+l2084:
 	VMOVUPD     (R9), Y12
 	VMOVUPD     (R9)(CX*1), Y13
 	VMOVUPD     (R9)(CX*2), Y14
@@ -28852,15 +29722,15 @@ l1918:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l1918
+	JGE         l2084
 
-l1919:
+l2085:
 	ADDQ $0x00000008, R10
-	JZ   l1917
+	JZ   l2083
 	SUBQ $0x00000004, R10
-	JL   l1921
+	JL   l2087
 
-l1920:
+l2086:
 	VMOVUPD     (R9), Y12
 	VMOVUPD     (R9)(CX*1), Y13
 	VMOVUPD     (R9)(CX*2), Y14
@@ -28884,11 +29754,11 @@ l1920:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l1920
+	JGE         l2086
 
-l1921:
+l2087:
 	ADDQ        $0x00000004, R10
-	JZ          l1917
+	JZ          l2083
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -28933,7 +29803,7 @@ l1921:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l1917:
+l2083:
 	MOVQ       BX, DI
 	VUNPCKLPD  Y1, Y0, Y12
 	VUNPCKHPD  Y1, Y0, Y0
@@ -28976,14 +29846,14 @@ l1917:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l1915
+	JGE        l2081
 
-l1916:
+l2082:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1923
+	JL   l2089
 
-l1922:
+l2088:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -28994,9 +29864,9 @@ l1922:
 	VXORPD Y5, Y5, Y5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000008, R9
-	JL     l1926
+	JL     l2092
 
-l1925:
+l2091:
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R8)(CX*1), Y7
 	VMOVUPD     (R8)(CX*2), Y8
@@ -29014,15 +29884,15 @@ l1925:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l1925
+	JGE         l2091
 
-l1926:
+l2092:
 	ADDQ $0x00000008, R9
-	JZ   l1924
+	JZ   l2090
 	SUBQ $0x00000004, R9
-	JL   l1928
+	JL   l2094
 
-l1927:
+l2093:
 	VMOVUPD     (R8), Y6
 	VMOVUPD     (R8)(CX*1), Y7
 	VMOVUPD     (R8)(CX*2), Y8
@@ -29033,11 +29903,11 @@ l1927:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1927
+	JGE         l2093
 
-l1928:
+l2094:
 	ADDQ        $0x00000004, R9
-	JZ          l1924
+	JZ          l2090
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -29054,7 +29924,7 @@ l1928:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1924:
+l2090:
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y4, Y1, Y1
 	VADDPD       Y5, Y2, Y2
@@ -29085,9 +29955,9 @@ l1924:
 	ADDQ         DI, DX
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
-	JGE          l1922
+	JGE          l2088
 
-l1923:
+l2089:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -29096,21 +29966,21 @@ l1923:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l1913
+	JGE    l2079
 
-l1914:
+l2080:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l1930
+	JL   l2096
 
-l1929:
+l2095:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l1932
+	JL   l2098
 
-l1931:
+l2097:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -29125,9 +29995,9 @@ l1931:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000008, R10
-	JL     l1935
+	JL     l2101
 
-l1934:
+l2100:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (R9)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -29160,15 +30030,15 @@ l1934:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l1934
+	JGE         l2100
 
-l1935:
+l2101:
 	ADDQ $0x00000008, R10
-	JZ   l1933
+	JZ   l2099
 	SUBQ $0x00000004, R10
-	JL   l1937
+	JL   l2103
 
-l1936:
+l2102:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (R9)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -29187,11 +30057,11 @@ l1936:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l1936
+	JGE         l2102
 
-l1937:
+l2103:
 	ADDQ        $0x00000004, R10
-	JZ          l1933
+	JZ          l2099
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -29224,7 +30094,7 @@ l1937:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l1933:
+l2099:
 	MOVQ       BX, DI
 	VUNPCKLPD  Y1, Y0, Y8
 	VUNPCKHPD  Y1, Y0, Y0
@@ -29255,14 +30125,14 @@ l1933:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l1931
+	JGE        l2097
 
-l1932:
+l2098:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1939
+	JL   l2105
 
-l1938:
+l2104:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -29275,9 +30145,9 @@ l1938:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l1942
+	JL     l2108
 
-l1941:
+l2107:
 	VMOVUPD     (R8), Y8
 	VMOVUPD     (R8)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -29301,15 +30171,15 @@ l1941:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1941
+	JGE         l2107
 
-l1942:
+l2108:
 	ADDQ $0x00000010, R9
-	JZ   l1940
+	JZ   l2106
 	SUBQ $0x00000004, R9
-	JL   l1944
+	JL   l2110
 
-l1943:
+l2109:
 	VMOVUPD     (R8), Y8
 	VMOVUPD     (R8)(CX*1), Y9
 	VMOVUPD     (DI), Y10
@@ -29318,11 +30188,11 @@ l1943:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1943
+	JGE         l2109
 
-l1944:
+l2110:
 	ADDQ        $0x00000004, R9
-	JZ          l1940
+	JZ          l2106
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -29336,7 +30206,7 @@ l1944:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1940:
+l2106:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y4, Y0, Y0
@@ -29363,9 +30233,9 @@ l1940:
 	ADDQ         DI, DX
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
-	JGE          l1938
+	JGE          l2104
 
-l1939:
+l2105:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -29374,21 +30244,21 @@ l1939:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l1929
+	JGE    l2095
 
-l1930:
+l2096:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l1946
+	JL   l2112
 
-l1945:
+l2111:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l1948
+	JL   l2114
 
-l1947:
+l2113:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -29405,9 +30275,9 @@ l1947:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000008, R11
-	JL     l1951
+	JL     l2117
 
-l1950:
+l2116:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -29447,15 +30317,15 @@ l1950:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l1950
+	JGE         l2116
 
-l1951:
+l2117:
 	ADDQ $0x00000008, R11
-	JZ   l1949
+	JZ   l2115
 	SUBQ $0x00000004, R11
-	JL   l1953
+	JL   l2119
 
-l1952:
+l2118:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -29478,11 +30348,11 @@ l1952:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000004, R11
-	JGE         l1952
+	JGE         l2118
 
-l1953:
+l2119:
 	ADDQ        $0x00000004, R11
-	JZ          l1949
+	JZ          l2115
 	NEGQ        R11
 	ANDQ        $0x00000003, R11
 	LEAQ        masks<>+0(SB), R12
@@ -29516,7 +30386,7 @@ l1953:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 
-l1949:
+l2115:
 	MOVQ       BX, DI
 	VUNPCKLPD  Y1, Y0, Y8
 	VUNPCKHPD  Y1, Y0, Y0
@@ -29546,14 +30416,14 @@ l1949:
 	ADDQ       DI, DX
 	ADDQ       $0x00000040, BX
 	SUBQ       $0x00000008, SI
-	JGE        l1947
+	JGE        l2113
 
-l1948:
+l2114:
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l1955
+	JL   l2121
 
-l1954:
+l2120:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -29568,9 +30438,9 @@ l1954:
 	VXORPD Y7, Y7, Y7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000008, R10
-	JL     l1958
+	JL     l2124
 
-l1957:
+l2123:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -29593,15 +30463,15 @@ l1957:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l1957
+	JGE         l2123
 
-l1958:
+l2124:
 	ADDQ $0x00000008, R10
-	JZ   l1956
+	JZ   l2122
 	SUBQ $0x00000004, R10
-	JL   l1960
+	JL   l2126
 
-l1959:
+l2125:
 	VMOVUPD     (R9), Y8
 	VMOVUPD     (DI), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -29615,11 +30485,11 @@ l1959:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l1959
+	JGE         l2125
 
-l1960:
+l2126:
 	ADDQ        $0x00000004, R10
-	JZ          l1956
+	JZ          l2122
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -29640,7 +30510,7 @@ l1960:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l1956:
+l2122:
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
@@ -29663,14 +30533,14 @@ l1956:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l1954
+	JGE        l2120
 
-l1955:
+l2121:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l1962
+	JL   l2128
 
-l1961:
+l2127:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Y0, Y0, Y0
@@ -29679,9 +30549,9 @@ l1961:
 	VXORPD Y3, Y3, Y3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l1965
+	JL     l2131
 
-l1964:
+l2130:
 	VMOVUPD     (R8), Y4
 	VMOVUPD     (DI), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -29697,26 +30567,26 @@ l1964:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000010, R9
-	JGE         l1964
+	JGE         l2130
 
-l1965:
+l2131:
 	ADDQ $0x00000010, R9
-	JZ   l1963
+	JZ   l2129
 	SUBQ $0x00000004, R9
-	JL   l1967
+	JL   l2133
 
-l1966:
+l2132:
 	VMOVUPD     (R8), Y4
 	VMOVUPD     (DI), Y5
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l1966
+	JGE         l2132
 
-l1967:
+l2133:
 	ADDQ        $0x00000004, R9
-	JZ          l1963
+	JZ          l2129
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -29727,7 +30597,7 @@ l1967:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l1963:
+l2129:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -29744,9 +30614,9 @@ l1963:
 	ADDQ         DI, DX
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000001, SI
-	JGE          l1961
+	JGE          l2127
 
-l1962:
+l2128:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -29755,9 +30625,9 @@ l1962:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l1945
+	JGE    l2111
 
-l1946:
+l2112:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -29769,16 +30639,16 @@ TEXT ·columnMaxFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), CX
 	MOVQ cols+24(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l1969
+	JL   l2135
 
-l1968:
+l2134:
 	VBROADCASTSD (AX), Y0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
 	SUBQ         $0x00000004, SI
-	JL           l1972
+	JL           l2138
 
-l1971:
+l2137:
 	VMOVUPD   (BX), Y1
 	VMAXPD    Y0, Y1, Y0
 	VCMPPD    $0x03, Y1, Y1, Y2
@@ -29786,11 +30656,11 @@ l1971:
 	VMOVUPD   Y0, Y0
 	ADDQ      $0x00000020, BX
 	SUBQ      $0x00000004, SI
-	JGE       l1971
+	JGE       l2137
 
-l1972:
+l2138:
 	ADDQ       $0x00000004, SI
-	JZ         l1970
+	JZ         l2136
 	NEGQ       SI
 	ANDQ       $0x00000003, SI
 	LEAQ       masks<>+0(SB), DI
@@ -29803,7 +30673,7 @@ l1972:
 	VMOVUPD    Y0, Y0
 	ADDQ       $0x00000020, BX
 
-l1970:
+l2136:
 	VPERMPD   $0x4e, Y0, Y1
 	VMAXPD    Y0, Y1, Y0
 	VCMPPD    $0x03, Y1, Y1, Y2
@@ -29818,9 +30688,9 @@ l1970:
 	ADDQ      aStride+32(FP), CX
 	ADDQ      $0x00000008, AX
 	SUBQ      $0x00000001, DX
-	JGE       l1968
+	JGE       l2134
 
-l1969:
+l2135:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -29831,18 +30701,18 @@ TEXT ·addFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l1973
+	JNE  l2139
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l1974
+	JNE  l2140
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1976
+	JL   l2142
 
-l1975:
+l2141:
 	VBROADCASTSD (CX), Y0
 	VADDPD       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
@@ -29850,28 +30720,28 @@ l1975:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1975
+	JGE          l2141
 
-l1976:
+l2142:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1974:
+l2140:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1978
+	JL   l2144
 
-l1977:
+l2143:
 	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1981
+	JL           l2147
 
-l1980:
+l2146:
 	VADDPD  (R8), Y0, Y1
 	VADDPD  32(R8), Y0, Y2
 	VADDPD  64(R8), Y0, Y3
@@ -29883,25 +30753,25 @@ l1980:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1980
+	JGE     l2146
 
-l1981:
+l2147:
 	ADDQ $0x00000010, R9
-	JZ   l1979
+	JZ   l2145
 	SUBQ $0x00000004, R9
-	JL   l1983
+	JL   l2149
 
-l1982:
+l2148:
 	VADDPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1982
+	JGE     l2148
 
-l1983:
+l2149:
 	ADDQ       $0x00000004, R9
-	JZ         l1979
+	JZ         l2145
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -29912,32 +30782,32 @@ l1983:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1979:
+l2145:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1977
+	JGE  l2143
 
-l1978:
+l2144:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1973:
+l2139:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l1984
+	JNE  l2150
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l1985
+	JNE  l2151
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1987
+	JL   l2153
 
-l1986:
+l2152:
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      (CX), Y1
 	VADDPD       Y0, Y1, Y0
@@ -29946,28 +30816,28 @@ l1986:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l1986
+	JGE          l2152
 
-l1987:
+l2153:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1985:
+l2151:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1989
+	JL   l2155
 
-l1988:
+l2154:
 	VBROADCASTSD (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l1992
+	JL           l2158
 
-l1991:
+l2157:
 	VMOVUPD (R8), Y1
 	VADDPD  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -29983,26 +30853,26 @@ l1991:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l1991
+	JGE     l2157
 
-l1992:
+l2158:
 	ADDQ $0x00000010, R9
-	JZ   l1990
+	JZ   l2156
 	SUBQ $0x00000004, R9
-	JL   l1994
+	JL   l2160
 
-l1993:
+l2159:
 	VMOVUPD (R8), Y1
 	VADDPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l1993
+	JGE     l2159
 
-l1994:
+l2160:
 	ADDQ       $0x00000004, R9
-	JZ         l1990
+	JZ         l2156
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -30013,30 +30883,30 @@ l1994:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l1990:
+l2156:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1988
+	JGE  l2154
 
-l1989:
+l2155:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l1984:
+l2150:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l1995
+	JNE  l2161
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l1997
+	JL   l2163
 
-l1996:
+l2162:
 	VMOVUPD (CX), Y0
 	VADDPD  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -30044,27 +30914,27 @@ l1996:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l1996
+	JGE     l2162
 
-l1997:
+l2163:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l1995:
+l2161:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l1999
+	JL   l2165
 
-l1998:
+l2164:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2002
+	JL   l2168
 
-l2001:
+l2167:
 	VMOVUPD (R8), Y0
 	VADDPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -30081,15 +30951,15 @@ l2001:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2001
+	JGE     l2167
 
-l2002:
+l2168:
 	ADDQ $0x00000010, R10
-	JZ   l2000
+	JZ   l2166
 	SUBQ $0x00000004, R10
-	JL   l2004
+	JL   l2170
 
-l2003:
+l2169:
 	VMOVUPD (R8), Y0
 	VADDPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -30097,11 +30967,11 @@ l2003:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2003
+	JGE     l2169
 
-l2004:
+l2170:
 	ADDQ       $0x00000004, R10
-	JZ         l2000
+	JZ         l2166
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -30114,14 +30984,14 @@ l2004:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2000:
+l2166:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l1998
+	JGE  l2164
 
-l1999:
+l2165:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -30132,18 +31002,18 @@ TEXT ·subFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2005
+	JNE  l2171
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2006
+	JNE  l2172
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2008
+	JL   l2174
 
-l2007:
+l2173:
 	VBROADCASTSD (CX), Y0
 	VSUBPD       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
@@ -30151,28 +31021,28 @@ l2007:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2007
+	JGE          l2173
 
-l2008:
+l2174:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2006:
+l2172:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2010
+	JL   l2176
 
-l2009:
+l2175:
 	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2013
+	JL           l2179
 
-l2012:
+l2178:
 	VSUBPD  (R8), Y0, Y1
 	VSUBPD  32(R8), Y0, Y2
 	VSUBPD  64(R8), Y0, Y3
@@ -30184,25 +31054,25 @@ l2012:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l2012
+	JGE     l2178
 
-l2013:
+l2179:
 	ADDQ $0x00000010, R9
-	JZ   l2011
+	JZ   l2177
 	SUBQ $0x00000004, R9
-	JL   l2015
+	JL   l2181
 
-l2014:
+l2180:
 	VSUBPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l2014
+	JGE     l2180
 
-l2015:
+l2181:
 	ADDQ       $0x00000004, R9
-	JZ         l2011
+	JZ         l2177
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -30213,32 +31083,32 @@ l2015:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2011:
+l2177:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2009
+	JGE  l2175
 
-l2010:
+l2176:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2005:
+l2171:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2016
+	JNE  l2182
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2017
+	JNE  l2183
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2019
+	JL   l2185
 
-l2018:
+l2184:
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      (CX), Y1
 	VSUBPD       Y0, Y1, Y0
@@ -30247,28 +31117,28 @@ l2018:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2018
+	JGE          l2184
 
-l2019:
+l2185:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2017:
+l2183:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2021
+	JL   l2187
 
-l2020:
+l2186:
 	VBROADCASTSD (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2024
+	JL           l2190
 
-l2023:
+l2189:
 	VMOVUPD (R8), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -30284,26 +31154,26 @@ l2023:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l2023
+	JGE     l2189
 
-l2024:
+l2190:
 	ADDQ $0x00000010, R9
-	JZ   l2022
+	JZ   l2188
 	SUBQ $0x00000004, R9
-	JL   l2026
+	JL   l2192
 
-l2025:
+l2191:
 	VMOVUPD (R8), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l2025
+	JGE     l2191
 
-l2026:
+l2192:
 	ADDQ       $0x00000004, R9
-	JZ         l2022
+	JZ         l2188
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -30314,30 +31184,30 @@ l2026:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2022:
+l2188:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2020
+	JGE  l2186
 
-l2021:
+l2187:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2016:
+l2182:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2027
+	JNE  l2193
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2029
+	JL   l2195
 
-l2028:
+l2194:
 	VMOVUPD (CX), Y0
 	VSUBPD  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -30345,27 +31215,27 @@ l2028:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2028
+	JGE     l2194
 
-l2029:
+l2195:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2027:
+l2193:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2031
+	JL   l2197
 
-l2030:
+l2196:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2034
+	JL   l2200
 
-l2033:
+l2199:
 	VMOVUPD (R8), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -30382,15 +31252,15 @@ l2033:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2033
+	JGE     l2199
 
-l2034:
+l2200:
 	ADDQ $0x00000010, R10
-	JZ   l2032
+	JZ   l2198
 	SUBQ $0x00000004, R10
-	JL   l2036
+	JL   l2202
 
-l2035:
+l2201:
 	VMOVUPD (R8), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -30398,11 +31268,11 @@ l2035:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2035
+	JGE     l2201
 
-l2036:
+l2202:
 	ADDQ       $0x00000004, R10
-	JZ         l2032
+	JZ         l2198
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -30415,14 +31285,14 @@ l2036:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2032:
+l2198:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2030
+	JGE  l2196
 
-l2031:
+l2197:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -30433,18 +31303,18 @@ TEXT ·timesFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2037
+	JNE  l2203
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2038
+	JNE  l2204
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2040
+	JL   l2206
 
-l2039:
+l2205:
 	VBROADCASTSD (CX), Y0
 	VMULPD       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
@@ -30452,28 +31322,28 @@ l2039:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2039
+	JGE          l2205
 
-l2040:
+l2206:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2038:
+l2204:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2042
+	JL   l2208
 
-l2041:
+l2207:
 	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2045
+	JL           l2211
 
-l2044:
+l2210:
 	VMULPD  (R8), Y0, Y1
 	VMULPD  32(R8), Y0, Y2
 	VMULPD  64(R8), Y0, Y3
@@ -30485,25 +31355,25 @@ l2044:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l2044
+	JGE     l2210
 
-l2045:
+l2211:
 	ADDQ $0x00000010, R9
-	JZ   l2043
+	JZ   l2209
 	SUBQ $0x00000004, R9
-	JL   l2047
+	JL   l2213
 
-l2046:
+l2212:
 	VMULPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l2046
+	JGE     l2212
 
-l2047:
+l2213:
 	ADDQ       $0x00000004, R9
-	JZ         l2043
+	JZ         l2209
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -30514,32 +31384,32 @@ l2047:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2043:
+l2209:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2041
+	JGE  l2207
 
-l2042:
+l2208:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2037:
+l2203:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2048
+	JNE  l2214
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2049
+	JNE  l2215
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2051
+	JL   l2217
 
-l2050:
+l2216:
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      (CX), Y1
 	VMULPD       Y0, Y1, Y0
@@ -30548,28 +31418,28 @@ l2050:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2050
+	JGE          l2216
 
-l2051:
+l2217:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2049:
+l2215:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2053
+	JL   l2219
 
-l2052:
+l2218:
 	VBROADCASTSD (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2056
+	JL           l2222
 
-l2055:
+l2221:
 	VMOVUPD (R8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -30585,26 +31455,26 @@ l2055:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l2055
+	JGE     l2221
 
-l2056:
+l2222:
 	ADDQ $0x00000010, R9
-	JZ   l2054
+	JZ   l2220
 	SUBQ $0x00000004, R9
-	JL   l2058
+	JL   l2224
 
-l2057:
+l2223:
 	VMOVUPD (R8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l2057
+	JGE     l2223
 
-l2058:
+l2224:
 	ADDQ       $0x00000004, R9
-	JZ         l2054
+	JZ         l2220
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -30615,30 +31485,30 @@ l2058:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2054:
+l2220:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2052
+	JGE  l2218
 
-l2053:
+l2219:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2048:
+l2214:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2059
+	JNE  l2225
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2061
+	JL   l2227
 
-l2060:
+l2226:
 	VMOVUPD (CX), Y0
 	VMULPD  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -30646,27 +31516,27 @@ l2060:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2060
+	JGE     l2226
 
-l2061:
+l2227:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2059:
+l2225:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2063
+	JL   l2229
 
-l2062:
+l2228:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2066
+	JL   l2232
 
-l2065:
+l2231:
 	VMOVUPD (R8), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -30683,15 +31553,15 @@ l2065:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2065
+	JGE     l2231
 
-l2066:
+l2232:
 	ADDQ $0x00000010, R10
-	JZ   l2064
+	JZ   l2230
 	SUBQ $0x00000004, R10
-	JL   l2068
+	JL   l2234
 
-l2067:
+l2233:
 	VMOVUPD (R8), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -30699,11 +31569,11 @@ l2067:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2067
+	JGE     l2233
 
-l2068:
+l2234:
 	ADDQ       $0x00000004, R10
-	JZ         l2064
+	JZ         l2230
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -30716,14 +31586,14 @@ l2068:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2064:
+l2230:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2062
+	JGE  l2228
 
-l2063:
+l2229:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -30734,18 +31604,18 @@ TEXT ·divFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2069
+	JNE  l2235
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2070
+	JNE  l2236
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2072
+	JL   l2238
 
-l2071:
+l2237:
 	VBROADCASTSD (CX), Y0
 	VDIVPD       (DX), Y0, Y0
 	VMOVUPD      Y0, (AX)
@@ -30753,28 +31623,28 @@ l2071:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2071
+	JGE          l2237
 
-l2072:
+l2238:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2070:
+l2236:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2074
+	JL   l2240
 
-l2073:
+l2239:
 	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2077
+	JL           l2243
 
-l2076:
+l2242:
 	VDIVPD  (R8), Y0, Y1
 	VDIVPD  32(R8), Y0, Y2
 	VDIVPD  64(R8), Y0, Y3
@@ -30786,25 +31656,25 @@ l2076:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l2076
+	JGE     l2242
 
-l2077:
+l2243:
 	ADDQ $0x00000010, R9
-	JZ   l2075
+	JZ   l2241
 	SUBQ $0x00000004, R9
-	JL   l2079
+	JL   l2245
 
-l2078:
+l2244:
 	VDIVPD  (R8), Y0, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l2078
+	JGE     l2244
 
-l2079:
+l2245:
 	ADDQ       $0x00000004, R9
-	JZ         l2075
+	JZ         l2241
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -30815,32 +31685,32 @@ l2079:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2075:
+l2241:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2073
+	JGE  l2239
 
-l2074:
+l2240:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2069:
+l2235:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2080
+	JNE  l2246
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2081
+	JNE  l2247
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2083
+	JL   l2249
 
-l2082:
+l2248:
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      (CX), Y1
 	VDIVPD       Y0, Y1, Y0
@@ -30849,28 +31719,28 @@ l2082:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2082
+	JGE          l2248
 
-l2083:
+l2249:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2081:
+l2247:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2085
+	JL   l2251
 
-l2084:
+l2250:
 	VBROADCASTSD (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2088
+	JL           l2254
 
-l2087:
+l2253:
 	VMOVUPD (R8), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD 32(R8), Y2
@@ -30886,26 +31756,26 @@ l2087:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l2087
+	JGE     l2253
 
-l2088:
+l2254:
 	ADDQ $0x00000010, R9
-	JZ   l2086
+	JZ   l2252
 	SUBQ $0x00000004, R9
-	JL   l2090
+	JL   l2256
 
-l2089:
+l2255:
 	VMOVUPD (R8), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l2089
+	JGE     l2255
 
-l2090:
+l2256:
 	ADDQ       $0x00000004, R9
-	JZ         l2086
+	JZ         l2252
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -30916,30 +31786,30 @@ l2090:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2086:
+l2252:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2084
+	JGE  l2250
 
-l2085:
+l2251:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2080:
+l2246:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2091
+	JNE  l2257
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2093
+	JL   l2259
 
-l2092:
+l2258:
 	VMOVUPD (CX), Y0
 	VDIVPD  (DX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -30947,27 +31817,27 @@ l2092:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2092
+	JGE     l2258
 
-l2093:
+l2259:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2091:
+l2257:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2095
+	JL   l2261
 
-l2094:
+l2260:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2098
+	JL   l2264
 
-l2097:
+l2263:
 	VMOVUPD (R8), Y0
 	VDIVPD  (R9), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -30984,15 +31854,15 @@ l2097:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2097
+	JGE     l2263
 
-l2098:
+l2264:
 	ADDQ $0x00000010, R10
-	JZ   l2096
+	JZ   l2262
 	SUBQ $0x00000004, R10
-	JL   l2100
+	JL   l2266
 
-l2099:
+l2265:
 	VMOVUPD (R8), Y0
 	VDIVPD  (R9), Y0, Y0
 	VMOVUPD Y0, (DI)
@@ -31000,11 +31870,11 @@ l2099:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2099
+	JGE     l2265
 
-l2100:
+l2266:
 	ADDQ       $0x00000004, R10
-	JZ         l2096
+	JZ         l2262
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -31017,14 +31887,14 @@ l2100:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2096:
+l2262:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2094
+	JGE  l2260
 
-l2095:
+l2261:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -31035,18 +31905,18 @@ TEXT ·lessFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2101
+	JNE  l2267
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2102
+	JNE  l2268
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2104
+	JL   l2270
 
-l2103:
+l2269:
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x01, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
@@ -31055,28 +31925,28 @@ l2103:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2103
+	JGE          l2269
 
-l2104:
+l2270:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2102:
+l2268:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2106
+	JL   l2272
 
-l2105:
+l2271:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2109
+	JL           l2275
 
-l2108:
+l2274:
 	VCMPPD  $0x01, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VCMPPD  $0x01, 32(R9), Y0, Y2
@@ -31092,26 +31962,26 @@ l2108:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2108
+	JGE     l2274
 
-l2109:
+l2275:
 	ADDQ $0x00000010, R10
-	JZ   l2107
+	JZ   l2273
 	SUBQ $0x00000004, R10
-	JL   l2111
+	JL   l2277
 
-l2110:
+l2276:
 	VCMPPD  $0x01, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2110
+	JGE     l2276
 
-l2111:
+l2277:
 	ADDQ       $0x00000004, R10
-	JZ         l2107
+	JZ         l2273
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -31123,32 +31993,32 @@ l2111:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2107:
+l2273:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2105
+	JGE  l2271
 
-l2106:
+l2272:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2101:
+l2267:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2112
+	JNE  l2278
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2113
+	JNE  l2279
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2115
+	JL   l2281
 
-l2114:
+l2280:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPD       $0x01, Y0, Y1, Y0
@@ -31158,28 +32028,28 @@ l2114:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2114
+	JGE          l2280
 
-l2115:
+l2281:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2113:
+l2279:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2117
+	JL   l2283
 
-l2116:
+l2282:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2120
+	JL           l2286
 
-l2119:
+l2285:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x01, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31199,15 +32069,15 @@ l2119:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2119
+	JGE     l2285
 
-l2120:
+l2286:
 	ADDQ $0x00000010, R10
-	JZ   l2118
+	JZ   l2284
 	SUBQ $0x00000004, R10
-	JL   l2122
+	JL   l2288
 
-l2121:
+l2287:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x01, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31215,11 +32085,11 @@ l2121:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2121
+	JGE     l2287
 
-l2122:
+l2288:
 	ADDQ       $0x00000004, R10
-	JZ         l2118
+	JZ         l2284
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -31231,30 +32101,30 @@ l2122:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2118:
+l2284:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2116
+	JGE  l2282
 
-l2117:
+l2283:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2112:
+l2278:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2123
+	JNE  l2289
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2125
+	JL   l2291
 
-l2124:
+l2290:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x01, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31263,27 +32133,27 @@ l2124:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2124
+	JGE     l2290
 
-l2125:
+l2291:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2123:
+l2289:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2127
+	JL   l2293
 
-l2126:
+l2292:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2130
+	JL   l2296
 
-l2129:
+l2295:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x01, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31304,15 +32174,15 @@ l2129:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2129
+	JGE     l2295
 
-l2130:
+l2296:
 	ADDQ $0x00000010, R11
-	JZ   l2128
+	JZ   l2294
 	SUBQ $0x00000004, R11
-	JL   l2132
+	JL   l2298
 
-l2131:
+l2297:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x01, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31321,11 +32191,11 @@ l2131:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2131
+	JGE     l2297
 
-l2132:
+l2298:
 	ADDQ       $0x00000004, R11
-	JZ         l2128
+	JZ         l2294
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -31339,14 +32209,14 @@ l2132:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2128:
+l2294:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2126
+	JGE  l2292
 
-l2127:
+l2293:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -31357,18 +32227,18 @@ TEXT ·lessEqualFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2133
+	JNE  l2299
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2134
+	JNE  l2300
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2136
+	JL   l2302
 
-l2135:
+l2301:
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x02, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
@@ -31377,28 +32247,28 @@ l2135:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2135
+	JGE          l2301
 
-l2136:
+l2302:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2134:
+l2300:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2138
+	JL   l2304
 
-l2137:
+l2303:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2141
+	JL           l2307
 
-l2140:
+l2306:
 	VCMPPD  $0x02, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VCMPPD  $0x02, 32(R9), Y0, Y2
@@ -31414,26 +32284,26 @@ l2140:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2140
+	JGE     l2306
 
-l2141:
+l2307:
 	ADDQ $0x00000010, R10
-	JZ   l2139
+	JZ   l2305
 	SUBQ $0x00000004, R10
-	JL   l2143
+	JL   l2309
 
-l2142:
+l2308:
 	VCMPPD  $0x02, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2142
+	JGE     l2308
 
-l2143:
+l2309:
 	ADDQ       $0x00000004, R10
-	JZ         l2139
+	JZ         l2305
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -31445,32 +32315,32 @@ l2143:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2139:
+l2305:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2137
+	JGE  l2303
 
-l2138:
+l2304:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2133:
+l2299:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2144
+	JNE  l2310
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2145
+	JNE  l2311
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2147
+	JL   l2313
 
-l2146:
+l2312:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPD       $0x02, Y0, Y1, Y0
@@ -31480,28 +32350,28 @@ l2146:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2146
+	JGE          l2312
 
-l2147:
+l2313:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2145:
+l2311:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2149
+	JL   l2315
 
-l2148:
+l2314:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2152
+	JL           l2318
 
-l2151:
+l2317:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x02, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31521,15 +32391,15 @@ l2151:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2151
+	JGE     l2317
 
-l2152:
+l2318:
 	ADDQ $0x00000010, R10
-	JZ   l2150
+	JZ   l2316
 	SUBQ $0x00000004, R10
-	JL   l2154
+	JL   l2320
 
-l2153:
+l2319:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x02, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31537,11 +32407,11 @@ l2153:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2153
+	JGE     l2319
 
-l2154:
+l2320:
 	ADDQ       $0x00000004, R10
-	JZ         l2150
+	JZ         l2316
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -31553,30 +32423,30 @@ l2154:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2150:
+l2316:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2148
+	JGE  l2314
 
-l2149:
+l2315:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2144:
+l2310:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2155
+	JNE  l2321
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2157
+	JL   l2323
 
-l2156:
+l2322:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x02, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31585,27 +32455,27 @@ l2156:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2156
+	JGE     l2322
 
-l2157:
+l2323:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2155:
+l2321:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2159
+	JL   l2325
 
-l2158:
+l2324:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2162
+	JL   l2328
 
-l2161:
+l2327:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x02, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31626,15 +32496,15 @@ l2161:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2161
+	JGE     l2327
 
-l2162:
+l2328:
 	ADDQ $0x00000010, R11
-	JZ   l2160
+	JZ   l2326
 	SUBQ $0x00000004, R11
-	JL   l2164
+	JL   l2330
 
-l2163:
+l2329:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x02, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31643,11 +32513,11 @@ l2163:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2163
+	JGE     l2329
 
-l2164:
+l2330:
 	ADDQ       $0x00000004, R11
-	JZ         l2160
+	JZ         l2326
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -31661,14 +32531,14 @@ l2164:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2160:
+l2326:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2158
+	JGE  l2324
 
-l2159:
+l2325:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -31679,18 +32549,18 @@ TEXT ·greaterFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2165
+	JNE  l2331
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2166
+	JNE  l2332
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2168
+	JL   l2334
 
-l2167:
+l2333:
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x0e, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
@@ -31699,28 +32569,28 @@ l2167:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2167
+	JGE          l2333
 
-l2168:
+l2334:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2166:
+l2332:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2170
+	JL   l2336
 
-l2169:
+l2335:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2173
+	JL           l2339
 
-l2172:
+l2338:
 	VCMPPD  $0x0e, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VCMPPD  $0x0e, 32(R9), Y0, Y2
@@ -31736,26 +32606,26 @@ l2172:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2172
+	JGE     l2338
 
-l2173:
+l2339:
 	ADDQ $0x00000010, R10
-	JZ   l2171
+	JZ   l2337
 	SUBQ $0x00000004, R10
-	JL   l2175
+	JL   l2341
 
-l2174:
+l2340:
 	VCMPPD  $0x0e, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2174
+	JGE     l2340
 
-l2175:
+l2341:
 	ADDQ       $0x00000004, R10
-	JZ         l2171
+	JZ         l2337
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -31767,32 +32637,32 @@ l2175:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2171:
+l2337:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2169
+	JGE  l2335
 
-l2170:
+l2336:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2165:
+l2331:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2176
+	JNE  l2342
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2177
+	JNE  l2343
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2179
+	JL   l2345
 
-l2178:
+l2344:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPD       $0x0e, Y0, Y1, Y0
@@ -31802,28 +32672,28 @@ l2178:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2178
+	JGE          l2344
 
-l2179:
+l2345:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2177:
+l2343:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2181
+	JL   l2347
 
-l2180:
+l2346:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2184
+	JL           l2350
 
-l2183:
+l2349:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31843,15 +32713,15 @@ l2183:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2183
+	JGE     l2349
 
-l2184:
+l2350:
 	ADDQ $0x00000010, R10
-	JZ   l2182
+	JZ   l2348
 	SUBQ $0x00000004, R10
-	JL   l2186
+	JL   l2352
 
-l2185:
+l2351:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -31859,11 +32729,11 @@ l2185:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2185
+	JGE     l2351
 
-l2186:
+l2352:
 	ADDQ       $0x00000004, R10
-	JZ         l2182
+	JZ         l2348
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -31875,30 +32745,30 @@ l2186:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2182:
+l2348:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2180
+	JGE  l2346
 
-l2181:
+l2347:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2176:
+l2342:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2187
+	JNE  l2353
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2189
+	JL   l2355
 
-l2188:
+l2354:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x0e, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31907,27 +32777,27 @@ l2188:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2188
+	JGE     l2354
 
-l2189:
+l2355:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2187:
+l2353:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2191
+	JL   l2357
 
-l2190:
+l2356:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2194
+	JL   l2360
 
-l2193:
+l2359:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31948,15 +32818,15 @@ l2193:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2193
+	JGE     l2359
 
-l2194:
+l2360:
 	ADDQ $0x00000010, R11
-	JZ   l2192
+	JZ   l2358
 	SUBQ $0x00000004, R11
-	JL   l2196
+	JL   l2362
 
-l2195:
+l2361:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -31965,11 +32835,11 @@ l2195:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2195
+	JGE     l2361
 
-l2196:
+l2362:
 	ADDQ       $0x00000004, R11
-	JZ         l2192
+	JZ         l2358
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -31983,14 +32853,14 @@ l2196:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2192:
+l2358:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2190
+	JGE  l2356
 
-l2191:
+l2357:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -32001,18 +32871,18 @@ TEXT ·greaterEqualFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2197
+	JNE  l2363
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2198
+	JNE  l2364
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2200
+	JL   l2366
 
-l2199:
+l2365:
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x0d, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
@@ -32021,28 +32891,28 @@ l2199:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2199
+	JGE          l2365
 
-l2200:
+l2366:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2198:
+l2364:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2202
+	JL   l2368
 
-l2201:
+l2367:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2205
+	JL           l2371
 
-l2204:
+l2370:
 	VCMPPD  $0x0d, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VCMPPD  $0x0d, 32(R9), Y0, Y2
@@ -32058,26 +32928,26 @@ l2204:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2204
+	JGE     l2370
 
-l2205:
+l2371:
 	ADDQ $0x00000010, R10
-	JZ   l2203
+	JZ   l2369
 	SUBQ $0x00000004, R10
-	JL   l2207
+	JL   l2373
 
-l2206:
+l2372:
 	VCMPPD  $0x0d, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2206
+	JGE     l2372
 
-l2207:
+l2373:
 	ADDQ       $0x00000004, R10
-	JZ         l2203
+	JZ         l2369
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -32089,32 +32959,32 @@ l2207:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2203:
+l2369:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2201
+	JGE  l2367
 
-l2202:
+l2368:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2197:
+l2363:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2208
+	JNE  l2374
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2209
+	JNE  l2375
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2211
+	JL   l2377
 
-l2210:
+l2376:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPD       $0x0d, Y0, Y1, Y0
@@ -32124,28 +32994,28 @@ l2210:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2210
+	JGE          l2376
 
-l2211:
+l2377:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2209:
+l2375:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2213
+	JL   l2379
 
-l2212:
+l2378:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2216
+	JL           l2382
 
-l2215:
+l2381:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -32165,15 +33035,15 @@ l2215:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2215
+	JGE     l2381
 
-l2216:
+l2382:
 	ADDQ $0x00000010, R10
-	JZ   l2214
+	JZ   l2380
 	SUBQ $0x00000004, R10
-	JL   l2218
+	JL   l2384
 
-l2217:
+l2383:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -32181,11 +33051,11 @@ l2217:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2217
+	JGE     l2383
 
-l2218:
+l2384:
 	ADDQ       $0x00000004, R10
-	JZ         l2214
+	JZ         l2380
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -32197,30 +33067,30 @@ l2218:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2214:
+l2380:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2212
+	JGE  l2378
 
-l2213:
+l2379:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2208:
+l2374:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2219
+	JNE  l2385
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2221
+	JL   l2387
 
-l2220:
+l2386:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x0d, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32229,27 +33099,27 @@ l2220:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2220
+	JGE     l2386
 
-l2221:
+l2387:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2219:
+l2385:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2223
+	JL   l2389
 
-l2222:
+l2388:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2226
+	JL   l2392
 
-l2225:
+l2391:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32270,15 +33140,15 @@ l2225:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2225
+	JGE     l2391
 
-l2226:
+l2392:
 	ADDQ $0x00000010, R11
-	JZ   l2224
+	JZ   l2390
 	SUBQ $0x00000004, R11
-	JL   l2228
+	JL   l2394
 
-l2227:
+l2393:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32287,11 +33157,11 @@ l2227:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2227
+	JGE     l2393
 
-l2228:
+l2394:
 	ADDQ       $0x00000004, R11
-	JZ         l2224
+	JZ         l2390
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -32305,14 +33175,14 @@ l2228:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2224:
+l2390:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2222
+	JGE  l2388
 
-l2223:
+l2389:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -32323,18 +33193,18 @@ TEXT ·equalFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2229
+	JNE  l2395
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2230
+	JNE  l2396
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2232
+	JL   l2398
 
-l2231:
+l2397:
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x00, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
@@ -32343,28 +33213,28 @@ l2231:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2231
+	JGE          l2397
 
-l2232:
+l2398:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2230:
+l2396:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2234
+	JL   l2400
 
-l2233:
+l2399:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2237
+	JL           l2403
 
-l2236:
+l2402:
 	VCMPPD  $0x00, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VCMPPD  $0x00, 32(R9), Y0, Y2
@@ -32380,26 +33250,26 @@ l2236:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2236
+	JGE     l2402
 
-l2237:
+l2403:
 	ADDQ $0x00000010, R10
-	JZ   l2235
+	JZ   l2401
 	SUBQ $0x00000004, R10
-	JL   l2239
+	JL   l2405
 
-l2238:
+l2404:
 	VCMPPD  $0x00, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2238
+	JGE     l2404
 
-l2239:
+l2405:
 	ADDQ       $0x00000004, R10
-	JZ         l2235
+	JZ         l2401
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -32411,32 +33281,32 @@ l2239:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2235:
+l2401:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2233
+	JGE  l2399
 
-l2234:
+l2400:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2229:
+l2395:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2240
+	JNE  l2406
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2241
+	JNE  l2407
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2243
+	JL   l2409
 
-l2242:
+l2408:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPD       $0x00, Y0, Y1, Y0
@@ -32446,28 +33316,28 @@ l2242:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2242
+	JGE          l2408
 
-l2243:
+l2409:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2241:
+l2407:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2245
+	JL   l2411
 
-l2244:
+l2410:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2248
+	JL           l2414
 
-l2247:
+l2413:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x00, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -32487,15 +33357,15 @@ l2247:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2247
+	JGE     l2413
 
-l2248:
+l2414:
 	ADDQ $0x00000010, R10
-	JZ   l2246
+	JZ   l2412
 	SUBQ $0x00000004, R10
-	JL   l2250
+	JL   l2416
 
-l2249:
+l2415:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x00, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -32503,11 +33373,11 @@ l2249:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2249
+	JGE     l2415
 
-l2250:
+l2416:
 	ADDQ       $0x00000004, R10
-	JZ         l2246
+	JZ         l2412
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -32519,30 +33389,30 @@ l2250:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2246:
+l2412:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2244
+	JGE  l2410
 
-l2245:
+l2411:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2240:
+l2406:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2251
+	JNE  l2417
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2253
+	JL   l2419
 
-l2252:
+l2418:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x00, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32551,27 +33421,27 @@ l2252:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2252
+	JGE     l2418
 
-l2253:
+l2419:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2251:
+l2417:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2255
+	JL   l2421
 
-l2254:
+l2420:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2258
+	JL   l2424
 
-l2257:
+l2423:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x00, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32592,15 +33462,15 @@ l2257:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2257
+	JGE     l2423
 
-l2258:
+l2424:
 	ADDQ $0x00000010, R11
-	JZ   l2256
+	JZ   l2422
 	SUBQ $0x00000004, R11
-	JL   l2260
+	JL   l2426
 
-l2259:
+l2425:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x00, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32609,11 +33479,11 @@ l2259:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2259
+	JGE     l2425
 
-l2260:
+l2426:
 	ADDQ       $0x00000004, R11
-	JZ         l2256
+	JZ         l2422
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -32627,14 +33497,14 @@ l2260:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2256:
+l2422:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2254
+	JGE  l2420
 
-l2255:
+l2421:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -32645,18 +33515,18 @@ TEXT ·notEqualFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2261
+	JNE  l2427
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2262
+	JNE  l2428
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2264
+	JL   l2430
 
-l2263:
+l2429:
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x04, (BX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
@@ -32665,28 +33535,28 @@ l2263:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2263
+	JGE          l2429
 
-l2264:
+l2430:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2262:
+l2428:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2266
+	JL   l2432
 
-l2265:
+l2431:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2269
+	JL           l2435
 
-l2268:
+l2434:
 	VCMPPD  $0x04, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VCMPPD  $0x04, 32(R9), Y0, Y2
@@ -32702,26 +33572,26 @@ l2268:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2268
+	JGE     l2434
 
-l2269:
+l2435:
 	ADDQ $0x00000010, R10
-	JZ   l2267
+	JZ   l2433
 	SUBQ $0x00000004, R10
-	JL   l2271
+	JL   l2437
 
-l2270:
+l2436:
 	VCMPPD  $0x04, (R9), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VMOVUPD Y1, (R8)
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2270
+	JGE     l2436
 
-l2271:
+l2437:
 	ADDQ       $0x00000004, R10
-	JZ         l2267
+	JZ         l2433
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -32733,32 +33603,32 @@ l2271:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2267:
+l2433:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2265
+	JGE  l2431
 
-l2266:
+l2432:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2261:
+l2427:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2272
+	JNE  l2438
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2273
+	JNE  l2439
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2275
+	JL   l2441
 
-l2274:
+l2440:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPD       $0x04, Y0, Y1, Y0
@@ -32768,28 +33638,28 @@ l2274:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2274
+	JGE          l2440
 
-l2275:
+l2441:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2273:
+l2439:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2277
+	JL   l2443
 
-l2276:
+l2442:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2280
+	JL           l2446
 
-l2279:
+l2445:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x04, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -32809,15 +33679,15 @@ l2279:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2279
+	JGE     l2445
 
-l2280:
+l2446:
 	ADDQ $0x00000010, R10
-	JZ   l2278
+	JZ   l2444
 	SUBQ $0x00000004, R10
-	JL   l2282
+	JL   l2448
 
-l2281:
+l2447:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x04, Y0, Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -32825,11 +33695,11 @@ l2281:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2281
+	JGE     l2447
 
-l2282:
+l2448:
 	ADDQ       $0x00000004, R10
-	JZ         l2278
+	JZ         l2444
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -32841,30 +33711,30 @@ l2282:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2278:
+l2444:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2276
+	JGE  l2442
 
-l2277:
+l2443:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2272:
+l2438:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2283
+	JNE  l2449
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2285
+	JL   l2451
 
-l2284:
+l2450:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x04, (BX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32873,27 +33743,27 @@ l2284:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2284
+	JGE     l2450
 
-l2285:
+l2451:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2283:
+l2449:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2287
+	JL   l2453
 
-l2286:
+l2452:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2290
+	JL   l2456
 
-l2289:
+l2455:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x04, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32914,15 +33784,15 @@ l2289:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2289
+	JGE     l2455
 
-l2290:
+l2456:
 	ADDQ $0x00000010, R11
-	JZ   l2288
+	JZ   l2454
 	SUBQ $0x00000004, R11
-	JL   l2292
+	JL   l2458
 
-l2291:
+l2457:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x04, (R10), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -32931,11 +33801,11 @@ l2291:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2291
+	JGE     l2457
 
-l2292:
+l2458:
 	ADDQ       $0x00000004, R11
-	JZ         l2288
+	JZ         l2454
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -32949,14 +33819,14 @@ l2292:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2288:
+l2454:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2286
+	JGE  l2452
 
-l2287:
+l2453:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -32967,18 +33837,18 @@ TEXT ·maxFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2293
+	JNE  l2459
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2294
+	JNE  l2460
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2296
+	JL   l2462
 
-l2295:
+l2461:
 	VBROADCASTSD (CX), Y0
 	VMAXPD       (DX), Y0, Y1
 	VCMPPD       $0x03, Y0, Y0, Y2
@@ -32988,28 +33858,28 @@ l2295:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2295
+	JGE          l2461
 
-l2296:
+l2462:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2294:
+l2460:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2298
+	JL   l2464
 
-l2297:
+l2463:
 	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2301
+	JL           l2467
 
-l2300:
+l2466:
 	VMAXPD    (R8), Y0, Y1
 	VMAXPD    32(R8), Y0, Y2
 	VMAXPD    64(R8), Y0, Y3
@@ -33029,15 +33899,15 @@ l2300:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l2300
+	JGE       l2466
 
-l2301:
+l2467:
 	ADDQ $0x00000010, R9
-	JZ   l2299
+	JZ   l2465
 	SUBQ $0x00000004, R9
-	JL   l2303
+	JL   l2469
 
-l2302:
+l2468:
 	VMAXPD    (R8), Y0, Y1
 	VCMPPD    $0x03, Y0, Y0, Y2
 	VBLENDVPD Y2, Y0, Y1, Y1
@@ -33045,11 +33915,11 @@ l2302:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l2302
+	JGE       l2468
 
-l2303:
+l2469:
 	ADDQ       $0x00000004, R9
-	JZ         l2299
+	JZ         l2465
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -33062,32 +33932,32 @@ l2303:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2299:
+l2465:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2297
+	JGE  l2463
 
-l2298:
+l2464:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2293:
+l2459:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2304
+	JNE  l2470
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2305
+	JNE  l2471
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2307
+	JL   l2473
 
-l2306:
+l2472:
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      (CX), Y1
 	VMAXPD       Y0, Y1, Y0
@@ -33099,28 +33969,28 @@ l2306:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2306
+	JGE          l2472
 
-l2307:
+l2473:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2305:
+l2471:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2309
+	JL   l2475
 
-l2308:
+l2474:
 	VBROADCASTSD (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2312
+	JL           l2478
 
-l2311:
+l2477:
 	VMOVUPD   (R8), Y1
 	VMAXPD    Y0, Y1, Y1
 	VMOVUPD   32(R8), Y2
@@ -33148,15 +34018,15 @@ l2311:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l2311
+	JGE       l2477
 
-l2312:
+l2478:
 	ADDQ $0x00000010, R9
-	JZ   l2310
+	JZ   l2476
 	SUBQ $0x00000004, R9
-	JL   l2314
+	JL   l2480
 
-l2313:
+l2479:
 	VMOVUPD   (R8), Y1
 	VMAXPD    Y0, Y1, Y1
 	VMOVUPD   (R8), Y2
@@ -33166,11 +34036,11 @@ l2313:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l2313
+	JGE       l2479
 
-l2314:
+l2480:
 	ADDQ       $0x00000004, R9
-	JZ         l2310
+	JZ         l2476
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -33183,30 +34053,30 @@ l2314:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2310:
+l2476:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2308
+	JGE  l2474
 
-l2309:
+l2475:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2304:
+l2470:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2315
+	JNE  l2481
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2317
+	JL   l2483
 
-l2316:
+l2482:
 	VMOVUPD   (CX), Y0
 	VMAXPD    (DX), Y0, Y0
 	VMOVUPD   (CX), Y1
@@ -33217,27 +34087,27 @@ l2316:
 	ADDQ      aStride+48(FP), CX
 	ADDQ      bStride+56(FP), DX
 	SUBQ      $0x00000001, BX
-	JGE       l2316
+	JGE       l2482
 
-l2317:
+l2483:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2315:
+l2481:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2319
+	JL   l2485
 
-l2318:
+l2484:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2322
+	JL   l2488
 
-l2321:
+l2487:
 	VMOVUPD   (R8), Y0
 	VMAXPD    (R9), Y0, Y0
 	VMOVUPD   32(R8), Y1
@@ -33266,15 +34136,15 @@ l2321:
 	ADDQ      $0x00000080, R8
 	ADDQ      $0x00000080, R9
 	SUBQ      $0x00000010, R10
-	JGE       l2321
+	JGE       l2487
 
-l2322:
+l2488:
 	ADDQ $0x00000010, R10
-	JZ   l2320
+	JZ   l2486
 	SUBQ $0x00000004, R10
-	JL   l2324
+	JL   l2490
 
-l2323:
+l2489:
 	VMOVUPD   (R8), Y0
 	VMAXPD    (R9), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -33285,11 +34155,11 @@ l2323:
 	ADDQ      $0x00000020, R8
 	ADDQ      $0x00000020, R9
 	SUBQ      $0x00000004, R10
-	JGE       l2323
+	JGE       l2489
 
-l2324:
+l2490:
 	ADDQ       $0x00000004, R10
-	JZ         l2320
+	JZ         l2486
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -33304,14 +34174,14 @@ l2324:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2320:
+l2486:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2318
+	JGE  l2484
 
-l2319:
+l2485:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -33322,18 +34192,18 @@ TEXT ·minFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2325
+	JNE  l2491
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2326
+	JNE  l2492
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2328
+	JL   l2494
 
-l2327:
+l2493:
 	VBROADCASTSD (CX), Y0
 	VMINPD       (DX), Y0, Y1
 	VCMPPD       $0x03, Y0, Y0, Y2
@@ -33343,28 +34213,28 @@ l2327:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2327
+	JGE          l2493
 
-l2328:
+l2494:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2326:
+l2492:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2330
+	JL   l2496
 
-l2329:
+l2495:
 	VBROADCASTSD (CX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2333
+	JL           l2499
 
-l2332:
+l2498:
 	VMINPD    (R8), Y0, Y1
 	VMINPD    32(R8), Y0, Y2
 	VMINPD    64(R8), Y0, Y3
@@ -33384,15 +34254,15 @@ l2332:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l2332
+	JGE       l2498
 
-l2333:
+l2499:
 	ADDQ $0x00000010, R9
-	JZ   l2331
+	JZ   l2497
 	SUBQ $0x00000004, R9
-	JL   l2335
+	JL   l2501
 
-l2334:
+l2500:
 	VMINPD    (R8), Y0, Y1
 	VCMPPD    $0x03, Y0, Y0, Y2
 	VBLENDVPD Y2, Y0, Y1, Y1
@@ -33400,11 +34270,11 @@ l2334:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l2334
+	JGE       l2500
 
-l2335:
+l2501:
 	ADDQ       $0x00000004, R9
-	JZ         l2331
+	JZ         l2497
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -33417,32 +34287,32 @@ l2335:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2331:
+l2497:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2329
+	JGE  l2495
 
-l2330:
+l2496:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2325:
+l2491:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2336
+	JNE  l2502
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2337
+	JNE  l2503
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2339
+	JL   l2505
 
-l2338:
+l2504:
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      (CX), Y1
 	VMINPD       Y0, Y1, Y0
@@ -33454,28 +34324,28 @@ l2338:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2338
+	JGE          l2504
 
-l2339:
+l2505:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2337:
+l2503:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2341
+	JL   l2507
 
-l2340:
+l2506:
 	VBROADCASTSD (DX), Y0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000010, R9
-	JL           l2344
+	JL           l2510
 
-l2343:
+l2509:
 	VMOVUPD   (R8), Y1
 	VMINPD    Y0, Y1, Y1
 	VMOVUPD   32(R8), Y2
@@ -33503,15 +34373,15 @@ l2343:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l2343
+	JGE       l2509
 
-l2344:
+l2510:
 	ADDQ $0x00000010, R9
-	JZ   l2342
+	JZ   l2508
 	SUBQ $0x00000004, R9
-	JL   l2346
+	JL   l2512
 
-l2345:
+l2511:
 	VMOVUPD   (R8), Y1
 	VMINPD    Y0, Y1, Y1
 	VMOVUPD   (R8), Y2
@@ -33521,11 +34391,11 @@ l2345:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l2345
+	JGE       l2511
 
-l2346:
+l2512:
 	ADDQ       $0x00000004, R9
-	JZ         l2342
+	JZ         l2508
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -33538,30 +34408,30 @@ l2346:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2342:
+l2508:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2340
+	JGE  l2506
 
-l2341:
+l2507:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2336:
+l2502:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2347
+	JNE  l2513
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2349
+	JL   l2515
 
-l2348:
+l2514:
 	VMOVUPD   (CX), Y0
 	VMINPD    (DX), Y0, Y0
 	VMOVUPD   (CX), Y1
@@ -33572,27 +34442,27 @@ l2348:
 	ADDQ      aStride+48(FP), CX
 	ADDQ      bStride+56(FP), DX
 	SUBQ      $0x00000001, BX
-	JGE       l2348
+	JGE       l2514
 
-l2349:
+l2515:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2347:
+l2513:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2351
+	JL   l2517
 
-l2350:
+l2516:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000010, R10
-	JL   l2354
+	JL   l2520
 
-l2353:
+l2519:
 	VMOVUPD   (R8), Y0
 	VMINPD    (R9), Y0, Y0
 	VMOVUPD   32(R8), Y1
@@ -33621,15 +34491,15 @@ l2353:
 	ADDQ      $0x00000080, R8
 	ADDQ      $0x00000080, R9
 	SUBQ      $0x00000010, R10
-	JGE       l2353
+	JGE       l2519
 
-l2354:
+l2520:
 	ADDQ $0x00000010, R10
-	JZ   l2352
+	JZ   l2518
 	SUBQ $0x00000004, R10
-	JL   l2356
+	JL   l2522
 
-l2355:
+l2521:
 	VMOVUPD   (R8), Y0
 	VMINPD    (R9), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -33640,11 +34510,11 @@ l2355:
 	ADDQ      $0x00000020, R8
 	ADDQ      $0x00000020, R9
 	SUBQ      $0x00000004, R10
-	JGE       l2355
+	JGE       l2521
 
-l2356:
+l2522:
 	ADDQ       $0x00000004, R10
-	JZ         l2352
+	JZ         l2518
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -33659,14 +34529,14 @@ l2356:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2352:
+l2518:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2350
+	JGE  l2516
 
-l2351:
+l2517:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -33677,18 +34547,18 @@ TEXT ·ifPositiveFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2357
+	JNE  l2523
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2358
+	JNE  l2524
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2360
+	JL   l2526
 
-l2359:
+l2525:
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x0e, 128(AX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
@@ -33698,28 +34568,28 @@ l2359:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2359
+	JGE          l2525
 
-l2360:
+l2526:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2358:
+l2524:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2362
+	JL   l2528
 
-l2361:
+l2527:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2365
+	JL           l2531
 
-l2364:
+l2530:
 	VCMPPD  $0x0e, 128(AX), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VCMPPD  $0x0e, 128(AX), Y0, Y2
@@ -33739,15 +34609,15 @@ l2364:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2364
+	JGE     l2530
 
-l2365:
+l2531:
 	ADDQ $0x00000010, R10
-	JZ   l2363
+	JZ   l2529
 	SUBQ $0x00000004, R10
-	JL   l2367
+	JL   l2533
 
-l2366:
+l2532:
 	VCMPPD  $0x0e, 128(AX), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VMULPD  (R9), Y1, Y1
@@ -33755,11 +34625,11 @@ l2366:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2366
+	JGE     l2532
 
-l2367:
+l2533:
 	ADDQ       $0x00000004, R10
-	JZ         l2363
+	JZ         l2529
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -33772,32 +34642,32 @@ l2367:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2363:
+l2529:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2361
+	JGE  l2527
 
-l2362:
+l2528:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2357:
+l2523:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2368
+	JNE  l2534
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2369
+	JNE  l2535
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2371
+	JL   l2537
 
-l2370:
+l2536:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPD       $0x0e, 128(AX), Y1, Y1
@@ -33808,28 +34678,28 @@ l2370:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2370
+	JGE          l2536
 
-l2371:
+l2537:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2369:
+l2535:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2373
+	JL   l2539
 
-l2372:
+l2538:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2376
+	JL           l2542
 
-l2375:
+l2541:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, 128(AX), Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -33853,15 +34723,15 @@ l2375:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2375
+	JGE     l2541
 
-l2376:
+l2542:
 	ADDQ $0x00000010, R10
-	JZ   l2374
+	JZ   l2540
 	SUBQ $0x00000004, R10
-	JL   l2378
+	JL   l2544
 
-l2377:
+l2543:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0e, 128(AX), Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -33870,11 +34740,11 @@ l2377:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2377
+	JGE     l2543
 
-l2378:
+l2544:
 	ADDQ       $0x00000004, R10
-	JZ         l2374
+	JZ         l2540
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -33887,30 +34757,30 @@ l2378:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2374:
+l2540:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2372
+	JGE  l2538
 
-l2373:
+l2539:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2368:
+l2534:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2379
+	JNE  l2545
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2381
+	JL   l2547
 
-l2380:
+l2546:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x0e, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -33920,27 +34790,27 @@ l2380:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2380
+	JGE     l2546
 
-l2381:
+l2547:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2379:
+l2545:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2383
+	JL   l2549
 
-l2382:
+l2548:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2386
+	JL   l2552
 
-l2385:
+l2551:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -33965,15 +34835,15 @@ l2385:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2385
+	JGE     l2551
 
-l2386:
+l2552:
 	ADDQ $0x00000010, R11
-	JZ   l2384
+	JZ   l2550
 	SUBQ $0x00000004, R11
-	JL   l2388
+	JL   l2554
 
-l2387:
+l2553:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0e, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -33983,11 +34853,11 @@ l2387:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2387
+	JGE     l2553
 
-l2388:
+l2554:
 	ADDQ       $0x00000004, R11
-	JZ         l2384
+	JZ         l2550
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -34002,14 +34872,14 @@ l2388:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2384:
+l2550:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2382
+	JGE  l2548
 
-l2383:
+l2549:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -34020,18 +34890,18 @@ TEXT ·ifNotNegativeFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2389
+	JNE  l2555
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2390
+	JNE  l2556
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2392
+	JL   l2558
 
-l2391:
+l2557:
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x0d, 128(AX), Y0, Y0
 	VANDPD       7040(AX), Y0, Y0
@@ -34041,28 +34911,28 @@ l2391:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2391
+	JGE          l2557
 
-l2392:
+l2558:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2390:
+l2556:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2394
+	JL   l2560
 
-l2393:
+l2559:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2397
+	JL           l2563
 
-l2396:
+l2562:
 	VCMPPD  $0x0d, 128(AX), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VCMPPD  $0x0d, 128(AX), Y0, Y2
@@ -34082,15 +34952,15 @@ l2396:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2396
+	JGE     l2562
 
-l2397:
+l2563:
 	ADDQ $0x00000010, R10
-	JZ   l2395
+	JZ   l2561
 	SUBQ $0x00000004, R10
-	JL   l2399
+	JL   l2565
 
-l2398:
+l2564:
 	VCMPPD  $0x0d, 128(AX), Y0, Y1
 	VANDPD  7040(AX), Y1, Y1
 	VMULPD  (R9), Y1, Y1
@@ -34098,11 +34968,11 @@ l2398:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2398
+	JGE     l2564
 
-l2399:
+l2565:
 	ADDQ       $0x00000004, R10
-	JZ         l2395
+	JZ         l2561
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34115,32 +34985,32 @@ l2399:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2395:
+l2561:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2393
+	JGE  l2559
 
-l2394:
+l2560:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2389:
+l2555:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2400
+	JNE  l2566
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2401
+	JNE  l2567
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2403
+	JL   l2569
 
-l2402:
+l2568:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VCMPPD       $0x0d, 128(AX), Y1, Y1
@@ -34151,28 +35021,28 @@ l2402:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2402
+	JGE          l2568
 
-l2403:
+l2569:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2401:
+l2567:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2405
+	JL   l2571
 
-l2404:
+l2570:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2408
+	JL           l2574
 
-l2407:
+l2573:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, 128(AX), Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -34196,15 +35066,15 @@ l2407:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2407
+	JGE     l2573
 
-l2408:
+l2574:
 	ADDQ $0x00000010, R10
-	JZ   l2406
+	JZ   l2572
 	SUBQ $0x00000004, R10
-	JL   l2410
+	JL   l2576
 
-l2409:
+l2575:
 	VMOVUPD (R9), Y1
 	VCMPPD  $0x0d, 128(AX), Y1, Y1
 	VANDPD  7040(AX), Y1, Y1
@@ -34213,11 +35083,11 @@ l2409:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2409
+	JGE     l2575
 
-l2410:
+l2576:
 	ADDQ       $0x00000004, R10
-	JZ         l2406
+	JZ         l2572
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34230,30 +35100,30 @@ l2410:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2406:
+l2572:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2404
+	JGE  l2570
 
-l2405:
+l2571:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2400:
+l2566:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2411
+	JNE  l2577
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2413
+	JL   l2579
 
-l2412:
+l2578:
 	VMOVUPD (DX), Y0
 	VCMPPD  $0x0d, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -34263,27 +35133,27 @@ l2412:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2412
+	JGE     l2578
 
-l2413:
+l2579:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2411:
+l2577:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2415
+	JL   l2581
 
-l2414:
+l2580:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2418
+	JL   l2584
 
-l2417:
+l2583:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -34308,15 +35178,15 @@ l2417:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2417
+	JGE     l2583
 
-l2418:
+l2584:
 	ADDQ $0x00000010, R11
-	JZ   l2416
+	JZ   l2582
 	SUBQ $0x00000004, R11
-	JL   l2420
+	JL   l2586
 
-l2419:
+l2585:
 	VMOVUPD (R9), Y0
 	VCMPPD  $0x0d, 128(AX), Y0, Y0
 	VANDPD  7040(AX), Y0, Y0
@@ -34326,11 +35196,11 @@ l2419:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2419
+	JGE     l2585
 
-l2420:
+l2586:
 	ADDQ       $0x00000004, R11
-	JZ         l2416
+	JZ         l2582
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -34345,14 +35215,14 @@ l2420:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2416:
+l2582:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2414
+	JGE  l2580
 
-l2415:
+l2581:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -34363,18 +35233,18 @@ TEXT ·dtanhFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2421
+	JNE  l2587
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2422
+	JNE  l2588
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2424
+	JL   l2590
 
-l2423:
+l2589:
 	VBROADCASTSD (DX), Y0
 	VMULPD       Y0, Y0, Y0
 	VMOVUPD      7040(AX), Y1
@@ -34385,28 +35255,28 @@ l2423:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2423
+	JGE          l2589
 
-l2424:
+l2590:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2422:
+l2588:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2426
+	JL   l2592
 
-l2425:
+l2591:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2429
+	JL           l2595
 
-l2428:
+l2594:
 	VMULPD  Y0, Y0, Y1
 	VMULPD  Y0, Y0, Y2
 	VMULPD  Y0, Y0, Y3
@@ -34430,15 +35300,15 @@ l2428:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2428
+	JGE     l2594
 
-l2429:
+l2595:
 	ADDQ $0x00000010, R10
-	JZ   l2427
+	JZ   l2593
 	SUBQ $0x00000004, R10
-	JL   l2431
+	JL   l2597
 
-l2430:
+l2596:
 	VMULPD  Y0, Y0, Y1
 	VMOVUPD 7040(AX), Y2
 	VSUBPD  Y1, Y2, Y1
@@ -34447,11 +35317,11 @@ l2430:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2430
+	JGE     l2596
 
-l2431:
+l2597:
 	ADDQ       $0x00000004, R10
-	JZ         l2427
+	JZ         l2593
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34465,32 +35335,32 @@ l2431:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2427:
+l2593:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2425
+	JGE  l2591
 
-l2426:
+l2592:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2421:
+l2587:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2432
+	JNE  l2598
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2433
+	JNE  l2599
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2435
+	JL   l2601
 
-l2434:
+l2600:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VMULPD       (DX), Y1, Y1
@@ -34502,28 +35372,28 @@ l2434:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2434
+	JGE          l2600
 
-l2435:
+l2601:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2433:
+l2599:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2437
+	JL   l2603
 
-l2436:
+l2602:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2440
+	JL           l2606
 
-l2439:
+l2605:
 	VMOVUPD (R9), Y1
 	VMULPD  (R9), Y1, Y1
 	VMOVUPD 32(R9), Y2
@@ -34551,15 +35421,15 @@ l2439:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2439
+	JGE     l2605
 
-l2440:
+l2606:
 	ADDQ $0x00000010, R10
-	JZ   l2438
+	JZ   l2604
 	SUBQ $0x00000004, R10
-	JL   l2442
+	JL   l2608
 
-l2441:
+l2607:
 	VMOVUPD (R9), Y1
 	VMULPD  (R9), Y1, Y1
 	VMOVUPD 7040(AX), Y2
@@ -34569,11 +35439,11 @@ l2441:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2441
+	JGE     l2607
 
-l2442:
+l2608:
 	ADDQ       $0x00000004, R10
-	JZ         l2438
+	JZ         l2604
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34587,30 +35457,30 @@ l2442:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2438:
+l2604:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2436
+	JGE  l2602
 
-l2437:
+l2603:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2432:
+l2598:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2443
+	JNE  l2609
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2445
+	JL   l2611
 
-l2444:
+l2610:
 	VMOVUPD (DX), Y0
 	VMULPD  (DX), Y0, Y0
 	VMOVUPD 7040(AX), Y1
@@ -34621,27 +35491,27 @@ l2444:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2444
+	JGE     l2610
 
-l2445:
+l2611:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2443:
+l2609:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2447
+	JL   l2613
 
-l2446:
+l2612:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2450
+	JL   l2616
 
-l2449:
+l2615:
 	VMOVUPD (R9), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD 32(R9), Y1
@@ -34670,15 +35540,15 @@ l2449:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2449
+	JGE     l2615
 
-l2450:
+l2616:
 	ADDQ $0x00000010, R11
-	JZ   l2448
+	JZ   l2614
 	SUBQ $0x00000004, R11
-	JL   l2452
+	JL   l2618
 
-l2451:
+l2617:
 	VMOVUPD (R9), Y0
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD 7040(AX), Y1
@@ -34689,11 +35559,11 @@ l2451:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2451
+	JGE     l2617
 
-l2452:
+l2618:
 	ADDQ       $0x00000004, R11
-	JZ         l2448
+	JZ         l2614
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -34709,14 +35579,14 @@ l2452:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2448:
+l2614:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2446
+	JGE  l2612
 
-l2447:
+l2613:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -34727,18 +35597,18 @@ TEXT ·dsigmoidFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2453
+	JNE  l2619
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2454
+	JNE  l2620
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2456
+	JL   l2622
 
-l2455:
+l2621:
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      7040(AX), Y1
 	VSUBPD       Y0, Y1, Y1
@@ -34749,28 +35619,28 @@ l2455:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2455
+	JGE          l2621
 
-l2456:
+l2622:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2454:
+l2620:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2458
+	JL   l2624
 
-l2457:
+l2623:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2461
+	JL           l2627
 
-l2460:
+l2626:
 	VMOVUPD 7040(AX), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMOVUPD 7040(AX), Y2
@@ -34794,15 +35664,15 @@ l2460:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2460
+	JGE     l2626
 
-l2461:
+l2627:
 	ADDQ $0x00000010, R10
-	JZ   l2459
+	JZ   l2625
 	SUBQ $0x00000004, R10
-	JL   l2463
+	JL   l2629
 
-l2462:
+l2628:
 	VMOVUPD 7040(AX), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMULPD  Y0, Y1, Y1
@@ -34811,11 +35681,11 @@ l2462:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2462
+	JGE     l2628
 
-l2463:
+l2629:
 	ADDQ       $0x00000004, R10
-	JZ         l2459
+	JZ         l2625
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34829,32 +35699,32 @@ l2463:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2459:
+l2625:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2457
+	JGE  l2623
 
-l2458:
+l2624:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2453:
+l2619:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2464
+	JNE  l2630
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2465
+	JNE  l2631
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2467
+	JL   l2633
 
-l2466:
+l2632:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      7040(AX), Y1
 	VSUBPD       (DX), Y1, Y1
@@ -34865,28 +35735,28 @@ l2466:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2466
+	JGE          l2632
 
-l2467:
+l2633:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2465:
+l2631:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2469
+	JL   l2635
 
-l2468:
+l2634:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2472
+	JL           l2638
 
-l2471:
+l2637:
 	VMOVUPD 7040(AX), Y1
 	VSUBPD  (R9), Y1, Y1
 	VMOVUPD 7040(AX), Y2
@@ -34910,15 +35780,15 @@ l2471:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2471
+	JGE     l2637
 
-l2472:
+l2638:
 	ADDQ $0x00000010, R10
-	JZ   l2470
+	JZ   l2636
 	SUBQ $0x00000004, R10
-	JL   l2474
+	JL   l2640
 
-l2473:
+l2639:
 	VMOVUPD 7040(AX), Y1
 	VSUBPD  (R9), Y1, Y1
 	VMULPD  (R9), Y1, Y1
@@ -34927,11 +35797,11 @@ l2473:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2473
+	JGE     l2639
 
-l2474:
+l2640:
 	ADDQ       $0x00000004, R10
-	JZ         l2470
+	JZ         l2636
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -34945,30 +35815,30 @@ l2474:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2470:
+l2636:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2468
+	JGE  l2634
 
-l2469:
+l2635:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2464:
+l2630:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2475
+	JNE  l2641
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2477
+	JL   l2643
 
-l2476:
+l2642:
 	VMOVUPD 7040(AX), Y0
 	VSUBPD  (DX), Y0, Y0
 	VMULPD  (DX), Y0, Y0
@@ -34978,27 +35848,27 @@ l2476:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2476
+	JGE     l2642
 
-l2477:
+l2643:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2475:
+l2641:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2479
+	JL   l2645
 
-l2478:
+l2644:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2482
+	JL   l2648
 
-l2481:
+l2647:
 	VMOVUPD 7040(AX), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMOVUPD 7040(AX), Y1
@@ -35023,15 +35893,15 @@ l2481:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2481
+	JGE     l2647
 
-l2482:
+l2648:
 	ADDQ $0x00000010, R11
-	JZ   l2480
+	JZ   l2646
 	SUBQ $0x00000004, R11
-	JL   l2484
+	JL   l2650
 
-l2483:
+l2649:
 	VMOVUPD 7040(AX), Y0
 	VSUBPD  (R9), Y0, Y0
 	VMULPD  (R9), Y0, Y0
@@ -35041,11 +35911,11 @@ l2483:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2483
+	JGE     l2649
 
-l2484:
+l2650:
 	ADDQ       $0x00000004, R11
-	JZ         l2480
+	JZ         l2646
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -35061,14 +35931,14 @@ l2484:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2480:
+l2646:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2478
+	JGE  l2644
 
-l2479:
+l2645:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -35079,18 +35949,18 @@ TEXT ·keepFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2485
+	JNE  l2651
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2486
+	JNE  l2652
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2488
+	JL   l2654
 
-l2487:
+l2653:
 	VBROADCASTSD (DX), Y0
 	VMULPD       (BX), Y0, Y1
 	VCMPPD       $0x04, 128(AX), Y0, Y0
@@ -35100,28 +35970,28 @@ l2487:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2487
+	JGE          l2653
 
-l2488:
+l2654:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2486:
+l2652:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2490
+	JL   l2656
 
-l2489:
+l2655:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2493
+	JL           l2659
 
-l2492:
+l2658:
 	VMULPD  (R9), Y0, Y1
 	VMULPD  32(R9), Y0, Y2
 	VMULPD  64(R9), Y0, Y3
@@ -35141,15 +36011,15 @@ l2492:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2492
+	JGE     l2658
 
-l2493:
+l2659:
 	ADDQ $0x00000010, R10
-	JZ   l2491
+	JZ   l2657
 	SUBQ $0x00000004, R10
-	JL   l2495
+	JL   l2661
 
-l2494:
+l2660:
 	VMULPD  (R9), Y0, Y1
 	VCMPPD  $0x04, 128(AX), Y0, Y2
 	VANDPD  Y1, Y2, Y2
@@ -35157,11 +36027,11 @@ l2494:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2494
+	JGE     l2660
 
-l2495:
+l2661:
 	ADDQ       $0x00000004, R10
-	JZ         l2491
+	JZ         l2657
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -35174,32 +36044,32 @@ l2495:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2491:
+l2657:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2489
+	JGE  l2655
 
-l2490:
+l2656:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2485:
+l2651:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2496
+	JNE  l2662
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2497
+	JNE  l2663
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2499
+	JL   l2665
 
-l2498:
+l2664:
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DX), Y1
 	VMULPD       Y0, Y1, Y0
@@ -35211,28 +36081,28 @@ l2498:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l2498
+	JGE          l2664
 
-l2499:
+l2665:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2497:
+l2663:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2501
+	JL   l2667
 
-l2500:
+l2666:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l2504
+	JL           l2670
 
-l2503:
+l2669:
 	VMOVUPD (R9), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD 32(R9), Y2
@@ -35260,15 +36130,15 @@ l2503:
 	ADDQ    $0x00000080, R8
 	ADDQ    $0x00000080, R9
 	SUBQ    $0x00000010, R10
-	JGE     l2503
+	JGE     l2669
 
-l2504:
+l2670:
 	ADDQ $0x00000010, R10
-	JZ   l2502
+	JZ   l2668
 	SUBQ $0x00000004, R10
-	JL   l2506
+	JL   l2672
 
-l2505:
+l2671:
 	VMOVUPD (R9), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD (R9), Y2
@@ -35278,11 +36148,11 @@ l2505:
 	ADDQ    $0x00000020, R8
 	ADDQ    $0x00000020, R9
 	SUBQ    $0x00000004, R10
-	JGE     l2505
+	JGE     l2671
 
-l2506:
+l2672:
 	ADDQ       $0x00000004, R10
-	JZ         l2502
+	JZ         l2668
 	NEGQ       R10
 	ANDQ       $0x00000003, R10
 	LEAQ       masks<>+0(SB), R11
@@ -35295,30 +36165,30 @@ l2506:
 	ADDQ       $0x00000020, R8
 	ADDQ       $0x00000020, R9
 
-l2502:
+l2668:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2500
+	JGE  l2666
 
-l2501:
+l2667:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2496:
+l2662:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000004
-	JNE  l2507
+	JNE  l2673
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2509
+	JL   l2675
 
-l2508:
+l2674:
 	VMOVUPD (DX), Y0
 	VMULPD  (BX), Y0, Y0
 	VMOVUPD (DX), Y1
@@ -35329,27 +36199,27 @@ l2508:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l2508
+	JGE     l2674
 
-l2509:
+l2675:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2507:
+l2673:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2511
+	JL   l2677
 
-l2510:
+l2676:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l2514
+	JL   l2680
 
-l2513:
+l2679:
 	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD 32(R9), Y1
@@ -35378,15 +36248,15 @@ l2513:
 	ADDQ    $0x00000080, R9
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x00000010, R11
-	JGE     l2513
+	JGE     l2679
 
-l2514:
+l2680:
 	ADDQ $0x00000010, R11
-	JZ   l2512
+	JZ   l2678
 	SUBQ $0x00000004, R11
-	JL   l2516
+	JL   l2682
 
-l2515:
+l2681:
 	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD (R9), Y1
@@ -35397,11 +36267,11 @@ l2515:
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x00000004, R11
-	JGE     l2515
+	JGE     l2681
 
-l2516:
+l2682:
 	ADDQ       $0x00000004, R11
-	JZ         l2512
+	JZ         l2678
 	NEGQ       R11
 	ANDQ       $0x00000003, R11
 	LEAQ       masks<>+0(SB), R12
@@ -35416,14 +36286,14 @@ l2516:
 	ADDQ       $0x00000020, R9
 	ADDQ       $0x00000020, R10
 
-l2512:
+l2678:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2510
+	JGE  l2676
 
-l2511:
+l2677:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -35434,66 +36304,66 @@ TEXT ·copyFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2517
+	JNE  l2683
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000004
-	JNE  l2518
+	JNE  l2684
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2520
+	JL   l2686
 
-l2519:
+l2685:
 	VBROADCASTSD (CX), Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
 	SUBQ         $0x00000001, DX
-	JGE          l2519
+	JGE          l2685
 
-l2520:
+l2686:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l2518:
+l2684:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2522
+	JL   l2688
 
-l2521:
+l2687:
 	VBROADCASTSD (CX), Y0
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	MOVQ         DX, DI
 	SUBQ         $0x00000010, DI
-	JL           l2525
+	JL           l2691
 
-l2524:
+l2690:
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y0, 32(SI)
 	VMOVUPD Y0, 64(SI)
 	VMOVUPD Y0, 96(SI)
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x00000010, DI
-	JGE     l2524
+	JGE     l2690
 
-l2525:
+l2691:
 	ADDQ $0x00000010, DI
-	JZ   l2523
+	JZ   l2689
 	SUBQ $0x00000004, DI
-	JL   l2527
+	JL   l2693
 
-l2526:
+l2692:
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	SUBQ    $0x00000004, DI
-	JGE     l2526
+	JGE     l2692
 
-l2527:
+l2693:
 	ADDQ       $0x00000004, DI
-	JZ         l2523
+	JZ         l2689
 	NEGQ       DI
 	ANDQ       $0x00000003, DI
 	LEAQ       masks<>+0(SB), R8
@@ -35501,53 +36371,53 @@ l2527:
 	VMASKMOVPD Y0, Y1, (SI)
 	ADDQ       $0x00000020, SI
 
-l2523:
+l2689:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l2521
+	JGE  l2687
 
-l2522:
+l2688:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2517:
+l2683:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000004
-	JNE  l2528
+	JNE  l2694
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2530
+	JL   l2696
 
-l2529:
+l2695:
 	VMOVUPD (CX), Y0
 	VMOVUPD Y0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l2529
+	JGE     l2695
 
-l2530:
+l2696:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l2528:
+l2694:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2532
+	JL   l2698
 
-l2531:
+l2697:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000010, R8
-	JL   l2535
+	JL   l2701
 
-l2534:
+l2700:
 	VMOVUPD (DI), Y0
 	VMOVUPD 32(DI), Y1
 	VMOVUPD 64(DI), Y2
@@ -35559,25 +36429,25 @@ l2534:
 	ADDQ    $0x00000080, SI
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x00000010, R8
-	JGE     l2534
+	JGE     l2700
 
-l2535:
+l2701:
 	ADDQ $0x00000010, R8
-	JZ   l2533
+	JZ   l2699
 	SUBQ $0x00000004, R8
-	JL   l2537
+	JL   l2703
 
-l2536:
+l2702:
 	VMOVUPD (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x00000004, R8
-	JGE     l2536
+	JGE     l2702
 
-l2537:
+l2703:
 	ADDQ       $0x00000004, R8
-	JZ         l2533
+	JZ         l2699
 	NEGQ       R8
 	ANDQ       $0x00000003, R8
 	LEAQ       masks<>+0(SB), R9
@@ -35587,13 +36457,13 @@ l2537:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l2533:
+l2699:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l2531
+	JGE  l2697
 
-l2532:
+l2698:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -35607,38 +36477,38 @@ TEXT ·absFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2538
+	JNE  l2704
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2540
+	JL   l2706
 
-l2539:
+l2705:
 	VMOVUPD (DX), Y0
 	VANDPD  7168(AX), Y0, Y0
 	VMOVUPD Y0, (CX)
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2539
+	JGE     l2705
 
-l2540:
+l2706:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2538:
+l2704:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2542
+	JL   l2708
 
-l2541:
+l2707:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000010, R9
-	JL   l2545
+	JL   l2711
 
-l2544:
+l2710:
 	VMOVUPD (R8), Y0
 	VANDPD  7168(AX), Y0, Y0
 	VMOVUPD 32(R8), Y1
@@ -35654,26 +36524,26 @@ l2544:
 	ADDQ    $0x00000080, DI
 	ADDQ    $0x00000080, R8
 	SUBQ    $0x00000010, R9
-	JGE     l2544
+	JGE     l2710
 
-l2545:
+l2711:
 	ADDQ $0x00000010, R9
-	JZ   l2543
+	JZ   l2709
 	SUBQ $0x00000004, R9
-	JL   l2547
+	JL   l2713
 
-l2546:
+l2712:
 	VMOVUPD (R8), Y0
 	VANDPD  7168(AX), Y0, Y0
 	VMOVUPD Y0, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000004, R9
-	JGE     l2546
+	JGE     l2712
 
-l2547:
+l2713:
 	ADDQ       $0x00000004, R9
-	JZ         l2543
+	JZ         l2709
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -35684,13 +36554,13 @@ l2547:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2543:
+l2709:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2541
+	JGE  l2707
 
-l2542:
+l2708:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -35704,37 +36574,37 @@ TEXT ·sqrtFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000004
-	JNE  l2548
+	JNE  l2714
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2550
+	JL   l2716
 
-l2549:
+l2715:
 	VSQRTPD (CX), Y0
 	VMOVUPD Y0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l2549
+	JGE     l2715
 
-l2550:
+l2716:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l2548:
+l2714:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2552
+	JL   l2718
 
-l2551:
+l2717:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000010, R8
-	JL   l2555
+	JL   l2721
 
-l2554:
+l2720:
 	VSQRTPD (DI), Y0
 	VSQRTPD 32(DI), Y1
 	VSQRTPD 64(DI), Y2
@@ -35746,25 +36616,25 @@ l2554:
 	ADDQ    $0x00000080, SI
 	ADDQ    $0x00000080, DI
 	SUBQ    $0x00000010, R8
-	JGE     l2554
+	JGE     l2720
 
-l2555:
+l2721:
 	ADDQ $0x00000010, R8
-	JZ   l2553
+	JZ   l2719
 	SUBQ $0x00000004, R8
-	JL   l2557
+	JL   l2723
 
-l2556:
+l2722:
 	VSQRTPD (DI), Y0
 	VMOVUPD Y0, (SI)
 	ADDQ    $0x00000020, SI
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x00000004, R8
-	JGE     l2556
+	JGE     l2722
 
-l2557:
+l2723:
 	ADDQ       $0x00000004, R8
-	JZ         l2553
+	JZ         l2719
 	NEGQ       R8
 	ANDQ       $0x00000003, R8
 	LEAQ       masks<>+0(SB), R9
@@ -35775,13 +36645,13 @@ l2557:
 	ADDQ       $0x00000020, SI
 	ADDQ       $0x00000020, DI
 
-l2553:
+l2719:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l2551
+	JGE  l2717
 
-l2552:
+l2718:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -35795,12 +36665,12 @@ TEXT ·signFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000004
-	JNE  l2558
+	JNE  l2724
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2560
+	JL   l2726
 
-l2559:
+l2725:
 	VMOVUPD   (DX), Y0
 	VCMPPD    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (DX), Y1
@@ -35812,26 +36682,26 @@ l2559:
 	ADDQ      cStride+40(FP), CX
 	ADDQ      aStride+48(FP), DX
 	SUBQ      $0x00000001, BX
-	JGE       l2559
+	JGE       l2725
 
-l2560:
+l2726:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2558:
+l2724:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2562
+	JL   l2728
 
-l2561:
+l2727:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000010, R9
-	JL   l2565
+	JL   l2731
 
-l2564:
+l2730:
 	VMOVUPD   (R8), Y0
 	VCMPPD    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -35867,15 +36737,15 @@ l2564:
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
 	SUBQ      $0x00000010, R9
-	JGE       l2564
+	JGE       l2730
 
-l2565:
+l2731:
 	ADDQ $0x00000010, R9
-	JZ   l2563
+	JZ   l2729
 	SUBQ $0x00000004, R9
-	JL   l2567
+	JL   l2733
 
-l2566:
+l2732:
 	VMOVUPD   (R8), Y0
 	VCMPPD    $0x0e, 128(AX), Y0, Y0
 	VMOVUPD   (R8), Y1
@@ -35887,11 +36757,11 @@ l2566:
 	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000020, R8
 	SUBQ      $0x00000004, R9
-	JGE       l2566
+	JGE       l2732
 
-l2567:
+l2733:
 	ADDQ       $0x00000004, R9
-	JZ         l2563
+	JZ         l2729
 	NEGQ       R9
 	ANDQ       $0x00000003, R9
 	LEAQ       masks<>+0(SB), R10
@@ -35905,13 +36775,13 @@ l2567:
 	ADDQ       $0x00000020, DI
 	ADDQ       $0x00000020, R8
 
-l2563:
+l2729:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2561
+	JGE  l2727
 
-l2562:
+l2728:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -35926,16 +36796,16 @@ TEXT ·expFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2569
+	JL   l2735
 
-l2568:
+l2734:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2572
+	JL   l2738
 
-l2571:
+l2737:
 	VMOVUPD     7424(AX), Y0
 	VMAXPD      (R8), Y0, Y0
 	VMOVUPD     7424(AX), Y1
@@ -36044,15 +36914,15 @@ l2571:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2571
+	JGE         l2737
 
-l2572:
+l2738:
 	ADDQ $0x0000000c, R9
-	JZ   l2570
+	JZ   l2736
 	SUBQ $0x00000004, R9
-	JL   l2574
+	JL   l2740
 
-l2573:
+l2739:
 	VMOVUPD     7424(AX), Y0
 	VMAXPD      (R8), Y0, Y0
 	VMOVUPD     7552(AX), Y1
@@ -36091,11 +36961,11 @@ l2573:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2573
+	JGE         l2739
 
-l2574:
+l2740:
 	ADDQ        $0x00000004, R9
-	JZ          l2570
+	JZ          l2736
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -36139,13 +37009,13 @@ l2574:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2570:
+l2736:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2568
+	JGE  l2734
 
-l2569:
+l2735:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -36160,16 +37030,16 @@ TEXT ·expm1Float64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2576
+	JL   l2742
 
-l2575:
+l2741:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2579
+	JL   l2745
 
-l2578:
+l2744:
 	VMOVUPD     9088(AX), Y0
 	VMAXPD      (R8), Y0, Y0
 	VMOVUPD     9088(AX), Y1
@@ -36260,15 +37130,15 @@ l2578:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2578
+	JGE         l2744
 
-l2579:
+l2745:
 	ADDQ $0x0000000c, R9
-	JZ   l2577
+	JZ   l2743
 	SUBQ $0x00000004, R9
-	JL   l2581
+	JL   l2747
 
-l2580:
+l2746:
 	VMOVUPD     9088(AX), Y0
 	VMAXPD      (R8), Y0, Y0
 	VMOVUPD     7552(AX), Y1
@@ -36301,11 +37171,11 @@ l2580:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2580
+	JGE         l2746
 
-l2581:
+l2747:
 	ADDQ        $0x00000004, R9
-	JZ          l2577
+	JZ          l2743
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -36343,13 +37213,13 @@ l2581:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2577:
+l2743:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2575
+	JGE  l2741
 
-l2576:
+l2742:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -36364,16 +37234,16 @@ TEXT ·tanhFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2583
+	JL   l2749
 
-l2582:
+l2748:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2586
+	JL   l2752
 
-l2585:
+l2751:
 	VMOVUPD     (R8), Y0
 	VANDPD      7168(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -36476,15 +37346,15 @@ l2585:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2585
+	JGE         l2751
 
-l2586:
+l2752:
 	ADDQ $0x0000000c, R9
-	JZ   l2584
+	JZ   l2750
 	SUBQ $0x00000004, R9
-	JL   l2588
+	JL   l2754
 
-l2587:
+l2753:
 	VMOVUPD     (R8), Y0
 	VANDPD      7168(AX), Y0, Y0
 	VMOVUPD     9216(AX), Y1
@@ -36521,11 +37391,11 @@ l2587:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2587
+	JGE         l2753
 
-l2588:
+l2754:
 	ADDQ        $0x00000004, R9
-	JZ          l2584
+	JZ          l2750
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -36565,13 +37435,13 @@ l2588:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2584:
+l2750:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2582
+	JGE  l2748
 
-l2583:
+l2749:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -36586,16 +37456,16 @@ TEXT ·sigmoidFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2590
+	JL   l2756
 
-l2589:
+l2755:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2593
+	JL   l2759
 
-l2592:
+l2758:
 	VMOVUPD     (R8), Y0
 	VORPD       9344(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -36716,15 +37586,15 @@ l2592:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2592
+	JGE         l2758
 
-l2593:
+l2759:
 	ADDQ $0x0000000c, R9
-	JZ   l2591
+	JZ   l2757
 	SUBQ $0x00000004, R9
-	JL   l2595
+	JL   l2761
 
-l2594:
+l2760:
 	VMOVUPD     (R8), Y0
 	VORPD       9344(AX), Y0, Y0
 	VMOVUPD     7424(AX), Y1
@@ -36767,11 +37637,11 @@ l2594:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2594
+	JGE         l2760
 
-l2595:
+l2761:
 	ADDQ        $0x00000004, R9
-	JZ          l2591
+	JZ          l2757
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -36817,13 +37687,13 @@ l2595:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2591:
+l2757:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2589
+	JGE  l2755
 
-l2590:
+l2756:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -36838,16 +37708,16 @@ TEXT ·softplusFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2597
+	JL   l2763
 
-l2596:
+l2762:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x0000000c, R9
-	JL   l2600
+	JL   l2766
 
-l2599:
+l2765:
 	VMOVUPD     (R8), Y0
 	VORPD       9344(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -37043,15 +37913,15 @@ l2599:
 	ADDQ        $0x00000060, DI
 	ADDQ        $0x00000060, R8
 	SUBQ        $0x0000000c, R9
-	JGE         l2599
+	JGE         l2765
 
-l2600:
+l2766:
 	ADDQ $0x0000000c, R9
-	JZ   l2598
+	JZ   l2764
 	SUBQ $0x00000004, R9
-	JL   l2602
+	JL   l2768
 
-l2601:
+l2767:
 	VMOVUPD     (R8), Y0
 	VORPD       9344(AX), Y0, Y0
 	VMOVUPD     7424(AX), Y1
@@ -37119,11 +37989,11 @@ l2601:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2601
+	JGE         l2767
 
-l2602:
+l2768:
 	ADDQ        $0x00000004, R9
-	JZ          l2598
+	JZ          l2764
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -37195,13 +38065,13 @@ l2602:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2598:
+l2764:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2596
+	JGE  l2762
 
-l2597:
+l2763:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -37216,16 +38086,16 @@ TEXT ·logFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2604
+	JL   l2770
 
-l2603:
+l2769:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000008, R9
-	JL   l2607
+	JL   l2773
 
-l2606:
+l2772:
 	VMOVUPD     (R8), Y0
 	VMULPD      11392(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -37325,15 +38195,15 @@ l2606:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2606
+	JGE         l2772
 
-l2607:
+l2773:
 	ADDQ $0x00000008, R9
-	JZ   l2605
+	JZ   l2771
 	SUBQ $0x00000004, R9
-	JL   l2609
+	JL   l2775
 
-l2608:
+l2774:
 	VMOVUPD     (R8), Y0
 	VMULPD      11392(AX), Y0, Y0
 	VMOVUPD     (R8), Y1
@@ -37385,11 +38255,11 @@ l2608:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2608
+	JGE         l2774
 
-l2609:
+l2775:
 	ADDQ        $0x00000004, R9
-	JZ          l2605
+	JZ          l2771
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -37439,13 +38309,13 @@ l2609:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2605:
+l2771:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2603
+	JGE  l2769
 
-l2604:
+l2770:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -37460,16 +38330,16 @@ TEXT ·log1pFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2611
+	JL   l2777
 
-l2610:
+l2776:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000008, R9
-	JL   l2614
+	JL   l2780
 
-l2613:
+l2779:
 	VMOVUPD     (R8), Y0
 	VADDPD      7040(AX), Y0, Y0
 	VMOVUPD     32(R8), Y1
@@ -37567,15 +38437,15 @@ l2613:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2613
+	JGE         l2779
 
-l2614:
+l2780:
 	ADDQ $0x00000008, R9
-	JZ   l2612
+	JZ   l2778
 	SUBQ $0x00000004, R9
-	JL   l2616
+	JL   l2782
 
-l2615:
+l2781:
 	VMOVUPD     (R8), Y0
 	VADDPD      7040(AX), Y0, Y0
 	VSUBPD      7040(AX), Y0, Y1
@@ -37626,11 +38496,11 @@ l2615:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2615
+	JGE         l2781
 
-l2616:
+l2782:
 	ADDQ        $0x00000004, R9
-	JZ          l2612
+	JZ          l2778
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -37684,13 +38554,13 @@ l2616:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2612:
+l2778:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2610
+	JGE  l2776
 
-l2611:
+l2777:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -37705,16 +38575,16 @@ TEXT ·sinFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2618
+	JL   l2784
 
-l2617:
+l2783:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000008, R9
-	JL   l2621
+	JL   l2787
 
-l2620:
+l2786:
 	VMOVUPD     12928(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PD 13056(AX), Y1, Y0
@@ -37806,15 +38676,15 @@ l2620:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2620
+	JGE         l2786
 
-l2621:
+l2787:
 	ADDQ $0x00000008, R9
-	JZ   l2619
+	JZ   l2785
 	SUBQ $0x00000004, R9
-	JL   l2623
+	JL   l2789
 
-l2622:
+l2788:
 	VMOVUPD     12928(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PD 13056(AX), Y1, Y0
@@ -37862,11 +38732,11 @@ l2622:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2622
+	JGE         l2788
 
-l2623:
+l2789:
 	ADDQ        $0x00000004, R9
-	JZ          l2619
+	JZ          l2785
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -37917,13 +38787,13 @@ l2623:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2619:
+l2785:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2617
+	JGE  l2783
 
-l2618:
+l2784:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -37938,16 +38808,16 @@ TEXT ·cosFloat64AVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2625
+	JL   l2791
 
-l2624:
+l2790:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000008, R9
-	JL   l2628
+	JL   l2794
 
-l2627:
+l2793:
 	VMOVUPD     12928(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PD 13056(AX), Y1, Y0
@@ -38039,15 +38909,15 @@ l2627:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2627
+	JGE         l2793
 
-l2628:
+l2794:
 	ADDQ $0x00000008, R9
-	JZ   l2626
+	JZ   l2792
 	SUBQ $0x00000004, R9
-	JL   l2630
+	JL   l2796
 
-l2629:
+l2795:
 	VMOVUPD     12928(AX), Y0
 	VMOVUPD     (R8), Y1
 	VFMADD213PD 13056(AX), Y1, Y0
@@ -38095,11 +38965,11 @@ l2629:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000004, R9
-	JGE         l2629
+	JGE         l2795
 
-l2630:
+l2796:
 	ADDQ        $0x00000004, R9
-	JZ          l2626
+	JZ          l2792
 	NEGQ        R9
 	ANDQ        $0x00000003, R9
 	LEAQ        masks<>+0(SB), R10
@@ -38150,13 +39020,13 @@ l2630:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 
-l2626:
+l2792:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2624
+	JGE  l2790
 
-l2625:
+l2791:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -38167,25 +39037,25 @@ TEXT ·powFloat64AVX2(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2631
+	JNE  l2797
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2633
+	JL   l2799
 
-l2632:
+l2798:
 	VBROADCASTSD (DX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000004, R10
-	JL           l2636
+	JL           l2802
 
-l2635:
+l2801:
 	VPADDQ      11520(AX), Y0, Y1
 	VANDPD      11648(AX), Y1, Y2
 	VPADDQ      11776(AX), Y2, Y2
@@ -38291,11 +39161,11 @@ l2635:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l2635
+	JGE         l2801
 
-l2636:
+l2802:
 	ADDQ        $0x00000004, R10
-	JZ          l2634
+	JZ          l2800
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -38402,39 +39272,39 @@ l2636:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l2634:
+l2800:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2632
+	JGE  l2798
 
-l2633:
+l2799:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2631:
+l2797:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2637
+	JNE  l2803
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2639
+	JL   l2805
 
-l2638:
+l2804:
 	VBROADCASTSD (BX), Y0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000004, R10
-	JL           l2642
+	JL           l2808
 
-l2641:
+l2807:
 	VMOVUPD     (R9), Y1
 	VPADDQ      11520(AX), Y1, Y1
 	VANDPD      11648(AX), Y1, Y2
@@ -38539,11 +39409,11 @@ l2641:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000004, R10
-	JGE         l2641
+	JGE         l2807
 
-l2642:
+l2808:
 	ADDQ        $0x00000004, R10
-	JZ          l2640
+	JZ          l2806
 	NEGQ        R10
 	ANDQ        $0x00000003, R10
 	LEAQ        masks<>+0(SB), R11
@@ -38650,36 +39520,36 @@ l2642:
 	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000020, R9
 
-l2640:
+l2806:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2638
+	JGE  l2804
 
-l2639:
+l2805:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l2637:
+l2803:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l2644
+	JL   l2810
 
-l2643:
+l2809:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000004, R11
-	JL   l2647
+	JL   l2813
 
-l2646:
+l2812:
 	VMOVUPD     (R9), Y0
 	VPADDQ      11520(AX), Y0, Y0
 	VANDPD      11648(AX), Y0, Y1
@@ -38789,11 +39659,11 @@ l2646:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000004, R11
-	JGE         l2646
+	JGE         l2812
 
-l2647:
+l2813:
 	ADDQ        $0x00000004, R11
-	JZ          l2645
+	JZ          l2811
 	NEGQ        R11
 	ANDQ        $0x00000003, R11
 	LEAQ        masks<>+0(SB), R12
@@ -38902,21 +39772,21 @@ l2647:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000020, R10
 
-l2645:
+l2811:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l2643
+	JGE  l2809
 
-l2644:
+l2810:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-// func mulFloat64AVX512(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int)
+// func mulFloat64AVX512(c *byte, a *byte, b *byte, d *byte, rows int, cols int, depth int, cStride int, aStride int, bStep int, bStride int, dStride int, runs int, aSkip int, bSkip int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·mulFloat64AVX512(SB), NOSPLIT, $0-96
+TEXT ·mulFloat64AVX512(SB), NOSPLIT, $0-120
 	MOVQ     aStride+64(FP), AX
 	MOVQ     bStride+80(FP), CX
 	MOVQ     rows+32(FP), DX
@@ -38926,11 +39796,11 @@ TEXT ·mulFloat64AVX512(SB), NOSPLIT, $0-96
 	VMOVUPD  (BX)(DX*8), Z0
 	VPMOVQ2M Z0, K1
 	CMPQ     rows+32(FP), $0x00000008
-	JG       l2648
+	JG       l2814
 	SUBQ     $0x0000000c, cols+40(FP)
-	JL       l2650
+	JL       l2816
 
-l2649:
+l2815:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -38953,11 +39823,14 @@ l2649:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l2652
+	MOVQ   runs+96(FP), R12
 
-l2651:
+l2817:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l2820
+
+l2819:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD.Z    (BX), K1, Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -38989,12 +39862,22 @@ l2651:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l2651
+	JGE          l2819
 
-l2652:
-	ADDQ      $0x00000001, R11
+l2820:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l2818
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l2817
+
+l2818:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2653
+	JE        l2821
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -39035,7 +39918,7 @@ l2652:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      dStride+88(FP), BX
 
-l2653:
+l2821:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -39070,14 +39953,14 @@ l2653:
 	IMUL3Q  $0x0000000c, DX, DX
 	ADDQ    DX, d+24(FP)
 	SUBQ    $0x0000000c, cols+40(FP)
-	JGE     l2649
+	JGE     l2815
 
-l2650:
+l2816:
 	ADDQ $0x0000000c, cols+40(FP)
 	SUBQ $0x00000009, cols+40(FP)
-	JL   l2655
+	JL   l2823
 
-l2654:
+l2822:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -39095,11 +39978,14 @@ l2654:
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l2657
+	MOVQ   runs+96(FP), R11
 
-l2656:
+l2824:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l2827
+
+l2826:
 	VBROADCASTSD (SI), Z9
 	VMOVUPD.Z    (BX), K1, Z10
 	VFMADD231PD  Z10, Z9, Z0
@@ -39124,12 +40010,21 @@ l2656:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2656
+	JGE          l2826
 
-l2657:
-	ADDQ      $0x00000001, R10
+l2827:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l2825
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l2824
+
+l2825:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2658
+	JE        l2828
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -39161,7 +40056,7 @@ l2657:
 	VADDPD    Z9, Z8, Z8
 	ADDQ      dStride+88(FP), BX
 
-l2658:
+l2828:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -39190,21 +40085,21 @@ l2658:
 	IMUL3Q  $0x00000009, DX, DX
 	ADDQ    DX, d+24(FP)
 	SUBQ    $0x00000009, cols+40(FP)
-	JGE     l2654
+	JGE     l2822
 
-l2655:
+l2823:
 	ADDQ $0x00000009, cols+40(FP)
 
-l2648:
+l2814:
 	CMPQ rows+32(FP), $0x00000008
-	JLE  l2659
+	JLE  l2829
 	CMPQ rows+32(FP), $0x00000010
-	JG   l2659
+	JG   l2829
 	SUBQ $0x00000009, cols+40(FP)
 	SUBQ $0x00000006, cols+40(FP)
-	JL   l2661
+	JL   l2831
 
-l2660:
+l2830:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -39223,11 +40118,14 @@ l2660:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l2663
+	MOVQ   runs+96(FP), R10
 
-l2662:
+l2832:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l2835
+
+l2834:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -39252,12 +40150,20 @@ l2662:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2662
+	JGE          l2834
 
-l2663:
-	ADDQ      $0x00000001, R9
+l2835:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l2833
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l2832
+
+l2833:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2664
+	JE        l2836
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -39286,7 +40192,7 @@ l2663:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      dStride+88(FP), BX
 
-l2664:
+l2836:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
@@ -39315,17 +40221,17 @@ l2664:
 	IMUL3Q  $0x00000006, DX, DX
 	ADDQ    DX, d+24(FP)
 	SUBQ    $0x00000006, cols+40(FP)
-	JGE     l2660
+	JGE     l2830
 
-l2661:
+l2831:
 	ADDQ $0x00000006, cols+40(FP)
 	ADDQ $0x00000009, cols+40(FP)
 	CMPQ cols+40(FP), $0x0000000d
-	JL   l2659
+	JL   l2829
 	SUBQ $0x00000007, cols+40(FP)
-	JL   l2666
+	JL   l2838
 
-l2665:
+l2837:
 	MOVQ   c+0(FP), DX
 	MOVQ   a+8(FP), BX
 	VXORPD Z0, Z0, Z0
@@ -39348,11 +40254,14 @@ l2665:
 	LEAQ   (DI)(CX*2), R8
 	ADDQ   CX, R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l2668
+	MOVQ   runs+96(FP), R11
 
-l2667:
+l2839:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l2842
+
+l2841:
 	VBROADCASTSD (SI), Z14
 	VMOVUPD      (BX), Z15
 	VFMADD231PD  Z15, Z14, Z0
@@ -39381,12 +40290,21 @@ l2667:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2667
+	JGE          l2841
 
-l2668:
-	ADDQ      $0x00000001, R10
+l2842:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l2840
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l2839
+
+l2840:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2669
+	JE        l2843
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -39419,7 +40337,7 @@ l2668:
 	VADDPD    Z14, Z13, Z13
 	ADDQ      dStride+88(FP), BX
 
-l2669:
+l2843:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
@@ -39451,23 +40369,23 @@ l2669:
 	IMUL3Q  $0x00000007, DX, DX
 	ADDQ    DX, d+24(FP)
 	SUBQ    $0x00000007, cols+40(FP)
-	JGE     l2665
+	JGE     l2837
 
-l2666:
+l2838:
 	ADDQ $0x00000007, cols+40(FP)
 
-l2659:
+l2829:
 	SUBQ $0x00000006, cols+40(FP)
-	JL   l2671
+	JL   l2845
 
-l2670:
+l2844:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2673
+	JL   l2847
 
-l2672:
+l2846:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39497,11 +40415,14 @@ l2672:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l2675
+	MOVQ   runs+96(FP), R12
 
-l2674:
+l2848:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l2851
+
+l2850:
 	VBROADCASTSD (R8), Z24
 	VMOVUPD      (DI), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -39540,12 +40461,20 @@ l2674:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l2674
+	JGE          l2850
 
-l2675:
-	ADDQ   $0x00000001, R11
+l2851:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l2849
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l2848
+
+l2849:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l2676
+	JE     l2852
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -39580,7 +40509,7 @@ l2675:
 	VADDPD 192(DI), Z23, Z23
 	ADDQ   dStride+88(FP), DI
 
-l2676:
+l2852:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -39615,13 +40544,13 @@ l2676:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2672
+	JGE     l2846
 
-l2673:
+l2847:
 	ADDQ   $0x00000020, SI
-	JZ     l2677
+	JZ     l2853
 	CMPQ   SI, $0x00000008
-	JG     l2678
+	JG     l2854
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39632,11 +40561,14 @@ l2673:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l2680
+	MOVQ   runs+96(FP), R10
 
-l2679:
+l2855:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l2858
+
+l2857:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -39654,12 +40586,20 @@ l2679:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2679
+	JGE          l2857
 
-l2680:
-	ADDQ      $0x00000001, R9
+l2858:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l2856
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l2855
+
+l2856:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2681
+	JE        l2859
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -39682,7 +40622,7 @@ l2680:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      dStride+88(FP), BX
 
-l2681:
+l2859:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -39695,11 +40635,11 @@ l2681:
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z5, K1, (DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2677
+	JMP     l2853
 
-l2678:
+l2854:
 	CMPQ   SI, $0x00000010
-	JG     l2682
+	JG     l2860
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39716,11 +40656,14 @@ l2678:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l2684
+	MOVQ   runs+96(FP), R10
 
-l2683:
+l2861:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l2864
+
+l2863:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -39745,12 +40688,20 @@ l2683:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2683
+	JGE          l2863
 
-l2684:
-	ADDQ      $0x00000001, R9
+l2864:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l2862
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l2861
+
+l2862:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2685
+	JE        l2865
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -39779,7 +40730,7 @@ l2684:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      dStride+88(FP), BX
 
-l2685:
+l2865:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
@@ -39798,11 +40749,11 @@ l2685:
 	VMOVUPD Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2677
+	JMP     l2853
 
-l2682:
+l2860:
 	CMPQ   SI, $0x00000018
-	JG     l2686
+	JG     l2866
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39825,11 +40776,14 @@ l2682:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l2688
+	MOVQ   runs+96(FP), R10
 
-l2687:
+l2867:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l2870
+
+l2869:
 	VBROADCASTSD (SI), Z18
 	VMOVUPD      (BX), Z19
 	VFMADD231PD  Z19, Z18, Z0
@@ -39861,12 +40815,20 @@ l2687:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2687
+	JGE          l2869
 
-l2688:
-	ADDQ      $0x00000001, R9
+l2870:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l2868
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l2867
+
+l2868:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2689
+	JE        l2871
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -39901,7 +40863,7 @@ l2688:
 	VADDPD    Z18, Z17, Z17
 	ADDQ      dStride+88(FP), BX
 
-l2689:
+l2871:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -39926,11 +40888,11 @@ l2689:
 	VMOVUPD Z16, 64(DX)
 	VMOVUPD Z17, K1, 128(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2677
+	JMP     l2853
 
-l2686:
+l2866:
 	CMPQ   SI, $0x00000020
-	JG     l2690
+	JG     l2872
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -39959,11 +40921,14 @@ l2686:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l2692
+	MOVQ   runs+96(FP), R10
 
-l2691:
+l2873:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l2876
+
+l2875:
 	VBROADCASTSD (SI), Z24
 	VMOVUPD      (BX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -40002,12 +40967,20 @@ l2691:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2691
+	JGE          l2875
 
-l2692:
-	ADDQ      $0x00000001, R9
+l2876:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l2874
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l2873
+
+l2874:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2693
+	JE        l2877
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -40048,7 +41021,7 @@ l2692:
 	VADDPD    Z24, Z23, Z23
 	ADDQ      dStride+88(FP), BX
 
-l2693:
+l2877:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -40079,10 +41052,10 @@ l2693:
 	VMOVUPD Z22, 128(DX)
 	VMOVUPD Z23, K1, 192(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2677
+	JMP     l2853
 
-l2690:
-l2677:
+l2872:
+l2853:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -40093,21 +41066,21 @@ l2677:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000006, cols+40(FP)
-	JGE    l2670
+	JGE    l2844
 
-l2671:
+l2845:
 	ADDQ $0x00000006, cols+40(FP)
 	SUBQ $0x00000004, cols+40(FP)
-	JL   l2695
+	JL   l2879
 
-l2694:
+l2878:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2697
+	JL   l2881
 
-l2696:
+l2880:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40129,11 +41102,14 @@ l2696:
 	LEAQ   (R8)(CX*2), R9
 	ADDQ   CX, R9
 	MOVQ   bStep+72(FP), R10
-	MOVQ   depth+48(FP), R11
-	SUBQ   $0x00000001, R11
-	JL     l2699
+	MOVQ   runs+96(FP), R12
 
-l2698:
+l2882:
+	MOVQ depth+48(FP), R11
+	SUBQ $0x00000001, R11
+	JL   l2885
+
+l2884:
 	VBROADCASTSD (R8), Z16
 	VMOVUPD      (DI), Z17
 	VFMADD231PD  Z17, Z16, Z0
@@ -40162,12 +41138,20 @@ l2698:
 	ADDQ         R10, R8
 	ADDQ         R10, R9
 	SUBQ         $0x00000001, R11
-	JGE          l2698
+	JGE          l2884
 
-l2699:
-	ADDQ   $0x00000001, R11
+l2885:
+	ADDQ $0x00000001, R11
+	DECQ R12
+	JZ   l2883
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	ADDQ bSkip+112(FP), R9
+	JMP  l2882
+
+l2883:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l2700
+	JE     l2886
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -40192,7 +41176,7 @@ l2699:
 	VADDPD 192(DI), Z15, Z15
 	ADDQ   dStride+88(FP), DI
 
-l2700:
+l2886:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -40217,13 +41201,13 @@ l2700:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2696
+	JGE     l2880
 
-l2697:
+l2881:
 	ADDQ   $0x00000020, SI
-	JZ     l2701
+	JZ     l2887
 	CMPQ   SI, $0x00000008
-	JG     l2702
+	JG     l2888
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40232,11 +41216,14 @@ l2697:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l2704
+	MOVQ   runs+96(FP), R10
 
-l2703:
+l2889:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l2892
+
+l2891:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD.Z    (BX), K1, Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -40250,12 +41237,20 @@ l2703:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2703
+	JGE          l2891
 
-l2704:
-	ADDQ      $0x00000001, R9
+l2892:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l2890
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l2889
+
+l2890:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2705
+	JE        l2893
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -40272,7 +41267,7 @@ l2704:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      dStride+88(FP), BX
 
-l2705:
+l2893:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
@@ -40281,11 +41276,11 @@ l2705:
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z3, K1, (DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2701
+	JMP     l2887
 
-l2702:
+l2888:
 	CMPQ   SI, $0x00000010
-	JG     l2706
+	JG     l2894
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40298,11 +41293,14 @@ l2702:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l2708
+	MOVQ   runs+96(FP), R10
 
-l2707:
+l2895:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l2898
+
+l2897:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -40321,12 +41319,20 @@ l2707:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2707
+	JGE          l2897
 
-l2708:
-	ADDQ      $0x00000001, R9
+l2898:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l2896
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l2895
+
+l2896:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2709
+	JE        l2899
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -40347,7 +41353,7 @@ l2708:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      dStride+88(FP), BX
 
-l2709:
+l2899:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
@@ -40360,11 +41366,11 @@ l2709:
 	VMOVUPD Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2701
+	JMP     l2887
 
-l2706:
+l2894:
 	CMPQ   SI, $0x00000018
-	JG     l2710
+	JG     l2900
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40381,11 +41387,14 @@ l2706:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l2712
+	MOVQ   runs+96(FP), R10
 
-l2711:
+l2901:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l2904
+
+l2903:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -40409,12 +41418,20 @@ l2711:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2711
+	JGE          l2903
 
-l2712:
-	ADDQ      $0x00000001, R9
+l2904:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l2902
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l2901
+
+l2902:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2713
+	JE        l2905
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -40439,7 +41456,7 @@ l2712:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      dStride+88(FP), BX
 
-l2713:
+l2905:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -40456,11 +41473,11 @@ l2713:
 	VMOVUPD Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2701
+	JMP     l2887
 
-l2710:
+l2900:
 	CMPQ   SI, $0x00000020
-	JG     l2714
+	JG     l2906
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40481,11 +41498,14 @@ l2710:
 	LEAQ   (SI)(CX*2), DI
 	ADDQ   CX, DI
 	MOVQ   bStep+72(FP), R8
-	MOVQ   depth+48(FP), R9
-	SUBQ   $0x00000001, R9
-	JL     l2716
+	MOVQ   runs+96(FP), R10
 
-l2715:
+l2907:
+	MOVQ depth+48(FP), R9
+	SUBQ $0x00000001, R9
+	JL   l2910
+
+l2909:
 	VBROADCASTSD (SI), Z16
 	VMOVUPD      (BX), Z17
 	VFMADD231PD  Z17, Z16, Z0
@@ -40514,12 +41534,20 @@ l2715:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	SUBQ         $0x00000001, R9
-	JGE          l2715
+	JGE          l2909
 
-l2716:
-	ADDQ      $0x00000001, R9
+l2910:
+	ADDQ $0x00000001, R9
+	DECQ R10
+	JZ   l2908
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	ADDQ bSkip+112(FP), DI
+	JMP  l2907
+
+l2908:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2717
+	JE        l2911
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -40548,7 +41576,7 @@ l2716:
 	VADDPD    Z16, Z15, Z15
 	ADDQ      dStride+88(FP), BX
 
-l2717:
+l2911:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -40569,10 +41597,10 @@ l2717:
 	VMOVUPD Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2701
+	JMP     l2887
 
-l2714:
-l2701:
+l2906:
+l2887:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -40583,21 +41611,21 @@ l2701:
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000004, cols+40(FP)
-	JGE    l2694
+	JGE    l2878
 
-l2695:
+l2879:
 	ADDQ $0x00000004, cols+40(FP)
 	SUBQ $0x00000003, cols+40(FP)
-	JL   l2719
+	JL   l2913
 
-l2718:
+l2912:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2721
+	JL   l2915
 
-l2720:
+l2914:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40613,11 +41641,14 @@ l2720:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l2723
+	MOVQ   runs+96(FP), R11
 
-l2722:
+l2916:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l2919
+
+l2918:
 	VBROADCASTSD (R8), Z12
 	VMOVUPD      (DI), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -40640,12 +41671,19 @@ l2722:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2722
+	JGE          l2918
 
-l2723:
-	ADDQ   $0x00000001, R10
+l2919:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l2917
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l2916
+
+l2917:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l2724
+	JE     l2920
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -40665,7 +41703,7 @@ l2723:
 	VADDPD 192(DI), Z11, Z11
 	ADDQ   dStride+88(FP), DI
 
-l2724:
+l2920:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -40685,23 +41723,26 @@ l2724:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2720
+	JGE     l2914
 
-l2721:
+l2915:
 	ADDQ   $0x00000020, SI
-	JZ     l2725
+	JZ     l2921
 	CMPQ   SI, $0x00000008
-	JG     l2726
+	JG     l2922
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2728
+	MOVQ   runs+96(FP), R9
 
-l2727:
+l2923:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2926
+
+l2925:
 	VBROADCASTSD (SI), Z3
 	VMOVUPD.Z    (BX), K1, Z4
 	VFMADD231PD  Z4, Z3, Z0
@@ -40712,12 +41753,19 @@ l2727:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2727
+	JGE          l2925
 
-l2728:
-	ADDQ      $0x00000001, R8
+l2926:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2924
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2923
+
+l2924:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2729
+	JE        l2927
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -40731,18 +41779,18 @@ l2728:
 	VADDPD    Z3, Z2, Z2
 	ADDQ      dStride+88(FP), BX
 
-l2729:
+l2927:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, K1, (DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2725
+	JMP     l2921
 
-l2726:
+l2922:
 	CMPQ   SI, $0x00000010
-	JG     l2730
+	JG     l2928
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40751,11 +41799,14 @@ l2726:
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2732
+	MOVQ   runs+96(FP), R9
 
-l2731:
+l2929:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2932
+
+l2931:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -40770,12 +41821,19 @@ l2731:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2731
+	JGE          l2931
 
-l2732:
-	ADDQ      $0x00000001, R8
+l2932:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2930
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2929
+
+l2930:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2733
+	JE        l2933
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -40792,7 +41850,7 @@ l2732:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      dStride+88(FP), BX
 
-l2733:
+l2933:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
@@ -40802,11 +41860,11 @@ l2733:
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2725
+	JMP     l2921
 
-l2730:
+l2928:
 	CMPQ   SI, $0x00000018
-	JG     l2734
+	JG     l2934
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40818,11 +41876,14 @@ l2730:
 	VXORPD Z8, Z8, Z8
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2736
+	MOVQ   runs+96(FP), R9
 
-l2735:
+l2935:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2938
+
+l2937:
 	VBROADCASTSD (SI), Z9
 	VMOVUPD      (BX), Z10
 	VFMADD231PD  Z10, Z9, Z0
@@ -40841,12 +41902,19 @@ l2735:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2735
+	JGE          l2937
 
-l2736:
-	ADDQ      $0x00000001, R8
+l2938:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2936
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2935
+
+l2936:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2737
+	JE        l2939
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -40866,7 +41934,7 @@ l2736:
 	VADDPD    Z9, Z8, Z8
 	ADDQ      dStride+88(FP), BX
 
-l2737:
+l2939:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -40879,11 +41947,11 @@ l2737:
 	VMOVUPD Z7, 64(DX)
 	VMOVUPD Z8, K1, 128(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2725
+	JMP     l2921
 
-l2734:
+l2934:
 	CMPQ   SI, $0x00000020
-	JG     l2738
+	JG     l2940
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -40898,11 +41966,14 @@ l2734:
 	VXORPD Z11, Z11, Z11
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2740
+	MOVQ   runs+96(FP), R9
 
-l2739:
+l2941:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2944
+
+l2943:
 	VBROADCASTSD (SI), Z12
 	VMOVUPD      (BX), Z13
 	VFMADD231PD  Z13, Z12, Z0
@@ -40925,12 +41996,19 @@ l2739:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2739
+	JGE          l2943
 
-l2740:
-	ADDQ      $0x00000001, R8
+l2944:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2942
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2941
+
+l2942:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2741
+	JE        l2945
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -40953,7 +42031,7 @@ l2740:
 	VADDPD    Z12, Z11, Z11
 	ADDQ      dStride+88(FP), BX
 
-l2741:
+l2945:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -40969,10 +42047,10 @@ l2741:
 	VMOVUPD Z10, 128(DX)
 	VMOVUPD Z11, K1, 192(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2725
+	JMP     l2921
 
-l2738:
-l2725:
+l2940:
+l2921:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -40983,21 +42061,21 @@ l2725:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000003, cols+40(FP)
-	JGE    l2718
+	JGE    l2912
 
-l2719:
+l2913:
 	ADDQ $0x00000003, cols+40(FP)
 	SUBQ $0x00000002, cols+40(FP)
-	JL   l2743
+	JL   l2947
 
-l2742:
+l2946:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000020, SI
-	JL   l2745
+	JL   l2949
 
-l2744:
+l2948:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -41009,11 +42087,14 @@ l2744:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l2747
+	MOVQ   runs+96(FP), R11
 
-l2746:
+l2950:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l2953
+
+l2952:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -41031,12 +42112,19 @@ l2746:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2746
+	JGE          l2952
 
-l2747:
-	ADDQ   $0x00000001, R10
+l2953:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l2951
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l2950
+
+l2951:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l2748
+	JE     l2954
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -41051,7 +42139,7 @@ l2747:
 	VADDPD 192(DI), Z7, Z7
 	ADDQ   dStride+88(FP), DI
 
-l2748:
+l2954:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -41066,22 +42154,25 @@ l2748:
 	ADDQ    $0x00000100, BX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, SI
-	JGE     l2744
+	JGE     l2948
 
-l2745:
+l2949:
 	ADDQ   $0x00000020, SI
-	JZ     l2749
+	JZ     l2955
 	CMPQ   SI, $0x00000008
-	JG     l2750
+	JG     l2956
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2752
+	MOVQ   runs+96(FP), R9
 
-l2751:
+l2957:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2960
+
+l2959:
 	VBROADCASTSD (SI), Z2
 	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z3, Z2, Z0
@@ -41090,12 +42181,19 @@ l2751:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2751
+	JGE          l2959
 
-l2752:
-	ADDQ      $0x00000001, R8
+l2960:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2958
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2957
+
+l2958:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2753
+	JE        l2961
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41106,27 +42204,30 @@ l2752:
 	VADDPD    Z2, Z1, Z1
 	ADDQ      dStride+88(FP), BX
 
-l2753:
+l2961:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z1, K1, (DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2749
+	JMP     l2955
 
-l2750:
+l2956:
 	CMPQ   SI, $0x00000010
-	JG     l2754
+	JG     l2962
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2756
+	MOVQ   runs+96(FP), R9
 
-l2755:
+l2963:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2966
+
+l2965:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -41138,12 +42239,19 @@ l2755:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2755
+	JGE          l2965
 
-l2756:
-	ADDQ      $0x00000001, R8
+l2966:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2964
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2963
+
+l2964:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2757
+	JE        l2967
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41156,18 +42264,18 @@ l2756:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      dStride+88(FP), BX
 
-l2757:
+l2967:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
 	VMOVUPD Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2749
+	JMP     l2955
 
-l2754:
+l2962:
 	CMPQ   SI, $0x00000018
-	JG     l2758
+	JG     l2968
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -41176,11 +42284,14 @@ l2754:
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2760
+	MOVQ   runs+96(FP), R9
 
-l2759:
+l2969:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2972
+
+l2971:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -41195,12 +42306,19 @@ l2759:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2759
+	JGE          l2971
 
-l2760:
-	ADDQ      $0x00000001, R8
+l2972:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2970
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2969
+
+l2970:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2761
+	JE        l2973
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41215,7 +42333,7 @@ l2760:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      dStride+88(FP), BX
 
-l2761:
+l2973:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -41224,11 +42342,11 @@ l2761:
 	VMOVUPD Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2749
+	JMP     l2955
 
-l2758:
+l2968:
 	CMPQ   SI, $0x00000020
-	JG     l2762
+	JG     l2974
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -41239,11 +42357,14 @@ l2758:
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2764
+	MOVQ   runs+96(FP), R9
 
-l2763:
+l2975:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l2978
+
+l2977:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -41261,12 +42382,19 @@ l2763:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2763
+	JGE          l2977
 
-l2764:
-	ADDQ      $0x00000001, R8
+l2978:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2976
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2975
+
+l2976:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2765
+	JE        l2979
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41283,7 +42411,7 @@ l2764:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      dStride+88(FP), BX
 
-l2765:
+l2979:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -41294,10 +42422,10 @@ l2765:
 	VMOVUPD Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2749
+	JMP     l2955
 
-l2762:
-l2749:
+l2974:
+l2955:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -41308,21 +42436,21 @@ l2749:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000002, cols+40(FP)
-	JGE    l2742
+	JGE    l2946
 
-l2743:
+l2947:
 	ADDQ $0x00000002, cols+40(FP)
 	SUBQ $0x00000001, cols+40(FP)
-	JL   l2767
+	JL   l2981
 
-l2766:
+l2980:
 	MOVQ c+0(FP), DX
 	MOVQ a+8(FP), BX
 	MOVQ rows+32(FP), SI
 	SUBQ $0x00000040, SI
-	JL   l2769
+	JL   l2983
 
-l2768:
+l2982:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -41334,11 +42462,14 @@ l2768:
 	MOVQ   BX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   bStep+72(FP), R9
-	MOVQ   depth+48(FP), R10
-	SUBQ   $0x00000001, R10
-	JL     l2771
+	MOVQ   runs+96(FP), R11
 
-l2770:
+l2984:
+	MOVQ depth+48(FP), R10
+	SUBQ $0x00000001, R10
+	JL   l2987
+
+l2986:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (DI), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -41359,12 +42490,19 @@ l2770:
 	ADDQ         AX, DI
 	ADDQ         R9, R8
 	SUBQ         $0x00000001, R10
-	JGE          l2770
+	JGE          l2986
 
-l2771:
-	ADDQ   $0x00000001, R10
+l2987:
+	ADDQ $0x00000001, R10
+	DECQ R11
+	JZ   l2985
+	ADDQ aSkip+104(FP), DI
+	ADDQ bSkip+112(FP), R8
+	JMP  l2984
+
+l2985:
 	CMPQ   d+24(FP), $0x00000000
-	JE     l2772
+	JE     l2988
 	MOVQ   DX, DI
 	SUBQ   c+0(FP), DI
 	ADDQ   d+24(FP), DI
@@ -41378,7 +42516,7 @@ l2771:
 	VADDPD 448(DI), Z7, Z7
 	ADDQ   dStride+88(FP), DI
 
-l2772:
+l2988:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -41392,24 +42530,27 @@ l2772:
 	ADDQ    $0x00000200, BX
 	ADDQ    $0x00000200, DX
 	SUBQ    $0x00000040, SI
-	JGE     l2768
+	JGE     l2982
 
-l2769:
+l2983:
 	ADDQ   $0x00000040, SI
-	JZ     l2773
+	JZ     l2989
 	CMPQ   SI, $0x00000008
-	JG     l2774
+	JG     l2990
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000004, R8
-	JL     l2776
+	MOVQ   runs+96(FP), R9
 
-l2775:
+l2991:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000004, R8
+	JL   l2994
+
+l2993:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD.Z    (BX), K1, Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -41431,29 +42572,36 @@ l2775:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l2775
+	JGE          l2993
 
-l2776:
+l2994:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l2778
+	JL   l2996
 
-l2777:
+l2995:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD.Z    (BX), K1, Z5
 	VFMADD231PD  Z5, Z4, Z0
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2777
+	JGE          l2995
 
-l2778:
-	ADDQ      $0x00000001, R8
+l2996:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l2992
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2991
+
+l2992:
 	VADDPD    Z1, Z0, Z0
 	VADDPD    Z2, Z0, Z0
 	VADDPD    Z3, Z0, Z0
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2779
+	JE        l2997
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41461,14 +42609,14 @@ l2778:
 	VADDPD    Z1, Z0, Z0
 	ADDQ      dStride+88(FP), BX
 
-l2779:
+l2997:
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2773
+	JMP     l2989
 
-l2774:
+l2990:
 	CMPQ   SI, $0x00000010
-	JG     l2780
+	JG     l2998
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -41479,11 +42627,14 @@ l2774:
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000004, R8
-	JL     l2782
+	MOVQ   runs+96(FP), R9
 
-l2781:
+l2999:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000004, R8
+	JL   l3002
+
+l3001:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -41513,14 +42664,14 @@ l2781:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000004, R8
-	JGE          l2781
+	JGE          l3001
 
-l2782:
+l3002:
 	ADDQ $0x00000004, R8
 	SUBQ $0x00000001, R8
-	JL   l2784
+	JL   l3004
 
-l2783:
+l3003:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -41529,10 +42680,17 @@ l2783:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2783
+	JGE          l3003
 
-l2784:
-	ADDQ      $0x00000001, R8
+l3004:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l3000
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l2999
+
+l3000:
 	VADDPD    Z2, Z0, Z0
 	VADDPD    Z3, Z1, Z1
 	VADDPD    Z4, Z0, Z0
@@ -41540,7 +42698,7 @@ l2784:
 	VADDPD    Z6, Z0, Z0
 	VADDPD    Z7, Z1, Z1
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2785
+	JE        l3005
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41549,25 +42707,28 @@ l2784:
 	VADDPD    Z2, Z1, Z1
 	ADDQ      dStride+88(FP), BX
 
-l2785:
+l3005:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2773
+	JMP     l2989
 
-l2780:
+l2998:
 	CMPQ   SI, $0x00000018
-	JG     l2786
+	JG     l3006
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2788
+	MOVQ   runs+96(FP), R9
 
-l2787:
+l3007:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l3010
+
+l3009:
 	VBROADCASTSD (SI), Z3
 	VMOVUPD      (BX), Z4
 	VFMADD231PD  Z4, Z3, Z0
@@ -41578,12 +42739,19 @@ l2787:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2787
+	JGE          l3009
 
-l2788:
-	ADDQ      $0x00000001, R8
+l3010:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l3008
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l3007
+
+l3008:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2789
+	JE        l3011
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41593,27 +42761,30 @@ l2788:
 	VADDPD    Z3, Z2, Z2
 	ADDQ      dStride+88(FP), BX
 
-l2789:
+l3011:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2773
+	JMP     l2989
 
-l2786:
+l3006:
 	CMPQ   SI, $0x00000020
-	JG     l2790
+	JG     l3012
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2792
+	MOVQ   runs+96(FP), R9
 
-l2791:
+l3013:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l3016
+
+l3015:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD      (BX), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -41626,12 +42797,19 @@ l2791:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2791
+	JGE          l3015
 
-l2792:
-	ADDQ      $0x00000001, R8
+l3016:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l3014
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l3013
+
+l3014:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2793
+	JE        l3017
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41642,17 +42820,17 @@ l2792:
 	VADDPD    Z4, Z3, Z3
 	ADDQ      dStride+88(FP), BX
 
-l2793:
+l3017:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2773
+	JMP     l2989
 
-l2790:
+l3012:
 	CMPQ   SI, $0x00000028
-	JG     l2794
+	JG     l3018
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -41660,11 +42838,14 @@ l2790:
 	VXORPD Z4, Z4, Z4
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2796
+	MOVQ   runs+96(FP), R9
 
-l2795:
+l3019:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l3022
+
+l3021:
 	VBROADCASTSD (SI), Z5
 	VMOVUPD      (BX), Z6
 	VFMADD231PD  Z6, Z5, Z0
@@ -41679,12 +42860,19 @@ l2795:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2795
+	JGE          l3021
 
-l2796:
-	ADDQ      $0x00000001, R8
+l3022:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l3020
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l3019
+
+l3020:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2797
+	JE        l3023
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41696,18 +42884,18 @@ l2796:
 	VADDPD    Z5, Z4, Z4
 	ADDQ      dStride+88(FP), BX
 
-l2797:
+l3023:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, 192(DX)
 	VMOVUPD Z4, K1, 256(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2773
+	JMP     l2989
 
-l2794:
+l3018:
 	CMPQ   SI, $0x00000030
-	JG     l2798
+	JG     l3024
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -41716,11 +42904,14 @@ l2794:
 	VXORPD Z5, Z5, Z5
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2800
+	MOVQ   runs+96(FP), R9
 
-l2799:
+l3025:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l3028
+
+l3027:
 	VBROADCASTSD (SI), Z6
 	VMOVUPD      (BX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -41737,12 +42928,19 @@ l2799:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2799
+	JGE          l3027
 
-l2800:
-	ADDQ      $0x00000001, R8
+l3028:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l3026
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l3025
+
+l3026:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2801
+	JE        l3029
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41755,7 +42953,7 @@ l2800:
 	VADDPD    Z6, Z5, Z5
 	ADDQ      dStride+88(FP), BX
 
-l2801:
+l3029:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -41763,11 +42961,11 @@ l2801:
 	VMOVUPD Z4, 256(DX)
 	VMOVUPD Z5, K1, 320(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2773
+	JMP     l2989
 
-l2798:
+l3024:
 	CMPQ   SI, $0x00000038
-	JG     l2802
+	JG     l3030
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -41777,11 +42975,14 @@ l2798:
 	VXORPD Z6, Z6, Z6
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2804
+	MOVQ   runs+96(FP), R9
 
-l2803:
+l3031:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l3034
+
+l3033:
 	VBROADCASTSD (SI), Z7
 	VMOVUPD      (BX), Z8
 	VFMADD231PD  Z8, Z7, Z0
@@ -41800,12 +43001,19 @@ l2803:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2803
+	JGE          l3033
 
-l2804:
-	ADDQ      $0x00000001, R8
+l3034:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l3032
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l3031
+
+l3032:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2805
+	JE        l3035
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41819,7 +43027,7 @@ l2804:
 	VADDPD    Z7, Z6, Z6
 	ADDQ      dStride+88(FP), BX
 
-l2805:
+l3035:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -41828,11 +43036,11 @@ l2805:
 	VMOVUPD Z5, 320(DX)
 	VMOVUPD Z6, K1, 384(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2773
+	JMP     l2989
 
-l2802:
+l3030:
 	CMPQ   SI, $0x00000040
-	JG     l2806
+	JG     l3036
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -41843,11 +43051,14 @@ l2802:
 	VXORPD Z7, Z7, Z7
 	MOVQ   b+16(FP), SI
 	MOVQ   bStep+72(FP), DI
-	MOVQ   depth+48(FP), R8
-	SUBQ   $0x00000001, R8
-	JL     l2808
+	MOVQ   runs+96(FP), R9
 
-l2807:
+l3037:
+	MOVQ depth+48(FP), R8
+	SUBQ $0x00000001, R8
+	JL   l3040
+
+l3039:
 	VBROADCASTSD (SI), Z8
 	VMOVUPD      (BX), Z9
 	VFMADD231PD  Z9, Z8, Z0
@@ -41868,12 +43079,19 @@ l2807:
 	ADDQ         AX, BX
 	ADDQ         DI, SI
 	SUBQ         $0x00000001, R8
-	JGE          l2807
+	JGE          l3039
 
-l2808:
-	ADDQ      $0x00000001, R8
+l3040:
+	ADDQ $0x00000001, R8
+	DECQ R9
+	JZ   l3038
+	ADDQ aSkip+104(FP), BX
+	ADDQ bSkip+112(FP), SI
+	JMP  l3037
+
+l3038:
 	CMPQ      d+24(FP), $0x00000000
-	JE        l2809
+	JE        l3041
 	MOVQ      DX, BX
 	SUBQ      c+0(FP), BX
 	ADDQ      d+24(FP), BX
@@ -41888,7 +43106,7 @@ l2808:
 	VADDPD    Z8, Z7, Z7
 	ADDQ      dStride+88(FP), BX
 
-l2809:
+l3041:
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -41898,10 +43116,10 @@ l2809:
 	VMOVUPD Z6, 384(DX)
 	VMOVUPD Z7, K1, 448(DX)
 	ADDQ    cStride+56(FP), DX
-	JMP     l2773
+	JMP     l2989
 
-l2806:
-l2773:
+l3036:
+l2989:
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, b+16(FP)
@@ -41912,9 +43130,9 @@ l2773:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, d+24(FP)
 	SUBQ   $0x00000001, cols+40(FP)
-	JGE    l2766
+	JGE    l2980
 
-l2767:
+l2981:
 	ADDQ $0x00000001, cols+40(FP)
 	VZEROUPPER
 	RET
@@ -41925,16 +43143,16 @@ TEXT ·dotsFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ aStride+56(FP), AX
 	MOVQ bStride+64(FP), CX
 	SUBQ $0x00000006, cols+32(FP)
-	JL   l2811
+	JL   l3043
 
-l2810:
+l3042:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l2813
+	JL   l3045
 
-l2812:
+l3044:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -41967,9 +43185,9 @@ l2812:
 	VXORPD Z23, Z23, Z23
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000010, R11
-	JL     l2816
+	JL     l3048
 
-l2815:
+l3047:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -42043,15 +43261,15 @@ l2815:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000010, R11
-	JGE         l2815
+	JGE         l3047
 
-l2816:
+l3048:
 	ADDQ $0x00000010, R11
-	JZ   l2814
+	JZ   l3046
 	SUBQ $0x00000008, R11
-	JL   l2818
+	JL   l3050
 
-l2817:
+l3049:
 	VMOVUPD     (R9), Z24
 	VMOVUPD     (R9)(CX*1), Z25
 	VMOVUPD     (R9)(CX*2), Z26
@@ -42091,11 +43309,11 @@ l2817:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l2817
+	JGE         l3049
 
-l2818:
+l3050:
 	ADDQ        $0x00000008, R11
-	JZ          l2814
+	JZ          l3046
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -42178,7 +43396,7 @@ l2818:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l2814:
+l3046:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z24
 	VUNPCKHPD  Z1, Z0, Z0
@@ -42275,14 +43493,14 @@ l2814:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2812
+	JGE        l3044
 
-l2813:
+l3045:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2820
+	JL   l3052
 
-l2819:
+l3051:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	LEAQ   (R8)(CX*2), R9
@@ -42295,9 +43513,9 @@ l2819:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2823
+	JL     l3055
 
-l2822:
+l3054:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -42328,15 +43546,15 @@ l2822:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2822
+	JGE         l3054
 
-l2823:
+l3055:
 	ADDQ $0x00000010, R10
-	JZ   l2821
+	JZ   l3053
 	SUBQ $0x00000008, R10
-	JL   l2825
+	JL   l3057
 
-l2824:
+l3056:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -42354,11 +43572,11 @@ l2824:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2824
+	JGE         l3056
 
-l2825:
+l3057:
 	ADDQ        $0x00000008, R10
-	JZ          l2821
+	JZ          l3053
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -42386,7 +43604,7 @@ l2825:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2821:
+l3053:
 	MOVQ          BX, DI
 	VEXTRACTF64X4 $0x01, Z0, Y6
 	VADDPD        Y6, Y0, Y0
@@ -42447,9 +43665,9 @@ l2821:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2819
+	JGE           l3051
 
-l2820:
+l3052:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000006, DX, DX
@@ -42458,21 +43676,21 @@ l2820:
 	IMUL3Q $0x00000006, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000006, cols+32(FP)
-	JGE    l2810
+	JGE    l3042
 
-l2811:
+l3043:
 	ADDQ $0x00000006, cols+32(FP)
 	SUBQ $0x00000003, cols+32(FP)
-	JL   l2827
+	JL   l3059
 
-l2826:
+l3058:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l2829
+	JL   l3061
 
-l2828:
+l3060:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -42491,9 +43709,9 @@ l2828:
 	VXORPD Z11, Z11, Z11
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2832
+	JL     l3064
 
-l2831:
+l3063:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -42536,15 +43754,15 @@ l2831:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2831
+	JGE         l3063
 
-l2832:
+l3064:
 	ADDQ $0x00000010, R10
-	JZ   l2830
+	JZ   l3062
 	SUBQ $0x00000008, R10
-	JL   l2834
+	JL   l3066
 
-l2833:
+l3065:
 	VMOVUPD     (R9), Z12
 	VMOVUPD     (R9)(CX*1), Z13
 	VMOVUPD     (R9)(CX*2), Z14
@@ -42568,11 +43786,11 @@ l2833:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2833
+	JGE         l3065
 
-l2834:
+l3066:
 	ADDQ        $0x00000008, R10
-	JZ          l2830
+	JZ          l3062
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -42618,7 +43836,7 @@ l2834:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2830:
+l3062:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z12
 	VUNPCKHPD  Z1, Z0, Z0
@@ -42670,14 +43888,14 @@ l2830:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2828
+	JGE        l3060
 
-l2829:
+l3061:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2836
+	JL   l3068
 
-l2835:
+l3067:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -42688,9 +43906,9 @@ l2835:
 	VXORPD Z5, Z5, Z5
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000010, R9
-	JL     l2839
+	JL     l3071
 
-l2838:
+l3070:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -42708,15 +43926,15 @@ l2838:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x00000010, R9
-	JGE         l2838
+	JGE         l3070
 
-l2839:
+l3071:
 	ADDQ $0x00000010, R9
-	JZ   l2837
+	JZ   l3069
 	SUBQ $0x00000008, R9
-	JL   l2841
+	JL   l3073
 
-l2840:
+l3072:
 	VMOVUPD     (R8), Z6
 	VMOVUPD     (R8)(CX*1), Z7
 	VMOVUPD     (R8)(CX*2), Z8
@@ -42727,11 +43945,11 @@ l2840:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2840
+	JGE         l3072
 
-l2841:
+l3073:
 	ADDQ        $0x00000008, R9
-	JZ          l2837
+	JZ          l3069
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -42749,7 +43967,7 @@ l2841:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2837:
+l3069:
 	VADDPD        Z3, Z0, Z0
 	VADDPD        Z4, Z1, Z1
 	VADDPD        Z5, Z2, Z2
@@ -42786,9 +44004,9 @@ l2837:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2835
+	JGE           l3067
 
-l2836:
+l3068:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000003, DX, DX
@@ -42797,21 +44015,21 @@ l2836:
 	IMUL3Q $0x00000003, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000003, cols+32(FP)
-	JGE    l2826
+	JGE    l3058
 
-l2827:
+l3059:
 	ADDQ $0x00000003, cols+32(FP)
 	SUBQ $0x00000002, cols+32(FP)
-	JL   l2843
+	JL   l3075
 
-l2842:
+l3074:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000004, SI
-	JL   l2845
+	JL   l3077
 
-l2844:
+l3076:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -42826,9 +44044,9 @@ l2844:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2848
+	JL     l3080
 
-l2847:
+l3079:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -42861,15 +44079,15 @@ l2847:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2847
+	JGE         l3079
 
-l2848:
+l3080:
 	ADDQ $0x00000010, R10
-	JZ   l2846
+	JZ   l3078
 	SUBQ $0x00000008, R10
-	JL   l2850
+	JL   l3082
 
-l2849:
+l3081:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (R9)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -42888,11 +44106,11 @@ l2849:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2849
+	JGE         l3081
 
-l2850:
+l3082:
 	ADDQ        $0x00000008, R10
-	JZ          l2846
+	JZ          l3078
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -42926,7 +44144,7 @@ l2850:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2846:
+l3078:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
@@ -42963,14 +44181,14 @@ l2846:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2844
+	JGE        l3076
 
-l2845:
+l3077:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2852
+	JL   l3084
 
-l2851:
+l3083:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -42983,9 +44201,9 @@ l2851:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l2855
+	JL     l3087
 
-l2854:
+l3086:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -43009,15 +44227,15 @@ l2854:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2854
+	JGE         l3086
 
-l2855:
+l3087:
 	ADDQ $0x00000020, R9
-	JZ   l2853
+	JZ   l3085
 	SUBQ $0x00000008, R9
-	JL   l2857
+	JL   l3089
 
-l2856:
+l3088:
 	VMOVUPD     (R8), Z8
 	VMOVUPD     (R8)(CX*1), Z9
 	VMOVUPD     (DI), Z10
@@ -43026,11 +44244,11 @@ l2856:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2856
+	JGE         l3088
 
-l2857:
+l3089:
 	ADDQ        $0x00000008, R9
-	JZ          l2853
+	JZ          l3085
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -43045,7 +44263,7 @@ l2857:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2853:
+l3085:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z4, Z0, Z0
@@ -43076,9 +44294,9 @@ l2853:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2851
+	JGE           l3083
 
-l2852:
+l3084:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000002, DX, DX
@@ -43087,21 +44305,21 @@ l2852:
 	IMUL3Q $0x00000002, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000002, cols+32(FP)
-	JGE    l2842
+	JGE    l3074
 
-l2843:
+l3075:
 	ADDQ $0x00000002, cols+32(FP)
 	SUBQ $0x00000001, cols+32(FP)
-	JL   l2859
+	JL   l3091
 
-l2858:
+l3090:
 	MOVQ a+8(FP), DX
 	MOVQ c+0(FP), BX
 	MOVQ rows+24(FP), SI
 	SUBQ $0x00000008, SI
-	JL   l2861
+	JL   l3093
 
-l2860:
+l3092:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -43118,9 +44336,9 @@ l2860:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R11
 	SUBQ   $0x00000010, R11
-	JL     l2864
+	JL     l3096
 
-l2863:
+l3095:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -43160,15 +44378,15 @@ l2863:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000010, R11
-	JGE         l2863
+	JGE         l3095
 
-l2864:
+l3096:
 	ADDQ $0x00000010, R11
-	JZ   l2862
+	JZ   l3094
 	SUBQ $0x00000008, R11
-	JL   l2866
+	JL   l3098
 
-l2865:
+l3097:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -43191,11 +44409,11 @@ l2865:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l2865
+	JGE         l3097
 
-l2866:
+l3098:
 	ADDQ        $0x00000008, R11
-	JZ          l2862
+	JZ          l3094
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -43230,7 +44448,7 @@ l2866:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l2862:
+l3094:
 	MOVQ       BX, DI
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
@@ -43266,14 +44484,14 @@ l2862:
 	ADDQ       DI, DX
 	ADDQ       $0x00000040, BX
 	SUBQ       $0x00000008, SI
-	JGE        l2860
+	JGE        l3092
 
-l2861:
+l3093:
 	ADDQ $0x00000008, SI
 	SUBQ $0x00000004, SI
-	JL   l2868
+	JL   l3100
 
-l2867:
+l3099:
 	MOVQ   DX, DI
 	LEAQ   (DI)(AX*2), R8
 	ADDQ   AX, R8
@@ -43288,9 +44506,9 @@ l2867:
 	VXORPD Z7, Z7, Z7
 	MOVQ   depth+40(FP), R10
 	SUBQ   $0x00000010, R10
-	JL     l2871
+	JL     l3103
 
-l2870:
+l3102:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -43313,15 +44531,15 @@ l2870:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l2870
+	JGE         l3102
 
-l2871:
+l3103:
 	ADDQ $0x00000010, R10
-	JZ   l2869
+	JZ   l3101
 	SUBQ $0x00000008, R10
-	JL   l2873
+	JL   l3105
 
-l2872:
+l3104:
 	VMOVUPD     (R9), Z8
 	VMOVUPD     (DI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -43335,11 +44553,11 @@ l2872:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l2872
+	JGE         l3104
 
-l2873:
+l3105:
 	ADDQ        $0x00000008, R10
-	JZ          l2869
+	JZ          l3101
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -43361,7 +44579,7 @@ l2873:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l2869:
+l3101:
 	VADDPD     Z4, Z0, Z0
 	VADDPD     Z5, Z1, Z1
 	VADDPD     Z6, Z2, Z2
@@ -43387,14 +44605,14 @@ l2869:
 	ADDQ       DI, DX
 	ADDQ       $0x00000020, BX
 	SUBQ       $0x00000004, SI
-	JGE        l2867
+	JGE        l3099
 
-l2868:
+l3100:
 	ADDQ $0x00000004, SI
 	SUBQ $0x00000001, SI
-	JL   l2875
+	JL   l3107
 
-l2874:
+l3106:
 	MOVQ   DX, DI
 	MOVQ   b+16(FP), R8
 	VXORPD Z0, Z0, Z0
@@ -43403,9 +44621,9 @@ l2874:
 	VXORPD Z3, Z3, Z3
 	MOVQ   depth+40(FP), R9
 	SUBQ   $0x00000020, R9
-	JL     l2878
+	JL     l3110
 
-l2877:
+l3109:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -43421,26 +44639,26 @@ l2877:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l2877
+	JGE         l3109
 
-l2878:
+l3110:
 	ADDQ $0x00000020, R9
-	JZ   l2876
+	JZ   l3108
 	SUBQ $0x00000008, R9
-	JL   l2880
+	JL   l3112
 
-l2879:
+l3111:
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (DI), Z5
 	VFMADD231PD Z5, Z4, Z0
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l2879
+	JGE         l3111
 
-l2880:
+l3112:
 	ADDQ        $0x00000008, R9
-	JZ          l2876
+	JZ          l3108
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -43452,7 +44670,7 @@ l2880:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l2876:
+l3108:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -43471,9 +44689,9 @@ l2876:
 	ADDQ          DI, DX
 	ADDQ          $0x00000008, BX
 	SUBQ          $0x00000001, SI
-	JGE           l2874
+	JGE           l3106
 
-l2875:
+l3107:
 	ADDQ   $0x00000001, SI
 	MOVQ   CX, DX
 	IMUL3Q $0x00000001, DX, DX
@@ -43482,9 +44700,9 @@ l2875:
 	IMUL3Q $0x00000001, DX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x00000001, cols+32(FP)
-	JGE    l2858
+	JGE    l3090
 
-l2859:
+l3091:
 	ADDQ $0x00000001, cols+32(FP)
 	VZEROUPPER
 	RET
@@ -43496,16 +44714,16 @@ TEXT ·columnMaxFloat64AVX512(SB), NOSPLIT, $0-40
 	MOVQ a+8(FP), CX
 	MOVQ cols+24(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l2882
+	JL   l3114
 
-l2881:
+l3113:
 	VBROADCASTSD (AX), Z0
 	MOVQ         CX, BX
 	MOVQ         rows+16(FP), SI
 	SUBQ         $0x00000008, SI
-	JL           l2885
+	JL           l3117
 
-l2884:
+l3116:
 	VMOVUPD (BX), Z1
 	VMAXPD  Z0, Z1, Z0
 	VCMPPD  $0x03, Z1, Z1, K1
@@ -43514,11 +44732,11 @@ l2884:
 	VMOVUPD Z0, Z0
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JGE     l2884
+	JGE     l3116
 
-l2885:
+l3117:
 	ADDQ      $0x00000008, SI
-	JZ        l2883
+	JZ        l3115
 	NEGQ      SI
 	ANDQ      $0x00000007, SI
 	LEAQ      masks<>+0(SB), DI
@@ -43534,7 +44752,7 @@ l2885:
 	VMOVUPD   Z0, Z0
 	ADDQ      $0x00000040, BX
 
-l2883:
+l3115:
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VMAXPD     Z0, Z1, Z0
 	VCMPPD     $0x03, Z1, Z1, K1
@@ -43557,9 +44775,9 @@ l2883:
 	ADDQ       aStride+32(FP), CX
 	ADDQ       $0x00000008, AX
 	SUBQ       $0x00000001, DX
-	JGE        l2881
+	JGE        l3113
 
-l2882:
+l3114:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
@@ -43570,18 +44788,18 @@ TEXT ·addFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2886
+	JNE  l3118
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2887
+	JNE  l3119
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2889
+	JL   l3121
 
-l2888:
+l3120:
 	VBROADCASTSD (CX), Z0
 	VADDPD       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -43589,28 +44807,28 @@ l2888:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2888
+	JGE          l3120
 
-l2889:
+l3121:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2887:
+l3119:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2891
+	JL   l3123
 
-l2890:
+l3122:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2894
+	JL           l3126
 
-l2893:
+l3125:
 	VADDPD  (R8), Z0, Z1
 	VADDPD  64(R8), Z0, Z2
 	VADDPD  128(R8), Z0, Z3
@@ -43622,25 +44840,25 @@ l2893:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2893
+	JGE     l3125
 
-l2894:
+l3126:
 	ADDQ $0x00000020, R9
-	JZ   l2892
+	JZ   l3124
 	SUBQ $0x00000008, R9
-	JL   l2896
+	JL   l3128
 
-l2895:
+l3127:
 	VADDPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2895
+	JGE     l3127
 
-l2896:
+l3128:
 	ADDQ      $0x00000008, R9
-	JZ        l2892
+	JZ        l3124
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -43652,32 +44870,32 @@ l2896:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2892:
+l3124:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2890
+	JGE  l3122
 
-l2891:
+l3123:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2886:
+l3118:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2897
+	JNE  l3129
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2898
+	JNE  l3130
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2900
+	JL   l3132
 
-l2899:
+l3131:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VADDPD       Z0, Z1, Z0
@@ -43686,28 +44904,28 @@ l2899:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2899
+	JGE          l3131
 
-l2900:
+l3132:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2898:
+l3130:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2902
+	JL   l3134
 
-l2901:
+l3133:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2905
+	JL           l3137
 
-l2904:
+l3136:
 	VMOVUPD (R8), Z1
 	VADDPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -43723,26 +44941,26 @@ l2904:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2904
+	JGE     l3136
 
-l2905:
+l3137:
 	ADDQ $0x00000020, R9
-	JZ   l2903
+	JZ   l3135
 	SUBQ $0x00000008, R9
-	JL   l2907
+	JL   l3139
 
-l2906:
+l3138:
 	VMOVUPD (R8), Z1
 	VADDPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2906
+	JGE     l3138
 
-l2907:
+l3139:
 	ADDQ      $0x00000008, R9
-	JZ        l2903
+	JZ        l3135
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -43754,30 +44972,30 @@ l2907:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2903:
+l3135:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2901
+	JGE  l3133
 
-l2902:
+l3134:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2897:
+l3129:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2908
+	JNE  l3140
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2910
+	JL   l3142
 
-l2909:
+l3141:
 	VMOVUPD (CX), Z0
 	VADDPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -43785,27 +45003,27 @@ l2909:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2909
+	JGE     l3141
 
-l2910:
+l3142:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2908:
+l3140:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2912
+	JL   l3144
 
-l2911:
+l3143:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2915
+	JL   l3147
 
-l2914:
+l3146:
 	VMOVUPD (R8), Z0
 	VADDPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -43822,15 +45040,15 @@ l2914:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2914
+	JGE     l3146
 
-l2915:
+l3147:
 	ADDQ $0x00000020, R10
-	JZ   l2913
+	JZ   l3145
 	SUBQ $0x00000008, R10
-	JL   l2917
+	JL   l3149
 
-l2916:
+l3148:
 	VMOVUPD (R8), Z0
 	VADDPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -43838,11 +45056,11 @@ l2916:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2916
+	JGE     l3148
 
-l2917:
+l3149:
 	ADDQ      $0x00000008, R10
-	JZ        l2913
+	JZ        l3145
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -43856,14 +45074,14 @@ l2917:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2913:
+l3145:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2911
+	JGE  l3143
 
-l2912:
+l3144:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -43874,18 +45092,18 @@ TEXT ·subFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2918
+	JNE  l3150
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2919
+	JNE  l3151
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2921
+	JL   l3153
 
-l2920:
+l3152:
 	VBROADCASTSD (CX), Z0
 	VSUBPD       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -43893,28 +45111,28 @@ l2920:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2920
+	JGE          l3152
 
-l2921:
+l3153:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2919:
+l3151:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2923
+	JL   l3155
 
-l2922:
+l3154:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2926
+	JL           l3158
 
-l2925:
+l3157:
 	VSUBPD  (R8), Z0, Z1
 	VSUBPD  64(R8), Z0, Z2
 	VSUBPD  128(R8), Z0, Z3
@@ -43926,25 +45144,25 @@ l2925:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2925
+	JGE     l3157
 
-l2926:
+l3158:
 	ADDQ $0x00000020, R9
-	JZ   l2924
+	JZ   l3156
 	SUBQ $0x00000008, R9
-	JL   l2928
+	JL   l3160
 
-l2927:
+l3159:
 	VSUBPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2927
+	JGE     l3159
 
-l2928:
+l3160:
 	ADDQ      $0x00000008, R9
-	JZ        l2924
+	JZ        l3156
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -43956,32 +45174,32 @@ l2928:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2924:
+l3156:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2922
+	JGE  l3154
 
-l2923:
+l3155:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2918:
+l3150:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2929
+	JNE  l3161
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2930
+	JNE  l3162
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2932
+	JL   l3164
 
-l2931:
+l3163:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VSUBPD       Z0, Z1, Z0
@@ -43990,28 +45208,28 @@ l2931:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2931
+	JGE          l3163
 
-l2932:
+l3164:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2930:
+l3162:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2934
+	JL   l3166
 
-l2933:
+l3165:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2937
+	JL           l3169
 
-l2936:
+l3168:
 	VMOVUPD (R8), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -44027,26 +45245,26 @@ l2936:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2936
+	JGE     l3168
 
-l2937:
+l3169:
 	ADDQ $0x00000020, R9
-	JZ   l2935
+	JZ   l3167
 	SUBQ $0x00000008, R9
-	JL   l2939
+	JL   l3171
 
-l2938:
+l3170:
 	VMOVUPD (R8), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2938
+	JGE     l3170
 
-l2939:
+l3171:
 	ADDQ      $0x00000008, R9
-	JZ        l2935
+	JZ        l3167
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -44058,30 +45276,30 @@ l2939:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2935:
+l3167:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2933
+	JGE  l3165
 
-l2934:
+l3166:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2929:
+l3161:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2940
+	JNE  l3172
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2942
+	JL   l3174
 
-l2941:
+l3173:
 	VMOVUPD (CX), Z0
 	VSUBPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -44089,27 +45307,27 @@ l2941:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2941
+	JGE     l3173
 
-l2942:
+l3174:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2940:
+l3172:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2944
+	JL   l3176
 
-l2943:
+l3175:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2947
+	JL   l3179
 
-l2946:
+l3178:
 	VMOVUPD (R8), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -44126,15 +45344,15 @@ l2946:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2946
+	JGE     l3178
 
-l2947:
+l3179:
 	ADDQ $0x00000020, R10
-	JZ   l2945
+	JZ   l3177
 	SUBQ $0x00000008, R10
-	JL   l2949
+	JL   l3181
 
-l2948:
+l3180:
 	VMOVUPD (R8), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -44142,11 +45360,11 @@ l2948:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2948
+	JGE     l3180
 
-l2949:
+l3181:
 	ADDQ      $0x00000008, R10
-	JZ        l2945
+	JZ        l3177
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44160,14 +45378,14 @@ l2949:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2945:
+l3177:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2943
+	JGE  l3175
 
-l2944:
+l3176:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -44178,18 +45396,18 @@ TEXT ·timesFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2950
+	JNE  l3182
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2951
+	JNE  l3183
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2953
+	JL   l3185
 
-l2952:
+l3184:
 	VBROADCASTSD (CX), Z0
 	VMULPD       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -44197,28 +45415,28 @@ l2952:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2952
+	JGE          l3184
 
-l2953:
+l3185:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2951:
+l3183:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2955
+	JL   l3187
 
-l2954:
+l3186:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2958
+	JL           l3190
 
-l2957:
+l3189:
 	VMULPD  (R8), Z0, Z1
 	VMULPD  64(R8), Z0, Z2
 	VMULPD  128(R8), Z0, Z3
@@ -44230,25 +45448,25 @@ l2957:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2957
+	JGE     l3189
 
-l2958:
+l3190:
 	ADDQ $0x00000020, R9
-	JZ   l2956
+	JZ   l3188
 	SUBQ $0x00000008, R9
-	JL   l2960
+	JL   l3192
 
-l2959:
+l3191:
 	VMULPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2959
+	JGE     l3191
 
-l2960:
+l3192:
 	ADDQ      $0x00000008, R9
-	JZ        l2956
+	JZ        l3188
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -44260,32 +45478,32 @@ l2960:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2956:
+l3188:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2954
+	JGE  l3186
 
-l2955:
+l3187:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2950:
+l3182:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2961
+	JNE  l3193
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2962
+	JNE  l3194
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2964
+	JL   l3196
 
-l2963:
+l3195:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMULPD       Z0, Z1, Z0
@@ -44294,28 +45512,28 @@ l2963:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2963
+	JGE          l3195
 
-l2964:
+l3196:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2962:
+l3194:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2966
+	JL   l3198
 
-l2965:
+l3197:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2969
+	JL           l3201
 
-l2968:
+l3200:
 	VMOVUPD (R8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -44331,26 +45549,26 @@ l2968:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2968
+	JGE     l3200
 
-l2969:
+l3201:
 	ADDQ $0x00000020, R9
-	JZ   l2967
+	JZ   l3199
 	SUBQ $0x00000008, R9
-	JL   l2971
+	JL   l3203
 
-l2970:
+l3202:
 	VMOVUPD (R8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2970
+	JGE     l3202
 
-l2971:
+l3203:
 	ADDQ      $0x00000008, R9
-	JZ        l2967
+	JZ        l3199
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -44362,30 +45580,30 @@ l2971:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2967:
+l3199:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2965
+	JGE  l3197
 
-l2966:
+l3198:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2961:
+l3193:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2972
+	JNE  l3204
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2974
+	JL   l3206
 
-l2973:
+l3205:
 	VMOVUPD (CX), Z0
 	VMULPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -44393,27 +45611,27 @@ l2973:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l2973
+	JGE     l3205
 
-l2974:
+l3206:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2972:
+l3204:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2976
+	JL   l3208
 
-l2975:
+l3207:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l2979
+	JL   l3211
 
-l2978:
+l3210:
 	VMOVUPD (R8), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -44430,15 +45648,15 @@ l2978:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l2978
+	JGE     l3210
 
-l2979:
+l3211:
 	ADDQ $0x00000020, R10
-	JZ   l2977
+	JZ   l3209
 	SUBQ $0x00000008, R10
-	JL   l2981
+	JL   l3213
 
-l2980:
+l3212:
 	VMOVUPD (R8), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -44446,11 +45664,11 @@ l2980:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l2980
+	JGE     l3212
 
-l2981:
+l3213:
 	ADDQ      $0x00000008, R10
-	JZ        l2977
+	JZ        l3209
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44464,14 +45682,14 @@ l2981:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l2977:
+l3209:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2975
+	JGE  l3207
 
-l2976:
+l3208:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -44482,18 +45700,18 @@ TEXT ·divFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l2982
+	JNE  l3214
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2983
+	JNE  l3215
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2985
+	JL   l3217
 
-l2984:
+l3216:
 	VBROADCASTSD (CX), Z0
 	VDIVPD       (DX), Z0, Z0
 	VMOVUPD      Z0, (AX)
@@ -44501,28 +45719,28 @@ l2984:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2984
+	JGE          l3216
 
-l2985:
+l3217:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2983:
+l3215:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2987
+	JL   l3219
 
-l2986:
+l3218:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l2990
+	JL           l3222
 
-l2989:
+l3221:
 	VDIVPD  (R8), Z0, Z1
 	VDIVPD  64(R8), Z0, Z2
 	VDIVPD  128(R8), Z0, Z3
@@ -44534,25 +45752,25 @@ l2989:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l2989
+	JGE     l3221
 
-l2990:
+l3222:
 	ADDQ $0x00000020, R9
-	JZ   l2988
+	JZ   l3220
 	SUBQ $0x00000008, R9
-	JL   l2992
+	JL   l3224
 
-l2991:
+l3223:
 	VDIVPD  (R8), Z0, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l2991
+	JGE     l3223
 
-l2992:
+l3224:
 	ADDQ      $0x00000008, R9
-	JZ        l2988
+	JZ        l3220
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -44564,32 +45782,32 @@ l2992:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2988:
+l3220:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2986
+	JGE  l3218
 
-l2987:
+l3219:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2982:
+l3214:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l2993
+	JNE  l3225
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l2994
+	JNE  l3226
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l2996
+	JL   l3228
 
-l2995:
+l3227:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VDIVPD       Z0, Z1, Z0
@@ -44598,28 +45816,28 @@ l2995:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l2995
+	JGE          l3227
 
-l2996:
+l3228:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l2994:
+l3226:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l2998
+	JL   l3230
 
-l2997:
+l3229:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l3001
+	JL           l3233
 
-l3000:
+l3232:
 	VMOVUPD (R8), Z1
 	VDIVPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -44635,26 +45853,26 @@ l3000:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3000
+	JGE     l3232
 
-l3001:
+l3233:
 	ADDQ $0x00000020, R9
-	JZ   l2999
+	JZ   l3231
 	SUBQ $0x00000008, R9
-	JL   l3003
+	JL   l3235
 
-l3002:
+l3234:
 	VMOVUPD (R8), Z1
 	VDIVPD  Z0, Z1, Z1
 	VMOVUPD Z1, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3002
+	JGE     l3234
 
-l3003:
+l3235:
 	ADDQ      $0x00000008, R9
-	JZ        l2999
+	JZ        l3231
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -44666,30 +45884,30 @@ l3003:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l2999:
+l3231:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l2997
+	JGE  l3229
 
-l2998:
+l3230:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l2993:
+l3225:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3004
+	JNE  l3236
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3006
+	JL   l3238
 
-l3005:
+l3237:
 	VMOVUPD (CX), Z0
 	VDIVPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -44697,27 +45915,27 @@ l3005:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l3005
+	JGE     l3237
 
-l3006:
+l3238:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3004:
+l3236:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3008
+	JL   l3240
 
-l3007:
+l3239:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l3011
+	JL   l3243
 
-l3010:
+l3242:
 	VMOVUPD (R8), Z0
 	VDIVPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -44734,15 +45952,15 @@ l3010:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3010
+	JGE     l3242
 
-l3011:
+l3243:
 	ADDQ $0x00000020, R10
-	JZ   l3009
+	JZ   l3241
 	SUBQ $0x00000008, R10
-	JL   l3013
+	JL   l3245
 
-l3012:
+l3244:
 	VMOVUPD (R8), Z0
 	VDIVPD  (R9), Z0, Z0
 	VMOVUPD Z0, (DI)
@@ -44750,11 +45968,11 @@ l3012:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3012
+	JGE     l3244
 
-l3013:
+l3245:
 	ADDQ      $0x00000008, R10
-	JZ        l3009
+	JZ        l3241
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44768,14 +45986,14 @@ l3013:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3009:
+l3241:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3007
+	JGE  l3239
 
-l3008:
+l3240:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -44786,18 +46004,18 @@ TEXT ·lessFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3014
+	JNE  l3246
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3015
+	JNE  l3247
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3017
+	JL   l3249
 
-l3016:
+l3248:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x01, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -44806,28 +46024,28 @@ l3016:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3016
+	JGE          l3248
 
-l3017:
+l3249:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3015:
+l3247:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3019
+	JL   l3251
 
-l3018:
+l3250:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3022
+	JL           l3254
 
-l3021:
+l3253:
 	VCMPPD    $0x01, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x01, 64(R9), Z0, K1
@@ -44843,26 +46061,26 @@ l3021:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3021
+	JGE       l3253
 
-l3022:
+l3254:
 	ADDQ $0x00000020, R10
-	JZ   l3020
+	JZ   l3252
 	SUBQ $0x00000008, R10
-	JL   l3024
+	JL   l3256
 
-l3023:
+l3255:
 	VCMPPD    $0x01, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3023
+	JGE       l3255
 
-l3024:
+l3256:
 	ADDQ      $0x00000008, R10
-	JZ        l3020
+	JZ        l3252
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44875,32 +46093,32 @@ l3024:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3020:
+l3252:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3018
+	JGE  l3250
 
-l3019:
+l3251:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3014:
+l3246:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3025
+	JNE  l3257
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3026
+	JNE  l3258
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3028
+	JL   l3260
 
-l3027:
+l3259:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x01, Z0, Z1, K1
@@ -44910,28 +46128,28 @@ l3027:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3027
+	JGE          l3259
 
-l3028:
+l3260:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3026:
+l3258:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3030
+	JL   l3262
 
-l3029:
+l3261:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3033
+	JL           l3265
 
-l3032:
+l3264:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x01, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -44951,15 +46169,15 @@ l3032:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3032
+	JGE       l3264
 
-l3033:
+l3265:
 	ADDQ $0x00000020, R10
-	JZ   l3031
+	JZ   l3263
 	SUBQ $0x00000008, R10
-	JL   l3035
+	JL   l3267
 
-l3034:
+l3266:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x01, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -44967,11 +46185,11 @@ l3034:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3034
+	JGE       l3266
 
-l3035:
+l3267:
 	ADDQ      $0x00000008, R10
-	JZ        l3031
+	JZ        l3263
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -44984,30 +46202,30 @@ l3035:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3031:
+l3263:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3029
+	JGE  l3261
 
-l3030:
+l3262:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3025:
+l3257:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3036
+	JNE  l3268
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3038
+	JL   l3270
 
-l3037:
+l3269:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x01, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45016,27 +46234,27 @@ l3037:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3037
+	JGE       l3269
 
-l3038:
+l3270:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3036:
+l3268:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3040
+	JL   l3272
 
-l3039:
+l3271:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3043
+	JL   l3275
 
-l3042:
+l3274:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x01, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45057,15 +46275,15 @@ l3042:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3042
+	JGE       l3274
 
-l3043:
+l3275:
 	ADDQ $0x00000020, R11
-	JZ   l3041
+	JZ   l3273
 	SUBQ $0x00000008, R11
-	JL   l3045
+	JL   l3277
 
-l3044:
+l3276:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x01, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45074,11 +46292,11 @@ l3044:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3044
+	JGE       l3276
 
-l3045:
+l3277:
 	ADDQ      $0x00000008, R11
-	JZ        l3041
+	JZ        l3273
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -45093,14 +46311,14 @@ l3045:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3041:
+l3273:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3039
+	JGE  l3271
 
-l3040:
+l3272:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -45111,18 +46329,18 @@ TEXT ·lessEqualFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3046
+	JNE  l3278
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3047
+	JNE  l3279
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3049
+	JL   l3281
 
-l3048:
+l3280:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x02, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -45131,28 +46349,28 @@ l3048:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3048
+	JGE          l3280
 
-l3049:
+l3281:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3047:
+l3279:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3051
+	JL   l3283
 
-l3050:
+l3282:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3054
+	JL           l3286
 
-l3053:
+l3285:
 	VCMPPD    $0x02, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x02, 64(R9), Z0, K1
@@ -45168,26 +46386,26 @@ l3053:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3053
+	JGE       l3285
 
-l3054:
+l3286:
 	ADDQ $0x00000020, R10
-	JZ   l3052
+	JZ   l3284
 	SUBQ $0x00000008, R10
-	JL   l3056
+	JL   l3288
 
-l3055:
+l3287:
 	VCMPPD    $0x02, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3055
+	JGE       l3287
 
-l3056:
+l3288:
 	ADDQ      $0x00000008, R10
-	JZ        l3052
+	JZ        l3284
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45200,32 +46418,32 @@ l3056:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3052:
+l3284:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3050
+	JGE  l3282
 
-l3051:
+l3283:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3046:
+l3278:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3057
+	JNE  l3289
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3058
+	JNE  l3290
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3060
+	JL   l3292
 
-l3059:
+l3291:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x02, Z0, Z1, K1
@@ -45235,28 +46453,28 @@ l3059:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3059
+	JGE          l3291
 
-l3060:
+l3292:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3058:
+l3290:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3062
+	JL   l3294
 
-l3061:
+l3293:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3065
+	JL           l3297
 
-l3064:
+l3296:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x02, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45276,15 +46494,15 @@ l3064:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3064
+	JGE       l3296
 
-l3065:
+l3297:
 	ADDQ $0x00000020, R10
-	JZ   l3063
+	JZ   l3295
 	SUBQ $0x00000008, R10
-	JL   l3067
+	JL   l3299
 
-l3066:
+l3298:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x02, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45292,11 +46510,11 @@ l3066:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3066
+	JGE       l3298
 
-l3067:
+l3299:
 	ADDQ      $0x00000008, R10
-	JZ        l3063
+	JZ        l3295
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45309,30 +46527,30 @@ l3067:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3063:
+l3295:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3061
+	JGE  l3293
 
-l3062:
+l3294:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3057:
+l3289:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3068
+	JNE  l3300
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3070
+	JL   l3302
 
-l3069:
+l3301:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x02, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45341,27 +46559,27 @@ l3069:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3069
+	JGE       l3301
 
-l3070:
+l3302:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3068:
+l3300:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3072
+	JL   l3304
 
-l3071:
+l3303:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3075
+	JL   l3307
 
-l3074:
+l3306:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x02, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45382,15 +46600,15 @@ l3074:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3074
+	JGE       l3306
 
-l3075:
+l3307:
 	ADDQ $0x00000020, R11
-	JZ   l3073
+	JZ   l3305
 	SUBQ $0x00000008, R11
-	JL   l3077
+	JL   l3309
 
-l3076:
+l3308:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x02, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45399,11 +46617,11 @@ l3076:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3076
+	JGE       l3308
 
-l3077:
+l3309:
 	ADDQ      $0x00000008, R11
-	JZ        l3073
+	JZ        l3305
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -45418,14 +46636,14 @@ l3077:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3073:
+l3305:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3071
+	JGE  l3303
 
-l3072:
+l3304:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -45436,18 +46654,18 @@ TEXT ·greaterFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3078
+	JNE  l3310
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3079
+	JNE  l3311
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3081
+	JL   l3313
 
-l3080:
+l3312:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x0e, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -45456,28 +46674,28 @@ l3080:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3080
+	JGE          l3312
 
-l3081:
+l3313:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3079:
+l3311:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3083
+	JL   l3315
 
-l3082:
+l3314:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3086
+	JL           l3318
 
-l3085:
+l3317:
 	VCMPPD    $0x0e, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x0e, 64(R9), Z0, K1
@@ -45493,26 +46711,26 @@ l3085:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3085
+	JGE       l3317
 
-l3086:
+l3318:
 	ADDQ $0x00000020, R10
-	JZ   l3084
+	JZ   l3316
 	SUBQ $0x00000008, R10
-	JL   l3088
+	JL   l3320
 
-l3087:
+l3319:
 	VCMPPD    $0x0e, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3087
+	JGE       l3319
 
-l3088:
+l3320:
 	ADDQ      $0x00000008, R10
-	JZ        l3084
+	JZ        l3316
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45525,32 +46743,32 @@ l3088:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3084:
+l3316:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3082
+	JGE  l3314
 
-l3083:
+l3315:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3078:
+l3310:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3089
+	JNE  l3321
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3090
+	JNE  l3322
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3092
+	JL   l3324
 
-l3091:
+l3323:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x0e, Z0, Z1, K1
@@ -45560,28 +46778,28 @@ l3091:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3091
+	JGE          l3323
 
-l3092:
+l3324:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3090:
+l3322:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3094
+	JL   l3326
 
-l3093:
+l3325:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3097
+	JL           l3329
 
-l3096:
+l3328:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45601,15 +46819,15 @@ l3096:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3096
+	JGE       l3328
 
-l3097:
+l3329:
 	ADDQ $0x00000020, R10
-	JZ   l3095
+	JZ   l3327
 	SUBQ $0x00000008, R10
-	JL   l3099
+	JL   l3331
 
-l3098:
+l3330:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45617,11 +46835,11 @@ l3098:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3098
+	JGE       l3330
 
-l3099:
+l3331:
 	ADDQ      $0x00000008, R10
-	JZ        l3095
+	JZ        l3327
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45634,30 +46852,30 @@ l3099:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3095:
+l3327:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3093
+	JGE  l3325
 
-l3094:
+l3326:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3089:
+l3321:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3100
+	JNE  l3332
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3102
+	JL   l3334
 
-l3101:
+l3333:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x0e, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45666,27 +46884,27 @@ l3101:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3101
+	JGE       l3333
 
-l3102:
+l3334:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3100:
+l3332:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3104
+	JL   l3336
 
-l3103:
+l3335:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3107
+	JL   l3339
 
-l3106:
+l3338:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45707,15 +46925,15 @@ l3106:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3106
+	JGE       l3338
 
-l3107:
+l3339:
 	ADDQ $0x00000020, R11
-	JZ   l3105
+	JZ   l3337
 	SUBQ $0x00000008, R11
-	JL   l3109
+	JL   l3341
 
-l3108:
+l3340:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45724,11 +46942,11 @@ l3108:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3108
+	JGE       l3340
 
-l3109:
+l3341:
 	ADDQ      $0x00000008, R11
-	JZ        l3105
+	JZ        l3337
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -45743,14 +46961,14 @@ l3109:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3105:
+l3337:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3103
+	JGE  l3335
 
-l3104:
+l3336:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -45761,18 +46979,18 @@ TEXT ·greaterEqualFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3110
+	JNE  l3342
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3111
+	JNE  l3343
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3113
+	JL   l3345
 
-l3112:
+l3344:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x0d, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -45781,28 +46999,28 @@ l3112:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3112
+	JGE          l3344
 
-l3113:
+l3345:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3111:
+l3343:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3115
+	JL   l3347
 
-l3114:
+l3346:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3118
+	JL           l3350
 
-l3117:
+l3349:
 	VCMPPD    $0x0d, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x0d, 64(R9), Z0, K1
@@ -45818,26 +47036,26 @@ l3117:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3117
+	JGE       l3349
 
-l3118:
+l3350:
 	ADDQ $0x00000020, R10
-	JZ   l3116
+	JZ   l3348
 	SUBQ $0x00000008, R10
-	JL   l3120
+	JL   l3352
 
-l3119:
+l3351:
 	VCMPPD    $0x0d, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3119
+	JGE       l3351
 
-l3120:
+l3352:
 	ADDQ      $0x00000008, R10
-	JZ        l3116
+	JZ        l3348
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45850,32 +47068,32 @@ l3120:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3116:
+l3348:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3114
+	JGE  l3346
 
-l3115:
+l3347:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3110:
+l3342:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3121
+	JNE  l3353
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3122
+	JNE  l3354
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3124
+	JL   l3356
 
-l3123:
+l3355:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x0d, Z0, Z1, K1
@@ -45885,28 +47103,28 @@ l3123:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3123
+	JGE          l3355
 
-l3124:
+l3356:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3122:
+l3354:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3126
+	JL   l3358
 
-l3125:
+l3357:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3129
+	JL           l3361
 
-l3128:
+l3360:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45926,15 +47144,15 @@ l3128:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3128
+	JGE       l3360
 
-l3129:
+l3361:
 	ADDQ $0x00000020, R10
-	JZ   l3127
+	JZ   l3359
 	SUBQ $0x00000008, R10
-	JL   l3131
+	JL   l3363
 
-l3130:
+l3362:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -45942,11 +47160,11 @@ l3130:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3130
+	JGE       l3362
 
-l3131:
+l3363:
 	ADDQ      $0x00000008, R10
-	JZ        l3127
+	JZ        l3359
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -45959,30 +47177,30 @@ l3131:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3127:
+l3359:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3125
+	JGE  l3357
 
-l3126:
+l3358:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3121:
+l3353:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3132
+	JNE  l3364
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3134
+	JL   l3366
 
-l3133:
+l3365:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x0d, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -45991,27 +47209,27 @@ l3133:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3133
+	JGE       l3365
 
-l3134:
+l3366:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3132:
+l3364:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3136
+	JL   l3368
 
-l3135:
+l3367:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3139
+	JL   l3371
 
-l3138:
+l3370:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46032,15 +47250,15 @@ l3138:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3138
+	JGE       l3370
 
-l3139:
+l3371:
 	ADDQ $0x00000020, R11
-	JZ   l3137
+	JZ   l3369
 	SUBQ $0x00000008, R11
-	JL   l3141
+	JL   l3373
 
-l3140:
+l3372:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46049,11 +47267,11 @@ l3140:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3140
+	JGE       l3372
 
-l3141:
+l3373:
 	ADDQ      $0x00000008, R11
-	JZ        l3137
+	JZ        l3369
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -46068,14 +47286,14 @@ l3141:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3137:
+l3369:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3135
+	JGE  l3367
 
-l3136:
+l3368:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -46086,18 +47304,18 @@ TEXT ·equalFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3142
+	JNE  l3374
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3143
+	JNE  l3375
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3145
+	JL   l3377
 
-l3144:
+l3376:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x00, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -46106,28 +47324,28 @@ l3144:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3144
+	JGE          l3376
 
-l3145:
+l3377:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3143:
+l3375:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3147
+	JL   l3379
 
-l3146:
+l3378:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3150
+	JL           l3382
 
-l3149:
+l3381:
 	VCMPPD    $0x00, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x00, 64(R9), Z0, K1
@@ -46143,26 +47361,26 @@ l3149:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3149
+	JGE       l3381
 
-l3150:
+l3382:
 	ADDQ $0x00000020, R10
-	JZ   l3148
+	JZ   l3380
 	SUBQ $0x00000008, R10
-	JL   l3152
+	JL   l3384
 
-l3151:
+l3383:
 	VCMPPD    $0x00, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3151
+	JGE       l3383
 
-l3152:
+l3384:
 	ADDQ      $0x00000008, R10
-	JZ        l3148
+	JZ        l3380
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -46175,32 +47393,32 @@ l3152:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3148:
+l3380:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3146
+	JGE  l3378
 
-l3147:
+l3379:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3142:
+l3374:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3153
+	JNE  l3385
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3154
+	JNE  l3386
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3156
+	JL   l3388
 
-l3155:
+l3387:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x00, Z0, Z1, K1
@@ -46210,28 +47428,28 @@ l3155:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3155
+	JGE          l3387
 
-l3156:
+l3388:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3154:
+l3386:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3158
+	JL   l3390
 
-l3157:
+l3389:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3161
+	JL           l3393
 
-l3160:
+l3392:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x00, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -46251,15 +47469,15 @@ l3160:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3160
+	JGE       l3392
 
-l3161:
+l3393:
 	ADDQ $0x00000020, R10
-	JZ   l3159
+	JZ   l3391
 	SUBQ $0x00000008, R10
-	JL   l3163
+	JL   l3395
 
-l3162:
+l3394:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x00, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -46267,11 +47485,11 @@ l3162:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3162
+	JGE       l3394
 
-l3163:
+l3395:
 	ADDQ      $0x00000008, R10
-	JZ        l3159
+	JZ        l3391
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -46284,30 +47502,30 @@ l3163:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3159:
+l3391:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3157
+	JGE  l3389
 
-l3158:
+l3390:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3153:
+l3385:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3164
+	JNE  l3396
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3166
+	JL   l3398
 
-l3165:
+l3397:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x00, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46316,27 +47534,27 @@ l3165:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3165
+	JGE       l3397
 
-l3166:
+l3398:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3164:
+l3396:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3168
+	JL   l3400
 
-l3167:
+l3399:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3171
+	JL   l3403
 
-l3170:
+l3402:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x00, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46357,15 +47575,15 @@ l3170:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3170
+	JGE       l3402
 
-l3171:
+l3403:
 	ADDQ $0x00000020, R11
-	JZ   l3169
+	JZ   l3401
 	SUBQ $0x00000008, R11
-	JL   l3173
+	JL   l3405
 
-l3172:
+l3404:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x00, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46374,11 +47592,11 @@ l3172:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3172
+	JGE       l3404
 
-l3173:
+l3405:
 	ADDQ      $0x00000008, R11
-	JZ        l3169
+	JZ        l3401
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -46393,14 +47611,14 @@ l3173:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3169:
+l3401:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3167
+	JGE  l3399
 
-l3168:
+l3400:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -46411,18 +47629,18 @@ TEXT ·notEqualFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3174
+	JNE  l3406
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3175
+	JNE  l3407
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3177
+	JL   l3409
 
-l3176:
+l3408:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x04, (BX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -46431,28 +47649,28 @@ l3176:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3176
+	JGE          l3408
 
-l3177:
+l3409:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3175:
+l3407:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3179
+	JL   l3411
 
-l3178:
+l3410:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3182
+	JL           l3414
 
-l3181:
+l3413:
 	VCMPPD    $0x04, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x04, 64(R9), Z0, K1
@@ -46468,26 +47686,26 @@ l3181:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3181
+	JGE       l3413
 
-l3182:
+l3414:
 	ADDQ $0x00000020, R10
-	JZ   l3180
+	JZ   l3412
 	SUBQ $0x00000008, R10
-	JL   l3184
+	JL   l3416
 
-l3183:
+l3415:
 	VCMPPD    $0x04, (R9), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMOVUPD   Z1, (R8)
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3183
+	JGE       l3415
 
-l3184:
+l3416:
 	ADDQ      $0x00000008, R10
-	JZ        l3180
+	JZ        l3412
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -46500,32 +47718,32 @@ l3184:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3180:
+l3412:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3178
+	JGE  l3410
 
-l3179:
+l3411:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3174:
+l3406:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3185
+	JNE  l3417
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3186
+	JNE  l3418
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3188
+	JL   l3420
 
-l3187:
+l3419:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x04, Z0, Z1, K1
@@ -46535,28 +47753,28 @@ l3187:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3187
+	JGE          l3419
 
-l3188:
+l3420:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3186:
+l3418:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3190
+	JL   l3422
 
-l3189:
+l3421:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3193
+	JL           l3425
 
-l3192:
+l3424:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x04, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -46576,15 +47794,15 @@ l3192:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3192
+	JGE       l3424
 
-l3193:
+l3425:
 	ADDQ $0x00000020, R10
-	JZ   l3191
+	JZ   l3423
 	SUBQ $0x00000008, R10
-	JL   l3195
+	JL   l3427
 
-l3194:
+l3426:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x04, Z0, Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -46592,11 +47810,11 @@ l3194:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3194
+	JGE       l3426
 
-l3195:
+l3427:
 	ADDQ      $0x00000008, R10
-	JZ        l3191
+	JZ        l3423
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -46609,30 +47827,30 @@ l3195:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3191:
+l3423:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3189
+	JGE  l3421
 
-l3190:
+l3422:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3185:
+l3417:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3196
+	JNE  l3428
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3198
+	JL   l3430
 
-l3197:
+l3429:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x04, (BX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46641,27 +47859,27 @@ l3197:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3197
+	JGE       l3429
 
-l3198:
+l3430:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3196:
+l3428:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3200
+	JL   l3432
 
-l3199:
+l3431:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3203
+	JL   l3435
 
-l3202:
+l3434:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x04, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46682,15 +47900,15 @@ l3202:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3202
+	JGE       l3434
 
-l3203:
+l3435:
 	ADDQ $0x00000020, R11
-	JZ   l3201
+	JZ   l3433
 	SUBQ $0x00000008, R11
-	JL   l3205
+	JL   l3437
 
-l3204:
+l3436:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x04, (R10), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -46699,11 +47917,11 @@ l3204:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3204
+	JGE       l3436
 
-l3205:
+l3437:
 	ADDQ      $0x00000008, R11
-	JZ        l3201
+	JZ        l3433
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -46718,14 +47936,14 @@ l3205:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3201:
+l3433:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3199
+	JGE  l3431
 
-l3200:
+l3432:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -46736,18 +47954,18 @@ TEXT ·maxFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3206
+	JNE  l3438
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3207
+	JNE  l3439
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3209
+	JL   l3441
 
-l3208:
+l3440:
 	VBROADCASTSD (CX), Z0
 	VMAXPD       (DX), Z0, Z1
 	VCMPPD       $0x03, Z0, Z0, K1
@@ -46758,28 +47976,28 @@ l3208:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l3208
+	JGE          l3440
 
-l3209:
+l3441:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3207:
+l3439:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3211
+	JL   l3443
 
-l3210:
+l3442:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l3214
+	JL           l3446
 
-l3213:
+l3445:
 	VMAXPD  (R8), Z0, Z1
 	VMAXPD  64(R8), Z0, Z2
 	VMAXPD  128(R8), Z0, Z3
@@ -46803,15 +48021,15 @@ l3213:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3213
+	JGE     l3445
 
-l3214:
+l3446:
 	ADDQ $0x00000020, R9
-	JZ   l3212
+	JZ   l3444
 	SUBQ $0x00000008, R9
-	JL   l3216
+	JL   l3448
 
-l3215:
+l3447:
 	VMAXPD  (R8), Z0, Z1
 	VCMPPD  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -46820,11 +48038,11 @@ l3215:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3215
+	JGE     l3447
 
-l3216:
+l3448:
 	ADDQ      $0x00000008, R9
-	JZ        l3212
+	JZ        l3444
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -46839,32 +48057,32 @@ l3216:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3212:
+l3444:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3210
+	JGE  l3442
 
-l3211:
+l3443:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3206:
+l3438:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3217
+	JNE  l3449
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3218
+	JNE  l3450
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3220
+	JL   l3452
 
-l3219:
+l3451:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMAXPD       Z0, Z1, Z0
@@ -46877,28 +48095,28 @@ l3219:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l3219
+	JGE          l3451
 
-l3220:
+l3452:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3218:
+l3450:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3222
+	JL   l3454
 
-l3221:
+l3453:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l3225
+	JL           l3457
 
-l3224:
+l3456:
 	VMOVUPD (R8), Z1
 	VMAXPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -46930,15 +48148,15 @@ l3224:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3224
+	JGE     l3456
 
-l3225:
+l3457:
 	ADDQ $0x00000020, R9
-	JZ   l3223
+	JZ   l3455
 	SUBQ $0x00000008, R9
-	JL   l3227
+	JL   l3459
 
-l3226:
+l3458:
 	VMOVUPD (R8), Z1
 	VMAXPD  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -46949,11 +48167,11 @@ l3226:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3226
+	JGE     l3458
 
-l3227:
+l3459:
 	ADDQ      $0x00000008, R9
-	JZ        l3223
+	JZ        l3455
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -46968,30 +48186,30 @@ l3227:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3223:
+l3455:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3221
+	JGE  l3453
 
-l3222:
+l3454:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3217:
+l3449:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3228
+	JNE  l3460
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3230
+	JL   l3462
 
-l3229:
+l3461:
 	VMOVUPD (CX), Z0
 	VMAXPD  (DX), Z0, Z0
 	VMOVUPD (CX), Z1
@@ -47003,27 +48221,27 @@ l3229:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l3229
+	JGE     l3461
 
-l3230:
+l3462:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3228:
+l3460:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3232
+	JL   l3464
 
-l3231:
+l3463:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l3235
+	JL   l3467
 
-l3234:
+l3466:
 	VMOVUPD (R8), Z0
 	VMAXPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -47056,15 +48274,15 @@ l3234:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3234
+	JGE     l3466
 
-l3235:
+l3467:
 	ADDQ $0x00000020, R10
-	JZ   l3233
+	JZ   l3465
 	SUBQ $0x00000008, R10
-	JL   l3237
+	JL   l3469
 
-l3236:
+l3468:
 	VMOVUPD (R8), Z0
 	VMAXPD  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -47076,11 +48294,11 @@ l3236:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3236
+	JGE     l3468
 
-l3237:
+l3469:
 	ADDQ      $0x00000008, R10
-	JZ        l3233
+	JZ        l3465
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47097,14 +48315,14 @@ l3237:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3233:
+l3465:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3231
+	JGE  l3463
 
-l3232:
+l3464:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -47115,18 +48333,18 @@ TEXT ·minFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3238
+	JNE  l3470
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3239
+	JNE  l3471
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3241
+	JL   l3473
 
-l3240:
+l3472:
 	VBROADCASTSD (CX), Z0
 	VMINPD       (DX), Z0, Z1
 	VCMPPD       $0x03, Z0, Z0, K1
@@ -47137,28 +48355,28 @@ l3240:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l3240
+	JGE          l3472
 
-l3241:
+l3473:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3239:
+l3471:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3243
+	JL   l3475
 
-l3242:
+l3474:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R8
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l3246
+	JL           l3478
 
-l3245:
+l3477:
 	VMINPD  (R8), Z0, Z1
 	VMINPD  64(R8), Z0, Z2
 	VMINPD  128(R8), Z0, Z3
@@ -47182,15 +48400,15 @@ l3245:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3245
+	JGE     l3477
 
-l3246:
+l3478:
 	ADDQ $0x00000020, R9
-	JZ   l3244
+	JZ   l3476
 	SUBQ $0x00000008, R9
-	JL   l3248
+	JL   l3480
 
-l3247:
+l3479:
 	VMINPD  (R8), Z0, Z1
 	VCMPPD  $0x03, Z0, Z0, K1
 	VMOVUPD Z1, Z1
@@ -47199,11 +48417,11 @@ l3247:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3247
+	JGE     l3479
 
-l3248:
+l3480:
 	ADDQ      $0x00000008, R9
-	JZ        l3244
+	JZ        l3476
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -47218,32 +48436,32 @@ l3248:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3244:
+l3476:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3242
+	JGE  l3474
 
-l3243:
+l3475:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3238:
+l3470:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3249
+	JNE  l3481
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3250
+	JNE  l3482
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3252
+	JL   l3484
 
-l3251:
+l3483:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      (CX), Z1
 	VMINPD       Z0, Z1, Z0
@@ -47256,28 +48474,28 @@ l3251:
 	ADDQ         aStride+48(FP), CX
 	ADDQ         bStride+56(FP), DX
 	SUBQ         $0x00000001, BX
-	JGE          l3251
+	JGE          l3483
 
-l3252:
+l3484:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3250:
+l3482:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3254
+	JL   l3486
 
-l3253:
+l3485:
 	VBROADCASTSD (DX), Z0
 	MOVQ         AX, DI
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	SUBQ         $0x00000020, R9
-	JL           l3257
+	JL           l3489
 
-l3256:
+l3488:
 	VMOVUPD (R8), Z1
 	VMINPD  Z0, Z1, Z1
 	VMOVUPD 64(R8), Z2
@@ -47309,15 +48527,15 @@ l3256:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3256
+	JGE     l3488
 
-l3257:
+l3489:
 	ADDQ $0x00000020, R9
-	JZ   l3255
+	JZ   l3487
 	SUBQ $0x00000008, R9
-	JL   l3259
+	JL   l3491
 
-l3258:
+l3490:
 	VMOVUPD (R8), Z1
 	VMINPD  Z0, Z1, Z1
 	VMOVUPD (R8), Z2
@@ -47328,11 +48546,11 @@ l3258:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3258
+	JGE     l3490
 
-l3259:
+l3491:
 	ADDQ      $0x00000008, R9
-	JZ        l3255
+	JZ        l3487
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -47347,30 +48565,30 @@ l3259:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3255:
+l3487:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3253
+	JGE  l3485
 
-l3254:
+l3486:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3249:
+l3481:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3260
+	JNE  l3492
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3262
+	JL   l3494
 
-l3261:
+l3493:
 	VMOVUPD (CX), Z0
 	VMINPD  (DX), Z0, Z0
 	VMOVUPD (CX), Z1
@@ -47382,27 +48600,27 @@ l3261:
 	ADDQ    aStride+48(FP), CX
 	ADDQ    bStride+56(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l3261
+	JGE     l3493
 
-l3262:
+l3494:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3260:
+l3492:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3264
+	JL   l3496
 
-l3263:
+l3495:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000020, R10
-	JL   l3267
+	JL   l3499
 
-l3266:
+l3498:
 	VMOVUPD (R8), Z0
 	VMINPD  (R9), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -47435,15 +48653,15 @@ l3266:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3266
+	JGE     l3498
 
-l3267:
+l3499:
 	ADDQ $0x00000020, R10
-	JZ   l3265
+	JZ   l3497
 	SUBQ $0x00000008, R10
-	JL   l3269
+	JL   l3501
 
-l3268:
+l3500:
 	VMOVUPD (R8), Z0
 	VMINPD  (R9), Z0, Z0
 	VMOVUPD (R8), Z1
@@ -47455,11 +48673,11 @@ l3268:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3268
+	JGE     l3500
 
-l3269:
+l3501:
 	ADDQ      $0x00000008, R10
-	JZ        l3265
+	JZ        l3497
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47476,14 +48694,14 @@ l3269:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3265:
+l3497:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	ADDQ bStride+56(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3263
+	JGE  l3495
 
-l3264:
+l3496:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -47494,18 +48712,18 @@ TEXT ·ifPositiveFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3270
+	JNE  l3502
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3271
+	JNE  l3503
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3273
+	JL   l3505
 
-l3272:
+l3504:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -47515,28 +48733,28 @@ l3272:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3272
+	JGE          l3504
 
-l3273:
+l3505:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3271:
+l3503:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3275
+	JL   l3507
 
-l3274:
+l3506:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3278
+	JL           l3510
 
-l3277:
+l3509:
 	VCMPPD    $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x0e, 128(AX), Z0, K1
@@ -47556,15 +48774,15 @@ l3277:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3277
+	JGE       l3509
 
-l3278:
+l3510:
 	ADDQ $0x00000020, R10
-	JZ   l3276
+	JZ   l3508
 	SUBQ $0x00000008, R10
-	JL   l3280
+	JL   l3512
 
-l3279:
+l3511:
 	VCMPPD    $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMULPD    (R9), Z1, Z1
@@ -47572,11 +48790,11 @@ l3279:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3279
+	JGE       l3511
 
-l3280:
+l3512:
 	ADDQ      $0x00000008, R10
-	JZ        l3276
+	JZ        l3508
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47590,32 +48808,32 @@ l3280:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3276:
+l3508:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3274
+	JGE  l3506
 
-l3275:
+l3507:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3270:
+l3502:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3281
+	JNE  l3513
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3282
+	JNE  l3514
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3284
+	JL   l3516
 
-l3283:
+l3515:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x0e, 128(AX), Z1, K1
@@ -47626,28 +48844,28 @@ l3283:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3283
+	JGE          l3515
 
-l3284:
+l3516:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3282:
+l3514:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3286
+	JL   l3518
 
-l3285:
+l3517:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3289
+	JL           l3521
 
-l3288:
+l3520:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, 128(AX), Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -47671,15 +48889,15 @@ l3288:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3288
+	JGE       l3520
 
-l3289:
+l3521:
 	ADDQ $0x00000020, R10
-	JZ   l3287
+	JZ   l3519
 	SUBQ $0x00000008, R10
-	JL   l3291
+	JL   l3523
 
-l3290:
+l3522:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0e, 128(AX), Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -47688,11 +48906,11 @@ l3290:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3290
+	JGE       l3522
 
-l3291:
+l3523:
 	ADDQ      $0x00000008, R10
-	JZ        l3287
+	JZ        l3519
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47706,30 +48924,30 @@ l3291:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3287:
+l3519:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3285
+	JGE  l3517
 
-l3286:
+l3518:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3281:
+l3513:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3292
+	JNE  l3524
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3294
+	JL   l3526
 
-l3293:
+l3525:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -47739,27 +48957,27 @@ l3293:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3293
+	JGE       l3525
 
-l3294:
+l3526:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3292:
+l3524:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3296
+	JL   l3528
 
-l3295:
+l3527:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3299
+	JL   l3531
 
-l3298:
+l3530:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -47784,15 +49002,15 @@ l3298:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3298
+	JGE       l3530
 
-l3299:
+l3531:
 	ADDQ $0x00000020, R11
-	JZ   l3297
+	JZ   l3529
 	SUBQ $0x00000008, R11
-	JL   l3301
+	JL   l3533
 
-l3300:
+l3532:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0e, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -47802,11 +49020,11 @@ l3300:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3300
+	JGE       l3532
 
-l3301:
+l3533:
 	ADDQ      $0x00000008, R11
-	JZ        l3297
+	JZ        l3529
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -47822,14 +49040,14 @@ l3301:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3297:
+l3529:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3295
+	JGE  l3527
 
-l3296:
+l3528:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -47840,18 +49058,18 @@ TEXT ·ifNotNegativeFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3302
+	JNE  l3534
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3303
+	JNE  l3535
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3305
+	JL   l3537
 
-l3304:
+l3536:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z    7040(AX), K1, Z0
@@ -47861,28 +49079,28 @@ l3304:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3304
+	JGE          l3536
 
-l3305:
+l3537:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3303:
+l3535:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3307
+	JL   l3539
 
-l3306:
+l3538:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3310
+	JL           l3542
 
-l3309:
+l3541:
 	VCMPPD    $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VCMPPD    $0x0d, 128(AX), Z0, K1
@@ -47902,15 +49120,15 @@ l3309:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3309
+	JGE       l3541
 
-l3310:
+l3542:
 	ADDQ $0x00000020, R10
-	JZ   l3308
+	JZ   l3540
 	SUBQ $0x00000008, R10
-	JL   l3312
+	JL   l3544
 
-l3311:
+l3543:
 	VCMPPD    $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
 	VMULPD    (R9), Z1, Z1
@@ -47918,11 +49136,11 @@ l3311:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3311
+	JGE       l3543
 
-l3312:
+l3544:
 	ADDQ      $0x00000008, R10
-	JZ        l3308
+	JZ        l3540
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -47936,32 +49154,32 @@ l3312:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3308:
+l3540:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3306
+	JGE  l3538
 
-l3307:
+l3539:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3302:
+l3534:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3313
+	JNE  l3545
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3314
+	JNE  l3546
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3316
+	JL   l3548
 
-l3315:
+l3547:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VCMPPD       $0x0d, 128(AX), Z1, K1
@@ -47972,28 +49190,28 @@ l3315:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3315
+	JGE          l3547
 
-l3316:
+l3548:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3314:
+l3546:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3318
+	JL   l3550
 
-l3317:
+l3549:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3321
+	JL           l3553
 
-l3320:
+l3552:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, 128(AX), Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -48017,15 +49235,15 @@ l3320:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3320
+	JGE       l3552
 
-l3321:
+l3553:
 	ADDQ $0x00000020, R10
-	JZ   l3319
+	JZ   l3551
 	SUBQ $0x00000008, R10
-	JL   l3323
+	JL   l3555
 
-l3322:
+l3554:
 	VMOVUPD   (R9), Z1
 	VCMPPD    $0x0d, 128(AX), Z1, K1
 	VMOVUPD.Z 7040(AX), K1, Z1
@@ -48034,11 +49252,11 @@ l3322:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3322
+	JGE       l3554
 
-l3323:
+l3555:
 	ADDQ      $0x00000008, R10
-	JZ        l3319
+	JZ        l3551
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -48052,30 +49270,30 @@ l3323:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3319:
+l3551:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3317
+	JGE  l3549
 
-l3318:
+l3550:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3313:
+l3545:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3324
+	JNE  l3556
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3326
+	JL   l3558
 
-l3325:
+l3557:
 	VMOVUPD   (DX), Z0
 	VCMPPD    $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -48085,27 +49303,27 @@ l3325:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3325
+	JGE       l3557
 
-l3326:
+l3558:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3324:
+l3556:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3328
+	JL   l3560
 
-l3327:
+l3559:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3331
+	JL   l3563
 
-l3330:
+l3562:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -48130,15 +49348,15 @@ l3330:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3330
+	JGE       l3562
 
-l3331:
+l3563:
 	ADDQ $0x00000020, R11
-	JZ   l3329
+	JZ   l3561
 	SUBQ $0x00000008, R11
-	JL   l3333
+	JL   l3565
 
-l3332:
+l3564:
 	VMOVUPD   (R9), Z0
 	VCMPPD    $0x0d, 128(AX), Z0, K1
 	VMOVUPD.Z 7040(AX), K1, Z0
@@ -48148,11 +49366,11 @@ l3332:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3332
+	JGE       l3564
 
-l3333:
+l3565:
 	ADDQ      $0x00000008, R11
-	JZ        l3329
+	JZ        l3561
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -48168,14 +49386,14 @@ l3333:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3329:
+l3561:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3327
+	JGE  l3559
 
-l3328:
+l3560:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -48186,18 +49404,18 @@ TEXT ·dtanhFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3334
+	JNE  l3566
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3335
+	JNE  l3567
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3337
+	JL   l3569
 
-l3336:
+l3568:
 	VBROADCASTSD (DX), Z0
 	VMULPD       Z0, Z0, Z0
 	VMOVUPD      7040(AX), Z1
@@ -48208,28 +49426,28 @@ l3336:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3336
+	JGE          l3568
 
-l3337:
+l3569:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3335:
+l3567:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3339
+	JL   l3571
 
-l3338:
+l3570:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3342
+	JL           l3574
 
-l3341:
+l3573:
 	VMULPD  Z0, Z0, Z1
 	VMULPD  Z0, Z0, Z2
 	VMULPD  Z0, Z0, Z3
@@ -48253,15 +49471,15 @@ l3341:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3341
+	JGE     l3573
 
-l3342:
+l3574:
 	ADDQ $0x00000020, R10
-	JZ   l3340
+	JZ   l3572
 	SUBQ $0x00000008, R10
-	JL   l3344
+	JL   l3576
 
-l3343:
+l3575:
 	VMULPD  Z0, Z0, Z1
 	VMOVUPD 7040(AX), Z2
 	VSUBPD  Z1, Z2, Z1
@@ -48270,11 +49488,11 @@ l3343:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3343
+	JGE     l3575
 
-l3344:
+l3576:
 	ADDQ      $0x00000008, R10
-	JZ        l3340
+	JZ        l3572
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -48289,32 +49507,32 @@ l3344:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3340:
+l3572:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3338
+	JGE  l3570
 
-l3339:
+l3571:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3334:
+l3566:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3345
+	JNE  l3577
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3346
+	JNE  l3578
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3348
+	JL   l3580
 
-l3347:
+l3579:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VMULPD       (DX), Z1, Z1
@@ -48326,28 +49544,28 @@ l3347:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3347
+	JGE          l3579
 
-l3348:
+l3580:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3346:
+l3578:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3350
+	JL   l3582
 
-l3349:
+l3581:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3353
+	JL           l3585
 
-l3352:
+l3584:
 	VMOVUPD (R9), Z1
 	VMULPD  (R9), Z1, Z1
 	VMOVUPD 64(R9), Z2
@@ -48375,15 +49593,15 @@ l3352:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3352
+	JGE     l3584
 
-l3353:
+l3585:
 	ADDQ $0x00000020, R10
-	JZ   l3351
+	JZ   l3583
 	SUBQ $0x00000008, R10
-	JL   l3355
+	JL   l3587
 
-l3354:
+l3586:
 	VMOVUPD (R9), Z1
 	VMULPD  (R9), Z1, Z1
 	VMOVUPD 7040(AX), Z2
@@ -48393,11 +49611,11 @@ l3354:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3354
+	JGE     l3586
 
-l3355:
+l3587:
 	ADDQ      $0x00000008, R10
-	JZ        l3351
+	JZ        l3583
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -48412,30 +49630,30 @@ l3355:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3351:
+l3583:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3349
+	JGE  l3581
 
-l3350:
+l3582:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3345:
+l3577:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3356
+	JNE  l3588
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3358
+	JL   l3590
 
-l3357:
+l3589:
 	VMOVUPD (DX), Z0
 	VMULPD  (DX), Z0, Z0
 	VMOVUPD 7040(AX), Z1
@@ -48446,27 +49664,27 @@ l3357:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l3357
+	JGE     l3589
 
-l3358:
+l3590:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3356:
+l3588:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3360
+	JL   l3592
 
-l3359:
+l3591:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3363
+	JL   l3595
 
-l3362:
+l3594:
 	VMOVUPD (R9), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD 64(R9), Z1
@@ -48495,15 +49713,15 @@ l3362:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000020, R11
-	JGE     l3362
+	JGE     l3594
 
-l3363:
+l3595:
 	ADDQ $0x00000020, R11
-	JZ   l3361
+	JZ   l3593
 	SUBQ $0x00000008, R11
-	JL   l3365
+	JL   l3597
 
-l3364:
+l3596:
 	VMOVUPD (R9), Z0
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD 7040(AX), Z1
@@ -48514,11 +49732,11 @@ l3364:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000008, R11
-	JGE     l3364
+	JGE     l3596
 
-l3365:
+l3597:
 	ADDQ      $0x00000008, R11
-	JZ        l3361
+	JZ        l3593
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -48535,14 +49753,14 @@ l3365:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3361:
+l3593:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3359
+	JGE  l3591
 
-l3360:
+l3592:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -48553,18 +49771,18 @@ TEXT ·dsigmoidFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3366
+	JNE  l3598
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3367
+	JNE  l3599
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3369
+	JL   l3601
 
-l3368:
+l3600:
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      7040(AX), Z1
 	VSUBPD       Z0, Z1, Z1
@@ -48575,28 +49793,28 @@ l3368:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3368
+	JGE          l3600
 
-l3369:
+l3601:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3367:
+l3599:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3371
+	JL   l3603
 
-l3370:
+l3602:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3374
+	JL           l3606
 
-l3373:
+l3605:
 	VMOVUPD 7040(AX), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMOVUPD 7040(AX), Z2
@@ -48620,15 +49838,15 @@ l3373:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3373
+	JGE     l3605
 
-l3374:
+l3606:
 	ADDQ $0x00000020, R10
-	JZ   l3372
+	JZ   l3604
 	SUBQ $0x00000008, R10
-	JL   l3376
+	JL   l3608
 
-l3375:
+l3607:
 	VMOVUPD 7040(AX), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMULPD  Z0, Z1, Z1
@@ -48637,11 +49855,11 @@ l3375:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3375
+	JGE     l3607
 
-l3376:
+l3608:
 	ADDQ      $0x00000008, R10
-	JZ        l3372
+	JZ        l3604
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -48656,32 +49874,32 @@ l3376:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3372:
+l3604:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3370
+	JGE  l3602
 
-l3371:
+l3603:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3366:
+l3598:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3377
+	JNE  l3609
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3378
+	JNE  l3610
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3380
+	JL   l3612
 
-l3379:
+l3611:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      7040(AX), Z1
 	VSUBPD       (DX), Z1, Z1
@@ -48692,28 +49910,28 @@ l3379:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3379
+	JGE          l3611
 
-l3380:
+l3612:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3378:
+l3610:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3382
+	JL   l3614
 
-l3381:
+l3613:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3385
+	JL           l3617
 
-l3384:
+l3616:
 	VMOVUPD 7040(AX), Z1
 	VSUBPD  (R9), Z1, Z1
 	VMOVUPD 7040(AX), Z2
@@ -48737,15 +49955,15 @@ l3384:
 	ADDQ    $0x00000100, R8
 	ADDQ    $0x00000100, R9
 	SUBQ    $0x00000020, R10
-	JGE     l3384
+	JGE     l3616
 
-l3385:
+l3617:
 	ADDQ $0x00000020, R10
-	JZ   l3383
+	JZ   l3615
 	SUBQ $0x00000008, R10
-	JL   l3387
+	JL   l3619
 
-l3386:
+l3618:
 	VMOVUPD 7040(AX), Z1
 	VSUBPD  (R9), Z1, Z1
 	VMULPD  (R9), Z1, Z1
@@ -48754,11 +49972,11 @@ l3386:
 	ADDQ    $0x00000040, R8
 	ADDQ    $0x00000040, R9
 	SUBQ    $0x00000008, R10
-	JGE     l3386
+	JGE     l3618
 
-l3387:
+l3619:
 	ADDQ      $0x00000008, R10
-	JZ        l3383
+	JZ        l3615
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -48773,30 +49991,30 @@ l3387:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3383:
+l3615:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3381
+	JGE  l3613
 
-l3382:
+l3614:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3377:
+l3609:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3388
+	JNE  l3620
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3390
+	JL   l3622
 
-l3389:
+l3621:
 	VMOVUPD 7040(AX), Z0
 	VSUBPD  (DX), Z0, Z0
 	VMULPD  (DX), Z0, Z0
@@ -48806,27 +50024,27 @@ l3389:
 	ADDQ    aStride+48(FP), DX
 	ADDQ    bStride+56(FP), BX
 	SUBQ    $0x00000001, SI
-	JGE     l3389
+	JGE     l3621
 
-l3390:
+l3622:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3388:
+l3620:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3392
+	JL   l3624
 
-l3391:
+l3623:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3395
+	JL   l3627
 
-l3394:
+l3626:
 	VMOVUPD 7040(AX), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMOVUPD 7040(AX), Z1
@@ -48851,15 +50069,15 @@ l3394:
 	ADDQ    $0x00000100, R9
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x00000020, R11
-	JGE     l3394
+	JGE     l3626
 
-l3395:
+l3627:
 	ADDQ $0x00000020, R11
-	JZ   l3393
+	JZ   l3625
 	SUBQ $0x00000008, R11
-	JL   l3397
+	JL   l3629
 
-l3396:
+l3628:
 	VMOVUPD 7040(AX), Z0
 	VSUBPD  (R9), Z0, Z0
 	VMULPD  (R9), Z0, Z0
@@ -48869,11 +50087,11 @@ l3396:
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x00000008, R11
-	JGE     l3396
+	JGE     l3628
 
-l3397:
+l3629:
 	ADDQ      $0x00000008, R11
-	JZ        l3393
+	JZ        l3625
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -48890,14 +50108,14 @@ l3397:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3393:
+l3625:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3391
+	JGE  l3623
 
-l3392:
+l3624:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -48908,18 +50126,18 @@ TEXT ·keepFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3398
+	JNE  l3630
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3399
+	JNE  l3631
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3401
+	JL   l3633
 
-l3400:
+l3632:
 	VBROADCASTSD (DX), Z0
 	VMULPD       (BX), Z0, Z1
 	VCMPPD       $0x04, 128(AX), Z0, K1
@@ -48929,28 +50147,28 @@ l3400:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3400
+	JGE          l3632
 
-l3401:
+l3633:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3399:
+l3631:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3403
+	JL   l3635
 
-l3402:
+l3634:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3406
+	JL           l3638
 
-l3405:
+l3637:
 	VMULPD    (R9), Z0, Z1
 	VMULPD    64(R9), Z0, Z2
 	VMULPD    128(R9), Z0, Z3
@@ -48970,15 +50188,15 @@ l3405:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3405
+	JGE       l3637
 
-l3406:
+l3638:
 	ADDQ $0x00000020, R10
-	JZ   l3404
+	JZ   l3636
 	SUBQ $0x00000008, R10
-	JL   l3408
+	JL   l3640
 
-l3407:
+l3639:
 	VMULPD    (R9), Z0, Z1
 	VCMPPD    $0x04, 128(AX), Z0, K1
 	VMOVUPD.Z Z1, K1, Z1
@@ -48986,11 +50204,11 @@ l3407:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3407
+	JGE       l3639
 
-l3408:
+l3640:
 	ADDQ      $0x00000008, R10
-	JZ        l3404
+	JZ        l3636
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -49004,32 +50222,32 @@ l3408:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3404:
+l3636:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3402
+	JGE  l3634
 
-l3403:
+l3635:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3398:
+l3630:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3409
+	JNE  l3641
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3410
+	JNE  l3642
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3412
+	JL   l3644
 
-l3411:
+l3643:
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DX), Z1
 	VMULPD       Z0, Z1, Z0
@@ -49041,28 +50259,28 @@ l3411:
 	ADDQ         aStride+48(FP), DX
 	ADDQ         bStride+56(FP), BX
 	SUBQ         $0x00000001, SI
-	JGE          l3411
+	JGE          l3643
 
-l3412:
+l3644:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3410:
+l3642:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3414
+	JL   l3646
 
-l3413:
+l3645:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000020, R10
-	JL           l3417
+	JL           l3649
 
-l3416:
+l3648:
 	VMOVUPD   (R9), Z1
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   64(R9), Z2
@@ -49090,15 +50308,15 @@ l3416:
 	ADDQ      $0x00000100, R8
 	ADDQ      $0x00000100, R9
 	SUBQ      $0x00000020, R10
-	JGE       l3416
+	JGE       l3648
 
-l3417:
+l3649:
 	ADDQ $0x00000020, R10
-	JZ   l3415
+	JZ   l3647
 	SUBQ $0x00000008, R10
-	JL   l3419
+	JL   l3651
 
-l3418:
+l3650:
 	VMOVUPD   (R9), Z1
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   (R9), Z2
@@ -49108,11 +50326,11 @@ l3418:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000008, R10
-	JGE       l3418
+	JGE       l3650
 
-l3419:
+l3651:
 	ADDQ      $0x00000008, R10
-	JZ        l3415
+	JZ        l3647
 	NEGQ      R10
 	ANDQ      $0x00000007, R10
 	LEAQ      masks<>+0(SB), R11
@@ -49126,30 +50344,30 @@ l3419:
 	ADDQ      $0x00000040, R8
 	ADDQ      $0x00000040, R9
 
-l3415:
+l3647:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3413
+	JGE  l3645
 
-l3414:
+l3646:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3409:
+l3641:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x00000008
-	JNE  l3420
+	JNE  l3652
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3422
+	JL   l3654
 
-l3421:
+l3653:
 	VMOVUPD   (DX), Z0
 	VMULPD    (BX), Z0, Z0
 	VMOVUPD   (DX), Z1
@@ -49160,27 +50378,27 @@ l3421:
 	ADDQ      aStride+48(FP), DX
 	ADDQ      bStride+56(FP), BX
 	SUBQ      $0x00000001, SI
-	JGE       l3421
+	JGE       l3653
 
-l3422:
+l3654:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
 
-l3420:
+l3652:
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3424
+	JL   l3656
 
-l3423:
+l3655:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000020, R11
-	JL   l3427
+	JL   l3659
 
-l3426:
+l3658:
 	VMOVUPD   (R9), Z0
 	VMULPD    (R10), Z0, Z0
 	VMOVUPD   64(R9), Z1
@@ -49209,15 +50427,15 @@ l3426:
 	ADDQ      $0x00000100, R9
 	ADDQ      $0x00000100, R10
 	SUBQ      $0x00000020, R11
-	JGE       l3426
+	JGE       l3658
 
-l3427:
+l3659:
 	ADDQ $0x00000020, R11
-	JZ   l3425
+	JZ   l3657
 	SUBQ $0x00000008, R11
-	JL   l3429
+	JL   l3661
 
-l3428:
+l3660:
 	VMOVUPD   (R9), Z0
 	VMULPD    (R10), Z0, Z0
 	VMOVUPD   (R9), Z1
@@ -49228,11 +50446,11 @@ l3428:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 	SUBQ      $0x00000008, R11
-	JGE       l3428
+	JGE       l3660
 
-l3429:
+l3661:
 	ADDQ      $0x00000008, R11
-	JZ        l3425
+	JZ        l3657
 	NEGQ      R11
 	ANDQ      $0x00000007, R11
 	LEAQ      masks<>+0(SB), R12
@@ -49248,14 +50466,14 @@ l3429:
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-l3425:
+l3657:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3423
+	JGE  l3655
 
-l3424:
+l3656:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -49266,66 +50484,66 @@ TEXT ·copyFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3430
+	JNE  l3662
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000008
-	JNE  l3431
+	JNE  l3663
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l3433
+	JL   l3665
 
-l3432:
+l3664:
 	VBROADCASTSD (CX), Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         cStride+40(FP), AX
 	ADDQ         aStride+48(FP), CX
 	SUBQ         $0x00000001, DX
-	JGE          l3432
+	JGE          l3664
 
-l3433:
+l3665:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l3431:
+l3663:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3435
+	JL   l3667
 
-l3434:
+l3666:
 	VBROADCASTSD (CX), Z0
 	MOVQ         AX, SI
 	MOVQ         CX, DI
 	MOVQ         DX, DI
 	SUBQ         $0x00000020, DI
-	JL           l3438
+	JL           l3670
 
-l3437:
+l3669:
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z0, 64(SI)
 	VMOVUPD Z0, 128(SI)
 	VMOVUPD Z0, 192(SI)
 	ADDQ    $0x00000100, SI
 	SUBQ    $0x00000020, DI
-	JGE     l3437
+	JGE     l3669
 
-l3438:
+l3670:
 	ADDQ $0x00000020, DI
-	JZ   l3436
+	JZ   l3668
 	SUBQ $0x00000008, DI
-	JL   l3440
+	JL   l3672
 
-l3439:
+l3671:
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x00000008, DI
-	JGE     l3439
+	JGE     l3671
 
-l3440:
+l3672:
 	ADDQ     $0x00000008, DI
-	JZ       l3436
+	JZ       l3668
 	NEGQ     DI
 	ANDQ     $0x00000007, DI
 	LEAQ     masks<>+0(SB), R8
@@ -49334,53 +50552,53 @@ l3440:
 	VMOVUPD  Z0, K1, (SI)
 	ADDQ     $0x00000040, SI
 
-l3436:
+l3668:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l3434
+	JGE  l3666
 
-l3435:
+l3667:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3430:
+l3662:
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000008
-	JNE  l3441
+	JNE  l3673
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l3443
+	JL   l3675
 
-l3442:
+l3674:
 	VMOVUPD (CX), Z0
 	VMOVUPD Z0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l3442
+	JGE     l3674
 
-l3443:
+l3675:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l3441:
+l3673:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3445
+	JL   l3677
 
-l3444:
+l3676:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l3448
+	JL   l3680
 
-l3447:
+l3679:
 	VMOVUPD (DI), Z0
 	VMOVUPD 64(DI), Z1
 	VMOVUPD 128(DI), Z2
@@ -49392,25 +50610,25 @@ l3447:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000020, R8
-	JGE     l3447
+	JGE     l3679
 
-l3448:
+l3680:
 	ADDQ $0x00000020, R8
-	JZ   l3446
+	JZ   l3678
 	SUBQ $0x00000008, R8
-	JL   l3450
+	JL   l3682
 
-l3449:
+l3681:
 	VMOVUPD (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000008, R8
-	JGE     l3449
+	JGE     l3681
 
-l3450:
+l3682:
 	ADDQ      $0x00000008, R8
-	JZ        l3446
+	JZ        l3678
 	NEGQ      R8
 	ANDQ      $0x00000007, R8
 	LEAQ      masks<>+0(SB), R9
@@ -49421,13 +50639,13 @@ l3450:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l3446:
+l3678:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l3444
+	JGE  l3676
 
-l3445:
+l3677:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -49441,38 +50659,38 @@ TEXT ·absFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3451
+	JNE  l3683
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3453
+	JL   l3685
 
-l3452:
+l3684:
 	VMOVUPD (DX), Z0
 	VANDPD  7168(AX), Z0, Z0
 	VMOVUPD Z0, (CX)
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l3452
+	JGE     l3684
 
-l3453:
+l3685:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3451:
+l3683:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3455
+	JL   l3687
 
-l3454:
+l3686:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3458
+	JL   l3690
 
-l3457:
+l3689:
 	VMOVUPD (R8), Z0
 	VANDPD  7168(AX), Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -49488,26 +50706,26 @@ l3457:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3457
+	JGE     l3689
 
-l3458:
+l3690:
 	ADDQ $0x00000020, R9
-	JZ   l3456
+	JZ   l3688
 	SUBQ $0x00000008, R9
-	JL   l3460
+	JL   l3692
 
-l3459:
+l3691:
 	VMOVUPD (R8), Z0
 	VANDPD  7168(AX), Z0, Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3459
+	JGE     l3691
 
-l3460:
+l3692:
 	ADDQ      $0x00000008, R9
-	JZ        l3456
+	JZ        l3688
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -49519,13 +50737,13 @@ l3460:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3456:
+l3688:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3454
+	JGE  l3686
 
-l3455:
+l3687:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -49539,37 +50757,37 @@ TEXT ·sqrtFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), CX
 	MOVQ rows+24(FP), DX
 	CMPQ DX, $0x00000008
-	JNE  l3461
+	JNE  l3693
 	MOVQ cols+32(FP), DX
 	SUBQ $0x00000001, DX
-	JL   l3463
+	JL   l3695
 
-l3462:
+l3694:
 	VSQRTPD (CX), Z0
 	VMOVUPD Z0, (AX)
 	ADDQ    cStride+40(FP), AX
 	ADDQ    aStride+48(FP), CX
 	SUBQ    $0x00000001, DX
-	JGE     l3462
+	JGE     l3694
 
-l3463:
+l3695:
 	ADDQ $0x00000001, DX
 	VZEROUPPER
 	RET
 
-l3461:
+l3693:
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3465
+	JL   l3697
 
-l3464:
+l3696:
 	MOVQ AX, SI
 	MOVQ CX, DI
 	MOVQ DX, R8
 	SUBQ $0x00000020, R8
-	JL   l3468
+	JL   l3700
 
-l3467:
+l3699:
 	VSQRTPD (DI), Z0
 	VSQRTPD 64(DI), Z1
 	VSQRTPD 128(DI), Z2
@@ -49581,25 +50799,25 @@ l3467:
 	ADDQ    $0x00000100, SI
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x00000020, R8
-	JGE     l3467
+	JGE     l3699
 
-l3468:
+l3700:
 	ADDQ $0x00000020, R8
-	JZ   l3466
+	JZ   l3698
 	SUBQ $0x00000008, R8
-	JL   l3470
+	JL   l3702
 
-l3469:
+l3701:
 	VSQRTPD (DI), Z0
 	VMOVUPD Z0, (SI)
 	ADDQ    $0x00000040, SI
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000008, R8
-	JGE     l3469
+	JGE     l3701
 
-l3470:
+l3702:
 	ADDQ      $0x00000008, R8
-	JZ        l3466
+	JZ        l3698
 	NEGQ      R8
 	ANDQ      $0x00000007, R8
 	LEAQ      masks<>+0(SB), R9
@@ -49611,13 +50829,13 @@ l3470:
 	ADDQ      $0x00000040, SI
 	ADDQ      $0x00000040, DI
 
-l3466:
+l3698:
 	ADDQ cStride+40(FP), AX
 	ADDQ aStride+48(FP), CX
 	SUBQ $0x00000001, BX
-	JGE  l3464
+	JGE  l3696
 
-l3465:
+l3697:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
@@ -49631,12 +50849,12 @@ TEXT ·signFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), DX
 	MOVQ rows+24(FP), BX
 	CMPQ BX, $0x00000008
-	JNE  l3471
+	JNE  l3703
 	MOVQ cols+32(FP), BX
 	SUBQ $0x00000001, BX
-	JL   l3473
+	JL   l3705
 
-l3472:
+l3704:
 	VMOVUPD (DX), Z0
 	VCMPPD  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (DX), Z0
@@ -49649,26 +50867,26 @@ l3472:
 	ADDQ    cStride+40(FP), CX
 	ADDQ    aStride+48(FP), DX
 	SUBQ    $0x00000001, BX
-	JGE     l3472
+	JGE     l3704
 
-l3473:
+l3705:
 	ADDQ $0x00000001, BX
 	VZEROUPPER
 	RET
 
-l3471:
+l3703:
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3475
+	JL   l3707
 
-l3474:
+l3706:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3478
+	JL   l3710
 
-l3477:
+l3709:
 	VMOVUPD (R8), Z0
 	VCMPPD  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
@@ -49708,15 +50926,15 @@ l3477:
 	ADDQ    $0x00000100, DI
 	ADDQ    $0x00000100, R8
 	SUBQ    $0x00000020, R9
-	JGE     l3477
+	JGE     l3709
 
-l3478:
+l3710:
 	ADDQ $0x00000020, R9
-	JZ   l3476
+	JZ   l3708
 	SUBQ $0x00000008, R9
-	JL   l3480
+	JL   l3712
 
-l3479:
+l3711:
 	VMOVUPD (R8), Z0
 	VCMPPD  $0x0e, 128(AX), Z0, K1
 	VMOVUPD (R8), Z0
@@ -49729,11 +50947,11 @@ l3479:
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000008, R9
-	JGE     l3479
+	JGE     l3711
 
-l3480:
+l3712:
 	ADDQ      $0x00000008, R9
-	JZ        l3476
+	JZ        l3708
 	NEGQ      R9
 	ANDQ      $0x00000007, R9
 	LEAQ      masks<>+0(SB), R10
@@ -49750,13 +50968,13 @@ l3480:
 	ADDQ      $0x00000040, DI
 	ADDQ      $0x00000040, R8
 
-l3476:
+l3708:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3474
+	JGE  l3706
 
-l3475:
+l3707:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -49771,16 +50989,16 @@ TEXT ·expFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3482
+	JL   l3714
 
-l3481:
+l3713:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3485
+	JL   l3717
 
-l3484:
+l3716:
 	VMOVUPD     7424(AX), Z0
 	VMAXPD      (R8), Z0, Z0
 	VMOVUPD     7424(AX), Z1
@@ -49924,15 +51142,15 @@ l3484:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3484
+	JGE         l3716
 
-l3485:
+l3717:
 	ADDQ $0x00000020, R9
-	JZ   l3483
+	JZ   l3715
 	SUBQ $0x00000008, R9
-	JL   l3487
+	JL   l3719
 
-l3486:
+l3718:
 	VMOVUPD     7424(AX), Z0
 	VMAXPD      (R8), Z0, Z0
 	VMOVUPD     7552(AX), Z1
@@ -49971,11 +51189,11 @@ l3486:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3486
+	JGE         l3718
 
-l3487:
+l3719:
 	ADDQ        $0x00000008, R9
-	JZ          l3483
+	JZ          l3715
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -50020,13 +51238,13 @@ l3487:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3483:
+l3715:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3481
+	JGE  l3713
 
-l3482:
+l3714:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -50041,16 +51259,16 @@ TEXT ·expm1Float64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3489
+	JL   l3721
 
-l3488:
+l3720:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3492
+	JL   l3724
 
-l3491:
+l3723:
 	VMOVUPD     9088(AX), Z0
 	VMAXPD      (R8), Z0, Z0
 	VMOVUPD     9088(AX), Z1
@@ -50170,15 +51388,15 @@ l3491:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3491
+	JGE         l3723
 
-l3492:
+l3724:
 	ADDQ $0x00000020, R9
-	JZ   l3490
+	JZ   l3722
 	SUBQ $0x00000008, R9
-	JL   l3494
+	JL   l3726
 
-l3493:
+l3725:
 	VMOVUPD     9088(AX), Z0
 	VMAXPD      (R8), Z0, Z0
 	VMOVUPD     7552(AX), Z1
@@ -50211,11 +51429,11 @@ l3493:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3493
+	JGE         l3725
 
-l3494:
+l3726:
 	ADDQ        $0x00000008, R9
-	JZ          l3490
+	JZ          l3722
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -50254,13 +51472,13 @@ l3494:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3490:
+l3722:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3488
+	JGE  l3720
 
-l3489:
+l3721:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -50275,16 +51493,16 @@ TEXT ·tanhFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3496
+	JL   l3728
 
-l3495:
+l3727:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3499
+	JL   l3731
 
-l3498:
+l3730:
 	VMOVUPD     (R8), Z0
 	VANDPD      7168(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -50420,15 +51638,15 @@ l3498:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3498
+	JGE         l3730
 
-l3499:
+l3731:
 	ADDQ $0x00000020, R9
-	JZ   l3497
+	JZ   l3729
 	SUBQ $0x00000008, R9
-	JL   l3501
+	JL   l3733
 
-l3500:
+l3732:
 	VMOVUPD     (R8), Z0
 	VANDPD      7168(AX), Z0, Z0
 	VMOVUPD     9216(AX), Z1
@@ -50465,11 +51683,11 @@ l3500:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3500
+	JGE         l3732
 
-l3501:
+l3733:
 	ADDQ        $0x00000008, R9
-	JZ          l3497
+	JZ          l3729
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -50510,13 +51728,13 @@ l3501:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3497:
+l3729:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3495
+	JGE  l3727
 
-l3496:
+l3728:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -50531,16 +51749,16 @@ TEXT ·sigmoidFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3503
+	JL   l3735
 
-l3502:
+l3734:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3506
+	JL   l3738
 
-l3505:
+l3737:
 	VMOVUPD     (R8), Z0
 	VORPD       9344(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -50704,15 +51922,15 @@ l3505:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3505
+	JGE         l3737
 
-l3506:
+l3738:
 	ADDQ $0x00000020, R9
-	JZ   l3504
+	JZ   l3736
 	SUBQ $0x00000008, R9
-	JL   l3508
+	JL   l3740
 
-l3507:
+l3739:
 	VMOVUPD     (R8), Z0
 	VORPD       9344(AX), Z0, Z0
 	VMOVUPD     7424(AX), Z1
@@ -50756,11 +51974,11 @@ l3507:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3507
+	JGE         l3739
 
-l3508:
+l3740:
 	ADDQ        $0x00000008, R9
-	JZ          l3504
+	JZ          l3736
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -50808,13 +52026,13 @@ l3508:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3504:
+l3736:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3502
+	JGE  l3734
 
-l3503:
+l3735:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -50829,16 +52047,16 @@ TEXT ·softplusFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3510
+	JL   l3742
 
-l3509:
+l3741:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3513
+	JL   l3745
 
-l3512:
+l3744:
 	VMOVUPD     (R8), Z0
 	VORPD       9344(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -51102,15 +52320,15 @@ l3512:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3512
+	JGE         l3744
 
-l3513:
+l3745:
 	ADDQ $0x00000020, R9
-	JZ   l3511
+	JZ   l3743
 	SUBQ $0x00000008, R9
-	JL   l3515
+	JL   l3747
 
-l3514:
+l3746:
 	VMOVUPD     (R8), Z0
 	VORPD       9344(AX), Z0, Z0
 	VMOVUPD     7424(AX), Z1
@@ -51179,11 +52397,11 @@ l3514:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3514
+	JGE         l3746
 
-l3515:
+l3747:
 	ADDQ        $0x00000008, R9
-	JZ          l3511
+	JZ          l3743
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -51257,13 +52475,13 @@ l3515:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3511:
+l3743:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3509
+	JGE  l3741
 
-l3510:
+l3742:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -51278,16 +52496,16 @@ TEXT ·logFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3517
+	JL   l3749
 
-l3516:
+l3748:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3520
+	JL   l3752
 
-l3519:
+l3751:
 	VMOVUPD     (R8), Z0
 	VMULPD      11392(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -51495,15 +52713,15 @@ l3519:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3519
+	JGE         l3751
 
-l3520:
+l3752:
 	ADDQ $0x00000020, R9
-	JZ   l3518
+	JZ   l3750
 	SUBQ $0x00000008, R9
-	JL   l3522
+	JL   l3754
 
-l3521:
+l3753:
 	VMOVUPD     (R8), Z0
 	VMULPD      11392(AX), Z0, Z0
 	VMOVUPD     (R8), Z1
@@ -51558,11 +52776,11 @@ l3521:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3521
+	JGE         l3753
 
-l3522:
+l3754:
 	ADDQ        $0x00000008, R9
-	JZ          l3518
+	JZ          l3750
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -51617,13 +52835,13 @@ l3522:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3518:
+l3750:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3516
+	JGE  l3748
 
-l3517:
+l3749:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -51638,16 +52856,16 @@ TEXT ·log1pFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3524
+	JL   l3756
 
-l3523:
+l3755:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3527
+	JL   l3759
 
-l3526:
+l3758:
 	VMOVUPD     (R8), Z0
 	VADDPD      7040(AX), Z0, Z0
 	VMOVUPD     64(R8), Z1
@@ -51855,15 +53073,15 @@ l3526:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3526
+	JGE         l3758
 
-l3527:
+l3759:
 	ADDQ $0x00000020, R9
-	JZ   l3525
+	JZ   l3757
 	SUBQ $0x00000008, R9
-	JL   l3529
+	JL   l3761
 
-l3528:
+l3760:
 	VMOVUPD     (R8), Z0
 	VADDPD      7040(AX), Z0, Z0
 	VSUBPD      7040(AX), Z0, Z1
@@ -51918,11 +53136,11 @@ l3528:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3528
+	JGE         l3760
 
-l3529:
+l3761:
 	ADDQ        $0x00000008, R9
-	JZ          l3525
+	JZ          l3757
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -51981,13 +53199,13 @@ l3529:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3525:
+l3757:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3523
+	JGE  l3755
 
-l3524:
+l3756:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -52002,16 +53220,16 @@ TEXT ·sinFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3531
+	JL   l3763
 
-l3530:
+l3762:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3534
+	JL   l3766
 
-l3533:
+l3765:
 	VMOVUPD     12928(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PD 13056(AX), Z1, Z0
@@ -52195,15 +53413,15 @@ l3533:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3533
+	JGE         l3765
 
-l3534:
+l3766:
 	ADDQ $0x00000020, R9
-	JZ   l3532
+	JZ   l3764
 	SUBQ $0x00000008, R9
-	JL   l3536
+	JL   l3768
 
-l3535:
+l3767:
 	VMOVUPD     12928(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PD 13056(AX), Z1, Z0
@@ -52252,11 +53470,11 @@ l3535:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3535
+	JGE         l3767
 
-l3536:
+l3768:
 	ADDQ        $0x00000008, R9
-	JZ          l3532
+	JZ          l3764
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -52309,13 +53527,13 @@ l3536:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3532:
+l3764:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3530
+	JGE  l3762
 
-l3531:
+l3763:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -52330,16 +53548,16 @@ TEXT ·cosFloat64AVX512(SB), NOSPLIT, $0-72
 	MOVQ rows+24(FP), BX
 	MOVQ cols+32(FP), SI
 	SUBQ $0x00000001, SI
-	JL   l3538
+	JL   l3770
 
-l3537:
+l3769:
 	MOVQ CX, DI
 	MOVQ DX, R8
 	MOVQ BX, R9
 	SUBQ $0x00000020, R9
-	JL   l3541
+	JL   l3773
 
-l3540:
+l3772:
 	VMOVUPD     12928(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PD 13056(AX), Z1, Z0
@@ -52523,15 +53741,15 @@ l3540:
 	ADDQ        $0x00000100, DI
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x00000020, R9
-	JGE         l3540
+	JGE         l3772
 
-l3541:
+l3773:
 	ADDQ $0x00000020, R9
-	JZ   l3539
+	JZ   l3771
 	SUBQ $0x00000008, R9
-	JL   l3543
+	JL   l3775
 
-l3542:
+l3774:
 	VMOVUPD     12928(AX), Z0
 	VMOVUPD     (R8), Z1
 	VFMADD213PD 13056(AX), Z1, Z0
@@ -52580,11 +53798,11 @@ l3542:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x00000008, R9
-	JGE         l3542
+	JGE         l3774
 
-l3543:
+l3775:
 	ADDQ        $0x00000008, R9
-	JZ          l3539
+	JZ          l3771
 	NEGQ        R9
 	ANDQ        $0x00000007, R9
 	LEAQ        masks<>+0(SB), R10
@@ -52637,13 +53855,13 @@ l3543:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R8
 
-l3539:
+l3771:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	SUBQ $0x00000001, SI
-	JGE  l3537
+	JGE  l3769
 
-l3538:
+l3770:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -52654,25 +53872,25 @@ TEXT ·powFloat64AVX512(SB), NOSPLIT, $0-72
 	LEAQ constants<>+63(SB), AX
 	ANDQ $-64, AX
 	CMPQ single+64(FP), $0x00000001
-	JNE  l3544
+	JNE  l3776
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3546
+	JL   l3778
 
-l3545:
+l3777:
 	VBROADCASTSD (DX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R9
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l3549
+	JL           l3781
 
-l3548:
+l3780:
 	VPADDQ      11520(AX), Z0, Z1
 	VPADDQ      11520(AX), Z0, Z2
 	VANDPD      11648(AX), Z1, Z3
@@ -52880,15 +54098,15 @@ l3548:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l3548
+	JGE         l3780
 
-l3549:
+l3781:
 	ADDQ $0x00000010, R10
-	JZ   l3547
+	JZ   l3779
 	SUBQ $0x00000008, R10
-	JL   l3551
+	JL   l3783
 
-l3550:
+l3782:
 	VPADDQ      11520(AX), Z0, Z1
 	VANDPD      11648(AX), Z1, Z2
 	VPADDQ      11776(AX), Z2, Z2
@@ -52994,11 +54212,11 @@ l3550:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l3550
+	JGE         l3782
 
-l3551:
+l3783:
 	ADDQ        $0x00000008, R10
-	JZ          l3547
+	JZ          l3779
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -53106,39 +54324,39 @@ l3551:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l3547:
+l3779:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3545
+	JGE  l3777
 
-l3546:
+l3778:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3544:
+l3776:
 	CMPQ single+64(FP), $0x00000002
-	JNE  l3552
+	JNE  l3784
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3554
+	JL   l3786
 
-l3553:
+l3785:
 	VBROADCASTSD (BX), Z0
 	MOVQ         CX, R8
 	MOVQ         DX, R9
 	MOVQ         BX, R10
 	MOVQ         SI, R10
 	SUBQ         $0x00000010, R10
-	JL           l3557
+	JL           l3789
 
-l3556:
+l3788:
 	VMOVUPD     (R9), Z1
 	VPADDQ      11520(AX), Z1, Z1
 	VMOVUPD     64(R9), Z2
@@ -53344,15 +54562,15 @@ l3556:
 	ADDQ        $0x00000080, R8
 	ADDQ        $0x00000080, R9
 	SUBQ        $0x00000010, R10
-	JGE         l3556
+	JGE         l3788
 
-l3557:
+l3789:
 	ADDQ $0x00000010, R10
-	JZ   l3555
+	JZ   l3787
 	SUBQ $0x00000008, R10
-	JL   l3559
+	JL   l3791
 
-l3558:
+l3790:
 	VMOVUPD     (R9), Z1
 	VPADDQ      11520(AX), Z1, Z1
 	VANDPD      11648(AX), Z1, Z2
@@ -53457,11 +54675,11 @@ l3558:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 	SUBQ        $0x00000008, R10
-	JGE         l3558
+	JGE         l3790
 
-l3559:
+l3791:
 	ADDQ        $0x00000008, R10
-	JZ          l3555
+	JZ          l3787
 	NEGQ        R10
 	ANDQ        $0x00000007, R10
 	LEAQ        masks<>+0(SB), R11
@@ -53569,36 +54787,36 @@ l3559:
 	ADDQ        $0x00000040, R8
 	ADDQ        $0x00000040, R9
 
-l3555:
+l3787:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3553
+	JGE  l3785
 
-l3554:
+l3786:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
 
-l3552:
+l3784:
 	MOVQ c+0(FP), CX
 	MOVQ a+8(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ rows+24(FP), SI
 	MOVQ cols+32(FP), DI
 	SUBQ $0x00000001, DI
-	JL   l3561
+	JL   l3793
 
-l3560:
+l3792:
 	MOVQ CX, R8
 	MOVQ DX, R9
 	MOVQ BX, R10
 	MOVQ SI, R11
 	SUBQ $0x00000010, R11
-	JL   l3564
+	JL   l3796
 
-l3563:
+l3795:
 	VMOVUPD     (R9), Z0
 	VPADDQ      11520(AX), Z0, Z0
 	VMOVUPD     64(R9), Z1
@@ -53813,15 +55031,15 @@ l3563:
 	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000080, R10
 	SUBQ        $0x00000010, R11
-	JGE         l3563
+	JGE         l3795
 
-l3564:
+l3796:
 	ADDQ $0x00000010, R11
-	JZ   l3562
+	JZ   l3794
 	SUBQ $0x00000008, R11
-	JL   l3566
+	JL   l3798
 
-l3565:
+l3797:
 	VMOVUPD     (R9), Z0
 	VPADDQ      11520(AX), Z0, Z0
 	VANDPD      11648(AX), Z0, Z1
@@ -53931,11 +55149,11 @@ l3565:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R11
-	JGE         l3565
+	JGE         l3797
 
-l3566:
+l3798:
 	ADDQ        $0x00000008, R11
-	JZ          l3562
+	JZ          l3794
 	NEGQ        R11
 	ANDQ        $0x00000007, R11
 	LEAQ        masks<>+0(SB), R12
@@ -54045,14 +55263,14 @@ l3566:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-l3562:
+l3794:
 	ADDQ cStride+40(FP), CX
 	ADDQ aStride+48(FP), DX
 	ADDQ bStride+56(FP), BX
 	SUBQ $0x00000001, DI
-	JGE  l3560
+	JGE  l3792
 
-l3561:
+l3793:
 	ADDQ $0x00000001, DI
 	VZEROUPPER
 	RET
@@ -54063,9 +55281,9 @@ TEXT ·transposeFloat64AVX2(SB), NOSPLIT, $0-48
 	MOVQ aStride+40(FP), AX
 	MOVQ cStride+32(FP), CX
 	SUBQ $0x00000004, cols+24(FP)
-	JL   l3568
+	JL   l3800
 
-l3567:
+l3799:
 	MOVQ   a+8(FP), DX
 	LEAQ   (DX)(AX*2), BX
 	ADDQ   AX, BX
@@ -54078,9 +55296,9 @@ l3567:
 	ADDQ   R9, R8
 	MOVQ   rows+16(FP), R9
 	SUBQ   $0x00000004, R9
-	JL     l3570
+	JL     l3802
 
-l3569:
+l3801:
 	PREFETCHT1  8192(R8)
 	PREFETCHT1  8256(R8)
 	ADDQ        $0x00000080, R8
@@ -54105,18 +55323,18 @@ l3569:
 	LEAQ        (SI)(CX*4), SI
 	LEAQ        (DI)(CX*4), DI
 	SUBQ        $0x00000004, R9
-	JGE         l3569
+	JGE         l3801
 
-l3570:
+l3802:
 	ADDQ   $0x00000004, R9
 	MOVQ   AX, DX
 	IMUL3Q $0x00000004, DX, DX
 	ADDQ   DX, a+8(FP)
 	ADDQ   $0x00000020, c+0(FP)
 	SUBQ   $0x00000004, cols+24(FP)
-	JGE    l3567
+	JGE    l3799
 
-l3568:
+l3800:
 	ADDQ $0x00000004, cols+24(FP)
 	VZEROUPPER
 	RET
@@ -54129,9 +55347,9 @@ TEXT ·compensatedFloat64AVX2(SB), NOSPLIT, $0-56
 	MOVQ a+16(FP), DX
 	MOVQ rows+32(FP), BX
 	SUBQ $0x00000008, BX
-	JL   l3573
+	JL   l3805
 
-l3572:
+l3804:
 	VMOVUPD (AX), Y0
 	VMOVUPD 32(AX), Y1
 	VMOVUPD (CX), Y2
@@ -54140,9 +55358,9 @@ l3572:
 	MOVQ    x+24(FP), DI
 	MOVQ    cols+40(FP), R8
 	SUBQ    $0x00000001, R8
-	JL      l3575
+	JL      l3807
 
-l3574:
+l3806:
 	VBROADCASTSD (DI), Y4
 	VMOVUPD      (SI), Y5
 	VMULPD       Y4, Y5, Y6
@@ -54171,9 +55389,9 @@ l3574:
 	ADDQ         aStride+48(FP), SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l3574
+	JGE          l3806
 
-l3575:
+l3807:
 	ADDQ    $0x00000001, R8
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
@@ -54183,24 +55401,24 @@ l3575:
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, BX
-	JGE     l3572
+	JGE     l3804
 
-l3573:
+l3805:
 	ADDQ $0x00000008, BX
-	JZ   l3571
+	JZ   l3803
 	SUBQ $0x00000004, BX
-	JL   l3577
+	JL   l3809
 
-l3576:
+l3808:
 	VMOVUPD (AX), Y0
 	VMOVUPD (CX), Y1
 	MOVQ    DX, SI
 	MOVQ    x+24(FP), DI
 	MOVQ    cols+40(FP), R8
 	SUBQ    $0x00000001, R8
-	JL      l3579
+	JL      l3811
 
-l3578:
+l3810:
 	VBROADCASTSD (DI), Y2
 	VMOVUPD      (SI), Y3
 	VMULPD       Y2, Y3, Y4
@@ -54217,9 +55435,9 @@ l3578:
 	ADDQ         aStride+48(FP), SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l3578
+	JGE          l3810
 
-l3579:
+l3811:
 	ADDQ    $0x00000001, R8
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, (CX)
@@ -54227,11 +55445,11 @@ l3579:
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000004, BX
-	JGE     l3576
+	JGE     l3808
 
-l3577:
+l3809:
 	ADDQ       $0x00000004, BX
-	JZ         l3571
+	JZ         l3803
 	NEGQ       BX
 	ANDQ       $0x00000003, BX
 	LEAQ       masks<>+0(SB), SI
@@ -54242,9 +55460,9 @@ l3577:
 	MOVQ       x+24(FP), SI
 	MOVQ       cols+40(FP), DI
 	SUBQ       $0x00000001, DI
-	JL         l3581
+	JL         l3813
 
-l3580:
+l3812:
 	VBROADCASTSD (SI), Y3
 	VMASKMOVPD   (BX), Y0, Y4
 	VMULPD       Y3, Y4, Y5
@@ -54261,9 +55479,9 @@ l3580:
 	ADDQ         aStride+48(FP), BX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l3580
+	JGE          l3812
 
-l3581:
+l3813:
 	ADDQ       $0x00000001, DI
 	VMASKMOVPD Y1, Y0, (AX)
 	VMASKMOVPD Y2, Y0, (CX)
@@ -54271,7 +55489,7 @@ l3581:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000020, DX
 
-l3571:
+l3803:
 	VZEROUPPER
 	RET
 
@@ -54283,9 +55501,9 @@ TEXT ·compensatedFloat64AVX512(SB), NOSPLIT, $0-56
 	MOVQ a+16(FP), DX
 	MOVQ rows+32(FP), BX
 	SUBQ $0x00000010, BX
-	JL   l3584
+	JL   l3816
 
-l3583:
+l3815:
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
 	VMOVUPD (CX), Z2
@@ -54294,9 +55512,9 @@ l3583:
 	MOVQ    x+24(FP), DI
 	MOVQ    cols+40(FP), R8
 	SUBQ    $0x00000001, R8
-	JL      l3586
+	JL      l3818
 
-l3585:
+l3817:
 	VBROADCASTSD (DI), Z4
 	VMOVUPD      (SI), Z5
 	VMULPD       Z4, Z5, Z6
@@ -54325,9 +55543,9 @@ l3585:
 	ADDQ         aStride+48(FP), SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l3585
+	JGE          l3817
 
-l3586:
+l3818:
 	ADDQ    $0x00000001, R8
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
@@ -54337,24 +55555,24 @@ l3586:
 	ADDQ    $0x00000080, CX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000010, BX
-	JGE     l3583
+	JGE     l3815
 
-l3584:
+l3816:
 	ADDQ $0x00000010, BX
-	JZ   l3582
+	JZ   l3814
 	SUBQ $0x00000008, BX
-	JL   l3588
+	JL   l3820
 
-l3587:
+l3819:
 	VMOVUPD (AX), Z0
 	VMOVUPD (CX), Z1
 	MOVQ    DX, SI
 	MOVQ    x+24(FP), DI
 	MOVQ    cols+40(FP), R8
 	SUBQ    $0x00000001, R8
-	JL      l3590
+	JL      l3822
 
-l3589:
+l3821:
 	VBROADCASTSD (DI), Z2
 	VMOVUPD      (SI), Z3
 	VMULPD       Z2, Z3, Z4
@@ -54371,9 +55589,9 @@ l3589:
 	ADDQ         aStride+48(FP), SI
 	ADDQ         $0x00000008, DI
 	SUBQ         $0x00000001, R8
-	JGE          l3589
+	JGE          l3821
 
-l3590:
+l3822:
 	ADDQ    $0x00000001, R8
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, (CX)
@@ -54381,11 +55599,11 @@ l3590:
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, BX
-	JGE     l3587
+	JGE     l3819
 
-l3588:
+l3820:
 	ADDQ      $0x00000008, BX
-	JZ        l3582
+	JZ        l3814
 	NEGQ      BX
 	ANDQ      $0x00000007, BX
 	LEAQ      masks<>+0(SB), SI
@@ -54397,9 +55615,9 @@ l3588:
 	MOVQ      x+24(FP), SI
 	MOVQ      cols+40(FP), DI
 	SUBQ      $0x00000001, DI
-	JL        l3592
+	JL        l3824
 
-l3591:
+l3823:
 	VBROADCASTSD (SI), Z2
 	VMOVUPD.Z    (BX), K1, Z3
 	VMULPD       Z2, Z3, Z4
@@ -54416,9 +55634,9 @@ l3591:
 	ADDQ         aStride+48(FP), BX
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, DI
-	JGE          l3591
+	JGE          l3823
 
-l3592:
+l3824:
 	ADDQ    $0x00000001, DI
 	VMOVUPD Z0, K1, (AX)
 	VMOVUPD Z1, K1, (CX)
@@ -54426,7 +55644,7 @@ l3592:
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 
-l3582:
+l3814:
 	VZEROUPPER
 	RET
 

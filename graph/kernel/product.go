@@ -54,16 +54,38 @@ func Product[T Float](c, a, b *Dense[T], form Form) {
 	}
 }
 
-// ProductPlus is [Product], with a column added to each of c's in place of what c held.
-func ProductPlus[T Float](c, a, b, bias *Dense[T], form Form) {
+// A Series is Count pairs of operands, each pair A and B numbers further on than the last.
+type Series struct{ Count, A, B int }
+
+// SumProducts is [Product] for the sum of a series of products, as of the rows of a convolution's
+// window. Unless the form adds to c, each of c's columns starts from the bias, if that has rows.
+func SumProducts[T Float](c, a, b, bias *Dense[T], s Series, form Form) {
+	at := func(m *Dense[T], offset int) *Dense[T] { return &Dense[T]{m.Data[offset:], m.Rows, m.Cols, m.Stride} }
 	depth, cols := b.size(form.has(TransposeB))
+	biased := bias.Rows > 0 && !form.has(Add)
+	mustFit(s.Count > 0 && min(s.A, s.B) >= 0 && (!biased || bias.Rows == c.Rows && bias.Cols == 1))
 	plain := !form.has(TransposeA) && c.Rows > 1 && c.Rows == a.Rows && depth == a.Cols && cols == c.Cols && !b.empty()
-	mustFit(bias.Rows == c.Rows && bias.Cols == 1)
-	if plain && !outgrowsCache(a, cols) && vectorMulPlus(c, a, b, bias, form) {
-		return
+	if plain && !outgrowsCache(a, cols) {
+		at(a, (s.Count-1)*s.A).first() // These panic if the series runs past the data.
+		at(b, (s.Count-1)*s.B).first()
+		start, stride := (*byte)(nil), 0
+		if biased {
+			start = bias.first()
+		} else if form.has(Add) {
+			start, stride = c.first(), c.Stride
+		}
+		if vectorMulPlus(c, a, b, start, stride, s, form) {
+			return
+		}
 	}
-	Apply(Copy, c, bias, nil)
-	Product(c, a, b, form|Add)
+	if biased {
+		Apply(Copy, c, bias, nil)
+		form |= Add
+	}
+	for i := range s.Count {
+		Product(c, at(a, i*s.A), at(b, i*s.B), form)
+		form |= Add
+	}
 }
 
 // dotsAreCheaper reports whether aᵀ·b is less work as dot products than with a

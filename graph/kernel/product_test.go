@@ -34,8 +34,24 @@ func checkProduct[T Float](t *testing.T, r *rand.Rand, rows, cols, depth int, fo
 		return sum + dot(i, j)
 	})
 	bias, _ := padded[T](t, r, rows, 1)
-	check(t, fmt.Sprintf("with a bias, form %03b, depth %d", form, depth), c, func() { ProductPlus(c, a, b, bias, form) },
+	check(t, fmt.Sprintf("with a bias, form %03b, depth %d", form, depth), c, func() { SumProducts(c, a, b, bias, Series{Count: 1}, form&^Add) },
 		func(i, j int) float64 { return bias.at(i, 0) + dot(i, j) })
+
+	// A series over equal parts of the depth is the whole product.
+	if count := 2 + r.IntN(2); rows*cols*depth > 0 && depth%count == 0 {
+		x, y := a.blockOf(form.has(TransposeA), 0, 0, rows, depth/count), b.blockOf(form.has(TransposeB), 0, 0, depth/count, cols)
+		x.Data, y.Data = a.Data, b.Data
+		_, across := a.steps(form.has(TransposeA))
+		down, _ := b.steps(form.has(TransposeB))
+		series := Series{count, across * depth / count, down * depth / count}
+		check(t, fmt.Sprintf("in %d parts, form %03b, depth %d", count, form, depth), c, func() { SumProducts(c, &x, &y, &Dense[T]{}, series, form) },
+			func(i, j int) (sum float64) {
+				if form&Add != 0 {
+					sum = c.at(i, j)
+				}
+				return sum + dot(i, j)
+			})
+	}
 	intact()
 }
 

@@ -41,37 +41,40 @@ func mul[T Float](c, a, b *Dense[T], form Form) {
 	case !avx2:
 		portableMul(c, a, b, form)
 	case form.has(Add):
-		mulPlus(c, a, b, c.first(), c.Stride, form)
+		mulPlus(c, a, b, c.first(), c.Stride, once, form)
 	default:
-		mulPlus(c, a, b, nil, 0, form)
+		mulPlus(c, a, b, nil, 0, once, form)
 	}
 }
 
-// mulPlus sets c = a·b + d, where d may be nil. It needs vectors.
-func mulPlus[T Float](c, a, b *Dense[T], d *byte, dStride int, form Form) {
+// mulPlus sets c to a series of products plus d, where d may be nil. It needs vectors.
+func mulPlus[T Float](c, a, b *Dense[T], d *byte, dStride int, s Series, form Form) {
 	size := sizeOf[T]()
 	to, left, right := c.first(), a.first(), b.first()
 	bStep, bStride := b.steps(form.has(TransposeB))
 	cStride, aStride, bStep, bStride, dStride := size*c.Stride, size*a.Stride, size*bStep, size*bStride, size*dStride
+	aSkip, bSkip := size*s.A-a.Cols*aStride, size*s.B-a.Cols*bStep
 	switch {
 	case avx512 && size == 4:
-		mulFloat32AVX512(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride)
+		mulFloat32AVX512(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride, s.Count, aSkip, bSkip)
 	case avx512:
-		mulFloat64AVX512(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride)
+		mulFloat64AVX512(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride, s.Count, aSkip, bSkip)
 	case size == 4:
-		mulFloat32AVX2(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride)
+		mulFloat32AVX2(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride, s.Count, aSkip, bSkip)
 	default:
-		mulFloat64AVX2(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride)
+		mulFloat64AVX2(to, left, right, d, c.Rows, c.Cols, a.Cols, cStride, aStride, bStep, bStride, dStride, s.Count, aSkip, bSkip)
 	}
 }
 
-// vectorMulPlus reports whether it has set c = a·b + bias.
-func vectorMulPlus[T Float](c, a, b, bias *Dense[T], form Form) bool {
+// vectorMulPlus reports whether it has set c to a series of products plus d, unless that is nil.
+func vectorMulPlus[T Float](c, a, b *Dense[T], d *byte, dStride int, s Series, form Form) bool {
 	if avx2 {
-		mulPlus(c, a, b, bias.first(), 0, form)
+		mulPlus(c, a, b, d, dStride, s, form)
 	}
 	return avx2
 }
+
+var once = Series{Count: 1}
 
 // dots adds aᵀ·b to c.
 func dots[T Float](c, a, b *Dense[T]) {

@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"slices"
+
 	"github.com/descent/descent/graph/kernel"
 )
 
@@ -19,6 +21,7 @@ type instruction[T kernel.Float] struct {
 	op      *kernel.Op
 	c, a, b kernel.Dense[T]
 	bias    kernel.Dense[T] // a column that a product starts from, if it has rows
+	series  kernel.Series   // a second loop that a product sums over
 	outer   nest
 	along   loop // the loop that a striding call takes over,
 	index   loop // and the one that its ids steer, if it has any
@@ -143,8 +146,8 @@ func (f *frame[T]) call(in *instruction[T], form kernel.Form) {
 	case maximising:
 		kernel.ColumnMax(c.Data[:a.Cols], a)
 	case multiplying:
-		if in.bias.Rows > 0 && form&kernel.Add == 0 {
-			kernel.ProductPlus(c, a, b, &in.bias, form)
+		if in.bias.Rows > 0 || in.series.Count > 1 {
+			kernel.SumProducts(c, a, b, &in.bias, in.series, form)
 		} else {
 			kernel.Product(c, a, b, form)
 		}
@@ -204,9 +207,22 @@ func newInstruction[T kernel.Float](t *term, loops nest, lanes int) (in instruct
 		if c.form&kernel.TransposeB != 0 {
 			in.b = matrix(b, cols, depth)
 		}
+		in.takeSeries()
 	}
 	if c.routine == folding {
 		in.c = matrix(result, loop{size: t.at[result].of.size}, loop{size: 1})
 	}
 	return in, [...]int{result, a, b}
+}
+
+// takeSeries gives a product one more of the loops that it sums over, if its left operand still
+// fits the cache then. The sums stay in registers meanwhile, which a short depth would not repay.
+func (in *instruction[T]) takeSeries() {
+	const cached = 16 << 10 // numbers
+	in.series.Count = 1
+	i := in.outer.nearest(func(l loop) bool { return l.stride[result] == 0 && l.size*in.a.Rows*in.a.Cols <= cached })
+	if i != none && in.outer.indexed() == none {
+		l := in.outer[i]
+		in.series, in.outer = kernel.Series{Count: l.size, A: l.stride[left], B: l.stride[right]}, slices.Delete(in.outer, i, i+1)
+	}
 }

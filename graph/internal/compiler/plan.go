@@ -92,7 +92,7 @@ func inOrder(values []*value) []*term {
 // chooseStorage decides which values get memory of their own. Those of tall data are
 // computed again by each pass that needs them, so that nothing of its size is stored.
 func (p *plan) chooseStorage(outputs []*value) {
-	const mostOps = 5 // as from a convolution, through batch norm and ReLU, to the next one's padding
+	const mostOps = 5           // as from a convolution, through batch norm and ReLU, to the next one's padding
 	shared := map[*value]bool{} // between passes
 	for _, v := range p.values {
 		v.stored = v.period == 0 || slices.ContainsFunc(v.terms, func(t *term) bool { return t.pass != v.terms[0].pass })

@@ -8,9 +8,10 @@ import (
 
 // mul writes c = a·b + d, in blocks of c that fill the registers. d may be nil, or c.
 // Element (k, j) of b is at k·bStep + j·bStride, so b may be stored either way.
+// The depth is gone through in one or more runs, and a and b skip on after each.
 // Here and in every routine, strides are in bytes.
 func (s isa) mul() {
-	s.begin("mul", "func(c, a, b, d *byte, rows, cols, depth, cStride, aStride, bStep, bStride, dStride int)")
+	s.begin("mul", "func(c, a, b, d *byte, rows, cols, depth, cStride, aStride, bStep, bStride, dStride, runs, aSkip, bSkip int)")
 	aStride, bStride := copyOf(arg("aStride")), copyOf(arg("bStride"))
 	mask := s.lastMask(arg("rows"))
 	overColumns := func(cols int, body func(c, a reg.Register)) {
@@ -88,7 +89,7 @@ func (s isa) mulBlock(c, top, aStride, bStride reg.Register, vectors, cols int, 
 	}
 	sums := s.zeros(copies * cells)
 	a, b := copyOf(top), newColumns(arg("b"), bStride, cols)
-	bStep, depth := copyOf(arg("bStep")), copyOf(arg("depth"))
+	bStep, depth := copyOf(arg("bStep")), asm.GP64()
 	step := func(sums []reg.VecVirtual) {
 		loaded := make([]reg.VecVirtual, vectors)
 		for j := range cols {
@@ -103,6 +104,9 @@ func (s isa) mulBlock(c, top, aStride, bStride reg.Register, vectors, cols int, 
 		asm.ADDQ(aStride, a)
 		b.advance(bStep)
 	}
+	runs, nextRun, summed := copyOf(arg("runs")), label(), label()
+	place(nextRun)
+	asm.MOVQ(arg("depth"), depth)
 	if copies > 1 {
 		countDown(depth, copies, func() {
 			for k := range copies {
@@ -111,6 +115,12 @@ func (s isa) mulBlock(c, top, aStride, bStride reg.Register, vectors, cols int, 
 		})
 	}
 	countDown(depth, 1, func() { step(sums) })
+	asm.DECQ(runs)
+	asm.JZ(summed)
+	asm.ADDQ(arg("aSkip"), a)
+	b.advance(arg("bSkip"))
+	asm.JMP(nextRun)
+	place(summed)
 	for i := cells; i < len(sums); i++ {
 		s.increase(sums[i%cells], sums[i])
 	}
