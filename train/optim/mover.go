@@ -51,6 +51,7 @@ type piece[T kernel.Float] struct {
 }
 
 const (
+	gradientAt   = 1 // among a target's vectors
 	pieceSize    = 1 << 13
 	worthThreads = 1 << 15 // weights
 )
@@ -71,7 +72,7 @@ func (m *mover[T]) move(machine *graph.Machine) error {
 		t := m.target(slope)
 		vectors := t.vectors
 		if t.rows != nil {
-			vectors = t.rows.gather(slope.Picks, t.vectors)
+			vectors = t.rows.collect(slope.Picks)
 		}
 		m.present = append(m.present, t)
 		for lo := 0; lo < len(vectors[0]); lo += pieceSize {
@@ -96,9 +97,7 @@ func (m *mover[T]) move(machine *graph.Machine) error {
 		share(m.apply)
 	}
 	for _, t := range m.present {
-		if t.rows != nil {
-			t.rows.scatter(t.vectors)
-		} else if err := m.solve(t, machine); err != nil {
+		if err := m.solve(t, machine); err != nil {
 			return err
 		}
 	}
@@ -175,7 +174,7 @@ func (m *mover[T]) onPieces(do func(*worker[T], *piece[T])) func(thread, threads
 }
 
 func (w *worker[T]) gradient(p *piece[T]) *kernel.Dense[T] {
-	w.view = kernel.Dense[T]{Data: p.vectors[1][p.lo:p.hi], Rows: p.hi - p.lo, Cols: 1, Stride: p.hi - p.lo}
+	w.view = kernel.Dense[T]{Data: p.vectors[gradientAt][p.lo:p.hi], Rows: p.hi - p.lo, Cols: 1, Stride: p.hi - p.lo}
 	return &w.view
 }
 
@@ -203,6 +202,10 @@ func (m *mover[T]) applyPiece(w *worker[T], p *piece[T]) {
 	if m.factor.Data[0] != 1 {
 		gradient := w.gradient(p)
 		kernel.Apply(kernel.Times, gradient, gradient, &m.factor)
+	}
+	if p.rows != nil {
+		p.rows.gather(p.target.vectors, p.lo, p.hi)
+		defer p.rows.scatter(p.target.vectors, p.lo, p.hi)
 	}
 	if p.stepper == nil {
 		w.programs[p.group].Run(m.steps[p.group].tape, p.vectors, p.lo, p.hi)

@@ -20,11 +20,11 @@ func newRows[T kernel.Float](table *graph.Tensor, vectors int) *rows[T] {
 	return &rows[T]{width: table.Size() / table.Shape[0], places: map[int]int{}, vectors: make([][]T, vectors)}
 }
 
-// gather returns the rows of the whole vectors, with the sum of the gradients for each.
-func (r *rows[T]) gather(picks []*graph.Pick, whole [][]T) [][]T {
+// collect returns vectors that have room for the rows that were picked, and the sum of the gradients for each.
+func (r *rows[T]) collect(picks []*graph.Pick) [][]T {
 	clear(r.places)
 	r.ids = r.ids[:0]
-	sums := r.vectors[1][:0]
+	sums := r.vectors[gradientAt][:0]
 	for _, pick := range picks {
 		ids, gradient := pick.Numbers()
 		for i, id := range ids.([]T) {
@@ -38,25 +38,29 @@ func (r *rows[T]) gather(picks []*graph.Pick, whole [][]T) [][]T {
 			}
 		}
 	}
-	r.vectors[1] = sums
-	r.each(whole, func(i int) { r.vectors[i] = slices.Grow(r.vectors[i][:0], len(sums))[:len(sums)] }, func(own, table []T) { copy(own, table) })
+	for i := range r.vectors {
+		r.vectors[i] = slices.Grow(r.vectors[i][:0], len(sums))[:len(sums)]
+	}
+	r.vectors[gradientAt] = sums
 	return r.vectors
 }
 
-// scatter writes the rows back.
-func (r *rows[T]) scatter(whole [][]T) {
-	r.each(whole, func(int) {}, func(own, table []T) { copy(table, own) })
+// gather copies a stretch of the rows from the whole vectors, and scatter writes it back.
+func (r *rows[T]) gather(whole [][]T, lo, hi int) {
+	r.each(whole, lo, hi, func(own, table []T) { copy(own, table) })
 }
 
-// each pairs the copy of each row with the table's own, in all the vectors but the gradient.
-func (r *rows[T]) each(whole [][]T, prepare func(vector int), pair func(own, table []T)) {
+func (r *rows[T]) scatter(whole [][]T, lo, hi int) {
+	r.each(whole, lo, hi, func(own, table []T) { copy(table, own) })
+}
+
+// each pairs the copy of each row in a stretch with the table's own, in all the vectors but the gradient.
+func (r *rows[T]) each(whole [][]T, lo, hi int, pair func(own, table []T)) {
 	for i, table := range whole {
-		if i == 1 {
-			continue
-		}
-		prepare(i)
-		for place, id := range r.ids {
-			pair(r.vectors[i][place*r.width:][:r.width], table[id*r.width:][:r.width])
+		for place := lo / r.width; place*r.width < hi && i != gradientAt; place++ {
+			from, to := max(lo, place*r.width), min(hi, (place+1)*r.width)
+			shift := (r.ids[place] - place) * r.width
+			pair(r.vectors[i][from:to], table[from+shift:to+shift])
 		}
 	}
 }

@@ -72,7 +72,7 @@ func (c *Crew) Size() int { return len(c.helpers) + 1 }
 // OnEach returns a function that calls do with each number below Size. Each call goes to
 // that thread if it is ready, and otherwise to another.
 func (c *Crew) OnEach(do func(thread int)) (run func()) {
-	j := &job{workers: c.Size(), brief: true, claims: make([]claim, c.Size()), do: func(_, chunk int) { do(chunk) }}
+	j := &job{workers: c.Size(), claims: make([]claim, c.Size()), do: func(_, chunk int) { do(chunk) }}
 	return func() { c.run(j) }
 }
 
