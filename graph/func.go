@@ -30,6 +30,7 @@ type definition struct {
 	build    func(shapes [][]int, training bool) (*built, error)
 	options  []fused.Option
 	training bool
+	final    bool
 	wanted   func(*Tensor) Wanted // nil if no gradient is
 }
 
@@ -41,13 +42,13 @@ type built struct {
 	data    []*tensor.Dense // of that graph
 }
 
-// A variant has the idle machines for one set of shapes. It always keeps one, and the
-// garbage collector drops any more that stay unused.
+// A variant has the machines for one set of shapes. Idle ones wait in a pool, which spares the cores
+// from contending. The garbage collector drops those that stay unused, but the first is also kept.
 type variant struct {
 	shapes [][]int
 	seed   uint64 // which set any random inputs, and which loading a file may change
 	kept   atomic.Pointer[Machine]
-	others sync.Pool
+	pool   sync.Pool
 }
 
 // maxVariants is the most sets of shapes that a function keeps machines for.
@@ -97,6 +98,14 @@ func (f *Func) Params() *Params { return f.params }
 func (f *Func) Training() *Func {
 	d := f.definition
 	d.training = true
+	return &Func{definition: d}
+}
+
+// Final returns the function for weights that will not change again. Each machine may then keep
+// its own copy of the small ones, which makes a call on a few numbers faster.
+func (f *Func) Final() *Func {
+	d := f.definition
+	d.final = true
 	return &Func{definition: d}
 }
 
@@ -168,13 +177,17 @@ func (f *Func) fed(in []*tensor.Dense) (*Machine, error) {
 // wait for a step of training to end.
 func (f *Func) Borrow(shapes ...[]int) (*Machine, error) {
 	v := f.variant(shapes)
-	if m := v.kept.Swap(nil); m != nil {
+	if m, ok := v.pool.Get().(*Machine); ok && m.idle.Swap(false) {
 		return m, nil
 	}
-	if m, ok := v.others.Get().(*Machine); ok {
+	if m := v.kept.Load(); m != nil && m.idle.Swap(false) {
 		return m, nil
 	}
-	return f.newMachine(v)
+	m, err := f.newMachine(v)
+	if err == nil {
+		v.kept.CompareAndSwap(nil, m)
+	}
+	return m, err
 }
 
 func (f *Func) variant(shapes [][]int) *variant {

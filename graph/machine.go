@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	G "gorgonia.org/gorgonia"
 
@@ -15,6 +16,7 @@ type Machine struct {
 	*built
 	of      *Func
 	variant *variant
+	idle    atomic.Bool
 	vm      *fused.Machine
 	ctx     struct{ context.Context } // that of the present run
 	outputs []G.Value
@@ -23,6 +25,7 @@ type Machine struct {
 }
 
 func (f *Func) newMachine(v *variant) (m *Machine, err error) {
+	const mostToCopy = 4096 // numbers of a final tensor
 	m = &Machine{of: f, variant: v}
 	m.ctx.Context = context.Background()
 	if m.built, err = f.build(v.shapes, f.training); err != nil {
@@ -43,6 +46,11 @@ func (f *Func) newMachine(v *variant) (m *Machine, err error) {
 		}
 	}
 	fixed := slices.DeleteFunc(slices.Clone(m.scope.fixed), func(n *G.Node) bool { return slices.Contains(m.in, n) })
+	for _, c := range m.scope.claims {
+		if f.final && !f.training && c.tensor.Size() <= mostToCopy {
+			fixed = append(fixed, m.scope.inputs[c.tensor.Name])
+		}
+	}
 	m.vm, err = fused.Reading(reads, dense, slices.Concat([]fused.Option{fused.Fixed(fixed...), fused.Until(&m.ctx)}, f.options)...)
 	return m, err
 }
@@ -104,7 +112,6 @@ func (m *Machine) Output(i int) []float64 {
 
 // Release hands the machine back to its function.
 func (m *Machine) Release() {
-	if !m.variant.kept.CompareAndSwap(nil, m) {
-		m.variant.others.Put(m)
-	}
+	m.idle.Store(true)
+	m.variant.pool.Put(m)
 }

@@ -40,7 +40,7 @@ func (p *Predictor) function(losses bool, options ...fused.Option) *graph.Func {
 			}
 		}
 		return outputs, p.pipe.CheckShape(g, g.Data().X.Shape()[0])
-	}, append(slices.Clip(options), fused.Threads(1))...)
+	}, append(slices.Clip(options), fused.Threads(1))...).Final()
 }
 
 // runOn returns the predictions for rows of features, which may be fewer than the machine is for.
