@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -39,6 +40,9 @@ type Design struct {
 	// Held has the directions, on the design, in which [Design.Hold] keeps the weights from moving.
 	Held [][]float64
 
+	// Sums reports whether the loss is the sum of the rows' losses, and not their mean.
+	Sums func() bool
+
 	columns  columns
 	testData graph.Data
 	tuning   graph.Tuning
@@ -64,6 +68,7 @@ func Build(ctx context.Context, p Problem, squares LeastSquares, use Use, machin
 	if err := d.preprocess(ctx); err != nil {
 		return nil, err
 	}
+	d.Sums = sync.OnceValue(func() bool { return d.SumsRows(d.Data) })
 	late, release := interrupt.AfterGrace(ctx)
 	defer func() {
 		if err != nil {
@@ -201,7 +206,7 @@ func (d *Design) Tune(tuning graph.Tuning) {
 
 // RowsInMean returns what the loss must be multiplied by to be the sum of the rows' losses.
 func (d *Design) RowsInMean() float64 {
-	if d.SumsRows(d.Data) {
+	if d.Sums() {
 		return 1
 	}
 	return d.Train.Count()

@@ -62,7 +62,7 @@ func lossOf(g *graph.Graph) (G.Nodes, error) { return G.Nodes{g.Loss}, nil }
 // whatever the params then hold. Many rows are taken a block at a time if the loss is their mean.
 func (s *source) meter(params *graph.Params, rows []int) (func() (float64, error), error) {
 	const mostToCopy, blockRows = 1 << 20, 256 // numbers; rows
-	if len(rows)*s.set.Cols() <= mostToCopy || !s.Structure.RowWise && !s.Structure.HasTrainingMode || s.SumsRows(s.Data) {
+	if len(rows)*s.set.Cols() <= mostToCopy || !s.Structure.RowWise && !s.Structure.HasTrainingMode || s.Sums() {
 		data := s.take(rows)
 		g, err := graph.NewOn(params, s.Unpenalised(), data, s.Machine...)
 		if err != nil {

@@ -31,7 +31,7 @@ func newTrainer[T kernel.Float](t task, s schedule, solver minimize.NewSolver) *
 		start = slices.Clone(start)
 	}
 	source := newSource(t.design, t.design.Train)
-	if s.batch < t.design.Train.Rows() && t.design.Structure.RowWise && t.design.SumsRows(t.design.Data) {
+	if s.batch < t.design.Train.Rows() && t.design.Structure.RowWise && t.design.Sums() {
 		source.factors = make([]float64, source.set.Rows()) // so that a batch stands for all the rows
 		for i := range source.factors {
 			source.factors[i] = float64(len(s.rows)) / float64(s.batch) * source.set.Weight(i)
