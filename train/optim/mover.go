@@ -163,7 +163,7 @@ func (m *mover[T]) target(slope graph.Slope) *target[T] {
 // same stretch of the weights, which then stays in its cache.
 func (m *mover[T]) onPieces(do func(*worker[T], *piece[T])) func(thread, threads int) {
 	return func(thread, threads int) {
-		last := m.pieces[len(m.pieces)-1]
+		last := &m.pieces[len(m.pieces)-1] // a copy would read what another thread writes
 		lo, hi := update.Share(last.before+last.hi-last.lo, thread, min(threads, len(m.workers)))
 		for i := range m.pieces {
 			if p := &m.pieces[i]; lo <= p.before && p.before < hi {
