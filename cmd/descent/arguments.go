@@ -68,3 +68,13 @@ var decimal kong.MapperFunc = func(ctx *kong.DecodeContext, target reflect.Value
 	}
 	return fmt.Errorf("%q is not a whole number in its range", text)
 }
+
+// givenFlags returns the names of the flags that the user wrote, in their order.
+func givenFlags(line *kong.Context) (names []string) {
+	for _, word := range line.Path {
+		if word.Flag != nil {
+			names = append(names, word.Flag.Name)
+		}
+	}
+	return names
+}

@@ -32,20 +32,17 @@ func (f *fitCommand) resume(c *console, line *kong.Context) (j job, err error) {
 		return j, err
 	}
 	saved := savedModel{model.PartsOf(f.from)}
-	for _, word := range line.Path {
-		if word.Flag == nil {
-			continue
-		}
-		if agrees, has := saved.agrees(word.Flag.Name, f); !agrees {
-			return j, usagef("--%s does not match %s, which has %s: leave it out, or leave out --from to fit a new model", word.Flag.Name, f.From, has)
+	given := givenFlags(line)
+	for _, flag := range given {
+		if agrees, has := saved.agrees(flag, f); !agrees {
+			return j, usagef("--%s does not match %s, which has %s: leave it out, or leave out --from to fit a new model", flag, f.From, has)
 		}
 	}
 	if name := saved.Model.Name; f.Sigma != "" && name != "linear" && name != "curve" {
 		return j, errNoErrorBars
 	}
 	// The same seed holds out the same rows, so the model is not tested on rows that it has seen. Format 1 has none.
-	givesSeed := slices.ContainsFunc(line.Path, func(word *kong.Path) bool { return word.Flag != nil && word.Flag.Name == "seed" })
-	if !givesSeed && saved.Status != "unknown" {
+	if !slices.Contains(given, "seed") && saved.Status != "unknown" {
 		f.Seed = saved.Seed
 	}
 	f.Standardize, f.Intercept = new(saved.standardizes()), &saved.Scaler.Intercept

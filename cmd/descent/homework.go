@@ -28,9 +28,9 @@ type runFlag struct {
 
 // code returns the run code, and refuses any flag that is not among those for Python files.
 func (f runFlag) code(command *kong.Context, allowed ...string) (string, error) {
-	for _, step := range command.Path {
-		if step.Flag != nil && step.Flag.Name != "run" && !slices.Contains(allowed, step.Flag.Name) {
-			return "", usagef("--%s does not go with a Python file: leave it out, and say what to check in --run", step.Flag.Name)
+	for _, flag := range givenFlags(command) {
+		if flag != "run" && !slices.Contains(allowed, flag) {
+			return "", usagef("--%s does not go with a Python file: leave it out, and say what to check in --run", flag)
 		}
 	}
 	text := or(f.Code, "")

@@ -85,13 +85,7 @@ func (d *draft) wrappings(s edit.Site) (edits []edit.Edit) {
 		}
 	}
 	if edit.IsCall(s.Node) && slices.Contains([]string{"sum", "mean", "max", "var", "std", "logsumexp"}, s.Op) {
-		for _, argument := range []string{"axis=0", "axis=1", "keepdims=True", "axis=1, keepdims=True"} {
-			text := ", " + argument
-			if s.Kind == syntax.Method && len(s.Args) == 1 {
-				text = argument
-			}
-			edits = append(edits, edit.New(s.At, "This "+s.Op+" needs "+argument+".", edit.Change{From: s.To - 1, To: s.To - 1, Text: text}))
-		}
+		edits = append(edits, edit.MissingArguments(s, "axis=0", "axis=1", "keepdims=True", "axis=1, keepdims=True")...)
 	}
 	return edits
 }

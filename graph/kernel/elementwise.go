@@ -142,3 +142,11 @@ func (m *Dense[T]) byteStep() int {
 	}
 	return sizeOf[T]() * m.Stride
 }
+
+// Convert writes some numbers to the start of to, in its type, and returns it.
+func Convert[To, From Float](to []To, from []From) []To {
+	for i, x := range from {
+		to[i] = To(x)
+	}
+	return to
+}

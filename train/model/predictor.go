@@ -81,11 +81,7 @@ func (p *Predictor) wide() *Predictor {
 }
 
 func converted[To, From kernel.Float](numbers []From) []To {
-	to := make([]To, len(numbers))
-	for i, x := range numbers {
-		to[i] = To(x)
-	}
-	return to
+	return kernel.Convert(make([]To, len(numbers)), numbers)
 }
 
 // Tensors returns the weights and the running statistics, as trained, under the names that the

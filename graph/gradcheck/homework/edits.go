@@ -262,18 +262,11 @@ func (s *suspect) exchanges(at edit.Site) (edits []edit.Edit) {
 }
 
 // axes gives a reduction an argument that it lacks.
-func (s *suspect) axes(at edit.Site) (edits []edit.Edit) {
+func (s *suspect) axes(at edit.Site) []edit.Edit {
 	if !edit.IsCall(at.Node) || !slices.Contains([]string{"sum", "mean", "max", "var", "std"}, at.Op) {
 		return nil
 	}
-	for _, argument := range []string{"axis=0", "axis=1", "keepdims=True", "axis=0, keepdims=True", "axis=1, keepdims=True"} {
-		text := ", " + argument
-		if at.Kind == syntax.Method && len(at.Args) == 1 {
-			text = argument
-		}
-		edits = append(edits, edit.New(at.At, "This "+at.Op+" needs "+argument+".", edit.Change{From: at.To - 1, To: at.To - 1, Text: text}))
-	}
-	return edits
+	return edit.MissingArguments(at, "axis=0", "axis=1", "keepdims=True", "axis=0, keepdims=True", "axis=1, keepdims=True")
 }
 
 // size returns how much an edit changes, or counts as changing.

@@ -4,12 +4,11 @@ import (
 	"context"
 	"maps"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
+	"github.com/descent/descent/graph/basic"
 	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/syntax"
 	"github.com/descent/descent/graph/internal/tape"
@@ -141,16 +140,7 @@ func areAmong(names []string, claims []*claim) bool {
 
 func inParallel[T, U any](all []T, f func(T) U) []U {
 	results := make([]U, len(all))
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(len(all), runtime.GOMAXPROCS(0)) {
-		group.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(all); i = int(next.Add(1)) - 1 {
-				results[i] = f(all[i])
-			}
-		})
-	}
-	group.Wait()
+	basic.InChunks(len(all), 1, func(i, _ int) { results[i] = f(all[i]) })
 	return results
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/descent/descent/graph/gradcheck/internal/edit"
 	"github.com/descent/descent/graph/internal/ndarray"
 	"github.com/descent/descent/graph/internal/python"
 	"github.com/descent/descent/graph/internal/syntax"
@@ -76,9 +77,7 @@ func (w *writer) operand(o *origin, i int) string {
 
 // constant returns a number as the file writes it, if that is a name or arithmetic on names.
 func (w *writer) constant(node *syntax.Node, n python.Number) string {
-	for node.Kind == syntax.Group {
-		node = node.Args[0]
-	}
+	node = edit.Ungrouped(node)
 	key, _ := w.key(n)
 	switch o := w.origins[key]; {
 	case node.Kind == syntax.Name || node.Kind == syntax.Attribute:

@@ -113,11 +113,7 @@ func (m *Machine) axes(v Value, a *Array) []int {
 
 func (m *Machine) string(v Value) string {
 	m.weigh(v)
-	s, ok := v.(string)
-	if !ok {
-		panic(wrongType(v, "a string"))
-	}
-	return s
+	return as[string](v, "a string")
 }
 
 // dtypeNames has those of each type. Narrow and unsigned ints are left out, since they wrap round.

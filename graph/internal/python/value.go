@@ -42,11 +42,7 @@ func float(x float64) Number { return Number{Cell: tape.Cell{X: x}, Type: ndarra
 func boolean(b bool) Number { return Number{Cell: tape.Cell{X: float64(basic.OneIf(b))}} }
 
 func integers(all []int) Tuple {
-	tuple := make(Tuple, len(all))
-	for i, x := range all {
-		tuple[i] = integer(x)
-	}
-	return tuple
+	return each(all, func(x int) Value { return integer(x) })
 }
 
 // typeName returns the name, in the library, of a value's type.

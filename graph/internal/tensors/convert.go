@@ -45,9 +45,9 @@ func convertAny[T kernel.Float](to []T, from *tensor.Dense) error {
 	}
 	switch from.Dtype() {
 	case tensor.Float32:
-		convert(to, from.Float32s())
+		kernel.Convert(to, from.Float32s()[:len(to)])
 	case tensor.Float64:
-		convert(to, from.Float64s())
+		kernel.Convert(to, from.Float64s()[:len(to)])
 	case tensor.Int:
 		return convertExactly(to, from.Ints())
 	case tensor.Int64:

@@ -52,7 +52,7 @@ func Part(v G.Value, offset int, shape []int) G.Value {
 // are float32s or ints, and otherwise nil.
 func Float64s(v G.Value) []float64 {
 	if narrow := Memory[float32](v); narrow != nil {
-		return convert(make([]float64, len(narrow)), narrow)
+		return kernel.Convert(make([]float64, len(narrow)), narrow)
 	}
 	if wide := Memory[float64](v); wide != nil {
 		return wide
@@ -76,7 +76,7 @@ func AppendInts[T kernel.Float](to []T, v G.Value) []T {
 // Value is like [View] for float64, and for float32 makes a rounded copy.
 func Value(numbers []float64, shape []int, dtype tensor.Dtype) G.Value {
 	if dtype == tensor.Float32 {
-		return View(convert(make([]float32, len(numbers)), numbers), shape)
+		return View(kernel.Convert(make([]float32, len(numbers)), numbers), shape)
 	}
 	return View(numbers, shape)
 }
@@ -84,7 +84,7 @@ func Value(numbers []float64, shape []int, dtype tensor.Dtype) G.Value {
 // Assign overwrites the numbers of v, which holds either type of float.
 func Assign(v G.Value, numbers []float64) {
 	if narrow := Memory[float32](v); narrow != nil {
-		convert(narrow[:min(len(narrow), len(numbers))], numbers)
+		kernel.Convert(narrow, numbers[:min(len(narrow), len(numbers))])
 	} else {
 		copy(Memory[float64](v), numbers)
 	}
@@ -94,13 +94,6 @@ func Assign(v G.Value, numbers []float64) {
 func Copy(to, from G.Value) {
 	copy(Memory[float32](to), Memory[float32](from))
 	copy(Memory[float64](to), Memory[float64](from))
-}
-
-func convert[To, From kernel.Float](to []To, from []From) []To {
-	for i := range to {
-		to[i] = To(from[i])
-	}
-	return to
 }
 
 // RowMajor returns v, or a copy if its numbers do not lie row by row in its memory:

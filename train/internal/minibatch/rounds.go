@@ -54,7 +54,7 @@ func follow[T kernel.Float](ctx context.Context, t task, s schedule, record jour
 		o.Kept = r.bestStep
 		r.now.set(r.best)
 	}
-	convert(o.State.W, r.now.weights)
+	kernel.Convert(o.State.W, r.now.weights)
 	o.Weights = o.State.W
 	return o, r.now.giveTo(d.Direct.Graph)
 }
@@ -141,7 +141,7 @@ func (r *rounds[T]) takeRound(ctx context.Context) error {
 func (r *rounds[T]) watch() (loss float64, err error) {
 	d := r.design
 	if !d.Sampled || r.journal.Path {
-		convert(r.state.W, r.now.weights)
+		kernel.Convert(r.state.W, r.now.weights)
 	}
 	switch {
 	case r.held != nil:

@@ -16,15 +16,9 @@ func snapshotOf[T kernel.Float](weights, state []float64) snapshot[T] {
 		return snapshot[T]{same, any(state).([]T)}
 	}
 	s := snapshot[T]{make([]T, len(weights)), make([]T, len(state))}
-	convert(s.weights, weights)
-	convert(s.state, state)
+	kernel.Convert(s.weights, weights)
+	kernel.Convert(s.state, state)
 	return s
-}
-
-func convert[To, From kernel.Float](to []To, from []From) {
-	for i, x := range from {
-		to[i] = To(x)
-	}
 }
 
 func (s snapshot[T]) params(seed uint64) *graph.Params {
@@ -57,7 +51,7 @@ func (s snapshot[T]) blend(last snapshot[T], count int) {
 // giveTo overwrites the numbers of any float64 graph of the model.
 func (s snapshot[T]) giveTo(g *graph.Graph) error {
 	state := make([]float64, len(s.state))
-	convert(state, s.state)
-	convert(g.Weights, s.weights)
+	kernel.Convert(state, s.state)
+	kernel.Convert(g.Weights, s.weights)
 	return g.SetState(state)
 }

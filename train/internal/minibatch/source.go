@@ -23,7 +23,7 @@ type source struct {
 }
 
 func newSource(d *design.Design, set *datasets.Set) *source {
-	return &source{Design: d, set: set, factors: d.RowFactors(set, d.Data)}
+	return &source{Design: d, set: set, factors: pipeline.RowFactors(set, d.Sums)}
 }
 
 // zeros returns data that has room for so many rows.

@@ -135,11 +135,11 @@ func (tr *trainer[T]) verify(ctx context.Context) (float64, error) {
 func (tr *trainer[T]) firstRate(ctx context.Context, solver minimize.NewSolver) (rate float64, err error) {
 	const tries = 3
 	start := make([]float64, len(tr.live.weights))
-	convert(start, tr.live.weights)
-	defer convert(tr.live.weights, start)
+	kernel.Convert(start, tr.live.weights)
+	defer kernel.Convert(tr.live.weights, start)
 	f := minimize.Function{Eval: func(gradient, w []float64) (float64, error) {
-		convert(tr.live.weights, w)
-		return tr.peek(func(offset int, part []T) { convert(gradient[offset:], part) })
+		kernel.Convert(tr.live.weights, w)
+		return tr.peek(func(offset int, part []T) { kernel.Convert(gradient[offset:], part) })
 	}}
 	rate = math.Inf(1)
 	for range tries {

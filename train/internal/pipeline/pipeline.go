@@ -69,14 +69,14 @@ func (p *Pipeline) Data(set *datasets.Set) graph.Data {
 	data := p.DataOf(p.Scaler.Design(set.X), set.Y)
 	data.Columns = p.zeroColumns(set.Rows())
 	p.FillColumns(data.Columns, set.X.Float64s())
-	data.Weights = p.RowFactors(set, data)
+	data.Weights = RowFactors(set, func() bool { return p.SumsRows(data) })
 	return data
 }
 
 // RowFactors returns what multiplies the loss of each of a set's rows, or nil if it has no
-// weights. The data is any that the model can be tried on.
-func (p *Pipeline) RowFactors(set *datasets.Set, data graph.Data) []float64 {
-	if set.Weights == nil || p.SumsRows(data) {
+// weights. Only a set that has weights needs the costly answer to whether the loss sums its rows.
+func RowFactors(set *datasets.Set, sums func() bool) []float64 {
+	if set.Weights == nil || sums() {
 		return set.Weights
 	}
 	return floats.ScaleTo(make([]float64, set.Rows()), float64(set.Rows())/set.Count(), set.Weights)

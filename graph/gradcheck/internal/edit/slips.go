@@ -191,6 +191,18 @@ func Wrapping(s Site, format, why string) Edit {
 	return New(s.From, why, Change{s.From, s.To, fmt.Sprintf(format, text)})
 }
 
+// MissingArguments gives the call at s each of some arguments in turn, as its last.
+func MissingArguments(s Site, arguments ...string) (edits []Edit) {
+	comma := ", "
+	if s.Kind == syntax.Method && len(s.Args) == 1 {
+		comma = ""
+	}
+	for _, argument := range arguments {
+		edits = append(edits, New(s.At, "This "+s.Op+" needs "+argument+".", Change{s.To - 1, s.To - 1, comma + argument}))
+	}
+	return edits
+}
+
 // Rescaling multiplies a whole product by a number, in its simplest form with the given
 // constants. Its reason calls the product subject.
 func Rescaling(at Site, subject string, by float64, constants []Constant) Edit {
